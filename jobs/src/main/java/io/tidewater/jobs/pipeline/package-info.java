@@ -1,0 +1,5 @@
+/** The pipeline file. */
+@NullMarked
+package io.tidewater.jobs.pipeline;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package io.tidewater.operators.decode;
+
+import java.io.Serializable;
+import java.util.List;
+
+/** The type of a column, after Iceberg's types. Nested values may be null; map keys may not. */
+public sealed interface ColumnType extends Serializable {
+
+  /** A type without parameters. In a row, a {@code TIME} is a {@code long} of microseconds. */
+  enum Simple implements ColumnType {
+    BOOLEAN,
+    INT,
+    LONG,
+    FLOAT,
+    DOUBLE,
+    DATE,
+    TIME,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    TIMESTAMP_NS,
+    TIMESTAMPTZ_NS,
+    STRING,
+    UUID,
+    BINARY
+  }
+
+  /** An exact number of {@code precision} digits, {@code scale} of them after the point. */
+  record Decimal(int precision, int scale) implements ColumnType {}
+
+  /** Exactly {@code length} bytes. */
+  record Fixed(int length) implements ColumnType {}
+
+  /** Named fields. */
+  record Struct(List<Field> fields) implements ColumnType {}
+
+  /** A list. */
+  record ListOf(ColumnType element) implements ColumnType {}
+
+  /** A map, whose keys are not of a nested type. */
+  record MapOf(ColumnType key, ColumnType value) implements ColumnType {}
+
+  /** A field of a {@link Struct}. */
+  record Field(String name, ColumnType type) implements Serializable {}
+}

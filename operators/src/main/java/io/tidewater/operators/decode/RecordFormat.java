@@ -1,0 +1,20 @@
+package io.tidewater.operators.decode;
+
+import java.io.Serializable;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A way of reading records. It travels with the job graph, and makes a decoder for each reader. */
+public interface RecordFormat extends Serializable {
+
+  /** The type of the rows that the decoders produce. */
+  RowType rowType();
+
+  /** Makes a decoder for use by one thread. */
+  Decoder newDecoder();
+
+  /** Decodes records. */
+  interface Decoder {
+    /** Never throws, whatever the bytes: a bad record gives {@link Decoded.Dead}. */
+    Decoded decode(KafkaRecord record);
+  }
+}

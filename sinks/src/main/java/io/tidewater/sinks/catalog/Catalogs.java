@@ -1,0 +1,51 @@
+package io.tidewater.sinks.catalog;
+
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.Catalog;
+
+/** Opens Iceberg catalogs by their properties. */
+public final class Catalogs {
+
+  /** The property with the catalog's name. A JDBC catalog keeps its tables under that name. */
+  public static final String NAME = "name";
+
+  /** The name of a catalog whose properties give none. */
+  public static final String DEFAULT_NAME = "tidewater";
+
+  private static final String HADOOP_PREFIX = "hadoop.";
+
+  private Catalogs() {}
+
+  /**
+   * Opens a catalog. Properties that begin with {@code hadoop.} also go, without that prefix, into
+   * its Hadoop configuration.
+   */
+  public static OpenCatalog open(Map<String, String> properties) {
+    Configuration hadoop = new Configuration();
+    properties.forEach(
+        (key, value) -> {
+          if (key.startsWith(HADOOP_PREFIX)) {
+            hadoop.set(key.substring(HADOOP_PREFIX.length()), value);
+          }
+        });
+    return new OpenCatalog(
+        CatalogUtil.buildIcebergCatalog(
+            properties.getOrDefault(NAME, DEFAULT_NAME), properties, hadoop));
+  }
+
+  /** A catalog that its user must close. */
+  public record OpenCatalog(Catalog catalog) implements AutoCloseable {
+    @Override
+    public void close() {
+      if (catalog instanceof AutoCloseable closeable) {
+        try {
+          closeable.close();
+        } catch (Exception e) {
+          throw new IllegalStateException("Could not close catalog " + catalog.name(), e);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.tidewater.sinks.catalog;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+
+/**
+ * Files on a local disk, for a catalog's {@code io-impl}. Hadoop's local file system starts a
+ * process for each file that it creates, and writes a checksum file beside it.
+ *
+ * <p>Locations are paths, with or without {@code file:} in front, and are never URL-decoded.
+ */
+public final class LocalFileIO implements FileIO {
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public InputFile newInputFile(String location) {
+    return org.apache.iceberg.Files.localInput(path(location).toFile());
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return org.apache.iceberg.Files.localOutput(path(location).toFile());
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    try {
+      Files.deleteIfExists(path(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+
+  private static Path path(String location) {
+    return Path.of(location.startsWith("file:") ? location.substring("file:".length()) : location);
+  }
+}
