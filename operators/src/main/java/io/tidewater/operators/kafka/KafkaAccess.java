@@ -1,0 +1,87 @@
+package io.tidewater.operators.kafka;
+
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * How to reach a Kafka cluster. The user's properties go to every client, except where one would
+ * let a record be lost, skipped or read uncommitted.
+ */
+public final class KafkaAccess implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  // Below the 100 MiB at which a broker drops the connection without saying why.
+  private static final int MAX_REQUEST_BYTES = 64 << 20;
+
+  private final String brokers;
+  private final Map<String, String> properties;
+
+  /** Takes the bootstrap servers, and properties for every client such as those of SASL and TLS. */
+  public KafkaAccess(String brokers, Map<String, String> properties) {
+    if (brokers.isBlank()) {
+      throw new IllegalArgumentException("No Kafka brokers were given");
+    }
+    this.brokers = brokers;
+    this.properties = Map.copyOf(properties);
+  }
+
+  /** The bootstrap servers. */
+  public String brokers() {
+    return brokers;
+  }
+
+  /** A new admin client, which the caller must close. */
+  public Admin admin() {
+    return Admin.create(common());
+  }
+
+  /** For a consumer of bytes that reads committed records only and never moves by itself. */
+  public Properties consumerProperties() {
+    Properties result = common();
+    result.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
+    result.put(
+        ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class.getName());
+    result.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    result.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
+    result.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    result.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+    return result;
+  }
+
+  /** For an idempotent producer of bytes that waits for all replicas and uses no transactions. */
+  public Properties producerProperties() {
+    Properties result = common();
+    result.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class.getName());
+    result.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class.getName());
+    result.put(ProducerConfig.ACKS_CONFIG, "all");
+    result.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
+    result.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+    result.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, String.valueOf(MAX_REQUEST_BYTES));
+    result.putIfAbsent(ProducerConfig.BUFFER_MEMORY_CONFIG, String.valueOf(MAX_REQUEST_BYTES));
+    // A new partition takes any first sequence number, so a second request could overtake.
+    result.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, "1");
+    return result;
+  }
+
+  private Properties common() {
+    Properties result = new Properties();
+    result.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+    result.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+    result.putAll(properties);
+    result.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
+    return result;
+  }
+
+  // The properties may hold secrets.
+  @Override
+  public String toString() {
+    return "Kafka at " + brokers;
+  }
+}

@@ -1,0 +1,140 @@
+package io.tidewater.operators.kafka;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Looks at, creates and grows topics. Whatever Kafka refuses is a {@link TopicException}. */
+public final class Topics implements AutoCloseable {
+  private static final Duration APPEARS_WITHIN = Duration.ofSeconds(60);
+  private static final long POLL_MILLIS = 25;
+
+  private final KafkaAccess kafka;
+  private final Admin admin;
+
+  /** Opens an admin client. */
+  public Topics(KafkaAccess kafka) {
+    this.kafka = kafka;
+    this.admin = kafka.admin();
+  }
+
+  /** The number of partitions; zero if there is no such topic. */
+  public int partitions(String topic) {
+    try {
+      var topics = await(admin.describeTopics(List.of(topic)).allTopicNames());
+      return topics.values().iterator().next().partitions().size();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return 0;
+      }
+      throw failure("Could not look up topic " + topic, e);
+    }
+  }
+
+  /** The topic's settings; empty if there is no such topic or they may not be read. */
+  public Map<String, String> settings(String topic) {
+    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    Map<String, String> settings = new HashMap<>();
+    try {
+      await(admin.describeConfigs(List.of(resource)).all()).values().stream()
+          .flatMap(config -> config.entries().stream())
+          .filter(entry -> entry.value() != null)
+          .forEach(entry -> settings.put(entry.name(), entry.value()));
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof UnknownTopicOrPartitionException
+          || e.getCause() instanceof AuthorizationException)) {
+        throw failure("Could not read the settings of topic " + topic, e);
+      }
+    }
+    return settings;
+  }
+
+  /** The size of the largest record batch that the topic takes, if its settings can be read. */
+  public OptionalInt maxMessageBytes(String topic) {
+    String bytes = settings(topic).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+    return bytes == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(bytes));
+  }
+
+  /**
+   * Creates a topic, unless somebody else just did, and waits until it can be seen.
+   *
+   * @param partitions empty for the cluster's default
+   */
+  public void create(String topic, Optional<Integer> partitions, Map<String, String> settings) {
+    var request = new NewTopic(topic, partitions, Optional.empty()).configs(settings);
+    try {
+      await(admin.createTopics(List.of(request)).all());
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw failure("Topic " + topic + " is missing and could not be created", e);
+      }
+    }
+    awaitPartitions(topic, 1);
+  }
+
+  /** Gives a topic at least this many partitions, and waits until they can be seen. */
+  public void grow(String topic, int partitions) {
+    if (partitions(topic) >= partitions) {
+      return;
+    }
+    try {
+      await(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
+    } catch (ExecutionException e) {
+      boolean grownMeanwhile = e.getCause() instanceof InvalidPartitionsException;
+      if (!grownMeanwhile) {
+        throw failure("Could not grow topic " + topic + " to " + partitions + " partitions", e);
+      }
+    }
+    awaitPartitions(topic, partitions);
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  // Brokers learn of a change a moment after the controller has confirmed it.
+  private void awaitPartitions(String topic, int partitions) {
+    long deadline = System.nanoTime() + APPEARS_WITHIN.toNanos();
+    while (partitions(topic) < partitions) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new TopicException(
+            "Topic %s did not get %s partitions in time (%s)".formatted(topic, partitions, kafka),
+            null);
+      }
+      try {
+        Thread.sleep(POLL_MILLIS);
+      } catch (InterruptedException e) {
+        throw new InterruptException(e);
+      }
+    }
+  }
+
+  private static <T> T await(KafkaFuture<T> future) throws ExecutionException {
+    try {
+      return future.get();
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
+  private TopicException failure(String what, ExecutionException failure) {
+    Throwable cause = failure.getCause() == null ? failure : failure.getCause();
+    return new TopicException(what + " (" + kafka + "): " + cause.getMessage(), cause);
+  }
+}

@@ -1,0 +1,123 @@
+package io.tidewater.operators.side;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.kafka.TopicException;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * How a record is laid out in a side topic.
+ *
+ * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
+ * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
+ * {@code .reason} are UTF-8 text, as is {@code .omitted} on a record that was too large.
+ */
+public final class SideFormat {
+  /** A longer reason is cut to this many characters. */
+  static final int MAX_REASON_CHARACTERS = 2_000;
+
+  /** More than the headers can take. */
+  static final int HEADER_BYTES = 16 << 10;
+
+  private static final String VERSION = "1";
+  private static final String PREFIX = "tidewater.";
+
+  private SideFormat() {}
+
+  /** A record read from a side topic. The parts that were omitted are null in it. */
+  public record Stored(SideRecord record, Omitted omitted) {}
+
+  static ProducerRecord<byte[], byte[]> write(String topic, SideRecord record, Omitted omitted) {
+    KafkaRecord source = record.source();
+    var result =
+        new ProducerRecord<byte[], byte[]>(
+            topic,
+            omitted == Omitted.KEY_AND_VALUE ? null : source.key(),
+            omitted == Omitted.NOTHING ? source.value() : null);
+    put(result, "version", VERSION);
+    put(result, "topic", source.topic());
+    put(result, "partition", Integer.toString(source.partition()));
+    put(result, "offset", Long.toString(source.offset()));
+    put(result, "epoch", Integer.toString(source.epoch()));
+    put(result, "timestamp", Long.toString(source.timestamp()));
+    put(result, "reason", capped(record.reason()));
+    if (omitted != Omitted.NOTHING) {
+      put(result, "omitted", omitted.text());
+    }
+    return result;
+  }
+
+  /**
+   * Reads a record of a side topic.
+   *
+   * @throws TopicException if Tidewater did not write it, or wrote it in an unknown version
+   */
+  public static Stored read(ConsumerRecord<byte[], byte[]> record) {
+    String version = text(record, "version");
+    if (!version.equals(VERSION)) {
+      throw unreadable(
+          record, "is in format version " + version + ", and this release reads only " + VERSION);
+    }
+    var source =
+        new KafkaRecord(
+            text(record, "topic"),
+            number(record, "partition", Integer::valueOf),
+            number(record, "offset", Long::valueOf),
+            number(record, "epoch", Integer::valueOf),
+            number(record, "timestamp", Long::valueOf),
+            record.key(),
+            record.value());
+    return new Stored(new SideRecord(source, text(record, "reason")), omitted(record));
+  }
+
+  private static void put(ProducerRecord<byte[], byte[]> record, String name, String text) {
+    record.headers().add(PREFIX + name, text.getBytes(UTF_8));
+  }
+
+  private static String capped(String reason) {
+    if (reason.codePointCount(0, reason.length()) <= MAX_REASON_CHARACTERS) {
+      return reason;
+    }
+    return reason.substring(0, reason.offsetByCodePoints(0, MAX_REASON_CHARACTERS - 1)) + "…";
+  }
+
+  private static Omitted omitted(ConsumerRecord<byte[], byte[]> record) {
+    if (record.headers().lastHeader(PREFIX + "omitted") == null) {
+      return Omitted.NOTHING;
+    }
+    String text = text(record, "omitted");
+    return Arrays.stream(Omitted.values())
+        .filter(omitted -> omitted.text().equals(text))
+        .findAny()
+        .orElseThrow(() -> unreadable(record, "has an unknown " + PREFIX + "omitted"));
+  }
+
+  private static String text(ConsumerRecord<byte[], byte[]> record, String name) {
+    Header header = record.headers().lastHeader(PREFIX + name);
+    if (header == null || header.value() == null) {
+      throw unreadable(record, "has no header " + PREFIX + name);
+    }
+    return new String(header.value(), UTF_8);
+  }
+
+  private static <T> T number(
+      ConsumerRecord<byte[], byte[]> record, String name, Function<String, T> parser) {
+    try {
+      return parser.apply(text(record, name));
+    } catch (NumberFormatException e) {
+      throw unreadable(record, "has no whole number in header " + PREFIX + name);
+    }
+  }
+
+  private static TopicException unreadable(ConsumerRecord<byte[], byte[]> record, String why) {
+    return new TopicException(
+        "The record at offset %s of topic %s, partition %s, %s"
+            .formatted(record.offset(), record.topic(), record.partition(), why),
+        null);
+  }
+}

@@ -1,0 +1,98 @@
+package io.tidewater.operators.side;
+
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
+import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.kafka.Topics;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The settings that a side topic needs in order to lose nothing. */
+public final class SideTopic {
+  private static final String UNLIMITED = "-1";
+  private static final int KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588;
+
+  private SideTopic() {}
+
+  /**
+   * Creates the topic if it is missing, with unlimited retention and room for the largest record of
+   * the sources. One that exists is left as it is.
+   *
+   * @throws TopicException if it is missing and cannot be created
+   */
+  public static void ensure(KafkaAccess kafka, String topic, Collection<String> sourceTopics) {
+    try (var topics = new Topics(kafka)) {
+      if (topics.partitions(topic) == 0) {
+        create(topics, topic, roomNeeded(topics, sourceTopics));
+      }
+    }
+  }
+
+  /** The ways in which an existing topic could lose records, a sentence each. */
+  public static List<String> warnings(
+      KafkaAccess kafka, String topic, Collection<String> sourceTopics) {
+    try (var topics = new Topics(kafka)) {
+      Map<String, String> settings = topics.settings(topic);
+      List<String> warnings = new ArrayList<>();
+      for (String limit : List.of(RETENTION_MS_CONFIG, RETENTION_BYTES_CONFIG)) {
+        String value = settings.getOrDefault(limit, UNLIMITED);
+        if (Long.parseLong(value) >= 0) {
+          warnings.add(
+              "Topic %s has %s=%s, so its records can expire unread. Set it to -1."
+                  .formatted(topic, limit, value));
+        }
+      }
+      if (settings.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT)) {
+        warnings.add(
+            ("Topic %s is compacted, so it keeps one record per key and refuses those without."
+                    + " Set cleanup.policy=delete.")
+                .formatted(topic));
+      }
+      String room = settings.get(MAX_MESSAGE_BYTES_CONFIG);
+      int needed = roomNeeded(topics, sourceTopics);
+      if (room != null && Integer.parseInt(room) < needed) {
+        warnings.add(
+            ("Topic %s has max.message.bytes=%s, so the largest records would be stored without"
+                    + " their value. Set it to %s or more.")
+                .formatted(topic, room, needed));
+      }
+      return warnings;
+    }
+  }
+
+  private static void create(Topics topics, String topic, int room) {
+    try {
+      topics.create(
+          topic,
+          Optional.empty(),
+          Map.of(
+              CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE,
+              RETENTION_MS_CONFIG, UNLIMITED,
+              RETENTION_BYTES_CONFIG, UNLIMITED,
+              MAX_MESSAGE_BYTES_CONFIG, Integer.toString(room)));
+    } catch (TopicException e) {
+      throw new TopicException(
+          "%s%nHave it created with retention.ms=-1 and max.message.bytes=%s."
+              .formatted(e.getMessage(), room),
+          e);
+    }
+  }
+
+  private static int roomNeeded(Topics topics, Collection<String> sourceTopics) {
+    long largest =
+        sourceTopics.stream()
+            .mapToInt(source -> topics.maxMessageBytes(source).orElse(KAFKA_DEFAULT_MESSAGE_BYTES))
+            .max()
+            .orElse(KAFKA_DEFAULT_MESSAGE_BYTES);
+    return (int) Math.min(Integer.MAX_VALUE, largest + SideFormat.HEADER_BYTES);
+  }
+}
