@@ -1,0 +1,52 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** The Iceberg types of columns. */
+public final class IcebergTypes {
+
+  private IcebergTypes() {}
+
+  /** The type, with every nested field optional and numbered by {@code nextId}. */
+  public static Type of(ColumnType type, IntSupplier nextId) {
+    if (type instanceof ColumnType.Struct struct) {
+      List<NestedField> fields = new ArrayList<>();
+      for (ColumnType.Field field : struct.fields()) {
+        fields.add(NestedField.optional(nextId.getAsInt(), field.name(), of(field.type(), nextId)));
+      }
+      return Types.StructType.of(fields);
+    }
+    if (type instanceof ColumnType.ListOf list) {
+      return Types.ListType.ofOptional(nextId.getAsInt(), of(list.element(), nextId));
+    }
+    if (type instanceof ColumnType.MapOf map) {
+      return Types.MapType.ofOptional(
+          nextId.getAsInt(), nextId.getAsInt(), of(map.key(), nextId), of(map.value(), nextId));
+    }
+    if (type instanceof ColumnType.Decimal decimal) {
+      return Types.DecimalType.of(decimal.precision(), decimal.scale());
+    }
+    if (type instanceof ColumnType.Fixed fixed) {
+      return Types.FixedType.ofLength(fixed.length());
+    }
+    return Types.fromPrimitiveString(((Simple) type).name().toLowerCase(Locale.ROOT));
+  }
+
+  static Type of(ColumnType type) {
+    return of(type, new AtomicInteger()::incrementAndGet);
+  }
+
+  /** A short name for messages, which leaves out what a nested type holds. */
+  public static String name(Type type) {
+    return type.isNestedType() ? type.typeId().name().toLowerCase(Locale.ROOT) : type.toString();
+  }
+}

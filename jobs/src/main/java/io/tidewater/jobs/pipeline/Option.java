@@ -1,0 +1,106 @@
+package io.tidewater.jobs.pipeline;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Every option of the file. A test holds the reference, docs/pipeline.md, to this list. */
+enum Option {
+  NAME("name", "orders"),
+  JOB("job", "upsert"),
+  SOURCE("source", "{topics: [orders]}"),
+  TOPICS("source.topics", "[orders]"),
+  FORMAT("source.format", "json", "json"),
+  BROKERS("source.brokers", "kafka-1:9092,kafka-2:9092"),
+  START("source.start", "2026-03-02T09:00:00Z", "earliest"),
+  KEY_FORMAT("source.key-format", "json"),
+  SCHEMA_REGISTRY("source.schema-registry", "{}"),
+  SOURCE_PROPERTIES("source.properties", "{security.protocol: SSL}"),
+  COLUMNS("columns", "{order_id: string, updated_at: timestamptz}"),
+  UNKNOWN_FIELDS("unknown-fields", "keep", "keep"),
+  EVENT_TIME("event-time", "{column: updated_at}"),
+  EVENT_TIME_COLUMN("event-time.column", "updated_at"),
+  OUT_OF_ORDERNESS("event-time.out-of-orderness", "20s", "20s"),
+  IDLE_AFTER("event-time.idle-after", "1m", "1m"),
+  MAX_FUTURE("event-time.max-future", "1h", "1h"),
+  FOLLOW_CLOCK("event-time.follow-clock", "false", "false"),
+  INGEST("ingest", "{dedupe-by: [event_id]}"),
+  DEDUPE_BY("ingest.dedupe-by", "[event_id]"),
+  UPSERT("upsert", "{key: [order_id]}"),
+  KEY("upsert.key", "[order_id]"),
+  ORDER_BY("upsert.order-by", "[revision]"),
+  DELETE_WHEN("upsert.delete-when", "{field: op, equals: delete}"),
+  DELETE_FIELD("upsert.delete-when.field", "op"),
+  DELETE_EQUALS("upsert.delete-when.equals", "delete"),
+  TOMBSTONE_RETENTION("upsert.tombstone-retention", "30d", "30d"),
+  ROLLUP("rollup", "{}"),
+  HISTORY("history", "{}"),
+  LATE("late", "{policy: apply}"),
+  LATE_POLICY("late.policy", "apply", "apply"),
+  LATE_TOPIC("late.topic", "orders.repair"),
+  DEAD_LETTERS("dead-letters", "{topic: orders.dead}"),
+  DEAD_LETTER_TOPIC("dead-letters.topic", "orders.dead"),
+  TABLE("table", "{name: shop.orders}"),
+  TABLE_NAME("table.name", "shop.orders"),
+  PARTITION_BY("table.partition-by", "[\"day(updated_at)\", \"bucket(16, order_id)\"]"),
+  SORT_BY("table.sort-by", "[city, updated_at desc]"),
+  FORMAT_VERSION("table.format-version", "3", "3"),
+  TABLE_PROPERTIES("table.properties", "{write.parquet.compression-codec: snappy}"),
+  CATALOG("catalog", "{type: rest, uri: \"${CATALOG_URI}\"}"),
+  MAINTENANCE("maintenance", "{keep-snapshots: 5d}"),
+  KEEP_SNAPSHOTS("maintenance.keep-snapshots", "5d"),
+  TARGET_FILE_SIZE("maintenance.target-file-size", "512MB"),
+  CHECKPOINT_INTERVAL("checkpoint-interval", "1m", "1m"),
+  FLINK("flink", "{parallelism.default: 4}");
+
+  private final String path;
+  private final String example;
+  private final @Nullable String defaultText;
+
+  Option(String path, String example) {
+    this(path, example, null);
+  }
+
+  Option(String path, String example, @Nullable String defaultText) {
+    this.path = path;
+    this.example = example;
+    this.defaultText = defaultText;
+  }
+
+  /** The options directly in the block at this path, by name; the empty path is the file. */
+  static Map<String, Option> in(String block) {
+    Map<String, Option> children = new LinkedHashMap<>();
+    for (Option option : values()) {
+      if (option.block().equals(block)) {
+        children.put(option.key(), option);
+      }
+    }
+    return children;
+  }
+
+  String path() {
+    return path;
+  }
+
+  String key() {
+    return path.substring(path.lastIndexOf('.') + 1);
+  }
+
+  String block() {
+    return path.substring(0, Math.max(0, path.lastIndexOf('.')));
+  }
+
+  boolean isWithin(Option other) {
+    return this == other || path.startsWith(other.path + ".");
+  }
+
+  Optional<String> defaultText() {
+    return Optional.ofNullable(defaultText);
+  }
+
+  /** A suggestion that shows the right form. */
+  String example() {
+    return "for example: " + key() + ": " + example;
+  }
+}

@@ -1,0 +1,74 @@
+package io.tidewater.jobs.pipeline;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads durations and sizes: a number and a unit. */
+final class Quantities {
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,20}(?:\\.\\d{1,9})?) ?([A-Za-z]+)");
+  private static final Map<String, Long> MILLISECONDS =
+      Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  private static final Map<String, Long> BYTES =
+      Map.of(
+          "b", 1L, "kb", 1L << 10, "kib", 1L << 10, "mb", 1L << 20, "mib", 1L << 20, "gb", 1L << 30,
+          "gib", 1L << 30);
+  private static final long MAX_MILLISECONDS = Duration.ofDays(36_500).toMillis();
+  private static final long MAX_BYTES = 1L << 40;
+
+  private Quantities() {}
+
+  static Optional<Duration> duration(Value value, long leastMilliseconds) {
+    String form = "write a number and a unit, such as 500ms, 20s, 1m, 2h or 30d";
+    // Case matters here: 1M could mean a month.
+    return amount(value, MILLISECONDS::get, "a duration", form)
+        .flatMap(
+            amount ->
+                within(
+                    value,
+                    amount,
+                    leastMilliseconds,
+                    MAX_MILLISECONDS,
+                    leastMilliseconds + "ms to 36500d"))
+        .map(Duration::ofMillis);
+  }
+
+  static Optional<Long> size(Value value) {
+    String form = "write a number and one of B, KB, MB and GB, such as 512MB";
+    return amount(value, unit -> BYTES.get(unit.toLowerCase(Locale.ROOT)), "a size", form)
+        .flatMap(amount -> within(value, amount, 1, MAX_BYTES, "1B to 1024GB"));
+  }
+
+  private static Optional<BigDecimal> amount(
+      Value value, Function<String, @Nullable Long> units, String kind, String form) {
+    return value
+        .text(form)
+        .flatMap(
+            text -> {
+              Matcher parts = QUANTITY.matcher(text.strip());
+              Long unit = parts.matches() ? units.apply(parts.group(2)) : null;
+              if (unit == null) {
+                value.rejectText("is not " + kind, form);
+                return Optional.empty();
+              }
+              return Optional.of(new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit)));
+            });
+  }
+
+  private static Optional<Long> within(
+      Value value, BigDecimal amount, long least, long most, String range) {
+    if (amount.compareTo(BigDecimal.valueOf(least)) < 0
+        || amount.compareTo(BigDecimal.valueOf(most)) > 0) {
+      value.rejectText("is out of range", "use a value from " + range);
+      return Optional.empty();
+    }
+    return Optional.of(amount.longValue());
+  }
+}

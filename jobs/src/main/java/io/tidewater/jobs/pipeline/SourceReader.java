@@ -1,0 +1,127 @@
+package io.tidewater.jobs.pipeline;
+
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the options that concern Kafka. */
+record SourceReader(Options options) {
+  private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
+  private static final Pattern BROKER = Pattern.compile("\\S+:\\d{1,5}");
+  private static final Pipeline.Start EARLIEST =
+      new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null);
+
+  Pipeline.Source read() {
+    checkFormat();
+    return new Pipeline.Source(
+        topics(),
+        brokers(),
+        options.get(Option.START).flatMap(SourceReader::start).orElse(EARLIEST),
+        PassedProperties.kafka(options));
+  }
+
+  String deadLetterTopic(String pipelineName, Pipeline.Source source) {
+    Optional<Value> stated = options.stated(Option.DEAD_LETTER_TOPIC);
+    String topic =
+        stated.isPresent()
+            ? topic(stated.get(), Option.DEAD_LETTER_TOPIC).orElse("")
+            : pipelineName + ".dead";
+    if (source.topics().contains(topic)) {
+      stated
+          .orElseGet(() -> options.implied(Option.DEAD_LETTER_TOPIC, topic))
+          .reject(
+              (stated.isPresent() ? "" : "defaults to <name>.dead, which ")
+                  + "is also a source topic, so dead letters would be read again for ever",
+              "give dead letters a topic of their own");
+    }
+    return topic;
+  }
+
+  private void checkFormat() {
+    List<String> unsupported = List.of("debezium-json", "avro", "debezium-avro");
+    if (options
+        .choice(Option.FORMAT, List.of("json"), unsupported)
+        .filter(unsupported::contains)
+        .isPresent()) {
+      // A file for one of these formats may well leave them out.
+      options.excuse(Option.COLUMNS);
+      options.excuse(Option.EVENT_TIME);
+    }
+    options
+        .stated(Option.SCHEMA_REGISTRY)
+        .filter(value -> !value.isBlank())
+        .ifPresent(value -> value.reject(Options.UNSUPPORTED, "remove it"));
+  }
+
+  private List<String> topics() {
+    Set<String> topics = new LinkedHashSet<>();
+    for (Value item : options.requireFilled(Option.TOPICS).map(Value::items).orElse(List.of())) {
+      Optional<String> topic = topic(item, Option.TOPICS);
+      if (topic.isPresent() && !topics.add(topic.get())) {
+        item.rejectText("is named twice", "remove one");
+      }
+    }
+    return List.copyOf(topics);
+  }
+
+  private static Optional<String> topic(Value value, Option option) {
+    Optional<String> topic = value.text(option.example());
+    if (topic.isPresent() && !TOPIC.matcher(topic.get()).matches()) {
+      value.rejectText(
+          "is not a legal Kafka topic name",
+          topic.get().contains(",")
+              ? "write several topics as a list: [a, b]"
+              : "use up to 249 of the letters a-z and A-Z, digits, '.', '_' and '-'");
+      return Optional.empty();
+    }
+    return topic;
+  }
+
+  private String brokers() {
+    List<String> brokers = new ArrayList<>();
+    for (Value item : options.items(Option.BROKERS)) {
+      List<String> addresses =
+          item.text(Option.BROKERS.example()).stream()
+              .flatMap(text -> Stream.of(text.split(",", -1)))
+              .map(String::strip)
+              .filter(address -> !address.isEmpty())
+              .toList();
+      if (!addresses.stream().allMatch(BROKER.asMatchPredicate())) {
+        item.reject("has an address that is not host:port", Option.BROKERS.example());
+      }
+      brokers.addAll(addresses);
+    }
+    return String.join(",", brokers);
+  }
+
+  private static Optional<Pipeline.Start> start(Value value) {
+    String form = "use earliest, latest or an instant with its zone, such as 2026-03-02T09:00:00Z";
+    String text = value.text(form).orElse("earliest");
+    if (text.equalsIgnoreCase("earliest")) {
+      return Optional.of(EARLIEST);
+    }
+    if (text.equalsIgnoreCase("latest")) {
+      return Optional.of(new Pipeline.Start(Pipeline.Start.Kind.LATEST, null));
+    }
+    try {
+      OffsetDateTime time = OffsetDateTime.parse(text.replaceFirst(" ", "T"));
+      if (time.toEpochSecond() >= 0 && time.getYear() <= 9999) {
+        return Optional.of(new Pipeline.Start(Pipeline.Start.Kind.AT, time.toInstant()));
+      }
+      value.rejectText("is not in the years 1970 to 9999", form);
+    } catch (DateTimeParseException e) {
+      value.rejectText(
+          "is not a place to start",
+          Spelling.closest(text, List.of("earliest", "latest"))
+              .map(Spelling::didYouMean)
+              .orElse(form));
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,145 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Whether an existing table fits a pipeline, and what it must gain to be written. */
+final class Adoption {
+  private final Pipeline pipeline;
+  private final Table table;
+  private final Schema rows;
+  private final List<NestedField> systemColumns;
+
+  Adoption(Pipeline pipeline, Table table) {
+    this.pipeline = pipeline;
+    this.table = table;
+    this.rows = new NewTable(pipeline).schema();
+    this.systemColumns =
+        rows.columns().subList(pipeline.rows().columns().size(), rows.columns().size());
+  }
+
+  List<String> differences() {
+    List<String> differences = new ArrayList<>();
+    int version = TableUtil.formatVersion(table);
+    if (version != 2 && version != 3) {
+      differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
+    }
+    Set<String> added = systemColumns.stream().map(NestedField::name).collect(Collectors.toSet());
+    differences.addAll(SchemaFit.differences(rows, table.schema(), added));
+    differences.addAll(keyDifferences());
+    for (PartitionField field : table.spec().fields()) {
+      String source = table.schema().findColumnName(field.sourceId());
+      if (!field.transform().isVoid() && rows.findField(source) == null) {
+        differences.add("the table is partitioned by column " + source + ", which the file lacks");
+      }
+    }
+    if (hasEqualityDeletes()) {
+      differences.add("the table holds equality deletes; compact it until none are left");
+    }
+    return differences.stream().distinct().toList();
+  }
+
+  List<String> notes() {
+    return Layout.of(table).disagreements(Layout.of(pipeline.table()));
+  }
+
+  // A property's value is left out, as it may have come from the environment.
+  List<String> changes() {
+    return Stream.concat(
+            missingColumns().stream()
+                .map(field -> "add column " + field.name() + " (" + field.type() + ")"),
+            changedProperties().keySet().stream().map(name -> "set table property " + name))
+        .toList();
+  }
+
+  /** Makes the changes, all in one commit. */
+  void commit() {
+    List<NestedField> columns = missingColumns();
+    Map<String, String> properties = changedProperties();
+    if (columns.isEmpty() && properties.isEmpty()) {
+      return;
+    }
+    Transaction transaction = table.newTransaction();
+    if (!columns.isEmpty()) {
+      UpdateSchema update = transaction.updateSchema();
+      columns.forEach(field -> update.addColumn(field.name(), field.type()));
+      update.commit();
+    }
+    if (!properties.isEmpty()) {
+      UpdateProperties update = transaction.updateProperties();
+      properties.forEach(update::set);
+      update.commit();
+    }
+    transaction.commitTransaction();
+    table.refresh();
+  }
+
+  private List<String> keyDifferences() {
+    List<String> recorded = RecordedKey.differences(pipeline.rows(), table.properties());
+    List<String> key = pipeline.rows().key();
+    Set<String> identifiers = table.schema().identifierFieldNames();
+    if (!recorded.isEmpty() || identifiers.isEmpty() || identifiers.equals(Set.copyOf(key))) {
+      return recorded;
+    }
+    return List.of(
+        "the table's identifier fields are "
+            + identifiers.stream().sorted().toList()
+            + (key.isEmpty() ? ", but the pipeline has no key" : ", but the key is " + key));
+  }
+
+  private List<NestedField> missingColumns() {
+    Types.StructType stored = table.schema().asStruct();
+    return systemColumns.stream().filter(field -> stored.field(field.name()) == null).toList();
+  }
+
+  private Map<String, String> changedProperties() {
+    Map<String, String> wanted = new TreeMap<>(pipeline.table().properties());
+    wanted.putAll(RecordedKey.properties(pipeline.rows()));
+    wanted.entrySet().removeAll(table.properties().entrySet());
+    return wanted;
+  }
+
+  // The totals in a snapshot's summary are optional, so the manifests are read.
+  private boolean hasEqualityDeletes() {
+    Snapshot snapshot = table.currentSnapshot();
+    if (snapshot == null) {
+      return false;
+    }
+    for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
+      try (ManifestReader<DeleteFile> files =
+          ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+        for (DeleteFile file : files) {
+          if (file.content() == FileContent.EQUALITY_DELETES) {
+            return true;
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException("Could not read manifest " + manifest.path(), e);
+      }
+    }
+    return false;
+  }
+}

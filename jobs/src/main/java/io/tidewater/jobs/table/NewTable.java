@@ -1,0 +1,146 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.IcebergTypes;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Column;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** The table that a pipeline gets when it has none. */
+record NewTable(Pipeline pipeline) {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          TableProperties.DEFAULT_FILE_FORMAT, "parquet",
+          TableProperties.PARQUET_COMPRESSION, "zstd",
+          TableProperties.DELETE_MODE, "merge-on-read",
+          TableProperties.UPDATE_MODE, "merge-on-read",
+          TableProperties.MERGE_MODE, "merge-on-read",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
+
+  TableIdentifier identifier() {
+    return TableIdentifier.parse(pipeline.table().name());
+  }
+
+  Schema schema() {
+    List<Column> columns = pipeline.rows().rowColumns();
+    AtomicInteger lastNestedId = new AtomicInteger(columns.size());
+    List<NestedField> fields = new ArrayList<>();
+    Set<Integer> keyIds = new HashSet<>();
+    for (Column column : columns) {
+      int id = fields.size() + 1;
+      Type type = IcebergTypes.of(column.type(), lastNestedId::incrementAndGet);
+      if (pipeline.rows().key().contains(column.name())) {
+        keyIds.add(id);
+        fields.add(NestedField.required(id, column.name(), type));
+      } else {
+        fields.add(NestedField.optional(id, column.name(), type));
+      }
+    }
+    return new Schema(fields, keyIds);
+  }
+
+  List<String> changes(Catalog catalog) {
+    List<String> changes = new ArrayList<>();
+    Namespace namespace = identifier().namespace();
+    if (catalog instanceof SupportsNamespaces namespaces
+        && !namespaces.namespaceExists(namespace)) {
+      changes.add("create namespace " + namespace);
+    }
+    changes.add("create table " + identifier() + " (" + Layout.of(pipeline.table()) + ")");
+    return List.copyOf(changes);
+  }
+
+  // Catalogs differ in what they throw at the loser of a race, so the outcome decides.
+  Table createOrLoad(Catalog catalog) {
+    if (catalog instanceof SupportsNamespaces namespaces) {
+      createNamespace(namespaces, identifier().namespace());
+    }
+    Map<String, String> properties = new HashMap<>(DEFAULTS);
+    properties.putAll(pipeline.table().properties());
+    properties.putAll(RecordedKey.properties(pipeline.rows()));
+    properties.put(
+        TableProperties.FORMAT_VERSION, String.valueOf(pipeline.table().formatVersion()));
+    Schema schema = schema();
+    try {
+      return catalog
+          .buildTable(identifier(), schema)
+          .withPartitionSpec(spec(schema))
+          .withSortOrder(sortOrder(schema))
+          .withProperties(properties)
+          .create();
+    } catch (RuntimeException e) {
+      if (!catalog.tableExists(identifier())) {
+        throw e;
+      }
+      return catalog.loadTable(identifier());
+    }
+  }
+
+  private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {
+    if (namespace.isEmpty() || catalog.namespaceExists(namespace)) {
+      return;
+    }
+    createNamespace(
+        catalog, Namespace.of(Arrays.copyOf(namespace.levels(), namespace.length() - 1)));
+    try {
+      catalog.createNamespace(namespace);
+    } catch (RuntimeException e) {
+      if (!catalog.namespaceExists(namespace)) {
+        throw e;
+      }
+    }
+  }
+
+  private PartitionSpec spec(Schema schema) {
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    for (Pipeline.PartitionField field : pipeline.table().partitionBy()) {
+      String column = field.column();
+      Layout.Transform transform = Layout.Transform.parse(field.transform());
+      // Iceberg's usual name, unless a column has it.
+      String name = column + "_" + transform.name().replace("truncate", "trunc");
+      while (schema.caseInsensitiveFindField(name) != null) {
+        name += "_";
+      }
+      switch (transform.name()) {
+        case "identity" -> spec.identity(column);
+        case "year" -> spec.year(column, name);
+        case "month" -> spec.month(column, name);
+        case "day" -> spec.day(column, name);
+        case "hour" -> spec.hour(column, name);
+        case "bucket" -> spec.bucket(column, transform.number(), name);
+        case "truncate" -> spec.truncate(column, transform.number(), name);
+        default -> throw new IllegalArgumentException("Unknown transform " + field.transform());
+      }
+    }
+    return spec.build();
+  }
+
+  private SortOrder sortOrder(Schema schema) {
+    SortOrder.Builder order = SortOrder.builderFor(schema);
+    for (Pipeline.SortField field : pipeline.table().sortBy()) {
+      if (field.descending()) {
+        order.desc(field.column());
+      } else {
+        order.asc(field.column());
+      }
+    }
+    return order.build();
+  }
+}
