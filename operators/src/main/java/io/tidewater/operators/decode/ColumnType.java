@@ -6,6 +6,11 @@ import java.util.List;
 /** The type of a column, after Iceberg's types. Nested values may be null; map keys may not. */
 public sealed interface ColumnType extends Serializable {
 
+  /** Whether this is a struct, a list or a map. */
+  default boolean isNested() {
+    return this instanceof Struct || this instanceof ListOf || this instanceof MapOf;
+  }
+
   /** A type without parameters. In a row, a {@code TIME} is a {@code long} of microseconds. */
   enum Simple implements ColumnType {
     BOOLEAN,

@@ -1,0 +1,29 @@
+package io.tidewater.operators.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
+
+/** Reads a Kafka key that is plain text. */
+final class TextKeyReader implements KeyReader {
+  private final Utf8 utf8 = new Utf8();
+  private final List<TextParser> columns;
+
+  TextKeyReader(List<Column> keyColumns) {
+    this.columns = keyColumns.stream().map(column -> TextParser.of(column.type())).toList();
+  }
+
+  @Override
+  public GenericRowData read(byte[] key) throws BadValueException {
+    if (columns.size() != 1) {
+      throw new BadValueException(
+          "text cannot hold " + columns.size() + " key columns; set source.key-format to json");
+    }
+    int valid = utf8.validLength(key);
+    if (valid < key.length) {
+      throw new BadValueException("invalid UTF-8 at byte " + valid);
+    }
+    return GenericRowData.of(columns.get(0).parse(new String(key, UTF_8)));
+  }
+}

@@ -1,0 +1,79 @@
+package io.tidewater.operators.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape.DeleteWhen;
+import io.tidewater.operators.decode.RowShape.UnknownFields;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the top-level object into a row, through a tree of readers that is built once. */
+final class RowReader implements JsonInput.Reader {
+  private final Reading reading;
+  private final ObjectReader root;
+  private final int firstSlot;
+  private final int columnCount;
+  private final int arity;
+
+  /**
+   * Builds the readers.
+   *
+   * @param columns the first fields of a row; kept unknown fields go into the one after them
+   * @param wanted which of them to read; the others stay null
+   */
+  RowReader(
+      List<Column> columns,
+      Predicate<Column> wanted,
+      int arity,
+      UnknownFields unknownFields,
+      @Nullable DeleteWhen deleteWhen) {
+    this.reading = new Reading(unknownFields);
+    this.columnCount = columns.size();
+    this.arity = arity;
+    this.firstSlot = reading.slots.reserve(columnCount);
+    List<Target> targets = new ArrayList<>();
+    for (int i = 0; i < columnCount; i++) {
+      Column column = columns.get(i);
+      if (column.from().isEmpty()) {
+        throw new IllegalArgumentException("The column has no field to read: " + column.name());
+      }
+      if (wanted.test(column)) {
+        targets.add(new Target(column.from(), column.type(), firstSlot + i));
+      }
+    }
+    if (deleteWhen != null && deleteWhen.field().isEmpty()) {
+      throw new IllegalArgumentException("delete-when has no field to read");
+    }
+    this.root = new ObjectReader(targets, deleteWhen, reading);
+  }
+
+  static boolean isDelete(GenericRowData row) {
+    return row.getRowKind() == RowKind.DELETE;
+  }
+
+  @Override
+  public GenericRowData read(JsonParser parser) throws IOException, BadValueException {
+    if (parser.currentToken() != JsonToken.START_OBJECT) {
+      throw Faults.expected("a JSON object", parser);
+    }
+    reading.reset();
+    root.read(parser);
+    GenericRowData row = reading.slots.takeRow(firstSlot, columnCount, arity);
+    StringData extra = reading.extra.take();
+    if (extra != null) {
+      row.setField(columnCount, extra);
+    }
+    if (reading.delete) {
+      row.setRowKind(RowKind.DELETE);
+    }
+    return row;
+  }
+}
