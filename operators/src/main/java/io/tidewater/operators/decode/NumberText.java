@@ -3,6 +3,7 @@ package io.tidewater.operators.decode;
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.CharBuffer;
 import java.util.Objects;
 import org.apache.flink.table.data.DecimalData;
 
@@ -134,8 +135,9 @@ final class NumberText {
     if (!isNumber(text, start, end)) {
       throw new BadValueException("it is not a number");
     }
-    if (end - start > Limits.NUMBER_LENGTH) {
-      throw new BadValueException("it is longer than " + Limits.NUMBER_LENGTH + " characters");
+    if (end - start > Limits.NUMBER_LENGTH
+        && countDigits(text, start, end) > Limits.NUMBER_LENGTH) {
+      throw new BadValueException("it is longer than " + Limits.NUMBER_LENGTH + " digits");
     }
   }
 
@@ -149,6 +151,10 @@ final class NumberText {
         throw new BadValueException("it is so small that it would become zero");
       }
     }
+  }
+
+  private static long countDigits(char[] text, int start, int end) {
+    return CharBuffer.wrap(text, start, end - start).chars().filter(Character::isDigit).count();
   }
 
   private static int skipSign(char[] text, int position, int end) {

@@ -20,13 +20,16 @@ final class JsonInput {
 
   private static final int MAX_NAME_BYTES = 50_000;
 
+  private static final int RECORDS_PER_FACTORY = 256;
+  private static final int BYTES_PER_FACTORY = 8 << 20;
+
   /** Reads the value at the parser's current token, up to its last token. */
   interface Reader {
     GenericRowData read(JsonParser parser) throws IOException, BadValueException;
   }
 
   private final Utf8 utf8 = new Utf8();
-  private final JsonFactory factory =
+  private final JsonFactoryBuilder settings =
       new JsonFactoryBuilder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           // Names are data when they are the keys of a map.
@@ -43,15 +46,18 @@ final class JsonInput {
                   .maxStringLength(Limits.RECORD_BYTES)
                   .maxNameLength(MAX_NAME_BYTES)
                   .maxTokenCount(MAX_TOKENS)
-                  .build())
-          .build();
+                  .build());
+
+  private JsonFactory factory = settings.build();
+  private long factoryRecords;
+  private long factoryBytes;
 
   GenericRowData read(byte[] bytes, Reader reader) throws BadValueException {
     Limits.requireRecordSize(bytes);
     // Jackson lets overlong forms through, so UTF-8 is checked first.
     int valid = utf8.validLength(bytes);
     int start = hasByteOrderMark(bytes) ? 3 : 0;
-    try (JsonParser parser = factory.createParser(bytes, start, valid - start)) {
+    try (JsonParser parser = newParser(bytes, start, valid - start)) {
       if (valid < bytes.length) {
         throw new BadValueException("invalid UTF-8 at byte " + valid).at(pathAtEnd(parser));
       }
@@ -60,6 +66,19 @@ final class JsonInput {
       // A record that trips up the parser must not stop the job on every restart.
       throw new BadValueException("the JSON decoder failed: " + e.getClass().getName());
     }
+  }
+
+  // A factory remembers the names it has seen, and copies them all for each record with a new one.
+  // Starting afresh now and then keeps that cheap when the keys of a map never repeat.
+  private JsonParser newParser(byte[] bytes, int start, int length) throws IOException {
+    if (factoryRecords >= RECORDS_PER_FACTORY || factoryBytes >= BYTES_PER_FACTORY) {
+      factory = settings.build();
+      factoryRecords = 0;
+      factoryBytes = 0;
+    }
+    factoryRecords++;
+    factoryBytes += length;
+    return factory.createParser(bytes, start, length);
   }
 
   private static GenericRowData readOnlyValue(JsonParser parser, int length, Reader reader)
