@@ -47,7 +47,7 @@ final class Fixtures {
     return new JsonFormat(shape, GUARD).newDecoder();
   }
 
-  static Column from(String name, ColumnType type, String... path) {
+  static Column lifted(String name, ColumnType type, String... path) {
     return new Column(name, type, List.of(path));
   }
 
