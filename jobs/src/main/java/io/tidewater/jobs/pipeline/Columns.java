@@ -162,9 +162,7 @@ final class Columns {
   private void checkFullNames(Value block) {
     Set<String> fullNames = new HashSet<>();
     for (Column column : valid.values()) {
-      if (!fullNames(column.name(), IcebergTypes.of(column.type()))
-          .distinct()
-          .allMatch(fullNames::add)) {
+      if (!fullNames(column.name(), IcebergTypes.of(column.type())).allMatch(fullNames::add)) {
         block.reject(
             "has a name with a dot that is also the path of a nested field, at "
                 + Value.quote(column.name()),

@@ -103,7 +103,7 @@ final class Options {
           if (option != null) {
             accept(option, value);
           } else {
-            rejectUnknown(key, value, known);
+            rejectUnknown(key, value, known, entries.keySet());
           }
         });
   }
@@ -117,7 +117,8 @@ final class Options {
     }
   }
 
-  private void rejectUnknown(String key, Value value, Map<String, Option> known) {
+  private void rejectUnknown(
+      String key, Value value, Map<String, Option> known, Set<String> siblings) {
     String cause = "unknown option " + Value.quote(value.path());
     // "topic:orders" is one word to YAML.
     int colon = key.indexOf(':');
@@ -133,10 +134,11 @@ final class Options {
             .filter(option -> option.key().equals(key) || option.path().equals(value.path()))
             .toList();
     Option meant = Spelling.closest(key, known.keySet()).map(known::get).orElse(null);
-    if (meant != null) {
+    boolean meantIsThere = meant != null && siblings.contains(meant.key());
+    if (meant != null && (!meantIsThere || elsewhere.isEmpty())) {
       problems.add(value.line(), cause, Spelling.didYouMean(meant.key()));
       // Read on as if it were spelt right, to find the mistakes in it too.
-      if (!stated.containsKey(meant)) {
+      if (!meantIsThere) {
         accept(meant, value);
       }
     } else if (!elsewhere.isEmpty()) {

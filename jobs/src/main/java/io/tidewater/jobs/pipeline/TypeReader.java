@@ -24,7 +24,13 @@ final class TypeReader {
 
   /** The type of a top-level column, beside which {@code from} may stand. */
   static Optional<ColumnType> ofColumn(Value value) {
-    return read(value, 0);
+    if (!(value.content() instanceof Value.Entries map)) {
+      return read(value, 0);
+    }
+    Map<String, Value> entries = new LinkedHashMap<>(map.entries());
+    entries.remove(FROM);
+    return read(
+        new Value(value.path(), value.line(), new Value.Entries(entries), value.problems()), 0);
   }
 
   static Optional<ColumnType> mapOf(Value at, ColumnType key, ColumnType value) {
@@ -44,9 +50,7 @@ final class TypeReader {
       return Optional.empty();
     }
     Map<String, Value> entries = new LinkedHashMap<>(map.entries());
-    if (depth == 0) {
-      entries.remove(FROM);
-    }
+
     for (String head : HEADS) {
       Value body = entries.remove(head);
       if (body != null) {
@@ -124,8 +128,10 @@ final class TypeReader {
     FieldNames names = new FieldNames();
     entries.forEach(
         (name, value) -> {
-          names.add(FieldNames.keyOf(body, name, value), name);
-          read(value, depth + 1).ifPresent(type -> fields.add(new ColumnType.Field(name, type)));
+          boolean usable = names.add(FieldNames.keyOf(body, name, value), name);
+          read(value, depth + 1)
+              .filter(type -> usable)
+              .ifPresent(type -> fields.add(new ColumnType.Field(name, type)));
         });
     return fields.isEmpty()
         ? Optional.empty()
@@ -153,7 +159,9 @@ final class TypeReader {
     entries.forEach(
         (key, value) -> {
           if (key.equals(FROM)) {
-            value.reject("is only for top-level columns", "remove it, or make this a column");
+            value.reject(
+                "may only stand directly in a top-level column",
+                "for example: city: {type: string, from: address.city}");
           } else if (!parts.contains(key)) {
             value.reject(
                 "is not an option of this type",

@@ -143,9 +143,12 @@ final class TypeText {
     FieldNames names = new FieldNames();
     do {
       String name = word(STRUCT);
-      names.add(value.part(name), name);
+      boolean usable = names.add(value.part(name), name);
       skip(':');
-      fields.add(new ColumnType.Field(name, type(depth + 1)));
+      ColumnType type = type(depth + 1);
+      if (usable) {
+        fields.add(new ColumnType.Field(name, type));
+      }
     } while (skip(','));
     expect('>', STRUCT);
     return new ColumnType.Struct(List.copyOf(fields));

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline;
 
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -19,7 +20,8 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 final class YamlSyntax {
   static final int MAX_DEPTH = 128;
 
-  private static final String STANDARD_TAGS = "tag:yaml.org,2002:";
+  private static final Pattern STANDARD_TAG =
+      Pattern.compile("tag:yaml\\.org,2002:(str|int|float|bool|map|seq)");
 
   private YamlSyntax() {}
 
@@ -73,7 +75,7 @@ final class YamlSyntax {
       } else if (event instanceof ScalarEvent scalar) {
         tag = scalar.getTag();
       }
-      if (tag.isPresent() && !tag.get().startsWith(STANDARD_TAGS)) {
+      if (tag.isPresent() && !STANDARD_TAG.matcher(tag.get()).matches()) {
         throw problems.fatal(
             line(event.getStartMark()),
             "a value begins with '!', which YAML takes for a tag",
