@@ -22,7 +22,7 @@ final class Spelling {
   }
 
   static String oneOf(Collection<String> candidates) {
-    return "use one of: "
+    return (candidates.size() == 1 ? "use " : "use one of: ")
         + candidates.stream().limit(MAX_LISTED).collect(Collectors.joining(", "))
         + (candidates.size() > MAX_LISTED ? ", ..." : "");
   }

@@ -10,7 +10,7 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 /** Puts YAML syntax errors into plain words, without quoting a line that may hold a secret. */
 final class SyntaxErrors {
   private static final Pattern TAB_INDENT = Pattern.compile("^ *\t");
-  private static final Pattern ODD_SPACE = Pattern.compile("[\\p{Z}&&[^ ]]");
+  private static final Pattern ODD_SPACE = Pattern.compile("(^ *|:)[\\p{Z}&&[^ ]]");
 
   private SyntaxErrors() {}
 
@@ -27,6 +27,12 @@ final class SyntaxErrors {
         leftOpen && !what.contains("escape") ? error.getContextMark() : error.getProblemMark();
     List<String> lines = text.lines().toList();
     int line = Math.min(YamlSyntax.line(mark), lines.size());
+    // Such a space makes its line a text that runs on, so the parser trips only on the next.
+    if (what.contains("mapping values")
+        && line > 1
+        && ODD_SPACE.matcher(lines.get(line - 2)).find()) {
+      line--;
+    }
     Explanation explanation = explain(what, lines.get(line - 1));
     return problems.fatal(line, "not valid YAML: " + explanation.cause(), explanation.suggestion());
   }
@@ -34,6 +40,9 @@ final class SyntaxErrors {
   private static Explanation explain(String what, String line) {
     if (what.contains("(TAB)") || TAB_INDENT.matcher(line).find()) {
       return new Explanation("this line has a tab", "use spaces instead of tabs");
+    }
+    if (line.startsWith("```")) {
+      return new Explanation("this line is a Markdown code fence", "remove the lines with ```");
     }
     if (what.contains("escape")) {
       return new Explanation(

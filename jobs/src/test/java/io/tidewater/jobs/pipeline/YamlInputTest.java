@@ -58,6 +58,9 @@ class YamlInputTest {
 
   @Test
   void explainsSyntaxErrors() {
+    assertOnly(problems(directory, "```yaml\n" + with() + "```"), 1, "code fence", "remove");
+    assertOnly(problems(directory, with("name:\u00a0orders")), 1, "no-break", "plain space");
+    assertOnly(problems(directory, with("job:\u00a0upsert")), 2, "no-break", "plain space");
     assertOnly(problems(directory, with("source:\n\ttopics: a")), 4, "tab", "spaces");
     assertOnly(problems(directory, with("job: 'upsert")), 2, "quote is not closed", "closing");
     assertOnly(problems(directory, with("source: {topics: [a}")), 3, "not closed", "[a, b]");
