@@ -23,6 +23,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -75,14 +76,25 @@ final class Adoption {
         .toList();
   }
 
-  /** Makes the changes, all in one commit. */
+  /**
+   * Makes the changes, all in one commit.
+   *
+   * @throws CommitFailedException if the table has changed and must be checked again
+   */
   void commit() {
     List<NestedField> columns = missingColumns();
     Map<String, String> properties = changedProperties();
     if (columns.isEmpty() && properties.isEmpty()) {
       return;
     }
+    int checkedSchema = table.schema().schemaId();
+    Map<String, String> checkedProperties = table.properties();
+    // A transaction starts from the newest metadata, which may not be what was checked.
     Transaction transaction = table.newTransaction();
+    if (transaction.table().schema().schemaId() != checkedSchema
+        || !transaction.table().properties().equals(checkedProperties)) {
+      throw new CommitFailedException("Table %s changed while it was being adopted", table.name());
+    }
     if (!columns.isEmpty()) {
       UpdateSchema update = transaction.updateSchema();
       columns.forEach(field -> update.addColumn(field.name(), field.type()));

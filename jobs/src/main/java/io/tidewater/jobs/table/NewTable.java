@@ -25,6 +25,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** The table that a pipeline gets when it has none. */
 record NewTable(Pipeline pipeline) {
+  private static final int CREATION_ATTEMPTS = 5;
   private static final Map<String, String> DEFAULTS =
       Map.of(
           TableProperties.DEFAULT_FILE_FORMAT, "parquet",
@@ -78,18 +79,23 @@ record NewTable(Pipeline pipeline) {
     properties.put(
         TableProperties.FORMAT_VERSION, String.valueOf(pipeline.table().formatVersion()));
     Schema schema = schema();
-    try {
-      return catalog
-          .buildTable(identifier(), schema)
-          .withPartitionSpec(spec(schema))
-          .withSortOrder(sortOrder(schema))
-          .withProperties(properties)
-          .create();
-    } catch (RuntimeException e) {
-      if (!catalog.tableExists(identifier())) {
-        throw e;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return catalog
+            .buildTable(identifier(), schema)
+            .withPartitionSpec(spec(schema))
+            .withSortOrder(sortOrder(schema))
+            .withProperties(properties)
+            .create();
+      } catch (RuntimeException e) {
+        if (catalog.tableExists(identifier())) {
+          return catalog.loadTable(identifier());
+        }
+        // A racer can make this fail before its own table shows, as when both make the folder.
+        if (attempt == CREATION_ATTEMPTS) {
+          throw e;
+        }
       }
-      return catalog.loadTable(identifier());
     }
   }
 

@@ -3,6 +3,7 @@ package io.tidewater.jobs.table;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.entry;
 
@@ -11,6 +12,7 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -118,6 +120,17 @@ class AdoptionTest extends CatalogFixture {
             "the table is ordered by [at], but the pipeline by [price]");
     assertThat(plan("job: ingest", "upsert:").differences())
         .containsExactly("the table is keyed by [id], but the pipeline has no key");
+  }
+
+  @Test
+  void anAdoptionThatWasOvertakenChangesNothing() {
+    create(3, ID, AT);
+    Adoption overtaken =
+        new Adoption(pipeline(COLUMNS, "upsert: {key: at}"), catalog().loadTable(ORDERS));
+    plan(COLUMNS).apply();
+
+    assertThatThrownBy(overtaken::commit).isInstanceOf(CommitFailedException.class);
+    assertThat(catalog().loadTable(ORDERS).properties()).containsEntry("tidewater.key", "id");
   }
 
   @Test

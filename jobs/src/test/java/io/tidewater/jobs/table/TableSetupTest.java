@@ -155,7 +155,7 @@ class TableSetupTest extends CatalogFixture {
 
   @Test
   void racersEndUpWithOneTable() throws Exception {
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 10; round++) {
       String table = "table: {name: race" + round + ".orders}";
       Set<UUID> created = race(pipeline(table, "unknown-fields: ignore"));
 
