@@ -1,0 +1,135 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.StopSignal;
+import io.tidewater.cli.terminal.Terminal;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.LogManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code tidewater} command. */
+@Command(
+    name = "tidewater",
+    description = "Streams Kafka topics into Apache Iceberg tables.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      CheckCommand.class,
+      BrokerCommand.class,
+      ProduceCommand.class,
+      ScanCommand.class,
+      PeekCommand.class
+    })
+public final class Main {
+  private static final Path DEFAULT_HOME = Path.of(".tidewater");
+
+  @Option(
+      names = "--home",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Where local data and logs are kept. Default: .tidewater")
+  private @Nullable Path home;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  /** Runs a command and exits. */
+  public static void main(String[] args) {
+    // Both of these would otherwise write to the terminal.
+    LogManager.getLogManager().reset();
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) ->
+            LoggerFactory.getLogger(Main.class).error("{} died", thread.getName(), failure));
+    System.exit(
+        execute(
+            List.of(args),
+            System.getenv(),
+            new FileOutputStream(FileDescriptor.out),
+            new FileOutputStream(FileDescriptor.err),
+            StopSignal.ofProcess()));
+  }
+
+  /**
+   * Runs a command in this JVM and returns its exit code.
+   *
+   * @param environment the variables that pipeline files may use
+   * @param stop stands for Ctrl-C
+   */
+  public static int execute(
+      List<String> args,
+      Map<String, String> environment,
+      OutputStream out,
+      OutputStream err,
+      StopSignal stop) {
+    return new Main().dispatch(args, environment, new Terminal(out, err), stop).number();
+  }
+
+  private ExitCode dispatch(
+      List<String> args, Map<String, String> environment, Terminal terminal, StopSignal stop) {
+    CommandLine root = new CommandLine(this).setExpandAtFiles(false).setInterpolateVariables(false);
+    ParseResult parsed;
+    try {
+      parsed = root.parseArgs(args.toArray(String[]::new));
+    } catch (ParameterException e) {
+      return badUsage(e, terminal);
+    }
+    CommandLine chosen =
+        parsed.hasSubcommand() ? parsed.subcommand().commandSpec().commandLine() : root;
+    Subcommand command;
+    if (root.isUsageHelpRequested() || chosen.isUsageHelpRequested()) {
+      command = invocation -> showHelp(chosen, terminal);
+    } else if (parsed.hasSubcommand()) {
+      command = chosen.getCommand();
+    } else {
+      terminal.note(usage(root));
+      return ExitCode.BAD_USAGE;
+    }
+    return new Invocation(
+            chosen.getCommandName(),
+            home == null ? DEFAULT_HOME : home,
+            environment,
+            terminal,
+            stop)
+        .run(command);
+  }
+
+  private static ExitCode showHelp(CommandLine command, Terminal terminal) {
+    terminal.result(usage(command));
+    return ExitCode.DONE;
+  }
+
+  private static String usage(CommandLine command) {
+    return command.getUsageMessage(Ansi.OFF).stripTrailing();
+  }
+
+  private static ExitCode badUsage(ParameterException mistake, Terminal terminal) {
+    terminal.note(String.valueOf(mistake.getMessage()));
+    if (mistake instanceof UnmatchedArgumentException unmatched) {
+      unmatched.getSuggestions().stream()
+          .findFirst()
+          .ifPresent(suggestion -> terminal.note("Did you mean " + suggestion + "?"));
+    }
+    terminal.note(
+        "See `" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+    return ExitCode.BAD_USAGE;
+  }
+}

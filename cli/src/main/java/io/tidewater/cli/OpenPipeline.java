@@ -1,0 +1,89 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.reach.Reach;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command's pipeline, with the home's catalog and broker standing in where the file names none.
+ * What this opens stays open until the command ends.
+ */
+final class OpenPipeline {
+  private final Invocation invocation;
+  private final Reach reach = new Reach(Reach.PATIENCE);
+  private final boolean localCatalog;
+  private Pipeline pipeline;
+  private @Nullable KafkaAccess kafka;
+  private @Nullable OpenCatalog catalog;
+
+  OpenPipeline(Pipeline fromFile, Invocation invocation) {
+    Home home = invocation.home();
+    this.invocation = invocation;
+    this.localCatalog = fromFile.catalog().isEmpty();
+    this.pipeline = localCatalog ? fromFile.withCatalog(home.catalog()) : fromFile;
+  }
+
+  /** The pipeline with its catalog, and with its brokers once {@link #brokerFor} has returned. */
+  Pipeline pipeline() {
+    return pipeline;
+  }
+
+  /**
+   * Checks that the file's brokers answer, or else starts or borrows the embedded one. Later calls
+   * get the same broker, so ask for the longest stay first.
+   */
+  KafkaAccess brokerFor(Stay stay) throws IOException, InterruptedException {
+    if (kafka == null) {
+      if (pipeline.source().brokers().isEmpty()) {
+        pipeline = pipeline.withBrokers(invocation.embeddedBroker(stay));
+      }
+      var access = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
+      reach.broker(access);
+      kafka = access;
+    }
+    return kafka;
+  }
+
+  /** The catalog, which has answered at least once. */
+  Catalog catalog() throws InterruptedException {
+    if (catalog == null) {
+      // The local one cannot hang, and on a busy machine should not be taken for dead.
+      catalog =
+          invocation.closeAtEnd(
+              localCatalog
+                  ? Catalogs.open(pipeline.catalog())
+                  : reach.catalog(pipeline.catalog(), tableName()));
+    }
+    return catalog.catalog();
+  }
+
+  /** The table as it is now, if it exists. */
+  Optional<Table> table() throws InterruptedException {
+    try {
+      return Optional.of(catalog().loadTable(tableName()));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Fails if another command on this home runs the pipeline, and keeps others from starting. */
+  void lock() {
+    invocation.closeAtEnd(invocation.home().lockPipeline(pipeline.name()));
+  }
+
+  private TableIdentifier tableName() {
+    return TableIdentifier.parse(pipeline.table().name());
+  }
+}

@@ -1,0 +1,32 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.topic.SidePrinter;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "peek", description = "Print the dead letters or the late records as JSON lines.")
+final class PeekCommand implements Subcommand {
+  @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Parameters(index = "1", paramLabel = "late|dead", description = "Which topic to print.")
+  private String side;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    OpenPipeline open = invocation.open(file);
+    String topic =
+        switch (side) {
+          case "dead" -> open.pipeline().deadLetterTopic();
+          case "late" -> open.pipeline().name() + ".repair";
+          default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
+        };
+    SidePrinter.print(open.brokerFor(Stay.SHORT), topic, invocation.terminal());
+    return ExitCode.DONE;
+  }
+}

@@ -1,0 +1,26 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.terminal.ExitCode;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "produce", description = "Send each line of a file to the source topic.")
+final class ProduceCommand implements Subcommand {
+  @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Parameters(index = "1", paramLabel = "FILE", description = "The records, one to a line.")
+  private Path input;
+
+  @Mixin private ProduceOptions options;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    options.send(input, invocation.open(file), Stay.SHORT, invocation);
+    return ExitCode.DONE;
+  }
+}

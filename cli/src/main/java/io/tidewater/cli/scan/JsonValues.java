@@ -1,0 +1,75 @@
+package io.tidewater.cli.scan;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.variants.Variant;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the values of Iceberg's generic records as JSON. */
+final class JsonValues {
+  private static final JsonFactory KEYS = new JsonFactory();
+
+  private JsonValues() {}
+
+  static void write(JsonGenerator json, Type type, @Nullable Object value) throws IOException {
+    if (value == null) {
+      json.writeNull();
+      return;
+    }
+    switch (type.typeId()) {
+      case STRUCT -> writeStruct(json, type.asStructType(), (StructLike) value);
+      case LIST -> writeList(json, type.asListType(), (List<?>) value);
+      case MAP -> writeMap(json, type.asMapType(), (Map<?, ?>) value);
+      case VARIANT -> JsonVariants.write(json, ((Variant) value).value());
+      default -> JsonScalars.write(json, value);
+    }
+  }
+
+  private static void writeStruct(JsonGenerator json, Types.StructType type, StructLike struct)
+      throws IOException {
+    json.writeStartObject();
+    List<Types.NestedField> fields = type.fields();
+    for (int position = 0; position < fields.size(); position++) {
+      json.writeFieldName(fields.get(position).name());
+      write(json, fields.get(position).type(), struct.get(position, Object.class));
+    }
+    json.writeEndObject();
+  }
+
+  private static void writeList(JsonGenerator json, Types.ListType type, List<?> list)
+      throws IOException {
+    json.writeStartArray();
+    for (Object element : list) {
+      write(json, type.elementType(), element);
+    }
+    json.writeEndArray();
+  }
+
+  private static void writeMap(JsonGenerator json, Types.MapType type, Map<?, ?> map)
+      throws IOException {
+    json.writeStartObject();
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      json.writeFieldName(keyText(type.keyType(), entry.getKey()));
+      write(json, type.valueType(), entry.getValue());
+    }
+    json.writeEndObject();
+  }
+
+  private static String keyText(Type type, Object key) throws IOException {
+    if (type.isPrimitiveType()) {
+      return JsonScalars.text(key);
+    }
+    var text = new StringWriter();
+    try (JsonGenerator json = KEYS.createGenerator(text)) {
+      write(json, type, key);
+    }
+    return text.toString();
+  }
+}

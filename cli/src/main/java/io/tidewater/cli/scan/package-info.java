@@ -1,0 +1,5 @@
+/** Printing a table as JSON lines. */
+@NullMarked
+package io.tidewater.cli.scan;
+
+import org.jspecify.annotations.NullMarked;

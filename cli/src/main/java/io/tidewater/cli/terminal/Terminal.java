@@ -1,0 +1,49 @@
+package io.tidewater.cli.terminal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/** Standard output for results and standard error for the rest, both in UTF-8. */
+public final class Terminal {
+  private static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .rootValueSeparator("")
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
+          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+          .build();
+
+  private final StandardOutput out;
+  private final PrintStream err;
+
+  /** Neither stream is ever closed. */
+  public Terminal(OutputStream out, OutputStream err) {
+    this.out = new StandardOutput(out);
+    this.err = new PrintStream(err, true, UTF_8);
+  }
+
+  /** Prints a line of the result. */
+  public void result(String line) {
+    byte[] bytes = (line + "\n").getBytes(UTF_8);
+    out.write(bytes, 0, bytes.length);
+    out.flush();
+  }
+
+  /** Writes results as JSON. The caller ends each line, and closes the generator to flush it. */
+  public JsonGenerator json() throws IOException {
+    return JSON.createGenerator(out);
+  }
+
+  /** Prints a line of progress, a warning or an error, without the credentials of its URLs. */
+  public void note(String line) {
+    err.println(Secrets.hide(line));
+  }
+}

@@ -1,0 +1,87 @@
+package io.tidewater.cli.topic;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a line of the form {@code {"key": "k", "value": "v", "partition": 0}}. */
+final class Envelope {
+  private static final JsonFactory JSON =
+      JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  private Envelope() {}
+
+  static Message parse(byte[] line) throws BadLineException {
+    String text = Utf8.decode(line).orElseThrow(() -> new BadLineException("it is not UTF-8"));
+    try (JsonParser parser = JSON.createParser(text)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new BadLineException("an envelope must be a JSON object");
+      }
+      Message message = fields(parser);
+      if (parser.nextToken() != null) {
+        throw new BadLineException("there is more after the closing brace");
+      }
+      return message;
+    } catch (JsonProcessingException e) {
+      throw new BadLineException("it is not valid JSON: " + e.getOriginalMessage());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Message fields(JsonParser parser) throws IOException, BadLineException {
+    byte[] key = null;
+    byte[] value = null;
+    Integer partition = null;
+    boolean hasValue = false;
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      parser.nextToken();
+      switch (name) {
+        case "key" -> key = bytes(parser, name);
+        case "value" -> {
+          value = bytes(parser, name);
+          hasValue = true;
+        }
+        case "partition" -> partition = partition(parser);
+        default ->
+            throw new BadLineException(
+                "an envelope has \"key\", \"value\" and \"partition\", but no \"" + name + "\"");
+      }
+    }
+    if (!hasValue) {
+      // A null value can delete a row, so it has to be asked for.
+      throw new BadLineException("\"value\" is missing; write null for a record without one");
+    }
+    return new Message(key, value, partition);
+  }
+
+  private static byte @Nullable [] bytes(JsonParser parser, String name)
+      throws IOException, BadLineException {
+    if (parser.hasToken(JsonToken.VALUE_NULL)) {
+      return null;
+    }
+    if (!parser.hasToken(JsonToken.VALUE_STRING)) {
+      throw new BadLineException("\"" + name + "\" must be a string or null");
+    }
+    return Utf8.encode(parser.getText())
+        .orElseThrow(() -> new BadLineException("\"" + name + "\" has half a surrogate pair"));
+  }
+
+  private static @Nullable Integer partition(JsonParser parser)
+      throws IOException, BadLineException {
+    if (parser.hasToken(JsonToken.VALUE_NULL)) {
+      return null;
+    }
+    if (!parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+        || parser.getNumberType() != JsonParser.NumberType.INT
+        || parser.getIntValue() < 0) {
+      throw new BadLineException("\"partition\" must be a partition's number, from 0, or null");
+    }
+    return parser.getIntValue();
+  }
+}

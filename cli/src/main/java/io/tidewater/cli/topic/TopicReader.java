@@ -1,0 +1,78 @@
+package io.tidewater.cli.topic;
+
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.Topics;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads what a topic holds now, one partition after another. */
+public final class TopicReader {
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration STALLED_AFTER = Duration.ofSeconds(20);
+
+  /** Takes the records. */
+  public interface Visitor {
+    /** Takes the next one. */
+    void visit(ConsumerRecord<byte[], byte[]> record) throws IOException;
+  }
+
+  private TopicReader() {}
+
+  /** Visits each committed record. A topic that does not exist has none. */
+  public static void read(KafkaAccess kafka, String topic, Visitor visitor) throws IOException {
+    List<TopicPartition> partitions;
+    try (var topics = new Topics(kafka)) {
+      partitions =
+          IntStream.range(0, topics.partitions(topic))
+              .mapToObj(number -> new TopicPartition(topic, number))
+              .toList();
+    }
+    Properties properties = kafka.consumerProperties();
+    properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
+    try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties)) {
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, STALLED_AFTER);
+      for (TopicPartition partition : partitions) {
+        if (!readTo(consumer, partition, ends.getOrDefault(partition, 0L), visitor)) {
+          throw CommandException.failed(
+              "The Kafka broker at %s stopped answering while %s was being read."
+                  .formatted(kafka.brokers(), topic));
+        }
+      }
+    }
+  }
+
+  private static boolean readTo(
+      Consumer<byte[], byte[]> consumer, TopicPartition partition, long end, Visitor visitor)
+      throws IOException {
+    consumer.assign(List.of(partition));
+    consumer.seekToBeginning(List.of(partition));
+    long position = consumer.position(partition, STALLED_AFTER);
+    long movedAt = System.nanoTime();
+    while (position < end) {
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+        if (record.offset() < end) {
+          visitor.visit(record);
+        }
+      }
+      long next = consumer.position(partition, STALLED_AFTER);
+      if (next > position) {
+        position = next;
+        movedAt = System.nanoTime();
+      } else if (System.nanoTime() - movedAt > STALLED_AFTER.toNanos()) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
