@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.LogManager;
+import org.apache.kafka.common.utils.Exit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -59,6 +60,7 @@ public final class Main {
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) ->
             LoggerFactory.getLogger(Main.class).error("{} died", thread.getName(), failure));
+    Exit.setHaltProcedure(Main::brokerHalted);
     System.exit(
         execute(
             List.of(args),
@@ -81,6 +83,12 @@ public final class Main {
       OutputStream err,
       StopSignal stop) {
     return new Main().dispatch(args, environment, new Terminal(out, err), stop).number();
+  }
+
+  // Kafka ends the JVM on a fault such as a full disk, and says why only in the log.
+  private static void brokerHalted(int status, @Nullable String message) {
+    System.err.println("The embedded broker failed. The details are under logs/ in --home.");
+    Runtime.getRuntime().halt(ExitCode.FAILED.number());
   }
 
   private ExitCode dispatch(

@@ -7,10 +7,12 @@ public final class Secrets {
   /** Matches the user part of a URL, and the value of a parameter that is named like a secret. */
   public static final Pattern PATTERN =
       Pattern.compile(
-          "(?<=://)[^/\\s]+(?=@)"
+          // The first test is redundant, and spares nearly every character the dearer ones.
+          "(?<=[/=])(?:"
+              + "(?<=://)[^/\\s]+(?=@)"
               + "|(?<=://)[^/\\s:]+:(?!\\d+/)[^@\\s]+(?=@)"
               + "|(?<=(?:password|passwd|pwd|secret|token|credential|signature|[_-]key|apikey)=)"
-              + "[^&;\\s]+",
+              + "[^&;\\s]+)",
           Pattern.CASE_INSENSITIVE);
 
   /** What stands in a secret's place. */

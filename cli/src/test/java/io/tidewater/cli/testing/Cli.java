@@ -1,0 +1,48 @@
+package io.tidewater.cli.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.cli.Main;
+import io.tidewater.cli.terminal.StopSignal;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Calls the command on one home. Arguments may be paths or numbers as well as text. */
+public record Cli(Path home, Map<String, String> environment) {
+
+  public Cli(Path home) {
+    this(home, Map.of());
+  }
+
+  /** Runs a command in this JVM. */
+  public Outcome run(Object... args) {
+    var out = new ByteArrayOutputStream();
+    var err = new ByteArrayOutputStream();
+    int exitCode = Main.execute(arguments(args), environment, out, err, new StopSignal());
+    return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Starts a command in a JVM of its own, where it can be signalled and killed. */
+  public CliProcess spawn(Object... args) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(arguments(args));
+    var builder = new ProcessBuilder(command);
+    builder.environment().putAll(environment);
+    return new CliProcess(builder);
+  }
+
+  private List<String> arguments(Object... args) {
+    return Stream.concat(Stream.of("--home", home), Arrays.stream(args))
+        .map(Object::toString)
+        .toList();
+  }
+}
