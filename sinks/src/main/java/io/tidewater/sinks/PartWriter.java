@@ -1,0 +1,73 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.write.TableWriter;
+import io.tidewater.sinks.progress.Advance;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Runs a {@link TableWriter} in Flink, and hands over its part at each checkpoint barrier. */
+final class PartWriter implements CommittingSinkWriter<Change, Part> {
+  private final Target.Connection connection;
+  private final TableWriter writer;
+  private Advance.Sum advance = new Advance.Sum();
+  private volatile long indexBytes;
+
+  PartWriter(Target target, WriterInitContext context) {
+    TaskInfo task = context.getTaskInfo();
+    this.connection = target.connect();
+    try {
+      this.writer =
+          TableWriter.open(
+              connection.tables(),
+              target.layout(),
+              target.limits(),
+              new TableWriter.Share(
+                  task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()));
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+    this.indexBytes = writer.indexBytes();
+    context.metricGroup().gauge("indexBytes", () -> indexBytes);
+  }
+
+  @Override
+  public void write(Change change, Context context) {
+    try {
+      if (change instanceof Change.Upsert upsert) {
+        writer.upsert(upsert.row());
+      } else if (change instanceof Change.Delete delete) {
+        writer.delete(delete.row());
+      } else {
+        advance.add(((Change.Read) change).advance());
+      }
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  @Override
+  public void flush(boolean endOfInput) {
+    // Flink always follows this with prepareCommit, which closes the files.
+  }
+
+  @Override
+  public Collection<Part> prepareCommit() {
+    Part part = Target.stoppingOnConflict(() -> writer.cut(advance.total()));
+    advance = new Advance.Sum();
+    indexBytes = writer.indexBytes();
+    return List.of(part);
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      writer.close();
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package io.tidewater.sinks;
+
+/**
+ * The table is not in a state that the job can write to, and trying again will not help. The
+ * message says why and what to do. A job that meets this stops without restarting.
+ */
+public final class TableConflictException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public TableConflictException(String message) {
+    super(message);
+  }
+}

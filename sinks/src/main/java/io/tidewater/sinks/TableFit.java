@@ -1,0 +1,123 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.Tombstones;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Fits a sink's settings to its table. */
+final class TableFit {
+  private static final String RETENTION = "tidewater.tombstone-retention-ms";
+
+  private TableFit() {}
+
+  /** The rows' columns, in their order, with the table's field ids and nullability. */
+  static Schema rows(Table table, @Nullable Schema columns) {
+    if (TableUtil.formatVersion(table) < 2) {
+      throw new IllegalArgumentException(
+          "Table " + table.name() + " has format version 1; upgrade it to 2 or 3");
+    }
+    Schema wanted = columns == null ? table.schema() : columns;
+    return new Schema(
+        fit(wanted.asStruct(), table.schema().asStruct(), "").asStructType().fields());
+  }
+
+  static void checkKeyAndOrder(Layout layout) {
+    if (!layout.isKeyed()) {
+      return;
+    }
+    for (NestedField column : layout.identity().columns()) {
+      Type.TypeID type = column.type().typeId();
+      boolean inexact = type == Type.TypeID.FLOAT || type == Type.TypeID.DOUBLE;
+      if (!column.type().isPrimitiveType() || (inexact && layout.key().contains(column.name()))) {
+        throw new IllegalArgumentException(
+            "Column %s is a %s, which cannot be part of the %s"
+                .formatted(
+                    column.name(),
+                    column.type(),
+                    layout.key().contains(column.name()) ? "key" : "order"));
+      }
+    }
+  }
+
+  static void ensureTombstones(Catalog catalog, Table main, Layout layout, Duration retention) {
+    TableIdentifier name = Tombstones.tableFor(TableIdentifier.parse(layout.tableName()));
+    String millis = Long.toString(retention.toMillis());
+    Table table;
+    try {
+      table =
+          catalog.tableExists(name)
+              ? catalog.loadTable(name)
+              : catalog
+                  .buildTable(name, Tombstones.newSchema(layout))
+                  .withProperty(
+                      TableProperties.FORMAT_VERSION,
+                      Integer.toString(TableUtil.formatVersion(main)))
+                  .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
+                  .withProperty(RETENTION, millis)
+                  .create();
+    } catch (AlreadyExistsException createdMeanwhile) {
+      table = catalog.loadTable(name);
+    }
+    Tombstones.schemaIn(table, layout);
+    if (!millis.equals(table.properties().get(RETENTION))) {
+      table.updateProperties().set(RETENTION, millis).commit();
+    }
+  }
+
+  private static Type fit(Type given, Type stored, String path) {
+    if (given.isStructType() && stored.isStructType()) {
+      return fitStruct(
+          given.asStructType(), stored.asStructType(), path.isEmpty() ? "" : path + ".");
+    }
+    if (given.isListType() && stored.isListType()) {
+      Types.ListType list = stored.asListType();
+      Type element = fit(given.asListType().elementType(), list.elementType(), path + ".element");
+      return RowTypes.listLike(list, element);
+    }
+    if (given.isMapType() && stored.isMapType()) {
+      Types.MapType map = stored.asMapType();
+      return RowTypes.mapLike(
+          map,
+          fit(given.asMapType().keyType(), map.keyType(), path + ".key"),
+          fit(given.asMapType().valueType(), map.valueType(), path + ".value"));
+    }
+    if (!given.equals(stored)) {
+      throw new IllegalArgumentException(
+          "Column %s is a %s in the rows, but a %s in the table".formatted(path, given, stored));
+    }
+    return stored;
+  }
+
+  private static Type fitStruct(Types.StructType given, Types.StructType stored, String prefix) {
+    List<NestedField> fields = new ArrayList<>();
+    for (NestedField field : given.fields()) {
+      NestedField match = stored.field(field.name());
+      if (match == null) {
+        throw new IllegalArgumentException("The table has no column " + prefix + field.name());
+      }
+      Type type = fit(field.type(), match.type(), prefix + field.name());
+      fields.add(NestedField.from(match).ofType(type).build());
+    }
+    for (NestedField field : stored.fields()) {
+      if (field.isRequired() && given.field(field.name()) == null) {
+        throw new IllegalArgumentException(
+            "The table requires column " + prefix + field.name() + ", which the rows do not have");
+      }
+    }
+    return Types.StructType.of(fields);
+  }
+}

@@ -1,0 +1,131 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.RowTypes;
+import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Writes a stream to an Iceberg table, exactly once, with one snapshot for each checkpoint.
+ *
+ * <p>With a key, every snapshot has at most one row for each key: the one with the highest version,
+ * in whatever order the rows arrive. Replaced rows are removed by position, never by equality
+ * deletes. Without a key, rows are appended.
+ *
+ * <pre>{@code
+ * TableSink sink =
+ *     TableSink.builder(catalogProperties, "shop.orders")
+ *         .key("order_id")
+ *         .orderBy("revision")
+ *         .build();
+ * sink.writeRows(orders);
+ * }</pre>
+ *
+ * <p>Other engines may write the table meanwhile. If it is rolled back, dropped, or written by a
+ * second copy of the job, the job stops with a {@link TableConflictException}.
+ */
+public final class TableSink {
+
+  /** The committer's gauge of how many milliseconds the commit in hand has taken; 0 with none. */
+  public static final String COMMIT_WAIT_METRIC = "commitWaitMillis";
+
+  private final Target target;
+  private final String uid;
+
+  TableSink(Target target, String uid) {
+    this.target = target;
+    this.uid = uid;
+  }
+
+  /**
+   * Starts on a sink for an existing table of format version 2 or 3.
+   *
+   * @param catalog the properties of any Iceberg catalog
+   * @param table the table's name with its namespace, parted by dots
+   */
+  public static TableSinkBuilder builder(Map<String, String> catalog, String table) {
+    return new TableSinkBuilder(catalog, table);
+  }
+
+  /**
+   * The type that rows must have. It is Iceberg's mapping of the columns, except that a {@code
+   * time} is a {@code BIGINT} of microseconds, because Flink's {@code TIME} holds only
+   * milliseconds.
+   */
+  public RowType rowType() {
+    return RowTypes.rowType(target.layout().rows());
+  }
+
+  /** The type to declare for a stream of changes. */
+  public TypeInformation<Change> changeType() {
+    return new ChangeType(rowType());
+  }
+
+  /**
+   * Writes a changelog: {@code INSERT} and {@code UPDATE_AFTER} rows are upserts, {@code DELETE}
+   * rows are deletes, and {@code UPDATE_BEFORE} rows are passed over.
+   *
+   * @throws IllegalStateException unless checkpoints are on, aligned and exactly-once
+   */
+  public DataStreamSink<Change> writeRows(DataStream<RowData> rows) {
+    return write(
+        rows.<Change>flatMap(
+                (row, changes) -> {
+                  if (row.getRowKind() == RowKind.DELETE) {
+                    changes.collect(new Change.Delete(row));
+                  } else if (row.getRowKind() != RowKind.UPDATE_BEFORE) {
+                    changes.collect(new Change.Upsert(row));
+                  }
+                },
+                changeType())
+            .name("To changes")
+            .uid(uid + "-changes"));
+  }
+
+  /**
+   * Writes changes, which can also carry the source's offsets and counts.
+   *
+   * @throws IllegalStateException unless checkpoints are on, aligned and exactly-once
+   */
+  public DataStreamSink<Change> write(DataStream<Change> changes) {
+    requireAlignedCheckpoints(changes.getExecutionEnvironment());
+    if (!changeType().equals(changes.getType())) {
+      throw new IllegalArgumentException(
+          "The stream has type " + changes.getType() + "; give it the sink's changeType()");
+    }
+    DataStream<Change> routed =
+        target.layout().isKeyed()
+            ? changes.partitionCustom(new ByOwner(target.layout()), (Change change) -> change)
+            : changes;
+    return routed.sinkTo(new TwoPhaseSink(target)).name(target.layout().tableName()).uid(uid);
+  }
+
+  private static void requireAlignedCheckpoints(StreamExecutionEnvironment environment) {
+    CheckpointConfig checkpoints = environment.getCheckpointConfig();
+    String fault = null;
+    if (environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+        != RuntimeExecutionMode.STREAMING) {
+      fault = "set execution.runtime-mode to STREAMING";
+    } else if (!checkpoints.isCheckpointingEnabled()) {
+      fault = "set execution.checkpointing.interval";
+    } else if (checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE) {
+      fault = "set execution.checkpointing.mode to EXACTLY_ONCE";
+    } else if (checkpoints.isUnalignedCheckpointsEnabled()) {
+      fault = "set execution.checkpointing.unaligned.enabled to false";
+    }
+    if (fault != null) {
+      throw new IllegalStateException(
+          "The sink commits rows and offsets together at aligned, exactly-once checkpoints: "
+              + fault);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.progress.TableProgress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a {@link TableSink}. */
+public final class TableSinkBuilder {
+  private final Map<String, String> catalog;
+  private final String tableName;
+  private @Nullable Schema columns;
+  private List<String> key = List.of();
+  private List<String> orderBy = List.of();
+  private @Nullable Duration tombstoneRetention = Duration.ofDays(30);
+  private String progressName = TableProgress.LIVE;
+  private String uid = "table";
+  private @Nullable String indexDirectory;
+  private long bufferBytes = Limits.DEFAULT.bufferBytes();
+  private Duration commitPatience = Duration.ofMinutes(5);
+
+  TableSinkBuilder(Map<String, String> catalog, String tableName) {
+    this.catalog = Map.copyOf(catalog);
+    this.tableName = tableName;
+  }
+
+  /** The columns of the rows, matched to the table's by name. Default: all of the table's. */
+  public TableSinkBuilder columns(Schema rowColumns) {
+    this.columns = rowColumns;
+    return this;
+  }
+
+  /** The top-level columns that identify a row, and are never null. Default: none, to append. */
+  public TableSinkBuilder key(String... names) {
+    this.key = List.of(names);
+    return this;
+  }
+
+  /**
+   * The top-level columns that make a row's version, most significant first. A null sorts lowest.
+   * Of two rows with one version the first stays, and a delete beats both.
+   */
+  public TableSinkBuilder orderBy(String... names) {
+    this.orderBy = List.of(names);
+    return this;
+  }
+
+  /** For how long, at least, a delete keeps older rows of its key out. Default: 30 days. */
+  public TableSinkBuilder tombstoneRetention(Duration retention) {
+    this.tombstoneRetention = positive(retention, "tombstone retention");
+    return this;
+  }
+
+  /** Declares that no job deletes from this table, which then needs no tombstone table. */
+  public TableSinkBuilder withoutDeletes() {
+    this.tombstoneRetention = null;
+    return this;
+  }
+
+  /**
+   * The name of this job's progress. Each job that writes the table needs its own. Default: live.
+   */
+  public TableSinkBuilder progressName(String name) {
+    if (!name.matches("[a-z0-9]{1,32}")) {
+      throw new IllegalArgumentException(
+          "A progress name has 1 to 32 digits and lower-case letters: " + name);
+    }
+    this.progressName = name;
+    return this;
+  }
+
+  /** What the uids of the sink's operators begin with. Two sinks in one job need different ones. */
+  public TableSinkBuilder uid(String prefix) {
+    this.uid = prefix;
+    return this;
+  }
+
+  /** A local directory on each TaskManager for the key index. Default: the temporary directory. */
+  public TableSinkBuilder indexDirectory(Path directory) {
+    this.indexDirectory = directory.toString();
+    return this;
+  }
+
+  /**
+   * Heap for each writer's waiting rows; its open files take up to thrice that. Default: 64 MiB.
+   */
+  public TableSinkBuilder bufferBytes(long bytes) {
+    if (bytes <= 0) {
+      throw new IllegalArgumentException("The buffer size must be positive: " + bytes);
+    }
+    this.bufferBytes = bytes;
+    return this;
+  }
+
+  /** For how long a failing commit is tried again before the job restarts. Default: 5 minutes. */
+  public TableSinkBuilder commitPatience(Duration patience) {
+    this.commitPatience = positive(patience, "commit patience");
+    return this;
+  }
+
+  /**
+   * Checks the settings against the table, and creates its tombstone table if that is missing.
+   *
+   * @throws IllegalArgumentException if they do not fit it
+   */
+  public TableSink build() {
+    if (key.isEmpty() != orderBy.isEmpty()) {
+      throw new IllegalArgumentException("Give both a key and an order, or neither");
+    }
+    try (OpenCatalog open = Catalogs.open(catalog)) {
+      TableIdentifier name = TableIdentifier.parse(tableName);
+      Table table = open.catalog().loadTable(name);
+      Layout layout =
+          Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
+      TableFit.checkKeyAndOrder(layout);
+      Duration retention = layout.isKeyed() ? tombstoneRetention : null;
+      if (retention != null) {
+        TableFit.ensureTombstones(open.catalog(), table, layout, retention);
+      }
+      Limits limits =
+          new Limits(
+              indexDirectory,
+              bufferBytes,
+              Limits.DEFAULT.openFiles(),
+              Limits.DEFAULT.coldAfterParts());
+      return new TableSink(
+          new Target(catalog, layout, limits, retention != null, commitPatience), uid);
+    }
+  }
+
+  private static Duration positive(Duration duration, String what) {
+    if (duration.isNegative() || duration.isZero()) {
+      throw new IllegalArgumentException("The " + what + " must be positive: " + duration);
+    }
+    return duration;
+  }
+}

@@ -1,0 +1,79 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** All that a task needs in order to reach and write the sink's table. */
+record Target(
+    Map<String, String> catalog,
+    Layout layout,
+    Limits limits,
+    boolean keepsTombstones,
+    Duration commitPatience)
+    implements Serializable {
+
+  /** The tables, and the catalog that they keep open. */
+  record Connection(OpenCatalog catalog, Tables tables) implements AutoCloseable {
+    @Override
+    public void close() {
+      catalog.close();
+    }
+  }
+
+  Connection connect() {
+    OpenCatalog open = Catalogs.open(catalog);
+    try {
+      TableIdentifier name = TableIdentifier.parse(layout.tableName());
+      Table table = load(open, name);
+      if (!table.uuid().toString().equals(layout.tableId())) {
+        throw dropped(name);
+      }
+      return new Connection(
+          open, new Tables(table, keepsTombstones ? load(open, Tombstones.tableFor(name)) : null));
+    } catch (RuntimeException e) {
+      open.close();
+      throw e;
+    }
+  }
+
+  /** Runs an action, and keeps Flink from restarting the job over a conflict that would recur. */
+  static <T> T stoppingOnConflict(Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  private static Table load(OpenCatalog open, TableIdentifier name) {
+    try {
+      return open.catalog().loadTable(name);
+    } catch (NoSuchTableException e) {
+      throw dropped(name);
+    }
+  }
+
+  private static TableConflictException dropped(TableIdentifier name) {
+    return new TableConflictException(
+        "Table %s was dropped under the running job. To fill a new one, start without Flink state (--from-table)."
+            .formatted(name));
+  }
+
+  // The catalog's properties may hold secrets.
+  @Override
+  public String toString() {
+    return layout.tableName();
+  }
+}

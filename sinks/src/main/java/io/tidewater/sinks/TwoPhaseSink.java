@@ -1,0 +1,64 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Part;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * The sink as Flink sees it.
+ *
+ * <pre>
+ * writer ─┐ parts             batches
+ * writer ─┼───────▶ batcher ─────────▶ committer
+ * writer ─┘        (at the barrier)    (once the checkpoint is complete)
+ * </pre>
+ */
+record TwoPhaseSink(Target target)
+    implements Sink<Change>, SupportsPreCommitTopology<Part, Batch>, SupportsCommitter<Batch> {
+
+  @Override
+  public SinkWriter<Change> createWriter(WriterInitContext context) {
+    return Target.stoppingOnConflict(() -> new PartWriter(target, context));
+  }
+
+  @Override
+  public DataStream<CommittableMessage<Batch>> addPreCommitTopology(
+      DataStream<CommittableMessage<Part>> parts) {
+    return parts
+        .global()
+        .transform(
+            "Batcher",
+            CommittableMessageTypeInfo.of(() -> StateSerializer.BATCH),
+            new Batcher(target))
+        .uid("batcher")
+        .setParallelism(1)
+        .setMaxParallelism(1)
+        // Flink runs a committer beside each writer. Only the first gets work.
+        .global();
+  }
+
+  @Override
+  public Committer<Batch> createCommitter(CommitterInitContext context) {
+    return new BatchCommitter(target, context);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Part> getWriteResultSerializer() {
+    return StateSerializer.PART;
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Batch> getCommittableSerializer() {
+    return StateSerializer.BATCH;
+  }
+}

@@ -1,0 +1,96 @@
+package io.tidewater.sinks.internal;
+
+import java.io.Serializable;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all parts of one sink agree on. It is fixed when the job graph is built.
+ *
+ * @param job the name under which the sink keeps its progress
+ * @param rows the columns of incoming rows, in their order, with the table's field ids
+ * @param key empty if the sink only appends
+ * @param bucket the partition field that decides which writer owns a key, if there is one
+ */
+public record Layout(
+    String tableName,
+    String tableId,
+    String job,
+    Schema rows,
+    List<String> key,
+    List<String> orderBy,
+    @Nullable Bucket bucket)
+    implements Serializable {
+
+  private static final String BUCKET = "bucket[";
+
+  /** A {@code bucket} transform on a key column. */
+  public record Bucket(int fieldId, String transform) implements Serializable {
+    public boolean is(PartitionField field) {
+      return field.sourceId() == fieldId && field.transform().toString().equals(transform);
+    }
+
+    public int count() {
+      return Integer.parseInt(transform.substring(BUCKET.length(), transform.length() - 1));
+    }
+  }
+
+  public static Layout of(
+      Table table, String name, String job, Schema rows, List<String> key, List<String> orderBy) {
+    List<Integer> keyIds = fields(rows, key).stream().map(NestedField::fieldId).toList();
+    Bucket bucket =
+        table.spec().fields().stream()
+            .filter(field -> keyIds.contains(field.sourceId()) && isBucket(field))
+            .map(field -> new Bucket(field.sourceId(), field.transform().toString()))
+            .findFirst()
+            .orElse(null);
+    return new Layout(
+        name, table.uuid().toString(), job, rows, List.copyOf(key), List.copyOf(orderBy), bucket);
+  }
+
+  public static boolean isBucket(PartitionField field) {
+    return field.transform().toString().startsWith(BUCKET);
+  }
+
+  public boolean isKeyed() {
+    return !key.isEmpty();
+  }
+
+  public List<Integer> keyFieldIds() {
+    return fields(rows, key).stream().map(NestedField::fieldId).toList();
+  }
+
+  /** The key and version columns, each once: all that the index needs of a stored row. */
+  public Schema identity() {
+    return identityIn(rows);
+  }
+
+  /** The same columns, with the field ids that they have in another table. */
+  public Schema identityIn(Schema other) {
+    Set<String> names = new LinkedHashSet<>(key);
+    names.addAll(orderBy);
+    return new Schema(fields(other, List.copyOf(names)));
+  }
+
+  /** Where a top-level column is. Unlike Iceberg's look-up, this takes a dot as part of a name. */
+  public static int position(Schema schema, String name) {
+    for (int i = 0; i < schema.columns().size(); i++) {
+      if (schema.columns().get(i).name().equals(name)) {
+        return i;
+      }
+    }
+    throw new IllegalArgumentException(
+        "There is no column %s among %s"
+            .formatted(name, schema.columns().stream().map(NestedField::name).toList()));
+  }
+
+  private static List<NestedField> fields(Schema schema, List<String> names) {
+    return names.stream().map(name -> schema.columns().get(position(schema, name))).toList();
+  }
+}

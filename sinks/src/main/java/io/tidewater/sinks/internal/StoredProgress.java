@@ -1,0 +1,119 @@
+package io.tidewater.sinks.internal;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Progress;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * All that a table records of the jobs that write it. Each commit puts this in its snapshot's
+ * summary, which a rollback rewinds, and in the table's properties, which outlive expiry.
+ *
+ * @param tombstones the snapshot of the tombstone table that belongs with this one
+ * @param firstSequence the sequence number of the first snapshot that had progress
+ * @param sequence the sequence number of the snapshot that stored this
+ */
+public record StoredProgress(
+    Map<String, Progress> jobs, SnapshotMark tombstones, long firstSequence, long sequence) {
+
+  /** What every stored key begins with. */
+  public static final String PREFIX = "tidewater.progress.";
+
+  private static final String VERSION = "1";
+  private static final String VERSION_KEY = PREFIX + "version";
+  private static final String FIRST_SEQUENCE = PREFIX + "first-sequence";
+  private static final String SEQUENCE = PREFIX + "sequence";
+  private static final String TOMBSTONE_SNAPSHOT = PREFIX + "tombstone-snapshot";
+  private static final String TOMBSTONE_SEQUENCE = PREFIX + "tombstone-sequence";
+  private static final StoredProgress NONE = new StoredProgress(Map.of(), SnapshotMark.EMPTY, 0, 0);
+
+  /** The progress as of the table's current snapshot. */
+  public static StoredProgress read(TableMetadata table) {
+    Snapshot oldest = null;
+    for (Snapshot ancestor : SnapshotMark.ancestry(table)) {
+      if (ancestor.summary() != null && ancestor.summary().containsKey(VERSION_KEY)) {
+        return parse(ancestor.summary());
+      }
+      oldest = ancestor;
+    }
+    if (oldest == null
+        || oldest.parentId() == null
+        || !table.properties().containsKey(VERSION_KEY)) {
+      return NONE;
+    }
+    StoredProgress newest = parse(table.properties());
+    if (oldest.sequenceNumber() > newest.sequence) {
+      return newest;
+    }
+    if (oldest.sequenceNumber() < newest.firstSequence) {
+      return NONE;
+    }
+    throw new TableConflictException(
+        "The table was rolled back to a snapshot of another engine, and the snapshot that held its"
+            + " offsets has expired. Set the table to a snapshot whose summary has "
+            + VERSION_KEY
+            + ".");
+  }
+
+  public Progress of(String job) {
+    return jobs.getOrDefault(job, Progress.NONE);
+  }
+
+  /** What the snapshot with this sequence number stores: one job moves, the others carry over. */
+  public StoredProgress with(
+      String job, Progress progress, SnapshotMark newTombstones, long newSequence) {
+    Map<String, Progress> all = new TreeMap<>(jobs);
+    all.put(job, progress);
+    return new StoredProgress(
+        all, newTombstones, jobs.isEmpty() ? newSequence : firstSequence, newSequence);
+  }
+
+  public Map<String, String> entries() {
+    Map<String, String> entries = new TreeMap<>();
+    entries.put(VERSION_KEY, VERSION);
+    entries.put(FIRST_SEQUENCE, Long.toString(firstSequence));
+    entries.put(SEQUENCE, Long.toString(sequence));
+    entries.put(TOMBSTONE_SNAPSHOT, Long.toString(tombstones.id()));
+    entries.put(TOMBSTONE_SEQUENCE, Long.toString(tombstones.sequence()));
+    jobs.forEach(
+        (job, progress) ->
+            ProgressFormat.write(progress)
+                .forEach((key, value) -> entries.put(PREFIX + job + "." + key, value)));
+    return entries;
+  }
+
+  static StoredProgress parse(Map<String, String> entries) {
+    String version = entries.get(VERSION_KEY);
+    if (!VERSION.equals(version)) {
+      throw new TableConflictException(
+          "The table's progress has format version %s, and this release reads only %s. Use the release that wrote it, or a later one."
+              .formatted(version, VERSION));
+    }
+    try {
+      Map<String, Progress> jobs = new TreeMap<>();
+      for (String key : ProgressFormat.below(PREFIX, entries).keySet()) {
+        int dot = key.indexOf('.');
+        if (dot > 0) {
+          jobs.computeIfAbsent(
+              key.substring(0, dot),
+              job -> ProgressFormat.read(ProgressFormat.below(PREFIX + job + ".", entries)));
+        }
+      }
+      return new StoredProgress(
+          jobs,
+          new SnapshotMark(
+              number(entries, TOMBSTONE_SNAPSHOT), number(entries, TOMBSTONE_SEQUENCE)),
+          number(entries, FIRST_SEQUENCE),
+          number(entries, SEQUENCE));
+    } catch (RuntimeException e) {
+      throw new TableConflictException(
+          "The table's " + PREFIX + "* entries are damaged: " + e.getMessage());
+    }
+  }
+
+  private static long number(Map<String, String> entries, String key) {
+    return Long.parseLong(entries.getOrDefault(key, "no " + key));
+  }
+}

@@ -1,0 +1,53 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.RandomIds;
+import io.tidewater.sinks.progress.Progress;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the writers' parts into batches, each of which names the one before it. */
+public final class BatchChain {
+  private final String tableId;
+  private final String run = RandomIds.next();
+  private final List<Part> parts = new ArrayList<>();
+  private Progress progress;
+
+  /**
+   * Starts a run.
+   *
+   * @param restored the progress after the last batch in Flink's state, which may not be committed
+   */
+  public BatchChain(String tableId, Progress inTable, @Nullable Progress restored) {
+    this.tableId = tableId;
+    this.progress = restored == null || Admission.isPast(inTable, restored) ? inTable : restored;
+  }
+
+  /** Where the job stands once every batch so far is in: the state to checkpoint. */
+  public Progress progress() {
+    return progress;
+  }
+
+  public void add(Part part) {
+    parts.add(part);
+  }
+
+  /** Makes a batch of the parts since the last cut. */
+  public Batch cut(long checkpoint, @Nullable Instant watermark) {
+    Progress before = progress;
+    progress = before.after(Batch.advanceOf(parts), watermark);
+    if (!progress.equals(before) || parts.stream().anyMatch(Part::changesRows)) {
+      Map<String, Long> writers = new TreeMap<>();
+      parts.forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
+      progress = progress.in(new Progress.LastBatch(run, before.batch().number() + 1, writers));
+    }
+    Batch batch = new Batch(tableId, checkpoint, before.batch().id(), progress, List.copyOf(parts));
+    parts.clear();
+    return batch;
+  }
+}

@@ -1,0 +1,46 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.files.FileJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+
+/** The files that a batch adds to a table and to its tombstone table. */
+record BatchFiles(List<DataFile> rows, List<DataFile> tombstones) {
+
+  static BatchFiles of(Batch batch, Tables tables, String tableName) {
+    List<DataFile> rows = new ArrayList<>();
+    List<DataFile> tombstones = new ArrayList<>();
+    Table companion = tables.tombstones();
+    for (Part part : batch.parts()) {
+      part.dataFiles().forEach(json -> rows.add(FileJson.read(json, tables.main())));
+      for (String json : part.tombstoneFiles()) {
+        if (companion == null) {
+          throw Admission.refusal(
+              tableName, "the restored state has deletes, and the job has none");
+        }
+        tombstones.add(FileJson.read(json, companion));
+      }
+    }
+    return new BatchFiles(rows, tombstones);
+  }
+
+  /** The location of a file that no longer exists, if there is one. */
+  Optional<String> findMissing(Tables tables) {
+    Table companion = tables.tombstones();
+    return findMissing(rows, tables.main())
+        .or(() -> companion == null ? Optional.empty() : findMissing(tombstones, companion));
+  }
+
+  private static Optional<String> findMissing(List<DataFile> files, Table table) {
+    return files.stream()
+        .map(DataFile::location)
+        .filter(location -> !table.io().newInputFile(location).exists())
+        .findFirst();
+  }
+}

@@ -1,0 +1,168 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits batches, one snapshot each. It assumes only that they come in order. Others may write the
+ * table at any moment, and {@link #commit} may be called again after any failure, whether or not
+ * the catalog applied the commit.
+ */
+public final class TableCommitter {
+  private static final int MAX_CONFLICTS = 20;
+
+  /** Where a batch comes from. */
+  public enum Origin {
+    /** Written since the job last started. */
+    LIVE,
+    /** Found in a checkpoint or savepoint, which may be of any age. */
+    RESTORED
+  }
+
+  private final Tables tables;
+  private final Layout layout;
+  private final Limits limits;
+  private LiveFiles rowFiles;
+  private @Nullable LiveFiles tombstoneFiles;
+
+  public TableCommitter(Tables tables, Layout layout, Limits limits) {
+    this.tables = tables;
+    this.layout = layout;
+    this.limits = limits;
+    this.rowFiles = LiveFiles.none(tables.main());
+    Table companion = tables.tombstones();
+    this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
+  }
+
+  /**
+   * Returns once the batch is in the table.
+   *
+   * @throws TableConflictException if it never can be
+   */
+  public void commit(Batch batch, Origin origin) {
+    TableMetadata head = Tables.refresh(tables.main());
+    if (!admits(batch, origin, head)) {
+      return;
+    }
+    BatchFiles files = BatchFiles.of(batch, tables, layout.tableName());
+    Optional<String> missing =
+        origin == Origin.RESTORED ? files.findMissing(tables) : Optional.empty();
+    if (missing.isPresent()) {
+      throw Admission.refusal(
+          layout.tableName(), "the restored state's file " + missing.get() + " no longer exists");
+    }
+    try (Settlement settlement = new Settlement(batch, files, tables, layout, limits.indexPath())) {
+      for (int conflicts = 1; ; conflicts++) {
+        List<String> scratch = new ArrayList<>();
+        try {
+          commitOn(head, batch, files, settlement, scratch);
+          return;
+        } catch (CommitFailedException conflict) {
+          SnapshotMark settled = SnapshotMark.of(head.currentSnapshot());
+          head = Tables.refresh(tables.main());
+          if (!admits(batch, origin, head)) {
+            return;
+          }
+          // Only now is it certain that the commit did not land.
+          CatalogUtil.deleteFiles(tables.main().io(), scratch, "uncommitted");
+          // After a rollback the settlement may hold marks from rows that are gone: start afresh.
+          if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(head)) {
+            throw conflict;
+          }
+        }
+      }
+    }
+  }
+
+  private boolean admits(Batch batch, Origin origin, TableMetadata head) {
+    return Admission.admits(
+        batch, origin, layout.tableName(), head, StoredProgress.read(head).of(layout.job()));
+  }
+
+  private void commitOn(
+      TableMetadata head,
+      Batch batch,
+      BatchFiles files,
+      Settlement settlement,
+      List<String> scratch) {
+    StoredProgress stored = StoredProgress.read(head);
+    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files);
+    RowChanges changes = RowChanges.appending(files.rows());
+    if (layout.isKeyed()) {
+      rowFiles = rowFiles.at(head.currentSnapshot());
+      changes =
+          RowChanges.merging(
+              files.rows(),
+              settlement.against(rowFiles, tombstoneFiles),
+              rowFiles,
+              DeleteWriter.forTable(tables.main()));
+    }
+    Draft draft = new Draft(tables.main(), head);
+    Map<String, String> progress =
+        stored
+            .with(layout.job(), batch.progress(), tombstones, head.nextSequenceNumber())
+            .entries();
+    SnapshotUpdate<?> update = changes.update(draft.table());
+    progress.forEach(update::set);
+    update.commit();
+    replaceProperties(draft.table(), progress);
+    try {
+      draft.publish();
+    } catch (CommitFailedException conflict) {
+      scratch.addAll(writtenFor(draft.current().currentSnapshot(), changes));
+      throw conflict;
+    }
+  }
+
+  private SnapshotMark commitTombstones(SnapshotMark named, Batch batch, BatchFiles files) {
+    if (tombstoneFiles == null) {
+      return named;
+    }
+    Table table = tombstoneFiles.table();
+    TableMetadata head = Tables.refresh(table);
+    Snapshot inForce = Tombstones.inForce(head, named);
+    tombstoneFiles = tombstoneFiles.at(inForce);
+    return TombstoneCommit.publish(table, head, inForce, files.tombstones(), batch.id());
+  }
+
+  private static void replaceProperties(Table table, Map<String, String> progress) {
+    UpdateProperties update = table.updateProperties();
+    table.properties().keySet().stream()
+        .filter(key -> key.startsWith(StoredProgress.PREFIX) && !progress.containsKey(key))
+        .forEach(update::remove);
+    progress.forEach(update::set);
+    update.commit();
+  }
+
+  /** The files that only this try at a snapshot has any use for. */
+  private Set<String> writtenFor(Snapshot snapshot, RowChanges changes) {
+    Set<String> locations = new LinkedHashSet<>();
+    changes.addedDeletes().forEach(file -> locations.add(file.location()));
+    snapshot.allManifests(tables.main().io()).stream()
+        .filter(manifest -> manifest.snapshotId() == snapshot.snapshotId())
+        .forEach(manifest -> locations.add(manifest.path()));
+    locations.add(snapshot.manifestListLocation());
+    return locations;
+  }
+}

@@ -1,0 +1,53 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.Tombstones;
+import java.util.List;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
+
+/** The first half of a commit: see {@link Tombstones} for why it is harmless without the second. */
+final class TombstoneCommit {
+
+  private TombstoneCommit() {}
+
+  /**
+   * Makes the table hold the tombstones in force and the batch's, and no others.
+   *
+   * @return the snapshot for the main table to name
+   */
+  static SnapshotMark publish(
+      Table table,
+      TableMetadata head,
+      @Nullable Snapshot inForce,
+      List<DataFile> files,
+      String batchId) {
+    boolean mustRewind = !SnapshotMark.of(head.currentSnapshot()).equals(SnapshotMark.of(inForce));
+    if (!mustRewind && files.isEmpty()) {
+      return SnapshotMark.of(inForce);
+    }
+    Draft draft = new Draft(table, head);
+    if (mustRewind && inForce != null) {
+      draft.table().manageSnapshots().setCurrentSnapshot(inForce.snapshotId()).commit();
+    } else if (mustRewind) {
+      draft
+          .table()
+          .newDelete()
+          .deleteFromRowFilter(Expressions.alwaysTrue())
+          .set(Tombstones.BATCH, batchId)
+          .commit();
+    }
+    if (!files.isEmpty()) {
+      AppendFiles append = draft.table().newAppend().set(Tombstones.BATCH, batchId);
+      files.forEach(append::appendFile);
+      append.commit();
+    }
+    draft.publish();
+    return SnapshotMark.of(draft.current().currentSnapshot());
+  }
+}

@@ -1,0 +1,127 @@
+package io.tidewater.sinks.internal.files;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.ObjIntConsumer;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.IdentityPartitionConverters;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.UUIDUtil;
+
+/** Reads a few top-level, primitive columns of stored rows, as the values that the sink takes. */
+public final class ColumnReader {
+  private final Table table;
+  private final Schema columns;
+  private final List<UnaryOperator<Object>> converters;
+
+  public ColumnReader(Table table, Schema columns) {
+    this.table = table;
+    this.columns = columns;
+    this.converters = columns.columns().stream().map(field -> converter(field.type())).toList();
+  }
+
+  /** Passes on each row that is not deleted, with its position. The row is reused. */
+  public void read(DataFile file, PositionDeleteIndex deleted, ObjIntConsumer<RowData> consumer) {
+    GenericRowData row = new GenericRowData(converters.size());
+    try (CloseableIterable<Record> records = open(file)) {
+      int position = 0;
+      for (Record record : records) {
+        if (!deleted.isDeleted(position)) {
+          for (int i = 0; i < converters.size(); i++) {
+            Object value = record.get(i);
+            row.setField(i, value == null ? null : converters.get(i).apply(value));
+          }
+          consumer.accept(row, position);
+        }
+        position = Math.incrementExact(position);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Could not read " + file.location(), e);
+    }
+  }
+
+  private CloseableIterable<Record> open(DataFile file) {
+    ReadBuilder<Record, Object> builder =
+        FormatModelRegistry.readBuilder(
+            file.format(), Record.class, LiveFiles.io(table).newInputFile(file));
+    String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    if (mapping != null) {
+      builder = builder.withNameMapping(NameMappingParser.fromJson(mapping));
+    }
+    return builder.project(columns).idToConstant(partitionValues(file)).build();
+  }
+
+  /** Files imported from Hive tables do not hold their partition columns. */
+  private Map<Integer, Object> partitionValues(DataFile file) {
+    Map<Integer, Object> values = new HashMap<>();
+    List<PartitionField> fields = Objects.requireNonNull(table.specs().get(file.specId())).fields();
+    for (int i = 0; i < fields.size(); i++) {
+      Type type = columns.findType(fields.get(i).sourceId());
+      if (type != null && fields.get(i).transform().isIdentity()) {
+        Object value = file.partition().get(i, Object.class);
+        values.put(
+            fields.get(i).sourceId(), IdentityPartitionConverters.convertConstant(type, value));
+      }
+    }
+    return values;
+  }
+
+  private static UnaryOperator<Object> converter(Type type) {
+    return switch (type.typeId()) {
+      case STRING -> value -> StringData.fromString(value.toString());
+      case DATE -> value -> DateTimeUtil.daysFromDate((LocalDate) value);
+      case TIME -> value -> DateTimeUtil.microsFromTime((LocalTime) value);
+      case TIMESTAMP, TIMESTAMP_NANO ->
+          value ->
+              value instanceof OffsetDateTime instant
+                  ? TimestampData.fromInstant(instant.toInstant())
+                  : TimestampData.fromLocalDateTime((LocalDateTime) value);
+      case DECIMAL -> {
+        Types.DecimalType decimal = (Types.DecimalType) type;
+        yield value ->
+            Objects.requireNonNull(
+                DecimalData.fromBigDecimal(
+                    (BigDecimal) value, decimal.precision(), decimal.scale()));
+      }
+      case UUID, FIXED, BINARY -> ColumnReader::bytes;
+      default -> value -> value;
+    };
+  }
+
+  private static Object bytes(Object value) {
+    if (value instanceof UUID uuid) {
+      return UUIDUtil.convert(uuid);
+    }
+    return value instanceof ByteBuffer buffer ? ByteBuffers.toByteArray(buffer) : value;
+  }
+}

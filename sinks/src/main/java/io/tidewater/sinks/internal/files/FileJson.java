@@ -1,0 +1,21 @@
+package io.tidewater.sinks.internal.files;
+
+import java.util.Objects;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.JsonUtil;
+
+/** Data files in the JSON form that Iceberg's REST specification fixes. */
+public final class FileJson {
+
+  private FileJson() {}
+
+  static String write(DataFile file, Table table) {
+    return ContentFileParser.toJson(file, Objects.requireNonNull(table.specs().get(file.specId())));
+  }
+
+  public static DataFile read(String json, Table table) {
+    return (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, table.specs()));
+  }
+}

@@ -1,0 +1,47 @@
+package io.tidewater.sinks.internal.files;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.io.DataWriter;
+
+/** A data file that is being written. */
+public final class OpenFile {
+  private final String location;
+  private final DataWriter<RowData> writer;
+  private int rows;
+
+  OpenFile(String location, DataWriter<RowData> writer) {
+    this.location = location;
+    this.writer = writer;
+  }
+
+  public String location() {
+    return location;
+  }
+
+  /** The position of the row that was written last. */
+  public int lastPosition() {
+    return rows - 1;
+  }
+
+  void write(RowData row) {
+    writer.write(row);
+    rows++;
+  }
+
+  /** Bytes written and still buffered. */
+  long length() {
+    return writer.length();
+  }
+
+  DataFile close() {
+    try {
+      writer.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Could not write " + location, e);
+    }
+    return writer.toDataFile();
+  }
+}

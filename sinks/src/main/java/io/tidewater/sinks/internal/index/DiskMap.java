@@ -1,0 +1,166 @@
+package io.tidewater.sinks.internal.index;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash table from keys to rows, on local disk and off the heap.
+ *
+ * <p>It is a cache that is never scanned in order and never outlives its process, so it does
+ * without the sorting, logging and compaction of a key-value store: a look-up touches one slot and
+ * one entry. Entries are not removed one by one. Those of files that are gone are left behind
+ * whenever the table is rebuilt to make room.
+ */
+final class DiskMap implements AutoCloseable {
+
+  /** The file number of an entry that stands for nothing. */
+  static final int NO_FILE = -1;
+
+  private static final int MIN_SLOT_BITS = 10;
+  private static final int MAX_CHUNK_BITS = 26;
+
+  // A slot is 0, or the top of the key's hash over the entry's address.
+  private static final long ADDRESS_MASK = (1L << 40) - 1;
+
+  @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
+  record Value(byte[] version, int file, int position) {}
+
+  private final Path directory;
+  private final IntPredicate isFileInUse;
+  private EntryLog log;
+  private MappedFile slots;
+  private long slotMask;
+  private long entries;
+
+  DiskMap(Path directory, IntPredicate isFileInUse) {
+    this.directory = directory;
+    this.isFileInUse = isFileInUse;
+    this.log = new EntryLog(directory);
+    this.slots = newSlots(MIN_SLOT_BITS);
+    this.slotMask = (1L << MIN_SLOT_BITS) - 1;
+  }
+
+  long bytesOnDisk() {
+    return log.bytes() + slots.size();
+  }
+
+  @Nullable Value get(byte[] key) {
+    if (entries == 0) {
+      return null;
+    }
+    long slot = read(find(key, KeyHash.of(key)));
+    return slot == 0 ? null : log.value(address(slot));
+  }
+
+  /** Returns the value that the key had. */
+  @Nullable Value put(byte[] key, Value value) {
+    long hash = KeyHash.of(key);
+    long index = find(key, hash);
+    long slot = read(index);
+    Value previous = null;
+    if (slot != 0) {
+      previous = log.value(address(slot));
+      if (log.replace(address(slot), value)) {
+        return previous;
+      }
+      log.setFile(address(slot), NO_FILE);
+    }
+    write(index, hash, log.append(key, value));
+    // A moved entry counts too, so that the space it left is won back in time.
+    if (++entries * 10 > slotMask * 7) {
+      rebuild();
+    }
+    return previous;
+  }
+
+  @Override
+  public void close() {
+    try {
+      log.close();
+    } finally {
+      slots.close();
+    }
+  }
+
+  /** The index of the key's slot, or of the free one that it would get. */
+  private long find(byte[] key, long hash) {
+    for (long index = hash & slotMask; ; index = (index + 1) & slotMask) {
+      long slot = read(index);
+      if (slot == 0
+          || (((slot ^ hash) & ~ADDRESS_MASK) == 0 && Arrays.equals(log.key(address(slot)), key))) {
+        return index;
+      }
+    }
+  }
+
+  private void rebuild() {
+    long before = entries;
+    entries = 0;
+    log.forEachAddress(address -> entries += isInUse(log, address) ? 1 : 0);
+    if (entries < before - before / 8) {
+      dropUnusedEntries();
+    } else {
+      entries = before;
+    }
+    int bits = Math.max(MIN_SLOT_BITS, Long.SIZE - Long.numberOfLeadingZeros(2 * entries));
+    slots.close();
+    slots = newSlots(bits);
+    slotMask = (1L << bits) - 1;
+    log.forEachAddress(
+        address -> {
+          if (isInUse(log, address)) {
+            long hash = KeyHash.of(log.key(address));
+            long index = hash & slotMask;
+            while (read(index) != 0) {
+              index = (index + 1) & slotMask;
+            }
+            write(index, hash, address);
+          }
+        });
+  }
+
+  private void dropUnusedEntries() {
+    try (EntryLog old = log) {
+      log = new EntryLog(directory);
+      old.forEachAddress(
+          address -> {
+            if (isInUse(old, address)) {
+              log.append(old.key(address), old.value(address));
+            }
+          });
+    }
+  }
+
+  private boolean isInUse(EntryLog entryLog, long address) {
+    int file = entryLog.fileOf(address);
+    return file != NO_FILE && isFileInUse.test(file);
+  }
+
+  private MappedFile newSlots(int bits) {
+    MappedFile file = new MappedFile(directory, Math.min(bits + 3, MAX_CHUNK_BITS));
+    try {
+      file.growTo((long) Long.BYTES << bits);
+    } catch (RuntimeException e) {
+      file.close();
+      throw e;
+    }
+    return file;
+  }
+
+  private long read(long index) {
+    long at = index * Long.BYTES;
+    return slots.chunk(at).getLong(slots.offset(at));
+  }
+
+  private void write(long index, long hash, long address) {
+    long at = index * Long.BYTES;
+    long slot = (hash & ~ADDRESS_MASK) | (address / EntryLog.ALIGNMENT + 1);
+    slots.chunk(at).putLong(slots.offset(at), slot);
+  }
+
+  private static long address(long slot) {
+    return ((slot & ADDRESS_MASK) - 1) * EntryLog.ALIGNMENT;
+  }
+}

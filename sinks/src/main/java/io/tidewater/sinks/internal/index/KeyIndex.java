@@ -1,0 +1,158 @@
+package io.tidewater.sinks.internal.index;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.OpenFile;
+import io.tidewater.sinks.internal.index.TableIndex.Entry;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongPredicate;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Knows each key's newest row and newest tombstone, and holds the merge rule: whenever two rows, or
+ * a row and a tombstone, meet for one key, the losing row is marked. A tombstone beats a row of the
+ * same version.
+ */
+public final class KeyIndex implements AutoCloseable {
+
+  /** Chooses the stored rows to take in. */
+  public interface Wanted {
+    /** The row has the columns of {@link Layout#identity}. */
+    boolean test(RowData identity, byte[] key, int position);
+  }
+
+  private final TableIndex rows;
+  private final @Nullable TableIndex tombstones;
+  private Map<String, RoaringBitmap> marks = new HashMap<>();
+
+  public KeyIndex(Tables tables, Layout layout, Path directory) {
+    this.rows = new TableIndex(tables.main(), layout.identity(), layout, directory);
+    Table companion = tables.tombstones();
+    this.tombstones =
+        companion == null
+            ? null
+            : new TableIndex(companion, layout.identityIn(companion.schema()), layout, directory);
+  }
+
+  /** Takes new bases. Their new files are not read until they are passed in. */
+  public void moveTo(
+      LiveFiles rowFiles, @Nullable LiveFiles tombstoneFiles, LongPredicate isPartCommitted) {
+    rows.moveTo(rowFiles, isPartCommitted);
+    if (tombstoneFiles != null) {
+      tombstones().moveTo(tombstoneFiles, isPartCommitted);
+    }
+  }
+
+  /** Takes in a data file, unless it is in already. One that is not at the base is pending. */
+  public void readRows(DataFile file, Wanted wanted) {
+    if (!rows.has(file.location())) {
+      rows.read(file, wanted, this::meetRow);
+    }
+  }
+
+  /** The same for a file of tombstones. */
+  public void readTombstones(DataFile file, Wanted wanted) {
+    if (!tombstones().has(file.location())) {
+      tombstones().read(file, wanted, this::meetTombstone);
+    }
+  }
+
+  /** Drops a committed file's rows, which count as absent until it is read again. */
+  public void forgetRows(DataFile file) {
+    rows.forget(file.location());
+  }
+
+  public boolean knows(byte[] key) {
+    return rows.get(key) != null || (tombstones != null && tombstones.get(key) != null);
+  }
+
+  /** Whether a tombstone already rules out this version of the key. */
+  public boolean isDeleted(byte[] key, byte[] version) {
+    return tombstones != null && tombstones.hasAtLeast(key, version);
+  }
+
+  /** Whether a row of this version would be the key's newest. */
+  public boolean isNewest(byte[] key, byte[] version) {
+    return !rows.hasAtLeast(key, version) && !isDeleted(key, version);
+  }
+
+  /** Records the row that was just written to the file, which {@link #isNewest} allowed. */
+  public void addRow(byte[] key, byte[] version, OpenFile file, long part) {
+    Entry row = new Entry(version, rows.file(file.location(), part), file.lastPosition());
+    mark(rows.put(key, row));
+  }
+
+  /** Records the tombstone that was just written to the file. */
+  public void addTombstone(byte[] key, byte[] version, OpenFile file, long part) {
+    IndexedFile indexed = tombstones().file(file.location(), part);
+    meetTombstone(key, new Entry(version, indexed, file.lastPosition()));
+  }
+
+  /** The positions marked since the last call, by the location of their file. */
+  public Map<String, RoaringBitmap> takeMarks() {
+    Map<String, RoaringBitmap> taken = marks;
+    marks = new HashMap<>();
+    taken.values().forEach(RoaringBitmap::runOptimize);
+    return taken;
+  }
+
+  public long bytesOnDisk() {
+    return rows.bytesOnDisk() + (tombstones == null ? 0 : tombstones.bytesOnDisk());
+  }
+
+  @Override
+  public void close() {
+    try (rows) {
+      if (tombstones != null) {
+        tombstones.close();
+      }
+    }
+  }
+
+  private void meetRow(byte[] key, Entry row) {
+    Entry held = rows.get(key);
+    if (isDeleted(key, row.version()) || (held != null && beats(held, row) && rows.isLive(held))) {
+      mark(row);
+    } else {
+      mark(rows.put(key, row));
+    }
+  }
+
+  private void meetTombstone(byte[] key, Entry tombstone) {
+    if (!isDeleted(key, tombstone.version())) {
+      tombstones().put(key, tombstone);
+    }
+    Entry row = rows.get(key);
+    if (row != null && row.compareVersionTo(tombstone.version()) <= 0) {
+      mark(row);
+      rows.remove(key);
+    }
+  }
+
+  private static boolean beats(Entry one, Entry other) {
+    int order = one.compareVersionTo(other.version());
+    return order != 0
+        ? order > 0
+        : one.file().winsTie(one.position(), other.file(), other.position());
+  }
+
+  private void mark(@Nullable Entry loser) {
+    if (loser != null) {
+      marks
+          .computeIfAbsent(loser.file().location, unused -> new RoaringBitmap())
+          .add(loser.position());
+    }
+  }
+
+  private TableIndex tombstones() {
+    return Objects.requireNonNull(tombstones, "This sink keeps no tombstones");
+  }
+}

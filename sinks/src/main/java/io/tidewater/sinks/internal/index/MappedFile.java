@@ -1,0 +1,86 @@
+package io.tidewater.sinks.internal.index;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Zeroed scratch space in a file that is mapped into memory, chunk by chunk. The operating system
+ * keeps as much of it in memory as it can spare. The file has no name, so a crash leaves nothing.
+ */
+final class MappedFile implements AutoCloseable {
+  private static final byte[] ZEROS = new byte[64 << 10];
+
+  private final Path directory;
+  private final int chunkBits;
+  private final RandomAccessFile file;
+  private final List<ByteBuffer> chunks = new ArrayList<>();
+
+  MappedFile(Path directory, int chunkBits) {
+    this.directory = directory;
+    this.chunkBits = chunkBits;
+    try {
+      Path path = Files.createTempFile(Files.createDirectories(directory), "tidewater-", ".index");
+      this.file = new RandomAccessFile(path.toFile(), "rw");
+      Files.delete(path);
+    } catch (IOException e) {
+      throw failure(directory, e);
+    }
+  }
+
+  long size() {
+    return (long) chunks.size() << chunkBits;
+  }
+
+  void growTo(long bytes) {
+    int chunkSize = 1 << chunkBits;
+    try {
+      while (size() < bytes) {
+        // Writing claims the space. In a sparse file, a full disk would show as a memory fault.
+        file.seek(size());
+        for (int left = chunkSize; left > 0; left -= ZEROS.length) {
+          file.write(ZEROS, 0, Math.min(left, ZEROS.length));
+        }
+        ByteBuffer chunk = file.getChannel().map(FileChannel.MapMode.READ_WRITE, size(), chunkSize);
+        chunks.add(chunk.order(ByteOrder.nativeOrder()));
+      }
+    } catch (IOException e) {
+      throw failure(directory, e);
+    }
+  }
+
+  ByteBuffer chunk(long address) {
+    return chunks.get((int) (address >>> chunkBits));
+  }
+
+  int offset(long address) {
+    return (int) (address & ((1 << chunkBits) - 1));
+  }
+
+  @Override
+  public void close() {
+    chunks.clear();
+    try (file) {
+      // The mappings last until they are collected, but the disk is free at once.
+      if (file.getFD().valid()) {
+        file.setLength(0);
+      }
+    } catch (IOException e) {
+      throw failure(directory, e);
+    }
+  }
+
+  private static UncheckedIOException failure(Path directory, IOException cause) {
+    return new UncheckedIOException(
+        "The key index cannot be written in %s: %s. Make room there, or choose another directory. The table is unharmed, and a restart rebuilds the index."
+            .formatted(directory, cause.getMessage()),
+        cause);
+  }
+}

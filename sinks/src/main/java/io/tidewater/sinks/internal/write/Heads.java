@@ -1,0 +1,26 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** The newest state of a table, with its progress and the tombstones that belong to it. */
+record Heads(TableMetadata main, StoredProgress progress, @Nullable Snapshot tombstones) {
+
+  static Heads refresh(Tables tables) {
+    // In this order, the tombstone table is sure to have the snapshot that the main one names.
+    TableMetadata main = Tables.refresh(tables.main());
+    StoredProgress progress = StoredProgress.read(main);
+    Table companion = tables.tombstones();
+    return new Heads(
+        main,
+        progress,
+        companion == null
+            ? null
+            : Tombstones.inForce(Tables.refresh(companion), progress.tombstones()));
+  }
+}

@@ -1,0 +1,37 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.progress.Advance;
+import org.apache.flink.table.data.RowData;
+
+/** One of a sink's parallel writers. It keeps no state that a restart would need. */
+public interface TableWriter extends AutoCloseable {
+
+  /** Which writer this is, of how many. */
+  record Share(int writer, int writers) {}
+
+  /** Opens a writer. A keyed one builds its index from the table before this returns. */
+  static TableWriter open(Tables tables, Layout layout, Limits limits, Share share) {
+    return layout.isKeyed()
+        ? new KeyedWriter(tables, layout, limits, share)
+        : new AppendWriter(tables.main(), layout, limits, share);
+  }
+
+  /** Takes a row, which the caller may reuse afterwards. */
+  void upsert(RowData row);
+
+  /** Takes a delete, of which only the key and version columns are read. */
+  void delete(RowData row);
+
+  /** Closes the files, and hands over everything since the last cut. */
+  Part cut(Advance advance);
+
+  long indexBytes();
+
+  /** Deletes the files that were not handed over. */
+  @Override
+  void close();
+}

@@ -1,0 +1,121 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.RandomIds;
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.index.KeyIndex;
+import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.write.TableWriter.Share;
+import java.util.Objects;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A writer's index, kept in step with the table. The attempt's id is in the names of its files, and
+ * vouches that the index has seen their rows; so an index that is built again gets a new one.
+ */
+final class WriterAttempt {
+  private final Layout layout;
+  private final Share share;
+  private final Ownership ownership;
+  private final FileNames names;
+  private final KeyIndex index;
+  private final ColdPartitions coldPartitions;
+  private LiveFiles rowFiles;
+  private @Nullable LiveFiles tombstoneFiles;
+  private long committedPart;
+
+  private WriterAttempt(Tables tables, Layout layout, Limits limits, Share share) {
+    this.layout = layout;
+    this.share = share;
+    this.ownership = new Ownership(layout, layout.identity(), share.writers());
+    this.names =
+        new FileNames(
+            layout.job(),
+            new FileNames.Origin(RandomIds.next(), ownership.scheme(), share.writer()));
+    this.coldPartitions = new ColdPartitions(layout, limits.coldAfterParts());
+    this.rowFiles = LiveFiles.none(tables.main());
+    Table companion = tables.tombstones();
+    this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
+    this.index = new KeyIndex(tables, layout, limits.indexPath());
+  }
+
+  static WriterAttempt start(
+      Tables tables, Layout layout, Limits limits, Share share, Heads heads) {
+    WriterAttempt attempt = new WriterAttempt(tables, layout, limits, share);
+    try {
+      attempt.catchUp(heads, 0);
+    } catch (RuntimeException e) {
+      attempt.index.close();
+      throw e;
+    }
+    return attempt;
+  }
+
+  KeyIndex index() {
+    return index;
+  }
+
+  FileNames names() {
+    return names;
+  }
+
+  Part.Bases bases() {
+    return new Part.Bases(
+        rowFiles.mark(), tombstoneFiles == null ? SnapshotMark.EMPTY : tombstoneFiles.mark());
+  }
+
+  /** Reads the files that others added since the last base, and forgets those that are gone. */
+  void catchUp(Heads heads, long part) {
+    rowFiles = rowFiles.at(heads.main().currentSnapshot());
+    tombstoneFiles = tombstoneFiles == null ? null : tombstoneFiles.at(heads.tombstones());
+    committedPart =
+        heads
+            .progress()
+            .of(layout.job())
+            .batch()
+            .writers()
+            .getOrDefault(names.attempt(), committedPart);
+    index.moveTo(rowFiles, tombstoneFiles, number -> number <= committedPart);
+
+    if (tombstoneFiles != null) {
+      for (DataFile file : tombstoneFiles.all()) {
+        // The tombstone table's field ids are its own, so its partitioning says nothing of buckets.
+        if (ownership.mayHoldKeysOf(share.writer(), file, PartitionSpec.unpartitioned())) {
+          index.readTombstones(file, this::owns);
+        }
+      }
+    }
+    coldPartitions.reset(heads.main().specs(), part);
+    for (DataFile file : rowFiles.all()) {
+      PartitionSpec spec = Objects.requireNonNull(heads.main().spec(file.specId()));
+      if (ownership.mayHoldKeysOf(share.writer(), file, spec)) {
+        if (coldPartitions.setAsideIfCold(file)) {
+          index.forgetRows(file);
+        } else {
+          index.readRows(file, this::owns);
+        }
+      }
+    }
+  }
+
+  /** Makes sure that the index has every file that could hold this row's key. */
+  void prepareFor(RowData row, long part) {
+    for (DataFile file : coldPartitions.warmUp(row, part)) {
+      index.readRows(file, this::owns);
+    }
+  }
+
+  @SuppressWarnings("UnusedVariable") // The signature is KeyIndex.Wanted's.
+  private boolean owns(RowData identity, byte[] key, int position) {
+    return ownership.ownerOf(identity) == share.writer();
+  }
+}

@@ -1,0 +1,26 @@
+package io.tidewater.sinks.progress;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.StoredProgress;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+
+/** Reads progress from a table. */
+public final class TableProgress {
+
+  /** The name under which a sink keeps its progress unless it is given another. */
+  public static final String LIVE = "live";
+
+  private TableProgress() {}
+
+  /**
+   * The progress of one job as of the table's current snapshot, without refreshing the table;
+   * {@link Progress#NONE} if the job has committed nothing.
+   *
+   * @throws TableConflictException if a later release wrote the progress, or the table was rolled
+   *     back to a snapshot whose progress has expired
+   */
+  public static Progress of(Table table, String job) {
+    return StoredProgress.read(((HasTableOperations) table).operations().current()).of(job);
+  }
+}
