@@ -25,7 +25,14 @@ public final class LocalFileIO implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return org.apache.iceberg.Files.localOutput(path(location).toFile());
+    Path path = path(location).toAbsolutePath();
+    try {
+      // Iceberg's own attempt fails when two writers make the folder at once.
+      Files.createDirectories(path.getParent());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return org.apache.iceberg.Files.localOutput(path.toFile());
   }
 
   @Override

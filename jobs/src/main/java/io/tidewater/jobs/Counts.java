@@ -1,0 +1,24 @@
+package io.tidewater.jobs;
+
+import java.util.List;
+
+/** The names of a job's counts. Always, read = accepted + held + dead + ignored. */
+public final class Counts {
+  public static final String READ = "read";
+  public static final String ACCEPTED = "accepted";
+  public static final String HELD = "held";
+  public static final String DEAD = "dead";
+  public static final String IGNORED = "ignored";
+
+  /** Events that were behind the watermark. They are also counted as accepted or held. */
+  public static final String LATE = "late";
+
+  /** The counts that every job has, in the order in which they are shown. */
+  public static final List<String> ALL = List.of(READ, ACCEPTED, HELD, DEAD, IGNORED, LATE);
+
+  private Counts() {}
+
+  static String ignoredBecause(String reason) {
+    return IGNORED + "." + reason;
+  }
+}

@@ -1,0 +1,36 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+
+/** The Flink options that a pipeline runs with. */
+public final class FlinkSettings {
+
+  /** Savepoints fix this, so it must not follow the parallelism. It has many divisors. */
+  public static final int MAX_PARALLELISM = 720;
+
+  private FlinkSettings() {}
+
+  /** Tidewater's defaults, then the given ones, then the pipeline file's {@code flink} block. */
+  public static Configuration of(Pipeline pipeline, Configuration defaults) {
+    Configuration settings = new Configuration();
+    settings.set(PipelineOptions.NAME, pipeline.name());
+    settings.set(PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
+    settings.set(PipelineOptions.OBJECT_REUSE, true);
+    settings.set(PipelineOptions.GENERIC_TYPES, false);
+    settings.set(PipelineOptions.AUTO_GENERATE_UIDS, false);
+    settings.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
+    settings.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+    settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
+    settings.set(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    settings.addAll(defaults);
+    settings.addAll(Configuration.fromMap(pipeline.flink()));
+    return settings;
+  }
+}

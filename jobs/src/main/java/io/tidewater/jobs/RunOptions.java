@@ -1,0 +1,24 @@
+package io.tidewater.jobs;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What differs from one run of a pipeline to the next.
+ *
+ * @param pauseAt offsets to read up to and no further; null to read on for ever
+ * @param indexDirectory for the key index; null for the temporary directory
+ */
+public record RunOptions(
+    OnMissing onMissing,
+    @Nullable Map<TopicPartition, Long> pauseAt,
+    @Nullable Path indexDirectory) {
+
+  /** What to do when Kafka no longer has what the job should read next. */
+  public enum OnMissing {
+    STOP,
+    SKIP
+  }
+}

@@ -1,0 +1,47 @@
+package io.tidewater.operators.source;
+
+import java.util.List;
+
+/** The words for each way in which a topic can fail to continue where the job left it. */
+final class Breaks {
+  private static final int MAX_LISTED = 20;
+
+  private Breaks() {}
+
+  static String expired(String topic, int partition, long next, long earliest) {
+    return "Kafka no longer has offsets %d to %d of %s-%d, which the job has not read."
+        .formatted(next, earliest - 1, topic, partition);
+  }
+
+  static String beyondEnd(String topic, int partition, long next) {
+    return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and made again, or the broker lost records."
+        .formatted(next, topic, partition);
+  }
+
+  static String recreated(String topic) {
+    return "Topic %s was deleted and made again (recreated), or this is another cluster. Whatever the job had not read of the old topic is missing."
+        .formatted(topic);
+  }
+
+  static String morePartitions(String topic, int before, int now) {
+    return "Topic %s went from %d to %d partitions. Keys may have moved, and their versions are ordered by offset alone."
+        .formatted(topic, before, now);
+  }
+
+  static String newTopic(String topic) {
+    return "Topic %s is new to this job. Keys may have moved, and their versions are ordered by offset alone."
+        .formatted(topic);
+  }
+
+  static SourceStoppedException absent(String topic) {
+    return new SourceStoppedException("Topic " + topic + " does not exist, or was deleted.");
+  }
+
+  static SourceStoppedException stop(List<String> breaks) {
+    String listed = String.join("\n", breaks.subList(0, Math.min(MAX_LISTED, breaks.size())));
+    String more =
+        breaks.size() > MAX_LISTED ? "\n(And " + (breaks.size() - MAX_LISTED) + " more.)" : "";
+    return new SourceStoppedException(
+        listed + more + "\nTo accept this and go on with what Kafka has, run with --skip-missing.");
+  }
+}

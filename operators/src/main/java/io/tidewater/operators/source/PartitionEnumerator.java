@@ -1,0 +1,221 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.source.TopicFacts.Outline;
+import io.tidewater.watermarks.PartitionWatermark;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deals the partitions out. Readers do not act on their restored splits but hand them in, so that
+ * one place can weigh all of them against the output and the brokers before a record is read.
+ */
+final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<PartitionSplit>> {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionEnumerator.class);
+  private static final Duration PLAN_TIMEOUT = Duration.ofSeconds(60);
+  private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(3);
+
+  private final SourceSettings settings;
+  private final SplitEnumeratorContext<PartitionSplit> context;
+  private final List<PartitionSplit> restored;
+  private final Map<Integer, List<PartitionSplit>> handedIn = new HashMap<>();
+
+  /** Where each partition began in this run. The n-th belongs to reader n modulo their number. */
+  private final List<PartitionSplit> plan = new ArrayList<>();
+
+  private @Nullable Admin admin;
+  private boolean planning;
+
+  PartitionEnumerator(
+      SourceSettings settings,
+      SplitEnumeratorContext<PartitionSplit> context,
+      List<PartitionSplit> restored) {
+    this.settings = settings;
+    this.context = context;
+    this.restored = restored;
+  }
+
+  @Override
+  public void start() {
+    admin = settings.kafka().admin();
+  }
+
+  @Override
+  public void handleSourceEvent(int reader, SourceEvent event) {
+    handedIn.put(reader, ((Messages.Restored) event).splits());
+    if (!plan.isEmpty()) {
+      assign(reader, 0);
+    } else if (!planning && handedIn.size() == context.currentParallelism()) {
+      planning = true;
+      List<PartitionSplit> all = new ArrayList<>(restored);
+      handedIn.values().forEach(all::addAll);
+      context.callAsync(() -> makePlan(all), this::adoptPlan);
+    }
+  }
+
+  @Override
+  public void addSplitsBack(List<PartitionSplit> splits, int reader) {
+    // The reader has failed. It gets its splits again when it hands in its state.
+    handedIn.remove(reader);
+  }
+
+  @Override
+  public List<PartitionSplit> snapshotState(long checkpoint) throws InterruptedException {
+    if (plan.isEmpty()) {
+      return restored;
+    }
+    // A consumer does not notice that its topic was replaced. Nothing read since may be committed.
+    try {
+      requireContinuity(TopicFacts.outline(admin(), settings.topics(), CHECK_TIMEOUT));
+    } catch (SourceStoppedException e) {
+      throw e.withoutRestart();
+    } catch (ExecutionException e) {
+      LOG.warn("Could not check the topics on {}", settings.kafka(), e);
+    }
+    return List.copyOf(plan);
+  }
+
+  @Override
+  public void addReader(int reader) {}
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {}
+
+  @Override
+  public void close() {
+    if (admin != null) {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  private List<PartitionSplit> makePlan(List<PartitionSplit> state)
+      throws ExecutionException, InterruptedException {
+    SourceSettings.Continuity continuity = settings.continuity();
+    // The output first: read later, it could be past the ends that the brokers gave.
+    ResumePoint output = continuity.resume().find();
+    return StartPlanner.plan(
+        continuity,
+        state,
+        output,
+        TopicFacts.fetch(admin(), settings.topics(), continuity.start(), PLAN_TIMEOUT));
+  }
+
+  private void adoptPlan(List<PartitionSplit> splits, @Nullable Throwable failure) {
+    stopIfAsked(failure);
+    if (failure != null) {
+      throw new FlinkRuntimeException(
+          "Could not work out where to start reading from " + settings.kafka(), failure);
+    }
+    plan.addAll(splits);
+    handedIn.keySet().forEach(reader -> assign(reader, 0));
+    long interval = settings.discoveryInterval().toMillis();
+    context.callAsync(
+        () -> TopicFacts.outline(admin(), settings.topics(), CHECK_TIMEOUT),
+        this::addNewPartitions,
+        interval,
+        interval);
+  }
+
+  private void addNewPartitions(Map<String, Outline> topics, @Nullable Throwable failure) {
+    stopIfAsked(failure);
+    if (failure != null) {
+      LOG.warn("Could not look for new partitions on {}", settings.kafka(), failure);
+      return;
+    }
+    requireContinuity(topics);
+    int firstNew = plan.size();
+    starts()
+        .forEach(
+            (name, known) -> {
+              int now = Objects.requireNonNull(topics.get(name)).partitions();
+              for (int partition = known.offsets().size(); partition < now; partition++) {
+                plan.add(
+                    new PartitionSplit(
+                        name, known.id(), known.epoch(), partition, 0, PartitionWatermark.NONE));
+              }
+            });
+    if (plan.size() > firstNew) {
+      handedIn.keySet().forEach(reader -> assign(reader, firstNew));
+    }
+  }
+
+  private void requireContinuity(Map<String, Outline> topics) {
+    starts()
+        .forEach(
+            (name, known) -> {
+              Outline now = Objects.requireNonNull(topics.get(name));
+              int before = known.offsets().size();
+              if (!now.id().equals(known.id())) {
+                throw Breaks.stop(List.of(Breaks.recreated(name))).withoutRestart();
+              }
+              if (settings.continuity().orderedByOffset() && now.partitions() > before) {
+                throw Breaks.stop(List.of(Breaks.morePartitions(name, before, now.partitions())))
+                    .withoutRestart();
+              }
+            });
+  }
+
+  /** Gives a reader its share of the plan from the given index on. */
+  private void assign(int reader, int from) {
+    Map<String, PartitionSplit> share = new LinkedHashMap<>();
+    for (int i = from; i < plan.size(); i++) {
+      if (i % context.currentParallelism() == reader) {
+        share.put(plan.get(i).splitId(), plan.get(i));
+      }
+    }
+    // A reader that restarts by itself has come further than the plan.
+    for (PartitionSplit split : handedIn.getOrDefault(reader, List.of())) {
+      share.computeIfPresent(split.splitId(), (id, planned) -> planned.furthest(split));
+    }
+    context.sendEventToSourceReader(
+        reader, new Messages.Assigned(starts(), Set.copyOf(share.keySet())));
+    if (!share.isEmpty()) {
+      context.assignSplits(new SplitsAssignment<>(Map.of(reader, List.copyOf(share.values()))));
+    }
+  }
+
+  private Map<String, TopicOffsets> starts() {
+    Map<String, TopicOffsets> starts = new TreeMap<>();
+    plan.stream()
+        .collect(Collectors.groupingBy(PartitionSplit::topic))
+        .forEach(
+            (name, splits) ->
+                starts.put(
+                    name,
+                    new TopicOffsets(
+                        splits.get(0).topicId(),
+                        splits.get(0).epoch(),
+                        splits.stream()
+                            .collect(
+                                Collectors.toMap(
+                                    PartitionSplit::partition, PartitionSplit::offset)))));
+    return starts;
+  }
+
+  private static void stopIfAsked(@Nullable Throwable failure) {
+    if (failure instanceof SourceStoppedException stopped) {
+      throw stopped.withoutRestart();
+    }
+  }
+
+  private Admin admin() {
+    return Objects.requireNonNull(admin);
+  }
+}

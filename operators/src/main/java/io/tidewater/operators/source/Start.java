@@ -1,0 +1,17 @@
+package io.tidewater.operators.source;
+
+import java.io.Serializable;
+import java.time.Instant;
+
+/** Where reading starts when there is nothing to resume from. */
+public sealed interface Start extends Serializable {
+
+  /** At the oldest record that Kafka has. */
+  record Earliest() implements Start {}
+
+  /** After the newest record. */
+  record Latest() implements Start {}
+
+  /** At the first record whose Kafka timestamp is not before the instant. */
+  record At(Instant instant) implements Start {}
+}

@@ -1,0 +1,124 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.source.SourceSettings.Continuity;
+import io.tidewater.operators.source.TopicFacts.Bounds;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Works out where each partition is read from, given Flink's state, the output and the brokers. */
+final class StartPlanner {
+  private final Continuity continuity;
+  private final long watermark;
+  private final Map<String, Map<Integer, PartitionSplit>> known = new HashMap<>();
+  private final List<String> breaks = new ArrayList<>();
+  private int nextEpoch;
+
+  private StartPlanner(Continuity continuity, ResumePoint output) {
+    this.continuity = continuity;
+    this.watermark = output.watermark();
+  }
+
+  /**
+   * Plans every partition of the topics.
+   *
+   * @throws SourceStoppedException if they do not go on where the job left them, unless it skips
+   */
+  static List<PartitionSplit> plan(
+      Continuity continuity,
+      Collection<PartitionSplit> restored,
+      ResumePoint output,
+      Map<String, TopicFacts> topics) {
+    StartPlanner planner = new StartPlanner(continuity, output);
+    restored.forEach(planner::learn);
+    output
+        .topics()
+        .forEach(
+            (name, topic) ->
+                topic
+                    .offsets()
+                    .forEach(
+                        (partition, offset) ->
+                            planner.learn(
+                                new PartitionSplit(
+                                    name,
+                                    topic.id(),
+                                    topic.epoch(),
+                                    partition,
+                                    offset,
+                                    output.watermark()))));
+    List<PartitionSplit> splits = new ArrayList<>();
+    new TreeMap<>(topics).forEach((name, facts) -> splits.addAll(planner.planTopic(name, facts)));
+    if (!planner.breaks.isEmpty() && !continuity.skipsMissing()) {
+      throw Breaks.stop(planner.breaks);
+    }
+    return splits;
+  }
+
+  /** Keeps the furthest place of each partition, in the topic's highest epoch. */
+  private void learn(PartitionSplit split) {
+    Map<Integer, PartitionSplit> topic =
+        known.computeIfAbsent(split.topic(), unused -> new TreeMap<>());
+    int epoch = topic.isEmpty() ? split.epoch() : topic.values().iterator().next().epoch();
+    if (split.epoch() > epoch) {
+      topic.clear();
+    }
+    if (split.epoch() >= epoch) {
+      topic.merge(split.partition(), split, PartitionSplit::furthest);
+    }
+    nextEpoch = Math.max(nextEpoch, split.epoch() + 1);
+  }
+
+  private List<PartitionSplit> planTopic(String name, TopicFacts facts) {
+    Map<Integer, PartitionSplit> before = known.getOrDefault(name, Map.of());
+    int epoch = before.isEmpty() ? 0 : before.values().iterator().next().epoch();
+    int breaksBefore = breaks.size();
+    if (before.values().stream().anyMatch(split -> !split.topicId().equals(facts.id()))) {
+      breaks.add(Breaks.recreated(name));
+      before = Map.of();
+    } else if (continuity.orderedByOffset() && before.isEmpty() && !known.isEmpty()) {
+      breaks.add(Breaks.newTopic(name));
+    } else if (continuity.orderedByOffset()
+        && !before.isEmpty()
+        && before.size() != facts.partitions().size()) {
+      breaks.add(Breaks.morePartitions(name, before.size(), facts.partitions().size()));
+    }
+    boolean orderIsBroken = breaks.size() > breaksBefore;
+
+    long[] offsets = new long[facts.partitions().size()];
+    for (int partition = 0; partition < offsets.length; partition++) {
+      Bounds bounds = facts.partitions().get(partition);
+      PartitionSplit split = before.get(partition);
+      if (before.isEmpty()) {
+        offsets[partition] = known.isEmpty() ? bounds.start() : bounds.earliest();
+      } else if (split != null && split.offset() > bounds.end()) {
+        breaks.add(Breaks.beyondEnd(name, partition, split.offset()));
+        orderIsBroken = true;
+        offsets[partition] = bounds.end();
+      } else {
+        // A partition that was added is read from 0. Its reader skips and reports what has expired.
+        offsets[partition] = split == null ? 0 : split.offset();
+        if (offsets[partition] < bounds.earliest()) {
+          breaks.add(Breaks.expired(name, partition, offsets[partition], bounds.earliest()));
+        }
+      }
+    }
+
+    List<PartitionSplit> splits = new ArrayList<>();
+    for (int partition = 0; partition < offsets.length; partition++) {
+      PartitionSplit split = before.get(partition);
+      splits.add(
+          new PartitionSplit(
+              name,
+              facts.id(),
+              orderIsBroken ? nextEpoch : epoch,
+              partition,
+              offsets[partition],
+              split == null ? watermark : Math.max(watermark, split.watermark())));
+    }
+    return splits;
+  }
+}

@@ -1,0 +1,101 @@
+package io.tidewater.operators.source;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** What the brokers say of a topic. */
+record TopicFacts(String id, List<Bounds> partitions) {
+
+  /**
+   * A partition's offsets.
+   *
+   * @param end after the last record, committed or not
+   * @param start where the {@link Start} puts a job that has nothing to resume from
+   */
+  record Bounds(long earliest, long end, long start) {}
+
+  /** A topic's id and its number of partitions. */
+  record Outline(String id, int partitions) {}
+
+  static Map<String, Outline> outline(Admin admin, List<String> topics, Duration timeout)
+      throws ExecutionException, InterruptedException {
+    var described =
+        admin
+            .describeTopics(topics, new DescribeTopicsOptions().timeoutMs((int) timeout.toMillis()))
+            .topicNameValues();
+    Map<String, Outline> outlines = new HashMap<>();
+    for (String topic : topics) {
+      try {
+        TopicDescription found = Objects.requireNonNull(described.get(topic)).get();
+        outlines.put(
+            topic, new Outline(String.valueOf(found.topicId()), found.partitions().size()));
+      } catch (ExecutionException e) {
+        if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+          throw Breaks.absent(topic);
+        }
+        throw e;
+      }
+    }
+    return outlines;
+  }
+
+  static Map<String, TopicFacts> fetch(
+      Admin admin, List<String> topics, Start start, Duration timeout)
+      throws ExecutionException, InterruptedException {
+    Map<String, TopicFacts> facts = new HashMap<>();
+    for (Map.Entry<String, Outline> entry : outline(admin, topics, timeout).entrySet()) {
+      Query query = new Query(admin, entry.getKey(), entry.getValue().partitions(), timeout);
+      long[] earliest = query.offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+      long[] starts = earliest;
+      if (!(start instanceof Start.Earliest)) {
+        starts = query.offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+      }
+      if (start instanceof Start.At at) {
+        long millis = Math.max(0, at.instant().toEpochMilli());
+        long[] found =
+            query.offsets(OffsetSpec.forTimestamp(millis), IsolationLevel.READ_COMMITTED);
+        for (int i = 0; i < found.length; i++) {
+          starts[i] = found[i] < 0 ? starts[i] : found[i];
+        }
+      }
+      long[] end = query.offsets(OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+      List<Bounds> bounds = new ArrayList<>();
+      for (int i = 0; i < end.length; i++) {
+        bounds.add(new Bounds(earliest[i], end[i], starts[i]));
+      }
+      facts.put(entry.getKey(), new TopicFacts(entry.getValue().id(), bounds));
+    }
+    return facts;
+  }
+
+  private record Query(Admin admin, String topic, int partitions, Duration timeout) {
+    long[] offsets(OffsetSpec spec, IsolationLevel isolation)
+        throws ExecutionException, InterruptedException {
+      Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+      for (int i = 0; i < partitions; i++) {
+        request.put(new TopicPartition(topic, i), spec);
+      }
+      long[] offsets = new long[partitions];
+      admin
+          .listOffsets(
+              request, new ListOffsetsOptions(isolation).timeoutMs((int) timeout.toMillis()))
+          .all()
+          .get()
+          .forEach((partition, found) -> offsets[partition.partition()] = found.offset());
+      return offsets;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.kafka.KafkaAccess;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Reads and decodes the committed records of Kafka topics, with a watermark for each partition.
+ *
+ * <p>After the records of each fetch comes a {@link Reading.Report} of their offsets and counts,
+ * and no checkpoint barrier ever parts the two. The source never skips a record silently: when
+ * offsets have expired, or a topic was made again, it stops with a {@link SourceStoppedException}.
+ *
+ * <pre>{@code
+ * DataStream<Reading> readings =
+ *     TopicSource.builder(kafka, List.of("orders"), new JsonFormat(shape, guard))
+ *         .build()
+ *         .addTo(environment, "orders-source");
+ * }</pre>
+ */
+public final class TopicSource {
+
+  /** Each reader's gauge of the records that it has read since it started. */
+  public static final String READ_METRIC = "recordsRead";
+
+  /** Each reader's gauge of the offsets that are left to read; Flink's standard name. */
+  public static final String LAG_METRIC = "pendingRecords";
+
+  /**
+   * Each reader's gauge of how many of its partitions have yet to reach their {@link
+   * TopicSourceBuilder#pauseAt} offset; -1 until it has been given its partitions.
+   */
+  public static final String BEHIND_METRIC = "partitionsBehind";
+
+  private final SourceSettings settings;
+
+  TopicSource(SourceSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Starts on a source. */
+  public static TopicSourceBuilder builder(
+      KafkaAccess kafka, List<String> topics, RecordFormat format) {
+    return new TopicSourceBuilder(kafka, topics, format);
+  }
+
+  /** Adds the source to a job, as an operator with this uid. Rows carry their event time. */
+  public SingleOutputStreamOperator<Reading> addTo(
+      StreamExecutionEnvironment environment, String uid) {
+    return environment
+        .fromSource(
+            new FlinkSource(settings),
+            // The readers emit the watermarks: only they know which partitions have a backlog.
+            WatermarkStrategy.noWatermarks(),
+            "Kafka",
+            ReadingCodec.readings(settings.format().rowType()))
+        .uid(uid);
+  }
+}

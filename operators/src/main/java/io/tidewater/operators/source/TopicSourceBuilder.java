@@ -1,0 +1,103 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a {@link TopicSource}. */
+public final class TopicSourceBuilder {
+  private final KafkaAccess kafka;
+  private final List<String> topics;
+  private final RecordFormat format;
+  private WatermarkPolicy watermarks =
+      new WatermarkPolicy(Duration.ofSeconds(20), Duration.ofMinutes(1));
+  private ResumePoint.Lookup resume = () -> ResumePoint.NONE;
+  private Start start = new Start.Earliest();
+  private boolean orderedByOffset;
+  private boolean skipsMissing;
+  private @Nullable String group;
+  private @Nullable Map<TopicPartition, Long> pauseAt;
+  private Duration discoveryInterval = Duration.ofSeconds(10);
+
+  TopicSourceBuilder(KafkaAccess kafka, List<String> topics, RecordFormat format) {
+    if (topics.isEmpty()) {
+      throw new IllegalArgumentException("Name at least one topic");
+    }
+    this.kafka = kafka;
+    this.topics = topics.stream().distinct().toList();
+    this.format = format;
+  }
+
+  /** Default: 20 seconds out of order, and idle after a minute. */
+  public TopicSourceBuilder watermarks(WatermarkPolicy policy) {
+    this.watermarks = policy;
+    return this;
+  }
+
+  /** Where the output stands, so that the job can do without Flink's state. Default: nowhere. */
+  public TopicSourceBuilder resumeFrom(ResumePoint.Lookup lookup) {
+    this.resume = lookup;
+    return this;
+  }
+
+  /** Used only with nothing to resume from. Default: the earliest record. */
+  public TopicSourceBuilder start(Start where) {
+    this.start = where;
+    return this;
+  }
+
+  /** Declares that offsets alone order a key's records, so that a new partition is a break. */
+  public TopicSourceBuilder orderedByOffset() {
+    this.orderedByOffset = true;
+    return this;
+  }
+
+  /** Goes on past expired offsets and, at the start, past the other breaks, instead of stopping. */
+  public TopicSourceBuilder skipMissing() {
+    this.skipsMissing = true;
+    return this;
+  }
+
+  /** A consumer group to commit offsets to, for lag monitors. It is never resumed from. */
+  public TopicSourceBuilder reportTo(String consumerGroup) {
+    this.group = consumerGroup;
+    return this;
+  }
+
+  /**
+   * Reads up to these offsets, and nothing of other partitions. The source then waits and does not
+   * end, so that event time stays where the data put it: see {@link TopicSource#BEHIND_METRIC}.
+   */
+  public TopicSourceBuilder pauseAt(Map<TopicPartition, Long> offsets) {
+    this.pauseAt = Map.copyOf(offsets);
+    return this;
+  }
+
+  /** How often to look for new partitions. Default: 10 seconds. */
+  public TopicSourceBuilder discoveryInterval(Duration interval) {
+    if (interval.toMillis() <= 0) {
+      throw new IllegalArgumentException("The discovery interval must be positive: " + interval);
+    }
+    this.discoveryInterval = interval;
+    return this;
+  }
+
+  /** Makes the source, without contacting Kafka. */
+  public TopicSource build() {
+    return new TopicSource(
+        new SourceSettings(
+            kafka,
+            topics,
+            format,
+            watermarks,
+            new SourceSettings.Continuity(resume, start, orderedByOffset, skipsMissing),
+            group,
+            pauseAt,
+            discoveryInterval));
+  }
+}
