@@ -1,0 +1,302 @@
+package io.tidewater.sinks.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.TestTables;
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.simulation.Outsider.StoredRow;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Two jobs and another engine take random turns at one table, and every snapshot is checked. */
+final class Simulation {
+  private static final TableIdentifier NAME = TableIdentifier.of("db", "events");
+  private static final TableIdentifier TOMBSTONES = Tombstones.tableFor(NAME);
+  private static final int EVENTS = 330;
+  private static final int STEPS = 230;
+
+  enum Shape {
+    UNPARTITIONED,
+    /** Keys move between partitions. */
+    BY_DAY,
+    /** Buckets decide which writer owns a key. */
+    BY_BUCKET,
+    /** Keys stay in their partition, which leaves the index when it goes cold. */
+    BY_KEY_COLUMN,
+    /** No key. */
+    APPEND;
+
+    PartitionSpec spec() {
+      PartitionSpec.Builder spec = PartitionSpec.builderFor(Event.SCHEMA);
+      return switch (this) {
+        case UNPARTITIONED -> spec.build();
+        case BY_DAY, APPEND -> spec.identity("day").build();
+        case BY_BUCKET -> spec.bucket("id", 3).build();
+        case BY_KEY_COLUMN -> spec.identity("region").build();
+      };
+    }
+  }
+
+  final Oracle oracle = new Oracle();
+  final Path scratch;
+  private final Random random;
+  private final Shape shape;
+  private final Map<String, Integer> counts;
+  private final InMemoryCatalog catalog = new InMemoryCatalog();
+  private final List<SimulatedJob> jobs = new ArrayList<>();
+  private boolean calm;
+  private boolean rolledBack;
+  private int depth;
+
+  Simulation(long seed, Shape shape, int formatVersion, Path scratch, Map<String, Integer> counts) {
+    this.random = new Random(seed);
+    this.shape = shape;
+    this.scratch = scratch;
+    this.counts = counts;
+    catalog.initialize("simulation", Map.of());
+    catalog.createNamespace(Namespace.of("db"));
+    Map<String, String> properties =
+        Map.of("format-version", "" + formatVersion, "commit.manifest.min-count-to-merge", "6");
+    Table table = catalog.createTable(NAME, Event.SCHEMA, shape.spec(), properties);
+    List<String> key = shape == Shape.APPEND ? List.of() : List.of("region", "id");
+    List<String> order = shape == Shape.APPEND ? List.of() : List.of("version");
+    Map<String, List<Event>> logs = logs();
+    for (String job : List.of("live", "repair")) {
+      Layout layout = Layout.of(table, NAME.toString(), job, table.schema(), key, order);
+      if (layout.isKeyed() && jobs.isEmpty()) {
+        catalog.createTable(
+            TOMBSTONES, Tombstones.newSchema(layout), PartitionSpec.unpartitioned(), properties);
+      }
+      jobs.add(new SimulatedJob(this, layout, logs.get(job), random));
+    }
+  }
+
+  void run() {
+    try {
+      for (int step = 0; step < STEPS; step++) {
+        step();
+      }
+      calm = true;
+      jobs.forEach(SimulatedJob::finish);
+      if (shape != Shape.APPEND) {
+        Map<Event.Key, Long> stored = new HashMap<>();
+        for (Record row : TestTables.rows(catalog.loadTable(TOMBSTONES))) {
+          Event.Key key = new Event.Key(row.get(0, String.class), row.get(1, Long.class));
+          stored.merge(key, row.get(2, Long.class), Math::max);
+        }
+        assertThat(stored).isEqualTo(oracle.tombstones());
+      }
+    } finally {
+      jobs.forEach(SimulatedJob::close);
+    }
+  }
+
+  Table table() {
+    return catalog.loadTable(NAME);
+  }
+
+  Tables tables(Runnable beforeRefresh, Consumer<Runnable> main, Consumer<Runnable> tombstones) {
+    return new Tables(
+        WatchedOperations.watch(table(), beforeRefresh, main),
+        shape == Shape.APPEND
+            ? null
+            : WatchedOperations.watch(catalog.loadTable(TOMBSTONES), beforeRefresh, tombstones));
+  }
+
+  boolean chance(int oneIn) {
+    return !calm && random.nextInt(oneIn) == 0;
+  }
+
+  void count(String what) {
+    counts.merge(what, 1, Integer::sum);
+  }
+
+  /** Lets everyone take a few turns in the middle of someone's commit. */
+  void interleave() {
+    if (depth < 2) {
+      depth++;
+      for (int turns = 1 + random.nextInt(4); turns > 0; turns--) {
+        step();
+      }
+      depth--;
+    }
+  }
+
+  void jobCommitted(SimulatedJob job, Batch batch) {
+    count("commits");
+    rolledBack = false;
+    String name = job.layout.job();
+    Table table = table();
+    long to = SimulatedJob.offsetIn(TableProgress.of(table, name));
+    long judgedAt =
+        batch.parts().stream()
+            .filter(part -> part.bases() != null)
+            .mapToLong(part -> part.bases().rows().sequence())
+            .min()
+            .orElse(Long.MAX_VALUE);
+    List<Event> events = job.log.subList((int) oracle.offset(name), (int) to);
+    oracle.jobCommitted(table.currentSnapshot().snapshotId(), name, events, judgedAt, rows(table));
+    assertThat(table.currentSnapshot().summary()).containsEntry("total-equality-deletes", "0");
+    checkProgress(table);
+  }
+
+  private void step() {
+    if (random.nextInt(100) < 84) {
+      jobs.get(random.nextInt(jobs.size())).step();
+      return;
+    }
+    try {
+      actFromOutside(table(), random.nextInt(100));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void actFromOutside(Table table, int choice) throws IOException {
+    if (table.currentSnapshot() == null) {
+      return;
+    }
+    Outsider outsider = new Outsider(table, random);
+    if (choice < 32) {
+      if (outsider.compact()) {
+        count("compactions");
+        outsiderCommitted(table, List.of(), List.of());
+      }
+    } else if (choice < 76) {
+      change(table, outsider, outsider.pickRows());
+    } else if (choice < 82) {
+      rollBack(table);
+    } else if (choice < 88) {
+      expire(table);
+    } else if (choice < 92) {
+      count("changes of partitioning");
+      boolean byDay = table.spec().fields().stream().anyMatch(field -> field.name().equals("day"));
+      (byDay ? table.updateSpec().removeField("day") : table.updateSpec().addField("day")).commit();
+    } else if (shape != Shape.APPEND
+        && new Outsider(catalog.loadTable(TOMBSTONES), random).compact()) {
+      count("compactions of tombstones");
+    }
+  }
+
+  private void change(Table table, Outsider outsider, List<StoredRow> stored) throws IOException {
+    if (stored.isEmpty()) {
+      return;
+    }
+    List<Event> rows = stored.stream().map(row -> Event.of(row.record())).toList();
+    if (random.nextBoolean()) {
+      count("outside deletes");
+      outsider.replace(stored, List.of());
+      outsiderCommitted(table, rows, List.of());
+    } else {
+      count("outside updates");
+      outsider.replace(
+          stored,
+          stored.stream()
+              .map(row -> row.record().copy("value", Event.of(row.record()).edited().value()))
+              .toList());
+      outsiderCommitted(table, List.of(), rows);
+    }
+  }
+
+  private void expire(Table table) {
+    // Between a rollback and the next job's commit, only the snapshots know the true progress.
+    if (!rolledBack) {
+      count("expiries");
+      table
+          .expireSnapshots()
+          .expireOlderThan(Long.MAX_VALUE)
+          .retainLast(1 + random.nextInt(3))
+          .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+          .commit();
+      checkProgress(table);
+    }
+  }
+
+  private void rollBack(Table table) {
+    List<Long> history = SnapshotUtil.currentAncestorIds(table);
+    if (history.size() < 2) {
+      return;
+    }
+    long target = history.get(1 + random.nextInt(Math.min(4, history.size() - 1)));
+    table.manageSnapshots().rollbackTo(target).commit();
+    try {
+      TableProgress.of(table, "live");
+    } catch (TableConflictException progressHasExpired) {
+      table.manageSnapshots().setCurrentSnapshot(history.get(0)).commit();
+      return;
+    }
+    count("rollbacks");
+    rolledBack = true;
+    jobs.forEach(SimulatedJob::noteRollback);
+    oracle.rolledBack(target, rows(table));
+    checkProgress(table);
+  }
+
+  private void outsiderCommitted(Table table, List<Event> deleted, List<Event> edited) {
+    Snapshot snapshot = table.currentSnapshot();
+    oracle.outsiderCommitted(
+        snapshot.snapshotId(), snapshot.sequenceNumber(), deleted, edited, rows(table));
+  }
+
+  private void checkProgress(Table table) {
+    for (SimulatedJob job : jobs) {
+      Progress progress = TableProgress.of(table, job.layout.job());
+      assertThat(SimulatedJob.offsetIn(progress)).isEqualTo(oracle.offset(job.layout.job()));
+      assertThat(progress.counts().getOrDefault("read", 0L))
+          .isEqualTo(SimulatedJob.offsetIn(progress));
+    }
+  }
+
+  private static List<Event> rows(Table table) {
+    return TestTables.rows(table).stream().map(Event::of).toList();
+  }
+
+  /** Each job's events, out of order, and some of them twice or in both logs. */
+  private Map<String, List<Event>> logs() {
+    List<Event> events = new ArrayList<>();
+    for (int version = 0; version < EVENTS; version++) {
+      boolean keyed = shape != Shape.APPEND;
+      Event.Key key = new Event.Key("r" + random.nextInt(3), keyed ? random.nextInt(8) : version);
+      events.add(
+          new Event(
+              key, version, random.nextInt(3), "v" + version, keyed && random.nextInt(6) == 0));
+    }
+    for (int i = 0; i < events.size(); i++) {
+      if (random.nextBoolean()) {
+        Collections.swap(events, i, Math.min(events.size() - 1, i + random.nextInt(60)));
+      }
+    }
+    Map<String, List<Event>> logs = Map.of("live", new ArrayList<>(), "repair", new ArrayList<>());
+    for (int i = 0; i < events.size(); i++) {
+      logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(i));
+      if (shape != Shape.APPEND && random.nextInt(3) == 0) {
+        logs.get(random.nextBoolean() ? "live" : "repair")
+            .add(events.get(Math.max(0, i - random.nextInt(30))));
+      }
+    }
+    return logs;
+  }
+}

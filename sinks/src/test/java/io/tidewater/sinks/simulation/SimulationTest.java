@@ -1,0 +1,62 @@
+package io.tidewater.sinks.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.simulation.Simulation.Shape;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Run more with {@code -Dseeds=500}, or replay one with {@code -Dseed=17 -Dseeds=1}. */
+class SimulationTest {
+  private static final long FIRST_SEED = Long.getLong("seed", 0);
+  private static final long SEEDS = Long.getLong("seeds", 20);
+  private static final List<Shape> SHAPES = List.of(Shape.values());
+  private static final Map<String, Integer> COUNTS = new ConcurrentSkipListMap<>();
+
+  static LongStream seeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS);
+  }
+
+  // Iceberg spends half of a small commit asleep, waiting for its thread pools.
+  @Execution(ExecutionMode.CONCURRENT)
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void everySnapshotAgreesWithTheOracle(long seed, @TempDir Path scratch) {
+    Shape shape = SHAPES.get((int) (seed % SHAPES.size()));
+    int formatVersion = 2 + (int) (seed % 2);
+    try {
+      new Simulation(seed, shape, formatVersion, scratch, COUNTS).run();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "Seed %d (%s, format %d) failed".formatted(seed, shape, formatVersion), e);
+    }
+  }
+
+  @AfterAll
+  static void everyFaultOccurred() {
+    System.out.printf("Simulated %d seeds from %d: %s%n", SEEDS, FIRST_SEED, COUNTS);
+    if (SEEDS >= 20) {
+      assertThat(COUNTS)
+          .containsKeys(
+              "crashes",
+              "unknown outcomes",
+              "compactions",
+              "compactions of tombstones",
+              "outside deletes",
+              "outside updates",
+              "rollbacks",
+              "stops after a rollback",
+              "expiries",
+              "changes of partitioning");
+    }
+  }
+}

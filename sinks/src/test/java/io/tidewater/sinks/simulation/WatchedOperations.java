@@ -1,0 +1,52 @@
+package io.tidewater.sinks.simulation;
+
+import io.tidewater.sinks.internal.Tables;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/** Lets a test act, or fail, around each call to the catalog. */
+record WatchedOperations(
+    TableOperations real, Runnable beforeRefresh, Consumer<Runnable> aroundCommit)
+    implements TableOperations {
+
+  static Table watch(Table table, Runnable beforeRefresh, Consumer<Runnable> aroundCommit) {
+    return new BaseTable(
+        new WatchedOperations(Tables.operations(table), beforeRefresh, aroundCommit), table.name());
+  }
+
+  @Override
+  public TableMetadata current() {
+    return real.current();
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    beforeRefresh.run();
+    return real.refresh();
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    aroundCommit.accept(() -> real.commit(base, metadata));
+  }
+
+  @Override
+  public FileIO io() {
+    return real.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return real.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return real.locationProvider();
+  }
+}
