@@ -6,6 +6,7 @@ import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.jobs.pipeline.InvalidPipelineException;
 import io.tidewater.jobs.table.TableMismatchException;
 import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.sinks.TableConflictException;
 import org.slf4j.LoggerFactory;
 
 /** Turns what a command throws into a message and an exit code. Stack traces go to the log. */
@@ -24,7 +25,9 @@ final class Failures {
     if (failure instanceof CommandException known) {
       return tell(failure, known.exitCode(), invocation);
     }
-    if (failure instanceof TopicException || failure instanceof TableMismatchException) {
+    if (failure instanceof TopicException
+        || failure instanceof TableMismatchException
+        || failure instanceof TableConflictException) {
       return tell(failure, ExitCode.FAILED, invocation);
     }
     invocation.terminal().note("Failed: " + summary(failure));

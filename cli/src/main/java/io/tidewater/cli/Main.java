@@ -31,6 +31,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CheckCommand.class,
       BrokerCommand.class,
       ProduceCommand.class,
+      RunCommand.class,
+      StatusCommand.class,
       ScanCommand.class,
       PeekCommand.class
     })

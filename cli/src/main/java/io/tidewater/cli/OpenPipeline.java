@@ -4,6 +4,7 @@ import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.reach.Reach;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -24,6 +25,7 @@ final class OpenPipeline {
   private final Invocation invocation;
   private final Reach reach = new Reach(Reach.PATIENCE);
   private final boolean localCatalog;
+  private final boolean embeddedBroker;
   private Pipeline pipeline;
   private @Nullable KafkaAccess kafka;
   private @Nullable OpenCatalog catalog;
@@ -31,6 +33,7 @@ final class OpenPipeline {
   OpenPipeline(Pipeline fromFile, Invocation invocation) {
     Home home = invocation.home();
     this.invocation = invocation;
+    this.embeddedBroker = fromFile.source().brokers().isEmpty();
     this.localCatalog = fromFile.catalog().isEmpty();
     this.pipeline = localCatalog ? fromFile.withCatalog(home.catalog()) : fromFile;
   }
@@ -46,7 +49,7 @@ final class OpenPipeline {
    */
   KafkaAccess brokerFor(Stay stay) throws IOException, InterruptedException {
     if (kafka == null) {
-      if (pipeline.source().brokers().isEmpty()) {
+      if (embeddedBroker) {
         pipeline = pipeline.withBrokers(invocation.embeddedBroker(stay));
       }
       var access = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
@@ -76,6 +79,15 @@ final class OpenPipeline {
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     }
+  }
+
+  boolean hasEmbeddedBroker() {
+    return embeddedBroker;
+  }
+
+  /** Fails if the table exists and differs from the file. Changes nothing. */
+  void requireTableToFit() throws InterruptedException {
+    TableSetup.plan(pipeline, catalog()).requireFit();
   }
 
   /** Fails if another command on this home runs the pipeline, and keeps others from starting. */

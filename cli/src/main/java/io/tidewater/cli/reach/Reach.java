@@ -84,7 +84,8 @@ public final class Reach {
         });
   }
 
-  private static String address(Map<String, String> properties) {
+  /** Where a catalog is, without credentials. */
+  public static String address(Map<String, String> properties) {
     String address =
         properties.getOrDefault(
             CatalogProperties.URI,

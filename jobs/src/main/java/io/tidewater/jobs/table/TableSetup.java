@@ -98,6 +98,14 @@ public final class TableSetup {
     }
   }
 
+  /** Throws the {@link TableMismatchException} that {@link #apply} would, and changes nothing. */
+  public void requireFit() {
+    List<String> found = differences();
+    if (!found.isEmpty()) {
+      throw new TableMismatchException(pipeline.table().name(), found);
+    }
+  }
+
   private Optional<Table> load() {
     try {
       return Optional.of(catalog.loadTable(newTable.identifier()));

@@ -1,0 +1,141 @@
+package io.tidewater.cli.run;
+
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.LiveJob;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One job on a Flink cluster in this process. Closing it ends both, and keeps the checkpoints. */
+public final class EmbeddedJob implements AutoCloseable {
+  private static final long CLOSE_SECONDS = 15;
+
+  /**
+   * How a job starts.
+   *
+   * @param state a checkpoint or savepoint to restore
+   * @param parallelism null for the pipeline file's, or 1
+   */
+  public record Launch(@Nullable Path state, @Nullable Integer parallelism) {}
+
+  private final MiniCluster cluster;
+  private final Gauges gauges;
+  private final JobID id;
+  private final int parallelism;
+  private final Path run;
+  private CompletableFuture<JobResult> result = new CompletableFuture<>();
+
+  private EmbeddedJob(Configuration settings, JobGraph graph, Path run) {
+    this.run = run;
+    this.id = graph.getJobID();
+    this.parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
+    this.gauges = Gauges.attachTo(settings);
+    this.cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(settings)
+                .setCommonBindAddress(ClusterSettings.LOOPBACK)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(parallelism)
+                .build());
+  }
+
+  /** Starts the cluster and submits the job. */
+  public static EmbeddedJob start(
+      Pipeline pipeline, LiveJob job, Workspace workspace, Launch launch) throws Exception {
+    Path run = workspace.newRun();
+    Configuration settings =
+        ClusterSettings.of(pipeline, launch.parallelism, run, workspace.scratch());
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
+    job.addTo(environment);
+    JobGraph graph = environment.getStreamGraph().getJobGraph();
+    if (launch.state != null) {
+      graph.setSavepointRestoreSettings(
+          SavepointRestoreSettings.forPath(ClusterSettings.uri(launch.state)));
+    }
+    EmbeddedJob embedded = new EmbeddedJob(settings, graph, run);
+    try {
+      embedded.cluster.start();
+      embedded.cluster.submitJob(graph).get();
+      embedded.result = embedded.cluster.requestJobResult(embedded.id);
+    } catch (Exception e) {
+      embedded.close();
+      throw e;
+    }
+    return embedded;
+  }
+
+  Gauges gauges() {
+    return gauges;
+  }
+
+  int parallelism() {
+    return parallelism;
+  }
+
+  /** Completes when the job has ended for good. */
+  CompletableFuture<JobResult> result() {
+    return result;
+  }
+
+  /**
+   * What the job is doing.
+   *
+   * @param isRunning whether every task has finished starting
+   * @param lastFailure why it last restarted
+   */
+  record Health(boolean isRunning, Optional<ErrorInfo> lastFailure) {}
+
+  Health health() throws InterruptedException {
+    AccessExecutionGraph graph;
+    try {
+      graph = cluster.getExecutionGraph(id).get();
+    } catch (ExecutionException e) {
+      throw CommandException.failed("The embedded Flink cluster does not answer.", e);
+    }
+    boolean isRunning = graph.getState() == JobStatus.RUNNING;
+    for (var task : graph.getAllExecutionVertices()) {
+      isRunning &= task.getExecutionState() == ExecutionState.RUNNING;
+    }
+    boolean goesOn =
+        graph.getState() == JobStatus.RUNNING || graph.getState() == JobStatus.RESTARTING;
+    return new Health(isRunning, Optional.ofNullable(goesOn ? graph.getFailureInfo() : null));
+  }
+
+  /** Commits what has been read and ends the job, leaving event time where it is. */
+  CompletableFuture<String> stopWithSavepoint() {
+    return cluster.stopWithSavepoint(
+        id, ClusterSettings.uri(run), false, SavepointFormatType.NATIVE);
+  }
+
+  @Override
+  public void close() {
+    try (gauges) {
+      cluster.closeAsync().get(CLOSE_SECONDS, TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LoggerFactory.getLogger(EmbeddedJob.class).warn("The cluster did not close", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

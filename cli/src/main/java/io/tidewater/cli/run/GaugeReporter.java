@@ -1,0 +1,40 @@
+package io.tidewater.cli.run;
+
+import java.util.Properties;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/** Fills {@link Gauges}. Public only because Flink finds it as a service. */
+public final class GaugeReporter implements MetricReporterFactory {
+
+  @Override
+  public MetricReporter createMetricReporter(Properties properties) {
+    Gauges gauges = Gauges.withId(properties.getProperty(Gauges.ID, ""));
+    return new MetricReporter() {
+      @Override
+      public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+        String operator = group.getAllVariables().get("<operator_name>");
+        if (operator != null && metric instanceof Gauge<?> gauge) {
+          gauges.add(gauge, operator, name);
+        }
+      }
+
+      @Override
+      public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+        if (metric instanceof Gauge<?> gauge) {
+          gauges.remove(gauge);
+        }
+      }
+
+      @Override
+      public void open(MetricConfig config) {}
+
+      @Override
+      public void close() {}
+    };
+  }
+}

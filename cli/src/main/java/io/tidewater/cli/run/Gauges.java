@@ -1,0 +1,58 @@
+package io.tidewater.cli.run;
+
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.Gauge;
+
+/** The gauges of the job on one embedded cluster. Flink's own way to them lags by seconds. */
+final class Gauges implements AutoCloseable {
+  static final String ID = "id";
+  private static final String REPORTER = "metrics.reporter.terminal.";
+  private static final Map<String, Gauges> OPEN = new ConcurrentHashMap<>();
+
+  private record Name(String operator, String metric) {}
+
+  private final String id = UUID.randomUUID().toString();
+  private final Map<Gauge<?>, Name> gauges = new ConcurrentHashMap<>();
+
+  /** Makes the cluster with these settings report here. */
+  static Gauges attachTo(Configuration settings) {
+    Gauges gauges = new Gauges();
+    OPEN.put(gauges.id, gauges);
+    settings.setString(REPORTER + "factory.class", GaugeReporter.class.getName());
+    settings.setString(REPORTER + ID, gauges.id);
+    String listed = settings.getString("metrics.reporters", "");
+    if (!listed.isBlank()) {
+      settings.setString("metrics.reporters", listed + ",terminal");
+    }
+    return gauges;
+  }
+
+  static Gauges withId(String id) {
+    return OPEN.getOrDefault(id, new Gauges());
+  }
+
+  void add(Gauge<?> gauge, String operator, String metric) {
+    gauges.put(gauge, new Name(operator, metric));
+  }
+
+  void remove(Gauge<?> gauge) {
+    gauges.remove(gauge);
+  }
+
+  /** The metric's value in each task of the operators whose name ends like this. */
+  LongStream values(String operator, String metric) {
+    return gauges.entrySet().stream()
+        .filter(entry -> entry.getValue().metric.equals(metric))
+        .filter(entry -> entry.getValue().operator.endsWith(operator))
+        .mapToLong(entry -> ((Number) entry.getKey().getValue()).longValue());
+  }
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+}

@@ -1,0 +1,75 @@
+package io.tidewater.cli.run;
+
+import io.tidewater.cli.reach.Reach;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.TableSink;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.common.KafkaFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A running job waits in silence for a broker or a catalog that has gone. This says so. */
+final class OutageWatch implements AutoCloseable {
+  private static final Duration BETWEEN_PROBES = Duration.ofSeconds(5);
+
+  private final Pipeline pipeline;
+  private final Gauges gauges;
+  private final Terminal terminal;
+  private final Path log;
+  private final Admin admin;
+  private @Nullable KafkaFuture<String> probe;
+  private long probedAt = System.nanoTime();
+  private boolean brokerIsOut;
+  private boolean catalogIsOut;
+
+  OutageWatch(Pipeline pipeline, Gauges gauges, Terminal terminal, Path log) {
+    this.pipeline = pipeline;
+    this.gauges = gauges;
+    this.terminal = terminal;
+    this.log = log;
+    this.admin =
+        new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties()).admin();
+  }
+
+  void look() {
+    lookAtBroker();
+    long waited = gauges.values("", TableSink.COMMIT_WAIT_METRIC).max().orElse(0);
+    boolean isOut = waited >= Reach.PATIENCE.toMillis();
+    if (isOut != catalogIsOut) {
+      catalogIsOut = isOut;
+      terminal.note(
+          isOut
+              ? "A commit through the catalog at %s has not succeeded in %s seconds. Still trying; see %s"
+                  .formatted(Reach.address(pipeline.catalog()), Reach.PATIENCE.toSeconds(), log)
+              : "The commit is no longer waiting.");
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  private void lookAtBroker() {
+    if (probe != null && probe.isDone()) {
+      if (probe.isCompletedExceptionally() != brokerIsOut) {
+        brokerIsOut = !brokerIsOut;
+        terminal.note(
+            (brokerIsOut
+                    ? "Cannot reach the Kafka broker at %s. Still trying."
+                    : "The Kafka broker at %s is back.")
+                .formatted(pipeline.source().brokers()));
+      }
+      probe = null;
+    }
+    if (probe == null && System.nanoTime() - probedAt >= BETWEEN_PROBES.toNanos()) {
+      probedAt = System.nanoTime();
+      var options = new DescribeClusterOptions().timeoutMs((int) Reach.PATIENCE.toMillis());
+      probe = admin.describeCluster(options).clusterId();
+    }
+  }
+}

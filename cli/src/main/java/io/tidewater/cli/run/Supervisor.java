@@ -1,0 +1,129 @@
+package io.tidewater.cli.run;
+
+import io.tidewater.cli.terminal.Secrets;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.source.TopicSource;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.jspecify.annotations.Nullable;
+
+/** Watches an embedded job, keeps the user told, and stops the job when its time has come. */
+public final class Supervisor {
+  private static final Duration TICK = Duration.ofMillis(50);
+  private static final Duration BETWEEN_HEALTH_CHECKS = Duration.ofSeconds(1);
+
+  /** For how long, after Ctrl-C, the job may try to commit what it has read. */
+  private static final Duration LAST_COMMIT = Duration.ofSeconds(45);
+
+  /** When a job stops, apart from Ctrl-C. */
+  public enum Until {
+    CAUGHT_UP,
+    STOPPED
+  }
+
+  /** How a job ended that did not fail. */
+  public enum Ending {
+    CAUGHT_UP,
+    /** By Ctrl-C, with all that it had read committed. */
+    STOPPED,
+    /** By Ctrl-C, when it could not commit. The next run reads those records again. */
+    ABANDONED
+  }
+
+  private final EmbeddedJob job;
+  private final Pipeline pipeline;
+  private final Terminal terminal;
+  private final Path log;
+  private long lastFailureShown;
+  private long healthCheckedAt = System.nanoTime();
+  private boolean isRunning;
+  private @Nullable CompletableFuture<String> stopping;
+  private boolean stoppingCaughtUp;
+
+  /** For a job that has been submitted. */
+  public Supervisor(EmbeddedJob job, Pipeline pipeline, Terminal terminal, Path log) {
+    this.job = job;
+    this.pipeline = pipeline;
+    this.terminal = terminal;
+    this.log = log;
+  }
+
+  /** Returns when the job has ended; throws a {@code CommandException} if it failed. */
+  public Ending watch(Until until, CompletableFuture<Void> stopRequested)
+      throws InterruptedException {
+    ProgressLines progress = new ProgressLines(job.gauges(), terminal);
+    Long giveUpAt = null;
+    try (OutageWatch outages = new OutageWatch(pipeline, job.gauges(), terminal, log)) {
+      while (!hasEnded()) {
+        if (stopRequested.isDone() && giveUpAt == null) {
+          terminal.note("Stopping. Ctrl-C again ends it at once, which also loses nothing.");
+          giveUpAt = System.nanoTime() + LAST_COMMIT.toNanos();
+        }
+        boolean caughtUp = until == Until.CAUGHT_UP && isCaughtUp();
+        boolean shouldStop = caughtUp || giveUpAt != null;
+        checkHealth(shouldStop);
+        if (stopping != null && stopping.isCompletedExceptionally()) {
+          stopping = null;
+        } else if (stopping == null && shouldStop && isRunning) {
+          stoppingCaughtUp = caughtUp;
+          stopping = job.stopWithSavepoint();
+        }
+        if (giveUpAt != null && (stopping == null || System.nanoTime() - giveUpAt >= 0)) {
+          return Ending.ABANDONED;
+        }
+        progress.showIfDue();
+        outages.look();
+      }
+    }
+    return stoppingCaughtUp ? Ending.CAUGHT_UP : Ending.STOPPED;
+  }
+
+  private boolean hasEnded() throws InterruptedException {
+    JobResult result;
+    try {
+      result = job.result().get(TICK.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      return false;
+    } catch (ExecutionException e) {
+      throw JobFailures.explain(e, log);
+    }
+    if (!result.isSuccess()) {
+      throw JobFailures.explain(
+          result
+              .getSerializedThrowable()
+              .map(Throwable.class::cast)
+              .orElseGet(() -> new IllegalStateException("It was cancelled.")),
+          log);
+    }
+    return true;
+  }
+
+  private boolean isCaughtUp() {
+    return job.gauges().values("", TopicSource.BEHIND_METRIC).filter(behind -> behind == 0).count()
+        == job.parallelism();
+  }
+
+  private void checkHealth(boolean now) throws InterruptedException {
+    if (!now && System.nanoTime() - healthCheckedAt < BETWEEN_HEALTH_CHECKS.toNanos()) {
+      return;
+    }
+    healthCheckedAt = System.nanoTime();
+    EmbeddedJob.Health health = job.health();
+    isRunning = health.isRunning();
+    Optional<ErrorInfo> failure = health.lastFailure();
+    if (failure.isPresent() && failure.get().getTimestamp() > lastFailureShown) {
+      lastFailureShown = failure.get().getTimestamp();
+      terminal.note(
+          Secrets.hide(
+              "Restarting after a failure: " + JobFailures.summary(failure.get().getException())));
+    }
+  }
+}
