@@ -28,11 +28,23 @@ public record Cli(Path home, Map<String, String> environment) {
     return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }
 
+  /** Starts a command on a thread of this JVM. */
+  public BackgroundCommand start(Object... args) {
+    return new BackgroundCommand(arguments(args), environment);
+  }
+
   /** Starts a command in a JVM of its own, where it can be signalled and killed. */
   public CliProcess spawn(Object... args) throws IOException {
-    List<String> command = new ArrayList<>();
+    return spawnWith(List.of(), List.of(), args);
+  }
+
+  /** The same, with options for the JVM, and under a wrapper that ends by executing the JVM. */
+  public CliProcess spawnWith(List<String> wrapper, List<String> javaOptions, Object... args)
+      throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(javaOptions);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
     command.addAll(arguments(args));
     var builder = new ProcessBuilder(command);
