@@ -9,6 +9,7 @@ import java.util.Map;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,19 @@ final class JsonValues {
       case LIST -> writeList(json, type.asListType(), (List<?>) value);
       case MAP -> writeMap(json, type.asMapType(), (Map<?, ?>) value);
       case VARIANT -> JsonVariants.write(json, ((Variant) value).value());
+      case TIMESTAMP_NANO -> JsonScalars.write(json, asTimestamp(type, value));
       default -> JsonScalars.write(json, value);
     }
+  }
+
+  /** Iceberg's reader leaves nanoseconds as a number when they come from the partition. */
+  private static Object asTimestamp(Type type, Object value) {
+    if (!(value instanceof Long nanos)) {
+      return value;
+    }
+    return ((Types.TimestampNanoType) type).shouldAdjustToUTC()
+        ? DateTimeUtil.timestamptzFromNanos(nanos)
+        : DateTimeUtil.timestampFromNanos(nanos);
   }
 
   private static void writeStruct(JsonGenerator json, Types.StructType type, StructLike struct)

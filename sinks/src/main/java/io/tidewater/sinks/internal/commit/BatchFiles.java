@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /** The files that a batch adds to a table and to its tombstone table. */
 record BatchFiles(List<DataFile> rows, List<DataFile> tombstones) {
@@ -40,7 +41,15 @@ record BatchFiles(List<DataFile> rows, List<DataFile> tombstones) {
   private static Optional<String> findMissing(List<DataFile> files, Table table) {
     return files.stream()
         .map(DataFile::location)
-        .filter(location -> !table.io().newInputFile(location).exists())
+        .filter(location -> !exists(location, table))
         .findFirst();
+  }
+
+  private static boolean exists(String location, Table table) {
+    try {
+      return table.io().newInputFile(location).exists();
+    } catch (NotFoundException e) {
+      return false;
+    }
   }
 }

@@ -87,7 +87,10 @@ public final class ColumnReader {
     List<PartitionField> fields = Objects.requireNonNull(table.specs().get(file.specId())).fields();
     for (int i = 0; i < fields.size(); i++) {
       Type type = columns.findType(fields.get(i).sourceId());
-      if (type != null && fields.get(i).transform().isIdentity()) {
+      // Iceberg cannot convert a partition value in nanoseconds, and Hive has none.
+      if (type != null
+          && type.typeId() != Type.TypeID.TIMESTAMP_NANO
+          && fields.get(i).transform().isIdentity()) {
         Object value = file.partition().get(i, Object.class);
         values.put(
             fields.get(i).sourceId(), IdentityPartitionConverters.convertConstant(type, value));

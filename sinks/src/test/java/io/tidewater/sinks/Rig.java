@@ -1,0 +1,169 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.commit.BatchChain;
+import io.tidewater.sinks.internal.commit.TableCommitter;
+import io.tidewater.sinks.internal.write.TableWriter;
+import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.TableProgress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.io.OutputFile;
+
+/**
+ * A table in memory, keyed by {@code key} and ordered by {@code version}, and jobs that write it.
+ */
+public final class Rig {
+  private static final TableIdentifier NAME = TableIdentifier.of("db", "rows");
+
+  /** The Parquet files that jobs have opened for reading. */
+  public final List<String> filesRead = new CopyOnWriteArrayList<>();
+
+  private final InMemoryCatalog catalog = new InMemoryCatalog();
+  private final Limits limits;
+
+  public Rig(Schema schema, PartitionSpec spec, Path scratch) {
+    this.limits = new Limits(scratch.toString(), 1 << 20, 4, 1);
+    catalog.initialize("test", Map.of());
+    catalog.createNamespace(Namespace.of("db"));
+    Map<String, String> v3 = Map.of("format-version", "3");
+    catalog.createTable(NAME, schema, spec, v3);
+    catalog.createTable(
+        Tombstones.tableFor(NAME),
+        Tombstones.newSchema(layout("live")),
+        PartitionSpec.unpartitioned(),
+        v3);
+  }
+
+  public Table table() {
+    return catalog.loadTable(NAME);
+  }
+
+  public Layout layout(String job) {
+    Table table = table();
+    return Layout.of(
+        table, NAME.toString(), job, table.schema(), List.of("key"), List.of("version"));
+  }
+
+  /** Starts a job with one writer and no state. */
+  public Job start(String job) {
+    return new Job(layout(job), new TableWriter.Share(0, 1));
+  }
+
+  public Job start(String job, TableWriter.Share share) {
+    return new Job(layout(job), share);
+  }
+
+  /** One writer, with its committer. */
+  public final class Job implements AutoCloseable {
+    public final TableWriter writer;
+    public final TableCommitter committer;
+    private final BatchChain chain;
+
+    private Job(Layout layout, TableWriter.Share share) {
+      writer = TableWriter.open(tables(), layout, limits, share);
+      committer = new TableCommitter(tables(), layout, limits);
+      chain = new BatchChain(layout.tableId(), TableProgress.of(table(), layout.job()), null);
+    }
+
+    public Batch cut(RowData... rows) {
+      for (RowData row : rows) {
+        if (row.getRowKind() == RowKind.DELETE) {
+          writer.delete(row);
+        } else {
+          writer.upsert(row);
+        }
+      }
+      chain.add(writer.cut(Advance.NONE));
+      return chain.cut(1, null);
+    }
+
+    public void commit(RowData... rows) {
+      committer.commit(cut(rows), TableCommitter.Origin.LIVE);
+    }
+
+    @Override
+    public void close() {
+      writer.close();
+    }
+  }
+
+  private Tables tables() {
+    return new Tables(counted(table()), counted(catalog.loadTable(Tombstones.tableFor(NAME))));
+  }
+
+  private Table counted(Table table) {
+    return new BaseTable(new Counted(Tables.operations(table), filesRead), table.name());
+  }
+
+  private record Counted(TableOperations real, List<String> filesRead)
+      implements TableOperations, FileIO {
+    @Override
+    public InputFile newInputFile(String location) {
+      if (location.endsWith(".parquet")) {
+        filesRead.add(location);
+      }
+      return real.io().newInputFile(location);
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      return real.io().newOutputFile(location);
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      real.io().deleteFile(location);
+    }
+
+    @Override
+    public FileIO io() {
+      return this;
+    }
+
+    @Override
+    public void commit(TableMetadata base, TableMetadata metadata) {
+      real.commit(base, metadata);
+    }
+
+    @Override
+    public TableMetadata refresh() {
+      return real.refresh();
+    }
+
+    @Override
+    public TableMetadata current() {
+      return real.current();
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+      return real.locationProvider();
+    }
+
+    @Override
+    public String metadataFileLocation(String fileName) {
+      return real.metadataFileLocation(fileName);
+    }
+  }
+}
