@@ -42,6 +42,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   private @Nullable Admin admin;
   private boolean planning;
+  private volatile long outputWatermark = PartitionWatermark.NONE;
 
   PartitionEnumerator(
       SourceSettings settings,
@@ -110,6 +111,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     SourceSettings.Continuity continuity = settings.continuity();
     // The output first: read later, it could be past the ends that the brokers gave.
     ResumePoint output = continuity.resume().find();
+    outputWatermark = output.watermark();
     return StartPlanner.plan(
         continuity,
         state,
@@ -185,7 +187,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
       share.computeIfPresent(split.splitId(), (id, planned) -> planned.furthest(split));
     }
     context.sendEventToSourceReader(
-        reader, new Messages.Assigned(starts(), Set.copyOf(share.keySet())));
+        reader, new Messages.Assigned(starts(), Set.copyOf(share.keySet()), outputWatermark));
     if (!share.isEmpty()) {
       context.assignSplits(new SplitsAssignment<>(Map.of(reader, List.copyOf(share.values()))));
     }

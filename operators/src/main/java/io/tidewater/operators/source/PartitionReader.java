@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.watermarks.PartitionWatermark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -30,6 +32,8 @@ final class PartitionReader
   private final List<PartitionSplit> restored = new ArrayList<>();
 
   private final List<String> outputsToRelease = new ArrayList<>();
+  private final List<PartitionState> unannounced = new ArrayList<>();
+  private long outputWatermark = PartitionWatermark.NONE;
   private boolean started;
   private boolean justAssigned;
   private volatile int assignedCount = -1;
@@ -77,6 +81,7 @@ final class PartitionReader
   public void handleSourceEvents(SourceEvent event) {
     Messages.Assigned assigned = (Messages.Assigned) event;
     emitter.reportNext(assigned.starts());
+    outputWatermark = assigned.watermark();
     restored.stream()
         .map(PartitionSplit::splitId)
         .filter(id -> !assigned.splitIds().contains(id))
@@ -98,6 +103,9 @@ final class PartitionReader
       if (assignedCount == 0) {
         output.markIdle();
       }
+    }
+    if (!unannounced.isEmpty()) {
+      announceWatermarks(output);
     }
     return super.pollNext(output);
   }
@@ -128,6 +136,7 @@ final class PartitionReader
   protected PartitionState initializedState(PartitionSplit split) {
     PartitionState state = new PartitionState(split, settings);
     partitions.add(state);
+    unannounced.add(state);
     return state;
   }
 
@@ -140,6 +149,19 @@ final class PartitionReader
   protected void onSplitFinished(Map<String, PartitionState> finished) {
     throw new IllegalStateException(
         "A partition has no end, but these finished: " + finished.keySet());
+  }
+
+  /** Flink forgets its watermark in a restart, and would take the first records to be on time. */
+  private void announceWatermarks(ReaderOutput<Reading> output) {
+    for (PartitionState partition : unannounced) {
+      long reached = Math.max(outputWatermark, partition.start.watermark());
+      if (reached != PartitionWatermark.NONE) {
+        output
+            .createOutputForSplit(partition.start.splitId())
+            .emitWatermark(new Watermark(reached - 1));
+      }
+    }
+    unannounced.clear();
   }
 
   private long partitionsBehind() {

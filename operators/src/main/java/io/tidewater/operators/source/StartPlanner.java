@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.source.SourceSettings.Continuity;
 import io.tidewater.operators.source.TopicFacts.Bounds;
+import io.tidewater.watermarks.PartitionWatermark;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,14 +13,12 @@ import java.util.TreeMap;
 /** Works out where each partition is read from, given Flink's state, the output and the brokers. */
 final class StartPlanner {
   private final Continuity continuity;
-  private final long watermark;
   private final Map<String, Map<Integer, PartitionSplit>> known = new HashMap<>();
   private final List<String> breaks = new ArrayList<>();
   private int nextEpoch;
 
-  private StartPlanner(Continuity continuity, ResumePoint output) {
+  private StartPlanner(Continuity continuity) {
     this.continuity = continuity;
-    this.watermark = output.watermark();
   }
 
   /**
@@ -32,30 +31,36 @@ final class StartPlanner {
       Collection<PartitionSplit> restored,
       ResumePoint output,
       Map<String, TopicFacts> topics) {
-    StartPlanner planner = new StartPlanner(continuity, output);
+    StartPlanner planner = new StartPlanner(continuity);
     restored.forEach(planner::learn);
     output
         .topics()
-        .forEach(
-            (name, topic) ->
-                topic
-                    .offsets()
-                    .forEach(
-                        (partition, offset) ->
-                            planner.learn(
-                                new PartitionSplit(
-                                    name,
-                                    topic.id(),
-                                    topic.epoch(),
-                                    partition,
-                                    offset,
-                                    output.watermark()))));
+        .forEach((name, topic) -> planner.learnFromOutput(name, topic, output.watermark()));
     List<PartitionSplit> splits = new ArrayList<>();
     new TreeMap<>(topics).forEach((name, facts) -> splits.addAll(planner.planTopic(name, facts)));
     if (!planner.breaks.isEmpty() && !continuity.skipsMissing()) {
       throw Breaks.stop(planner.breaks);
     }
     return splits;
+  }
+
+  /**
+   * The output has one watermark for all partitions. It stands in only where the state is behind,
+   * because a partition that is known to have had no event must not hold time back.
+   */
+  private void learnFromOutput(String name, TopicOffsets topic, long watermark) {
+    for (Map.Entry<Integer, Long> entry : topic.offsets().entrySet()) {
+      PartitionSplit state = known.getOrDefault(name, Map.of()).get(entry.getKey());
+      long stateOffset = state != null && state.epoch() == topic.epoch() ? state.offset() : 0;
+      learn(
+          new PartitionSplit(
+              name,
+              topic.id(),
+              topic.epoch(),
+              entry.getKey(),
+              entry.getValue(),
+              entry.getValue() > stateOffset ? watermark : PartitionWatermark.NONE));
+    }
   }
 
   /** Keeps the furthest place of each partition, in the topic's highest epoch. */
@@ -117,7 +122,7 @@ final class StartPlanner {
               orderIsBroken ? nextEpoch : epoch,
               partition,
               offsets[partition],
-              split == null ? watermark : Math.max(watermark, split.watermark())));
+              split == null ? PartitionWatermark.NONE : split.watermark()));
     }
     return splits;
   }
