@@ -1,0 +1,74 @@
+package io.tidewater.operators.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.side.SideRecord;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+
+class ReadingCodecTest {
+  private final ReadingCodec codec =
+      new ReadingCodec(
+          new RowDataSerializer(RowType.of(VarCharType.STRING_TYPE, new BigIntType())));
+
+  @Test
+  void aRowKeepsItsKindAndItsNulls() throws IOException {
+    var delete = GenericRowData.ofKind(RowKind.DELETE, StringData.fromString("🌊"), null);
+
+    RowData row = ((Reading.Row) roundTrip(new Reading.Row(delete))).row();
+
+    assertThat(row.getRowKind()).isEqualTo(RowKind.DELETE);
+    assertThat(row.getString(0)).hasToString("🌊");
+    assertThat(row.isNullAt(1)).isTrue();
+  }
+
+  @Test
+  void aDeadLetterKeepsItsBytes() throws IOException {
+    var source = new KafkaRecord("orders", 2, 1L << 40, 3, 99, null, new byte[] {-1, 0});
+    var letter = new Reading.Dead(new SideRecord(source, "why ".repeat(20_000)));
+
+    assertThat(roundTrip(letter)).usingRecursiveComparison().isEqualTo(letter);
+  }
+
+  @Test
+  void aReportKeepsEveryField() throws IOException {
+    Map<String, TopicOffsets> starts =
+        Map.of(
+            "a", new TopicOffsets("id-a", 1, Map.of(0, 2L, 1, 1L << 40)),
+            "b", new TopicOffsets("id-b", 0, Map.of(0, 0L)));
+    var first = new Reading.Report(starts, "a", 1, 2, 3, 40, 5, 6, Map.of("heartbeat", 7));
+    var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0, 0, 0, Map.of());
+
+    assertThat(roundTrip(first)).isEqualTo(first);
+    assertThat(roundTrip(later)).isEqualTo(later);
+  }
+
+  @Test
+  void refusesAnUnknownKind() {
+    assertThatIOException()
+        .isThrownBy(() -> codec.read(new DataInputDeserializer(new byte[] {9})))
+        .withMessageContaining("kind of reading: 9");
+  }
+
+  private Reading roundTrip(Reading reading) throws IOException {
+    var out = new DataOutputSerializer(64);
+    codec.write(reading, out);
+    var in = new DataInputDeserializer(out.getCopyOfBuffer());
+    Reading copy = codec.duplicate().read(in);
+    assertThat(in.available()).as("bytes left over").isZero();
+    return copy;
+  }
+}

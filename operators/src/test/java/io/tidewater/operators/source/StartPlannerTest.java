@@ -1,0 +1,206 @@
+package io.tidewater.operators.source;
+
+import static io.tidewater.watermarks.PartitionWatermark.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.operators.source.SourceSettings.Continuity;
+import io.tidewater.operators.source.TopicFacts.Bounds;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class StartPlannerTest {
+  private static final long TABLE_WATERMARK = 500;
+
+  private final Map<String, TopicFacts> brokers = new HashMap<>();
+  private List<PartitionSplit> state = List.of();
+  private ResumePoint table = ResumePoint.NONE;
+  private boolean orderedByOffset;
+
+  @Test
+  void aNewJobBeginsWhereItWasToldTo() {
+    orderedByOffset = true;
+    brokersHave("b", "id-b", new Bounds(0, 4, 4));
+    brokersHave("a", "id", new Bounds(2, 9, 5), new Bounds(0, 0, 0));
+
+    assertThat(plan())
+        .containsExactly(
+            split(0, 0, 5, NONE),
+            split(0, 1, 0, NONE),
+            new PartitionSplit("b", "id-b", 0, 0, 4, NONE));
+  }
+
+  @Test
+  void theTableAloneIsEnoughAndOverridesTheStart() {
+    tableIsAt(3, Map.of(0, 2L, 1, 9L));
+    brokersHave("a", "id", new Bounds(2, 9, 7), new Bounds(2, 9, 7));
+
+    assertThat(plan())
+        .containsExactly(split(3, 0, 2, TABLE_WATERMARK), split(3, 1, 9, TABLE_WATERMARK));
+  }
+
+  @Test
+  void eachPartitionTakesItsFurthestOffset() {
+    state = List.of(split(0, 0, 0, NONE), split(0, 0, 6, 100), split(0, 1, 1, 900));
+    tableIsAt(0, Map.of(0, 4L, 1, 4L));
+    brokersHave("a", "id", upTo(9), upTo(9));
+
+    assertThat(plan()).containsExactly(split(0, 0, 6, 100), split(0, 1, 4, 900));
+  }
+
+  @Test
+  void aPartitionThatIsKnownToHaveHadNoEventGetsNoWatermark() {
+    state = List.of(split(0, 0, 4, NONE), split(0, 1, 3, NONE));
+    tableIsAt(0, Map.of(0, 4L, 1, 4L, 2, 0L));
+    brokersHave("a", "id", upTo(9), upTo(9), upTo(9));
+
+    assertThat(plan())
+        .containsExactly(
+            split(0, 0, 4, NONE), split(0, 1, 4, TABLE_WATERMARK), split(0, 2, 0, NONE));
+  }
+
+  @Test
+  void stateFromAnEarlierEpochIsDropped() {
+    state =
+        List.of(
+            new PartitionSplit("a", "old", 0, 0, 80, 900),
+            new PartitionSplit("a", "old", 0, 1, 80, 900));
+    tableIsAt(1, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9));
+
+    assertThat(plan()).containsExactly(split(1, 0, 4, TABLE_WATERMARK));
+  }
+
+  @Test
+  void stateFromALaterEpochThanTheTablesWins() {
+    state = List.of(split(1, 0, 2, 900));
+    tableIsAt(0, Map.of(0, 80L, 1, 80L));
+    brokersHave("a", "id", upTo(9));
+
+    assertThat(plan()).containsExactly(split(1, 0, 2, 900));
+  }
+
+  @Test
+  void expiredOffsetsAreNamedOrLeftForTheReaderToReport() {
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "id", new Bounds(7, 9, 7));
+
+    assertStops("offsets 4 to 6 of a-0");
+    assertThat(planSkipping()).containsExactly(split(0, 0, 4, TABLE_WATERMARK));
+  }
+
+  @Test
+  void aRecreatedTopicIsReadFromItsEarliestInANewEpoch() {
+    table = new ResumePoint(Map.of("a", new TopicOffsets("old", 2, Map.of(0, 4L, 1, 4L))), 70);
+    brokersHave("a", "id", new Bounds(1, 9, 9));
+
+    assertStops("Topic a was deleted and made again");
+    assertThat(planSkipping()).containsExactly(split(3, 0, 1, NONE));
+  }
+
+  @Test
+  void anOffsetPastTheEndRaisesTheEpochOfTheWholeTopic() {
+    tableIsAt(0, Map.of(0, 10L, 1, 3L));
+    brokersHave("a", "id", upTo(9), upTo(9));
+
+    assertStops("offset 10 of a-0, which is past its end");
+    assertThat(planSkipping())
+        .containsExactly(split(1, 0, 9, TABLE_WATERMARK), split(1, 1, 3, TABLE_WATERMARK));
+  }
+
+  @Test
+  void anAddedPartitionIsReadFromZero() {
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9), new Bounds(0, 9, 9));
+
+    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_WATERMARK), split(0, 1, 0, NONE));
+  }
+
+  @Test
+  void anAddedPartitionThatHasLostRecordsIsABreak() {
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9), new Bounds(3, 9, 3));
+
+    assertStops("offsets 0 to 2 of a-1");
+  }
+
+  @Test
+  void anAddedPartitionBreaksOffsetOrder() {
+    orderedByOffset = true;
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9));
+    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_WATERMARK));
+
+    brokersHave("a", "id", upTo(9), upTo(9));
+
+    assertStops("from 1 to 2 partitions");
+    assertThat(planSkipping())
+        .containsExactly(split(1, 0, 4, TABLE_WATERMARK), split(1, 1, 0, NONE));
+  }
+
+  @Test
+  void anAddedTopicIsReadFromItsEarliestAndARemovedOneNotAtAll() {
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("b", "id-b", new Bounds(2, 9, 9));
+
+    assertThat(plan()).containsExactly(new PartitionSplit("b", "id-b", 0, 0, 2, NONE));
+  }
+
+  @Test
+  void anAddedTopicBreaksOffsetOrderAndGetsAnEpochAboveAllOthers() {
+    orderedByOffset = true;
+    tableIsAt(4, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9));
+    brokersHave("b", "id-b", upTo(9));
+
+    assertStops("Topic b is new");
+    assertThat(planSkipping())
+        .containsExactly(
+            split(4, 0, 4, TABLE_WATERMARK), new PartitionSplit("b", "id-b", 5, 0, 0, NONE));
+  }
+
+  @Test
+  void manyBreaksAreCutShort() {
+    tableIsAt(0, Map.of(0, 0L));
+    brokers.put("a", new TopicFacts("id", Collections.nCopies(25, new Bounds(1, 1, 1))));
+
+    assertStops("of a-19, which the job has not read.\n(And 5 more.)");
+  }
+
+  private void assertStops(String why) {
+    assertThatThrownBy(this::plan)
+        .isInstanceOf(SourceStoppedException.class)
+        .hasMessageContainingAll(why, "--skip-missing");
+  }
+
+  private List<PartitionSplit> plan() {
+    return planWith(new Continuity(() -> table, new Start.Earliest(), orderedByOffset, false));
+  }
+
+  private List<PartitionSplit> planSkipping() {
+    return planWith(new Continuity(() -> table, new Start.Earliest(), orderedByOffset, true));
+  }
+
+  private List<PartitionSplit> planWith(Continuity continuity) {
+    return StartPlanner.plan(continuity, state, table, brokers);
+  }
+
+  private void tableIsAt(int epoch, Map<Integer, Long> offsets) {
+    table = new ResumePoint(Map.of("a", new TopicOffsets("id", epoch, offsets)), TABLE_WATERMARK);
+  }
+
+  private void brokersHave(String topic, String id, Bounds... partitions) {
+    brokers.put(topic, new TopicFacts(id, List.of(partitions)));
+  }
+
+  private static Bounds upTo(long end) {
+    return new Bounds(0, end, 0);
+  }
+
+  private static PartitionSplit split(int epoch, int partition, long offset, long watermark) {
+    return new PartitionSplit("a", "id", epoch, partition, offset, watermark);
+  }
+}
