@@ -56,6 +56,16 @@ final class Invocation {
     return terminal;
   }
 
+  /** What {@code --home} names, without creating it. */
+  Path homeDirectory() {
+    return homeDirectory;
+  }
+
+  /** A call of the same command that keeps its data and log in another home. */
+  Invocation withHome(Path directory) {
+    return new Invocation(command, directory, environment, terminal, stop);
+  }
+
   /** The first call creates the home and starts the log. */
   Home home() {
     if (home == null) {

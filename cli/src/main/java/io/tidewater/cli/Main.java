@@ -28,6 +28,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Streams Kafka topics into Apache Iceberg tables.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
       CheckCommand.class,
       BrokerCommand.class,
       ProduceCommand.class,

@@ -1,0 +1,57 @@
+package io.tidewater.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.cli.demo.DemoFolder;
+import io.tidewater.cli.testing.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoTest {
+  @TempDir Path home;
+
+  @Test
+  void tellsTheStoryAfreshAndTouchesNothingElse() throws IOException {
+    Path folder = home.resolve("demo");
+    DemoFolder.claimIn(home).close();
+    Path own = Files.createDirectory(home.resolve("own"));
+    Path notes = Files.writeString(own.resolve("notes"), "mine");
+    Path leftOver = Files.createSymbolicLink(folder.resolve("left-over"), own);
+
+    String story = new Cli(home).run("demo").exits(0).out();
+
+    assertThat(story)
+        .containsPattern("SIGKILL.* committed [1-9][\\d,]*, so [1-9][\\d,]* were in flight")
+        .contains("Rows that differ in any of the order's fields: 0.")
+        .containsPattern("last arrival would have [1-9][\\d,]* wrong, [1-9]")
+        .containsPattern("Dead letter from .*amount")
+        .contains("Equality deletes: 0.");
+    int rows = new Cli(folder).run("scan", folder.resolve("orders.yaml")).exits(0).lines().size();
+    assertThat(story).contains(String.format(Locale.ROOT, "The table has %,d rows.", rows));
+    assertThat(leftOver).doesNotExist();
+    assertThat(notes).hasContent("mine");
+    assertThat(home.toFile().list()).containsExactlyInAnyOrder("demo", "own");
+  }
+
+  @Test
+  void leavesAloneAFolderThatItDidNotMake() throws IOException {
+    Path notes =
+        Files.writeString(Files.createDirectory(home.resolve("demo")).resolve("a"), "mine");
+
+    assertThat(new Cli(home).run("demo").exits(1).err()).contains("did not make");
+    assertThat(home.resolve("demo").toFile().list()).containsExactly("a");
+    assertThat(notes).hasContent("mine");
+  }
+
+  @Test
+  void refusesToRunBesideAnotherDemo() throws IOException {
+    try (DemoFolder first = DemoFolder.claimIn(home)) {
+      assertThat(new Cli(home).run("demo").exits(1).err()).contains("Another demo is running");
+      assertThat(first.pipelineFile()).exists();
+    }
+  }
+}
