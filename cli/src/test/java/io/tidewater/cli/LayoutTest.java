@@ -1,0 +1,143 @@
+package io.tidewater.cli;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/** Holds the product's classes to the layout of the modules. */
+class LayoutTest {
+  private static final List<String> MODULES =
+      List.of("watermarks", "operators", "sinks", "jobs", "cli");
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter().importPaths(MODULES.stream().map(LayoutTest::classesOf).toList());
+
+  @ParameterizedTest
+  @FieldSource("MODULES")
+  void aModuleStaysUnderItsRootPackage(String module) {
+    classes()
+        .should()
+        .resideInAPackage(root(module))
+        .check(new ClassFileImporter().importPath(classesOf(module)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "watermarks, watermarks",
+    "operators, operators watermarks",
+    "sinks, sinks",
+    "jobs, jobs watermarks operators sinks",
+    "cli, cli jobs operators sinks"
+  })
+  void aModuleUsesOnlyTheModulesBelowIt(String module, String allowed) {
+    String[] roots = Stream.of(allowed.split(" ")).map(LayoutTest::root).toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(root(module))
+        .should()
+        .dependOnClassesThat(resideInAPackage("io.tidewater..").and(not(resideInAnyPackage(roots))))
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"watermarks, kafka", "sinks, kafka", "watermarks, iceberg", "operators, iceberg"})
+  void aLibraryKnowsOnlyItsOwnEndOfThePipeline(String module, String foreign) {
+    noClasses()
+        .that()
+        .resideInAPackage(root(module))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(".." + foreign + "..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theSinksInternalsAreItsOwn() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(root("sinks"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(root("sinks.internal"))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theSinksInternalsUseOnlyFlinksRows() {
+    noClasses()
+        .that()
+        .resideInAPackage(root("sinks.internal"))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("org.apache.flink..")
+                .and(not(resideInAPackage("org.apache.flink.table.."))))
+        .because("they must run in a simulation, without a cluster")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+        .isNotEmpty()
+        .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
+        .as("packages without @NullMarked")
+        .isEmpty();
+  }
+
+  // The patterns also match the copies that Flink and Iceberg shade.
+  @ParameterizedTest
+  @CsvSource({
+    ".*\\.jackson\\.databind\\..*",
+    ".*\\.kryo\\..*",
+    "java\\.lang\\.reflect\\..*",
+    "java\\.time\\.format\\.DateTimeFormatter.*"
+  })
+  void theWayFromBytesToParquetAvoidsSlowTools(String slow) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            root("operators.decode"),
+            root("operators.json"),
+            root("operators.source"),
+            root("sinks"))
+        .should()
+        .dependOnClassesThat(nameMatching(slow))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nothingWritesEqualityDeletes() {
+    noClasses()
+        .should()
+        .dependOnClassesThat(
+            nameMatching(
+                "org\\.apache\\.iceberg\\..*(Equality\\w*Writer|DeltaWriter|TaskWriterFactory).*"))
+        .orShould()
+        .accessTargetWhere(target(nameMatching("(new|build)Eq\\w*Writer|ofEqualityDeletes")))
+        .check(PRODUCT);
+  }
+
+  private static String root(String name) {
+    return "io.tidewater." + name + "..";
+  }
+
+  private static Path classesOf(String module) {
+    return Path.of("..", module, "target", "classes").toAbsolutePath().normalize();
+  }
+}
