@@ -84,6 +84,11 @@
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
+        <artifactId>flink-core-api</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
         <artifactId>flink-metrics-core</artifactId>
         <version>${flink.version}</version>
       </dependency>
@@ -174,6 +179,11 @@
         <version>${kafka.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>2.13.17</version>
+      </dependency>
+      <dependency>
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>
         <version>1.6.23</version>
@@ -228,7 +238,12 @@
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-params</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -248,6 +263,19 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <configuration>
+            <ignoreUnusedRuntime>true</ignoreUnusedRuntime>
+            <ignoredUnusedDeclaredDependencies>
+              <!-- Used, but Iceberg's runtime jar has unshaded copies, and gets the credit. -->
+              <dependency>org.jspecify:jspecify</dependency>
+              <dependency>org.roaringbitmap:RoaringBitmap</dependency>
+              <!-- Tests load these as services. -->
+              <dependency>org.apache.flink:flink-clients</dependency>
+              <dependency>org.apache.logging.log4j:log4j-core</dependency>
+              <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>
+              <dependency>org.xerial:sqlite-jdbc</dependency>
+            </ignoredUnusedDeclaredDependencies>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -265,7 +293,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -312,6 +340,20 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.tidewater</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>declare-what-is-used</id>
+                <goals>
+                  <goal>analyze-only</goal>
+                </goals>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
                 </configuration>
               </execution>
             </executions>
