@@ -13,6 +13,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
@@ -69,6 +70,11 @@ public final class EmbeddedJob implements AutoCloseable {
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
     job.addTo(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
+    // On a cluster, Flink's client does this.
+    settings
+        .getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
+        .map(JobID::fromHexString)
+        .ifPresent(graph::setJobID);
     if (launch.state != null) {
       graph.setSavepointRestoreSettings(
           SavepointRestoreSettings.forPath(ClusterSettings.uri(launch.state)));
