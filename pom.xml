@@ -28,6 +28,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Tests with this tag are left out. -DexcludedGroups= runs them too. -->
+    <excludedGroups>slow</excludedGroups>
     <flink.version>2.1.1</flink.version>
     <iceberg.version>1.12.0</iceberg.version>
     <hadoop.version>3.4.3</hadoop.version>

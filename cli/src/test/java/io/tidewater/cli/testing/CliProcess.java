@@ -32,6 +32,10 @@ public final class CliProcess implements AutoCloseable {
     return read(out);
   }
 
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   /** Sends SIGTERM. */
   public void stop() {
     process.destroy();

@@ -1,0 +1,83 @@
+package io.tidewater.cli.e2e;
+
+import static io.tidewater.cli.e2e.Change.delete;
+import static io.tidewater.cli.e2e.Change.put;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.BackgroundCommand;
+import io.tidewater.cli.testing.CliProcess;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Another engine, which refuses equality deletes, sees the same rows as {@code scan}. */
+class PyIcebergTest {
+  private static final String PYTHON = "TIDEWATER_PYICEBERG_PYTHON";
+
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+
+  @TempDir Path directory;
+
+  @ParameterizedTest(name = "format version {0}")
+  @CsvSource({"2, PARQUET", "3, PUFFIN"})
+  void readsTheSameRows(int format, FileFormat deleteFormat) throws Exception {
+    String python = python();
+    var types = new EveryType(format);
+    List<List<Change>> commits =
+        List.of(
+            List.of(put("kept", 1), put("updated", 1), put("deleted", 1), put("moved", 1)),
+            List.of(put("updated", 2), delete("deleted", 2)),
+            List.of(put("moved", 2).onDay(1), put("updated", 3)));
+    try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
+      pipeline
+          .with("columns", types.columns())
+          .withTable("partition-by: day(at), format-version: " + format);
+      pipeline.send(0, put("nulls", 1).json());
+      try (BackgroundCommand run = pipeline.start()) {
+        int sent = 1;
+        for (List<Change> changes : commits) {
+          pipeline.send(0, changes.stream().map(types::filled).toArray(String[]::new));
+          sent += changes.size();
+          pipeline.awaitRead(run, sent);
+        }
+        run.stop().exits(0);
+      }
+      List<JsonNode> scanned = pipeline.rows();
+      assertThat(scanned.stream().map(Change::ofRow))
+          .containsExactlyInAnyOrder(
+              put("nulls", 1), put("kept", 1), put("updated", 3), put("moved", 2).onDay(1));
+      assertThat(TableFiles.deletes(pipeline.table()))
+          .isNotEmpty()
+          .allMatch(
+              file ->
+                  file.content() == FileContent.POSITION_DELETES && file.format() == deleteFormat);
+
+      String metadata = pipeline.status().required("metadata_location").asText();
+      try (var reader =
+          new CliProcess(new ProcessBuilder(python, "src/test/python/print_table.py", metadata))) {
+        assertThat(reader.outcome().exits(0).lines().stream().map(Json::parse))
+            .containsExactlyInAnyOrderElementsOf(scanned);
+      }
+    }
+  }
+
+  private static String python() {
+    String python = System.getenv().getOrDefault(PYTHON, "");
+    String advice = "Set " + PYTHON + " to a Python that has PyIceberg, as .ci/run does.";
+    if ("true".equals(System.getenv("CI"))) {
+      assertThat(python).as(advice).isNotEmpty();
+    }
+    assumeTrue(!python.isEmpty(), advice);
+    return python;
+  }
+}
