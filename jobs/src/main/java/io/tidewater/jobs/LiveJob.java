@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.json.JsonFormat;
@@ -19,9 +20,9 @@ import io.tidewater.watermarks.FutureGuard;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.Table;
 
 /**
  * The {@code ingest} and {@code upsert} jobs, which differ only in their key and their deletes.
@@ -49,12 +50,17 @@ public final class LiveJob {
     KafkaAccess kafka =
         new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
     SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics());
-    Set<String> required;
+    RecordFormat format;
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-      required = TableSetup.requiredColumns(TableSetup.plan(pipeline, open.catalog()).apply());
+      Table table = TableSetup.plan(pipeline, open.catalog()).apply();
+      RowShape rows = pipeline.rows().requiring(TableSetup.requiredColumns(table));
+      format =
+          PartitionGuard.around(
+              new JsonFormat(rows, new FutureGuard(pipeline.eventTime().maxFuture())),
+              table.spec());
     }
     return new LiveJob(
-        source(pipeline, pipeline.rows().requiring(required), kafka, options),
+        source(pipeline, format, kafka, options),
         sink(pipeline, options),
         new SideTopicSink(kafka, pipeline.deadLetterTopic()));
   }
@@ -77,13 +83,11 @@ public final class LiveJob {
   }
 
   private static TopicSource source(
-      Pipeline pipeline, RowShape rows, KafkaAccess kafka, RunOptions options) {
+      Pipeline pipeline, RecordFormat format, KafkaAccess kafka, RunOptions options) {
+    RowShape rows = pipeline.rows();
     Pipeline.EventTime time = pipeline.eventTime();
     TopicSourceBuilder builder =
-        TopicSource.builder(
-                kafka,
-                pipeline.source().topics(),
-                new JsonFormat(rows, new FutureGuard(time.maxFuture())))
+        TopicSource.builder(kafka, pipeline.source().topics(), format)
             .watermarks(new WatermarkPolicy(time.outOfOrderness(), time.idleAfter()))
             .resumeFrom(new TableResume(Map.copyOf(pipeline.catalog()), pipeline.table().name()))
             .start(start(pipeline.source().start()))

@@ -52,7 +52,7 @@ final class Batcher extends AbstractStreamOperator<CommittableMessage<Batch>>
           SimpleVersionedSerialization.readVersionAndDeSerialize(StateSerializer.PROGRESS, bytes);
     }
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    Progress inTable = Target.stoppingOnConflict(this::readProgress);
+    Progress inTable = Patience.retry(target, "open", this::readProgress);
     chain = new BatchChain(target.layout().tableId(), inTable, restored);
   }
 

@@ -3,6 +3,7 @@ package io.tidewater.sinks;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
@@ -17,17 +18,19 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
   private Advance.Sum advance = new Advance.Sum();
   private volatile long indexBytes;
 
-  PartWriter(Target target, WriterInitContext context) {
+  PartWriter(Target target, WriterInitContext context) throws IOException {
     TaskInfo task = context.getTaskInfo();
-    this.connection = target.connect();
+    this.connection = Patience.retry(target, "open", target::connect);
     try {
       this.writer =
-          TableWriter.open(
-              connection.tables(),
-              target.layout(),
-              target.limits(),
-              new TableWriter.Share(
-                  task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()));
+          Target.stoppingOnConflict(
+              () ->
+                  TableWriter.open(
+                      connection.tables(),
+                      target.layout(),
+                      target.limits().sharedBy(writersInThisProcess(task)),
+                      new TableWriter.Share(
+                          task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks())));
     } catch (RuntimeException e) {
       connection.close();
       throw e;
@@ -69,5 +72,14 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
     try (connection) {
       writer.close();
     }
+  }
+
+  /**
+   * An estimate: a task cannot see its neighbours, and a machine seldom runs more than a few to a
+   * core.
+   */
+  private static int writersInThisProcess(TaskInfo task) {
+    return Math.min(
+        task.getNumberOfParallelSubtasks(), 4 * Runtime.getRuntime().availableProcessors());
   }
 }

@@ -2,6 +2,9 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Fits a sink's settings to its table. */
 final class TableFit {
   private static final String RETENTION = "tidewater.tombstone-retention-ms";
+
+  private static final String FORGET = "forget-missing-tombstones";
 
   private TableFit() {}
 
@@ -56,10 +61,14 @@ final class TableFit {
   static void ensureTombstones(Catalog catalog, Table main, Layout layout, Duration retention) {
     TableIdentifier name = Tombstones.tableFor(TableIdentifier.parse(layout.tableName()));
     String millis = Long.toString(retention.toMillis());
+    boolean exists = catalog.tableExists(name);
+    if (!exists) {
+      requireNothingForgotten(main, name);
+    }
     Table table;
     try {
       table =
-          catalog.tableExists(name)
+          exists
               ? catalog.loadTable(name)
               : catalog
                   .buildTable(name, Tombstones.newSchema(layout))
@@ -75,6 +84,15 @@ final class TableFit {
     Tombstones.schemaIn(table, layout);
     if (!millis.equals(table.properties().get(RETENTION))) {
       table.updateProperties().set(RETENTION, millis).commit();
+    }
+  }
+
+  private static void requireNothingForgotten(Table main, TableIdentifier missing) {
+    if (!StoredProgress.read(Tables.refresh(main)).tombstones().equals(SnapshotMark.EMPTY)
+        && !Boolean.parseBoolean(main.properties().get(FORGET))) {
+      throw new TableConflictException(
+          "Table %s is missing, and older updates could bring deleted rows back. If the table was renamed or moved, do the same to its tombstones. To do without them, set the table property %s to true."
+              .formatted(missing, FORGET));
     }
   }
 

@@ -25,7 +25,7 @@ public final class TableSinkBuilder {
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private @Nullable String indexDirectory;
-  private long bufferBytes = Limits.DEFAULT.bufferBytes();
+  private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
 
   TableSinkBuilder(Map<String, String> catalog, String tableName) {
@@ -91,7 +91,8 @@ public final class TableSinkBuilder {
   }
 
   /**
-   * Heap for each writer's waiting rows; its open files take up to thrice that. Default: 64 MiB.
+   * Heap for each writer's waiting rows; its open files take up to thrice that. Default: 64 MiB, or
+   * less if the writers would together take more than half the heap.
    */
   public TableSinkBuilder bufferBytes(long bytes) {
     if (bytes <= 0) {

@@ -2,6 +2,7 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Part;
+import java.io.IOException;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -27,8 +28,8 @@ record TwoPhaseSink(Target target)
     implements Sink<Change>, SupportsPreCommitTopology<Part, Batch>, SupportsCommitter<Batch> {
 
   @Override
-  public SinkWriter<Change> createWriter(WriterInitContext context) {
-    return Target.stoppingOnConflict(() -> new PartWriter(target, context));
+  public SinkWriter<Change> createWriter(WriterInitContext context) throws IOException {
+    return new PartWriter(target, context);
   }
 
   @Override

@@ -20,6 +20,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -165,6 +166,26 @@ class AdmissionTest {
     assertThatThrownBy(() -> job.commit(row(2, 1)))
         .isInstanceOf(TableConflictException.class)
         .hasMessageContaining("equality deletes");
+  }
+
+  @Test
+  void propertiesThatARollbackLeftBehindAreNotTrusted() {
+    job.commit(row(1, 1));
+    long first = rig.table().currentSnapshot().snapshotId();
+    job.commit(row(2, 1));
+    rig.table().manageSnapshots().rollbackTo(first).commit();
+    rig.table().newAppend().commit();
+    rig.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+    assertThatThrownBy(() -> TableProgress.of(rig.table(), "live"))
+        .hasMessageContaining("has expired");
+  }
+
+  @Test
+  void aRowThatAnotherEngineDeletedNoLongerBeatsOlderOnes() {
+    job.commit(row(1, 5));
+    rig.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+    job.commit(row(1, 4));
+    assertThat(Orders.in(rig.table())).containsExactly("1@4");
   }
 
   private static Advance read(String topicId, int epoch, long from, long to) {

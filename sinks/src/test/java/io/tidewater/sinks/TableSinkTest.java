@@ -120,6 +120,18 @@ class TableSinkTest {
         .hasMessageContainingAll("orders_tombstones", "revision");
   }
 
+  @Test
+  void tombstonesThatWentMissingAreNotForgottenSilently() throws Exception {
+    run(keyed().build(), 1, delete(1, 5));
+    Catalogs.open(catalog).catalog().dropTable(TableIdentifier.of("shop", "orders_tombstones"));
+    assertThatThrownBy(() -> keyed().build())
+        .hasMessageContaining("shop.orders_tombstones is missing");
+
+    table.updateProperties().set("forget-missing-tombstones", "true").commit();
+    run(keyed().build(), 1, row(1, 4), delete(2, 5), row(2, 4));
+    assertThat(Orders.in(table)).containsExactly("1@4");
+  }
+
   private TableSinkBuilder keyed() {
     return TableSink.builder(catalog, "shop.orders").key("key").orderBy("version");
   }

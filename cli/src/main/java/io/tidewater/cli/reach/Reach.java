@@ -114,9 +114,14 @@ public final class Reach {
         root.getMessage() == null
             || root instanceof ClassNotFoundException
             || root instanceof IOException;
+    boolean lacksJar =
+        root instanceof ClassNotFoundException
+            || String.valueOf(root.getMessage()).startsWith("No suitable driver");
+    String hint = lacksJar ? ". If a jar is missing, add it to TIDEWATER_CLASSPATH." : "";
     String why = terse ? root.getClass().getSimpleName() + ": " : "";
     return CommandException.failed(
-        Secrets.hide("Cannot reach " + what + ": " + why + Objects.toString(root.getMessage(), "")),
+        Secrets.hide(
+            "Cannot reach " + what + ": " + why + Objects.toString(root.getMessage(), "") + hint),
         failure);
   }
 }

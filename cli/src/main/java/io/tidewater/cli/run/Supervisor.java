@@ -23,6 +23,9 @@ public final class Supervisor {
   /** For how long, after Ctrl-C, the job may try to commit what it has read. */
   private static final Duration LAST_COMMIT = Duration.ofSeconds(45);
 
+  private static final int MAX_FAILED_STOPS = 5;
+  private static final Duration AFTER_FAILED_STOP = Duration.ofSeconds(1);
+
   /** When a job stops, apart from Ctrl-C. */
   public enum Until {
     CAUGHT_UP,
@@ -47,6 +50,8 @@ public final class Supervisor {
   private boolean isRunning;
   private @Nullable CompletableFuture<String> stopping;
   private boolean stoppingCaughtUp;
+  private int failedStops;
+  private long nextStopAt = System.nanoTime();
 
   /** For a job that has been submitted. */
   public Supervisor(EmbeddedJob job, Pipeline pipeline, Terminal terminal, Path log) {
@@ -71,8 +76,12 @@ public final class Supervisor {
         boolean shouldStop = caughtUp || giveUpAt != null;
         checkHealth(shouldStop);
         if (stopping != null && stopping.isCompletedExceptionally()) {
+          noteFailedStop(stopping);
           stopping = null;
-        } else if (stopping == null && shouldStop && isRunning) {
+        } else if (stopping == null
+            && shouldStop
+            && isRunning
+            && System.nanoTime() - nextStopAt >= 0) {
           stoppingCaughtUp = caughtUp;
           stopping = job.stopWithSavepoint();
         }
@@ -104,6 +113,18 @@ public final class Supervisor {
           log);
     }
     return true;
+  }
+
+  /** Flink does not count a failed savepoint against the job, which would go on for ever. */
+  private void noteFailedStop(CompletableFuture<String> failed) throws InterruptedException {
+    nextStopAt = System.nanoTime() + AFTER_FAILED_STOP.toNanos();
+    try {
+      failed.get();
+    } catch (ExecutionException e) {
+      if (++failedStops == MAX_FAILED_STOPS) {
+        throw JobFailures.explain(e, log);
+      }
+    }
   }
 
   private boolean isCaughtUp() {

@@ -14,7 +14,7 @@ final class Breaks {
   }
 
   static String beyondEnd(String topic, int partition, long next) {
-    return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and made again, or the broker lost records."
+    return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and made again, or the broker lost records. In the second case, the job can go on only from the end, without the records that were written since."
         .formatted(next, topic, partition);
   }
 

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
 
 /** Works out where each partition is read from, given Flink's state, the output and the brokers. */
 final class StartPlanner {
@@ -81,7 +82,7 @@ final class StartPlanner {
     Map<Integer, PartitionSplit> before = known.getOrDefault(name, Map.of());
     int epoch = before.isEmpty() ? 0 : before.values().iterator().next().epoch();
     int breaksBefore = breaks.size();
-    if (before.values().stream().anyMatch(split -> !split.topicId().equals(facts.id()))) {
+    if (before.values().stream().anyMatch(split -> isOfAnotherTopic(split, facts))) {
       breaks.add(Breaks.recreated(name));
       before = Map.of();
     } else if (continuity.orderedByOffset() && before.isEmpty() && !known.isEmpty()) {
@@ -125,5 +126,14 @@ final class StartPlanner {
               split == null ? PartitionWatermark.NONE : split.watermark()));
     }
     return splits;
+  }
+
+  /** Where brokers give topics no id, only a missing or shorter partition gives a new one away. */
+  private static boolean isOfAnotherTopic(PartitionSplit split, TopicFacts facts) {
+    if (!split.topicId().equals(facts.id()) || split.partition() >= facts.partitions().size()) {
+      return true;
+    }
+    return facts.id().equals(Uuid.ZERO_UUID.toString())
+        && split.offset() > facts.partitions().get(split.partition()).end();
   }
 }

@@ -17,11 +17,21 @@ public record Limits(
 
   public static final Limits DEFAULT = new Limits(null, 64 << 20, 16, 30);
 
+  private static final int OPEN_FILE_FACTOR = 3;
+  private static final long MIN_BUFFER_BYTES = 4 << 20;
+
   public Path indexPath() {
     return Path.of(indexDirectory == null ? System.getProperty("java.io.tmpdir") : indexDirectory);
   }
 
+  /** Settles a buffer size of 0, so that this many writers fill at most half of this JVM's heap. */
+  public Limits sharedBy(int writers) {
+    long share = Runtime.getRuntime().maxMemory() / 2 / writers / (1 + OPEN_FILE_FACTOR);
+    long chosen = Math.max(MIN_BUFFER_BYTES, Math.min(share, DEFAULT.bufferBytes));
+    return bufferBytes > 0 ? this : new Limits(indexDirectory, chosen, openFiles, coldAfterParts);
+  }
+
   public long openFileBytes() {
-    return 3 * bufferBytes;
+    return OPEN_FILE_FACTOR * bufferBytes;
   }
 }

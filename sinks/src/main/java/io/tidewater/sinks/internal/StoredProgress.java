@@ -21,6 +21,9 @@ public record StoredProgress(
   /** What every stored key begins with. */
   public static final String PREFIX = "tidewater.progress.";
 
+  /** The property with the id of the snapshot that the other properties are a copy from. */
+  public static final String SNAPSHOT = PREFIX + "snapshot";
+
   private static final String VERSION = "1";
   private static final String VERSION_KEY = PREFIX + "version";
   private static final String FIRST_SEQUENCE = PREFIX + "first-sequence";
@@ -44,15 +47,18 @@ public record StoredProgress(
       return NONE;
     }
     StoredProgress newest = parse(table.properties());
-    if (oldest.sequenceNumber() > newest.sequence) {
+    // The very next snapshot shows by its parent whether that one was rolled back. Later ones
+    // cannot.
+    if (oldest.sequenceNumber() > newest.sequence + 1
+        || oldest.parentId().toString().equals(table.properties().get(SNAPSHOT))) {
       return newest;
     }
     if (oldest.sequenceNumber() < newest.firstSequence) {
       return NONE;
     }
     throw new TableConflictException(
-        "The table was rolled back to a snapshot of another engine, and the snapshot that held its"
-            + " offsets has expired. Set the table to a snapshot whose summary has "
+        "The table was rolled back, and the snapshot that held its offsets at that point"
+            + " has expired. Set the table to a snapshot whose summary has "
             + VERSION_KEY
             + ".");
   }

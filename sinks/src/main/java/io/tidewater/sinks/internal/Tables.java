@@ -5,6 +5,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A table and, if its rows can be deleted, its tombstone table. For use by one thread. */
 public record Tables(Table main, @Nullable Table tombstones) {
@@ -16,5 +17,21 @@ public record Tables(Table main, @Nullable Table tombstones) {
   /** Asks the catalog for the table's newest metadata. */
   public static TableMetadata refresh(Table table) {
     return operations(table).refresh();
+  }
+
+  /**
+   * Refreshes if the catalog answers. A writer does so at each checkpoint even with nothing to
+   * write, because a Hadoop table cannot be refreshed from a metadata file that has been cleaned
+   * up.
+   */
+  public void keepFresh() {
+    try {
+      main.refresh();
+      if (tombstones != null) {
+        tombstones.refresh();
+      }
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Tables.class).warn("Could not refresh {}", main.name(), e);
+    }
   }
 }

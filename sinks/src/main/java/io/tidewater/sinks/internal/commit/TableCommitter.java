@@ -149,10 +149,16 @@ public final class TableCommitter {
   private static void replaceProperties(Table table, Map<String, String> progress) {
     UpdateProperties update = table.updateProperties();
     table.properties().keySet().stream()
-        .filter(key -> key.startsWith(StoredProgress.PREFIX) && !progress.containsKey(key))
+        .filter(
+            key ->
+                key.startsWith(StoredProgress.PREFIX)
+                    && !progress.containsKey(key)
+                    && !key.equals(StoredProgress.SNAPSHOT))
         .forEach(update::remove);
     progress.forEach(update::set);
-    update.commit();
+    update
+        .set(StoredProgress.SNAPSHOT, Long.toString(table.currentSnapshot().snapshotId()))
+        .commit();
   }
 
   /** The files that only this try at a snapshot has any use for. */

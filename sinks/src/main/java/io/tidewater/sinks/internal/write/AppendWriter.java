@@ -5,6 +5,7 @@ import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.progress.Advance;
@@ -14,17 +15,14 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.iceberg.PartitionKey;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes every row. Rows of partitions that have no open file wait, and are written together. */
 final class AppendWriter implements TableWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(AppendWriter.class);
+
   private static final int BYTES_AROUND_ROW = 128;
 
-  private final Table table;
+  private final Tables tables;
   private final Layout layout;
   private final Limits limits;
   private final FileNames names;
@@ -34,8 +32,8 @@ final class AppendWriter implements TableWriter {
   private long part = 1;
   private @Nullable PartFiles files;
 
-  AppendWriter(Table table, Layout layout, Limits limits, Share share) {
-    this.table = table;
+  AppendWriter(Tables tables, Layout layout, Limits limits, Share share) {
+    this.tables = tables;
     this.layout = layout;
     this.limits = limits;
     this.names =
@@ -72,6 +70,8 @@ final class AppendWriter implements TableWriter {
       writeWaiting(files);
       written = files.finish();
       files = null;
+    } else {
+      tables.keepFresh();
     }
     return new Part(names.attempt(), part++, null, written, List.of(), Map.of(), advance);
   }
@@ -95,12 +95,8 @@ final class AppendWriter implements TableWriter {
 
   private PartFiles files() {
     if (files == null) {
-      try {
-        table.refresh();
-      } catch (RuntimeException e) {
-        LOG.warn("Could not refresh {}; writing by its last known partitioning", table.name(), e);
-      }
-      files = new PartFiles(table, layout.rows(), names, part, limits);
+      tables.keepFresh();
+      files = new PartFiles(tables.main(), layout.rows(), names, part, limits);
     }
     return files;
   }

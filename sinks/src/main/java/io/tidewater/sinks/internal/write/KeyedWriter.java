@@ -62,6 +62,9 @@ final class KeyedWriter implements TableWriter {
   @Override
   public Part cut(Advance advance) {
     flush();
+    if (rowFiles == null) {
+      tables.keepFresh();
+    }
     Map<String, RoaringBitmap> marks = attempt.index().takeMarks();
     Part done =
         new Part(

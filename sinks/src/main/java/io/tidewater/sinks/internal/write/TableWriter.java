@@ -17,7 +17,7 @@ public interface TableWriter extends AutoCloseable {
   static TableWriter open(Tables tables, Layout layout, Limits limits, Share share) {
     return layout.isKeyed()
         ? new KeyedWriter(tables, layout, limits, share)
-        : new AppendWriter(tables.main(), layout, limits, share);
+        : new AppendWriter(tables, layout, limits, share);
   }
 
   /** Takes a row, which the caller may reuse afterwards. */
