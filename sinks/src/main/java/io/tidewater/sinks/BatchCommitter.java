@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link TableCommitter} in Flink. */
 final class BatchCommitter implements Committer<Batch> {
 
-  private record Connected(Target.Connection connection, TableCommitter committer) {}
+  private record Connected(
+      Target.Connection connection, TableCommitter committer, @Nullable Leader leader) {}
 
   private final Target target;
   private final long restoredCheckpoint;
@@ -48,8 +49,12 @@ final class BatchCommitter implements Committer<Batch> {
 
   private Batch commitOnce(Batch batch) {
     try {
-      committer()
-          .commit(batch, batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : Origin.LIVE);
+      Connected tables = connected();
+      if (tables.leader != null && !batch.isEmpty()) {
+        tables.leader.awaitOffsetsOf(batch.progress());
+      }
+      tables.committer.commit(
+          batch, batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : Origin.LIVE);
       return batch;
     } catch (RuntimeException e) {
       // Connecting afresh also tells a table that was dropped from a catalog that is down.
@@ -58,15 +63,21 @@ final class BatchCommitter implements Committer<Batch> {
     }
   }
 
-  private TableCommitter committer() {
+  private Connected connected() {
     if (connected == null) {
       Target.Connection connection = target.connect();
-      connected =
-          new Connected(
-              connection,
-              new TableCommitter(connection.tables(), target.layout(), target.limits()));
+      try {
+        connected =
+            new Connected(
+                connection,
+                new TableCommitter(connection.tables(), target.layout(), target.limits()),
+                target.leaderIn(connection));
+      } catch (RuntimeException e) {
+        connection.close();
+        throw e;
+      }
     }
-    return connected.committer;
+    return connected;
   }
 
   private long waitedMillis() {

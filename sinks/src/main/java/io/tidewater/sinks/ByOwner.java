@@ -1,7 +1,6 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.Ownership;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.table.data.RowData;
@@ -11,10 +10,8 @@ import org.jspecify.annotations.Nullable;
 final class ByOwner implements Partitioner<Change> {
   private static final long serialVersionUID = 1L;
 
-  private record Routes(KeyEncoder keys, Ownership ownership) {}
-
   private final Layout layout;
-  private transient @Nullable Routes routes;
+  private transient @Nullable Ownership ownership;
 
   ByOwner(Layout layout) {
     this.layout = layout;
@@ -29,13 +26,9 @@ final class ByOwner implements Partitioner<Change> {
   }
 
   private int owner(RowData row, int writers) {
-    if (routes == null) {
-      routes =
-          new Routes(
-              new KeyEncoder(layout.rows(), layout.key()),
-              new Ownership(layout, layout.rows(), writers));
+    if (ownership == null) {
+      ownership = new Ownership(layout, layout.rows(), writers);
     }
-    // Any writer can refuse a row without a key.
-    return routes.keys.hasNull(row) ? 0 : routes.ownership.ownerOf(row);
+    return ownership.ownerOf(row);
   }
 }

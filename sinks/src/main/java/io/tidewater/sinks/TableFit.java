@@ -45,9 +45,7 @@ final class TableFit {
       return;
     }
     for (NestedField column : layout.identity().columns()) {
-      Type.TypeID type = column.type().typeId();
-      boolean inexact = type == Type.TypeID.FLOAT || type == Type.TypeID.DOUBLE;
-      if (!column.type().isPrimitiveType() || (inexact && layout.key().contains(column.name()))) {
+      if (!column.type().isPrimitiveType()) {
         throw new IllegalArgumentException(
             "Column %s is a %s, which cannot be part of the %s"
                 .formatted(

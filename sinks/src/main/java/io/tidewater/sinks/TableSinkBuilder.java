@@ -24,6 +24,8 @@ public final class TableSinkBuilder {
   private @Nullable Duration tombstoneRetention = Duration.ofDays(30);
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
+  private boolean nullIsKey;
+  private @Nullable String leader;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -51,6 +53,22 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder orderBy(String... names) {
     this.orderBy = List.of(names);
+    return this;
+  }
+
+  /** Takes a null in a key column for a value like any other, as SQL's {@code GROUP BY} does. */
+  public TableSinkBuilder nullIsKey() {
+    this.nullIsKey = true;
+    return this;
+  }
+
+  /**
+   * Commits offsets only once another table has them, which a second sink of this job writes
+   * through the same catalog and under the same progress name. That table is then never behind this
+   * one.
+   */
+  public TableSinkBuilder commitAfter(String otherTable) {
+    this.leader = otherTable;
     return this;
   }
 
@@ -122,6 +140,7 @@ public final class TableSinkBuilder {
       Table table = open.catalog().loadTable(name);
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
+      layout = nullIsKey ? layout.withNullAsKey() : layout;
       TableFit.checkKeyAndOrder(layout);
       Duration retention = layout.isKeyed() ? tombstoneRetention : null;
       if (retention != null) {
@@ -134,7 +153,7 @@ public final class TableSinkBuilder {
               Limits.DEFAULT.openFiles(),
               Limits.DEFAULT.coldAfterParts());
       return new TableSink(
-          new Target(catalog, layout, limits, retention != null, commitPatience), uid);
+          new Target(catalog, layout, limits, retention != null, commitPatience, leader), uid);
     }
   }
 

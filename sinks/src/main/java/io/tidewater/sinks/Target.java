@@ -14,6 +14,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 
 /** All that a task needs in order to reach and write the sink's table. */
 record Target(
@@ -21,7 +22,8 @@ record Target(
     Layout layout,
     Limits limits,
     boolean keepsTombstones,
-    Duration commitPatience)
+    Duration commitPatience,
+    @Nullable String leader)
     implements Serializable {
 
   /** The tables, and the catalog that they keep open. */
@@ -46,6 +48,12 @@ record Target(
       open.close();
       throw e;
     }
+  }
+
+  @Nullable Leader leaderIn(Connection connection) {
+    return leader == null
+        ? null
+        : new Leader(load(connection.catalog, TableIdentifier.parse(leader)), layout.job());
   }
 
   /** Runs an action, and keeps Flink from restarting the job over a conflict that would recur. */

@@ -116,6 +116,20 @@ class AdmissionTest {
   }
 
   @Test
+  void aWriterWhoseBaseWasRolledBackFindsTheRowsThatCameBack() {
+    job.commit(row(1, 1), row(2, 1));
+    long before = rig.table().currentSnapshot().snapshotId();
+    try (Rig.Job repair = rig.start("repair")) {
+      repair.commit(row(1, 9));
+    }
+    try (Rig.Job restarted = rig.start("live")) {
+      rig.table().manageSnapshots().rollbackTo(before).commit();
+      restarted.commit(row(1, 7));
+    }
+    assertThat(Orders.in(rig.table())).containsExactly("1@7", "2@1");
+  }
+
+  @Test
   void progressOutlivesTheSnapshotThatHeldIt() {
     job.commit(row(1, 1));
     rig.table().newAppend().commit();

@@ -35,13 +35,18 @@ class StoredFormatsTest {
   private static final Map<String, TopicPosition> TOPICS =
       Map.of("shop.orders", new TopicPosition("AbC-_9", 2, Map.of(0, 120L, 1, 7L)));
   private static final List<OffsetRange> GAPS = List.of(new OffsetRange("shop.orders", 1, 2, 5));
+  private static final Map<String, Map<Integer, Long>> MARKS =
+      Map.of("event-time.shop.orders", Map.of(1, -5L));
+  private static final Map<String, String> NOTES = Map.of("idle", "shop.orders-0");
   private static final Progress PROGRESS =
       new Progress(
           new Progress.LastBatch("run1", 42, Map.of("attempt1", 3L)),
           TOPICS,
           Instant.parse("2026-03-02T09:47:00Z"),
           Map.of("read", 124L, "ignored.heartbeat", 1L),
-          GAPS);
+          GAPS,
+          MARKS,
+          NOTES);
   private static final String FILE =
       """
       {"spec-id":0,"content":"data","file-path":"/t/data/a.parquet","file-format":"parquet",\
@@ -64,7 +69,9 @@ class StoredFormatsTest {
                       TOPICS,
                       List.of(new OffsetRange("shop.orders", 0, 100, 120)),
                       Map.of("read", 20L),
-                      GAPS)),
+                      GAPS,
+                      MARKS,
+                      NOTES)),
               new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), Advance.NONE)));
 
   private static final Map<String, String> PROGRESS_V1 =
@@ -83,6 +90,8 @@ class StoredFormatsTest {
           Map.entry("tidewater.progress.live.offsets.shop.orders", "0:120,1:7"),
           Map.entry("tidewater.progress.live.epoch.shop.orders", "2"),
           Map.entry("tidewater.progress.live.topic-id.shop.orders", "AbC-_9"),
+          Map.entry("tidewater.progress.live.mark.event-time.shop.orders", "1:-5"),
+          Map.entry("tidewater.progress.live.note.idle", "shop.orders-0"),
           Map.entry("tidewater.progress.live.gaps", "shop.orders:1:2-5"));
 
   @TempDir Path scratch;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the columns of incoming rows, in their order, with the table's field ids
  * @param key empty if the sink only appends
  * @param bucket the partition field that decides which writer owns a key, if there is one
+ * @param nullIsKey whether a null in a key column is a value like any other
  */
 public record Layout(
     String tableName,
@@ -25,7 +26,8 @@ public record Layout(
     Schema rows,
     List<String> key,
     List<String> orderBy,
-    @Nullable Bucket bucket)
+    @Nullable Bucket bucket,
+    boolean nullIsKey)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -51,7 +53,18 @@ public record Layout(
             .findFirst()
             .orElse(null);
     return new Layout(
-        name, table.uuid().toString(), job, rows, List.copyOf(key), List.copyOf(orderBy), bucket);
+        name,
+        table.uuid().toString(),
+        job,
+        rows,
+        List.copyOf(key),
+        List.copyOf(orderBy),
+        bucket,
+        false);
+  }
+
+  public Layout withNullAsKey() {
+    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, true);
   }
 
   public static boolean isBucket(PartitionField field) {

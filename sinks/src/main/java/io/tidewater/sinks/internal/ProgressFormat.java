@@ -21,6 +21,8 @@ final class ProgressFormat {
   private static final String WATERMARK = "watermark";
   private static final String GAPS = "gaps";
   private static final String COUNT = "count.";
+  private static final String MARK = "mark.";
+  private static final String NOTE = "note.";
   private static final String OFFSETS = "offsets.";
   private static final String EPOCH = "epoch.";
   private static final String TOPIC_ID = "topic-id.";
@@ -52,6 +54,8 @@ final class ProgressFormat {
         progress.gaps().stream()
             .map(gap -> gap.topic() + ":" + gap.partition() + ":" + gap.from() + "-" + gap.to())
             .collect(joining(",")));
+    progress.marks().forEach((series, values) -> entries.put(MARK + series, pairs(values)));
+    progress.notes().forEach((name, text) -> entries.put(NOTE + name, text));
     // Some catalogs drop empty values, so an empty one is written as an absent one.
     entries.values().removeIf(String::isEmpty);
     return entries;
@@ -64,12 +68,12 @@ final class ProgressFormat {
     below(EPOCH, entries)
         .forEach(
             (name, epoch) -> {
-              Map<Integer, Long> offsets = new TreeMap<>();
-              pairs(entries.getOrDefault(OFFSETS + name, ""))
-                  .forEach((partition, offset) -> offsets.put(Integer.parseInt(partition), offset));
+              Map<Integer, Long> offsets = byPartition(entries.getOrDefault(OFFSETS + name, ""));
               String id = entries.getOrDefault(TOPIC_ID + name, "");
               topics.put(name, new TopicPosition(id, Integer.parseInt(epoch), offsets));
             });
+    Map<String, Map<Integer, Long>> marks = new TreeMap<>();
+    below(MARK, entries).forEach((series, text) -> marks.put(series, byPartition(text)));
     String watermark = entries.get(WATERMARK);
     return new Progress(
         new LastBatch(
@@ -79,7 +83,9 @@ final class ProgressFormat {
         topics,
         watermark == null ? null : Instant.parse(watermark),
         counts,
-        gaps(entries.getOrDefault(GAPS, "")));
+        gaps(entries.getOrDefault(GAPS, "")),
+        marks,
+        below(NOTE, entries));
   }
 
   /** The entries whose keys begin with the prefix, without it. */
@@ -106,6 +112,12 @@ final class ProgressFormat {
       int colon = pair.lastIndexOf(':');
       values.put(pair.substring(0, colon), Long.parseLong(pair.substring(colon + 1)));
     }
+    return values;
+  }
+
+  private static Map<Integer, Long> byPartition(String text) {
+    Map<Integer, Long> values = new TreeMap<>();
+    pairs(text).forEach((partition, value) -> values.put(Integer.parseInt(partition), value));
     return values;
   }
 

@@ -75,6 +75,8 @@ public final class StateFormat {
     Wire.writeList(advance.ranges(), StateFormat::writeRange, out);
     Wire.writeMap(advance.counts(), (count, to) -> to.writeLong(count), out);
     Wire.writeList(advance.gaps(), StateFormat::writeRange, out);
+    Wire.writeMap(advance.marks(), StateFormat::writeByPartition, out);
+    Wire.writeMap(advance.notes(), Wire::writeText, out);
   }
 
   public static Advance readAdvance(DataInput in) throws IOException {
@@ -82,27 +84,36 @@ public final class StateFormat {
         Wire.readMap(StateFormat::readTopic, in),
         Wire.readList(StateFormat::readRange, in),
         Wire.readMap(DataInput::readLong, in),
-        Wire.readList(StateFormat::readRange, in));
+        Wire.readList(StateFormat::readRange, in),
+        Wire.readMap(StateFormat::readByPartition, in),
+        Wire.readMap(Wire::readText, in));
   }
 
   private static void writeTopic(TopicPosition topic, DataOutput out) throws IOException {
     Wire.writeText(topic.id(), out);
     out.writeInt(topic.epoch());
-    out.writeInt(topic.offsets().size());
-    for (Map.Entry<Integer, Long> entry : topic.offsets().entrySet()) {
+    writeByPartition(topic.offsets(), out);
+  }
+
+  private static void writeByPartition(Map<Integer, Long> values, DataOutput out)
+      throws IOException {
+    out.writeInt(values.size());
+    for (Map.Entry<Integer, Long> entry : values.entrySet()) {
       out.writeInt(entry.getKey());
       out.writeLong(entry.getValue());
     }
   }
 
   private static TopicPosition readTopic(DataInput in) throws IOException {
-    String id = Wire.readText(in);
-    int epoch = in.readInt();
+    return new TopicPosition(Wire.readText(in), in.readInt(), readByPartition(in));
+  }
+
+  private static Map<Integer, Long> readByPartition(DataInput in) throws IOException {
     Map<Integer, Long> offsets = new TreeMap<>();
     for (int left = in.readInt(); left > 0; left--) {
       offsets.put(in.readInt(), in.readLong());
     }
-    return new TopicPosition(id, epoch, offsets);
+    return offsets;
   }
 
   private static void writeRange(OffsetRange range, DataOutput out) throws IOException {

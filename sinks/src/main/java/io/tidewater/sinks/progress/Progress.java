@@ -13,20 +13,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param counts cumulative, by name
  * @param gaps the newest {@value #MAX_GAPS} ranges that were skipped because they were gone
+ * @param marks the highest of each of the {@link Advance#marks}
+ * @param notes the latest of each of the {@link Advance#notes}
  */
 public record Progress(
     LastBatch batch,
     Map<String, TopicPosition> topics,
     @Nullable Instant watermark,
     Map<String, Long> counts,
-    List<OffsetRange> gaps) {
+    List<OffsetRange> gaps,
+    Map<String, Map<Integer, Long>> marks,
+    Map<String, String> notes) {
 
   /** Every snapshot repeats the gaps, so their number is limited. */
   public static final int MAX_GAPS = 256;
 
   /** The progress of a job that has committed nothing. */
   public static final Progress NONE =
-      new Progress(new LastBatch("", 0, Map.of()), Map.of(), null, Map.of(), List.of());
+      new Progress(
+          new LastBatch("", 0, Map.of()), Map.of(), null, Map.of(), List.of(), Map.of(), Map.of());
 
   /**
    * The newest batch. Its run and number together identify it.
@@ -99,18 +104,53 @@ public record Progress(
     advance.counts().forEach((name, count) -> totals.merge(name, count, Math::addExact));
     List<OffsetRange> allGaps = new ArrayList<>(gaps);
     allGaps.addAll(advance.gaps());
+    Map<String, Map<Integer, Long>> highest = new TreeMap<>();
+    Advance.raise(highest, marks);
+    Advance.raise(highest, advance.marks());
+    Map<String, String> latest = new TreeMap<>(notes);
+    latest.putAll(advance.notes());
+    latest.values().removeIf(String::isEmpty);
     boolean later = newWatermark != null && (watermark == null || newWatermark.isAfter(watermark));
     return new Progress(
         batch,
         moved,
         later ? newWatermark : watermark,
         totals,
-        List.copyOf(allGaps.subList(Math.max(0, allGaps.size() - MAX_GAPS), allGaps.size())));
+        List.copyOf(allGaps.subList(Math.max(0, allGaps.size() - MAX_GAPS), allGaps.size())),
+        highest,
+        latest);
+  }
+
+  /**
+   * The advance from here to another table's progress in the same topics, which {@link #covers}
+   * this.
+   */
+  public Advance upTo(Progress other) {
+    List<OffsetRange> ranges = new ArrayList<>();
+    other.topics.forEach(
+        (name, target) -> {
+          TopicPosition own = topics.get(name);
+          if (own != null && own.epoch() == target.epoch()) {
+            own.offsets()
+                .forEach(
+                    (partition, from) ->
+                        ranges.add(
+                            new OffsetRange(
+                                name,
+                                partition,
+                                from,
+                                target.offsets().getOrDefault(partition, from))));
+          }
+        });
+    Map<String, Long> more = new TreeMap<>();
+    other.counts.forEach((name, count) -> more.put(name, count - counts.getOrDefault(name, 0L)));
+    List<OffsetRange> newGaps = other.gaps.stream().filter(gap -> !gaps.contains(gap)).toList();
+    return new Advance(other.topics, ranges, more, newGaps, other.marks, Map.of());
   }
 
   /** The same progress, as the result of another batch. */
   public Progress in(LastBatch newBatch) {
-    return new Progress(newBatch, topics, watermark, counts, gaps);
+    return new Progress(newBatch, topics, watermark, counts, gaps, marks, notes);
   }
 
   private Map<String, TopicPosition> started(Advance advance) {

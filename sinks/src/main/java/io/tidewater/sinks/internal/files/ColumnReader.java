@@ -16,6 +16,8 @@ import java.util.UUID;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -37,8 +39,9 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a few top-level, primitive columns of stored rows, as the values that the sink takes. */
+/** Reads a few top-level columns of stored rows, as the values that the sink takes. */
 public final class ColumnReader {
   private final Table table;
   private final Schema columns;
@@ -59,7 +62,7 @@ public final class ColumnReader {
         if (!deleted.isDeleted(position)) {
           for (int i = 0; i < converters.size(); i++) {
             Object value = record.get(i);
-            row.setField(i, value == null ? null : converters.get(i).apply(value));
+            row.setField(i, orNull(converters.get(i), value));
           }
           consumer.accept(row, position);
         }
@@ -117,8 +120,43 @@ public final class ColumnReader {
                     (BigDecimal) value, decimal.precision(), decimal.scale()));
       }
       case UUID, FIXED, BINARY -> ColumnReader::bytes;
+      case STRUCT -> structConverter(type.asStructType());
+      case LIST -> {
+        UnaryOperator<Object> element = converter(type.asListType().elementType());
+        yield value ->
+            new GenericArrayData(
+                ((List<?>) value).stream().map(each -> orNull(element, each)).toArray());
+      }
+      case MAP -> mapConverter(type.asMapType());
       default -> value -> value;
     };
+  }
+
+  private static UnaryOperator<Object> structConverter(Types.StructType type) {
+    List<UnaryOperator<Object>> fields =
+        type.fields().stream().map(field -> converter(field.type())).toList();
+    return value -> {
+      GenericRowData row = new GenericRowData(fields.size());
+      for (int i = 0; i < fields.size(); i++) {
+        row.setField(i, orNull(fields.get(i), ((Record) value).get(i)));
+      }
+      return row;
+    };
+  }
+
+  private static UnaryOperator<Object> mapConverter(Types.MapType type) {
+    UnaryOperator<Object> keys = converter(type.keyType());
+    UnaryOperator<Object> values = converter(type.valueType());
+    return value -> {
+      Map<Object, @Nullable Object> entries = new HashMap<>();
+      ((Map<?, ?>) value)
+          .forEach((key, each) -> entries.put(keys.apply(key), orNull(values, each)));
+      return new GenericMapData(entries);
+    };
+  }
+
+  private static @Nullable Object orNull(UnaryOperator<Object> converter, @Nullable Object value) {
+    return value == null ? null : converter.apply(value);
   }
 
   private static Object bytes(Object value) {

@@ -109,6 +109,13 @@ public final class LiveFiles {
     } else if (data.containsKey(file.location())) {
       sharedDeletes.stream().filter(deletes -> applies(deletes, file)).forEach(applying::add);
     }
+    return readDeleted(table, file, applying);
+  }
+
+  /** Reads the deleted positions of a file from the delete files that apply to it. */
+  public static PositionDeleteIndex readDeleted(
+      Table table, DataFile file, List<DeleteFile> applying) {
+    applying.forEach(deletes -> requireByPosition(table, deletes));
     if (applying.isEmpty()) {
       return PositionDeleteIndex.empty();
     }
@@ -132,12 +139,16 @@ public final class LiveFiles {
     return EncryptingFileIO.combine(table.io(), table.encryption());
   }
 
-  private void addDeletes(DeleteFile file) {
+  private static void requireByPosition(Table table, DeleteFile file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
       throw new TableConflictException(
           "Table %s holds equality deletes, such as %s. Stop whatever writes them, and rewrite the table's data files and delete files to be rid of them."
               .formatted(table.name(), file.location()));
     }
+  }
+
+  private void addDeletes(DeleteFile file) {
+    requireByPosition(table, file);
     String owner = ContentFileUtil.referencedDataFileLocation(file);
     if (owner == null) {
       sharedDeletes.add(file);

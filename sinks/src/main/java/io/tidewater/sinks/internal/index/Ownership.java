@@ -63,7 +63,7 @@ public final class Ownership {
     for (int i = 0; bucket != null && i < fields.size(); i++) {
       if (bucket.is(fields.get(i))) {
         Integer number = file.partition().get(i, Integer.class);
-        return number != null && number % writers == writer;
+        return (number == null ? 0 : number % writers) == writer;
       }
     }
     return true;
@@ -81,6 +81,7 @@ public final class Ownership {
     int position = Layout.position(columns, field.name());
     RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(columns), columns.asStruct());
     Function<Object, Integer> transform = Transforms.bucket(bucket.count()).bind(field.type());
-    return row -> transform.apply(wrapper.wrap(row).get(position, Object.class));
+    return row ->
+        row.isNullAt(position) ? 0 : transform.apply(wrapper.wrap(row).get(position, Object.class));
   }
 }

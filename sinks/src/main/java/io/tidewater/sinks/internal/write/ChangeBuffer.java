@@ -65,7 +65,7 @@ final class ChangeBuffer {
   }
 
   void add(RowData row) {
-    if (keys.hasNull(row)) {
+    if (!layout.nullIsKey() && keys.hasNull(row)) {
       throw new IllegalArgumentException(
           "A row for %s has a null in its key %s".formatted(layout.tableName(), layout.key()));
     }

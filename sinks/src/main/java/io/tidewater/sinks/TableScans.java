@@ -1,0 +1,74 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.files.ColumnReader;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one snapshot of a table back as the rows that a {@link TableSink} takes, on one thread. */
+public final class TableScans {
+  private final Table table;
+  private final @Nullable Snapshot snapshot;
+  private final int width;
+  private final int[] positions;
+  private final ColumnReader reader;
+
+  /**
+   * Stays with the table's current snapshot.
+   *
+   * @param rowColumns the columns of the rows, matched to the table's by name
+   * @param wanted those among them to read; the others are null
+   */
+  public TableScans(Table table, Schema rowColumns, List<String> wanted) {
+    Schema fitted = TableFit.rows(table, rowColumns);
+    this.table = table;
+    this.snapshot = table.currentSnapshot();
+    this.width = fitted.columns().size();
+    this.positions =
+        wanted.stream().distinct().mapToInt(name -> Layout.position(fitted, name)).toArray();
+    this.reader =
+        new ColumnReader(
+            table, new Schema(Arrays.stream(positions).mapToObj(fitted.columns()::get).toList()));
+  }
+
+  /** Passes on the live rows of each file that may hold a match. A row is not reused. */
+  public void scan(Expression filter, Consumer<RowData> consumer) {
+    if (snapshot == null) {
+      return;
+    }
+    try (CloseableIterable<FileScanTask> tasks =
+        table.newScan().useSnapshot(snapshot.snapshotId()).filter(filter).planFiles()) {
+      for (FileScanTask task : tasks) {
+        DataFile file = task.file();
+        reader.read(
+            file,
+            LiveFiles.readDeleted(table, file, task.deletes()),
+            (narrow, position) -> consumer.accept(widen((GenericRowData) narrow)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private RowData widen(GenericRowData narrow) {
+    GenericRowData row = new GenericRowData(width);
+    for (int i = 0; i < positions.length; i++) {
+      row.setField(positions[i], narrow.getField(i));
+    }
+    return row;
+  }
+}
