@@ -11,6 +11,7 @@ import io.tidewater.operators.side.SideTopic;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -43,7 +44,7 @@ final class CheckCommand implements Subcommand {
       throws IOException, InterruptedException {
     KafkaAccess kafka = open.brokerFor(Stay.SHORT);
     List<String> sources = open.pipeline().source().topics();
-    String dead = open.pipeline().deadLetterTopic();
+
     try (var topics = new Topics(kafka)) {
       for (String topic : sources) {
         int partitions = topics.partitions(topic);
@@ -54,12 +55,22 @@ final class CheckCommand implements Subcommand {
                 : "Source topic %s has %s partition%s."
                     .formatted(topic, partitions, partitions == 1 ? "" : "s"));
       }
-      terminal.result(
-          topics.partitions(dead) == 0
-              ? "A run would create the dead-letter topic " + dead + "."
-              : "Dead-letter topic " + dead + " exists.");
     }
-    SideTopic.warnings(kafka, dead, sources)
+    checkSideTopic("Dead-letter", open.pipeline().deadLetterTopic(), kafka, sources, terminal);
+    if (open.pipeline().late().usesTopic()) {
+      checkSideTopic("Repair", open.pipeline().late().topic(), kafka, sources, terminal);
+    }
+  }
+
+  private static void checkSideTopic(
+      String kind, String topic, KafkaAccess kafka, List<String> sources, Terminal terminal) {
+    try (var topics = new Topics(kafka)) {
+      terminal.result(
+          topics.partitions(topic) == 0
+              ? "A run would create the " + kind.toLowerCase(Locale.ROOT) + " topic " + topic + "."
+              : kind + " topic " + topic + " exists.");
+    }
+    SideTopic.warnings(kafka, topic, sources)
         .forEach(warning -> terminal.result("Warning: " + warning));
   }
 

@@ -6,6 +6,7 @@ import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.jobs.pipeline.InvalidPipelineException;
 import io.tidewater.jobs.table.TableMismatchException;
 import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.TableConflictException;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +28,8 @@ final class Failures {
     }
     if (failure instanceof TopicException
         || failure instanceof TableMismatchException
-        || failure instanceof TableConflictException) {
+        || failure instanceof TableConflictException
+        || failure instanceof SourceStoppedException) {
       return tell(failure, ExitCode.FAILED, invocation);
     }
     invocation.terminal().note("Failed: " + summary(failure));

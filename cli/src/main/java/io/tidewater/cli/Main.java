@@ -33,7 +33,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       BrokerCommand.class,
       ProduceCommand.class,
       RunCommand.class,
+      RepairCommand.class,
+      ReplayCommand.class,
       StatusCommand.class,
+      WaitCommand.class,
       ScanCommand.class,
       PeekCommand.class
     })

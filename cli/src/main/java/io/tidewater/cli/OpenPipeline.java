@@ -1,8 +1,11 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.broker.BrokerLease;
+import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.reach.Reach;
+import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -90,9 +93,41 @@ final class OpenPipeline {
     TableSetup.plan(pipeline, catalog()).requireFit();
   }
 
-  /** Fails if another command on this home runs the pipeline, and keeps others from starting. */
-  void lock() {
-    invocation.closeAtEnd(invocation.home().lockPipeline(pipeline.name()));
+  /** Where the jobs stand now. */
+  Standing standing() throws InterruptedException {
+    return Standing.read(pipeline, catalog());
+  }
+
+  /** Work that needs the broker. */
+  interface BrokerWork<T> {
+    T doWith(KafkaAccess kafka) throws IOException;
+  }
+
+  /**
+   * Has the embedded broker only for this work, so that a command that waits keeps no other from
+   * it.
+   */
+  <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
+    if (!embeddedBroker) {
+      return work.doWith(brokerFor(Stay.SHORT));
+    }
+    try (BrokerLease lease =
+        new SharedBroker(invocation.home(), invocation.terminal()).lease(Stay.SHORT)) {
+      return work.doWith(new KafkaAccess(lease.address(), pipeline.source().properties()));
+    }
+  }
+
+  /**
+   * Fails if another command on this home runs the job of this name, and keeps others from
+   * starting.
+   */
+  void lock(String job) {
+    invocation.closeAtEnd(invocation.home().lockPipeline(job));
+  }
+
+  /** The same, but says whether it could instead of failing. */
+  boolean tryLock(String job) {
+    return invocation.home().tryLockPipeline(job).map(invocation::closeAtEnd).isPresent();
   }
 
   private TableIdentifier tableName() {

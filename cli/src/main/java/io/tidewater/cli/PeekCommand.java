@@ -23,7 +23,7 @@ final class PeekCommand implements Subcommand {
     String topic =
         switch (side) {
           case "dead" -> open.pipeline().deadLetterTopic();
-          case "late" -> open.pipeline().name() + ".repair";
+          case "late" -> open.pipeline().late().topic();
           default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
         };
     SidePrinter.print(open.brokerFor(Stay.SHORT), topic, invocation.terminal());

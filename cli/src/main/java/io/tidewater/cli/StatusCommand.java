@@ -1,9 +1,9 @@
 package io.tidewater.cli;
 
-import io.tidewater.cli.status.Status;
 import io.tidewater.cli.status.StatusJson;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.Standing;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +21,7 @@ final class StatusCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) throws InterruptedException {
     OpenPipeline open = invocation.open(file);
-    Status status = Status.of(open.pipeline(), open.table());
+    Standing status = open.standing();
     invocation.terminal().result(json ? StatusJson.of(status) : StatusText.of(status));
     return ExitCode.DONE;
   }

@@ -16,7 +16,6 @@ import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
-import io.tidewater.operators.side.SideTopicSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -182,11 +181,11 @@ class SideTopicTest {
   }
 
   private static void write(String topic, SideRecord... records) throws Exception {
-    try (var writer = new SideTopicSink(BROKER.kafka(), topic).createWriter(null)) {
+    try (var writer = new SideTopic(BROKER.kafka(), topic, "").newWriter()) {
       for (SideRecord record : records) {
-        writer.write(record, null);
+        writer.write(record);
       }
-      writer.flush(false);
+      writer.flush();
     }
   }
 

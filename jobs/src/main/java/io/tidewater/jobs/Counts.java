@@ -13,6 +13,9 @@ public final class Counts {
   /** Events that were behind the watermark. They are also counted as accepted or held. */
   public static final String LATE = "late";
 
+  /** Rows of a rollup that were written with an aggregate too large for its type. */
+  public static final String OVERFLOWED = "overflowed";
+
   /** The counts that every job has, in the order in which they are shown. */
   public static final List<String> ALL = List.of(READ, ACCEPTED, HELD, DEAD, IGNORED, LATE);
 

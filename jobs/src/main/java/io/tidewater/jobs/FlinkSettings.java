@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
@@ -29,6 +30,10 @@ public final class FlinkSettings {
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    if (pipeline.rollup() != null) {
+      // Rebuilding or recomputing windows from the events table holds a barrier up.
+      settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
+    }
     settings.addAll(defaults);
     settings.addAll(Configuration.fromMap(pipeline.flink()));
     return settings;

@@ -14,11 +14,18 @@ import org.jspecify.annotations.Nullable;
 public record RunOptions(
     OnMissing onMissing,
     @Nullable Map<TopicPartition, Long> pauseAt,
+    OpenWindows openWindows,
     @Nullable Path indexDirectory) {
 
   /** What to do when Kafka no longer has what the job should read next. */
   public enum OnMissing {
     STOP,
     SKIP
+  }
+
+  /** What becomes of a rollup's open windows when the job has paused. */
+  public enum OpenWindows {
+    KEEP,
+    DRAIN
   }
 }

@@ -1,7 +1,7 @@
 package io.tidewater.cli.demo;
 
-import io.tidewater.cli.topic.TopicReader;
 import io.tidewater.jobs.Counts;
+import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.sinks.progress.TableProgress;
 import java.util.LinkedHashSet;

@@ -67,12 +67,17 @@ public final class Home {
    * @throws CommandException if another command has it
    */
   public HeldLock lockPipeline(String name) {
-    return tryLock("pipeline-" + name, HeldLock.Mode.EXCLUSIVE)
+    return tryLockPipeline(name)
         .orElseThrow(
             () ->
                 CommandException.failed(
                     "Pipeline %s is already running on %s. Stop that command first."
                         .formatted(name, root)));
+  }
+
+  /** Takes that lock, unless another command has it. */
+  public Optional<HeldLock> tryLockPipeline(String name) {
+    return tryLock("pipeline-" + name, HeldLock.Mode.EXCLUSIVE);
   }
 
   /** Takes the lock of this name, unless another holder is in the way. */

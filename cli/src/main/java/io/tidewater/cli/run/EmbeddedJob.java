@@ -1,7 +1,7 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.LiveJob;
+import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -63,10 +63,11 @@ public final class EmbeddedJob implements AutoCloseable {
 
   /** Starts the cluster and submits the job. */
   public static EmbeddedJob start(
-      Pipeline pipeline, LiveJob job, Workspace workspace, Launch launch) throws Exception {
+      Pipeline pipeline, FlinkJob job, Workspace workspace, Launch launch) throws Exception {
     Path run = workspace.newRun();
     Configuration settings =
         ClusterSettings.of(pipeline, launch.parallelism, run, workspace.scratch());
+    job.insistOn(settings);
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
     job.addTo(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();

@@ -88,7 +88,9 @@ public final class Supervisor {
         if (giveUpAt != null && (stopping == null || System.nanoTime() - giveUpAt >= 0)) {
           return Ending.ABANDONED;
         }
-        progress.showIfDue();
+        if (stopping == null) {
+          progress.showIfDue();
+        }
         outages.look();
       }
     }

@@ -4,11 +4,16 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.jobs.Counts;
+import io.tidewater.jobs.Standing;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** The status for programs. Fields may be added, but never renamed or removed. */
 public final class StatusJson {
@@ -16,17 +21,37 @@ public final class StatusJson {
   private StatusJson() {}
 
   /** One line of JSON. */
-  public static String of(Status status) {
-    Progress progress = status.progress();
-    Snapshot snapshot = status.snapshot();
+  public static String of(Standing standing) {
+    Table table = standing.table();
+    Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("table", status.table());
-    json.put("metadata_location", status.metadataLocation());
+    json.put("table", standing.pipeline().table().name());
+    json.put("metadata_location", metadataLocation(table));
     json.put("snapshot_id", snapshot == null ? null : snapshot.snapshotId());
     json.put(
         "committed_at",
         snapshot == null ? null : Instant.ofEpochMilli(snapshot.timestampMillis()).toString());
-    json.put("watermark", Objects.toString(progress.watermark(), null));
+    json.put("watermark", Objects.toString(standing.live().watermark(), null));
+    putPosition(standing.live(), json);
+    putCounts(standing.live().counts(), json.putObject("counts"));
+    json.put("held_back_by", standing.heldBackBy().orElse(null));
+    standing.idlePartitions().forEach(json.putArray("idle_partitions")::add);
+    Standing.Spread disorder = standing.disorder();
+    json.putObject("lateness_ms")
+        .put("p50", disorder.p50().toMillis())
+        .put("p99", disorder.p99().toMillis())
+        .put("max", disorder.max().toMillis());
+    putSideJob(standing.ofRepair(), json.putObject("repair"));
+    putSideJob(standing.ofReplay(), json.putObject("replay"));
+    var rollup = standing.pipeline().rollup();
+    if (rollup != null) {
+      json.put("events_table", rollup.eventsTable());
+      json.put("events_metadata_location", metadataLocation(standing.rowsTable()));
+    }
+    return json.toString();
+  }
+
+  private static void putPosition(Progress progress, ObjectNode json) {
     ObjectNode offsets = json.putObject("offsets");
     ObjectNode epochs = json.putObject("epochs");
     progress
@@ -39,8 +64,6 @@ public final class StatusJson {
                   .forEach((partition, offset) -> partitions.put(partition.toString(), offset));
               epochs.put(name, topic.epoch());
             });
-    ObjectNode counts = json.putObject("counts");
-    Counts.ALL.forEach(name -> counts.put(name, status.count(name)));
     ArrayNode gaps = json.putArray("gaps");
     for (OffsetRange gap : progress.gaps()) {
       gaps.addObject()
@@ -49,6 +72,21 @@ public final class StatusJson {
           .put("from", gap.from())
           .put("to", gap.to());
     }
-    return json.toString();
+  }
+
+  private static void putSideJob(Standing.SideJob job, ObjectNode json) {
+    putCounts(job.counts(), json);
+    json.put("backlog", job.backlog());
+  }
+
+  private static void putCounts(Map<String, Long> counts, ObjectNode json) {
+    Counts.ALL.forEach(name -> json.put(name, 0L));
+    counts.forEach(json::put);
+  }
+
+  private static @Nullable String metadataLocation(@Nullable Table table) {
+    return table == null
+        ? null
+        : ((HasTableOperations) table).operations().current().metadataFileLocation();
   }
 }

@@ -3,14 +3,20 @@ package io.tidewater.cli.status;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.Counts;
+import io.tidewater.jobs.Standing;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TopicPosition;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 
 /** The status for people. */
 public final class StatusText {
@@ -18,14 +24,15 @@ public final class StatusText {
   private StatusText() {}
 
   /** A few labelled lines. */
-  public static String of(Status status) {
-    Progress progress = status.progress();
-    Snapshot snapshot = status.snapshot();
+  public static String of(Standing standing) {
+    Progress live = standing.live();
+    Table table = standing.table();
+    Snapshot snapshot = table == null ? null : table.currentSnapshot();
     List<String> lines = new ArrayList<>();
     lines.add(
         line(
             "Table",
-            status.table() + (status.metadataLocation() == null ? " (not created yet)" : "")));
+            standing.pipeline().table().name() + (table == null ? " (not created yet)" : "")));
     lines.add(
         line(
             "Snapshot",
@@ -34,26 +41,26 @@ public final class StatusText {
                 : snapshot.snapshotId()
                     + ", committed "
                     + Instant.ofEpochMilli(snapshot.timestampMillis())));
-    lines.add(line("Watermark", Objects.toString(progress.watermark(), "none yet")));
     lines.add(
         line(
-            "Records",
-            Counts.ALL.stream()
-                .map(name -> String.format(Locale.ROOT, "%,d %s", status.count(name), name))
-                .collect(joining(", "))));
-    progress
-        .topics()
-        .forEach(
-            (name, topic) ->
-                lines.add(
-                    line(
-                        "Offsets",
-                        name
-                            + (topic.epoch() > 0 ? " (epoch " + topic.epoch() + ")" : "")
-                            + topic.offsets().entrySet().stream()
-                                .map(entry -> entry.getKey() + ":" + entry.getValue())
-                                .collect(joining(" ", " ", "")))));
-    for (OffsetRange gap : progress.gaps()) {
+            "Watermark",
+            Objects.toString(live.watermark(), "none yet")
+                + standing
+                    .heldBackBy()
+                    .map(partition -> ", held back by " + partition)
+                    .orElse("")));
+    if (!standing.idlePartitions().isEmpty()) {
+      lines.add(line("Idle", String.join(" ", standing.idlePartitions())));
+    }
+    Standing.Spread disorder = standing.disorder();
+    lines.add(
+        line(
+            "Lateness",
+            "p50 %s, p99 %s, max %s"
+                .formatted(text(disorder.p50()), text(disorder.p99()), text(disorder.max()))));
+    lines.add(line("Records", counts(live.counts(), Counts.ALL)));
+    live.topics().forEach((name, topic) -> lines.add(line("Offsets", offsets(name, topic))));
+    for (OffsetRange gap : live.gaps()) {
       lines.add(
           line(
               "Skipped",
@@ -65,7 +72,62 @@ public final class StatusText {
                   + " to "
                   + (gap.to() - 1)));
     }
+    addIfUsed("Repair", standing.ofRepair(), lines);
+    addIfUsed("Replay", standing.ofReplay(), lines);
     return String.join("\n", lines);
+  }
+
+  /** One line, for the end of a run. */
+  public static String summary(Standing standing) {
+    Map<String, Long> counts = standing.live().counts();
+    long backlog = standing.ofRepair().backlog();
+    return String.format(
+        Locale.ROOT,
+        "Table %s has taken %,d records in all: %s. Watermark: %s.%s",
+        standing.pipeline().table().name(),
+        counts.getOrDefault(Counts.READ, 0L),
+        counts(
+            counts,
+            counts.getOrDefault(Counts.HELD, 0L) > 0
+                ? List.of(Counts.ACCEPTED, Counts.HELD, Counts.DEAD)
+                : List.of(Counts.ACCEPTED, Counts.DEAD)),
+        Objects.toString(standing.live().watermark(), "none yet"),
+        backlog == 0
+            ? ""
+            : String.format(Locale.ROOT, " `tidewater repair` has a backlog of %,d.", backlog));
+  }
+
+  /** The counts and the backlog of the repair job or the replay job. */
+  public static String sideJob(Standing.SideJob job) {
+    return counts(job.counts(), List.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED))
+        + String.format(Locale.ROOT, "; backlog %,d", job.backlog());
+  }
+
+  private static void addIfUsed(String label, Standing.SideJob job, List<String> lines) {
+    if (job.backlog() > 0 || !job.counts().isEmpty()) {
+      lines.add(line(label, sideJob(job)));
+    }
+  }
+
+  /** The chosen counts, then those that only some jobs have. */
+  private static String counts(Map<String, Long> counts, List<String> chosen) {
+    return Stream.concat(
+            chosen.stream(), counts.keySet().stream().filter(name -> !Counts.ALL.contains(name)))
+        .map(name -> String.format(Locale.ROOT, "%,d %s", counts.getOrDefault(name, 0L), name))
+        .collect(joining(", "));
+  }
+
+  private static String offsets(String name, TopicPosition topic) {
+    return name
+        + (topic.epoch() > 0 ? " (epoch " + topic.epoch() + ")" : "")
+        + topic.offsets().entrySet().stream()
+            .map(entry -> entry.getKey() + ":" + entry.getValue())
+            .collect(joining(" ", " ", ""));
+  }
+
+  /** Such as {@code 1h5m3.2s}. */
+  private static String text(Duration duration) {
+    return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 
   private static String line(String label, String text) {

@@ -6,6 +6,7 @@ import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
 import java.io.IOException;

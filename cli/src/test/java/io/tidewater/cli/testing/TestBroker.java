@@ -1,8 +1,8 @@
 package io.tidewater.cli.testing;
 
 import io.tidewater.cli.broker.EmbeddedBroker;
-import io.tidewater.cli.topic.TopicReader;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -31,6 +31,18 @@ final class Columns {
 
   private final Set<String> declared = new LinkedHashSet<>();
   private final Map<String, Column> valid = new LinkedHashMap<>();
+  private final List<Column> implicit;
+  private final String kind;
+
+  /** No columns; until some are declared, no name is reported as unknown. */
+  Columns() {
+    this(SystemColumns.KAFKA, "a top-level column");
+  }
+
+  private Columns(List<Column> implicit, String kind) {
+    this.implicit = implicit;
+    this.kind = kind;
+  }
 
   /** A column, with the place that refers to it. */
   record Reference(Value at, Column column) {
@@ -59,6 +71,20 @@ final class Columns {
     return columns;
   }
 
+  /** The columns of a rollup's table. Of the {@code written} names, some may have had mistakes. */
+  static Columns ofRollup(List<Column> output, Set<String> written) {
+    Columns columns = new Columns(List.of(), "a column of the rollup's table");
+    output.forEach(column -> columns.valid.put(column.name(), column));
+    columns.declared.addAll(columns.valid.keySet());
+    columns.declared.addAll(written);
+    return columns;
+  }
+
+  static boolean isReservedByIceberg(String name) {
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    return MetadataColumns.isMetadataColumn(lowerCase) || CHANGELOG_COLUMNS.contains(lowerCase);
+  }
+
   List<Column> all() {
     return List.copyOf(valid.values());
   }
@@ -75,11 +101,23 @@ final class Columns {
     }
     Optional<Column> column =
         Optional.ofNullable(valid.get(name))
-            .or(() -> SystemColumns.KAFKA.stream().filter(c -> c.name().equals(name)).findAny());
+            .or(() -> implicit.stream().filter(c -> c.name().equals(name)).findAny());
     if (column.isEmpty() && !declared.isEmpty() && !declared.contains(name)) {
-      value.rejectText("is not a top-level column", suggestion(name));
+      value.rejectText("is not " + kind, suggestion(name));
     }
     return column.map(found -> new Reference(value, found));
+  }
+
+  /** The columns that the items of a list name, each of which may be there once. */
+  List<Reference> findAll(List<Value> items, Option option) {
+    Map<String, Reference> found = new LinkedHashMap<>();
+    for (Value item : items) {
+      Reference reference = find(item, option).orElse(null);
+      if (reference != null && found.putIfAbsent(reference.name(), reference) != null) {
+        item.rejectText("is named twice", "remove one");
+      }
+    }
+    return List.copyOf(found.values());
   }
 
   private String suggestion(String name) {
@@ -90,7 +128,7 @@ final class Columns {
       return "lift a nested field into a column, such as city: {type: string, from: address.city}";
     }
     List<String> all = new ArrayList<>(declared);
-    SystemColumns.KAFKA.forEach(column -> all.add(column.name()));
+    implicit.forEach(column -> all.add(column.name()));
     return Spelling.closest(name, all)
         .map(Spelling::didYouMean)
         .orElseGet(() -> Spelling.oneOf(declared));
@@ -136,8 +174,7 @@ final class Columns {
     } else if (lowerCase.equals(SystemColumns.EXTRA.name())
         && unknownFields == RowShape.UnknownFields.KEEP) {
       key.rejectText("clashes with the column that unknown-fields: keep adds", rename);
-    } else if (MetadataColumns.isMetadataColumn(lowerCase)
-        || CHANGELOG_COLUMNS.contains(lowerCase)) {
+    } else if (isReservedByIceberg(name)) {
       key.rejectText("clashes with one of Iceberg's metadata columns", rename);
     } else {
       return true;

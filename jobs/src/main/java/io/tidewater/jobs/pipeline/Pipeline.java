@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.rollup.Rollup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * A checked pipeline file, with its defaults filled in.
  *
  * @param rows for an ingest with {@code dedupe-by}, those columns are the key and the event time is
- *     the order; {@code rows.deletes()} is null for every ingest
+ *     the order; {@code rows.deletes()} is null for every ingest. A rollup's rows are its events,
+ *     which have no key, no order and no deletes
+ * @param rollup null unless the job is a rollup
  * @param catalog Iceberg catalog properties; empty for the local catalog
  * @param flink Flink options
  */
@@ -22,6 +25,8 @@ public record Pipeline(
     RowShape rows,
     EventTime eventTime,
     Duration tombstoneRetention,
+    @Nullable RollupBlock rollup,
+    Late late,
     String deadLetterTopic,
     Table table,
     Map<String, String> catalog,
@@ -31,7 +36,8 @@ public record Pipeline(
   /** The kind of job. */
   public enum Job {
     INGEST,
-    UPSERT
+    UPSERT,
+    ROLLUP
   }
 
   /**
@@ -60,8 +66,35 @@ public record Pipeline(
     }
   }
 
-  /** How event time moves. */
-  public record EventTime(Duration outOfOrderness, Duration idleAfter, Duration maxFuture) {}
+  /**
+   * How event time moves.
+   *
+   * @param followClock whether it moves on with the clock while every partition is idle
+   * @param maxDrift how far a partition may be read ahead of the slowest one that has a backlog;
+   *     null for no limit
+   */
+  public record EventTime(
+      Duration outOfOrderness,
+      Duration idleAfter,
+      Duration maxFuture,
+      boolean followClock,
+      @Nullable Duration maxDrift) {}
+
+  /** What a rollup computes, and the table that keeps its events. */
+  public record RollupBlock(Rollup spec, String eventsTable) {}
+
+  /**
+   * What becomes of late events.
+   *
+   * @param usesTopic whether they are written to the topic
+   */
+  public record Late(Policy policy, String topic, boolean usesTopic) {
+    /** Whether the live job writes a late event to the table, or leaves it for repair. */
+    public enum Policy {
+      APPLY,
+      HOLD
+    }
+  }
 
   /**
    * The table that is written.
@@ -100,6 +133,8 @@ public record Pipeline(
         rows,
         eventTime,
         tombstoneRetention,
+        rollup,
+        late,
         deadLetterTopic,
         table,
         newCatalog,

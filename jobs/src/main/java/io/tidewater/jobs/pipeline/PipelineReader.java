@@ -1,18 +1,23 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a pipeline together from its options. */
 final class PipelineReader {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-][A-Za-z0-9._-]{0,199}");
   private static final List<Option> JOB_BLOCKS =
       List.of(Option.INGEST, Option.UPSERT, Option.ROLLUP, Option.HISTORY);
-  private static final List<String> UNSUPPORTED_JOBS = List.of("rollup", "history");
+  private static final List<String> UNSUPPORTED_JOBS = List.of("history");
+  private static final Duration LEAST_DEFAULT_DRIFT = Duration.ofMinutes(10);
   private static final long FLINK_LEAST_CHECKPOINT_MILLISECONDS = 10;
 
   private final Options options;
@@ -29,7 +34,10 @@ final class PipelineReader {
   private Pipeline read() {
     String name = name();
     String jobName = jobName();
-    Pipeline.Job job = jobName.equals("upsert") ? Pipeline.Job.UPSERT : Pipeline.Job.INGEST;
+    Pipeline.Job job =
+        UNSUPPORTED_JOBS.contains(jobName)
+            ? Pipeline.Job.INGEST
+            : Pipeline.Job.valueOf(jobName.toUpperCase(Locale.ROOT));
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read();
     RowShape.UnknownFields unknownFields = unknownFields();
@@ -40,20 +48,26 @@ final class PipelineReader {
     RowShape rows = new RowsReader(options, columns).read(job, unknownFields);
     // The tables of those jobs have other columns than the file's, so names go unchecked.
     Columns tableColumns = UNSUPPORTED_JOBS.contains(jobName) ? new Columns() : columns;
-    Pipeline.Table table = new TableReader(options, tableColumns).read(formatVersion);
-    checkLateness();
+    Rollup spec = null;
+    if (job == Pipeline.Job.ROLLUP) {
+      RollupReader reader = new RollupReader(options, columns);
+      spec = reader.read(rows);
+      tableColumns = reader.outputColumns(spec);
+    }
+    TableReader tables = new TableReader(options, tableColumns);
+    Pipeline.Table table = tables.read(formatVersion);
+    String deadLetterTopic = kafka.deadLetterTopic(name, source);
     adviseOnBuckets(rows, table);
     return new Pipeline(
         name,
         job,
         source,
         rows,
-        new Pipeline.EventTime(
-            duration(Option.OUT_OF_ORDERNESS, 0),
-            duration(Option.IDLE_AFTER, 1),
-            duration(Option.MAX_FUTURE, 0)),
+        eventTime(spec),
         duration(Option.TOMBSTONE_RETENTION, 1),
-        kafka.deadLetterTopic(name, source),
+        spec == null ? null : new Pipeline.RollupBlock(spec, tables.eventsTable(table.name())),
+        new LateReader(options, source, deadLetterTopic).read(name, job),
+        deadLetterTopic,
         table,
         PassedProperties.catalog(options),
         duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS),
@@ -80,10 +94,15 @@ final class PipelineReader {
             .require(Option.JOB)
             .flatMap(
                 stated ->
-                    options.choice(Option.JOB, List.of("ingest", "upsert"), UNSUPPORTED_JOBS));
+                    options.choice(
+                        Option.JOB, List.of("ingest", "upsert", "rollup"), UNSUPPORTED_JOBS));
     if (job.isEmpty()) {
       // The block tells what was meant, so that its mistakes are found too.
-      return options.stated(Option.UPSERT).isPresent() ? "upsert" : "ingest";
+      return Stream.of(Option.UPSERT, Option.ROLLUP)
+          .filter(block -> options.stated(block).isPresent())
+          .findFirst()
+          .orElse(Option.INGEST)
+          .key();
     }
     for (Option block : JOB_BLOCKS) {
       Value value = options.stated(block).orElse(null);
@@ -106,13 +125,25 @@ final class PipelineReader {
         .orElse(RowShape.UnknownFields.IGNORE);
   }
 
-  private void checkLateness() {
-    options.choice(Option.FOLLOW_CLOCK, List.of("false"), List.of("true"));
-    options.choice(Option.LATE_POLICY, List.of("apply"), List.of("hold"));
-    options
-        .stated(Option.LATE_TOPIC)
-        .ifPresent(
-            value -> value.reject(Options.UNSUPPORTED, "remove it; late events go into the table"));
+  private Pipeline.EventTime eventTime(@Nullable Rollup rollup) {
+    return new Pipeline.EventTime(
+        duration(Option.OUT_OF_ORDERNESS, 0),
+        duration(Option.IDLE_AFTER, 1),
+        duration(Option.MAX_FUTURE, 0),
+        options
+            .choice(Option.FOLLOW_CLOCK, List.of("true", "false"), List.of())
+            .map(Boolean::parseBoolean)
+            .orElse(false),
+        options
+            .stated(Option.MAX_DRIFT)
+            .flatMap(value -> Quantities.duration(value, 1))
+            .orElse(rollup == null ? null : defaultDrift(rollup.windows())));
+  }
+
+  private static Duration defaultDrift(Windows windows) {
+    Duration span =
+        windows instanceof Windows.Fixed fixed ? fixed.size() : ((Windows.Sessions) windows).gap();
+    return span.compareTo(LEAST_DEFAULT_DRIFT) > 0 ? span : LEAST_DEFAULT_DRIFT;
   }
 
   private void adviseOnBuckets(RowShape rows, Pipeline.Table table) {

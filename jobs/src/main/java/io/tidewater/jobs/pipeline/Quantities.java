@@ -40,6 +40,12 @@ final class Quantities {
         .map(Duration::ofMillis);
   }
 
+  static Optional<Duration> duration(String text) {
+    return amount(text, MILLISECONDS::get)
+        .filter(amount -> amount.compareTo(BigDecimal.valueOf(MAX_MILLISECONDS)) <= 0)
+        .map(amount -> Duration.ofMillis(amount.longValue()));
+  }
+
   static Optional<Long> size(Value value) {
     String form = "write a number and one of B, KB, MB and GB, such as 512MB";
     return amount(value, unit -> BYTES.get(unit.toLowerCase(Locale.ROOT)), "a size", form)
@@ -52,14 +58,20 @@ final class Quantities {
         .text(form)
         .flatMap(
             text -> {
-              Matcher parts = QUANTITY.matcher(text.strip());
-              Long unit = parts.matches() ? units.apply(parts.group(2)) : null;
-              if (unit == null) {
+              Optional<BigDecimal> amount = amount(text, units);
+              if (amount.isEmpty()) {
                 value.rejectText("is not " + kind, form);
-                return Optional.empty();
               }
-              return Optional.of(new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit)));
+              return amount;
             });
+  }
+
+  private static Optional<BigDecimal> amount(String text, Function<String, @Nullable Long> units) {
+    Matcher parts = QUANTITY.matcher(text.strip());
+    Long unit = parts.matches() ? units.apply(parts.group(2)) : null;
+    return unit == null
+        ? Optional.empty()
+        : Optional.of(new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit)));
   }
 
   private static Optional<Long> within(

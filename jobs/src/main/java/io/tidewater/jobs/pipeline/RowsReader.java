@@ -5,9 +5,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +24,15 @@ record RowsReader(Options options, Columns columns) {
         upsert
             ? options.requireFilled(Option.KEY).map(Value::items).orElse(List.of())
             : options.items(Option.DEDUPE_BY);
-    List<Reference> key = distinct(keyItems, upsert ? Option.KEY : Option.DEDUPE_BY);
+    List<Reference> key = columns.findAll(keyItems, upsert ? Option.KEY : Option.DEDUPE_BY);
     key.forEach(RowsReader::checkKey);
+    key.forEach(RowsReader::checkTombstoneName);
 
     List<Value> orderItems = upsert ? options.items(Option.ORDER_BY) : List.of();
     List<Reference> order =
         orderItems.isEmpty() && !keyItems.isEmpty()
             ? eventTime.stream().toList()
-            : distinct(orderItems, Option.ORDER_BY);
+            : columns.findAll(orderItems, Option.ORDER_BY);
     order.forEach(RowsReader::checkOrder);
 
     boolean nullValuesDelete =
@@ -75,18 +74,7 @@ record RowsReader(Options options, Columns columns) {
     return found;
   }
 
-  private List<Reference> distinct(List<Value> items, Option option) {
-    Map<String, Reference> found = new LinkedHashMap<>();
-    for (Value item : items) {
-      Reference reference = columns.find(item, option).orElse(null);
-      if (reference != null && found.putIfAbsent(reference.name(), reference) != null) {
-        item.rejectText("is named twice", "remove one");
-      }
-    }
-    return List.copyOf(found.values());
-  }
-
-  private static void checkKey(Reference key) {
+  static void checkKey(Reference key) {
     ColumnType type = key.column().type();
     if (key.isKafkaColumn()) {
       key.at().rejectText("is a Kafka column, which cannot be a key", "name one of your columns");
@@ -95,7 +83,6 @@ record RowsReader(Options options, Columns columns) {
     } else if (type == Simple.FLOAT || type == Simple.DOUBLE) {
       key.rejectType("which cannot be a key", "use an exact type, such as long or decimal(12,2)");
     }
-    checkTombstoneName(key);
   }
 
   private static void checkOrder(Reference order) {
@@ -112,7 +99,7 @@ record RowsReader(Options options, Columns columns) {
     checkTombstoneName(order);
   }
 
-  private static void checkTombstoneName(Reference reference) {
+  static void checkTombstoneName(Reference reference) {
     if (reference.name().equalsIgnoreCase(DELETED_AT)) {
       reference
           .at()

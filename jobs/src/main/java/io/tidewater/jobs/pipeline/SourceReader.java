@@ -70,7 +70,7 @@ record SourceReader(Options options) {
     return List.copyOf(topics);
   }
 
-  private static Optional<String> topic(Value value, Option option) {
+  static Optional<String> topic(Value value, Option option) {
     Optional<String> topic = value.text(option.example());
     if (topic.isPresent() && !TOPIC.matcher(topic.get()).matches()) {
       value.rejectText(

@@ -19,15 +19,35 @@ record TableReader(Options options, Columns columns) {
 
   Pipeline.Table read(int formatVersion) {
     return new Pipeline.Table(
-        options.requireFilled(Option.TABLE_NAME).map(TableReader::name).orElse(""),
+        options
+            .requireFilled(Option.TABLE_NAME)
+            .map(value -> name(value, Option.TABLE_NAME))
+            .orElse(""),
         PartitionReader.read(options, columns),
         sortBy(),
         formatVersion,
         properties());
   }
 
-  private static String name(Value value) {
-    String example = Option.TABLE_NAME.example();
+  /** The name of the table that keeps the events of the rollup in {@code table}. */
+  String eventsTable(String table) {
+    Value value = options.stated(Option.EVENTS_TABLE).orElse(null);
+    if (value == null) {
+      return table + "_events";
+    }
+    String name = name(value, Option.EVENTS_TABLE);
+    // Some catalogs ignore case.
+    if (!name.isEmpty() && name.equalsIgnoreCase(table)) {
+      value.rejectText("is the rollup's own table", "give the events a table of their own");
+    } else if (name.equalsIgnoreCase(table + "_tombstones")) {
+      value.rejectText(
+          "is the rollup's table of tombstones", "give the events a table of their own");
+    }
+    return name;
+  }
+
+  private static String name(Value value, Option option) {
+    String example = option.example();
     String name = value.text(example).orElse(null);
     if (name == null) {
       return "";

@@ -1,14 +1,13 @@
 package io.tidewater.jobs.table;
 
-import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -16,7 +15,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
@@ -29,31 +27,30 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Whether an existing table fits a pipeline, and what it must gain to be written. */
 final class Adoption {
-  private final Pipeline pipeline;
+  private final WantedTable wanted;
   private final Table table;
-  private final Schema rows;
-  private final List<NestedField> systemColumns;
 
-  Adoption(Pipeline pipeline, Table table) {
-    this.pipeline = pipeline;
+  Adoption(WantedTable wanted, Table table) {
+    this.wanted = wanted;
     this.table = table;
-    this.rows = new NewTable(pipeline).schema();
-    this.systemColumns =
-        rows.columns().subList(pipeline.rows().columns().size(), rows.columns().size());
   }
 
   List<String> differences() {
+    // Another rollup explains whatever else differs.
+    Optional<String> otherRollup = RecordedRollup.difference(wanted.rollup(), table.properties());
+    if (otherRollup.isPresent()) {
+      return List.of(otherRollup.get());
+    }
     List<String> differences = new ArrayList<>();
     int version = TableUtil.formatVersion(table);
     if (version != 2 && version != 3) {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
     }
-    Set<String> added = systemColumns.stream().map(NestedField::name).collect(Collectors.toSet());
-    differences.addAll(SchemaFit.differences(rows, table.schema(), added));
+    differences.addAll(SchemaFit.differences(wanted, table.schema()));
     differences.addAll(keyDifferences());
     for (PartitionField field : table.spec().fields()) {
       String source = table.schema().findColumnName(field.sourceId());
-      if (!field.transform().isVoid() && rows.findField(source) == null) {
+      if (!field.transform().isVoid() && wanted.schema().findField(source) == null) {
         differences.add("the table is partitioned by column " + source + ", which the file lacks");
       }
     }
@@ -64,7 +61,7 @@ final class Adoption {
   }
 
   List<String> notes() {
-    return Layout.of(table).disagreements(Layout.of(pipeline.table()));
+    return Layout.of(table).disagreements(Layout.of(wanted.settings()));
   }
 
   // A property's value is left out, as it may have come from the environment.
@@ -110,11 +107,16 @@ final class Adoption {
   }
 
   private List<String> keyDifferences() {
-    List<String> recorded = RecordedKey.differences(pipeline.rows(), table.properties());
-    List<String> key = pipeline.rows().key();
+    List<String> recorded = RecordedKey.differences(wanted, table.properties());
+    List<String> key = wanted.key();
     Set<String> identifiers = table.schema().identifierFieldNames();
-    if (!recorded.isEmpty() || identifiers.isEmpty() || identifiers.equals(Set.copyOf(key))) {
+    if (!recorded.isEmpty()
+        || identifiers.isEmpty()
+        || identifiers.equals(wanted.schema().identifierFieldNames())) {
       return recorded;
+    }
+    if (wanted.rollup() != null) {
+      return List.of("the table has identifier fields, but a rollup's table has none");
     }
     return List.of(
         "the table's identifier fields are "
@@ -124,14 +126,16 @@ final class Adoption {
 
   private List<NestedField> missingColumns() {
     Types.StructType stored = table.schema().asStruct();
-    return systemColumns.stream().filter(field -> stored.field(field.name()) == null).toList();
+    return wanted.schema().columns().stream()
+        .filter(
+            field -> wanted.added().contains(field.name()) && stored.field(field.name()) == null)
+        .toList();
   }
 
   private Map<String, String> changedProperties() {
-    Map<String, String> wanted = new TreeMap<>(pipeline.table().properties());
-    wanted.putAll(RecordedKey.properties(pipeline.rows()));
-    wanted.entrySet().removeAll(table.properties().entrySet());
-    return wanted;
+    Map<String, String> changed = new TreeMap<>(wanted.properties());
+    changed.entrySet().removeAll(table.properties().entrySet());
+    return changed;
   }
 
   // The totals in a snapshot's summary are optional, so the manifests are read.

@@ -1,16 +1,11 @@
 package io.tidewater.jobs.table;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.decode.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -20,11 +15,9 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.NestedField;
 
-/** The table that a pipeline gets when it has none. */
-record NewTable(Pipeline pipeline) {
+/** Creates a table that does not exist yet. */
+record NewTable(WantedTable wanted) {
   private static final int CREATION_ATTEMPTS = 5;
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -36,25 +29,7 @@ record NewTable(Pipeline pipeline) {
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
 
   TableIdentifier identifier() {
-    return TableIdentifier.parse(pipeline.table().name());
-  }
-
-  Schema schema() {
-    List<Column> columns = pipeline.rows().rowColumns();
-    AtomicInteger lastNestedId = new AtomicInteger(columns.size());
-    List<NestedField> fields = new ArrayList<>();
-    Set<Integer> keyIds = new HashSet<>();
-    for (Column column : columns) {
-      int id = fields.size() + 1;
-      Type type = IcebergTypes.of(column.type(), lastNestedId::incrementAndGet);
-      if (pipeline.rows().key().contains(column.name())) {
-        keyIds.add(id);
-        fields.add(NestedField.required(id, column.name(), type));
-      } else {
-        fields.add(NestedField.optional(id, column.name(), type));
-      }
-    }
-    return new Schema(fields, keyIds);
+    return TableIdentifier.parse(wanted.settings().name());
   }
 
   List<String> changes(Catalog catalog) {
@@ -64,7 +39,7 @@ record NewTable(Pipeline pipeline) {
         && !namespaces.namespaceExists(namespace)) {
       changes.add("create namespace " + namespace);
     }
-    changes.add("create table " + identifier() + " (" + Layout.of(pipeline.table()) + ")");
+    changes.add("create table " + identifier() + " (" + Layout.of(wanted.settings()) + ")");
     return List.copyOf(changes);
   }
 
@@ -74,11 +49,10 @@ record NewTable(Pipeline pipeline) {
       createNamespace(namespaces, identifier().namespace());
     }
     Map<String, String> properties = new HashMap<>(DEFAULTS);
-    properties.putAll(pipeline.table().properties());
-    properties.putAll(RecordedKey.properties(pipeline.rows()));
+    properties.putAll(wanted.properties());
     properties.put(
-        TableProperties.FORMAT_VERSION, String.valueOf(pipeline.table().formatVersion()));
-    Schema schema = schema();
+        TableProperties.FORMAT_VERSION, String.valueOf(wanted.settings().formatVersion()));
+    Schema schema = wanted.schema();
     for (int attempt = 1; ; attempt++) {
       try {
         return catalog
@@ -116,7 +90,7 @@ record NewTable(Pipeline pipeline) {
 
   private PartitionSpec spec(Schema schema) {
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
-    for (Pipeline.PartitionField field : pipeline.table().partitionBy()) {
+    for (Pipeline.PartitionField field : wanted.settings().partitionBy()) {
       String column = field.column();
       Layout.Transform transform = Layout.Transform.parse(field.transform());
       // Iceberg's usual name, unless a column has it.
@@ -140,7 +114,7 @@ record NewTable(Pipeline pipeline) {
 
   private SortOrder sortOrder(Schema schema) {
     SortOrder.Builder order = SortOrder.builderFor(schema);
-    for (Pipeline.SortField field : pipeline.table().sortBy()) {
+    for (Pipeline.SortField field : wanted.settings().sortBy()) {
       if (field.descending()) {
         order.desc(field.column());
       } else {

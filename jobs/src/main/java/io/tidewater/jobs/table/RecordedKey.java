@@ -1,6 +1,5 @@
 package io.tidewater.jobs.table;
 
-import io.tidewater.operators.decode.RowShape;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -19,23 +18,23 @@ final class RecordedKey {
 
   private RecordedKey() {}
 
-  static Map<String, String> properties(RowShape rows) {
-    return rows.key().isEmpty()
+  static Map<String, String> properties(WantedTable table) {
+    return table.key().isEmpty()
         ? Map.of()
-        : Map.of(KEY, encode(rows.key()), ORDER_BY, encode(rows.orderBy()));
+        : Map.of(KEY, encode(table.key()), ORDER_BY, encode(table.orderBy()));
   }
 
-  static List<String> differences(RowShape rows, Map<String, String> recorded) {
+  static List<String> differences(WantedTable table, Map<String, String> recorded) {
     String key = recorded.get(KEY);
     if (key == null) {
       return List.of();
     }
-    if (rows.key().isEmpty()) {
+    if (table.key().isEmpty()) {
       return List.of("the table is keyed by [" + key + "], but the pipeline has no key");
     }
     List<String> differences = new ArrayList<>();
-    compare("keyed", key, rows.key(), differences);
-    compare("ordered", recorded.get(ORDER_BY), rows.orderBy(), differences);
+    compare("keyed", key, table.key(), differences);
+    compare("ordered", recorded.get(ORDER_BY), table.orderBy(), differences);
     return differences;
   }
 
@@ -48,7 +47,7 @@ final class RecordedKey {
     }
   }
 
-  private static String encode(List<String> names) {
+  static String encode(List<String> names) {
     return names.stream()
         .map(name -> URLEncoder.encode(name, StandardCharsets.UTF_8))
         .collect(Collectors.joining(","));

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.IcebergTypes;
-import io.tidewater.operators.decode.SystemColumns;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,21 +16,24 @@ final class SchemaFit {
 
   private SchemaFit() {}
 
-  /** Of the {@code added} columns, the table may lack any. */
-  static List<String> differences(Schema rows, Schema table, Set<String> added) {
+  static List<String> differences(WantedTable wanted, Schema table) {
     SchemaFit fit = new SchemaFit();
     List<NestedField> expected =
-        rows.columns().stream()
+        wanted.schema().columns().stream()
             .filter(
                 field ->
-                    !added.contains(field.name())
+                    !wanted.added().contains(field.name())
                         || table.asStruct().caseInsensitiveField(field.name()) != null)
             .toList();
     fit.compareFields("", expected, table.asStruct());
-    String extra = SystemColumns.EXTRA.name();
-    NestedField stored = table.asStruct().field(extra);
-    if (added.contains(extra) && stored != null && stored.isRequired()) {
-      fit.differences.add("column " + extra + " is required in the table, but is often null");
+    for (NestedField stored : table.columns()) {
+      if (stored.isRequired() && wanted.nullable().contains(stored.name())) {
+        fit.differences.add(
+            "column "
+                + stored.name()
+                + " is required in the table, but "
+                + (wanted.rollup() == null ? "is often null" : "must be optional in a rollup"));
+      }
     }
     return fit.differences;
   }

@@ -2,39 +2,38 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
-/** What it takes to make a pipeline's table ready: creating it, or adopting one that exists. */
+/**
+ * What it takes to make a pipeline's tables ready: creating them, or adopting those that exist. A
+ * rollup has an events table beside its main one.
+ */
 public final class TableSetup {
-  private static final int ADOPTION_ATTEMPTS = 5;
-
   private final Pipeline pipeline;
   private final Catalog catalog;
-  private final NewTable newTable;
-  private final List<String> differences;
-  private final List<String> changes;
-  private final List<String> notes;
+  private final TablePlan main;
+  private final @Nullable TablePlan events;
 
   private TableSetup(Pipeline pipeline, Catalog catalog) {
     this.pipeline = pipeline;
     this.catalog = catalog;
-    this.newTable = new NewTable(pipeline);
-    Optional<Adoption> adoption = load().map(table -> new Adoption(pipeline, table));
-    this.differences = adoption.map(Adoption::differences).orElse(List.of());
-    this.notes = adoption.map(Adoption::notes).orElse(List.of());
-    this.changes =
-        differences.isEmpty()
-            ? adoption.map(Adoption::changes).orElseGet(() -> newTable.changes(catalog))
-            : List.of();
+    WantedTable rows = WantedTable.ofRows(pipeline);
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    this.main =
+        TablePlan.of(
+            rollup == null ? rows : WantedTable.ofResults(pipeline, rollup.spec()), "", catalog);
+    this.events =
+        rollup == null
+            ? null
+            : TablePlan.of(rows, "events table " + rollup.eventsTable() + ": ", catalog);
   }
 
   /** Compares the pipeline with what the catalog holds, and changes nothing. */
@@ -43,11 +42,30 @@ public final class TableSetup {
   }
 
   /**
-   * The schema of the pipeline's rows, in row order. Key columns are required and are the
+   * The schema of the pipeline's decoded rows, in row order. Key columns are required and are the
    * identifier fields. An adopted table has field ids of its own: match by name.
    */
   public static Schema rowSchema(Pipeline pipeline) {
-    return new NewTable(pipeline).schema();
+    return WantedTable.ofRows(pipeline).schema();
+  }
+
+  /**
+   * The schema of a rollup's results, in row order. Only the window's start and end are required.
+   *
+   * @throws IllegalArgumentException if the pipeline is not a rollup
+   */
+  public static Schema rollupSchema(Pipeline pipeline) {
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    if (rollup == null) {
+      throw new IllegalArgumentException("Pipeline " + pipeline.name() + " is not a rollup");
+    }
+    return WantedTable.ofResults(pipeline, rollup.spec()).schema();
+  }
+
+  /** The name of the table that takes the decoded rows: for a rollup, the events table. */
+  public static String rowsTable(Pipeline pipeline) {
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    return rollup == null ? pipeline.table().name() : rollup.eventsTable();
   }
 
   /** The top-level columns of a table that may not be null. */
@@ -58,44 +76,34 @@ public final class TableSetup {
         .collect(Collectors.toUnmodifiableSet());
   }
 
-  /** Why the existing table does not fit; empty if it fits, or if there is none. */
+  /** Why the existing tables do not fit; empty if they fit, or if there are none. */
   public List<String> differences() {
-    return differences;
+    return ofAllTables(TablePlan::differences);
   }
 
-  /** What {@link #apply} would do; empty if the table is ready, or does not fit. */
+  /** What {@link #apply} would do; empty if the tables are ready, or one does not fit. */
   public List<String> changes() {
-    return changes;
+    return differences().isEmpty() ? ofAllTables(TablePlan::changes) : List.of();
   }
 
-  /** Where the existing table's layout is not the file's. The table's stays. */
+  /** Where an existing table's layout is not the file's. The table's stays. */
   public List<String> notes() {
-    return notes;
+    return ofAllTables(TablePlan::notes);
   }
 
   /**
-   * Creates or adopts the table. It looks at the catalog afresh, so a table that another process
-   * creates meanwhile is adopted like any other.
+   * Creates or adopts the tables, and returns the main one. It looks at the catalog afresh, so a
+   * table that another process creates meanwhile is adopted like any other.
    *
-   * @throws TableMismatchException if the table exists and does not fit; nothing is then changed
+   * @throws TableMismatchException if a table exists and does not fit; nothing is then changed
    */
   public Table apply() {
-    for (int attempt = 1; ; attempt++) {
-      Table table = load().orElseGet(() -> newTable.createOrLoad(catalog));
-      Adoption adoption = new Adoption(pipeline, table);
-      List<String> found = adoption.differences();
-      if (!found.isEmpty()) {
-        throw new TableMismatchException(pipeline.table().name(), found);
-      }
-      try {
-        adoption.commit();
-        return table;
-      } catch (CommitFailedException e) {
-        if (attempt == ADOPTION_ATTEMPTS) {
-          throw e;
-        }
-      }
+    if (events != null) {
+      // Neither table may change unless both fit.
+      plan(pipeline, catalog).requireFit();
+      events.apply(catalog);
     }
+    return main.apply(catalog);
   }
 
   /** Throws the {@link TableMismatchException} that {@link #apply} would, and changes nothing. */
@@ -106,11 +114,12 @@ public final class TableSetup {
     }
   }
 
-  private Optional<Table> load() {
-    try {
-      return Optional.of(catalog.loadTable(newTable.identifier()));
-    } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      return Optional.empty();
-    }
+  // Two new tables may need the same namespace.
+  private List<String> ofAllTables(Function<TablePlan, List<String>> sentences) {
+    return Stream.concat(Stream.of(main), Stream.ofNullable(events))
+        .map(sentences)
+        .flatMap(List::stream)
+        .distinct()
+        .toList();
   }
 }

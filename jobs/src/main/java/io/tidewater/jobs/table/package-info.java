@@ -1,4 +1,4 @@
-/** Creates a pipeline's table, or adopts one that exists. */
+/** Creates a pipeline's tables, or adopts those that exist. */
 @NullMarked
 package io.tidewater.jobs.table;
 

@@ -27,7 +27,8 @@ class MistakesTest {
       name: [a] | 1 | not a list | name: orders
       job: upsret | 2 | not a known value | did you mean 'upsert'
       job: ingest | 6 | block of another job | job: upsert
-      rollup: {window: 1h} | 8 | block of another job | not supported
+      rollup: {group-by: id} | 8 | block of another job | job: rollup
+      history: {key: id} | 8 | block of another job | not supported
       source: orders | 3 | must be a map | topics
       source: {topic: orders} | 3 | unknown option 'source.topic' | did you mean 'topics'
       source: {topics:orders} | 3 | no space follows | name: value
@@ -51,7 +52,8 @@ class MistakesTest {
       columns: {id: int, at: long} | 5 | must be a timestamp | timestamptz
       unknown-fields: add | 8 | not supported by this version | keep
       event-time: | 5 | event-time.column is missing | column: updated_at
-      event-time: {column: at, follow-clock: true} | 5 | not supported by this version | false
+      event-time: {column: at, follow-clock: yes} | 5 | not a known value | true, false
+      event-time: {column: at, max-drift: 0s} | 5 | out of range | 1ms
       event-time: {column: at, idle-after: 0s} | 5 | out of range | 1ms
       upsert: {key: ID} | 6 | not a top-level column | did you mean 'id'
       upsert: {key: a.b} | 6 | not a top-level column | from:
@@ -65,8 +67,10 @@ class MistakesTest {
       order-by: at | 8 | unknown option | under upsert
       column: at | 8 | unknown option | under event-time
       colour: red | 8 | unknown option | use one of: name, job
-      late: {policy: hold} | 8 | not supported by this version | apply
-      late: {topic: late} | 8 | not supported by this version | remove
+      late: {policy: hlod} | 8 | not a known value | did you mean 'hold'
+      late: {topic: orders} | 8 | also a source topic | their own
+      late: {topic: orders.dead} | 8 | also the dead-letter topic | their own
+      late: {topic: a/b} | 8 | legal Kafka topic | 249
       dead-letters: {topic: orders} | 8 | also a source topic | their own
       table: {name: orders} | 7 | no namespace | shop.orders
       table: {name: a..b} | 7 | is empty | shop.orders
@@ -172,10 +176,10 @@ class MistakesTest {
         problems(
             directory,
             with(
-                "job: rollup",
+                "job: history",
                 "upsert:",
-                "rollup: {group-by: id}",
-                "table: {name: a.b, partition-by: day(window_start)}")),
+                "history: {key: id}",
+                "table: {name: a.b, partition-by: day(valid_from)}")),
         2,
         "not supported by this version",
         "ingest, upsert");

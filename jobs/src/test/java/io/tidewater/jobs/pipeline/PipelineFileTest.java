@@ -47,8 +47,14 @@ class PipelineFileTest {
                     Set.of(),
                     new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
                 new Pipeline.EventTime(
-                    Duration.ofSeconds(20), Duration.ofMinutes(1), Duration.ofHours(1)),
+                    Duration.ofSeconds(20),
+                    Duration.ofMinutes(1),
+                    Duration.ofHours(1),
+                    false,
+                    null),
                 Duration.ofDays(30),
+                null,
+                new Pipeline.Late(Pipeline.Late.Policy.APPLY, "orders.repair", false),
                 "orders.dead",
                 new Pipeline.Table("shop.orders", List.of(), List.of(), 3, Map.of()),
                 Map.of(),
@@ -78,13 +84,13 @@ class PipelineFileTest {
           version: {type: long, from: [meta, app.version]}
           at: timestamp
         unknown-fields: reject
-        event-time: {column: at, out-of-orderness: 0s, idle-after: 1.5h, max-future: 2d, follow-clock: false}
+        event-time: {column: at, out-of-orderness: 0s, idle-after: 1.5h, max-future: 2d, follow-clock: true, max-drift: 3m}
         upsert:
           key: id
           order-by: [version, _kafka_timestamp]
           delete-when: {field: meta.gone, equals: true}
           tombstone-retention: 7d
-        late: {policy: apply}
+        late: {policy: apply, topic: slow}
         dead-letters: {topic: bad}
         table:
           name: a.b.c
@@ -124,8 +130,15 @@ class PipelineFileTest {
                     new RowShape.Deletes(
                         RowShape.KeyFormat.JSON,
                         new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
-                new Pipeline.EventTime(Duration.ZERO, Duration.ofMinutes(90), Duration.ofDays(2)),
+                new Pipeline.EventTime(
+                    Duration.ZERO,
+                    Duration.ofMinutes(90),
+                    Duration.ofDays(2),
+                    true,
+                    Duration.ofMinutes(3)),
                 Duration.ofDays(7),
+                null,
+                new Pipeline.Late(Pipeline.Late.Policy.APPLY, "slow", true),
                 "bad",
                 new Pipeline.Table(
                     "a.b.c",
@@ -147,6 +160,12 @@ class PipelineFileTest {
                 Map.of("s3.path-style-access", "true", "token", ""),
                 Duration.ofMillis(500),
                 Map.of("execution.checkpointing.mode", "exactly_once")));
+  }
+
+  @Test
+  void holdingUsesTheDefaultRepairTopic() {
+    assertThat(pipeline("late: {policy: hold}").late())
+        .isEqualTo(new Pipeline.Late(Pipeline.Late.Policy.HOLD, "orders.repair", true));
   }
 
   @Test

@@ -35,6 +35,16 @@ public final class PipelineTexts {
     return String.join("\n", lines.values()) + "\n";
   }
 
+  /** As {@link #with}, for a valid rollup whose block is on line 8. */
+  public static String rollupWith(String... blocks) {
+    Stream<String> rollup =
+        Stream.of(
+            "job: rollup",
+            "upsert:",
+            "rollup: {window: {tumbling: 1h}, group-by: id, aggregates: {n: count()}}");
+    return with(Stream.concat(rollup, Stream.of(blocks)).toArray(String[]::new));
+  }
+
   /** Reads the text as a file in this directory. */
   public static PipelineFile read(Path directory, String text) {
     return PipelineFile.read(write(directory, text), Map.of());

@@ -126,7 +126,9 @@ class AdoptionTest extends CatalogFixture {
   void anAdoptionThatWasOvertakenChangesNothing() {
     create(3, ID, AT);
     Adoption overtaken =
-        new Adoption(pipeline(COLUMNS, "upsert: {key: at}"), catalog().loadTable(ORDERS));
+        new Adoption(
+            WantedTable.ofRows(pipeline(COLUMNS, "upsert: {key: at}")),
+            catalog().loadTable(ORDERS));
     plan(COLUMNS).apply();
 
     assertThatThrownBy(overtaken::commit).isInstanceOf(CommitFailedException.class);

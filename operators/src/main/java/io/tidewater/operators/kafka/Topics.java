@@ -46,6 +46,20 @@ public final class Topics implements AutoCloseable {
     }
   }
 
+  /** The id of a topic that exists. */
+  public String id(String topic) {
+    try {
+      return String.valueOf(
+          await(admin.describeTopics(List.of(topic)).allTopicNames())
+              .values()
+              .iterator()
+              .next()
+              .topicId());
+    } catch (ExecutionException e) {
+      throw failure("Could not look up topic " + topic, e);
+    }
+  }
+
   /** The topic's settings; empty if there is no such topic or they may not be read. */
   public Map<String, String> settings(String topic) {
     var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);

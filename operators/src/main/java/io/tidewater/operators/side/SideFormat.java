@@ -15,7 +15,8 @@ import org.apache.kafka.common.header.Header;
  *
  * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
  * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
- * {@code .reason} are UTF-8 text, as is {@code .omitted} on a record that was too large.
+ * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
+ * on one that was too large.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
@@ -46,6 +47,9 @@ public final class SideFormat {
     put(result, "epoch", Integer.toString(source.epoch()));
     put(result, "timestamp", Long.toString(source.timestamp()));
     put(result, "reason", capped(record.reason()));
+    if (record.judgedAt() != SideRecord.NOT_JUDGED) {
+      put(result, "watermark", Long.toString(record.judgedAt()));
+    }
     if (omitted != Omitted.NOTHING) {
       put(result, "omitted", omitted.text());
     }
@@ -72,7 +76,16 @@ public final class SideFormat {
             number(record, "timestamp", Long::valueOf),
             record.key(),
             record.value());
-    return new Stored(new SideRecord(source, text(record, "reason")), omitted(record));
+    long judgedAt =
+        record.headers().lastHeader(PREFIX + "watermark") == null
+            ? SideRecord.NOT_JUDGED
+            : number(record, "watermark", Long::valueOf);
+    return new Stored(new SideRecord(source, text(record, "reason"), judgedAt), omitted(record));
+  }
+
+  /** Whether something other than Tidewater wrote the record. */
+  public static boolean isForeign(ConsumerRecord<byte[], byte[]> record) {
+    return record.headers().lastHeader(PREFIX + "version") == null;
   }
 
   private static void put(ProducerRecord<byte[], byte[]> record, String name, String text) {

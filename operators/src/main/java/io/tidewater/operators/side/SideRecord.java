@@ -2,5 +2,18 @@ package io.tidewater.operators.side;
 
 import io.tidewater.operators.decode.KafkaRecord;
 
-/** A source record on its way to a side topic, with the reason why. */
-public record SideRecord(KafkaRecord source, String reason) {}
+/**
+ * A source record in a side topic, with the reason why.
+ *
+ * @param judgedAt the watermark by which it was late, which tells the windows that lack it
+ */
+public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
+
+  /** For a record that was not set aside for being late. Any of its windows may lack it. */
+  public static final long NOT_JUDGED = Long.MAX_VALUE;
+
+  /** A record that was not set aside for being late. */
+  public SideRecord(KafkaRecord source, String reason) {
+    this(source, reason, NOT_JUDGED);
+  }
+}

@@ -10,18 +10,32 @@ import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.Topics;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 
-/** The settings that a side topic needs in order to lose nothing. */
-public final class SideTopic {
+/**
+ * A side topic that exists, and the settings that one needs in order to lose nothing.
+ *
+ * @param id Kafka's id for it
+ */
+public record SideTopic(KafkaAccess kafka, String name, String id) implements Serializable {
   private static final String UNLIMITED = "-1";
   private static final int KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588;
 
-  private SideTopic() {}
+  /** A writer, which the caller must close. */
+  public SideTopicWriter newWriter() {
+    Properties properties = kafka.producerProperties();
+    // The source may have taken a record only because it was compressed.
+    properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd");
+    return new SideTopicWriter(new KafkaProducer<>(properties), name);
+  }
 
   /**
    * Creates the topic if it is missing, with unlimited retention and room for the largest record of
@@ -29,11 +43,12 @@ public final class SideTopic {
    *
    * @throws TopicException if it is missing and cannot be created
    */
-  public static void ensure(KafkaAccess kafka, String topic, Collection<String> sourceTopics) {
+  public static SideTopic ensure(KafkaAccess kafka, String topic, Collection<String> sourceTopics) {
     try (var topics = new Topics(kafka)) {
       if (topics.partitions(topic) == 0) {
         create(topics, topic, roomNeeded(topics, sourceTopics));
       }
+      return new SideTopic(kafka, topic, topics.id(topic));
     }
   }
 

@@ -2,22 +2,26 @@ package io.tidewater.operators.side;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.jspecify.annotations.Nullable;
 
-/** The writer behind {@link SideTopicSink}. */
-final class SideTopicWriter implements SinkWriter<SideRecord> {
+/**
+ * Writes records to a side topic in {@link SideFormat}. One that is too large for the topic is
+ * written without its value, and if need be without its key.
+ */
+public final class SideTopicWriter implements AutoCloseable {
   private final Producer<byte[], byte[]> producer;
   private final String topic;
 
   // Sending from the producer's own thread could block it, so that thread only takes notes.
   private final Queue<Refusal> refusals = new ConcurrentLinkedQueue<>();
+  private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
   private final AtomicInteger unanswered = new AtomicInteger();
 
   private record Refusal(SideRecord record, Omitted omitted, Exception cause) {}
@@ -27,19 +31,22 @@ final class SideTopicWriter implements SinkWriter<SideRecord> {
     this.topic = topic;
   }
 
-  @Override
-  public void write(SideRecord record, @Nullable Context context) throws IOException {
+  /** Starts to send a record. */
+  public void write(SideRecord record) throws IOException {
     send(record, Omitted.NOTHING);
     resendRefused();
   }
 
-  @Override
-  public void flush(boolean endOfInput) throws IOException {
+  /** Returns once Kafka has every record, with the offset after the last in each partition. */
+  public Map<Integer, Long> flush() throws IOException {
     // The producer's flush can return while the parts of a batch that it split are under way.
     do {
       resendRefused();
       producer.flush();
     } while (unanswered.get() > 0 || !refusals.isEmpty());
+    Map<Integer, Long> written = Map.copyOf(ends);
+    ends.clear();
+    return written;
   }
 
   @Override
@@ -56,6 +63,8 @@ final class SideTopicWriter implements SinkWriter<SideRecord> {
         (metadata, failure) -> {
           if (failure != null) {
             refusals.add(new Refusal(record, omitted, failure));
+          } else {
+            ends.merge(metadata.partition(), metadata.offset() + 1, Math::max);
           }
           unanswered.decrementAndGet();
         });

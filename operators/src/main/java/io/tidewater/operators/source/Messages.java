@@ -1,22 +1,38 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.watermarks.Disorder;
+import io.tidewater.watermarks.TimeSummary;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
 
-/** What the readers and the enumerator tell each other. */
+/**
+ * What the readers and the enumerator tell each other. The enumerator speaks of time only when
+ * asked, since a message to a reader that has just stopped would fail the job.
+ */
 final class Messages {
 
   /** From a reader that has started: the splits that Flink's state gave it, if any. */
   record Restored(List<PartitionSplit> splits) implements SourceEvent {}
 
+  /** To a reader, just ahead of so many splits. */
+  record Assigned(Map<String, TopicOffsets> starts, int splits, long watermark)
+      implements SourceEvent {}
+
+  /** From a reader: the splits that have moved, and the events' disorder, since it last asked. */
+  record WhatTime(List<PartitionSplit> moved, @Nullable Disorder disorder) implements SourceEvent {}
+
   /**
-   * To a reader, just ahead of the splits that it names.
+   * The answer.
    *
-   * @param watermark the one that the output had reached when the job started
+   * @param others the lowest watermark of the other readers' partitions
+   * @param readLimit a partition whose highest event time is past this should wait
+   * @param summary for the reader to pass on, if there is news
+   * @param isFinal whether all partitions are at their limits, so that nothing will change any more
    */
-  record Assigned(Map<String, TopicOffsets> starts, Set<String> splitIds, long watermark)
+  record Time(
+      long watermark, long others, long readLimit, @Nullable TimeSummary summary, boolean isFinal)
       implements SourceEvent {}
 
   private Messages() {}

@@ -1,7 +1,8 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.source.TopicFacts.Outline;
-import io.tidewater.watermarks.PartitionWatermark;
+import io.tidewater.watermarks.Disorder;
+import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
@@ -32,6 +32,8 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private static final Duration PLAN_TIMEOUT = Duration.ofSeconds(60);
   private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(3);
 
+  private record Plan(List<PartitionSplit> splits, String disorder) {}
+
   private final SourceSettings settings;
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final List<PartitionSplit> restored;
@@ -42,7 +44,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   private @Nullable Admin admin;
   private boolean planning;
-  private volatile long outputWatermark = PartitionWatermark.NONE;
+  private @Nullable TimeKeeper time;
 
   PartitionEnumerator(
       SourceSettings settings,
@@ -60,6 +62,12 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
+    if (event instanceof Messages.WhatTime question) {
+      if (handedIn.containsKey(reader) && context.registeredReaders().containsKey(reader)) {
+        context.sendEventToSourceReader(reader, time().answer(reader, question));
+      }
+      return;
+    }
     handedIn.put(reader, ((Messages.Restored) event).splits());
     if (!plan.isEmpty()) {
       assign(reader, 0);
@@ -106,26 +114,32 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     }
   }
 
-  private List<PartitionSplit> makePlan(List<PartitionSplit> state)
+  private Plan makePlan(List<PartitionSplit> state)
       throws ExecutionException, InterruptedException {
     SourceSettings.Continuity continuity = settings.continuity();
     // The output first: read later, it could be past the ends that the brokers gave.
     ResumePoint output = continuity.resume().find();
-    outputWatermark = output.watermark();
-    return StartPlanner.plan(
-        continuity,
-        state,
-        output,
-        TopicFacts.fetch(admin(), settings.topics(), continuity.start(), PLAN_TIMEOUT));
+
+    return new Plan(
+        StartPlanner.plan(
+            continuity,
+            state,
+            output,
+            TopicFacts.fetch(admin(), settings.topics(), continuity.start(), PLAN_TIMEOUT)),
+        output.disorder());
   }
 
-  private void adoptPlan(List<PartitionSplit> splits, @Nullable Throwable failure) {
+  private void adoptPlan(Plan made, @Nullable Throwable failure) {
     stopIfAsked(failure);
     if (failure != null) {
       throw new FlinkRuntimeException(
           "Could not work out where to start reading from " + settings.kafka(), failure);
     }
-    plan.addAll(splits);
+    time =
+        new TimeKeeper(
+            settings, Disorder.fromText(made.disorder), admin(), context::runInCoordinatorThread);
+    time.addGauges(context.metricGroup());
+    made.splits.forEach(this::addToPlan);
     handedIn.keySet().forEach(reader -> assign(reader, 0));
     long interval = settings.discoveryInterval().toMillis();
     context.callAsync(
@@ -133,6 +147,11 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
         this::addNewPartitions,
         interval,
         interval);
+  }
+
+  private void addToPlan(PartitionSplit split) {
+    time().add(split, plan.size() % context.currentParallelism());
+    plan.add(split);
   }
 
   private void addNewPartitions(Map<String, Outline> topics, @Nullable Throwable failure) {
@@ -148,9 +167,15 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
             (name, known) -> {
               int now = Objects.requireNonNull(topics.get(name)).partitions();
               for (int partition = known.offsets().size(); partition < now; partition++) {
-                plan.add(
+                addToPlan(
                     new PartitionSplit(
-                        name, known.id(), known.epoch(), partition, 0, PartitionWatermark.NONE));
+                        name,
+                        known.id(),
+                        known.epoch(),
+                        partition,
+                        0,
+                        WatermarkPolicy.NONE,
+                        WatermarkPolicy.NONE));
               }
             });
     if (plan.size() > firstNew) {
@@ -186,8 +211,9 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     for (PartitionSplit split : handedIn.getOrDefault(reader, List.of())) {
       share.computeIfPresent(split.splitId(), (id, planned) -> planned.furthest(split));
     }
+    share.values().forEach(split -> time().add(split, reader));
     context.sendEventToSourceReader(
-        reader, new Messages.Assigned(starts(), Set.copyOf(share.keySet()), outputWatermark));
+        reader, new Messages.Assigned(starts(), share.size(), time().watermark()));
     if (!share.isEmpty()) {
       context.assignSplits(new SplitsAssignment<>(Map.of(reader, List.copyOf(share.values()))));
     }
@@ -219,5 +245,9 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   private Admin admin() {
     return Objects.requireNonNull(admin);
+  }
+
+  private TimeKeeper time() {
+    return Objects.requireNonNull(time);
   }
 }

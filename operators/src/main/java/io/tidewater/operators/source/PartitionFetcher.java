@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Properties;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
@@ -30,47 +29,70 @@ import org.slf4j.LoggerFactory;
 final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionFetcher.class);
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration QUIET_NEWS = Duration.ofMillis(250);
+  private static final Duration POLL_WHILE_ALIGNING = Duration.ofMillis(5);
+  private static final Duration ROUND = Duration.ofSeconds(1);
   private static final Duration LAST_COMMIT = Duration.ofSeconds(5);
 
-  private final SourceSettings settings;
-  private final AtomicReference<Map<TopicPartition, OffsetAndMetadata>> toCommit;
-  private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Map<TopicPartition, PartitionSplit> positions = new HashMap<>();
-  private long nextQuietNews = System.nanoTime();
+  private static final class Cursor {
+    final PartitionSplit split;
+    final long limit;
+    long offset;
+    boolean ahead;
+    boolean atGate;
 
-  PartitionFetcher(
-      SourceSettings settings, AtomicReference<Map<TopicPartition, OffsetAndMetadata>> toCommit) {
+    Cursor(PartitionSplit split, long limit) {
+      this.split = split;
+      this.limit = limit;
+      this.offset = split.offset();
+    }
+  }
+
+  private final SourceSettings settings;
+  private final GroupOffsets group;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Gate.@Nullable Check gate;
+  private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
+  private boolean aligning;
+  private long nextRound = System.nanoTime();
+
+  PartitionFetcher(SourceSettings settings, GroupOffsets group) {
     this.settings = settings;
-    this.toCommit = toCommit;
+    this.group = group;
     Properties properties = settings.kafka().consumerProperties();
     properties.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
+    // A partition that is resumed waits for the fetch that is under way.
+    properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "100");
     if (settings.group() != null) {
       properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, settings.group());
     }
     this.consumer = new KafkaConsumer<>(properties);
+    Gate sideGate = settings.sideGate();
+    this.gate = sideGate == null ? null : sideGate.open();
   }
 
   @Override
   public void handleSplitsChanges(SplitsChange<PartitionSplit> added) {
-    added.splits().forEach(split -> positions.put(split.topicPartition(), split));
-    consumer.assign(positions.keySet());
+    for (PartitionSplit split : added.splits()) {
+      cursors.put(
+          split.topicPartition(), new Cursor(split, settings.limit(split.topicPartition())));
+    }
+    consumer.assign(cursors.keySet());
     for (PartitionSplit split : added.splits()) {
       consumer.seek(split.topicPartition(), split.offset());
-      moveTo(split, split.offset());
+      pauseOrResume(cursor(split.topicPartition()));
     }
-    nextQuietNews = System.nanoTime();
+    nextRound = System.nanoTime();
   }
 
   @Override
   public RecordsWithSplitIds<Chunk> fetch() {
-    Map<TopicPartition, OffsetAndMetadata> offsets = toCommit.getAndSet(Map.of());
+    Map<TopicPartition, OffsetAndMetadata> offsets = group.takeDue();
     if (!offsets.isEmpty()) {
       consumer.commitAsync(offsets, (unused, failure) -> logFailedCommit(failure));
     }
     RecordsBySplits.Builder<Chunk> chunks = new RecordsBySplits.Builder<>();
     try {
-      addPolled(consumer.poll(POLL), chunks);
+      addPolled(consumer.poll(aligning ? POLL_WHILE_ALIGNING : POLL), chunks);
     } catch (OffsetOutOfRangeException e) {
       addGaps(e.offsetOutOfRangePartitions(), chunks);
     }
@@ -80,12 +102,10 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   @Override
   public void pauseOrResumeSplits(
       Collection<PartitionSplit> toPause, Collection<PartitionSplit> toResume) {
-    consumer.pause(toPause.stream().map(PartitionSplit::topicPartition).toList());
-    consumer.resume(
-        toResume.stream()
-            .map(PartitionSplit::topicPartition)
-            .filter(partition -> position(partition).offset() < settings.limit(partition))
-            .toList());
+    toPause.forEach(split -> cursor(split.topicPartition()).ahead = true);
+    toResume.forEach(split -> cursor(split.topicPartition()).ahead = false);
+    cursors.values().forEach(this::pauseOrResume);
+    aligning = cursors.values().stream().anyMatch(cursor -> cursor.ahead);
   }
 
   @Override
@@ -95,8 +115,9 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
 
   @Override
   public void close() {
-    try (consumer) {
-      Map<TopicPartition, OffsetAndMetadata> offsets = toCommit.getAndSet(Map.of());
+    try (consumer;
+        gate) {
+      Map<TopicPartition, OffsetAndMetadata> offsets = group.takeDue();
       if (!offsets.isEmpty()) {
         consumer.commitSync(offsets, LAST_COMMIT);
       }
@@ -107,26 +128,49 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
 
   private void addPolled(
       ConsumerRecords<byte[], byte[]> polled, RecordsBySplits.Builder<Chunk> chunks) {
-    // Partitions that brought nothing are heard from too, now and then, so that they can turn idle.
-    boolean withQuiet = System.nanoTime() - nextQuietNews >= 0;
-    if (withQuiet) {
-      nextQuietNews = System.nanoTime() + QUIET_NEWS.toNanos();
+    // In a round, partitions that brought nothing report their lag too, and the gate is tried
+    // again.
+    boolean isRound = System.nanoTime() - nextRound >= 0;
+    if (isRound) {
+      nextRound = System.nanoTime() + ROUND.toNanos();
     }
-    for (TopicPartition partition :
-        List.copyOf(withQuiet ? positions.keySet() : polled.nextOffsets().keySet())) {
-      PartitionSplit split = position(partition);
+    for (TopicPartition partition : isRound ? cursors.keySet() : polled.nextOffsets().keySet()) {
+      Cursor cursor = cursor(partition);
       OffsetAndMetadata polledTo = polled.nextOffsets().get(partition);
-      long reached = polledTo == null ? split.offset() : polledTo.offset();
-      long next = Math.max(split.offset(), Math.min(reached, settings.limit(partition)));
-      List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
-      if (next < reached) {
-        records = records.stream().filter(record -> record.offset() < next).toList();
-      }
+      long reached = polledTo == null ? cursor.offset : polledTo.offset();
       OptionalLong lag = consumer.currentLag(partition);
-      long end = lag.isPresent() ? reached + lag.getAsLong() : -1;
-      chunks.add(split.splitId(), new Chunk(records, next, end, false));
-      moveTo(split, next);
+      cursor.offset = Math.max(cursor.offset, Math.min(reached, cursor.limit));
+      cursor.atGate = false;
+      List<Incoming> records = admit(polled.records(partition), cursor);
+      chunks.add(
+          cursor.split.splitId(),
+          new Chunk(
+              records,
+              cursor.offset,
+              lag.isPresent() ? reached + lag.getAsLong() : -1,
+              cursor.atGate ? Chunk.Kind.AT_GATE : Chunk.Kind.ORDINARY));
+      pauseOrResume(cursor);
     }
+  }
+
+  /** The records before the cursor, which goes back to the first that the gate holds. */
+  private List<Incoming> admit(List<ConsumerRecord<byte[], byte[]>> fetched, Cursor cursor) {
+    List<Incoming> records = new ArrayList<>(fetched.size());
+    for (ConsumerRecord<byte[], byte[]> record : fetched) {
+      if (record.offset() >= cursor.offset) {
+        break;
+      }
+      Incoming incoming =
+          gate == null ? Incoming.plain(record, cursor.split.epoch()) : Incoming.unwrapped(record);
+      if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
+        cursor.offset = record.offset();
+        cursor.atGate = true;
+        consumer.seek(cursor.split.topicPartition(), cursor.offset);
+        break;
+      }
+      records.add(incoming);
+    }
+    return records;
   }
 
   private void addGaps(Map<TopicPartition, Long> missing, RecordsBySplits.Builder<Chunk> chunks) {
@@ -135,16 +179,21 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
         .beginningOffsets(missing.keySet())
         .forEach(
             (partition, earliest) -> {
-              PartitionSplit split = position(partition);
-              if (split.offset() >= earliest) {
-                breaks.add(Breaks.beyondEnd(split.topic(), split.partition(), split.offset()));
+              Cursor cursor = cursor(partition);
+              if (cursor.offset >= earliest) {
+                breaks.add(
+                    Breaks.beyondEnd(partition.topic(), partition.partition(), cursor.offset));
               } else if (!settings.continuity().skipsMissing()) {
                 breaks.add(
-                    Breaks.expired(split.topic(), split.partition(), split.offset(), earliest));
+                    Breaks.expired(
+                        partition.topic(), partition.partition(), cursor.offset, earliest));
               } else {
+                cursor.offset = earliest;
                 consumer.seek(partition, earliest);
-                chunks.add(split.splitId(), new Chunk(List.of(), earliest, -1, true));
-                moveTo(split, earliest);
+                chunks.add(
+                    cursor.split.splitId(),
+                    new Chunk(List.of(), earliest, -1, Chunk.Kind.AFTER_GAP));
+                pauseOrResume(cursor);
               }
             });
     if (!breaks.isEmpty()) {
@@ -152,16 +201,17 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     }
   }
 
-  private void moveTo(PartitionSplit split, long offset) {
-    TopicPartition partition = split.topicPartition();
-    positions.put(partition, split.at(offset, split.watermark()));
-    if (offset >= settings.limit(partition)) {
-      consumer.pause(List.of(partition));
+  private void pauseOrResume(Cursor cursor) {
+    List<TopicPartition> partition = List.of(cursor.split.topicPartition());
+    if (cursor.ahead || cursor.atGate || cursor.offset >= cursor.limit) {
+      consumer.pause(partition);
+    } else {
+      consumer.resume(partition);
     }
   }
 
-  private PartitionSplit position(TopicPartition partition) {
-    return Objects.requireNonNull(positions.get(partition));
+  private Cursor cursor(TopicPartition partition) {
+    return Objects.requireNonNull(cursors.get(partition));
   }
 
   private void logFailedCommit(@Nullable Exception failure) {

@@ -1,64 +1,72 @@
 package io.tidewater.operators.source;
 
-import io.tidewater.watermarks.PartitionWatermark;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.flink.api.common.eventtime.Watermark;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One of the source's parallel readers. */
 final class PartitionReader
     extends SingleThreadMultiplexSourceReaderBase<Chunk, Reading, PartitionSplit, PartitionState> {
+  private static final Duration ASK_WHEN_BUSY = Duration.ofMillis(10);
+  private static final Duration ASK_AT_REST = Duration.ofMillis(100);
+
+  private record Parts(
+      List<PartitionState> partitions, ReaderTime time, ChunkEmitter emitter, GroupOffsets group) {}
+
   private final SourceSettings settings;
+  private final List<PartitionState> partitions;
+  private final ReaderTime time;
   private final ChunkEmitter emitter;
-  private final AtomicReference<Map<TopicPartition, OffsetAndMetadata>> toCommit;
-  private final List<PartitionState> partitions = new CopyOnWriteArrayList<>();
-  private final NavigableMap<Long, List<PartitionSplit>> checkpointed = new TreeMap<>();
+  private final GroupOffsets group;
 
   /** From Flink's state. They are not read, only kept, until the enumerator has dealt anew. */
   private final List<PartitionSplit> restored = new ArrayList<>();
 
-  private final List<String> outputsToRelease = new ArrayList<>();
-  private final List<PartitionState> unannounced = new ArrayList<>();
-  private long outputWatermark = PartitionWatermark.NONE;
   private boolean started;
-  private boolean justAssigned;
+  private boolean asking;
+  private long askAgainAt;
+  private Messages.@Nullable Time answer;
+  private volatile boolean timeIsFinal;
   private volatile int assignedCount = -1;
 
-  private PartitionReader(
-      SourceSettings settings,
-      SourceReaderContext context,
-      ChunkEmitter emitter,
-      AtomicReference<Map<TopicPartition, OffsetAndMetadata>> toCommit) {
-    super(() -> new PartitionFetcher(settings, toCommit), emitter, new Configuration(), context);
+  private PartitionReader(SourceSettings settings, SourceReaderContext context, Parts parts) {
+    super(
+        () -> new PartitionFetcher(settings, parts.group),
+        parts.emitter,
+        new Configuration(),
+        context);
     this.settings = settings;
-    this.emitter = emitter;
-    this.toCommit = toCommit;
+    this.partitions = parts.partitions;
+    this.time = parts.time;
+    this.emitter = parts.emitter;
+    this.group = parts.group;
+    this.askAgainAt = System.nanoTime();
   }
 
   static PartitionReader create(SourceSettings settings, SourceReaderContext context) {
     var metrics = context.metricGroup();
+    List<PartitionState> partitions = new CopyOnWriteArrayList<>();
+    ReaderTime time = new ReaderTime(settings.watermarks(), partitions);
     ChunkEmitter emitter =
-        new ChunkEmitter(settings.format(), metrics.getIOMetricGroup().getNumRecordsInCounter());
+        new ChunkEmitter(settings, time, metrics.getIOMetricGroup().getNumRecordsInCounter());
     PartitionReader reader =
-        new PartitionReader(settings, context, emitter, new AtomicReference<>(Map.of()));
+        new PartitionReader(
+            settings, context, new Parts(partitions, time, emitter, new GroupOffsets()));
     metrics.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
     metrics.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
-    metrics.setPendingRecordsGauge(
-        () -> reader.partitions.stream().mapToLong(PartitionState::lag).sum());
+    metrics.setPendingRecordsGauge(() -> partitions.stream().mapToLong(PartitionState::lag).sum());
     return reader;
   }
 
@@ -79,42 +87,38 @@ final class PartitionReader
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
-    Messages.Assigned assigned = (Messages.Assigned) event;
-    emitter.reportNext(assigned.starts());
-    outputWatermark = assigned.watermark();
-    restored.stream()
-        .map(PartitionSplit::splitId)
-        .filter(id -> !assigned.splitIds().contains(id))
-        .distinct()
-        .forEach(outputsToRelease::add);
-    restored.clear();
-    assignedCount = Math.max(0, assignedCount) + assigned.splitIds().size();
-    justAssigned = true;
-    splitFetcherManager.getQueue().notifyAvailable();
+    if (event instanceof Messages.Assigned assigned) {
+      emitter.reportNext(assigned.starts());
+      restored.clear();
+      assignedCount = Math.max(0, assignedCount) + assigned.splits();
+      time.follow(assigned.watermark(), WatermarkPolicy.NONE);
+    } else {
+      answer = (Messages.Time) event;
+    }
+    wakeUp();
   }
 
   @Override
   public InputStatus pollNext(ReaderOutput<Reading> output) throws Exception {
-    if (justAssigned) {
-      justAssigned = false;
-      // Flink made a watermark for each restored split, which would hold time back for ever.
-      outputsToRelease.forEach(output::releaseOutputForSplit);
-      outputsToRelease.clear();
-      if (assignedCount == 0) {
-        output.markIdle();
-      }
+    emitter.sendWatermarksTo(output);
+    Messages.Time answered = answer;
+    if (answered != null) {
+      answer = null;
+      act(answered, output);
     }
-    if (!unannounced.isEmpty()) {
-      announceWatermarks(output);
+    time.emit(output);
+    InputStatus status = super.pollNext(output);
+    if (assignedCount >= 0 && !asking && System.nanoTime() - askAgainAt >= 0) {
+      ask();
     }
-    return super.pollNext(output);
+    return status;
   }
 
   @Override
   public List<PartitionSplit> snapshotState(long checkpoint) {
     List<PartitionSplit> splits = new ArrayList<>(super.snapshotState(checkpoint));
     if (settings.group() != null) {
-      checkpointed.put(checkpoint, List.copyOf(splits));
+      group.checkpointed(checkpoint, splits);
     }
     splits.addAll(restored);
     return splits;
@@ -122,27 +126,19 @@ final class PartitionReader
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    List<PartitionSplit> splits = checkpointed.get(checkpoint);
-    checkpointed.headMap(checkpoint, true).clear();
-    if (splits != null) {
-      Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-      splits.forEach(
-          split -> offsets.put(split.topicPartition(), new OffsetAndMetadata(split.offset())));
-      toCommit.set(offsets);
-    }
+    group.completed(checkpoint);
   }
 
   @Override
   protected PartitionState initializedState(PartitionSplit split) {
     PartitionState state = new PartitionState(split, settings);
     partitions.add(state);
-    unannounced.add(state);
     return state;
   }
 
   @Override
   protected PartitionSplit toSplitType(String splitId, PartitionState state) {
-    return state.toSplit();
+    return state.toSplit(time.emitted());
   }
 
   @Override
@@ -151,23 +147,60 @@ final class PartitionReader
         "A partition has no end, but these finished: " + finished.keySet());
   }
 
-  /** Flink forgets its watermark in a restart, and would take the first records to be on time. */
-  private void announceWatermarks(ReaderOutput<Reading> output) {
-    for (PartitionState partition : unannounced) {
-      long reached = Math.max(outputWatermark, partition.start.watermark());
-      if (reached != PartitionWatermark.NONE) {
-        output
-            .createOutputForSplit(partition.start.splitId())
-            .emitWatermark(new Watermark(reached - 1));
+  private void ask() {
+    List<PartitionSplit> moved = new ArrayList<>();
+    for (PartitionState partition : partitions) {
+      if (partition.moved) {
+        partition.moved = false;
+        moved.add(partition.toSplit(time.emitted()));
       }
     }
-    unannounced.clear();
+    asking = true;
+    context.sendSourceEventToCoordinator(new Messages.WhatTime(moved, time.takeDisorder()));
+  }
+
+  private void act(Messages.Time answered, ReaderOutput<Reading> output) {
+    time.follow(answered.watermark(), answered.others());
+    time.emit(output);
+    if (answered.summary() != null) {
+      output.collect(new Reading.Time(answered.summary()));
+    }
+    timeIsFinal = answered.isFinal();
+    align(answered.readLimit());
+    boolean busy =
+        answered.readLimit() != Long.MAX_VALUE || partitions.stream().anyMatch(each -> each.moved);
+    long delay = (busy ? ASK_WHEN_BUSY : ASK_AT_REST).toNanos();
+    asking = false;
+    askAgainAt = System.nanoTime() + delay;
+    CompletableFuture.delayedExecutor(delay, TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(this::wakeUp);
+  }
+
+  private void align(long readLimit) {
+    List<String> toPause = new ArrayList<>();
+    List<String> toResume = new ArrayList<>();
+    for (PartitionState partition : partitions) {
+      // Only a partition that has reported is sure to be known to the fetcher.
+      boolean isAhead = partition.reported && partition.highest > readLimit;
+      if (isAhead != partition.paused) {
+        partition.paused = isAhead;
+        (isAhead ? toPause : toResume).add(partition.start.splitId());
+      }
+    }
+    if (!toPause.isEmpty() || !toResume.isEmpty()) {
+      pauseOrResumeSplits(toPause, toResume);
+    }
+  }
+
+  private void wakeUp() {
+    splitFetcherManager.getQueue().notifyAvailable();
   }
 
   private long partitionsBehind() {
     int assigned = assignedCount;
-    return assigned < 0
-        ? -1
-        : assigned - partitions.stream().filter(partition -> !partition.isBehindLimit()).count();
+    long behind =
+        assigned - partitions.stream().filter(partition -> !partition.isBehindLimit()).count();
+    boolean awaitsTime = behind == 0 && settings.sideGate() == null && !timeIsFinal;
+    return assigned < 0 || awaitsTime ? -1 : behind;
   }
 }

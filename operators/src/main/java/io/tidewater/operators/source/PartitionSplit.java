@@ -4,9 +4,21 @@ import java.io.Serializable;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
 
-/** A partition, the next offset to read from it, and the watermark that it has reached. */
+/**
+ * A partition, and how far it has been read.
+ *
+ * @param offset the next to read
+ * @param highest its highest event time
+ * @param watermark the last that its reader emitted
+ */
 record PartitionSplit(
-    String topic, String topicId, int epoch, int partition, long offset, long watermark)
+    String topic,
+    String topicId,
+    int epoch,
+    int partition,
+    long offset,
+    long highest,
+    long watermark)
     implements SourceSplit, Serializable {
 
   @Override
@@ -18,14 +30,16 @@ record PartitionSplit(
     return new TopicPartition(topic, partition);
   }
 
-  PartitionSplit at(long newOffset, long newWatermark) {
-    return new PartitionSplit(topic, topicId, epoch, partition, newOffset, newWatermark);
+  PartitionSplit at(long newOffset, long newHighest, long newWatermark) {
+    return new PartitionSplit(
+        topic, topicId, epoch, partition, newOffset, newHighest, newWatermark);
   }
 
-  /** Of two places in one partition the further, with the higher watermark. */
+  /** Of two places in one partition the further, with the later times. */
   PartitionSplit furthest(PartitionSplit other) {
     boolean further = other.epoch != epoch ? other.epoch > epoch : other.offset > offset;
     PartitionSplit winner = further ? other : this;
-    return winner.at(winner.offset, Math.max(watermark, other.watermark));
+    return winner.at(
+        winner.offset, Math.max(highest, other.highest), Math.max(watermark, other.watermark));
   }
 }

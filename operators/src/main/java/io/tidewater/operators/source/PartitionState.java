@@ -1,26 +1,27 @@
 package io.tidewater.operators.source;
 
-import io.tidewater.watermarks.PartitionWatermark;
-
 /** How far a reader has come in one partition. Metrics read the offsets from another thread. */
 final class PartitionState {
   final PartitionSplit start;
   final long limit;
-  final PartitionWatermark watermark;
   volatile long offset;
   volatile long end;
   volatile boolean reported;
+  volatile boolean atGate;
+  long highest;
+  boolean moved;
+  boolean paused;
 
   PartitionState(PartitionSplit start, SourceSettings settings) {
     this.start = start;
     this.limit = settings.limit(start.topicPartition());
-    this.watermark = new PartitionWatermark(settings.watermarks(), start.watermark());
     this.offset = start.offset();
+    this.highest = start.highest();
     this.end = limit == Long.MAX_VALUE ? start.offset() : limit;
   }
 
-  PartitionSplit toSplit() {
-    return start.at(offset, watermark.watermark());
+  PartitionSplit toSplit(long watermark) {
+    return start.at(offset, highest, Math.max(watermark, start.watermark()));
   }
 
   long lag() {
@@ -28,6 +29,6 @@ final class PartitionState {
   }
 
   boolean isBehindLimit() {
-    return !reported || offset < limit;
+    return !reported || (offset < limit && !atGate);
   }
 }

@@ -1,24 +1,43 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideRecord;
+import io.tidewater.watermarks.TimeSummary;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
-/** What the source emits. None of it is changed or reused afterwards. */
+/** What flows from the source. None of it is changed or reused afterwards. */
 public sealed interface Reading {
 
-  /** A row, or a delete if its kind is {@code RowKind.DELETE}. */
-  record Row(RowData row) implements Reading {}
+  /**
+   * A row, or a delete if its kind is {@code RowKind.DELETE}.
+   *
+   * @param eventTime in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
+   * @param judgedAt the watermark by which it was late; else {@link SideRecord#NOT_JUDGED}
+   */
+  record Row(RowData row, long eventTime, KafkaRecord source, Lateness lateness, long judgedAt)
+      implements Reading {
+
+    /** The same row, with another verdict. */
+    public Row judged(Lateness verdict, long watermark) {
+      return new Row(row, eventTime, source, verdict, watermark);
+    }
+  }
 
   /** A record that could not become a row. */
   record Dead(SideRecord record) implements Reading {}
 
+  /** A record that is meant to give nothing. The reason is a short, fixed word. */
+  record Ignored(String reason) implements Reading {}
+
   /**
-   * Accounts for the offsets of one partition from {@code from} up to {@code to}.
+   * Says that the readings since the last report are those of one partition from offset {@code
+   * from} up to {@code to}.
    *
    * @param starts where reading of all topics began; only in a reader's first report
    * @param skippedTo offsets from {@code from} up to this one had expired; else equal to it
-   * @param ignored the number of records that were meant to give nothing, by reason
+   * @param highest the partition's highest event time so far, or {@link Decoded#NO_EVENT_TIME}
    */
   record Report(
       Map<String, TopicOffsets> starts,
@@ -27,8 +46,12 @@ public sealed interface Reading {
       long from,
       long skippedTo,
       long to,
-      int rows,
-      int dead,
-      Map<String, Integer> ignored)
+      long highest)
       implements Reading {}
+
+  /** News of event time, from one reader on behalf of all. */
+  record Time(TimeSummary summary) implements Reading {}
+
+  /** Says that a side topic has been written up to these offsets. */
+  record SideEnds(String topic, String topicId, Map<Integer, Long> ends) implements Reading {}
 }

@@ -1,19 +1,30 @@
 package io.tidewater.operators.source;
 
-import io.tidewater.watermarks.PartitionWatermark;
+import io.tidewater.watermarks.WatermarkPolicy;
 import java.io.Serializable;
 import java.util.Map;
 
 /**
- * How far the job's output has come. The source reads nothing from before this, whatever Flink's
- * state says.
+ * How far the job's output has come. The source reads nothing from before this, and its watermark
+ * starts no lower, whatever Flink's state says.
  *
- * @param watermark in epoch milliseconds, or {@link PartitionWatermark#NONE}
+ * @param watermark in epoch milliseconds, or {@link WatermarkPolicy#NONE}
+ * @param highest the highest event time that was reported, by topic and partition
+ * @param disorder the text of the last {@link Reading.Time}; empty if there was none
  */
-public record ResumePoint(Map<String, TopicOffsets> topics, long watermark) {
+public record ResumePoint(
+    Map<String, TopicOffsets> topics,
+    long watermark,
+    Map<String, Map<Integer, Long>> highest,
+    String disorder) {
 
   /** For output that holds nothing yet. */
-  public static final ResumePoint NONE = new ResumePoint(Map.of(), PartitionWatermark.NONE);
+  public static final ResumePoint NONE = new ResumePoint(Map.of(), WatermarkPolicy.NONE);
+
+  /** A point that knows no more of event time than the watermark. */
+  public ResumePoint(Map<String, TopicOffsets> topics, long watermark) {
+    this(topics, watermark, Map.of(), "");
+  }
 
   /** Looks the point up. It is called on the JobManager when the job starts or is restored. */
   public interface Lookup extends Serializable {

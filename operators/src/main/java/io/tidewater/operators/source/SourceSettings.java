@@ -10,7 +10,11 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link TopicSourceBuilder} collected. */
+/**
+ * What {@link TopicSourceBuilder} collected.
+ *
+ * @param sideGate present if the topics are side topics
+ */
 record SourceSettings(
     KafkaAccess kafka,
     List<String> topics,
@@ -18,7 +22,8 @@ record SourceSettings(
     WatermarkPolicy watermarks,
     Continuity continuity,
     @Nullable String group,
-    @Nullable Map<TopicPartition, Long> pauseAt,
+    @Nullable Pause pause,
+    @Nullable Gate sideGate,
     Duration discoveryInterval)
     implements Serializable {
 
@@ -27,8 +32,11 @@ record SourceSettings(
       ResumePoint.Lookup resume, Start start, boolean orderedByOffset, boolean skipsMissing)
       implements Serializable {}
 
-  /** The offset that is not to be read. A partition that the map lacks is not read at all. */
+  /** Where reading ends, and what then becomes of the watermark. */
+  record Pause(Map<TopicPartition, Long> offsets, @Nullable Drain drain) implements Serializable {}
+
+  /** The offset that is not to be read. A partition that the pause lacks is not read at all. */
   long limit(TopicPartition partition) {
-    return pauseAt == null ? Long.MAX_VALUE : pauseAt.getOrDefault(partition, 0L);
+    return pause == null ? Long.MAX_VALUE : pause.offsets.getOrDefault(partition, 0L);
   }
 }

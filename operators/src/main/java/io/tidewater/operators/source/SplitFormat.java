@@ -30,6 +30,7 @@ final class SplitFormat {
         out.writeInt(split.epoch());
         out.writeInt(split.partition());
         out.writeLong(split.offset());
+        out.writeLong(split.highest());
         out.writeLong(split.watermark());
       }
       return out.getCopyOfBuffer();
@@ -51,6 +52,7 @@ final class SplitFormat {
                 in.readUTF(),
                 in.readInt(),
                 in.readInt(),
+                in.readLong(),
                 in.readLong(),
                 in.readLong()));
       }

@@ -1,8 +1,9 @@
 package io.tidewater.operators.source;
 
+import static io.tidewater.watermarks.WatermarkPolicy.NONE;
+
 import io.tidewater.operators.source.SourceSettings.Continuity;
 import io.tidewater.operators.source.TopicFacts.Bounds;
-import io.tidewater.watermarks.PartitionWatermark;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ final class StartPlanner {
   private final Map<String, Map<Integer, PartitionSplit>> known = new HashMap<>();
   private final List<String> breaks = new ArrayList<>();
   private int nextEpoch;
+  private long watermark = NONE;
 
   private StartPlanner(Continuity continuity) {
     this.continuity = continuity;
@@ -33,10 +35,9 @@ final class StartPlanner {
       ResumePoint output,
       Map<String, TopicFacts> topics) {
     StartPlanner planner = new StartPlanner(continuity);
+    planner.watermark = output.watermark();
     restored.forEach(planner::learn);
-    output
-        .topics()
-        .forEach((name, topic) -> planner.learnFromOutput(name, topic, output.watermark()));
+    output.topics().forEach((name, topic) -> planner.learnFromOutput(name, topic, output));
     List<PartitionSplit> splits = new ArrayList<>();
     new TreeMap<>(topics).forEach((name, facts) -> splits.addAll(planner.planTopic(name, facts)));
     if (!planner.breaks.isEmpty() && !continuity.skipsMissing()) {
@@ -45,23 +46,21 @@ final class StartPlanner {
     return splits;
   }
 
-  /**
-   * The output has one watermark for all partitions. It stands in only where the state is behind,
-   * because a partition that is known to have had no event must not hold time back.
-   */
-  private void learnFromOutput(String name, TopicOffsets topic, long watermark) {
-    for (Map.Entry<Integer, Long> entry : topic.offsets().entrySet()) {
-      PartitionSplit state = known.getOrDefault(name, Map.of()).get(entry.getKey());
-      long stateOffset = state != null && state.epoch() == topic.epoch() ? state.offset() : 0;
-      learn(
-          new PartitionSplit(
-              name,
-              topic.id(),
-              topic.epoch(),
-              entry.getKey(),
-              entry.getValue(),
-              entry.getValue() > stateOffset ? watermark : PartitionWatermark.NONE));
-    }
+  private void learnFromOutput(String name, TopicOffsets topic, ResumePoint output) {
+    Map<Integer, Long> highest = output.highest().getOrDefault(name, Map.of());
+    topic
+        .offsets()
+        .forEach(
+            (partition, offset) ->
+                learn(
+                    new PartitionSplit(
+                        name,
+                        topic.id(),
+                        topic.epoch(),
+                        partition,
+                        offset,
+                        highest.getOrDefault(partition, NONE),
+                        output.watermark())));
   }
 
   /** Keeps the furthest place of each partition, in the topic's highest epoch. */
@@ -76,6 +75,7 @@ final class StartPlanner {
       topic.merge(split.partition(), split, PartitionSplit::furthest);
     }
     nextEpoch = Math.max(nextEpoch, split.epoch() + 1);
+    watermark = Math.max(watermark, split.watermark());
   }
 
   private List<PartitionSplit> planTopic(String name, TopicFacts facts) {
@@ -107,9 +107,9 @@ final class StartPlanner {
       } else {
         // A partition that was added is read from 0. Its reader skips and reports what has expired.
         offsets[partition] = split == null ? 0 : split.offset();
-        if (offsets[partition] < bounds.earliest()) {
-          breaks.add(Breaks.expired(name, partition, offsets[partition], bounds.earliest()));
-        }
+      }
+      if (offsets[partition] < bounds.earliest()) {
+        breaks.add(Breaks.expired(name, partition, offsets[partition], bounds.earliest()));
       }
     }
 
@@ -123,7 +123,8 @@ final class StartPlanner {
               orderIsBroken ? nextEpoch : epoch,
               partition,
               offsets[partition],
-              split == null ? PartitionWatermark.NONE : split.watermark()));
+              split == null ? NONE : split.highest(),
+              watermark));
     }
     return splits;
   }

@@ -59,8 +59,8 @@ record TopicFacts(String id, List<Bounds> partitions) {
     for (Map.Entry<String, Outline> entry : outline(admin, topics, timeout).entrySet()) {
       Query query = new Query(admin, entry.getKey(), entry.getValue().partitions(), timeout);
       long[] earliest = query.offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-      long[] starts = earliest;
-      if (!(start instanceof Start.Earliest)) {
+      long[] starts = start instanceof Start.Zero ? new long[earliest.length] : earliest;
+      if (start instanceof Start.Latest || start instanceof Start.At) {
         starts = query.offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
       }
       if (start instanceof Start.At at) {

@@ -10,9 +10,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /**
  * Reads and decodes the committed records of Kafka topics, with a watermark for each partition.
  *
- * <p>After the records of each fetch comes a {@link Reading.Report} of their offsets and counts,
- * and no checkpoint barrier ever parts the two. The source never skips a record silently: when
- * offsets have expired, or a topic was made again, it stops with a {@link SourceStoppedException}.
+ * <p>After the records of each fetch comes a {@link Reading.Report} of their offsets, and no
+ * checkpoint barrier ever parts the two. The source never skips a record silently: when offsets
+ * have expired, or a topic was made again, it stops with a {@link SourceStoppedException}.
  *
  * <pre>{@code
  * DataStream<Reading> readings =
@@ -31,7 +31,8 @@ public final class TopicSource {
 
   /**
    * Each reader's gauge of how many of its partitions have yet to reach their {@link
-   * TopicSourceBuilder#pauseAt} offset; -1 until it has been given its partitions.
+   * TopicSourceBuilder#pauseAt} offset; -1 until it has been given its partitions, and while it
+   * awaits the last watermark.
    */
   public static final String BEHIND_METRIC = "partitionsBehind";
 

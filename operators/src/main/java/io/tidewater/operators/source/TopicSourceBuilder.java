@@ -22,6 +22,8 @@ public final class TopicSourceBuilder {
   private boolean skipsMissing;
   private @Nullable String group;
   private @Nullable Map<TopicPartition, Long> pauseAt;
+  private @Nullable Drain drain;
+  private @Nullable Gate sideGate;
   private Duration discoveryInterval = Duration.ofSeconds(10);
 
   TopicSourceBuilder(KafkaAccess kafka, List<String> topics, RecordFormat format) {
@@ -78,6 +80,22 @@ public final class TopicSourceBuilder {
     return this;
   }
 
+  /** Once all partitions have paused, moves the watermark on so that every window closes. */
+  public TopicSourceBuilder drain(Drain windows) {
+    this.drain = windows;
+    return this;
+  }
+
+  /**
+   * Declares the topics to be side topics. Their records are decoded as the source records that
+   * they stand for, once the gate admits them, and move no watermark. With {@link #pauseAt}, a
+   * partition that waits at the gate counts as caught up.
+   */
+  public TopicSourceBuilder sideTopics(Gate gate) {
+    this.sideGate = gate;
+    return this;
+  }
+
   /** How often to look for new partitions. Default: 10 seconds. */
   public TopicSourceBuilder discoveryInterval(Duration interval) {
     if (interval.toMillis() <= 0) {
@@ -97,7 +115,8 @@ public final class TopicSourceBuilder {
             watermarks,
             new SourceSettings.Continuity(resume, start, orderedByOffset, skipsMissing),
             group,
-            pauseAt,
+            pauseAt == null ? null : new SourceSettings.Pause(pauseAt, drain),
+            sideGate,
             discoveryInterval));
   }
 }

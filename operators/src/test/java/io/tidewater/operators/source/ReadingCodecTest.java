@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideRecord;
+import io.tidewater.watermarks.TimeSummary;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
@@ -28,7 +30,12 @@ class ReadingCodecTest {
   void aRowKeepsItsKindAndItsNulls() throws IOException {
     var delete = GenericRowData.ofKind(RowKind.DELETE, StringData.fromString("🌊"), null);
 
-    RowData row = ((Reading.Row) roundTrip(new Reading.Row(delete))).row();
+    var source = new KafkaRecord("orders", 2, 7, 3, 99, new byte[] {1}, null);
+    var sent = new Reading.Row(delete, -5, source, Lateness.PARTLY_LATE, 8);
+    var copy = (Reading.Row) roundTrip(sent);
+    RowData row = copy.row();
+
+    assertThat(copy).usingRecursiveComparison().ignoringFields("row").isEqualTo(sent);
 
     assertThat(row.getRowKind()).isEqualTo(RowKind.DELETE);
     assertThat(row.getString(0)).hasToString("🌊");
@@ -49,11 +56,23 @@ class ReadingCodecTest {
         Map.of(
             "a", new TopicOffsets("id-a", 1, Map.of(0, 2L, 1, 1L << 40)),
             "b", new TopicOffsets("id-b", 0, Map.of(0, 0L)));
-    var first = new Reading.Report(starts, "a", 1, 2, 3, 40, 5, 6, Map.of("heartbeat", 7));
-    var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0, 0, 0, Map.of());
+    var first = new Reading.Report(starts, "a", 1, 2, 3, 40, 5);
+    var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0, 0);
 
     assertThat(roundTrip(first)).isEqualTo(first);
     assertThat(roundTrip(later)).isEqualTo(later);
+  }
+
+  @Test
+  void theOtherKindsKeepEveryField() throws IOException {
+    for (Reading reading :
+        List.of(
+            new Reading.Ignored("too-old"),
+            new Reading.Time(new TimeSummary(null, List.of("a-0", "a-2"), "5,0:1")),
+            new Reading.Time(new TimeSummary("a-1", List.of(), "")),
+            new Reading.SideEnds("a.dead", "id", Map.of(3, 4L)))) {
+      assertThat(roundTrip(reading)).isEqualTo(reading);
+    }
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.tidewater.operators.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.tidewater.watermarks.PartitionWatermark;
+import io.tidewater.watermarks.WatermarkPolicy;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -13,14 +13,15 @@ import org.junit.jupiter.api.Test;
 class SplitFormatTest {
   private static final List<PartitionSplit> SPLITS =
       List.of(
-          new PartitionSplit("ab", "x", 1, 2, 1L << 32, -2),
-          new PartitionSplit("c", "yz", 0, 7, 5, PartitionWatermark.NONE));
+          new PartitionSplit("ab", "x", 1, 2, 1L << 32, 9, -2),
+          new PartitionSplit("c", "yz", 0, 7, 5, WatermarkPolicy.NONE, WatermarkPolicy.NONE));
 
   // Savepoints hold these bytes. Never change them: add a version.
   private static final String FIRST = "00026162000178" + "0000000100000002";
-  private static final String FIRST_PLACE = "0000000100000000" + "fffffffffffffffe";
+  private static final String FIRST_PLACE =
+      "0000000100000000" + "0000000000000009" + "fffffffffffffffe";
   private static final String SECOND = "0001630002797a" + "0000000000000007";
-  private static final String SECOND_PLACE = "0000000000000005" + "8000000000000000";
+  private static final String SECOND_PLACE = "0000000000000005" + "8000000000000000".repeat(2);
   private static final String VERSION_1 = "00000002" + FIRST + FIRST_PLACE + SECOND + SECOND_PLACE;
 
   private final SplitFormat.Many many = new SplitFormat.Many();

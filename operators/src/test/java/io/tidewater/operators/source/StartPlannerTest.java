@@ -1,6 +1,6 @@
 package io.tidewater.operators.source;
 
-import static io.tidewater.watermarks.PartitionWatermark.NONE;
+import static io.tidewater.watermarks.WatermarkPolicy.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,7 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StartPlannerTest {
-  private static final long TABLE_WATERMARK = 500;
+  private static final long TABLE_HIGHEST = 500;
 
   private final Map<String, TopicFacts> brokers = new HashMap<>();
   private List<PartitionSplit> state = List.of();
@@ -30,7 +30,7 @@ class StartPlannerTest {
         .containsExactly(
             split(0, 0, 5, NONE),
             split(0, 1, 0, NONE),
-            new PartitionSplit("b", "id-b", 0, 0, 4, NONE));
+            new PartitionSplit("b", "id-b", 0, 0, 4, NONE, NONE));
   }
 
   @Test
@@ -39,7 +39,7 @@ class StartPlannerTest {
     brokersHave("a", "id", new Bounds(2, 9, 7), new Bounds(2, 9, 7));
 
     assertThat(plan())
-        .containsExactly(split(3, 0, 2, TABLE_WATERMARK), split(3, 1, 9, TABLE_WATERMARK));
+        .containsExactly(split(3, 0, 2, TABLE_HIGHEST), split(3, 1, 9, TABLE_HIGHEST));
   }
 
   @Test
@@ -48,30 +48,33 @@ class StartPlannerTest {
     tableIsAt(0, Map.of(0, 4L, 1, 4L));
     brokersHave("a", "id", upTo(9), upTo(9));
 
-    assertThat(plan()).containsExactly(split(0, 0, 6, 100), split(0, 1, 4, 900));
+    assertThat(plan()).containsExactly(split(0, 0, 6, TABLE_HIGHEST), split(0, 1, 4, 900));
   }
 
   @Test
-  void aPartitionThatIsKnownToHaveHadNoEventGetsNoWatermark() {
-    state = List.of(split(0, 0, 4, NONE), split(0, 1, 3, NONE));
-    tableIsAt(0, Map.of(0, 4L, 1, 4L, 2, 0L));
-    brokersHave("a", "id", upTo(9), upTo(9), upTo(9));
+  void everyPartitionStartsFromTheHighestWatermarkButKeepsItsOwnEventTime() {
+    state = List.of(new PartitionSplit("a", "id", 0, 0, 4, 90, 70));
+    table = new ResumePoint(Map.of("a", new TopicOffsets("id", 0, Map.of(0, 4L, 1, 4L))), 60);
+    brokersHave("a", "id", upTo(9), upTo(9));
 
     assertThat(plan())
         .containsExactly(
-            split(0, 0, 4, NONE), split(0, 1, 4, TABLE_WATERMARK), split(0, 2, 0, NONE));
+            new PartitionSplit("a", "id", 0, 0, 4, 90, 70),
+            new PartitionSplit("a", "id", 0, 1, 4, NONE, 70));
+    state = List.of();
+    assertThat(plan()).allMatch(split -> split.watermark() == 60);
   }
 
   @Test
   void stateFromAnEarlierEpochIsDropped() {
     state =
         List.of(
-            new PartitionSplit("a", "old", 0, 0, 80, 900),
-            new PartitionSplit("a", "old", 0, 1, 80, 900));
+            new PartitionSplit("a", "old", 0, 0, 80, 900, NONE),
+            new PartitionSplit("a", "old", 0, 1, 80, 900, NONE));
     tableIsAt(1, Map.of(0, 4L));
     brokersHave("a", "id", upTo(9));
 
-    assertThat(plan()).containsExactly(split(1, 0, 4, TABLE_WATERMARK));
+    assertThat(plan()).containsExactly(split(1, 0, 4, TABLE_HIGHEST));
   }
 
   @Test
@@ -89,7 +92,7 @@ class StartPlannerTest {
     brokersHave("a", "id", new Bounds(7, 9, 7));
 
     assertStops("offsets 4 to 6 of a-0");
-    assertThat(planSkipping()).containsExactly(split(0, 0, 4, TABLE_WATERMARK));
+    assertThat(planSkipping()).containsExactly(split(0, 0, 4, TABLE_HIGHEST));
   }
 
   @Test
@@ -98,7 +101,7 @@ class StartPlannerTest {
     brokersHave("a", "id", new Bounds(1, 9, 9));
 
     assertStops("Topic a was deleted and made again");
-    assertThat(planSkipping()).containsExactly(split(3, 0, 1, NONE));
+    assertThat(planSkipping()).containsExactly(new PartitionSplit("a", "id", 3, 0, 1, NONE, 70));
   }
 
   @Test
@@ -108,7 +111,7 @@ class StartPlannerTest {
 
     assertStops("offset 10 of a-0, which is past its end");
     assertThat(planSkipping())
-        .containsExactly(split(1, 0, 9, TABLE_WATERMARK), split(1, 1, 3, TABLE_WATERMARK));
+        .containsExactly(split(1, 0, 9, TABLE_HIGHEST), split(1, 1, 3, TABLE_HIGHEST));
   }
 
   @Test
@@ -116,7 +119,7 @@ class StartPlannerTest {
     tableIsAt(0, Map.of(0, 4L));
     brokersHave("a", "id", upTo(9), new Bounds(0, 9, 9));
 
-    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_WATERMARK), split(0, 1, 0, NONE));
+    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_HIGHEST), split(0, 1, 0, NONE));
   }
 
   @Test
@@ -132,13 +135,12 @@ class StartPlannerTest {
     orderedByOffset = true;
     tableIsAt(0, Map.of(0, 4L));
     brokersHave("a", "id", upTo(9));
-    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_WATERMARK));
+    assertThat(plan()).containsExactly(split(0, 0, 4, TABLE_HIGHEST));
 
     brokersHave("a", "id", upTo(9), upTo(9));
 
     assertStops("from 1 to 2 partitions");
-    assertThat(planSkipping())
-        .containsExactly(split(1, 0, 4, TABLE_WATERMARK), split(1, 1, 0, NONE));
+    assertThat(planSkipping()).containsExactly(split(1, 0, 4, TABLE_HIGHEST), split(1, 1, 0, NONE));
   }
 
   @Test
@@ -146,7 +148,7 @@ class StartPlannerTest {
     tableIsAt(0, Map.of(0, 4L));
     brokersHave("b", "id-b", new Bounds(2, 9, 9));
 
-    assertThat(plan()).containsExactly(new PartitionSplit("b", "id-b", 0, 0, 2, NONE));
+    assertThat(plan()).containsExactly(new PartitionSplit("b", "id-b", 0, 0, 2, NONE, NONE));
   }
 
   @Test
@@ -159,7 +161,7 @@ class StartPlannerTest {
     assertStops("Topic b is new");
     assertThat(planSkipping())
         .containsExactly(
-            split(4, 0, 4, TABLE_WATERMARK), new PartitionSplit("b", "id-b", 5, 0, 0, NONE));
+            split(4, 0, 4, TABLE_HIGHEST), new PartitionSplit("b", "id-b", 5, 0, 0, NONE, NONE));
   }
 
   @Test
@@ -189,7 +191,11 @@ class StartPlannerTest {
   }
 
   private void tableIsAt(int epoch, Map<Integer, Long> offsets) {
-    table = new ResumePoint(Map.of("a", new TopicOffsets("id", epoch, offsets)), TABLE_WATERMARK);
+    Map<Integer, Long> highest = new HashMap<>();
+    offsets.keySet().forEach(partition -> highest.put(partition, TABLE_HIGHEST));
+    table =
+        new ResumePoint(
+            Map.of("a", new TopicOffsets("id", epoch, offsets)), NONE, Map.of("a", highest), "");
   }
 
   private void brokersHave(String topic, String id, Bounds... partitions) {
@@ -200,7 +206,7 @@ class StartPlannerTest {
     return new Bounds(0, end, 0);
   }
 
-  private static PartitionSplit split(int epoch, int partition, long offset, long watermark) {
-    return new PartitionSplit("a", "id", epoch, partition, offset, watermark);
+  private static PartitionSplit split(int epoch, int partition, long offset, long highest) {
+    return new PartitionSplit("a", "id", epoch, partition, offset, highest, NONE);
   }
 }

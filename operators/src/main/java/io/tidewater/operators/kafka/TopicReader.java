@@ -1,8 +1,5 @@
-package io.tidewater.cli.topic;
+package io.tidewater.operators.kafka;
 
-import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -26,10 +23,25 @@ public final class TopicReader {
     void visit(ConsumerRecord<byte[], byte[]> record) throws IOException;
   }
 
+  /** The offsets from {@code from} up to, and not including, {@code to}. */
+  public record Span(long from, long to) {}
+
+  /** Chooses what to read of a partition. */
+  public interface Choice {
+    /** Returns some part of what the partition holds. */
+    Span of(int partition, Span held);
+  }
+
   private TopicReader() {}
 
   /** Visits each committed record. A topic that does not exist has none. */
   public static void read(KafkaAccess kafka, String topic, Visitor visitor) throws IOException {
+    read(kafka, topic, (partition, held) -> held, visitor);
+  }
+
+  /** Visits the committed records in a chosen span of each partition. */
+  public static void read(KafkaAccess kafka, String topic, Choice choice, Visitor visitor)
+      throws IOException {
     List<TopicPartition> partitions;
     try (var topics = new Topics(kafka)) {
       partitions =
@@ -41,27 +53,30 @@ public final class TopicReader {
     properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
     properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
     try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties)) {
+      Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions, STALLED_AFTER);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, STALLED_AFTER);
       for (TopicPartition partition : partitions) {
-        if (!readTo(consumer, partition, ends.getOrDefault(partition, 0L), visitor)) {
-          throw CommandException.failed(
+        Span held = new Span(starts.getOrDefault(partition, 0L), ends.getOrDefault(partition, 0L));
+        if (!read(consumer, partition, choice.of(partition.partition(), held), visitor)) {
+          throw new TopicException(
               "The Kafka broker at %s stopped answering while %s was being read."
-                  .formatted(kafka.brokers(), topic));
+                  .formatted(kafka.brokers(), topic),
+              null);
         }
       }
     }
   }
 
-  private static boolean readTo(
-      Consumer<byte[], byte[]> consumer, TopicPartition partition, long end, Visitor visitor)
+  private static boolean read(
+      Consumer<byte[], byte[]> consumer, TopicPartition partition, Span span, Visitor visitor)
       throws IOException {
     consumer.assign(List.of(partition));
-    consumer.seekToBeginning(List.of(partition));
-    long position = consumer.position(partition, STALLED_AFTER);
+    consumer.seek(partition, span.from);
+    long position = span.from;
     long movedAt = System.nanoTime();
-    while (position < end) {
+    while (position < span.to) {
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-        if (record.offset() < end) {
+        if (record.offset() < span.to) {
           visitor.visit(record);
         }
       }

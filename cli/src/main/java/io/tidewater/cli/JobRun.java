@@ -1,0 +1,106 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.run.ClusterSettings;
+import io.tidewater.cli.run.EmbeddedJob;
+import io.tidewater.cli.run.SourceTopics;
+import io.tidewater.cli.run.Supervisor;
+import io.tidewater.cli.run.Supervisor.Ending;
+import io.tidewater.cli.run.Supervisor.Until;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.FlinkJob;
+import io.tidewater.jobs.RunOptions;
+import io.tidewater.jobs.RunOptions.OnMissing;
+import io.tidewater.jobs.RunOptions.OpenWindows;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that {@code run}, {@code repair} and {@code replay} share, and the running. */
+final class JobRun {
+
+  @Option(names = "--until-caught-up", description = "Stop at the offsets that Kafka has now.")
+  private boolean untilCaughtUp;
+
+  @Option(
+      names = "--parallelism",
+      paramLabel = "N",
+      description = "Readers and writers. Default: 1.")
+  private @Nullable Integer parallelism;
+
+  @Option(
+      names = "--skip-missing",
+      description = "Go on past offsets that Kafka no longer has, or a topic that was made again.")
+  private boolean skipMissing;
+
+  void check() {
+    if (parallelism != null && (parallelism < 1 || parallelism > ClusterSettings.MAX_PARALLELISM)) {
+      throw CommandException.badUsage(
+          "--parallelism must be from 1 to %s, not %s."
+              .formatted(ClusterSettings.MAX_PARALLELISM, parallelism));
+    }
+  }
+
+  void stopWhenCaughtUp() {
+    untilCaughtUp = true;
+  }
+
+  Until until() {
+    return untilCaughtUp ? Until.CAUGHT_UP : Until.STOPPED;
+  }
+
+  RunOptions options(SourceTopics topics, OpenWindows openWindows, Workspace workspace) {
+    return new RunOptions(
+        skipMissing ? OnMissing.SKIP : OnMissing.STOP,
+        untilCaughtUp ? topics.committedEnds() : null,
+        openWindows,
+        workspace.scratch());
+  }
+
+  /**
+   * What to run.
+   *
+   * @param title how the job is announced, before the table's name
+   * @param state a checkpoint or savepoint to restore
+   * @param summary a line for when it has ended
+   */
+  record Task(
+      String title,
+      FlinkJob job,
+      Workspace workspace,
+      @Nullable Path state,
+      Function<Standing, String> summary) {}
+
+  ExitCode run(Task task, OpenPipeline open, Invocation invocation) throws Exception {
+    Pipeline pipeline = open.pipeline();
+    var stopRequested = invocation.stopRequested();
+    Ending ending;
+    try (EmbeddedJob running =
+        EmbeddedJob.start(
+            pipeline, task.job, task.workspace, new EmbeddedJob.Launch(task.state, parallelism))) {
+      invocation
+          .terminal()
+          .note(
+              "%s %s into table %s. The log is %s"
+                  .formatted(
+                      task.title, pipeline.name(), pipeline.table().name(), invocation.logFile()));
+      ending =
+          new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile())
+              .watch(until(), stopRequested);
+    }
+    invocation
+        .terminal()
+        .note(
+            switch (ending) {
+              case ABANDONED ->
+                  "Stopped without a last commit. The next run goes on from the one before.";
+              case CAUGHT_UP -> "Caught up. " + task.summary.apply(open.standing());
+              case STOPPED -> "Stopped. " + task.summary.apply(open.standing());
+            });
+    return untilCaughtUp && ending != Ending.CAUGHT_UP ? ExitCode.FAILED : ExitCode.DONE;
+  }
+}

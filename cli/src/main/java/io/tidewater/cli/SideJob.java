@@ -1,0 +1,74 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.run.SourceTopics;
+import io.tidewater.cli.run.Supervisor.Until;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.FlinkJob;
+import io.tidewater.jobs.Jobs;
+import io.tidewater.jobs.RunOptions;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** A job that reads a side topic. It keeps no state but what its table says. */
+record SideJob(
+    String command,
+    String title,
+    Function<Pipeline, String> topic,
+    BiFunction<Pipeline, RunOptions, FlinkJob> job,
+    Function<Standing, Standing.SideJob> work) {
+
+  static final SideJob REPAIR =
+      new SideJob(
+          "repair",
+          "Repairing",
+          pipeline -> pipeline.late().topic(),
+          Jobs::repair,
+          Standing::ofRepair);
+  static final SideJob REPLAY =
+      new SideJob(
+          "replay",
+          "Replaying the dead letters of",
+          Pipeline::deadLetterTopic,
+          Jobs::replay,
+          Standing::ofReplay);
+
+  /** The name of its lock and its folders. No pipeline's name has a space. */
+  String nameFor(Pipeline pipeline) {
+    return pipeline.name() + " " + command;
+  }
+
+  ExitCode run(JobRun run, OpenPipeline open, Invocation invocation) throws Exception {
+    open.requireTableToFit();
+    boolean once = run.until() == Until.CAUGHT_UP;
+    var topics =
+        new SourceTopics(
+            open.brokerFor(once ? Stay.SHORT : Stay.LONG), List.of(topic.apply(open.pipeline())));
+    if (once && !topics.missing().isEmpty()) {
+      invocation
+          .terminal()
+          .note(
+              "There is nothing to %s: topic %s does not exist."
+                  .formatted(command, topics.names().get(0)));
+      return ExitCode.DONE;
+    }
+    Workspace workspace = new Workspace(invocation.home(), nameFor(open.pipeline()));
+    workspace.dropState();
+    FlinkJob prepared =
+        job.apply(open.pipeline(), run.options(topics, RunOptions.OpenWindows.KEEP, workspace));
+    return run.run(
+        new JobRun.Task(
+            title,
+            prepared,
+            workspace,
+            null,
+            standing -> StatusText.sideJob(work.apply(standing)) + "."),
+        open,
+        invocation);
+  }
+}

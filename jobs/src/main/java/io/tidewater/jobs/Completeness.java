@@ -1,0 +1,78 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.operators.kafka.Topics;
+import io.tidewater.operators.source.SideReadings;
+import io.tidewater.sinks.progress.TopicPosition;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Whether a table is complete up to an instant: past the watermark, with nothing earlier to repair.
+ */
+public record Completeness(Standing standing, Instant until) {
+
+  /** What the tables alone show to be missing. If nothing, see {@link #needsRepairTopic}. */
+  public Optional<String> obstacleInTable() {
+    Instant watermark = standing.live().watermark();
+    if (watermark == null || watermark.isBefore(until)) {
+      return Optional.of(
+          (watermark == null
+                  ? "the table has no watermark yet"
+                  : "the watermark is at " + watermark)
+              + standing.heldBackBy().map(partition -> ", held back by " + partition).orElse(""));
+    }
+    return standing
+        .repairsWaitSince()
+        .filter(since -> since.isBefore(until))
+        .map(since -> "a held event from " + since + " waits for its window to close");
+  }
+
+  /** Whether the repair job has yet to read events that may be missing from the table. */
+  public boolean needsRepairTopic() {
+    boolean holds =
+        standing.pipeline().late().policy() == Pipeline.Late.Policy.HOLD
+            || standing.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
+    return holds && standing.unreadRepairs() > 0;
+  }
+
+  /** What those events show to be missing. */
+  public Optional<String> obstacleInRepairTopic(KafkaAccess kafka) throws IOException {
+    Pipeline pipeline = standing.pipeline();
+    String topic = pipeline.late().topic();
+    Map<Integer, Span> unread = new HashMap<>();
+    try (Topics topics = new Topics(kafka)) {
+      TopicPosition read = standing.repair().topics().get(topic);
+      Map<Integer, Long> offsets =
+          read != null && read.id().equals(topics.id(topic)) ? read.offsets() : Map.of();
+      for (int partition = topics.partitions(topic) - 1; partition >= 0; partition--) {
+        unread.put(partition, new Span(offsets.getOrDefault(partition, 0L), Long.MAX_VALUE));
+      }
+    }
+    AtomicLong earlier = new AtomicLong();
+    new SideReadings(
+            kafka,
+            topic,
+            Formats.of(pipeline, Objects.requireNonNull(standing.rowsTable())).live(),
+            false)
+        .read(
+            unread,
+            found -> {
+              if (Instant.ofEpochMilli(found.row().eventTime()).isBefore(until)
+                  && LiveGate.isPassed(
+                      found.row().source(), standing.live(), pipeline.source().topics())) {
+                earlier.incrementAndGet();
+              }
+            });
+    return earlier.get() == 0
+        ? Optional.empty()
+        : Optional.of("held events from before it await `tidewater repair` (" + earlier + ")");
+  }
+}

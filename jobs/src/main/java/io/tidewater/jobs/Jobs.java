@@ -1,0 +1,32 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+
+/**
+ * A pipeline's jobs. Each method first creates or adopts the tables and side topics that it needs.
+ */
+public final class Jobs {
+
+  private Jobs() {}
+
+  /** The job that reads the source topics. */
+  public static FlinkJob live(Pipeline pipeline, RunOptions options) {
+    Parts parts = new Parts(pipeline, options);
+    return pipeline.rollup() == null
+        ? RowsJob.live(parts)
+        : RollupJob.of(parts, pipeline.rollup().spec());
+  }
+
+  /** The job that reads the repair topic. */
+  public static FlinkJob repair(Pipeline pipeline, RunOptions options) {
+    Parts parts = new Parts(pipeline, options);
+    return pipeline.rollup() == null
+        ? RowsJob.repair(parts)
+        : RollupRepairJob.of(parts, pipeline.rollup().spec());
+  }
+
+  /** The job that reads the dead-letter topic. For a rollup, it leaves the windows to repair. */
+  public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
+    return RowsJob.replay(new Parts(pipeline, options));
+  }
+}

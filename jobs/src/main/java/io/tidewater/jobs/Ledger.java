@@ -1,0 +1,156 @@
+package io.tidewater.jobs;
+
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.source.Reading;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.OffsetRange;
+import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.watermarks.TimeSummary;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts readings into the sink's terms, and counts them. It has no state to checkpoint, since a
+ * report follows its readings before any barrier.
+ */
+final class Ledger implements FlatMapFunction<Reading, Change> {
+  private static final long serialVersionUID = 1L;
+
+  /** What becomes of a late row. */
+  enum Late {
+    APPLIED,
+    HELD,
+    /** Held from the windows, but written to the events table like any other. */
+    HELD_AND_STORED
+  }
+
+  private final Late late;
+  private final boolean isLive;
+  private final @Nullable String decoding;
+  private final Map<String, Long> ignored = new HashMap<>();
+  private String countPrefix = "";
+  private long accepted;
+  private long held;
+  private long dead;
+  private long lateRows;
+
+  private Ledger(Late late, boolean isLive, @Nullable String decoding) {
+    this.late = late;
+    this.isLive = isLive;
+    this.decoding = decoding;
+  }
+
+  static Ledger live(Late late) {
+    return new Ledger(late, true, null);
+  }
+
+  static Ledger repair() {
+    return new Ledger(Late.APPLIED, false, null);
+  }
+
+  static Ledger replay(String decoding) {
+    return new Ledger(Late.APPLIED, false, decoding);
+  }
+
+  @Override
+  public void flatMap(Reading reading, Collector<Change> changes) {
+    if (reading instanceof Reading.Row row) {
+      take(row, changes);
+    } else if (reading instanceof Reading.Dead) {
+      dead++;
+    } else if (reading instanceof Reading.Ignored record) {
+      ignored.merge(Counts.ignoredBecause(record.reason()), 1L, Long::sum);
+    } else if (reading instanceof Reading.Report report) {
+      changes.collect(new Change.Read(settle(report)));
+    } else if (reading instanceof Reading.SideEnds side) {
+      changes.collect(new Change.Read(advanceOf(side)));
+    } else if (isLive) {
+      changes.collect(new Change.Read(advanceOf(((Reading.Time) reading).summary())));
+    }
+  }
+
+  static Advance advanceOf(Reading.SideEnds side) {
+    return new Advance(
+        Map.of(),
+        List.of(),
+        Map.of(),
+        List.of(),
+        Map.of(Stored.sideEnds(side.topicId()), side.ends()),
+        Map.of(Stored.sideTopicId(side.topic()), side.topicId()));
+  }
+
+  private static Advance advanceOf(TimeSummary time) {
+    return Advance.ofNotes(
+        Map.of(
+            Stored.HELD_BACK_BY, Objects.toString(time.heldBackBy(), ""),
+            Stored.IDLE, String.join(",", time.idle()),
+            Stored.DISORDER, time.disorder()));
+  }
+
+  private void take(Reading.Row row, Collector<Change> changes) {
+    boolean isHeld = row.lateness().isLate() && late != Late.APPLIED;
+    lateRows += row.lateness().isLate() ? 1 : 0;
+    held += isHeld ? 1 : 0;
+    accepted += isHeld ? 0 : 1;
+    if (!isHeld || late == Late.HELD_AND_STORED) {
+      changes.collect(
+          row.row().getRowKind() == RowKind.DELETE
+              ? new Change.Delete(row.row())
+              : new Change.Upsert(row.row()));
+    }
+  }
+
+  private Advance settle(Reading.Report report) {
+    Map<String, TopicPosition> starts = new HashMap<>();
+    report
+        .starts()
+        .forEach(
+            (name, topic) ->
+                starts.put(name, new TopicPosition(topic.id(), topic.epoch(), topic.offsets())));
+    Map<String, String> notes = Map.of();
+    if (decoding != null && starts.containsKey(report.topic())) {
+      countPrefix = Stored.passPrefix(starts.get(report.topic()).epoch());
+      notes = Map.of(Stored.DECODING, decoding);
+    }
+    return new Advance(
+        starts,
+        List.of(range(report, report.to())),
+        takeCounts(),
+        report.skippedTo() > report.from() ? List.of(range(report, report.skippedTo())) : List.of(),
+        report.highest() == Decoded.NO_EVENT_TIME
+            ? Map.of()
+            : Map.of(
+                Stored.highestEventTimes(report.topic()),
+                Map.of(report.partition(), report.highest())),
+        notes);
+  }
+
+  private Map<String, Long> takeCounts() {
+    long allIgnored = ignored.values().stream().mapToLong(Long::longValue).sum();
+    Map<String, Long> counts = new HashMap<>();
+    ignored.forEach((name, count) -> counts.put(countPrefix + name, count));
+    counts.put(countPrefix + Counts.READ, accepted + held + dead + allIgnored);
+    counts.put(countPrefix + Counts.ACCEPTED, accepted);
+    counts.put(countPrefix + Counts.HELD, held);
+    counts.put(countPrefix + Counts.DEAD, dead);
+    counts.put(countPrefix + Counts.IGNORED, allIgnored);
+    counts.put(countPrefix + Counts.LATE, lateRows);
+    ignored.clear();
+    accepted = 0;
+    held = 0;
+    dead = 0;
+    lateRows = 0;
+    return counts;
+  }
+
+  private static OffsetRange range(Reading.Report report, long to) {
+    return new OffsetRange(report.topic(), report.partition(), report.from(), to);
+  }
+}

@@ -1,0 +1,151 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Windows;
+import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.source.Start;
+import io.tidewater.operators.source.TopicSource;
+import io.tidewater.operators.source.TopicSourceBuilder;
+import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.TableSinkBuilder;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** The sources and sinks that a pipeline's jobs are put together from. */
+final class Parts {
+  final Pipeline pipeline;
+  final RunOptions options;
+  final KafkaAccess kafka;
+  final TableRef table;
+
+  /** Where decoded rows go: a rollup's events table, or else the table itself. */
+  final TableRef rowsTable;
+
+  final Formats formats;
+  private final List<String> partitionColumns;
+
+  /** Creates or adopts the tables, so that faults in them show at once. */
+  Parts(Pipeline pipeline, RunOptions options) {
+    this.pipeline = pipeline;
+    this.options = options;
+    this.kafka = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
+    this.table = new TableRef(pipeline.catalog(), pipeline.table().name());
+    this.rowsTable = new TableRef(pipeline.catalog(), TableSetup.rowsTable(pipeline));
+    try (OpenCatalog open = table.openCatalog()) {
+      TableSetup.plan(pipeline, open.catalog()).apply();
+      Table rows = rowsTable.loadFrom(open);
+      this.formats = Formats.of(pipeline, rows);
+      this.partitionColumns =
+          rows.spec().fields().stream()
+              .map(field -> rows.schema().asStruct().field(field.sourceId()))
+              .filter(Objects::nonNull)
+              .map(NestedField::name)
+              .toList();
+    }
+  }
+
+  SideTopic deadLetters() {
+    return SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics());
+  }
+
+  SideTopic repairTopic() {
+    return SideTopic.ensure(kafka, pipeline.late().topic(), pipeline.source().topics());
+  }
+
+  TopicSourceBuilder liveSource() {
+    Pipeline.EventTime time = pipeline.eventTime();
+    Pipeline.Start start = pipeline.source().start();
+    TopicSourceBuilder source =
+        TopicSource.builder(kafka, pipeline.source().topics(), formats.live())
+            .watermarks(
+                new WatermarkPolicy(
+                    time.outOfOrderness(), time.idleAfter(), time.followClock(), time.maxDrift()))
+            .start(
+                switch (start.kind()) {
+                  case EARLIEST -> new Start.Earliest();
+                  case LATEST -> new Start.Latest();
+                  case AT -> new Start.At(Objects.requireNonNull(start.instant()));
+                })
+            .reportTo("tidewater-" + pipeline.name());
+    RowShape rows = pipeline.rows();
+    if (!rows.key().isEmpty() && SystemColumns.TIE_BREAKERS.containsAll(rows.orderBy())) {
+      source.orderedByOffset();
+    }
+    return withOptions(source);
+  }
+
+  TopicSourceBuilder sideSource(SideTopic topic) {
+    return withOptions(
+        TopicSource.builder(kafka, List.of(topic.name()), formats.side())
+            .start(new Start.Zero())
+            .sideTopics(new LiveGate(table, pipeline.source().topics())));
+  }
+
+  /** The sink of decoded rows. */
+  TableSink rowsSink(String job) {
+    RowShape rows = pipeline.rows();
+    TableSinkBuilder sink =
+        sink(rowsTable, job).columns(TableSetup.rowSchema(pipeline)).uid("table");
+    if (!rows.key().isEmpty()) {
+      sink.key(rows.key().toArray(String[]::new)).orderBy(version(rows));
+    } else if (!job.equals(Stored.LIVE)) {
+      // The row may be there already. With its partition in the key, only that one is searched.
+      sink.key(
+              Stream.concat(SystemColumns.TIE_BREAKERS.stream(), partitionColumns.stream())
+                  .distinct()
+                  .toArray(String[]::new))
+          .nullIsKey()
+          .orderBy(SystemColumns.OFFSET.name());
+    }
+    return (rows.deletes() == null
+            ? sink.withoutDeletes()
+            : sink.tombstoneRetention(pipeline.tombstoneRetention()))
+        .build();
+  }
+
+  /** The sink of a rollup's results. */
+  TableSinkBuilder resultsSink(Rollup rollup, String job) {
+    TableSinkBuilder sink =
+        sink(table, job)
+            .columns(TableSetup.rollupSchema(pipeline))
+            .key(rollup.key().toArray(String[]::new))
+            .nullIsKey()
+            .orderBy(Rollup.ORDER_BY.toArray(String[]::new))
+            .uid("results");
+    return rollup.windows() instanceof Windows.Sessions ? sink : sink.withoutDeletes();
+  }
+
+  private TableSinkBuilder sink(TableRef target, String job) {
+    TableSinkBuilder sink = TableSink.builder(target.catalog(), target.name()).progressName(job);
+    return options.indexDirectory() == null ? sink : sink.indexDirectory(options.indexDirectory());
+  }
+
+  private TopicSourceBuilder withOptions(TopicSourceBuilder source) {
+    if (options.onMissing() == RunOptions.OnMissing.SKIP) {
+      source.skipMissing();
+    }
+    return options.pauseAt() == null ? source : source.pauseAt(options.pauseAt());
+  }
+
+  /** The user's order, then the Kafka coordinates. An offset never comes without its epoch. */
+  private static String[] version(RowShape rows) {
+    return Stream.concat(rows.orderBy().stream(), SystemColumns.TIE_BREAKERS.stream())
+        .flatMap(
+            name ->
+                name.equals(SystemColumns.OFFSET.name())
+                    ? Stream.of(SystemColumns.EPOCH.name(), name)
+                    : Stream.of(name))
+        .distinct()
+        .toArray(String[]::new);
+  }
+}

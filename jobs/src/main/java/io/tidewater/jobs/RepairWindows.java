@@ -1,0 +1,221 @@
+package io.tidewater.jobs;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.operators.rollup.WindowRepair;
+import io.tidewater.operators.rollup.WindowRepair.SessionStart;
+import io.tidewater.operators.source.Reading;
+import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.SourceStoppedException;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.Collector;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link WindowRepair}, a round before each barrier. Events whose windows are still open
+ * wait in memory and hold up no others. The table notes where in the repair topic they are, and a
+ * restart reads them again from there.
+ */
+final class RepairWindows extends AbstractStreamOperator<Change>
+    implements OneInputStreamOperator<Reading, Change> {
+  private static final long serialVersionUID = 1L;
+  private static final int MAX_EVENTS_IN_ROUND = 200_000;
+
+  private final RollupTables tables;
+  private final SideReadings repairTopic;
+  private final Ledger ledger = Ledger.repair();
+  private final List<Reading.Row> unreported = new ArrayList<>();
+  private final Map<Integer, Long> readUpTo = new HashMap<>();
+
+  /** Sessions that were written, as (round, group, start), until the table shows that round. */
+  private final List<Tuple3<Long, String, Long>> unseen = new ArrayList<>();
+
+  private transient @Nullable WindowRepair repair;
+  private transient @Nullable ListState<Tuple2<Long, String>> position;
+  private transient @Nullable ListState<Tuple3<Long, String, Long>> unseenState;
+  private long round;
+  private int sinceRound;
+
+  RepairWindows(RollupTables tables, SideReadings repairTopic) {
+    this.tables = tables;
+    this.repairTopic = repairTopic;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    var store = context.getOperatorStateStore();
+    position =
+        store.getListState(
+            new ListStateDescriptor<>(
+                "position-v1", Types.<Tuple2<Long, String>>TUPLE(Types.LONG, Types.STRING)));
+    unseenState =
+        store.getListState(
+            new ListStateDescriptor<>(
+                "unseen-v1",
+                Types.<Tuple3<Long, String, Long>>TUPLE(Types.LONG, Types.STRING, Types.LONG)));
+    unseenState.get().forEach(unseen::add);
+
+    // Either may be the newer, and reading too much only recomputes a window once more.
+    Progress inTable = tables.results().progressOf(Stored.REPAIR);
+    Map<Integer, Span> spans = new HashMap<>();
+    round = roundOf(inTable);
+    addSpans(inTable.notes().getOrDefault(Stored.WAITING_OFFSETS, ""), spans);
+    for (Tuple2<Long, String> stored : position.get()) {
+      round = Math.max(round, stored.f0);
+      addSpans(stored.f1, spans);
+    }
+    repair = new WindowRepair(tables.rollup());
+    spans.forEach((partition, span) -> readUpTo.put(partition, span.to()));
+    try {
+      if (!spans.isEmpty()) {
+        repairTopic.read(
+            spans, found -> repair().hold(found.row(), found.partition(), found.offset()));
+      }
+    } catch (SourceStoppedException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Reading> element) {
+    Reading reading = element.getValue();
+    ledger.flatMap(
+        reading,
+        collector(
+            change -> {
+              if (change instanceof Change.Read) {
+                emit(change);
+              }
+            }));
+    if (reading instanceof Reading.Row row) {
+      unreported.add(row);
+    } else if (reading instanceof Reading.Report report) {
+      unreported.forEach(row -> repair().hold(row, report.partition(), report.from()));
+      sinceRound += unreported.size();
+      unreported.clear();
+      readUpTo.put(report.partition(), report.to());
+      if (sinceRound >= MAX_EVENTS_IN_ROUND) {
+        recompute();
+      }
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    recompute();
+    emit(
+        new Change.Read(
+            Advance.ofNotes(
+                Map.of(
+                    Stored.ROUND,
+                    round == 0 ? "" : Long.toString(round),
+                    Stored.WAITING,
+                    repair().waiting() == 0 ? "" : Integer.toString(repair().waiting()),
+                    Stored.WAITING_SINCE,
+                    repair().waitingSince().map(Instant::toString).orElse(""),
+                    Stored.WAITING_OFFSETS,
+                    waitingSpans()))));
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    Objects.requireNonNull(position).update(List.of(Tuple2.of(round, waitingSpans())));
+    Objects.requireNonNull(unseenState).update(unseen);
+  }
+
+  private void recompute() {
+    sinceRound = 0;
+    if (repair().waiting() == 0) {
+      return;
+    }
+    try (OpenCatalog catalog = tables.results().openCatalog()) {
+      Table results = tables.results().loadFrom(catalog);
+      Table events = tables.events().loadFrom(catalog);
+      Snapshot newest = events.currentSnapshot();
+      long shown = roundOf(TableProgress.of(results, Stored.REPAIR));
+      unseen.removeIf(session -> session.f0 <= shown);
+      WindowRepair.Round done =
+          repair()
+              .recompute(
+                  new WindowRepair.Snapshot(
+                      Resume.watermarkOf(TableProgress.of(results, Stored.LIVE)),
+                      tables.resultsIn(results),
+                      tables.eventsIn(events),
+                      newest == null ? 0 : newest.sequenceNumber()),
+                  unseen.stream()
+                      .map(session -> new SessionStart(session.f1, session.f2))
+                      .toList());
+      round += done.rows().isEmpty() ? 0 : 1;
+      done.sessions()
+          .forEach(session -> unseen.add(Tuple3.of(round, session.group(), session.start())));
+      done.rows().forEach(row -> new ResultChanges().flatMap(row, collector(this::emit)));
+    }
+  }
+
+  /** Such as {@code 0:5-17,2:0-3}. */
+  private String waitingSpans() {
+    return repair().waitingFrom().entrySet().stream()
+        .map(entry -> entry.getKey() + ":" + entry.getValue() + "-" + readUpTo.get(entry.getKey()))
+        .collect(joining(","));
+  }
+
+  private static void addSpans(String text, Map<Integer, Span> spans) {
+    String[] fields = text.split("[,:-]", -1);
+    for (int i = 0; i + 2 < fields.length; i += 3) {
+      spans.merge(
+          Integer.parseInt(fields[i]),
+          new Span(Long.parseLong(fields[i + 1]), Long.parseLong(fields[i + 2])),
+          (one, other) ->
+              new Span(Math.min(one.from(), other.from()), Math.max(one.to(), other.to())));
+    }
+  }
+
+  private static long roundOf(Progress progress) {
+    return Long.parseLong(progress.notes().getOrDefault(Stored.ROUND, "0"));
+  }
+
+  private void emit(Change change) {
+    output.collect(new StreamRecord<>(change));
+  }
+
+  private static Collector<Change> collector(Consumer<Change> consumer) {
+    return new Collector<>() {
+      @Override
+      public void collect(Change change) {
+        consumer.accept(change);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  private WindowRepair repair() {
+    return Objects.requireNonNull(repair);
+  }
+}

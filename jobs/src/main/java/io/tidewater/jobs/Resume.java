@@ -1,0 +1,70 @@
+package io.tidewater.jobs;
+
+import io.tidewater.operators.source.ResumePoint;
+import io.tidewater.operators.source.TopicOffsets;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Tells each job's source where its table stands. */
+final class Resume {
+
+  private Resume() {}
+
+  static ResumePoint.Lookup from(TableRef table, String job) {
+    return () -> {
+      Progress progress = table.progressOf(job);
+      return point(progress, progress);
+    };
+  }
+
+  /** The events table is never behind the rollup's, whose open windows are made good from it. */
+  static ResumePoint.Lookup rollup(TableRef results, TableRef events) {
+    return () -> {
+      Progress ofResults = results.progressOf(Stored.LIVE);
+      return point(events.progressOf(Stored.LIVE), ofResults);
+    };
+  }
+
+  /** A record that is still dead may decode once the pipeline file has changed: so begin again. */
+  static ResumePoint.Lookup replay(TableRef table, String decoding) {
+    return () -> {
+      Progress progress = table.progressOf(Stored.REPLAY);
+      ResumePoint point = point(progress, progress);
+      if (decoding.equals(progress.notes().get(Stored.DECODING))) {
+        return point;
+      }
+      Map<String, TopicOffsets> again = new HashMap<>();
+      point
+          .topics()
+          .forEach(
+              (name, topic) -> {
+                Map<Integer, Long> zeros = new HashMap<>();
+                topic.offsets().keySet().forEach(partition -> zeros.put(partition, 0L));
+                again.put(name, new TopicOffsets(topic.id(), topic.epoch() + 1, zeros));
+              });
+      return new ResumePoint(again, WatermarkPolicy.NONE);
+    };
+  }
+
+  static long watermarkOf(Progress progress) {
+    Instant watermark = progress.watermark();
+    return watermark == null ? WatermarkPolicy.NONE : watermark.toEpochMilli();
+  }
+
+  private static ResumePoint point(Progress read, Progress published) {
+    Map<String, TopicOffsets> topics = new HashMap<>();
+    Map<String, Map<Integer, Long>> highest = new HashMap<>();
+    read.topics()
+        .forEach(
+            (name, topic) -> {
+              topics.put(name, new TopicOffsets(topic.id(), topic.epoch(), topic.offsets()));
+              highest.put(
+                  name, read.marks().getOrDefault(Stored.highestEventTimes(name), Map.of()));
+            });
+    return new ResumePoint(
+        topics, watermarkOf(published), highest, read.notes().getOrDefault(Stored.DISORDER, ""));
+  }
+}

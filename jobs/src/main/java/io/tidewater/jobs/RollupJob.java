@@ -1,0 +1,97 @@
+package io.tidewater.jobs;
+
+import io.tidewater.operators.late.LateSplit;
+import io.tidewater.operators.late.SideTopics;
+import io.tidewater.operators.rollup.LiveRollup;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.source.Reading;
+import io.tidewater.operators.source.TopicSourceBuilder;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.TableSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * The {@code rollup} job. Both tables get the same offsets and counts, the events table first.
+ *
+ * <pre>
+ * Kafka ─ decode ─ late split ─ side topics ─┬─ ledger ─ events table
+ *                                            └─ restore ─ windows ─ results table
+ * </pre>
+ */
+record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTopic repairTopic)
+    implements FlinkJob {
+
+  static RollupJob of(Parts parts, Rollup rollup) {
+    TopicSourceBuilder source =
+        parts.liveSource().resumeFrom(Resume.rollup(parts.table, parts.rowsTable));
+    if (parts.options.openWindows() == RunOptions.OpenWindows.DRAIN) {
+      source.drain(LiveRollup.drain(rollup));
+    }
+    SideTopic repairTopic = parts.repairTopic();
+    return new RollupJob(
+        RollupTables.of(parts, rollup),
+        new RowsJob(
+            source.build(),
+            new LateSplit(LiveRollup.lateRule(rollup)),
+            new SideTopics(parts.deadLetters(), repairTopic),
+            Ledger.live(Ledger.Late.HELD_AND_STORED),
+            parts.rowsSink(Stored.LIVE)),
+        parts.resultsSink(rollup, Stored.LIVE).commitAfter(parts.rowsTable.name()).build(),
+        repairTopic);
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment environment) {
+    DataStream<Reading> readings = events.read(environment);
+    DataStream<Change> rows =
+        readings.flatMap(events.ledger(), events.table().changeType()).name("Ledger").uid("ledger");
+    events.table().write(rows);
+
+    OutputTag<Change> catchUp = new OutputTag<>("catch-up", results.changeType());
+    var restored =
+        readings
+            .transform("Restore windows", readings.getType(), new RestoreWindows(tables, catchUp))
+            .uid("restore-windows");
+    LiveRollup windows =
+        LiveRollup.of(
+            tables.rollup(), restored, Resume.from(tables.results(), Stored.LIVE), "rollup");
+
+    DataStream<Change> changes =
+        windows
+            .results()
+            .flatMap(new ResultChanges(), results.changeType())
+            .name("Results")
+            .uid("result-changes")
+            .union(
+                rows.filter(change -> change instanceof Change.Read)
+                    .name("Progress")
+                    .uid("progress")
+                    .map(change -> change, results.changeType())
+                    .name("Progress of results")
+                    .uid("progress-of-results"),
+                restored.getSideOutput(catchUp));
+    DataStream<Reading> copies = windows.toRecompute();
+    results.write(copies == null ? changes : changes.union(sendToRepair(copies)));
+  }
+
+  private DataStream<Change> sendToRepair(DataStream<Reading> copies) {
+    return copies
+        .transform(
+            "Differing copies",
+            copies.getType(),
+            new SideTopics(null, repairTopic, "differs from an earlier copy"))
+        .uid("differing-copies")
+        .<Change>flatMap(
+            (reading, out) -> {
+              if (reading instanceof Reading.SideEnds side) {
+                out.collect(new Change.Read(Ledger.advanceOf(side)));
+              }
+            },
+            results.changeType())
+        .name("Ends of the repair topic")
+        .uid("differing-ends");
+  }
+}

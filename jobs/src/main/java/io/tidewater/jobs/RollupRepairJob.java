@@ -1,0 +1,52 @@
+package io.tidewater.jobs;
+
+import io.tidewater.operators.late.SideTopics;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.TopicSource;
+import io.tidewater.sinks.TableSink;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * A rollup's {@code repair} job.
+ *
+ * <pre>
+ * repair topic ─ decode ─ recompute from the events table ─ results table
+ * </pre>
+ */
+record RollupRepairJob(
+    TopicSource source, SideTopics sideTopics, RepairWindows repair, TableSink results)
+    implements FlinkJob {
+
+  static RollupRepairJob of(Parts parts, Rollup rollup) {
+    SideTopic topic = parts.repairTopic();
+    boolean skipsMissing = parts.options.onMissing() == RunOptions.OnMissing.SKIP;
+    return new RollupRepairJob(
+        parts.sideSource(topic).resumeFrom(Resume.from(parts.table, Stored.REPAIR)).build(),
+        new SideTopics(parts.deadLetters(), null),
+        new RepairWindows(
+            RollupTables.of(parts, rollup),
+            new SideReadings(parts.kafka, topic.name(), parts.formats.side(), skipsMissing)),
+        parts.resultsSink(rollup, Stored.REPAIR).build());
+  }
+
+  /** Each task would scan the same files, and two could not agree on a session. */
+  @Override
+  public void insistOn(Configuration settings) {
+    settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment environment) {
+    var readings = source.addTo(environment, "source");
+    results.write(
+        readings
+            .transform("Side topics", readings.getType(), sideTopics)
+            .uid("side-topics")
+            .transform("Recompute", results.changeType(), repair)
+            .uid("recompute"));
+  }
+}

@@ -1,0 +1,87 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Span;
+import io.tidewater.operators.rollup.StoredRows;
+import io.tidewater.sinks.TableScans;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+
+/** A rollup's two tables, and how its operators read them back. */
+record RollupTables(
+    Rollup rollup, TableRef results, Schema resultColumns, TableRef events, Schema eventColumns)
+    implements Serializable {
+
+  /** Iceberg evaluates a filter recursively. More spans are joined with their neighbours. */
+  private static final int MAX_TERMS = 64;
+
+  /**
+   * In microseconds. Beyond these, a bound is left out: it rules out nothing, and could overflow.
+   */
+  private static final long END_OF_NANOS = Long.MAX_VALUE / 1000;
+
+  private static final long END_OF_YEARS = 300_000_000_000_000_000L;
+
+  static RollupTables of(Parts parts, Rollup rollup) {
+    return new RollupTables(
+        rollup,
+        parts.table,
+        TableSetup.rollupSchema(parts.pipeline),
+        parts.rowsTable,
+        TableSetup.rowSchema(parts.pipeline));
+  }
+
+  StoredRows eventsIn(Table table) {
+    List<String> columns =
+        Stream.concat(rollup.columnsUsed().stream(), SystemColumns.TIE_BREAKERS.stream()).toList();
+    TableScans scans = new TableScans(table, eventColumns, columns);
+    String time = rollup.eventTime();
+    boolean inNanos =
+        eventColumns.asStruct().field(time).type().typeId() == Type.TypeID.TIMESTAMP_NANO;
+    int position = eventColumns.columns().indexOf(eventColumns.asStruct().field(time));
+    return (spans, consumer) ->
+        scans.scan(
+            within(time, spans, inNanos ? END_OF_NANOS : END_OF_YEARS),
+            row -> {
+              // Only another engine can have written an event without a time, and it is in no
+              // window.
+              if (!row.isNullAt(position)) {
+                consumer.accept(row);
+              }
+            });
+  }
+
+  StoredRows resultsIn(Table table) {
+    TableScans scans = new TableScans(table, resultColumns, rollup.key());
+    return (spans, consumer) ->
+        scans.scan(within(Rollup.WINDOW_START.name(), spans, END_OF_YEARS), consumer);
+  }
+
+  private static Expression within(String column, List<Span> spans, long end) {
+    Expression any = Expressions.alwaysFalse();
+    int perTerm = Math.max(1, (spans.size() + MAX_TERMS - 1) / MAX_TERMS);
+    for (int first = 0; first < spans.size(); first += perTerm) {
+      long from = spans.get(first).start();
+      long to = spans.get(Math.min(spans.size(), first + perTerm) - 1).end();
+      any =
+          Expressions.or(
+              any,
+              Expressions.and(
+                  from > -end && from < end
+                      ? Expressions.greaterThanOrEqual(column, from)
+                      : Expressions.alwaysTrue(),
+                  to > -end && to < end
+                      ? Expressions.lessThan(column, to)
+                      : Expressions.alwaysTrue()));
+    }
+    return any;
+  }
+}

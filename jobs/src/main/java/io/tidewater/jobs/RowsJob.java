@@ -1,0 +1,98 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.late.LateRule;
+import io.tidewater.operators.late.LateSplit;
+import io.tidewater.operators.late.SideTopics;
+import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.source.Lateness;
+import io.tidewater.operators.source.Reading;
+import io.tidewater.operators.source.TopicSource;
+import io.tidewater.sinks.TableSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every job that turns records into rows one for one: ingest and upsert, their repair, and replay.
+ *
+ * <pre>
+ * Kafka ─ decode ─ (judge) ─ side topics ─ ledger ─ writers ─ committer ─ Iceberg
+ * </pre>
+ */
+record RowsJob(
+    TopicSource source,
+    @Nullable ProcessFunction<Reading, Reading> judge,
+    SideTopics sideTopics,
+    Ledger ledger,
+    TableSink table)
+    implements FlinkJob {
+
+  static RowsJob live(Parts parts) {
+    Pipeline.Late late = parts.pipeline.late();
+    return new RowsJob(
+        parts.liveSource().resumeFrom(Resume.from(parts.table, Stored.LIVE)).build(),
+        new LateSplit(LateRule.BEHIND_WATERMARK),
+        new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
+        Ledger.live(
+            late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED),
+        parts.rowsSink(Stored.LIVE));
+  }
+
+  static RowsJob repair(Parts parts) {
+    return new RowsJob(
+        parts
+            .sideSource(parts.repairTopic())
+            .resumeFrom(Resume.from(parts.table, Stored.REPAIR))
+            .build(),
+        null,
+        new SideTopics(parts.deadLetters(), null),
+        Ledger.repair(),
+        parts.rowsSink(Stored.REPAIR));
+  }
+
+  /** A record that still fails stays where it is. A rollup's others go on to the repair topic. */
+  static RowsJob replay(Parts parts) {
+    String decoding = parts.formats.fingerprint();
+    boolean isRollup = parts.pipeline.rollup() != null;
+    return new RowsJob(
+        parts
+            .sideSource(parts.deadLetters())
+            .resumeFrom(Resume.replay(parts.rowsTable, decoding))
+            .build(),
+        isRollup ? new AllToRecompute() : null,
+        new SideTopics(
+            null, isRollup ? parts.repairTopic() : null, "replayed from the dead letters"),
+        Ledger.replay(decoding),
+        parts.rowsSink(Stored.REPLAY));
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment environment) {
+    DataStream<Reading> readings = read(environment);
+    table.write(readings.flatMap(ledger, table.changeType()).name("Ledger").uid("ledger"));
+  }
+
+  /** The readings, once they have been judged and copied to their side topics. */
+  DataStream<Reading> read(StreamExecutionEnvironment environment) {
+    DataStream<Reading> readings = source.addTo(environment, "source");
+    if (judge != null) {
+      readings = readings.process(judge, readings.getType()).name("Late split").uid("late-split");
+    }
+    return readings.transform("Side topics", readings.getType(), sideTopics).uid("side-topics");
+  }
+
+  private static final class AllToRecompute extends ProcessFunction<Reading, Reading> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void processElement(Reading reading, Context context, Collector<Reading> out) {
+      out.collect(
+          reading instanceof Reading.Row row
+              ? row.judged(Lateness.TO_RECOMPUTE, SideRecord.NOT_JUDGED)
+              : reading);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.tidewater.jobs;
+
+import io.tidewater.sinks.progress.TableProgress;
+
+/** The names under which jobs keep things in a table's progress. They are part of its format. */
+final class Stored {
+  static final String LIVE = TableProgress.LIVE;
+  static final String REPAIR = "repair";
+  static final String REPLAY = "replay";
+
+  // The live job's notes on event time.
+  static final String HELD_BACK_BY = "held-back-by";
+  static final String IDLE = "idle";
+  static final String DISORDER = "disorder";
+
+  // A rollup's repair job's notes on the events that wait for a window to close.
+  static final String WAITING = "waiting";
+  static final String WAITING_SINCE = "waiting-since";
+  static final String WAITING_OFFSETS = "waiting-offsets";
+  static final String ROUND = "round";
+
+  /** The replay job's note of how it decoded. */
+  static final String DECODING = "decoding";
+
+  private Stored() {}
+
+  /** The marks with each partition's highest event time. */
+  static String highestEventTimes(String topic) {
+    return "event-time." + topic;
+  }
+
+  /** The note with a side topic's id. */
+  static String sideTopicId(String topic) {
+    return "side-topic." + topic;
+  }
+
+  /** The marks with the offsets that a side topic has been written up to. */
+  static String sideEnds(String topicId) {
+    return "side-end." + topicId;
+  }
+
+  /** What the replay job's counts begin with. Each pass over the dead letters has its own. */
+  static String passPrefix(int epoch) {
+    return "pass-" + epoch + ".";
+  }
+}

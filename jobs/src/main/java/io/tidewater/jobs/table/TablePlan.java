@@ -1,0 +1,62 @@
+package io.tidewater.jobs.table;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** What it takes to make one table ready, as the catalog stood when the plan was made. */
+record TablePlan(
+    WantedTable wanted, List<String> differences, List<String> changes, List<String> notes) {
+  private static final int ADOPTION_ATTEMPTS = 5;
+
+  /** Each sentence about a table that exists begins with {@code label}. */
+  static TablePlan of(WantedTable wanted, String label, Catalog catalog) {
+    Adoption adoption =
+        load(wanted, catalog).map(table -> new Adoption(wanted, table)).orElse(null);
+    if (adoption == null) {
+      return new TablePlan(wanted, List.of(), new NewTable(wanted).changes(catalog), List.of());
+    }
+    return new TablePlan(
+        wanted,
+        labelled(label, adoption.differences()),
+        labelled(label, adoption.changes()),
+        labelled(label, adoption.notes()));
+  }
+
+  /** Creates or adopts the table, as the catalog stands now. */
+  Table apply(Catalog catalog) {
+    for (int attempt = 1; ; attempt++) {
+      Table table =
+          load(wanted, catalog).orElseGet(() -> new NewTable(wanted).createOrLoad(catalog));
+      Adoption adoption = new Adoption(wanted, table);
+      List<String> found = adoption.differences();
+      if (!found.isEmpty()) {
+        throw new TableMismatchException(wanted.settings().name(), found);
+      }
+      try {
+        adoption.commit();
+        return table;
+      } catch (CommitFailedException e) {
+        if (attempt == ADOPTION_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static List<String> labelled(String label, List<String> sentences) {
+    return sentences.stream().map(sentence -> label + sentence).toList();
+  }
+
+  private static Optional<Table> load(WantedTable wanted, Catalog catalog) {
+    try {
+      return Optional.of(catalog.loadTable(new NewTable(wanted).identifier()));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.IcebergTypes;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.rollup.Rollup;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table, as a pipeline wants it.
+ *
+ * @param added Tidewater's own columns, which an adopted table gains if it lacks them
+ * @param nullable columns that the table may not require
+ * @param rollup what the table's rows are the results of; null if they are decoded records
+ */
+record WantedTable(
+    Pipeline.Table settings,
+    Schema schema,
+    Set<String> added,
+    Set<String> nullable,
+    List<String> key,
+    List<String> orderBy,
+    @Nullable Rollup rollup) {
+
+  /** The table of decoded records: for a rollup, the events table. */
+  static WantedTable ofRows(Pipeline pipeline) {
+    RowShape rows = pipeline.rows();
+    List<Column> columns = rows.rowColumns();
+    Set<String> key = Set.copyOf(rows.key());
+    Schema schema = schema(columns, key, key);
+    Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
+    Pipeline.Table settings = pipeline.table();
+    Pipeline.RollupBlock block = pipeline.rollup();
+    if (block != null) {
+      settings =
+          new Pipeline.Table(
+              block.eventsTable(),
+              List.of(new Pipeline.PartitionField(rows.eventTime(), "day")),
+              List.of(),
+              settings.formatVersion(),
+              ColumnProperties.keep(settings.properties(), has(schema)));
+    }
+    String extra = SystemColumns.EXTRA.name();
+    return new WantedTable(
+        settings,
+        schema,
+        added,
+        added.contains(extra) ? Set.of(extra) : Set.of(),
+        rows.key(),
+        rows.orderBy(),
+        null);
+  }
+
+  /** The table of a rollup's results. */
+  static WantedTable ofResults(Pipeline pipeline, Rollup rollup) {
+    Set<String> window = names(List.of(Rollup.WINDOW_START, Rollup.WINDOW_END));
+    Schema schema = schema(rollup.output(), window, Set.of());
+    Pipeline.Table file = pipeline.table();
+    // A property of a column that neither table has stays, for Iceberg to judge.
+    Predicate<String> notOnlyOfEvents = has(schema).or(has(ofRows(pipeline).schema()).negate());
+    return new WantedTable(
+        new Pipeline.Table(
+            file.name(),
+            file.partitionBy(),
+            file.sortBy(),
+            file.formatVersion(),
+            ColumnProperties.keep(file.properties(), notOnlyOfEvents)),
+        schema,
+        names(List.of(Rollup.OVERFLOW, Rollup.REPAIR, Rollup.EVENTS)),
+        names(rollup.output().stream().filter(column -> !window.contains(column.name())).toList()),
+        rollup.key(),
+        Rollup.ORDER_BY,
+        rollup);
+  }
+
+  /** The file's properties, and those that Tidewater records. */
+  Map<String, String> properties() {
+    Map<String, String> properties = new HashMap<>(settings.properties());
+    properties.putAll(RecordedKey.properties(this));
+    if (rollup != null) {
+      properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup));
+    }
+    return properties;
+  }
+
+  private static Schema schema(
+      List<Column> columns, Set<String> required, Set<String> identifiers) {
+    AtomicInteger lastNestedId = new AtomicInteger(columns.size());
+    List<NestedField> fields = new ArrayList<>();
+    for (Column column : columns) {
+      int id = fields.size() + 1;
+      Type type = IcebergTypes.of(column.type(), lastNestedId::incrementAndGet);
+      fields.add(
+          required.contains(column.name())
+              ? NestedField.required(id, column.name(), type)
+              : NestedField.optional(id, column.name(), type));
+    }
+    return new Schema(
+        fields,
+        fields.stream()
+            .filter(field -> identifiers.contains(field.name()))
+            .map(NestedField::fieldId)
+            .collect(Collectors.toSet()));
+  }
+
+  private static Predicate<String> has(Schema schema) {
+    return column -> !column.isEmpty() && schema.findField(column) != null;
+  }
+
+  private static Set<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).collect(Collectors.toUnmodifiableSet());
+  }
+}

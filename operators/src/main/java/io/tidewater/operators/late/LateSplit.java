@@ -1,0 +1,37 @@
+package io.tidewater.operators.late;
+
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.source.Lateness;
+import io.tidewater.operators.source.Reading;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
+
+/**
+ * Gives each late row its verdict, for {@link SideTopics} and the job to act on. It belongs
+ * directly after the source: the watermark there is never behind any downstream, so a row that it
+ * lets through as on time finds its windows open, and the original bytes need not cross the
+ * network.
+ */
+public final class LateSplit extends ProcessFunction<Reading, Reading> {
+  private static final long serialVersionUID = 1L;
+
+  private final LateRule rule;
+
+  /** Judges by this rule. */
+  public LateSplit(LateRule rule) {
+    this.rule = rule;
+  }
+
+  @Override
+  public void processElement(Reading reading, Context context, Collector<Reading> out) {
+    long complete = context.timerService().currentWatermark();
+    if (reading instanceof Reading.Row row
+        && row.eventTime() != Decoded.NO_EVENT_TIME
+        && row.eventTime() <= complete) {
+      Lateness verdict = rule.judge(row.eventTime(), complete + 1);
+      out.collect(verdict.isLate() ? row.judged(verdict, complete + 1) : row);
+    } else {
+      out.collect(reading);
+    }
+  }
+}

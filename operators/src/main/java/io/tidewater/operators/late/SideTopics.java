@@ -1,0 +1,104 @@
+package io.tidewater.operators.late;
+
+import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.side.SideTopicWriter;
+import io.tidewater.operators.source.Lateness;
+import io.tidewater.operators.source.Reading;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies dead letters, and rows that are not on time, to their side topics, and passes all readings
+ * on. They are written at least once: a checkpoint completes only when Kafka has them. There are no
+ * transactions, because one that timed out in an outage would lose its records.
+ *
+ * <p>Before each barrier it emits a {@link Reading.SideEnds} for each topic that it has written to.
+ */
+public final class SideTopics extends AbstractStreamOperator<Reading>
+    implements OneInputStreamOperator<Reading, Reading> {
+  private static final long serialVersionUID = 1L;
+
+  private final @Nullable SideTopic deadLetters;
+  private final @Nullable SideTopic repair;
+  private final String reasonToRecompute;
+  private transient Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
+
+  /**
+   * Either topic may be null, to write none of its kind.
+   *
+   * @param reasonToRecompute what the repair topic says of a {@link Lateness#TO_RECOMPUTE} row
+   */
+  public SideTopics(
+      @Nullable SideTopic deadLetters, @Nullable SideTopic repair, String reasonToRecompute) {
+    this.deadLetters = deadLetters;
+    this.repair = repair;
+    this.reasonToRecompute = reasonToRecompute;
+  }
+
+  /** For readings that are only ever on time or late. */
+  public SideTopics(@Nullable SideTopic deadLetters, @Nullable SideTopic repair) {
+    this(deadLetters, repair, "");
+  }
+
+  @Override
+  public void open() {
+    writers = new HashMap<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Reading> element) throws IOException {
+    if (element.getValue() instanceof Reading.Row row) {
+      if (row.lateness() != Lateness.ON_TIME && repair != null) {
+        write(repair, new SideRecord(row.source(), reason(row), row.judgedAt()));
+      }
+    } else if (element.getValue() instanceof Reading.Dead dead && deadLetters != null) {
+      write(deadLetters, dead.record());
+    }
+    output.collect(element);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    finish();
+  }
+
+  @Override
+  public void finish() throws IOException {
+    for (Map.Entry<SideTopic, SideTopicWriter> entry : writers.entrySet()) {
+      Map<Integer, Long> ends = entry.getValue().flush();
+      if (!ends.isEmpty()) {
+        output.collect(
+            new StreamRecord<>(
+                new Reading.SideEnds(entry.getKey().name(), entry.getKey().id(), ends)));
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (writers != null) {
+      writers.values().forEach(SideTopicWriter::close);
+    }
+    super.close();
+  }
+
+  private void write(SideTopic topic, SideRecord record) throws IOException {
+    writers.computeIfAbsent(topic, SideTopic::newWriter).write(record);
+  }
+
+  private String reason(Reading.Row row) {
+    return row.lateness().isLate()
+        ? "late: the event time is "
+            + Instant.ofEpochMilli(row.eventTime())
+            + " and the watermark "
+            + Instant.ofEpochMilli(row.judgedAt())
+        : reasonToRecompute;
+  }
+}

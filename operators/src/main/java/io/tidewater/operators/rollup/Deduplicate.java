@@ -1,0 +1,82 @@
+package io.tidewater.operators.rollup;
+
+import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.source.Lateness;
+import io.tidewater.operators.source.Reading;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the first copy of an event through. The last should count, but that matters only if they
+ * differ; such a copy is sent aside, for repair to put right.
+ */
+final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
+  private static final long serialVersionUID = 1L;
+
+  static final class ById implements KeySelector<Reading, String> {
+    private static final long serialVersionUID = 1L;
+    private final Rollup rollup;
+    private transient @Nullable Identity identity;
+
+    ById(Rollup rollup) {
+      this.rollup = rollup;
+    }
+
+    @Override
+    public String getKey(Reading reading) {
+      if (identity == null) {
+        identity = new Identity(rollup);
+      }
+      return identity.of(((Reading.Row) reading).row());
+    }
+  }
+
+  private final Rollup rollup;
+  private final OutputTag<Reading> differing;
+  private transient @Nullable Identity identity;
+  private transient @Nullable ValueState<String> first;
+
+  Deduplicate(Rollup rollup, OutputTag<Reading> differing) {
+    this.rollup = rollup;
+    this.differing = differing;
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    identity = new Identity(rollup);
+    first =
+        getRuntimeContext()
+            .getState(new ValueStateDescriptor<>("first-copy-v1", StringSerializer.INSTANCE));
+  }
+
+  @Override
+  public void processElement(Reading reading, Context context, Collector<Reading> out)
+      throws Exception {
+    Reading.Row event = (Reading.Row) reading;
+    Identity events = Objects.requireNonNull(identity);
+    ValueState<String> state = Objects.requireNonNull(first);
+    String content = events.contentOf(event.row());
+    String seen = state.value();
+    if (seen == null) {
+      state.update(content);
+      context.timerService().registerEventTimeTimer(Micros.timerFor(events.forgetAt(event.row())));
+      out.collect(event);
+    } else if (!seen.equals(content) && event.source().value() != null) {
+      // One without its bytes is from the events table, and was sent aside when it first came.
+      context.output(differing, event.judged(Lateness.TO_RECOMPUTE, SideRecord.NOT_JUDGED));
+    }
+  }
+
+  @Override
+  public void onTimer(long timer, OnTimerContext context, Collector<Reading> out) {
+    Objects.requireNonNull(first).clear();
+  }
+}

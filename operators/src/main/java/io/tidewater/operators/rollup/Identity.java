@@ -1,0 +1,46 @@
+package io.tidewater.operators.rollup;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Says which events are copies of each other: those of one group that agree in {@code dedupeBy} and
+ * lie in one slice or, for sessions, at one instant. That bounds for how long a copy can turn up.
+ */
+final class Identity {
+  private final Aggregator aggregator;
+  private final Timeline timeline;
+  private final Values ids;
+  private final Values inputs;
+
+  Identity(Rollup rollup) {
+    this.aggregator = new Aggregator(rollup);
+    this.timeline = new Timeline(rollup);
+    this.ids =
+        new Values(
+            rollup.input(),
+            Stream.concat(rollup.groupBy().stream(), rollup.dedupeBy().stream()).toList());
+    List<String> aggregated =
+        rollup.aggregates().stream()
+            .map(Aggregate::column)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList();
+    this.inputs = new Values(rollup.input(), aggregated);
+  }
+
+  String of(RowData event) {
+    return ids.pack(event) + timeline.pieceStart(aggregator.timeOf(event));
+  }
+
+  /** What the event adds to its windows. */
+  String contentOf(RowData event) {
+    return inputs.pack(event);
+  }
+
+  long forgetAt(RowData event) {
+    return timeline.lateFrom(aggregator.timeOf(event));
+  }
+}

@@ -1,0 +1,15 @@
+package io.tidewater.operators.rollup;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
+
+/** A table of events or of results, as of one moment. */
+public interface StoredRows {
+
+  /**
+   * Passes on at least the rows whose time is in one of the spans: the event time, or the window's
+   * start. A row is not reused, and needs values only in the columns that the rollup looks at.
+   */
+  void scan(List<Span> spans, Consumer<RowData> consumer);
+}

@@ -1,0 +1,247 @@
+package io.tidewater.operators.rollup;
+
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.rollup.Aggregator.Totals;
+import io.tidewater.operators.rollup.Recomputation.Origin;
+import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.source.Reading;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Recomputes the windows of held events from the stored events, once the live job has closed them.
+ * It adds no deltas, so meeting an event twice does no harm. For use by one thread.
+ */
+public final class WindowRepair {
+
+  /**
+   * The tables as of one moment. Read the results first, so that the events are no older.
+   *
+   * @param watermark the results', in epoch milliseconds
+   * @param version rises with each change to the events
+   */
+  public record Snapshot(long watermark, StoredRows results, StoredRows events, long version) {}
+
+  /** A session's row. The group is in a packed form. */
+  public record SessionStart(String group, long start) {}
+
+  /** What a round gave: rows and deletes to write, and the sessions among the rows. */
+  public record Round(List<RowData> rows, List<SessionStart> sessions) {}
+
+  private record GroupWindow(String group, Span window) {}
+
+  private final Rollup rollup;
+  private final Aggregator aggregator;
+  private final Timeline timeline;
+  private final List<HeldEvent> waiting = new ArrayList<>();
+
+  /** Starts with no event. */
+  public WindowRepair(Rollup rollup) {
+    this.rollup = rollup;
+    this.aggregator = new Aggregator(rollup);
+    this.timeline = new Timeline(rollup);
+  }
+
+  /** Takes a row of the repair topic, which is at or after that offset of it. */
+  public void hold(Reading.Row held, int sidePartition, long sideOffset) {
+    KafkaRecord source = held.source();
+    waiting.add(
+        new HeldEvent(
+            aggregator.groupOf(held.row()),
+            aggregator.timeOf(held.row()),
+            Micros.ofMillis(held.judgedAt()),
+            held.judgedAt() == SideRecord.NOT_JUDGED
+                ? new Origin(source.topic(), source.epoch(), source.partition(), source.offset())
+                : null,
+            sidePartition,
+            sideOffset));
+  }
+
+  /** The number of events that wait for a window to close. */
+  public int waiting() {
+    return waiting.size();
+  }
+
+  /** The earliest event time among them. */
+  public Optional<Instant> waitingSince() {
+    return waiting.stream()
+        .map(held -> held.time)
+        .min(Long::compare)
+        .map(time -> Instant.EPOCH.plus(time, ChronoUnit.MICROS));
+  }
+
+  /** From where, in each partition of the repair topic, they could be read again. */
+  public Map<Integer, Long> waitingFrom() {
+    Map<Integer, Long> offsets = new TreeMap<>();
+    waiting.forEach(held -> offsets.merge(held.sidePartition, held.sideOffset, Math::min));
+    return offsets;
+  }
+
+  /**
+   * Recomputes all that can be.
+   *
+   * @param unseen sessions from earlier rounds that may not be in the snapshot yet
+   */
+  public Round recompute(Snapshot snapshot, Collection<SessionStart> unseen) {
+    long watermark = Micros.ofMillis(snapshot.watermark);
+    List<HeldEvent> due = waiting.stream().filter(held -> held.notBefore <= watermark).toList();
+    Grid grid = timeline.grid;
+    Round round =
+        grid == null
+            ? sessions(due, watermark, snapshot, unseen)
+            : fixed(due, grid, watermark, snapshot);
+    waiting.removeIf(held -> held.isDone);
+    return round;
+  }
+
+  private Round fixed(List<HeldEvent> due, Grid grid, long watermark, Snapshot snapshot) {
+    Function<HeldEvent, List<Span>> lacking =
+        held ->
+            grid.windowsAt(held.time).stream()
+                .filter(
+                    window ->
+                        grid.closingOf(window.end()) <= held.judgedAt
+                            && grid.closingOf(window.end()) > held.doneUpTo)
+                .toList();
+    Function<HeldEvent, List<Span>> closed =
+        lacking.andThen(
+            windows ->
+                windows.stream()
+                    .filter(window -> grid.closingOf(window.end()) <= watermark)
+                    .toList());
+    Recomputation pass = scan(due, closed, snapshot);
+    Set<GroupWindow> windows = new HashSet<>();
+    for (HeldEvent held : due) {
+      List<Span> ready = closed.apply(held);
+      if (ready.isEmpty() || isStored(held, pass)) {
+        ready.forEach(window -> windows.add(new GroupWindow(held.group, window)));
+        held.doneUpTo = watermark;
+        List<Span> left = lacking.apply(held);
+        held.isDone = left.isEmpty();
+        held.notBefore = held.isDone ? watermark : grid.closingOf(left.get(0).end());
+      }
+    }
+    List<RowData> rows = new ArrayList<>();
+    for (GroupWindow each : windows) {
+      Totals totals = aggregator.newTotals();
+      pass.pieces()
+          .of(each.group)
+          .subMap(each.window.start(), each.window.end())
+          .values()
+          .forEach(slice -> totals.merge(slice.totals.toBytes()));
+      if (!totals.isEmpty()) {
+        rows.add(totals.toRow(each.group, each.window, snapshot.version));
+      }
+    }
+    return new Round(rows, List.of());
+  }
+
+  private Round sessions(
+      List<HeldEvent> due, long watermark, Snapshot snapshot, Collection<SessionStart> unseen) {
+    Map<GroupWindow, Totals> closed = new HashMap<>();
+    List<HeldEvent> unresolved = due;
+    for (long reach = Recomputation.WIDENING * timeline.gap;
+        !unresolved.isEmpty();
+        reach *= Recomputation.WIDENING) {
+      long within = reach;
+      Recomputation pass =
+          scan(
+              unresolved,
+              held -> List.of(new Span(held.time - within, held.time + within)),
+              snapshot);
+      List<HeldEvent> further = new ArrayList<>();
+      for (HeldEvent held : unresolved) {
+        Map.Entry<Long, Pieces.Piece> found = pass.pieces().of(held.group).floorEntry(held.time);
+        if (!isStored(held, pass)) {
+          continue;
+        }
+        Pieces.Piece session = found == null ? null : found.getValue();
+        if (session == null || session.end <= held.time) {
+          // The attempt that held it was undone, and the next did not store it.
+          held.isDone = true;
+        } else if (session.end > watermark) {
+          held.notBefore = session.end;
+        } else if (pass.covers(held.group, new Span(session.start - timeline.gap, session.end))) {
+          closed.put(
+              new GroupWindow(held.group, new Span(session.start, session.end)), session.totals);
+          held.isDone = true;
+        } else {
+          further.add(held);
+        }
+      }
+      unresolved = further;
+    }
+    List<RowData> rows = new ArrayList<>();
+    List<SessionStart> starts = new ArrayList<>();
+    closed.forEach(
+        (each, totals) -> {
+          rows.add(totals.toRow(each.group, each.window, snapshot.version));
+          starts.add(new SessionStart(each.group, each.window.start()));
+        });
+    absorbedBy(closed.keySet(), snapshot, unseen)
+        .forEach(
+            absorbed ->
+                rows.add(aggregator.deleteRow(absorbed.group, absorbed.start, snapshot.version)));
+    return new Round(rows, starts);
+  }
+
+  /** The rows that start inside these sessions. */
+  private Set<SessionStart> absorbedBy(
+      Set<GroupWindow> sessions, Snapshot snapshot, Collection<SessionStart> unseen) {
+    Map<String, List<Span>> insides = new HashMap<>();
+    for (GroupWindow each : sessions) {
+      insides
+          .computeIfAbsent(each.group, unused -> new ArrayList<>())
+          .add(new Span(each.window.start() + 1, each.window.end()));
+    }
+    insides.replaceAll((group, spans) -> Span.union(spans));
+    Set<SessionStart> absorbed = new HashSet<>();
+    Consumer<SessionStart> consider =
+        row -> {
+          if (Span.at(row.start).isWithin(insides.getOrDefault(row.group, List.of()))) {
+            absorbed.add(row);
+          }
+        };
+    unseen.forEach(consider);
+    Values groups = new Values(rollup.output(), rollup.groupBy());
+    snapshot.results.scan(
+        Span.union(sessions.stream().map(GroupWindow::window).toList()),
+        row ->
+            consider.accept(new SessionStart(groups.pack(row), Micros.of(row.getTimestamp(0, 6)))));
+    return absorbed;
+  }
+
+  private Recomputation scan(
+      List<HeldEvent> events, Function<HeldEvent, List<Span>> spansOf, Snapshot snapshot) {
+    Map<String, List<Span>> wanted = new HashMap<>();
+    events.forEach(
+        held ->
+            wanted
+                .computeIfAbsent(held.group, unused -> new ArrayList<>())
+                .addAll(Span.union(spansOf.apply(held))));
+    Set<Origin> sought =
+        events.stream()
+            .map(held -> held.origin)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toSet());
+    return new Recomputation(rollup, wanted, sought, snapshot.events);
+  }
+
+  private static boolean isStored(HeldEvent held, Recomputation pass) {
+    return held.origin == null || pass.hasFound(held.origin);
+  }
+}

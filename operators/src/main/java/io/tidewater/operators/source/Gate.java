@@ -1,0 +1,19 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.KafkaRecord;
+import java.io.Serializable;
+
+/** Holds a side topic's records back, in their order, until their time has come. */
+public interface Gate extends Serializable {
+
+  /** Starts a check for one thread. */
+  Check open();
+
+  /** Asked about a record again and again, until it says yes. */
+  interface Check extends AutoCloseable {
+    boolean admits(KafkaRecord source);
+
+    @Override
+    void close();
+  }
+}

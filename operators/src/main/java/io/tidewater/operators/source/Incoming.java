@@ -1,0 +1,62 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.side.SideRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record on its way to the decoder.
+ *
+ * @param unusable why it must not be decoded, if there is a reason
+ */
+record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
+  private static final String FOREIGN = "foreign";
+
+  static Incoming plain(ConsumerRecord<byte[], byte[]> fetched, int epoch) {
+    return new Incoming(
+        new KafkaRecord(
+            fetched.topic(),
+            fetched.partition(),
+            fetched.offset(),
+            epoch,
+            fetched.timestamp(),
+            fetched.key(),
+            fetched.value()),
+        SideRecord.NOT_JUDGED,
+        null);
+  }
+
+  /** The source record that a side topic's record stands for. */
+  static Incoming unwrapped(ConsumerRecord<byte[], byte[]> fetched) {
+    if (SideFormat.isForeign(fetched)) {
+      return new Incoming(plain(fetched, 0).record, SideRecord.NOT_JUDGED, FOREIGN);
+    }
+    SideFormat.Stored stored;
+    try {
+      stored = SideFormat.read(fetched);
+    } catch (TopicException e) {
+      throw new SourceStoppedException(e.getMessage() + ".").withoutRestart();
+    }
+    // Decoded, a record without its value would be taken for a delete.
+    return new Incoming(
+        stored.record().source(),
+        stored.record().judgedAt(),
+        stored.omitted() == Omitted.NOTHING ? null : "too-large");
+  }
+
+  Reading decode(RecordFormat.Decoder decoder) {
+    Decoded decoded = unusable == null ? decoder.decode(record) : new Decoded.Ignored(unusable);
+    if (decoded instanceof Decoded.Row row) {
+      return new Reading.Row(row.row(), row.eventTime(), record, Lateness.ON_TIME, judgedAt);
+    }
+    return decoded instanceof Decoded.Dead dead
+        ? new Reading.Dead(new SideRecord(record, dead.reason()))
+        : new Reading.Ignored(((Decoded.Ignored) decoded).reason());
+  }
+}

@@ -1,0 +1,16 @@
+package io.tidewater.operators.source;
+
+/** How a row stands to the watermark. */
+public enum Lateness {
+  ON_TIME,
+  /** Some of its windows have closed, and some have not. */
+  PARTLY_LATE,
+  LATE,
+  /** Not late, but the live job cannot get its windows right: repair must recompute them. */
+  TO_RECOMPUTE;
+
+  /** Whether the row counts as late. */
+  public boolean isLate() {
+    return this == PARTLY_LATE || this == LATE;
+  }
+}

@@ -1,0 +1,52 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicReader;
+import io.tidewater.operators.kafka.TopicReader.Span;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Reads part of a side topic once, outside any Flink source.
+ *
+ * @param skipsMissing whether to pass over offsets that have expired
+ */
+public record SideReadings(
+    KafkaAccess kafka, String topic, RecordFormat format, boolean skipsMissing)
+    implements Serializable {
+
+  /** A row of a side topic, and where in that topic it is. */
+  public record Found(Reading.Row row, int partition, long offset) {}
+
+  /**
+   * Passes on the rows in these spans of the partitions.
+   *
+   * @throws SourceStoppedException if part of a span has expired, unless that is to be skipped
+   */
+  public void read(Map<Integer, Span> spans, Consumer<Found> consumer) throws IOException {
+    RecordFormat.Decoder decoder = format.newDecoder();
+    TopicReader.read(
+        kafka,
+        topic,
+        (partition, held) -> {
+          Span wanted = spans.get(partition);
+          if (wanted == null) {
+            return new Span(held.to(), held.to());
+          }
+          if (wanted.from() < held.from() && !skipsMissing) {
+            throw Breaks.stop(
+                List.of(Breaks.expired(topic, partition, wanted.from(), held.from())));
+          }
+          return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
+        },
+        record -> {
+          if (Incoming.unwrapped(record).decode(decoder) instanceof Reading.Row row) {
+            consumer.accept(new Found(row, record.partition(), record.offset()));
+          }
+        });
+  }
+}
