@@ -40,7 +40,11 @@ public record Completeness(Standing standing, Instant until) {
     boolean holds =
         standing.pipeline().late().policy() == Pipeline.Late.Policy.HOLD
             || standing.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
-    return holds && standing.unreadRepairs() > 0;
+    // What the table notes of differing copies is lost if the job loses its state between two
+    // commits.
+    Pipeline.RollupBlock rollup = standing.pipeline().rollup();
+    return (holds && standing.unreadRepairs() > 0)
+        || (rollup != null && !rollup.spec().dedupeBy().isEmpty());
   }
 
   /** What those events show to be missing. */

@@ -40,6 +40,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private long held;
   private long dead;
   private long lateRows;
+  private long highest = Decoded.NO_EVENT_TIME;
 
   private Ledger(Late late, boolean isLive, @Nullable String decoding) {
     this.late = late;
@@ -97,6 +98,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private void take(Reading.Row row, Collector<Change> changes) {
     boolean isHeld = row.lateness().isLate() && late != Late.APPLIED;
     lateRows += row.lateness().isLate() ? 1 : 0;
+    highest = Math.max(highest, row.eventTime());
     held += isHeld ? 1 : 0;
     accepted += isHeld ? 0 : 1;
     if (!isHeld || late == Late.HELD_AND_STORED) {
@@ -119,16 +121,16 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
       countPrefix = Stored.passPrefix(starts.get(report.topic()).epoch());
       notes = Map.of(Stored.DECODING, decoding);
     }
+    long latest = highest;
+    highest = Decoded.NO_EVENT_TIME;
     return new Advance(
         starts,
         List.of(range(report, report.to())),
         takeCounts(),
         report.skippedTo() > report.from() ? List.of(range(report, report.skippedTo())) : List.of(),
-        report.highest() == Decoded.NO_EVENT_TIME
+        latest == Decoded.NO_EVENT_TIME
             ? Map.of()
-            : Map.of(
-                Stored.highestEventTimes(report.topic()),
-                Map.of(report.partition(), report.highest())),
+            : Map.of(Stored.highestEventTimes(report.topic()), Map.of(report.partition(), latest)),
         notes);
   }
 

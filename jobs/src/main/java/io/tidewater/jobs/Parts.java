@@ -104,7 +104,11 @@ final class Parts {
               Stream.concat(SystemColumns.TIE_BREAKERS.stream(), partitionColumns.stream())
                   .distinct()
                   .toArray(String[]::new))
-          .nullIsKey()
+          // Rows without coordinates are from another engine, and must be left alone.
+          .nullableInKey(
+              partitionColumns.stream()
+                  .filter(name -> !SystemColumns.TIE_BREAKERS.contains(name))
+                  .toList())
           .orderBy(SystemColumns.OFFSET.name());
     }
     return (rows.deletes() == null
@@ -119,7 +123,7 @@ final class Parts {
         sink(table, job)
             .columns(TableSetup.rollupSchema(pipeline))
             .key(rollup.key().toArray(String[]::new))
-            .nullIsKey()
+            .nullableInKey(rollup.groupBy())
             .orderBy(Rollup.ORDER_BY.toArray(String[]::new))
             .uid("results");
     return rollup.windows() instanceof Windows.Sessions ? sink : sink.withoutDeletes();

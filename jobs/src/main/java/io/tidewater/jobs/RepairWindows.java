@@ -49,7 +49,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private final RollupTables tables;
   private final SideReadings repairTopic;
   private final Ledger ledger = Ledger.repair();
-  private final List<Reading.Row> unreported = new ArrayList<>();
+  private final List<Reading> unreported = new ArrayList<>();
   private final Map<Integer, Long> readUpTo = new HashMap<>();
 
   /** Sessions that were written, as (round, group, start), until the table shows that round. */
@@ -112,10 +112,17 @@ final class RepairWindows extends AbstractStreamOperator<Change>
                 emit(change);
               }
             }));
-    if (reading instanceof Reading.Row row) {
-      unreported.add(row);
+    if (reading instanceof Reading.Row
+        || reading instanceof Reading.Dead
+        || reading instanceof Reading.Ignored) {
+      unreported.add(reading);
     } else if (reading instanceof Reading.Report report) {
-      unreported.forEach(row -> repair().hold(row, report.partition(), report.from()));
+      // A side topic has no transactions and is not compacted, so its offsets have no holes.
+      for (int i = 0; i < unreported.size(); i++) {
+        if (unreported.get(i) instanceof Reading.Row row) {
+          repair().hold(row, report.partition(), report.from() + i);
+        }
+      }
       sinceRound += unreported.size();
       unreported.clear();
       readUpTo.put(report.partition(), report.to());
@@ -166,7 +173,8 @@ final class RepairWindows extends AbstractStreamOperator<Change>
                       Resume.watermarkOf(TableProgress.of(results, Stored.LIVE)),
                       tables.resultsIn(results),
                       tables.eventsIn(events),
-                      newest == null ? 0 : newest.sequenceNumber()),
+                      newest == null ? 0 : newest.sequenceNumber(),
+                      replayedUpTo(events)),
                   unseen.stream()
                       .map(session -> new SessionStart(session.f1, session.f2))
                       .toList());
@@ -175,6 +183,12 @@ final class RepairWindows extends AbstractStreamOperator<Change>
           .forEach(session -> unseen.add(Tuple3.of(round, session.group(), session.start())));
       done.rows().forEach(row -> new ResultChanges().flatMap(row, collector(this::emit)));
     }
+  }
+
+  private Map<Integer, Long> replayedUpTo(Table events) {
+    Progress replay = TableProgress.of(events, Stored.REPLAY);
+    String id = replay.notes().getOrDefault(Stored.sideTopicId(repairTopic.topic()), "");
+    return replay.marks().getOrDefault(Stored.sideEnds(id), Map.of());
   }
 
   /** Such as {@code 0:5-17,2:0-3}. */

@@ -5,10 +5,13 @@ import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.rollup.LiveRollup;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.source.Drain;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.OutputTag;
@@ -28,7 +31,18 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
     TopicSourceBuilder source =
         parts.liveSource().resumeFrom(Resume.rollup(parts.table, parts.rowsTable));
     if (parts.options.openWindows() == RunOptions.OpenWindows.DRAIN) {
-      source.drain(LiveRollup.drain(rollup));
+      // A replayed event can be newer than any that the live job has seen.
+      long replayed =
+          parts
+              .rowsTable
+              .progressOf(Stored.REPLAY)
+              .marks()
+              .getOrDefault(Stored.highestEventTimes(parts.pipeline.deadLetterTopic()), Map.of())
+              .values()
+              .stream()
+              .reduce(WatermarkPolicy.NONE, Math::max);
+      Drain windows = LiveRollup.drain(rollup);
+      source.drain(highest -> windows.watermarkAfter(Math.max(highest, replayed)));
     }
     SideTopic repairTopic = parts.repairTopic();
     return new RollupJob(

@@ -24,7 +24,7 @@ public final class TableSinkBuilder {
   private @Nullable Duration tombstoneRetention = Duration.ofDays(30);
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
-  private boolean nullIsKey;
+  private List<String> nullableKey = List.of();
   private @Nullable String leader;
   private @Nullable String indexDirectory;
   private long bufferBytes;
@@ -41,7 +41,7 @@ public final class TableSinkBuilder {
     return this;
   }
 
-  /** The top-level columns that identify a row, and are never null. Default: none, to append. */
+  /** The top-level columns that identify a row. Default: none, to append. */
   public TableSinkBuilder key(String... names) {
     this.key = List.of(names);
     return this;
@@ -56,9 +56,11 @@ public final class TableSinkBuilder {
     return this;
   }
 
-  /** Takes a null in a key column for a value like any other, as SQL's {@code GROUP BY} does. */
-  public TableSinkBuilder nullIsKey() {
-    this.nullIsKey = true;
+  /**
+   * Takes a null in these key columns for a value like any other, as SQL's {@code GROUP BY} does.
+   */
+  public TableSinkBuilder nullableInKey(List<String> names) {
+    this.nullableKey = List.copyOf(names);
     return this;
   }
 
@@ -140,7 +142,7 @@ public final class TableSinkBuilder {
       Table table = open.catalog().loadTable(name);
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
-      layout = nullIsKey ? layout.withNullAsKey() : layout;
+      layout = layout.withNullableKey(nullableKey);
       TableFit.checkKeyAndOrder(layout);
       Duration retention = layout.isKeyed() ? tombstoneRetention : null;
       if (retention != null) {

@@ -79,6 +79,24 @@ class TableSinkTest {
   }
 
   @Test
+  void aNullIsPartOfAKeyOnlyWhereItIsAllowed() throws Exception {
+    run(
+        TableSink.builder(catalog, "shop.orders").build(),
+        1,
+        GenericRowData.of(null, 1L),
+        GenericRowData.of(null, 1L),
+        GenericRowData.of(1L, null));
+
+    run(
+        keyed().key("key", "version").nullableInKey(List.of("version")).withoutDeletes().build(),
+        2,
+        GenericRowData.of(1L, null),
+        GenericRowData.of(2L, null),
+        GenericRowData.of(2L, null));
+    assertThat(Orders.in(table)).containsExactly("1@null", "2@null", "null@1", "null@1");
+  }
+
+  @Test
   void rowsMayHaveTheColumnsInTheirOwnOrder() throws Exception {
     Schema swapped =
         new Schema(

@@ -58,6 +58,14 @@ public final class WatermarkBoard {
     }
   }
 
+  /**
+   * Notes that a partition has moved on over records without an event time. It may still turn idle.
+   */
+  public void passOver(String partition, long offset) {
+    positions.computeIfPresent(
+        partition, (unused, before) -> new Position(offset, before.highest, before.movedAtMillis));
+  }
+
   /** The tally of all events, for readers' tallies to be added to. */
   public Disorder disorder() {
     return disorder;

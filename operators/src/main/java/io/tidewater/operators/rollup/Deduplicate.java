@@ -1,6 +1,5 @@
 package io.tidewater.operators.rollup;
 
-import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import java.util.Objects;
@@ -71,7 +70,9 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
       out.collect(event);
     } else if (!seen.equals(content) && event.source().value() != null) {
       // One without its bytes is from the events table, and was sent aside when it first came.
-      context.output(differing, event.judged(Lateness.TO_RECOMPUTE, SideRecord.NOT_JUDGED));
+      context.output(
+          differing,
+          event.judged(Lateness.TO_RECOMPUTE, Micros.ceilToMillis(events.forgetAt(event.row()))));
     }
   }
 

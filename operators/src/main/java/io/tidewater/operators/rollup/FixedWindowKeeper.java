@@ -2,8 +2,8 @@ package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.rollup.Aggregator.Totals;
 import io.tidewater.operators.source.ResumePoint;
-import java.util.Iterator;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.MapState;
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Tumbling and sliding windows. A slice is kept until the last of its windows has closed. */
 final class FixedWindowKeeper extends WindowKeeper {
   private static final long serialVersionUID = 1L;
+  private static final int FEW_SLICES = 64;
 
   private transient @Nullable MapState<Long, byte[]> slices;
   private transient @Nullable Grid grid;
@@ -74,23 +75,43 @@ final class FixedWindowKeeper extends WindowKeeper {
     if (window != null && grid().closingOf(window.end()) > watermarkAtStart()) {
       emit(context.getCurrentKey(), window, results);
     }
-    for (Iterator<Long> starts = slices().keys().iterator(); starts.hasNext(); ) {
-      if (grid().closingOf(grid().lastEnd(starts.next())) <= now) {
-        starts.remove();
+    Span closed = grid().windowClosingAt(now);
+    if (closed != null) {
+      for (long start : slicesIn(closed)) {
+        if (grid().lastEnd(start) <= closed.end()) {
+          slices().remove(start);
+        }
       }
     }
   }
 
   private void emit(String group, Span window, Collector<RowData> results) throws Exception {
     Totals totals = aggregator().newTotals();
-    for (Map.Entry<Long, byte[]> slice : slices().entries()) {
-      if (slice.getKey() >= window.start() && slice.getKey() < window.end()) {
-        totals.merge(slice.getValue());
+    for (long start : slicesIn(window)) {
+      byte[] slice = slices().get(start);
+      if (slice != null) {
+        totals.merge(slice);
       }
     }
     if (!totals.isEmpty()) {
       results.collect(totals.toRow(group, window, 0));
     }
+  }
+
+  /**
+   * Those that may be there. While a table is rebuilt a group has very many, so avoid listing them.
+   */
+  private List<Long> slicesIn(Span window) throws Exception {
+    if (grid().slicesInWindow() <= FEW_SLICES) {
+      return grid().sliceStartsIn(window);
+    }
+    List<Long> starts = new ArrayList<>();
+    for (long start : slices().keys()) {
+      if (start >= window.start() && start < window.end()) {
+        starts.add(start);
+      }
+    }
+    return starts;
   }
 
   private MapState<Long, byte[]> slices() {

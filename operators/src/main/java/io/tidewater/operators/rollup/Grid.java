@@ -66,6 +66,23 @@ final class Grid {
     return isEnd ? new Span(instant(unit - size), end) : null;
   }
 
+  @Nullable Span windowClosingAt(long watermark) {
+    return windowEndingAt(watermark - lateness);
+  }
+
+  long slicesInWindow() {
+    return size / slice;
+  }
+
+  List<Long> sliceStartsIn(Span window) {
+    long end = unit(window.end());
+    List<Long> starts = new ArrayList<>();
+    for (long unit = unit(window.start()); unit < end; unit += slice) {
+      starts.add(instant(unit));
+    }
+    return starts;
+  }
+
   private long firstStart(long unit) {
     return (Math.floorDiv(unit - size, step) + 1) * step;
   }

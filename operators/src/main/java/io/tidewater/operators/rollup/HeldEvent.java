@@ -1,8 +1,5 @@
 package io.tidewater.operators.rollup;
 
-import io.tidewater.operators.rollup.Recomputation.Origin;
-import org.jspecify.annotations.Nullable;
-
 /** An event whose windows repair has yet to recompute. Times are in microseconds. */
 final class HeldEvent {
   final String group;
@@ -11,8 +8,8 @@ final class HeldEvent {
   /** The live job left it out of the windows that were closed at this watermark. */
   final long judgedAt;
 
-  /** Present unless the event is sure to be stored: a replayed one may still be on its way. */
-  final @Nullable Origin origin;
+  /** A replayed event may still be on its way to the events table. */
+  final boolean isReplayed;
 
   final int sidePartition;
   final long sideOffset;
@@ -29,13 +26,13 @@ final class HeldEvent {
       String group,
       long time,
       long judgedAt,
-      @Nullable Origin origin,
+      boolean isReplayed,
       int sidePartition,
       long sideOffset) {
     this.group = group;
     this.time = time;
     this.judgedAt = judgedAt;
-    this.origin = origin;
+    this.isReplayed = isReplayed;
     this.sidePartition = sidePartition;
     this.sideOffset = sideOffset;
   }

@@ -6,6 +6,7 @@ import io.tidewater.operators.source.Drain;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.ResumePoint;
+import io.tidewater.watermarks.WatermarkPolicy;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -86,7 +87,10 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
   public static Drain drain(Rollup rollup) {
     // The highest event time comes rounded down, and a session can end within its next millisecond.
     return highest ->
-        Micros.ceilToMillis(new Timeline(rollup).lastClosing(Micros.ofMillis(highest + 1) - 1));
+        highest == WatermarkPolicy.NONE
+            ? highest
+            : Micros.ceilToMillis(
+                new Timeline(rollup).lastClosing(Micros.ofMillis(highest + 1) - 1));
   }
 
   private static final class Rule implements LateRule {

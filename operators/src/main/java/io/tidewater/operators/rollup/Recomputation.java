@@ -3,72 +3,39 @@ package io.tidewater.operators.rollup;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 
-/** One pass over stored events, which adds up those of some groups in some spans of time. */
+/** Adds up the stored events of some groups in some spans of time. */
 final class Recomputation {
 
   /** How much further each try looks for the ends of a session. */
   static final int WIDENING = 4;
 
-  /** Where in Kafka an event came from. */
-  record Origin(String topic, int epoch, int partition, long offset) {}
+  /** De-duplication holds at most this many events. More are taken a share at a time. */
+  private static final int MAX_IN_MEMORY = 500_000;
 
+  private final Rollup rollup;
+  private final Aggregator aggregator;
+  private final StoredRows events;
   private final Pieces pieces;
   private final Map<String, List<Span>> spans = new HashMap<>();
-  private final Set<Origin> found = new HashSet<>();
-  private final int topic;
-  private final int epoch;
-  private final int partition;
-  private final int offset;
 
-  /** Scans the events, and notes which of the sought ones are among them. */
-  Recomputation(
-      Rollup rollup, Map<String, List<Span>> wanted, Set<Origin> sought, StoredRows events) {
-    Aggregator aggregator = new Aggregator(rollup);
+  /** Scans the events. */
+  Recomputation(Rollup rollup, Map<String, List<Span>> wanted, StoredRows events) {
+    this.rollup = rollup;
+    this.aggregator = new Aggregator(rollup);
+    this.events = events;
     this.pieces = new Pieces(aggregator, new Timeline(rollup));
-    this.topic = rollup.position(SystemColumns.TOPIC.name());
-    this.epoch = rollup.position(SystemColumns.EPOCH.name());
-    this.partition = rollup.position(SystemColumns.PARTITION.name());
-    this.offset = rollup.position(SystemColumns.OFFSET.name());
     wanted.forEach((group, ofGroup) -> spans.put(group, Span.union(ofGroup)));
-
-    Identity identity = rollup.dedupeBy().isEmpty() ? null : new Identity(rollup);
-    Map<String, RowData> lastCopies = new HashMap<>();
-    BinaryOperator<RowData> later =
-        BinaryOperator.maxBy(
-            Comparator.comparingLong(aggregator::timeOf)
-                .thenComparing(
-                    this::originOf,
-                    Comparator.comparingInt(Origin::epoch)
-                        .thenComparingLong(Origin::offset)
-                        .thenComparingInt(Origin::partition)
-                        .thenComparing(Origin::topic)));
-    events.scan(
-        Span.union(spans.values().stream().flatMap(List::stream).toList()),
-        event -> {
-          String group = aggregator.groupOf(event);
-          long time = aggregator.timeOf(event);
-          if (!covers(group, Span.at(time))) {
-            return;
-          }
-          if (!sought.isEmpty() && sought.contains(originOf(event))) {
-            found.add(originOf(event));
-          }
-          if (identity == null) {
-            pieces.add(group, time, event);
-          } else {
-            lastCopies.merge(identity.of(event), event, later);
-          }
-        });
-    lastCopies
-        .values()
-        .forEach(event -> pieces.add(aggregator.groupOf(event), aggregator.timeOf(event), event));
+    if (rollup.dedupeBy().isEmpty()) {
+      scan(this::add);
+    } else {
+      addLastCopies(0, 1);
+    }
   }
 
   Pieces pieces() {
@@ -80,21 +47,58 @@ final class Recomputation {
     return span.isWithin(spans.getOrDefault(group, List.of()));
   }
 
-  boolean hasFound(Origin origin) {
-    return found.contains(origin);
+  /** Adds the last copy of each event whose id falls into this share of so many. */
+  private void addLastCopies(long share, long shares) {
+    Identity identity = new Identity(rollup);
+    BinaryOperator<RowData> later = BinaryOperator.maxBy(copyOrder());
+    Map<String, RowData> lastCopies = new HashMap<>();
+    long[] leftOut = {0};
+    scan(
+        event -> {
+          String id = identity.of(event);
+          if (Math.floorMod(id.hashCode(), shares) == share) {
+            if (lastCopies.size() < MAX_IN_MEMORY || shares > Integer.MAX_VALUE) {
+              lastCopies.merge(id, event, later);
+            } else {
+              leftOut[0]++;
+            }
+          }
+        });
+    if (leftOut[0] == 0) {
+      lastCopies.values().forEach(this::add);
+      return;
+    }
+    lastCopies.clear();
+    long split = 2 * (1 + leftOut[0] / MAX_IN_MEMORY);
+    for (long i = 0; i < split; i++) {
+      addLastCopies(share + i * shares, shares * split);
+    }
   }
 
-  /** Rows that another engine wrote may have no coordinates. */
-  private Origin originOf(RowData event) {
-    return event.isNullAt(topic)
-            || event.isNullAt(epoch)
-            || event.isNullAt(partition)
-            || event.isNullAt(offset)
-        ? new Origin("", -1, -1, -1)
-        : new Origin(
-            event.getString(topic).toString(),
-            event.getInt(epoch),
-            event.getInt(partition),
-            event.getLong(offset));
+  private void scan(Consumer<RowData> consumer) {
+    events.scan(
+        Span.union(spans.values().stream().flatMap(List::stream).toList()),
+        event -> {
+          if (covers(aggregator.groupOf(event), Span.at(aggregator.timeOf(event)))) {
+            consumer.accept(event);
+          }
+        });
+  }
+
+  private void add(RowData event) {
+    pieces.add(aggregator.groupOf(event), aggregator.timeOf(event), event);
+  }
+
+  /** By event time, then by the place in Kafka. A row that another engine wrote has none. */
+  private Comparator<RowData> copyOrder() {
+    int epoch = rollup.position(SystemColumns.EPOCH.name());
+    int offset = rollup.position(SystemColumns.OFFSET.name());
+    int partition = rollup.position(SystemColumns.PARTITION.name());
+    int topic = rollup.position(SystemColumns.TOPIC.name());
+    return Comparator.comparingLong(aggregator::timeOf)
+        .thenComparingInt(event -> event.isNullAt(epoch) ? -1 : event.getInt(epoch))
+        .thenComparingLong(event -> event.isNullAt(offset) ? -1 : event.getLong(offset))
+        .thenComparingInt(event -> event.isNullAt(partition) ? -1 : event.getInt(partition))
+        .thenComparing(event -> event.isNullAt(topic) ? "" : event.getString(topic).toString());
   }
 }

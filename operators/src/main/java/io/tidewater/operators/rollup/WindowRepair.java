@@ -1,8 +1,6 @@
 package io.tidewater.operators.rollup;
 
-import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.rollup.Aggregator.Totals;
-import io.tidewater.operators.rollup.Recomputation.Origin;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.source.Reading;
 import java.time.Instant;
@@ -13,13 +11,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -33,8 +29,14 @@ public final class WindowRepair {
    *
    * @param watermark the results', in epoch milliseconds
    * @param version rises with each change to the events
+   * @param replayedUpTo the offsets of the repair topic up to which replayed events are stored
    */
-  public record Snapshot(long watermark, StoredRows results, StoredRows events, long version) {}
+  public record Snapshot(
+      long watermark,
+      StoredRows results,
+      StoredRows events,
+      long version,
+      Map<Integer, Long> replayedUpTo) {}
 
   /** A session's row. The group is in a packed form. */
   public record SessionStart(String group, long start) {}
@@ -56,17 +58,15 @@ public final class WindowRepair {
     this.timeline = new Timeline(rollup);
   }
 
-  /** Takes a row of the repair topic, which is at or after that offset of it. */
+  /** Takes a row of the repair topic, and where in that topic it is. */
   public void hold(Reading.Row held, int sidePartition, long sideOffset) {
-    KafkaRecord source = held.source();
+
     waiting.add(
         new HeldEvent(
             aggregator.groupOf(held.row()),
             aggregator.timeOf(held.row()),
             Micros.ofMillis(held.judgedAt()),
-            held.judgedAt() == SideRecord.NOT_JUDGED
-                ? new Origin(source.topic(), source.epoch(), source.partition(), source.offset())
-                : null,
+            held.judgedAt() == SideRecord.NOT_JUDGED,
             sidePartition,
             sideOffset));
   }
@@ -98,7 +98,10 @@ public final class WindowRepair {
    */
   public Round recompute(Snapshot snapshot, Collection<SessionStart> unseen) {
     long watermark = Micros.ofMillis(snapshot.watermark);
-    List<HeldEvent> due = waiting.stream().filter(held -> held.notBefore <= watermark).toList();
+    List<HeldEvent> due =
+        waiting.stream()
+            .filter(held -> held.notBefore <= watermark && isStored(held, snapshot))
+            .toList();
     Grid grid = timeline.grid;
     Round round =
         grid == null
@@ -126,14 +129,11 @@ public final class WindowRepair {
     Recomputation pass = scan(due, closed, snapshot);
     Set<GroupWindow> windows = new HashSet<>();
     for (HeldEvent held : due) {
-      List<Span> ready = closed.apply(held);
-      if (ready.isEmpty() || isStored(held, pass)) {
-        ready.forEach(window -> windows.add(new GroupWindow(held.group, window)));
-        held.doneUpTo = watermark;
-        List<Span> left = lacking.apply(held);
-        held.isDone = left.isEmpty();
-        held.notBefore = held.isDone ? watermark : grid.closingOf(left.get(0).end());
-      }
+      closed.apply(held).forEach(window -> windows.add(new GroupWindow(held.group, window)));
+      held.doneUpTo = watermark;
+      List<Span> left = lacking.apply(held);
+      held.isDone = left.isEmpty();
+      held.notBefore = held.isDone ? watermark : grid.closingOf(left.get(0).end());
     }
     List<RowData> rows = new ArrayList<>();
     for (GroupWindow each : windows) {
@@ -166,9 +166,7 @@ public final class WindowRepair {
       List<HeldEvent> further = new ArrayList<>();
       for (HeldEvent held : unresolved) {
         Map.Entry<Long, Pieces.Piece> found = pass.pieces().of(held.group).floorEntry(held.time);
-        if (!isStored(held, pass)) {
-          continue;
-        }
+
         Pieces.Piece session = found == null ? null : found.getValue();
         if (session == null || session.end <= held.time) {
           // The attempt that held it was undone, and the next did not store it.
@@ -233,15 +231,11 @@ public final class WindowRepair {
             wanted
                 .computeIfAbsent(held.group, unused -> new ArrayList<>())
                 .addAll(Span.union(spansOf.apply(held))));
-    Set<Origin> sought =
-        events.stream()
-            .map(held -> held.origin)
-            .filter(Objects::nonNull)
-            .collect(Collectors.toSet());
-    return new Recomputation(rollup, wanted, sought, snapshot.events);
+    return new Recomputation(rollup, wanted, snapshot.events);
   }
 
-  private static boolean isStored(HeldEvent held, Recomputation pass) {
-    return held.origin == null || pass.hasFound(held.origin);
+  private static boolean isStored(HeldEvent held, Snapshot snapshot) {
+    return !held.isReplayed
+        || held.sideOffset < snapshot.replayedUpTo.getOrDefault(held.sidePartition, 0L);
   }
 }

@@ -9,7 +9,7 @@ import io.tidewater.operators.decode.KafkaRecord;
  */
 public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
 
-  /** For a record that was not set aside for being late. Any of its windows may lack it. */
+  /** For a record that the live job has put into no window: a dead letter, replayed or not. */
   public static final long NOT_JUDGED = Long.MAX_VALUE;
 
   /** A record that was not set aside for being late. */

@@ -67,8 +67,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
               partition.start.partition(),
               from,
               chunk.kind() == Chunk.Kind.AFTER_GAP ? chunk.next() : from,
-              chunk.next(),
-              partition.highest));
+              chunk.next()));
       unreportedStarts = Map.of();
       partition.moved = true;
       partition.atGate = false;

@@ -7,6 +7,7 @@ public interface Drain extends Serializable {
 
   /**
    * The watermark at which the last window of an event at this time closes, in epoch milliseconds.
+   * Either may be {@code WatermarkPolicy.NONE}.
    */
   long watermarkAfter(long highestEventTime);
 }

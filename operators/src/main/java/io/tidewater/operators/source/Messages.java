@@ -4,6 +4,7 @@ import io.tidewater.watermarks.Disorder;
 import io.tidewater.watermarks.TimeSummary;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,8 @@ final class Messages {
       implements SourceEvent {}
 
   /** From a reader: the splits that have moved, and the events' disorder, since it last asked. */
-  record WhatTime(List<PartitionSplit> moved, @Nullable Disorder disorder) implements SourceEvent {}
+  record WhatTime(List<PartitionSplit> moved, Set<String> withEvents, @Nullable Disorder disorder)
+      implements SourceEvent {}
 
   /**
    * The answer.

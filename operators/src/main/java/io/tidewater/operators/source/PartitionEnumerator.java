@@ -44,6 +44,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   private @Nullable Admin admin;
   private boolean planning;
+  private boolean allRestarting;
   private @Nullable TimeKeeper time;
 
   PartitionEnumerator(
@@ -63,13 +64,19 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
     if (event instanceof Messages.WhatTime question) {
-      if (handedIn.containsKey(reader) && context.registeredReaders().containsKey(reader)) {
+      if (!allRestarting
+          && handedIn.containsKey(reader)
+          && context.registeredReaders().containsKey(reader)) {
         context.sendEventToSourceReader(reader, time().answer(reader, question));
       }
       return;
     }
     handedIn.put(reader, ((Messages.Restored) event).splits());
-    if (!plan.isEmpty()) {
+    if (allRestarting) {
+      if (handedIn.size() == context.currentParallelism()) {
+        goBackToCheckpoint();
+      }
+    } else if (!plan.isEmpty()) {
       assign(reader, 0);
     } else if (!planning && handedIn.size() == context.currentParallelism()) {
       planning = true;
@@ -83,6 +90,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   public void addSplitsBack(List<PartitionSplit> splits, int reader) {
     // The reader has failed. It gets its splits again when it hands in its state.
     handedIn.remove(reader);
+    allRestarting |= handedIn.isEmpty() && !plan.isEmpty();
   }
 
   @Override
@@ -149,6 +157,25 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
         interval);
   }
 
+  /**
+   * The enumerator outlives a task's failure, but the time that the failed tasks reached must not.
+   */
+  private void goBackToCheckpoint() {
+    allRestarting = false;
+    time().forget();
+    for (int i = 0; i < plan.size(); i++) {
+      PartitionSplit planned = plan.get(i);
+      int reader = i % context.currentParallelism();
+      time()
+          .add(
+              handedIn.getOrDefault(reader, List.of()).stream()
+                  .filter(split -> split.splitId().equals(planned.splitId()))
+                  .reduce(planned, PartitionSplit::furthest),
+              reader);
+    }
+    handedIn.keySet().forEach(reader -> assign(reader, 0));
+  }
+
   private void addToPlan(PartitionSplit split) {
     time().add(split, plan.size() % context.currentParallelism());
     plan.add(split);
@@ -178,7 +205,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
                         WatermarkPolicy.NONE));
               }
             });
-    if (plan.size() > firstNew) {
+    if (plan.size() > firstNew && !allRestarting) {
       handedIn.keySet().forEach(reader -> assign(reader, firstNew));
     }
   }

@@ -3,8 +3,10 @@ package io.tidewater.operators.source;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -149,14 +151,20 @@ final class PartitionReader
 
   private void ask() {
     List<PartitionSplit> moved = new ArrayList<>();
+    Set<String> withEvents = new HashSet<>();
     for (PartitionState partition : partitions) {
       if (partition.moved) {
+        if (partition.hadEvent) {
+          withEvents.add(partition.start.splitId());
+        }
         partition.moved = false;
+        partition.hadEvent = false;
         moved.add(partition.toSplit(time.emitted()));
       }
     }
     asking = true;
-    context.sendSourceEventToCoordinator(new Messages.WhatTime(moved, time.takeDisorder()));
+    context.sendSourceEventToCoordinator(
+        new Messages.WhatTime(moved, withEvents, time.takeDisorder()));
   }
 
   private void act(Messages.Time answered, ReaderOutput<Reading> output) {

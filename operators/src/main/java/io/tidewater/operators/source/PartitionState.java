@@ -10,6 +10,7 @@ final class PartitionState {
   volatile boolean atGate;
   long highest;
   boolean moved;
+  boolean hadEvent;
   boolean paused;
 
   PartitionState(PartitionSplit start, SourceSettings settings) {

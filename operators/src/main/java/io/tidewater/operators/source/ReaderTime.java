@@ -55,6 +55,7 @@ final class ReaderTime {
     if (eventTime < watermark) {
       emit(output);
     }
+    partition.hadEvent = true;
     if (disorder == null) {
       disorder = new Disorder();
     }

@@ -37,7 +37,6 @@ public sealed interface Reading {
    *
    * @param starts where reading of all topics began; only in a reader's first report
    * @param skippedTo offsets from {@code from} up to this one had expired; else equal to it
-   * @param highest the partition's highest event time so far, or {@link Decoded#NO_EVENT_TIME}
    */
   record Report(
       Map<String, TopicOffsets> starts,
@@ -45,8 +44,7 @@ public sealed interface Reading {
       int partition,
       long from,
       long skippedTo,
-      long to,
-      long highest)
+      long to)
       implements Reading {}
 
   /** News of event time, from one reader on behalf of all. */

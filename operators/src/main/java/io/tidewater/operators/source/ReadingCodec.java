@@ -114,7 +114,6 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(report.from());
     out.writeLong(report.skippedTo());
     out.writeLong(report.to());
-    out.writeLong(report.highest());
   }
 
   private static Reading.Report readReport(DataInputView in) throws IOException {
@@ -124,13 +123,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
           in.readUTF(), new TopicOffsets(in.readUTF(), in.readInt(), OFFSETS.deserialize(in)));
     }
     return new Reading.Report(
-        starts,
-        in.readUTF(),
-        in.readInt(),
-        in.readLong(),
-        in.readLong(),
-        in.readLong(),
-        in.readLong());
+        starts, in.readUTF(), in.readInt(), in.readLong(), in.readLong(), in.readLong());
   }
 
   private static void writeRecord(KafkaRecord record, DataOutputView out) throws IOException {

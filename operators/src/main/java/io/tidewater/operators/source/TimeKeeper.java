@@ -27,7 +27,8 @@ final class TimeKeeper {
   private final SourceSettings settings;
   private final Admin admin;
   private final Executor enumeratorThread;
-  private final WatermarkBoard board;
+  private final WatermarkPolicy policy;
+  private WatermarkBoard board;
   private final Map<String, Integer> readers = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> endRequests = new HashMap<>();
   private final Map<String, Long> limits = new HashMap<>();
@@ -50,6 +51,7 @@ final class TimeKeeper {
           new WatermarkPolicy(
               policy.outOfOrderness(), Duration.ofMillis(Long.MAX_VALUE), false, policy.maxDrift());
     }
+    this.policy = policy;
     this.board = new WatermarkBoard(policy, WatermarkPolicy.NONE, disorder);
   }
 
@@ -74,6 +76,12 @@ final class TimeKeeper {
     passedOn = null;
   }
 
+  /** Starts again from the partitions that are added next. Only the tally of disorder stays. */
+  void forget() {
+    board = new WatermarkBoard(policy, WatermarkPolicy.NONE, board.disorder());
+    latest = null;
+  }
+
   long watermark() {
     watermark = board.watermark();
     return watermark;
@@ -81,9 +89,13 @@ final class TimeKeeper {
 
   Messages.Time answer(int reader, Messages.WhatTime question) {
     long now = System.currentTimeMillis();
-    question
-        .moved()
-        .forEach(split -> board.update(split.splitId(), split.offset(), split.highest(), now));
+    for (PartitionSplit split : question.moved()) {
+      if (question.withEvents().contains(split.splitId())) {
+        board.update(split.splitId(), split.offset(), split.highest(), now);
+      } else {
+        board.passOver(split.splitId(), split.offset());
+      }
+    }
     if (question.disorder() != null) {
       board.disorder().add(question.disorder());
     }
@@ -95,7 +107,7 @@ final class TimeKeeper {
       board.finishCheck(board.beginCheck(now), limits);
       latest = board.summary();
       isFinal = board.isCaughtUp();
-      if (isFinal && pause.drain() != null && board.highest() != WatermarkPolicy.NONE) {
+      if (isFinal && pause.drain() != null) {
         board.advanceTo(pause.drain().watermarkAfter(board.highest()));
       }
     }
@@ -123,7 +135,8 @@ final class TimeKeeper {
     }
     checking = true;
     checkedAt = now;
-    WatermarkBoard.Check check = board.beginCheck(now);
+    WatermarkBoard asked = board;
+    WatermarkBoard.Check check = asked.beginCheck(now);
     var options =
         new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(CHECK_TIMEOUT_MILLIS);
     var unused =
@@ -137,7 +150,7 @@ final class TimeKeeper {
                           checking = false;
                           // Without an answer nothing turns idle, and time does not follow the
                           // clock.
-                          if (failure == null) {
+                          if (failure == null && asked == board) {
                             Map<String, Long> ends = new HashMap<>();
                             found.forEach(
                                 (partition, end) -> ends.put(partition.toString(), end.offset()));

@@ -56,8 +56,8 @@ class ReadingCodecTest {
         Map.of(
             "a", new TopicOffsets("id-a", 1, Map.of(0, 2L, 1, 1L << 40)),
             "b", new TopicOffsets("id-b", 0, Map.of(0, 0L)));
-    var first = new Reading.Report(starts, "a", 1, 2, 3, 40, 5);
-    var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0, 0);
+    var first = new Reading.Report(starts, "a", 1, 2, 3, 40);
+    var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0);
 
     assertThat(roundTrip(first)).isEqualTo(first);
     assertThat(roundTrip(later)).isEqualTo(later);

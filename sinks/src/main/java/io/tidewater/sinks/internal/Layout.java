@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the columns of incoming rows, in their order, with the table's field ids
  * @param key empty if the sink only appends
  * @param bucket the partition field that decides which writer owns a key, if there is one
- * @param nullIsKey whether a null in a key column is a value like any other
+ * @param nullableKey the key columns in which a null is a value like any other
  */
 public record Layout(
     String tableName,
@@ -27,7 +27,7 @@ public record Layout(
     List<String> key,
     List<String> orderBy,
     @Nullable Bucket bucket,
-    boolean nullIsKey)
+    List<String> nullableKey)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -60,11 +60,16 @@ public record Layout(
         List.copyOf(key),
         List.copyOf(orderBy),
         bucket,
-        false);
+        List.of());
   }
 
-  public Layout withNullAsKey() {
-    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, true);
+  public Layout withNullableKey(List<String> columns) {
+    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns));
+  }
+
+  /** The key columns without which a row has no key. */
+  public List<String> mandatoryKey() {
+    return key.stream().filter(name -> !nullableKey.contains(name)).toList();
   }
 
   public static boolean isBucket(PartitionField field) {

@@ -31,7 +31,7 @@ final class TableIndex implements AutoCloseable {
   private final ColumnReader reader;
   private final KeyEncoder keys;
   private final KeyEncoder versions;
-  private final boolean nullIsKey;
+  private final KeyEncoder mandatory;
   private LiveFiles base;
   private int nextNumber;
 
@@ -39,7 +39,7 @@ final class TableIndex implements AutoCloseable {
     this.reader = new ColumnReader(table, identity);
     this.keys = new KeyEncoder(identity, layout.key());
     this.versions = new KeyEncoder(identity, layout.orderBy());
-    this.nullIsKey = layout.nullIsKey();
+    this.mandatory = new KeyEncoder(identity, layout.mandatoryKey());
     this.base = LiveFiles.none(table);
     this.entries = new DiskMap(directory, byNumber::containsKey);
   }
@@ -91,7 +91,7 @@ final class TableIndex implements AutoCloseable {
         base.readDeleted(data),
         (row, position) -> {
           // A row without a key, from another engine, conflicts with none.
-          if (nullIsKey || !keys.hasNull(row)) {
+          if (!mandatory.hasNull(row)) {
             byte[] key = keys.encode(row);
             if (wanted.test(row, key, position)) {
               consumer.accept(key, new Entry(versions.encode(row), file, position));

@@ -52,6 +52,7 @@ final class ChangeBuffer {
 
   private final Layout layout;
   private final KeyEncoder keys;
+  private final KeyEncoder mandatory;
   private final KeyEncoder versions;
   private final RowDataSerializer serializer;
   private final Map<Waiting, Waiting> newest = new LinkedHashMap<>();
@@ -60,12 +61,13 @@ final class ChangeBuffer {
   ChangeBuffer(Layout layout) {
     this.layout = layout;
     this.keys = new KeyEncoder(layout.rows(), layout.key());
+    this.mandatory = new KeyEncoder(layout.rows(), layout.mandatoryKey());
     this.versions = new KeyEncoder(layout.rows(), layout.orderBy());
     this.serializer = new RowDataSerializer(RowTypes.rowType(layout.rows()));
   }
 
   void add(RowData row) {
-    if (!layout.nullIsKey() && keys.hasNull(row)) {
+    if (mandatory.hasNull(row)) {
       throw new IllegalArgumentException(
           "A row for %s has a null in its key %s".formatted(layout.tableName(), layout.key()));
     }
