@@ -9,7 +9,9 @@ import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Kill a job half-way, resume it, and check its table.")
+@Command(
+    name = "demo",
+    description = "Kill and resume a job, repair a late event, and check the tables.")
 final class DemoCommand implements Subcommand {
 
   @Override
@@ -24,7 +26,14 @@ final class DemoCommand implements Subcommand {
     OpenPipeline open = invocation.open(folder.pipelineFile());
     KafkaAccess kafka = open.brokerFor(Stay.HOST);
     Demo.tell(
-        new Stage(folder, open.pipeline(), kafka, open::table, TetheredMain.class, stopRequested),
+        new Stage(
+            folder,
+            open.pipeline(),
+            kafka,
+            open::table,
+            TetheredMain.class,
+            new NestedCommands(folder.root(), stopRequested),
+            stopRequested),
         invocation.terminal());
     return ExitCode.DONE;
   }

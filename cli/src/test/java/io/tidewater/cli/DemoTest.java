@@ -29,7 +29,12 @@ class DemoTest {
         .contains("Rows that differ in any of the order's fields: 0.")
         .containsPattern("last arrival would have [1-9][\\d,]* wrong, [1-9]")
         .containsPattern("Dead letter from .*amount")
-        .contains("Equality deletes: 0.");
+        .contains("Equality deletes: 0.")
+        .contains("Held for repair: 1.", "The row before repair: 60 sales")
+        .containsPattern("after repair: +(61 sales, revenue \\S+)\\s+Summed in plain Java: +\\1");
+    assertThat(new Cli(folder).run("scan", folder.resolve("sales.yaml")).exits(0).lines())
+        .singleElement()
+        .satisfies(row -> assertThat(row).contains("\"sales\":61"));
     int rows = new Cli(folder).run("scan", folder.resolve("orders.yaml")).exits(0).lines().size();
     assertThat(story).contains(String.format(Locale.ROOT, "The table has %,d rows.", rows));
     assertThat(leftOver).doesNotExist();

@@ -24,6 +24,7 @@ public final class Demo {
               new RowsChapter(stream),
               new CountsChapter(stream),
               new DeletesChapter(),
+              new LateChapter(),
               new LookAroundChapter());
       for (Chapter chapter : chapters) {
         stage.failIfStopped();

@@ -12,6 +12,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 public final class DemoFolder implements AutoCloseable {
   private static final String MARKER = ".made-by-tidewater-demo";
   private static final String PIPELINE = "orders.yaml";
+  private static final String ROLLUP = "sales.yaml";
   private static final String LOCK = "demo";
 
   private final Home home;
@@ -31,7 +33,7 @@ public final class DemoFolder implements AutoCloseable {
   }
 
   /**
-   * Makes the folder, or empties the one that an earlier demo made, and writes the pipeline file.
+   * Makes the folder, or empties the one that an earlier demo made, and writes the pipeline files.
    *
    * @throws CommandException if it is somebody else's, or in use
    */
@@ -54,9 +56,13 @@ public final class DemoFolder implements AutoCloseable {
     return home.root();
   }
 
-  /** The demo's pipeline file. */
+  /** The pipeline file of the upsert job. */
   public Path pipelineFile() {
     return root().resolve(PIPELINE);
+  }
+
+  Path rollupFile() {
+    return root().resolve(ROLLUP);
   }
 
   @Override
@@ -94,8 +100,10 @@ public final class DemoFolder implements AutoCloseable {
         }
       }
     }
-    try (InputStream text = DemoFolder.class.getResourceAsStream(PIPELINE)) {
-      Files.copy(Objects.requireNonNull(text), pipelineFile());
+    for (String name : List.of(PIPELINE, ROLLUP)) {
+      try (InputStream text = DemoFolder.class.getResourceAsStream(name)) {
+        Files.copy(Objects.requireNonNull(text), root().resolve(name));
+      }
     }
   }
 

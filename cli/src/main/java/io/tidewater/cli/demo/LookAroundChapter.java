@@ -22,6 +22,7 @@ final class LookAroundChapter implements Chapter {
     narrator.say("%s status %s --home %s", launcher, file, home);
     narrator.say("%s scan %s --home %s | head -n 5", launcher, file, home);
     narrator.say("%s peek %s dead --home %s", launcher, file, home);
+    narrator.say("%s peek %s late --home %s", launcher, word(stage.folder().rollupFile()), home);
   }
 
   /** The script of the checkout, in whose {@code cli/target} this code lies. */

@@ -24,6 +24,7 @@ public record Stage(
     KafkaAccess kafka,
     Callable<Optional<Table>> tables,
     Class<?> childMain,
+    Commands commands,
     Future<?> stopRequested) {
 
   private static final Duration TICK = Duration.ofMillis(100);
