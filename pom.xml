@@ -23,6 +23,7 @@
     <module>sinks</module>
     <module>jobs</module>
     <module>cli</module>
+    <module>examples/java</module>
   </modules>
 
   <properties>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>io.tidewater</groupId>
         <artifactId>tidewater-jobs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tidewater</groupId>
+        <artifactId>tidewater-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
