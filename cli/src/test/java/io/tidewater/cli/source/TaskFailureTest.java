@@ -53,9 +53,8 @@ class TaskFailureTest extends SourceCase {
   @Test
   void aRestartWithinARunLosesAndDoublesNothing() {
     createPipeline(3);
-    Map<String, String> catalog = new HashMap<>(pipeline.catalogProperties());
-    catalog.put("io-impl", FailingOnce.class.getName());
-    pipeline.appending().with("catalog", Json.text(catalog));
+    useFailingDisk();
+ pipeline.appending();
     List<String> expected = new ArrayList<>();
 
     // The first failure comes before any row is in the table, the second after a commit.
@@ -77,5 +76,26 @@ class TaskFailureTest extends SourceCase {
     assertThat(pipeline.count("read")).isEqualTo(12);
     assertThat(pipeline.count("dead")).isEqualTo(6);
     assertThat(pipeline.deadLetters()).hasSize(6);
+  }
+
+  @Test
+  void theWatermarkOfAFailedAttemptMakesNothingLate() {
+    createPipeline(1);
+    useFailingDisk();
+    pipeline.with("checkpoint-interval", "1d").with("late", "{policy: hold}");
+    pipeline.send(0, order("a", 1, minute(0)), order("b", 1, minute(60)));
+
+    // The writer opens its file at the last barrier, when the watermark has passed the first order.
+    FailingOnce.ARMED.set(true);
+    assertThat(pipeline.catchUp().err()).contains("disk stumbled");
+
+    assertThat(orders()).containsExactlyInAnyOrder("a:1", "b:1");
+    assertThat(pipeline.count("late")).isZero();
+  }
+
+  private void useFailingDisk() {
+    Map<String, String> catalog = new HashMap<>(pipeline.catalogProperties());
+    catalog.put("io-impl", FailingOnce.class.getName());
+    pipeline.with("catalog", Json.text(catalog));
   }
 }
