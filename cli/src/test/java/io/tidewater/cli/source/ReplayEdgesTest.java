@@ -32,7 +32,10 @@ class ReplayEdgesTest extends SourceCase {
   @Test
   void drainClosesAWindowThatHasOnlyReplayedEvents() {
     createPipeline(1);
-    pipeline.appending().with("job", "rollup").with("rollup", "{window: {tumbling: 1h}, aggregates: {n: count()}}");
+    pipeline
+        .appending()
+        .with("job", "rollup")
+        .with("rollup", "{window: {tumbling: 1h}, aggregates: {n: count()}}");
     sendADeadLetterAndMend();
 
     pipeline.command("replay", "--until-caught-up").exits(0);
@@ -53,8 +56,13 @@ class ReplayEdgesTest extends SourceCase {
 
   private void appendRowsWithoutCoordinates(String... ids) throws IOException {
     Table table = pipeline.catalog().loadTable(TestPipeline.TABLE);
-    var file = OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PARQUET).build().newOutputFile();
-    DataWriter<Record> writer = new GenericFileWriterFactory.Builder(table).build().newDataWriter(file, table.spec(), null);
+    var file =
+        OutputFileFactory.builderFor(table, 0, 0)
+            .format(FileFormat.PARQUET)
+            .build()
+            .newOutputFile();
+    DataWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(table).build().newDataWriter(file, table.spec(), null);
     try (writer) {
       for (String id : ids) {
         writer.write(GenericRecord.create(table.schema()).copy("id", id));

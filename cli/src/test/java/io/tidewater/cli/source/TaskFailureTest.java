@@ -54,7 +54,7 @@ class TaskFailureTest extends SourceCase {
   void aRestartWithinARunLosesAndDoublesNothing() {
     createPipeline(3);
     useFailingDisk();
- pipeline.appending();
+    pipeline.appending();
     List<String> expected = new ArrayList<>();
 
     // The first failure comes before any row is in the table, the second after a commit.
