@@ -27,7 +27,13 @@ class RunTest extends SourceCase {
                 """
                 {"table": "shop.orders", "metadata_location": null, "snapshot_id": null,
                  "committed_at": null, "watermark": null, "offsets": {}, "epochs": {}, "gaps": [],
-                 "counts": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0}}
+                 "counts": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0},
+                 "held_back_by": null, "idle_partitions": [],
+                 "lateness_ms": {"p50": 0, "p99": 0, "max": 0},
+                 "repair": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0,
+                            "backlog": 0},
+                 "replay": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0,
+                            "backlog": 0}}
                 """));
     assertThat(pipeline.command("status").exits(0).out()).contains("not created yet", "none yet");
     Path input =

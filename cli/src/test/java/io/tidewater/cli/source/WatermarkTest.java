@@ -29,7 +29,7 @@ class WatermarkTest extends SourceCase {
     pipeline.send(0, eventAt(1));
     pipeline.send(1, eventAt(2));
     pipeline.send(2, eventAt(3));
-    pipeline.catchUp("--from-table", "--parallelism", 2);
+    pipeline.catchUp("--from-table", "--parallelism", 3);
     assertThat(watermark()).isEqualTo(minute(19));
     assertThat(pipeline.count("accepted")).isEqualTo(8);
     assertThat(pipeline.count("late") - lateBefore).as("late just after a restart").isEqualTo(3);
@@ -55,7 +55,7 @@ class WatermarkTest extends SourceCase {
     createPipeline(2);
     pipeline.with("event-time", "{column: at, out-of-orderness: 1m, idle-after: 500ms}");
     pipeline.send(0, eventAt(10));
-    try (BackgroundCommand run = pipeline.start()) {
+    try (BackgroundCommand run = pipeline.start("--parallelism", 3)) {
       pipeline.awaitRead(run, 1);
       pipeline.send(1, eventAt(30));
       run.awaitThat("time moved on", () -> minute(29).equals(watermark()));
