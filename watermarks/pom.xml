@@ -28,5 +28,10 @@
       <artifactId>flink-runtime</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
