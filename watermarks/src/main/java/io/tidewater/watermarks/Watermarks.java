@@ -50,7 +50,12 @@ public final class Watermarks {
     return drift == null ? strategy : strategy.withWatermarkAlignment(group, drift);
   }
 
-  /** Flink forgets its watermark in a restore. This operator repeats it before the first record. */
+  /**
+   * Flink forgets its watermark in a restore. This operator repeats it before the first record.
+   *
+   * <p>It is for unbounded sources. It keeps union state, so Flink takes no checkpoint or savepoint
+   * while only some of its tasks have finished.
+   */
   public static <T> SingleOutputStreamOperator<T> neverBack(DataStream<T> stream) {
     return stream.transform("Keep watermark", stream.getType(), new WatermarkKeeper<>());
   }
