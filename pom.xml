@@ -250,11 +250,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter-params</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <scope>test</scope>
@@ -290,7 +285,7 @@
           <version>3.5.6</version>
           <configuration>
             <!-- A zone with an odd offset and daylight saving shows any use of the machine's. -->
-            <argLine>-Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=Australia/Adelaide</argLine>
+            <argLine>-Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Duser.timezone=Australia/Adelaide</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
