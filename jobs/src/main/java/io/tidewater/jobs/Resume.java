@@ -13,11 +13,15 @@ final class Resume {
 
   private Resume() {}
 
-  static ResumePoint.Lookup from(TableRef table, String job) {
+  static ResumePoint.Lookup live(TableRef table) {
     return () -> {
-      Progress progress = table.progressOf(job);
+      Progress progress = table.progressOf(Stored.LIVE);
       return point(progress, progress);
     };
+  }
+
+  static ResumePoint.Lookup repair(TableRef table) {
+    return () -> offsetsOf(table.progressOf(Stored.REPAIR));
   }
 
   /** The events table is never behind the rollup's, whose open windows are made good from it. */
@@ -32,7 +36,7 @@ final class Resume {
   static ResumePoint.Lookup replay(TableRef table, String decoding) {
     return () -> {
       Progress progress = table.progressOf(Stored.REPLAY);
-      ResumePoint point = point(progress, progress);
+      ResumePoint point = offsetsOf(progress);
       if (decoding.equals(progress.notes().get(Stored.DECODING))) {
         return point;
       }
@@ -52,6 +56,11 @@ final class Resume {
   static long watermarkOf(Progress progress) {
     Instant watermark = progress.watermark();
     return watermark == null ? WatermarkPolicy.NONE : watermark.toEpochMilli();
+  }
+
+  /** The jobs that read side topics have no watermark. */
+  private static ResumePoint offsetsOf(Progress progress) {
+    return new ResumePoint(point(progress, progress).topics(), WatermarkPolicy.NONE);
   }
 
   private static ResumePoint point(Progress read, Progress published) {

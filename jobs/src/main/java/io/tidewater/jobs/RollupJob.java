@@ -70,8 +70,7 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             .transform("Restore windows", readings.getType(), new RestoreWindows(tables, catchUp))
             .uid("restore-windows");
     LiveRollup windows =
-        LiveRollup.of(
-            tables.rollup(), restored, Resume.from(tables.results(), Stored.LIVE), "rollup");
+        LiveRollup.of(tables.rollup(), restored, Resume.live(tables.results()), "rollup");
 
     DataStream<Change> changes =
         windows

@@ -25,7 +25,7 @@ record RollupRepairJob(
     SideTopic topic = parts.repairTopic();
     boolean skipsMissing = parts.options.onMissing() == RunOptions.OnMissing.SKIP;
     return new RollupRepairJob(
-        parts.sideSource(topic).resumeFrom(Resume.from(parts.table, Stored.REPAIR)).build(),
+        parts.sideSource(topic).resumeFrom(Resume.repair(parts.table)).build(),
         new SideTopics(parts.deadLetters(), null),
         new RepairWindows(
             RollupTables.of(parts, rollup),

@@ -33,7 +33,7 @@ record RowsJob(
   static RowsJob live(Parts parts) {
     Pipeline.Late late = parts.pipeline.late();
     return new RowsJob(
-        parts.liveSource().resumeFrom(Resume.from(parts.table, Stored.LIVE)).build(),
+        parts.liveSource().resumeFrom(Resume.live(parts.table)).build(),
         new LateSplit(LateRule.BEHIND_WATERMARK),
         new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
         Ledger.live(
@@ -43,10 +43,7 @@ record RowsJob(
 
   static RowsJob repair(Parts parts) {
     return new RowsJob(
-        parts
-            .sideSource(parts.repairTopic())
-            .resumeFrom(Resume.from(parts.table, Stored.REPAIR))
-            .build(),
+        parts.sideSource(parts.repairTopic()).resumeFrom(Resume.repair(parts.table)).build(),
         null,
         new SideTopics(parts.deadLetters(), null),
         Ledger.repair(),

@@ -55,6 +55,8 @@ class FlatStateTest {
       pipeline.send(
           0, IntStream.range(0, events).mapToObj(FlatStateTest::sale).toArray(String[]::new));
       pipeline.catchUp();
+      // The first savepoint also holds the last batch, whose size depends on when checkpoints fell.
+      pipeline.catchUp();
       assertThat(pipeline.count("accepted")).isEqualTo(events);
       try (Stream<Path> paths = Files.walk(Rollups.savepoint(pipeline))) {
         List<File> files = paths.map(Path::toFile).filter(File::isFile).toList();

@@ -1,14 +1,11 @@
 package io.tidewater.cli.rollup;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** What the tests do to a rollup's pipeline. */
@@ -43,11 +40,8 @@ final class Rollups {
 
   /** The savepoint that the first run left. */
   static Path savepoint(TestPipeline pipeline) throws IOException {
-    try (Stream<Path> files = Files.walk(pipeline.cli().home().resolve("checkpoints"), 3)) {
-      List<Path> found =
-          files.filter(file -> file.toFile().getName().startsWith("savepoint-")).toList();
-      assertThat(found).hasSize(1);
-      return found.get(0);
-    }
+    return new Workspace(Home.open(pipeline.cli().home()), pipeline.name())
+        .keepNewestState()
+        .orElseThrow();
   }
 }
