@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the key columns; empty if rows are only appended
  * @param orderBy the columns that order a key's versions; may name Kafka columns
  * @param required further columns that a row, but not a delete, must have a value for
+ * @param changeLog null unless the records are a database's changes
  */
 public record RowShape(
     List<Column> columns,
@@ -21,20 +22,36 @@ public record RowShape(
     List<String> key,
     List<String> orderBy,
     Set<String> required,
-    @Nullable Deletes deletes)
+    @Nullable Deletes deletes,
+    Privacy privacy,
+    @Nullable ChangeLog changeLog)
     implements Serializable {
+  /** A shape for records that are no change log, and hold nothing private. */
+  public RowShape(
+      List<Column> columns,
+      UnknownFields unknownFields,
+      String eventTime,
+      List<String> key,
+      List<String> orderBy,
+      Set<String> required,
+      @Nullable Deletes deletes) {
+    this(columns, unknownFields, eventTime, key, orderBy, required, deletes, Privacy.NONE, null);
+  }
 
   /** What becomes of a field that no column takes. */
   public enum UnknownFields {
     KEEP,
     IGNORE,
-    REJECT
+    REJECT,
+    /** It becomes a column, where the format has a table to evolve; else it is rejected. */
+    ADD
   }
 
   /** How a Kafka key is written. */
   public enum KeyFormat {
     STRING,
-    JSON
+    JSON,
+    AVRO
   }
 
   /**
@@ -48,11 +65,17 @@ public record RowShape(
   /** A record is a delete when the text of the scalar at {@code field} is {@code value}. */
   public record DeleteWhen(List<String> field, String value) implements Serializable {}
 
-  /** The columns of a row, in order: the user's, {@code _extra} if kept, then Kafka's. */
+  /**
+   * The columns of a row, in order: the user's, {@code _extra} if kept, a change log's, then
+   * Kafka's.
+   */
   public List<Column> rowColumns() {
     List<Column> all = new ArrayList<>(columns);
     if (unknownFields == UnknownFields.KEEP) {
       all.add(SystemColumns.EXTRA);
+    }
+    if (changeLog != null) {
+      all.addAll(SystemColumns.CHANGE_LOG);
     }
     all.addAll(SystemColumns.KAFKA);
     return List.copyOf(all);
@@ -61,6 +84,28 @@ public record RowShape(
   /** The same shape, with these columns required. */
   public RowShape requiring(Set<String> names) {
     return new RowShape(
-        columns, unknownFields, eventTime, key, orderBy, Set.copyOf(names), deletes);
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        Set.copyOf(names),
+        deletes,
+        privacy,
+        changeLog);
+  }
+
+  /** The same shape, with these as the user's columns. */
+  public RowShape withColumns(List<Column> newColumns) {
+    return new RowShape(
+        List.copyOf(newColumns),
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        changeLog);
   }
 }

@@ -15,6 +15,16 @@ public final class SystemColumns {
   public static final Column EPOCH = Column.of("_kafka_epoch", Simple.INT);
   public static final Column TIMESTAMP = Column.of("_kafka_timestamp", Simple.TIMESTAMPTZ);
 
+  /** What a change did: see {@link ChangeEvent.Origin}, also for the next two. */
+  public static final Column SOURCE_OP = Column.of("_source_op", Simple.STRING);
+
+  public static final Column SOURCE_POSITION = Column.of("_source_position", Simple.STRING);
+  public static final Column SOURCE_TIMESTAMP = Column.of("_source_timestamp", Simple.TIMESTAMPTZ);
+
+  /** What every row of a change log says of its change, in row order. */
+  public static final List<Column> CHANGE_LOG =
+      List.of(SOURCE_OP, SOURCE_POSITION, SOURCE_TIMESTAMP);
+
   /** What every row says of its record, in row order. */
   public static final List<Column> KAFKA = List.of(TOPIC, PARTITION, OFFSET, EPOCH, TIMESTAMP);
 

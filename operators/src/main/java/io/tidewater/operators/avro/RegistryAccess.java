@@ -1,0 +1,32 @@
+package io.tidewater.operators.avro;
+
+import java.io.Serializable;
+
+/**
+ * How to reach a schema registry.
+ *
+ * @param url its base, without credentials
+ * @param username for basic authentication; empty for none
+ * @param trustStore the path of a PEM, PKCS12 or JKS file with the certificates to trust; empty for
+ *     the JVM's
+ * @param keyStore the path of a PKCS12 or JKS file with the client's certificate; empty for none
+ */
+public record RegistryAccess(
+    String url,
+    String username,
+    String password,
+    String trustStore,
+    String trustStorePassword,
+    String keyStore,
+    String keyStorePassword)
+    implements Serializable {
+  /** A registry that asks for no credentials. */
+  public static RegistryAccess at(String url) {
+    return new RegistryAccess(url, "", "", "", "", "", "");
+  }
+
+  @Override
+  public String toString() {
+    return url;
+  }
+}

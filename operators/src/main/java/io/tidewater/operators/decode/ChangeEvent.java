@@ -1,0 +1,32 @@
+package io.tidewater.operators.decode;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a change log, out of its envelope. */
+public sealed interface ChangeEvent {
+  /**
+   * Where and when a change happened.
+   *
+   * @param op c, u, d, r or t: create, update, delete, snapshot read or truncate
+   * @param position sorts, as text, in the order of the log
+   * @param committedAt in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
+   */
+  record Origin(String op, String position, long committedAt, boolean isSnapshot) {}
+
+  /**
+   * A row as it is now.
+   *
+   * @param unchanged the top-level fields that are absent because an update did not change them
+   */
+  record Write(Origin origin, Payload after, List<String> unchanged) implements ChangeEvent {}
+
+  /** A delete. What it says of the row may be only the key, or nothing. */
+  record Delete(Origin origin, @Nullable Payload before) implements ChangeEvent {}
+
+  /** The removal of all rows. */
+  record Truncate(Origin origin) implements ChangeEvent {}
+
+  /** No change, such as a heartbeat. The reason is a short, fixed word. */
+  record Other(String reason) implements ChangeEvent {}
+}

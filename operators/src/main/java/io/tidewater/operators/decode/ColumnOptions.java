@@ -1,0 +1,41 @@
+package io.tidewater.operators.decode;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of a column that is not nested are spelt, checked and stored.
+ *
+ * @param format for a date, time or timestamp, a pattern of Java's {@code DateTimeFormatter}; for a
+ *     decimal, {@code base64}: its unscaled value as big-endian bytes, as Kafka Connect writes it
+ * @param unit what a number in a date, time or timestamp column counts
+ * @param zone the zone of a timestamp that is written without an offset
+ * @param min the lowest value allowed, written as in a record but without unit or format
+ * @param max the highest, likewise
+ * @param allowed the only values allowed, likewise; empty to allow all
+ * @param tokenized whether a string column holds a keyed hash in place of the value
+ */
+public record ColumnOptions(
+    @Nullable String format,
+    @Nullable Unit unit,
+    @Nullable ZoneId zone,
+    @Nullable String min,
+    @Nullable String max,
+    List<String> allowed,
+    boolean tokenized)
+    implements Serializable {
+  /** No options. */
+  public static final ColumnOptions NONE =
+      new ColumnOptions(null, null, null, null, null, List.of(), false);
+
+  /** What a number counts, since 1970 or since midnight. */
+  public enum Unit {
+    DAYS,
+    SECONDS,
+    MILLIS,
+    MICROS,
+    NANOS
+  }
+}

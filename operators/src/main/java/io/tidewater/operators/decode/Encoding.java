@@ -1,0 +1,23 @@
+package io.tidewater.operators.decode;
+
+import java.io.Serializable;
+
+/** How Kafka keys or values are written. It travels with the job graph. */
+public interface Encoding extends Serializable {
+  /** JSON as it stands. */
+  Encoding JSON = () -> Payload::of;
+
+  /** Makes a reader for use by one thread. */
+  Reader newReader();
+
+  /** Reads keys or values. */
+  interface Reader {
+    /**
+     * The payload stays valid for as long as the caller likes.
+     *
+     * @throws BadValueException for any bytes that are not of this encoding
+     * @throws UnavailableException if it cannot tell yet
+     */
+    Payload read(byte[] bytes) throws BadValueException, UnavailableException;
+  }
+}

@@ -1,0 +1,18 @@
+package io.tidewater.operators.decode;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Kafka key or value, or part of one, as JSON in UTF-8. Nobody may change the array.
+ *
+ * @param schema the value's type if the record carries one. Its values are then spelt as {@link
+ *     TextParser} reads them without options, and may be out of their type's range. Decoders cache
+ *     by identity, so one schema should always be the same instance
+ */
+@SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.
+public record Payload(byte[] json, int start, int end, @Nullable ColumnType schema) {
+  /** All of the bytes, without a schema. */
+  public static Payload of(byte[] json) {
+    return new Payload(json, 0, json.length, null);
+  }
+}
