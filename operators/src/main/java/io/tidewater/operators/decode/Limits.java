@@ -19,9 +19,14 @@ public final class Limits {
 
   /** Refuses a Kafka value or key of more than {@link #RECORD_BYTES}. */
   public static void requireRecordSize(byte[] bytes) throws BadValueException {
-    if (bytes.length > RECORD_BYTES) {
+    requireRecordSize(bytes.length);
+  }
+
+  /** Refuses a size of more than {@link #RECORD_BYTES}. */
+  public static void requireRecordSize(int bytes) throws BadValueException {
+    if (bytes > RECORD_BYTES) {
       throw new BadValueException(
-          "its size is " + bytes.length + " bytes; the limit is " + (RECORD_BYTES >> 20) + " MiB");
+          "its size is " + bytes + " bytes; the limit is " + (RECORD_BYTES >> 20) + " MiB");
     }
   }
 }

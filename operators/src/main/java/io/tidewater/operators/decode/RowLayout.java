@@ -14,12 +14,14 @@ final class RowLayout {
   final int[] orderBy;
   final int[] required;
   final int eventTime;
+  final int userColumns;
   final int firstKafkaColumn;
 
   private final List<Column> columns;
 
   RowLayout(RowShape shape) {
     this.columns = shape.rowColumns();
+    this.userColumns = shape.columns().size();
     this.firstKafkaColumn = columns.size() - SystemColumns.KAFKA.size();
     this.key = comparable(positions(shape.key()));
     this.orderBy = comparable(positions(shape.orderBy()));

@@ -45,21 +45,22 @@ public final class RowRules {
 
   /** Completes a row that is to be written. */
   public Decoded.Row row(GenericRowData row, KafkaRecord record) throws BadValueException {
-    addKafkaColumns(row, record);
-    checkKeyAndVersion(row);
+    completeRow(row, record);
     long eventTime = eventTime(row, record);
-    requireValues(row, layout.required, "a required column");
-    return new Decoded.Row(row, eventTime);
+    checkValues(row, List.of());
+    return finish(row, eventTime, List.of());
   }
 
   /** Completes a delete. Key columns that the row lacks come from the Kafka key. */
-  public Decoded.Row delete(GenericRowData row, KafkaRecord record) throws BadValueException {
-    completeDelete(row, record);
-    return new Decoded.Row(row, eventTime(row, record));
+  public Decoded.Row delete(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    row.setRowKind(RowKind.DELETE);
+    identify(row, record);
+    return finish(row, eventTime(row, record), List.of());
   }
 
   /** The delete that a record with a null value stands for. */
-  public Decoded.Row nullValue(KafkaRecord record) throws BadValueException {
+  public Decoded.Row nullValue(KafkaRecord record) throws BadValueException, UnavailableException {
     if (shape.deletes() == null) {
       throw new BadValueException(
           "the value is null, and this job does not delete; null values delete their key with"
@@ -72,13 +73,41 @@ public final class RowRules {
               + " to order a delete by; for null values to delete their key, set order-by to"
               + " [_kafka_offset] or [_kafka_timestamp]");
     }
-    GenericRowData row = new GenericRowData(layout.firstKafkaColumn + SystemColumns.KAFKA.size());
-    completeDelete(row, record);
-    return new Decoded.Row(row, Decoded.NO_EVENT_TIME);
+    GenericRowData row = emptyRow();
+    row.setRowKind(RowKind.DELETE);
+    identify(row, record);
+    return finish(row, Decoded.NO_EVENT_TIME, List.of());
   }
 
-  private void completeDelete(GenericRowData row, KafkaRecord record) throws BadValueException {
-    row.setRowKind(RowKind.DELETE);
+  /** A row of nulls. */
+  public GenericRowData emptyRow() {
+    return new GenericRowData(layout.firstKafkaColumn + SystemColumns.KAFKA.size());
+  }
+
+  RowLayout layout() {
+    return layout;
+  }
+
+  void completeRow(GenericRowData row, KafkaRecord record) throws BadValueException {
+    addKafkaColumns(row, record);
+    checkKeyAndVersion(row);
+  }
+
+  void checkValues(GenericRowData row, List<Integer> exempt) throws BadValueException {
+    for (int position : layout.required) {
+      if (row.isNullAt(position) && !exempt.contains(position)) {
+        throw missing(position, "a required column");
+      }
+    }
+  }
+
+  Decoded.Row finish(GenericRowData row, long eventTime, List<Integer> unchanged) {
+    return new Decoded.Row(row, eventTime, Decoded.DECLARED_SCHEMA, unchanged);
+  }
+
+  /** Gives a delete its key and version. */
+  void identify(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     addKafkaColumns(row, record);
     for (int position : layout.key) {
       if (row.isNullAt(position)) {
@@ -95,7 +124,8 @@ public final class RowRules {
     checkKeyAndVersion(row);
   }
 
-  private void addKey(GenericRowData row, KafkaRecord record) throws BadValueException {
+  private void addKey(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     byte[] bytes = record.key();
     if (bytes == null) {
       throw new BadValueException("the Kafka key is null");
@@ -116,7 +146,7 @@ public final class RowRules {
     }
   }
 
-  private void addKafkaColumns(GenericRowData row, KafkaRecord record) {
+  void addKafkaColumns(GenericRowData row, KafkaRecord record) {
     if (!topic.equals(record.topic())) {
       topic = record.topic();
       // Rows share this value across threads, so it must not be left to materialise lazily.
@@ -151,7 +181,7 @@ public final class RowRules {
     }
   }
 
-  private long eventTime(GenericRowData row, KafkaRecord record) throws BadValueException {
+  long eventTime(GenericRowData row, KafkaRecord record) throws BadValueException {
     if (!(row.getField(layout.eventTime) instanceof TimestampData time)) {
       throw missing(layout.eventTime, "the event time");
     }

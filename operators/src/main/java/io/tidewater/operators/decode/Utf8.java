@@ -14,13 +14,18 @@ public final class Utf8 {
 
   /** How many of the leading bytes are valid; overlong forms and surrogates are not. */
   public int validLength(byte[] bytes) {
-    ByteBuffer input = ByteBuffer.wrap(bytes);
+    return validLength(bytes, 0, bytes.length);
+  }
+
+  /** The same, for the bytes from {@code start} up to {@code end}. */
+  public int validLength(byte[] bytes, int start, int end) {
+    ByteBuffer input = ByteBuffer.wrap(bytes, start, end - start);
     decoder.reset();
     CoderResult result;
     do {
       result = decoder.decode(input, scratch.clear(), true);
     } while (result.isOverflow());
-    return input.position();
+    return input.position() - start;
   }
 
   /** Refuses text that UTF-8 cannot hold. */

@@ -1,8 +1,15 @@
 package io.tidewater.operators.json;
 
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.FlinkTypes;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.RowShape.Deletes;
+import io.tidewater.operators.decode.RowShape.KeyFormat;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.watermarks.FutureGuard;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -40,6 +47,22 @@ public final class JsonFormat implements RecordFormat {
 
   @Override
   public Decoder newDecoder() {
-    return new JsonDecoder(shape, guard);
+    Deletes deletes = shape.deletes();
+    KeyFormat keys = deletes == null ? KeyFormat.STRING : deletes.keyFormat();
+    if (keys == KeyFormat.AVRO) {
+      throw new IllegalArgumentException("JsonFormat cannot read Avro keys");
+    }
+    RowDecoder rows =
+        new RowDecoder(shape, guard, keys == KeyFormat.JSON ? Encoding.JSON.newReader() : null);
+    return record -> {
+      byte[] value = record.value();
+      try {
+        return rows.decode(value == null ? null : Payload.of(value), record);
+      } catch (BadValueException e) {
+        return new Decoded.Dead(e.reason());
+      } catch (UnavailableException e) {
+        return new Decoded.Wait(String.valueOf(e.getMessage()));
+      }
+    };
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Limits;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.Utf8;
 import java.io.IOException;
 import org.apache.flink.table.data.GenericRowData;
@@ -25,7 +26,7 @@ final class JsonInput {
 
   /** Reads the value at the parser's current token, up to its last token. */
   interface Reader {
-    GenericRowData read(JsonParser parser) throws IOException, BadValueException;
+    GenericRowData read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException;
   }
 
   private final Utf8 utf8 = new Utf8();
@@ -52,16 +53,18 @@ final class JsonInput {
   private long factoryRecords;
   private long factoryBytes;
 
-  GenericRowData read(byte[] bytes, Reader reader) throws BadValueException {
-    Limits.requireRecordSize(bytes);
+  GenericRowData read(Payload payload, Reader reader) throws BadValueException {
+    byte[] bytes = payload.json();
+    int length = payload.end() - payload.start();
+    Limits.requireRecordSize(length);
     // Jackson lets overlong forms through, so UTF-8 is checked first.
-    int valid = utf8.validLength(bytes);
-    int start = hasByteOrderMark(bytes) ? 3 : 0;
-    try (JsonParser parser = newParser(bytes, start, valid - start)) {
-      if (valid < bytes.length) {
+    int valid = utf8.validLength(bytes, payload.start(), payload.end());
+    int mark = length >= 3 && isByteOrderMark(bytes, payload.start()) ? 3 : 0;
+    try (JsonParser parser = newParser(bytes, payload.start() + mark, valid - mark)) {
+      if (valid < length) {
         throw new BadValueException("invalid UTF-8 at byte " + valid).at(pathAtEnd(parser));
       }
-      return readOnlyValue(parser, bytes.length - start, reader);
+      return readOnlyValue(parser, length - mark, payload.schema() != null, reader);
     } catch (IOException | RuntimeException e) {
       // A record that trips up the parser must not stop the job on every restart.
       throw new BadValueException("the JSON decoder failed: " + e.getClass().getName());
@@ -81,7 +84,8 @@ final class JsonInput {
     return factory.createParser(bytes, start, length);
   }
 
-  private static GenericRowData readOnlyValue(JsonParser parser, int length, Reader reader)
+  private static GenericRowData readOnlyValue(
+      JsonParser parser, int length, boolean hasSchema, Reader reader)
       throws IOException, BadValueException {
     GenericRowData row;
     try {
@@ -89,7 +93,7 @@ final class JsonInput {
         throw new BadValueException(
             "expected JSON, but it is " + (length == 0 ? "empty" : "blank"));
       }
-      row = reader.read(parser);
+      row = reader.read(parser, hasSchema);
     } catch (BadValueException e) {
       throw e.at(Faults.path(parser));
     } catch (JsonProcessingException e) {
@@ -122,10 +126,9 @@ final class JsonInput {
     }
   }
 
-  private static boolean hasByteOrderMark(byte[] bytes) {
-    return bytes.length >= 3
-        && bytes[0] == (byte) 0xEF
-        && bytes[1] == (byte) 0xBB
-        && bytes[2] == (byte) 0xBF;
+  private static boolean isByteOrderMark(byte[] bytes, int start) {
+    return bytes[start] == (byte) 0xEF
+        && bytes[start + 1] == (byte) 0xBB
+        && bytes[start + 2] == (byte) 0xBF;
   }
 }

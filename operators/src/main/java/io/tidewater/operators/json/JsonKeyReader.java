@@ -4,8 +4,11 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KeyReader;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.table.data.GenericRowData;
@@ -16,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  * under their names, or the bare value of the only key column.
  */
 final class JsonKeyReader implements KeyReader {
+  private final Encoding.Reader encoding;
   private final JsonInput input;
   private final RowReader byPath;
   private final RowReader byName;
   private final @Nullable ScalarReader bare;
 
-  JsonKeyReader(List<Column> key, JsonInput input) {
+  JsonKeyReader(List<Column> key, Encoding.Reader encoding, JsonInput input) {
+    this.encoding = encoding;
     this.input = input;
     this.byPath = reader(key);
     this.byName = reader(key.stream().map(each -> Column.of(each.name(), each.type())).toList());
@@ -29,7 +34,8 @@ final class JsonKeyReader implements KeyReader {
   }
 
   @Override
-  public GenericRowData read(byte[] key) throws BadValueException {
+  public GenericRowData read(byte[] bytes) throws BadValueException, UnavailableException {
+    Payload key = encoding.read(bytes);
     GenericRowData atPaths;
     try {
       atPaths = input.read(key, this::readBareOrByPath);
@@ -51,7 +57,7 @@ final class JsonKeyReader implements KeyReader {
   }
 
   // A key that goes by names may have a scalar where a path expects an object.
-  private GenericRowData readByNameInstead(byte[] key, BadValueException fault)
+  private GenericRowData readByNameInstead(Payload key, BadValueException fault)
       throws BadValueException {
     GenericRowData named;
     try {
@@ -65,11 +71,12 @@ final class JsonKeyReader implements KeyReader {
     return named;
   }
 
-  private GenericRowData readBareOrByPath(JsonParser parser) throws IOException, BadValueException {
+  private GenericRowData readBareOrByPath(JsonParser parser, boolean hasSchema)
+      throws IOException, BadValueException {
     JsonToken token = parser.currentToken();
     return bare != null && token.isScalarValue() && token != JsonToken.VALUE_NULL
-        ? GenericRowData.of(bare.read(parser))
-        : byPath.read(parser);
+        ? GenericRowData.of(bare.read(parser, hasSchema))
+        : byPath.read(parser, hasSchema);
   }
 
   private static RowReader reader(List<Column> columns) {

@@ -60,11 +60,12 @@ final class RowReader implements JsonInput.Reader {
   }
 
   @Override
-  public GenericRowData read(JsonParser parser) throws IOException, BadValueException {
+  public GenericRowData read(JsonParser parser, boolean hasSchema)
+      throws IOException, BadValueException {
     if (parser.currentToken() != JsonToken.START_OBJECT) {
       throw Faults.expected("a JSON object", parser);
     }
-    reading.reset();
+    reading.reset(hasSchema);
     root.read(parser);
     GenericRowData row = reading.slots.takeRow(firstSlot, columnCount, arity);
     StringData extra = reading.extra.take();

@@ -8,12 +8,31 @@ import io.tidewater.operators.decode.ColumnType.Fixed;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.TextParser;
 import java.io.IOException;
+import java.util.Map;
 
 /** Reads a string, number or boolean as one type. Only its text counts, not its quotes. */
 final class ScalarReader {
+  private static final Map<String, Object> FLOATS =
+      Map.of(
+          "NaN",
+          Float.NaN,
+          "Infinity",
+          Float.POSITIVE_INFINITY,
+          "-Infinity",
+          Float.NEGATIVE_INFINITY);
+  private static final Map<String, Object> DOUBLES =
+      Map.of(
+          "NaN",
+          Double.NaN,
+          "Infinity",
+          Double.POSITIVE_INFINITY,
+          "-Infinity",
+          Double.NEGATIVE_INFINITY);
+
   final int slot;
 
   private final TextParser type;
+  private final Map<String, Object> nonFinite;
 
   /** {@code 1234} and {@code true} happen to be valid base64, but were not meant as such. */
   private final boolean needsQuotes;
@@ -21,14 +40,22 @@ final class ScalarReader {
   ScalarReader(ColumnType type, int slot) {
     this.slot = slot;
     this.type = TextParser.of(type);
+    this.nonFinite = type == Simple.FLOAT ? FLOATS : type == Simple.DOUBLE ? DOUBLES : Map.of();
     this.needsQuotes = type == Simple.BINARY || type instanceof Fixed;
   }
 
   /** Reads the current token, which is not null, and leaves the parser on it. */
-  Object read(JsonParser parser) throws IOException, BadValueException {
+  Object read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException {
     JsonToken token = parser.currentToken();
     if (token != JsonToken.VALUE_STRING && (needsQuotes || token.isStructStart())) {
       throw Faults.expected(type.expected(), parser);
+    }
+    // Without a schema, these words more likely stand for a missing value.
+    if (hasSchema && token == JsonToken.VALUE_STRING && !nonFinite.isEmpty()) {
+      Object value = nonFinite.get(parser.getText());
+      if (value != null) {
+        return value;
+      }
     }
     char[] text = parser.getTextCharacters();
     int start = parser.getTextOffset();

@@ -57,7 +57,7 @@ final class ValueReader {
       return;
     }
     for (ScalarReader scalar : scalars) {
-      reading.slots.put(scalar.slot, scalar.read(parser));
+      reading.slots.put(scalar.slot, scalar.read(parser, reading.hasSchema));
     }
     if (needsObject && token != JsonToken.START_OBJECT) {
       throw Faults.expected("an object", parser);

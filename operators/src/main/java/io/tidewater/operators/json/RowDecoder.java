@@ -1,0 +1,132 @@
+package io.tidewater.operators.json;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeEvent;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.ChangeRules;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.KeyReader;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RowRules;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.RowShape.DeleteWhen;
+import io.tidewater.operators.decode.RowShape.Deletes;
+import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.watermarks.FutureGuard;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.GenericRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns payloads and changes into rows of {@link RowShape#rowColumns()}, whatever their encoding
+ * was. An instance serves one thread.
+ */
+public final class RowDecoder {
+  private final JsonInput input = new JsonInput();
+  private final RowRules rules;
+  private final @Nullable ChangeRules changes;
+  private final RowReader allColumns;
+
+  /** Reads only what a delete needs, so that a fault in the rest cannot keep a row alive. */
+  private final @Nullable RowReader deleteColumns;
+
+  /** Reads what a change log says of a row that it deletes. */
+  private final RowReader beforeColumns;
+
+  /**
+   * Reads rows of the given shape.
+   *
+   * @param keys reads Kafka keys; null if they are plain text
+   * @throws IllegalArgumentException if the shape names a column that is absent or of a wrong type
+   */
+  public RowDecoder(RowShape shape, FutureGuard guard, Encoding.@Nullable Reader keys) {
+    Deletes deletes = shape.deletes();
+    DeleteWhen when = deletes == null ? null : deletes.when();
+    ChangeLog log = shape.changeLog();
+    int arity = shape.rowColumns().size();
+    List<Column> columns = shape.columns();
+    Predicate<Column> versioned =
+        column -> shape.key().contains(column.name()) || shape.orderBy().contains(column.name());
+    Predicate<Column> timed = versioned.or(column -> shape.eventTime().equals(column.name()));
+
+    this.rules =
+        new RowRules(
+            shape,
+            guard,
+            key -> keys == null ? KeyReader.ofText(key) : new JsonKeyReader(key, keys, input));
+    this.changes = log == null ? null : new ChangeRules(rules, log);
+    this.allColumns = new RowReader(columns, column -> true, arity, shape.unknownFields(), when);
+    this.deleteColumns =
+        when == null ? null : new RowReader(columns, timed, arity, UnknownFields.IGNORE, when);
+    this.beforeColumns =
+        log != null && log.use() == ChangeLog.Use.MIRROR
+            ? new RowReader(columns, versioned, arity, UnknownFields.IGNORE, null)
+            : allColumns;
+  }
+
+  /**
+   * Decodes a record's value, which is null if the record has none.
+   *
+   * @throws BadValueException if the record is a dead letter
+   * @throws UnavailableException if its Kafka key is needed, and cannot be read yet
+   */
+  public Decoded decode(@Nullable Payload value, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    if (value == null) {
+      return rules.nullValue(record);
+    }
+    GenericRowData row = readRowOrDelete(value);
+    return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
+  }
+
+  /**
+   * Decodes a change, for a shape that has a change log.
+   *
+   * @throws BadValueException if the record is a dead letter
+   * @throws UnavailableException if its Kafka key is needed, and cannot be read yet
+   */
+  public Decoded decodeChange(ChangeEvent event, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    if (changes == null) {
+      throw new IllegalStateException("The shape has no change log");
+    }
+    if (event instanceof ChangeEvent.Write write) {
+      return changes.ignoresWrite(write.origin())
+          ? new Decoded.Ignored("snapshot")
+          : changes.write(
+              readRowOrDelete(write.after()), write.origin(), write.unchanged(), record);
+    }
+    if (event instanceof ChangeEvent.Delete delete) {
+      return changes.ignoresDeletes()
+          ? new Decoded.Ignored("delete")
+          : changes.delete(readBefore(delete.before()), delete.origin(), record);
+    }
+    return event instanceof ChangeEvent.Truncate truncate
+        ? changes.truncate(truncate.origin(), record)
+        : new Decoded.Ignored(((ChangeEvent.Other) event).reason());
+  }
+
+  private GenericRowData readBefore(@Nullable Payload before) throws BadValueException {
+    return before == null ? rules.emptyRow() : input.read(before, beforeColumns);
+  }
+
+  private GenericRowData readRowOrDelete(Payload value) throws BadValueException {
+    try {
+      return input.read(value, allColumns);
+    } catch (BadValueException fault) {
+      if (deleteColumns == null) {
+        throw fault;
+      }
+      GenericRowData row = input.read(value, deleteColumns);
+      if (!RowReader.isDelete(row)) {
+        throw fault;
+      }
+      return row;
+    }
+  }
+}
