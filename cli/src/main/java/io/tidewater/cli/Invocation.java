@@ -7,8 +7,11 @@ import io.tidewater.cli.home.LogFile;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.topic.LineFormat;
 import io.tidewater.jobs.pipeline.PipelineFile;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,6 +25,7 @@ final class Invocation {
   private final String command;
   private final Path homeDirectory;
   private final Map<String, String> environment;
+  private final InputStream standardInput;
   private final Terminal terminal;
   private final StopSignal stop;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -32,11 +36,13 @@ final class Invocation {
       String command,
       Path homeDirectory,
       Map<String, String> environment,
+      InputStream standardInput,
       Terminal terminal,
       StopSignal stop) {
     this.command = command;
     this.homeDirectory = homeDirectory;
     this.environment = environment;
+    this.standardInput = standardInput;
     this.terminal = terminal;
     this.stop = stop;
   }
@@ -63,7 +69,7 @@ final class Invocation {
 
   /** A call of the same command that keeps its data and log in another home. */
   Invocation withHome(Path directory) {
-    return new Invocation(command, directory, environment, terminal, stop);
+    return new Invocation(command, directory, environment, standardInput, terminal, stop);
   }
 
   /** The first call creates the home and starts the log. */
@@ -86,6 +92,11 @@ final class Invocation {
 
   boolean isLogging() {
     return log != null;
+  }
+
+  /** The records of a file, or of standard input for {@code -}. */
+  Input input(Path file, boolean envelope) {
+    return new Input(file, standardInput, envelope ? LineFormat.ENVELOPE : LineFormat.VALUE);
   }
 
   /** Reads a pipeline file, without touching the home. */

@@ -5,6 +5,7 @@ import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,13 +72,14 @@ public final class Main {
         execute(
             List.of(args),
             System.getenv(),
+            System.in,
             new FileOutputStream(FileDescriptor.out),
             new FileOutputStream(FileDescriptor.err),
             StopSignal.ofProcess()));
   }
 
   /**
-   * Runs a command in this JVM and returns its exit code.
+   * Runs a command in this JVM, with nothing on its standard input, and returns its exit code.
    *
    * @param environment the variables that pipeline files may use
    * @param stop stands for Ctrl-C
@@ -88,7 +90,18 @@ public final class Main {
       OutputStream out,
       OutputStream err,
       StopSignal stop) {
-    return new Main().dispatch(args, environment, new Terminal(out, err), stop).number();
+    return execute(args, environment, InputStream.nullInputStream(), out, err, stop);
+  }
+
+  /** The same, with a standard input. No stream is closed. */
+  public static int execute(
+      List<String> args,
+      Map<String, String> environment,
+      InputStream in,
+      OutputStream out,
+      OutputStream err,
+      StopSignal stop) {
+    return new Main().dispatch(args, environment, in, new Terminal(out, err), stop).number();
   }
 
   // Kafka ends the JVM on a fault such as a full disk, and says why only in the log.
@@ -98,7 +111,11 @@ public final class Main {
   }
 
   private ExitCode dispatch(
-      List<String> args, Map<String, String> environment, Terminal terminal, StopSignal stop) {
+      List<String> args,
+      Map<String, String> environment,
+      InputStream in,
+      Terminal terminal,
+      StopSignal stop) {
     CommandLine root = new CommandLine(this).setExpandAtFiles(false).setInterpolateVariables(false);
     ParseResult parsed;
     try {
@@ -121,6 +138,7 @@ public final class Main {
             chosen.getCommandName(),
             home == null ? DEFAULT_HOME : home,
             environment,
+            in,
             terminal,
             stop)
         .run(command);

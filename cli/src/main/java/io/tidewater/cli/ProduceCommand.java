@@ -8,12 +8,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "produce", description = "Send each line of a file to the source topic.")
+@Command(name = "produce", description = "Send the records of a file to the source topic.")
 final class ProduceCommand implements Subcommand {
   @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
-  @Parameters(index = "1", paramLabel = "FILE", description = "The records, one to a line.")
+  @Parameters(
+      index = "1",
+      paramLabel = "FILE",
+      description = "JSON Lines or a JSON array, plain or in gzip; - for standard input.")
   private Path input;
 
   @Mixin private ProduceOptions options;

@@ -4,7 +4,6 @@ import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.topic.FileProducer;
 import io.tidewater.cli.topic.InputFile;
-import io.tidewater.cli.topic.LineFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,8 +52,7 @@ final class ProduceOptions {
           "--topic %s is not one of the source topics: %s."
               .formatted(target, String.join(", ", sources)));
     }
-    LineFormat format = envelope ? LineFormat.ENVELOPE : LineFormat.VALUE;
-    try (InputFile input = InputFile.check(file, format, invocation.home())) {
+    try (InputFile input = InputFile.check(invocation.input(file, envelope), invocation.home())) {
       long sent = FileProducer.send(input, open.brokerFor(stay), target, partitions);
       invocation
           .terminal()

@@ -9,6 +9,7 @@ import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Pipelines;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
@@ -71,7 +72,13 @@ class MainTest {
     var terminal = new Terminal(OutputStream.nullOutputStream(), err);
 
     ExitCode exitCode =
-        new Invocation("test", directory, Map.of(), terminal, new StopSignal())
+        new Invocation(
+                "test",
+                directory,
+                Map.of(),
+                InputStream.nullInputStream(),
+                terminal,
+                new StopSignal())
             .run(
                 invocation -> {
                   throw new IllegalStateException("jdbc:x://me:hunter2@db/a?password=hunter2");

@@ -7,6 +7,7 @@ import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.Pipelines;
 import io.tidewater.cli.testing.TestBroker;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,40 @@ class ProduceTest {
   }
 
   @Test
+  void sendsWhatPeekPrints() throws IOException {
+    produce(
+            """
+            {"topic":"t","partition":0,"offset":7,"reason":"r","key_base64":"/w==","value_base64":"AP4="}
+            """,
+            "--envelope")
+        .exits(0);
+
+    assertThat(records()).containsExactly("0 ÿ \0þ");
+  }
+
+  @Test
+  void sendsAZippedArrayFromStandardInput() throws IOException {
+    var zipped = new ByteArrayOutputStream();
+    try (var gzip = new GZIPOutputStream(zipped)) {
+      gzip.write("[{\"a\": 1.50},\n {\"a\": 2}]".getBytes(ISO_8859_1));
+    }
+    Path pipeline = Pipelines.ingest(directory, topic, BROKER.address());
+
+    new Cli(directory.resolve("home"))
+        .pipe(zipped.toByteArray(), "produce", pipeline, "-")
+        .exits(0);
+
+    assertThat(records()).containsExactly("0 null {\"a\": 1.50}", "0 null {\"a\": 2}");
+  }
+
+  @Test
+  void aBrokenArraySendsNothing() throws IOException {
+    assertThat(produce("[\n{\"a\": 1},\n{\"a\":").exits(1).err())
+        .contains("line 3", "Nothing was sent");
+    assertThat(records()).isEmpty();
+  }
+
+  @Test
   void keysGoWhereKafkaWouldPutThem() throws Exception {
     List<String> keys = List.of("a", "b", "c", "d", "e", "f", "");
     produce(
@@ -107,6 +143,9 @@ class ProduceTest {
           {"value": "a"} {}               | after the closing brace
           {"value": {"id": 1}}            | must be a string or null
           {"key": "a"}                    | is missing
+          {"value_base64": "*"}           | is not base64
+          {"value":"","value_base64":""}  | both as text and as base64
+          {"value": null, "omitted": "v"} | was omitted
           {"vaule": "a"}                  | vaule
           {"value": "\\ud800"}            | surrogate
           {"value": "ÿ"}                  | not UTF-8

@@ -7,9 +7,15 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a line of the form {@code {"key": "k", "value": "v", "partition": 0}}. */
+/**
+ * Reads a line of the form {@code {"key": "k", "value": "v", "partition": 0}}, or one that {@code
+ * peek} printed.
+ */
 final class Envelope {
   private static final JsonFactory JSON =
       JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
@@ -38,22 +44,27 @@ final class Envelope {
     byte[] key = null;
     byte[] value = null;
     Integer partition = null;
-    boolean hasValue = false;
+    Set<String> given = new HashSet<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       parser.nextToken();
+      if (!given.add(name.replace("_base64", ""))) {
+        throw new BadLineException("a key or value is given both as text and as base64");
+      }
       switch (name) {
         case "key" -> key = bytes(parser, name);
-        case "value" -> {
-          value = bytes(parser, name);
-          hasValue = true;
-        }
+        case "value" -> value = bytes(parser, name);
+        case "key_base64" -> key = base64(parser, name);
+        case "value_base64" -> value = base64(parser, name);
         case "partition" -> partition = partition(parser);
+        case "topic", "offset", "epoch", "reason" -> parser.skipChildren();
+        case "omitted" ->
+            throw new BadLineException("its value was omitted, and null in its place could delete");
         default ->
             throw new BadLineException(
                 "an envelope has \"key\", \"value\" and \"partition\", but no \"" + name + "\"");
       }
     }
-    if (!hasValue) {
+    if (!given.contains("value")) {
       // A null value can delete a row, so it has to be asked for.
       throw new BadLineException("\"value\" is missing; write null for a record without one");
     }
@@ -70,6 +81,16 @@ final class Envelope {
     }
     return Utf8.encode(parser.getText())
         .orElseThrow(() -> new BadLineException("\"" + name + "\" has half a surrogate pair"));
+  }
+
+  private static byte @Nullable [] base64(JsonParser parser, String name)
+      throws IOException, BadLineException {
+    byte[] text = bytes(parser, name);
+    try {
+      return text == null ? null : Base64.getDecoder().decode(text);
+    } catch (IllegalArgumentException e) {
+      throw new BadLineException("\"" + name + "\" is not base64");
+    }
   }
 
   private static @Nullable Integer partition(JsonParser parser)

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileProducer {
   // The most that Kafka adds to a lone record of up to the longest line.
   private static final int FRAMING_BYTES = 77;
-  private static final int CREATED_MESSAGE_BYTES = LineReader.MAX_LINE_BYTES + 1024;
+  private static final int CREATED_MESSAGE_BYTES = Splitter.MAX_RECORD_BYTES + 1024;
   private static final int MAX_BATCH_BYTES = 256 << 10;
   private static final int ALL_BATCHES_BYTES = 16 << 20;
 

@@ -13,13 +13,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.ObjLongConsumer;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** A file of records whose every line has been checked, so that all or none of it is sent. */
 public final class InputFile implements AutoCloseable {
-  private final Path path;
+  private static final String NOTHING_SENT = " Nothing was sent.";
+
+  private final Input input;
   private final FileChannel channel;
   private final long size;
-  private final LineFormat format;
   private Peak largest = new Peak(0, 0);
   private Peak highestPartition = new Peak(0, 0);
 
@@ -30,11 +32,10 @@ public final class InputFile implements AutoCloseable {
     }
   }
 
-  private InputFile(Path path, FileChannel channel, LineFormat format) throws IOException {
-    this.path = path;
+  private InputFile(Input input, FileChannel channel) throws IOException {
+    this.input = input;
     this.channel = channel;
     this.size = channel.size();
-    this.format = format;
   }
 
   /**
@@ -42,12 +43,12 @@ public final class InputFile implements AutoCloseable {
    *
    * @throws CommandException if it cannot be read or has a bad line
    */
-  public static InputFile check(Path path, LineFormat format, Home home) throws IOException {
-    FileChannel channel = open(path, home);
+  public static InputFile check(Input input, Home home) throws IOException {
+    FileChannel channel = open(input, home);
     try {
-      var input = new InputFile(path, channel, format);
-      input.forEach(input::measure);
-      return input;
+      var file = new InputFile(input, channel);
+      file.read(file::measure, NOTHING_SENT);
+      return file;
     } catch (IOException | RuntimeException e) {
       channel.close();
       throw e;
@@ -61,14 +62,7 @@ public final class InputFile implements AutoCloseable {
 
   /** Hands over each message with the number of its line. */
   void forEach(ObjLongConsumer<Message> action) throws IOException {
-    var lines = new LineReader(channel, size);
-    try {
-      for (byte[] line = lines.next(); line != null; line = lines.next()) {
-        action.accept(format.parse(line), lines.number());
-      }
-    } catch (BadLineException e) {
-      throw badLine(lines.number(), String.valueOf(e.getMessage()));
-    }
+    read(action, "");
   }
 
   /** Fails if a line names a partition that the topic lacks, or is too large for it. */
@@ -94,25 +88,30 @@ public final class InputFile implements AutoCloseable {
     }
   }
 
-  private CommandException badLine(long line, String why) {
-    return CommandException.failed("%s, line %s: %s. Nothing was sent.".formatted(path, line, why));
+  // Only as far as the size at the start, so that both readings agree on a file that is growing.
+  private void read(ObjLongConsumer<Message> action, String consequence) throws IOException {
+    input.read(
+        new BoundedInputStream(Channels.newInputStream(channel.position(0)), size),
+        (message, line) -> {
+          action.accept(message, line);
+          return true;
+        },
+        consequence);
   }
 
-  private static FileChannel open(Path path, Home home) throws IOException {
-    if (Files.isDirectory(path)) {
-      throw CommandException.badUsage("Cannot read " + path + ": it is a directory.");
-    }
-    InputStream pipe;
-    try {
-      if (Files.isRegularFile(path)) {
-        return FileChannel.open(path, READ);
+  private CommandException badLine(long line, String why) {
+    return input.badLine(line, why, NOTHING_SENT);
+  }
+
+  private static FileChannel open(Input input, Home home) throws IOException {
+    if (!input.isStandardInput() && Files.isRegularFile(input.path())) {
+      try {
+        return FileChannel.open(input.path(), READ);
+      } catch (IOException e) {
+        throw input.unopened(e);
       }
-      pipe = Files.newInputStream(path);
-    } catch (IOException e) {
-      throw CommandException.badUsage(
-          "Cannot read " + path + ": " + CommandException.reason(e) + ".");
     }
-    try (pipe) {
+    try (InputStream pipe = input.open()) {
       Path file = Files.createTempFile(home.directory("tmp"), "input", null);
       FileChannel copy = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE);
       try {

@@ -2,9 +2,9 @@ package io.tidewater.cli.topic;
 
 import org.jspecify.annotations.Nullable;
 
-/** What one line asks to have sent. */
+/** What one record of a file asks to have sent. */
 @SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
-record Message(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
+public record Message(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
 
   int size() {
     return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);

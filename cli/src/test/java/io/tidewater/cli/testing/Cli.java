@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.cli.Main;
 import io.tidewater.cli.terminal.StopSignal;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,9 +23,15 @@ public record Cli(Path home, Map<String, String> environment) {
 
   /** Runs a command in this JVM. */
   public Outcome run(Object... args) {
+    return pipe(new byte[0], args);
+  }
+
+  /** The same, with these bytes on its standard input. */
+  public Outcome pipe(byte[] input, Object... args) {
+    var in = new ByteArrayInputStream(input);
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
-    int exitCode = Main.execute(arguments(args), environment, out, err, new StopSignal());
+    int exitCode = Main.execute(arguments(args), environment, in, out, err, new StopSignal());
     return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }
 
