@@ -64,7 +64,7 @@ record AggregateReader(Columns columns) {
     if (column == null) {
       return Optional.empty();
     }
-    if (kind.resultType(column.column().type()).isEmpty()) {
+    if (column.typed() && kind.resultType(column.column().type()).isEmpty()) {
       column.rejectType(
           "which " + word(kind) + " does not take",
           column.type().isNestedType()

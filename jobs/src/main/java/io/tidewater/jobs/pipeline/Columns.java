@@ -1,9 +1,9 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,15 +14,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** The file's columns, and the look-up of the names by which other options refer to them. */
 final class Columns {
   static final int MAX_COLUMNS = 10_000;
 
+  private static final List<Column> CHANGE_LOG_AND_KAFKA =
+      Stream.concat(SystemColumns.CHANGE_LOG.stream(), SystemColumns.KAFKA.stream()).toList();
   private static final Set<String> CHANGELOG_COLUMNS =
       Set.of(
           MetadataColumns.CHANGE_TYPE.name(),
@@ -31,21 +33,25 @@ final class Columns {
 
   private final Set<String> declared = new LinkedHashSet<>();
   private final Map<String, Column> valid = new LinkedHashMap<>();
+  private final Set<String> required = new HashSet<>();
+  private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> tokenized = new HashSet<>();
   private final List<Column> implicit;
   private final String kind;
+  private final ColumnOrigin origin;
 
-  /** No columns; until some are declared, no name is reported as unknown. */
-  Columns() {
-    this(SystemColumns.KAFKA, "a top-level column");
-  }
-
-  private Columns(List<Column> implicit, String kind) {
+  private Columns(List<Column> implicit, String kind, ColumnOrigin origin) {
     this.implicit = implicit;
     this.kind = kind;
+    this.origin = origin;
   }
 
-  /** A column, with the place that refers to it. */
-  record Reference(Value at, Column column) {
+  /**
+   * A column, with the place that refers to it.
+   *
+   * @param typed false if the column is awaited, and a string stands in for it
+   */
+  record Reference(Value at, Column column, boolean typed) {
     String name() {
       return column.name();
     }
@@ -63,19 +69,23 @@ final class Columns {
     }
   }
 
-  static Columns read(Options options, RowShape.UnknownFields unknownFields, int formatVersion) {
-    Columns columns = new Columns();
-    options
-        .requireFilled(Option.COLUMNS)
-        .ifPresent(block -> columns.addAll(block, unknownFields, formatVersion));
-    return columns;
+  /** Tidewater's columns alone; until others are declared, no name is reported as unknown. */
+  static Columns ofInput(Pipeline.Format format, ColumnOrigin origin) {
+    return new Columns(
+        format.isChangeLog() ? CHANGE_LOG_AND_KAFKA : SystemColumns.KAFKA,
+        origin == ColumnOrigin.INFERRED ? "a column of the input" : "a top-level column",
+        origin);
+  }
+
+  /** Columns of which nothing is known, so that any name will do. */
+  static Columns unknown() {
+    return new Columns(List.of(), "a column", ColumnOrigin.AWAITED);
   }
 
   /** The columns of a rollup's table. Of the {@code written} names, some may have had mistakes. */
   static Columns ofRollup(List<Column> output, Set<String> written) {
-    Columns columns = new Columns(List.of(), "a column of the rollup's table");
-    output.forEach(column -> columns.valid.put(column.name(), column));
-    columns.declared.addAll(columns.valid.keySet());
+    Columns columns = new Columns(List.of(), "a column of the rollup's table", ColumnOrigin.FILE);
+    output.forEach(column -> columns.add(column, false));
     columns.declared.addAll(written);
     return columns;
   }
@@ -85,27 +95,78 @@ final class Columns {
     return MetadataColumns.isMetadataColumn(lowerCase) || CHANGELOG_COLUMNS.contains(lowerCase);
   }
 
+  /** Notes a name, whose column may yet turn out to have a mistake. */
+  void declare(String name) {
+    declared.add(name);
+  }
+
+  void add(Column column, boolean isRequired) {
+    declare(column.name());
+    valid.put(column.name(), column);
+    if (isRequired) {
+      required.add(column.name());
+    }
+  }
+
+  /** Leaves out the column of this name, if there is one, and makes it a mistake to name it. */
+  void drop(String name) {
+    valid.remove(name);
+    required.remove(name);
+    dropped.add(name);
+  }
+
+  void tokenize(String name) {
+    tokenized.add(name);
+    valid.computeIfPresent(name, (same, column) -> tokenized(column));
+  }
+
   List<Column> all() {
     return List.copyOf(valid.values());
+  }
+
+  Optional<Column> get(String name) {
+    return Optional.ofNullable(valid.get(name));
+  }
+
+  Set<String> required() {
+    return Set.copyOf(required);
+  }
+
+  ColumnOrigin origin() {
+    return origin;
   }
 
   boolean isDeclared(String name) {
     return declared.contains(name);
   }
 
-  /** The user's or Kafka column that a value names. One with a mistake is not reported again. */
+  /** Whether Tidewater adds a column of this name to every row. */
+  boolean isImplicit(String name) {
+    return implicit.stream().anyMatch(column -> column.name().equals(name));
+  }
+
+  /** The column that a value names. One with a mistake is not reported again. */
   Optional<Reference> find(Value value, Option option) {
     String name = value.text(option.example()).orElse(null);
     if (name == null) {
       return Optional.empty();
     }
     Optional<Column> column =
-        Optional.ofNullable(valid.get(name))
-            .or(() -> implicit.stream().filter(c -> c.name().equals(name)).findAny());
-    if (column.isEmpty() && !declared.isEmpty() && !declared.contains(name)) {
+        get(name).or(() -> implicit.stream().filter(c -> c.name().equals(name)).findAny());
+    if (column.isPresent()) {
+      return Optional.of(new Reference(value, column.get(), true));
+    }
+    if (dropped.contains(name)) {
+      value.rejectText(
+          "is dropped by privacy.drop", "name another column, or do not drop this one");
+    } else if (origin == ColumnOrigin.AWAITED) {
+      Column standIn = Column.of(name, Simple.STRING);
+      return Optional.of(
+          new Reference(value, tokenized.contains(name) ? tokenized(standIn) : standIn, false));
+    } else if (!declared.isEmpty() && !declared.contains(name)) {
       value.rejectText("is not " + kind, suggestion(name));
     }
-    return column.map(found -> new Reference(value, found));
+    return Optional.empty();
   }
 
   /** The columns that the items of a list name, each of which may be there once. */
@@ -134,84 +195,12 @@ final class Columns {
         .orElseGet(() -> Spelling.oneOf(declared));
   }
 
-  private void addAll(Value block, RowShape.UnknownFields unknownFields, int formatVersion) {
-    Map<String, Value> entries = block.entries(Option.COLUMNS.example()).orElse(Map.of());
-    if (entries.size() > MAX_COLUMNS) {
-      block.reject("has more than 10,000 columns", "keep rare fields in a map, or in _extra");
-      return;
-    }
-    FieldNames names = new FieldNames();
-    entries.forEach(
-        (name, value) -> {
-          declared.add(name);
-          Value key = FieldNames.keyOf(block, name, value);
-          boolean usable = names.add(key, name) && isFree(key, name, unknownFields);
-          List<String> from = from(name, value);
-          Optional<ColumnType> type = TypeReader.ofColumn(value);
-          if (type.isPresent() && formatVersion < 3 && hasNanoseconds(type.get())) {
-            value.reject(
-                "has a nanosecond type, which needs table.format-version 3",
-                "use format-version 3, or a type without _ns");
-          }
-          if (usable && type.isPresent()) {
-            valid.put(name, new Column(name, type.get(), from));
-          }
-        });
-    checkFullNames(block);
-  }
-
-  private static List<String> from(String name, Value value) {
-    Value from =
-        value.content() instanceof Value.Entries map ? map.entries().get(TypeReader.FROM) : null;
-    return from == null ? List.of(name) : FieldPath.read(from);
-  }
-
-  private static boolean isFree(Value key, String name, RowShape.UnknownFields unknownFields) {
-    String lowerCase = name.toLowerCase(Locale.ROOT);
-    String rename = "name the column otherwise, and read the field with from: " + name;
-    if (SystemColumns.KAFKA.stream().anyMatch(column -> column.name().equals(lowerCase))) {
-      key.rejectText("clashes with a column that Tidewater adds", rename);
-    } else if (lowerCase.equals(SystemColumns.EXTRA.name())
-        && unknownFields == RowShape.UnknownFields.KEEP) {
-      key.rejectText("clashes with the column that unknown-fields: keep adds", rename);
-    } else if (isReservedByIceberg(name)) {
-      key.rejectText("clashes with one of Iceberg's metadata columns", rename);
-    } else {
-      return true;
-    }
-    return false;
-  }
-
-  private static boolean hasNanoseconds(ColumnType type) {
-    if (type instanceof ColumnType.Struct struct) {
-      return struct.fields().stream().anyMatch(field -> hasNanoseconds(field.type()));
-    }
-    if (type instanceof ColumnType.ListOf list) {
-      return hasNanoseconds(list.element());
-    }
-    if (type instanceof ColumnType.MapOf map) {
-      return hasNanoseconds(map.key()) || hasNanoseconds(map.value());
-    }
-    return type == Simple.TIMESTAMP_NS || type == Simple.TIMESTAMPTZ_NS;
-  }
-
-  // Iceberg knows a nested field by its dotted name, which a name with a dot in it can equal.
-  private void checkFullNames(Value block) {
-    Set<String> fullNames = new HashSet<>();
-    for (Column column : valid.values()) {
-      if (!fullNames(column.name(), IcebergTypes.of(column.type())).allMatch(fullNames::add)) {
-        block.reject(
-            "has a name with a dot that is also the path of a nested field, at "
-                + Value.quote(column.name()),
-            "rename the one with the dot");
-      }
-    }
-  }
-
-  private static Stream<String> fullNames(String name, Type type) {
-    List<NestedField> fields = type.isNestedType() ? type.asNestedType().fields() : List.of();
-    return Stream.concat(
-        Stream.of(name),
-        fields.stream().flatMap(field -> fullNames(name + "." + field.name(), field.type())));
+  private static Column tokenized(Column column) {
+    ColumnOptions old = column.options();
+    return column
+        .withType(Simple.STRING)
+        .with(
+            new ColumnOptions(
+                old.format(), old.unit(), old.zone(), old.min(), old.max(), old.allowed(), true));
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.decode.ChangeLog;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -15,10 +16,17 @@ enum Option {
   BROKERS("source.brokers", "kafka-1:9092,kafka-2:9092"),
   START("source.start", "2026-03-02T09:00:00Z", "earliest"),
   KEY_FORMAT("source.key-format", "json"),
-  SCHEMA_REGISTRY("source.schema-registry", "{}"),
+  SCHEMA_REGISTRY("source.schema-registry", "{url: https://registry:8081}"),
+  ON_TRUNCATE("source.on-truncate", "apply", "stop"),
+  LOG_RESTARTS("source.log-restarts", "[2026-03-02T09:00:00Z]"),
+  UNAVAILABLE_VALUE("source.unavailable-value", "__unchanged", ChangeLog.UNAVAILABLE_VALUE),
   SOURCE_PROPERTIES("source.properties", "{security.protocol: SSL}"),
   COLUMNS("columns", "{order_id: string, updated_at: timestamptz}"),
-  UNKNOWN_FIELDS("unknown-fields", "keep", "keep"),
+  UNKNOWN_FIELDS("unknown-fields", "keep"),
+  MAX_ADDED_COLUMNS("max-added-columns", "500", "200"),
+  PRIVACY("privacy", "{tokenize: [email], drop: [card.number]}"),
+  TOKENIZE("privacy.tokenize", "[email]"),
+  DROP("privacy.drop", "[ssn, card.number]"),
   EVENT_TIME("event-time", "{column: updated_at}"),
   EVENT_TIME_COLUMN("event-time.column", "updated_at"),
   OUT_OF_ORDERNESS("event-time.out-of-orderness", "20s", "20s"),
@@ -54,6 +62,7 @@ enum Option {
   LATE_TOPIC("late.topic", "orders.repair"),
   DEAD_LETTERS("dead-letters", "{topic: orders.dead}"),
   DEAD_LETTER_TOPIC("dead-letters.topic", "orders.dead"),
+  MAX_DEAD_SHARE("dead-letters.max-share", "5%", "0.5"),
   TABLE("table", "{name: shop.orders}"),
   TABLE_NAME("table.name", "shop.orders"),
   PARTITION_BY("table.partition-by", "[\"day(updated_at)\", \"bucket(16, order_id)\"]"),

@@ -33,6 +33,11 @@ final class Options {
         .filter(value -> value.content() != Value.Nothing.EMPTY);
   }
 
+  /** As {@link #stated}, and an empty text, list or map counts as absent too. */
+  Optional<Value> filled(Option option) {
+    return stated(option).filter(value -> !value.isBlank());
+  }
+
   /** The value in the file, or else the default. */
   Optional<Value> get(Option option) {
     return stated(option).or(() -> option.defaultText().map(text -> implied(option, text)));
@@ -64,7 +69,7 @@ final class Options {
 
   /** The items of an optional list. */
   List<Value> items(Option option) {
-    return stated(option).filter(value -> !value.isBlank()).map(Value::items).orElse(List.of());
+    return filled(option).map(Value::items).orElse(List.of());
   }
 
   /** Keeps an option, and those in it, from being reported as missing. */
@@ -74,6 +79,17 @@ final class Options {
 
   boolean isExcused(Option option) {
     return excused.stream().anyMatch(option::isWithin);
+  }
+
+  /** The constant that the option names, in any case and with hyphens for underscores. */
+  <E extends Enum<E>> Optional<E> choice(Option option, Class<E> type) {
+    List<String> words = Stream.of(type.getEnumConstants()).map(Options::word).toList();
+    return choice(option, words, List.of())
+        .map(word -> type.getEnumConstants()[words.indexOf(word)]);
+  }
+
+  static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** One of {@code supported}, in any case; {@code unsupported} are words this version refuses. */

@@ -88,7 +88,7 @@ final class PartitionReader {
           "which cannot partition a table", "lift a field out of it with from:, and name that");
       return;
     }
-    if (!Transforms.fromString(transform).canTransform(type)) {
+    if (source.typed() && !Transforms.fromString(transform).canTransform(type)) {
       item.rejectText(
           "does not apply to a column of type " + type,
           Spelling.oneOf(TRANSFORMS.stream().filter(name -> applies(name, type)).toList()));

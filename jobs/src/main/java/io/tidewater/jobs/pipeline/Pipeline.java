@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.rollup.Rollup;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     the order; {@code rows.deletes()} is null for every ingest. A rollup's rows are its events,
  *     which have no key, no order and no deletes
  * @param rollup null unless the job is a rollup
+ * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param catalog Iceberg catalog properties; empty for the local catalog
  * @param flink Flink options
  */
@@ -23,11 +25,13 @@ public record Pipeline(
     Job job,
     Source source,
     RowShape rows,
+    Evolution evolution,
     EventTime eventTime,
     Duration tombstoneRetention,
     @Nullable RollupBlock rollup,
     Late late,
     String deadLetterTopic,
+    double maxDeadShare,
     Table table,
     Map<String, String> catalog,
     Duration checkpointInterval,
@@ -40,14 +44,58 @@ public record Pipeline(
     ROLLUP
   }
 
+  /** How the values of records are written. */
+  public enum Format {
+    JSON,
+    DEBEZIUM_JSON,
+    AVRO,
+    DEBEZIUM_AVRO;
+
+    /** Whether the records are a database's changes. */
+    public boolean isChangeLog() {
+      return this == DEBEZIUM_JSON || this == DEBEZIUM_AVRO;
+    }
+
+    /** Whether the values are Avro, under a schema registry. */
+    public boolean isAvro() {
+      return this == AVRO || this == DEBEZIUM_AVRO;
+    }
+  }
+
+  /** Where the user's columns come from. */
+  public enum ColumnOrigin {
+    /** The file declares them. */
+    FILE,
+    /**
+     * The input's schema has yet to give them, through {@link PipelineFile#withColumns}. Until then
+     * there are none, and the names of columns in other options are unchecked.
+     */
+    AWAITED,
+    /** The input's schema gave them. */
+    INFERRED
+  }
+
+  /**
+   * How the table comes by its columns.
+   *
+   * @param maxAddedColumns how many more the input may add
+   */
+  public record Evolution(ColumnOrigin columns, int maxAddedColumns) {}
+
   /**
    * Where records come from.
    *
    * @param brokers empty for the embedded broker
    * @param properties for every Kafka client
+   * @param registry null unless values or keys are Avro
    */
   public record Source(
-      List<String> topics, String brokers, Start start, Map<String, String> properties) {
+      List<String> topics,
+      String brokers,
+      Start start,
+      Map<String, String> properties,
+      Format format,
+      @Nullable RegistryAccess registry) {
 
     // The properties may hold secrets.
     @Override
@@ -117,7 +165,15 @@ public record Pipeline(
 
   /** The same pipeline, reading from these brokers. */
   public Pipeline withBrokers(String brokers) {
-    return with(new Source(source.topics(), brokers, source.start(), source.properties()), catalog);
+    return with(
+        new Source(
+            source.topics(),
+            brokers,
+            source.start(),
+            source.properties(),
+            source.format(),
+            source.registry()),
+        catalog);
   }
 
   /** The same pipeline, writing through this catalog. */
@@ -131,11 +187,13 @@ public record Pipeline(
         job,
         newSource,
         rows,
+        evolution,
         eventTime,
         tombstoneRetention,
         rollup,
         late,
         deadLetterTopic,
+        maxDeadShare,
         table,
         newCatalog,
         checkpointInterval,

@@ -1,28 +1,68 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.decode.Column;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A pipeline file that was read and found free of mistakes.
- *
- * @param advice hints that do not keep the pipeline from running, in line order
- */
-public record PipelineFile(Pipeline pipeline, List<Problem> advice) {
+/** A pipeline file that was read and found free of mistakes. */
+public final class PipelineFile {
+  private static final String INFERRED =
+      " (the columns come from the input's schema; declare columns to choose others)";
+
+  private final String name;
+  private final String text;
+  private final Map<String, String> environment;
+  private final Pipeline pipeline;
+  private final List<Problem> advice;
+
+  private PipelineFile(
+      String name, String text, Map<String, String> environment, @Nullable List<Column> inferred) {
+    this.name = name;
+    this.text = text;
+    this.environment = environment;
+    Problems problems = new Problems(name, inferred == null ? "" : INFERRED);
+    Value root = new ValueTree(environment, problems).of(YamlSyntax.compose(text, problems));
+    this.pipeline = PipelineReader.read(new Options(root, problems), environment, inferred);
+    problems.throwIfAny();
+    this.advice = problems.advice();
+  }
 
   /**
    * Reads and checks a file. Neither broker nor catalog is contacted.
    *
-   * @param environment the values of the variables that the file may use
+   * @param environment the values of the variables that the file may use, and of {@code
+   *     TIDEWATER_SECRET}
    * @throws InvalidPipelineException with every mistake in the file
    */
   public static PipelineFile read(Path file, Map<String, String> environment) {
-    Problems problems = new Problems(file.toString());
-    String text = FileText.read(file, problems);
-    Value root = new ValueTree(environment, problems).of(YamlSyntax.compose(text, problems));
-    Pipeline pipeline = PipelineReader.read(new Options(root, problems));
-    problems.throwIfAny();
-    return new PipelineFile(pipeline, problems.advice());
+    String text = FileText.read(file, new Problems(file.toString(), ""));
+    return new PipelineFile(file.toString(), text, Map.copyOf(environment), null);
+  }
+
+  /** What the file describes. */
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  /** Hints that do not keep the pipeline from running, in line order. */
+  public List<Problem> advice() {
+    return advice;
+  }
+
+  /**
+   * The file as it was read, with the columns of the input's schema in place of declared ones.
+   * Dropped fields are left out, tokenised ones become strings, and in format version 2 nanosecond
+   * types become microsecond types.
+   *
+   * @throws InvalidPipelineException with every option that does not fit these columns
+   * @throws IllegalStateException if the file declares columns
+   */
+  public PipelineFile withColumns(List<Column> columns) {
+    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE) {
+      throw new IllegalStateException(name + " declares its columns");
+    }
+    return new PipelineFile(name, text, environment, columns);
   }
 }

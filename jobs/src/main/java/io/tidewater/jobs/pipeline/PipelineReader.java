@@ -1,11 +1,14 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,12 +29,17 @@ final class PipelineReader {
     this.options = options;
   }
 
-  /** The pipeline, which is only fit for use if no mistake was reported. */
-  static Pipeline read(Options options) {
-    return new PipelineReader(options).read();
+  /**
+   * The pipeline, which is only fit for use if no mistake was reported.
+   *
+   * @param inferred the columns of the input's schema, once they are known
+   */
+  static Pipeline read(
+      Options options, Map<String, String> environment, @Nullable List<Column> inferred) {
+    return new PipelineReader(options).read(environment, inferred);
   }
 
-  private Pipeline read() {
+  private Pipeline read(Map<String, String> environment, @Nullable List<Column> inferred) {
     String name = name();
     String jobName = jobName();
     Pipeline.Job job =
@@ -40,14 +48,24 @@ final class PipelineReader {
             : Pipeline.Job.valueOf(jobName.toUpperCase(Locale.ROOT));
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read();
-    RowShape.UnknownFields unknownFields = unknownFields();
+    Pipeline.Evolution evolution = evolution(source.format(), inferred != null);
+    RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
     int formatVersion =
         Integer.parseInt(
             options.choice(Option.FORMAT_VERSION, List.of("2", "3"), List.of()).orElse("3"));
-    Columns columns = Columns.read(options, unknownFields, formatVersion);
-    RowShape rows = new RowsReader(options, columns).read(job, unknownFields);
+    PrivacyReader privacy = new PrivacyReader(options);
+    Columns columns = Columns.ofInput(source.format(), evolution.columns());
+    ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);
+    if (inferred != null) {
+      columnsReader.addInferred(privacy.withoutDropped(inferred));
+    } else if (evolution.columns() == ColumnOrigin.FILE) {
+      columnsReader.addDeclared();
+    }
+    RowShape rows =
+        new RowsReader(options, columns, source.format())
+            .read(job, unknownFields, privacy.applyTo(columns, environment));
     // The tables of those jobs have other columns than the file's, so names go unchecked.
-    Columns tableColumns = UNSUPPORTED_JOBS.contains(jobName) ? new Columns() : columns;
+    Columns tableColumns = UNSUPPORTED_JOBS.contains(jobName) ? Columns.unknown() : columns;
     Rollup spec = null;
     if (job == Pipeline.Job.ROLLUP) {
       RollupReader reader = new RollupReader(options, columns);
@@ -63,11 +81,13 @@ final class PipelineReader {
         job,
         source,
         rows,
+        evolution,
         eventTime(spec),
         duration(Option.TOMBSTONE_RETENTION, 1),
         spec == null ? null : new Pipeline.RollupBlock(spec, tables.eventsTable(table.name())),
         new LateReader(options, source, deadLetterTopic).read(name, job),
         deadLetterTopic,
+        options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
         table,
         PassedProperties.catalog(options),
         duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS),
@@ -117,11 +137,22 @@ final class PipelineReader {
     return job.get();
   }
 
-  private RowShape.UnknownFields unknownFields() {
+  private Pipeline.Evolution evolution(Pipeline.Format format, boolean inferred) {
+    boolean declared = format == Pipeline.Format.JSON || options.filled(Option.COLUMNS).isPresent();
+    return new Pipeline.Evolution(
+        declared ? ColumnOrigin.FILE : inferred ? ColumnOrigin.INFERRED : ColumnOrigin.AWAITED,
+        options
+            .get(Option.MAX_ADDED_COLUMNS)
+            .flatMap(value -> Quantities.count(value, Columns.MAX_COLUMNS))
+            .orElse(0));
+  }
+
+  private RowShape.UnknownFields unknownFields(ColumnOrigin origin) {
+    if (options.stated(Option.UNKNOWN_FIELDS).isEmpty()) {
+      return origin == ColumnOrigin.FILE ? RowShape.UnknownFields.KEEP : RowShape.UnknownFields.ADD;
+    }
     return options
-        .choice(Option.UNKNOWN_FIELDS, List.of("keep", "ignore", "reject"), List.of("add"))
-        .filter(word -> !word.equals("add"))
-        .map(word -> RowShape.UnknownFields.valueOf(word.toUpperCase(Locale.ROOT)))
+        .choice(Option.UNKNOWN_FIELDS, RowShape.UnknownFields.class)
         .orElse(RowShape.UnknownFields.IGNORE);
   }
 

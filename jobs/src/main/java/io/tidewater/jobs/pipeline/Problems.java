@@ -15,15 +15,18 @@ final class Problems {
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
 
   private final String file;
+  private final String note;
   private final Set<Problem> mistakes = new LinkedHashSet<>();
   private final Set<Problem> advice = new LinkedHashSet<>();
 
-  Problems(String file) {
+  /** The note ends the suggestion of every mistake. */
+  Problems(String file, String note) {
     this.file = file;
+    this.note = note;
   }
 
   void add(int line, String cause, String suggestion) {
-    mistakes.add(new Problem(file, line, visible(cause), visible(suggestion)));
+    mistakes.add(new Problem(file, line, visible(cause), visible(suggestion) + note));
   }
 
   void advise(int line, String cause, String suggestion) {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads durations and sizes: a number and a unit. */
 final class Quantities {
+  private static final Pattern COUNT = Pattern.compile("\\d{1,9}|\\d{1,3},\\d{3}");
+  private static final Pattern SHARE = Pattern.compile("(\\d{0,9}\\.?\\d{1,20}) ?(%)?");
   private static final Pattern QUANTITY =
       Pattern.compile("(\\d{1,20}(?:\\.\\d{1,9})?) ?([A-Za-z]+)");
   private static final Map<String, Long> MILLISECONDS =
@@ -82,5 +84,39 @@ final class Quantities {
       return Optional.empty();
     }
     return Optional.of(amount.longValue());
+  }
+
+  /** A whole number from 0 to {@code most}. */
+  static Optional<Integer> count(Value value, int most) {
+    String form = String.format(Locale.ROOT, "use a whole number from 0 to %,d", most);
+    String text = value.text(form).map(String::strip).orElse(null);
+    if (text == null) {
+      return Optional.empty();
+    }
+    if (!COUNT.matcher(text).matches() || Integer.parseInt(text.replace(",", "")) > most) {
+      value.rejectText("is not a count within range", form);
+      return Optional.empty();
+    }
+    return Optional.of(Integer.parseInt(text.replace(",", "")));
+  }
+
+  /** A number from 0 to 1, which may be written as a percentage. */
+  static Optional<Double> share(Value value) {
+    String form = "use a number from 0 to 1, such as 0.05, or a percentage, such as 5%";
+    Matcher parts = value.text(form).map(text -> SHARE.matcher(text.strip())).orElse(null);
+    if (parts == null) {
+      return Optional.empty();
+    }
+    if (parts.matches()) {
+      double share =
+          new BigDecimal(parts.group(1))
+              .movePointLeft(parts.group(2) == null ? 0 : 2)
+              .doubleValue();
+      if (share <= 1) {
+        return Optional.of(share);
+      }
+    }
+    value.rejectText("is not a share", form);
+    return Optional.empty();
   }
 }

@@ -48,7 +48,9 @@ final class RollupReader {
 
   /** The columns that {@code table} may name, for the rollup that {@link #read} gave. */
   Columns outputColumns(Rollup rollup) {
-    return Columns.ofRollup(rollup.output(), writtenNames);
+    return columns.origin() == Pipeline.ColumnOrigin.AWAITED
+        ? Columns.unknown()
+        : Columns.ofRollup(rollup.output(), writtenNames);
   }
 
   private List<String> groups() {
@@ -126,7 +128,7 @@ final class RollupReader {
   private List<String> dedupeBy() {
     List<Reference> found =
         columns.findAll(options.items(Option.ROLLUP_DEDUPE_BY), Option.ROLLUP_DEDUPE_BY);
-    found.forEach(RowsReader::checkKey);
+    found.forEach(RowsReader::checkEventIdentity);
     return found.stream().map(Reference::name).toList();
   }
 }

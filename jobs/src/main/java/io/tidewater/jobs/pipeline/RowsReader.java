@@ -1,8 +1,10 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.jobs.pipeline.Columns.Reference;
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.List;
@@ -11,13 +13,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what makes a record a row: its event time, key, order and deletes. */
-record RowsReader(Options options, Columns columns) {
+record RowsReader(Options options, Columns columns, Pipeline.Format format) {
   // The tombstone table has this column beside the key and order columns.
   private static final String DELETED_AT = "_deleted_at";
   private static final Set<ColumnType> TIMESTAMPS =
       Set.of(Simple.TIMESTAMP, Simple.TIMESTAMPTZ, Simple.TIMESTAMP_NS, Simple.TIMESTAMPTZ_NS);
 
-  RowShape read(Pipeline.Job job, RowShape.UnknownFields unknownFields) {
+  RowShape read(Pipeline.Job job, RowShape.UnknownFields unknownFields, Privacy privacy) {
     boolean upsert = job == Pipeline.Job.UPSERT;
     Optional<Reference> eventTime = eventTime();
     List<Value> keyItems =
@@ -25,15 +27,18 @@ record RowsReader(Options options, Columns columns) {
             ? options.requireFilled(Option.KEY).map(Value::items).orElse(List.of())
             : options.items(Option.DEDUPE_BY);
     List<Reference> key = columns.findAll(keyItems, upsert ? Option.KEY : Option.DEDUPE_BY);
-    key.forEach(RowsReader::checkKey);
+    key.forEach(upsert ? this::checkKey : RowsReader::checkEventIdentity);
     key.forEach(RowsReader::checkTombstoneName);
 
     List<Value> orderItems = upsert ? options.items(Option.ORDER_BY) : List.of();
     List<Reference> order =
         orderItems.isEmpty() && !keyItems.isEmpty()
-            ? eventTime.stream().toList()
+            ? (upsert && format.isChangeLog()
+                    ? implied(Option.ORDER_BY, SystemColumns.SOURCE_POSITION)
+                    : eventTime)
+                .stream().toList()
             : columns.findAll(orderItems, Option.ORDER_BY);
-    order.forEach(RowsReader::checkOrder);
+    order.forEach(this::checkOrder);
 
     boolean nullValuesDelete =
         upsert
@@ -54,16 +59,27 @@ record RowsReader(Options options, Columns columns) {
         eventTime.map(Reference::name).orElse(""),
         key.stream().map(Reference::name).toList(),
         order.stream().map(Reference::name).toList(),
-        Set.of(),
-        upsert ? new RowShape.Deletes(keyFormat, deleteWhen()) : null);
+        columns.required(),
+        upsert ? new RowShape.Deletes(keyFormat, deleteWhen()) : null,
+        privacy,
+        new ChangeLogReader(options, columns).read(format, job, order));
+  }
+
+  private Optional<Reference> implied(Option option, Column column) {
+    return columns.find(options.implied(option, column.name()), option);
   }
 
   private Optional<Reference> eventTime() {
+    if (format.isChangeLog() && options.stated(Option.EVENT_TIME_COLUMN).isEmpty()) {
+      return implied(Option.EVENT_TIME_COLUMN, SystemColumns.SOURCE_TIMESTAMP);
+    }
     Optional<Reference> found =
         options
             .requireFilled(Option.EVENT_TIME_COLUMN)
             .flatMap(value -> columns.find(value, Option.EVENT_TIME_COLUMN));
-    if (found.isPresent() && !TIMESTAMPS.contains(found.get().column().type())) {
+    if (found.isPresent()
+        && found.get().typed()
+        && !TIMESTAMPS.contains(found.get().column().type())) {
       found
           .get()
           .rejectType(
@@ -74,7 +90,17 @@ record RowsReader(Options options, Columns columns) {
     return found;
   }
 
-  static void checkKey(Reference key) {
+  private void checkKey(Reference key) {
+    if (columns.isImplicit(key.name()) && !key.isKafkaColumn()) {
+      key.at()
+          .rejectText(
+              "tells of a change, not of a row, and cannot be a key", "name one of your columns");
+    } else {
+      checkEventIdentity(key);
+    }
+  }
+
+  static void checkEventIdentity(Reference key) {
     ColumnType type = key.column().type();
     if (key.isKafkaColumn()) {
       key.at().rejectText("is a Kafka column, which cannot be a key", "name one of your columns");
@@ -85,7 +111,10 @@ record RowsReader(Options options, Columns columns) {
     }
   }
 
-  private static void checkOrder(Reference order) {
+  private void checkOrder(Reference order) {
+    if (order.column().options().tokenized()) {
+      order.at().rejectText("is tokenised, and tokens have no order", "order by another column");
+    }
     if (order.type().isNestedType()) {
       order.rejectType("which has no order", "lift a field out of it with from:, and name that");
     }
@@ -110,15 +139,17 @@ record RowsReader(Options options, Columns columns) {
   }
 
   private RowShape.KeyFormat keyFormat(int keyColumns) {
-    String word =
-        options
-            .choice(Option.KEY_FORMAT, List.of("string", "json"), List.of("avro"))
-            .orElse(keyColumns > 1 ? "json" : "string");
-    return word.equals("string") ? RowShape.KeyFormat.STRING : RowShape.KeyFormat.JSON;
+    RowShape.KeyFormat usual =
+        switch (format) {
+          case DEBEZIUM_JSON -> RowShape.KeyFormat.JSON;
+          case DEBEZIUM_AVRO -> RowShape.KeyFormat.AVRO;
+          case JSON, AVRO -> keyColumns > 1 ? RowShape.KeyFormat.JSON : RowShape.KeyFormat.STRING;
+        };
+    return options.choice(Option.KEY_FORMAT, RowShape.KeyFormat.class).orElse(usual);
   }
 
   private RowShape.@Nullable DeleteWhen deleteWhen() {
-    if (options.stated(Option.DELETE_WHEN).filter(value -> !value.isBlank()).isEmpty()) {
+    if (options.filled(Option.DELETE_WHEN).isEmpty()) {
       return null;
     }
     return new RowShape.DeleteWhen(

@@ -1,7 +1,5 @@
 package io.tidewater.jobs.pipeline;
 
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,12 +16,14 @@ record SourceReader(Options options) {
       new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null);
 
   Pipeline.Source read() {
-    checkFormat();
+    Pipeline.Format format = format();
     return new Pipeline.Source(
         topics(),
         brokers(),
         options.get(Option.START).flatMap(SourceReader::start).orElse(EARLIEST),
-        PassedProperties.kafka(options));
+        PassedProperties.kafka(options),
+        format,
+        RegistryReader.read(options, format));
   }
 
   String deadLetterTopic(String pipelineName, Pipeline.Source source) {
@@ -43,20 +43,14 @@ record SourceReader(Options options) {
     return topic;
   }
 
-  private void checkFormat() {
-    List<String> unsupported = List.of("debezium-json", "avro", "debezium-avro");
-    if (options
-        .choice(Option.FORMAT, List.of("json"), unsupported)
-        .filter(unsupported::contains)
-        .isPresent()) {
-      // A file for one of these formats may well leave them out.
-      options.excuse(Option.COLUMNS);
-      options.excuse(Option.EVENT_TIME);
+  private Pipeline.Format format() {
+    Optional<Pipeline.Format> format = options.choice(Option.FORMAT, Pipeline.Format.class);
+    if (format.isEmpty()) {
+      // What these need depends on the format that was meant.
+      List.of(Option.FORMAT, Option.COLUMNS, Option.EVENT_TIME).forEach(options::excuse);
     }
-    options
-        .stated(Option.SCHEMA_REGISTRY)
-        .filter(value -> !value.isBlank())
-        .ifPresent(value -> value.reject(Options.UNSUPPORTED, "remove it"));
+    // The stand-in takes every option.
+    return format.orElse(Pipeline.Format.DEBEZIUM_JSON);
   }
 
   private List<String> topics() {
@@ -109,19 +103,11 @@ record SourceReader(Options options) {
     if (text.equalsIgnoreCase("latest")) {
       return Optional.of(new Pipeline.Start(Pipeline.Start.Kind.LATEST, null));
     }
-    try {
-      OffsetDateTime time = OffsetDateTime.parse(text.replaceFirst(" ", "T"));
-      if (time.toEpochSecond() >= 0 && time.getYear() <= 9999) {
-        return Optional.of(new Pipeline.Start(Pipeline.Start.Kind.AT, time.toInstant()));
-      }
-      value.rejectText("is not in the years 1970 to 9999", form);
-    } catch (DateTimeParseException e) {
-      value.rejectText(
-          "is not a place to start",
-          Spelling.closest(text, List.of("earliest", "latest"))
-              .map(Spelling::didYouMean)
-              .orElse(form));
-    }
-    return Optional.empty();
+    String suggestion =
+        Spelling.closest(text, List.of("earliest", "latest"))
+            .map(Spelling::didYouMean)
+            .orElse(form);
+    return Times.instant(value, "is not a place to start", suggestion)
+        .map(instant -> new Pipeline.Start(Pipeline.Start.Kind.AT, instant));
   }
 }

@@ -12,8 +12,6 @@ import java.util.function.Function;
 
 /** Reads a type that is written as text or as a YAML map. */
 final class TypeReader {
-  static final String FROM = "from";
-
   private static final String EXAMPLE = "for example: string, or {type: string, from: a.b}";
   private static final List<String> HEADS = List.of("type", "struct", "list", "map");
   private static final Map<String, List<String>> PARTS =
@@ -22,13 +20,13 @@ final class TypeReader {
 
   private TypeReader() {}
 
-  /** The type of a top-level column, beside which {@code from} may stand. */
+  /** The type of a top-level column, beside which its options may stand. */
   static Optional<ColumnType> ofColumn(Value value) {
     if (!(value.content() instanceof Value.Entries map)) {
       return read(value, 0);
     }
     Map<String, Value> entries = new LinkedHashMap<>(map.entries());
-    entries.remove(FROM);
+    entries.keySet().removeAll(ColumnOptionsReader.NAMES);
     return read(
         new Value(value.path(), value.line(), new Value.Entries(entries), value.problems()), 0);
   }
@@ -154,18 +152,23 @@ final class TypeReader {
   private static boolean rejectOthers(Map<String, Value> entries, List<String> parts, int depth) {
     List<String> known = new ArrayList<>(parts);
     if (depth == 0) {
-      known.add(FROM);
+      known.addAll(ColumnOptionsReader.NAMES);
     }
     entries.forEach(
         (key, value) -> {
-          if (key.equals(FROM)) {
+          if (ColumnOptionsReader.NAMES.contains(key)) {
             value.reject(
                 "may only stand directly in a top-level column",
-                "for example: city: {type: string, from: address.city}");
+                "lift the field into one, such as city: {type: string, from: address.city}");
           } else if (!parts.contains(key)) {
             value.reject(
                 "is not an option of this type",
-                Spelling.closest(key, known).map(Spelling::didYouMean).orElse("remove it"));
+                Spelling.closest(key, known)
+                    .map(Spelling::didYouMean)
+                    .orElse(
+                        value.isBlank()
+                            ? "remove it, or put quotes around a value with a comma"
+                            : "remove it"));
           }
         });
     return !parts.containsAll(entries.keySet());

@@ -1,13 +1,11 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.rollup.Windows;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,23 +95,8 @@ record WindowReader(Options options) {
           .ifPresent(value -> value.reject("is also given under window", "keep one of the two"));
     }
     return zoneValue()
-        .flatMap(WindowReader::parseZone)
+        .flatMap(Times::zone)
         .filter(zone -> !zone.normalized().equals(ZoneOffset.UTC));
-  }
-
-  private static Optional<ZoneId> parseZone(Value value) {
-    String example = Option.WINDOW_ZONE.example();
-    Optional<String> text = value.text(example);
-    try {
-      return text.map(ZoneId::of);
-    } catch (DateTimeException e) {
-      value.rejectText(
-          "is not a known time zone",
-          Spelling.closest(text.orElseThrow(), new TreeSet<>(ZoneId.getAvailableZoneIds()))
-              .map(Spelling::didYouMean)
-              .orElse(example));
-      return Optional.empty();
-    }
   }
 
   private static Optional<Duration> duration(Value value) {

@@ -40,9 +40,9 @@ class MistakesTest {
       source: {topics: a, brokers: kafka} | 3 | host:port | 9092
       source: {topics: a, start: lates} | 3 | place to start | did you mean 'latest'
       source: {topics: a, start: 2026-03-02} | 3 | place to start | with its zone
-      source: {topics: a, format: avro} | 3 | not supported by this version | json
-      source: {topics: a, key-format: avro} | 3 | not supported by this version | json
-      source: {topics: a, schema-registry: {url: x}} | 3 | not supported by this version | remove
+      source: {topics: a, format: avro} | 3 | Avro needs a registry | url:
+      source: {topics: a, key-format: avro} | 3 | Avro needs a registry | url:
+      source: {topics: a, schema-registry: {url: x}} | 3 | only for Avro | remove
       source: {topics: a, properties: {isolation.level: x}} | 3 | read_committed | remove
       source: {topics: a, properties: {auto: {offset.reset: x}}} | 3 | must control | remove
       source: {topics: a, properties: {bootstrap.servers: x}} | 3 | may not | source.brokers
@@ -50,7 +50,7 @@ class MistakesTest {
       columns: {id: strng, at: timestamp} | 4 | not a known type | did you mean 'string'
       columns: {id: int, at: datetime} | 4 | not a known type | did you mean 'timestamptz'
       columns: {id: int, at: long} | 5 | must be a timestamp | timestamptz
-      unknown-fields: add | 8 | not supported by this version | keep
+      unknown-fields: ad | 8 | not a known value | did you mean 'add'
       event-time: | 5 | event-time.column is missing | column: updated_at
       event-time: {column: at, follow-clock: yes} | 5 | not a known value | true, false
       event-time: {column: at, max-drift: 0s} | 5 | out of range | 1ms
@@ -171,7 +171,7 @@ class MistakesTest {
   }
 
   @Test
-  void anUnsupportedJobOrFormatIsTheOnlyComplaint() {
+  void anUnsupportedJobOrUnknownFormatIsTheOnlyComplaint() {
     assertOnly(
         problems(
             directory,
@@ -186,10 +186,10 @@ class MistakesTest {
     assertOnly(
         problems(
             directory,
-            with("source: {topics: a, format: debezium-json}", "columns:", "event-time:")),
+            with("source: {topics: a, format: debezium_json}", "columns:", "event-time:")),
         3,
-        "not supported by this version",
-        "json");
+        "not a known value",
+        "did you mean 'debezium-json'");
   }
 
   @Test

@@ -37,7 +37,9 @@ class PipelineFileTest {
                     List.of("orders"),
                     "",
                     new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null),
-                    Map.of()),
+                    Map.of(),
+                    Pipeline.Format.JSON,
+                    null),
                 new RowShape(
                     pipeline.rows().columns(),
                     RowShape.UnknownFields.KEEP,
@@ -46,6 +48,7 @@ class PipelineFileTest {
                     List.of("at"),
                     Set.of(),
                     new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
+                new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
                 new Pipeline.EventTime(
                     Duration.ofSeconds(20),
                     Duration.ofMinutes(1),
@@ -56,6 +59,7 @@ class PipelineFileTest {
                 null,
                 new Pipeline.Late(Pipeline.Late.Policy.APPLY, "orders.repair", false),
                 "orders.dead",
+                0.5,
                 new Pipeline.Table("shop.orders", List.of(), List.of(), 3, Map.of()),
                 Map.of(),
                 Duration.ofMinutes(1),
@@ -115,7 +119,9 @@ class PipelineFileTest {
                     "one:1,two:2,three:3",
                     new Pipeline.Start(
                         Pipeline.Start.Kind.AT, Instant.parse("2026-03-02T09:00:00Z")),
-                    Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed")),
+                    Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed"),
+                    Pipeline.Format.JSON,
+                    null),
                 new RowShape(
                     List.of(
                         Column.of("id", Simple.STRING),
@@ -130,6 +136,7 @@ class PipelineFileTest {
                     new RowShape.Deletes(
                         RowShape.KeyFormat.JSON,
                         new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
+                new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
                 new Pipeline.EventTime(
                     Duration.ZERO,
                     Duration.ofMinutes(90),
@@ -140,6 +147,7 @@ class PipelineFileTest {
                 null,
                 new Pipeline.Late(Pipeline.Late.Policy.APPLY, "slow", true),
                 "bad",
+                0.5,
                 new Pipeline.Table(
                     "a.b.c",
                     List.of(

@@ -1,0 +1,127 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.jobs.pipeline.Columns.Reference;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.Privacy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the block {@code privacy}, and makes sure that no column gets around it. */
+final class PrivacyReader {
+  private static final String SECRET = "TIDEWATER_SECRET";
+
+  private final Options options;
+  private final List<PrivateField> written;
+
+  PrivacyReader(Options options) {
+    this.options = options;
+    this.written =
+        options.items(Option.DROP).stream()
+            .map(item -> new PrivateField(item, FieldPath.read(item)))
+            .filter(field -> !field.path().isEmpty())
+            .toList();
+  }
+
+  /** The columns of the input's schema, less the dropped fields. */
+  List<Column> withoutDropped(List<Column> inferred) {
+    List<Column> kept = inferred;
+    for (PrivateField field : written) {
+      kept = kept.stream().flatMap(column -> field.removeFrom(column).stream()).toList();
+    }
+    return kept;
+  }
+
+  /** Drops and tokenises columns. */
+  Privacy applyTo(Columns columns, Map<String, String> environment) {
+    List<PrivateField> dropped = written.stream().map(field -> drop(field, columns)).toList();
+    List<PrivateField> tokenized = tokenize(columns);
+    for (Column column : columns.all()) {
+      if (column.options().tokenized()) {
+        dropped.stream()
+            .filter(field -> field.path().size() < column.from().size() && field.isReadBy(column))
+            .forEach(
+                field ->
+                    field
+                        .at()
+                        .reject(
+                            "drops a field that the tokenised column "
+                                + Value.quote(column.name())
+                                + " lies in",
+                            "drop the other fields in it one by one"));
+      } else {
+        rejectReads(dropped, column, "drop");
+        rejectReads(tokenized, column, "tokenize");
+      }
+    }
+    return new Privacy(
+        dropped.stream()
+            .map(PrivateField::path)
+            // A tokenised column takes its field, which then goes nowhere else.
+            .filter(path -> tokenized.stream().noneMatch(field -> field.isAt(path)))
+            .distinct()
+            .toList(),
+        tokenized.isEmpty() ? "" : secret(environment));
+  }
+
+  private static PrivateField drop(PrivateField field, Columns columns) {
+    String name = String.join(".", field.path());
+    Column column = columns.get(name).orElse(null);
+    if (column != null || field.path().size() == 1) {
+      columns.drop(name);
+    }
+    return column == null ? field : new PrivateField(field.at(), column.from());
+  }
+
+  private List<PrivateField> tokenize(Columns columns) {
+    List<PrivateField> fields = new ArrayList<>();
+    for (Reference found : columns.findAll(options.items(Option.TOKENIZE), Option.TOKENIZE)) {
+      ColumnType type = found.column().type();
+      if (columns.isImplicit(found.name())) {
+        found.at().rejectText("is a column that Tidewater adds", "name one of your columns");
+      } else if (type.isNested()) {
+        found.rejectType(
+            "which cannot be tokenised", "lift a field out of it with from:, and name that");
+      } else if (type != Simple.STRING && columns.origin() == Pipeline.ColumnOrigin.FILE) {
+        found.rejectType("but a token is a string", "make the column a string");
+      } else {
+        columns.tokenize(found.name());
+        fields.add(new PrivateField(found.at(), found.column().from()));
+      }
+    }
+    return fields;
+  }
+
+  private static void rejectReads(List<PrivateField> fields, Column column, String option) {
+    for (PrivateField field : fields) {
+      if (field.isReadBy(column)) {
+        field
+            .at()
+            .reject(
+                "names the field "
+                    + field.at().part(String.join(".", field.path())).quoted()
+                    + ", which the column "
+                    + Value.quote(column.name())
+                    + " would read in clear",
+                column.type().isNested()
+                    ? "give that column a type that cannot hold the field, or add the column to privacy.drop"
+                    : "remove that column, or add it to privacy." + option);
+      }
+    }
+  }
+
+  private String secret(Map<String, String> environment) {
+    String secret = environment.getOrDefault(SECRET, "");
+    if (secret.isEmpty()) {
+      options
+          .stated(Option.TOKENIZE)
+          .orElseThrow()
+          .advise(
+              "privacy.tokenize needs the environment variable " + SECRET + ", which is not set",
+              "set it wherever the pipeline runs, to a long random text that never changes");
+    }
+    return secret;
+  }
+}

@@ -1,0 +1,56 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.TextParser;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the values in a column's {@code min}, {@code max} and {@code allowed}. */
+record ValueRules(ColumnType type) {
+  boolean hasOrder() {
+    return !type.isNested()
+        && !(type instanceof ColumnType.Fixed)
+        && type != Simple.BINARY
+        && type != Simple.UUID
+        && type != Simple.BOOLEAN;
+  }
+
+  /** The text, if it is a value of the type. */
+  Optional<String> text(Value value) {
+    return parse(value).flatMap(parsed -> value.text(""));
+  }
+
+  List<String> allowed(Value list) {
+    if (list.items().isEmpty()) {
+      list.reject("is empty", "for example: allowed: [new, paid]");
+    }
+    return list.items().stream().flatMap(item -> text(item).stream()).toList();
+  }
+
+  @SuppressWarnings("unchecked") // Both are values of one type that has an order.
+  void checkRange(@Nullable Value min, @Nullable Value max) {
+    if (min != null && max != null) {
+      Object low = parse(min).orElse(null);
+      Object high = parse(max).orElse(null);
+      if (low != null && high != null && ((Comparable<Object>) low).compareTo(high) > 0) {
+        min.rejectText("is above max, " + max.quoted(), "swap the two");
+      }
+    }
+  }
+
+  private Optional<Object> parse(Value value) {
+    TextParser parser = TextParser.of(type);
+    String form = "write " + parser.expected();
+    String text = value.text(form).orElse(null);
+    try {
+      return text == null ? Optional.empty() : Optional.of(parser.parse(text));
+    } catch (BadValueException e) {
+      // Its message would show what a variable holds.
+      value.rejectText("is not a value of the column's type", form);
+      return Optional.empty();
+    }
+  }
+}
