@@ -25,6 +25,9 @@ import org.junit.jupiter.params.provider.FieldSource;
 class LayoutTest {
   private static final List<String> MODULES =
       List.of("watermarks", "operators", "sinks", "jobs", "cli");
+  private static final String[] WAY_TO_PARQUET = {
+    root("operators.decode"), root("operators.json"), root("operators.source"), root("sinks")
+  };
   private static final JavaClasses PRODUCT =
       new ClassFileImporter().importPaths(MODULES.stream().map(LayoutTest::classesOf).toList());
 
@@ -100,22 +103,25 @@ class LayoutTest {
         .isEmpty();
   }
 
+  @Test
+  void onlyColumnsWithTheirOwnFormatPayForADateFormatter() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(WAY_TO_PARQUET)
+        .and()
+        .doNotHaveFullyQualifiedName("io.tidewater.operators.decode.PatternText")
+        .should()
+        .dependOnClassesThat(nameMatching("java\\.time\\.format\\.DateTimeFormatter.*"))
+        .check(PRODUCT);
+  }
+
   // The patterns also match the copies that Flink and Iceberg shade.
   @ParameterizedTest
-  @CsvSource({
-    ".*\\.jackson\\.databind\\..*",
-    ".*\\.kryo\\..*",
-    "java\\.lang\\.reflect\\..*",
-    "java\\.time\\.format\\.DateTimeFormatter.*"
-  })
+  @CsvSource({".*\\.jackson\\.databind\\..*", ".*\\.kryo\\..*", "java\\.lang\\.reflect\\..*"})
   void theWayFromBytesToParquetAvoidsSlowTools(String slow) {
     noClasses()
         .that()
-        .resideInAnyPackage(
-            root("operators.decode"),
-            root("operators.json"),
-            root("operators.source"),
-            root("sinks"))
+        .resideInAnyPackage(WAY_TO_PARQUET)
         .should()
         .dependOnClassesThat(nameMatching(slow))
         .check(PRODUCT);

@@ -1,5 +1,8 @@
 package io.tidewater.operators.decode;
 
+import io.tidewater.operators.decode.ColumnType.Decimal;
+import io.tidewater.operators.decode.ColumnType.Field;
+import io.tidewater.operators.decode.ColumnType.Struct;
 import java.io.Serializable;
 import java.util.List;
 
@@ -28,5 +31,31 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
   /** The same column, with these options. */
   public Column with(ColumnOptions newOptions) {
     return new Column(name, type, from, newOptions);
+  }
+
+  /**
+   * The same column, for a payload of this schema. If that says that the column's field is a date,
+   * time or decimal, its values are spelt canonically, so {@code format} and {@code unit} go.
+   */
+  public Column readFrom(ColumnType schema) {
+    ColumnType field = schema;
+    for (String step : from) {
+      field = field instanceof Struct struct ? fieldOf(struct, step) : field;
+    }
+    boolean canonical =
+        OptionChecks.isTemporal(field) || (field instanceof Decimal && type instanceof Decimal);
+    return canonical ? with(options.withoutSpelling()) : this;
+  }
+
+  /** The struct itself if it has no such field. */
+  private static ColumnType fieldOf(Struct struct, String name) {
+    ColumnType found = struct;
+    for (Field field : struct.fields()) {
+      if (field.name().equals(name)) {
+        return field.type();
+      }
+      found = field.name().equalsIgnoreCase(name) ? field.type() : found;
+    }
+    return found;
   }
 }

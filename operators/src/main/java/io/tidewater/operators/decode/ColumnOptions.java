@@ -30,6 +30,11 @@ public record ColumnOptions(
   public static final ColumnOptions NONE =
       new ColumnOptions(null, null, null, null, null, List.of(), false);
 
+  /** The same options, without {@code format} and {@code unit}. */
+  public ColumnOptions withoutSpelling() {
+    return new ColumnOptions(null, null, zone, min, max, allowed, tokenized);
+  }
+
   /** What a number counts, since 1970 or since midnight. */
   public enum Unit {
     DAYS,

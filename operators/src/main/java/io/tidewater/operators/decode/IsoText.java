@@ -1,5 +1,6 @@
 package io.tidewater.operators.decode;
 
+import java.nio.CharBuffer;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 
@@ -8,58 +9,78 @@ final class IsoText {
   static final long NANOS_PER_SECOND = 1_000_000_000L;
 
   private static final int NANO_DIGITS = 9;
+  private static final int YEAR_DIGITS = 9;
 
   private final char[] text;
   private final int end;
+  private final boolean hasFormat;
   private int position;
 
-  IsoText(char[] text, int start, int end) {
+  /** Whether the column has a {@code format} matters only to the wording of faults. */
+  IsoText(char[] text, int start, int end, boolean hasFormat) {
     this.text = text;
     this.position = start;
     this.end = end;
+    this.hasFormat = hasFormat;
   }
 
-  /** A whole date, in days since 1970. */
-  static int toDate(char[] text, int start, int end) throws BadValueException {
-    IsoText iso = new IsoText(text, start, end);
-    int day = iso.epochDay();
-    iso.requireEnd();
-    return day;
+  static BadValueException anotherForm(boolean hasFormat) {
+    return new BadValueException(
+        hasFormat ? "it does not match format" : "it has another form; set format to read that");
   }
 
-  /** A whole time of day, in microseconds. */
-  static long toTime(char[] text, int start, int end) throws BadValueException {
-    IsoText iso = new IsoText(text, start, end);
-    long nanos = iso.nanoOfDay();
-    iso.requireEnd();
-    requireWholeMicros(nanos);
-    return nanos / 1000;
+  /** The whole text, as a time of day. */
+  DayTime time() throws BadValueException {
+    return timeOn(0);
   }
 
-  static void requireWholeMicros(long nanos) throws BadValueException {
-    if (nanos % 1000 != 0) {
-      throw new BadValueException("it is finer than a microsecond");
+  /** The whole text, as a date and a time of day. */
+  DayTime dateAndTime(boolean timeIsOptional) throws BadValueException {
+    int day = epochDay();
+    if (timeIsOptional && atEnd()) {
+      return new DayTime(day, 0, DayTime.NO_OFFSET);
     }
+    require(skip('T') || skip(' ') || skip('t'));
+    return timeOn(day);
   }
 
-  int epochDay() throws BadValueException {
-    int year = digits(4);
+  private DayTime timeOn(int day) throws BadValueException {
+    long nanoOfDay = nanoOfDay();
+    int offset = atEnd() ? DayTime.NO_OFFSET : offsetSeconds();
+    // Java adds the region in brackets, but the offset has settled the instant.
+    require(atEnd() || (skip('[') && text[end - 1] == ']'));
+    return new DayTime(day, nanoOfDay, offset);
+  }
+
+  private int epochDay() throws BadValueException {
+    int year = year();
     require(skip('-'));
     int month = digits(2);
     require(skip('-'));
     int day = digits(2);
+    if (year == 0 && month == 0 && day == 0) {
+      throw new BadValueException(
+          "there is no such date; have MySQL's zero date sent as null, or read it as a string");
+    }
     try {
-      return (int) LocalDate.of(year, month, day).toEpochDay();
+      return DayTime.requireDay(LocalDate.of(year, month, day).toEpochDay());
     } catch (DateTimeException e) {
       throw new BadValueException("there is no such date");
     }
   }
 
-  void requireTimeSeparator() throws BadValueException {
-    require(skip('T') || skip(' ') || skip('t'));
+  /** Only a year with a sign may have more than four digits. */
+  private int year() throws BadValueException {
+    boolean negative = skip('-');
+    boolean signed = negative || skip('+');
+    int year = digits(4);
+    for (int count = 4; signed && count < YEAR_DIGITS && atDigit(); count++) {
+      year = year * 10 + digits(1);
+    }
+    return negative ? -year : year;
   }
 
-  long nanoOfDay() throws BadValueException {
+  private long nanoOfDay() throws BadValueException {
     int hour = digits(2);
     require(skip(':'));
     int minute = digits(2);
@@ -72,26 +93,23 @@ final class IsoText {
     return seconds(hour, minute, second, "there is no such time of day") * NANOS_PER_SECOND + nano;
   }
 
-  int offsetSeconds() throws BadValueException {
-    if (skip('Z') || skip('z')) {
+  private int offsetSeconds() throws BadValueException {
+    skip(' ');
+    if (skip('Z') || skip('z') || skip("UTC") || skip("GMT")) {
       return 0;
     }
     boolean negative = skip('-');
     require(negative || skip('+'));
     int hour = digits(2);
     boolean colons = skip(':');
-    int minute = colons || !atEnd() ? digits(2) : 0;
+    int minute = colons || atDigit() ? digits(2) : 0;
     int second = colons && skip(':') ? digits(2) : 0;
     int offset = seconds(hour, minute, second, "there is no such offset");
     return negative ? -offset : offset;
   }
 
-  boolean atEnd() {
+  private boolean atEnd() {
     return position == end;
-  }
-
-  void requireEnd() throws BadValueException {
-    require(atEnd());
   }
 
   private static int seconds(int hour, int minute, int second, String fault)
@@ -137,9 +155,19 @@ final class IsoText {
     return false;
   }
 
-  private static void require(boolean wellFormed) throws BadValueException {
+  private boolean skip(String expected) {
+    int length = expected.length();
+    if (end - position >= length
+        && expected.contentEquals(CharBuffer.wrap(text, position, length))) {
+      position += length;
+      return true;
+    }
+    return false;
+  }
+
+  private void require(boolean wellFormed) throws BadValueException {
     if (!wellFormed) {
-      throw new BadValueException("it has another form");
+      throw anotherForm(hasFormat);
     }
   }
 }

@@ -1,15 +1,10 @@
 package io.tidewater.operators.decode;
 
-import io.tidewater.operators.decode.ColumnType.Simple;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 
 /** Where the columns that a shape names are in its rows. */
 final class RowLayout {
-  private static final Set<ColumnType> TIMESTAMPS =
-      Set.of(Simple.TIMESTAMP, Simple.TIMESTAMPTZ, Simple.TIMESTAMP_NS, Simple.TIMESTAMPTZ_NS);
-
   final int[] key;
   final int[] orderBy;
   final int[] required;
@@ -27,7 +22,7 @@ final class RowLayout {
     this.orderBy = comparable(positions(shape.orderBy()));
     this.required = positions(shape.required().stream().sorted().toList());
     this.eventTime = position(shape.eventTime());
-    if (!TIMESTAMPS.contains(columns.get(eventTime).type())) {
+    if (!OptionChecks.isTimestamp(columns.get(eventTime).type())) {
       throw new IllegalArgumentException(
           "The event-time column is not a timestamp: " + shape.eventTime());
     }

@@ -17,11 +17,13 @@ import org.apache.flink.types.RowKind;
 /**
  * What makes a record a row or a delete, whatever its encoding. A format reads the user's columns
  * and {@code _extra} into a row of {@link RowShape#rowColumns()}; these rules add Kafka's columns
- * and check the key, the version and the event time. An instance serves one thread.
+ * and check the key, the version, the event time and the columns' rules. An instance serves one
+ * thread.
  */
 public final class RowRules {
   private final RowShape shape;
   private final RowLayout layout;
+  private final ColumnRules columnRules;
   private final FutureGuard guard;
   private final KeyReader keyReader;
   private final boolean orderedByKafka;
@@ -38,6 +40,7 @@ public final class RowRules {
   public RowRules(RowShape shape, FutureGuard guard, Function<List<Column>, KeyReader> keyReaders) {
     this.shape = shape;
     this.layout = new RowLayout(shape);
+    this.columnRules = new ColumnRules(shape, layout);
     this.guard = guard;
     this.keyReader = keyReaders.apply(Arrays.stream(layout.key).mapToObj(layout::column).toList());
     this.orderedByKafka = Arrays.stream(layout.orderBy).allMatch(i -> i >= layout.firstKafkaColumn);
@@ -99,9 +102,12 @@ public final class RowRules {
         throw missing(position, "a required column");
       }
     }
+    columnRules.check(row);
   }
 
+  /** Tokenizes last, so that every check sees the clear values. */
   Decoded.Row finish(GenericRowData row, long eventTime, List<Integer> unchanged) {
+    columnRules.tokenize(row);
     return new Decoded.Row(row, eventTime, Decoded.DECLARED_SCHEMA, unchanged);
   }
 
@@ -191,12 +197,8 @@ public final class RowRules {
               ? "the clock"
               : "the clock or the Kafka timestamp " + Instant.ofEpochMilli(record.timestamp());
       String allowed = guard.maxFuture().toString().substring(2).toLowerCase(Locale.ROOT);
-      throw new BadValueException(
-              time.toInstant()
-                  + " is more than event-time.max-future ("
-                  + allowed
-                  + ") ahead of "
-                  + reference)
+      String fault = " is more than event-time.max-future (" + allowed + ") ahead of " + reference;
+      throw new BadValueException(time.toInstant() + fault, "it" + fault)
           .at(layout.describe(layout.eventTime));
     }
     return time.getMillisecond();

@@ -11,7 +11,7 @@ final class TextKeyReader implements KeyReader {
   private final List<TextParser> columns;
 
   TextKeyReader(List<Column> keyColumns) {
-    this.columns = keyColumns.stream().map(column -> TextParser.of(column.type())).toList();
+    this.columns = keyColumns.stream().map(TextParser::of).toList();
   }
 
   @Override

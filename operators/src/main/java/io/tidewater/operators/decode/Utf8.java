@@ -35,7 +35,8 @@ public final class Utf8 {
       int codePoint = Character.codePointAt(text, index);
       if (codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE) {
         throw new BadValueException(
-            String.format("\\u%04x is half of a surrogate pair", codePoint));
+            String.format("\\u%04x is half of a surrogate pair", codePoint),
+            "it holds half of a surrogate pair");
       }
       index += Character.charCount(codePoint);
     }

@@ -17,7 +17,7 @@ final class ArrayReader {
   private final int firstElementSlot;
   private final ValueReader element;
 
-  ArrayReader(List<Target> lists, Reading reading) {
+  ArrayReader(List<Target> lists, Hidden hidden, Reading reading) {
     this.reading = reading;
     this.listSlots = lists.stream().mapToInt(Target::slot).toArray();
     this.firstElementSlot = reading.slots.reserve(lists.size());
@@ -26,7 +26,7 @@ final class ArrayReader {
       ListOf type = (ListOf) list.type();
       elements.add(new Target(List.of(), type.element(), firstElementSlot + elements.size()));
     }
-    this.element = new ValueReader(elements, null, reading);
+    this.element = new ValueReader(elements, null, hidden, reading);
   }
 
   void read(JsonParser parser) throws IOException, BadValueException {

@@ -43,10 +43,10 @@ final class ExtraWriter {
   }
 
   /** Adds the field whose value starts at the current token, and reads to the value's end. */
-  void add(JsonParser parser) throws IOException, BadValueException {
+  void add(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
     JsonStreamContext context = parser.getParsingContext();
     startMember(parser.currentToken().isStructStart() ? context.getParent() : context);
-    copy(parser);
+    copy(parser, hidden);
   }
 
   /** Closes the object or array that the current token ends, if it was opened. */
@@ -82,20 +82,26 @@ final class ExtraWriter {
   }
 
   // The parser's limit on nesting bounds the recursion.
-  private void copy(JsonParser parser) throws IOException, BadValueException {
+  private void copy(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
     switch (parser.currentToken()) {
-      case START_OBJECT -> copyObject(parser);
-      case START_ARRAY -> copyArray(parser);
+      case START_OBJECT -> copyObject(parser, hidden);
+      case START_ARRAY -> copyArray(parser, hidden);
       case VALUE_STRING -> appendString(Faults.text(parser));
       default ->
           json.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
     }
   }
 
-  private void copyObject(JsonParser parser) throws IOException, BadValueException {
+  private void copyObject(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
     Set<String> names = new HashSet<>();
     json.append('{');
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      Hidden inField = hidden.below(parser.currentName());
+      if (inField.isWhole()) {
+        parser.nextToken();
+        parser.skipChildren();
+        continue;
+      }
       if (!names.isEmpty()) {
         json.append(',');
       }
@@ -105,18 +111,18 @@ final class ExtraWriter {
       appendString(parser.currentName());
       json.append(':');
       parser.nextToken();
-      copy(parser);
+      copy(parser, inField);
     }
     json.append('}');
   }
 
-  private void copyArray(JsonParser parser) throws IOException, BadValueException {
+  private void copyArray(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
     json.append('[');
     for (int i = 0; parser.nextToken() != JsonToken.END_ARRAY; i++) {
       if (i > 0) {
         json.append(',');
       }
-      copy(parser);
+      copy(parser, hidden);
     }
     json.append(']');
   }

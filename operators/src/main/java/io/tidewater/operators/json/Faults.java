@@ -34,7 +34,16 @@ final class Faults {
           case VALUE_STRING -> Excerpts.quote(text(parser));
           default -> Excerpts.shorten(text(parser), NAME_CHARACTERS);
         };
-    return new BadValueException("expected " + expected + ", found " + found);
+    String kind = parser.currentToken().isStructStart() ? ", found " + found : "";
+    return new BadValueException(
+        "expected " + expected + ", found " + found, "expected " + expected + kind);
+  }
+
+  /** The path in front of a discreet reason ends before the field, so that reason names it. */
+  static BadValueException unknownField(String name, String advice) {
+    return new BadValueException(
+        "no column takes this field, and " + advice,
+        "no column takes the field " + Excerpts.quote(name) + ", and " + advice);
   }
 
   static BadValueException repeatedField() {
@@ -51,19 +60,23 @@ final class Faults {
       message = index < 0 ? message : message.substring(0, index);
     }
     JsonLocation location = cause.getLocation();
+    String fault =
+        "invalid JSON" + (location == null ? "" : " near byte " + location.getByteOffset());
     return new BadValueException(
-        "invalid JSON"
-            + (location == null ? "" : " near byte " + location.getByteOffset())
-            + ": "
-            + Excerpts.shorten(message, MESSAGE_CHARACTERS));
+        fault + ": " + Excerpts.shorten(message, MESSAGE_CHARACTERS), fault);
   }
 
-  /** Where the parser is, such as {@code items[2].price}; empty at the top. */
-  static String path(JsonParser parser) {
+  /**
+   * Where the parser is, such as {@code items[2].price}; empty at the top. It ends before a name
+   * that may not be shown.
+   */
+  static String path(JsonParser parser, Discretion discretion) {
     Deque<String> steps = new ArrayDeque<>();
     for (JsonStreamContext at = parser.getParsingContext(); at != null; at = at.getParent()) {
       if (at.inArray() && at.hasCurrentIndex()) {
         steps.push("[" + at.getCurrentIndex() + "]");
+      } else if (at.inObject() && at.hasCurrentName() && !discretion.mayShow(at.getCurrentName())) {
+        steps.clear();
       } else if (at.inObject() && at.hasCurrentName()) {
         String name = at.getCurrentName();
         String dot = at.getParent().inRoot() ? "" : ".";

@@ -29,6 +29,7 @@ final class JsonInput {
     GenericRowData read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException;
   }
 
+  private final Discretion discretion;
   private final Utf8 utf8 = new Utf8();
   private final JsonFactoryBuilder settings =
       new JsonFactoryBuilder()
@@ -52,6 +53,10 @@ final class JsonInput {
   private JsonFactory factory = settings.build();
   private long factoryRecords;
   private long factoryBytes;
+
+  JsonInput(Discretion discretion) {
+    this.discretion = discretion;
+  }
 
   GenericRowData read(Payload payload, Reader reader) throws BadValueException {
     byte[] bytes = payload.json();
@@ -84,7 +89,7 @@ final class JsonInput {
     return factory.createParser(bytes, start, length);
   }
 
-  private static GenericRowData readOnlyValue(
+  private GenericRowData readOnlyValue(
       JsonParser parser, int length, boolean hasSchema, Reader reader)
       throws IOException, BadValueException {
     GenericRowData row;
@@ -95,9 +100,9 @@ final class JsonInput {
       }
       row = reader.read(parser, hasSchema);
     } catch (BadValueException e) {
-      throw e.at(Faults.path(parser));
+      throw e.at(Faults.path(parser, discretion));
     } catch (JsonProcessingException e) {
-      throw Faults.malformed(e).at(Faults.path(parser));
+      throw Faults.malformed(e).at(Faults.path(parser, discretion));
     }
     if (hasMore(parser)) {
       throw new BadValueException("invalid JSON: there is text after the end of the value");
@@ -114,14 +119,14 @@ final class JsonInput {
   }
 
   /** The field in which the input breaks off; empty if it is malformed before that. */
-  private static String pathAtEnd(JsonParser parser) throws IOException {
+  private String pathAtEnd(JsonParser parser) throws IOException {
     try {
       parser.nextToken();
       parser.skipChildren();
       return "";
     } catch (JsonProcessingException e) {
       return String.valueOf(e.getOriginalMessage()).contains("end-of-input")
-          ? Faults.path(parser)
+          ? Faults.path(parser, discretion)
           : "";
     }
   }

@@ -4,13 +4,11 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.decode.KeyReader;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
-import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -18,24 +16,23 @@ import org.jspecify.annotations.Nullable;
  * Reads a Kafka key that is JSON: an object with the key columns at their {@code from} paths or
  * under their names, or the bare value of the only key column.
  */
-final class JsonKeyReader implements KeyReader {
-  private final Encoding.Reader encoding;
+final class JsonKeyReader {
   private final JsonInput input;
   private final RowReader byPath;
   private final RowReader byName;
   private final @Nullable ScalarReader bare;
 
-  JsonKeyReader(List<Column> key, Encoding.Reader encoding, JsonInput input) {
-    this.encoding = encoding;
+  /** The other columns are not read, but their fields must not pass for a key column's. */
+  JsonKeyReader(List<Column> key, List<Column> others, JsonInput input) {
     this.input = input;
-    this.byPath = reader(key);
-    this.byName = reader(key.stream().map(each -> Column.of(each.name(), each.type())).toList());
-    this.bare = key.size() == 1 ? new ScalarReader(key.get(0).type(), 0) : null;
+    this.byPath = reader(key, others);
+    this.byName = reader(named(key), named(others));
+    this.bare =
+        key.size() == 1 ? new ScalarReader(key.get(0).type(), key.get(0).options(), 0) : null;
   }
 
-  @Override
-  public GenericRowData read(byte[] bytes) throws BadValueException, UnavailableException {
-    Payload key = encoding.read(bytes);
+  /** The key columns in their order, with null for those that the key does not hold. */
+  GenericRowData read(Payload key) throws BadValueException {
     GenericRowData atPaths;
     try {
       atPaths = input.read(key, this::readBareOrByPath);
@@ -79,8 +76,16 @@ final class JsonKeyReader implements KeyReader {
         : byPath.read(parser, hasSchema);
   }
 
-  private static RowReader reader(List<Column> columns) {
-    return new RowReader(columns, column -> true, columns.size(), UnknownFields.IGNORE, null);
+  private static List<Column> named(List<Column> columns) {
+    return columns.stream()
+        .map(each -> Column.of(each.name(), each.type()).with(each.options()))
+        .toList();
+  }
+
+  private static RowReader reader(List<Column> key, List<Column> others) {
+    List<Column> all = Stream.concat(key.stream(), others.stream()).toList();
+    return new RowReader(
+        all, key::contains, key.size(), UnknownFields.IGNORE, null, Hidden.NOTHING);
   }
 
   private static boolean isComplete(GenericRowData row) {

@@ -11,10 +11,8 @@ import io.tidewater.operators.decode.RowShape.UnknownFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,19 +24,9 @@ final class ObjectReader {
 
   private record StructSlots(int slot, int firstField, int fields) {}
 
-  private static final class KnownField {
-    final ValueReader reader;
-
-    /** The number of the last object that had this field, which shows a repeat without a set. */
-    long seenIn;
-
-    KnownField(ValueReader reader) {
-      this.reader = reader;
-    }
-  }
-
   private final Reading reading;
-  private final Map<String, KnownField> known = new HashMap<>();
+  private final Hidden hidden;
+  private final FieldNames<KnownField> known;
   private final StructSlots[] structs;
   private final MapBuilder[] maps;
 
@@ -47,20 +35,25 @@ final class ObjectReader {
 
   private long objects;
 
-  ObjectReader(List<Target> targets, @Nullable DeleteWhen deleteWhen, Reading reading) {
+  ObjectReader(
+      List<Target> targets, @Nullable DeleteWhen deleteWhen, Hidden hidden, Reading reading) {
     List<Target> inFields = new ArrayList<>();
     List<StructSlots> structSlots = new ArrayList<>();
     List<MapBuilder> mapBuilders = new ArrayList<>();
     for (Target target : targets) {
       if (!target.path().isEmpty()) {
         inFields.add(target);
+      } else if (target.type() instanceof Struct struct && !target.isRead()) {
+        for (Field field : struct.fields()) {
+          inFields.add(new Target(List.of(field.name()), field.type(), Target.UNREAD));
+        }
       } else if (target.type() instanceof Struct struct) {
         int slot = reading.slots.reserve(struct.fields().size());
         structSlots.add(new StructSlots(target.slot(), slot, struct.fields().size()));
         for (Field field : struct.fields()) {
           inFields.add(new Target(List.of(field.name()), field.type(), slot++));
         }
-      } else {
+      } else if (target.isRead()) {
         mapBuilders.add(new MapBuilder((MapOf) target.type(), target.slot(), reading.slots));
       }
     }
@@ -68,28 +61,22 @@ final class ObjectReader {
     this.structs = structSlots.toArray(StructSlots[]::new);
     this.maps = mapBuilders.toArray(MapBuilder[]::new);
     List<Target> mapValues = Arrays.stream(maps).map(MapBuilder::value).toList();
-    this.mapValue = maps.length == 0 ? null : new ValueReader(mapValues, null, reading);
-    addKnownFields(inFields, mapValues, deleteWhen);
+    this.mapValue =
+        maps.length == 0 ? null : new ValueReader(mapValues, null, Hidden.NOTHING, reading);
+    this.hidden = hidden;
+    // The names in a map are data, in which case counts, except to hide a value.
+    boolean isMap =
+        targets.stream().anyMatch(each -> each.path().isEmpty() && each.type() instanceof MapOf);
+    this.known =
+        new FieldNames<>(
+            KnownField.byName(inFields, mapValues, deleteWhen, hidden, reading),
+            field -> !isMap || !field.hidden.isNothing());
   }
 
-  private void addKnownFields(
-      List<Target> inFields, List<Target> mapValues, @Nullable DeleteWhen deleteWhen) {
-    Map<String, List<Target>> byName = new HashMap<>();
-    for (Target target : inFields) {
-      byName
-          .computeIfAbsent(target.path().get(0), name -> new ArrayList<>(mapValues))
-          .add(target.descend());
-    }
-    if (deleteWhen != null) {
-      List<String> path = deleteWhen.field();
-      DeleteWhen below = new DeleteWhen(path.subList(1, path.size()), deleteWhen.value());
-      List<Target> targets = byName.getOrDefault(path.get(0), mapValues);
-      known.put(path.get(0), new KnownField(new ValueReader(targets, below, reading)));
-    }
-    byName.forEach(
-        (name, targets) ->
-            known.computeIfAbsent(
-                name, unused -> new KnownField(new ValueReader(targets, null, reading))));
+  /** The pipeline's spelling of a field's name. */
+  String declaredName(String name) {
+    KnownField field = known.find(name);
+    return field == null ? name : field.name;
   }
 
   /** Reads from the opening brace to the closing one. */
@@ -102,29 +89,52 @@ final class ObjectReader {
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       String name = parser.currentName();
       parser.nextToken();
-      KnownField field = known.get(name);
+      KnownField field = known.find(name);
       if (field != null) {
-        if (field.seenIn == object) {
-          throw Faults.repeatedField();
-        }
-        field.seenIn = object;
-        field.reader.read(parser);
+        readKnown(field, object, name, parser);
       } else if (mapValue != null) {
-        mapValue.read(parser);
+        readEntry(mapValue, name, parser);
       } else {
-        if (reading.unknownFields == UnknownFields.KEEP) {
+        Hidden inField = hidden.below(name);
+        if (reading.unknownFields == UnknownFields.KEEP && !inField.isWhole()) {
           kept = kept == null ? new HashSet<>() : kept;
           if (!kept.add(name)) {
             throw Faults.repeatedField();
           }
         }
-        reading.unknown(parser);
-      }
-      for (MapBuilder map : maps) {
-        map.add(name);
+        reading.unknown(parser, inField);
       }
     }
     finish(parser);
+  }
+
+  private void readKnown(KnownField field, long object, String name, JsonParser parser)
+      throws IOException, BadValueException {
+    if (field.seenIn == object && field.reader.takesValue()) {
+      throw Faults.repeatedField();
+    }
+    field.seenIn = object;
+    field.reader.read(parser);
+    if (!field.hidden.isWhole()) {
+      addToMaps(name);
+    }
+  }
+
+  private void readEntry(ValueReader value, String name, JsonParser parser)
+      throws IOException, BadValueException {
+    if (hidden.below(name).isNothing()) {
+      value.read(parser);
+      addToMaps(name);
+    } else {
+      // It is a third spelling of two known names, and may hold what either hides.
+      parser.skipChildren();
+    }
+  }
+
+  private void addToMaps(String name) throws BadValueException {
+    for (MapBuilder map : maps) {
+      map.add(name);
+    }
   }
 
   private void finish(JsonParser parser) {

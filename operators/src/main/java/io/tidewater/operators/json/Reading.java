@@ -31,39 +31,49 @@ final class Reading {
   }
 
   /** Deals with the value of a field that the pipeline does not know. */
-  void unknown(JsonParser parser) throws IOException, BadValueException {
+  void unknown(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
+    if (unknownFields == UnknownFields.KEEP || unknownFields == UnknownFields.IGNORE) {
+      keepOrSkip(parser, hidden);
+      return;
+    }
+    String name = parser.currentName();
     if (unknownFields == UnknownFields.REJECT) {
-      throw new BadValueException("no column takes this field, and unknown-fields is reject");
-    }
-    if (unknownFields != UnknownFields.ADD) {
-      keepOrSkip(parser);
-    } else if (holdsScalar(parser)) {
-      throw new BadValueException(
-          "no column takes this field, and there is no table to add one to; declare the column, or"
-              + " set unknown-fields to keep or ignore");
-    }
-  }
-
-  /** Reads up to the value's first scalar, or else to its end. */
-  private static boolean holdsScalar(JsonParser parser) throws IOException {
-    int depth = 0;
-    for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
-      if (token.isScalarValue() && token != JsonToken.VALUE_NULL) {
-        return true;
+      if (hidden.isNothing() || holdsScalar(parser, hidden)) {
+        throw Faults.unknownField(name, "unknown-fields is reject");
       }
-      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-      if (depth == 0) {
-        return false;
-      }
+    } else if (holdsScalar(parser, hidden)) {
+      throw Faults.unknownField(
+          name,
+          "there is no table to add one to; declare the column, or set unknown-fields to keep or"
+              + " ignore");
     }
   }
 
   /** Deals with a value that no column takes, without rejecting it. */
-  void keepOrSkip(JsonParser parser) throws IOException, BadValueException {
-    if (unknownFields == UnknownFields.KEEP) {
-      extra.add(parser);
+  void keepOrSkip(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
+    if (unknownFields == UnknownFields.KEEP && !hidden.isWhole()) {
+      extra.add(parser, hidden);
     } else {
       parser.skipChildren();
     }
+  }
+
+  /** Reads to the value's end. The parser's limit on nesting bounds the recursion. */
+  private static boolean holdsScalar(JsonParser parser, Hidden hidden) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (hidden.isWhole() || token.isScalarValue()) {
+      parser.skipChildren();
+      return !hidden.isWhole() && token != JsonToken.VALUE_NULL;
+    }
+    boolean found = false;
+    while (!parser.nextToken().isStructEnd()) {
+      Hidden inMember = hidden;
+      if (token == JsonToken.START_OBJECT) {
+        inMember = hidden.below(parser.currentName());
+        parser.nextToken();
+      }
+      found |= holdsScalar(parser, inMember);
+    }
+    return found;
   }
 }

@@ -24,10 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns payloads and changes into rows of {@link RowShape#rowColumns()}, whatever their encoding
- * was. An instance serves one thread.
+ * was. If the shape drops or tokenizes anything, no reason quotes a value. An instance serves one
+ * thread.
  */
 public final class RowDecoder {
-  private final JsonInput input = new JsonInput();
+  private final Discretion discretion;
+  private final JsonInput input;
   private final RowRules rules;
   private final @Nullable ChangeRules changes;
   private final RowReader allColumns;
@@ -42,7 +44,8 @@ public final class RowDecoder {
    * Reads rows of the given shape.
    *
    * @param keys reads Kafka keys; null if they are plain text
-   * @throws IllegalArgumentException if the shape names a column that is absent or of a wrong type
+   * @throws IllegalArgumentException if the shape names a column that is absent or of a wrong type,
+   *     or has faulty options
    */
   public RowDecoder(RowShape shape, FutureGuard guard, Encoding.@Nullable Reader keys) {
     Deletes deletes = shape.deletes();
@@ -54,18 +57,27 @@ public final class RowDecoder {
         column -> shape.key().contains(column.name()) || shape.orderBy().contains(column.name());
     Predicate<Column> timed = versioned.or(column -> shape.eventTime().equals(column.name()));
 
+    Hidden hidden = Hidden.of(shape);
+    this.discretion = new Discretion(shape, hidden);
+    this.input = new JsonInput(discretion);
     this.rules =
         new RowRules(
             shape,
             guard,
-            key -> keys == null ? KeyReader.ofText(key) : new JsonKeyReader(key, keys, input));
+            key ->
+                keys == null
+                    ? KeyReader.ofText(key)
+                    : new PayloadKeyReader(key, columns, keys, input));
     this.changes = log == null ? null : new ChangeRules(rules, log);
-    this.allColumns = new RowReader(columns, column -> true, arity, shape.unknownFields(), when);
+    this.allColumns =
+        new RowReader(columns, column -> true, arity, shape.unknownFields(), when, hidden);
     this.deleteColumns =
-        when == null ? null : new RowReader(columns, timed, arity, UnknownFields.IGNORE, when);
+        when == null
+            ? null
+            : new RowReader(columns, timed, arity, UnknownFields.IGNORE, when, hidden);
     this.beforeColumns =
         log != null && log.use() == ChangeLog.Use.MIRROR
-            ? new RowReader(columns, versioned, arity, UnknownFields.IGNORE, null)
+            ? new RowReader(columns, versioned, arity, UnknownFields.IGNORE, null, hidden)
             : allColumns;
   }
 
@@ -77,11 +89,15 @@ public final class RowDecoder {
    */
   public Decoded decode(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    if (value == null) {
-      return rules.nullValue(record);
+    try {
+      if (value == null) {
+        return rules.nullValue(record);
+      }
+      GenericRowData row = readRowOrDelete(value);
+      return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
+    } catch (BadValueException e) {
+      throw discretion.word(e);
     }
-    GenericRowData row = readRowOrDelete(value);
-    return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
   }
 
   /**
@@ -95,11 +111,19 @@ public final class RowDecoder {
     if (changes == null) {
       throw new IllegalStateException("The shape has no change log");
     }
+    try {
+      return decodeChange(event, changes, record);
+    } catch (BadValueException e) {
+      throw discretion.word(e);
+    }
+  }
+
+  private Decoded decodeChange(ChangeEvent event, ChangeRules changes, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     if (event instanceof ChangeEvent.Write write) {
       return changes.ignoresWrite(write.origin())
           ? new Decoded.Ignored("snapshot")
-          : changes.write(
-              readRowOrDelete(write.after()), write.origin(), write.unchanged(), record);
+          : changes.write(readRowOrDelete(write.after()), write.origin(), unchanged(write), record);
     }
     if (event instanceof ChangeEvent.Delete delete) {
       return changes.ignoresDeletes()
@@ -109,6 +133,11 @@ public final class RowDecoder {
     return event instanceof ChangeEvent.Truncate truncate
         ? changes.truncate(truncate.origin(), record)
         : new Decoded.Ignored(((ChangeEvent.Other) event).reason());
+  }
+
+  private List<String> unchanged(ChangeEvent.Write write) {
+    List<String> fields = write.unchanged();
+    return fields.isEmpty() ? fields : fields.stream().map(allColumns::declaredName).toList();
   }
 
   private GenericRowData readBefore(@Nullable Payload before) throws BadValueException {

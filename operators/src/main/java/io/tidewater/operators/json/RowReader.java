@@ -27,36 +27,41 @@ final class RowReader implements JsonInput.Reader {
    * Builds the readers.
    *
    * @param columns the first fields of a row; kept unknown fields go into the one after them
-   * @param wanted which of them to read; the others stay null
+   * @param wanted which of them to read; the others stay null, as any past {@code arity} must
    */
   RowReader(
       List<Column> columns,
       Predicate<Column> wanted,
       int arity,
       UnknownFields unknownFields,
-      @Nullable DeleteWhen deleteWhen) {
+      @Nullable DeleteWhen deleteWhen,
+      Hidden hidden) {
     this.reading = new Reading(unknownFields);
-    this.columnCount = columns.size();
+    this.columnCount = Math.min(columns.size(), arity);
     this.arity = arity;
     this.firstSlot = reading.slots.reserve(columnCount);
     List<Target> targets = new ArrayList<>();
-    for (int i = 0; i < columnCount; i++) {
+    for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       if (column.from().isEmpty()) {
         throw new IllegalArgumentException("The column has no field to read: " + column.name());
       }
-      if (wanted.test(column)) {
-        targets.add(new Target(column.from(), column.type(), firstSlot + i));
-      }
+      int slot = wanted.test(column) ? firstSlot + i : Target.UNREAD;
+      targets.add(new Target(column.from(), column.type(), column.options(), slot));
     }
     if (deleteWhen != null && deleteWhen.field().isEmpty()) {
       throw new IllegalArgumentException("delete-when has no field to read");
     }
-    this.root = new ObjectReader(targets, deleteWhen, reading);
+    this.root = new ObjectReader(targets, deleteWhen, hidden, reading);
   }
 
   static boolean isDelete(GenericRowData row) {
     return row.getRowKind() == RowKind.DELETE;
+  }
+
+  /** The pipeline's spelling of a top-level field's name. */
+  String declaredName(String name) {
+    return root.declaredName(name);
   }
 
   @Override

@@ -3,14 +3,17 @@ package io.tidewater.operators.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Decimal;
 import io.tidewater.operators.decode.ColumnType.Fixed;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.TextParser;
 import java.io.IOException;
 import java.util.Map;
 
-/** Reads a string, number or boolean as one type. Only its text counts, not its quotes. */
+/** Reads a string, number or boolean as one type. */
 final class ScalarReader {
   private static final Map<String, Object> FLOATS =
       Map.of(
@@ -32,14 +35,17 @@ final class ScalarReader {
   final int slot;
 
   private final TextParser type;
+  private final TextParser unquoted;
   private final Map<String, Object> nonFinite;
 
   /** {@code 1234} and {@code true} happen to be valid base64, but were not meant as such. */
   private final boolean needsQuotes;
 
-  ScalarReader(ColumnType type, int slot) {
+  ScalarReader(ColumnType type, ColumnOptions options, int slot) {
     this.slot = slot;
-    this.type = TextParser.of(type);
+    this.type = TextParser.of(Column.of("", type).with(options));
+    // A number is a number, even where strings are base64.
+    this.unquoted = type instanceof Decimal ? TextParser.of(type) : this.type;
     this.nonFinite = type == Simple.FLOAT ? FLOATS : type == Simple.DOUBLE ? DOUBLES : Map.of();
     this.needsQuotes = type == Simple.BINARY || type instanceof Fixed;
   }
@@ -59,6 +65,7 @@ final class ScalarReader {
     }
     char[] text = parser.getTextCharacters();
     int start = parser.getTextOffset();
-    return type.parse(text, start, start + parser.getTextLength());
+    return (token == JsonToken.VALUE_STRING ? type : unquoted)
+        .parse(text, start, start + parser.getTextLength());
   }
 }

@@ -3,7 +3,10 @@ package io.tidewater.operators.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.ListOf;
+import io.tidewater.operators.decode.ColumnType.MapOf;
+import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the value at one place in a record, for all the targets at or below that place. */
 final class ValueReader {
   private final Reading reading;
+  private final Hidden hidden;
   private final ScalarReader[] scalars;
   private final @Nullable ArrayReader array;
   private final @Nullable ObjectReader object;
@@ -22,29 +26,39 @@ final class ValueReader {
   /** The text that means a delete, if this is the {@code delete-when} field. */
   private final @Nullable String deleteText;
 
-  /** Builds the readers below this place; the paths of both arguments start here. */
-  ValueReader(List<Target> targets, @Nullable DeleteWhen deleteWhen, Reading reading) {
+  /** Builds the readers below this place; the paths of the arguments start here. */
+  ValueReader(List<Target> all, @Nullable DeleteWhen deleteWhen, Hidden hidden, Reading reading) {
+    List<Target> targets =
+        hidden.isWhole() ? all.stream().filter(each -> each.options().tokenized()).toList() : all;
     List<ScalarReader> scalarReaders = new ArrayList<>();
     List<Target> inArray = new ArrayList<>();
     List<Target> inObject = new ArrayList<>();
     for (Target target : targets) {
-      if (target.path().isEmpty() && !target.type().isNested()) {
-        scalarReaders.add(new ScalarReader(target.type(), target.slot()));
-      } else if (target.path().isEmpty() && target.type() instanceof ListOf) {
-        inArray.add(target);
-      } else {
+      ColumnType type = target.type();
+      if (!target.path().isEmpty() || type instanceof Struct || type instanceof MapOf) {
         inObject.add(target);
+      } else if (target.isRead() && type instanceof ListOf) {
+        inArray.add(target);
+      } else if (target.isRead()) {
+        scalarReaders.add(new ScalarReader(type, target.options(), target.slot()));
       }
     }
     DeleteWhen below = deleteWhen == null || deleteWhen.field().isEmpty() ? null : deleteWhen;
 
     this.reading = reading;
+    this.hidden = hidden;
     this.scalars = scalarReaders.toArray(ScalarReader[]::new);
-    this.array = inArray.isEmpty() ? null : new ArrayReader(inArray, reading);
-    this.hasTargets = !targets.isEmpty();
-    this.needsObject = !inObject.isEmpty();
-    this.object = needsObject || below != null ? new ObjectReader(inObject, below, reading) : null;
+    this.array = inArray.isEmpty() ? null : new ArrayReader(inArray, hidden, reading);
+    this.hasTargets = targets.stream().anyMatch(Target::isRead);
+    this.needsObject = inObject.stream().anyMatch(Target::isRead);
+    this.object =
+        needsObject || below != null ? new ObjectReader(inObject, below, hidden, reading) : null;
     this.deleteText = deleteWhen != null && below == null ? deleteWhen.value() : null;
+  }
+
+  /** Whether the value counts for anything, so that a second one would contradict it. */
+  boolean takesValue() {
+    return hasTargets || object != null || deleteText != null;
   }
 
   /** Reads from the value's first token to its last. */
@@ -52,7 +66,7 @@ final class ValueReader {
     JsonToken token = parser.currentToken();
     if (token == JsonToken.VALUE_NULL) {
       if (!hasTargets) {
-        reading.keepOrSkip(parser);
+        reading.keepOrSkip(parser, hidden);
       }
       return;
     }
@@ -74,9 +88,9 @@ final class ValueReader {
     } else if (object != null && token == JsonToken.START_OBJECT) {
       object.read(parser);
     } else if (!hasTargets && deleteText != null) {
-      reading.keepOrSkip(parser);
+      reading.keepOrSkip(parser, hidden);
     } else if (!hasTargets) {
-      reading.unknown(parser);
+      reading.unknown(parser, hidden);
     }
   }
 }

@@ -26,6 +26,17 @@ class ScalarValuesTest {
           """
           boolean        | true                    | true
           boolean        | 'false'                 | false
+          boolean        | 'TRUE'                  | true
+          boolean        | ' False'                | false
+          long           | ' 1 '                   | 1
+          date           | '2024-02-29T00:00:00Z'  | 19782
+          date           | '+10000-01-01'          | 2932897
+          date           | '-0001-12-31'           | -719529
+          timestamptz    | '2026-03-02 09:47:00 +0100' | 2026-03-02T08:47:00Z
+          timestamptz    | '2026-03-02 09:47:00 UTC'   | 2026-03-02T09:47:00Z
+          timestamptz    | '2026-03-02T09:47+01:00[Europe/Oslo]' | 2026-03-02T08:47:00Z
+          timestamptz    | '+294247-01-01T00:00:00Z'   | +294247-01-01T00:00:00Z
+          string         | ' a'                    | ` a`
           boolean        | null                    | null
           int            | -2147483648             | -2147483648
           int            | 2147483647              | 2147483647
@@ -109,6 +120,15 @@ class ScalarValuesTest {
       textBlock =
           """
           boolean        | 1                       | neither true nor false
+          date           | '20245-01-01'           | set format
+          date           | '01/02/2024'            | set format
+          date           | '+9999999-01-01'        | out of range
+          time           | 3600                    | set unit
+          timestamp      | '0000-00-00 00:00:00'   | zero date
+          timestamptz    | '+294248-01-01T00:00:00Z'   | out of range
+          timestamptz    | '2026-03-02 09:47:00 UTC+1' | set format
+          timestamptz    | '2026-03-02 09:47:00 CST'   | set format
+          decimal 5 2    | 'BNI='                  | set format: base64
           boolean        | []                      | expected a boolean, found an array
           int            | 2147483648              | out of range
           int            | -2147483649             | out of range
@@ -122,7 +142,7 @@ class ScalarValuesTest {
           long           | 'n/a'                   | not a number
           long           | ''                      | not a number
           long           | '-'                     | not a number
-          long           | ' 1'                    | not a number
+          long           | '1 000'                 | not a number
           long           | '1e'                    | not a number
           long           | '١٢'                    | not a number
           long           | true                    | not a number
@@ -145,7 +165,7 @@ class ScalarValuesTest {
           date           | '2023-02-29'            | no such date
           date           | '0000-00-00'            | no such date
           date           | '2023-2-3'              | expected a date like
-          date           | '2023-02-03T00:00:00Z'  | expected a date like
+          date           | '2023-02-03T23:00:00Z'  | time of day would be lost
           date           | 19782                   | expected a date like
           time           | '24:00:00'              | no such time
           time           | '10:00:00.0000001'      | finer than a microsecond

@@ -1,0 +1,53 @@
+package io.tidewater.operators.json;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KeyReader;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.table.data.GenericRowData;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a Kafka key through its encoding, and then as JSON. */
+final class PayloadKeyReader implements KeyReader {
+  private final List<Column> key;
+  private final List<Column> others;
+  private final Encoding.Reader encoding;
+  private final JsonInput input;
+
+  private @Nullable JsonKeyReader reader;
+  private @Nullable ColumnType readerSchema;
+
+  PayloadKeyReader(List<Column> key, List<Column> all, Encoding.Reader encoding, JsonInput input) {
+    this.key = key;
+    this.others = all.stream().filter(column -> !key.contains(column)).toList();
+    this.encoding = encoding;
+    this.input = input;
+  }
+
+  @Override
+  public GenericRowData read(byte[] bytes) throws BadValueException, UnavailableException {
+    Payload payload;
+    try {
+      payload = encoding.read(bytes);
+    } catch (BadValueException e) {
+      // An encoding does not know what is private.
+      throw new BadValueException(e.reason(), "it is not written as source.key-format says");
+    }
+    return readerFor(payload.schema()).read(payload);
+  }
+
+  private JsonKeyReader readerFor(@Nullable ColumnType schema) {
+    if (reader == null || !Objects.equals(schema, readerSchema)) {
+      List<Column> columns =
+          schema == null ? key : key.stream().map(column -> column.readFrom(schema)).toList();
+      reader = new JsonKeyReader(columns, others, input);
+      readerSchema = schema;
+    }
+    return reader;
+  }
+}
