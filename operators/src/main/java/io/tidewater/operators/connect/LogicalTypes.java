@@ -108,7 +108,7 @@ public final class LogicalTypes {
       case CONNECT + "Timestamp" -> timestamp(MILLISECONDS, true);
       case TIME + "Timestamp" -> timestamp(MILLISECONDS, false);
       case TIME + "MicroTimestamp" -> timestamp(MICROSECONDS, false);
-      case TIME + "NanoTimestamp" -> timestamp(NANOSECONDS, false);
+      case TIME + "NanoTimestamp" -> new FromLong(Simple.TIMESTAMP_NS, LogicalTypes::nanos);
       default -> new Plain(physical);
     };
   }
@@ -122,6 +122,14 @@ public final class LogicalTypes {
       case DATA + "Uuid" -> new Plain(Simple.UUID);
       default -> new Plain(Simple.STRING);
     };
+  }
+
+  // PostgreSQL's infinities come as the ends of the range, and would pass for 1677 and 2262.
+  private static String nanos(long value) {
+    if (value == Long.MAX_VALUE || value == Long.MIN_VALUE) {
+      return value > 0 ? "infinity" : "-infinity";
+    }
+    return LogicalText.timestamp(value, NANOSECONDS, false);
   }
 
   // Debezium's ISO types are for columns without a zone, yet always end in Z.
