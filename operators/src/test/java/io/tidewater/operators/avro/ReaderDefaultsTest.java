@@ -1,0 +1,193 @@
+package io.tidewater.operators.avro;
+
+import static io.tidewater.operators.avro.Wire.field;
+import static io.tidewater.operators.avro.Wire.json;
+import static io.tidewater.operators.avro.Wire.record;
+import static io.tidewater.operators.avro.Wire.text;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.operators.avro.FakeRegistry.Reply;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ReaderDefaultsTest {
+  private static final String SUBJECT = "orders-value";
+  private static final String ID = field("id", "'int'");
+  private static final String OLD = record("Order", ID);
+  private static final String NEW = record("Order", ID, field("tier", "['string','null']", "'å'"));
+
+  @AutoClose private final FakeRegistry registry = new FakeRegistry();
+  private final RegistryAccess access = RegistryAccess.at(registry.url());
+  private long now;
+  private final Encoding.Reader reader =
+      new WireReader(
+          new Transcoders(
+              new Registry(new RegistryHttp(access, RegistryHttp.TIMEOUT, () -> now)),
+              List.of(SUBJECT),
+              () -> now));
+
+  @Test
+  void aDefaultFillsAMissingFieldAndNeverReplacesANull() throws Exception {
+    int old = registry.add(SUBJECT, OLD);
+    int latest = registry.add(SUBJECT, NEW);
+
+    Payload missing = reader.read(Wire.fromJson(old, OLD, "{'id':1}"));
+    Payload explicit = reader.read(Wire.fromJson(latest, NEW, "{'id':2,'tier':null}"));
+
+    assertThat(text(missing)).isEqualTo(json("{'id':1,'tier':'å'}"));
+    assertThat(text(explicit)).isEqualTo(json("{'id':2,'tier':null}"));
+    assertThat(missing.schema()).isEqualTo(explicit.schema());
+  }
+
+  @Test
+  void defaultsAreConvertedAndReachNestedRecords() throws Exception {
+    String items = "{'type':'array','items':%s}";
+    String price = "{'type':'bytes','logicalType':'decimal','precision':4,'scale':2}";
+    String line =
+        record(
+            "Line",
+            ID,
+            field("price", price, "'\\u00ff'"),
+            field("day", "{'type':'int','logicalType':'date'}", "1"),
+            field("box", record("Box", field("size", "'long'", "3")), "{}"),
+            field("note", "['null','string']", "null"));
+
+    assertThat(
+            read(
+                record("Order", field("lines", items.formatted(record("Line", ID)))),
+                record("Order", field("lines", "['null'," + items.formatted(line) + "]")),
+                "{'lines':[{'id':1}]}"))
+        .isEqualTo(
+            json(
+                "{'lines':[{'id':1,'price':-0.01,'day':'1970-01-02','box':{'size':3},"
+                    + "'note':null}]}"));
+  }
+
+  @Test
+  void theWritersFieldsStayAndOnlySoundDefaultsAreAdded() throws Exception {
+    String latest =
+        record(
+            "Order",
+            field("id", "'string'", "'x'"),
+            field("needed", "'int'"),
+            field("unsound", "'int'", "'many'"),
+            field("endless", record("Loop", field("loop", "'Loop'", "{}")), "{}"));
+
+    assertThat(read(record("Order", ID, field("gone", "'int'")), latest, "{'id':1,'gone':2}"))
+        .isEqualTo(json("{'id':1,'gone':2}"));
+  }
+
+  @Test
+  void anAliasGivesTheNewNameRatherThanTheDefault() throws Exception {
+    String latest =
+        "{'type':'record','name':'Sale','aliases':['Order'],'fields':["
+            + "{'name':'number','aliases':['id'],'type':'int','default':0}]}";
+
+    assertThat(read(OLD, json(latest), "{'id':1}")).isEqualTo(json("{'number':1}"));
+  }
+
+  @Test
+  void anAddedRecursiveFieldHasTheTypeThatItsWritersGiveIt() throws Exception {
+    String tree = record("Order", ID, field("parent", "['null','Order']", "null"));
+    int old = registry.add(SUBJECT, OLD);
+    int latest = registry.add(SUBJECT, tree);
+
+    assertThat(reader.read(Wire.fromJson(old, OLD, "{'id':1}")).schema())
+        .isEqualTo(reader.read(Wire.fromJson(latest, tree, "{'id':1,'parent':null}")).schema());
+  }
+
+  @Test
+  void anotherRecordIsNoReader() throws Exception {
+    assertThat(read(OLD, NEW.replace("Order", "Refund"), "{'id':1}")).isEqualTo(json("{'id':1}"));
+  }
+
+  @Test
+  void nothingIsMadeUpInTheSourceOfAChange() throws Exception {
+    String op = field("op", "'string'");
+    String source = record("Source", field("snapshot", "'string'", "'false'"), ID);
+
+    assertThat(
+            read(
+                record("Envelope", field("after", OLD), field("source", record("Source", ID)), op),
+                record("Envelope", field("after", NEW), field("source", source), op),
+                "{'after':{'id':1},'source':{'id':2},'op':'c'}"))
+        .isEqualTo(json("{'after':{'id':1,'tier':'å'},'source':{'id':2},'op':'c'}"));
+  }
+
+  @Test
+  void theTopicsSubjectGoesBeforeOthersThatHoldTheSchema() throws Exception {
+    int old = registry.add("archive-value", OLD);
+    registry.add("archive-value", NEW.replace("å", "other"));
+    registry.add(SUBJECT, NEW);
+    byte[] value = Wire.fromJson(old, OLD, "{'id':1}");
+    assertThat(text(newReader().read(value))).contains("other");
+
+    String holders = "/schemas/ids/" + old + "/versions";
+    registry.serve(
+        holders, List.of(Map.of("subject", "archive-value"), Map.of("subject", SUBJECT)));
+    assertThat(text(newReader().read(value))).contains("å");
+
+    registry.reply(holders, new Reply(404, "<html>"));
+    assertThat(text(newReader().read(value))).contains("å");
+  }
+
+  @Test
+  void anUnknownSubjectMeansNoReaderButAnOutageDoesNot() throws Exception {
+    byte[] value = Wire.fromJson(registry.add(OLD), OLD, "{'id':1}");
+    assertThat(text(newReader().read(value))).isEqualTo(json("{'id':1}"));
+
+    registry.reply("/subjects/" + SUBJECT + "/versions/latest", new Reply(503, "busy"));
+    assertThatThrownBy(() -> newReader().read(value)).isInstanceOf(UnavailableException.class);
+  }
+
+  @Test
+  void aNewVersionCountsFromItsFirstRecord() throws Exception {
+    byte[] old = Wire.fromJson(registry.add(SUBJECT, OLD), OLD, "{'id':1}");
+    assertThat(text(reader.read(old))).isEqualTo(json("{'id':1}"));
+
+    reader.read(Wire.fromJson(registry.add(SUBJECT, NEW), NEW, "{'id':2,'tier':null}"));
+
+    assertThat(text(reader.read(old))).isEqualTo(json("{'id':1,'tier':'å'}"));
+  }
+
+  @Test
+  void aNewVersionCountsWithinAMinuteAndAnOutageDoesNotStopKnownSchemas() throws Exception {
+    byte[] old = Wire.fromJson(registry.add(SUBJECT, OLD), OLD, "{'id':1}");
+    Payload first = reader.read(old);
+    now += ReaderSchemas.REFRESH.toNanos();
+    assertThat(reader.read(old).schema()).isSameAs(first.schema());
+
+    registry.add(SUBJECT, NEW);
+    registry.failure = new Reply(500, "down");
+    now += ReaderSchemas.REFRESH.toNanos();
+    assertThat(reader.read(old).schema()).isSameAs(first.schema());
+
+    registry.failure = null;
+    now += ReaderSchemas.REFRESH.toNanos();
+    assertThat(text(reader.read(old))).isEqualTo(json("{'id':1,'tier':'å'}"));
+  }
+
+  @Test
+  void keysTakeNoDefaults() throws Exception {
+    byte[] old = Wire.fromJson(registry.add(SUBJECT, OLD), OLD, "{'id':1}");
+    registry.add(SUBJECT, NEW);
+
+    assertThat(text(new AvroEncoding(access).newReader().read(old))).isEqualTo(json("{'id':1}"));
+  }
+
+  private Encoding.Reader newReader() {
+    return new AvroEncoding(access, List.of(SUBJECT)).newReader();
+  }
+
+  private String read(String writer, String latest, String value) throws Exception {
+    int id = registry.add(SUBJECT, writer);
+    registry.add(SUBJECT, latest);
+    return text(reader.read(Wire.fromJson(id, writer, value)));
+  }
+}
