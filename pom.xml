@@ -288,7 +288,10 @@
               <dependency>org.apache.flink:flink-clients</dependency>
               <dependency>org.apache.logging.log4j:log4j-core</dependency>
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>
+              <dependency>org.postgresql:postgresql</dependency>
               <dependency>org.xerial:sqlite-jdbc</dependency>
+              <!-- A test runs this in a process of its own. -->
+              <dependency>io.tidewater:tidewater-testing-debezium</dependency>
             </ignoredUnusedDeclaredDependencies>
           </configuration>
         </plugin>
@@ -308,6 +311,13 @@
   </build>
 
   <profiles>
+    <!-- Debezium and a JDBC driver, for the test against PostgreSQL. .ci/run turns it on. -->
+    <profile>
+      <id>postgres</id>
+      <modules>
+        <module>testing/debezium</module>
+      </modules>
+    </profile>
     <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

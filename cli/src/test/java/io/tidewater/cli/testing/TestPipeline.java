@@ -69,6 +69,12 @@ public final class TestPipeline implements AutoCloseable {
     return this;
   }
 
+  /** Leaves a top-level option out. */
+  public TestPipeline without(String option) {
+    options.remove(option);
+    return this;
+  }
+
   /** Sets an option under {@code source}. */
   public TestPipeline withSource(String option, String yaml) {
     source.put(option, yaml);

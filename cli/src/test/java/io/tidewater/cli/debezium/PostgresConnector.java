@@ -1,0 +1,161 @@
+package io.tidewater.cli.debezium;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import io.tidewater.cli.testing.CliProcess;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.operators.kafka.Topics;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+
+/** Debezium's embedded engine in a process of its own, which sends every table to Kafka. */
+final class PostgresConnector implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Postgres postgres;
+  private final TestBroker broker;
+  private final Path build;
+  private final Path settings;
+  private final Path offsets;
+  private final String prefix;
+  private CliProcess process;
+
+  /** Takes the {@code target} folder of {@code testing/debezium} as {@code build}. */
+  PostgresConnector(Postgres postgres, TestBroker broker, Path build, Path directory)
+      throws IOException, SQLException {
+    this.postgres = postgres;
+    this.broker = broker;
+    this.build = build;
+    settings = directory.resolve("connector.properties");
+    offsets = directory.resolve("connector.offsets");
+    prefix = broker.newName();
+    createTopic(prefix + ".message", 1);
+    postgres.execute("CREATE PUBLICATION everything FOR ALL TABLES");
+    // With lsn.flush.mode, the database keeps its whole log, so that the connector can go back.
+    Files.writeString(
+        settings,
+        """
+        name=postgres
+        connector.class=io.debezium.connector.postgresql.PostgresConnector
+        plugin.name=pgoutput
+        publication.name=everything
+        database.hostname=%s
+        database.port=%d
+        database.dbname=%s
+        database.user=%s
+        database.password=%s
+        topic.prefix=%s
+        offset.storage.file.filename=%s
+        offset.flush.interval.ms=0
+        lsn.flush.mode=manual
+        poll.interval.ms=50
+        slot.retry.delay.ms=1000
+        openlineage.integration.enabled=false
+        """
+            .formatted(
+                Postgres.HOST,
+                postgres.port(),
+                Postgres.DATABASE,
+                Postgres.USER,
+                postgres.password(),
+                prefix,
+                offsets));
+  }
+
+  /** Creates the topic that a table's changes go to, and returns its name. */
+  String newTopic(String table, int partitions) {
+    return createTopic(prefix + ".public." + table, partitions);
+  }
+
+  void start() throws IOException {
+    String libraries = Files.readString(build.resolve("classpath.txt"));
+    process =
+        new CliProcess(
+            new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                build.resolve("classes") + File.pathSeparator + libraries,
+                "io.tidewater.testing.debezium.Relay",
+                broker.address(),
+                settings.toString()));
+  }
+
+  /** Waits for a condition, and fails at once if the connector has ended. */
+  void awaitThat(String what, Callable<Boolean> condition) {
+    await(what)
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              if (!process.isAlive()) {
+                throw new IllegalStateException("The connector ended: " + process.outcome());
+              }
+              return condition.call();
+            });
+  }
+
+  /** Waits until Kafka has everything that the database has committed. */
+  void catchUp() throws SQLException {
+    // The first message may overtake records of its own batch. The second is in a later batch.
+    for (int i = 0; i < 2; i++) {
+      String mark = UUID.randomUUID().toString();
+      postgres.execute("SELECT pg_logical_emit_message(true, '%s', '')".formatted(mark));
+      awaitThat(
+          "the connector caught up",
+          () ->
+              broker.read(prefix + ".message").stream()
+                  .anyMatch(message -> new String(message.value(), UTF_8).contains(mark)));
+    }
+  }
+
+  /** The connector's stored place in the log, once it has one that is after the snapshot. */
+  byte[] place() {
+    return await()
+        .atMost(PATIENCE)
+        .ignoreExceptionsInstanceOf(IOException.class)
+        .until(this::readOffsets, bytes -> new String(bytes, ISO_8859_1).contains("lsn_commit"));
+  }
+
+  /** Kills the connector, and starts it at an earlier place, so that it sends changes again. */
+  void restartFrom(byte[] place) throws IOException {
+    process.close();
+    Files.write(offsets, place);
+    start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (process != null) {
+      process.close();
+    }
+  }
+
+  // The connector rewrites the file in place. Parsing throws if it is half written.
+  private byte[] readOffsets() throws IOException, ClassNotFoundException {
+    byte[] bytes = Files.readAllBytes(offsets);
+    try (var parser = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+      parser.readObject();
+    }
+    return bytes;
+  }
+
+  private String createTopic(String name, int partitions) {
+    try (var topics = new Topics(broker.kafka())) {
+      topics.create(name, Optional.of(partitions), Map.of());
+    }
+    return name;
+  }
+}
