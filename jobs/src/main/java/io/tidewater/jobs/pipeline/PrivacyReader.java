@@ -72,7 +72,20 @@ final class PrivacyReader {
     if (column != null || field.path().size() == 1) {
       columns.drop(name);
     }
+    if (column == null && field.path().size() == 1) {
+      adviseOnSpelling(field.at(), name, columns);
+    }
     return column == null ? field : new PrivateField(field.at(), column.from());
+  }
+
+  // Any field may be dropped, so a slip would otherwise go unnoticed.
+  private static void adviseOnSpelling(Value at, String name, Columns columns) {
+    Spelling.closest(name, columns.all().stream().map(Column::name).toList())
+        .ifPresent(
+            near ->
+                at.advise(
+                    "privacy.drop: " + at.quoted() + " is not a column",
+                    Spelling.didYouMean(near)));
   }
 
   private List<PrivateField> tokenize(Columns columns) {

@@ -39,7 +39,8 @@ final class RegistryReader {
           "ssl.keystore.password", "keystore-password");
   private static final Pattern URL = Pattern.compile("(?is)(https?://)(?:(.*)@)?([^@]*)");
   private static final Pattern ADDRESS =
-      Pattern.compile("(?:[\\w.-]++|\\[[\\p{XDigit}:.]++])(?::\\d{1,5})?(?:/[^\\s,?#]*+)?");
+      Pattern.compile(
+          "(?:[\\w.-]++|\\[[\\p{XDigit}:.]++])(?::\\d{1,5})?(?:/(?:[\\w.~/:+=-]|%\\p{XDigit}{2})*+)?");
   private static final String EXAMPLE = Option.SCHEMA_REGISTRY.example();
 
   private final Value block;

@@ -72,6 +72,12 @@ class MistakesTest {
       late: {topic: orders.dead} | 8 | also the dead-letter topic | their own
       late: {topic: a/b} | 8 | legal Kafka topic | 249
       dead-letters: {topic: orders} | 8 | also a source topic | their own
+      dead-letters: {max-share: 5} | 8 | not a share | 5%
+      dead-letters: {max-share: 101%} | 8 | not a share | 0 to 1
+      dead-letters: {max-share: -0.1} | 8 | not a share | 0 to 1
+      dead-letters: {max-share: NaN} | 8 | not a share | 0 to 1
+      max-added-columns: 10001 | 8 | not a count | 0 to 10,000
+      max-added-columns: -1 | 8 | not a count | 0 to 10,000
       table: {name: orders} | 7 | no namespace | shop.orders
       table: {name: a..b} | 7 | is empty | shop.orders
       table: {name: a.b/c} | 7 | path separator | shop.orders

@@ -19,10 +19,21 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PipelineFileTest {
   @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource({"0,0", "0.05,0.05", ".5,0.5", "1,1", "5%,0.05", "0.1 %,0.001", "100%,1"})
+  void readsShares(String text, double share) {
+    assertThat(
+            read(directory, with("dead-letters: {max-share: " + text + "}"))
+                .pipeline()
+                .maxDeadShare())
+        .isEqualTo(share);
+  }
 
   @Test
   void fillsInTheDefaults() {

@@ -55,6 +55,12 @@ class ReferenceTest {
   }
 
   @Test
+  void listsTheOptionsOfAColumnAndOfTheRegistry() {
+    assertThat(firstCells("Column options")).isEqualTo(ColumnOptionsReader.NAMES);
+    assertThat(firstCells("The schema registry")).isEqualTo(RegistryReader.NAMES);
+  }
+
+  @Test
   void statesTheLimits() {
     Stream<Integer> documented =
         Pattern.compile("\\| ([\\d,]+) \\|")
@@ -78,6 +84,10 @@ class ReferenceTest {
     assertThat(Pattern.compile("(?s)```yaml\n(.*?)```").matcher(reference).results())
         .isNotEmpty()
         .allSatisfy(example -> assertThat(read(directory, example.group(1)).advice()).isEmpty());
+  }
+
+  private List<String> firstCells(String title) {
+    return OPTION_ROW.matcher(section(title)).results().map(row -> row.group(1)).toList();
   }
 
   private String section(String title) {

@@ -1,0 +1,190 @@
+package io.tidewater.jobs.pipeline;
+
+import static io.tidewater.jobs.pipeline.PipelineTexts.assertOnly;
+import static io.tidewater.jobs.pipeline.PipelineTexts.problems;
+import static io.tidewater.jobs.pipeline.PipelineTexts.read;
+import static io.tidewater.jobs.pipeline.PipelineTexts.rollupWith;
+import static io.tidewater.jobs.pipeline.PipelineTexts.with;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.rollup.Windows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InferredColumnsTest {
+  @TempDir Path directory;
+
+  private static final String SOURCE =
+      "source: {topics: a, format: avro, schema-registry: http://r}";
+  private static final Column ID = Column.of("id", Simple.LONG);
+  private static final Column AT = Column.of("at", Simple.TIMESTAMPTZ);
+
+  @Test
+  void namesGoUncheckedUntilTheColumnsCome() throws IOException {
+    PipelineFile file =
+        awaiting(
+            "upsert: {key: id, order-by: [at, _kafka_offset]}",
+            "table: {name: a.b, partition-by: [day(at), bucket(4, id)], sort-by: at desc}");
+    Files.delete(directory.resolve("p.yaml"));
+    Pipeline awaited = file.pipeline();
+    Pipeline inferred = file.withColumns(List.of(ID, AT)).pipeline();
+
+    assertThat(awaited.evolution()).isEqualTo(new Pipeline.Evolution(ColumnOrigin.AWAITED, 200));
+    assertThat(awaited.rows().columns()).isEmpty();
+    assertThat(awaited.rows().unknownFields()).isEqualTo(RowShape.UnknownFields.ADD);
+    assertThat(awaited.rows().key()).containsExactly("id");
+    assertThat(inferred.evolution().columns()).isEqualTo(ColumnOrigin.INFERRED);
+    assertThat(inferred.rows()).isEqualTo(awaited.rows().withColumns(List.of(ID, AT)));
+    assertThat(inferred.table()).isEqualTo(awaited.table());
+    assertThat(inferred.table().partitionBy()).hasSize(2);
+  }
+
+  @Test
+  void anAwaitedRollupIsTheSameButForItsInput() {
+    PipelineFile file =
+        read(
+            directory,
+            rollupWith(
+                SOURCE,
+                "columns:",
+                "rollup: {window: {tumbling: 1h}, group-by: id, dedupe-by: at, aggregates: {s: sum(id)}}",
+                "table: {name: a.b, partition-by: day(window_start)}"));
+    Pipeline.RollupBlock awaited = Objects.requireNonNull(file.pipeline().rollup());
+    Pipeline.RollupBlock inferred =
+        Objects.requireNonNull(file.withColumns(List.of(ID, AT)).pipeline().rollup());
+
+    assertThat(awaited)
+        .usingRecursiveComparison()
+        .ignoringFields("spec.input")
+        .withEqualsForType(Object::equals, Windows.Fixed.class)
+        .isEqualTo(inferred);
+    assertThat(awaited.eventsTable()).isEqualTo("a.b_events");
+    assertThat(inferred.spec().output())
+        .contains(ID, Column.of("s", new ColumnType.Decimal(38, 0)));
+  }
+
+  @Test
+  void declaredColumnsStay() {
+    PipelineFile file = read(directory, with(SOURCE, "max-added-columns: 10,000"));
+
+    assertThat(file.pipeline().evolution())
+        .isEqualTo(new Pipeline.Evolution(ColumnOrigin.FILE, 10_000));
+    assertThat(file.pipeline().rows().unknownFields()).isEqualTo(RowShape.UnknownFields.KEEP);
+    assertThatThrownBy(() -> file.withColumns(List.of(ID, AT)))
+        .isInstanceOf(IllegalStateException.class);
+    assertOnly(problems(directory, with("columns:")), 4, "columns has no value", "order_id");
+  }
+
+  @Test
+  void nanosecondsNeedFormatVersion3() {
+    List<Column> input =
+        List.of(
+            ID,
+            AT.withType(Simple.TIMESTAMPTZ_NS),
+            Column.of("l", new ColumnType.ListOf(Simple.TIMESTAMP_NS)));
+
+    assertThat(columns(awaiting(), input)).isEqualTo(input);
+    assertThat(columns(awaiting("table: {name: a.b, format-version: 2}"), input))
+        .containsExactly(ID, AT, Column.of("l", new ColumnType.ListOf(Simple.TIMESTAMP)));
+  }
+
+  @Test
+  void privacyAppliesToTheInput() {
+    PipelineFile file =
+        awaiting("privacy: {tokenize: id, drop: [ssn, card.number, pin.code, _pos]}");
+    List<Column> input =
+        List.of(
+            ID,
+            AT,
+            Column.of("SSN", Simple.STRING),
+            Column.of("_pos", Simple.INT),
+            struct("card", "Number", "expiry"),
+            struct("pin", "code"));
+
+    List<Column> columns = columns(file, input);
+
+    assertThat(columns)
+        .containsExactly(
+            ID.withType(Simple.STRING)
+                .with(new ColumnOptions(null, null, null, null, null, List.of(), true)),
+            AT,
+            struct("card", "expiry"));
+    assertThat(columns(file, columns)).as("read again from the table").isEqualTo(columns);
+  }
+
+  @Test
+  void optionsThatDoNotFitTheInputAreMistakes() {
+    assertRefused(
+        awaiting(),
+        List.of(Column.of("ID", Simple.INT), AT),
+        6,
+        "'id' is not a column of the input");
+    assertRefused(awaiting(), List.of(ID, AT.withType(Simple.LONG)), 5, "must be a timestamp");
+    assertRefused(awaiting(), List.of(), 3, "no field that can be a column");
+    assertRefused(
+        awaiting("privacy: {tokenize: email}"), List.of(ID, AT), 8, "'email' is not a column");
+    assertRefused(
+        awaiting("privacy: {tokenize: s}"),
+        List.of(ID, AT, struct("s", "a")),
+        8,
+        "cannot be tokenised");
+    assertRefused(
+        awaiting("privacy: {drop: m.ssn}"),
+        List.of(ID, AT, Column.of("m", new ColumnType.MapOf(Simple.STRING, Simple.STRING))),
+        8,
+        "in clear");
+  }
+
+  @Test
+  void namesThatClashAreMistakes() {
+    PipelineFile file = awaiting();
+
+    assertRefused(
+        file, List.of(ID, AT, Column.of("_kafka_topic", Simple.INT)), 3, "Tidewater adds");
+    assertRefused(file, List.of(ID, AT, Column.of("_FILE", Simple.INT)), 3, "metadata columns");
+    assertRefused(file, List.of(ID, AT, Column.of("Id", Simple.INT)), 3, "ignore case");
+    assertRefused(
+        file, List.of(ID, AT, struct("s", "a", "A")), 3, "'s.A' is the same name as 's.a'");
+  }
+
+  private PipelineFile awaiting(String... blocks) {
+    return read(
+        directory,
+        with(
+            Stream.concat(Stream.of(SOURCE, "columns:"), Stream.of(blocks))
+                .toArray(String[]::new)));
+  }
+
+  private static List<Column> columns(PipelineFile file, List<Column> input) {
+    return file.withColumns(input).pipeline().rows().columns();
+  }
+
+  private static Column struct(String name, String... fields) {
+    return Column.of(
+        name,
+        new ColumnType.Struct(
+            Stream.of(fields).map(field -> new ColumnType.Field(field, Simple.STRING)).toList()));
+  }
+
+  private static void assertRefused(PipelineFile file, List<Column> input, int line, String cause) {
+    assertThatThrownBy(() -> file.withColumns(input))
+        .isInstanceOfSatisfying(
+            InvalidPipelineException.class,
+            thrown ->
+                assertOnly(
+                    thrown.problems(), line, cause, "from the input's schema; declare columns"));
+  }
+}
