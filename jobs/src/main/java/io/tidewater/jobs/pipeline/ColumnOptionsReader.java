@@ -5,7 +5,8 @@ import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import java.time.format.DateTimeFormatter;
+import io.tidewater.operators.decode.TextParser;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what stands beside the type of a top-level column. */
 final class ColumnOptionsReader {
@@ -27,6 +29,8 @@ final class ColumnOptionsReader {
           Unit.MILLIS, Pattern.compile("ms|millis|milliseconds?"),
           Unit.MICROS, Pattern.compile("[uµμ]s|micros|microseconds?"),
           Unit.NANOS, Pattern.compile("ns|nanos|nanoseconds?"));
+  private static final Set<ColumnType> NUMBERS =
+      Set.of(Simple.INT, Simple.LONG, Simple.FLOAT, Simple.DOUBLE);
   private static final Set<ColumnType> TIMESTAMPS =
       Set.of(Simple.TIMESTAMP, Simple.TIMESTAMPTZ, Simple.TIMESTAMP_NS, Simple.TIMESTAMPTZ_NS);
 
@@ -49,32 +53,39 @@ final class ColumnOptionsReader {
     return Boolean.parseBoolean(text);
   }
 
-  /** The column with its options; those with mistakes are left out. */
+  /** The column with its options, which is only fit for use if no mistake was reported. */
   Column addTo(Column column) {
     ColumnType type = column.type();
     boolean timestamp = TIMESTAMPS.contains(type);
     boolean temporal = timestamp || type == Simple.DATE || type == Simple.TIME;
     boolean decimal = type instanceof ColumnType.Decimal;
-    ValueRules rules = new ValueRules(type);
-    Optional<Value> min =
-        suited("min", type, rules.hasOrder(), "numbers, strings, dates and times");
-    Optional<Value> max =
-        suited("max", type, rules.hasOrder(), "numbers, strings, dates and times");
+    boolean ordered = temporal || decimal || NUMBERS.contains(type);
+    String format =
+        suited("format", type, temporal || decimal, "dates, times, timestamps and decimals")
+            .flatMap(value -> format(value, column))
+            .orElse(null);
+    Unit unit =
+        suited("unit", type, temporal, "dates, times and timestamps")
+            .flatMap(value -> unit(value, type))
+            .orElse(null);
+    ZoneId zone = suited("zone", type, timestamp, "timestamps").flatMap(Times::zone).orElse(null);
+    Optional<Value> min = suited("min", type, ordered, "numbers, dates, times and timestamps");
+    Optional<Value> max = suited("max", type, ordered, "numbers, dates, times and timestamps");
+    Optional<Value> allowed =
+        suited("allowed", type, !type.isNested(), "types that are not nested");
+    if (type.isNested()) {
+      return column;
+    }
+    ValueRules rules = new ValueRules(parser(column, null, zone));
     rules.checkRange(min.orElse(null), max.orElse(null));
     return column.with(
         new ColumnOptions(
-            suited("format", type, temporal || decimal, "dates, times, timestamps and decimals")
-                .flatMap(value -> format(value, decimal))
-                .orElse(null),
-            suited("unit", type, temporal, "dates, times and timestamps")
-                .flatMap(ColumnOptionsReader::unit)
-                .orElse(null),
-            suited("zone", type, timestamp, "timestamps").flatMap(Times::zone).orElse(null),
+            format,
+            unit,
+            zone,
             min.flatMap(rules::text).orElse(null),
             max.flatMap(rules::text).orElse(null),
-            suited("allowed", type, !type.isNested(), "types that are not nested")
-                .map(rules::allowed)
-                .orElse(List.of()),
+            allowed.map(rules::allowed).orElse(List.of()),
             false));
   }
 
@@ -97,32 +108,30 @@ final class ColumnOptionsReader {
     return Optional.empty();
   }
 
-  private static Optional<String> format(Value value, boolean decimal) {
+  private static TextParser parser(Column column, @Nullable String format, @Nullable ZoneId zone) {
+    return TextParser.of(
+        column.with(new ColumnOptions(format, null, zone, null, null, List.of(), false)));
+  }
+
+  private static Optional<String> format(Value value, Column column) {
     String form =
-        decimal
+        column.type() instanceof ColumnType.Decimal
             ? "use base64"
-            : "use a pattern of Java's DateTimeFormatter, such as \"dd/MM/yyyy HH:mm\"";
-    String text = value.text(form).orElse(null);
-    if (text == null) {
+            : "use a pattern of Java's DateTimeFormatter that gives the whole value, minding the letter case:"
+                + " dd/MM/yyyy is a date, and HH:mm:ss or hh:mm a is a time";
+    Optional<String> format =
+        value.text(form).map(text -> text.equalsIgnoreCase("base64") ? "base64" : text);
+    try {
+      var unused = parser(column, format.orElse(null), null);
+      return format;
+    } catch (IllegalArgumentException e) {
+      // Its message would show what a variable holds.
+      value.rejectText("is not a format of the type " + IcebergTypes.of(column.type()), form);
       return Optional.empty();
     }
-    if (decimal ? text.equalsIgnoreCase("base64") : isPattern(text)) {
-      return Optional.of(decimal ? "base64" : text);
-    }
-    value.rejectText("is not a format of this type", form);
-    return Optional.empty();
   }
 
-  private static boolean isPattern(String text) {
-    try {
-      var unused = DateTimeFormatter.ofPattern(text, Locale.ROOT);
-      return !text.isBlank();
-    } catch (IllegalArgumentException e) {
-      return false;
-    }
-  }
-
-  private static Optional<Unit> unit(Value value) {
+  private static Optional<Unit> unit(Value value, ColumnType type) {
     String word =
         value.text(Spelling.oneOf(UNITS)).map(text -> text.toLowerCase(Locale.ROOT)).orElse(null);
     if (word == null) {
@@ -135,6 +144,8 @@ final class ColumnOptionsReader {
             .findAny();
     if (unit.isEmpty()) {
       value.rejectText("is not a known unit", Spelling.suggest(word, UNITS));
+    } else if (unit.get() == Unit.DAYS && type == Simple.TIME) {
+      value.rejectText("cannot count a time of day", "use seconds, or a finer unit");
     }
     return unit;
   }

@@ -62,6 +62,9 @@ record PrivateField(Value at, List<String> path) {
     if (depth >= path.size()) {
       return Optional.empty();
     }
+    if (type instanceof ColumnType.ListOf list) {
+      return remove(list.element(), depth).map(ColumnType.ListOf::new);
+    }
     if (!(type instanceof ColumnType.Struct struct)) {
       return Optional.of(type);
     }

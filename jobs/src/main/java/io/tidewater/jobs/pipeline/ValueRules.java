@@ -1,23 +1,13 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.TextParser;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the values in a column's {@code min}, {@code max} and {@code allowed}. */
-record ValueRules(ColumnType type) {
-  boolean hasOrder() {
-    return !type.isNested()
-        && !(type instanceof ColumnType.Fixed)
-        && type != Simple.BINARY
-        && type != Simple.UUID
-        && type != Simple.BOOLEAN;
-  }
-
+record ValueRules(TextParser parser) {
   /** The text, if it is a value of the type. */
   Optional<String> text(Value value) {
     return parse(value).flatMap(parsed -> value.text(""));
@@ -32,17 +22,27 @@ record ValueRules(ColumnType type) {
 
   @SuppressWarnings("unchecked") // Both are values of one type that has an order.
   void checkRange(@Nullable Value min, @Nullable Value max) {
-    if (min != null && max != null) {
-      Object low = parse(min).orElse(null);
-      Object high = parse(max).orElse(null);
-      if (low != null && high != null && ((Comparable<Object>) low).compareTo(high) > 0) {
-        min.rejectText("is above max, " + max.quoted(), "swap the two");
-      }
+    Object low = bound(min);
+    Object high = bound(max);
+    if (min != null
+        && max != null
+        && low != null
+        && high != null
+        && ((Comparable<Object>) low).compareTo(high) > 0) {
+      min.rejectText("is above max, " + max.quoted(), "swap the two");
     }
   }
 
+  private @Nullable Object bound(@Nullable Value value) {
+    Object bound = value == null ? null : parse(value).orElse(null);
+    if (value != null && bound instanceof Number number && Double.isNaN(number.doubleValue())) {
+      value.rejectText("is no bound", "write a number");
+      return null;
+    }
+    return bound;
+  }
+
   private Optional<Object> parse(Value value) {
-    TextParser parser = TextParser.of(type);
     String form = "write " + parser.expected();
     String text = value.text(form).orElse(null);
     try {

@@ -44,6 +44,16 @@ class ColumnOptionsFileTest {
             ColumnOptions.NONE);
   }
 
+  @Test
+  void aBoundIsInTheColumnsZone() {
+    String column =
+        "c: {type: timestamptz, zone: Asia/Tokyo, min: 2026-03-02T08:00:00, max: 2026-03-02T00:00:00Z}";
+
+    assertThat(rows(column).columns().get(2).options().min()).isEqualTo("2026-03-02T08:00:00");
+    assertOnly(
+        problems(directory, file(column.replace("Asia/Tokyo", "UTC"))), 7, "above max", "swap");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "days,DAYS",
@@ -69,7 +79,12 @@ class ColumnOptionsFileTest {
       {type: string, format: yyyy} | does not apply to a column of type string | decimals
       {type: date, format: '{d}'} | not a format | DateTimeFormatter
       {type: decimal(9,2), format: hex} | not a format | base64
-      {type: date, format: MMM d, yyyy} | not an option | quotes
+      {type: date, format: yyyy-MM-dd, EEE} | not an option | quotes
+      {type: date, format: yyyy-mm-dd} | not a format of the type date | letter case
+      {type: timestamp, format: 'yyyy-MM-dd hh:mm'} | not a format | HH:mm
+      {type: time, unit: days} | cannot count a time | seconds
+      {type: string, min: a} | does not apply | numbers
+      {type: double, min: NaN} | 'NaN' is no | write
       {type: long, unit: ms} | does not apply | timestamps
       {type: date, unit: milis} | not a known unit | did you mean 'millis'
       {type: time, zone: UTC} | does not apply | timestamps

@@ -126,6 +126,14 @@ class InferredColumnsTest {
   }
 
   @Test
+  void aDroppedPathGoesThroughLists() {
+    Column items = Column.of("items", new ColumnType.ListOf(struct("", "ssn", "sku").type()));
+
+    assertThat(columns(awaiting("privacy: {drop: items.ssn}"), List.of(ID, AT, items)))
+        .containsExactly(ID, AT, items.withType(new ColumnType.ListOf(struct("", "sku").type())));
+  }
+
+  @Test
   void optionsThatDoNotFitTheInputAreMistakes() {
     assertRefused(
         awaiting(),

@@ -7,6 +7,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.rollupWith;
 import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Privacy;

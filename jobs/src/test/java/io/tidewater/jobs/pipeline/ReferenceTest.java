@@ -1,6 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
-import static io.tidewater.jobs.pipeline.PipelineTexts.read;
+import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.ColumnType.Simple;
@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -83,7 +84,14 @@ class ReferenceTest {
   void hasExamplesThatNeedNoAdvice(@TempDir Path directory) {
     assertThat(Pattern.compile("(?s)```yaml\n(.*?)```").matcher(reference).results())
         .isNotEmpty()
-        .allSatisfy(example -> assertThat(read(directory, example.group(1)).advice()).isEmpty());
+        .allSatisfy(
+            example ->
+                assertThat(
+                        PipelineFile.read(
+                                write(directory, example.group(1)),
+                                Map.of("TIDEWATER_SECRET", "key"))
+                            .advice())
+                    .isEmpty());
   }
 
   private List<String> firstCells(String title) {
