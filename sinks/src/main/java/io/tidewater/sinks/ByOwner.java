@@ -1,34 +1,70 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.rows.RowForms;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each row to the writer that owns its key. */
 final class ByOwner implements Partitioner<Change> {
   private static final long serialVersionUID = 1L;
 
-  private final Layout layout;
-  private transient @Nullable Ownership ownership;
+  private final Target target;
+  private transient @Nullable Map<Integer, Ownership> bySchema;
 
-  ByOwner(Layout layout) {
-    this.layout = layout;
+  ByOwner(Target target) {
+    this.target = target;
   }
 
   @Override
   public int partition(Change change, int writers) {
     if (change instanceof Change.Upsert upsert) {
-      return owner(upsert.row(), writers);
+      return owner(upsert.row(), upsert.schema(), writers);
     }
-    return change instanceof Change.Delete delete ? owner(delete.row(), writers) : 0;
+    if (change instanceof Change.Patch patch) {
+      return owner(patch.row(), patch.schema(), writers);
+    }
+    return change instanceof Change.Delete delete
+        ? owner(delete.row(), delete.schema(), writers)
+        : 0;
   }
 
-  private int owner(RowData row, int writers) {
+  private int owner(RowData row, int schema, int writers) {
+    if (writers == 1) {
+      return 0;
+    }
+    if (bySchema == null) {
+      bySchema = new HashMap<>();
+    }
+    Ownership ownership = bySchema.get(schema);
     if (ownership == null) {
-      ownership = new Ownership(layout, layout.rows(), writers);
+      ownership = new Ownership(target.layout(), columns(schema), writers);
+      bySchema.put(schema, ownership);
     }
     return ownership.ownerOf(row);
+  }
+
+  private Schema columns(int schema) {
+    if (schema == Change.DECLARED_SCHEMA) {
+      return target.layout().rows();
+    }
+    try {
+      return Patience.retry(
+          target,
+          "open",
+          () -> {
+            try (Target.Connection connection = target.connect()) {
+              return RowForms.columnsOf(target.layout(), schema, connection.tables().main());
+            }
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -6,9 +6,14 @@ import java.io.IOException;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.api.common.typeutils.base.ListSerializer;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends changes between tasks: a byte for the kind, then Flink's binary row. */
@@ -17,6 +22,14 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   private static final int UPSERT = 0;
   private static final int DELETE = 1;
   private static final int READ = 2;
+  private static final int PATCH = 3;
+  private static final int TRUNCATE = 4;
+
+  /** Added to the kind if a schema and an arity come before the row. */
+  private static final int EVOLVED = 16;
+
+  private static final ListSerializer<Integer> POSITIONS =
+      new ListSerializer<>(IntSerializer.INSTANCE);
 
   private final TypeSerializer<RowData> rows;
 
@@ -27,11 +40,15 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   @Override
   public void serialize(Change change, DataOutputView out) throws IOException {
     if (change instanceof Change.Upsert upsert) {
-      out.writeByte(UPSERT);
-      rows.serialize(upsert.row(), out);
+      write(UPSERT, upsert.row(), upsert.schema(), out);
     } else if (change instanceof Change.Delete delete) {
-      out.writeByte(DELETE);
-      rows.serialize(delete.row(), out);
+      write(DELETE, delete.row(), delete.schema(), out);
+    } else if (change instanceof Change.Patch patch) {
+      write(PATCH, patch.row(), patch.schema(), out);
+      POSITIONS.serialize(patch.unchanged(), out);
+      BytePrimitiveArraySerializer.INSTANCE.serialize(patch.receipt(), out);
+    } else if (change instanceof Change.Truncate truncate) {
+      write(TRUNCATE, truncate.version(), Change.DECLARED_SCHEMA, out);
     } else {
       out.writeByte(READ);
       StateFormat.writeAdvance(((Change.Read) change).advance(), out);
@@ -41,10 +58,25 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   @Override
   public Change deserialize(DataInputView in) throws IOException {
     int kind = in.readByte();
-    return switch (kind) {
-      case UPSERT -> new Change.Upsert(rows.deserialize(in));
-      case DELETE -> new Change.Delete(rows.deserialize(in));
-      case READ -> new Change.Read(StateFormat.readAdvance(in));
+    if (kind == READ) {
+      return new Change.Read(StateFormat.readAdvance(in));
+    }
+    boolean isEvolved = (kind & EVOLVED) != 0;
+    int schema = isEvolved ? in.readInt() : Change.DECLARED_SCHEMA;
+    RowData row =
+        isEvolved
+            ? new BinaryRowDataSerializer(in.readInt()).deserialize(in)
+            : rows.deserialize(in);
+    return switch (kind & ~EVOLVED) {
+      case UPSERT -> new Change.Upsert(row, schema);
+      case DELETE -> new Change.Delete(row, schema);
+      case PATCH ->
+          new Change.Patch(
+              row,
+              schema,
+              POSITIONS.deserialize(in),
+              BytePrimitiveArraySerializer.INSTANCE.deserialize(in));
+      case TRUNCATE -> new Change.Truncate(row);
       default -> throw new IOException("Unknown kind of change: " + kind);
     };
   }
@@ -57,11 +89,22 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   @Override
   public Change copy(Change change) {
     if (change instanceof Change.Upsert upsert) {
-      return new Change.Upsert(rows.copy(upsert.row()));
+      return new Change.Upsert(copy(upsert.row(), upsert.schema()), upsert.schema());
     }
-    return change instanceof Change.Delete delete
-        ? new Change.Delete(rows.copy(delete.row()))
+    if (change instanceof Change.Delete delete) {
+      return new Change.Delete(copy(delete.row(), delete.schema()), delete.schema());
+    }
+    if (change instanceof Change.Patch patch) {
+      return new Change.Patch(
+          copy(patch.row(), patch.schema()), patch.schema(), patch.unchanged(), patch.receipt());
+    }
+    return change instanceof Change.Truncate truncate
+        ? new Change.Truncate(rows.copy(truncate.version()))
         : change;
+  }
+
+  private RowData copy(RowData row, int schema) {
+    return schema == Change.DECLARED_SCHEMA ? rows.copy(row) : ((BinaryRowData) row).copy();
   }
 
   @Override
@@ -107,6 +150,18 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   @Override
   public TypeSerializerSnapshot<Change> snapshotConfiguration() {
     return new Snapshot(this);
+  }
+
+  private void write(int kind, RowData row, int schema, DataOutputView out) throws IOException {
+    if (schema == Change.DECLARED_SCHEMA) {
+      out.writeByte(kind);
+      rows.serialize(row, out);
+    } else {
+      out.writeByte(kind | EVOLVED);
+      out.writeInt(schema);
+      out.writeInt(row.getArity());
+      new BinaryRowDataSerializer(row.getArity()).serialize((BinaryRowData) row, out);
+    }
   }
 
   /** For jobs that keep changes in state of their own. Flink makes it by reflection. */

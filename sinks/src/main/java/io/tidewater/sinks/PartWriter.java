@@ -4,17 +4,21 @@ import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link TableWriter} in Flink, and hands over its part at each checkpoint barrier. */
 final class PartWriter implements CommittingSinkWriter<Change, Part> {
   private final Target.Connection connection;
   private final TableWriter writer;
+  private final Rejections.@Nullable Writer rejections;
   private Advance.Sum advance = new Advance.Sum();
   private volatile long indexBytes;
 
@@ -35,6 +39,8 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
       connection.close();
       throw e;
     }
+    Rejections rejected = target.rejections();
+    this.rejections = rejected == null ? null : rejected.open();
     this.indexBytes = writer.indexBytes();
     context.metricGroup().gauge("indexBytes", () -> indexBytes);
   }
@@ -43,9 +49,13 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
   public void write(Change change, Context context) {
     try {
       if (change instanceof Change.Upsert upsert) {
-        writer.upsert(upsert.row());
+        writer.upsert(upsert);
       } else if (change instanceof Change.Delete delete) {
-        writer.delete(delete.row());
+        writer.delete(delete);
+      } else if (change instanceof Change.Patch patch) {
+        patch(patch);
+      } else if (change instanceof Change.Truncate truncate) {
+        writer.truncate(truncate);
       } else {
         advance.add(((Change.Read) change).advance());
       }
@@ -55,8 +65,15 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
   }
 
   @Override
-  public void flush(boolean endOfInput) {
-    // Flink always follows this with prepareCommit, which closes the files.
+  public void flush(boolean endOfInput) throws IOException {
+    try {
+      writer.flush();
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+    if (rejections != null) {
+      advance.add(rejections.flush());
+    }
   }
 
   @Override
@@ -69,9 +86,25 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
 
   @Override
   public void close() {
-    try (connection) {
+    try (connection;
+        rejections) {
       writer.close();
     }
+  }
+
+  private void patch(Change.Patch patch) {
+    Rejections.Writer target =
+        Objects.requireNonNull(rejections, "A sink needs rejections in order to take patches");
+    byte[] receipt = patch.receipt();
+    writer.patch(
+        patch,
+        () -> {
+          try {
+            target.reject(receipt);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
   }
 
   /**

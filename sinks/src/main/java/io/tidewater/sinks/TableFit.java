@@ -37,7 +37,12 @@ final class TableFit {
     }
     Schema wanted = columns == null ? table.schema() : columns;
     return new Schema(
-        fit(wanted.asStruct(), table.schema().asStruct(), "").asStructType().fields());
+        fit(
+                wanted.asStruct(),
+                (columns == null ? wanted : TableColumns.of(table, wanted).known()).asStruct(),
+                "")
+            .asStructType()
+            .fields());
   }
 
   static void checkKeyAndOrder(Layout layout) {

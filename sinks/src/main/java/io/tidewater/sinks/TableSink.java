@@ -13,6 +13,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.apache.iceberg.Schema;
 
 /**
  * Writes a stream to an Iceberg table, exactly once, with one snapshot for each checkpoint.
@@ -65,6 +66,11 @@ public final class TableSink {
     return RowTypes.rowType(target.layout().rows());
   }
 
+  /** The columns of the rows, with the table's field ids. */
+  public Schema columns() {
+    return target.layout().rows();
+  }
+
   /** The type to declare for a stream of changes. */
   public TypeInformation<Change> changeType() {
     return new ChangeType(rowType());
@@ -104,7 +110,7 @@ public final class TableSink {
     }
     DataStream<Change> routed =
         target.layout().isKeyed()
-            ? changes.partitionCustom(new ByOwner(target.layout()), (Change change) -> change)
+            ? changes.partitionCustom(new ByOwner(target), (Change change) -> change)
             : changes;
     return routed.sinkTo(new TwoPhaseSink(target)).name(target.layout().tableName()).uid(uid);
   }

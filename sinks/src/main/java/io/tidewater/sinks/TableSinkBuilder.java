@@ -26,6 +26,7 @@ public final class TableSinkBuilder {
   private String uid = "table";
   private List<String> nullableKey = List.of();
   private @Nullable String leader;
+  private @Nullable Rejections rejections;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -35,7 +36,10 @@ public final class TableSinkBuilder {
     this.tableName = tableName;
   }
 
-  /** The columns of the rows, matched to the table's by name. Default: all of the table's. */
+  /**
+   * The columns of the rows, matched to the table's by {@link TableColumns#known name}. Default:
+   * all of the table's.
+   */
   public TableSinkBuilder columns(Schema rowColumns) {
     this.columns = rowColumns;
     return this;
@@ -71,6 +75,12 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder commitAfter(String otherTable) {
     this.leader = otherTable;
+    return this;
+  }
+
+  /** Where patches go that cannot be completed. A sink without this takes no patches. */
+  public TableSinkBuilder rejections(Rejections target) {
+    this.rejections = target;
     return this;
   }
 
@@ -155,7 +165,9 @@ public final class TableSinkBuilder {
               Limits.DEFAULT.openFiles(),
               Limits.DEFAULT.coldAfterParts());
       return new TableSink(
-          new Target(catalog, layout, limits, retention != null, commitPatience, leader), uid);
+          new Target(
+              catalog, layout, limits, retention != null, commitPatience, leader, rejections),
+          uid);
     }
   }
 

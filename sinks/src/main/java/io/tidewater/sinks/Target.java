@@ -23,7 +23,8 @@ record Target(
     Limits limits,
     boolean keepsTombstones,
     Duration commitPatience,
-    @Nullable String leader)
+    @Nullable String leader,
+    @Nullable Rejections rejections)
     implements Serializable {
 
   /** The tables, and the catalog that they keep open. */

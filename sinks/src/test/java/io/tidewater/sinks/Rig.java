@@ -89,9 +89,9 @@ public final class Rig {
     public Batch cut(RowData... rows) {
       for (RowData row : rows) {
         if (row.getRowKind() == RowKind.DELETE) {
-          writer.delete(row);
+          writer.delete(new Change.Delete(row));
         } else {
-          writer.upsert(row);
+          writer.upsert(new Change.Upsert(row));
         }
       }
       chain.add(writer.cut(Advance.NONE));

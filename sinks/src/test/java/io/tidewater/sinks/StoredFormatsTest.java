@@ -8,6 +8,7 @@ import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileJson;
 import io.tidewater.sinks.internal.index.Ownership;
 import io.tidewater.sinks.progress.Advance;
@@ -65,6 +66,7 @@ class StoredFormatsTest {
                   List.of(FILE),
                   List.of(FILE),
                   Map.of("/t/data/é.parquet", RoaringBitmap.bitmapOf(0, 3, 70_000)),
+                  "8107",
                   new Advance(
                       TOPICS,
                       List.of(new OffsetRange("shop.orders", 0, 100, 120)),
@@ -72,7 +74,7 @@ class StoredFormatsTest {
                       GAPS,
                       MARKS,
                       NOTES)),
-              new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), Advance.NONE)));
+              new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), "", Advance.NONE)));
 
   private static final Map<String, String> PROGRESS_V1 =
       Map.ofEntries(
@@ -81,6 +83,8 @@ class StoredFormatsTest {
           Map.entry("tidewater.progress.sequence", "44"),
           Map.entry("tidewater.progress.tombstone-snapshot", "6"),
           Map.entry("tidewater.progress.tombstone-sequence", "4"),
+          Map.entry("tidewater.progress.truncated-at", "8107"),
+          Map.entry("tidewater.progress.truncated-sequence", "12"),
           Map.entry("tidewater.progress.live.batch.run", "run1"),
           Map.entry("tidewater.progress.live.batch.number", "42"),
           Map.entry("tidewater.progress.live.batch.writers", "attempt1:3"),
@@ -99,7 +103,8 @@ class StoredFormatsTest {
   @Test
   void progressOfVersion1IsReadAndWritten() {
     StoredProgress stored =
-        new StoredProgress(Map.of("live", PROGRESS), new SnapshotMark(6, 4), 1, 44);
+        new StoredProgress(
+            Map.of("live", PROGRESS), new SnapshotMark(6, 4), new Truncation("8107", 12), 1, 44);
     assertThat(readFromSummary(PROGRESS_V1)).isEqualTo(stored);
     assertThat(stored.entries()).isEqualTo(PROGRESS_V1);
   }

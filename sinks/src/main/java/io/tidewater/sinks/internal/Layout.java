@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal;
 
+import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -84,7 +85,10 @@ public record Layout(
     return fields(rows, key).stream().map(NestedField::fieldId).toList();
   }
 
-  /** The key and version columns, each once: all that the index needs of a stored row. */
+  /**
+   * The key and version columns, each once: all that the index needs of a stored row. They are of
+   * their widest types, which read every file and encode like the narrower ones.
+   */
   public Schema identity() {
     return identityIn(rows);
   }
@@ -93,7 +97,10 @@ public record Layout(
   public Schema identityIn(Schema other) {
     Set<String> names = new LinkedHashSet<>(key);
     names.addAll(orderBy);
-    return new Schema(fields(other, List.copyOf(names)));
+    return new Schema(
+        fields(other, List.copyOf(names)).stream()
+            .map(field -> RowTypes.field(field, field.name(), EvolvedColumns.widest(field.type())))
+            .toList());
   }
 
   /** Where a top-level column is. Unlike Iceberg's look-up, this takes a dot as part of a name. */

@@ -14,6 +14,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param bases what the writer had caught up with; null if it judged no row
  * @param dataFiles in Iceberg's JSON form, as are the tombstone files
  * @param marks the positions of replaced rows, by the location of their file
+ * @param truncatedAt a {@link Truncation#version}; empty for none
  */
 public record Part(
     String attempt,
@@ -22,12 +23,16 @@ public record Part(
     List<String> dataFiles,
     List<String> tombstoneFiles,
     Map<String, RoaringBitmap> marks,
+    String truncatedAt,
     Advance advance) {
 
   /** The snapshots of the table and of its tombstone table. */
   public record Bases(SnapshotMark rows, SnapshotMark tombstones) {}
 
   public boolean changesRows() {
-    return !dataFiles.isEmpty() || !tombstoneFiles.isEmpty() || !marks.isEmpty();
+    return !dataFiles.isEmpty()
+        || !tombstoneFiles.isEmpty()
+        || !marks.isEmpty()
+        || !truncatedAt.isEmpty();
   }
 }

@@ -34,14 +34,7 @@ public final class RowTypes {
       case STRUCT ->
           Types.StructType.of(
               type.asStructType().fields().stream()
-                  .map(
-                      field ->
-                          NestedField.builder()
-                              .withId(field.fieldId())
-                              .isOptional(field.isOptional())
-                              .withName(field.name())
-                              .ofType(withTimeAsLong(field.type()))
-                              .build())
+                  .map(each -> field(each, each.name(), withTimeAsLong(each.type())))
                   .toList());
       case LIST -> listLike(type.asListType(), withTimeAsLong(type.asListType().elementType()));
       case MAP -> {
@@ -50,6 +43,16 @@ public final class RowTypes {
       }
       default -> type;
     };
+  }
+
+  /** The same field under another name and type. It has no default, which may not fit that type. */
+  public static NestedField field(NestedField field, String name, Type type) {
+    return NestedField.builder()
+        .withId(field.fieldId())
+        .isOptional(field.isOptional())
+        .withName(name)
+        .ofType(type)
+        .build();
   }
 
   public static Type listLike(Types.ListType list, Type element) {

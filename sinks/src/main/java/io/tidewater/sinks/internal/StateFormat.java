@@ -56,6 +56,7 @@ public final class StateFormat {
     Wire.writeList(part.dataFiles(), Wire::writeText, out);
     Wire.writeList(part.tombstoneFiles(), Wire::writeText, out);
     Wire.writeMap(part.marks(), RoaringBitmap::serialize, out);
+    Wire.writeText(part.truncatedAt(), out);
     writeAdvance(part.advance(), out);
   }
 
@@ -67,6 +68,7 @@ public final class StateFormat {
         Wire.readList(Wire::readText, in),
         Wire.readList(Wire::readText, in),
         Wire.readMap(StateFormat::readPositions, in),
+        Wire.readText(in),
         readAdvance(in));
   }
 

@@ -16,7 +16,11 @@ import org.apache.iceberg.TableMetadata;
  * @param sequence the sequence number of the snapshot that stored this
  */
 public record StoredProgress(
-    Map<String, Progress> jobs, SnapshotMark tombstones, long firstSequence, long sequence) {
+    Map<String, Progress> jobs,
+    SnapshotMark tombstones,
+    Truncation truncation,
+    long firstSequence,
+    long sequence) {
 
   /** What every stored key begins with. */
   public static final String PREFIX = "tidewater.progress.";
@@ -30,7 +34,10 @@ public record StoredProgress(
   private static final String SEQUENCE = PREFIX + "sequence";
   private static final String TOMBSTONE_SNAPSHOT = PREFIX + "tombstone-snapshot";
   private static final String TOMBSTONE_SEQUENCE = PREFIX + "tombstone-sequence";
-  private static final StoredProgress NONE = new StoredProgress(Map.of(), SnapshotMark.EMPTY, 0, 0);
+  private static final String TRUNCATED_AT = PREFIX + "truncated-at";
+  private static final String TRUNCATED_SEQUENCE = PREFIX + "truncated-sequence";
+  private static final StoredProgress NONE =
+      new StoredProgress(Map.of(), SnapshotMark.EMPTY, Truncation.NONE, 0, 0);
 
   /** The progress as of the table's current snapshot. */
   public static StoredProgress read(TableMetadata table) {
@@ -69,11 +76,15 @@ public record StoredProgress(
 
   /** What the snapshot with this sequence number stores: one job moves, the others carry over. */
   public StoredProgress with(
-      String job, Progress progress, SnapshotMark newTombstones, long newSequence) {
+      String job, Batch batch, SnapshotMark newTombstones, long newSequence) {
     Map<String, Progress> all = new TreeMap<>(jobs);
-    all.put(job, progress);
+    all.put(job, batch.progress());
     return new StoredProgress(
-        all, newTombstones, jobs.isEmpty() ? newSequence : firstSequence, newSequence);
+        all,
+        newTombstones,
+        truncation.after(batch.parts(), newSequence),
+        jobs.isEmpty() ? newSequence : firstSequence,
+        newSequence);
   }
 
   public Map<String, String> entries() {
@@ -83,6 +94,10 @@ public record StoredProgress(
     entries.put(SEQUENCE, Long.toString(sequence));
     entries.put(TOMBSTONE_SNAPSHOT, Long.toString(tombstones.id()));
     entries.put(TOMBSTONE_SEQUENCE, Long.toString(tombstones.sequence()));
+    if (!truncation.equals(Truncation.NONE)) {
+      entries.put(TRUNCATED_AT, truncation.version());
+      entries.put(TRUNCATED_SEQUENCE, Long.toString(truncation.sequence()));
+    }
     jobs.forEach(
         (job, progress) ->
             ProgressFormat.write(progress)
@@ -111,6 +126,9 @@ public record StoredProgress(
           jobs,
           new SnapshotMark(
               number(entries, TOMBSTONE_SNAPSHOT), number(entries, TOMBSTONE_SEQUENCE)),
+          entries.containsKey(TRUNCATED_AT)
+              ? new Truncation(entries.get(TRUNCATED_AT), number(entries, TRUNCATED_SEQUENCE))
+              : Truncation.NONE,
           number(entries, FIRST_SEQUENCE),
           number(entries, SEQUENCE));
     } catch (RuntimeException e) {

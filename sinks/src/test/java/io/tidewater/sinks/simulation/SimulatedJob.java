@@ -2,6 +2,7 @@ package io.tidewater.sinks.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
@@ -157,9 +158,9 @@ final class SimulatedJob {
                   ? random.nextInt(writers.size())
                   : ownership.ownerOf(event.toRow()));
       if (event.isDelete()) {
-        writer.delete(event.toRow());
+        writer.delete(new Change.Delete(event.toRow()));
       } else {
-        writer.upsert(event.toRow());
+        writer.upsert(new Change.Upsert(event.toRow()));
       }
     }
     unreported.add(

@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
@@ -27,6 +28,7 @@ final class Settlement implements AutoCloseable {
   private final Layout layout;
   private final Path directory;
   private final BatchFiles own;
+  private final TruncatedRows truncated;
   private final Set<String> attempts = new HashSet<>();
   private final Map<String, RoaringBitmap> marks = new HashMap<>();
   private long rowsSeenUpTo = Long.MAX_VALUE;
@@ -38,6 +40,7 @@ final class Settlement implements AutoCloseable {
     this.layout = layout;
     this.directory = directory;
     this.own = own;
+    this.truncated = new TruncatedRows(layout, batch, own);
     for (Part part : batch.parts()) {
       attempts.add(part.attempt());
       addMarks(part.marks());
@@ -50,7 +53,12 @@ final class Settlement implements AutoCloseable {
   }
 
   /** All marks of the batch, the writers' too, if it is committed on top of these files. */
-  Map<String, RoaringBitmap> against(LiveFiles rows, @Nullable LiveFiles tombstones) {
+  Map<String, RoaringBitmap> against(
+      LiveFiles rows, @Nullable LiveFiles tombstones, Truncation before, Truncation after) {
+    return truncated.addTo(losers(rows, tombstones), before, after, rows);
+  }
+
+  private Map<String, RoaringBitmap> losers(LiveFiles rows, @Nullable LiveFiles tombstones) {
     List<DataFile> unseenRows = unseen(rows, rowsSeenUpTo);
     List<DataFile> unseenTombstones =
         tombstones == null ? List.of() : unseen(tombstones, tombstonesSeenUpTo);

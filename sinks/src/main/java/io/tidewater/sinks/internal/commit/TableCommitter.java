@@ -108,21 +108,19 @@ public final class TableCommitter {
       List<String> scratch) {
     StoredProgress stored = StoredProgress.read(head);
     SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files);
+    StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
     RowChanges changes = RowChanges.appending(files.rows());
     if (layout.isKeyed()) {
       rowFiles = rowFiles.at(head.currentSnapshot());
       changes =
           RowChanges.merging(
               files.rows(),
-              settlement.against(rowFiles, tombstoneFiles),
+              settlement.against(rowFiles, tombstoneFiles, stored.truncation(), next.truncation()),
               rowFiles,
               DeleteWriter.forTable(tables.main()));
     }
     Draft draft = new Draft(tables.main(), head);
-    Map<String, String> progress =
-        stored
-            .with(layout.job(), batch.progress(), tombstones, head.nextSequenceNumber())
-            .entries();
+    Map<String, String> progress = next.entries();
     SnapshotUpdate<?> update = changes.update(draft.table());
     progress.forEach(update::set);
     update.commit();

@@ -8,11 +8,14 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.DecimalData;
@@ -41,7 +44,7 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a few top-level columns of stored rows, as the values that the sink takes. */
+/** Reads top-level columns of stored rows, as the values that the sink takes. */
 public final class ColumnReader {
   private final Table table;
   private final Schema columns;
@@ -55,18 +58,30 @@ public final class ColumnReader {
 
   /** Passes on each row that is not deleted, with its position. The row is reused. */
   public void read(DataFile file, PositionDeleteIndex deleted, ObjIntConsumer<RowData> consumer) {
+    read(file, position -> !deleted.isDeleted(position), Integer.MAX_VALUE, consumer);
+  }
+
+  /** The same for the rows at these positions, of which there is at least one. */
+  public void readAt(DataFile file, Set<Integer> positions, ObjIntConsumer<RowData> consumer) {
+    read(file, positions::contains, Collections.max(positions), consumer);
+  }
+
+  private void read(
+      DataFile file, IntPredicate wanted, int last, ObjIntConsumer<RowData> consumer) {
     GenericRowData row = new GenericRowData(converters.size());
     try (CloseableIterable<Record> records = open(file)) {
       int position = 0;
       for (Record record : records) {
-        if (!deleted.isDeleted(position)) {
+        if (wanted.test(position)) {
           for (int i = 0; i < converters.size(); i++) {
             Object value = record.get(i);
             row.setField(i, orNull(converters.get(i), value));
           }
           consumer.accept(row, position);
         }
-        position = Math.incrementExact(position);
+        if (position++ == last) {
+          break;
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Could not read " + file.location(), e);
@@ -104,6 +119,9 @@ public final class ColumnReader {
 
   private static UnaryOperator<Object> converter(Type type) {
     return switch (type.typeId()) {
+      // A partition value keeps the type that its column had when the manifest was read.
+      case LONG -> value -> value instanceof Integer narrow ? (Object) narrow.longValue() : value;
+      case DOUBLE -> value -> value instanceof Float narrow ? (Object) narrow.doubleValue() : value;
       case STRING -> value -> StringData.fromString(value.toString());
       case DATE -> value -> DateTimeUtil.daysFromDate((LocalDate) value);
       case TIME -> value -> DateTimeUtil.microsFromTime((LocalTime) value);

@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.files;
 
-import java.util.Objects;
 import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -11,8 +11,8 @@ public final class FileJson {
 
   private FileJson() {}
 
-  static String write(DataFile file, Table table) {
-    return ContentFileParser.toJson(file, Objects.requireNonNull(table.specs().get(file.specId())));
+  static String write(DataFile file, PartitionSpec spec) {
+    return ContentFileParser.toJson(file, spec);
   }
 
   public static DataFile read(String json, Table table) {

@@ -12,8 +12,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
@@ -45,6 +48,7 @@ public final class PartFiles {
 
   private final Table table;
   private final Schema columns;
+  private final Consumer<DataFile> onClose;
   private final FileNames names;
   private final long part;
   private final Limits limits;
@@ -59,8 +63,15 @@ public final class PartFiles {
   private @Nullable PartitionKey lastOpened;
   private int rowsSinceSizeCheck;
 
-  public PartFiles(Table table, Schema columns, FileNames names, long part, Limits limits) {
+  public PartFiles(
+      Table table,
+      Schema columns,
+      FileNames names,
+      long part,
+      Limits limits,
+      Consumer<DataFile> onClose) {
     this.table = table;
+    this.onClose = onClose;
     this.columns = columns;
     this.names = names;
     this.part = part;
@@ -120,6 +131,13 @@ public final class PartFiles {
     return file;
   }
 
+  /** Closes these files, if they are open, so that they can be read. */
+  public void close(Set<String> locations) {
+    List.copyOf(open.entrySet()).stream()
+        .filter(entry -> locations.contains(entry.getValue().location()))
+        .forEach(entry -> close(entry.getKey()));
+  }
+
   /** Closes the open files, and returns all files as {@link FileJson}. */
   public List<String> finish() {
     List.copyOf(open.keySet()).forEach(this::close);
@@ -161,7 +179,9 @@ public final class PartFiles {
   }
 
   private void close(PartitionKey key) {
-    closed.add(FileJson.write(Objects.requireNonNull(open.remove(key)).close(), table));
+    DataFile file = Objects.requireNonNull(open.remove(key)).close();
+    closed.add(FileJson.write(file, spec));
+    onClose.accept(file);
   }
 
   private OpenFile create(PartitionKey key) {

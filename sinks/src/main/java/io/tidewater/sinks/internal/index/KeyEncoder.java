@@ -3,6 +3,7 @@ package io.tidewater.sinks.internal.index;
 import io.tidewater.sinks.internal.Layout;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -12,7 +13,9 @@ import org.apache.iceberg.types.Types;
 
 /**
  * Encodes some columns of a row as bytes that are equal exactly when the values are, and that sort,
- * unsigned, as the values do. A null sorts lowest. For use by one thread.
+ * unsigned, as the values do. A null sorts lowest, and widening a column changes nothing. A table
+ * stores the version that it was truncated at in this form, so it must not change. For use by one
+ * thread.
  */
 public final class KeyEncoder {
   private static final int NULL = 0;

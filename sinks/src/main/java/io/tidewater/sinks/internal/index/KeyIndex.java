@@ -29,6 +29,10 @@ public final class KeyIndex implements AutoCloseable {
     boolean test(RowData identity, byte[] key, int position);
   }
 
+  /** Where a key's row is. */
+  @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
+  public record Place(byte[] version, String location, int position) {}
+
   private final TableIndex rows;
   private final @Nullable TableIndex tombstones;
   private Map<String, RoaringBitmap> marks = new HashMap<>();
@@ -72,6 +76,19 @@ public final class KeyIndex implements AutoCloseable {
 
   public boolean knows(byte[] key) {
     return rows.get(key) != null || (tombstones != null && tombstones.get(key) != null);
+  }
+
+  /** The key's newest row, unless it has none or that was deleted. */
+  public @Nullable Place liveRow(byte[] key) {
+    Entry row = rows.get(key);
+    return row == null || !rows.isLive(row)
+        ? null
+        : new Place(row.version(), row.file().location, row.position());
+  }
+
+  /** Whether the index has this data file, and no base has shown it yet. */
+  public boolean isPending(String location) {
+    return rows.has(location) && rows.file(location, 0).isPending();
   }
 
   /** Whether a tombstone already rules out this version of the key. */

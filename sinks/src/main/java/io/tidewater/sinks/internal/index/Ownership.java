@@ -36,7 +36,7 @@ public final class Ownership {
     this.layout = layout;
     this.writers = writers;
     Layout.Bucket bucket = layout.bucket();
-    this.spread = bucket == null ? byHash(layout, columns) : byBucket(bucket, layout, columns);
+    this.spread = bucket == null ? byHash(layout, columns) : byBucket(bucket, columns);
     String division = bucket == null ? "hash" : bucket.transform() + bucket.fieldId();
     String description = VERSION + " " + layout.keyFieldIds() + " " + division + " " + writers;
     this.scheme =
@@ -75,9 +75,8 @@ public final class Ownership {
     return row -> (int) (KeyHash.mix(KeyHash.of(keys.encode(row))) >>> 33);
   }
 
-  private static ToIntFunction<RowData> byBucket(
-      Layout.Bucket bucket, Layout layout, Schema columns) {
-    NestedField field = layout.rows().findField(bucket.fieldId());
+  private static ToIntFunction<RowData> byBucket(Layout.Bucket bucket, Schema columns) {
+    NestedField field = columns.findField(bucket.fieldId());
     int position = Layout.position(columns, field.name());
     RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(columns), columns.asStruct());
     Function<Object, Integer> transform = Transforms.bucket(bucket.count()).bind(field.type());

@@ -1,36 +1,37 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.PartFiles;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.rows.RowForms;
+import io.tidewater.sinks.internal.write.TableWriter.Share;
 import io.tidewater.sinks.progress.Advance;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.iceberg.PartitionKey;
 import org.jspecify.annotations.Nullable;
 
 /** Writes every row. Rows of partitions that have no open file wait, and are written together. */
 final class AppendWriter implements TableWriter {
-
   private static final int BYTES_AROUND_ROW = 128;
 
   private final Tables tables;
   private final Layout layout;
   private final Limits limits;
   private final FileNames names;
-  private final RowDataSerializer serializer;
+  private final RowForms forms;
   private final ByPartition<RowData> waiting = new ByPartition<>();
   private long waitingBytes;
   private long part = 1;
-  private @Nullable PartFiles files;
+  private @Nullable RowFiles files;
 
   AppendWriter(Tables tables, Layout layout, Limits limits, Share share) {
     this.tables = tables;
@@ -38,42 +39,66 @@ final class AppendWriter implements TableWriter {
     this.limits = limits;
     this.names =
         new FileNames(layout.job(), new FileNames.Origin(RandomIds.next(), "any", share.writer()));
-    this.serializer = new RowDataSerializer(RowTypes.rowType(layout.rows()));
+    this.forms = new RowForms(layout);
   }
 
   @Override
-  public void upsert(RowData row) {
-    PartFiles current = files();
+  public void upsert(Change.Upsert upsert) {
+    RowForm form = forms.of(upsert.schema(), tables.main());
+    RowFiles target = files();
+    if (!target.takes(form)) {
+      flush();
+      target.take(form);
+    }
+    RowData row = form.convert(upsert.row(), target.form());
+    PartFiles current = target.current();
     PartitionKey partition = current.partitionOf(row);
     if (current.hasRoomFor(partition)) {
       current.write(partition, row);
       return;
     }
-    BinaryRowData copy = serializer.toBinaryRow(row).copy();
+    BinaryRowData copy = target.form().copy(row);
     waiting.add(partition, copy);
     waitingBytes += copy.getSizeInBytes() + BYTES_AROUND_ROW;
     if (waitingBytes >= limits.bufferBytes()) {
-      writeWaiting(current);
+      flush();
     }
   }
 
   @Override
-  public void delete(RowData row) {
-    throw new IllegalArgumentException(
-        "The sink for " + layout.tableName() + " has no key, so it cannot take a delete");
+  public void delete(Change.Delete delete) {
+    throw withoutKey("a delete");
+  }
+
+  @Override
+  public void patch(Change.Patch patch, Runnable reject) {
+    throw withoutKey("a patch");
+  }
+
+  @Override
+  public void truncate(Change.Truncate truncate) {
+    throw withoutKey("a truncate");
+  }
+
+  @Override
+  public void flush() {
+    if (files != null) {
+      waiting.drain(files.current()::write);
+      waitingBytes = 0;
+    }
   }
 
   @Override
   public Part cut(Advance advance) {
     List<String> written = List.of();
     if (files != null) {
-      writeWaiting(files);
+      flush();
       written = files.finish();
       files = null;
     } else {
       tables.keepFresh();
     }
-    return new Part(names.attempt(), part++, null, written, List.of(), Map.of(), advance);
+    return new Part(names.attempt(), part++, null, written, List.of(), Map.of(), "", advance);
   }
 
   @Override
@@ -88,16 +113,20 @@ final class AppendWriter implements TableWriter {
     }
   }
 
-  private void writeWaiting(PartFiles current) {
-    waiting.drain(current::write);
-    waitingBytes = 0;
-  }
-
-  private PartFiles files() {
+  private RowFiles files() {
     if (files == null) {
       tables.keepFresh();
-      files = new PartFiles(tables.main(), layout.rows(), names, part, limits);
+      files =
+          new RowFiles(
+              tables.main(),
+              forms,
+              columns -> new PartFiles(tables.main(), columns, names, part, limits, file -> {}));
     }
     return files;
+  }
+
+  private IllegalArgumentException withoutKey(String change) {
+    return new IllegalArgumentException(
+        "The sink for " + layout.tableName() + " has no key, so it cannot take " + change);
   }
 }

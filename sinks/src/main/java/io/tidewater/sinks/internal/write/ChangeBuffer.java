@@ -1,15 +1,13 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.index.KeyEncoder;
+import io.tidewater.sinks.internal.rows.RowForm;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that wait to be written. Of a key's rows only the newest stays, so hot keys cost little. */
 final class ChangeBuffer {
@@ -22,11 +20,14 @@ final class ChangeBuffer {
     byte[] version;
     BinaryRowData row;
 
-    private Waiting(byte[] key, byte[] version, BinaryRowData row) {
-      this.key = key;
+    RowForm form;
+
+    Waiting(RowForm form, RowData row) {
+      this.key = form.key(row);
       this.hash = Arrays.hashCode(key);
-      this.version = version;
-      this.row = row;
+      this.version = form.version(row);
+      this.row = form.copy(row);
+      this.form = form;
     }
 
     @Override
@@ -45,34 +46,16 @@ final class ChangeBuffer {
       return Arrays.compare(key, other.key);
     }
 
-    private long bytes() {
+    long bytes() {
       return (long) BYTES_AROUND_ROW + key.length + version.length + row.getSizeInBytes();
     }
   }
 
-  private final Layout layout;
-  private final KeyEncoder keys;
-  private final KeyEncoder mandatory;
-  private final KeyEncoder versions;
-  private final RowDataSerializer serializer;
   private final Map<Waiting, Waiting> newest = new LinkedHashMap<>();
   private long bytes;
 
-  ChangeBuffer(Layout layout) {
-    this.layout = layout;
-    this.keys = new KeyEncoder(layout.rows(), layout.key());
-    this.mandatory = new KeyEncoder(layout.rows(), layout.mandatoryKey());
-    this.versions = new KeyEncoder(layout.rows(), layout.orderBy());
-    this.serializer = new RowDataSerializer(RowTypes.rowType(layout.rows()));
-  }
-
-  void add(RowData row) {
-    if (mandatory.hasNull(row)) {
-      throw new IllegalArgumentException(
-          "A row for %s has a null in its key %s".formatted(layout.tableName(), layout.key()));
-    }
-    Waiting next =
-        new Waiting(keys.encode(row), versions.encode(row), serializer.toBinaryRow(row).copy());
+  void add(RowForm form, RowData row) {
+    Waiting next = new Waiting(form, row);
     Waiting held = newest.putIfAbsent(next, next);
     if (held == null) {
       bytes += next.bytes();
@@ -80,7 +63,13 @@ final class ChangeBuffer {
       bytes += next.bytes() - held.bytes();
       held.version = next.version;
       held.row = next.row;
+      held.form = form;
     }
+  }
+
+  /** The row that waits for the same key. */
+  @Nullable Waiting find(Waiting sameKey) {
+    return newest.get(sameKey);
   }
 
   long bytes() {

@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.write;
 
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.rows.RowForm;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +43,8 @@ final class ColdPartitions {
   ColdPartitions(Layout layout, int coldAfterParts) {
     this.layout = layout;
     this.coldAfterParts = coldAfterParts;
-    this.wrapper = new RowDataWrapper(RowTypes.rowType(layout.rows()), layout.rows().asStruct());
+    this.wrapper =
+        new RowDataWrapper(RowTypes.rowType(layout.identity()), layout.identity().asStruct());
   }
 
   /** Lets unused partitions go cold, and gets ready to be shown every file again. */
@@ -74,11 +76,11 @@ final class ColdPartitions {
   }
 
   /** Returns the files that were set aside and could hold the row's key, under any spec. */
-  List<DataFile> warmUp(RowData row, long part) {
+  List<DataFile> warmUp(RowForm form, RowData row, long part) {
     if (keyFieldsBySpec.isEmpty()) {
       return List.of();
     }
-    wrapper.wrap(row);
+    wrapper.wrap(form.identity(row));
     List<DataFile> files = new ArrayList<>();
     keyFieldsBySpec.forEach(
         (specId, fields) -> {
@@ -104,8 +106,8 @@ final class ColdPartitions {
           && !Layout.isBucket(field)
           && !field.transform().isVoid()
           && !(field.transform() instanceof UnknownTransform)) {
-        NestedField column = layout.rows().findField(field.sourceId());
-        int inRow = Layout.position(layout.rows(), column.name());
+        NestedField column = layout.identity().findField(field.sourceId());
+        int inRow = Layout.position(layout.identity(), column.name());
         fields.add(new KeyField(i, inRow, bind(field.transform(), column.type())));
       }
     }
@@ -130,6 +132,9 @@ final class ColdPartitions {
   private static @Nullable Object canonical(@Nullable Object value) {
     if (value instanceof Integer number) {
       return number.longValue();
+    }
+    if (value instanceof Float number) {
+      return number.doubleValue();
     }
     if (value instanceof byte[] bytes) {
       return ByteBuffer.wrap(bytes);

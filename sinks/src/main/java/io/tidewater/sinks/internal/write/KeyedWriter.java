@@ -1,16 +1,24 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Truncation;
+import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.rows.RowForms;
 import io.tidewater.sinks.internal.write.ChangeBuffer.Waiting;
+import io.tidewater.sinks.internal.write.TableWriter.Share;
 import io.tidewater.sinks.progress.Advance;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.data.RowData;
+import java.util.Set;
+import org.apache.iceberg.PartitionKey;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
@@ -26,11 +34,15 @@ final class KeyedWriter implements TableWriter {
   private final Layout layout;
   private final Limits limits;
   private final Share share;
-  private final ChangeBuffer upserts;
-  private final ChangeBuffer deletes;
+  private final RowForms forms;
+  private final Set<RowForm> waitingForms = new HashSet<>();
+  private final ChangeBuffer upserts = new ChangeBuffer();
+  private final ChangeBuffer deletes = new ChangeBuffer();
+  private final Patches patches = new Patches();
+  private String truncatedAt = "";
   private WriterAttempt attempt;
   private long part = 1;
-  private @Nullable PartFiles rowFiles;
+  private @Nullable RowFiles rowFiles;
   private @Nullable TombstoneFiles tombstoneFiles;
 
   KeyedWriter(Tables tables, Layout layout, Limits limits, Share share) {
@@ -38,25 +50,67 @@ final class KeyedWriter implements TableWriter {
     this.layout = layout;
     this.limits = limits;
     this.share = share;
-    this.upserts = new ChangeBuffer(layout);
-    this.deletes = new ChangeBuffer(layout);
+    this.forms = new RowForms(layout);
     this.attempt = WriterAttempt.start(tables, layout, limits, share, Heads.refresh(tables));
   }
 
   @Override
-  public void upsert(RowData row) {
-    upserts.add(row);
+  public void upsert(Change.Upsert upsert) {
+    upserts.add(form(upsert.schema()), upsert.row());
     flushIfFull();
   }
 
   @Override
-  public void delete(RowData row) {
+  public void delete(Change.Delete delete) {
     if (tables.tombstones() == null) {
       throw new IllegalArgumentException(
           "The sink for " + layout.tableName() + " was built without deletes, but got one");
     }
-    deletes.add(row);
+    deletes.add(form(delete.schema()), delete.row());
     flushIfFull();
+  }
+
+  @Override
+  public void patch(Change.Patch patch, Runnable reject) {
+    patches.add(form(patch.schema()), patch, reject);
+    flushIfFull();
+  }
+
+  @Override
+  public void truncate(Change.Truncate truncate) {
+    truncatedAt =
+        Truncation.later(
+            truncatedAt, Truncation.text(forms.declared().version(truncate.version())));
+  }
+
+  @Override
+  public void flush() {
+    if (waitingForms.isEmpty()) {
+      return;
+    }
+    if (rowFiles == null) {
+      catchUp();
+      rowFiles =
+          new RowFiles(
+              tables.main(),
+              forms,
+              columns ->
+                  new PartFiles(
+                      tables.main(), columns, attempt.names(), part, limits, attempt::closed));
+    }
+    RowFiles files = rowFiles;
+    waitingForms.forEach(files::take);
+    waitingForms.clear();
+    // Deletes go first, so that the rows which they beat are never written.
+    flushDeletes();
+    patches.drain(
+        attempt,
+        part,
+        upserts,
+        files,
+        tables.main(),
+        row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
+    flushUpserts(files);
   }
 
   @Override
@@ -74,7 +128,9 @@ final class KeyedWriter implements TableWriter {
             rowFiles == null ? List.of() : rowFiles.finish(),
             tombstoneFiles == null ? List.of() : tombstoneFiles.finish(),
             marks,
+            truncatedAt,
             advance);
+    truncatedAt = "";
     rowFiles = null;
     tombstoneFiles = null;
     return done;
@@ -97,52 +153,52 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void flushIfFull() {
-    if (upserts.bytes() + deletes.bytes() >= limits.bufferBytes()) {
+    if (upserts.bytes() + deletes.bytes() + patches.bytes() >= limits.bufferBytes()) {
       flush();
     }
   }
 
-  private void flush() {
-    if (upserts.rows().isEmpty() && deletes.rows().isEmpty()) {
-      return;
-    }
-    if (rowFiles == null) {
-      catchUp();
-      rowFiles = new PartFiles(tables.main(), layout.rows(), attempt.names(), part, limits);
-    }
-    // Deletes go first, so that the rows which they beat are never written.
-    flushDeletes();
-    flushUpserts(rowFiles);
+  private RowForm form(int schema) {
+    RowForm form = forms.of(schema, tables.main());
+    waitingForms.add(form);
+    return form;
   }
 
   private void flushDeletes() {
     KeyIndex index = attempt.index();
     for (Waiting delete : deletes.rows()) {
-      attempt.prepareFor(delete.row, part);
+      attempt.prepareFor(delete, part);
       if (!index.isDeleted(delete.key, delete.version)) {
         if (tombstoneFiles == null) {
           tombstoneFiles = new TombstoneFiles(tables, layout, attempt.names(), part, limits);
         }
-        index.addTombstone(delete.key, delete.version, tombstoneFiles.write(delete.row), part);
+        index.addTombstone(
+            delete.key,
+            delete.version,
+            tombstoneFiles.write(delete.form.identity(delete.row)),
+            part);
       }
     }
     deletes.clear();
   }
 
-  private void flushUpserts(PartFiles files) {
-    KeyIndex index = attempt.index();
+  private void flushUpserts(RowFiles files) {
     ByPartition<Waiting> byPartition = new ByPartition<>();
     for (Waiting upsert : upserts.rows()) {
-      attempt.prepareFor(upsert.row, part);
-      byPartition.add(files.partitionOf(upsert.row), upsert);
+      attempt.prepareFor(upsert, part);
+      byPartition.add(
+          files.current().partitionOf(upsert.form.convert(upsert.row, files.form())), upsert);
     }
-    byPartition.drain(
-        (partition, upsert) -> {
-          if (index.isNewest(upsert.key, upsert.version)) {
-            index.addRow(upsert.key, upsert.version, files.write(partition, upsert.row), part);
-          }
-        });
+    byPartition.drain((partition, upsert) -> writeIfNewest(upsert, partition, files));
     upserts.clear();
+  }
+
+  private void writeIfNewest(Waiting upsert, PartitionKey partition, RowFiles files) {
+    if (attempt.isNewest(upsert.key, upsert.version)) {
+      OpenFile file =
+          files.current().write(partition, upsert.form.convert(upsert.row, files.form()));
+      attempt.index().addRow(upsert.key, upsert.version, file, part);
+    }
   }
 
   private void catchUp() {

@@ -1,11 +1,11 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.progress.Advance;
-import org.apache.flink.table.data.RowData;
 
 /** One of a sink's parallel writers. It keeps no state that a restart would need. */
 public interface TableWriter extends AutoCloseable {
@@ -21,10 +21,20 @@ public interface TableWriter extends AutoCloseable {
   }
 
   /** Takes a row, which the caller may reuse afterwards. */
-  void upsert(RowData row);
+  void upsert(Change.Upsert upsert);
 
   /** Takes a delete, of which only the key and version columns are read. */
-  void delete(RowData row);
+  void delete(Change.Delete delete);
+
+  /**
+   * Takes a patch, and rejects it, in this call or a later one, if its key has no previous version.
+   */
+  void patch(Change.Patch patch, Runnable reject);
+
+  void truncate(Change.Truncate truncate);
+
+  /** Writes what waits. No patch so far is rejected after this. */
+  void flush();
 
   /** Closes the files, and hands over everything since the last cut. */
   Part cut(Advance advance);

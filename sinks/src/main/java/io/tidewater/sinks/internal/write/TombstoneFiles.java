@@ -14,9 +14,8 @@ import java.util.Objects;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** Writes deletes as tombstones: their key and version, and the time. */
 final class TombstoneFiles {
@@ -25,18 +24,18 @@ final class TombstoneFiles {
 
   TombstoneFiles(Tables tables, Layout layout, FileNames names, long part, Limits limits) {
     Table table = Objects.requireNonNull(tables.tombstones());
-    this.files = new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits);
-    RowType rowType = RowTypes.rowType(layout.rows());
-    for (NestedField column : layout.identity().columns()) {
-      int position = Layout.position(layout.rows(), column.name());
-      getters.add(RowData.createFieldGetter(rowType.getTypeAt(position), position));
+    this.files =
+        new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
+    for (LogicalType type : RowTypes.rowType(layout.identity()).getChildren()) {
+      getters.add(RowData.createFieldGetter(type, getters.size()));
     }
   }
 
-  OpenFile write(RowData delete) {
+  /** The row has the columns of {@link Layout#identity}. */
+  OpenFile write(RowData identity) {
     GenericRowData tombstone = new GenericRowData(getters.size() + 1);
     for (int i = 0; i < getters.size(); i++) {
-      tombstone.setField(i, getters.get(i).getFieldOrNull(delete));
+      tombstone.setField(i, getters.get(i).getFieldOrNull(identity));
     }
     tombstone.setField(getters.size(), TimestampData.fromEpochMillis(System.currentTimeMillis()));
     return files.write(files.partitionOf(tombstone), tombstone);

@@ -6,11 +6,14 @@ import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.Ownership;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
@@ -32,6 +35,8 @@ final class WriterAttempt {
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
   private long committedPart;
+  private Truncation truncation = Truncation.NONE;
+  private final Map<String, DataFile> uncommitted = new HashMap<>();
 
   private WriterAttempt(Tables tables, Layout layout, Limits limits, Share share) {
     this.layout = layout;
@@ -85,6 +90,8 @@ final class WriterAttempt {
             .writers()
             .getOrDefault(names.attempt(), committedPart);
     index.moveTo(rowFiles, tombstoneFiles, number -> number <= committedPart);
+    uncommitted.keySet().removeIf(location -> !index.isPending(location));
+    truncation = heads.progress().truncation();
 
     if (tombstoneFiles != null) {
       for (DataFile file : tombstoneFiles.all()) {
@@ -107,9 +114,30 @@ final class WriterAttempt {
     }
   }
 
+  /** Whether a delete or a truncation rules out this version of the key. */
+  boolean isDeleted(byte[] key, byte[] version) {
+    return truncation.removes(version) || index.isDeleted(key, version);
+  }
+
+  /** Whether a row of this version would be the key's newest. */
+  boolean isNewest(byte[] key, byte[] version) {
+    return !truncation.removes(version) && index.isNewest(key, version);
+  }
+
+  /** Remembers one of the attempt's own files until a snapshot shows it. */
+  void closed(DataFile file) {
+    uncommitted.put(file.location(), file.copyWithoutStats());
+  }
+
+  /** A closed file that the index has a row in. */
+  DataFile fileAt(String location) {
+    DataFile live = rowFiles.find(location);
+    return live != null ? live : Objects.requireNonNull(uncommitted.get(location), location);
+  }
+
   /** Makes sure that the index has every file that could hold this row's key. */
-  void prepareFor(RowData row, long part) {
-    for (DataFile file : coldPartitions.warmUp(row, part)) {
+  void prepareFor(ChangeBuffer.Waiting change, long part) {
+    for (DataFile file : coldPartitions.warmUp(change.form, change.row, part)) {
       index.readRows(file, this::owns);
     }
   }

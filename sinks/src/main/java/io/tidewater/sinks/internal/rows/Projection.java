@@ -1,0 +1,128 @@
+package io.tidewater.sinks.internal.rows;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.RowTypes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows of one schema into rows of another, by field id. Values are widened, or left null. */
+public final class Projection {
+  private Projection() {}
+
+  /** The result may share memory with the row, and is the row itself if nothing differs. */
+  public static UnaryOperator<RowData> between(Schema from, Schema to) {
+    if (from.asStruct().equals(to.asStruct())) {
+      return row -> row;
+    }
+    UnaryOperator<Object> struct = struct(from.asStruct(), to.asStruct(), RowTypes.rowType(from));
+    return row -> (RowData) struct.apply(row);
+  }
+
+  private static UnaryOperator<Object> value(Type from, Type to, LogicalType flink) {
+    if (from.equals(to)) {
+      return value -> value;
+    }
+    if (from.isPrimitiveType() && !TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())) {
+      throw new TableConflictException(
+          "A column of the table was changed from %s to %s. Change the job's column likewise."
+              .formatted(from, to));
+    }
+    return switch (to.typeId()) {
+      case STRUCT -> struct(from.asStructType(), to.asStructType(), (RowType) flink);
+      case LIST ->
+          array(
+              from.asListType().elementType(),
+              to.asListType().elementType(),
+              ((ArrayType) flink).getElementType());
+      case MAP -> map(from.asMapType(), to.asMapType(), (MapType) flink);
+      case LONG -> value -> ((Integer) value).longValue();
+      case DOUBLE -> value -> ((Float) value).doubleValue();
+      default -> decimal((Types.DecimalType) to);
+    };
+  }
+
+  private static UnaryOperator<Object> decimal(Types.DecimalType to) {
+    return value ->
+        Objects.requireNonNull(
+            DecimalData.fromBigDecimal(
+                ((DecimalData) value).toBigDecimal(), to.precision(), to.scale()));
+  }
+
+  private static UnaryOperator<Object> struct(
+      Types.StructType from, Types.StructType to, RowType flink) {
+    record Move(RowData.FieldGetter source, UnaryOperator<Object> conversion, int target) {}
+    List<Move> moves = new ArrayList<>();
+    for (int i = 0; i < from.fields().size(); i++) {
+      NestedField source = from.fields().get(i);
+      NestedField target = to.field(source.fieldId());
+      if (target != null) {
+        LogicalType type = flink.getTypeAt(i);
+        moves.add(
+            new Move(
+                RowData.createFieldGetter(type.copy(true), i),
+                value(source.type(), target.type(), type),
+                to.fields().indexOf(target)));
+      }
+    }
+    int arity = to.fields().size();
+    return value -> {
+      GenericRowData row = new GenericRowData(arity);
+      for (Move move : moves) {
+        Object field = move.source.getFieldOrNull((RowData) value);
+        row.setField(move.target, field == null ? null : move.conversion.apply(field));
+      }
+      return row;
+    };
+  }
+
+  private static UnaryOperator<Object> array(Type from, Type to, LogicalType flink) {
+    ArrayData.ElementGetter getter = ArrayData.createElementGetter(flink.copy(true));
+    UnaryOperator<Object> conversion = value(from, to, flink);
+    return value -> {
+      ArrayData array = (ArrayData) value;
+      @Nullable Object[] elements = new Object[array.size()];
+      for (int i = 0; i < elements.length; i++) {
+        Object element = getter.getElementOrNull(array, i);
+        elements[i] = element == null ? null : conversion.apply(element);
+      }
+      return new GenericArrayData(elements);
+    };
+  }
+
+  private static UnaryOperator<Object> map(Types.MapType from, Types.MapType to, MapType flink) {
+    UnaryOperator<Object> keys = array(from.keyType(), to.keyType(), flink.getKeyType());
+    UnaryOperator<Object> values = array(from.valueType(), to.valueType(), flink.getValueType());
+    return value -> {
+      Object[] newKeys =
+          ((GenericArrayData) keys.apply(((MapData) value).keyArray())).toObjectArray();
+      Object[] newValues =
+          ((GenericArrayData) values.apply(((MapData) value).valueArray())).toObjectArray();
+      Map<Object, Object> entries = new LinkedHashMap<>();
+      for (int i = 0; i < newKeys.length; i++) {
+        entries.put(newKeys[i], newValues[i]);
+      }
+      return new GenericMapData(entries);
+    };
+  }
+}

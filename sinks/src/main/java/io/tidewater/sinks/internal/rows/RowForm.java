@@ -1,0 +1,87 @@
+package io.tidewater.sinks.internal.rows;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.index.KeyEncoder;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.iceberg.Schema;
+
+/** One of the schemas that a sink's rows come in. For use by one thread. */
+public final class RowForm {
+  private final Layout layout;
+  private final Schema columns;
+  private final RowDataSerializer serializer;
+  private final KeyEncoder keys;
+  private final KeyEncoder mandatory;
+  private final KeyEncoder versions;
+  private final UnaryOperator<RowData> identity;
+  private final List<RowData.FieldGetter> getters = new ArrayList<>();
+  private final Map<RowForm, UnaryOperator<RowData>> projections = new IdentityHashMap<>();
+
+  public RowForm(Layout layout, Schema columns) {
+    this.layout = layout;
+    this.columns = columns;
+    this.serializer = new RowDataSerializer(RowTypes.rowType(columns));
+    this.keys = new KeyEncoder(columns, layout.key());
+    this.mandatory = new KeyEncoder(columns, layout.mandatoryKey());
+    this.versions = new KeyEncoder(columns, layout.orderBy());
+    this.identity = Projection.between(columns, layout.identity());
+    for (LogicalType type : RowTypes.rowType(columns).getChildren()) {
+      getters.add(RowData.createFieldGetter(type, getters.size()));
+    }
+  }
+
+  public Schema columns() {
+    return columns;
+  }
+
+  public byte[] key(RowData row) {
+    if (mandatory.hasNull(row)) {
+      throw new IllegalArgumentException(
+          "A row for %s has a null in its key %s".formatted(layout.tableName(), layout.key()));
+    }
+    return keys.encode(row);
+  }
+
+  public byte[] version(RowData row) {
+    return versions.encode(row);
+  }
+
+  /** The row's values of {@link Layout#identity}. */
+  public RowData identity(RowData row) {
+    return identity.apply(row);
+  }
+
+  public BinaryRowData copy(RowData row) {
+    return serializer.toBinaryRow(row).copy();
+  }
+
+  /** Puts a row of this form into one that is at least as wide. */
+  public RowData convert(RowData row, RowForm other) {
+    return other == this
+        ? row
+        : projections
+            .computeIfAbsent(other, to -> Projection.between(columns, to.columns))
+            .apply(row);
+  }
+
+  /** The row, with the other's values in the columns of these field ids. */
+  public RowData combine(RowData row, RowData other, Set<Integer> fromOther) {
+    GenericRowData combined = new GenericRowData(getters.size());
+    for (int i = 0; i < getters.size(); i++) {
+      boolean isOthers = fromOther.contains(columns.columns().get(i).fieldId());
+      combined.setField(i, getters.get(i).getFieldOrNull(isOthers ? other : row));
+    }
+    return combined;
+  }
+}

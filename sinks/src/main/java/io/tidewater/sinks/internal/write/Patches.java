@@ -1,0 +1,139 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.internal.files.ColumnReader;
+import io.tidewater.sinks.internal.index.KeyIndex;
+import io.tidewater.sinks.internal.rows.Projection;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.write.ChangeBuffer.Waiting;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that wait for the values which they share with their key's previous version. */
+final class Patches {
+  /**
+   * @param unchanged the field ids of the columns that it lacks
+   */
+  private record Patch(Waiting change, Set<Integer> unchanged, Runnable reject) {}
+
+  private final Map<Waiting, List<Patch>> byKey = new LinkedHashMap<>();
+  private long bytes;
+
+  void add(RowForm form, Change.Patch patch, Runnable reject) {
+    Waiting change = new Waiting(form, patch.row());
+    Set<Integer> unchanged = new HashSet<>();
+    patch
+        .unchanged()
+        .forEach(position -> unchanged.add(form.columns().columns().get(position).fieldId()));
+    byKey
+        .computeIfAbsent(change, unused -> new ArrayList<>(1))
+        .add(new Patch(change, unchanged, reject));
+    bytes += change.bytes() + patch.receipt().length;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /**
+   * Completes each key's newest patch, or rejects those that have no previous version. Completed
+   * rows are passed on one by one, since the values that they gain may be huge.
+   *
+   * @param whole the rows that wait beside the patches
+   * @param completed takes rows of the files' form
+   */
+  void drain(
+      WriterAttempt attempt,
+      long part,
+      ChangeBuffer whole,
+      RowFiles files,
+      Table table,
+      Consumer<Waiting> completed) {
+    RowForm form = files.form();
+    Map<String, Map<Integer, List<Patch>>> byStoredRow = new LinkedHashMap<>();
+    for (List<Patch> patches : byKey.values()) {
+      Waiting first = patches.get(0).change;
+      attempt.prepareFor(first, part);
+      Waiting waiting = whole.find(first);
+      if (waiting != null && !attempt.isNewest(waiting.key, waiting.version)) {
+        waiting = null;
+      }
+      List<Patch> newer = newerThan(waiting, patches, attempt);
+      if (newer.isEmpty()) {
+        continue;
+      }
+      KeyIndex.Place stored = attempt.index().liveRow(first.key);
+      if (waiting != null) {
+        completed.accept(complete(newer, waiting.form.convert(waiting.row, form), form));
+      } else if (stored == null || attempt.isDeleted(first.key, stored.version())) {
+        newer.forEach(patch -> patch.reject.run());
+      } else {
+        byStoredRow
+            .computeIfAbsent(stored.location(), unused -> new HashMap<>())
+            .put(stored.position(), newer);
+      }
+    }
+    files.current().close(byStoredRow.keySet());
+    byStoredRow.forEach(
+        (location, wanted) -> {
+          Schema lacking = lacking(wanted.values(), form);
+          UnaryOperator<RowData> widen = Projection.between(lacking, form.columns());
+          new ColumnReader(table, lacking)
+              .readAt(
+                  attempt.fileAt(location),
+                  wanted.keySet(),
+                  (row, position) ->
+                      completed.accept(
+                          complete(
+                              Objects.requireNonNull(wanted.get(position)),
+                              widen.apply(row),
+                              form)));
+        });
+    byKey.clear();
+    bytes = 0;
+  }
+
+  /** The patches that nothing known beats, oldest first. */
+  private static List<Patch> newerThan(
+      @Nullable Waiting whole, List<Patch> patches, WriterAttempt attempt) {
+    return patches.stream()
+        .filter(
+            patch ->
+                attempt.isNewest(patch.change.key, patch.change.version)
+                    && (whole == null
+                        || Arrays.compareUnsigned(patch.change.version, whole.version) > 0))
+        .sorted((one, other) -> Arrays.compareUnsigned(one.change.version, other.change.version))
+        .toList();
+  }
+
+  private static Schema lacking(Collection<List<Patch>> chains, RowForm form) {
+    Set<Integer> ids = new HashSet<>();
+    chains.forEach(chain -> ids.addAll(chain.get(0).unchanged));
+    return new Schema(
+        form.columns().columns().stream()
+            .filter(column -> ids.contains(column.fieldId()))
+            .toList());
+  }
+
+  private static Waiting complete(List<Patch> chain, RowData start, RowForm form) {
+    RowData row = start;
+    for (Patch patch : chain) {
+      row = form.combine(patch.change.form.convert(patch.change.row, form), row, patch.unchanged);
+    }
+    return new Waiting(form, row);
+  }
+}

@@ -1,0 +1,63 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.internal.files.PartFiles;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.rows.RowForms;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+
+/** The data files of one part. When rows come that its files cannot hold, it starts wider ones. */
+final class RowFiles {
+  private final Table table;
+  private final RowForms forms;
+  private final Function<Schema, PartFiles> opener;
+  private final List<PartFiles> all = new ArrayList<>();
+  private final Set<RowForm> taken = new HashSet<>();
+  private RowForm form;
+  private PartFiles current;
+
+  RowFiles(Table table, RowForms forms, Function<Schema, PartFiles> opener) {
+    this.table = table;
+    this.forms = forms;
+    this.opener = opener;
+    this.form = forms.ofFiles(table);
+    this.current = opener.apply(form.columns());
+    all.add(current);
+  }
+
+  boolean takes(RowForm rows) {
+    return taken.contains(rows);
+  }
+
+  /** Gets ready for rows of this form. Rows and partitions from earlier calls may no longer fit. */
+  void take(RowForm rows) {
+    if (taken.add(rows) && !forms.ofFiles(table).equals(form)) {
+      current.finish();
+      form = forms.ofFiles(table);
+      current = opener.apply(form.columns());
+      all.add(current);
+    }
+  }
+
+  /** The form of the rows that {@link #current} takes. */
+  RowForm form() {
+    return form;
+  }
+
+  PartFiles current() {
+    return current;
+  }
+
+  List<String> finish() {
+    return all.stream().flatMap(files -> files.finish().stream()).toList();
+  }
+
+  void abandon() {
+    all.forEach(PartFiles::abandon);
+  }
+}
