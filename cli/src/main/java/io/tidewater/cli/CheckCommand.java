@@ -35,7 +35,7 @@ final class CheckCommand implements Subcommand {
     if (!connect) {
       return ExitCode.DONE;
     }
-    var open = new OpenPipeline(read.pipeline(), invocation);
+    var open = new OpenPipeline(read, invocation);
     checkTopics(open, terminal);
     return checkTable(open, terminal);
   }

@@ -3,6 +3,7 @@ package io.tidewater.cli;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
+import io.tidewater.jobs.InputException;
 import io.tidewater.jobs.pipeline.InvalidPipelineException;
 import io.tidewater.jobs.table.TableMismatchException;
 import io.tidewater.operators.kafka.TopicException;
@@ -20,7 +21,7 @@ final class Failures {
     if (failure instanceof OutputClosedException) {
       return ExitCode.DONE;
     }
-    if (failure instanceof InvalidPipelineException) {
+    if (failure instanceof InvalidPipelineException || failure instanceof InputException) {
       return tell(failure, ExitCode.BAD_USAGE, invocation);
     }
     if (failure instanceof CommandException known) {

@@ -106,7 +106,7 @@ final class Invocation {
 
   /** Reads a pipeline file for a command that goes on to use its broker or catalog. */
   OpenPipeline open(Path file) {
-    return new OpenPipeline(read(file).pipeline(), this);
+    return new OpenPipeline(read(file), this);
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */

@@ -5,13 +5,19 @@ import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.reach.Reach;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.InferredColumns;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -25,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * What this opens stays open until the command ends.
  */
 final class OpenPipeline {
+  private final PipelineFile file;
   private final Invocation invocation;
   private final Reach reach = new Reach(Reach.PATIENCE);
   private final boolean localCatalog;
@@ -33,7 +40,9 @@ final class OpenPipeline {
   private @Nullable KafkaAccess kafka;
   private @Nullable OpenCatalog catalog;
 
-  OpenPipeline(Pipeline fromFile, Invocation invocation) {
+  OpenPipeline(PipelineFile file, Invocation invocation) {
+    Pipeline fromFile = file.pipeline();
+    this.file = file;
     Home home = invocation.home();
     this.invocation = invocation;
     this.embeddedBroker = fromFile.source().brokers().isEmpty();
@@ -88,14 +97,53 @@ final class OpenPipeline {
     return embeddedBroker;
   }
 
+  /**
+   * Gives a pipeline whose file has no columns those of its table, or else of its first records.
+   * False if there are neither yet.
+   */
+  boolean resolveColumns() throws IOException, InterruptedException {
+    if (!resolveColumnsFromTable()) {
+      brokerFor(Stay.SHORT);
+      try {
+        InferredColumns.inTopics(pipeline).ifPresent(this::takeColumns);
+      } catch (UnavailableException e) {
+        throw CommandException.failed(String.valueOf(e.getMessage()), e);
+      }
+    }
+    return hasColumns();
+  }
+
   /** Fails if the table exists and differs from the file. Changes nothing. */
   void requireTableToFit() throws InterruptedException {
-    TableSetup.plan(pipeline, catalog()).requireFit();
+    if (resolveColumnsFromTable()) {
+      TableSetup.plan(pipeline, catalog()).requireFit();
+    }
   }
 
   /** Where the jobs stand now. */
   Standing standing() throws InterruptedException {
+    resolveColumnsFromTable();
     return Standing.read(pipeline, catalog());
+  }
+
+  /** Whether the pipeline has its columns, from the file or as resolved so far. */
+  boolean hasColumns() {
+    return pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
+  }
+
+  private boolean resolveColumnsFromTable() throws InterruptedException {
+    if (!hasColumns()) {
+      InferredColumns.inTable(pipeline, catalog()).ifPresent(this::takeColumns);
+    }
+    return hasColumns();
+  }
+
+  private void takeColumns(List<Column> columns) {
+    pipeline =
+        file.withColumns(columns)
+            .pipeline()
+            .withCatalog(pipeline.catalog())
+            .withBrokers(pipeline.source().brokers());
   }
 
   /** Work that needs the broker. */

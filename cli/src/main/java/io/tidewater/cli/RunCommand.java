@@ -10,10 +10,13 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions.OpenWindows;
+import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -68,6 +71,9 @@ final class RunCommand implements Subcommand {
         topics, open.hasEmbeddedBroker() && run.until() == Until.STOPPED, invocation)) {
       return ExitCode.DONE;
     }
+    if (!awaitColumns(open, invocation)) {
+      return ExitCode.DONE;
+    }
     Workspace workspace = new Workspace(invocation.home(), open.pipeline().name());
     FlinkJob job =
         Jobs.live(
@@ -101,6 +107,38 @@ final class RunCommand implements Subcommand {
     }
     invocation.terminal().note(fact + " Waiting for it.");
     return topics.awaitAll(invocation.stopRequested());
+  }
+
+  /** False if there is nothing to run on: no record has given the columns, and the wait is over. */
+  private boolean awaitColumns(OpenPipeline open, Invocation invocation)
+      throws IOException, InterruptedException, ExecutionException {
+    for (String told = ""; ; ) {
+      String obstacle = "No record has given the table its columns yet.";
+      try {
+        if (open.resolveColumns()) {
+          return true;
+        }
+        if (run.until() == Until.CAUGHT_UP) {
+          invocation.terminal().note(obstacle);
+          return false;
+        }
+      } catch (CommandException e) {
+        if (!(e.getCause() instanceof UnavailableException)) {
+          throw e;
+        }
+        obstacle = String.valueOf(e.getMessage());
+      }
+      if (!obstacle.equals(told)) {
+        told = obstacle;
+        invocation.terminal().note("Waiting: " + obstacle);
+      }
+      try {
+        invocation.stopRequested().get(1, TimeUnit.SECONDS);
+        return false;
+      } catch (TimeoutException stillWanted) {
+        // Look again.
+      }
+    }
   }
 
   private void checkOptions() {

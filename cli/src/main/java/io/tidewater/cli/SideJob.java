@@ -5,6 +5,7 @@ import io.tidewater.cli.run.SourceTopics;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
@@ -56,6 +57,9 @@ record SideJob(
               "There is nothing to %s: topic %s does not exist."
                   .formatted(command, topics.names().get(0)));
       return ExitCode.DONE;
+    }
+    if (!open.hasColumns()) {
+      throw CommandException.failed("The table does not exist yet. `tidewater run` creates it.");
     }
     Workspace workspace = new Workspace(invocation.home(), nameFor(open.pipeline()));
     workspace.dropState();

@@ -64,7 +64,7 @@ public record Completeness(Standing standing, Instant until) {
     new SideReadings(
             kafka,
             topic,
-            Formats.of(pipeline, Objects.requireNonNull(standing.rowsTable())).live(),
+            Formats.readOnly(pipeline, Objects.requireNonNull(standing.rowsTable())),
             false)
         .read(
             unread,

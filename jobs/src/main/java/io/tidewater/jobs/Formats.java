@@ -3,14 +3,26 @@ package io.tidewater.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.table.PartitionGuard;
+import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.table.TableEvolution;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.json.JsonFormat;
+import io.tidewater.operators.input.ColumnRules;
+import io.tidewater.operators.input.InputFormat;
 import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -24,25 +36,86 @@ import org.apache.iceberg.Table;
  * @param side for records that come back from a side topic
  * @param fingerprint changes with anything that could give a record another fate
  */
-record Formats(RecordFormat live, RecordFormat side, String fingerprint) {
+record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fingerprint) {
 
-  /** For the table that the decoded rows go to. */
-  static Formats of(Pipeline pipeline, Table table) {
-    Set<String> required = new TreeSet<>(TableSetup.requiredColumns(table));
-    if (pipeline.rollup() != null) {
-      required.addAll(pipeline.rollup().spec().dedupeBy());
-    }
-    RowShape rows = pipeline.rows();
-    Duration maxFuture = pipeline.eventTime().maxFuture();
+  /**
+   * For the table that the decoded rows go to, which is ready, and the way for tasks to reach it.
+   */
+  static Formats of(Pipeline pipeline, Table table, TableAccess access) {
+    RowColumns rows = RowColumns.of(pipeline, table);
+    RowShape shape = rows.shape();
+    Set<String> fixed =
+        pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
+    Pipeline.Evolution evolution = pipeline.evolution();
     RecordFormat live =
-        PartitionGuard.around(
-            new JsonFormat(rows.requiring(required), new FutureGuard(maxFuture)), table.spec());
+        PartitionGuard.of(table.spec(), rows.schema())
+            .around(
+                input(pipeline, shape)
+                    .evolving(
+                        new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
+                        new ColumnRules(evolution.columns() == Pipeline.ColumnOrigin.FILE, fixed)));
     String description =
-        List.of(rows, required, maxFuture, pipeline.tombstoneRetention(), table.spec()).toString();
+        List.of(
+                shape.requiring(Set.of()),
+                new TreeSet<>(shape.required()),
+                pipeline.source().format(),
+                String.valueOf(pipeline.source().registry()),
+                evolution,
+                pipeline.eventTime().maxFuture(),
+                pipeline.tombstoneRetention(),
+                table.spec(),
+                table.schema().asStruct())
+            .toString();
     return new Formats(
+        rows,
         live,
-        rows.deletes() == null ? live : new YoungerThan(pipeline.tombstoneRetention(), live),
+        shape.deletes() == null ? live : new YoungerThan(pipeline.tombstoneRetention(), live),
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
+  }
+
+  /** Decodes as the live job does, as far as it can without changing a column. */
+  static RecordFormat readOnly(Pipeline pipeline, Table table) {
+    RowShape shape = RowColumns.of(pipeline, table).shape();
+    List<Column> clear =
+        shape.columns().stream()
+            .map(column -> column.options().tokenized() ? column.with(ColumnOptions.NONE) : column)
+            .toList();
+    return input(
+        pipeline,
+        new RowShape(
+            clear,
+            RowShape.UnknownFields.IGNORE,
+            shape.eventTime(),
+            shape.key(),
+            shape.orderBy(),
+            shape.required(),
+            shape.deletes(),
+            Privacy.NONE,
+            shape.changeLog()));
+  }
+
+  static Encoding values(Pipeline.Source source) {
+    return switch (source.format()) {
+      case JSON -> Encoding.JSON;
+      case DEBEZIUM_JSON -> new ConnectJson();
+      case AVRO, DEBEZIUM_AVRO ->
+          new AvroEncoding(
+              Objects.requireNonNull(source.registry()),
+              source.topics().stream().map(topic -> topic + "-value").toList());
+    };
+  }
+
+  private static InputFormat input(Pipeline pipeline, RowShape shape) {
+    Pipeline.Source source = pipeline.source();
+    InputFormat format =
+        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values(source));
+    RowShape.Deletes deletes = shape.deletes();
+    return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
+      case STRING -> format;
+      case JSON ->
+          format.withKeys(source.format().isChangeLog() ? new ConnectJson() : Encoding.JSON);
+      case AVRO -> format.withKeys(new AvroEncoding(Objects.requireNonNull(source.registry())));
+    };
   }
 
   /** An older record could bring back a row whose tombstone has been dropped. */

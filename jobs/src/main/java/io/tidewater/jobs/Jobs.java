@@ -29,4 +29,17 @@ public final class Jobs {
   public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
     return RowsJob.replay(new Parts(pipeline, options));
   }
+
+  /** Refuses a pipeline whose records could not be decoded. */
+  static void requireReady(Pipeline pipeline) {
+    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+      throw new IllegalArgumentException(
+          "The columns of " + pipeline + " are not known yet: see InferredColumns");
+    }
+    if (pipeline.rows().privacy().secret().isEmpty()
+        && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
+      throw new InputException(
+          "privacy.tokenize needs a secret: set the environment variable TIDEWATER_SECRET.");
+    }
+  }
 }

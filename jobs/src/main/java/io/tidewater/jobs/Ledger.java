@@ -7,6 +7,7 @@ import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.watermarks.TimeSummary;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,10 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private final boolean isLive;
   private final @Nullable String decoding;
   private final Map<String, Long> ignored = new HashMap<>();
+
+  /** They wait for their report, which may be the first to tell what the counts are called. */
+  private final List<Reading.Row> patches = new ArrayList<>();
+
   private String countPrefix = "";
   private long accepted;
   private long held;
@@ -70,6 +75,18 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
       ignored.merge(Counts.ignoredBecause(record.reason()), 1L, Long::sum);
     } else if (reading instanceof Reading.Report report) {
       changes.collect(new Change.Read(settle(report)));
+      patches.forEach(
+          row ->
+              changes.collect(
+                  new Change.Patch(
+                      row.row(),
+                      row.schema(),
+                      row.unchanged(),
+                      DeadPatches.receipt(row.source(), countPrefix))));
+      patches.clear();
+    } else if (reading instanceof Reading.Truncate truncate) {
+      accepted++;
+      changes.collect(new Change.Truncate(truncate.version()));
     } else if (reading instanceof Reading.SideEnds side) {
       changes.collect(new Change.Read(advanceOf(side)));
     } else if (isLive) {
@@ -101,11 +118,15 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
     highest = Math.max(highest, row.eventTime());
     held += isHeld ? 1 : 0;
     accepted += isHeld ? 0 : 1;
-    if (!isHeld || late == Late.HELD_AND_STORED) {
-      changes.collect(
-          row.row().getRowKind() == RowKind.DELETE
-              ? new Change.Delete(row.row())
-              : new Change.Upsert(row.row()));
+    if (isHeld && late != Late.HELD_AND_STORED) {
+      return;
+    }
+    if (row.row().getRowKind() == RowKind.DELETE) {
+      changes.collect(new Change.Delete(row.row(), row.schema()));
+    } else if (row.unchanged().isEmpty()) {
+      changes.collect(new Change.Upsert(row.row(), row.schema()));
+    } else {
+      patches.add(row);
     }
   }
 

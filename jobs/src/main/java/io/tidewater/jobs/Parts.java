@@ -36,6 +36,7 @@ final class Parts {
 
   /** Creates or adopts the tables, so that faults in them show at once. */
   Parts(Pipeline pipeline, RunOptions options) {
+    Jobs.requireReady(pipeline);
     this.pipeline = pipeline;
     this.options = options;
     this.kafka = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
@@ -44,10 +45,10 @@ final class Parts {
     try (OpenCatalog open = table.openCatalog()) {
       TableSetup.plan(pipeline, open.catalog()).apply();
       Table rows = rowsTable.loadFrom(open);
-      this.formats = Formats.of(pipeline, rows);
+      this.formats = Formats.of(pipeline, rows, rowsTable);
       this.partitionColumns =
           rows.spec().fields().stream()
-              .map(field -> rows.schema().asStruct().field(field.sourceId()))
+              .map(field -> formats.rows().schema().asStruct().field(field.sourceId()))
               .filter(Objects::nonNull)
               .map(NestedField::name)
               .toList();
@@ -76,6 +77,7 @@ final class Parts {
                   case LATEST -> new Start.Latest();
                   case AT -> new Start.At(Objects.requireNonNull(start.instant()));
                 })
+            .maxDeadShare(pipeline.maxDeadShare())
             .reportTo("tidewater-" + pipeline.name());
     RowShape rows = pipeline.rows();
     if (!rows.key().isEmpty() && SystemColumns.TIE_BREAKERS.containsAll(rows.orderBy())) {
@@ -94,8 +96,10 @@ final class Parts {
   /** The sink of decoded rows. */
   TableSink rowsSink(String job) {
     RowShape rows = pipeline.rows();
-    TableSinkBuilder sink =
-        sink(rowsTable, job).columns(TableSetup.rowSchema(pipeline)).uid("table");
+    TableSinkBuilder sink = sink(rowsTable, job).columns(formats.rows().schema()).uid("table");
+    if (rows.changeLog() != null) {
+      sink.rejections(new DeadPatches(job.equals(Stored.REPLAY) ? null : deadLetters()));
+    }
     if (!rows.key().isEmpty()) {
       sink.key(rows.key().toArray(String[]::new)).orderBy(version(rows));
     } else if (!job.equals(Stored.LIVE)) {

@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.StoredRows;
+import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableScans;
 import java.io.Serializable;
 import java.util.List;
@@ -36,7 +37,7 @@ record RollupTables(
         parts.table,
         TableSetup.rollupSchema(parts.pipeline),
         parts.rowsTable,
-        TableSetup.rowSchema(parts.pipeline));
+        parts.formats.rows().schema());
   }
 
   StoredRows eventsIn(Table table) {
@@ -44,12 +45,13 @@ record RollupTables(
         Stream.concat(rollup.columnsUsed().stream(), SystemColumns.TIE_BREAKERS.stream()).toList();
     TableScans scans = new TableScans(table, eventColumns, columns);
     String time = rollup.eventTime();
+    String stored = nameIn(table, eventColumns, time);
     boolean inNanos =
         eventColumns.asStruct().field(time).type().typeId() == Type.TypeID.TIMESTAMP_NANO;
     int position = eventColumns.columns().indexOf(eventColumns.asStruct().field(time));
     return (spans, consumer) ->
         scans.scan(
-            within(time, spans, inNanos ? END_OF_NANOS : END_OF_YEARS),
+            within(stored, spans, inNanos ? END_OF_NANOS : END_OF_YEARS),
             row -> {
               // Only another engine can have written an event without a time, and it is in no
               // window.
@@ -61,8 +63,14 @@ record RollupTables(
 
   StoredRows resultsIn(Table table) {
     TableScans scans = new TableScans(table, resultColumns, rollup.key());
-    return (spans, consumer) ->
-        scans.scan(within(Rollup.WINDOW_START.name(), spans, END_OF_YEARS), consumer);
+    String stored = nameIn(table, resultColumns, Rollup.WINDOW_START.name());
+    return (spans, consumer) -> scans.scan(within(stored, spans, END_OF_YEARS), consumer);
+  }
+
+  /** Another engine may have renamed the column. */
+  private static String nameIn(Table table, Schema columns, String name) {
+    int id = TableColumns.of(table, columns).known().asStruct().field(name).fieldId();
+    return table.schema().findColumnName(id);
   }
 
   private static Expression within(String column, List<Span> spans, long end) {

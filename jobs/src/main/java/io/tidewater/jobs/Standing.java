@@ -131,7 +131,7 @@ public record Standing(
     return table == null ? Progress.NONE : TableProgress.of(table, job);
   }
 
-  private static @Nullable Table load(Catalog catalog, String name) {
+  static @Nullable Table load(Catalog catalog, String name) {
     try {
       return catalog.loadTable(TableIdentifier.parse(name));
     } catch (NoSuchTableException | NoSuchNamespaceException e) {

@@ -1,16 +1,17 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
-import java.io.Serializable;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A table that a task can load for itself. */
-record TableRef(Map<String, String> catalog, String name) implements Serializable {
+record TableRef(Map<String, String> catalog, String name) implements TableAccess {
 
   TableRef {
     catalog = Map.copyOf(catalog);
@@ -25,8 +26,13 @@ record TableRef(Map<String, String> catalog, String name) implements Serializabl
   }
 
   Progress progressOf(String job) {
+    return with(table -> TableProgress.of(table, job));
+  }
+
+  @Override
+  public <T> T with(Function<Table, T> work) {
     try (OpenCatalog open = openCatalog()) {
-      return TableProgress.of(loadFrom(open), job);
+      return work.apply(loadFrom(open));
     }
   }
 

@@ -7,8 +7,7 @@ import org.apache.flink.table.data.RowData;
 /**
  * What the sink takes. A row's kind is not read. Its {@code schema} is {@link #DECLARED_SCHEMA} for
  * a row of the sink's {@link TableSink#rowType}. Otherwise it is the id of one of the table's
- * schemas, and the row is a {@link BinaryRowData} of the columns that {@link TableColumns#evolved}
- * gives for it.
+ * schemas, and the row comes from {@link EvolvedRows}.
  */
 public sealed interface Change {
   /** The schema of rows that have the columns which the sink was built with. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import java.util.TreeMap;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -34,6 +34,7 @@ public final class TableColumns {
   public static final String NAMES = "tidewater.field-names";
 
   private final Map<Integer, Set<String>> names = new TreeMap<>();
+  private final Schema wanted;
   private final Schema known;
 
   /**
@@ -50,6 +51,7 @@ public final class TableColumns {
       }
     }
     names.keySet().removeIf(id -> table.findField(id) == null);
+    this.wanted = wanted;
     this.known =
         new Schema(
             rename(table.asStruct(), wanted.asStruct()).fields(), table.identifierFieldIds());
@@ -61,22 +63,21 @@ public final class TableColumns {
   }
 
   /**
-   * The columns of a {@link Change}'s row that names a schema of the table: the sink's own, in
-   * their places but of the table's types, and then the table's others that may be null. So too in
-   * structs.
-   *
-   * @param declared the sink's {@link TableSink#columns}
-   */
-  public static Schema evolved(Schema declared, Schema table) {
-    return EvolvedColumns.of(declared, table);
-  }
-
-  /**
    * The table's schema, with each field under the name that the job wants it by, or last wrote it
    * by.
    */
   public Schema known() {
     return known;
+  }
+
+  /**
+   * The wanted columns with the table's field ids.
+   *
+   * @throws IllegalArgumentException if the table lacks one, or has it in a type that is not the
+   *     same or wider
+   */
+  public Schema identified() {
+    return TableFit.rows(wanted, known, TypeUtil::isPromotionAllowed);
   }
 
   /** The value of {@link #NAMES} that also records the wanted columns. */
@@ -167,12 +168,9 @@ public final class TableColumns {
         .forEach(field -> namesOf(field.fieldId()).forEach(name -> recorded.put(name, field)));
     Map<Integer, NestedField> bound = new HashMap<>();
     for (NestedField field : wanted.fields()) {
-      NestedField stored = recorded.getOrDefault(field.name(), table.field(field.name()));
-      // A job that names a column both ways has followed the rename, and means another by the old
-      // name.
-      if (stored != null
-          && (stored.name().equals(field.name()) || !bound.containsKey(stored.fieldId()))) {
-        bound.put(stored.fieldId(), field);
+      NestedField stored = recorded.get(field.name());
+      if (stored != null) {
+        bound.putIfAbsent(stored.fieldId(), field);
       }
     }
     Set<NestedField> placed = new HashSet<>(bound.values());

@@ -9,6 +9,7 @@ import io.tidewater.sinks.internal.Tombstones;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -36,13 +37,13 @@ final class TableFit {
           "Table " + table.name() + " has format version 1; upgrade it to 2 or 3");
     }
     Schema wanted = columns == null ? table.schema() : columns;
+    return rows(
+        wanted, columns == null ? wanted : TableColumns.of(table, wanted).known(), Type::equals);
+  }
+
+  static Schema rows(Schema wanted, Schema table, BiPredicate<Type, Type.PrimitiveType> fits) {
     return new Schema(
-        fit(
-                wanted.asStruct(),
-                (columns == null ? wanted : TableColumns.of(table, wanted).known()).asStruct(),
-                "")
-            .asStructType()
-            .fields());
+        fitStruct(wanted.asStruct(), table.asStruct(), "", fits).asStructType().fields());
   }
 
   static void checkKeyAndOrder(Layout layout) {
@@ -99,39 +100,44 @@ final class TableFit {
     }
   }
 
-  private static Type fit(Type given, Type stored, String path) {
+  private static Type fit(
+      Type given, Type stored, String path, BiPredicate<Type, Type.PrimitiveType> fits) {
     if (given.isStructType() && stored.isStructType()) {
-      return fitStruct(
-          given.asStructType(), stored.asStructType(), path.isEmpty() ? "" : path + ".");
+      return fitStruct(given.asStructType(), stored.asStructType(), path + ".", fits);
     }
     if (given.isListType() && stored.isListType()) {
       Types.ListType list = stored.asListType();
-      Type element = fit(given.asListType().elementType(), list.elementType(), path + ".element");
+      Type element =
+          fit(given.asListType().elementType(), list.elementType(), path + ".element", fits);
       return RowTypes.listLike(list, element);
     }
     if (given.isMapType() && stored.isMapType()) {
       Types.MapType map = stored.asMapType();
       return RowTypes.mapLike(
           map,
-          fit(given.asMapType().keyType(), map.keyType(), path + ".key"),
-          fit(given.asMapType().valueType(), map.valueType(), path + ".value"));
+          fit(given.asMapType().keyType(), map.keyType(), path + ".key", fits),
+          fit(given.asMapType().valueType(), map.valueType(), path + ".value", fits));
     }
-    if (!given.equals(stored)) {
+    if (!stored.isPrimitiveType() || !fits.test(given, stored.asPrimitiveType())) {
       throw new IllegalArgumentException(
           "Column %s is a %s in the rows, but a %s in the table".formatted(path, given, stored));
     }
-    return stored;
+    return given;
   }
 
-  private static Type fitStruct(Types.StructType given, Types.StructType stored, String prefix) {
+  private static Type fitStruct(
+      Types.StructType given,
+      Types.StructType stored,
+      String prefix,
+      BiPredicate<Type, Type.PrimitiveType> fits) {
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : given.fields()) {
       NestedField match = stored.field(field.name());
       if (match == null) {
         throw new IllegalArgumentException("The table has no column " + prefix + field.name());
       }
-      Type type = fit(field.type(), match.type(), prefix + field.name());
-      fields.add(NestedField.from(match).ofType(type).build());
+      Type type = fit(field.type(), match.type(), prefix + field.name(), fits);
+      fields.add(RowTypes.field(match, match.name(), type));
     }
     for (NestedField field : stored.fields()) {
       if (field.isRequired() && given.field(field.name()) == null) {

@@ -1,6 +1,7 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import java.io.IOException;
@@ -10,19 +11,20 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
-import org.jspecify.annotations.Nullable;
 
 /** Reads one snapshot of a table back as the rows that a {@link TableSink} takes, on one thread. */
 public final class TableScans {
   private final Table table;
-  private final @Nullable Snapshot snapshot;
+  private final TableScan scan;
   private final int width;
   private final int[] positions;
   private final ColumnReader reader;
@@ -36,7 +38,13 @@ public final class TableScans {
   public TableScans(Table table, Schema rowColumns, List<String> wanted) {
     Schema fitted = TableFit.rows(table, rowColumns);
     this.table = table;
-    this.snapshot = table.currentSnapshot();
+    // Naming the snapshot would also bring back the column names of its time.
+    this.scan =
+        new BaseTable(
+                new StaticTableOperations(
+                    Tables.operations(table).current(), table.io(), table.locationProvider()),
+                table.name())
+            .newScan();
     this.width = fitted.columns().size();
     this.positions =
         wanted.stream().distinct().mapToInt(name -> Layout.position(fitted, name)).toArray();
@@ -47,11 +55,8 @@ public final class TableScans {
 
   /** Passes on the live rows of each file that may hold a match. A row is not reused. */
   public void scan(Expression filter, Consumer<RowData> consumer) {
-    if (snapshot == null) {
-      return;
-    }
-    try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshot.snapshotId()).filter(filter).planFiles()) {
+
+    try (CloseableIterable<FileScanTask> tasks = scan.filter(filter).planFiles()) {
       for (FileScanTask task : tasks) {
         DataFile file = task.file();
         reader.read(

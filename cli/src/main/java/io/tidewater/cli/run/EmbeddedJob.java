@@ -4,6 +4,8 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -127,6 +129,21 @@ public final class EmbeddedJob implements AutoCloseable {
     boolean goesOn =
         graph.getState() == JobStatus.RUNNING || graph.getState() == JobStatus.RESTARTING;
     return new Health(isRunning, Optional.ofNullable(goesOn ? graph.getFailureInfo() : null));
+  }
+
+  /**
+   * Why its tasks failed. Flink leaves this out of a failure that comes while the job is stopping.
+   */
+  List<Throwable> taskFailures() throws InterruptedException {
+    List<Throwable> failures = new ArrayList<>();
+    try {
+      for (var task : cluster.getExecutionGraph(id).get().getAllExecutionVertices()) {
+        task.getFailureInfo().ifPresent(failure -> failures.add(failure.getException()));
+      }
+    } catch (ExecutionException e) {
+      LoggerFactory.getLogger(EmbeddedJob.class).warn("The cluster does not answer", e);
+    }
+    return failures;
   }
 
   /** Commits what has been read and ends the job, leaving event time where it is. */

@@ -18,7 +18,7 @@ final class JobFailures {
   static CommandException explain(Throwable failure, Path log) {
     List<Throwable> causes = causes(failure);
     for (Throwable cause : causes) {
-      if (cause instanceof TableConflictException || cause instanceof SourceStoppedException) {
+      if (isStop(cause)) {
         return CommandException.failed(String.valueOf(cause.getMessage()), failure);
       }
     }
@@ -43,6 +43,15 @@ final class JobFailures {
       }
     }
     return text.lines().findFirst().orElse("");
+  }
+
+  /** Whether the job stopped itself, and says why. */
+  static boolean isDeliberate(Throwable failure) {
+    return causes(failure).stream().anyMatch(JobFailures::isStop);
+  }
+
+  private static boolean isStop(Throwable cause) {
+    return cause instanceof TableConflictException || cause instanceof SourceStoppedException;
   }
 
   private static List<Throwable> causes(Throwable failure) {

@@ -4,6 +4,7 @@ import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,7 @@ final class OutageWatch implements AutoCloseable {
   private long probedAt = System.nanoTime();
   private boolean brokerIsOut;
   private boolean catalogIsOut;
+  private boolean decodingWaits;
 
   OutageWatch(Pipeline pipeline, Gauges gauges, Terminal terminal, Path log) {
     this.pipeline = pipeline;
@@ -37,6 +39,7 @@ final class OutageWatch implements AutoCloseable {
 
   void look() {
     lookAtBroker();
+    lookAtDecoding();
     long waited = gauges.values("", TableSink.COMMIT_WAIT_METRIC).max().orElse(0);
     boolean isOut = waited >= Reach.PATIENCE.toMillis();
     if (isOut != catalogIsOut) {
@@ -52,6 +55,17 @@ final class OutageWatch implements AutoCloseable {
   @Override
   public void close() {
     admin.close(Duration.ZERO);
+  }
+
+  private void lookAtDecoding() {
+    if (gauges.values("", TopicSource.WAITING_METRIC).anyMatch(waiting -> waiting > 0)
+        != decodingWaits) {
+      decodingWaits = !decodingWaits;
+      terminal.note(
+          decodingWaits
+              ? "Waiting for the schema registry or the catalog. Nothing is lost; see " + log
+              : "Decoding goes on.");
+    }
   }
 
   private void lookAtBroker() {

@@ -1,5 +1,6 @@
 package io.tidewater.cli.run;
 
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -104,15 +105,14 @@ public final class Supervisor {
     } catch (TimeoutException e) {
       return false;
     } catch (ExecutionException e) {
-      throw JobFailures.explain(e, log);
+      throw explain(e);
     }
     if (!result.isSuccess()) {
-      throw JobFailures.explain(
+      throw explain(
           result
               .getSerializedThrowable()
               .map(Throwable.class::cast)
-              .orElseGet(() -> new IllegalStateException("It was cancelled.")),
-          log);
+              .orElseGet(() -> new IllegalStateException("It was cancelled.")));
     }
     return true;
   }
@@ -124,9 +124,15 @@ public final class Supervisor {
       failed.get();
     } catch (ExecutionException e) {
       if (++failedStops == MAX_FAILED_STOPS) {
-        throw JobFailures.explain(e, log);
+        throw explain(e);
       }
     }
+  }
+
+  private CommandException explain(Throwable failure) throws InterruptedException {
+    return JobFailures.explain(
+        job.taskFailures().stream().filter(JobFailures::isDeliberate).findFirst().orElse(failure),
+        log);
   }
 
   private boolean isCaughtUp() {

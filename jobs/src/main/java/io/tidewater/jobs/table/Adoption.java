@@ -1,8 +1,10 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.sinks.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,24 +17,41 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
-import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.types.Types;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Whether an existing table fits a pipeline, and what it must gain to be written. */
 final class Adoption {
   private final WantedTable wanted;
   private final Table table;
+  private final Schema known;
+  private final SchemaFit fit;
+  private final LayoutChange layout;
 
   Adoption(WantedTable wanted, Table table) {
     this.wanted = wanted;
     this.table = table;
+    this.known = TableColumns.of(table, wanted.schema()).known();
+    // A stranger's table that lacks the file's columns is more likely the wrong table.
+    boolean evolves = LayoutChange.isRecorded(table) && wanted.rollup() == null;
+    this.fit =
+        new SchemaFit(
+            wanted.schema(),
+            known,
+            table.schema(),
+            new SchemaFit.Leeway(
+                name ->
+                    evolves
+                        || (wanted.added().contains(name) && known.asStruct().field(name) == null),
+                wanted.fixed()::contains));
+    this.layout = new LayoutChange(wanted.settings(), table, known);
   }
 
   List<String> differences() {
@@ -46,11 +65,23 @@ final class Adoption {
     if (version != 2 && version != 3) {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
     }
-    differences.addAll(SchemaFit.differences(wanted, table.schema()));
+    differences.addAll(fit.differences());
+    for (NestedField stored : known.columns()) {
+      if (stored.isRequired() && wanted.nullable().contains(stored.name())) {
+        differences.add(
+            "column "
+                + stored.name()
+                + " is required in the table, but "
+                + (wanted.rollup() == null ? "is often null" : "must be optional in a rollup"));
+      }
+    }
     differences.addAll(keyDifferences());
+    differences.addAll(RecordedSecret.differences(wanted, table.properties()));
     for (PartitionField field : table.spec().fields()) {
-      String source = table.schema().findColumnName(field.sourceId());
-      if (!field.transform().isVoid() && wanted.schema().findField(source) == null) {
+      String source = known.findColumnName(field.sourceId());
+      if (!LayoutChange.isRecorded(table)
+          && !field.transform().isVoid()
+          && wanted.schema().findField(source) == null) {
         differences.add("the table is partitioned by column " + source + ", which the file lacks");
       }
     }
@@ -61,15 +92,18 @@ final class Adoption {
   }
 
   List<String> notes() {
-    return Layout.of(table).disagreements(Layout.of(wanted.settings()));
+    return layout.notes();
   }
 
   // A property's value is left out, as it may have come from the environment.
   List<String> changes() {
-    return Stream.concat(
-            missingColumns().stream()
-                .map(field -> "add column " + field.name() + " (" + field.type() + ")"),
-            changedProperties().keySet().stream().map(name -> "set table property " + name))
+    return Stream.of(
+            fit.changes(),
+            layout.changes(),
+            changed(wanted.properties()).keySet().stream()
+                .map(name -> "set table property " + name)
+                .toList())
+        .flatMap(List::stream)
         .toList();
   }
 
@@ -79,9 +113,7 @@ final class Adoption {
    * @throws CommitFailedException if the table has changed and must be checked again
    */
   void commit() {
-    List<NestedField> columns = missingColumns();
-    Map<String, String> properties = changedProperties();
-    if (columns.isEmpty() && properties.isEmpty()) {
+    if (changes().isEmpty() && changed(records(table)).isEmpty()) {
       return;
     }
     int checkedSchema = table.schema().schemaId();
@@ -92,16 +124,18 @@ final class Adoption {
         || !transaction.table().properties().equals(checkedProperties)) {
       throw new CommitFailedException("Table %s changed while it was being adopted", table.name());
     }
-    if (!columns.isEmpty()) {
-      UpdateSchema update = transaction.updateSchema();
-      columns.forEach(field -> update.addColumn(field.name(), field.type()));
-      update.commit();
+    try {
+      layout.upgrade(transaction);
+      fit.applyTo(transaction);
+      layout.rearrange(transaction, TableColumns.of(transaction.table(), wanted.schema()).known());
+    } catch (IllegalArgumentException | IllegalStateException | ValidationException refused) {
+      throw new TableMismatchException(
+          wanted.settings().name(), List.of("Iceberg refuses the change: " + refused.getMessage()));
     }
-    if (!properties.isEmpty()) {
-      UpdateProperties update = transaction.updateProperties();
-      properties.forEach(update::set);
-      update.commit();
-    }
+    UpdateProperties update = transaction.updateProperties();
+    changed(wanted.properties()).forEach(update::set);
+    records(transaction.table()).forEach(update::set);
+    update.commit();
     transaction.commitTransaction();
     table.refresh();
   }
@@ -109,7 +143,7 @@ final class Adoption {
   private List<String> keyDifferences() {
     List<String> recorded = RecordedKey.differences(wanted, table.properties());
     List<String> key = wanted.key();
-    Set<String> identifiers = table.schema().identifierFieldNames();
+    Set<String> identifiers = known.identifierFieldNames();
     if (!recorded.isEmpty()
         || identifiers.isEmpty()
         || identifiers.equals(wanted.schema().identifierFieldNames())) {
@@ -124,16 +158,15 @@ final class Adoption {
             + (key.isEmpty() ? ", but the pipeline has no key" : ", but the key is " + key));
   }
 
-  private List<NestedField> missingColumns() {
-    Types.StructType stored = table.schema().asStruct();
-    return wanted.schema().columns().stream()
-        .filter(
-            field -> wanted.added().contains(field.name()) && stored.field(field.name()) == null)
-        .toList();
+  /** What the table remembers of the file, beside the properties that the file sets. */
+  private Map<String, String> records(Table changed) {
+    Map<String, String> records = new HashMap<>(layout.record());
+    records.put(TableColumns.NAMES, TableColumns.of(changed, wanted.schema()).names());
+    return records;
   }
 
-  private Map<String, String> changedProperties() {
-    Map<String, String> changed = new TreeMap<>(wanted.properties());
+  private Map<String, String> changed(Map<String, String> properties) {
+    Map<String, String> changed = new TreeMap<>(properties);
     changed.entrySet().removeAll(table.properties().entrySet());
     return changed;
   }

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,8 +33,8 @@ record Layout(int formatVersion, List<String> partitionBy, List<String> sortBy) 
             .toList());
   }
 
-  static Layout of(Table table) {
-    Schema schema = table.schema();
+  /** The schema gives the names of the columns. */
+  static Layout of(Table table, Schema schema) {
     return new Layout(
         TableUtil.formatVersion(table),
         table.spec().fields().stream()
@@ -52,25 +51,12 @@ record Layout(int formatVersion, List<String> partitionBy, List<String> sortBy) 
             .toList());
   }
 
-  /** A sentence for each way in which this, the table's layout, is not the file's. */
-  List<String> disagreements(Layout file) {
-    List<String> notes = new ArrayList<>();
-    for (int i = 0; i < aspects().size(); i++) {
-      String ours = aspects().get(i);
-      String theirs = file.aspects().get(i);
-      if (!ours.equals(theirs)) {
-        notes.add("the table stays " + ours + ", though the file has it " + theirs);
-      }
-    }
-    return List.copyOf(notes);
-  }
-
   @Override
   public String toString() {
     return String.join(", ", sortBy.isEmpty() ? aspects().subList(0, 2) : aspects());
   }
 
-  private List<String> aspects() {
+  List<String> aspects() {
     return List.of(
         "format " + formatVersion,
         partitionBy.isEmpty()

@@ -1,65 +1,109 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.IcebergTypes;
+import io.tidewater.sinks.TableColumns;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
-/** Finds why rows of one schema cannot be written, by name, to a table of another. */
+/** What a table must gain to take rows of a schema, by name, and why it cannot if it cannot. */
 final class SchemaFit {
+  private record Addition(@Nullable String parent, String path, NestedField field) {}
+
+  private record Widening(int id, String path, Type.PrimitiveType type) {}
+
+  /**
+   * What may be done to each top-level column, by its name.
+   *
+   * @param mayGrow whether it may be added, gain fields or be widened
+   * @param mustEqual whether the table's type may not even be wider
+   */
+  record Leeway(Predicate<String> mayGrow, Predicate<String> mustEqual) {}
+
   private final List<String> differences = new ArrayList<>();
+  private final List<Addition> additions = new ArrayList<>();
+  private final List<Widening> widenings = new ArrayList<>();
+  private final Schema table;
+  private final Leeway leeway;
 
-  private SchemaFit() {}
-
-  static List<String> differences(WantedTable wanted, Schema table) {
-    SchemaFit fit = new SchemaFit();
-    List<NestedField> expected =
-        wanted.schema().columns().stream()
-            .filter(
-                field ->
-                    !wanted.added().contains(field.name())
-                        || table.asStruct().caseInsensitiveField(field.name()) != null)
-            .toList();
-    fit.compareFields("", expected, table.asStruct());
-    for (NestedField stored : table.columns()) {
-      if (stored.isRequired() && wanted.nullable().contains(stored.name())) {
-        fit.differences.add(
-            "column "
-                + stored.name()
-                + " is required in the table, but "
-                + (wanted.rollup() == null ? "is often null" : "must be optional in a rollup"));
-      }
-    }
-    return fit.differences;
+  /**
+   * Compares them.
+   *
+   * @param known the table's schema under the names that the rows use
+   */
+  SchemaFit(Schema rows, Schema known, Schema table, Leeway leeway) {
+    this.table = table;
+    this.leeway = leeway;
+    compareFields(null, "", rows.columns(), known.asStruct(), null);
   }
 
-  private void compareFields(String prefix, List<NestedField> fields, Types.StructType table) {
+  List<String> differences() {
+    return differences;
+  }
+
+  List<String> changes() {
+    return Stream.concat(
+            additions.stream()
+                .map(
+                    each ->
+                        "add column "
+                            + each.path
+                            + " ("
+                            + IcebergTypes.name(each.field.type())
+                            + ")"),
+            widenings.stream().map(each -> "widen column " + each.path + " to " + each.type))
+        .toList();
+  }
+
+  /** How many columns would be added, counting each that is nested in one. */
+  int addedFields() {
+    return additions.stream().mapToInt(each -> leaves(each.field.type())).sum();
+  }
+
+  void applyTo(Transaction transaction) {
+    if (!additions.isEmpty() || !widenings.isEmpty()) {
+      UpdateSchema update = transaction.updateSchema();
+      additions.forEach(
+          each -> update.addColumn(each.parent, each.field.name(), each.field.type()));
+      widenings.forEach(each -> update.updateColumn(table.findColumnName(each.id), each.type));
+      update.commit();
+    }
+  }
+
+  private void compareFields(
+      @Nullable String top,
+      String prefix,
+      List<NestedField> fields,
+      Types.StructType known,
+      @Nullable NestedField holder) {
     Set<String> filled = new HashSet<>();
     for (NestedField field : fields) {
-      String name = prefix + field.name();
-      NestedField stored = table.field(field.name());
+      String column = top == null ? field.name() : top;
+      String path = prefix + field.name();
+      NestedField stored = known.field(field.name());
       if (stored == null) {
-        NestedField similar = table.caseInsensitiveField(field.name());
-        differences.add(
-            "the table has no column "
-                + name
-                + (similar == null ? "" : " (it has " + prefix + similar.name() + ")"));
-        filled.add(similar == null ? field.name() : similar.name());
+        filled.add(addMissing(column, path, field, holder));
         continue;
       }
       filled.add(field.name());
       // A required top-level column is no obstacle: a record without it becomes a dead letter.
-      if (!prefix.isEmpty() && stored.isRequired() && field.isOptional()) {
-        differences.add(name + " is required in the table, but nested values may be null");
+      if (top != null && stored.isRequired() && field.isOptional()) {
+        differences.add(path + " is required in the table, but nested values may be null");
       }
-      compareTypes(name, field.type(), stored.type());
+      compareTypes(column, path, field.type(), stored);
     }
-    for (NestedField stored : table.fields()) {
+    for (NestedField stored : known.fields()) {
       if (stored.isRequired() && !filled.contains(stored.name())) {
         differences.add(
             "the table requires column " + prefix + stored.name() + ", which the file lacks");
@@ -67,16 +111,73 @@ final class SchemaFit {
     }
   }
 
-  private void compareTypes(String name, Type rows, Type table) {
-    if (rows.isNestedType() && rows.typeId() == table.typeId()) {
+  /** Returns the name of the table's field that stands in the way, or else the field's own. */
+  private String addMissing(
+      String column, String path, NestedField field, @Nullable NestedField holder) {
+    Types.StructType siblings =
+        holder == null ? table.asStruct() : table.findType(holder.fieldId()).asStructType();
+    NestedField similar =
+        siblings.fields().stream()
+            .filter(each -> each.name().equalsIgnoreCase(field.name()))
+            .findFirst()
+            .orElse(null);
+    if (similar != null && similar.name().equals(field.name())) {
+      differences.add(
+          "the table's column %s was renamed from another that is still read; to match columns by today's names, unset the table property %s"
+              .formatted(path, TableColumns.NAMES));
+    } else if (similar != null) {
+      differences.add(
+          "the table has no column %s (it has %s)"
+              .formatted(path, table.findColumnName(similar.fieldId())));
+    } else if (leeway.mayGrow.test(column)) {
+      additions.add(
+          new Addition(
+              holder == null ? null : table.findColumnName(holder.fieldId()), path, field));
+    } else {
+      differences.add("the table has no column " + path);
+    }
+    return similar == null ? field.name() : similar.name();
+  }
+
+  private void compareTypes(String column, String path, Type rows, NestedField stored) {
+    Type type = stored.type();
+    if (rows.isNestedType() && rows.typeId() == type.typeId()) {
       compareFields(
-          name + ".",
+          column,
+          path + ".",
           rows.asNestedType().fields(),
-          Types.StructType.of(table.asNestedType().fields()));
-    } else if (!rows.equals(table)) {
+          Types.StructType.of(type.asNestedType().fields()),
+          stored);
+      return;
+    }
+    boolean mayDiffer =
+        rows.isPrimitiveType() && type.isPrimitiveType() && !leeway.mustEqual.test(column);
+    if (rows.equals(type)
+        || (mayDiffer && TypeUtil.isPromotionAllowed(rows, type.asPrimitiveType()))) {
+      return;
+    }
+    if (mayDiffer
+        && leeway.mayGrow.test(column)
+        && !isMapKey(stored)
+        && TypeUtil.isPromotionAllowed(type, rows.asPrimitiveType())) {
+      widenings.add(new Widening(stored.fieldId(), path, rows.asPrimitiveType()));
+    } else {
       differences.add(
           "column %s is %s in the table, but %s in the pipeline"
-              .formatted(name, IcebergTypes.name(table), IcebergTypes.name(rows)));
+              .formatted(path, IcebergTypes.name(type), IcebergTypes.name(rows)));
     }
+  }
+
+  private boolean isMapKey(NestedField field) {
+    Integer parent = TypeUtil.indexParents(table.asStruct()).get(field.fieldId());
+    return parent != null
+        && table.findType(parent) instanceof Types.MapType map
+        && map.keyId() == field.fieldId();
+  }
+
+  private static int leaves(Type type) {
+    return type.isNestedType()
+        ? type.asNestedType().fields().stream().mapToInt(field -> leaves(field.type())).sum()
+        : 1;
   }
 }

@@ -2,14 +2,11 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,14 +63,6 @@ public final class TableSetup {
   public static String rowsTable(Pipeline pipeline) {
     Pipeline.RollupBlock rollup = pipeline.rollup();
     return rollup == null ? pipeline.table().name() : rollup.eventsTable();
-  }
-
-  /** The top-level columns of a table that may not be null. */
-  public static Set<String> requiredColumns(Table table) {
-    return table.schema().columns().stream()
-        .filter(NestedField::isRequired)
-        .map(NestedField::name)
-        .collect(Collectors.toUnmodifiableSet());
   }
 
   /** Why the existing tables do not fit; empty if they fit, or if there are none. */

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param added Tidewater's own columns, which an adopted table gains if it lacks them
  * @param nullable columns that the table may not require
+ * @param fixed columns whose types must be the table's, because a rollup computes with them
+ * @param tokens the {@link RecordedSecret}, if there is one
  * @param rollup what the table's rows are the results of; null if they are decoded records
  */
 record WantedTable(
@@ -31,16 +33,17 @@ record WantedTable(
     Schema schema,
     Set<String> added,
     Set<String> nullable,
+    Set<String> fixed,
     List<String> key,
     List<String> orderBy,
+    Map<String, String> tokens,
     @Nullable Rollup rollup) {
 
   /** The table of decoded records: for a rollup, the events table. */
   static WantedTable ofRows(Pipeline pipeline) {
     RowShape rows = pipeline.rows();
     List<Column> columns = rows.rowColumns();
-    Set<String> key = Set.copyOf(rows.key());
-    Schema schema = schema(columns, key, key);
+    Schema schema = schemaOf(rows);
     Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
     Pipeline.Table settings = pipeline.table();
     Pipeline.RollupBlock block = pipeline.rollup();
@@ -59,8 +62,10 @@ record WantedTable(
         schema,
         added,
         added.contains(extra) ? Set.of(extra) : Set.of(),
+        block == null ? Set.of() : block.spec().columnsUsed(),
         rows.key(),
         rows.orderBy(),
+        RecordedSecret.properties(rows),
         null);
   }
 
@@ -81,8 +86,10 @@ record WantedTable(
         schema,
         names(List.of(Rollup.OVERFLOW, Rollup.REPAIR, Rollup.EVENTS)),
         names(rollup.output().stream().filter(column -> !window.contains(column.name())).toList()),
+        names(rollup.output()),
         rollup.key(),
         Rollup.ORDER_BY,
+        Map.of(),
         rollup);
   }
 
@@ -90,10 +97,16 @@ record WantedTable(
   Map<String, String> properties() {
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.putAll(RecordedKey.properties(this));
+    properties.putAll(tokens);
     if (rollup != null) {
       properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup));
     }
     return properties;
+  }
+
+  static Schema schemaOf(RowShape rows) {
+    Set<String> key = Set.copyOf(rows.key());
+    return schema(rows.rowColumns(), key, key);
   }
 
   private static Schema schema(

@@ -60,7 +60,7 @@ class AdoptionTest extends CatalogFixture {
 
     assertThat(table.schema().findType("_kafka_offset")).isEqualTo(Types.LongType.get());
     assertThat(table.properties()).contains(entry("team", "x"), entry("tidewater.key", "id"));
-    assertThat(TableSetup.requiredColumns(table)).containsExactly("at");
+    assertThat(RowColumns.of(pipeline(file), table).shape().required()).containsExactly("at");
     assertThat(plan(file).changes()).isEmpty();
     assertThat(plan(file).notes()).isEqualTo(setup.notes());
   }
@@ -70,7 +70,7 @@ class AdoptionTest extends CatalogFixture {
     Table table =
         create(
             1,
-            optional(1, "id", Types.LongType.get()),
+            optional(1, "id", Types.StringType.get()),
             required(2, "At", AT.type()),
             required(3, "must", INT),
             optional(4, "l", Types.ListType.ofRequired(5, INT)),
@@ -90,7 +90,7 @@ class AdoptionTest extends CatalogFixture {
     assertThat(setup.differences())
         .containsExactly(
             "the table has format version 1; Tidewater writes 2 and 3",
-            "column id is long in the table, but int in the pipeline",
+            "column id is string in the table, but int in the pipeline",
             "the table has no column at (it has At)",
             "l.element is required in the table, but nested values may be null",
             "m.value is required in the table, but nested values may be null",

@@ -5,9 +5,12 @@ import io.tidewater.jobs.pipeline.PipelineTexts;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.LocalFileIO;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,5 +55,12 @@ abstract class CatalogFixture {
 
   TableSetup plan(String... blocks) {
     return TableSetup.plan(pipeline(blocks), catalog());
+  }
+
+  static List<String> requiredColumns(Table table) {
+    return table.schema().columns().stream()
+        .filter(NestedField::isRequired)
+        .map(NestedField::name)
+        .toList();
   }
 }

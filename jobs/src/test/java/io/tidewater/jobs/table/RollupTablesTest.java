@@ -35,7 +35,7 @@ class RollupTablesTest extends CatalogFixture {
 
     assertThat(table.schema().asStruct()).isEqualTo(TableSetup.rollupSchema(pipeline).asStruct());
     assertThat(table.schema().identifierFieldIds()).isEmpty();
-    assertThat(TableSetup.requiredColumns(table)).containsOnly("window_start", "window_end");
+    assertThat(requiredColumns(table)).containsOnly("window_start", "window_end");
     assertThat(table.properties())
         .containsEntry("tidewater.key", "window_start,id")
         .containsEntry("tidewater.order-by", "_repair,_events")

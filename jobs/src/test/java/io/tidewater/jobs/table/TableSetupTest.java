@@ -72,7 +72,7 @@ class TableSetupTest extends CatalogFixture {
             "_kafka_timestamp");
     assertThat(table.schema().asStruct()).isEqualTo(TableSetup.rowSchema(pipeline).asStruct());
     assertThat(table.schema().identifierFieldNames()).containsExactly("id");
-    assertThat(TableSetup.requiredColumns(table)).containsExactly("id");
+    assertThat(requiredColumns(table)).containsExactly("id");
     assertThat(table.spec().fields())
         .extracting(field -> field.name() + " " + field.transform())
         .containsExactly(

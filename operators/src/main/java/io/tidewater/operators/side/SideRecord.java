@@ -1,6 +1,11 @@
 package io.tidewater.operators.side;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source record in a side topic, with the reason why.
@@ -15,5 +20,50 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
   /** A record that was not set aside for being late. */
   public SideRecord(KafkaRecord source, String reason) {
     this(source, reason, NOT_JUDGED);
+  }
+
+  /** Writes it for another task of the same job. This is no format to keep. */
+  public void writeTo(DataOutput out) throws IOException {
+    out.writeUTF(source.topic());
+    out.writeInt(source.partition());
+    out.writeLong(source.offset());
+    out.writeInt(source.epoch());
+    out.writeLong(source.timestamp());
+    writeBytes(source.key(), out);
+    writeBytes(source.value(), out);
+    StringValue.writeString(reason, out);
+    out.writeLong(judgedAt);
+  }
+
+  /** Reads what {@link #writeTo} wrote. */
+  public static SideRecord readFrom(DataInput in) throws IOException {
+    return new SideRecord(
+        new KafkaRecord(
+            in.readUTF(),
+            in.readInt(),
+            in.readLong(),
+            in.readInt(),
+            in.readLong(),
+            readBytes(in),
+            readBytes(in)),
+        StringValue.readString(in),
+        in.readLong());
+  }
+
+  private static void writeBytes(byte @Nullable [] bytes, DataOutput out) throws IOException {
+    out.writeInt(bytes == null ? -1 : bytes.length);
+    if (bytes != null) {
+      out.write(bytes);
+    }
+  }
+
+  private static byte @Nullable [] readBytes(DataInput in) throws IOException {
+    int length = in.readInt();
+    if (length < 0) {
+      return null;
+    }
+    byte[] bytes = new byte[length];
+    in.readFully(bytes);
+    return bytes;
   }
 }

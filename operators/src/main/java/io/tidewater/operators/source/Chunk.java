@@ -8,13 +8,15 @@ import java.util.List;
  * @param next the offset to read next, which is past any aborted records and transaction markers
  * @param end the offset after the partition's last committed record; negative if not yet known
  */
-record Chunk(List<Incoming> records, long next, long end, Chunk.Kind kind) {
+record Chunk(List<Reading> records, long next, long end, Chunk.Kind kind) {
 
   enum Kind {
     ORDINARY,
     /** The offsets before {@code next} had expired, and were skipped. */
     AFTER_GAP,
     /** The gate holds back the record at {@code next}. */
-    AT_GATE
+    AT_GATE,
+    /** The record at {@code next} cannot be decoded until a service answers. */
+    WAITING
   }
 }

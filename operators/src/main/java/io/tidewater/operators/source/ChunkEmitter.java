@@ -1,7 +1,6 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.RecordFormat;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,9 +10,9 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a chunk, and emits its readings, then its report, then the watermark. */
+/** Emits a chunk's readings, then its report, then the watermark. */
 final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState> {
-  private final RecordFormat.Decoder decoder;
+  private final Breaker breaker;
   private final boolean keepsTime;
   private final ReaderTime time;
   private final Counter recordsIn;
@@ -22,7 +21,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
   private @Nullable WatermarkOutput readerOutput;
 
   ChunkEmitter(SourceSettings settings, ReaderTime time, Counter recordsIn) {
-    this.decoder = settings.format().newDecoder();
+    this.breaker = new Breaker(settings.maxDeadShare());
     this.keepsTime = settings.sideGate() == null;
     this.time = time;
     this.recordsIn = recordsIn;
@@ -47,8 +46,8 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     if (!chunk.records().isEmpty()) {
       time.beginChunk(partition);
     }
-    for (Incoming incoming : chunk.records()) {
-      Reading reading = incoming.decode(decoder);
+    for (Reading reading : chunk.records()) {
+      breaker.count(reading);
       if (keepsTime
           && reading instanceof Reading.Row row
           && row.eventTime() != Decoded.NO_EVENT_TIME) {
@@ -74,6 +73,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     }
     time.emit(watermarks);
     partition.atGate |= chunk.kind() == Chunk.Kind.AT_GATE;
+    partition.waiting = chunk.kind() == Chunk.Kind.WAITING;
     partition.end = Math.max(partition.end, chunk.end());
     partition.offset = chunk.next();
     partition.reported = true;

@@ -3,6 +3,7 @@ package io.tidewater.operators.source;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
@@ -50,10 +51,32 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
         stored.omitted() == Omitted.NOTHING ? null : "too-large");
   }
 
-  Reading decode(RecordFormat.Decoder decoder) {
+  /**
+   * Decodes the record.
+   *
+   * @throws UnavailableException if it must be tried again later
+   * @throws SourceStoppedException if the job must not go past it
+   */
+  Reading decode(RecordFormat.Decoder decoder) throws UnavailableException {
     Decoded decoded = unusable == null ? decoder.decode(record) : new Decoded.Ignored(unusable);
     if (decoded instanceof Decoded.Row row) {
-      return new Reading.Row(row.row(), row.eventTime(), record, Lateness.ON_TIME, judgedAt);
+      return new Reading.Row(
+          row.row(),
+          row.eventTime(),
+          record,
+          Lateness.ON_TIME,
+          judgedAt,
+          row.schema(),
+          row.unchanged());
+    }
+    if (decoded instanceof Decoded.Truncate truncate) {
+      return new Reading.Truncate(truncate.version());
+    }
+    if (decoded instanceof Decoded.Wait wait) {
+      throw new UnavailableException(wait.reason(), null);
+    }
+    if (decoded instanceof Decoded.Stop stop) {
+      throw new SourceStoppedException(stop.reason());
     }
     return decoded instanceof Decoded.Dead dead
         ? new Reading.Dead(new SideRecord(record, dead.reason()))

@@ -1,5 +1,7 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Polls a reader's partitions, on a thread of its own. */
+/**
+ * Polls and decodes a reader's partitions, on a thread of its own, so that a registry or a catalog
+ * that is slow to answer holds up no checkpoint.
+ */
 final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionFetcher.class);
   private static final Duration POLL = Duration.ofMillis(100);
@@ -38,7 +43,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     final long limit;
     long offset;
     boolean ahead;
-    boolean atGate;
+    boolean isHeld;
+    Chunk.Kind state = Chunk.Kind.ORDINARY;
 
     Cursor(PartitionSplit split, long limit) {
       this.split = split;
@@ -51,6 +57,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   private final GroupOffsets group;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Gate.@Nullable Check gate;
+  private final RecordFormat.Decoder decoder;
+  private String waitingFor = "";
   private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
   private boolean aligning;
   private long nextRound = System.nanoTime();
@@ -58,6 +66,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   PartitionFetcher(SourceSettings settings, GroupOffsets group) {
     this.settings = settings;
     this.group = group;
+    this.decoder = settings.format().newDecoder();
     Properties properties = settings.kafka().consumerProperties();
     properties.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
     // A partition that is resumed waits for the fetch that is under way.
@@ -140,22 +149,25 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       long reached = polledTo == null ? cursor.offset : polledTo.offset();
       OptionalLong lag = consumer.currentLag(partition);
       cursor.offset = Math.max(cursor.offset, Math.min(reached, cursor.limit));
-      cursor.atGate = false;
-      List<Incoming> records = admit(polled.records(partition), cursor);
+      if (!polled.records(partition).isEmpty() || cursor.state == Chunk.Kind.AT_GATE) {
+        cursor.state = Chunk.Kind.ORDINARY;
+      }
+      cursor.isHeld = false;
+      List<Reading> records = admit(polled.records(partition), cursor);
       chunks.add(
           cursor.split.splitId(),
           new Chunk(
               records,
               cursor.offset,
               lag.isPresent() ? reached + lag.getAsLong() : -1,
-              cursor.atGate ? Chunk.Kind.AT_GATE : Chunk.Kind.ORDINARY));
+              cursor.state));
       pauseOrResume(cursor);
     }
   }
 
-  /** The records before the cursor, which goes back to the first that the gate holds. */
-  private List<Incoming> admit(List<ConsumerRecord<byte[], byte[]>> fetched, Cursor cursor) {
-    List<Incoming> records = new ArrayList<>(fetched.size());
+  /** The records before the cursor, which goes back to the first that must wait. */
+  private List<Reading> admit(List<ConsumerRecord<byte[], byte[]>> fetched, Cursor cursor) {
+    List<Reading> records = new ArrayList<>(fetched.size());
     for (ConsumerRecord<byte[], byte[]> record : fetched) {
       if (record.offset() >= cursor.offset) {
         break;
@@ -163,14 +175,30 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       Incoming incoming =
           gate == null ? Incoming.plain(record, cursor.split.epoch()) : Incoming.unwrapped(record);
       if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
-        cursor.offset = record.offset();
-        cursor.atGate = true;
-        consumer.seek(cursor.split.topicPartition(), cursor.offset);
+        holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
         break;
       }
-      records.add(incoming);
+      try {
+        records.add(incoming.decode(decoder));
+      } catch (UnavailableException e) {
+        if (!waitingFor.equals(e.getMessage())) {
+          waitingFor = String.valueOf(e.getMessage());
+          LOG.warn("Waiting: {}", waitingFor);
+        }
+        holdAt(record.offset(), Chunk.Kind.WAITING, cursor);
+        break;
+      } catch (SourceStoppedException e) {
+        throw e.withoutRestart();
+      }
     }
     return records;
+  }
+
+  private void holdAt(long offset, Chunk.Kind why, Cursor cursor) {
+    cursor.offset = offset;
+    cursor.state = why;
+    cursor.isHeld = true;
+    consumer.seek(cursor.split.topicPartition(), offset);
   }
 
   private void addGaps(Map<TopicPartition, Long> missing, RecordsBySplits.Builder<Chunk> chunks) {
@@ -203,7 +231,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
 
   private void pauseOrResume(Cursor cursor) {
     List<TopicPartition> partition = List.of(cursor.split.topicPartition());
-    if (cursor.ahead || cursor.atGate || cursor.offset >= cursor.limit) {
+    if (cursor.ahead || cursor.isHeld || cursor.offset >= cursor.limit) {
       consumer.pause(partition);
     } else {
       consumer.resume(partition);

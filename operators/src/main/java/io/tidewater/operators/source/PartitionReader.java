@@ -68,6 +68,9 @@ final class PartitionReader
             settings, context, new Parts(partitions, time, emitter, new GroupOffsets()));
     metrics.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
     metrics.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
+    metrics.gauge(
+        TopicSource.WAITING_METRIC,
+        () -> partitions.stream().filter(partition -> partition.waiting).count());
     metrics.setPendingRecordsGauge(() -> partitions.stream().mapToLong(PartitionState::lag).sum());
     return reader;
   }

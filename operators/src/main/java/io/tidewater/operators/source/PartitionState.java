@@ -8,6 +8,7 @@ final class PartitionState {
   volatile long end;
   volatile boolean reported;
   volatile boolean atGate;
+  volatile boolean waiting;
   long highest;
   boolean moved;
   boolean hadEvent;

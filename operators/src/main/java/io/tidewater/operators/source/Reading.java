@@ -4,6 +4,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
@@ -15,15 +16,31 @@ public sealed interface Reading {
    *
    * @param eventTime in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
    * @param judgedAt the watermark by which it was late; else {@link SideRecord#NOT_JUDGED}
+   * @param schema as in {@link Decoded.Row}, like {@code unchanged}; an evolved row is a {@code
+   *     BinaryRowData}
    */
-  record Row(RowData row, long eventTime, KafkaRecord source, Lateness lateness, long judgedAt)
+  record Row(
+      RowData row,
+      long eventTime,
+      KafkaRecord source,
+      Lateness lateness,
+      long judgedAt,
+      int schema,
+      List<Integer> unchanged)
       implements Reading {
+    /** A whole row of the declared schema. */
+    public Row(RowData row, long eventTime, KafkaRecord source, Lateness lateness, long judgedAt) {
+      this(row, eventTime, source, lateness, judgedAt, Decoded.DECLARED_SCHEMA, List.of());
+    }
 
     /** The same row, with another verdict. */
     public Row judged(Lateness verdict, long watermark) {
-      return new Row(row, eventTime, source, verdict, watermark);
+      return new Row(row, eventTime, source, verdict, watermark, schema, unchanged);
     }
   }
+
+  /** Deletes all rows up to this one's version. */
+  record Truncate(RowData version) implements Reading {}
 
   /** A record that could not become a row. */
   record Dead(SideRecord record) implements Reading {}

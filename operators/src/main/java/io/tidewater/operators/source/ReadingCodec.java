@@ -1,6 +1,6 @@
 package io.tidewater.operators.source;
 
-import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.types.Codec;
 import io.tidewater.operators.types.InFlightType;
@@ -19,10 +19,11 @@ import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.StringValue;
-import org.jspecify.annotations.Nullable;
 
 /** Sends readings to an operator that is not chained to the source. */
 record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
@@ -32,6 +33,9 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   private static final int REPORT = 3;
   private static final int TIME = 4;
   private static final int SIDE_ENDS = 5;
+  private static final int TRUNCATE = 6;
+  private static final ListSerializer<Integer> POSITIONS =
+      new ListSerializer<>(IntSerializer.INSTANCE);
   private static final List<Lateness> VERDICTS = List.of(Lateness.values());
   private static final MapSerializer<Integer, Long> OFFSETS =
       new MapSerializer<>(IntSerializer.INSTANCE, LongSerializer.INSTANCE);
@@ -51,15 +55,13 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   public void write(Reading reading, DataOutputView out) throws IOException {
     if (reading instanceof Reading.Row row) {
       out.writeByte(ROW);
-      rows.serialize(row.row(), out);
-      out.writeLong(row.eventTime());
-      writeRecord(row.source(), out);
-      out.writeByte(VERDICTS.indexOf(row.lateness()));
-      out.writeLong(row.judgedAt());
+      writeRow(row, out);
+    } else if (reading instanceof Reading.Truncate truncate) {
+      out.writeByte(TRUNCATE);
+      rows.serialize(truncate.version(), out);
     } else if (reading instanceof Reading.Dead dead) {
       out.writeByte(DEAD);
-      writeRecord(dead.record().source(), out);
-      StringValue.writeString(dead.record().reason(), out);
+      dead.record().writeTo(out);
     } else if (reading instanceof Reading.Ignored ignored) {
       out.writeByte(IGNORED);
       out.writeUTF(ignored.reason());
@@ -83,14 +85,9 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   public Reading read(DataInputView in) throws IOException {
     int kind = in.readByte();
     return switch (kind) {
-      case ROW ->
-          new Reading.Row(
-              rows.deserialize(in),
-              in.readLong(),
-              readRecord(in),
-              VERDICTS.get(in.readByte()),
-              in.readLong());
-      case DEAD -> new Reading.Dead(new SideRecord(readRecord(in), StringValue.readString(in)));
+      case ROW -> readRow(in);
+      case TRUNCATE -> new Reading.Truncate(rows.deserialize(in));
+      case DEAD -> new Reading.Dead(SideRecord.readFrom(in));
       case IGNORED -> new Reading.Ignored(in.readUTF());
       case TIME ->
           new Reading.Time(
@@ -126,41 +123,34 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         starts, in.readUTF(), in.readInt(), in.readLong(), in.readLong(), in.readLong());
   }
 
-  private static void writeRecord(KafkaRecord record, DataOutputView out) throws IOException {
-    out.writeUTF(record.topic());
-    out.writeInt(record.partition());
-    out.writeLong(record.offset());
-    out.writeInt(record.epoch());
-    out.writeLong(record.timestamp());
-    writeBytes(record.key(), out);
-    writeBytes(record.value(), out);
-  }
-
-  private static KafkaRecord readRecord(DataInputView in) throws IOException {
-    return new KafkaRecord(
-        in.readUTF(),
-        in.readInt(),
-        in.readLong(),
-        in.readInt(),
-        in.readLong(),
-        readBytes(in),
-        readBytes(in));
-  }
-
-  private static void writeBytes(byte @Nullable [] bytes, DataOutputView out) throws IOException {
-    out.writeInt(bytes == null ? -1 : bytes.length);
-    if (bytes != null) {
-      out.write(bytes);
+  private void writeRow(Reading.Row row, DataOutputView out) throws IOException {
+    out.writeInt(row.schema());
+    if (row.schema() == Decoded.DECLARED_SCHEMA) {
+      rows.serialize(row.row(), out);
+    } else {
+      out.writeInt(row.row().getArity());
+      new BinaryRowDataSerializer(row.row().getArity()).serialize((BinaryRowData) row.row(), out);
     }
+    new SideRecord(row.source(), "", row.judgedAt()).writeTo(out);
+    out.writeLong(row.eventTime());
+    out.writeByte(VERDICTS.indexOf(row.lateness()));
+    POSITIONS.serialize(row.unchanged(), out);
   }
 
-  private static byte @Nullable [] readBytes(DataInputView in) throws IOException {
-    int length = in.readInt();
-    if (length < 0) {
-      return null;
-    }
-    byte[] bytes = new byte[length];
-    in.readFully(bytes);
-    return bytes;
+  private Reading.Row readRow(DataInputView in) throws IOException {
+    int schema = in.readInt();
+    RowData row =
+        schema == Decoded.DECLARED_SCHEMA
+            ? rows.deserialize(in)
+            : new BinaryRowDataSerializer(in.readInt()).deserialize(in);
+    SideRecord record = SideRecord.readFrom(in);
+    return new Reading.Row(
+        row,
+        in.readLong(),
+        record.source(),
+        VERDICTS.get(in.readByte()),
+        record.judgedAt(),
+        schema,
+        POSITIONS.deserialize(in));
   }
 }

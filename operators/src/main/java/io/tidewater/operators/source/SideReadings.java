@@ -1,14 +1,17 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads part of a side topic once, outside any Flink source.
@@ -18,6 +21,8 @@ import java.util.function.Consumer;
 public record SideReadings(
     KafkaAccess kafka, String topic, RecordFormat format, boolean skipsMissing)
     implements Serializable {
+
+  private static final long BETWEEN_TRIES_MILLIS = 1000;
 
   /** A row of a side topic, and where in that topic it is. */
   public record Found(Reading.Row row, int partition, long offset) {}
@@ -44,9 +49,26 @@ public record SideReadings(
           return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
         },
         record -> {
-          if (Incoming.unwrapped(record).decode(decoder) instanceof Reading.Row row) {
+          if (decode(Incoming.unwrapped(record), decoder) instanceof Reading.Row row) {
             consumer.accept(new Found(row, record.partition(), record.offset()));
           }
         });
+  }
+
+  private static Reading decode(Incoming incoming, RecordFormat.Decoder decoder)
+      throws IOException {
+    while (true) {
+      try {
+        return incoming.decode(decoder);
+      } catch (UnavailableException e) {
+        LoggerFactory.getLogger(SideReadings.class).warn("Waiting: {}", e.getMessage());
+      }
+      try {
+        Thread.sleep(BETWEEN_TRIES_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("Cancelled while waiting to decode");
+      }
+    }
   }
 }

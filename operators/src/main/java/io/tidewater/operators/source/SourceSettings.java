@@ -24,7 +24,8 @@ record SourceSettings(
     @Nullable String group,
     @Nullable Pause pause,
     @Nullable Gate sideGate,
-    Duration discoveryInterval)
+    Duration discoveryInterval,
+    double maxDeadShare)
     implements Serializable {
 
   /** Where reading begins, and which breaks in a topic matter. */

@@ -3,8 +3,8 @@ package io.tidewater.operators.source;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /**
- * Reading on would lose records or put them in the wrong order. The message says why and what to
- * do. A job that meets this stops without restarting.
+ * Reading on would lose records, put them in the wrong order, or go against the job's settings. The
+ * message says why and what to do. A job that meets this stops without restarting.
  */
 public final class SourceStoppedException extends RuntimeException {
   private static final long serialVersionUID = 1L;

@@ -36,6 +36,9 @@ public final class TopicSource {
    */
   public static final String BEHIND_METRIC = "partitionsBehind";
 
+  /** Each reader's gauge of its partitions that wait for a schema registry or a catalog. */
+  public static final String WAITING_METRIC = "partitionsWaiting";
+
   private final SourceSettings settings;
 
   TopicSource(SourceSettings settings) {

@@ -24,6 +24,7 @@ public final class TopicSourceBuilder {
   private @Nullable Map<TopicPartition, Long> pauseAt;
   private @Nullable Drain drain;
   private @Nullable Gate sideGate;
+  private double maxDeadShare = 1;
   private Duration discoveryInterval = Duration.ofSeconds(10);
 
   TopicSourceBuilder(KafkaAccess kafka, List<String> topics, RecordFormat format) {
@@ -105,6 +106,18 @@ public final class TopicSourceBuilder {
     return this;
   }
 
+  /**
+   * Stops the job once more than this share of a reader's last 10,000 records are dead letters.
+   * Default: 1, which never does.
+   */
+  public TopicSourceBuilder maxDeadShare(double share) {
+    if (!(share >= 0 && share <= 1)) {
+      throw new IllegalArgumentException("The share must be from 0 to 1: " + share);
+    }
+    this.maxDeadShare = share;
+    return this;
+  }
+
   /** Makes the source, without contacting Kafka. */
   public TopicSource build() {
     return new TopicSource(
@@ -117,6 +130,7 @@ public final class TopicSourceBuilder {
             group,
             pauseAt == null ? null : new SourceSettings.Pause(pauseAt, drain),
             sideGate,
-            discoveryInterval));
+            discoveryInterval,
+            maxDeadShare));
   }
 }

@@ -1,4 +1,4 @@
-package io.tidewater.jobs;
+package io.tidewater.jobs.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,10 +36,9 @@ class PartitionGuardTest {
     var schema = new Schema(Types.NestedField.optional(1, "amount", Types.DecimalType.of(4, 2)));
     RecordFormat format =
         InstantiationUtil.clone(
-            PartitionGuard.around(
-                new JsonFormat(shape, new FutureGuard(Duration.ZERO)),
-                PartitionSpec.builderFor(schema).truncate("amount", 10).build()));
-
+            PartitionGuard.of(
+                    PartitionSpec.builderFor(schema).truncate("amount", 10).build(), schema)
+                .around(new JsonFormat(shape, new FutureGuard(Duration.ZERO))));
     assertThat(decode(format, "-99.91"))
         .isInstanceOf(Decoded.Dead.class)
         .asString()

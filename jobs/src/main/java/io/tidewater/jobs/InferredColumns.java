@@ -1,0 +1,107 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicReader;
+import io.tidewater.operators.kafka.TopicReader.Span;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the columns of a pipeline whose file has none: in its table, or else in its first records.
+ */
+public final class InferredColumns {
+  /** Of each partition. */
+  private static final int MAX_RECORDS = 1000;
+
+  private final Encoding.Reader values;
+  private final @Nullable ChangeLog log;
+  private @Nullable List<Column> found;
+  private @Nullable String fault;
+  private @Nullable UnavailableException outage;
+
+  private InferredColumns(Pipeline pipeline) {
+    this.values = Formats.values(pipeline.source()).newReader();
+    this.log = pipeline.rows().changeLog();
+  }
+
+  /** Empty if the table does not exist yet. */
+  public static Optional<List<Column>> inTable(Pipeline pipeline, Catalog catalog) {
+    return Optional.ofNullable(Standing.load(catalog, TableSetup.rowsTable(pipeline)))
+        .map(table -> RowColumns.inTable(pipeline, table));
+  }
+
+  /**
+   * Empty if no record has a row yet.
+   *
+   * @throws InputException if the records have no schema
+   * @throws UnavailableException if the schema registry does not answer
+   */
+  public static Optional<List<Column>> inTopics(Pipeline pipeline)
+      throws IOException, UnavailableException {
+    InferredColumns search = new InferredColumns(pipeline);
+    Pipeline.Source source = pipeline.source();
+    boolean fromStart = source.start().kind() == Pipeline.Start.Kind.EARLIEST;
+    for (String topic : source.topics()) {
+      TopicReader.read(
+          new KafkaAccess(source.brokers(), source.properties()),
+          topic,
+          (partition, held) ->
+              search.isOver()
+                  ? new Span(held.to(), held.to())
+                  : fromStart
+                      ? new Span(held.from(), Math.min(held.to(), held.from() + MAX_RECORDS))
+                      : new Span(Math.max(held.from(), held.to() - MAX_RECORDS), held.to()),
+          record -> {
+            if (search.outage == null && (search.found == null || !fromStart)) {
+              search.look(
+                  new KafkaRecord(
+                      topic,
+                      record.partition(),
+                      record.offset(),
+                      0,
+                      record.timestamp(),
+                      record.key(),
+                      record.value()));
+            }
+          });
+    }
+    if (search.outage != null) {
+      throw search.outage;
+    }
+    if (search.found == null && search.fault != null) {
+      throw new InputException(
+          "The pipeline file has no columns, and the records give none (%s). Declare columns; `tidewater init` proposes them from a sample."
+              .formatted(search.fault));
+    }
+    return Optional.ofNullable(search.found);
+  }
+
+  private boolean isOver() {
+    return found != null || outage != null;
+  }
+
+  private void look(KafkaRecord record) {
+    try {
+      found = InputFormat.columnsOf(record, values, log).orElse(found);
+    } catch (BadValueException e) {
+      fault =
+          "offset %d of %s-%d: %s"
+              .formatted(record.offset(), record.topic(), record.partition(), e.reason());
+    } catch (UnavailableException e) {
+      outage = e;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.sinks.TableColumns;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * A pipeline's rows as a job writes them to a table that has been made ready.
+ *
+ * @param shape the file's, but with the table's types where those are wider, and requiring what it
+ *     does
+ * @param schema the same columns, with the table's field ids
+ */
+public record RowColumns(RowShape shape, Schema schema) implements Serializable {
+  /** For the table that takes the decoded rows. */
+  public static RowColumns of(Pipeline pipeline, Table table) {
+    RowShape rows = pipeline.rows();
+    Types.StructType known = TableColumns.of(table, WantedTable.schemaOf(rows)).known().asStruct();
+    Set<String> required = new TreeSet<>(rows.required());
+    known.fields().stream()
+        .filter(NestedField::isRequired)
+        .forEach(field -> required.add(field.name()));
+    if (pipeline.rollup() != null) {
+      required.addAll(pipeline.rollup().spec().dedupeBy());
+    }
+    RowShape shape =
+        rows.requiring(required)
+            .withColumns(
+                rows.columns().stream()
+                    .map(
+                        column ->
+                            column.withType(
+                                StoredTypes.widened(column.type(), known.fieldType(column.name()))))
+                    .toList());
+    return new RowColumns(shape, TableColumns.of(table, WantedTable.schemaOf(shape)).identified());
+  }
+
+  /** The columns that an existing table gives a pipeline whose file has none. */
+  public static List<Column> inTable(Pipeline pipeline, Table table) {
+    return StoredTypes.userColumns(TableColumns.of(table, new Schema()).known(), pipeline.rows())
+        .fields()
+        .stream()
+        .map(field -> Column.of(field.name(), field.type()))
+        .toList();
+  }
+}

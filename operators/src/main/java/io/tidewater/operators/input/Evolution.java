@@ -1,0 +1,44 @@
+package io.tidewater.operators.input;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.UnavailableException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+
+/** The table that decoders add columns to, and widen columns of. It travels with the job graph. */
+public interface Evolution extends Serializable {
+  /** Looks at the table. Its columns that go by the names of these are given under those names. */
+  Version read(List<Column> wanted) throws BadValueException, UnavailableException;
+
+  /** The table at one moment. */
+  interface Version {
+    /** The columns that records can fill. */
+    Struct columns();
+
+    /**
+     * Works out what it takes to hold rows of a shape, and changes nothing.
+     *
+     * @throws BadValueException if the table cannot be made to
+     */
+    Step plan(RowShape shape) throws BadValueException;
+  }
+
+  /** Changes to a table, perhaps none. */
+  interface Step {
+    /**
+     * Makes them. Empty if the table has changed since it was read, so that it must be read again.
+     */
+    Optional<Arrangement> take() throws BadValueException, UnavailableException;
+  }
+
+  /** Puts rows of the planned shape into the form that the table's sink takes. */
+  interface Arrangement {
+    /** The row under the id of its schema. */
+    Decoded.Row arrange(Decoded.Row row) throws BadValueException;
+  }
+}

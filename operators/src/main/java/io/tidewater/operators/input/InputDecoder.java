@@ -1,0 +1,91 @@
+package io.tidewater.operators.input;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeEvent;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.UnavailableException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a record out of its encoding and envelope, and reads it into the columns that suit it. */
+final class InputDecoder implements RecordFormat.Decoder {
+  private static final int MAX_RACES = 10;
+
+  private final Unwrapper unwrapper;
+  private final Bindings bindings;
+
+  /** The columns of the last row. They serve records that have no schema. */
+  private Binding latest;
+
+  InputDecoder(Unwrapper unwrapper, Bindings bindings) {
+    this.unwrapper = unwrapper;
+    this.bindings = bindings;
+    this.latest = bindings.declared();
+  }
+
+  @Override
+  public Decoded decode(KafkaRecord record) {
+    try {
+      Unwrapper.Content content = unwrapper.unwrap(record);
+      for (int race = 0; race < MAX_RACES; race++) {
+        Decoded decoded = decode(content, record);
+        if (decoded != null) {
+          return decoded;
+        }
+        bindings.forget();
+      }
+      return new Decoded.Wait("Others keep changing the table's columns");
+    } catch (BadValueException e) {
+      return new Decoded.Dead(e.reason());
+    } catch (UnavailableException e) {
+      return new Decoded.Wait(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Null if another has changed the table first. A record that fails changes nothing. */
+  private @Nullable Decoded decode(Unwrapper.Content content, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    Payload fields = content.fields();
+    Binding binding = bindingOf(content);
+    Decoded decoded;
+    try {
+      decoded = content.decodeWith(binding.decoder, record);
+    } catch (BadValueException fault) {
+      if (fields == null || fields.schema() != null) {
+        throw fault;
+      }
+      binding = bindings.wider(binding, fields, fault);
+      decoded = content.decodeWith(binding.decoder, record);
+    }
+    if (!(decoded instanceof Decoded.Row row)) {
+      return decoded;
+    }
+    if (!binding.settle()) {
+      return null;
+    }
+    latest = binding;
+    return binding.arrange(row);
+  }
+
+  private Binding bindingOf(Unwrapper.Content content)
+      throws BadValueException, UnavailableException {
+    if (content.change() instanceof ChangeEvent.Truncate) {
+      return bindings.declared();
+    }
+    Payload fields = content.fields();
+    if (fields == null || fields.schema() == null) {
+      return latest;
+    }
+    try {
+      return bindings.of(fields.schema());
+    } catch (BadValueException fault) {
+      // A column that has changed its type must not keep a row alive.
+      if (content.change() instanceof ChangeEvent.Delete && latest.shape.deletes() != null) {
+        return latest;
+      }
+      throw fault;
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.tidewater.operators.input;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.FlinkTypes;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.json.RowDecoder;
+import io.tidewater.watermarks.FutureGuard;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records in any {@link Encoding}, from a change log or not, whose columns may evolve.
+ *
+ * <pre>{@code
+ * RecordFormat format = InputFormat.of(shape, guard, new AvroEncoding(registry));
+ * }</pre>
+ */
+public final class InputFormat implements RecordFormat {
+  private static final long serialVersionUID = 1L;
+
+  private final RowShape shape;
+  private final FutureGuard guard;
+  private final Encoding values;
+  private final @Nullable Encoding keys;
+  private final ColumnRules rules;
+  private final @Nullable Evolution evolution;
+
+  private InputFormat(
+      RowShape shape,
+      FutureGuard guard,
+      Encoding values,
+      @Nullable Encoding keys,
+      ColumnRules rules,
+      @Nullable Evolution evolution) {
+    this.shape = shape;
+    this.guard = guard;
+    this.values = values;
+    this.keys = keys;
+    this.rules = rules;
+    this.evolution = evolution;
+  }
+
+  /**
+   * Reads rows of exactly this shape, and Kafka keys as plain text.
+   *
+   * @throws IllegalArgumentException if the shape names a column that is absent or of a wrong type
+   */
+  public static InputFormat of(RowShape shape, FutureGuard guard, Encoding values) {
+    var unused = new RowDecoder(shape, guard, null);
+    Set<String> all = shape.columns().stream().map(Column::name).collect(Collectors.toSet());
+    return new InputFormat(shape, guard, values, null, new ColumnRules(true, all), null);
+  }
+
+  /** The same, with Kafka keys in this encoding. */
+  public InputFormat withKeys(Encoding encoding) {
+    return new InputFormat(shape, guard, values, encoding, rules, evolution);
+  }
+
+  /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
+  public InputFormat evolving(Evolution table, ColumnRules columnRules) {
+    return new InputFormat(shape, guard, values, keys, columnRules, table);
+  }
+
+  /**
+   * The columns that a record's own schema gives; empty if it has no row.
+   *
+   * @throws BadValueException if it cannot be read, or has a row without a schema
+   */
+  public static Optional<List<Column>> columnsOf(
+      KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
+      throws BadValueException, UnavailableException {
+    Payload fields = new Unwrapper(values, log).unwrap(record).fields();
+    if (fields == null) {
+      return Optional.empty();
+    }
+    if (!(fields.schema() instanceof Struct struct)) {
+      throw new BadValueException("it carries no schema of its fields");
+    }
+    return Optional.of(
+        Structs.without(struct, List.of()).fields().stream()
+            .map(field -> Column.of(field.name(), field.type()))
+            .toList());
+  }
+
+  @Override
+  public RowType rowType() {
+    return FlinkTypes.rowType(shape.rowColumns());
+  }
+
+  @Override
+  public Decoder newDecoder() {
+    Encoding.Reader keyReader = keys == null ? null : keys.newReader();
+    return new InputDecoder(
+        new Unwrapper(values.newReader(), shape.changeLog()),
+        new Bindings(shape, rules, evolution, each -> new RowDecoder(each, guard, keyReader)));
+  }
+}

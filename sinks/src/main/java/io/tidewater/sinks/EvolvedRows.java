@@ -1,0 +1,54 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.rows.EvolvedColumns;
+import io.tidewater.sinks.internal.rows.Projection;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.iceberg.Schema;
+
+/** Makes the rows for a {@link Change} that names a schema of the table. For use by one thread. */
+public final class EvolvedRows {
+  private final Schema given;
+  private final Schema columns;
+  private final UnaryOperator<RowData> projection;
+  private final RowDataSerializer serializer;
+
+  /**
+   * Columns are matched by field id.
+   *
+   * @param given the columns of the rows to arrange: the table's, or narrower
+   * @param declared the sink's {@link TableSink#columns}
+   * @param table the schema that the changes will name
+   */
+  public EvolvedRows(Schema given, Schema declared, Schema table) {
+    this.given = given;
+    this.columns = EvolvedColumns.of(declared, table);
+    this.projection = Projection.between(given, columns);
+    this.serializer = new RowDataSerializer(RowTypes.rowType(columns));
+  }
+
+  /**
+   * The columns of the arranged rows: the sink's own, in their places but of the table's types, and
+   * then the table's others that may be null. So too in structs.
+   */
+  public Schema columns() {
+    return columns;
+  }
+
+  /** A copy of the row, of the same kind, with those columns. */
+  public BinaryRowData arrange(RowData row) {
+    BinaryRowData arranged = serializer.toBinaryRow(projection.apply(row)).copy();
+    arranged.setRowKind(row.getRowKind());
+    return arranged;
+  }
+
+  /** Where the given column at this position is in the arranged rows. */
+  public int position(int givenPosition) {
+    return columns
+        .columns()
+        .indexOf(columns.findField(given.columns().get(givenPosition).fieldId()));
+  }
+}
