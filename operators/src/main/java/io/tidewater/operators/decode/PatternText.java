@@ -30,16 +30,16 @@ final class PatternText {
   /** Refuses, with an {@link IllegalArgumentException}, a pattern that cannot give the type. */
   PatternText(String pattern, Simple type) {
     this.type = type;
-    this.hasZoneNames = pattern.replaceAll("'[^']*'", "").matches("(?s).*[zv].*");
+    String letters = pattern.replaceAll("'[^']*'", "");
+    this.hasZoneNames = letters.contains("z") || letters.contains("v");
     try {
       DateTimeFormatterBuilder builder =
           new DateTimeFormatterBuilder().parseCaseInsensitive().appendPattern(pattern);
-      // A strict formatter takes yyyy only together with an era.
-      this.formatter =
-          builder
-              .parseDefaulting(ChronoField.ERA, 1)
-              .toFormatter(Locale.US)
-              .withResolverStyle(ResolverStyle.STRICT);
+      if (letters.contains("y")) {
+        // A strict formatter takes yyyy only together with an era.
+        builder.parseDefaulting(ChronoField.ERA, 1);
+      }
+      this.formatter = builder.toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "format \"" + pattern + "\" is not a pattern like " + example() + ": " + e.getMessage(),

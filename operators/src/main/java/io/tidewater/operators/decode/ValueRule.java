@@ -60,7 +60,7 @@ final class ValueRule {
     if (low instanceof TimestampData time) {
       return time.compareTo((TimestampData) high) <= 0;
     }
-    return low instanceof Float || low instanceof Double
+    return (low instanceof Float || low instanceof Double)
         ? ((Number) low).doubleValue() <= ((Number) high).doubleValue()
         : ((Number) low).longValue() <= ((Number) high).longValue();
   }

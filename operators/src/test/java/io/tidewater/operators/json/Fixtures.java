@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -16,9 +17,13 @@ import io.tidewater.watermarks.FutureGuard;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -49,6 +54,37 @@ final class Fixtures {
 
   static Column lifted(String name, ColumnType type, String... path) {
     return new Column(name, type, List.of(path));
+  }
+
+  /** A type from words such as {@code decimal 5 2}. */
+  static ColumnType type(String type) {
+    String[] words = type.split(" ", -1);
+    return switch (words[0]) {
+      case "decimal" ->
+          new ColumnType.Decimal(Integer.parseInt(words[1]), Integer.parseInt(words[2]));
+      case "fixed" -> new ColumnType.Fixed(Integer.parseInt(words[1]));
+      default -> ColumnType.Simple.valueOf(type.toUpperCase(Locale.ROOT));
+    };
+  }
+
+  /** Options from text such as {@code unit=days;allowed=1,2}. */
+  static ColumnOptions options(String text) {
+    Map<String, String> set = new HashMap<>();
+    for (String option : text.split(";", -1)) {
+      String[] parts = option.split("=", 2);
+      set.put(parts[0], parts[parts.length - 1]);
+    }
+    String unit = set.get("unit");
+    String zone = set.get("zone");
+    String allowed = set.get("allowed");
+    return new ColumnOptions(
+        set.get("format"),
+        unit == null ? null : ColumnOptions.Unit.valueOf(unit.toUpperCase(Locale.ROOT)),
+        zone == null ? null : ZoneId.of(zone),
+        set.get("min"),
+        set.get("max"),
+        allowed == null ? List.of() : List.of(allowed.split(",", -1)),
+        set.containsKey("tokenized"));
   }
 
   static Struct struct(Field... fields) {

@@ -15,15 +15,23 @@ import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Field;
+import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import org.apache.flink.table.data.GenericRowData;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,6 +98,34 @@ class JsonFuzzTest {
       byte[] bytes = new byte[random.nextInt(12)];
       random.nextBytes(bytes);
       assertSound(decoder, bytes);
+    }
+  }
+
+  @Test
+  void timesInEverySpellingAgreeWithJavaAndDamagedOnesNeverThrow() throws IOException {
+    ZoneId oslo = ZoneId.of("Europe/Oslo");
+    String pattern = "d MMM uuuu HH:mm:ss.SSSSSS XXXXX";
+    DateTimeFormatter formatter = DateTimeFormatter.ofPattern(pattern, Locale.US);
+    Column column =
+        Column.of("at", Simple.TIMESTAMPTZ)
+            .with(Fixtures.options("unit=seconds;zone=Europe/Oslo;format=" + pattern));
+    Decoder decoder = decoder(Fixtures.shape(UnknownFields.ADD, column));
+    for (int i = 0; i < 2000; i++) {
+      long micros = random.nextLong() >> random.nextInt(1, 20);
+      ZonedDateTime time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).atZone(oslo);
+      String spelling =
+          switch (random.nextInt(3)) {
+            case 0 -> BigDecimal.valueOf(micros, 6).toString();
+            case 1 -> formatter.format(time);
+            default -> time.toString();
+          };
+      byte[] value = ("{\"AT\":\"" + spelling + "\"}").getBytes(UTF_8);
+      assertThat(show(row(decoder.decode(record(null, value))).getField(0)))
+          .as(spelling)
+          .isEqualTo(time.toInstant().toString());
+      for (int damage = 0; damage < 5; damage++) {
+        assertSound(decoder, damaged(value));
+      }
     }
   }
 

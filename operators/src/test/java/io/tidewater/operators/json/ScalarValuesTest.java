@@ -9,10 +9,8 @@ import static io.tidewater.operators.json.Fixtures.show;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
-import java.util.Locale;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -207,15 +205,7 @@ class ScalarValuesTest {
   }
 
   private static Decoded decode(String type, String json) {
-    String[] words = type.split(" ", -1);
-    ColumnType parsed =
-        switch (words[0]) {
-          case "decimal" ->
-              new ColumnType.Decimal(Integer.parseInt(words[1]), Integer.parseInt(words[2]));
-          case "fixed" -> new ColumnType.Fixed(Integer.parseInt(words[1]));
-          default -> ColumnType.Simple.valueOf(type.toUpperCase(Locale.ROOT));
-        };
-    return decoder(shape(UnknownFields.REJECT, Column.of("v", parsed)))
+    return decoder(shape(UnknownFields.REJECT, Column.of("v", Fixtures.type(type))))
         .decode(record("{'v':" + json + "}"));
   }
 }
