@@ -101,14 +101,14 @@ public final class LogicalTypes {
 
   private static LogicalType ofWholeNumber(String name, ColumnType physical) {
     return switch (name) {
-      case CONNECT + "Date", TIME + "Date" -> date();
+      case CONNECT + "Date", TIME + "Date" -> Infinities.date();
       case CONNECT + "Time", TIME + "Time" -> time(MILLISECONDS);
       case TIME + "MicroTime" -> time(MICROSECONDS);
       case TIME + "NanoTime" -> time(NANOSECONDS);
-      case CONNECT + "Timestamp" -> timestamp(MILLISECONDS, true);
-      case TIME + "Timestamp" -> timestamp(MILLISECONDS, false);
-      case TIME + "MicroTimestamp" -> timestamp(MICROSECONDS, false);
-      case TIME + "NanoTimestamp" -> new FromLong(Simple.TIMESTAMP_NS, LogicalTypes::nanos);
+      case CONNECT + "Timestamp" -> Infinities.timestamp(MILLISECONDS, true);
+      case TIME + "Timestamp" -> Infinities.timestamp(MILLISECONDS, false);
+      case TIME + "MicroTimestamp" -> Infinities.timestamp(MICROSECONDS, false);
+      case TIME + "NanoTimestamp" -> Infinities.timestamp(NANOSECONDS, false);
       default -> new Plain(physical);
     };
   }
@@ -116,25 +116,17 @@ public final class LogicalTypes {
   private static LogicalType ofString(String name) {
     return switch (name) {
       case TIME + "ZonedTimestamp" -> new Plain(Simple.TIMESTAMPTZ);
-      case TIME + "IsoDate" -> new FromString(Simple.DATE, LogicalTypes::withoutZone);
-      case TIME + "IsoTime" -> new FromString(Simple.TIME, LogicalTypes::withoutZone);
-      case TIME + "IsoTimestamp" -> new FromString(Simple.TIMESTAMP, LogicalTypes::withoutZone);
+      case TIME + "IsoDate" -> new FromString(Simple.DATE, LogicalTypes::fromIso);
+      case TIME + "IsoTime" -> new FromString(Simple.TIME, LogicalTypes::fromIso);
+      case TIME + "IsoTimestamp" -> new FromString(Simple.TIMESTAMP, LogicalTypes::fromIso);
       case DATA + "Uuid" -> new Plain(Simple.UUID);
       default -> new Plain(Simple.STRING);
     };
   }
 
-  // PostgreSQL's infinities come as the ends of the range, and would pass for 1677 and 2262.
-  private static String nanos(long value) {
-    if (value == Long.MAX_VALUE || value == Long.MIN_VALUE) {
-      return value > 0 ? "infinity" : "-infinity";
-    }
-    return LogicalText.timestamp(value, NANOSECONDS, false);
-  }
-
   // Debezium's ISO types are for columns without a zone, yet always end in Z.
-  private static String withoutZone(String text) {
-    return text.endsWith("Z") ? text.substring(0, text.length() - 1) : text;
+  private static String fromIso(String text) {
+    return Infinities.iso(text.endsWith("Z") ? text.substring(0, text.length() - 1) : text);
   }
 
   private static int number(@Nullable String text, String parameter) throws BadValueException {

@@ -11,6 +11,10 @@ import io.tidewater.operators.decode.ColumnType.Decimal;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.TextParser;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,10 +76,16 @@ class LogicalTypesTest {
     "time.MicroTime, 86400000000, TIME, 24:00:00",
     "time.NanoTime, 100, TIME, 00:00:00.000000100",
     "time.NanoTime, -9223372036854775808, TIME, -2562047:47:16.854775808",
-    "time.Date, -2147472692, DATE, -5877611-06-21",
+    "time.Date, -2147472692, DATE, infinity",
+    "time.Date, -622191234, DATE, infinity",
+    "connect.Date, -2147472691, DATE, -infinity",
     "time.Date, 9223372036854775807, DATE, day 9223372036854775807",
-    "time.Timestamp, 9223372036825200000, TIMESTAMP, +292278994-08-16T23:00:00",
-    "time.MicroTimestamp, 9223372036825200000, TIMESTAMP, +294247-01-10T04:00:25.200",
+    "time.Timestamp, 9223372036825200000, TIMESTAMP, infinity",
+    "time.Timestamp, 9223372036825200, TIMESTAMP, infinity",
+    "time.Timestamp, 9223372036825200001, TIMESTAMP, +292278994-08-16T23:00:00.001",
+    "connect.Timestamp, -9223372036832400, TIMESTAMPTZ, -infinity",
+    "time.MicroTimestamp, -9223372036832400000, TIMESTAMP, -infinity",
+    "time.MicroTimestamp, 9223372036825200000, TIMESTAMP, infinity",
     "time.NanoTimestamp, 9223372036854775807, TIMESTAMP_NS, infinity",
     "time.NanoTimestamp, -9223372036854775808, TIMESTAMP_NS, -infinity"
   })
@@ -112,6 +122,16 @@ class LogicalTypesTest {
 
     assertThat(payload.schema()).isEqualTo(new Decimal(digits, decimals));
     assertThat(text(payload)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"9223372036825200000, infinity", "-9223372036832400000, -infinity"})
+  void anInfinityInIsoFormIsKnownToo(long micros, String text) throws BadValueException {
+    Instant standIn = Instant.EPOCH.plus(micros / 1000, ChronoUnit.MILLIS);
+    String iso = DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(standIn.atOffset(ZoneOffset.UTC));
+
+    assertThat(text(read(wrap(schema("string", "time.IsoTimestamp"), "'" + iso + "'"))))
+        .isEqualTo("'" + text + "'");
   }
 
   @Test
