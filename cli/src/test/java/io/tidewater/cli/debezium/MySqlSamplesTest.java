@@ -34,7 +34,7 @@ class MySqlSamplesTest {
           "_datetime3", "2023-03-23T14:30:05.123",
           "_datetime6", "2023-03-23T14:30:05.123456",
           "_datetime_p", "2023-03-24T14:30:00",
-          "_datetime_p2", "2023-03-24T14:30:05.12",
+          "_datetime_p2", "2023-03-24T14:30:05.120",
           "_time", "10:13:23");
 
   private static final Comparator<JsonNode> BY_VALUE =
