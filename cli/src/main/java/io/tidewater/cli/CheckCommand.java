@@ -1,10 +1,15 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.sample.SamplePrinter;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.SideTopic;
@@ -12,6 +17,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,21 +33,57 @@ final class CheckCommand implements Subcommand {
       description = "Also try the broker and the catalog, and show what a run would change.")
   private boolean connect;
 
+  @Option(
+      names = "--sample",
+      paramLabel = "FILE",
+      description = "Print the rows and dead letters that these records would give, as JSON lines.")
+  private @Nullable Path sample;
+
+  @Option(
+      names = "--envelope",
+      description = "Each line of the sample is a JSON object with a key, a value and a partition.")
+  private boolean envelope;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    Terminal terminal = invocation.terminal();
-    PipelineFile read = invocation.read(file);
-    read.advice().forEach(advice -> terminal.result(advice.toString()));
-    terminal.result(file + " is valid.");
-    if (!connect) {
-      return ExitCode.DONE;
+    if (sample == null && envelope) {
+      throw CommandException.badUsage("--envelope goes with --sample.");
     }
-    var open = new OpenPipeline(read, invocation);
-    checkTopics(open, terminal);
-    return checkTable(open, terminal);
+    Terminal terminal = invocation.terminal();
+    // With a sample, standard output is for its JSON alone.
+    Consumer<String> say = sample == null ? terminal::result : terminal::note;
+    PipelineFile read = invocation.read(file);
+    read.advice().forEach(advice -> say.accept(advice.toString()));
+    say.accept(file + " is valid.");
+    boolean fits = true;
+    if (connect) {
+      var open = new OpenPipeline(read, invocation);
+      checkTopics(open, say);
+      checkRegistry(open.pipeline().source().registry(), say);
+      fits = checkTable(open, say);
+    }
+    boolean clean =
+        sample == null
+            || SamplePrinter.print(
+                read,
+                ProduceOptions.records(sample, envelope, read.pipeline(), invocation),
+                terminal);
+    return fits && clean ? ExitCode.DONE : ExitCode.FAILED;
   }
 
-  private static void checkTopics(OpenPipeline open, Terminal terminal)
+  private static void checkRegistry(@Nullable RegistryAccess registry, Consumer<String> say) {
+    if (registry == null) {
+      return;
+    }
+    try {
+      new AvroEncoding(registry).probe();
+    } catch (UnavailableException e) {
+      throw CommandException.failed("Cannot go on: " + e.getMessage(), e);
+    }
+    say.accept("The schema registry at " + registry.url() + " answers.");
+  }
+
+  private static void checkTopics(OpenPipeline open, Consumer<String> say)
       throws IOException, InterruptedException {
     KafkaAccess kafka = open.brokerFor(Stay.SHORT);
     List<String> sources = open.pipeline().source().topics();
@@ -48,7 +91,7 @@ final class CheckCommand implements Subcommand {
     try (var topics = new Topics(kafka)) {
       for (String topic : sources) {
         int partitions = topics.partitions(topic);
-        terminal.result(
+        say.accept(
             partitions == 0
                 ? "Warning: Source topic %s does not exist yet. `tidewater produce` creates it."
                     .formatted(topic)
@@ -56,38 +99,41 @@ final class CheckCommand implements Subcommand {
                     .formatted(topic, partitions, partitions == 1 ? "" : "s"));
       }
     }
-    checkSideTopic("Dead-letter", open.pipeline().deadLetterTopic(), kafka, sources, terminal);
+    checkSideTopic("Dead-letter", open.pipeline().deadLetterTopic(), kafka, sources, say);
     if (open.pipeline().late().usesTopic()) {
-      checkSideTopic("Repair", open.pipeline().late().topic(), kafka, sources, terminal);
+      checkSideTopic("Repair", open.pipeline().late().topic(), kafka, sources, say);
     }
   }
 
   private static void checkSideTopic(
-      String kind, String topic, KafkaAccess kafka, List<String> sources, Terminal terminal) {
+      String kind, String topic, KafkaAccess kafka, List<String> sources, Consumer<String> say) {
     try (var topics = new Topics(kafka)) {
-      terminal.result(
+      say.accept(
           topics.partitions(topic) == 0
               ? "A run would create the " + kind.toLowerCase(Locale.ROOT) + " topic " + topic + "."
               : kind + " topic " + topic + " exists.");
     }
-    SideTopic.warnings(kafka, topic, sources)
-        .forEach(warning -> terminal.result("Warning: " + warning));
+    SideTopic.warnings(kafka, topic, sources).forEach(warning -> say.accept("Warning: " + warning));
   }
 
-  private static ExitCode checkTable(OpenPipeline open, Terminal terminal)
-      throws InterruptedException {
-    TableSetup setup = TableSetup.plan(open.pipeline(), open.catalog());
+  private static boolean checkTable(OpenPipeline open, Consumer<String> say)
+      throws IOException, InterruptedException {
     String table = open.pipeline().table().name();
+    if (!open.resolveColumns()) {
+      say.accept("A run would create table " + table + " once a record gives its columns.");
+      return true;
+    }
+    TableSetup setup = TableSetup.plan(open.pipeline(), open.catalog());
     boolean fits = setup.differences().isEmpty();
     if (!fits) {
-      terminal.result("Table " + table + " does not fit the pipeline:");
+      say.accept("Table " + table + " does not fit the pipeline:");
     } else if (setup.changes().isEmpty()) {
-      terminal.result("Table " + table + " fits, and a run would not alter it.");
+      say.accept("Table " + table + " fits, and a run would not alter it.");
     } else {
-      terminal.result("For table " + table + ", a run would:");
+      say.accept("For table " + table + ", a run would:");
     }
-    (fits ? setup.changes() : setup.differences()).forEach(line -> terminal.result("  " + line));
-    setup.notes().forEach(note -> terminal.result("Note: " + note));
-    return fits ? ExitCode.DONE : ExitCode.FAILED;
+    (fits ? setup.changes() : setup.differences()).forEach(line -> say.accept("  " + line));
+    setup.notes().forEach(note -> say.accept("Note: " + note));
+    return fits;
   }
 }

@@ -3,7 +3,9 @@ package io.tidewater.cli;
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.topic.FileProducer;
+import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.InputFile;
+import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,6 +40,16 @@ final class ProduceOptions {
     return partitions != null || envelope || topic != null;
   }
 
+  /** The records of a file, for this pipeline's source. */
+  static Input records(Path file, boolean envelope, Pipeline pipeline, Invocation invocation) {
+    if (!envelope && pipeline.source().format().isAvro()) {
+      throw CommandException.badUsage(
+          "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
+              + " record's bytes in value_base64 and key_base64.");
+    }
+    return invocation.input(file, envelope);
+  }
+
   /** Checks the file, then gets the broker for that stay and sends the file. */
   void send(Path file, OpenPipeline open, Stay stay, Invocation invocation)
       throws IOException, InterruptedException {
@@ -52,7 +64,8 @@ final class ProduceOptions {
           "--topic %s is not one of the source topics: %s."
               .formatted(target, String.join(", ", sources)));
     }
-    try (InputFile input = InputFile.check(invocation.input(file, envelope), invocation.home())) {
+    Input records = records(file, envelope, open.pipeline(), invocation);
+    try (InputFile input = InputFile.check(records, invocation.home())) {
       long sent = FileProducer.send(input, open.brokerFor(stay), target, partitions);
       invocation
           .terminal()

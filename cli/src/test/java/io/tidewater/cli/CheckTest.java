@@ -1,7 +1,9 @@
 package io.tidewater.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Outcome;
@@ -10,9 +12,12 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
@@ -55,6 +60,45 @@ class CheckTest {
     }
 
     assertThat(connect().exits(1).out()).contains("retention.ms=1000", "does not fit", "boolean");
+  }
+
+  @Test
+  void triesTheRegistryAndAwaitsTheColumns() throws IOException {
+    var status = new AtomicInteger(404);
+    var registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    registry.createContext(
+        "/",
+        exchange -> {
+          byte[] body = "{\"error_code\": 40403}".getBytes(UTF_8);
+          exchange.sendResponseHeaders(status.get(), body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    Path pipeline =
+        Files.writeString(
+            directory.resolve("avro.yaml"),
+            """
+            name: %1$s
+            job: ingest
+            source:
+              topics: [%1$s]
+              brokers: "%2$s"
+              format: avro
+              schema-registry: {url: "http://127.0.0.1:%3$s"}
+            event-time: {column: _kafka_timestamp}
+            table: {name: shop.orders}
+            """
+                .formatted(name, BROKER.address(), registry.getAddress().getPort()));
+    registry.start();
+    try {
+      assertThat(new Cli(directory).run("check", pipeline, "--connect").exits(0).out())
+          .contains("answers", "once a record gives its columns");
+      status.set(401);
+      assertThat(new Cli(directory).run("check", pipeline, "--connect").exits(1).err())
+          .contains("schema registry", "401");
+    } finally {
+      registry.stop(0);
+    }
   }
 
   private Outcome connect() throws IOException {

@@ -14,12 +14,14 @@ import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values of Iceberg's generic records as JSON. */
-final class JsonValues {
+public final class JsonValues {
   private static final JsonFactory KEYS = new JsonFactory();
 
   private JsonValues() {}
 
-  static void write(JsonGenerator json, Type type, @Nullable Object value) throws IOException {
+  /** Writes a value of that type, as {@code scan} prints it. */
+  public static void write(JsonGenerator json, Type type, @Nullable Object value)
+      throws IOException {
     if (value == null) {
       json.writeNull();
       return;

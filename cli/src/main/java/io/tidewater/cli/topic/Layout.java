@@ -40,7 +40,11 @@ final class Layout {
     if (head.length == HEAD_BYTES) {
       all = new SequenceInputStream(all, text);
     }
-    return isDocument(start) ? new DocumentSplitter(all) : new LineSplitter(all);
+    if (isDocument(start)) {
+      return new DocumentSplitter(all);
+    }
+    boolean endsInCarriageReturns = !start.contains("\n") && start.contains("}\r{");
+    return new LineSplitter(all, endsInCarriageReturns ? '\r' : '\n');
   }
 
   private static boolean isDocument(String text) throws IOException {

@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** Reads lines as bytes, without line ends or blank lines. */
 final class LineSplitter implements Splitter {
   private final InputStream text;
+  private final char lineEnd;
   private final byte[] buffer = new byte[1 << 16];
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private int position;
   private int limit;
   private long number;
 
-  LineSplitter(InputStream text) {
+  LineSplitter(InputStream text, char lineEnd) {
+    this.lineEnd = lineEnd;
     this.text = text;
   }
 
@@ -43,7 +45,7 @@ final class LineSplitter implements Splitter {
     line.reset();
     do {
       int end = position;
-      while (end < limit && buffer[end] != '\n') {
+      while (end < limit && buffer[end] != lineEnd) {
         end++;
       }
       line.write(buffer, position, end - position);

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
 public record Message(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
 
-  int size() {
+  /** The bytes of its key and value together. */
+  public int size() {
     return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
   }
 }

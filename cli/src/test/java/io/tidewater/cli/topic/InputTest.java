@@ -39,6 +39,11 @@ class InputTest {
   }
 
   @Test
+  void linesMayEndInCarriageReturnsAlone() throws IOException {
+    assertThat(read("{}\r{\"a\":1}\r")).containsExactly("1 {}", "2 {\"a\":1}");
+  }
+
+  @Test
   void objectsMaySpanLines() throws IOException {
     assertThat(read("{\n \"a\": 1\n}\n{\"a\": 2}{\n}"))
         .containsExactly("1 {\n \"a\": 1\n}", "4 {\"a\": 2}", "4 {\n}");

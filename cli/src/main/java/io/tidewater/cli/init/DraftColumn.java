@@ -1,0 +1,19 @@
+package io.tidewater.cli.init;
+
+import java.util.List;
+
+/**
+ * A top-level column that the file will have.
+ *
+ * @param from the path of its field
+ */
+record DraftColumn(String name, List<String> from, Guess guess) {
+
+  Words words() {
+    return Words.of(String.join("_", from));
+  }
+
+  String shown() {
+    return Yaml.shown(name);
+  }
+}

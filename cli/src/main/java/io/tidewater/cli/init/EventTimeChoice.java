@@ -1,0 +1,115 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.decode.TextParser;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.TimestampData;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the event time, and writes the {@code event-time} block. */
+final class EventTimeChoice {
+  private static final Duration MAX_FUTURE = Duration.ofHours(1);
+
+  private final @Nullable DraftColumn column;
+  private final @Nullable Disorder disorder;
+  private final List<String> passedOver = new ArrayList<>();
+
+  private record Candidate(List<String> path, Guess guess, Disorder disorder) {
+    int rank() {
+      Words name = Words.of(path.get(path.size() - 1));
+      if (name.has("event", "occurred", "updated", "modified", "changed")) {
+        return 0;
+      }
+      if (name.is("ts", "time", "timestamp", "at", "t", "datetime", "ts_ms")) {
+        return 1;
+      }
+      return name.has("received", "ingested", "processed", "loaded", "scheduled") ? 3 : 2;
+    }
+  }
+
+  EventTimeChoice(DraftColumns columns, int records, Instant now) {
+    List<Candidate> found = new ArrayList<>();
+    for (DraftColumn each : columns.all()) {
+      collect(each.from(), each.guess(), records, now, found);
+    }
+    Candidate best =
+        found.stream()
+            .min(
+                Comparator.comparingInt(Candidate::rank)
+                    .thenComparing(candidate -> candidate.path().size())
+                    .thenComparing(candidate -> candidate.disorder().worstMillis()))
+            .orElse(null);
+    column = best == null ? null : columns.lift(best.path(), best.guess());
+    disorder = best == null ? null : best.disorder();
+  }
+
+  String name() {
+    return column == null ? SystemColumns.TIMESTAMP.name() : column.name();
+  }
+
+  void write(Yaml yaml) {
+    yaml.line(0, "event-time:");
+    if (column == null || disorder == null) {
+      yaml.comment(1, "No field can be the event time, so it is when Kafka got the record.");
+      passedOver.stream().limit(5).forEach(why -> yaml.comment(1, why));
+      yaml.line(1, "column: " + name());
+    } else {
+      yaml.line(1, "column: " + Yaml.value(name()), "every record has it");
+      yaml.comment(1, disorder.explanation());
+      yaml.line(1, "out-of-orderness: " + disorder.bound());
+    }
+  }
+
+  private void collect(
+      List<String> path, Guess guess, int records, Instant now, List<Candidate> found) {
+    if (guess.type() instanceof ColumnType.Struct) {
+      guess
+          .parts()
+          .forEach(
+              (name, part) ->
+                  collect(
+                      Stream.concat(path.stream(), Stream.of(name)).toList(),
+                      part,
+                      records,
+                      now,
+                      found));
+    } else if (guess.isTimestamp()) {
+      String shown = Yaml.shown(String.join(".", path));
+      long[] millis = millis(guess);
+      if (millis.length < records) {
+        passedOver.add(
+            "%s is missing from %s of the records, which would be dead letters."
+                .formatted(shown, records - millis.length));
+      } else if (Arrays.stream(millis).max().orElse(0) > now.plus(MAX_FUTURE).toEpochMilli()) {
+        passedOver.add(shown + " has times more than max-future ahead of the clock.");
+      } else if (Words.of(shown).has("birth", "born", "dob", "expires", "expiry", "due")) {
+        passedOver.add(shown + " does not sound like the time of the event.");
+      } else {
+        found.add(new Candidate(path, guess, Disorder.of(millis)));
+      }
+    }
+  }
+
+  private static long[] millis(Guess guess) {
+    TextParser parser = TextParser.of(Objects.requireNonNull(guess.type()));
+    List<String> texts = guess.texts();
+    var millis = new long[texts.size()];
+    try {
+      for (int i = 0; i < millis.length; i++) {
+        millis[i] = ((TimestampData) parser.parse(texts.get(i))).getMillisecond();
+      }
+    } catch (BadValueException e) {
+      throw new IllegalStateException("The type was chosen because it reads every value", e);
+    }
+    return millis;
+  }
+}

@@ -1,0 +1,40 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.topic.Input;
+import java.io.IOException;
+
+/** Infers a pipeline file from a sample. */
+public final class Inference {
+  // Heartbeats and schema messages may come before the first change.
+  private static final int RECORDS_TO_TELL_THE_FORMAT = 200;
+
+  private Inference() {}
+
+  /**
+   * Prints the file as the result, and the lines that it skipped as notes.
+   *
+   * @throws CommandException if the sample cannot be read, or has no record to learn from
+   */
+  public static void print(Input input, Terminal terminal) throws IOException {
+    var sample = new Sample(input);
+    Draft draft =
+        sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange)
+            ? new ChangeDraft(sample)
+            : new PlainDraft(sample, Names.ofFile(String.valueOf(input.path().getFileName())));
+    sample.faults().forEach(terminal::note);
+    if (draft.isEmpty()) {
+      throw CommandException.failed(
+          "Found no record with a field for a column in %s. A sample is JSON objects, one to a line or in an array."
+              .formatted(input.name()));
+    }
+    var yaml = new Yaml();
+    yaml.comment(0, "Inferred from " + sample.extent() + ".");
+    yaml.comment(0, "Check the key and the types: a sample shows only what it holds.");
+    yaml.comment(0, "`tidewater check PIPELINE --sample FILE` shows the rows that this gives.");
+    yaml.gap();
+    draft.write(yaml);
+    terminal.result(yaml.text());
+  }
+}

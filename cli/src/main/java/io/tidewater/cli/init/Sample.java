@@ -1,0 +1,109 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.topic.Message;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The start of a file of records, as far as memory allows, with a tally of the bad ones. */
+final class Sample {
+  private static final int MAX_RECORDS = 100_000;
+  private static final int MAX_BYTES = 32 << 20;
+  private static final int MAX_VALUES = 1_000_000;
+  private static final int MAX_FAULTS_NAMED = 5;
+
+  private final List<Entry> entries = new ArrayList<>();
+  private final List<String> faults = new ArrayList<>();
+  private final NodeReader nodes = new NodeReader();
+  private long bytes;
+  private int visited;
+  private int skipped;
+  private boolean partial;
+
+  private record Entry(Message message, long line) {}
+
+  /** Takes a record that has a value. */
+  interface Visitor {
+    void visit(byte @Nullable [] key, byte[] value) throws BadValueException;
+  }
+
+  Sample(Input input) throws IOException {
+    input.forEach(this::add);
+  }
+
+  /** Whether one of the first records that are JSON objects passes the test. */
+  boolean beginsWithAny(int records, Predicate<Fields> test) {
+    return entries.stream()
+        .flatMap(entry -> Stream.ofNullable(entry.message().value()))
+        .flatMap(value -> tryToRead(value).stream())
+        .limit(records)
+        .anyMatch(test);
+  }
+
+  /** Hands over the records once, until what {@link #read} has read is large enough. */
+  void forEach(Visitor visitor) {
+    for (Entry entry : entries) {
+      if (nodes.values() >= MAX_VALUES) {
+        partial = true;
+        return;
+      }
+      visited++;
+      byte[] value = entry.message().value();
+      try {
+        if (value != null) {
+          visitor.visit(entry.message().key(), value);
+        }
+      } catch (BadValueException e) {
+        if (skipped++ < MAX_FAULTS_NAMED) {
+          faults.add("Skipped line " + entry.line() + ": " + e.reason() + ".");
+        }
+      }
+    }
+  }
+
+  Fields read(Payload payload) throws BadValueException {
+    return nodes.read(payload);
+  }
+
+  /** What the user should know of the records that were skipped. */
+  List<String> faults() {
+    List<String> all = new ArrayList<>(faults);
+    if (skipped > faults.size()) {
+      all.add("Skipped " + (skipped - faults.size()) + " more.");
+    }
+    return all;
+  }
+
+  /** How much was looked at, to follow "inferred from". */
+  String extent() {
+    return (partial ? "the first " : "")
+        + visited
+        + (visited == 1 ? " record" : " records")
+        + (skipped == 0 ? "" : ", less " + skipped + " that could not be read");
+  }
+
+  static Optional<Fields> tryToRead(byte[] json) {
+    try {
+      return Optional.of(new NodeReader().read(Payload.of(json)));
+    } catch (BadValueException e) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean add(Message message, long line) {
+    partial = entries.size() == MAX_RECORDS || bytes >= MAX_BYTES;
+    if (!partial) {
+      entries.add(new Entry(message, line));
+      bytes += message.size();
+    }
+    return !partial;
+  }
+}

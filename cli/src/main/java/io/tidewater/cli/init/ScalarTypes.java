@@ -1,0 +1,98 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.init.Node.Scalar;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.TextParser;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Chooses the type of a field that is not nested, by asking the decoder's own parsers. */
+final class ScalarTypes {
+  private static final List<Simple> TIMES =
+      List.of(
+          Simple.DATE,
+          Simple.TIMESTAMPTZ,
+          Simple.TIMESTAMPTZ_NS,
+          Simple.TIMESTAMP,
+          Simple.TIMESTAMP_NS);
+  private static final Pattern DATE_LIKE =
+      Pattern.compile(
+          "\\s*(\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}"
+              + "|\\d\\d?[ -]\\p{L}{3,9}[ -]\\d{4}|\\p{L}{3,9} \\d\\d?, \\d{4})($|[Tt ,])");
+
+  private ScalarTypes() {}
+
+  static Guess guess(Words name, List<Node> values) {
+    List<String> texts = values.stream().map(value -> ((Scalar) value).text()).toList();
+    long quoted = values.stream().filter(value -> ((Scalar) value).quoted()).count();
+    if (allFit(Simple.BOOLEAN, texts)) {
+      return Guess.of(Simple.BOOLEAN, "", values);
+    }
+    if (texts.stream().allMatch(NumberTypes.NUMBER.asMatchPredicate())) {
+      return ofNumbers(name, values, texts, quoted == values.size());
+    }
+    if (texts.stream().anyMatch(text -> DATE_LIKE.matcher(text).lookingAt())) {
+      return ofDates(values, texts);
+    }
+    return Guess.of(
+        Simple.STRING, quoted < values.size() ? "mixed types, kept as text" : "", values);
+  }
+
+  static boolean allFit(ColumnType type, List<String> texts) {
+    TextParser parser = TextParser.of(type);
+    try {
+      for (String text : texts) {
+        parser.parse(text);
+      }
+      return true;
+    } catch (BadValueException e) {
+      return false;
+    }
+  }
+
+  private static Guess ofNumbers(
+      Words name, List<Node> values, List<String> texts, boolean quoted) {
+    if (name.isTime()) {
+      for (Simple type : List.of(Simple.TIMESTAMPTZ, Simple.TIMESTAMPTZ_NS)) {
+        if (allFit(type, texts)) {
+          return Guess.of(type, "epoch numbers", values);
+        }
+      }
+    }
+    Guess number = NumberTypes.guess(name, values, texts);
+    if (quoted) {
+      // A postcode, or the version 1.10, is spelt like a number but is none.
+      boolean counts = name.isRevision() || name.has("count", "quantity", "qty");
+      boolean isNumber =
+          name.isMoney()
+              || (number.type() == Simple.LONG
+                  ? counts
+                  : !counts
+                      && !name.isId()
+                      && !name.has("version", "code")
+                      && texts.stream().anyMatch(text -> text.contains(".")));
+      return isNumber
+          ? number
+          : Guess.of(Simple.STRING, "numbers in quotes; a type of number reads them too", values);
+    }
+    return name.isTime() && number.type() == Simple.LONG
+        ? Guess.of(Simple.LONG, "if this is a date or time, give its type and unit:", values)
+        : number;
+  }
+
+  private static Guess ofDates(List<Node> values, List<String> texts) {
+    for (Simple type : TIMES) {
+      if (allFit(type, texts)) {
+        boolean local = type == Simple.TIMESTAMP || type == Simple.TIMESTAMP_NS;
+        return Guess.of(
+            type, local ? "no offset; for instants, use timestamptz with zone:" : "", values);
+      }
+    }
+    return Guess.of(
+        Simple.STRING,
+        "if these are dates or times, give their type with format: or zone:",
+        values);
+  }
+}

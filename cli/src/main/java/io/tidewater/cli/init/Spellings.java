@@ -1,0 +1,61 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.init.Node.Fields;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The values of the fields whose names differ at most in letter case. */
+final class Spellings {
+  private final List<Node> values = new ArrayList<>();
+  private final Map<String, List<Node>> bySpelling = new LinkedHashMap<>();
+  private int lastObject = -1;
+  private boolean clash;
+
+  /** The fields of these objects, in the order in which they first appear. */
+  static List<Spellings> in(List<Fields> objects) {
+    Map<String, Spellings> byName = new LinkedHashMap<>();
+    for (int object = 0; object < objects.size(); object++) {
+      for (Map.Entry<String, Node> field : objects.get(object).fields().entrySet()) {
+        byName
+            .computeIfAbsent(fold(field.getKey()), unused -> new Spellings())
+            .add(object, field.getKey(), field.getValue());
+      }
+    }
+    return List.copyOf(byName.values());
+  }
+
+  static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether one object has two of the spellings, so that they are different fields. */
+  boolean clash() {
+    return clash;
+  }
+
+  List<Node> values() {
+    return values;
+  }
+
+  Map<String, List<Node>> bySpelling() {
+    return bySpelling;
+  }
+
+  String commonest() {
+    return Collections.max(
+            bySpelling.entrySet(), Comparator.comparingInt(entry -> entry.getValue().size()))
+        .getKey();
+  }
+
+  private void add(int object, String spelling, Node value) {
+    clash |= object == lastObject;
+    lastObject = object;
+    values.add(value);
+    bySpelling.computeIfAbsent(spelling, unused -> new ArrayList<>()).add(value);
+  }
+}

@@ -1,0 +1,148 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.Node.Items;
+import io.tidewater.cli.init.Node.Scalar;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** Finds, for each field at any depth, a type that takes all of its values in the sample. */
+final class TypeGuesser {
+  // These keep the output within the limits of a pipeline file.
+  private static final int MAX_FIELDS = 2_000;
+  private static final int MAX_DEPTH = 20;
+  private static final int MAX_NAME_LENGTH = 100;
+
+  private static final Pattern DATA_KEY =
+      Pattern.compile("\\d.*|.*\\d{3}.*|.+@.+|\\p{XDigit}{8}-\\p{XDigit}{4}-.*");
+  private static final int MIN_SPARSE_KEYS = 10;
+  private static final int MAX_STRUCT_FIELDS = 200;
+
+  private int fields;
+
+  /** Whether fields were passed over because there are too many. */
+  boolean isFull() {
+    return fields > MAX_FIELDS;
+  }
+
+  /** The top-level fields, in the order in which they first appear. */
+  Map<String, Guess> ofRecords(List<Fields> records) {
+    return fieldsOf(records, 0);
+  }
+
+  private Guess guess(String name, List<Node> all, int depth) {
+    List<Node> values = all.stream().filter(value -> !value.equals(Node.NULL)).toList();
+    if (values.isEmpty()) {
+      return Guess.of(Simple.STRING, "no value in the sample, so the type is a guess", values);
+    }
+    if (values.stream().allMatch(Scalar.class::isInstance)) {
+      return ScalarTypes.guess(Words.of(name), values);
+    }
+    if (depth >= MAX_DEPTH) {
+      return Guess.leftOut("it is nested too deeply");
+    }
+    if (values.stream().allMatch(Items.class::isInstance)) {
+      List<Node> items = values.stream().flatMap(list -> ((Items) list).items().stream()).toList();
+      return around(guess(name, items, depth + 1), ColumnType.ListOf::new, "", values);
+    }
+    return values.stream().allMatch(Fields.class::isInstance)
+        ? ofObjects(name, values, depth + 1)
+        : Guess.leftOut("no type takes its mix of objects, lists or plain values");
+  }
+
+  private Guess ofObjects(String name, List<Node> values, int depth) {
+    List<Fields> objects = values.stream().map(Fields.class::cast).toList();
+    List<Node> inside = objects.stream().flatMap(each -> each.fields().values().stream()).toList();
+    if (hasDataAsKeys(objects, inside)) {
+      return around(
+          guess(name, inside, depth),
+          value -> new ColumnType.MapOf(Simple.STRING, value),
+          inside.isEmpty() ? "always empty in the sample" : "its keys look like data",
+          values);
+    }
+    Map<String, Guess> parts = fieldsOf(objects, depth);
+    List<ColumnType.Field> typed = new ArrayList<>();
+    parts.forEach(
+        (field, part) -> {
+          if (part.type() != null) {
+            typed.add(new ColumnType.Field(field, part.type()));
+          }
+        });
+    return typed.isEmpty()
+        ? Guess.leftOut("none of its fields can be a column")
+        : new Guess(new ColumnType.Struct(typed), "", values, parts);
+  }
+
+  private static Guess around(
+      Guess inside, UnaryOperator<ColumnType> wrap, String note, List<Node> values) {
+    return inside.type() == null
+        ? inside
+        : new Guess(wrap.apply(inside.type()), note, values, Map.of(Guess.INSIDE, inside));
+  }
+
+  private static boolean hasDataAsKeys(List<Fields> objects, List<Node> inside) {
+    Set<String> keys = new HashSet<>();
+    objects.forEach(object -> keys.addAll(object.fields().keySet()));
+    boolean sparse =
+        keys.size() >= MIN_SPARSE_KEYS && inside.size() * 4L < (long) keys.size() * objects.size();
+    boolean alike =
+        inside.stream()
+                .filter(value -> !value.equals(Node.NULL))
+                .map(value -> value instanceof Scalar scalar ? scalar.quoted() : value.getClass())
+                .distinct()
+                .count()
+            <= 1;
+    return keys.stream()
+            .allMatch(key -> key.length() > MAX_NAME_LENGTH || DATA_KEY.matcher(key).matches())
+        || (sparse && (alike || keys.size() > MAX_STRUCT_FIELDS));
+  }
+
+  private Map<String, Guess> fieldsOf(List<Fields> objects, int depth) {
+    Map<String, Guess> guesses = new LinkedHashMap<>();
+    List<Spellings> all = Spellings.in(objects);
+    for (Spellings field : all) {
+      if (++fields > MAX_FIELDS) {
+        break;
+      }
+      String name = field.commonest();
+      if (name.length() > MAX_NAME_LENGTH) {
+        guesses.put(name, Guess.leftOut("its name is too long"));
+      } else if (depth > 0 && (name.isBlank() || isPathOfAnother(name, all))) {
+        guesses.put(name, Guess.leftOut("a struct cannot have a field of this name"));
+      } else if (!field.clash()) {
+        guesses.put(name, guess(name, field.values(), depth));
+      } else {
+        guesses.putAll(ofClash(field, depth));
+      }
+    }
+    return guesses;
+  }
+
+  // All or none, since the decoder would take one without a column for the other.
+  private Map<String, Guess> ofClash(Spellings field, int depth) {
+    Map<String, Guess> guesses = new LinkedHashMap<>();
+    if (depth == 0 && fields + field.bySpelling().size() <= MAX_FIELDS) {
+      fields += field.bySpelling().size() - 1;
+      field.bySpelling().forEach((name, values) -> guesses.put(name, guess(name, values, depth)));
+    }
+    return guesses.isEmpty() || guesses.values().stream().anyMatch(guess -> guess.type() == null)
+        ? Map.of(field.commonest(), Guess.leftOut("another field differs from it only in case"))
+        : guesses;
+  }
+
+  // Iceberg knows a nested field by its dotted path.
+  private static boolean isPathOfAnother(String name, List<Spellings> siblings) {
+    return name.contains(".")
+        && siblings.stream()
+            .map(sibling -> Spellings.fold(sibling.commonest()) + ".")
+            .anyMatch(Spellings.fold(name)::startsWith);
+  }
+}
