@@ -2,10 +2,12 @@ package io.tidewater.operators.avro;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Utf8;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
 
 /**
  * One value in Avro's binary encoding, being read. Avro's decoder trusts lengths and counts, wraps
@@ -34,10 +36,6 @@ final class Datum {
 
   void enter(String path) {
     field = path;
-  }
-
-  int remaining() throws IOException {
-    return decoder.inputStream().available();
   }
 
   boolean readBoolean() throws IOException, BadValueException {
@@ -106,6 +104,13 @@ final class Datum {
     return new Datum(readBytes(), 0, utf8);
   }
 
+  /** All that is left, as a value of the type {@code bytes}. */
+  Datum readAsBytes() throws IOException, BadValueException {
+    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+    EncoderFactory.get().directBinaryEncoder(encoded, null).writeBytes(readFixed(remaining()));
+    return new Datum(encoded.toByteArray(), 0, utf8);
+  }
+
   /** The number of items in the next block of an array or map; 0 at its end. */
   long readBlock() throws IOException, BadValueException {
     long count = decoder.readLong();
@@ -125,6 +130,10 @@ final class Datum {
     if (remaining() > 0) {
       throw new BadValueException("there are bytes after the end of the value");
     }
+  }
+
+  private int remaining() throws IOException {
+    return decoder.inputStream().available();
   }
 
   private static boolean isAscii(byte[] bytes) {

@@ -97,7 +97,7 @@ final class RegistryHttp {
           status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
         return new Answer(status, body == null ? MissingNode.getInstance() : parse(read(body)));
       }
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw outage("gives no answer: " + e, e);
     } finally {
       if (connection != null) {

@@ -36,12 +36,12 @@ final class SchemaCompiler {
   private SchemaCompiler() {}
 
   static Transcoder compile(Schema writer, @Nullable Schema reader) throws BadValueException {
-    if (writer.getType() == Schema.Type.BYTES && writer.getProp("logicalType") == null) {
-      // Confluent's serializers write these without their length.
-      return new Transcoder(
-          Simple.BINARY, (in, out) -> out.writeBinary(in.readFixed(in.remaining())));
+    Transcoder root = new SchemaCompiler().any(writer, reader, "");
+    if (writer.getType() != Schema.Type.BYTES) {
+      return root;
     }
-    return new SchemaCompiler().any(writer, reader, "");
+    // Confluent's serializers write these without their length.
+    return new Transcoder(root.type(), (in, out) -> root.copier().copy(in.readAsBytes(), out));
   }
 
   private Transcoder any(Schema writer, @Nullable Schema reader, String path)

@@ -81,8 +81,13 @@ class AvroTypesTest {
     String uuid = "'30313233-3435-3637-3839-616263646566'";
     String decimal = "'logicalType':'decimal','scale':2,'precision':";
     return Stream.of(
-        arguments("{'type':'bytes'," + decimal + "5}", "'\\u00cf\\u00c7'", dec(5, 2), "-123.45"),
-        arguments("{'type':'bytes'," + decimal + "60}", "'\\u0001'", dec(38, 2), "0.01"),
+        arguments(
+            "[{'type':'bytes'," + decimal + "5}]",
+            "{'bytes':'\\u00cf\\u00c7'}",
+            dec(5, 2),
+            "-123.45"),
+        arguments(
+            "[{'type':'bytes'," + decimal + "60}]", "{'bytes':'\\u0001'}", dec(38, 2), "0.01"),
         arguments(
             "{'type':'fixed','name':'F','size':2," + decimal + "4}",
             "'\\u00ff\\u00ff'",
@@ -210,7 +215,7 @@ class AvroTypesTest {
 
     Payload payload =
         write(
-            schema,
+            "['null'," + schema + "]",
             new BigDecimalConversion()
                 .toBytes(new BigDecimal(number), parsed, parsed.getLogicalType()));
 
@@ -222,6 +227,8 @@ class AvroTypesTest {
   void bytesAloneComeWithoutTheirLength() throws Exception {
     assertThat(text(reader.read(Wire.fromHex(REGISTRY.add(json("'bytes'")), "ff00"))))
         .isEqualTo(json("'/wA='"));
+    int decimal = REGISTRY.add(json(logical("bytes", "decimal")));
+    assertThat(text(reader.read(Wire.fromHex(decimal, "0205")))).isEqualTo("517");
   }
 
   @ParameterizedTest

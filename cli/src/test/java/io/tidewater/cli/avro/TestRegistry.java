@@ -1,0 +1,92 @@
+package io.tidewater.cli.avro;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.tidewater.cli.testing.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+
+/** A schema registry on loopback. In schemas and values, single quotes stand for double. */
+final class TestRegistry implements AutoCloseable {
+  private final Map<String, String> answers = new ConcurrentHashMap<>();
+  private final AtomicInteger refusals = new AtomicInteger();
+  private final HttpServer server;
+  private volatile boolean down;
+  private int lastId;
+
+  /** A registered schema. */
+  record Version(int id, Schema schema) {
+    /** The wire format of a value that is given in Avro's JSON encoding. */
+    byte[] write(String json) throws IOException {
+      Object value =
+          new GenericDatumReader<>(schema)
+              .read(null, DecoderFactory.get().jsonDecoder(schema, json.replace('\'', '"')));
+      var bytes = new ByteArrayOutputStream();
+      bytes.write(0);
+      new DataOutputStream(bytes).writeInt(id);
+      new GenericDatumWriter<>(schema)
+          .write(value, EncoderFactory.get().directBinaryEncoder(bytes, null));
+      return bytes.toByteArray();
+    }
+  }
+
+  TestRegistry() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/", this::answer);
+    server.start();
+  }
+
+  /** The value of {@code source.schema-registry}. */
+  String option() {
+    return Json.text(Map.of("url", "http://127.0.0.1:" + server.getAddress().getPort()));
+  }
+
+  Version register(String subject, String text) {
+    Schema schema = new Schema.Parser().parse(text.replace('\'', '"'));
+    String answer = Json.text(Map.of("schema", schema.toString()));
+    answers.put("/schemas/ids/" + ++lastId, answer);
+    answers.put("/subjects/" + subject + "/versions/latest", answer);
+    return new Version(lastId, schema);
+  }
+
+  void setDown(boolean down) {
+    this.down = down;
+  }
+
+  /** How many requests came while it was down. */
+  int refusals() {
+    return refusals.get();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      if (down) {
+        refusals.incrementAndGet();
+        exchange.sendResponseHeaders(503, -1);
+        return;
+      }
+      String answer = answers.get(exchange.getRequestURI().getPath());
+      byte[] body = (answer == null ? "{\"error_code\":40403}" : answer).getBytes(UTF_8);
+      exchange.sendResponseHeaders(answer == null ? 404 : 200, body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+}
