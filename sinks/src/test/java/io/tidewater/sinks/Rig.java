@@ -1,5 +1,7 @@
 package io.tidewater.sinks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
@@ -11,6 +13,7 @@ import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -76,6 +79,7 @@ public final class Rig {
 
   /** One writer, with its committer. */
   public final class Job implements AutoCloseable {
+    public final List<String> rejected = new ArrayList<>();
     public final TableWriter writer;
     public final TableCommitter committer;
     private final BatchChain chain;
@@ -98,8 +102,31 @@ public final class Rig {
       return chain.cut(1, null);
     }
 
+    /**
+     * Gives the writer changes of any kind. The receipts of rejected patches go to {@link
+     * #rejected}.
+     */
+    public Job send(Change... changes) {
+      for (Change change : changes) {
+        if (change instanceof Change.Upsert upsert) {
+          writer.upsert(upsert);
+        } else if (change instanceof Change.Delete delete) {
+          writer.delete(delete);
+        } else if (change instanceof Change.Patch patch) {
+          writer.patch(patch, () -> rejected.add(new String(patch.receipt(), UTF_8)));
+        } else {
+          writer.truncate((Change.Truncate) change);
+        }
+      }
+      return this;
+    }
+
+    public void commit(Batch batch) {
+      committer.commit(batch, TableCommitter.Origin.LIVE);
+    }
+
     public void commit(RowData... rows) {
-      committer.commit(cut(rows), TableCommitter.Origin.LIVE);
+      commit(cut(rows));
     }
 
     @Override

@@ -109,6 +109,63 @@ class AdoptionTest extends CatalogFixture {
   }
 
   @Test
+  void aChangedFileEvolvesItsOwnTable() {
+    plan(
+            "columns: {id: int, at: timestamptz, n: long, s: 'struct<a:float>', gone: int}",
+            "table: {name: shop.orders, partition-by: id, format-version: 2}")
+        .apply();
+    String[] file = {
+      "columns: {id: long, at: timestamptz, n: int, s: 'struct<a:double,b:int>', more: timestamp_ns}",
+      "table: {name: shop.orders, partition-by: ['day(at)'], sort-by: more desc}"
+    };
+
+    assertThat(plan(file).changes())
+        .containsExactly(
+            "add column s.b (int)",
+            "add column more (timestamp_ns)",
+            "widen column id to long",
+            "widen column s.a to double",
+            "make the table format 3",
+            "make the table partitioned by day(at)",
+            "make the table sorted by more desc");
+    Table table = plan(file).apply();
+
+    assertThat(plan(file).changes()).isEmpty();
+    assertThat(plan(file).notes()).isEmpty();
+    assertThat(table.schema().findType("gone")).isEqualTo(INT);
+    assertThat(RowColumns.of(pipeline(file), table).schema().findType("n"))
+        .isEqualTo(Types.LongType.get());
+    assertThat(
+            plan("columns: {id: long, at: timestamptz, n: string, s: 'list<int>'}").differences())
+        .containsExactly(
+            "column n is long in the table, but string in the pipeline",
+            "column s is struct in the table, but list in the pipeline");
+  }
+
+  @Test
+  void whatAnotherEngineChangedIsNotChangedBack() {
+    Table table = plan(COLUMNS).apply();
+    table
+        .updateSchema()
+        .renameColumn("id", "number")
+        .renameColumn("at", "id")
+        .addColumn("region", INT)
+        .commit();
+    table.updateSpec().addField("region").commit();
+
+    assertThat(plan(COLUMNS).differences()).isEmpty();
+    assertThat(plan(COLUMNS).changes()).isEmpty();
+    assertThat(plan(COLUMNS).notes())
+        .singleElement()
+        .asString()
+        .contains("stays partitioned by region");
+    assertThat(plan("columns: {id: int, at: timestamptz, number: int}").differences())
+        .singleElement()
+        .asString()
+        .contains("renamed", "tidewater.field-names");
+  }
+
+  @Test
   void aKeyCanBeGainedButNotChangedOrLost() {
     assertThat(plan("job: ingest", "upsert:").apply().properties())
         .doesNotContainKeys("tidewater.key", "tidewater.order-by");
