@@ -41,6 +41,10 @@ record ChangeLogReader(Options options, Columns columns) {
       Value value = options.stated(Option.ON_TRUNCATE).orElseThrow();
       if (job != Pipeline.Job.UPSERT) {
         value.reject("can be apply only in an upsert", "use stop or ignore");
+      } else if (options.items(Option.TOPICS).size() > 1) {
+        value.reject(
+            "is apply, but a truncate in one topic would also delete the rows of the others",
+            "use stop or ignore, or give each topic a table of its own");
       } else if (!order.stream().map(Reference::name).allMatch(columns::isImplicit)) {
         value.reject(
             "is apply, but a truncate has no value for the columns of upsert.order-by",
