@@ -284,8 +284,9 @@
               <!-- Used, but Iceberg's runtime jar has unshaded copies, and gets the credit. -->
               <dependency>org.jspecify:jspecify</dependency>
               <dependency>org.roaringbitmap:RoaringBitmap</dependency>
-              <!-- Tests load these as services. -->
+              <!-- Tests load these as services, or through other modules. -->
               <dependency>org.apache.flink:flink-clients</dependency>
+              <dependency>org.apache.flink:flink-table-runtime</dependency>
               <dependency>org.apache.logging.log4j:log4j-core</dependency>
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>
               <dependency>org.postgresql:postgresql</dependency>

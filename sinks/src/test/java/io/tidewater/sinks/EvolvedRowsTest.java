@@ -65,8 +65,8 @@ class EvolvedRowsTest {
     try (Rig.Job job = rig.start("live")) {
       job.commit(narrow(1, 1), narrow(2, 1));
       Table table = widen(rig.table());
-      table.updateSchema().renameColumn("key", "id").commit();
-      table.updateSchema().addColumn("key", Types.StringType.get()).commit();
+      table.updateSchema().renameColumn("key", "id").renameColumn("version", "v").commit();
+      table.updateSchema().addColumn("version", Types.StringType.get()).commit();
       table.updateSpec().addField("note").commit();
       job.commit(narrow(1, 2));
     }

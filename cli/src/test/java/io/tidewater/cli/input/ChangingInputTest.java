@@ -7,6 +7,7 @@ import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
+import io.tidewater.operators.decode.ChangeLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +72,28 @@ class ChangingInputTest {
                       + row.get("price").asDouble())
           .containsExactlyInAnyOrder(
               "1 2 a 1.5", "2 3 d 0.0", "3 2 c 0.0", "5000000000 1 null 0.0");
+    }
+  }
+
+  @Test
+  void anUnchangedValueIsKeptInAColumnThatAnEarlierRunAdded() {
+    try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
+      pipeline
+          .withSource("format", "debezium-json")
+          .with("columns", "{id: int}")
+          .with("upsert", "{key: id}")
+          .with("event-time", "{}")
+          .with("unknown-fields", "add");
+      String change =
+          "{\"op\": \"%s\", \"source\": {\"lsn\": %s}, \"after\": {\"id\": 1, \"body\": \"%s\"}}";
+      pipeline.send(0, change.formatted("c", 1, "long"));
+      pipeline.catchUp();
+      pipeline.send(0, change.formatted("u", 2, ChangeLog.UNAVAILABLE_VALUE));
+      pipeline.catchUp();
+
+      assertThat(pipeline.rows())
+          .map(row -> row.get("_source_op").asText() + " " + row.get("body").asText())
+          .containsExactly("u long");
     }
   }
 

@@ -2,6 +2,7 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -56,12 +57,12 @@ record WantedTable(
               settings.formatVersion(),
               ColumnProperties.keep(settings.properties(), has(schema)));
     }
-    String extra = SystemColumns.EXTRA.name();
+
     return new WantedTable(
         settings,
         schema,
         added,
-        added.contains(extra) ? Set.of(extra) : Set.of(),
+        nullable(rows),
         block == null ? Set.of() : block.spec().columnsUsed(),
         rows.key(),
         rows.orderBy(),
@@ -107,6 +108,21 @@ record WantedTable(
   static Schema schemaOf(RowShape rows) {
     Set<String> key = Set.copyOf(rows.key());
     return schema(rows.rowColumns(), key, key);
+  }
+
+  /** In an archive of changes, a delete may have no more than its key. */
+  private static Set<String> nullable(RowShape rows) {
+    boolean isArchive = rows.changeLog() != null && rows.changeLog().use() == ChangeLog.Use.ARCHIVE;
+    return names(
+        rows.rowColumns().stream()
+            .filter(
+                column ->
+                    column.equals(SystemColumns.EXTRA)
+                        || column.equals(SystemColumns.SOURCE_TIMESTAMP)
+                        || (isArchive
+                            && rows.columns().contains(column)
+                            && !rows.key().contains(column.name())))
+            .toList());
   }
 
   private static Schema schema(

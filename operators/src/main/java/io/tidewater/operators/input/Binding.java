@@ -1,24 +1,17 @@
 package io.tidewater.operators.input;
 
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.ColumnOptions;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.json.RowDecoder;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A set of columns, with the decoder for them and the way from its rows to the sink's. */
 final class Binding {
-  private static final Set<ColumnType> RAW =
-      Set.of(Simple.INT, Simple.LONG, Simple.FLOAT, Simple.DOUBLE, Simple.STRING, Simple.BINARY);
 
   final RowShape shape;
   final RowDecoder decoder;
@@ -40,8 +33,14 @@ final class Binding {
     this.decoder =
         decoders.apply(
             shape.withColumns(
-                shape.columns().stream().map(column -> spelt(column, schema)).toList()));
+                shape.columns().stream()
+                    .map(column -> schema == null ? column : column.readFrom(schema))
+                    .toList()));
     this.step = step;
+  }
+
+  boolean isSettled() {
+    return step == null;
   }
 
   /**
@@ -61,22 +60,5 @@ final class Binding {
 
   Decoded.Row arrange(Decoded.Row row) throws BadValueException {
     return arrangement.arrange(row);
-  }
-
-  /** Values of a logical type come in the usual spelling, whatever the column says of raw ones. */
-  private static Column spelt(Column column, @Nullable Struct schema) {
-    ColumnType field = Structs.at(schema, column.from());
-    ColumnOptions options = column.options();
-    return field == null || RAW.contains(field)
-        ? column
-        : column.with(
-            new ColumnOptions(
-                null,
-                null,
-                options.zone(),
-                options.min(),
-                options.max(),
-                options.allowed(),
-                options.tokenized()));
   }
 }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Field;
+import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
@@ -13,9 +15,9 @@ import io.tidewater.operators.input.TypeFit.Conflict;
 import io.tidewater.operators.input.TypeFit.Evidence;
 import io.tidewater.operators.json.RowDecoder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +40,8 @@ final class Bindings {
   private final Function<RowShape, RowDecoder> decoders;
   private final Binding declared;
   private final JsonTypes jsonTypes = new JsonTypes();
-  private final Map<ColumnType, Binding> bySchema = new IdentityHashMap<>();
-  private final Map<ColumnType, Refusal> refused = new IdentityHashMap<>();
+  private final IdentityHashMap<ColumnType, Binding> bySchema = new IdentityHashMap<>();
+  private final IdentityHashMap<ColumnType, Refusal> refused = new IdentityHashMap<>();
   private Evolution.@Nullable Version table;
   private long readAt;
 
@@ -99,13 +101,68 @@ final class Bindings {
     if (fit.columns().equals(tried.shape.columns())) {
       throw explained(fault, fit.conflicts());
     }
-    if (table == null || System.nanoTime() - readAt >= REFUSALS_LAST.toNanos()) {
-      read(fit.columns());
+    return adding(tried, fields, recent(fit.columns()));
+  }
+
+  /**
+   * For a record without a schema that leaves fields out as unchanged. They may have columns that
+   * this reader has not met yet, whose values must be kept.
+   */
+  Binding withUnchanged(Binding tried, List<String> unchanged)
+      throws BadValueException, UnavailableException {
+    if (evolution == null || tried.shape.unknownFields() != RowShape.UnknownFields.ADD) {
+      return tried;
     }
-    Evolution.Version version = Objects.requireNonNull(table);
-    fit = new ColumnFit(tried.shape, rules, fields, Evidence.VALUE, version.columns());
+    Struct names =
+        new Struct(unchanged.stream().map(name -> new Field(name, Simple.STRING)).toList());
+    List<Column> wanted =
+        new ColumnFit(tried.shape, rules, names, Evidence.VALUE, Structs.EMPTY).columns();
+    if (wanted.size() == tried.shape.columns().size()) {
+      return tried;
+    }
+    Evolution.Version version = read(wanted);
+    List<Field> stored = new ArrayList<>();
+    for (Column column : wanted.subList(tried.shape.columns().size(), wanted.size())) {
+      Field field = Structs.field(version.columns(), column.name());
+      if (field == null) {
+        throw new BadValueException(
+                "the database left this value out as unchanged, and the table has never had it; set REPLICA IDENTITY FULL on the source table")
+            .at(column.name());
+      }
+      stored.add(new Field(column.name(), field.type()));
+    }
+    return adding(tried, new Struct(stored), version);
+  }
+
+  private Evolution.Version recent(List<Column> wanted)
+      throws BadValueException, UnavailableException {
+    return table == null || System.nanoTime() - readAt >= REFUSALS_LAST.toNanos()
+        ? read(wanted)
+        : table;
+  }
+
+  private Binding adding(Binding tried, Struct fields, Evolution.Version version)
+      throws BadValueException {
+    ColumnFit fit = new ColumnFit(tried.shape, rules, fields, Evidence.VALUE, version.columns());
     RowShape shape = tried.shape.withColumns(fit.columns());
     return new Binding(shape, null, decoders, version.plan(shape));
+  }
+
+  /** Makes the table hold the binding's columns. False if they must be worked out anew. */
+  boolean settle(Binding binding) throws BadValueException, UnavailableException {
+    if (binding.isSettled()) {
+      return true;
+    }
+    table = null;
+    return binding.settle();
+  }
+
+  /** The fault, with both types if it comes from a field that has changed its own. */
+  BadValueException explained(Binding tried, Payload record, BadValueException fault) {
+    Struct fields = Objects.requireNonNullElse(jsonTypes.of(record), Structs.EMPTY);
+    return explained(
+        fault,
+        new ColumnFit(tried.shape, rules, fields, Evidence.VALUE, Structs.EMPTY).conflicts());
   }
 
   /** Drops what was worked out from a table that has since changed. */

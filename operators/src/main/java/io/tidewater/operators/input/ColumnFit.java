@@ -76,7 +76,7 @@ final class ColumnFit {
         rules.fixed().contains(column.name())
             ? Freedom.NONE
             : shape.unknownFields() == RowShape.UnknownFields.ADD ? Freedom.ADD : Freedom.WIDEN;
-    boolean isChosen = rules.areChosen() || column.options().tokenized();
+    boolean isChosen = rules.areChosen() && evidence == Evidence.SCHEMA;
     if (column.options().tokenized() && field != null && !field.isNested()) {
       return column;
     }

@@ -57,12 +57,16 @@ final class InputDecoder implements RecordFormat.Decoder {
         throw fault;
       }
       binding = bindings.wider(binding, fields, fault);
-      decoded = content.decodeWith(binding.decoder, record);
+      try {
+        decoded = content.decodeWith(binding.decoder, record);
+      } catch (BadValueException still) {
+        throw bindings.explained(binding, fields, still);
+      }
     }
     if (!(decoded instanceof Decoded.Row row)) {
       return decoded;
     }
-    if (!binding.settle()) {
+    if (!bindings.settle(binding)) {
       return null;
     }
     latest = binding;
@@ -76,7 +80,9 @@ final class InputDecoder implements RecordFormat.Decoder {
     }
     Payload fields = content.fields();
     if (fields == null || fields.schema() == null) {
-      return latest;
+      return content.change() instanceof ChangeEvent.Write write && !write.unchanged().isEmpty()
+          ? bindings.withUnchanged(latest, write.unchanged())
+          : latest;
     }
     try {
       return bindings.of(fields.schema());

@@ -4,7 +4,7 @@ import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +26,7 @@ public final class RowForm {
   private final KeyEncoder versions;
   private final UnaryOperator<RowData> identity;
   private final List<RowData.FieldGetter> getters = new ArrayList<>();
-  private final Map<RowForm, UnaryOperator<RowData>> projections = new IdentityHashMap<>();
+  private final Map<RowForm, UnaryOperator<RowData>> projections = new HashMap<>();
 
   public RowForm(Layout layout, Schema columns) {
     this.layout = layout;
