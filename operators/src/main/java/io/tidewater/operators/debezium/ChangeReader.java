@@ -9,11 +9,16 @@ import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Payload;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes changes out of Debezium's envelopes. An instance serves one thread. */
 public final class ChangeReader {
+  private record Partition(String topic, int number) {}
+
+  private final Map<Partition, PartitionOrder> orders = new HashMap<>();
   private final StrictJson json = new StrictJson();
   private final List<Instant> restarts;
   private final Markers markers;
@@ -34,6 +39,23 @@ public final class ChangeReader {
    *     database
    */
   public ChangeEvent read(@Nullable Payload value) throws BadValueException {
+    return read(value, new PartitionOrder());
+  }
+
+  /**
+   * Reads the next value of a partition. Only this can place the first transaction that PostgreSQL
+   * streams after a snapshot.
+   *
+   * @throws BadValueException as {@link #read(Payload)} does
+   */
+  public ChangeEvent read(@Nullable Payload value, String topic, int partition)
+      throws BadValueException {
+    return read(
+        value,
+        orders.computeIfAbsent(new Partition(topic, partition), key -> new PartitionOrder()));
+  }
+
+  private ChangeEvent read(@Nullable Payload value, PartitionOrder order) throws BadValueException {
     if (value == null) {
       return new ChangeEvent.Other("tombstone");
     }
@@ -48,10 +70,12 @@ public final class ChangeReader {
     }
     return switch (op) {
       // Old versions of the MySQL connector send a snapshot's rows as creates.
-      case "c" -> write(origin(envelope.source.isSnapshot() ? "r" : "c", envelope), envelope);
-      case "r", "u" -> write(origin(op, envelope), envelope);
-      case "d" -> new ChangeEvent.Delete(origin(op, envelope), withoutMarkers(envelope.before));
-      case "t" -> new ChangeEvent.Truncate(origin(op, envelope));
+      case "c" ->
+          write(origin(envelope.source.isSnapshot() ? "r" : "c", envelope, order), envelope);
+      case "r", "u" -> write(origin(op, envelope, order), envelope);
+      case "d" ->
+          new ChangeEvent.Delete(origin(op, envelope, order), withoutMarkers(envelope.before));
+      case "t" -> new ChangeEvent.Truncate(origin(op, envelope, order));
       case "m" -> new ChangeEvent.Other("message");
       default -> throw new BadValueException("op: it is none of c, u, d, r, t and m");
     };
@@ -67,7 +91,8 @@ public final class ChangeReader {
     return new ChangeEvent.Other(kind);
   }
 
-  private Origin origin(String op, Envelope envelope) throws BadValueException {
+  private Origin origin(String op, Envelope envelope, PartitionOrder order)
+      throws BadValueException {
     long committedAt = envelope.source.committedAt();
     if (committedAt == Decoded.NO_EVENT_TIME) {
       committedAt = Source.millis("ts_ms", envelope.processedAt, 1000);
@@ -77,7 +102,7 @@ public final class ChangeReader {
       generation += restart.isAfter(Instant.ofEpochMilli(committedAt)) ? 0 : 1;
     }
     boolean isSnapshot = op.equals("r");
-    String position = Positions.of(generation, envelope.source, isSnapshot);
+    String position = order.positionOf(generation, envelope.source, isSnapshot);
     return new Origin(op, position, committedAt, isSnapshot);
   }
 

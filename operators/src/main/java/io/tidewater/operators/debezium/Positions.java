@@ -41,6 +41,21 @@ final class Positions {
     return position.append(isSnapshot ? '0' : '1').toString();
   }
 
+  /** Whether PostgreSQL's connector sent this before it had streamed any commit. */
+  static boolean isBeforeFirstCommit(Source source) {
+    String sequence = source.get("sequence");
+    if (sequence == null || source.get("lsn") == null) {
+      return false;
+    }
+    Matcher parts = SEQUENCE.matcher(sequence);
+    return parts.matches() && parts.group(1) == null && connector(source).startsWith("postgres");
+  }
+
+  /** The position of a PostgreSQL change whose previous commit was at a snapshot's position. */
+  static String justAfter(String snapshot, Source change) throws BadValueException {
+    return snapshot.substring(0, snapshot.length() - ".0".length()) + number(change, "lsn") + ".1";
+  }
+
   private static String connector(Source source) {
     String named = source.get("connector");
     if (named != null) {
