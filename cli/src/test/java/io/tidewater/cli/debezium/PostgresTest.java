@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class PostgresTest {
   private static final String PROGRAMS = "TIDEWATER_POSTGRES_BIN";
+  private static final int PARTITIONS = 3;
   private static final int CHECKPOINT_MILLIS = 500;
 
   /** How many records a job must commit before it is killed. */
@@ -81,6 +82,7 @@ class PostgresTest {
         }
         byte[] earlyPlace = connector.place();
         for (Mirror mirror : mirrors) {
+          mirror.awaitSnapshot();
           mirror.awaitRead(PostgresTable.FIRST_ROWS + STRETCH);
           mirror.kill();
           mirror.start(2);
@@ -164,7 +166,7 @@ class PostgresTest {
       table = new PostgresTable(postgres, name, isIdentityFull, random);
       Path folder = Files.createDirectory(directory.resolve(name));
       pipeline =
-          new TestPipeline(BROKER, folder, connector.newTopic(name, 3))
+          new TestPipeline(BROKER, folder, connector.newTopic(name, PARTITIONS))
               .with("name", BROKER.newName())
               .withSource("format", "debezium-json")
               .with("upsert", "{key: id}")
@@ -177,6 +179,21 @@ class PostgresTest {
       List<String> options = List.of("-Djava.io.tmpdir=" + directory);
       Object[] arguments = pipeline.arguments("run", "--parallelism", parallelism);
       job = pipeline.cli().spawnWith(List.of(), options, arguments);
+    }
+
+    /** A job places the update that was in flight only if it has itself read a snapshot row. */
+    void awaitSnapshot() {
+      awaitThat(
+          "every partition was read past its share of the snapshot",
+          () ->
+              pipeline
+                      .status()
+                      .path("offsets")
+                      .path(pipeline.name())
+                      .valueStream()
+                      .filter(offset -> offset.asLong() > PostgresTable.FIRST_ROWS / 2)
+                      .count()
+                  == PARTITIONS);
     }
 
     void awaitRead(long records) {
