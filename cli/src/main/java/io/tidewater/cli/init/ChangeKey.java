@@ -9,7 +9,6 @@ import java.util.Map;
 
 /** Guesses a database table's primary key from its changes, whose values do not name it. */
 final class ChangeKey {
-  private final List<Fields> rows = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
   private List<String> kafkaKey = List.of();
 
@@ -17,7 +16,6 @@ final class ChangeKey {
 
   /** Takes the row after a change, or before a delete. */
   void add(String op, Fields row) {
-    rows.add(row);
     steps.add(new Step(op, row));
   }
 
@@ -41,7 +39,9 @@ final class ChangeKey {
     }
     List<String> present =
         candidates.stream()
-            .filter(name -> rows.stream().allMatch(row -> row.get(name) instanceof Node.Scalar))
+            .filter(
+                name ->
+                    steps.stream().allMatch(step -> step.row().get(name) instanceof Node.Scalar))
             .toList();
     List<String> ids =
         present.stream()
