@@ -43,7 +43,7 @@ final class Unwrapper {
     if (changes == null) {
       return new Content(value, null);
     }
-    ChangeEvent change = changes.read(value);
+    ChangeEvent change = changes.read(value, record.topic(), record.partition());
     if (change instanceof ChangeEvent.Write write) {
       return new Content(write.after(), change);
     }
