@@ -40,7 +40,8 @@ final class RunCommand implements Subcommand {
   @Option(
       names = "--input",
       paramLabel = "FILE",
-      description = "First send this file to the source topic; then run until caught up.")
+      description =
+          "First send this file, or - for standard input, to the source topic; then run until caught up.")
   private @Nullable Path input;
 
   @Mixin private ProduceOptions produce;

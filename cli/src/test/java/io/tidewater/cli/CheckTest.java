@@ -12,6 +12,7 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +66,7 @@ class CheckTest {
   @Test
   void triesTheRegistryAndAwaitsTheColumns() throws IOException {
     var status = new AtomicInteger(404);
-    var registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    var registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     registry.createContext(
         "/",
         exchange -> {

@@ -51,6 +51,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
         PartitionGuard.of(table.spec(), rows.schema())
             .around(
                 input(pipeline, shape)
+                    .after(new StoredPositions(access, rows.schema()))
                     .evolving(
                         new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
                         new ColumnRules(evolution.columns() == Pipeline.ColumnOrigin.FILE, fixed)));

@@ -6,7 +6,6 @@ import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.GenericRowData;
@@ -20,6 +19,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads one snapshot of a table back as the rows that a {@link TableSink} takes, on one thread. */
 public final class TableScans {
@@ -36,7 +37,15 @@ public final class TableScans {
    * @param wanted those among them to read; the others are null
    */
   public TableScans(Table table, Schema rowColumns, List<String> wanted) {
-    Schema fitted = TableFit.rows(table, rowColumns);
+    Schema known = TableColumns.of(table, rowColumns).known();
+    List<NestedField> read =
+        wanted.stream()
+            .distinct()
+            .map(name -> rowColumns.columns().get(Layout.position(rowColumns, name)))
+            .toList();
+    Schema stored =
+        new Schema(
+            known.columns().stream().filter(column -> wanted.contains(column.name())).toList());
     this.table = table;
     // Naming the snapshot would also bring back the column names of its time.
     this.scan =
@@ -45,12 +54,10 @@ public final class TableScans {
                     Tables.operations(table).current(), table.io(), table.locationProvider()),
                 table.name())
             .newScan();
-    this.width = fitted.columns().size();
+    this.width = rowColumns.columns().size();
     this.positions =
-        wanted.stream().distinct().mapToInt(name -> Layout.position(fitted, name)).toArray();
-    this.reader =
-        new ColumnReader(
-            table, new Schema(Arrays.stream(positions).mapToObj(fitted.columns()::get).toList()));
+        wanted.stream().distinct().mapToInt(name -> Layout.position(rowColumns, name)).toArray();
+    this.reader = new ColumnReader(table, TableFit.rows(new Schema(read), stored, Type::equals));
   }
 
   /** Passes on the live rows of each file that may hold a match. A row is not reused. */

@@ -68,7 +68,7 @@ class MySqlSamplesTest {
                     assertThat(row.path("description").asText()).isEqualTo("18oz carpenter hammer"))
             .hasEntrySatisfying(
                 110, row -> assertThat(row.path("weight").asDouble()).isEqualTo(0.5));
-        assertThat(pipeline.count("accepted")).isEqualTo(16 * round);
+        assertThat(pipeline.count("accepted")).isEqualTo(16L * round);
       }
     }
   }

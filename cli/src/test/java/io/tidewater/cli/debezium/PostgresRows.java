@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.LocalDate;
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares what {@code scan} prints with what the database's own driver reads. */
 final class PostgresRows {
-  /** A numeric with no declared scale, which the table holds as text. */
-  private static final String ANY_SCALE = "numeric of any scale";
-
   private PostgresRows() {}
 
   static void assertEqual(List<JsonNode> scanned, Postgres postgres, PostgresTable table)
@@ -36,11 +32,8 @@ final class PostgresRows {
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery("SELECT * FROM " + table.name())) {
-      ResultSetMetaData columns = rows.getMetaData();
-      for (int i = 1; i <= columns.getColumnCount(); i++) {
-        String type = columns.getColumnTypeName(i);
-        boolean hasAnyScale = type.equals("numeric") && columns.getPrecision(i) == 0;
-        types.put(columns.getColumnName(i), hasAnyScale ? ANY_SCALE : type);
+      for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+        types.put(rows.getMetaData().getColumnName(i), rows.getMetaData().getColumnTypeName(i));
       }
       while (rows.next()) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
@@ -73,7 +66,7 @@ final class PostgresRows {
       return null;
     }
     return switch (type) {
-      case "int2", "int4", "int8", "numeric", ANY_SCALE -> exact(row.getBigDecimal(column));
+      case "int2", "int4", "int8", "numeric" -> exact(row.getBigDecimal(column));
       case "bool", "float4", "float8" -> row.getObject(column);
       case "date" -> row.getObject(column, LocalDate.class);
       case "time" -> row.getObject(column, LocalTime.class);
@@ -92,7 +85,6 @@ final class PostgresRows {
     return switch (type) {
       case "int2", "int4", "int8", "numeric" ->
           value.isNumber() ? exact(value.decimalValue()) : value;
-      case ANY_SCALE -> exact(new BigDecimal(value.asText()));
       case "bool" -> value.isBoolean() ? value.booleanValue() : value;
       case "float4" -> Float.valueOf(value.asText());
       case "float8" -> Double.valueOf(value.asText());

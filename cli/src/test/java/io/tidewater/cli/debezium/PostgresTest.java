@@ -82,7 +82,7 @@ class PostgresTest {
         }
         byte[] earlyPlace = connector.place();
         for (Mirror mirror : mirrors) {
-          mirror.awaitSnapshot();
+
           mirror.awaitRead(PostgresTable.FIRST_ROWS + STRETCH);
           mirror.kill();
           mirror.start(2);
@@ -179,21 +179,6 @@ class PostgresTest {
       List<String> options = List.of("-Djava.io.tmpdir=" + directory);
       Object[] arguments = pipeline.arguments("run", "--parallelism", parallelism);
       job = pipeline.cli().spawnWith(List.of(), options, arguments);
-    }
-
-    /** A job places the update that was in flight only if it has itself read a snapshot row. */
-    void awaitSnapshot() {
-      awaitThat(
-          "every partition was read past its share of the snapshot",
-          () ->
-              pipeline
-                      .status()
-                      .path("offsets")
-                      .path(pipeline.name())
-                      .valueStream()
-                      .filter(offset -> offset.asLong() > PostgresTable.FIRST_ROWS / 2)
-                      .count()
-                  == PARTITIONS);
     }
 
     void awaitRead(long records) {

@@ -98,6 +98,30 @@ class ChangingInputTest {
   }
 
   @Test
+  void aChangeInFlightDuringASnapshotWinsAcrossARestart() {
+    try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
+      pipeline
+          .withSource("format", "debezium-json")
+          .with("columns", "{id: int, n: int}")
+          .with("upsert", "{key: id}")
+          .without("event-time");
+      String change =
+          "{'op': '%s', 'source': {'lsn': %s, 'sequence': '[null,%2$s]'}, 'after': {'id': %3$s, 'n': %2$s}}"
+              .replace('\'', '"');
+      pipeline.send(0, change.formatted("r", 100, 1), change.formatted("r", 100, 2));
+      pipeline.catchUp();
+      pipeline.send(0, change.formatted("u", 80, 1));
+      pipeline.catchUp();
+      pipeline.send(0, change.formatted("u", 90, 2));
+      pipeline.catchUp();
+
+      assertThat(pipeline.rows())
+          .map(row -> row.get("n").asInt())
+          .containsExactlyInAnyOrder(80, 90);
+    }
+  }
+
+  @Test
   void aRollupsEventsGainColumnsAndItsResultsStayRight() {
     try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
       pipeline

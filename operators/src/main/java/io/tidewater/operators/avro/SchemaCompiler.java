@@ -158,7 +158,7 @@ final class SchemaCompiler {
       return asStruct;
     }
     return new Transcoder(
-        Simple.STRING,
+        LogicalTypes.ANY_SCALE,
         (in, out) -> {
           int scale = in.readInt();
           Scalars.writeDecimal(in.readBytes(), scale, out);

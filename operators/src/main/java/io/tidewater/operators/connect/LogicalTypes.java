@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the named types of Kafka Connect and Debezium become. */
 public final class LogicalTypes {
+  /** The column for decimals that each have a scale of their own. */
+  public static final ColumnType ANY_SCALE = new ColumnType.Decimal(38, 18);
+
   private static final int MAX_PRECISION = 38;
 
   private static final String CONNECT = "org.apache.kafka.connect.data.";
@@ -60,8 +63,8 @@ public final class LogicalTypes {
   }
 
   /**
-   * Whether this is Debezium's struct of {@code scale} and {@code value}. No decimal column holds
-   * all of those, so it becomes a {@code STRING}, spelt by {@link LogicalText#decimal}.
+   * Whether this is Debezium's struct of {@code scale} and {@code value}. It becomes an {@link
+   * #ANY_SCALE}, spelt by {@link LogicalText#decimal}.
    */
   public static boolean isVariableScaleDecimal(@Nullable String name, ColumnType physical) {
     return (DATA + "VariableScaleDecimal").equals(name) && physical.equals(SCALE_AND_VALUE);

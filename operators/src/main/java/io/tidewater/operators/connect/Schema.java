@@ -25,7 +25,7 @@ sealed interface Schema {
   record VariableScale() implements Schema {
     @Override
     public ColumnType type() {
-      return ColumnType.Simple.STRING;
+      return LogicalTypes.ANY_SCALE;
     }
   }
 

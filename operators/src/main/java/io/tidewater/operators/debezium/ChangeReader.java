@@ -7,7 +7,9 @@ import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeEvent.Origin;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -16,15 +18,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes changes out of Debezium's envelopes. An instance serves one thread. */
 public final class ChangeReader {
+  private interface Placer<E extends Exception> {
+    String positionOf(int generation, Source source, boolean isSnapshot)
+        throws BadValueException, E;
+  }
+
   private record Partition(String topic, int number) {}
 
   private final Map<Partition, PartitionOrder> orders = new HashMap<>();
+  private final EarlierPositions earlier;
   private final StrictJson json = new StrictJson();
   private final List<Instant> restarts;
   private final Markers markers;
   private final Unchanged unchanged;
 
+  /** A reader that knows nothing of the records before its first. */
   public ChangeReader(ChangeLog log) {
+    this(log, EarlierPositions.NONE);
+  }
+
+  /**
+   * A reader that can place PostgreSQL's first transaction after a snapshot that it has not read.
+   */
+  public ChangeReader(ChangeLog log, EarlierPositions earlier) {
+    this.earlier = earlier;
     this.restarts = log.restarts();
     this.markers = new Markers(log.unavailableValue());
     this.unchanged = new Unchanged(json, markers);
@@ -39,7 +56,7 @@ public final class ChangeReader {
    *     database
    */
   public ChangeEvent read(@Nullable Payload value) throws BadValueException {
-    return read(value, new PartitionOrder());
+    return this.<BadValueException>read(value, Positions::of);
   }
 
   /**
@@ -48,14 +65,19 @@ public final class ChangeReader {
    *
    * @throws BadValueException as {@link #read(Payload)} does
    */
-  public ChangeEvent read(@Nullable Payload value, String topic, int partition)
-      throws BadValueException {
-    return read(
+  public ChangeEvent read(@Nullable Payload value, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    PartitionOrder order =
+        orders.computeIfAbsent(
+            new Partition(record.topic(), record.partition()), key -> new PartitionOrder(earlier));
+    return this.<UnavailableException>read(
         value,
-        orders.computeIfAbsent(new Partition(topic, partition), key -> new PartitionOrder()));
+        (generation, source, isSnapshot) ->
+            order.positionOf(generation, source, isSnapshot, record));
   }
 
-  private ChangeEvent read(@Nullable Payload value, PartitionOrder order) throws BadValueException {
+  private <E extends Exception> ChangeEvent read(@Nullable Payload value, Placer<E> order)
+      throws BadValueException, E {
     if (value == null) {
       return new ChangeEvent.Other("tombstone");
     }
@@ -91,8 +113,8 @@ public final class ChangeReader {
     return new ChangeEvent.Other(kind);
   }
 
-  private Origin origin(String op, Envelope envelope, PartitionOrder order)
-      throws BadValueException {
+  private <E extends Exception> Origin origin(String op, Envelope envelope, Placer<E> order)
+      throws BadValueException, E {
     long committedAt = envelope.source.committedAt();
     if (committedAt == Decoded.NO_EVENT_TIME) {
       committedAt = Source.millis("ts_ms", envelope.processedAt, 1000);

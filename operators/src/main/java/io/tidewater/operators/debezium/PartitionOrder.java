@@ -1,6 +1,8 @@
 package io.tidewater.operators.debezium;
 
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,31 +13,43 @@ import org.jspecify.annotations.Nullable;
  * snapshot, but the snapshot's rows come before it in the partition and say where.
  */
 final class PartitionOrder {
-  private record Snapshot(int generation, String position, String newestChangeBefore) {}
-
+  private final EarlierPositions earlier;
   private String newestChange = "";
-  private @Nullable Snapshot snapshot;
 
-  String positionOf(int generation, Source source, boolean isSnapshot) throws BadValueException {
+  /** The last snapshot, with the changes before it. Null until it is known. */
+  private EarlierPositions.@Nullable Highest last;
+
+  PartitionOrder(EarlierPositions earlier) {
+    this.earlier = earlier;
+  }
+
+  String positionOf(int generation, Source source, boolean isSnapshot, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     String position = Positions.of(generation, source, isSnapshot);
-    if (isSnapshot) {
-      if (Positions.isBeforeFirstCommit(source)) {
-        snapshot = new Snapshot(generation, position, newestChange);
-      }
+    if (!Positions.isBeforeFirstCommit(source)) {
+      noteChange(position, isSnapshot);
       return position;
     }
-    if (position.compareTo(newestChange) > 0) {
+    if (isSnapshot) {
+      last = new EarlierPositions.Highest(position, newestChange);
+      return position;
+    }
+    if (last == null) {
+      last = earlier.before(record);
+    }
+    noteChange(position, false);
+    boolean isOvertaken =
+        position.compareTo(last.snapshot()) < 0
+            && last.snapshot().startsWith(position.substring(0, position.indexOf('.') + 1))
+            // Otherwise it is an old change that was sent again.
+            && (position.compareTo(last.change()) > 0
+                || last.change().compareTo(last.snapshot()) > 0);
+    return isOvertaken ? Positions.justAfter(last.snapshot(), source) : position;
+  }
+
+  private void noteChange(String position, boolean isSnapshot) {
+    if (!isSnapshot && position.compareTo(newestChange) > 0) {
       newestChange = position;
     }
-    Snapshot last = snapshot;
-    if (last != null
-        && position.compareTo(last.position()) < 0
-        && generation == last.generation()
-        && Positions.isBeforeFirstCommit(source)
-        // Otherwise it is an old change that was sent again.
-        && position.compareTo(last.newestChangeBefore()) > 0) {
-      return Positions.justAfter(last.position(), source);
-    }
-    return position;
   }
 }

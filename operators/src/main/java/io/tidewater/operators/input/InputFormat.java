@@ -1,5 +1,6 @@
 package io.tidewater.operators.input;
 
+import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -37,6 +38,7 @@ public final class InputFormat implements RecordFormat {
   private final @Nullable Encoding keys;
   private final ColumnRules rules;
   private final @Nullable Evolution evolution;
+  private final EarlierPositions earlier;
 
   private InputFormat(
       RowShape shape,
@@ -44,7 +46,9 @@ public final class InputFormat implements RecordFormat {
       Encoding values,
       @Nullable Encoding keys,
       ColumnRules rules,
-      @Nullable Evolution evolution) {
+      @Nullable Evolution evolution,
+      EarlierPositions earlier) {
+    this.earlier = earlier;
     this.shape = shape;
     this.guard = guard;
     this.values = values;
@@ -61,17 +65,23 @@ public final class InputFormat implements RecordFormat {
   public static InputFormat of(RowShape shape, FutureGuard guard, Encoding values) {
     var unused = new RowDecoder(shape, guard, null);
     Set<String> all = shape.columns().stream().map(Column::name).collect(Collectors.toSet());
-    return new InputFormat(shape, guard, values, null, new ColumnRules(true, all), null);
+    return new InputFormat(
+        shape, guard, values, null, new ColumnRules(true, all), null, EarlierPositions.NONE);
   }
 
   /** The same, with Kafka keys in this encoding. */
   public InputFormat withKeys(Encoding encoding) {
-    return new InputFormat(shape, guard, values, encoding, rules, evolution);
+    return new InputFormat(shape, guard, values, encoding, rules, evolution, earlier);
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
   public InputFormat evolving(Evolution table, ColumnRules columnRules) {
-    return new InputFormat(shape, guard, values, keys, columnRules, table);
+    return new InputFormat(shape, guard, values, keys, columnRules, table, earlier);
+  }
+
+  /** The same, for a change log whose earlier records a previous run has read. */
+  public InputFormat after(EarlierPositions positions) {
+    return new InputFormat(shape, guard, values, keys, rules, evolution, positions);
   }
 
   /**
@@ -82,7 +92,7 @@ public final class InputFormat implements RecordFormat {
   public static Optional<List<Column>> columnsOf(
       KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
       throws BadValueException, UnavailableException {
-    Payload fields = new Unwrapper(values, log).unwrap(record).fields();
+    Payload fields = new Unwrapper(values, log, EarlierPositions.NONE).unwrap(record).fields();
     if (fields == null) {
       return Optional.empty();
     }
@@ -104,7 +114,7 @@ public final class InputFormat implements RecordFormat {
   public Decoder newDecoder() {
     Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     return new InputDecoder(
-        new Unwrapper(values.newReader(), shape.changeLog()),
+        new Unwrapper(values.newReader(), shape.changeLog(), earlier),
         new Bindings(shape, rules, evolution, each -> new RowDecoder(each, guard, keyReader)));
   }
 }

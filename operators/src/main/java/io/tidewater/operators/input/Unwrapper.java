@@ -1,6 +1,7 @@
 package io.tidewater.operators.input;
 
 import io.tidewater.operators.debezium.ChangeReader;
+import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeLog;
@@ -32,9 +33,9 @@ final class Unwrapper {
   private final Encoding.Reader values;
   private final @Nullable ChangeReader changes;
 
-  Unwrapper(Encoding.Reader values, @Nullable ChangeLog log) {
+  Unwrapper(Encoding.Reader values, @Nullable ChangeLog log, EarlierPositions earlier) {
     this.values = values;
-    this.changes = log == null ? null : new ChangeReader(log);
+    this.changes = log == null ? null : new ChangeReader(log, earlier);
   }
 
   Content unwrap(KafkaRecord record) throws BadValueException, UnavailableException {
@@ -43,7 +44,7 @@ final class Unwrapper {
     if (changes == null) {
       return new Content(value, null);
     }
-    ChangeEvent change = changes.read(value, record.topic(), record.partition());
+    ChangeEvent change = changes.read(value, record);
     if (change instanceof ChangeEvent.Write write) {
       return new Content(write.after(), change);
     }

@@ -148,7 +148,7 @@ class AvroTypesTest {
                 field("scale", "'int'"),
                 field("value", "'bytes'")),
             "{'scale':3,'value':'\\u0007'}",
-            Simple.STRING,
+            dec(38, 18),
             "'0.007'"),
         arguments(
             array(record(entry, field("key", date), field("value", "'int'"))),

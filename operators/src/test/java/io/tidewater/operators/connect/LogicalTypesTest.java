@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Decimal;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Payload;
@@ -135,14 +136,14 @@ class LogicalTypesTest {
   }
 
   @Test
-  void aDecimalOfVariableScaleIsAnExactString() throws BadValueException {
+  void aDecimalOfVariableScaleIsSpeltExactly() throws BadValueException {
     String schema =
         "{'type':'struct','name':'io.debezium.data.VariableScaleDecimal','fields':"
             + "[{'type':'int32','field':'scale'},{'type':'bytes','field':'value'}]}";
 
     Payload payload = read(wrap(schema, "{'value':'MDk=','scale':6}"));
 
-    assertThat(payload.schema()).isEqualTo(Simple.STRING);
+    assertThat(payload.schema()).isEqualTo(new ColumnType.Decimal(38, 18));
     assertThat(text(payload)).isEqualTo("'0.012345'");
     assertThatThrownBy(() -> read(wrap(schema, "{'value':'MDk='}")))
         .hasMessageContaining("one whole scale");

@@ -2,9 +2,9 @@ package io.tidewater.operators.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent.Write;
 import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +20,7 @@ class PartitionOrderTest {
   private long committedAt = 1000;
 
   @Test
-  void theFirstTransactionAfterASnapshotBeatsItAndLosesToTheNext() throws BadValueException {
+  void theFirstTransactionAfterASnapshotBeatsItAndLosesToTheNext() throws Exception {
     assertThat(
             List.of(
                 position("r", null, 100),
@@ -34,7 +34,7 @@ class PartitionOrderTest {
   }
 
   @Test
-  void soItDoesAfterANewSnapshot() throws BadValueException {
+  void soItDoesAfterANewSnapshot() throws Exception {
     assertThat(
             List.of(
                 position("r", null, 100),
@@ -46,7 +46,7 @@ class PartitionOrderTest {
   }
 
   @Test
-  void oldChangesStayBelowANewSnapshot() throws BadValueException {
+  void oldChangesStayBelowANewSnapshot() throws Exception {
     position("r", null, 100);
     position("u", null, 90);
     String snapshot = position("r", null, 200);
@@ -55,13 +55,13 @@ class PartitionOrderTest {
   }
 
   @Test
-  void changesThatABlockingSnapshotOvertookStayBelowIt() throws BadValueException {
+  void changesThatABlockingSnapshotOvertookStayBelowIt() throws Exception {
     String snapshot = position("r", 110, 200);
     assertThat(List.of(position("u", 110, 120), position("u", 130, 140), snapshot)).isSorted();
   }
 
   @Test
-  void aSnapshotSaysNothingOfOtherPartitionsOrLogs() throws BadValueException {
+  void aSnapshotSaysNothingOfOtherPartitionsOrLogs() throws Exception {
     position("r", null, 100);
     partition = 1;
     assertThat(position("u", null, 90)).isEqualTo("a0.b90.b90.1");
@@ -76,12 +76,15 @@ class PartitionOrderTest {
     assertThat(position("u", null, 92)).isEqualTo("a0.b92.b92.1");
   }
 
-  private String position(String op, @Nullable Integer previousCommit, int lsn)
-      throws BadValueException {
+  private String position(String op, @Nullable Integer previousCommit, int lsn) throws Exception {
     String envelope =
         "{'op':'%s','after':{},'source':{'ts_ms':%d,'lsn':%d,'sequence':'[%s,%d]'}}"
             .formatted(op, committedAt, lsn, previousCommit, lsn);
-    var write = (Write) reader.read(Payload.of(Changes.bytes(envelope)), topic, partition);
+    var write =
+        (Write)
+            reader.read(
+                Payload.of(Changes.bytes(envelope)),
+                new KafkaRecord(topic, partition, 0, 0, 0, null, null));
     return write.origin().position();
   }
 }
