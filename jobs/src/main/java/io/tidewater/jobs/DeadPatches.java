@@ -26,7 +26,7 @@ record DeadPatches(@Nullable SideTopic topic) implements Rejections {
   /** What a patch carries in case it is rejected. */
   static byte[] receipt(KafkaRecord source, String countPrefix) {
     String reason =
-        "the database left a large value out of this update as unchanged, and the table has no earlier version of the row; set REPLICA IDENTITY FULL on the source table";
+        "the database left a large value out of this update as unchanged, and the table has no earlier version with it; set REPLICA IDENTITY FULL on the source table";
     DataOutputSerializer out = new DataOutputSerializer(1024);
     try {
       out.writeUTF(countPrefix);

@@ -17,8 +17,8 @@ import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.input.ColumnRules;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.input.Latitude;
 import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +28,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 
 /**
  * How a pipeline's records are decoded.
@@ -54,7 +55,10 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
                     .after(new StoredPositions(access, rows.schema()))
                     .evolving(
                         new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
-                        new ColumnRules(evolution.columns() == Pipeline.ColumnOrigin.FILE, fixed)));
+                        new Latitude(
+                            evolution.columns() == Pipeline.ColumnOrigin.FILE,
+                            fixed,
+                            TableUtil.formatVersion(table) >= 3)));
     String description =
         List.of(
                 shape.requiring(Set.of()),

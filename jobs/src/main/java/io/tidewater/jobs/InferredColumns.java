@@ -23,17 +23,27 @@ import org.jspecify.annotations.Nullable;
  * Finds the columns of a pipeline whose file has none: in its table, or else in its first records.
  */
 public final class InferredColumns {
-  /** Of each partition. */
+  /**
+   * How many records that do not fit the file are looked at, and how far back from the end the
+   * search starts.
+   */
   private static final int MAX_RECORDS = 1000;
 
+  private static final class SearchOver extends IOException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final List<String> key;
   private final Encoding.Reader values;
   private final @Nullable ChangeLog log;
   private @Nullable List<Column> found;
   private @Nullable String fault;
+  private int misfits;
   private @Nullable UnavailableException outage;
 
   private InferredColumns(Pipeline pipeline) {
     this.values = Formats.values(pipeline.source()).newReader();
+    this.key = pipeline.rows().key();
     this.log = pipeline.rows().changeLog();
   }
 
@@ -54,19 +64,17 @@ public final class InferredColumns {
     InferredColumns search = new InferredColumns(pipeline);
     Pipeline.Source source = pipeline.source();
     boolean fromStart = source.start().kind() == Pipeline.Start.Kind.EARLIEST;
-    for (String topic : source.topics()) {
-      TopicReader.read(
-          new KafkaAccess(source.brokers(), source.properties()),
-          topic,
-          (partition, held) ->
-              search.isOver()
-                  ? new Span(held.to(), held.to())
-                  : fromStart
-                      ? new Span(held.from(), Math.min(held.to(), held.from() + MAX_RECORDS))
-                      : new Span(Math.max(held.from(), held.to() - MAX_RECORDS), held.to()),
-          record -> {
-            if (search.outage == null && (search.found == null || !fromStart)) {
-              search.look(
+    try {
+      for (String topic : source.topics()) {
+        TopicReader.read(
+            new KafkaAccess(source.brokers(), source.properties()),
+            topic,
+            (partition, held) ->
+                fromStart
+                    ? held
+                    : new Span(Math.max(held.from(), held.to() - MAX_RECORDS), held.to()),
+            record -> {
+              if (search.endsAt(
                   new KafkaRecord(
                       topic,
                       record.partition(),
@@ -74,9 +82,13 @@ public final class InferredColumns {
                       0,
                       record.timestamp(),
                       record.key(),
-                      record.value()));
-            }
-          });
+                      record.value()))) {
+                throw new SearchOver();
+              }
+            });
+      }
+    } catch (SearchOver over) {
+      // The fields say how it ended.
     }
     if (search.outage != null) {
       throw search.outage;
@@ -89,19 +101,24 @@ public final class InferredColumns {
     return Optional.ofNullable(search.found);
   }
 
-  private boolean isOver() {
-    return found != null || outage != null;
-  }
-
-  private void look(KafkaRecord record) {
+  private boolean endsAt(KafkaRecord record) {
     try {
-      found = InputFormat.columnsOf(record, values, log).orElse(found);
+      List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
+      if (columns == null) {
+        return false;
+      }
+      found = columns;
+      if (columns.stream().map(Column::name).toList().containsAll(key)) {
+        return true;
+      }
     } catch (BadValueException e) {
       fault =
           "offset %d of %s-%d: %s"
               .formatted(record.offset(), record.topic(), record.partition(), e.reason());
     } catch (UnavailableException e) {
       outage = e;
+      return true;
     }
+    return ++misfits >= MAX_RECORDS;
   }
 }

@@ -101,7 +101,10 @@ class EvolutionTest {
             "mail: {type: string, from: user.mail}",
             "privacy: {tokenize: [mail], drop: [ssn, user.pin]}");
 
-    assertThat(columns(preview, "{'id': 1, 'SSN': 'x', 'user': {'mail': 'x', 'pin': 1, 'age': 3}}"))
+    assertThat(
+            columns(
+                preview,
+                "{'id': 1, 'user.pin': 1, 'SSN': 'x', 'user': {'mail': 'x', 'pin': 1, 'age': 3}}"))
         .isEqualTo("id int, mail string, user struct<age long>");
     assertThat(columns(preview, "{'id': 1, 'user': {'Mail': 'x', 'pin': 1, 'size': 3}}"))
         .isEqualTo("id int, mail string, user struct<age long, size long>");

@@ -79,7 +79,8 @@ class PatchTest {
   void aPatchWithoutAPreviousVersionIsRejectedUnlessItLosesAnyway() {
     Rig rig = new Rig(SCHEMA, PartitionSpec.unpartitioned(), scratch);
     try (Rig.Job job = rig.start("live")) {
-      job.commit(row(1, 1, "a", "b"), row(3, 9, "new", "new"));
+      job.commit(row(1, 1, "a", "b"), row(3, 9, "new", "new"), row(5, 1, null, "kept"));
+      job.send(patch(5, 2, null, "never-had-it"));
       job.send(
               new Change.Delete(row(1, 2, null, null)),
               patch(1, 3, null, "after-delete"),
@@ -89,8 +90,8 @@ class PatchTest {
               new Change.Upsert(row(4, 2, "x", "y")))
           .commit();
 
-      assertThat(job.rejected).containsExactlyInAnyOrder("1@3", "2@1");
-      assertThat(rows(rig)).containsExactlyInAnyOrder("3 new new", "4 x y");
+      assertThat(job.rejected).containsExactlyInAnyOrder("1@3", "2@1", "5@2");
+      assertThat(rows(rig)).containsExactlyInAnyOrder("3 new new", "4 x y", "5 null kept");
     }
   }
 

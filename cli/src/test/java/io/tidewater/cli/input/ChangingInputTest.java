@@ -202,6 +202,17 @@ class ChangingInputTest {
   }
 
   @Test
+  void theFloodIsCountedOverAllReaders() {
+    try (var pipeline = new TestPipeline(BROKER, directory, 2)) {
+      for (int partition = 0; partition < 2; partition++) {
+        pipeline.send(partition, Collections.nCopies(5_000, "{}").toArray(String[]::new));
+      }
+      assertThat(pipeline.tryToCatchUp("--parallelism", 2).exits(1).err())
+          .contains("10,000 of the last 10,000");
+    }
+  }
+
+  @Test
   void privateValuesReachNoFileOfTheHomeAndNoReason() throws IOException {
     try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
       pipeline

@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.Privacy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Reads the block {@code privacy}, and makes sure that no column gets around it. */
 final class PrivacyReader {
@@ -61,6 +62,8 @@ final class PrivacyReader {
             .map(PrivateField::path)
             // A tokenised column takes its field, which then goes nowhere else.
             .filter(path -> tokenized.stream().noneMatch(field -> field.isAt(path)))
+            // A producer may flatten the path into one name.
+            .flatMap(path -> Stream.of(path, List.of(String.join(".", path))))
             .distinct()
             .toList(),
         tokenized.isEmpty() ? "" : secret(environment));

@@ -76,7 +76,7 @@ final class Adoption {
       }
     }
     differences.addAll(keyDifferences());
-    differences.addAll(RecordedSecret.differences(wanted, table.properties()));
+    differences.addAll(RecordedTokens.differences(wanted, table));
     for (PartitionField field : table.spec().fields()) {
       String source = known.findColumnName(field.sourceId());
       if (!LayoutChange.isRecorded(table)

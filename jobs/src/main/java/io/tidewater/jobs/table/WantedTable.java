@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param added Tidewater's own columns, which an adopted table gains if it lacks them
  * @param nullable columns that the table may not require
  * @param fixed columns whose types must be the table's, because a rollup computes with them
- * @param tokens the {@link RecordedSecret}, if there is one
+ * @param tokens the {@link RecordedTokens}
  * @param rollup what the table's rows are the results of; null if they are decoded records
  */
 record WantedTable(
@@ -66,7 +66,7 @@ record WantedTable(
         block == null ? Set.of() : block.spec().columnsUsed(),
         rows.key(),
         rows.orderBy(),
-        RecordedSecret.properties(rows),
+        RecordedTokens.properties(pipeline),
         null);
   }
 

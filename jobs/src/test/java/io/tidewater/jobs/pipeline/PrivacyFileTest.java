@@ -51,8 +51,11 @@ class PrivacyFileTest {
                 List.of(
                     List.of("ssn"),
                     List.of("person", "tax"),
+                    List.of("person.tax"),
                     List.of("card", "number"),
-                    List.of("a", "b.c")),
+                    List.of("card.number"),
+                    List.of("a", "b.c"),
+                    List.of("a.b.c")),
                 "key"));
     assertThat(file.advice()).isEmpty();
   }

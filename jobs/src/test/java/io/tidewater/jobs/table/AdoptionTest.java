@@ -143,6 +143,16 @@ class AdoptionTest extends CatalogFixture {
   }
 
   @Test
+  void aKeyCannotBecomeAToken() {
+    plan().apply();
+
+    assertThat(plan("privacy: {tokenize: id}").differences())
+        .singleElement()
+        .asString()
+        .contains("tokenised keys", "[id]");
+  }
+
+  @Test
   void whatAnotherEngineChangedIsNotChangedBack() {
     Table table = plan(COLUMNS).apply();
     table

@@ -3,6 +3,7 @@ package io.tidewater.operators.decode;
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
 import java.nio.CharBuffer;
 import java.util.Objects;
 import org.apache.flink.table.data.DecimalData;
@@ -14,6 +15,10 @@ final class NumberText {
 
   /** Any number of this many digits fits a long. */
   private static final int SAFE_DIGITS = 18;
+
+  // From these on, not every integer has a value of its own.
+  private static final double FLOAT_INTEGERS = 0x1p24;
+  private static final double DOUBLE_INTEGERS = 0x1p53;
 
   private static final String OUT_OF_RANGE = "it is out of range";
 
@@ -56,6 +61,7 @@ final class NumberText {
     requireNumber(text, start, end);
     float value = NumberInput.parseFloat(text, start, end - start, true);
     requireInRange(value, text, start, end);
+    requireSameInteger(value, FLOAT_INTEGERS, text, start, end);
     return value;
   }
 
@@ -63,6 +69,7 @@ final class NumberText {
     requireNumber(text, start, end);
     double value = NumberInput.parseDouble(text, start, end - start, true);
     requireInRange(value, text, start, end);
+    requireSameInteger(value, DOUBLE_INTEGERS, text, start, end);
     return value;
   }
 
@@ -149,6 +156,18 @@ final class NumberText {
     for (int i = start; value == 0 && i < end && text[i] != 'e' && text[i] != 'E'; i++) {
       if (text[i] >= '1' && text[i] <= '9') {
         throw new BadValueException("it is so small that it would become zero");
+      }
+    }
+  }
+
+  /** Digits without a point or exponent are meant exactly, save zeros at their end. */
+  private static void requireSameInteger(
+      double value, double limit, char[] text, int start, int end) throws BadValueException {
+    if (Math.abs(value) >= limit && skipDigits(text, skipSign(text, start, end), end) == end) {
+      BigDecimal written = exact(text, start, end);
+      if (new BigDecimal(value).round(new MathContext(written.precision())).compareTo(written)
+          != 0) {
+        throw new BadValueException("the type cannot hold all its digits");
       }
     }
   }

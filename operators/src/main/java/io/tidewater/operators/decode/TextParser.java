@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.ColumnType.Fixed;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.nio.CharBuffer;
 import java.util.Locale;
+import java.util.UUID;
 import org.apache.flink.table.data.StringData;
 
 /**
@@ -132,10 +133,10 @@ public final class TextParser {
   }
 
   private static boolean toBoolean(char[] text, int start, int end) throws BadValueException {
-    if (isWord("true", text, start, end)) {
+    if (isWord("true", text, start, end) || isWord("1", text, start, end)) {
       return true;
     }
-    if (isWord("false", text, start, end)) {
+    if (isWord("false", text, start, end) || isWord("0", text, start, end)) {
       return false;
     }
     throw new BadValueException("it is neither true nor false");

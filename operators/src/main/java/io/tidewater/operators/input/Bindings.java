@@ -35,7 +35,7 @@ final class Bindings {
     }
   }
 
-  private final ColumnRules rules;
+  private final Latitude rules;
   private final @Nullable Evolution evolution;
   private final Function<RowShape, RowDecoder> decoders;
   private final Binding declared;
@@ -47,7 +47,7 @@ final class Bindings {
 
   Bindings(
       RowShape shape,
-      ColumnRules rules,
+      Latitude rules,
       @Nullable Evolution evolution,
       Function<RowShape, RowDecoder> decoders) {
     this.rules = rules;

@@ -17,7 +17,7 @@ final class ColumnFit {
   private final List<Column> columns = new ArrayList<>();
   private final List<Conflict> conflicts = new ArrayList<>();
   private final RowShape shape;
-  private final ColumnRules rules;
+  private final Latitude rules;
   private final Evidence evidence;
   private final Struct stored;
 
@@ -27,7 +27,7 @@ final class ColumnFit {
    * @param shape has the columns that are read so far
    * @param stored the table's columns; empty if it has not been looked at
    */
-  ColumnFit(RowShape shape, ColumnRules rules, Struct fields, Evidence evidence, Struct stored) {
+  ColumnFit(RowShape shape, Latitude rules, Struct fields, Evidence evidence, Struct stored) {
     this.shape = shape;
     this.rules = rules;
     this.evidence = evidence;
@@ -81,7 +81,7 @@ final class ColumnFit {
       return column;
     }
     return column.withType(
-        new TypeFit(evidence, freedom, conflicts)
+        new TypeFit(evidence, freedom, rules, conflicts)
             .of(
                 column.name(),
                 column.type(),
@@ -104,7 +104,7 @@ final class ColumnFit {
     Field known = Structs.field(stored, field.name());
     String name = known == null ? field.name() : known.name();
     ColumnType type =
-        new TypeFit(evidence, Freedom.ADD, conflicts)
+        new TypeFit(evidence, Freedom.ADD, rules, conflicts)
             .ofNew(name, field.type(), known == null ? null : known.type());
     Column added = new Column(name, type, List.of(field.name()));
     Struct reads = new Struct(List.of(new Field(name, type)));

@@ -47,8 +47,21 @@ final class InputDecoder implements RecordFormat.Decoder {
   /** Null if another has changed the table first. A record that fails changes nothing. */
   private @Nullable Decoded decode(Unwrapper.Content content, KafkaRecord record)
       throws BadValueException, UnavailableException {
+    try {
+      return decode(bindingOf(content), content, record);
+    } catch (BadValueException fault) {
+      // A column that the table cannot take must not keep a row alive.
+      if (content.change() instanceof ChangeEvent.Delete && latest.shape.deletes() != null) {
+        return decode(latest, content, record);
+      }
+      throw fault;
+    }
+  }
+
+  private @Nullable Decoded decode(Binding first, Unwrapper.Content content, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     Payload fields = content.fields();
-    Binding binding = bindingOf(content);
+    Binding binding = first;
     Decoded decoded;
     try {
       decoded = content.decodeWith(binding.decoder, record);
@@ -84,14 +97,6 @@ final class InputDecoder implements RecordFormat.Decoder {
           ? bindings.withUnchanged(latest, write.unchanged())
           : latest;
     }
-    try {
-      return bindings.of(fields.schema());
-    } catch (BadValueException fault) {
-      // A column that has changed its type must not keep a row alive.
-      if (content.change() instanceof ChangeEvent.Delete && latest.shape.deletes() != null) {
-        return latest;
-      }
-      throw fault;
-    }
+    return bindings.of(fields.schema());
   }
 }

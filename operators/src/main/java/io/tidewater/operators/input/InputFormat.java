@@ -36,7 +36,7 @@ public final class InputFormat implements RecordFormat {
   private final FutureGuard guard;
   private final Encoding values;
   private final @Nullable Encoding keys;
-  private final ColumnRules rules;
+  private final Latitude rules;
   private final @Nullable Evolution evolution;
   private final EarlierPositions earlier;
 
@@ -45,7 +45,7 @@ public final class InputFormat implements RecordFormat {
       FutureGuard guard,
       Encoding values,
       @Nullable Encoding keys,
-      ColumnRules rules,
+      Latitude rules,
       @Nullable Evolution evolution,
       EarlierPositions earlier) {
     this.earlier = earlier;
@@ -66,7 +66,7 @@ public final class InputFormat implements RecordFormat {
     var unused = new RowDecoder(shape, guard, null);
     Set<String> all = shape.columns().stream().map(Column::name).collect(Collectors.toSet());
     return new InputFormat(
-        shape, guard, values, null, new ColumnRules(true, all), null, EarlierPositions.NONE);
+        shape, guard, values, null, new Latitude(true, all, true), null, EarlierPositions.NONE);
   }
 
   /** The same, with Kafka keys in this encoding. */
@@ -75,7 +75,7 @@ public final class InputFormat implements RecordFormat {
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
-  public InputFormat evolving(Evolution table, ColumnRules columnRules) {
+  public InputFormat evolving(Evolution table, Latitude columnRules) {
     return new InputFormat(shape, guard, values, keys, columnRules, table, earlier);
   }
 

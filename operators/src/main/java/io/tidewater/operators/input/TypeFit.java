@@ -48,9 +48,11 @@ final class TypeFit {
 
   private final Evidence evidence;
   private final Freedom freedom;
+  private final Latitude rules;
   private final List<Conflict> conflicts;
 
-  TypeFit(Evidence evidence, Freedom freedom, List<Conflict> conflicts) {
+  TypeFit(Evidence evidence, Freedom freedom, Latitude rules, List<Conflict> conflicts) {
+    this.rules = rules;
     this.evidence = evidence;
     this.freedom = freedom;
     this.conflicts = conflicts;
@@ -131,6 +133,10 @@ final class TypeFit {
     }
     if (stored != null) {
       return of(path, stored, field, stored, false);
+    }
+    if (!rules.takesNanoseconds()
+        && (field == Simple.TIMESTAMP_NS || field == Simple.TIMESTAMPTZ_NS)) {
+      return field == Simple.TIMESTAMP_NS ? Simple.TIMESTAMP : Simple.TIMESTAMPTZ;
     }
     // One small number says little of the next.
     return evidence == Evidence.VALUE && field == Simple.INT ? Simple.LONG : field;

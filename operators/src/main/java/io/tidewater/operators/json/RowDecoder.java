@@ -19,6 +19,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 public final class RowDecoder {
+  private final RowShape shape;
   private final Discretion discretion;
   private final JsonInput input;
   private final RowRules rules;
@@ -58,6 +60,7 @@ public final class RowDecoder {
     Predicate<Column> timed = versioned.or(column -> shape.eventTime().equals(column.name()));
 
     Hidden hidden = Hidden.of(shape);
+    this.shape = shape;
     this.discretion = new Discretion(shape, hidden);
     this.input = new JsonInput(discretion);
     this.rules =
@@ -135,9 +138,25 @@ public final class RowDecoder {
         : new Decoded.Ignored(((ChangeEvent.Other) event).reason());
   }
 
-  private List<String> unchanged(ChangeEvent.Write write) {
-    List<String> fields = write.unchanged();
-    return fields.isEmpty() ? fields : fields.stream().map(allColumns::declaredName).toList();
+  private List<String> unchanged(ChangeEvent.Write write) throws BadValueException {
+    if (write.unchanged().isEmpty()) {
+      return List.of();
+    }
+    List<String> fields = write.unchanged().stream().map(allColumns::declaredName).toList();
+    for (String field : fields) {
+      boolean goesToExtra =
+          shape.unknownFields() == UnknownFields.KEEP
+              && Stream.concat(
+                      shape.columns().stream().map(Column::from),
+                      shape.privacy().dropped().stream())
+                  .noneMatch(path -> path.get(0).equalsIgnoreCase(field));
+      if (goesToExtra) {
+        throw new BadValueException(
+                "the database left this value out as unchanged, and _extra cannot take it from an earlier version; give it a column, or set REPLICA IDENTITY FULL on the source table")
+            .at(field);
+      }
+    }
+    return fields;
   }
 
   private GenericRowData readBefore(@Nullable Payload before) throws BadValueException {

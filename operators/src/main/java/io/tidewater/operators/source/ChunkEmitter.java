@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Emits a chunk's readings, then its report, then the watermark. */
 final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState> {
-  private final Breaker breaker;
+  private Verdicts verdicts = new Verdicts();
   private final boolean keepsTime;
   private final ReaderTime time;
   private final Counter recordsIn;
@@ -21,7 +21,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
   private @Nullable WatermarkOutput readerOutput;
 
   ChunkEmitter(SourceSettings settings, ReaderTime time, Counter recordsIn) {
-    this.breaker = new Breaker(settings.maxDeadShare());
+
     this.keepsTime = settings.sideGate() == null;
     this.time = time;
     this.recordsIn = recordsIn;
@@ -36,6 +36,13 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     readerOutput = output;
   }
 
+  /** Of the records since the last call. */
+  Verdicts takeVerdicts() {
+    Verdicts taken = verdicts.closed();
+    verdicts = new Verdicts();
+    return taken;
+  }
+
   long recordsRead() {
     return read.get();
   }
@@ -47,7 +54,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
       time.beginChunk(partition);
     }
     for (Reading reading : chunk.records()) {
-      breaker.count(reading);
+      verdicts.add(reading);
       if (keepsTime
           && reading instanceof Reading.Row row
           && row.eventTime() != Decoded.NO_EVENT_TIME) {

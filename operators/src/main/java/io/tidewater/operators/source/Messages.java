@@ -22,7 +22,11 @@ final class Messages {
       implements SourceEvent {}
 
   /** From a reader: the splits that have moved, and the events' disorder, since it last asked. */
-  record WhatTime(List<PartitionSplit> moved, Set<String> withEvents, @Nullable Disorder disorder)
+  record WhatTime(
+      List<PartitionSplit> moved,
+      Set<String> withEvents,
+      @Nullable Disorder disorder,
+      Verdicts verdicts)
       implements SourceEvent {}
 
   /**

@@ -37,6 +37,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private final SourceSettings settings;
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final List<PartitionSplit> restored;
+  private Breaker breaker;
   private final Map<Integer, List<PartitionSplit>> handedIn = new HashMap<>();
 
   /** Where each partition began in this run. The n-th belongs to reader n modulo their number. */
@@ -54,6 +55,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     this.settings = settings;
     this.context = context;
     this.restored = restored;
+    this.breaker = new Breaker(settings.maxDeadShare());
   }
 
   @Override
@@ -67,6 +69,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
       if (!allRestarting
           && handedIn.containsKey(reader)
           && context.registeredReaders().containsKey(reader)) {
+        breaker.count(question.verdicts());
         context.sendEventToSourceReader(reader, time().answer(reader, question));
       }
       return;
@@ -163,6 +166,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private void goBackToCheckpoint() {
     allRestarting = false;
     time().forget();
+    breaker = new Breaker(settings.maxDeadShare());
     for (int i = 0; i < plan.size(); i++) {
       PartitionSplit planned = plan.get(i);
       int reader = i % context.currentParallelism();

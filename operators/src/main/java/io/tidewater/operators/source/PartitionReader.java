@@ -167,7 +167,7 @@ final class PartitionReader
     }
     asking = true;
     context.sendSourceEventToCoordinator(
-        new Messages.WhatTime(moved, withEvents, time.takeDisorder()));
+        new Messages.WhatTime(moved, withEvents, time.takeDisorder(), emitter.takeVerdicts()));
   }
 
   private void act(Messages.Time answered, ReaderOutput<Reading> output) {

@@ -107,8 +107,8 @@ public final class TopicSourceBuilder {
   }
 
   /**
-   * Stops the job once more than this share of a reader's last 10,000 records are dead letters.
-   * Default: 1, which never does.
+   * Stops the job once more than this share of the last 10,000 records are dead letters. Default:
+   * 1, which never does.
    */
   public TopicSourceBuilder maxDeadShare(double share) {
     if (!(share >= 0 && share <= 1)) {

@@ -24,6 +24,8 @@ class ScalarValuesTest {
           """
           boolean        | true                    | true
           boolean        | 'false'                 | false
+          boolean        | 1                       | true
+          boolean        | 0                       | false
           boolean        | 'TRUE'                  | true
           boolean        | ' False'                | false
           long           | ' 1 '                   | 1
@@ -117,7 +119,7 @@ class ScalarValuesTest {
       quoteCharacter = '`',
       textBlock =
           """
-          boolean        | 1                       | neither true nor false
+          boolean        | 2                       | neither true nor false
           date           | '20245-01-01'           | set format
           date           | '01/02/2024'            | set format
           date           | '+9999999-01-01'        | out of range
@@ -127,6 +129,8 @@ class ScalarValuesTest {
           timestamptz    | '2026-03-02 09:47:00 UTC+1' | set format
           timestamptz    | '2026-03-02 09:47:00 CST'   | set format
           decimal 5 2    | 'BNI='                  | set format: base64
+          double         | 9007199254740993        | cannot hold
+          float          | 16777217                | cannot hold
           boolean        | []                      | expected a boolean, found an array
           int            | 2147483648              | out of range
           int            | -2147483649             | out of range

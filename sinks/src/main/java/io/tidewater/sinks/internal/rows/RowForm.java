@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -83,5 +84,11 @@ public final class RowForm {
       combined.setField(i, getters.get(i).getFieldOrNull(isOthers ? other : row));
     }
     return combined;
+  }
+
+  /** Whether the row lacks a value in one of the columns of these field ids. */
+  public boolean hasNullIn(RowData row, Set<Integer> ids) {
+    return IntStream.range(0, getters.size())
+        .anyMatch(i -> row.isNullAt(i) && ids.contains(columns.columns().get(i).fieldId()));
   }
 }

@@ -78,7 +78,7 @@ final class Patches {
       }
       KeyIndex.Place stored = attempt.index().liveRow(first.key);
       if (waiting != null) {
-        completed.accept(complete(newer, waiting.form.convert(waiting.row, form), form));
+        complete(newer, waiting.form.convert(waiting.row, form), form, completed);
       } else if (stored == null || attempt.isDeleted(first.key, stored.version())) {
         newer.forEach(patch -> patch.reject.run());
       } else {
@@ -97,11 +97,11 @@ final class Patches {
                   attempt.fileAt(location),
                   wanted.keySet(),
                   (row, position) ->
-                      completed.accept(
-                          complete(
-                              Objects.requireNonNull(wanted.get(position)),
-                              widen.apply(row),
-                              form)));
+                      complete(
+                          Objects.requireNonNull(wanted.get(position)),
+                          widen.apply(row),
+                          form,
+                          completed));
         });
     byKey.clear();
     bytes = 0;
@@ -129,11 +129,20 @@ final class Patches {
             .toList());
   }
 
-  private static Waiting complete(List<Patch> chain, RowData start, RowForm form) {
+  private static void complete(
+      List<Patch> chain, RowData start, RowForm form, Consumer<Waiting> completed) {
     RowData row = start;
-    for (Patch patch : chain) {
+    int applied = 0;
+    // A null is never left out, so the earlier version is from before the column was filled.
+    for (;
+        applied < chain.size() && !form.hasNullIn(row, chain.get(applied).unchanged);
+        applied++) {
+      Patch patch = chain.get(applied);
       row = form.combine(patch.change.form.convert(patch.change.row, form), row, patch.unchanged);
     }
-    return new Waiting(form, row);
+    if (applied > 0) {
+      completed.accept(new Waiting(form, row));
+    }
+    chain.subList(applied, chain.size()).forEach(patch -> patch.reject.run());
   }
 }

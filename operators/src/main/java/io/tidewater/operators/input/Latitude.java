@@ -8,9 +8,11 @@ import java.util.Set;
  *
  * @param areChosen whether the user wrote their types, as opposed to a schema having given them
  * @param fixed the columns whose types must stay, because the job computes with them
+ * @param takesNanoseconds whether a new column may be finer than microseconds
  */
-public record ColumnRules(boolean areChosen, Set<String> fixed) implements Serializable {
-  public ColumnRules {
+public record Latitude(boolean areChosen, Set<String> fixed, boolean takesNanoseconds)
+    implements Serializable {
+  public Latitude {
     fixed = Set.copyOf(fixed);
   }
 }

@@ -1,0 +1,65 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.Tokens;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Table;
+
+/** The table properties that tell whether new tokens would match the stored ones. */
+final class RecordedTokens {
+  private static final String SECRET_CHECK = "tidewater.secret-check";
+  private static final String KEYS = "tidewater.tokenized-keys";
+  private static final int CHARACTERS = 16;
+
+  private RecordedTokens() {}
+
+  static Map<String, String> properties(Pipeline pipeline) {
+    RowShape rows = pipeline.rows();
+    List<String> tokenized =
+        rows.columns().stream()
+            .filter(column -> column.options().tokenized())
+            .map(Column::name)
+            .sorted()
+            .toList();
+    Set<String> identifying = new HashSet<>(rows.key());
+    if (pipeline.rollup() != null) {
+      identifying.addAll(pipeline.rollup().spec().groupBy());
+      identifying.addAll(pipeline.rollup().spec().dedupeBy());
+    }
+    Map<String, String> properties = new HashMap<>();
+    properties.put(
+        KEYS, RecordedKey.encode(tokenized.stream().filter(identifying::contains).toList()));
+    if (!tokenized.isEmpty() && !rows.privacy().secret().isEmpty()) {
+      properties.put(
+          SECRET_CHECK,
+          new Tokens(rows.privacy().secret()).of(SECRET_CHECK).substring(0, CHARACTERS));
+    }
+    properties.values().removeIf(String::isEmpty);
+    return properties;
+  }
+
+  static List<String> differences(WantedTable wanted, Table table) {
+    List<String> differences = new ArrayList<>();
+    String check = wanted.tokens().get(SECRET_CHECK);
+    if (check != null && !check.equals(table.properties().getOrDefault(SECRET_CHECK, check))) {
+      differences.add(
+          "the table's tokens were made with another TIDEWATER_SECRET, so new ones would not match them; use that secret, or unset the table property "
+              + SECRET_CHECK);
+    }
+    String stored = table.properties().getOrDefault(KEYS, "");
+    String keys = wanted.tokens().getOrDefault(KEYS, "");
+    if (LayoutChange.isRecorded(table) && !stored.equals(keys)) {
+      differences.add(
+          "the table's tokenised keys and groups are [%s], but the pipeline's are [%s], so new rows would not meet the old ones; name another table"
+              .formatted(stored, keys));
+    }
+    return differences;
+  }
+}
