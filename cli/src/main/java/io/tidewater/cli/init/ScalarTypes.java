@@ -27,11 +27,13 @@ final class ScalarTypes {
   static Guess guess(Words name, List<Node> values) {
     List<String> texts = values.stream().map(value -> ((Scalar) value).text()).toList();
     long quoted = values.stream().filter(value -> ((Scalar) value).quoted()).count();
-    if (allFit(Simple.BOOLEAN, texts)) {
-      return Guess.of(Simple.BOOLEAN, "", values);
-    }
+
     if (texts.stream().allMatch(NumberTypes.NUMBER.asMatchPredicate())) {
       return ofNumbers(name, values, texts, quoted == values.size());
+    }
+    if (allFit(Simple.BOOLEAN, texts)
+        && texts.stream().noneMatch(NumberTypes.NUMBER.asMatchPredicate())) {
+      return Guess.of(Simple.BOOLEAN, "", values);
     }
     if (texts.stream().anyMatch(text -> DATE_LIKE.matcher(text).lookingAt())) {
       return ofDates(values, texts);
