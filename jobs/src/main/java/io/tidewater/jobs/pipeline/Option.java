@@ -73,6 +73,8 @@ enum Option {
   MAINTENANCE("maintenance", "{keep-snapshots: 5d}"),
   KEEP_SNAPSHOTS("maintenance.keep-snapshots", "5d"),
   TARGET_FILE_SIZE("maintenance.target-file-size", "512MB"),
+  MAINTENANCE_INTERVAL("maintenance.interval", "5m"),
+  ORPHAN_AGE("maintenance.orphan-age", "7d", "3d"),
   CHECKPOINT_INTERVAL("checkpoint-interval", "1m", "1m"),
   FLINK("flink", "{parallelism.default: 4}");
 

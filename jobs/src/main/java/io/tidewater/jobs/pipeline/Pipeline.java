@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param catalog Iceberg catalog properties; empty for the local catalog
  * @param flink Flink options
+ * @param secret the key of tokens and of erased subjects' hashes; empty if there is none
  */
 public record Pipeline(
     String name,
@@ -35,7 +36,9 @@ public record Pipeline(
     Table table,
     Map<String, String> catalog,
     Duration checkpointInterval,
-    Map<String, String> flink) {
+    Map<String, String> flink,
+    Maintenance maintenance,
+    String secret) {
 
   /** The kind of job. */
   public enum Job {
@@ -157,6 +160,14 @@ public record Pipeline(
       int formatVersion,
       Map<String, String> properties) {}
 
+  /**
+   * How upkeep is paced.
+   *
+   * @param interval the pause between rounds
+   * @param orphanAge how old a file that no table refers to must be before it is deleted
+   */
+  public record Maintenance(Duration interval, Duration orphanAge) {}
+
   /** A partition field; {@code transform} is as Iceberg spells it, such as {@code bucket[16]}. */
   public record PartitionField(String column, String transform) {}
 
@@ -197,10 +208,12 @@ public record Pipeline(
         table,
         newCatalog,
         checkpointInterval,
-        flink);
+        flink,
+        maintenance,
+        secret);
   }
 
-  // The catalog and Flink options may hold secrets.
+  // Leaves out the secret, and the catalog and Flink options, which may hold more.
   @Override
   public String toString() {
     return "Pipeline[" + name + "]";

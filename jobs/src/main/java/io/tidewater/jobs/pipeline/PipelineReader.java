@@ -22,6 +22,10 @@ final class PipelineReader {
   private static final List<String> UNSUPPORTED_JOBS = List.of("history");
   private static final Duration LEAST_DEFAULT_DRIFT = Duration.ofMinutes(10);
   private static final long FLINK_LEAST_CHECKPOINT_MILLISECONDS = 10;
+  private static final int CHECKPOINTS_PER_ROUND = 10;
+  private static final long LEAST_DEFAULT_ROUND_MILLISECONDS = 2_000;
+  private static final long MOST_DEFAULT_ROUND_MILLISECONDS = 60_000;
+  private static final Duration LEAST_ORPHAN_AGE = Duration.ofHours(1);
 
   private final Options options;
 
@@ -76,6 +80,8 @@ final class PipelineReader {
     Pipeline.Table table = tables.read(formatVersion);
     String deadLetterTopic = kafka.deadLetterTopic(name, source);
     adviseOnBuckets(rows, table);
+    Duration checkpointInterval =
+        duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS);
     return new Pipeline(
         name,
         job,
@@ -90,8 +96,10 @@ final class PipelineReader {
         options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
         table,
         PassedProperties.catalog(options),
-        duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS),
-        PassedProperties.flink(options));
+        checkpointInterval,
+        PassedProperties.flink(options),
+        maintenance(checkpointInterval),
+        environment.getOrDefault(PrivacyReader.SECRET, ""));
   }
 
   private String name() {
@@ -175,6 +183,30 @@ final class PipelineReader {
     Duration span =
         windows instanceof Windows.Fixed fixed ? fixed.size() : ((Windows.Sessions) windows).gap();
     return span.compareTo(LEAST_DEFAULT_DRIFT) > 0 ? span : LEAST_DEFAULT_DRIFT;
+  }
+
+  private Pipeline.Maintenance maintenance(Duration checkpointInterval) {
+    long usual =
+        Math.max(
+            LEAST_DEFAULT_ROUND_MILLISECONDS,
+            Math.min(
+                MOST_DEFAULT_ROUND_MILLISECONDS,
+                CHECKPOINTS_PER_ROUND * checkpointInterval.toMillis()));
+    Optional<Value> stated = options.get(Option.ORPHAN_AGE);
+    Duration orphanAge =
+        stated.flatMap(value -> Quantities.duration(value, 0)).orElse(LEAST_ORPHAN_AGE);
+    if (orphanAge.compareTo(LEAST_ORPHAN_AGE) < 0) {
+      stated
+          .orElseThrow()
+          .rejectText(
+              "could take a file that is still being written for an orphan", "use 1h or more");
+    }
+    return new Pipeline.Maintenance(
+        options
+            .stated(Option.MAINTENANCE_INTERVAL)
+            .flatMap(value -> Quantities.duration(value, 1))
+            .orElse(Duration.ofMillis(usual)),
+        orphanAge);
   }
 
   private void adviseOnBuckets(RowShape rows, Pipeline.Table table) {

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Reads the block {@code privacy}, and makes sure that no column gets around it. */
 final class PrivacyReader {
-  private static final String SECRET = "TIDEWATER_SECRET";
+  static final String SECRET = "TIDEWATER_SECRET";
 
   private final Options options;
   private final List<PrivateField> written;

@@ -92,6 +92,8 @@ class MistakesTest {
       table: {name: a.b, properties: {format-version: 2}} | 7 | may not | table.format-version
       table: {name: a.b, properties: {tidewater: {key: x}}} | 7 | may not | remove
       maintenance: {target-file-size: 512} | 8 | not a size | 512MB
+      maintenance: {orphan-age: 59m} | 8 | still being written | 1h or more
+      maintenance: {interval: 0s} | 8 | out of range | 1ms
       checkpoint-interval: 60 | 8 | not a duration | 20s
       checkpoint-interval: 1M | 8 | not a duration | 20s
       checkpoint-interval: 99999999999999999999d | 8 | out of range | 36500d

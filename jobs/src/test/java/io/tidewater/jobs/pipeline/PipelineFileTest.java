@@ -74,7 +74,9 @@ class PipelineFileTest {
                 new Pipeline.Table("shop.orders", List.of(), List.of(), 3, Map.of()),
                 Map.of(),
                 Duration.ofMinutes(1),
-                Map.of()));
+                Map.of(),
+                new Pipeline.Maintenance(Duration.ofMinutes(1), Duration.ofDays(3)),
+                ""));
   }
 
   @Test
@@ -114,7 +116,7 @@ class PipelineFileTest {
           format-version: 2
           properties: {owner: 007}
         catalog: {s3: {path-style-access: true}, token: ""}
-        maintenance: {keep-snapshots: 5d, target-file-size: 512MB}
+        maintenance: {keep-snapshots: 5d, target-file-size: 512MB, orphan-age: 1h}
         checkpoint-interval: 500ms
         flink: {execution.checkpointing.mode: exactly_once}
         """)
@@ -178,7 +180,9 @@ class PipelineFileTest {
                         "536870912")),
                 Map.of("s3.path-style-access", "true", "token", ""),
                 Duration.ofMillis(500),
-                Map.of("execution.checkpointing.mode", "exactly_once")));
+                Map.of("execution.checkpointing.mode", "exactly_once"),
+                new Pipeline.Maintenance(Duration.ofSeconds(5), Duration.ofHours(1)),
+                ""));
   }
 
   @Test
