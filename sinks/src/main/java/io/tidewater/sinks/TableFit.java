@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits a sink's settings to its table. */
 final class TableFit {
-  private static final String RETENTION = "tidewater.tombstone-retention-ms";
+  private static final String RETENTION = Tombstones.RETENTION;
 
   private static final String FORGET = "forget-missing-tombstones";
 

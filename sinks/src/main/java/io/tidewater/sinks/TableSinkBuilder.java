@@ -4,6 +4,8 @@ import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +27,7 @@ public final class TableSinkBuilder {
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private List<String> nullableKey = List.of();
+  private Secret secret = Secret.NONE;
   private @Nullable String leader;
   private @Nullable Rejections rejections;
   private @Nullable String indexDirectory;
@@ -75,6 +78,15 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder commitAfter(String otherTable) {
     this.leader = otherTable;
+    return this;
+  }
+
+  /**
+   * The secret that subjects are erased with. Without it, the sink stops at the table's first
+   * erasure.
+   */
+  public TableSinkBuilder secret(String text) {
+    this.secret = new Secret(text);
     return this;
   }
 
@@ -152,7 +164,8 @@ public final class TableSinkBuilder {
       Table table = open.catalog().loadTable(name);
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
-      layout = layout.withNullableKey(nullableKey);
+      layout = layout.withNullableKey(nullableKey).withSecret(secret);
+      var unused = Bans.of(tableName, table.properties(), secret);
       TableFit.checkKeyAndOrder(layout);
       Duration retention = layout.isKeyed() ? tombstoneRetention : null;
       if (retention != null) {

@@ -67,6 +67,7 @@ class StoredFormatsTest {
                   List.of(FILE),
                   Map.of("/t/data/é.parquet", RoaringBitmap.bitmapOf(0, 3, 70_000)),
                   "8107",
+                  2,
                   new Advance(
                       TOPICS,
                       List.of(new OffsetRange("shop.orders", 0, 100, 120)),
@@ -74,7 +75,7 @@ class StoredFormatsTest {
                       GAPS,
                       MARKS,
                       NOTES)),
-              new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), "", Advance.NONE)));
+              new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), "", 0, Advance.NONE)));
 
   private static final Map<String, String> PROGRESS_V1 =
       Map.ofEntries(

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal;
 
+import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
@@ -28,7 +29,8 @@ public record Layout(
     List<String> key,
     List<String> orderBy,
     @Nullable Bucket bucket,
-    List<String> nullableKey)
+    List<String> nullableKey,
+    Secret secret)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -61,11 +63,17 @@ public record Layout(
         List.copyOf(key),
         List.copyOf(orderBy),
         bucket,
-        List.of());
+        List.of(),
+        Secret.NONE);
   }
 
   public Layout withNullableKey(List<String> columns) {
-    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns));
+    return new Layout(
+        tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns), secret);
+  }
+
+  public Layout withSecret(Secret newSecret) {
+    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, nullableKey, newSecret);
   }
 
   /** The key columns without which a row has no key. */

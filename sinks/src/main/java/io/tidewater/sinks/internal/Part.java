@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal;
 
+import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.progress.Advance;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param dataFiles in Iceberg's JSON form, as are the tombstone files
  * @param marks the positions of replaced rows, by the location of their file
  * @param truncatedAt a {@link Truncation#version}; empty for none
+ * @param erasures the generation of the {@link Bans} that the writer kept out of the files
  */
 public record Part(
     String attempt,
@@ -24,6 +26,7 @@ public record Part(
     List<String> tombstoneFiles,
     Map<String, RoaringBitmap> marks,
     String truncatedAt,
+    long erasures,
     Advance advance) {
 
   /** The snapshots of the table and of its tombstone table. */

@@ -18,6 +18,7 @@ final class ProgressFormat {
   private static final String RUN = "batch.run";
   private static final String NUMBER = "batch.number";
   private static final String WRITERS = "batch.writers";
+  private static final String CUT_AT = "batch.cut-at";
   private static final String WATERMARK = "watermark";
   private static final String GAPS = "gaps";
   private static final String COUNT = "count.";
@@ -37,6 +38,9 @@ final class ProgressFormat {
     entries.put(RUN, progress.batch().run());
     entries.put(NUMBER, Long.toString(progress.batch().number()));
     entries.put(WRITERS, pairs(progress.batch().writers()));
+    if (progress.batch().cutAt() != 0) {
+      entries.put(CUT_AT, Long.toString(progress.batch().cutAt()));
+    }
     if (progress.watermark() != null) {
       entries.put(WATERMARK, progress.watermark().toString());
     }
@@ -79,7 +83,8 @@ final class ProgressFormat {
         new LastBatch(
             entries.getOrDefault(RUN, ""),
             Long.parseLong(entries.getOrDefault(NUMBER, "")),
-            pairs(entries.getOrDefault(WRITERS, ""))),
+            pairs(entries.getOrDefault(WRITERS, "")),
+            Long.parseLong(entries.getOrDefault(CUT_AT, "0"))),
         topics,
         watermark == null ? null : Instant.parse(watermark),
         counts,

@@ -57,6 +57,7 @@ public final class StateFormat {
     Wire.writeList(part.tombstoneFiles(), Wire::writeText, out);
     Wire.writeMap(part.marks(), RoaringBitmap::serialize, out);
     Wire.writeText(part.truncatedAt(), out);
+    out.writeLong(part.erasures());
     writeAdvance(part.advance(), out);
   }
 
@@ -69,6 +70,7 @@ public final class StateFormat {
         Wire.readList(Wire::readText, in),
         Wire.readMap(StateFormat::readPositions, in),
         Wire.readText(in),
+        in.readLong(),
         readAdvance(in));
   }
 

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a table records of the jobs that write it. Each commit puts this in its snapshot's
@@ -68,6 +69,31 @@ public record StoredProgress(
             + " has expired. Set the table to a snapshot whose summary has "
             + VERSION_KEY
             + ".");
+  }
+
+  /** What the properties should hold for the current snapshot; null if they alone know. */
+  public static @Nullable Map<String, String> asProperties(TableMetadata table) {
+    for (Snapshot ancestor : SnapshotMark.ancestry(table)) {
+      if (ancestor.summary() != null && ancestor.summary().containsKey(VERSION_KEY)) {
+        Map<String, String> entries = new TreeMap<>(ancestor.summary());
+        entries.keySet().removeIf(key -> !key.startsWith(PREFIX));
+        entries.put(SNAPSHOT, Long.toString(ancestor.snapshotId()));
+        return entries;
+      }
+    }
+    return read(table).jobs.isEmpty() ? Map.of() : null;
+  }
+
+  /** The sequence number of the tombstone table's snapshot that this one names; 0 for none. */
+  public static long tombstoneSequenceIn(Snapshot snapshot) {
+    return snapshot.summary() == null
+        ? 0
+        : Long.parseLong(snapshot.summary().getOrDefault(TOMBSTONE_SEQUENCE, "0"));
+  }
+
+  /** What a snapshot stores in which no job moves. */
+  public StoredProgress carried(SnapshotMark newTombstones, long newSequence) {
+    return new StoredProgress(jobs, newTombstones, truncation, firstSequence, newSequence);
   }
 
   public Progress of(String job) {

@@ -27,6 +27,9 @@ public final class Tombstones {
   /** The summary entry that marks a snapshot as a sink's, with the id of its batch. */
   public static final String BATCH = "tidewater.batch";
 
+  /** The table property with how many milliseconds a tombstone is kept for. */
+  public static final String RETENTION = "tidewater.tombstone-retention-ms";
+
   private Tombstones() {}
 
   public static TableIdentifier tableFor(TableIdentifier main) {

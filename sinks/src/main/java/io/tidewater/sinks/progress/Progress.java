@@ -39,8 +39,13 @@ public record Progress(
    * @param run a random id that changes whenever the job starts or restarts
    * @param number counts the job's batches over all runs
    * @param writers for each writer attempt, the number of the last piece of its work that is in
+   * @param cutAt when its writers had handed it over, in epoch milliseconds
    */
-  public record LastBatch(String run, long number, Map<String, Long> writers) {
+  public record LastBatch(String run, long number, Map<String, Long> writers, long cutAt) {
+    /** A batch whose time is not known. */
+    public LastBatch(String run, long number, Map<String, Long> writers) {
+      this(run, number, writers, 0);
+    }
 
     /** Whether this is that batch, or a later one from the same run. */
     public boolean includes(LastBatch other) {

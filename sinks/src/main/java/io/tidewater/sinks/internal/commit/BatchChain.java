@@ -44,7 +44,10 @@ public final class BatchChain {
     if (!progress.equals(before) || parts.stream().anyMatch(Part::changesRows)) {
       Map<String, Long> writers = new TreeMap<>();
       parts.forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
-      progress = progress.in(new Progress.LastBatch(run, before.batch().number() + 1, writers));
+      progress =
+          progress.in(
+              new Progress.LastBatch(
+                  run, before.batch().number() + 1, writers, System.currentTimeMillis()));
     }
     Batch batch = new Batch(tableId, checkpoint, before.batch().id(), progress, List.copyOf(parts));
     parts.clear();

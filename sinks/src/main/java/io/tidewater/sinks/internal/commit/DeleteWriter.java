@@ -26,7 +26,7 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Writes the deleted positions of data files, in the form that the table's format version takes.
  */
-interface DeleteWriter {
+public interface DeleteWriter {
 
   static DeleteWriter forTable(Table table) {
     return TableUtil.formatVersion(table) >= 3 ? new Vectors(table) : new PositionFiles(table);

@@ -1,10 +1,19 @@
 package io.tidewater.sinks.internal.commit;
 
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -17,13 +26,13 @@ import org.apache.iceberg.io.LocationProvider;
  * they delete their manifests, though a client that retried may report a commit as failed that
  * landed.
  */
-final class Draft implements TableOperations {
+public final class Draft implements TableOperations {
   private final TableOperations catalog;
   private final TableMetadata base;
   private final String name;
   private TableMetadata current;
 
-  Draft(Table table, TableMetadata base) {
+  public Draft(Table table, TableMetadata base) {
     this.catalog = Tables.operations(table);
     this.base = base;
     this.name = table.name();
@@ -31,13 +40,60 @@ final class Draft implements TableOperations {
   }
 
   /** A table whose commits change only this draft. */
-  Table table() {
+  public Table table() {
     return new BaseTable(this, name, unused -> {});
   }
 
   /** Commits if the table is still at the base; else throws {@code CommitFailedException}. */
-  void publish() {
+  public void publish() {
     catalog.commit(base, current);
+  }
+
+  /**
+   * Commits the update as a snapshot that holds this progress, which the properties then repeat.
+   */
+  public void commit(SnapshotUpdate<?> update, StoredProgress progress) {
+    progress.entries().forEach(update::set);
+    update.commit();
+    copyProgress();
+  }
+
+  /**
+   * Makes the properties repeat the progress of the current snapshot, as after a rollback they do
+   * not.
+   */
+  public void copyProgress() {
+    Map<String, String> entries = StoredProgress.asProperties(current);
+    if (entries == null) {
+      return;
+    }
+    UpdateProperties update = table().updateProperties();
+    current.properties().keySet().stream()
+        .filter(key -> key.startsWith(StoredProgress.PREFIX) && !entries.containsKey(key))
+        .forEach(update::remove);
+    entries.forEach(update::set);
+    update.commit();
+  }
+
+  /** The manifests and the list of the snapshot that the draft adds, if it adds one. */
+  public List<String> ownMetadata() {
+    Snapshot snapshot = current.currentSnapshot();
+    if (snapshot == null || base.snapshot(snapshot.snapshotId()) != null) {
+      return List.of();
+    }
+    return Stream.concat(
+            snapshot.allManifests(io()).stream()
+                .filter(manifest -> manifest.snapshotId() == snapshot.snapshotId())
+                .map(ManifestFile::path),
+            Stream.of(snapshot.manifestListLocation()))
+        .toList();
+  }
+
+  /** Whether there is anything to publish. */
+  public boolean hasChanges() {
+    return !SnapshotMark.of(current.currentSnapshot())
+            .equals(SnapshotMark.of(base.currentSnapshot()))
+        || !current.properties().equals(base.properties());
   }
 
   @Override

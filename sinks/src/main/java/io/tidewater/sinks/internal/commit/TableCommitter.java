@@ -17,12 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Commits batches, one snapshot each. It assumes only that they come in order. Others may write the
@@ -43,6 +42,7 @@ public final class TableCommitter {
   private final Tables tables;
   private final Layout layout;
   private final Limits limits;
+  private final Turns turns;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
 
@@ -50,6 +50,7 @@ public final class TableCommitter {
     this.tables = tables;
     this.layout = layout;
     this.limits = limits;
+    this.turns = new Turns(tables.main());
     this.rowFiles = LiveFiles.none(tables.main());
     Table companion = tables.tombstones();
     this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
@@ -61,7 +62,7 @@ public final class TableCommitter {
    * @throws TableConflictException if it never can be
    */
   public void commit(Batch batch, Origin origin) {
-    TableMetadata head = Tables.refresh(tables.main());
+    TableMetadata head = turns.headOnceFree();
     if (!admits(batch, origin, head)) {
       return;
     }
@@ -80,7 +81,7 @@ public final class TableCommitter {
           return;
         } catch (CommitFailedException conflict) {
           SnapshotMark settled = SnapshotMark.of(head.currentSnapshot());
-          head = Tables.refresh(tables.main());
+          head = turns.headOnceFree();
           if (!admits(batch, origin, head)) {
             return;
           }
@@ -107,33 +108,36 @@ public final class TableCommitter {
       Settlement settlement,
       List<String> scratch) {
     StoredProgress stored = StoredProgress.read(head);
-    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files);
+    Cleansing cleansing = new Cleansing(batch, head, layout);
+    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files, cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
-    RowChanges changes = RowChanges.appending(files.rows());
+    RowChanges changes;
     if (layout.isKeyed()) {
       rowFiles = rowFiles.at(head.currentSnapshot());
+      Map<String, RoaringBitmap> marks =
+          settlement.against(rowFiles, tombstoneFiles, stored.truncation(), next.truncation());
       changes =
           RowChanges.merging(
-              files.rows(),
-              settlement.against(rowFiles, tombstoneFiles, stored.truncation(), next.truncation()),
+              cleansing.clean(tables.main(), files.rows(), marks),
+              marks,
               rowFiles,
               DeleteWriter.forTable(tables.main()));
+    } else {
+      changes = RowChanges.appending(cleansing.clean(tables.main(), files.rows(), Map.of()));
     }
     Draft draft = new Draft(tables.main(), head);
-    Map<String, String> progress = next.entries();
-    SnapshotUpdate<?> update = changes.update(draft.table());
-    progress.forEach(update::set);
-    update.commit();
-    replaceProperties(draft.table(), progress);
+    draft.commit(changes.update(draft.table()), next);
     try {
       draft.publish();
     } catch (CommitFailedException conflict) {
-      scratch.addAll(writtenFor(draft.current().currentSnapshot(), changes));
+      scratch.addAll(writtenFor(draft, changes));
       throw conflict;
     }
+    cleansing.deleteOriginals();
   }
 
-  private SnapshotMark commitTombstones(SnapshotMark named, Batch batch, BatchFiles files) {
+  private SnapshotMark commitTombstones(
+      SnapshotMark named, Batch batch, BatchFiles files, Cleansing cleansing) {
     if (tombstoneFiles == null) {
       return named;
     }
@@ -141,32 +145,14 @@ public final class TableCommitter {
     TableMetadata head = Tables.refresh(table);
     Snapshot inForce = Tombstones.inForce(head, named);
     tombstoneFiles = tombstoneFiles.at(inForce);
-    return TombstoneCommit.publish(table, head, inForce, files.tombstones(), batch.id());
-  }
-
-  private static void replaceProperties(Table table, Map<String, String> progress) {
-    UpdateProperties update = table.updateProperties();
-    table.properties().keySet().stream()
-        .filter(
-            key ->
-                key.startsWith(StoredProgress.PREFIX)
-                    && !progress.containsKey(key)
-                    && !key.equals(StoredProgress.SNAPSHOT))
-        .forEach(update::remove);
-    progress.forEach(update::set);
-    update
-        .set(StoredProgress.SNAPSHOT, Long.toString(table.currentSnapshot().snapshotId()))
-        .commit();
+    return TombstoneCommit.publish(
+        table, head, inForce, cleansing.clean(table, files.tombstones(), Map.of()), batch.id());
   }
 
   /** The files that only this try at a snapshot has any use for. */
-  private Set<String> writtenFor(Snapshot snapshot, RowChanges changes) {
-    Set<String> locations = new LinkedHashSet<>();
+  private Set<String> writtenFor(Draft draft, RowChanges changes) {
+    Set<String> locations = new LinkedHashSet<>(draft.ownMetadata());
     changes.addedDeletes().forEach(file -> locations.add(file.location()));
-    snapshot.allManifests(tables.main().io()).stream()
-        .filter(manifest -> manifest.snapshotId() == snapshot.snapshotId())
-        .forEach(manifest -> locations.add(manifest.path()));
-    locations.add(snapshot.manifestListLocation());
     return locations;
   }
 }

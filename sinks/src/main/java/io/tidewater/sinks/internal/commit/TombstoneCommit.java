@@ -12,7 +12,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /** The first half of a commit: see {@link Tombstones} for why it is harmless without the second. */
-final class TombstoneCommit {
+public final class TombstoneCommit {
 
   private TombstoneCommit() {}
 
@@ -21,7 +21,7 @@ final class TombstoneCommit {
    *
    * @return the snapshot for the main table to name
    */
-  static SnapshotMark publish(
+  public static SnapshotMark publish(
       Table table,
       TableMetadata head,
       @Nullable Snapshot inForce,

@@ -26,17 +26,11 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.formats.FormatModelRegistry;
-import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
@@ -69,7 +63,7 @@ public final class ColumnReader {
   private void read(
       DataFile file, IntPredicate wanted, int last, ObjIntConsumer<RowData> consumer) {
     GenericRowData row = new GenericRowData(converters.size());
-    try (CloseableIterable<Record> records = open(file)) {
+    try (CloseableIterable<Record> records = Records.read(table, file, columns)) {
       int position = 0;
       for (Record record : records) {
         if (wanted.test(position)) {
@@ -88,40 +82,8 @@ public final class ColumnReader {
     }
   }
 
-  private CloseableIterable<Record> open(DataFile file) {
-    ReadBuilder<Record, Object> builder =
-        FormatModelRegistry.readBuilder(
-            file.format(), Record.class, LiveFiles.io(table).newInputFile(file));
-    String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    if (mapping != null) {
-      builder = builder.withNameMapping(NameMappingParser.fromJson(mapping));
-    }
-    return builder.project(columns).idToConstant(partitionValues(file)).build();
-  }
-
-  /** Files imported from Hive tables do not hold their partition columns. */
-  private Map<Integer, Object> partitionValues(DataFile file) {
-    Map<Integer, Object> values = new HashMap<>();
-    List<PartitionField> fields = Objects.requireNonNull(table.specs().get(file.specId())).fields();
-    for (int i = 0; i < fields.size(); i++) {
-      Type type = columns.findType(fields.get(i).sourceId());
-      // Iceberg cannot convert a partition value in nanoseconds, and Hive has none.
-      if (type != null
-          && type.typeId() != Type.TypeID.TIMESTAMP_NANO
-          && fields.get(i).transform().isIdentity()) {
-        Object value = file.partition().get(i, Object.class);
-        values.put(
-            fields.get(i).sourceId(), IdentityPartitionConverters.convertConstant(type, value));
-      }
-    }
-    return values;
-  }
-
   private static UnaryOperator<Object> converter(Type type) {
     return switch (type.typeId()) {
-      // A partition value keeps the type that its column had when the manifest was read.
-      case LONG -> value -> value instanceof Integer narrow ? (Object) narrow.longValue() : value;
-      case DOUBLE -> value -> value instanceof Float narrow ? (Object) narrow.doubleValue() : value;
       case STRING -> value -> StringData.fromString(value.toString());
       case DATE -> value -> DateTimeUtil.daysFromDate((LocalDate) value);
       case TIME -> value -> DateTimeUtil.microsFromTime((LocalTime) value);

@@ -1,5 +1,9 @@
 package io.tidewater.sinks.internal.files;
 
+import io.tidewater.sinks.internal.RandomIds;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.progress.Progress;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  * name holds none of the user's data, and tells others whether they need to open the file.
  */
 public final class FileNames {
+  private static final String COPY = "twc1-";
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
   private static final Pattern NAME =
-      Pattern.compile("tw1-[a-z0-9]+-([a-z0-9]+)-\\d+-\\d+-([a-z0-9]+)_(\\d{1,9})\\.parquet");
+      Pattern.compile(
+          "tw1-([a-z0-9]+)-([a-z0-9]+)-(\\d{1,18})-\\d+-([a-z0-9]+)_(\\d{1,9})\\.parquet");
 
   /**
    * Who wrote a file.
@@ -47,11 +54,40 @@ public final class FileNames {
         + ".parquet";
   }
 
+  /** A name for a file that holds rows copied from others. */
+  public static String ofCopy() {
+    return COPY + RandomIds.timed() + ".parquet";
+  }
+
+  public static boolean isCopy(String location) {
+    return nameOf(location).startsWith(COPY);
+  }
+
   /** Null if no sink wrote the file. */
   public static @Nullable Origin originOf(String location) {
-    Matcher name = NAME.matcher(location).region(location.lastIndexOf('/') + 1, location.length());
+    Matcher name = NAME.matcher(nameOf(location));
     return name.matches()
-        ? new Origin(name.group(1), name.group(2), Integer.parseInt(name.group(3)))
+        ? new Origin(name.group(2), name.group(4), Integer.parseInt(name.group(5)))
         : null;
+  }
+
+  /** Whether a sink wrote the file, and a checkpoint, however old, may yet commit it. */
+  public static boolean mayBeCommitted(String location, StoredProgress progress) {
+    Matcher name = NAME.matcher(nameOf(location));
+    if (!name.matches()) {
+      return false;
+    }
+    Progress.LastBatch batch = progress.of(name.group(1)).batch();
+    Long committed = batch.writers().get(name.group(2));
+    // Every writer has a part in every batch. So one that began before the last batch, and has
+    // none, is over.
+    return committed != null
+        ? Long.parseLong(name.group(3)) > committed
+        : RandomIds.timeOf(name.group(2)) > batch.cutAt() - CLOCK_SKEW.toMillis();
+  }
+
+  /** The last part of a location, which is the same however the rest is spelt. */
+  public static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
   }
 }

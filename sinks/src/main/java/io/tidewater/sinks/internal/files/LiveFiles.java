@@ -40,13 +40,22 @@ public final class LiveFiles {
   private final List<DeleteFile> sharedDeletes = new ArrayList<>();
   private final Map<String, PositionDeleteIndex> consulted = new HashMap<>();
 
-  private LiveFiles(Table table, SnapshotMark mark) {
+  private final List<DeleteFile> equalityDeletes = new ArrayList<>();
+  private final boolean isForUpkeep;
+
+  private LiveFiles(Table table, SnapshotMark mark, boolean isForUpkeep) {
+    this.isForUpkeep = isForUpkeep;
     this.table = table;
     this.mark = mark;
   }
 
   public static LiveFiles none(Table table) {
-    return new LiveFiles(table, SnapshotMark.EMPTY);
+    return new LiveFiles(table, SnapshotMark.EMPTY, false);
+  }
+
+  /** The same, but it lists equality deletes instead of refusing them. */
+  public static LiveFiles forUpkeep(Table table) {
+    return new LiveFiles(table, SnapshotMark.EMPTY, true);
   }
 
   /** The files of another snapshot. Only manifests that this one lacks are read. */
@@ -54,7 +63,7 @@ public final class LiveFiles {
     if (SnapshotMark.of(snapshot).equals(mark)) {
       return this;
     }
-    LiveFiles next = new LiveFiles(table, SnapshotMark.of(snapshot));
+    LiveFiles next = new LiveFiles(table, SnapshotMark.of(snapshot), isForUpkeep);
     if (snapshot != null) {
       FileIO io = table.io();
       for (ManifestFile manifest : snapshot.dataManifests(io)) {
@@ -92,6 +101,14 @@ public final class LiveFiles {
 
   public @Nullable DataFile find(String location) {
     return data.get(location);
+  }
+
+  public List<DeleteFile> equalityDeletes() {
+    return equalityDeletes;
+  }
+
+  public List<DeleteFile> allDeletes() {
+    return deletesByManifest.values().stream().flatMap(List::stream).toList();
   }
 
   /** The delete files that belong to this data file alone, and may be replaced with it. */
@@ -135,19 +152,23 @@ public final class LiveFiles {
     return Objects.requireNonNullElse(file.fileSequenceNumber(), 0L);
   }
 
-  static FileIO io(Table table) {
+  public static FileIO io(Table table) {
     return EncryptingFileIO.combine(table.io(), table.encryption());
   }
 
   private static void requireByPosition(Table table, DeleteFile file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
       throw new TableConflictException(
-          "Table %s holds equality deletes, such as %s. Stop whatever writes them, and rewrite the table's data files and delete files to be rid of them."
+          "Table %s holds equality deletes, such as %s. Stop whatever writes them, and run `tidewater maintain --once` to be rid of them."
               .formatted(table.name(), file.location()));
     }
   }
 
   private void addDeletes(DeleteFile file) {
+    if (isForUpkeep && file.content() == FileContent.EQUALITY_DELETES) {
+      equalityDeletes.add(file);
+      return;
+    }
     requireByPosition(table, file);
     String owner = ContentFileUtil.referencedDataFileLocation(file);
     if (owner == null) {

@@ -13,6 +13,7 @@ import java.util.function.LongPredicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.jspecify.annotations.Nullable;
 
 /** One table's side of the {@link KeyIndex}: a row for each key, and the files that they are in. */
@@ -82,13 +83,15 @@ final class TableIndex implements AutoCloseable {
 
   /** Passes on the wanted rows of a file that are live at the base. */
   void read(DataFile data, KeyIndex.Wanted wanted, BiConsumer<byte[], Entry> consumer) {
+    // First, so that a file does not count as read if its deletes cannot be.
+    PositionDeleteIndex deleted = base.readDeleted(data);
     IndexedFile file = file(data.location(), 0);
     if (base.find(data.location()) != null) {
       file.committedAt(LiveFiles.sequence(data));
     }
     reader.read(
         data,
-        base.readDeleted(data),
+        deleted,
         (row, position) -> {
           // A row without a key, from another engine, conflicts with none.
           if (!mandatory.hasNull(row)) {

@@ -6,6 +6,7 @@ import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
@@ -30,6 +31,7 @@ final class AppendWriter implements TableWriter {
   private final RowForms forms;
   private final ByPartition<RowData> waiting = new ByPartition<>();
   private long waitingBytes;
+  private Bans bans = Bans.NONE;
   private long part = 1;
   private @Nullable RowFiles files;
 
@@ -38,7 +40,7 @@ final class AppendWriter implements TableWriter {
     this.layout = layout;
     this.limits = limits;
     this.names =
-        new FileNames(layout.job(), new FileNames.Origin(RandomIds.next(), "any", share.writer()));
+        new FileNames(layout.job(), new FileNames.Origin(RandomIds.timed(), "any", share.writer()));
     this.forms = new RowForms(layout);
   }
 
@@ -51,6 +53,9 @@ final class AppendWriter implements TableWriter {
       target.take(form);
     }
     RowData row = form.convert(upsert.row(), target.form());
+    if (target.isErased(row)) {
+      return;
+    }
     PartFiles current = target.current();
     PartitionKey partition = current.partitionOf(row);
     if (current.hasRoomFor(partition)) {
@@ -98,7 +103,16 @@ final class AppendWriter implements TableWriter {
     } else {
       tables.keepFresh();
     }
-    return new Part(names.attempt(), part++, null, written, List.of(), Map.of(), "", advance);
+    return new Part(
+        names.attempt(),
+        part++,
+        null,
+        written,
+        List.of(),
+        Map.of(),
+        "",
+        bans.generation(),
+        advance);
   }
 
   @Override
@@ -116,10 +130,12 @@ final class AppendWriter implements TableWriter {
   private RowFiles files() {
     if (files == null) {
       tables.keepFresh();
+      bans = bans.refreshed(tables.main(), layout);
       files =
           new RowFiles(
               tables.main(),
               forms,
+              bans,
               columns -> new PartFiles(tables.main(), columns, names, part, limits, file -> {}));
     }
     return files;

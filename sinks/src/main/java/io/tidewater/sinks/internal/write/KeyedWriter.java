@@ -6,6 +6,7 @@ import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Truncation;
+import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
@@ -18,6 +19,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.PartitionKey;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -41,6 +44,8 @@ final class KeyedWriter implements TableWriter {
   private final Patches patches = new Patches();
   private String truncatedAt = "";
   private WriterAttempt attempt;
+  private Bans bans = Bans.NONE;
+  private Part.@Nullable Bases bases;
   private long part = 1;
   private @Nullable RowFiles rowFiles;
   private @Nullable TombstoneFiles tombstoneFiles;
@@ -90,10 +95,13 @@ final class KeyedWriter implements TableWriter {
     }
     if (rowFiles == null) {
       catchUp();
+      bases = attempt.bases();
+      bans = bans.refreshed(tables.main(), layout);
       rowFiles =
           new RowFiles(
               tables.main(),
               forms,
+              bans,
               columns ->
                   new PartFiles(
                       tables.main(), columns, attempt.names(), part, limits, attempt::closed));
@@ -101,16 +109,25 @@ final class KeyedWriter implements TableWriter {
     RowFiles files = rowFiles;
     waitingForms.forEach(files::take);
     waitingForms.clear();
-    // Deletes go first, so that the rows which they beat are never written.
-    flushDeletes();
-    patches.drain(
-        attempt,
-        part,
-        upserts,
-        files,
-        tables.main(),
-        row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
-    flushUpserts(files);
+    for (int tries = 1; ; tries++) {
+      try {
+        // Deletes go first, so that the rows which they beat are never written.
+        flushDeletes();
+        patches.drain(
+            attempt,
+            part,
+            upserts,
+            files,
+            tables.main(),
+            row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
+        flushUpserts(files);
+        return;
+      } catch (RuntimeException e) {
+        // What was written is in the index, so doing it all again repeats nothing.
+        ExpiredFiles.rethrowUnlessSo(e, tries);
+        attempt.catchUp(Heads.refresh(tables), part);
+      }
+    }
   }
 
   @Override
@@ -124,13 +141,15 @@ final class KeyedWriter implements TableWriter {
         new Part(
             attempt.names().attempt(),
             part++,
-            rowFiles == null && marks.isEmpty() ? null : attempt.bases(),
+            bases == null && !marks.isEmpty() ? attempt.bases() : bases,
             rowFiles == null ? List.of() : rowFiles.finish(),
             tombstoneFiles == null ? List.of() : tombstoneFiles.finish(),
             marks,
             truncatedAt,
+            bans.generation(),
             advance);
     truncatedAt = "";
+    bases = null;
     rowFiles = null;
     tombstoneFiles = null;
     return done;
@@ -166,17 +185,15 @@ final class KeyedWriter implements TableWriter {
 
   private void flushDeletes() {
     KeyIndex index = attempt.index();
+    Predicate<RowData> isErased = bans.inRows(layout.identity());
     for (Waiting delete : deletes.rows()) {
       attempt.prepareFor(delete, part);
-      if (!index.isDeleted(delete.key, delete.version)) {
+      RowData identity = delete.form.identity(delete.row);
+      if (!index.isDeleted(delete.key, delete.version) && !isErased.test(identity)) {
         if (tombstoneFiles == null) {
           tombstoneFiles = new TombstoneFiles(tables, layout, attempt.names(), part, limits);
         }
-        index.addTombstone(
-            delete.key,
-            delete.version,
-            tombstoneFiles.write(delete.form.identity(delete.row)),
-            part);
+        index.addTombstone(delete.key, delete.version, tombstoneFiles.write(identity), part);
       }
     }
     deletes.clear();
@@ -194,9 +211,9 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void writeIfNewest(Waiting upsert, PartitionKey partition, RowFiles files) {
-    if (attempt.isNewest(upsert.key, upsert.version)) {
-      OpenFile file =
-          files.current().write(partition, upsert.form.convert(upsert.row, files.form()));
+    RowData row = upsert.form.convert(upsert.row, files.form());
+    if (attempt.isNewest(upsert.key, upsert.version) && !files.isErased(row)) {
+      OpenFile file = files.current().write(partition, row);
       attempt.index().addRow(upsert.key, upsert.version, file, part);
     }
   }

@@ -31,6 +31,7 @@ final class Patches {
   private record Patch(Waiting change, Set<Integer> unchanged, Runnable reject) {}
 
   private final Map<Waiting, List<Patch>> byKey = new LinkedHashMap<>();
+  private final List<Patch> rejected = new ArrayList<>();
   private long bytes;
 
   void add(RowForm form, Change.Patch patch, Runnable reject) {
@@ -63,6 +64,7 @@ final class Patches {
       RowFiles files,
       Table table,
       Consumer<Waiting> completed) {
+    rejected.clear();
     RowForm form = files.form();
     Map<String, Map<Integer, List<Patch>>> byStoredRow = new LinkedHashMap<>();
     for (List<Patch> patches : byKey.values()) {
@@ -80,7 +82,7 @@ final class Patches {
       if (waiting != null) {
         complete(newer, waiting.form.convert(waiting.row, form), form, completed);
       } else if (stored == null || attempt.isDeleted(first.key, stored.version())) {
-        newer.forEach(patch -> patch.reject.run());
+        rejected.addAll(newer);
       } else {
         byStoredRow
             .computeIfAbsent(stored.location(), unused -> new HashMap<>())
@@ -103,6 +105,9 @@ final class Patches {
                           form,
                           completed));
         });
+    // Only now, as a drain that fails is done again.
+    rejected.forEach(patch -> patch.reject.run());
+    rejected.clear();
     byKey.clear();
     bytes = 0;
   }
@@ -129,7 +134,7 @@ final class Patches {
             .toList());
   }
 
-  private static void complete(
+  private void complete(
       List<Patch> chain, RowData start, RowForm form, Consumer<Waiting> completed) {
     RowData row = start;
     int applied = 0;
@@ -143,6 +148,6 @@ final class Patches {
     if (applied > 0) {
       completed.accept(new Waiting(form, row));
     }
-    chain.subList(applied, chain.size()).forEach(patch -> patch.reject.run());
+    rejected.addAll(chain.subList(applied, chain.size()));
   }
 }

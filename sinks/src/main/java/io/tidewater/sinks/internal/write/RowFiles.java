@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
@@ -8,6 +9,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 
@@ -18,14 +21,18 @@ final class RowFiles {
   private final Function<Schema, PartFiles> opener;
   private final List<PartFiles> all = new ArrayList<>();
   private final Set<RowForm> taken = new HashSet<>();
+  private final Bans bans;
+  private Predicate<RowData> isErased;
   private RowForm form;
   private PartFiles current;
 
-  RowFiles(Table table, RowForms forms, Function<Schema, PartFiles> opener) {
+  RowFiles(Table table, RowForms forms, Bans bans, Function<Schema, PartFiles> opener) {
+    this.bans = bans;
     this.table = table;
     this.forms = forms;
     this.opener = opener;
     this.form = forms.ofFiles(table);
+    this.isErased = bans.inRows(form.columns());
     this.current = opener.apply(form.columns());
     all.add(current);
   }
@@ -39,6 +46,7 @@ final class RowFiles {
     if (taken.add(rows) && !forms.ofFiles(table).equals(form)) {
       current.finish();
       form = forms.ofFiles(table);
+      isErased = bans.inRows(form.columns());
       current = opener.apply(form.columns());
       all.add(current);
     }
@@ -47,6 +55,11 @@ final class RowFiles {
   /** The form of the rows that {@link #current} takes. */
   RowForm form() {
     return form;
+  }
+
+  /** Whether a row of that form must not be written. */
+  boolean isErased(RowData row) {
+    return isErased.test(row);
   }
 
   PartFiles current() {

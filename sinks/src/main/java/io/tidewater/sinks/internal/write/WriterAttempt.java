@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * vouches that the index has seen their rows; so an index that is built again gets a new one.
  */
 final class WriterAttempt {
+  private final Tables tables;
   private final Layout layout;
   private final Share share;
   private final Ownership ownership;
@@ -39,13 +40,14 @@ final class WriterAttempt {
   private final Map<String, DataFile> uncommitted = new HashMap<>();
 
   private WriterAttempt(Tables tables, Layout layout, Limits limits, Share share) {
+    this.tables = tables;
     this.layout = layout;
     this.share = share;
     this.ownership = new Ownership(layout, layout.identity(), share.writers());
     this.names =
         new FileNames(
             layout.job(),
-            new FileNames.Origin(RandomIds.next(), ownership.scheme(), share.writer()));
+            new FileNames.Origin(RandomIds.timed(), ownership.scheme(), share.writer()));
     this.coldPartitions = new ColdPartitions(layout, limits.coldAfterParts());
     this.rowFiles = LiveFiles.none(tables.main());
     Table companion = tables.tombstones();
@@ -80,6 +82,19 @@ final class WriterAttempt {
 
   /** Reads the files that others added since the last base, and forgets those that are gone. */
   void catchUp(Heads heads, long part) {
+    Heads newest = heads;
+    for (int tries = 1; ; tries++) {
+      try {
+        read(newest, part);
+        return;
+      } catch (RuntimeException e) {
+        ExpiredFiles.rethrowUnlessSo(e, tries);
+        newest = Heads.refresh(tables);
+      }
+    }
+  }
+
+  private void read(Heads heads, long part) {
     rowFiles = rowFiles.at(heads.main().currentSnapshot());
     tombstoneFiles = tombstoneFiles == null ? null : tombstoneFiles.at(heads.tombstones());
     committedPart =

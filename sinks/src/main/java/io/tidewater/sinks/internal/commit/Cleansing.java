@@ -1,0 +1,95 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.SubjectSearch;
+import io.tidewater.sinks.internal.files.Records;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Takes erased subjects out of a batch that was written before its writers knew of them. Marking
+ * them would not do, so their files are copied, which the writers see as they see a compaction.
+ */
+final class Cleansing {
+  private final Layout layout;
+  private final boolean isNeeded;
+  private final List<Runnable> deletions = new ArrayList<>();
+
+  Cleansing(Batch batch, TableMetadata head, Layout layout) {
+    long generation = Bans.generation(head.properties());
+    this.layout = layout;
+    this.isNeeded =
+        batch.parts().stream().anyMatch(part -> part.changesRows() && part.erasures() < generation);
+  }
+
+  /** The files to commit in place of these. A copy has none of the marked rows. */
+  List<DataFile> clean(Table table, List<DataFile> files, Map<String, RoaringBitmap> marks) {
+    if (!isNeeded || files.isEmpty()) {
+      return files;
+    }
+    Bans bans = Bans.of(layout.tableName(), table.properties(), layout.secret());
+    SubjectSearch search = new SubjectSearch(table, bans);
+    List<DataFile> clean = new ArrayList<>();
+    for (DataFile file : files) {
+      if (!table.io().newInputFile(file.location()).exists()) {
+        throw Admission.refusal(
+            layout.tableName(), "an erasure has removed its file " + file.location());
+      }
+      if (search.isIn(file)) {
+        copy(table, file, bans, marks.getOrDefault(file.location(), new RoaringBitmap()))
+            .ifPresent(clean::add);
+        deletions.add(
+            () -> CatalogUtil.deleteFiles(table.io(), List.of(file.location()), "erased"));
+      } else {
+        clean.add(file);
+      }
+    }
+    return clean;
+  }
+
+  /** For once the batch is in. */
+  void deleteOriginals() {
+    deletions.forEach(Runnable::run);
+  }
+
+  private static Optional<DataFile> copy(
+      Table table, DataFile file, Bans bans, RoaringBitmap marked) {
+    Schema columns = table.schema();
+    Predicate<Record> isSubject = bans.inRecords(columns);
+    DataWriter<Record> writer = null;
+    try (CloseableIterable<Record> records = Records.read(table, file, columns)) {
+      int position = 0;
+      for (Record record : records) {
+        if (!marked.contains(position++) && !isSubject.test(record)) {
+          writer =
+              writer == null ? Records.write(table, columns, file, SortOrder.unsorted()) : writer;
+          writer.write(record);
+        }
+      }
+      if (writer == null) {
+        return Optional.empty();
+      }
+      writer.close();
+      return Optional.of(writer.toDataFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Keeps erased subjects out of a table. */
+@NullMarked
+package io.tidewater.sinks.internal.erasure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,199 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.erasure.SubjectHasher;
+import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.flink.RowDataWrapper;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Erases subjects from a table and its tombstones, for good, while sinks write them: {@link #ban},
+ * wait until each running job {@link #hasReached} it, {@link #remove}, {@link #prove}. After a
+ * crash, begin again.
+ */
+public final class Erasure {
+  /**
+   * What was removed.
+   *
+   * @param pendingFilesDeleted files that a stopped job's checkpoint would have committed; it must
+   *     then start without that state
+   */
+  public record Removed(
+      long rows,
+      long filesRewritten,
+      long snapshotsExpired,
+      long filesDeleted,
+      long pendingFilesDeleted) {}
+
+  /**
+   * What was found, in sentences that do not name the subject. The proof holds if there are none.
+   */
+  public record Proof(long filesDecoded, List<String> traces) {}
+
+  private final KeptTable main;
+  private final int fieldId;
+  private final List<String> hashes = new ArrayList<>();
+  private final Secret secret;
+  private final Path scratch;
+  private Instant bannedAt = Instant.now();
+
+  /**
+   * Changes nothing yet.
+   *
+   * @param fieldId of a column that is not nested in a list or a map
+   * @param values as the sink's rows hold them
+   */
+  public Erasure(
+      Catalog catalog,
+      String table,
+      int fieldId,
+      List<Object> values,
+      String secret,
+      Path scratch) {
+    this.main = KeptTable.load(catalog, table);
+    this.fieldId = fieldId;
+    this.secret = new Secret(secret);
+    this.scratch = scratch;
+    Type type = main.table.schema().findType(fieldId);
+    if (type == null
+        || !type.isPrimitiveType()
+        || main.table.schema().accessorForField(fieldId) == null) {
+      throw new IllegalArgumentException(
+          "Table " + table + " has no plain column with field id " + fieldId);
+    }
+    Schema column = new Schema(NestedField.optional(1, "subject", type));
+    RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(column), column.asStruct());
+    SubjectHasher hasher = new SubjectHasher(this.secret);
+    values.forEach(
+        value ->
+            hashes.add(hasher.hash(wrapper.wrap(GenericRowData.of(value)).get(0, Object.class))));
+  }
+
+  /** The subjects' keyed hashes, in their order. */
+  public List<String> hashes() {
+    return List.copyOf(hashes);
+  }
+
+  /** Commits the hashes, from when on sinks keep the subjects out. Returns a time just before. */
+  public Instant ban() {
+    bannedAt = Instant.now();
+    var unused = bans(main);
+    KeptTable tombstones = main.tombstones;
+    if (tombstones != null) {
+      NestedField inMain =
+          TableColumns.of(main.table, tombstones.table.schema()).known().asStruct().field(fieldId);
+      NestedField column =
+          inMain == null ? null : tombstones.table.schema().asStruct().field(inMain.name());
+      if (column != null) {
+        ban(tombstones, column.fieldId());
+      }
+    }
+    ban(main, fieldId);
+    return bannedAt;
+  }
+
+  /**
+   * Whether a job has committed all that it had begun to write at that time. One that is idle never
+   * does.
+   */
+  public boolean hasReached(String job, Instant ban) {
+    return StoredProgress.read(main.refresh()).of(job).batch().cutAt() > ban.toEpochMilli();
+  }
+
+  /**
+   * Rewrites the files that hold any banned subject, expires the snapshots that have them, and
+   * deletes them.
+   */
+  public Removed remove(Instant ban) {
+    bannedAt = ban;
+    ErasureSweep sweep = new ErasureSweep(main, secret, scratch);
+    sweep.run(ban);
+    return sweep.removed();
+  }
+
+  /** Decodes every file that the tables have, or that lies in their folders. */
+  public Proof prove() {
+    List<String> found = new ArrayList<>();
+    long decoded = 0;
+    for (KeptTable kept : main.both()) {
+      Bans bans = bans(kept);
+      if (!bans.fieldIds().isEmpty()) {
+        TableFolder folder = new TableFolder(kept);
+        ErasureTraces traces = new ErasureTraces(kept.at(folder.head), bans);
+        traces
+            .inSnapshots(folder)
+            .forEach(
+                (file, snapshot) ->
+                    found.add(
+                        "%s: %s holds a subject in %s"
+                            .formatted(kept.name, describe(snapshot, folder.head), file)));
+        searchStrays(kept, folder, traces, found);
+        decoded += traces.filesDecoded;
+      }
+    }
+    return new Proof(decoded, found);
+  }
+
+  private void searchStrays(
+      KeptTable kept, TableFolder folder, ErasureTraces traces, List<String> found) {
+    if (folder.obstacle() != null) {
+      found.add(
+          "%s: files that it does not know may be left, because %s"
+              .formatted(kept.name, folder.obstacle()));
+    }
+    for (FileInfo file : folder.strays()) {
+      Finding finding = traces.in(file.location());
+      // A file that is being written cannot be read, and if it was begun since the ban it need not
+      // be.
+      if (finding == Finding.TAINTED
+          || (finding == Finding.UNREADABLE && file.createdAtMillis() < bannedAt.toEpochMilli())) {
+        found.add(
+            "%s: the stray file %s %s"
+                .formatted(
+                    kept.name,
+                    FileNames.nameOf(file.location()),
+                    finding == Finding.TAINTED ? "holds a subject" : "cannot be decoded"));
+      }
+    }
+  }
+
+  private static String describe(Snapshot snapshot, TableMetadata table) {
+    return table.refs().entrySet().stream()
+        .filter(ref -> ref.getValue().snapshotId() == snapshot.snapshotId())
+        .map(ref -> (ref.getValue().isTag() ? "tag " : "branch ") + ref.getKey())
+        .findFirst()
+        .orElse("snapshot " + snapshot.snapshotId());
+  }
+
+  private void ban(KeptTable kept, int id) {
+    kept.commit(
+        (draft, unused) -> {
+          UpdateProperties update = draft.table().updateProperties();
+          Bans.of(kept.name, draft.current().properties(), secret)
+              .adding(id, hashes, secret)
+              .forEach(update::set);
+          update.commit();
+        });
+  }
+
+  private Bans bans(KeptTable kept) {
+    return Bans.of(kept.name, kept.refresh().properties(), secret);
+  }
+}

@@ -1,0 +1,212 @@
+package io.tidewater.sinks.upkeep;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.SubjectSearch;
+import io.tidewater.sinks.internal.files.FileNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the files of one table in search of its erased subjects. */
+final class ErasureTraces {
+  /** What a file turned out to be. */
+  enum Finding {
+    CLEAN,
+    TAINTED,
+    UNREADABLE
+  }
+
+  private final Table table;
+  private final Bans bans;
+  private final SubjectSearch rows;
+
+  /** The identity partition fields of the banned columns, by their own field id. */
+  private final Map<Integer, NestedField> partitionSources = new LinkedHashMap<>();
+
+  private final Schema metadata;
+  long filesDecoded;
+
+  ErasureTraces(Table table, Bans bans) {
+    this.table = table;
+    this.bans = bans;
+    this.rows = new SubjectSearch(table, bans);
+    for (PartitionSpec spec : table.specs().values()) {
+      for (PartitionField field : spec.fields()) {
+        NestedField source = table.schema().findField(field.sourceId());
+        if (source != null
+            && field.transform().isIdentity()
+            && bans.fieldIds().contains(field.sourceId())) {
+          partitionSources.put(field.fieldId(), source);
+        }
+      }
+    }
+    List<NestedField> ofFile =
+        new ArrayList<>(List.of(DataFile.LOWER_BOUNDS, DataFile.UPPER_BOUNDS));
+    if (!partitionSources.isEmpty()) {
+      ofFile.add(
+          optional(
+              DataFile.PARTITION_ID,
+              DataFile.PARTITION_NAME,
+              Types.StructType.of(
+                  partitionSources.entrySet().stream()
+                      .map(
+                          field ->
+                              optional(
+                                  field.getKey(), "p" + field.getKey(), field.getValue().type()))
+                      .toList())));
+    }
+    // One projection reads manifests and their lists: each lacks the other's fields.
+    this.metadata =
+        new Schema(
+            optional(2, "data_file", Types.StructType.of(ofFile)),
+            ManifestFile.SPEC_ID.asOptional(),
+            ManifestFile.PARTITION_SUMMARIES);
+  }
+
+  boolean isIn(DataFile file) {
+    filesDecoded++;
+    return rows.isIn(file);
+  }
+
+  /** The names of the tainted files that snapshots have, each with such a snapshot. */
+  Map<String, Snapshot> inSnapshots(TableFolder folder) {
+    Map<String, Snapshot> tainted = new LinkedHashMap<>();
+    Set<String> seen = new HashSet<>();
+    for (Snapshot snapshot : folder.head.snapshots()) {
+      filesDecoded++;
+      if (isInMetadata(snapshot.manifestListLocation())) {
+        tainted.put(FileNames.nameOf(snapshot.manifestListLocation()), snapshot);
+      }
+    }
+    folder
+        .manifests()
+        .forEach(
+            (manifest, snapshot) -> {
+              filesDecoded++;
+              if (isInMetadata(manifest.path())) {
+                tainted.put(FileNames.nameOf(manifest.path()), snapshot);
+              }
+              folder.forEachFile(
+                  manifest,
+                  file -> {
+                    if (seen.add(file.location())
+                        && (file instanceof DataFile data
+                            ? isIn(data)
+                            : in(file.location()) != Finding.CLEAN)) {
+                      tainted.put(FileNames.nameOf(file.location()), snapshot);
+                    }
+                  });
+            });
+    return tainted;
+  }
+
+  /**
+   * Searches a data file, delete file, manifest or manifest list by its location. Other files hold
+   * no values.
+   */
+  Finding in(String location) {
+    FileFormat format = FileFormat.fromFileName(location);
+    if (format != FileFormat.PARQUET && format != FileFormat.ORC && format != FileFormat.AVRO) {
+      return Finding.CLEAN;
+    }
+    try {
+      boolean isTainted =
+          format == FileFormat.AVRO && location.contains("/metadata/")
+              ? isInMetadata(location)
+              : rows.isIn(location, format);
+      filesDecoded++;
+      return isTainted ? Finding.TAINTED : Finding.CLEAN;
+    } catch (RuntimeException e) {
+      return table.io().newInputFile(location).exists() ? Finding.UNREADABLE : Finding.CLEAN;
+    }
+  }
+
+  /** Searches a manifest, with its entries for files that were removed, or a manifest list. */
+  boolean isInMetadata(String location) {
+    try (CloseableIterable<StructLike> entries =
+        InternalData.read(FileFormat.AVRO, table.io().newInputFile(location))
+            .project(metadata)
+            .build()) {
+      for (StructLike entry : entries) {
+        if (isInEntry(entry.get(0, StructLike.class)) || isInSummaries(entry)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private boolean isInEntry(@Nullable StructLike file) {
+    if (file == null) {
+      return false;
+    }
+    for (int id : bans.fieldIds()) {
+      for (int side = 0; side < 2; side++) {
+        if (file.get(side, Object.class) instanceof Map<?, ?> bounds
+            && isBound(id, bounds.get(id))) {
+          return true;
+        }
+      }
+    }
+    StructLike partition = partitionSources.isEmpty() ? null : file.get(2, StructLike.class);
+    int position = 0;
+    for (NestedField source : partitionSources.values()) {
+      if (partition != null
+          && bans.has(source.fieldId(), partition.get(position++, Object.class))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isInSummaries(StructLike manifest) {
+    PartitionSpec spec =
+        manifest.get(1, Object.class) instanceof Integer id ? table.specs().get(id) : null;
+    if (spec == null || !(manifest.get(2, Object.class) instanceof List<?> summaries)) {
+      return false;
+    }
+    for (int i = 0; i < summaries.size(); i++) {
+      NestedField source = partitionSources.get(spec.fields().get(i).fieldId());
+      StructLike summary = (StructLike) summaries.get(i);
+      if (source != null
+          && (isBound(source.fieldId(), summary.get(2, Object.class))
+              || isBound(source.fieldId(), summary.get(3, Object.class)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isBound(int fieldId, @Nullable Object bound) {
+    Type type = table.schema().findType(fieldId);
+    return type != null
+        && bound instanceof ByteBuffer bytes
+        && bans.has(fieldId, Conversions.fromByteBuffer(type, bytes));
+  }
+}

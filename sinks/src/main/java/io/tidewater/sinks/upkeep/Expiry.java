@@ -1,0 +1,115 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * Expires snapshots with Iceberg's own code, without losing progress or tombstones that a rollback
+ * needs.
+ */
+final class Expiry {
+  private static final int MAX_TRIES = 10;
+
+  /**
+   * Finding the files to delete reads every snapshot's manifests, so beside a stream it waits for
+   * this share.
+   */
+  private static final int STEADY_DIVISOR = 20;
+
+  private Expiry() {}
+
+  static boolean isAllowed(Table table) {
+    return PropertyUtil.propertyAsBoolean(
+        table.properties(), TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+  }
+
+  /** The snapshots that the table's own retention lets go. */
+  static List<Snapshot> due(KeptTable kept, Effort effort) {
+    TableMetadata head = kept.refresh();
+    if (head.currentSnapshot() == null || !isAllowed(kept.table)) {
+      return List.of();
+    }
+    return enough(kept.at(head).expireSnapshots().apply(), head, effort);
+  }
+
+  /** The snapshots of the tombstone table from before the oldest that the main table names. */
+  static List<Snapshot> dueTombstones(KeptTable main, KeptTable tombstones, Effort effort) {
+    TableMetadata head = tombstones.refresh();
+    TableMetadata ofMain = main.refresh();
+    long oldestNamed =
+        LongStream.concat(
+                ofMain.snapshots().stream().mapToLong(StoredProgress::tombstoneSequenceIn),
+                LongStream.of(StoredProgress.read(ofMain).tombstones().sequence()))
+            .filter(sequence -> sequence > 0)
+            .min()
+            .orElse(0);
+    return isAllowed(tombstones.table)
+        ? enough(
+            unreferenced(head).stream()
+                .filter(snapshot -> snapshot.sequenceNumber() < oldestNamed)
+                .toList(),
+            head,
+            effort)
+        : List.of();
+  }
+
+  /** All snapshots but those of branches and tags. */
+  static List<Snapshot> unreferenced(TableMetadata table) {
+    Set<Long> held =
+        table.refs().values().stream().map(SnapshotRef::snapshotId).collect(Collectors.toSet());
+    return table.snapshots().stream()
+        .filter(snapshot -> !held.contains(snapshot.snapshotId()))
+        .toList();
+  }
+
+  /**
+   * Expires these, and deletes the files that no other snapshot has. Returns how many files those
+   * were.
+   */
+  static long expire(KeptTable kept, List<Snapshot> snapshots) {
+    if (snapshots.isEmpty()) {
+      return 0;
+    }
+    // After a rollback by another engine, the properties would otherwise be all that is left, and
+    // wrong.
+    kept.commit((draft, scratch) -> draft.copyProgress());
+    Set<String> unused = ConcurrentHashMap.newKeySet();
+    for (int tries = 1; ; tries++) {
+      kept.refresh();
+      // Given ids, Iceberg goes by what is reachable. A file of deletion vectors outlives its first
+      // removal.
+      ExpireSnapshots update =
+          kept.table.expireSnapshots().expireOlderThan(0).deleteWith(unused::add);
+      snapshots.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
+      try {
+        update.commit();
+        CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
+        return unused.size();
+      } catch (CommitFailedException conflict) {
+        if (tries == MAX_TRIES) {
+          throw conflict;
+        }
+      }
+    }
+  }
+
+  private static List<Snapshot> enough(List<Snapshot> due, TableMetadata table, Effort effort) {
+    return effort == Effort.THOROUGH || due.size() >= table.snapshots().size() / STEADY_DIVISOR
+        ? due
+        : List.of();
+  }
+}

@@ -1,0 +1,175 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.TombstoneCommit;
+import io.tidewater.sinks.internal.commit.Turns;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A table under upkeep, and the way to commit to it between the commits of a stream. */
+final class KeptTable {
+  private static final int MAX_CONFLICTS = 50;
+  private static final int CONFLICTS_BEFORE_ASKING = 2;
+
+  /** One try at a commit. */
+  interface Attempt {
+    /**
+     * Changes the draft, or leaves it alone to give up. It adds the files that only this try needs.
+     */
+    void on(Draft draft, List<String> scratch);
+  }
+
+  final String name;
+  final Table table;
+  final @Nullable KeptTable tombstones;
+  private LiveFiles files;
+
+  private KeptTable(String name, Table table, @Nullable KeptTable tombstones) {
+    this.name = name;
+    this.table = table;
+    this.tombstones = tombstones;
+    this.files = LiveFiles.forUpkeep(table);
+  }
+
+  /** Loads a table, with its tombstone table if it has one. */
+  static KeptTable load(Catalog catalog, String name) {
+    TableIdentifier main = TableIdentifier.parse(name);
+    TableIdentifier companion = Tombstones.tableFor(main);
+    Table table = catalog.loadTable(main);
+    Table beside = catalog.tableExists(companion) ? catalog.loadTable(companion) : null;
+    boolean isOurs = beside != null && beside.schema().findField(Tombstones.DELETED_AT) != null;
+    return new KeptTable(
+        name,
+        table,
+        beside != null && isOurs ? new KeptTable(companion.toString(), beside, null) : null);
+  }
+
+  /** This table, then its tombstones. */
+  List<KeptTable> both() {
+    return tombstones == null ? List.of(this) : List.of(this, tombstones);
+  }
+
+  TableMetadata refresh() {
+    return Tables.refresh(table);
+  }
+
+  /** The table as it is in this metadata, whatever happens to it later. */
+  Table at(TableMetadata metadata) {
+    return new Draft(table, metadata).table();
+  }
+
+  LiveFiles filesAt(TableMetadata metadata) {
+    files = files.at(metadata.currentSnapshot());
+    return files;
+  }
+
+  /** Commits on the very version that the attempt saw. False if it gave up. */
+  boolean commit(Attempt attempt) {
+    for (int conflicts = 1; ; conflicts++) {
+      long start = System.nanoTime();
+      Draft draft = new Draft(table, refresh());
+      List<String> scratch = new ArrayList<>();
+      attempt.on(draft, scratch);
+      boolean hasChanges = draft.hasChanges();
+      if (draft.current().properties().containsKey(Turns.PROPERTY)) {
+        draft.table().updateProperties().remove(Turns.PROPERTY).commit();
+      }
+      try {
+        if (draft.hasChanges()) {
+          draft.publish();
+        }
+        return hasChanges;
+      } catch (CommitFailedException conflict) {
+        Snapshot tried = draft.current().currentSnapshot();
+        List<String> own = draft.ownMetadata();
+        // A client that retried may report a commit as failed that landed.
+        if (!own.isEmpty() && refresh().snapshot(tried.snapshotId()) != null) {
+          return true;
+        }
+        scratch.addAll(own);
+        CatalogUtil.deleteFiles(table.io(), scratch, "uncommitted");
+        if (conflicts == MAX_CONFLICTS) {
+          throw conflict;
+        }
+        if (conflicts % CONFLICTS_BEFORE_ASKING == 0) {
+          askForTurn(Duration.ofNanos(System.nanoTime() - start).multipliedBy(2L + conflicts));
+        }
+      }
+    }
+  }
+
+  /** Commits an update to the draft, as a snapshot that carries every job's progress forward. */
+  void carrying(Draft draft, SnapshotUpdate<?> update) {
+    StoredProgress progress = StoredProgress.read(draft.current());
+    if (progress.jobs().isEmpty()) {
+      update.commit();
+      return;
+    }
+    SnapshotMark named =
+        tombstones == null
+            ? progress.tombstones()
+            : SnapshotMark.of(Tombstones.inForce(tombstones.refresh(), progress.tombstones()));
+    draft.commit(update, progress.carried(named, draft.current().nextSequenceNumber()));
+  }
+
+  /**
+   * Takes the tombstone table back to what is in force, and has a new snapshot of this table name
+   * that.
+   */
+  void settleTombstones() {
+    KeptTable companion = Objects.requireNonNull(tombstones);
+    commit(
+        (draft, scratch) -> {
+          StoredProgress progress = StoredProgress.read(draft.current());
+          SnapshotMark named = companion.rewindTo(progress.tombstones());
+          if (!progress.jobs().isEmpty()) {
+            draft.commit(
+                draft.table().newAppend(),
+                progress.carried(named, draft.current().nextSequenceNumber()));
+          }
+        });
+  }
+
+  /**
+   * For a tombstone table: leaves it with just the tombstones in force under that name, and returns
+   * their snapshot.
+   */
+  SnapshotMark rewindTo(SnapshotMark named) {
+    for (int conflicts = 1; ; conflicts++) {
+      TableMetadata head = refresh();
+      try {
+        return TombstoneCommit.publish(
+            table, head, Tombstones.inForce(head, named), List.of(), "upkeep");
+      } catch (CommitFailedException conflict) {
+        if (conflicts == MAX_CONFLICTS) {
+          throw conflict;
+        }
+      }
+    }
+  }
+
+  private void askForTurn(Duration duration) {
+    try {
+      Turns.ask(table, duration);
+    } catch (CommitFailedException e) {
+      LoggerFactory.getLogger(KeptTable.class).debug("Could not ask for a turn on {}", name, e);
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.commit.DeleteWriter;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Swaps files for their rewrites. Iceberg would reject a rewrite whose rows have been deleted from
+ * since; this carries those deletes over to the new files instead.
+ */
+final class RewriteCommit implements KeptTable.Attempt {
+  private final KeptTable kept;
+  private final TableMetadata base;
+  private final List<Rewrite> rewrites;
+
+  private List<Rewrite> landing = List.of();
+  private final List<Rewrite> unneeded = new ArrayList<>();
+
+  RewriteCommit(KeptTable kept, TableMetadata base, List<Rewrite> rewrites) {
+    this.kept = kept;
+    this.base = base;
+    this.rewrites = rewrites;
+  }
+
+  /** Returns the rewrites that landed. The files of the others are deleted. */
+  List<Rewrite> commit() {
+    kept.commit(this);
+    rewrites.stream()
+        .filter(rewrite -> !landing.contains(rewrite) || unneeded.contains(rewrite))
+        .forEach(Rewrite::discard);
+    return landing;
+  }
+
+  @Override
+  public void on(Draft draft, List<String> scratch) {
+    TableMetadata head = draft.current();
+    LiveFiles files = kept.filesAt(head);
+    unneeded.clear();
+    landing = isVoid(head, files) ? List.of() : rewrites.stream().filter(this::hasItsFile).toList();
+    Map<Rewrite, RoaringBitmap> deleted = new HashMap<>();
+    landing.forEach(rewrite -> deleted.put(rewrite, rewrite.deletedAt(files)));
+    // The rows of a file that is gone may have been erased, and must not even be hidden in a new
+    // one.
+    if (Bans.generation(head.properties()) > 0 || !isAcceptedByIceberg(files, deleted)) {
+      landing =
+          landing.stream()
+              .filter(rewrite -> liveInputs(rewrite, files).size() == rewrite.inputs().size())
+              .toList();
+    }
+    landing = landing.stream().filter(rewrite -> !liveInputs(rewrite, files).isEmpty()).toList();
+    if (landing.isEmpty() || !isAcceptedByIceberg(files, deleted)) {
+      landing = List.of();
+      return;
+    }
+    RewriteFiles update =
+        draft.table().newRewrite().validateFromSnapshot(head.currentSnapshot().snapshotId());
+    DeleteWriter deletes = DeleteWriter.forTable(draft.table());
+    for (Rewrite rewrite : landing) {
+      for (DataFile input : liveInputs(rewrite, files)) {
+        update.deleteFile(input);
+        files.ownDeletes(input).forEach(update::deleteFile);
+      }
+      DataFile output = rewrite.output();
+      RoaringBitmap carried = Objects.requireNonNull(deleted.get(rewrite));
+      if (output == null || carried.getLongCardinality() == output.recordCount()) {
+        unneeded.add(rewrite);
+        continue;
+      }
+      update.addFile(output);
+      if (!carried.isEmpty()) {
+        deletes.write(output, carried);
+      }
+    }
+    for (DeleteFile file : deletes.finish()) {
+      update.addFile(file);
+      scratch.add(file.location());
+    }
+    kept.carrying(draft, update);
+  }
+
+  /**
+   * A rollback may have brought dropped rows back, and a new equality delete would miss the new
+   * files.
+   */
+  private boolean isVoid(TableMetadata head, LiveFiles files) {
+    Snapshot start = base.currentSnapshot();
+    return !head.uuid().equals(base.uuid())
+        || SnapshotMark.of(start).isRolledBackIn(head)
+        || files.equalityDeletes().stream()
+            .anyMatch(
+                file ->
+                    Objects.requireNonNullElse(file.fileSequenceNumber(), 0L)
+                        > start.sequenceNumber());
+  }
+
+  /**
+   * Iceberg takes no replacement that adds more rows than it removes, or that adds deletes and
+   * removes none.
+   */
+  private boolean isAcceptedByIceberg(LiveFiles files, Map<Rewrite, RoaringBitmap> deleted) {
+    long surplus = 0;
+    boolean addsDeletes = false;
+    boolean removesDeletes = false;
+    for (Rewrite rewrite : landing) {
+      DataFile output = rewrite.output();
+      long carried = Objects.requireNonNull(deleted.get(rewrite)).getLongCardinality();
+      if (output != null && carried < output.recordCount()) {
+        surplus += output.recordCount();
+        addsDeletes |= carried > 0;
+      }
+      for (DataFile input : liveInputs(rewrite, files)) {
+        surplus -= input.recordCount();
+        removesDeletes |= !files.ownDeletes(input).isEmpty();
+      }
+    }
+    return surplus <= 0 && (removesDeletes || !addsDeletes);
+  }
+
+  private boolean hasItsFile(Rewrite rewrite) {
+    DataFile output = rewrite.output();
+    return output == null || kept.table.io().newInputFile(output.location()).exists();
+  }
+
+  private static List<DataFile> liveInputs(Rewrite rewrite, LiveFiles files) {
+    return rewrite.inputs().stream()
+        .flatMap(input -> Stream.ofNullable(files.find(input.file().location())))
+        .toList();
+  }
+}

@@ -1,0 +1,34 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.StoredProgress;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Takes a table back to an earlier snapshot: its rows, its progress and its tombstones. */
+public final class Rollback {
+  private Rollback() {}
+
+  /**
+   * Rolls the table back. A job that is writing it stops, and must start again without Flink's
+   * state.
+   *
+   * @throws TableConflictException if the snapshot is not the current one or an ancestor, or its
+   *     progress has expired
+   */
+  public static void to(Catalog catalog, String table, long snapshotId) {
+    KeptTable kept = KeptTable.load(catalog, table);
+    kept.commit(
+        (draft, scratch) -> {
+          if (!SnapshotUtil.currentAncestorIds(draft.table()).contains(snapshotId)) {
+            throw new TableConflictException(
+                "Table %s has no snapshot %d in its history.".formatted(table, snapshotId));
+          }
+          draft.table().manageSnapshots().rollbackTo(snapshotId).commit();
+          draft.copyProgress();
+        });
+    if (kept.tombstones != null) {
+      kept.tombstones.rewindTo(StoredProgress.read(kept.refresh()).tombstones());
+    }
+  }
+}

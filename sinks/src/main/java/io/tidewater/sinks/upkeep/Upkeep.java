@@ -1,0 +1,230 @@
+package io.tidewater.sinks.upkeep;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.FileInfo;
+
+/**
+ * Looks after a table and its tombstones, while sinks and other engines write them. The size of
+ * files, the age of snapshots and the retention of tombstones come from the tables' properties. For
+ * one thread.
+ *
+ * <pre>{@code
+ * new Upkeep(catalog, "shop.orders", scratch)
+ *     .run(new UpkeepPolicy(Effort.THOROUGH, Duration.ofDays(3)), EnumSet.allOf(Chore.class));
+ * }</pre>
+ */
+public final class Upkeep {
+  private final Catalog catalog;
+  private final String name;
+  private final Path scratch;
+
+  /**
+   * The scratch directory, on local disk, takes what does not fit in memory while rows are sorted.
+   */
+  public Upkeep(Catalog catalog, String table, Path scratch) {
+    this.catalog = catalog;
+    this.name = table;
+    this.scratch = scratch;
+  }
+
+  /**
+   * Does a round, or as much of it as comes before an interrupt. A chore with nothing to do has no
+   * outcome.
+   */
+  public List<Outcome> run(UpkeepPolicy policy, Set<Chore> chores) {
+    return new Round(policy, Mode.DO).of(chores);
+  }
+
+  /** Says what a round would do to the tables as they are, and changes nothing. */
+  public List<Outcome> plan(UpkeepPolicy policy, Set<Chore> chores) {
+    return new Round(policy, Mode.PLAN).of(chores);
+  }
+
+  private enum Mode {
+    DO,
+    PLAN
+  }
+
+  private final class Round {
+    private final KeptTable main = KeptTable.load(catalog, name);
+    private final List<Outcome> outcomes = new ArrayList<>();
+    private final UpkeepPolicy policy;
+    private final Effort effort;
+    private final boolean acts;
+
+    Round(UpkeepPolicy policy, Mode mode) {
+      this.policy = policy;
+      this.effort = policy.effort();
+      this.acts = mode == Mode.DO;
+    }
+
+    List<Outcome> of(Set<Chore> chores) {
+      if (TableUtil.formatVersion(main.table) < 2) {
+        throw new TableConflictException(
+            "Table " + name + " has format version 1; upgrade it to 2 or 3.");
+      }
+      try {
+        for (Chore chore : Chore.values()) {
+          for (KeptTable table : main.both()) {
+            if (chores.contains(chore) && !Thread.currentThread().isInterrupted()) {
+              perform(chore, table);
+            }
+          }
+        }
+      } catch (CancellationException interrupted) {
+        // The thread's flag tells the caller.
+      }
+      return outcomes;
+    }
+
+    private void perform(Chore chore, KeptTable table) {
+      boolean isMain = table.equals(main);
+      switch (chore) {
+        case COMPACT, TOMBSTONES -> {
+          if (isMain == (chore == Chore.COMPACT)) {
+            compact(
+                chore,
+                table,
+                isMain
+                    ? this::planCompaction
+                    : tombstones -> TombstoneRetention.plan(tombstones, effort));
+          }
+        }
+        case MANIFESTS -> mergeManifests(table);
+        case EXPIRE ->
+            expire(
+                table,
+                isMain ? Expiry.due(main, effort) : Expiry.dueTombstones(main, table, effort));
+        case ORPHANS -> removeOrphans(table);
+      }
+    }
+
+    private Compactor.Work planCompaction(Table table) {
+      return new Compactor.Work(
+          new RewritePlanner(table)
+              .plan(StoredFile.in(table, Expressions.alwaysTrue()), effort, file -> false),
+          Rewrite.Sieve.ALL);
+    }
+
+    private void compact(Chore chore, KeptTable table, Function<Table, Compactor.Work> planner) {
+      if (!acts) {
+        Compactor.Work work = planner.apply(table.at(table.refresh()));
+        report(
+            table,
+            chore,
+            work.files(),
+            0,
+            "would rewrite %,d files into %,d",
+            work.files(),
+            work.groups().size());
+        return;
+      }
+      // Work on top of tombstones that are not in force yet may be undone with them, which harms
+      // nothing.
+      Compactor.Tally tally = new Compactor(table, scratch).run(planner);
+      report(
+          table,
+          chore,
+          tally.filesIn,
+          tally.redone,
+          "rewrote %,d files into %,d, of %,d bytes"
+              + (tally.sievedOut > 0 ? ", and dropped %,d tombstones" : ""),
+          tally.filesIn,
+          tally.filesOut,
+          tally.bytesOut,
+          tally.sievedOut);
+      report(
+          table,
+          chore,
+          tally.deleteFiles,
+          0,
+          "dropped %,d delete files that apply to nothing",
+          tally.deleteFiles);
+    }
+
+    private void mergeManifests(KeptTable table) {
+      int count =
+          acts
+              ? Manifests.rewrite(table, now -> Manifests.small(now, effort))
+              : Manifests.small(table.at(table.refresh()), effort).size();
+      report(
+          table,
+          Chore.MANIFESTS,
+          count,
+          0,
+          acts ? "merged %,d manifests" : "would merge %,d manifests",
+          count);
+    }
+
+    private void expire(KeptTable table, List<Snapshot> due) {
+      long files = acts ? Expiry.expire(table, due) : 0;
+      report(
+          table,
+          Chore.EXPIRE,
+          due.size(),
+          0,
+          acts ? "expired %,d snapshots, and deleted %,d files" : "would expire %,d snapshots",
+          due.size(),
+          files);
+    }
+
+    private void removeOrphans(KeptTable table) {
+      // Read first: what this leaves uncommitted, the folder's later look at the table still finds.
+      StoredProgress progress = StoredProgress.read(main.refresh());
+      TableFolder folder = new TableFolder(table);
+      String obstacle =
+          Expiry.isAllowed(table.table) ? folder.obstacle() : "it sets gc.enabled to false";
+      if (obstacle != null) {
+        outcomes.add(
+            new Outcome(
+                table.name, Chore.ORPHANS, 0, 0, "left orphan files alone, because " + obstacle));
+        return;
+      }
+      long cutOff = System.currentTimeMillis() - policy.orphanAge().toMillis();
+      List<String> orphans =
+          folder.strays().stream()
+              .filter(
+                  file ->
+                      file.createdAtMillis() < cutOff
+                          && !FileNames.mayBeCommitted(file.location(), progress))
+              .map(FileInfo::location)
+              .toList();
+      if (acts) {
+        CatalogUtil.deleteFiles(table.table.io(), orphans, "orphan");
+      }
+      report(
+          table,
+          Chore.ORPHANS,
+          orphans.size(),
+          0,
+          acts ? "deleted %,d orphan files" : "would delete %,d orphan files",
+          orphans.size());
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The texts leave out the values that do not apply.
+    private void report(
+        KeptTable table, Chore chore, long count, long redone, String text, Object... values) {
+      if (count > 0 || redone > 0) {
+        outcomes.add(
+            new Outcome(
+                table.name, chore, count, redone, String.format(Locale.ROOT, text, values)));
+      }
+    }
+  }
+}
