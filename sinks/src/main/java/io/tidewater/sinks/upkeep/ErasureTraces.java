@@ -134,10 +134,8 @@ final class ErasureTraces {
       return Finding.CLEAN;
     }
     try {
-      boolean isTainted =
-          format == FileFormat.AVRO && location.contains("/metadata/")
-              ? isInMetadata(location)
-              : rows.isIn(location, format);
+      boolean isMetadata = format == FileFormat.AVRO && location.contains("/metadata/");
+      boolean isTainted = isMetadata ? isInMetadata(location) : rows.isIn(location, format);
       filesDecoded++;
       return isTainted ? Finding.TAINTED : Finding.CLEAN;
     } catch (RuntimeException e) {

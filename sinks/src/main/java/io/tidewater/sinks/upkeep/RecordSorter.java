@@ -36,12 +36,21 @@ final class RecordSorter implements AutoCloseable {
   private final Schema spilt;
   private final Comparator<Record> order;
   private final Path scratch;
-  private final long runBytes = Math.min(MAX_RUN_BYTES, Runtime.getRuntime().maxMemory() / 16);
+  private final long runBytes;
   private final List<Record> buffer = new ArrayList<>();
   private final List<Path> runs = new ArrayList<>();
   private long bytes;
 
   RecordSorter(Schema columns, SortOrder sortOrder, Path scratch) {
+    this(
+        columns,
+        sortOrder,
+        scratch,
+        Math.min(MAX_RUN_BYTES, Runtime.getRuntime().maxMemory() / 16));
+  }
+
+  RecordSorter(Schema columns, SortOrder sortOrder, Path scratch, long runBytes) {
+    this.runBytes = runBytes;
     // Under their own ids, the reader would take some columns for its metadata.
     this.spilt = TypeUtil.assignIncreasingFreshIds(columns);
     this.scratch = scratch;

@@ -13,6 +13,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.DeleteFilter;
@@ -127,8 +128,8 @@ final class Rewrite {
   private void write(Sieve sieve, Path scratch) throws IOException {
     Schema read = TypeUtil.join(stored, new Schema(MetadataColumns.ROW_POSITION));
     int origin = stored.columns().size();
-    boolean sorts = table.sortOrder().isSorted();
-    try (RecordSorter sorter = new RecordSorter(read, table.sortOrder(), scratch)) {
+    SortOrder order = table.sortOrder();
+    try (RecordSorter sorter = order.isSorted() ? new RecordSorter(read, order, scratch) : null) {
       for (int i = 0; i < moves.length; i++) {
         FileScanTask task = inputs.get(i).task();
         moves[i] = new int[Math.toIntExact(task.file().recordCount())];
@@ -145,7 +146,7 @@ final class Rewrite {
             record.set(origin, (long) i << Integer.SIZE | (Long) record.get(origin));
             if (!keeps.test(record)) {
               sievedOut++;
-            } else if (sorts) {
+            } else if (sorter != null) {
               sorter.add(record);
             } else {
               append(record);
@@ -153,7 +154,9 @@ final class Rewrite {
           }
         }
       }
-      sorter.drain(this::append);
+      if (sorter != null) {
+        sorter.drain(this::append);
+      }
     }
     if (writer != null) {
       writer.close();

@@ -1,0 +1,156 @@
+package io.tidewater.sinks.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.TestTables;
+import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.progress.TableProgress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CleanUpTest {
+  @TempDir Path root;
+
+  @Test
+  void expiryKeepsTagsAndTheirFilesAndTheProgress() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1", "2@1", "-9@1");
+      long tagged = warehouse.table().currentSnapshot().snapshotId();
+      warehouse.table().manageSnapshots().createTag("kept", tagged).commit();
+      warehouse.commit("1@2", "-8@1");
+      warehouse.commit("3@1", "-7@1");
+      warehouse.table().updateProperties().set(TableProperties.MAX_SNAPSHOT_AGE_MS, "1").commit();
+      warehouse.tidy(Chore.COMPACT, Chore.TOMBSTONES, Chore.MANIFESTS, Chore.EXPIRE);
+
+      assertThat(warehouse.table().snapshots()).hasSize(2);
+      assertThat(IcebergGenerics.read(warehouse.table()).useSnapshot(tagged).build()).hasSize(2);
+      assertThat(TableProgress.of(warehouse.table(), "live").batch().number()).isEqualTo(3);
+      warehouse.restart();
+      warehouse.commit("7@0", "8@0", "9@0", "2@2");
+      assertThat(warehouse.rows()).containsExactlyInAnyOrder("1@2", "2@2", "3@1");
+    }
+  }
+
+  @Test
+  void expiryAfterAnotherEnginesRollbackKeepsTheRewoundProgress() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1");
+      long first = warehouse.table().currentSnapshot().snapshotId();
+      warehouse.commit("2@1");
+      Table table = warehouse.table();
+      table.manageSnapshots().rollbackTo(first).commit();
+      table.newAppend().commit();
+      table.newAppend().commit();
+      table.updateProperties().set(TableProperties.MAX_SNAPSHOT_AGE_MS, "1").commit();
+      warehouse.tidy(Chore.EXPIRE);
+
+      assertThat(warehouse.table().snapshots()).hasSize(1);
+      assertThat(TableProgress.of(warehouse.table(), "live").batch().number()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void orphanRemovalSparesWhatMayYetBeCommittedAndOtherTables() throws IOException {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1");
+      warehouse.restart();
+      Batch ofNewAttempt = warehouse.cut("2@1", "-3@1");
+      Path folder = root.resolve("db/rows");
+      List<Path> orphans =
+          List.of(
+              plant(folder, "data/x=1/stray.parquet"),
+              plant(folder, "metadata/stray.avro"),
+              plant(folder, "data/tw1-live-0000000001abc-1-1-any_0.parquet"));
+      List<Path> others =
+          List.of(
+              plant(folder, "inner/data/a.parquet"),
+              plant(folder, "data/inner/data/a.parquet"),
+              plant(folder, "data/inner/metadata/v1.metadata.json"));
+      ageEverything();
+      Path young = plant(folder, "data/young.parquet");
+
+      warehouse.tidy(Chore.ORPHANS);
+      assertThat(orphans).noneMatch(Files::exists);
+      assertThat(others).allMatch(Files::exists);
+      assertThat(young).exists();
+      warehouse.commit(ofNewAttempt);
+      Batch ofSameAttempt = warehouse.cut("4@1");
+      ageEverything();
+      warehouse.tidy(Chore.ORPHANS);
+      warehouse.commit(ofSameAttempt);
+      warehouse.restart();
+      warehouse.commit("3@0");
+      assertThat(warehouse.rows()).containsExactlyInAnyOrder("1@1", "2@1", "4@1");
+    }
+  }
+
+  @Test
+  void aLiveFileIsKnownUnderAnotherSpelling() throws IOException {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      Path file = plant(root.resolve("db/rows"), "data/other.parquet");
+      warehouse
+          .table()
+          .newAppend()
+          .appendFile(
+              DataFiles.builder(PartitionSpec.unpartitioned())
+                  .withPath("file://" + file)
+                  .withFileSizeInBytes(1)
+                  .withRecordCount(1)
+                  .build())
+          .commit();
+      ageEverything();
+
+      assertThat(warehouse.tidy(Chore.ORPHANS)).isEmpty();
+      assertThat(file).exists();
+    }
+  }
+
+  @Test
+  void aPendingBatchCannotBringAnErasedSubjectBack() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1", "2@1", "3@1");
+      warehouse.commit("1@2", "-4@1");
+      Batch pending = warehouse.cut("1@3", "2@2", "-5@1", "-6@1");
+      var erasure =
+          new Erasure(
+              warehouse.catalog, Warehouse.NAME, 1, List.of(1L, 4L, 5L), Warehouse.SECRET, root);
+      Instant ban = erasure.ban();
+      assertThat(erasure.prove().traces()).isNotEmpty();
+      warehouse.commit(pending);
+      assertThat(erasure.remove(ban).pendingFilesDeleted()).isZero();
+      warehouse.commit("1@9", "4@9", "-5@9", "2@3", "6@0");
+
+      assertThat(erasure.prove().traces()).isEmpty();
+      assertThat(warehouse.rows()).containsExactlyInAnyOrder("2@3", "3@1");
+      assertThat(TestTables.rows(warehouse.tombstones()))
+          .map(row -> row.get(0))
+          .containsExactly(6L);
+    }
+  }
+
+  private static Path plant(Path folder, String name) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    return Files.writeString(folder.resolve(name), "x");
+  }
+
+  private void ageEverything() throws IOException {
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.toList()) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
+      }
+    }
+  }
+}
