@@ -134,7 +134,10 @@ final class Parts {
   }
 
   private TableSinkBuilder sink(TableRef target, String job) {
-    TableSinkBuilder sink = TableSink.builder(target.catalog(), target.name()).progressName(job);
+    TableSinkBuilder sink =
+        TableSink.builder(target.catalog(), target.name())
+            .progressName(job)
+            .secret(pipeline.secret());
     return options.indexDirectory() == null ? sink : sink.indexDirectory(options.indexDirectory());
   }
 
