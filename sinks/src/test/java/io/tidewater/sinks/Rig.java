@@ -19,43 +19,61 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.io.OutputFile;
 
 /**
  * A table in memory, keyed by {@code key} and ordered by {@code version}, and jobs that write it.
  */
 public final class Rig {
-  private static final TableIdentifier NAME = TableIdentifier.of("db", "rows");
+  public static final TableIdentifier NAME = TableIdentifier.of("db", "rows");
 
   /** The Parquet files that jobs have opened for reading. */
   public final List<String> filesRead = new CopyOnWriteArrayList<>();
 
+  final StorageCalls calls = new StorageCalls(filesRead);
+
   private final InMemoryCatalog catalog = new InMemoryCatalog();
   private final Limits limits;
+  private final Writes writes;
+
+  /** What the jobs do with a row. */
+  public enum Writes {
+    APPENDS,
+    UPSERTS
+  }
 
   public Rig(Schema schema, PartitionSpec spec, Path scratch) {
+    this(schema, spec, scratch, Writes.UPSERTS, Map.of("format-version", "3"));
+  }
+
+  public Rig(
+      Schema schema,
+      PartitionSpec spec,
+      Path scratch,
+      Writes writes,
+      Map<String, String> properties) {
     this.limits = new Limits(scratch.toString(), 1 << 20, 4, 1);
+    this.writes = writes;
     catalog.initialize("test", Map.of());
     catalog.createNamespace(Namespace.of("db"));
-    Map<String, String> v3 = Map.of("format-version", "3");
-    catalog.createTable(NAME, schema, spec, v3);
-    catalog.createTable(
-        Tombstones.tableFor(NAME),
-        Tombstones.newSchema(layout("live")),
-        PartitionSpec.unpartitioned(),
-        v3);
+    catalog.createTable(NAME, schema, spec, properties);
+    if (writes == Writes.UPSERTS) {
+      catalog.createTable(
+          Tombstones.tableFor(NAME),
+          Tombstones.newSchema(layout("live")),
+          PartitionSpec.unpartitioned(),
+          properties);
+    }
+  }
+
+  public Catalog catalog() {
+    return catalog;
   }
 
   public Table table() {
@@ -64,8 +82,14 @@ public final class Rig {
 
   public Layout layout(String job) {
     Table table = table();
+    boolean keyed = writes == Writes.UPSERTS;
     return Layout.of(
-        table, NAME.toString(), job, table.schema(), List.of("key"), List.of("version"));
+        table,
+        NAME.toString(),
+        job,
+        table.schema(),
+        keyed ? List.of("key") : List.of(),
+        keyed ? List.of("version") : List.of());
   }
 
   /** Starts a job with one writer and no state. */
@@ -136,61 +160,10 @@ public final class Rig {
   }
 
   private Tables tables() {
-    return new Tables(counted(table()), counted(catalog.loadTable(Tombstones.tableFor(NAME))));
-  }
-
-  private Table counted(Table table) {
-    return new BaseTable(new Counted(Tables.operations(table), filesRead), table.name());
-  }
-
-  private record Counted(TableOperations real, List<String> filesRead)
-      implements TableOperations, FileIO {
-    @Override
-    public InputFile newInputFile(String location) {
-      if (location.endsWith(".parquet")) {
-        filesRead.add(location);
-      }
-      return real.io().newInputFile(location);
-    }
-
-    @Override
-    public OutputFile newOutputFile(String location) {
-      return real.io().newOutputFile(location);
-    }
-
-    @Override
-    public void deleteFile(String location) {
-      real.io().deleteFile(location);
-    }
-
-    @Override
-    public FileIO io() {
-      return this;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata metadata) {
-      real.commit(base, metadata);
-    }
-
-    @Override
-    public TableMetadata refresh() {
-      return real.refresh();
-    }
-
-    @Override
-    public TableMetadata current() {
-      return real.current();
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      return real.locationProvider();
-    }
-
-    @Override
-    public String metadataFileLocation(String fileName) {
-      return real.metadataFileLocation(fileName);
-    }
+    return new Tables(
+        calls.counting(table()),
+        writes == Writes.UPSERTS
+            ? calls.counting(catalog.loadTable(Tombstones.tableFor(NAME)))
+            : null);
   }
 }
