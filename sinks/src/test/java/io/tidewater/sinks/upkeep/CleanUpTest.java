@@ -1,9 +1,12 @@
 package io.tidewater.sinks.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.commit.Turns;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,10 +14,12 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -94,6 +99,60 @@ class CleanUpTest {
       warehouse.restart();
       warehouse.commit("3@0");
       assertThat(warehouse.rows()).containsExactlyInAnyOrder("1@1", "2@1", "4@1");
+    }
+  }
+
+  @Test
+  void aWriterWhoseBaseExpiresUnderItGoesOn() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@5", "2@5", "3@5");
+      warehouse.commit("3@6");
+      warehouse.send("4@1").flush();
+      warehouse.table().updateProperties().set(TableProperties.MAX_SNAPSHOT_AGE_MS, "1").commit();
+      warehouse.tidy(Chore.COMPACT, Chore.EXPIRE);
+
+      // To see whether the stored row still beats this one, the writer reads deletes that are gone.
+      warehouse.commit("1@4", "2@6");
+      assertThat(warehouse.rows()).containsExactlyInAnyOrder("1@5", "2@6", "3@6", "4@1");
+    }
+  }
+
+  @Test
+  void theStreamHoldsBackWhileUpkeepHasItsTurn() throws Exception {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1");
+      warehouse.commit("2@1");
+      Batch next = warehouse.cut("3@1");
+      Turns.ask(warehouse.table(), Duration.ofSeconds(10));
+      Thread stream = new Thread(() -> warehouse.commit(next));
+      stream.start();
+      await()
+          .until(
+              () ->
+                  !stream.isAlive()
+                      || Arrays.stream(stream.getStackTrace())
+                          .anyMatch(frame -> frame.getMethodName().equals("parkNanos")));
+      assertThat(warehouse.rows()).hasSize(2);
+
+      warehouse.tidy(Chore.COMPACT);
+      stream.join();
+      assertThat(warehouse.table().snapshots())
+          .map(Snapshot::operation)
+          .containsExactly("append", "append", "replace", "append");
+      assertThat(warehouse.table().properties()).doesNotContainKey(Turns.PROPERTY);
+    }
+  }
+
+  @Test
+  void aSubjectKeepsItsHash() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      new Erasure(warehouse.catalog, Warehouse.NAME, 1, List.of(7L), Warehouse.SECRET, root).ban();
+
+      assertThat(warehouse.table().properties())
+          .containsEntry("tidewater.erased.1.1.0", "fbea5168dceefb2686c6e6a0b9ee441d")
+          .containsEntry("tidewater.erased.secret-check", "8185fec671264a9f9f850371f12e26b6");
+      assertThatThrownBy(() -> ErasedSubjects.of(warehouse.table(), "another"))
+          .hasMessageContaining("TIDEWATER_SECRET");
     }
   }
 

@@ -102,7 +102,7 @@ final class Warehouse implements AutoCloseable {
   }
 
   /** Changes are {@code key@version}, with a minus in front for a delete. */
-  Batch cut(String... changes) {
+  TableWriter send(String... changes) {
     for (String change : changes) {
       String[] parts = change.replace("-", "").split("@", -1);
       RowData row =
@@ -116,7 +116,11 @@ final class Warehouse implements AutoCloseable {
         writer.upsert(new Change.Upsert(row));
       }
     }
-    chain.add(writer.cut(Advance.NONE));
+    return writer;
+  }
+
+  Batch cut(String... changes) {
+    chain.add(send(changes).cut(Advance.NONE));
     return chain.cut(1, null);
   }
 
