@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       RepairCommand.class,
       ReplayCommand.class,
+      MaintainCommand.class,
       StatusCommand.class,
       WaitCommand.class,
       ScanCommand.class,

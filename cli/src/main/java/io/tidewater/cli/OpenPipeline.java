@@ -131,7 +131,8 @@ final class OpenPipeline {
     return pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
   }
 
-  private boolean resolveColumnsFromTable() throws InterruptedException {
+  /** As {@link #resolveColumns}, without the broker. */
+  boolean resolveColumnsFromTable() throws InterruptedException {
     if (!hasColumns()) {
       InferredColumns.inTable(pipeline, catalog()).ifPresent(this::takeColumns);
     }

@@ -1,6 +1,7 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.run.OwnUpkeep;
 import io.tidewater.cli.run.SourceTopics;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
@@ -9,6 +10,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
+import io.tidewater.jobs.Maintenance;
 import io.tidewater.jobs.RunOptions.OpenWindows;
 import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
@@ -51,6 +53,9 @@ final class RunCommand implements Subcommand {
       description = "Run until caught up, and then close a rollup's open windows.")
   private boolean drain;
 
+  @Option(names = "--no-maintain", description = "Leave upkeep to a separate `maintain`.")
+  private boolean noMaintain;
+
   @Mixin private JobRun run;
 
   @Override
@@ -80,10 +85,27 @@ final class RunCommand implements Subcommand {
         Jobs.live(
             open.pipeline(),
             run.options(topics, drain ? OpenWindows.DRAIN : OpenWindows.KEEP, workspace));
-    return run.run(
-        new JobRun.Task("Running", job, workspace, stateToRestore(workspace), StatusText::summary),
-        open,
-        invocation);
+    var task =
+        new JobRun.Task("Running", job, workspace, stateToRestore(workspace), StatusText::summary);
+    return noMaintain ? run.run(task, open, invocation) : runWithUpkeep(task, open, invocation);
+  }
+
+  private ExitCode runWithUpkeep(JobRun.Task task, OpenPipeline open, Invocation invocation)
+      throws Exception {
+    var maintenance = new Maintenance(open.pipeline(), open.catalog(), task.workspace().scratch());
+    try (var upkeep =
+        new OwnUpkeep(
+            open.pipeline(),
+            maintenance,
+            invocation.home(),
+            invocation.terminal(),
+            invocation.logFile())) {
+      ExitCode exitCode = run.run(task, open, invocation);
+      if (exitCode == ExitCode.DONE && run.until() == Until.CAUGHT_UP) {
+        upkeep.finish(invocation.stopRequested());
+      }
+      return exitCode;
+    }
   }
 
   private @Nullable Path stateToRestore(Workspace workspace) throws IOException {

@@ -30,6 +30,14 @@ public final class Jobs {
     return RowsJob.replay(new Parts(pipeline, options));
   }
 
+  /**
+   * The job that looks after the tables. It needs no broker, and creates nothing: it first gives
+   * the tables that exist and fit the file's settings.
+   */
+  public static FlinkJob maintain(Pipeline pipeline, MaintainOptions options) {
+    return MaintainJob.of(pipeline, options);
+  }
+
   /** Refuses a pipeline whose records could not be decoded. */
   static void requireReady(Pipeline pipeline) {
     if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {

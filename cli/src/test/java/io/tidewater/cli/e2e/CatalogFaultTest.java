@@ -118,7 +118,8 @@ class CatalogFaultTest {
 
   private void runUntilHalted(TestPipeline pipeline) throws Exception {
     List<String> options = List.of("-Djava.io.tmpdir=" + directory);
-    try (CliProcess run = pipeline.cli().spawnWith(List.of(), options, pipeline.arguments("run"))) {
+    try (CliProcess run =
+        pipeline.cli().spawnWith(List.of(), options, pipeline.arguments("run", "--no-maintain"))) {
       run.outcome().exits(FaultyCatalog.HALTED);
     }
   }

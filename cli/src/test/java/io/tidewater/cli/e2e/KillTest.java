@@ -94,7 +94,7 @@ class KillTest {
                   .filter(MessyStream.Sent::isBad)
                   .map(bad -> bad.partition() + "/" + bad.offset() + " " + bad.value())
                   .toList());
-      assertThat(TableFiles.deletes(pipeline.table()))
+      assertThat(TableFiles.everyDelete(pipeline.table()))
           .isNotEmpty()
           .allMatch(file -> file.content() == FileContent.POSITION_DELETES);
       assertThat(pipeline.table().snapshots())
@@ -116,7 +116,7 @@ class KillTest {
           .until(() -> !run.isAlive() || pipeline.count("read") > sentBefore);
       Thread.sleep(delayMillis);
       run.kill();
-      assertThat(run.outcome().exits(128 + 9).err()).doesNotContain("Restarting");
+      assertThat(run.outcome().exits(128 + 9).err()).doesNotContain("Restarting", "Upkeep failed");
     }
     assertThat(pipeline.count("read")).isGreaterThan(sentBefore);
   }

@@ -9,6 +9,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -30,6 +31,16 @@ final class TableFiles {
     return list(table.newScan().planFiles()).stream()
         .flatMap(task -> task.deletes().stream())
         .toList();
+  }
+
+  /** The delete files of every snapshot, as upkeep may have left none in the newest. */
+  static List<DeleteFile> everyDelete(Table table) throws IOException {
+    List<DeleteFile> deletes = new ArrayList<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      list(table.newScan().useSnapshot(snapshot.snapshotId()).planFiles())
+          .forEach(task -> deletes.addAll(task.deletes()));
+    }
+    return deletes;
   }
 
   static List<Record> rows(Table table, long snapshot) throws IOException {

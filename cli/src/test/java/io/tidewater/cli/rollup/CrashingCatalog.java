@@ -29,14 +29,14 @@ public final class CrashingCatalog extends JdbcCatalog {
   static final int HALTED = 77;
   private static final String SWITCHES = "crash-switches";
 
-  enum Moment {
+  public enum Moment {
     BEFORE_COMMIT,
     AFTER_COMMIT
   }
 
   /** Files, so that they work across processes. */
-  record Switches(Path directory) {
-    void arm(String table, Moment moment, boolean halts) throws IOException {
+  public record Switches(Path directory) {
+    public void arm(String table, Moment moment, boolean halts) throws IOException {
       Files.createFile(directory.resolve(table + moment));
       if (halts) {
         Files.createFile(directory.resolve("halts"));
@@ -44,7 +44,7 @@ public final class CrashingCatalog extends JdbcCatalog {
     }
 
     /** Whether the crash took place. */
-    boolean reset(String table, Moment moment) throws IOException {
+    public boolean reset(String table, Moment moment) throws IOException {
       Files.deleteIfExists(directory.resolve(table + moment));
       Files.deleteIfExists(directory.resolve("halts"));
       return Files.deleteIfExists(directory.resolve("crashed"));
@@ -72,7 +72,7 @@ public final class CrashingCatalog extends JdbcCatalog {
     }
   }
 
-  static Switches install(TestPipeline pipeline) throws IOException {
+  public static Switches install(TestPipeline pipeline) throws IOException {
     Path directory = Files.createDirectory(pipeline.cli().home().resolve(SWITCHES));
     Map<String, String> properties = new HashMap<>(pipeline.catalogProperties());
     properties.remove("type");

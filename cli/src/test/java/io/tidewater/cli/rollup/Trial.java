@@ -18,6 +18,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -148,6 +149,10 @@ final class Trial implements AutoCloseable {
   private boolean crash(String command, String table, Moment moment) throws Exception {
     Object[] arguments =
         pipeline.arguments(command, "--until-caught-up", "--parallelism", parallelism());
+    if (command.equals("run")) {
+      // Upkeep's commits would set the crash off too.
+      arguments = Stream.concat(Stream.of(arguments), Stream.of("--no-maintain")).toArray();
+    }
     switches.arm(table, moment, halts);
     Outcome outcome;
     if (halts) {

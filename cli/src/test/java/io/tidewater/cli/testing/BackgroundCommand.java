@@ -49,6 +49,11 @@ public final class BackgroundCommand implements AutoCloseable {
     awaitThat(text, () -> err.toString(UTF_8).contains(text));
   }
 
+  /** Waits until standard output has this text. */
+  public void awaitOutput(String text) {
+    awaitThat(text, () -> out.toString(UTF_8).contains(text));
+  }
+
   public boolean hasEnded() {
     return exitCode.isDone();
   }

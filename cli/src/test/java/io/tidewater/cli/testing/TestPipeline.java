@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class TestPipeline implements AutoCloseable {
   private final Path directory;
   private final String name;
   private final Cli cli;
+  private boolean upkeep;
   private @Nullable KafkaProducer<byte[], byte[]> producer;
   private @Nullable OpenCatalog catalog;
 
@@ -90,6 +92,12 @@ public final class TestPipeline implements AutoCloseable {
   public TestPipeline appending() {
     options.remove("upsert");
     return with("job", "ingest");
+  }
+
+  /** Lets the runs that this starts do their own upkeep, which changes files and snapshots. */
+  public TestPipeline withUpkeep() {
+    upkeep = true;
+    return this;
   }
 
   /** The name of the pipeline and of its topic. */
@@ -181,7 +189,11 @@ public final class TestPipeline implements AutoCloseable {
 
   /** Starts a run that goes on until it is stopped. */
   public BackgroundCommand start(Object... runOptions) {
-    return cli.start(arguments("run", runOptions));
+    List<Object> all = new ArrayList<>(List.of(runOptions));
+    if (!upkeep && !all.contains("--no-maintain")) {
+      all.add("--no-maintain");
+    }
+    return cli.start(arguments("run", all.toArray()));
   }
 
   /** Waits until the table has accounted for at least so many records. */

@@ -55,6 +55,16 @@ final class Adoption {
   }
 
   List<String> differences() {
+    List<String> differences = new ArrayList<>(misfits());
+    if (hasEqualityDeletes()) {
+      differences.add(
+          "the table holds equality deletes; stop whatever writes them, and run `tidewater maintain --once` to rewrite them away");
+    }
+    return List.copyOf(differences);
+  }
+
+  /** The differences that upkeep cannot remove. */
+  List<String> misfits() {
     // Another rollup explains whatever else differs.
     Optional<String> otherRollup = RecordedRollup.difference(wanted.rollup(), table.properties());
     if (otherRollup.isPresent()) {
@@ -84,9 +94,6 @@ final class Adoption {
           && wanted.schema().findField(source) == null) {
         differences.add("the table is partitioned by column " + source + ", which the file lacks");
       }
-    }
-    if (hasEqualityDeletes()) {
-      differences.add("the table holds equality deletes; compact it until none are left");
     }
     return differences.stream().distinct().toList();
   }
@@ -138,6 +145,26 @@ final class Adoption {
     update.commit();
     transaction.commitTransaction();
     table.refresh();
+  }
+
+  /**
+   * Stages the file's properties and an edited sort order, and says what they change. Columns, key
+   * and partitioning are left to a run.
+   */
+  List<String> stageSettings(Transaction transaction) {
+    List<String> changes = new ArrayList<>(layout.sortOnly(transaction, known));
+    Map<String, String> properties =
+        changed(
+            ColumnProperties.keep(
+                wanted.settings().properties(),
+                column -> !column.isEmpty() && table.schema().findField(column) != null));
+    if (!properties.isEmpty()) {
+      UpdateProperties update = transaction.updateProperties();
+      properties.forEach(update::set);
+      update.commit();
+      properties.keySet().forEach(name -> changes.add("set table property " + name));
+    }
+    return changes;
   }
 
   private List<String> keyDifferences() {

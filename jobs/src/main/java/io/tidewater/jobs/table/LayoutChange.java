@@ -90,8 +90,7 @@ final class LayoutChange {
   /** Comes after new columns, which it may name. */
   void rearrange(Transaction transaction, Schema known) {
     Table table = transaction.table();
-    UnaryOperator<String> today =
-        name -> table.schema().findColumnName(known.asStruct().field(name).fieldId());
+    UnaryOperator<String> today = name -> nameToday(table, known, name);
     if (edited.contains(PARTITIONING)) {
       List<Pipeline.PartitionField> missing = new ArrayList<>(settings.partitionBy());
       UpdatePartitionSpec update = transaction.updateSpec();
@@ -112,15 +111,36 @@ final class LayoutChange {
       update.commit();
     }
     if (edited.contains(SORTING)) {
-      ReplaceSortOrder order = transaction.replaceSortOrder();
-      for (Pipeline.SortField field : settings.sortBy()) {
-        if (field.descending()) {
-          order.desc(today.apply(field.column()));
-        } else {
-          order.asc(today.apply(field.column()));
-        }
-      }
-      order.commit();
+      sort(transaction, known);
     }
+  }
+
+  /** Carries over and records only an edited sort order, if the table has its columns. */
+  List<String> sortOnly(Transaction transaction, Schema known) {
+    if (!edited.contains(SORTING)
+        || settings.sortBy().stream()
+            .anyMatch(field -> known.asStruct().field(field.column()) == null)) {
+      return List.of();
+    }
+    sort(transaction, known);
+    transaction.updateProperties().set(PROPERTIES.get(SORTING), inFile.get(SORTING)).commit();
+    return List.of("make the table " + inFile.get(SORTING));
+  }
+
+  private void sort(Transaction transaction, Schema known) {
+    ReplaceSortOrder order = transaction.replaceSortOrder();
+    for (Pipeline.SortField field : settings.sortBy()) {
+      String column = nameToday(transaction.table(), known, field.column());
+      if (field.descending()) {
+        order.desc(column);
+      } else {
+        order.asc(column);
+      }
+    }
+    order.commit();
+  }
+
+  private static String nameToday(Table table, Schema known, String name) {
+    return table.schema().findColumnName(known.asStruct().field(name).fieldId());
   }
 }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -53,8 +54,12 @@ record TablePlan(
   }
 
   private static Optional<Table> load(WantedTable wanted, Catalog catalog) {
+    return load(new NewTable(wanted).identifier(), catalog);
+  }
+
+  static Optional<Table> load(TableIdentifier name, Catalog catalog) {
     try {
-      return Optional.of(catalog.loadTable(new NewTable(wanted).identifier()));
+      return Optional.of(catalog.loadTable(name));
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     }

@@ -1,0 +1,5 @@
+/** Upkeep, through the commands. */
+@NullMarked
+package io.tidewater.cli.upkeep;
+
+import org.jspecify.annotations.NullMarked;

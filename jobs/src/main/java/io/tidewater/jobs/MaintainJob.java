@@ -1,0 +1,53 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.UpkeepSettings;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.LoggerFactory;
+
+/** Upkeep as a Flink job: one task, which counts off rounds and needs no state. */
+record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJob {
+
+  static MaintainJob of(Pipeline pipeline, MaintainOptions options) {
+    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+      UpkeepSettings settings = UpkeepSettings.plan(pipeline, open.catalog());
+      for (UpkeepSettings.Remark obstacle : settings.obstacles()) {
+        LoggerFactory.getLogger(MaintainJob.class)
+            .warn("Table {} keeps its own settings: {}", obstacle.table(), obstacle.text());
+      }
+      settings.apply();
+    }
+    return new MaintainJob(pipeline, options);
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment environment) {
+    environment
+        .fromSequence(1, options.effort() == Effort.THOROUGH ? 1 : Long.MAX_VALUE)
+        .setParallelism(1)
+        .name("Rounds")
+        .uid("rounds")
+        .map(new UpkeepRounds(pipeline, options), Types.LONG)
+        .setParallelism(1)
+        .name("Upkeep")
+        .uid("upkeep");
+  }
+
+  @Override
+  public void insistOn(Configuration settings) {
+    settings.set(PipelineOptions.NAME, pipeline.name() + " maintain");
+    settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
+    settings.set(StateBackendOptions.STATE_BACKEND, "hashmap");
+    // A long round would make them time out.
+    settings.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+  }
+}

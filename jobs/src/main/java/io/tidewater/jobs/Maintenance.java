@@ -1,0 +1,99 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.table.UpkeepSettings;
+import io.tidewater.sinks.upkeep.Chore;
+import io.tidewater.sinks.upkeep.Outcome;
+import io.tidewater.sinks.upkeep.Upkeep;
+import io.tidewater.sinks.upkeep.UpkeepPolicy;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Catalog;
+
+/**
+ * Rounds of upkeep over a pipeline's tables, without Flink or Kafka. A round goes by the tables'
+ * own settings: {@link UpkeepSettings} gives them the file's. For one thread at a time.
+ */
+public final class Maintenance {
+  /** The search lists all of a table's folder. */
+  private static final Duration BETWEEN_ORPHAN_SEARCHES = Duration.ofHours(1);
+
+  private final Catalog catalog;
+  private final Duration orphanAge;
+  private final Map<String, Upkeep> tables = new LinkedHashMap<>();
+  private long nextOrphanSearch = System.nanoTime();
+
+  /** The scratch directory takes what does not fit in memory while rows are sorted. */
+  public Maintenance(Pipeline pipeline, Catalog catalog, Path scratch) {
+    this(tablesOf(pipeline), pipeline.maintenance().orphanAge(), catalog, scratch);
+  }
+
+  Maintenance(List<String> names, Duration orphanAge, Catalog catalog, Path scratch) {
+    this.catalog = catalog;
+    this.orphanAge = orphanAge;
+    names.forEach(name -> tables.put(name, new Upkeep(catalog, name, scratch)));
+  }
+
+  static List<String> tablesOf(Pipeline pipeline) {
+    return Stream.of(pipeline.table().name(), TableSetup.rowsTable(pipeline)).distinct().toList();
+  }
+
+  /**
+   * Does a round, or as much of it as comes before an interrupt. Tables that do not exist are
+   * passed over. One that fails does not keep the other from its turn: the failure is thrown at the
+   * end.
+   */
+  public void round(Effort effort, Consumer<Outcome> outcomes) {
+    List<Upkeep> existing = existing();
+    Set<Chore> chores = EnumSet.allOf(Chore.class);
+    if (existing.isEmpty() || System.nanoTime() - nextOrphanSearch < 0) {
+      chores.remove(Chore.ORPHANS);
+    } else {
+      nextOrphanSearch = System.nanoTime() + BETWEEN_ORPHAN_SEARCHES.toNanos();
+    }
+    RuntimeException failure = null;
+    for (Upkeep table : existing) {
+      if (Thread.currentThread().isInterrupted()) {
+        break;
+      }
+      List<Outcome> done = List.of();
+      try {
+        done = table.run(new UpkeepPolicy(effort, orphanAge), chores);
+      } catch (RuntimeException e) {
+        if (failure == null) {
+          failure = e;
+        } else {
+          failure.addSuppressed(e);
+        }
+      }
+      done.forEach(outcomes);
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** What a first round would do. Changes nothing. */
+  public List<Outcome> plan(Effort effort) {
+    UpkeepPolicy policy = new UpkeepPolicy(effort, orphanAge);
+    return existing().stream()
+        .flatMap(table -> table.plan(policy, EnumSet.allOf(Chore.class)).stream())
+        .toList();
+  }
+
+  private List<Upkeep> existing() {
+    return tables.entrySet().stream()
+        .filter(table -> Standing.load(catalog, table.getKey()) != null)
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+}

@@ -1,0 +1,102 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * The part of a pipeline file that upkeep reads from the tables: their properties, their sort order
+ * and the retention of tombstones. Unlike {@link TableSetup}, this neither creates nor adopts a
+ * table.
+ */
+public final class UpkeepSettings {
+  private static final String RETENTION = "tidewater.tombstone-retention-ms";
+
+  private final Catalog catalog;
+  private final Map<TableIdentifier, Transaction> staged = new LinkedHashMap<>();
+  private final List<Remark> changes = new ArrayList<>();
+  private final List<Remark> obstacles = new ArrayList<>();
+
+  /** A few words about a table. */
+  public record Remark(String table, String text) {}
+
+  private UpkeepSettings(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  /** Compares the pipeline with what the catalog holds, and changes nothing. */
+  public static UpkeepSettings plan(Pipeline pipeline, Catalog catalog) {
+    UpkeepSettings settings = new UpkeepSettings(catalog);
+    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+      // Whether a table fits is unknown. A run that finds the columns applies the settings itself.
+      return settings;
+    }
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    if (rollup != null) {
+      settings.stage(WantedTable.ofResults(pipeline, rollup.spec()));
+    }
+    if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.rows().deletes() != null) {
+      settings.stageRetention(pipeline);
+    }
+    return settings;
+  }
+
+  /** What {@link #apply} would do. */
+  public List<Remark> changes() {
+    return List.copyOf(changes);
+  }
+
+  /** How tables differ from the file. Those keep their own settings. */
+  public List<Remark> obstacles() {
+    return List.copyOf(obstacles);
+  }
+
+  /** Makes the changes. Call it at most once. */
+  public void apply() {
+    staged.values().forEach(Transaction::commitTransaction);
+  }
+
+  /** The tables as they would be after {@link #apply}, for reading only. */
+  public Catalog preview() {
+    return new PreviewCatalog(catalog, staged);
+  }
+
+  /** Whether the table exists and fits. */
+  private boolean stage(WantedTable wanted) {
+    TableIdentifier name = TableIdentifier.parse(wanted.settings().name());
+    Table table = TablePlan.load(name, catalog).orElse(null);
+    if (table == null) {
+      return false;
+    }
+    Adoption adoption = new Adoption(wanted, table);
+    List<String> misfits = adoption.misfits();
+    if (!misfits.isEmpty()) {
+      obstacles.add(new Remark(name.toString(), String.join("; ", misfits)));
+      return false;
+    }
+    Transaction transaction = table.newTransaction();
+    for (String change : adoption.stageSettings(transaction)) {
+      staged.put(name, transaction);
+      changes.add(new Remark(name.toString(), change));
+    }
+    return true;
+  }
+
+  private void stageRetention(Pipeline pipeline) {
+    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + "_tombstones");
+    String millis = Long.toString(pipeline.tombstoneRetention().toMillis());
+    Table tombstones = TablePlan.load(name, catalog).orElse(null);
+    if (tombstones != null && !millis.equals(tombstones.properties().get(RETENTION))) {
+      Transaction transaction = tombstones.newTransaction();
+      transaction.updateProperties().set(RETENTION, millis).commit();
+      staged.put(name, transaction);
+      changes.add(new Remark(name.toString(), "set table property " + RETENTION));
+    }
+  }
+}
