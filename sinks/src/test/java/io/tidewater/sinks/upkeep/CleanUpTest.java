@@ -189,6 +189,7 @@ class CleanUpTest {
       Instant ban = erasure.ban();
       assertThat(erasure.prove().traces()).isNotEmpty();
       warehouse.commit(pending);
+      assertThat(warehouse.rows()).contains("2@2").doesNotContain("1@3");
       assertThat(erasure.remove(ban).pendingFilesDeleted()).isZero();
       warehouse.commit("1@9", "4@9", "-5@9", "2@3", "6@0");
 
