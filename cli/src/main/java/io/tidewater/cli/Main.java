@@ -40,6 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       MaintainCommand.class,
       StatusCommand.class,
       WaitCommand.class,
+      AuditCommand.class,
       ScanCommand.class,
       PeekCommand.class
     })

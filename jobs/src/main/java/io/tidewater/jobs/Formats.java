@@ -110,7 +110,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     };
   }
 
-  private static InputFormat input(Pipeline pipeline, RowShape shape) {
+  static InputFormat input(Pipeline pipeline, RowShape shape) {
     Pipeline.Source source = pipeline.source();
     InputFormat format =
         InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values(source));

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
@@ -20,10 +21,11 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a decoded row into the values that Iceberg's generic reader would give for it. */
-final class GenericValues {
+public final class GenericValues {
   private GenericValues() {}
 
-  static GenericRecord of(Types.StructType type, RowData row) {
+  /** The row, which has the fields of that type. */
+  public static GenericRecord of(Types.StructType type, RowData row) {
     GenericRecord record = GenericRecord.create(type);
     for (int position = 0; position < type.fields().size(); position++) {
       Type field = type.fields().get(position).type();

@@ -102,10 +102,13 @@ final class Trial implements AutoCloseable {
     for (Happening step : steps) {
       take(step);
     }
+    pipeline.command("audit").exits(0);
     pipeline.catchUp("--drain", "--parallelism", parallelism());
     Rollups.catchUp(pipeline, "repair");
 
     assertBatchAnswer();
+    assertThat(pipeline.command("audit").exits(0).lines().get(0))
+        .endsWith(": " + pipeline.rows().size() + " correct");
     assertCountsAddUp();
     assertRepairChangesNothing();
     if (shape instanceof Shape.Sessions

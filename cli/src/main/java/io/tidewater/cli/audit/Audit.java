@@ -1,0 +1,52 @@
+package io.tidewater.cli.audit;
+
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.Rereading;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.kafka.KafkaAccess;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a pipeline's tables with what Kafka's records should have made of them. */
+public final class Audit {
+  private Audit() {}
+
+  /**
+   * Audits the snapshots that the standing has, and changes nothing.
+   *
+   * @param directory takes a scratch file
+   * @param limit how many faults of each table to list
+   */
+  public static Report run(
+      Standing standing, Catalog catalog, KafkaAccess kafka, Path directory, int limit)
+      throws IOException {
+    Pipeline pipeline = standing.pipeline();
+    Table table = existing(standing.table(), pipeline.table().name());
+    Table rowsTable = existing(standing.rowsTable(), TableSetup.rowsTable(pipeline));
+    Rereading decoder = new Rereading(pipeline, rowsTable);
+    try (Scratch scratch = new Scratch(directory)) {
+      RowAudit rows = new RowAudit(standing, rowsTable, decoder, scratch, limit);
+      if (pipeline.rollup() == null) {
+        return rows.run(kafka, catalog, truth -> {});
+      }
+      WindowAudit windows =
+          new WindowAudit(
+              standing, pipeline.rollup().spec(), table, decoder.declared(), scratch, limit);
+      Report events = rows.run(kafka, catalog, windows::add);
+      return events.after(windows.finish(events.isComplete, rows.hasErasures()));
+    }
+  }
+
+  private static Table existing(@Nullable Table table, String name) {
+    if (table == null) {
+      throw CommandException.failed(
+          "Table %s does not exist yet. `tidewater run` creates it.".formatted(name));
+    }
+    return table;
+  }
+}

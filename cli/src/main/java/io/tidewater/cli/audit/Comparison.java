@@ -1,0 +1,177 @@
+package io.tidewater.cli.audit;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a stored row with its record, allowing for columns that have changed since it was
+ * written.
+ */
+final class Comparison {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
+  private final Table table;
+  private final Schema declared;
+  private final RowKeys keys;
+  private final @Nullable NestedField extra;
+  private final Set<Integer> compared = new TreeSet<>();
+  private final List<String> notCompared = new ArrayList<>();
+
+  /**
+   * For each field that the file gained later, the first offset in each partition that filled it.
+   */
+  private final Map<Integer, Map<Origin.Log, Long>> filledFrom = new HashMap<>();
+
+  private long olderRows;
+
+  Comparison(Pipeline pipeline, Table table, Schema declared, RowKeys keys) {
+    this.table = table;
+    this.declared = declared;
+    this.keys = keys;
+    this.extra = declared.asStruct().field(SystemColumns.EXTRA.name());
+    Schema first =
+        Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));
+    boolean recordsAdd = pipeline.rows().unknownFields() == RowShape.UnknownFields.ADD;
+    NestedField formerExtra =
+        extra == null ? table.schema().findField(SystemColumns.EXTRA.name()) : null;
+    boolean fileDeclares = pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE;
+    for (NestedField field :
+        new TreeMap<>(TypeUtil.indexById(table.schema().asStruct())).values()) {
+      int id = field.fieldId();
+      boolean isDeclared = declared.findField(id) != null;
+      if (!isDeclared && (!recordsAdd || field.equals(formerExtra))) {
+        notCompared.add(table.schema().findColumnName(id));
+      } else if (isDeclared
+          || !field.type().isNestedType()
+          || pipeline.source().format().isAvro()) {
+        // Otherwise only its parts count: an empty value is null until a reader has met its column.
+        compared.add(id);
+        boolean isKafkas = SystemColumns.TIE_BREAKERS.contains(table.schema().findColumnName(id));
+        if (first.findField(id) == null
+            && !isKafkas
+            && (isDeclared ? fileDeclares : formerExtra != null)) {
+          filledFrom.put(id, new HashMap<>());
+        }
+      }
+    }
+  }
+
+  /** Takes each stored row that the live job wrote in its turn, before any is compared. */
+  void noteStored(Origin origin, Cells row, BooleanSupplier wasInTurn) {
+    filledFrom.forEach(
+        (id, offsets) -> {
+          if (row.texts().containsKey(id)
+              && origin.offset() < offsets.getOrDefault(origin.log(), Long.MAX_VALUE)
+              && wasInTurn.getAsBoolean()) {
+            offsets.put(origin.log(), origin.offset());
+          }
+        });
+  }
+
+  List<Findings.Difference> between(Cells expected, Cells stored) {
+    List<Findings.Difference> differences = new ArrayList<>();
+    boolean isOlder = false;
+    for (int id : compared) {
+      String wanted = expected.texts().get(id);
+      String found = stored.texts().get(id);
+      if (Objects.equals(wanted, found)) {
+        continue;
+      }
+      if ((found == null && predates(stored, id))
+          || wasFloat(id, wanted, found)
+          || isOlderExtra(id, wanted, stored)) {
+        isOlder = true;
+      } else {
+        differences.add(new Findings.Difference(table.schema().findColumnName(id), wanted, found));
+      }
+    }
+    olderRows += isOlder && differences.isEmpty() ? 1 : 0;
+    return differences;
+  }
+
+  /** The field ids of a column and all its parts. */
+  Set<Integer> partsOf(int column) {
+    return TypeUtil.indexById(Types.StructType.of(table.schema().findField(column))).keySet();
+  }
+
+  /** The table's fields that the pipeline does not fill. */
+  List<String> notCompared() {
+    return notCompared;
+  }
+
+  /** The rows that passed only because they are from before a change of columns. */
+  long olderRows() {
+    return olderRows;
+  }
+
+  private boolean predates(Cells stored, int id) {
+    Map<Origin.Log, Long> offsets = filledFrom.get(id);
+    Origin origin = keys.origin(stored);
+    return offsets != null
+        && origin != null
+        && origin.offset() < offsets.getOrDefault(origin.log(), Long.MAX_VALUE);
+  }
+
+  private boolean wasFloat(int id, @Nullable String wanted, @Nullable String found) {
+    if (wanted == null
+        || found == null
+        || !Types.DoubleType.get().equals(declared.findType(id))
+        || table.schemas().values().stream()
+            .noneMatch(old -> Types.FloatType.get().equals(old.findType(id)))) {
+      return false;
+    }
+    Pattern number = Pattern.compile("(?<=^|=\")-?\\d+\\.\\d+(E-?\\d+)?");
+    return found.equals(
+        number.matcher(wanted).replaceAll(each -> Double.toString(Float.parseFloat(each.group()))));
+  }
+
+  /** A field moves out of {@code _extra} when it gets a column, and back when it loses it. */
+  private boolean isOlderExtra(int id, @Nullable String wanted, Cells stored) {
+    if (extra == null || extra.fieldId() != id) {
+      return false;
+    }
+    try {
+      JsonNode today = JSON.readTree(Objects.requireNonNullElse(wanted, "{}"));
+      JsonNode then = JSON.readTree(stored.texts().getOrDefault(id, "{}"));
+      boolean lacksColumn = filledFrom.keySet().stream().anyMatch(late -> predates(stored, late));
+      boolean hasFormerColumn =
+          notCompared.stream().anyMatch(name -> stored.get(table.schema().findField(name)) != null);
+      return (lacksColumn && hasFormerColumn)
+          || (lacksColumn && contains(then, today))
+          || (hasFormerColumn && contains(today, then));
+    } catch (JsonProcessingException notJson) {
+      return false;
+    }
+  }
+
+  private static boolean contains(JsonNode whole, JsonNode part) {
+    return (whole.isObject() && part.isObject())
+        ? part.propertyStream()
+            .allMatch(field -> contains(whole.path(field.getKey()), field.getValue()))
+        : whole.equals(part);
+  }
+}

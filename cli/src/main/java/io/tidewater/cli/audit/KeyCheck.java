@@ -1,0 +1,136 @@
+package io.tidewater.cli.audit;
+
+import io.tidewater.cli.audit.Findings.Verdict;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Judges one key. It gets the key's stored rows and then its records, each oldest first. */
+final class KeyCheck implements Shelf.Group {
+  /**
+   * What all keys of a table share.
+   *
+   * @param forgottenBefore a delete that was sent before this may have lost its tombstone
+   * @param truths takes what the row of each key should be, where that is known
+   */
+  record Context(
+      RowKeys keys,
+      Coverage coverage,
+      Comparison comparison,
+      Truncates truncates,
+      boolean isChangeLog,
+      boolean isComplete,
+      Instant forgottenBefore,
+      Findings findings,
+      Consumer<Entry> truths) {}
+
+  private final Context context;
+  private final RowKeys keys;
+  private @Nullable Cells stored;
+  private @Nullable UnchangedValues unchanged;
+
+  /** The record that the stored row says it is from. */
+  private @Nullable Entry own;
+
+  /** The newest record that has surely reached the table, and still counts there. */
+  private @Nullable Entry newest;
+
+  private boolean mayBeAbsent;
+
+  KeyCheck(Context context) {
+    this.context = context;
+    this.keys = context.keys;
+  }
+
+  @Override
+  public void add(byte[] value) {
+    Entry entry = Entry.from(value);
+    if (entry.kind() == Entry.Kind.STORED) {
+      if (stored != null) {
+        fault(Verdict.EXTRA, stored);
+      }
+      stored = entry.cells();
+    } else {
+      take(context.isChangeLog ? completed(entry) : entry);
+    }
+  }
+
+  @Override
+  public void end() {
+    Entry wanted = newest != null && newest.kind() == Entry.Kind.ROW ? newest : null;
+    if (stored == null) {
+      if (wanted != null && !mayBeAbsent && !context.truncates.mayRemove(wanted.cells())) {
+        fault(Verdict.MISSING, wanted.cells());
+        context.truths.accept(wanted);
+      }
+    } else if (own != null && isStanding(own.cells())) {
+      compare(own, stored);
+    } else if (own == null && context.coverage.excuses(keys.origin(stored)) && isStanding(stored)) {
+      context.findings.count(Verdict.NOT_COVERED);
+      context.truths.accept(new Entry(Entry.Kind.STORED, Entry.Fate.APPLIED, stored));
+    } else if (wanted != null && !context.truncates.removes(wanted.cells())) {
+      compare(wanted, stored);
+    } else {
+      fault(Verdict.EXTRA, stored);
+    }
+  }
+
+  private void take(Entry record) {
+    if (record.kind() == Entry.Kind.ERASED) {
+      // It may have replaced any earlier version, and left nothing to keep an older one out.
+      newest = null;
+      context.truths.accept(record);
+      return;
+    }
+    boolean isDelete = record.kind() == Entry.Kind.DELETE;
+    if (!isDelete
+        && stored != null
+        && Objects.equals(keys.origin(stored), keys.origin(record.cells()))) {
+      own = record;
+    }
+    if (record.fate() == Entry.Fate.UNSURE) {
+      mayBeAbsent |= isDelete;
+    } else if (isDelete && stored != null && mayBeForgotten(record.cells(), stored)) {
+      newest = null;
+    } else {
+      newest = record;
+      mayBeAbsent = false;
+    }
+  }
+
+  private Entry completed(Entry record) {
+    if (unchanged == null) {
+      unchanged =
+          new UnchangedValues(
+              keys,
+              context.comparison,
+              Objects.requireNonNullElse(stored, new Cells(Map.of())),
+              !context.isComplete);
+    }
+    return new Entry(record.kind(), record.fate(), unchanged.complete(record));
+  }
+
+  /** Whether the row may have arrived once the delete's tombstone had expired. */
+  private boolean mayBeForgotten(Cells delete, Cells row) {
+    return keys.sentAt(delete).isBefore(context.forgottenBefore) && keys.cameAfter(row, delete);
+  }
+
+  private boolean isStanding(Cells row) {
+    return !context.truncates.removes(row)
+        && (newest == null
+            || Arrays.compareUnsigned(keys.version(row), keys.version(newest.cells())) >= 0);
+  }
+
+  private void compare(Entry record, Cells row) {
+    context.findings.compared(keys.describe(row), context.comparison.between(record.cells(), row));
+    context.truths.accept(record);
+  }
+
+  private void fault(Verdict verdict, Cells row) {
+    context.findings.fault(verdict, keys.describe(row), List.of());
+  }
+}

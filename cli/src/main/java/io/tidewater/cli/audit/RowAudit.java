@@ -1,0 +1,203 @@
+package io.tidewater.cli.audit;
+
+import io.tidewater.cli.sample.GenericValues;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.Rereading;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.upkeep.ErasedSubjects;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Checks the table that takes the decoded rows. Rows and records are sorted by key, and meet there.
+ */
+final class RowAudit {
+  private final Pipeline pipeline;
+  private final Table table;
+  private final Rereading decoder;
+  private final RowKeys keys;
+  private final Coverage coverage;
+  private final SetAside setAside;
+  private final Comparison comparison;
+  private final Truncates truncates;
+  private final ErasedSubjects erased;
+  private final Map<Schema, Predicate<RowData>> isErased = new IdentityHashMap<>();
+  private final Shelf entries;
+  private final Findings findings;
+  private long records;
+  private long erasedRecords;
+  private long undecodable;
+
+  RowAudit(Standing standing, Table table, Rereading decoder, Scratch scratch, int limit) {
+    this.pipeline = standing.pipeline();
+    this.table = table;
+    this.decoder = decoder;
+    this.keys = new RowKeys(pipeline.rows(), decoder.declared());
+    this.coverage =
+        new Coverage(
+            pipeline.source(), table, TableProgress.of(table, TableProgress.LIVE), scratch);
+    this.setAside = new SetAside(standing, decoder, scratch);
+    this.comparison = new Comparison(pipeline, table, decoder.declared(), keys);
+    this.truncates = new Truncates(keys);
+    this.erased = ErasedSubjects.of(table, pipeline.secret());
+    this.entries = scratch.newShelf();
+    this.findings =
+        new Findings(TableSetup.rowsTable(pipeline), table, Findings.Verdict.OF_ROWS, limit);
+  }
+
+  /** Passes on what each row should be, as far as Kafka or else the table can tell. */
+  Report run(KafkaAccess kafka, Catalog catalog, Consumer<Entry> truths) throws IOException {
+    setAside.read(kafka);
+    scan(table, row -> takeStored(row, truths));
+    coverage.read(kafka, this::take);
+    boolean isComplete = coverage.isComplete();
+    if (!isComplete && pipeline.rows().deletes() != null) {
+      truncates.trust(table, pipeline.rows());
+      takeTombstones(catalog);
+    }
+    Snapshot snapshot = table.currentSnapshot();
+    Instant forgottenBefore =
+        Instant.ofEpochMilli(snapshot == null ? 0 : snapshot.timestampMillis())
+            .minus(pipeline.tombstoneRetention());
+    var context =
+        new KeyCheck.Context(
+            keys,
+            coverage,
+            comparison,
+            truncates,
+            pipeline.rows().changeLog() != null,
+            isComplete,
+            forgottenBefore,
+            findings,
+            truths);
+    entries.forEachGroup(key -> new KeyCheck(context));
+    return new Report(
+        List.of(findings),
+        coverage.ranges(),
+        isComplete,
+        new Report.Records(
+            records, setAside.awaitingRepair(), setAside.deadLetters(), erasedRecords, undecodable),
+        comparison.olderRows(),
+        comparison.notCompared());
+  }
+
+  boolean hasErasures() {
+    return !erased.isEmpty();
+  }
+
+  /** Reads the snapshot that the table had when it was loaded, as any other engine would. */
+  static void scan(Table table, Consumer<Cells> rows) throws IOException {
+    Schema schema = table.schema();
+    try (CloseableIterable<Record> all = IcebergGenerics.read(table).build()) {
+      all.forEach(row -> rows.accept(Cells.of(schema, row, schema)));
+    }
+  }
+
+  private void takeStored(Cells row, Consumer<Entry> truths) {
+    Entry entry = new Entry(Entry.Kind.STORED, Entry.Fate.APPLIED, row);
+    Origin origin = keys.origin(row);
+    if (origin != null) {
+      coverage.noteStored(origin);
+      comparison.noteStored(origin, row, () -> !setAside.has(origin));
+    }
+    if (origin != null || keys.isKeyed()) {
+      put(entry);
+    } else if (coverage.excuses(null)) {
+      findings.count(Findings.Verdict.NOT_COVERED);
+      truths.accept(entry);
+    } else {
+      findings.fault(Findings.Verdict.EXTRA, row.named(decoder.declared().columns()), List.of());
+    }
+  }
+
+  private void take(KafkaRecord record) {
+    records++;
+    Origin origin = Origin.of(record);
+    Decoded decoded = decoder.decode(record);
+    if (decoded instanceof Decoded.Row row) {
+      take(row, origin);
+    } else if (decoded instanceof Decoded.Truncate truncate) {
+      truncates.add(cells(decoder.declared(), truncate.version()));
+    } else if (decoded instanceof Decoded.Wait wait) {
+      throw CommandException.failed("The audit cannot decode records now: " + wait.reason());
+    } else if (!(decoded instanceof Decoded.Ignored)) {
+      boolean isDeadLetter = setAside.accountsForDead(origin);
+      undecodable += isDeadLetter ? 0 : 1;
+      if (!isDeadLetter || setAside.replayMayHaveDiffered()) {
+        coverage.leaveOut(origin);
+      }
+    }
+  }
+
+  private void take(Decoded.Row row, Origin origin) {
+    Schema schema = decoder.schemaOf(row);
+    Entry.Kind kind = row.row().getRowKind() == RowKind.DELETE ? Entry.Kind.DELETE : Entry.Kind.ROW;
+    if (hasErasures() && isErased.computeIfAbsent(schema, erased::in).test(row.row())) {
+      kind = Entry.Kind.ERASED;
+      erasedRecords++;
+    }
+    List<Integer> unchanged =
+        row.unchanged().stream().map(position -> schema.columns().get(position).fieldId()).toList();
+    put(new Entry(kind, setAside.fateOf(origin, row), cells(schema, row.row()), unchanged));
+  }
+
+  /** A delete that Kafka no longer has may have kept out an older version that it still has. */
+  private void takeTombstones(Catalog catalog) throws IOException {
+    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + "_tombstones");
+    if (!catalog.tableExists(name)) {
+      return;
+    }
+    Table tombstones = catalog.loadTable(name);
+    scan(
+        tombstones,
+        tombstone -> {
+          Map<Integer, String> texts = new HashMap<>();
+          for (NestedField column : tombstones.schema().columns()) {
+            NestedField own = decoder.declared().asStruct().field(column.name());
+            String text = tombstone.get(column);
+            if (own != null && text != null) {
+              texts.put(own.fieldId(), text);
+            }
+          }
+          Cells delete = new Cells(texts);
+          if (coverage.excuses(keys.origin(delete))) {
+            put(new Entry(Entry.Kind.DELETE, Entry.Fate.UNSURE, delete));
+          }
+        });
+  }
+
+  private Cells cells(Schema schema, RowData row) {
+    return Cells.of(schema, GenericValues.of(schema.asStruct(), row), table.schema());
+  }
+
+  private void put(Entry entry) {
+    Sortable order = new Sortable().number(entry.kind() == Entry.Kind.STORED ? 0 : 1);
+    if (keys.isKeyed()) {
+      order.bytes(keys.version(entry.cells()));
+    }
+    entries.put(keys.key(entry.cells()), order.toBytes(), entry.toBytes());
+  }
+}

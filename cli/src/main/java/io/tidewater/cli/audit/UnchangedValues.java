@@ -1,0 +1,70 @@
+package io.tidewater.cli.audit;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one key's versions, oldest first, to fill in the values that a change left out. */
+final class UnchangedValues {
+  private final RowKeys keys;
+  private final Comparison columns;
+  private final Cells stored;
+
+  /** The newest text of each field. A field that is null there has no entry. */
+  private final Map<Integer, String> latest = new HashMap<>();
+
+  /** The fields in which some earlier version agrees with the stored row. */
+  private final Set<Integer> onceAsStored = new HashSet<>();
+
+  private @Nullable Origin previous;
+  private boolean isInTurn = true;
+  private boolean hasUnknownPast;
+
+  UnchangedValues(RowKeys keys, Comparison columns, Cells stored, boolean hasUnknownPast) {
+    this.keys = keys;
+    this.columns = columns;
+    this.stored = stored;
+    this.hasUnknownPast = hasUnknownPast;
+  }
+
+  /**
+   * The row that the next version gives. Where several are right, the nearest to the stored one.
+   */
+  Cells complete(Entry version) {
+    Origin origin = keys.origin(version.cells());
+    isInTurn &=
+        version.fate() == Entry.Fate.APPLIED
+            && (previous == null
+                || (origin != null
+                    && origin.log().equals(previous.log())
+                    && origin.offset() > previous.offset()));
+    previous = origin;
+    hasUnknownPast |= version.kind() == Entry.Kind.ERASED;
+    Map<Integer, String> whole = new HashMap<>(version.cells().texts());
+    for (int column : version.unchanged()) {
+      // A job takes the value from the newest version that it has met, and never leaves it null.
+      boolean isUnknown =
+          hasUnknownPast
+              && (!isInTurn || !latest.containsKey(column))
+              && stored.texts().containsKey(column);
+      for (int id : columns.partsOf(column)) {
+        boolean asStored = isUnknown || (!isInTurn && onceAsStored.contains(id));
+        String text = asStored ? stored.texts().get(id) : latest.get(id);
+        whole.compute(id, (same, marker) -> text);
+      }
+    }
+    Set<Integer> fields = new HashSet<>(whole.keySet());
+    fields.addAll(latest.keySet());
+    for (int id : fields) {
+      if (Objects.equals(whole.get(id), stored.texts().get(id))) {
+        onceAsStored.add(id);
+      }
+    }
+    latest.clear();
+    latest.putAll(whole);
+    return new Cells(whole);
+  }
+}
