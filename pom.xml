@@ -29,8 +29,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Tests with this tag are left out. -DexcludedGroups= runs them too. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- Tests with these tags are left out. -DexcludedGroups= runs them too. -->
+    <excludedGroups>slow,soak</excludedGroups>
     <flink.version>2.1.1</flink.version>
     <iceberg.version>1.12.0</iceberg.version>
     <hadoop.version>3.4.3</hadoop.version>
@@ -291,8 +291,9 @@
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>
               <dependency>org.postgresql:postgresql</dependency>
               <dependency>org.xerial:sqlite-jdbc</dependency>
-              <!-- A test runs this in a process of its own. -->
+              <!-- Tests run these in processes of their own. -->
               <dependency>io.tidewater:tidewater-testing-debezium</dependency>
+              <dependency>io.tidewater:tidewater-testing-spark</dependency>
             </ignoredUnusedDeclaredDependencies>
           </configuration>
         </plugin>
@@ -317,6 +318,13 @@
       <id>postgres</id>
       <modules>
         <module>testing/debezium</module>
+      </modules>
+    </profile>
+    <!-- Spark, for the test with a second writer. .ci/run turns it on. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>testing/spark</module>
       </modules>
     </profile>
     <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->

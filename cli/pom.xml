@@ -12,6 +12,11 @@
   <artifactId>tidewater-cli</artifactId>
   <description>The tidewater command, with Flink and a Kafka broker embedded.</description>
 
+  <properties>
+    <!-- JVMs that run test classes side by side. The tests spend much of their time waiting. -->
+    <forks>2</forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidewater</groupId>
@@ -166,6 +171,12 @@
   <build>
     <finalName>tidewater-cli</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${forks}</forkCount>
+        </configuration>
+      </plugin>
       <!-- The launcher reads this file, and takes its date for that of the build. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -220,6 +231,37 @@
             <configuration>
               <systemPropertyVariables>
                 <debezium.build>${project.basedir}/../testing/debezium/target</debezium.build>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <!-- Only so that it is built first: its libraries must stay off this class path. -->
+        <dependency>
+          <groupId>io.tidewater</groupId>
+          <artifactId>tidewater-testing-spark</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <spark.build>${project.basedir}/../testing/spark/target</spark.build>
               </systemPropertyVariables>
             </configuration>
           </plugin>
