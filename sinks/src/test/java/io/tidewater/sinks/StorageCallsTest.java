@@ -54,7 +54,7 @@ class StorageCallsTest {
     Rig rig = rig(Writes.UPSERTS, Map.of("format-version", "" + format));
     try (Rig.Job job = rig.start("live")) {
       for (int file = 0; file < 8; file++) {
-        job.commit(rows(file * FILE_ROWS, FILE_ROWS, 1));
+        job.commit(rows((long) file * FILE_ROWS, FILE_ROWS, 1));
       }
       job.commit(oneRowOfFiles(8, 0));
       Map<String, Integer> calls = rig.calls.during(() -> job.commit(oneRowOfFiles(5, 1)));
@@ -76,7 +76,7 @@ class StorageCallsTest {
     Rig rig = rig(Writes.UPSERTS, Map.of("format-version", "3"));
     try (Rig.Job job = rig.start("live")) {
       for (int file = 0; file <= deleteManifests; file++) {
-        job.commit(rows(file * FILE_ROWS, FILE_ROWS + 1, 1 + file));
+        job.commit(rows((long) file * FILE_ROWS, FILE_ROWS + 1, 1 + file));
       }
       job.commit(row(-1, 1));
       return rig.calls.during(() -> job.commit(row(-1, 2))).get("read manifest");
