@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RepairCommand.class,
       ReplayCommand.class,
       MaintainCommand.class,
+      RollbackCommand.class,
       StatusCommand.class,
       WaitCommand.class,
       AuditCommand.class,

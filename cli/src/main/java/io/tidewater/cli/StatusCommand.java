@@ -1,15 +1,25 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.status.SignsText;
 import io.tidewater.cli.status.StatusJson;
 import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.health.Footholds;
+import io.tidewater.jobs.health.Sign;
+import io.tidewater.jobs.health.Signs;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "status", description = "Show where the pipeline stands.")
+@Command(name = "status", description = "Show where the pipeline stands, and any signs of trouble.")
 final class StatusCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
@@ -18,11 +28,44 @@ final class StatusCommand implements Subcommand {
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
 
+  @Option(
+      names = "--brief",
+      description = "Leave out the signs, and so read neither Kafka nor manifests.")
+  private boolean brief;
+
+  @Option(
+      names = "--kafka",
+      description = "Start the embedded broker if it is not up, to learn the lag.")
+  private boolean startBroker;
+
   @Override
-  public ExitCode run(Invocation invocation) throws InterruptedException {
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    if (brief && startBroker) {
+      throw CommandException.badUsage("Give --brief or --kafka, not both.");
+    }
     OpenPipeline open = invocation.open(file);
+    if (startBroker && open.hasEmbeddedBroker()) {
+      open.brokerFor(Stay.SHORT);
+    }
     Standing status = open.standing();
-    invocation.terminal().result(json ? StatusJson.of(status) : StatusText.of(status));
+    List<Sign> signs = brief ? List.of() : signs(status, open, invocation);
+    invocation
+        .terminal()
+        .result(
+            json
+                ? StatusJson.of(status, signs)
+                : StatusText.of(status) + (brief ? "" : "\n" + SignsText.of(signs)));
     return ExitCode.DONE;
+  }
+
+  private List<Sign> signs(Standing status, OpenPipeline open, Invocation invocation)
+      throws IOException, InterruptedException {
+    Footholds kafka = KafkaLook.at(open, status.live(), invocation).orElse(null);
+    if (kafka == null && open.hasEmbeddedBroker() && !startBroker && !json) {
+      invocation.terminal().note("Lag and retention need the embedded broker. --kafka starts it.");
+    }
+    List<Sign> signs = new ArrayList<>(Signs.ofStream(status, kafka, Instant.now()));
+    signs.addAll(Signs.ofTables(status, open.catalog()));
+    return signs;
   }
 }

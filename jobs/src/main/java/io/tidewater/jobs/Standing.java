@@ -70,6 +70,27 @@ public record Standing(
     return idle == null ? List.of() : List.of(idle.split(",", -1));
   }
 
+  /**
+   * When the live job last committed, or later if that snapshot has expired. Upkeep does not count.
+   */
+  public Optional<Instant> lastCommit() {
+    if (table == null || live.topics().isEmpty()) {
+      return Optional.empty();
+    }
+    Lineage lineage = new Lineage(table);
+    int first = lineage.firstThat(then -> then.batch().includes(live.batch()));
+    return lineage.snapshots().stream().skip(first).findFirst().map(Lineage::timeOf);
+  }
+
+  /** The highest event time that the live job has read. */
+  public Optional<Instant> newestEvent() {
+    return pipeline.source().topics().stream()
+        .flatMap(topic -> Stream.ofNullable(live.marks().get(Stored.highestEventTimes(topic))))
+        .flatMap(marks -> marks.values().stream())
+        .max(Long::compare)
+        .map(Instant::ofEpochMilli);
+  }
+
   /** Over all events so far. */
   public Spread disorder() {
     Disorder disorder = Disorder.fromText(live.notes().getOrDefault(Stored.DISORDER, ""));

@@ -30,6 +30,7 @@ public final class SharedBroker {
   private static final String GATE = "broker-gate";
   private static final Duration BORROWERS_LEAVE_WITHIN = Duration.ofSeconds(30);
   private static final Duration POLL = Duration.ofMillis(50);
+  private static final int GATE_TRIES = 20;
 
   private final Home home;
   private final Terminal terminal;
@@ -67,6 +68,25 @@ public final class SharedBroker {
       }
       Thread.sleep(POLL.toMillis());
     }
+  }
+
+  /** Borrows the broker for a short stay if another command has it up and lends it. */
+  public Optional<BrokerLease> borrowIfUp() throws IOException, InterruptedException {
+    for (int tries = 0; tries < GATE_TRIES && Files.exists(offerFile); tries++) {
+      Optional<HeldLock> gate = home.tryLock(GATE, EXCLUSIVE);
+      if (gate.isPresent()) {
+        try {
+          // An owner that was killed leaves its offer behind.
+          Optional<HeldLock> vacant = home.tryLock(OWNER, EXCLUSIVE);
+          vacant.ifPresent(HeldLock::close);
+          return vacant.isPresent() ? Optional.empty() : borrow(Stay.SHORT);
+        } finally {
+          gate.get().close();
+        }
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+    return Optional.empty();
   }
 
   private Optional<BrokerLease> passGate(HeldLock gate, Stay stay) throws IOException {

@@ -3,11 +3,14 @@ package io.tidewater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.health.Sign;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.HasTableOperations;
@@ -20,8 +23,8 @@ public final class StatusJson {
 
   private StatusJson() {}
 
-  /** One line of JSON. */
-  public static String of(Standing standing) {
+  /** One line of JSON, without {@code signs} if there are none. */
+  public static String of(Standing standing, List<Sign> signs) {
     Table table = standing.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
@@ -48,7 +51,21 @@ public final class StatusJson {
       json.put("events_table", rollup.eventsTable());
       json.put("events_metadata_location", metadataLocation(standing.rowsTable()));
     }
+    signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
     return json.toString();
+  }
+
+  private static void putSign(Sign sign, ObjectNode json) {
+    json.put("name", sign.name()).put("table", sign.table());
+    Number value = sign.value();
+    if (value instanceof Double share) {
+      json.put("value", share);
+    } else {
+      json.put("value", value == null ? null : Long.valueOf(value.longValue()));
+    }
+    Sign.Warning warning = sign.warning();
+    json.put("warning", warning == null ? null : Secrets.hide(warning.problem()));
+    json.put("remedy", warning == null ? null : warning.remedy());
   }
 
   private static void putPosition(Progress progress, ObjectNode json) {

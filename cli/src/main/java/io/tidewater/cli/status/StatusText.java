@@ -117,7 +117,8 @@ public final class StatusText {
         .collect(joining(", "));
   }
 
-  private static String offsets(String name, TopicPosition topic) {
+  /** Such as {@code orders 0:120 1:98}. */
+  public static String offsets(String name, TopicPosition topic) {
     return name
         + (topic.epoch() > 0 ? " (epoch " + topic.epoch() + ")" : "")
         + topic.offsets().entrySet().stream()
@@ -130,7 +131,7 @@ public final class StatusText {
     return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 
-  private static String line(String label, String text) {
+  static String line(String label, String text) {
     return "%-11s%s".formatted(label, text);
   }
 }

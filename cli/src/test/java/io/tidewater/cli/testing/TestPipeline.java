@@ -211,9 +211,9 @@ public final class TestPipeline implements AutoCloseable {
     return command("peek", "dead").exits(0).lines().stream().map(Json::parse).toList();
   }
 
-  /** What {@code status --json} prints. */
+  /** What {@code status --json --brief} prints. */
   public JsonNode status() {
-    return Json.parse(command("status", "--json").exits(0).out());
+    return Json.parse(command("status", "--json", "--brief").exits(0).out());
   }
 
   /** One of the counts of the status. */

@@ -1,0 +1,82 @@
+package io.tidewater.jobs;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** A table's current snapshot and its ancestors, and where the live job stood at each. */
+final class Lineage {
+  private final Table table;
+  private final TableMetadata metadata;
+  private final List<Snapshot> snapshots = new ArrayList<>();
+
+  Lineage(Table table) {
+    this.table = table;
+    this.metadata = ((HasTableOperations) table).operations().current();
+    SnapshotUtil.currentAncestors(table).forEach(snapshots::add);
+    Collections.reverse(snapshots);
+  }
+
+  /** Oldest first. */
+  List<Snapshot> snapshots() {
+    return snapshots;
+  }
+
+  /**
+   * The live job's progress if the table were rolled back to this snapshot.
+   *
+   * @throws TableConflictException if that has expired
+   */
+  Progress liveAt(Snapshot snapshot) {
+    TableMetadata then =
+        TableMetadata.buildFrom(metadata)
+            .setBranchSnapshot(snapshot.snapshotId(), SnapshotRef.MAIN_BRANCH)
+            .build();
+    var operations = new StaticTableOperations(then, table.io(), table.locationProvider());
+    return TableProgress.of(new BaseTable(operations, table.name()), Stored.LIVE);
+  }
+
+  /**
+   * The index of the oldest snapshot whose progress has reached some point, which all later ones
+   * then have too; the number of snapshots if none has.
+   */
+  int firstThat(Predicate<Progress> hasReached) {
+    int low = 0;
+    int high = snapshots.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (test(hasReached, snapshots.get(middle))) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+  static Instant timeOf(Snapshot snapshot) {
+    return Instant.ofEpochMilli(snapshot.timestampMillis());
+  }
+
+  private boolean test(Predicate<Progress> hasReached, Snapshot snapshot) {
+    try {
+      return hasReached.test(liveAt(snapshot));
+    } catch (TableConflictException expired) {
+      // Only the oldest can have lost their progress: those of other engines, before the job's.
+      return false;
+    }
+  }
+}

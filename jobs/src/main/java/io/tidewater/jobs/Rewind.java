@@ -1,0 +1,171 @@
+package io.tidewater.jobs;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.upkeep.Rollback;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked plan to take a pipeline back to an earlier snapshot of its table. Making one changes
+ * nothing; a {@link TableConflictException} says why there can be none.
+ *
+ * @param steps one for each table, in the order in which they are taken
+ */
+public record Rewind(List<Step> steps) {
+  private static final int LISTED = 5;
+
+  /**
+   * What becomes of one table.
+   *
+   * @param to null to leave the table empty
+   * @param undone the number of snapshots after that one
+   * @param before the live job's progress now
+   */
+  public record Step(
+      String table, @Nullable Snapshot to, int undone, Progress before, Progress after) {}
+
+  /** To the current snapshot or one of its ancestors. */
+  public static Rewind toSnapshot(Standing standing, long id) {
+    Table table = tableOf(standing);
+    Lineage lineage = new Lineage(table);
+    String problem =
+        table.snapshot(id) == null
+            ? "has no snapshot %s: it has expired, or never existed."
+            : "does not descend from snapshot %s, which was rolled back or is on another branch.";
+    Snapshot target =
+        lineage.snapshots().stream()
+            .filter(snapshot -> snapshot.snapshotId() == id)
+            .findAny()
+            .orElseThrow(
+                () -> noSuchSnapshot(standing, lineage, problem.replace("%s", Long.toString(id))));
+    return plan(standing, lineage, target, Lineage.timeOf(target));
+  }
+
+  /** To the newest of those that was committed at or before the instant. */
+  public static Rewind toInstant(Standing standing, Instant instant) {
+    Lineage lineage = new Lineage(tableOf(standing));
+    Snapshot target =
+        lineage.snapshots().stream()
+            .filter(snapshot -> !Lineage.timeOf(snapshot).isAfter(instant))
+            .reduce((older, newer) -> newer)
+            .orElseThrow(
+                () ->
+                    noSuchSnapshot(
+                        standing, lineage, "has no snapshot from " + instant + " or before."));
+    return plan(standing, lineage, target, instant);
+  }
+
+  /** Where the live job will resume. */
+  public Progress after() {
+    return steps.get(0).after();
+  }
+
+  /**
+   * Rolls the tables back. No job may be writing them, and none may restore its state afterwards.
+   * After a crash half-way, the same rollback is planned and applied again.
+   */
+  public void apply(Catalog catalog) {
+    for (Step step : steps) {
+      Snapshot to = step.to();
+      if (to != null) {
+        Rollback.to(catalog, step.table(), to.snapshotId());
+      } else if (step.undone() > 0) {
+        var table =
+            ((HasTableOperations) catalog.loadTable(TableIdentifier.parse(step.table())))
+                .operations();
+        TableMetadata base = table.current();
+        table.commit(
+            base, TableMetadata.buildFrom(base).removeRef(SnapshotRef.MAIN_BRANCH).build());
+      }
+    }
+  }
+
+  // The results go first, because the events table may never be behind them.
+  private static Rewind plan(Standing standing, Lineage lineage, Snapshot target, Instant time) {
+    Step results = step(standing.pipeline().table().name(), lineage, target, standing.live());
+    Pipeline.RollupBlock rollup = standing.pipeline().rollup();
+    Table events = standing.rowsTable();
+    if (rollup == null || (events == null && results.after().topics().isEmpty())) {
+      return new Rewind(List.of(results));
+    }
+    if (events == null) {
+      throw new TableConflictException(
+          "Table %s, which has the rollup's events, does not exist."
+              .formatted(rollup.eventsTable()));
+    }
+    return new Rewind(
+        List.of(results, ofEvents(rollup.eventsTable(), events, results.after(), time)));
+  }
+
+  /**
+   * Several snapshots can have the results' offsets, since replay and upkeep commit too. Those that
+   * came after the time are undone.
+   */
+  private static Step ofEvents(String name, Table events, Progress results, Instant time) {
+    Lineage lineage = new Lineage(events);
+    List<Snapshot> all = lineage.snapshots();
+    Progress before = TableProgress.of(events, Stored.LIVE);
+    int first = lineage.firstThat(progress -> progress.covers(results));
+    int end = lineage.firstThat(progress -> !results.covers(progress));
+    if (first < end) {
+      Snapshot target =
+          all.subList(first, end).stream()
+              .filter(snapshot -> !Lineage.timeOf(snapshot).isAfter(time))
+              .reduce(all.get(first), (older, newer) -> newer);
+      return step(name, lineage, target, before);
+    }
+    if (results.topics().isEmpty() && (all.isEmpty() || all.get(0).parentId() == null)) {
+      return new Step(name, null, all.size(), before, Progress.NONE);
+    }
+    throw new TableConflictException(
+        "Table %s has no snapshot with the offsets of that one, so the two tables cannot go back together. Choose %s snapshot."
+            .formatted(name, first == all.size() ? "an earlier" : "a later"));
+  }
+
+  private static Step step(String table, Lineage lineage, Snapshot target, Progress before) {
+    int undone = lineage.snapshots().size() - 1 - lineage.snapshots().indexOf(target);
+    try {
+      return new Step(table, target, undone, before, lineage.liveAt(target));
+    } catch (TableConflictException e) {
+      throw new TableConflictException(
+          "The offsets of table %s at snapshot %s are not known: another engine wrote it, and the job's snapshots before it have expired. Choose a later snapshot."
+              .formatted(table, target.snapshotId()));
+    }
+  }
+
+  private static Table tableOf(Standing standing) {
+    Table table = standing.table();
+    if (table == null || table.currentSnapshot() == null) {
+      throw new TableConflictException(
+          "Table %s has no snapshot yet, so there is nothing to roll back."
+              .formatted(standing.pipeline().table().name()));
+    }
+    return table;
+  }
+
+  private static TableConflictException noSuchSnapshot(
+      Standing standing, Lineage lineage, String problem) {
+    List<Snapshot> all = lineage.snapshots();
+    String listed =
+        Stream.concat(all.stream().limit(1), all.stream().skip(Math.max(1, all.size() - LISTED)))
+            .map(snapshot -> "\n  " + snapshot.snapshotId() + "  " + Lineage.timeOf(snapshot))
+            .collect(joining());
+    return new TableConflictException(
+        "Table %s %s Of the %s that it can go back to, the oldest and the newest are:%s"
+            .formatted(standing.pipeline().table().name(), problem, all.size(), listed));
+  }
+}

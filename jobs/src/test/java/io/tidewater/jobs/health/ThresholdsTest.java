@@ -1,0 +1,114 @@
+package io.tidewater.jobs.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.upkeep.TableHealth;
+import io.tidewater.sinks.upkeep.TableHealth.DataFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Each sign is quiet at its threshold, and warns just past it. */
+class ThresholdsTest {
+  private static final Instant NOW = Instant.parse("2026-03-02T10:00:00Z");
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final Foothold.Retention TWO_HOURS =
+      new Foothold.Retention(Duration.ofHours(2), false);
+  private static final DataFiles FEW = new DataFiles(1, 1, 1);
+
+  @Test
+  void tables() {
+    assertThat(
+            warnings(
+                new TableHealth(
+                    new DataFiles(900, 900, 100), 10_000, 4_000, 0, 500, 100, 900, 100)))
+        .isEmpty();
+    assertThat(warnings(new TableHealth(FEW, 1_001, 1_000, 0, 20_000, 2_000, 1, 1))).isEmpty();
+    assertThat(
+            warnings(
+                new TableHealth(
+                    new DataFiles(900, 900, 101), 10_000, 4_001, 1, 500, 101, 900, 101)))
+        .containsExactly(
+            "small_files", "deleted_share", "equality_deletes", "snapshots", "manifests");
+    assertThat(warnings(new TableHealth(FEW, 1, 0, 0, 20_001, 0, 1, 1)))
+        .containsExactly("snapshots");
+    assertThat(TableSigns.of("t", new TableHealth(FEW, 1, 0, 0, 500, 499, 1, 1), true))
+        .allMatch(sign -> sign.warning() == null);
+  }
+
+  @Test
+  void timeAloneIsNoWarning() {
+    var caughtUp = signs(new Foothold("t-0", 9, 9, 9, null, new Foothold.Retention(MINUTE, true)));
+    for (StreamSigns idle : List.of(caughtUp, new StreamSigns(null, MINUTE, NOW))) {
+      assertThat(
+              List.of(
+                  idle.commitAge(Instant.EPOCH),
+                  idle.consumerLag(),
+                  idle.watermarkLag(Instant.EPOCH, NOW, MINUTE),
+                  idle.retentionOffsets(),
+                  idle.retentionTime()))
+          .allMatch(sign -> sign.warning() == null);
+    }
+  }
+
+  @Test
+  void waitingRecords() {
+    turns(waiting(60).commitAge(ago(5)), waiting(60).commitAge(ago(6)));
+    turns(waiting(5).commitAge(ago(60)), waiting(6).commitAge(ago(60)));
+    turns(waiting(15).consumerLag(), waiting(16).consumerLag());
+    var hourly = Duration.ofHours(1);
+    turns(
+        new StreamSigns(waiting(180).kafka(), hourly, NOW).consumerLag(),
+        new StreamSigns(waiting(181).kafka(), hourly, NOW).consumerLag());
+    turns(
+        waiting(1).watermarkLag(ago(16), NOW, MINUTE),
+        waiting(1).watermarkLag(ago(17), NOW, MINUTE));
+  }
+
+  @Test
+  void backlogs() {
+    turns(
+        StreamSigns.deadLetterBacklog(1_000, 1_000_000),
+        StreamSigns.deadLetterBacklog(1_001, 1_000_000));
+    turns(StreamSigns.repairBacklog(1, 100, true), StreamSigns.repairBacklog(2, 100, true));
+    turns(StreamSigns.repairBacklog(2, 100, false), StreamSigns.repairBacklog(2, 100, true));
+  }
+
+  @Test
+  void retention() {
+    turns(waiting(60).retentionTime(), waiting(61).retentionTime());
+    assertThat(waiting(61).retentionTime().value()).isEqualTo(Duration.ofMinutes(59).toMillis());
+    turns(offsetsAt(100, TWO_HOURS), offsetsAt(99, TWO_HOURS));
+    var bySize = new Foothold.Retention(null, true);
+    turns(offsetsAt(110, bySize), offsetsAt(109, bySize));
+  }
+
+  private static void turns(Sign quiet, Sign loud) {
+    assertThat(quiet.warning()).as("%s", quiet).isNull();
+    assertThat(loud.warning()).as("%s", loud).isNotNull();
+  }
+
+  private static List<String> warnings(TableHealth health) {
+    return TableSigns.of("t", health, false).stream()
+        .filter(sign -> sign.warning() != null)
+        .map(Sign::name)
+        .toList();
+  }
+
+  private static Sign offsetsAt(long next, Foothold.Retention retention) {
+    return signs(new Foothold("t-0", next, 100, 200, NOW, retention)).retentionOffsets();
+  }
+
+  private static StreamSigns waiting(int minutes) {
+    return signs(new Foothold("t-0", 5, 0, 9, ago(minutes), TWO_HOURS));
+  }
+
+  private static StreamSigns signs(Foothold only) {
+    return new StreamSigns(new Footholds(List.of(only), List.of()), MINUTE, NOW);
+  }
+
+  private static Instant ago(int minutes) {
+    return NOW.minus(Duration.ofMinutes(minutes));
+  }
+}
