@@ -190,6 +190,8 @@ public final class Erasure {
               .adding(id, hashes, secret)
               .forEach(update::set);
           update.commit();
+          // A REST catalog would let a change of properties alone pass another commit.
+          kept.carrying(draft, draft.table().newAppend());
         });
   }
 

@@ -9,10 +9,18 @@ import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileInfo;
 
@@ -36,7 +44,7 @@ final class ErasureSweep {
   void run(Instant ban) {
     KeptTable tombstones = main.tombstones;
     rows += rewrite(main);
-    if (tombstones != null && !bans(tombstones).fieldIds().isEmpty() && isInHistory(tombstones)) {
+    if (tombstones != null && !bans(tombstones).fieldIds().isEmpty()) {
       main.settleTombstones();
       rewrite(tombstones);
       dropRemovedEntries(tombstones);
@@ -52,10 +60,9 @@ final class ErasureSweep {
               .filter(snapshot -> earlier.contains(snapshot) && snapshot.sequenceNumber() != named)
               .toList());
     }
-    if (filesRewritten > 0 || isInHistory(main)) {
-      dropRemovedEntries(main);
-      expireHistory(main);
-    }
+    // Even if no file had a subject: bounds that were cut short may be left of one that had.
+    dropRemovedEntries(main);
+    expireHistory(main);
     main.both().forEach(kept -> deleteStrays(kept, ban));
   }
 
@@ -68,28 +75,40 @@ final class ErasureSweep {
   private long rewrite(KeptTable kept) {
     Bans bans = bans(kept);
     Map<String, Boolean> searched = new HashMap<>();
-    Compactor.Tally tally =
-        new Compactor(kept, scratch)
-            .run(
-                table -> {
-                  SubjectSearch search = new SubjectSearch(table, bans);
-                  return new Compactor.Work(
-                      new RewritePlanner(table)
-                          .plan(
-                              StoredFile.in(table, Expressions.alwaysTrue()),
-                              null,
-                              file ->
-                                  searched.computeIfAbsent(
-                                      file.file().location(), unused -> search.isIn(file.file()))),
-                      (file, columns) -> bans.inRecords(columns).negate());
-                });
+    Function<Table, Compactor.Work> planner =
+        table -> {
+          SubjectSearch search = new SubjectSearch(table, bans);
+          return new Compactor.Work(
+              new RewritePlanner(table)
+                  .plan(
+                      StoredFile.in(table, Expressions.alwaysTrue()),
+                      null,
+                      file ->
+                          searched.computeIfAbsent(
+                              file.file().location(), unused -> search.isIn(file.file()))),
+              new WithoutSubjects(bans));
+        };
+    Compactor.Tally tally = new Compactor(kept, scratch).run(planner);
     filesRewritten += tally.filesIn;
+    kept.commit(
+        (draft, unused) -> {
+          if (planner.apply(draft.table()).groups().isEmpty()) {
+            bans.markSwept(draft.table());
+          }
+        });
     return tally.sievedOut;
   }
 
-  private boolean isInHistory(KeptTable kept) {
-    TableFolder folder = new TableFolder(kept);
-    return !new ErasureTraces(kept.at(folder.head), bans(kept)).inSnapshots(folder).isEmpty();
+  private record WithoutSubjects(Bans bans) implements Rewrite.Sieve {
+    @Override
+    public Predicate<Record> of(DataFile file, Schema columns) {
+      return bans.inRecords(columns).negate();
+    }
+
+    @Override
+    public long erasures() {
+      return bans.generation();
+    }
   }
 
   /** A manifest goes on listing a file that was removed, with its bounds and its partition. */
@@ -105,7 +124,7 @@ final class ErasureSweep {
 
   private void expire(KeptTable kept, List<Snapshot> snapshots) {
     if (Expiry.isAllowed(kept.table)) {
-      filesDeleted += Expiry.expire(kept, snapshots);
+      filesDeleted += Expiry.expire(main, kept, snapshots);
       snapshotsExpired += snapshots.size();
     }
   }
@@ -118,19 +137,26 @@ final class ErasureSweep {
       return;
     }
     ErasureTraces traces = new ErasureTraces(kept.at(folder.head), bans);
+    Set<String> doomed = new HashSet<>();
     for (FileInfo file : folder.strays()) {
       String location = file.location();
-      Finding finding = traces.in(location);
+      boolean isOlder = file.createdAtMillis() < ban.toEpochMilli();
       // Only our own writers check, before they commit, that a file begun before the ban is still
       // there.
       boolean isOurs = FileNames.originOf(location) != null || FileNames.isCopy(location);
-      if (finding == Finding.TAINTED
-          || (finding == Finding.UNREADABLE
-              && isOurs
-              && file.createdAtMillis() < ban.toEpochMilli())) {
-        kept.table.io().deleteFile(location);
+      Finding finding = traces.in(location);
+      // A newer manifest may belong to a commit that is under way.
+      if ((finding == Finding.TAINTED && (isOlder || !location.endsWith(".avro")))
+          || (finding == Finding.UNREADABLE && isOurs && isOlder)) {
+        doomed.add(location);
+      }
+    }
+    // Decoding took time, in which a file may have been committed.
+    for (FileInfo file : doomed.isEmpty() ? List.<FileInfo>of() : new TableFolder(kept).strays()) {
+      if (doomed.contains(file.location())) {
+        kept.table.io().deleteFile(file.location());
         filesDeleted++;
-        pendingFilesDeleted += FileNames.mayBeCommitted(location, progress) ? 1 : 0;
+        pendingFilesDeleted += FileNames.mayBeCommitted(file.location(), progress) ? 1 : 0;
       }
     }
   }

@@ -13,7 +13,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
@@ -39,6 +41,8 @@ final class ErasureTraces {
     TAINTED,
     UNREADABLE
   }
+
+  private static final int REMOVED = 2;
 
   private final Table table;
   private final Bans bans;
@@ -84,7 +88,8 @@ final class ErasureTraces {
         new Schema(
             optional(2, "data_file", Types.StructType.of(ofFile)),
             ManifestFile.SPEC_ID.asOptional(),
-            ManifestFile.PARTITION_SUMMARIES);
+            ManifestFile.PARTITION_SUMMARIES,
+            optional(0, "status", Types.IntegerType.get()));
   }
 
   boolean isIn(DataFile file) {
@@ -98,7 +103,7 @@ final class ErasureTraces {
     Set<String> seen = new HashSet<>();
     for (Snapshot snapshot : folder.head.snapshots()) {
       filesDecoded++;
-      if (isInMetadata(snapshot.manifestListLocation())) {
+      if (isInMetadata(snapshot.manifestListLocation(), status -> true)) {
         tainted.put(FileNames.nameOf(snapshot.manifestListLocation()), snapshot);
       }
     }
@@ -107,7 +112,9 @@ final class ErasureTraces {
         .forEach(
             (manifest, snapshot) -> {
               filesDecoded++;
-              if (isInMetadata(manifest.path())) {
+              // A live entry's file is decoded itself, and its bounds may be another value that was
+              // cut short.
+              if (isInMetadata(manifest.path(), status -> Objects.equals(status, REMOVED))) {
                 tainted.put(FileNames.nameOf(manifest.path()), snapshot);
               }
               folder.forEachFile(
@@ -135,7 +142,8 @@ final class ErasureTraces {
     }
     try {
       boolean isMetadata = format == FileFormat.AVRO && location.contains("/metadata/");
-      boolean isTainted = isMetadata ? isInMetadata(location) : rows.isIn(location, format);
+      boolean isTainted =
+          isMetadata ? isInMetadata(location, status -> true) : rows.isIn(location, format);
       filesDecoded++;
       return isTainted ? Finding.TAINTED : Finding.CLEAN;
     } catch (RuntimeException e) {
@@ -143,14 +151,15 @@ final class ErasureTraces {
     }
   }
 
-  /** Searches a manifest, with its entries for files that were removed, or a manifest list. */
-  boolean isInMetadata(String location) {
+  /** Searches a manifest, or those of its entries that have such a status, or a manifest list. */
+  private boolean isInMetadata(String location, Predicate<@Nullable Object> statuses) {
     try (CloseableIterable<StructLike> entries =
         InternalData.read(FileFormat.AVRO, table.io().newInputFile(location))
             .project(metadata)
             .build()) {
       for (StructLike entry : entries) {
-        if (isInEntry(entry.get(0, StructLike.class)) || isInSummaries(entry)) {
+        if ((statuses.test(entry.get(3, Object.class)) && isInEntry(entry.get(0, StructLike.class)))
+            || isInSummaries(entry)) {
           return true;
         }
       }

@@ -1,15 +1,20 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -80,10 +85,14 @@ final class Expiry {
    * Expires these, and deletes the files that no other snapshot has. Returns how many files those
    * were.
    */
-  static long expire(KeptTable kept, List<Snapshot> snapshots) {
+  static long expire(KeptTable main, KeptTable kept, List<Snapshot> snapshots) {
     if (snapshots.isEmpty()) {
       return 0;
     }
+    Set<String> pending =
+        kept.equals(main)
+            ? Set.of()
+            : pendingFiles(StoredProgress.read(main.refresh()), kept, snapshots);
     // After a rollback by another engine, the properties would otherwise be all that is left, and
     // wrong.
     kept.commit((draft, scratch) -> draft.copyProgress());
@@ -97,6 +106,7 @@ final class Expiry {
       snapshots.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
       try {
         update.commit();
+        unused.removeAll(pending);
         CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
         return unused.size();
       } catch (CommitFailedException conflict) {
@@ -105,6 +115,32 @@ final class Expiry {
         }
       }
     }
+  }
+
+  /**
+   * Tombstones come ahead of their batch. If it is not in yet, a checkpoint still needs their
+   * files.
+   */
+  private static Set<String> pendingFiles(
+      StoredProgress progress, KeptTable tombstones, List<Snapshot> snapshots) {
+    Set<String> pending = new HashSet<>();
+    for (Snapshot snapshot : snapshots) {
+      String batch = snapshot.summary().getOrDefault(Tombstones.BATCH, "");
+      if (batch.matches("\\w*-\\d{1,18}")) {
+        long number = Long.parseLong(batch.substring(batch.indexOf('-') + 1));
+        for (DataFile file :
+            SnapshotChanges.builderFor(tombstones.table)
+                .snapshot(snapshot)
+                .build()
+                .addedDataFiles()) {
+          String job = FileNames.jobOf(file.location());
+          if (job != null && number > progress.of(job).batch().number()) {
+            pending.add(file.location());
+          }
+        }
+      }
+    }
+    return pending;
   }
 
   private static List<Snapshot> enough(List<Snapshot> due, TableMetadata table, Effort effort) {

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.Records;
 import java.io.IOException;
@@ -35,6 +36,11 @@ final class Rewrite {
     Sieve ALL = (file, columns) -> record -> true;
 
     Predicate<Record> of(DataFile file, Schema columns);
+
+    /** The last erasure whose subjects it keeps out. */
+    default long erasures() {
+      return 0;
+    }
   }
 
   private final Table table;
@@ -44,6 +50,7 @@ final class Rewrite {
   private @Nullable DataWriter<Record> writer;
   private int rows;
   private long sievedOut;
+  private long erasures;
 
   private Rewrite(Table table, List<StoredFile> inputs) {
     this.table = table;
@@ -61,6 +68,7 @@ final class Rewrite {
    */
   static Rewrite of(Table table, List<StoredFile> inputs, Sieve sieve, Path scratch) {
     Rewrite rewrite = new Rewrite(table, inputs);
+    rewrite.erasures = Math.max(sieve.erasures(), Bans.swept(table.properties()));
     boolean isWritten = false;
     try {
       rewrite.write(sieve, scratch);
@@ -82,6 +90,11 @@ final class Rewrite {
   /** Null if no row was left. */
   @Nullable DataFile output() {
     return writer == null ? null : writer.toDataFile();
+  }
+
+  /** The last erasure whose subjects the new file is sure not to have. */
+  long erasures() {
+    return erasures;
   }
 
   long sievedOut() {

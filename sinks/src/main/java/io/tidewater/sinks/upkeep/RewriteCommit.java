@@ -53,14 +53,17 @@ final class RewriteCommit implements KeptTable.Attempt {
     landing = isVoid(head, files) ? List.of() : rewrites.stream().filter(this::hasItsFile).toList();
     Map<Rewrite, RoaringBitmap> deleted = new HashMap<>();
     landing.forEach(rewrite -> deleted.put(rewrite, rewrite.deletedAt(files)));
-    // The rows of a file that is gone may have been erased, and must not even be hidden in a new
-    // one.
-    if (Bans.generation(head.properties()) > 0 || !isAcceptedByIceberg(files, deleted)) {
-      landing =
-          landing.stream()
-              .filter(rewrite -> liveInputs(rewrite, files).size() == rewrite.inputs().size())
-              .toList();
-    }
+    boolean isAccepted = isAcceptedByIceberg(files, deleted);
+    long erasures = Bans.generation(head.properties());
+    landing =
+        landing.stream()
+            .filter(
+                rewrite ->
+                    liveInputs(rewrite, files).size() == rewrite.inputs().size()
+                        // The rows of a file that is gone may have been erased, and must not even
+                        // be hidden in a new one.
+                        || (isAccepted && rewrite.erasures() >= erasures))
+            .toList();
     landing = landing.stream().filter(rewrite -> !liveInputs(rewrite, files).isEmpty()).toList();
     if (landing.isEmpty() || !isAcceptedByIceberg(files, deleted)) {
       landing = List.of();

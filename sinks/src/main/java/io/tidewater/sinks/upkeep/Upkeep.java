@@ -173,7 +173,7 @@ public final class Upkeep {
     }
 
     private void expire(KeptTable table, List<Snapshot> due) {
-      long files = acts ? Expiry.expire(table, due) : 0;
+      long files = acts ? Expiry.expire(main, table, due) : 0;
       report(
           table,
           Chore.EXPIRE,

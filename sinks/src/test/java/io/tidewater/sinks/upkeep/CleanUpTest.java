@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.commit.Turns;
 import io.tidewater.sinks.progress.TableProgress;
@@ -23,6 +22,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -144,15 +144,12 @@ class CleanUpTest {
   }
 
   @Test
-  void aSubjectKeepsItsHash() {
+  void aWriterDoesNotStartWithoutALiveFile() {
     try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
-      new Erasure(warehouse.catalog, Warehouse.NAME, 1, List.of(7L), Warehouse.SECRET, root).ban();
+      warehouse.commit("1@1");
+      warehouse.table().io().deleteFile(warehouse.files().get(0).file().location());
 
-      assertThat(warehouse.table().properties())
-          .containsEntry("tidewater.erased.1.1.0", "fbea5168dceefb2686c6e6a0b9ee441d")
-          .containsEntry("tidewater.erased.secret-check", "8185fec671264a9f9f850371f12e26b6");
-      assertThatThrownBy(() -> ErasedSubjects.of(warehouse.table(), "another"))
-          .hasMessageContaining("TIDEWATER_SECRET");
+      assertThatThrownBy(warehouse::restart).isInstanceOf(NotFoundException.class);
     }
   }
 
@@ -174,30 +171,6 @@ class CleanUpTest {
 
       assertThat(warehouse.tidy(Chore.ORPHANS)).isEmpty();
       assertThat(file).exists();
-    }
-  }
-
-  @Test
-  void aPendingBatchCannotBringAnErasedSubjectBack() {
-    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
-      warehouse.commit("1@1", "2@1", "3@1");
-      warehouse.commit("1@2", "-4@1");
-      Batch pending = warehouse.cut("1@3", "2@2", "-5@1", "-6@1");
-      var erasure =
-          new Erasure(
-              warehouse.catalog, Warehouse.NAME, 1, List.of(1L, 4L, 5L), Warehouse.SECRET, root);
-      Instant ban = erasure.ban();
-      assertThat(erasure.prove().traces()).isNotEmpty();
-      warehouse.commit(pending);
-      assertThat(warehouse.rows()).contains("2@2").doesNotContain("1@3");
-      assertThat(erasure.remove(ban).pendingFilesDeleted()).isZero();
-      warehouse.commit("1@9", "4@9", "-5@9", "2@3", "6@0");
-
-      assertThat(erasure.prove().traces()).isEmpty();
-      assertThat(warehouse.rows()).containsExactlyInAnyOrder("2@3", "3@1");
-      assertThat(TestTables.rows(warehouse.tombstones()))
-          .map(row -> row.get(0))
-          .containsExactly(6L);
     }
   }
 

@@ -14,7 +14,6 @@ import java.util.Set;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -34,7 +33,7 @@ class CompactionTest {
       warehouse.table().replaceSortOrder().desc("key").commit();
       warehouse.commit("1@1", "2@1", "3@1");
       warehouse.commit("4@1", "5@1", "1@2");
-      RewriteCommit commit = rewriteAll(warehouse);
+      RewriteCommit commit = warehouse.rewriteAll();
       warehouse.commit("2@2", "-4@2");
       Batch pending = warehouse.cut("3@2");
 
@@ -54,7 +53,7 @@ class CompactionTest {
     try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
       warehouse.commit("1@1", "2@1", "3@1");
       warehouse.commit("1@2");
-      RewriteCommit commit = rewriteAll(warehouse);
+      RewriteCommit commit = warehouse.rewriteAll();
       warehouse.commit("1@3");
 
       assertThat(commit.commit()).hasSize(1);
@@ -69,7 +68,7 @@ class CompactionTest {
       warehouse.commit("4@1");
       long before = warehouse.table().currentSnapshot().snapshotId();
       warehouse.commit("-1@2");
-      RewriteCommit commit = rewriteAll(warehouse);
+      RewriteCommit commit = warehouse.rewriteAll();
       Rollback.to(warehouse.catalog, Warehouse.NAME, before);
 
       assertThat(commit.commit()).isEmpty();
@@ -136,13 +135,6 @@ class CompactionTest {
       warehouse.commit("1@4");
       assertThat(warehouse.rows()).containsExactly("1@4");
     }
-  }
-
-  private RewriteCommit rewriteAll(Warehouse warehouse) {
-    KeptTable kept = KeptTable.load(warehouse.catalog, Warehouse.NAME);
-    TableMetadata base = kept.refresh();
-    return new RewriteCommit(
-        kept, base, List.of(Rewrite.of(kept.at(base), warehouse.files(), Rewrite.Sieve.ALL, root)));
   }
 
   private static Set<String> lineage(Warehouse warehouse) throws IOException {

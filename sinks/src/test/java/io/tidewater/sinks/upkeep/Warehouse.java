@@ -29,6 +29,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
@@ -140,6 +141,14 @@ final class Warehouse implements AutoCloseable {
   /** In the order of their files. */
   List<String> rows() {
     return TestTables.rows(table()).stream().map(row -> row.get(0) + "@" + row.get(1)).toList();
+  }
+
+  /** Writes a rewrite of all files, and leaves its commit to the caller. */
+  RewriteCommit rewriteAll() {
+    KeptTable kept = KeptTable.load(catalog, NAME);
+    TableMetadata base = kept.refresh();
+    return new RewriteCommit(
+        kept, base, List.of(Rewrite.of(kept.at(base), files(), Rewrite.Sieve.ALL, root)));
   }
 
   List<StoredFile> files() {

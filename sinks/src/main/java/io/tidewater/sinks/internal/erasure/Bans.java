@@ -37,6 +37,7 @@ public final class Bans {
   private static final String PREFIX = "tidewater.erased.";
   private static final String VERSION = PREFIX + "version";
   private static final String GENERATION = PREFIX + "generation";
+  private static final String SWEPT = PREFIX + "swept";
   private static final String SECRET_CHECK = PREFIX + "secret-check";
   private static final Pattern SUBJECTS =
       Pattern.compile("tidewater\\.erased\\.(\\d{1,9})\\.\\d+\\.\\d+");
@@ -57,6 +58,18 @@ public final class Bans {
   /** How many erasures the table has seen. */
   public static long generation(Map<String, String> properties) {
     return Long.parseLong(properties.getOrDefault(GENERATION, "0"));
+  }
+
+  /** The last erasure whose subjects no live file has any more. */
+  public static long swept(Map<String, String> properties) {
+    return Long.parseLong(properties.getOrDefault(SWEPT, "0"));
+  }
+
+  /** Records that no live file has any of these subjects. */
+  public void markSwept(Table table) {
+    if (swept(table.properties()) < generation) {
+      table.updateProperties().set(SWEPT, Long.toString(generation)).commit();
+    }
   }
 
   /** Reads them, and throws {@link TableConflictException} if the secret is not theirs. */

@@ -14,6 +14,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Decodes data files, deleted rows and all, in search of banned subjects. For use by one thread.
@@ -31,7 +33,8 @@ public final class SubjectSearch {
             .filter(schema -> bans.fieldIds().stream().allMatch(id -> schema.findField(id) != null))
             .max(Comparator.comparingInt(Schema::schemaId))
             .orElse(table.schema());
-    this.columns = TypeUtil.select(widest, bans.fieldIds());
+    this.columns =
+        new Schema(optional(TypeUtil.select(widest, bans.fieldIds()).asStruct()).fields());
     this.isSubject = bans.inRecords(columns);
   }
 
@@ -60,5 +63,20 @@ public final class SubjectSearch {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A delete file has none of the columns, not even a required one. */
+  private static Types.StructType optional(Types.StructType struct) {
+    return Types.StructType.of(
+        struct.fields().stream()
+            .map(
+                field ->
+                    NestedField.optional(
+                        field.fieldId(),
+                        field.name(),
+                        field.type().isStructType()
+                            ? optional(field.type().asStructType())
+                            : field.type()))
+            .toList());
   }
 }

@@ -71,6 +71,12 @@ public final class FileNames {
         : null;
   }
 
+  /** The job that wrote the file; null if no sink did. */
+  public static @Nullable String jobOf(String location) {
+    Matcher name = NAME.matcher(nameOf(location));
+    return name.matches() ? name.group(1) : null;
+  }
+
   /** Whether a sink wrote the file, and a checkpoint, however old, may yet commit it. */
   public static boolean mayBeCommitted(String location, StoredProgress progress) {
     Matcher name = NAME.matcher(nameOf(location));

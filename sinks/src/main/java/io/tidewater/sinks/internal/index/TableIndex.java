@@ -13,7 +13,6 @@ import java.util.function.LongPredicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.jspecify.annotations.Nullable;
 
 /** One table's side of the {@link KeyIndex}: a row for each key, and the files that they are in. */
@@ -83,15 +82,23 @@ final class TableIndex implements AutoCloseable {
 
   /** Passes on the wanted rows of a file that are live at the base. */
   void read(DataFile data, KeyIndex.Wanted wanted, BiConsumer<byte[], Entry> consumer) {
-    // First, so that a file does not count as read if its deletes cannot be.
-    PositionDeleteIndex deleted = base.readDeleted(data);
+    try {
+      readAll(data, wanted, consumer);
+    } catch (RuntimeException e) {
+      // A file that was read in part must be read again.
+      forget(data.location());
+      throw e;
+    }
+  }
+
+  private void readAll(DataFile data, KeyIndex.Wanted wanted, BiConsumer<byte[], Entry> consumer) {
     IndexedFile file = file(data.location(), 0);
     if (base.find(data.location()) != null) {
       file.committedAt(LiveFiles.sequence(data));
     }
     reader.read(
         data,
-        deleted,
+        base.readDeleted(data),
         (row, position) -> {
           // A row without a key, from another engine, conflicts with none.
           if (!mandatory.hasNull(row)) {
