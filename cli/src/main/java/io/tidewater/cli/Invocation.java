@@ -62,6 +62,10 @@ final class Invocation {
     return terminal;
   }
 
+  InputStream standardInput() {
+    return standardInput;
+  }
+
   /** What {@code --home} names, without creating it. */
   Path homeDirectory() {
     return homeDirectory;

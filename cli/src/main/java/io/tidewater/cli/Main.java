@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ReplayCommand.class,
       MaintainCommand.class,
       RollbackCommand.class,
+      EraseCommand.class,
       StatusCommand.class,
       WaitCommand.class,
       AuditCommand.class,
@@ -125,6 +126,10 @@ public final class Main {
     try {
       parsed = root.parseArgs(args.toArray(String[]::new));
     } catch (ParameterException e) {
+      if (EraseCommand.mayHoldValue(args)) {
+        terminal.note(EraseCommand.BAD_USAGE);
+        return ExitCode.BAD_USAGE;
+      }
       return badUsage(e, terminal);
     }
     CommandLine chosen =

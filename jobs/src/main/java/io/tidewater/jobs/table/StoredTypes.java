@@ -70,7 +70,7 @@ final class StoredTypes {
     return new ColumnType.Struct(readable);
   }
 
-  private static @Nullable ColumnType of(Type type) {
+  static @Nullable ColumnType of(Type type) {
     return switch (type.typeId()) {
       case STRUCT -> {
         ColumnType.Struct struct = struct(type.asStructType().fields());

@@ -1,0 +1,203 @@
+package io.tidewater.jobs;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.ScalarColumn;
+import org.apache.iceberg.Table;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.jobs.table.TableSetup;
+import static java.util.stream.Collectors.joining;
+import io.tidewater.sinks.upkeep.Erasure;
+import org.apache.iceberg.catalog.Catalog;
+
+/**
+ * Erases subjects from a pipeline's tables, while its jobs may be running. It needs neither Kafka nor
+ * Flink. After a crash, the same call finishes the work.
+ */
+public final class Erase {
+  /** The most values that one call takes. */
+  public static final int MAX_SUBJECTS = 100_000;
+
+  private static final List<String> JOBS = List.of(Stored.LIVE, Stored.REPAIR, Stored.REPLAY);
+  private static final int MAX_PASSES = 4;
+  private static final Duration LEAST_MARGIN = Duration.ofSeconds(10);
+  private static final Duration POLL = Duration.ofMillis(250);
+
+  /** What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code replay}. */
+  public interface Host {
+    /** False only if that job is certainly not running now. */
+    boolean mayBeRunning(String job);
+
+    /** Makes the next run resume from the table, and says whether that is certain. */
+    boolean dropCheckpoints() throws IOException;
+
+    /** Tells the user how it is going. */
+    void note(String line);
+  }
+
+  private record Target(String table, Erasure erasure, List<String> writers) {}
+
+  private final Pipeline pipeline;
+  private final Subjects subjects;
+  private final ScalarColumn column;
+  private final Path scratch;
+  private final List<Target> targets = new ArrayList<>();
+
+  /**
+   * Checks the request, and changes nothing.
+   *
+   * @param pipeline with its columns
+   * @param values as {@code scan} prints them, but in clear for a tokenised column
+   * @param scratch a directory for this pipeline's erasures alone, the same for a repeated call
+   * @throws InputException if the secret, the table or the column is missing, or a value does not fit
+   */
+  public Erase(Pipeline pipeline, Catalog catalog, String column, List<String> values, Path scratch) {
+    if (pipeline.secret().isEmpty()) {
+      throw new InputException(
+          "erase needs a secret for its hashes: set the environment variable TIDEWATER_SECRET, here and for the pipeline's jobs.");
+    }
+    this.pipeline = pipeline;
+    this.subjects = new Subjects(values);
+    this.scratch = scratch;
+    String rows = TableSetup.rowsTable(pipeline);
+    Table rowsTable = load(catalog, rows);
+    // Among other things: tokens made with another secret would match nothing, and prove nothing.
+    TableSetup.plan(pipeline, catalog).requireFit();
+    this.column = find(column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
+    targets.add(target(catalog, rows, this.column, JOBS));
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    if (rollup != null && rollup.spec().groupBy().contains(this.column.name())) {
+      String results = pipeline.table().name();
+      List<ScalarColumn> columns = ScalarColumn.allOf(load(catalog, results), TableSetup.rollupSchema(pipeline));
+      targets.add(
+          target(catalog, results, find(this.column.name(), results, columns), List.of(Stored.LIVE, Stored.REPAIR)));
+    }
+  }
+
+  /** Bans the subjects, waits for the jobs to know of it, removes the subjects, and proves it. */
+  public Receipt run(Host host) throws IOException, InterruptedException {
+    try {
+      return erase(host);
+    } catch (TableConflictException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw subjects.keptOutOf(e);
+    }
+  }
+
+  private Receipt erase(Host host) throws IOException, InterruptedException {
+    Instant started = Instant.now();
+    Map<Target, Instant> bans = new LinkedHashMap<>();
+    targets.forEach(target -> bans.put(target, target.erasure.ban()));
+    Instant banned = Instant.now();
+    awaitJobs(bans, host);
+
+    // A call that crashed may have deleted a pending file, which this one cannot count again.
+    Path unfinished = Files.createDirectories(scratch).resolve("unfinished");
+    boolean isRepeat = Files.exists(unfinished);
+    Files.write(unfinished, new byte[0]);
+    host.note("Removing the subjects, and decoding what is left.");
+    List<Receipt.OfTable> tables = new ArrayList<>();
+    bans.forEach((target, ban) -> tables.add(removeAndProve(target, ban)));
+
+    Receipt.Checkpoints checkpoints = Receipt.Checkpoints.KEPT;
+    if (isRepeat || tables.stream().anyMatch(table -> table.removed().pendingFilesDeleted() > 0)) {
+      if (host.dropCheckpoints()) {
+        checkpoints = Receipt.Checkpoints.DROPPED;
+      } else if (!hasReached(Stored.LIVE, bans) || !awaited(bans, host).isEmpty()) {
+        checkpoints = Receipt.Checkpoints.UNUSABLE;
+      }
+    }
+    Files.delete(unfinished);
+    return new Receipt(
+        pipeline,
+        column.name(),
+        targets.get(0).erasure.hashes().subList(0, subjects.count()),
+        new Receipt.Times(started, banned, Instant.now()),
+        tables,
+        checkpoints);
+  }
+
+  /** An idle job commits nothing, so the wait also ends when a busy one would have. */
+  private void awaitJobs(Map<Target, Instant> bans, Host host) throws InterruptedException {
+    Duration interval = pipeline.checkpointInterval();
+    Duration patience = interval.plus(Collections.max(List.of(LEAST_MARGIN, interval.dividedBy(2))));
+    long start = System.nanoTime();
+    List<String> jobs = awaited(bans, host);
+    if (!jobs.isEmpty()) {
+      host.note(
+          "The subjects are banned. Waiting up to %d s for a commit by each job that may be running: %s."
+              .formatted(patience.toSeconds(), String.join(", ", jobs)));
+    }
+    while (!jobs.isEmpty() && Duration.ofNanos(System.nanoTime() - start).compareTo(patience) < 0) {
+      Thread.sleep(Math.max(POLL.toMillis(), interval.toMillis() / 30));
+      jobs = awaited(bans, host);
+    }
+  }
+
+  private static List<String> awaited(Map<Target, Instant> bans, Host host) {
+    return JOBS.stream().filter(job -> host.mayBeRunning(job) && !hasReached(job, bans)).toList();
+  }
+
+  private static boolean hasReached(String job, Map<Target, Instant> bans) {
+    return bans.entrySet().stream()
+        .filter(ban -> ban.getKey().writers.contains(job))
+        .allMatch(ban -> ban.getKey().erasure.hasReached(job, ban.getValue()));
+  }
+
+  /** Goes round again while that changes what the proof finds. */
+  private static Receipt.OfTable removeAndProve(Target target, Instant ban) {
+    Erasure.Removed removed = new Erasure.Removed(0, 0, 0, 0, 0);
+    List<String> earlier = List.of();
+    for (int pass = 1; ; pass++) {
+      removed = Receipt.sum(removed, target.erasure.remove(ban));
+      Erasure.Proof proof = target.erasure.prove();
+      if (proof.traces().isEmpty() || proof.traces().equals(earlier) || pass == MAX_PASSES) {
+        return new Receipt.OfTable(target.table, removed, proof);
+      }
+      earlier = proof.traces();
+    }
+  }
+
+  private Target target(Catalog catalog, String table, ScalarColumn in, List<String> writers) {
+    return new Target(
+        table,
+        new Erasure(catalog, table, in.fieldId(), subjects.storedIn(in, pipeline), pipeline.secret(), scratch),
+        writers);
+  }
+
+  private static Table load(Catalog catalog, String name) {
+    Table table = Standing.load(catalog, name);
+    if (table == null) {
+      throw new InputException(
+          "Table %s does not exist, so nothing was erased. Check the pipeline's catalog, or --home.".formatted(name));
+    }
+    return table;
+  }
+
+  // The name is not quoted: it may be a value in the wrong place.
+  private static ScalarColumn find(String name, String table, List<ScalarColumn> columns) {
+    List<ScalarColumn> found =
+        columns.stream().filter(each -> each.name().equals(name) || each.nameToday().equals(name)).toList();
+    if (found.size() > 1) {
+      throw new InputException(
+          "--column fits several columns of table %s, by the pipeline's names or by today's: %s. Use a name that only one has."
+              .formatted(table, found.stream().map(each -> each.name() + " (today " + each.nameToday() + ")").collect(joining(", "))));
+    }
+    if (found.isEmpty()) {
+      throw new InputException(
+          "--column must be a column of table %s that holds one value, outside any list or map: %s."
+              .formatted(table, columns.stream().map(ScalarColumn::name).collect(joining(", "))));
+    }
+    return found.get(0);
+  }
+}
