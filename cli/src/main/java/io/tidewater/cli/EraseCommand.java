@@ -1,5 +1,6 @@
 package io.tidewater.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -30,6 +30,7 @@ public final class Erase {
   private static final List<String> JOBS = List.of(Stored.LIVE, Stored.REPAIR, Stored.REPLAY);
   private static final int MAX_PASSES = 4;
   private static final Duration LEAST_MARGIN = Duration.ofSeconds(10);
+  private static final Duration CUT_DELAY = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofMillis(250);
 
   /** What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code replay}. */
@@ -99,7 +100,9 @@ public final class Erase {
     Map<Target, Instant> bans = new LinkedHashMap<>();
     targets.forEach(target -> bans.put(target, target.erasure.ban()));
     Instant banned = Instant.now();
-    awaitJobs(bans, host);
+    // A writer opens its next files before the batch of its last ones is cut.
+    Instant known = banned.plus(Collections.min(List.of(pipeline.checkpointInterval(), CUT_DELAY)));
+    awaitJobs(known, host);
 
     // A call that crashed may have deleted a pending file, which this one cannot count again.
     Path unfinished = Files.createDirectories(scratch).resolve("unfinished");
@@ -113,7 +116,7 @@ public final class Erase {
     if (isRepeat || tables.stream().anyMatch(table -> table.removed().pendingFilesDeleted() > 0)) {
       if (host.dropCheckpoints()) {
         checkpoints = Receipt.Checkpoints.DROPPED;
-      } else if (!hasReached(Stored.LIVE, bans) || !awaited(bans, host).isEmpty()) {
+      } else if (!hasReached(Stored.LIVE, known) || !awaited(known, host).isEmpty()) {
         checkpoints = Receipt.Checkpoints.UNUSABLE;
       }
     }
@@ -128,11 +131,11 @@ public final class Erase {
   }
 
   /** An idle job commits nothing, so the wait also ends when a busy one would have. */
-  private void awaitJobs(Map<Target, Instant> bans, Host host) throws InterruptedException {
+  private void awaitJobs(Instant known, Host host) throws InterruptedException {
     Duration interval = pipeline.checkpointInterval();
     Duration patience = interval.plus(Collections.max(List.of(LEAST_MARGIN, interval.dividedBy(2))));
     long start = System.nanoTime();
-    List<String> jobs = awaited(bans, host);
+    List<String> jobs = awaited(known, host);
     if (!jobs.isEmpty()) {
       host.note(
           "The subjects are banned. Waiting up to %d s for a commit by each job that may be running: %s."
@@ -140,18 +143,18 @@ public final class Erase {
     }
     while (!jobs.isEmpty() && Duration.ofNanos(System.nanoTime() - start).compareTo(patience) < 0) {
       Thread.sleep(Math.max(POLL.toMillis(), interval.toMillis() / 30));
-      jobs = awaited(bans, host);
+      jobs = awaited(known, host);
     }
   }
 
-  private static List<String> awaited(Map<Target, Instant> bans, Host host) {
-    return JOBS.stream().filter(job -> host.mayBeRunning(job) && !hasReached(job, bans)).toList();
+  private List<String> awaited(Instant known, Host host) {
+    return JOBS.stream().filter(job -> host.mayBeRunning(job) && !hasReached(job, known)).toList();
   }
 
-  private static boolean hasReached(String job, Map<Target, Instant> bans) {
-    return bans.entrySet().stream()
-        .filter(ban -> ban.getKey().writers.contains(job))
-        .allMatch(ban -> ban.getKey().erasure.hasReached(job, ban.getValue()));
+  private boolean hasReached(String job, Instant known) {
+    return targets.stream()
+        .filter(target -> target.writers.contains(job))
+        .allMatch(target -> target.erasure.hasReached(job, known));
   }
 
   /** Goes round again while that changes what the proof finds. */
