@@ -1,20 +1,22 @@
 package io.tidewater.cli;
 
-import io.tidewater.jobs.Erase;
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.home.Home;
-import java.io.IOException;
-import java.util.Optional;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.Erase;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.progress.TableProgress;
-import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.run.Workspace;
+import java.io.IOException;
+import java.util.Optional;
+
 /**
  * What a home's locks tell an erasure about a pipeline's jobs.
  *
  * @param isLocal whether the catalog is the home's own, so that no job can be running elsewhere
  */
-record LocalJobs(Pipeline pipeline, boolean isLocal, Home home, Terminal terminal) implements Erase.Host {
+record LocalJobs(Pipeline pipeline, boolean isLocal, Home home, Terminal terminal)
+    implements Erase.Host {
 
   @Override
   public boolean mayBeRunning(String job) {
@@ -23,7 +25,8 @@ record LocalJobs(Pipeline pipeline, boolean isLocal, Home home, Terminal termina
     }
     // Not held: a job that starts now finds the ban in the table.
     Optional<HeldLock> free =
-        home.tryLockPipeline(job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);
+        home.tryLockPipeline(
+            job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);
     free.ifPresent(HeldLock::close);
     return free.isEmpty();
   }

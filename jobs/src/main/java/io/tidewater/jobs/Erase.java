@@ -1,27 +1,28 @@
 package io.tidewater.jobs;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.ScalarColumn;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.upkeep.Erasure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.ScalarColumn;
 import org.apache.iceberg.Table;
-import io.tidewater.sinks.TableConflictException;
-import io.tidewater.jobs.table.TableSetup;
-import static java.util.stream.Collectors.joining;
-import io.tidewater.sinks.upkeep.Erasure;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
- * Erases subjects from a pipeline's tables, while its jobs may be running. It needs neither Kafka nor
- * Flink. After a crash, the same call finishes the work.
+ * Erases subjects from a pipeline's tables, while its jobs may be running. It needs neither Kafka
+ * nor Flink. After a crash, the same call finishes the work.
  */
 public final class Erase {
   /** The most values that one call takes. */
@@ -33,7 +34,10 @@ public final class Erase {
   private static final Duration CUT_DELAY = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofMillis(250);
 
-  /** What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code replay}. */
+  /**
+   * What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code
+   * replay}.
+   */
   public interface Host {
     /** False only if that job is certainly not running now. */
     boolean mayBeRunning(String job);
@@ -59,9 +63,11 @@ public final class Erase {
    * @param pipeline with its columns
    * @param values as {@code scan} prints them, but in clear for a tokenised column
    * @param scratch a directory for this pipeline's erasures alone, the same for a repeated call
-   * @throws InputException if the secret, the table or the column is missing, or a value does not fit
+   * @throws InputException if the secret, the table or the column is missing, or a value does not
+   *     fit
    */
-  public Erase(Pipeline pipeline, Catalog catalog, String column, List<String> values, Path scratch) {
+  public Erase(
+      Pipeline pipeline, Catalog catalog, String column, List<String> values, Path scratch) {
     if (pipeline.secret().isEmpty()) {
       throw new InputException(
           "erase needs a secret for its hashes: set the environment variable TIDEWATER_SECRET, here and for the pipeline's jobs.");
@@ -78,9 +84,14 @@ public final class Erase {
     Pipeline.RollupBlock rollup = pipeline.rollup();
     if (rollup != null && rollup.spec().groupBy().contains(this.column.name())) {
       String results = pipeline.table().name();
-      List<ScalarColumn> columns = ScalarColumn.allOf(load(catalog, results), TableSetup.rollupSchema(pipeline));
+      List<ScalarColumn> columns =
+          ScalarColumn.allOf(load(catalog, results), TableSetup.rollupSchema(pipeline));
       targets.add(
-          target(catalog, results, find(this.column.name(), results, columns), List.of(Stored.LIVE, Stored.REPAIR)));
+          target(
+              catalog,
+              results,
+              find(this.column.name(), results, columns),
+              List.of(Stored.LIVE, Stored.REPAIR)));
     }
   }
 
@@ -133,7 +144,8 @@ public final class Erase {
   /** An idle job commits nothing, so the wait also ends when a busy one would have. */
   private void awaitJobs(Instant known, Host host) throws InterruptedException {
     Duration interval = pipeline.checkpointInterval();
-    Duration patience = interval.plus(Collections.max(List.of(LEAST_MARGIN, interval.dividedBy(2))));
+    Duration patience =
+        interval.plus(Collections.max(List.of(LEAST_MARGIN, interval.dividedBy(2))));
     long start = System.nanoTime();
     List<String> jobs = awaited(known, host);
     if (!jobs.isEmpty()) {
@@ -174,7 +186,13 @@ public final class Erase {
   private Target target(Catalog catalog, String table, ScalarColumn in, List<String> writers) {
     return new Target(
         table,
-        new Erasure(catalog, table, in.fieldId(), subjects.storedIn(in, pipeline), pipeline.secret(), scratch),
+        new Erasure(
+            catalog,
+            table,
+            in.fieldId(),
+            subjects.storedIn(in, pipeline),
+            pipeline.secret(),
+            scratch),
         writers);
   }
 
@@ -182,7 +200,8 @@ public final class Erase {
     Table table = Standing.load(catalog, name);
     if (table == null) {
       throw new InputException(
-          "Table %s does not exist, so nothing was erased. Check the pipeline's catalog, or --home.".formatted(name));
+          "Table %s does not exist, so nothing was erased. Check the pipeline's catalog, or --home."
+              .formatted(name));
     }
     return table;
   }
@@ -190,11 +209,17 @@ public final class Erase {
   // The name is not quoted: it may be a value in the wrong place.
   private static ScalarColumn find(String name, String table, List<ScalarColumn> columns) {
     List<ScalarColumn> found =
-        columns.stream().filter(each -> each.name().equals(name) || each.nameToday().equals(name)).toList();
+        columns.stream()
+            .filter(each -> each.name().equals(name) || each.nameToday().equals(name))
+            .toList();
     if (found.size() > 1) {
       throw new InputException(
           "--column fits several columns of table %s, by the pipeline's names or by today's: %s. Use a name that only one has."
-              .formatted(table, found.stream().map(each -> each.name() + " (today " + each.nameToday() + ")").collect(joining(", "))));
+              .formatted(
+                  table,
+                  found.stream()
+                      .map(each -> each.name() + " (today " + each.nameToday() + ")")
+                      .collect(joining(", "))));
     }
     if (found.isEmpty()) {
       throw new InputException(

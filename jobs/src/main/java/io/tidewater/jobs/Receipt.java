@@ -1,15 +1,15 @@
 package io.tidewater.jobs;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.time.Instant;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import java.util.List;
-import java.util.Optional;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.upkeep.Erasure;
+import java.io.IOException;
 import java.io.StringWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** What an {@link Erase} did. It holds the subjects only as keyed hashes. */
 public final class Receipt {
@@ -31,7 +31,13 @@ public final class Receipt {
   private final List<OfTable> tables;
   private final Checkpoints checkpoints;
 
-  Receipt(Pipeline pipeline, String column, List<String> hashes, Times times, List<OfTable> tables, Checkpoints checkpoints) {
+  Receipt(
+      Pipeline pipeline,
+      String column,
+      List<String> hashes,
+      Times times,
+      List<OfTable> tables,
+      Checkpoints checkpoints) {
     this.pipeline = pipeline;
     this.column = column;
     this.hashes = List.copyOf(hashes);
@@ -68,7 +74,8 @@ public final class Receipt {
       writeRemoved(json);
       json.writeObjectFieldStart("proof");
       json.writeBooleanField("passed", traces().isEmpty());
-      json.writeNumberField("files_decoded", tables.stream().mapToLong(table -> table.proof.filesDecoded()).sum());
+      json.writeNumberField(
+          "files_decoded", tables.stream().mapToLong(table -> table.proof.filesDecoded()).sum());
       writeList("traces", traces(), json);
       json.writeEndObject();
       json.writeBooleanField("checkpoints_dropped", checkpoints == Checkpoints.DROPPED);
@@ -109,12 +116,14 @@ public final class Receipt {
     places.add("The same value in other columns, or in _extra");
     if (pipeline.rollup() != null) {
       places.add(
-          "The aggregates that the events went into, in the rows that remain in " + pipeline.table().name());
+          "The aggregates that the events went into, in the rows that remain in "
+              + pipeline.table().name());
     }
     return places;
   }
 
-  private static void writeList(String name, List<String> items, JsonGenerator json) throws IOException {
+  private static void writeList(String name, List<String> items, JsonGenerator json)
+      throws IOException {
     json.writeArrayFieldStart(name);
     for (String item : items) {
       json.writeString(item);

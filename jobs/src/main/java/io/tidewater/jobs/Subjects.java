@@ -1,15 +1,16 @@
 package io.tidewater.jobs;
 
-import java.util.ArrayList;
-import io.tidewater.operators.decode.BadValueException;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.ScalarColumn;
-import java.util.stream.Stream;
+import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.TextParser;
 import io.tidewater.operators.decode.Tokens;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The values to erase, as text. Nothing that this class says or throws holds one. */
 final class Subjects {
@@ -23,7 +24,8 @@ final class Subjects {
     }
     if (texts.size() > Erase.MAX_SUBJECTS) {
       throw new InputException(
-          "One erasure takes at most %d values. Split them over several.".formatted(Erase.MAX_SUBJECTS));
+          "One erasure takes at most %d values. Split them over several."
+              .formatted(Erase.MAX_SUBJECTS));
     }
     if (texts.contains("")) {
       throw new InputException("Value %d is empty.".formatted(texts.indexOf("") + 1));
@@ -86,6 +88,7 @@ final class Subjects {
   // Other engines name folders after partition values, URL-encoded.
   private boolean isIn(String message) {
     return texts.stream()
-        .anyMatch(text -> message.contains(text) || message.contains(URLEncoder.encode(text, UTF_8)));
+        .anyMatch(
+            text -> message.contains(text) || message.contains(URLEncoder.encode(text, UTF_8)));
   }
 }

@@ -1,20 +1,20 @@
 package io.tidewater.cli.e2e;
 
-import io.tidewater.cli.testing.CliProcess;
-import java.io.IOException;
+import static io.tidewater.cli.upkeep.Erasing.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.tidewater.cli.upkeep.Erasing.event;
-
 import io.tidewater.cli.upkeep.Erasing;
 import io.tidewater.cli.upkeep.Remains;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A job dies between a checkpoint and its commit, and a file of that commit holds the subject. */
 class ErasePendingCommitTest {
@@ -39,7 +39,14 @@ class ErasePendingCommitTest {
   void theBanAloneKeepsTheSubjectOutOfTheRestoredCommit() throws Exception {
     try (Erasing erasing = haltedBeforeItsCommit()) {
       erasing.banOnly(SUBJECT);
-      assertResumesWithoutTheSubject(erasing);
+      erasing.catchUp("run");
+      assertThat(erasing.rows("id")).containsExactly("kept");
+      // The manifests of the commit that never landed are left for the erasure's second call.
+      assertThat(Remains.in(erasing.home(), SUBJECT))
+          .map(Remains.Find::place)
+          .containsOnly(Remains.Place.AVRO);
+      erasing.erase("id", SUBJECT);
+      assertThat(Remains.in(erasing.home(), SUBJECT)).isEmpty();
     }
   }
 
@@ -51,7 +58,12 @@ class ErasePendingCommitTest {
 
   private Erasing haltedBeforeItsCommit() throws Exception {
     var pipeline = new TestPipeline(BROKER, directory, 1);
-    pipeline.send(0, event(SUBJECT, 1), event("kept", 1), event("gone", 1, "op", "delete"), event(SUBJECT, 0, "op", "delete"));
+    pipeline.send(
+        0,
+        event(SUBJECT, 1),
+        event("kept", 1),
+        event("gone", 1, "op", "delete"),
+        event(SUBJECT, 0, "op", "delete"));
     FaultyCatalog.install(pipeline).turnOn(FaultyCatalog.Fault.HALT_BEFORE_COMMIT);
     List<String> options = List.of("-Djava.io.tmpdir=" + directory);
     try (CliProcess run = pipeline.cli().spawnWith(List.of(), options, pipeline.arguments("run"))) {
@@ -59,7 +71,9 @@ class ErasePendingCommitTest {
     }
     pipeline.without("catalog");
     assertThat(pipeline.rows()).isEmpty();
-    assertThat(Remains.in(pipeline.cli().home(), SUBJECT)).map(Remains.Find::place).contains(Remains.Place.ROW);
+    assertThat(Remains.in(pipeline.cli().home(), SUBJECT))
+        .map(Remains.Find::place)
+        .contains(Remains.Place.ROW);
     return new Erasing(pipeline);
   }
 }

@@ -1,23 +1,24 @@
 package io.tidewater.cli.upkeep;
 
-import java.util.ArrayList;
-import io.tidewater.cli.testing.BackgroundCommand;
-import java.time.temporal.ChronoUnit;
-import io.tidewater.cli.testing.Cli;
-import java.time.Instant;
-import io.tidewater.cli.testing.Json;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.BackgroundCommand;
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.Outcome;
+import io.tidewater.cli.testing.TestPipeline;
+import io.tidewater.sinks.upkeep.Erasure;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tidewater.cli.testing.Outcome;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
-import io.tidewater.cli.testing.TestPipeline;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-import io.tidewater.sinks.upkeep.Erasure;
 
 /** Calls the commands of a pipeline with the secret that erasure takes. */
 public record Erasing(TestPipeline pipeline) implements AutoCloseable {
@@ -28,7 +29,8 @@ public record Erasing(TestPipeline pipeline) implements AutoCloseable {
 
   /** An event with these further fields, as names and values. */
   public static String event(String id, long revision, Object... more) {
-    Map<Object, Object> fields = new LinkedHashMap<>(Map.of("id", id, "revision", revision, "at", AT.toString()));
+    Map<Object, Object> fields =
+        new LinkedHashMap<>(Map.of("id", id, "revision", revision, "at", AT.toString()));
     for (int i = 0; i + 1 < more.length; i += 2) {
       fields.put(more[i], more[i + 1]);
     }
@@ -62,7 +64,8 @@ public record Erasing(TestPipeline pipeline) implements AutoCloseable {
     List<Object> options = new ArrayList<>(List.of("--column", column));
     Stream.of(subjects).forEach(subject -> options.addAll(List.of("--value", subject)));
     Outcome outcome = tryToErase(options.toArray()).exits(0);
-    Stream.of(subjects).forEach(subject -> assertThat(outcome.toString()).doesNotContain(subject.toString()));
+    Stream.of(subjects)
+        .forEach(subject -> assertThat(outcome.toString()).doesNotContain(subject.toString()));
     JsonNode receipt = Json.parse(outcome.out());
     assertThat(receipt.requiredAt("/proof/passed").asBoolean()).isTrue();
     assertThat(receipt.required("hashes")).hasSize(subjects.length);
@@ -73,14 +76,22 @@ public record Erasing(TestPipeline pipeline) implements AutoCloseable {
   public void banOnly(String id) {
     int field = pipeline.table().schema().findField("id").fieldId();
     var unused =
-        new Erasure(pipeline.catalog(), TestPipeline.TABLE.toString(), field, List.of(StringData.fromString(id)), SECRET, home())
+        new Erasure(
+                pipeline.catalog(),
+                TestPipeline.TABLE.toString(),
+                field,
+                List.of(StringData.fromString(id)),
+                SECRET,
+                home())
             .ban();
   }
 
   /** These fields of each row, parted by spaces. */
   public List<String> rows(String... fields) {
     return pipeline.rows().stream()
-        .map(row -> Stream.of(fields).map(field -> row.required(field).asText()).collect(joining(" ")))
+        .map(
+            row ->
+                Stream.of(fields).map(field -> row.required(field).asText()).collect(joining(" ")))
         .toList();
   }
 

@@ -1,24 +1,24 @@
 package io.tidewater.cli.upkeep;
 
-import java.util.ArrayList;
-import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.cli.testing.Json;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.nio.file.Path;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.nio.ByteOrder;
-import java.nio.file.NoSuchFileException;
+import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinReader;
 import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
@@ -32,7 +32,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ColumnIOFactory;
 import org.apache.iceberg.shaded.org.apache.parquet.io.LocalInputFile;
 import org.apache.iceberg.util.ByteBuffers;
-import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Searches every file of a home's warehouse, catalog and logs for subjects. It knows file formats,
@@ -60,7 +60,9 @@ public final class Remains {
     for (Object subject : subjects) {
       needles.add(subject.toString());
       if (subject instanceof Long number) {
-        needles.add(text(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, number)));
+        needles.add(
+            text(
+                ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, number)));
       }
     }
   }
@@ -97,7 +99,8 @@ public final class Remains {
       if (raw.startsWith("PAR1")) {
         searchParquet(file);
       } else if (raw.startsWith("Obj")) {
-        try (var records = new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>())) {
+        try (var records =
+            new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>())) {
           records.forEach(record -> searchAvro(file, record));
         }
       } else if (raw.startsWith("PFA1")) {
@@ -125,8 +128,13 @@ public final class Remains {
           .flatMap(group -> group.getColumns().stream())
           .forEach(column -> look(Place.FOOTER, file, String.valueOf(column.getStatistics())));
       var schema = reader.getFileMetaData().getSchema();
-      for (PageReadStore pages = reader.readNextRowGroup(); pages != null; pages = reader.readNextRowGroup()) {
-        var rows = new ColumnIOFactory().getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
+      for (PageReadStore pages = reader.readNextRowGroup();
+          pages != null;
+          pages = reader.readNextRowGroup()) {
+        var rows =
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(pages, new GroupRecordConverter(schema));
         for (long row = 0; row < pages.getRowCount(); row++) {
           look(Place.ROW, file, rows.read().toString());
         }
@@ -140,7 +148,10 @@ public final class Remains {
     } else if (value instanceof Collection<?> items) {
       items.forEach(item -> searchAvro(file, item));
     } else {
-      look(Place.AVRO, file, value instanceof ByteBuffer bytes ? text(bytes) : String.valueOf(value));
+      look(
+          Place.AVRO,
+          file,
+          value instanceof ByteBuffer bytes ? text(bytes) : String.valueOf(value));
     }
   }
 

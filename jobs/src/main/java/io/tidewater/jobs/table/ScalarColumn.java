@@ -1,12 +1,13 @@
 package io.tidewater.jobs.table;
 
-import java.util.ArrayList;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.sinks.TableColumns;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import io.tidewater.sinks.TableColumns;
 import org.apache.iceberg.types.Types;
+
 /**
  * A column with at most one value in a row: it is not nested itself, nor inside a list or map.
  *
@@ -22,7 +23,8 @@ public record ScalarColumn(int fieldId, String name, String nameToday, ColumnTyp
     return found;
   }
 
-  private static void collect(Types.StructType struct, String prefix, Schema today, List<ScalarColumn> found) {
+  private static void collect(
+      Types.StructType struct, String prefix, Schema today, List<ScalarColumn> found) {
     for (Types.NestedField field : struct.fields()) {
       String name = prefix + field.name();
       if (field.type().isStructType()) {
@@ -31,7 +33,8 @@ public record ScalarColumn(int fieldId, String name, String nameToday, ColumnTyp
       }
       ColumnType type = StoredTypes.of(field.type());
       if (type != null && !type.isNested()) {
-        found.add(new ScalarColumn(field.fieldId(), name, today.findColumnName(field.fieldId()), type));
+        found.add(
+            new ScalarColumn(field.fieldId(), name, today.findColumnName(field.fieldId()), type));
       }
     }
   }

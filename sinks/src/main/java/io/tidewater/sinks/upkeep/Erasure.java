@@ -144,6 +144,11 @@ public final class Erasure {
                     found.add(
                         "%s: %s holds a subject in %s"
                             .formatted(kept.name, describe(snapshot, folder.head), file)));
+        for (String location : traces.inMetadataFiles(folder)) {
+          found.add(
+              "%s: the metadata file %s names a subject's partition"
+                  .formatted(kept.name, FileNames.nameOf(location)));
+        }
         searchStrays(kept, folder, traces, found);
         decoded += traces.filesDecoded;
       }

@@ -138,6 +138,12 @@ final class ErasureSweep {
     }
     ErasureTraces traces = new ErasureTraces(kept.at(folder.head), bans);
     Set<String> doomed = new HashSet<>();
+    for (String location : traces.inMetadataFiles(folder)) {
+      if (!location.equals(folder.head.metadataFileLocation())) {
+        kept.table.io().deleteFile(location);
+        filesDeleted++;
+      }
+    }
     for (FileInfo file : folder.strays()) {
       String location = file.location();
       boolean isOlder = file.createdAtMillis() < ban.toEpochMilli();

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
 import io.tidewater.sinks.internal.erasure.Bans;
@@ -7,8 +8,11 @@ import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
@@ -24,9 +29,15 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -166,6 +177,57 @@ final class ErasureTraces {
       return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The table's metadata files, earlier ones too, that have a subject in a snapshot's summary. With
+   * {@code write.summary.partition-limit}, summaries name the partitions that changed.
+   */
+  List<String> inMetadataFiles(TableFolder folder) {
+    if (partitionSources.isEmpty()) {
+      return List.of();
+    }
+    List<String> locations = new ArrayList<>(List.of(folder.head.metadataFileLocation()));
+    folder.head.previousFiles().forEach(entry -> locations.add(entry.file()));
+    folder.strays().stream()
+        .map(FileInfo::location)
+        .filter(name -> name.contains(".metadata.json"))
+        .forEach(locations::add);
+    return locations.stream().filter(this::isInMetadataFile).toList();
+  }
+
+  private boolean isInMetadataFile(String location) {
+    TableMetadata version;
+    try {
+      version = TableMetadataParser.read(table.io(), location);
+    } catch (NotFoundException | UncheckedIOException goneOrHalfWritten) {
+      return false;
+    }
+    filesDecoded++;
+    String prefix = SnapshotSummary.CHANGED_PARTITION_PREFIX;
+    return version.snapshots().stream()
+        .flatMap(snapshot -> Stream.ofNullable(snapshot.summary()))
+        .flatMap(summary -> summary.keySet().stream())
+        .filter(key -> key.startsWith(prefix))
+        .flatMap(key -> Stream.of(key.split("/", -1)))
+        .map(field -> URLDecoder.decode(field.substring(field.indexOf('=') + 1), UTF_8))
+        .anyMatch(
+            text -> partitionSources.values().stream().anyMatch(source -> isSubject(source, text)));
+  }
+
+  private boolean isSubject(NestedField source, String text) {
+    try {
+      Type type = source.type();
+      return bans.has(
+          source.fieldId(),
+          switch (type.typeId()) {
+            case TIME, TIMESTAMP, TIMESTAMP_NANO -> Literal.of(text).to(type).value();
+            case BINARY, FIXED -> Base64.getDecoder().decode(text);
+            default -> Conversions.fromPartitionString(type, text);
+          });
+    } catch (IllegalArgumentException | DateTimeException ofAnotherField) {
+      return false;
     }
   }
 
