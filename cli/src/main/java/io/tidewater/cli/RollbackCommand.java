@@ -2,6 +2,7 @@ package io.tidewater.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.cli.run.UpkeepLocks;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
@@ -19,6 +20,7 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,7 +58,11 @@ final class RollbackCommand implements Subcommand {
     for (String job : jobs) {
       new Workspace(invocation.home(), job).dropState();
     }
-    rewind.apply(open.catalog());
+    Catalog catalog = open.catalog();
+    new UpkeepLocks(invocation.home(), open.pipeline().name())
+        .inTurn(
+            () -> rewind.apply(catalog),
+            () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
     Terminal terminal = invocation.terminal();
     rewind.steps().forEach(step -> terminal.result(text(step)));
     terminal.result(

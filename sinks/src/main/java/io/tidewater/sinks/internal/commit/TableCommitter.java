@@ -45,6 +45,7 @@ public final class TableCommitter {
   private final Turns turns;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
+  private final Turns tombstoneTurns;
 
   public TableCommitter(Tables tables, Layout layout, Limits limits) {
     this.tables = tables;
@@ -53,6 +54,7 @@ public final class TableCommitter {
     this.turns = new Turns(tables.main());
     this.rowFiles = LiveFiles.none(tables.main());
     Table companion = tables.tombstones();
+    this.tombstoneTurns = companion == null ? turns : new Turns(companion);
     this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
   }
 
@@ -142,7 +144,7 @@ public final class TableCommitter {
       return named;
     }
     Table table = tombstoneFiles.table();
-    TableMetadata head = Tables.refresh(table);
+    TableMetadata head = tombstoneTurns.headOnceFree();
     Snapshot inForce = Tombstones.inForce(head, named);
     tombstoneFiles = tombstoneFiles.at(inForce);
     return TombstoneCommit.publish(
