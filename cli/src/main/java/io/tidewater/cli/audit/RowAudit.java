@@ -44,7 +44,7 @@ final class RowAudit {
   private final Comparison comparison;
   private final Truncates truncates;
   private final ErasedSubjects erased;
-  private final Map<Schema, Predicate<RowData>> isErased = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Predicate<RowData>> isErased = new IdentityHashMap<>();
   private final Shelf entries;
   private final Findings findings;
   private long records;

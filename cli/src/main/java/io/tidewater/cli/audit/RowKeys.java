@@ -85,7 +85,7 @@ final class RowKeys {
   boolean cameAfter(Cells one, Cells other) {
     Origin first = origin(other);
     Origin second = origin(one);
-    return first != null && second != null && first.log().equals(second.log())
+    return (first != null && second != null && first.log().equals(second.log()))
         ? second.offset() > first.offset()
         : sentAt(one).isAfter(sentAt(other));
   }

@@ -82,7 +82,7 @@ class SignsTest {
         .isTrue();
     assertThat(pipeline.cli().home().resolve("broker/data")).doesNotExist();
 
-    try (var silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       pipeline.withSource("brokers", "\"127.0.0.1:" + silent.getLocalPort() + "\"");
       Outcome outcome = pipeline.command("status").exits(0);
       assertThat(outcome.err()).contains("did not answer in 5 seconds");

@@ -12,7 +12,6 @@ import io.tidewater.cli.testing.TestPipeline;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +24,7 @@ public record Erasing(TestPipeline pipeline) implements AutoCloseable {
   static final String SECRET = "pepper";
 
   /** Recent, so that it is within the tombstones' retention. */
-  private static final Instant AT = Instant.now().truncatedTo(ChronoUnit.HOURS);
+  private static final Instant AT = Instant.parse("2026-03-02T10:00:00Z");
 
   /** An event with these further fields, as names and values. */
   public static String event(String id, long revision, Object... more) {
