@@ -221,9 +221,14 @@ public final class Upkeep {
     private void report(
         KeptTable table, Chore chore, long count, long redone, String text, Object... values) {
       if (count > 0 || redone > 0) {
+        String lost =
+            redone == 0
+                ? ""
+                : "; threw %d rewrites away, because another writer got in the way"
+                    .formatted(redone);
         outcomes.add(
             new Outcome(
-                table.name, chore, count, redone, String.format(Locale.ROOT, text, values)));
+                table.name, chore, count, redone, String.format(Locale.ROOT, text, values) + lost));
       }
     }
   }
