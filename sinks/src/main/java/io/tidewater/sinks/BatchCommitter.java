@@ -18,6 +18,7 @@ final class BatchCommitter implements Committer<Batch> {
   private final Target target;
   private final long restoredCheckpoint;
   private @Nullable Connected connected;
+  private boolean hasFailed;
   private volatile long waitingSince;
 
   BatchCommitter(Target target, CommitterInitContext context) {
@@ -53,10 +54,13 @@ final class BatchCommitter implements Committer<Batch> {
       if (tables.leader != null && !batch.isEmpty()) {
         tables.leader.awaitOffsetsOf(batch.progress());
       }
+      Origin ofNew = hasFailed ? Origin.RETRIED : Origin.LIVE;
       tables.committer.commit(
-          batch, batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : Origin.LIVE);
+          batch, batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : ofNew);
+      hasFailed = false;
       return batch;
     } catch (RuntimeException e) {
+      hasFailed = true;
       // Connecting afresh also tells a table that was dropped from a catalog that is down.
       close();
       throw e;

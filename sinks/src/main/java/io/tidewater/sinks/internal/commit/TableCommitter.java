@@ -35,6 +35,8 @@ public final class TableCommitter {
   public enum Origin {
     /** Written since the job last started. */
     LIVE,
+    /** The same, after a try that failed and may have landed. */
+    RETRIED,
     /** Found in a checkpoint or savepoint, which may be of any age. */
     RESTORED
   }
@@ -69,11 +71,8 @@ public final class TableCommitter {
       return;
     }
     BatchFiles files = BatchFiles.of(batch, tables, layout.tableName());
-    Optional<String> missing =
-        origin == Origin.RESTORED ? files.findMissing(tables) : Optional.empty();
-    if (missing.isPresent()) {
-      throw Admission.refusal(
-          layout.tableName(), "the restored state's file " + missing.get() + " no longer exists");
+    if (origin != Origin.LIVE) {
+      requireFiles(files, origin);
     }
     try (Settlement settlement = new Settlement(batch, files, tables, layout, limits.indexPath())) {
       for (int conflicts = 1; ; conflicts++) {
@@ -93,8 +92,21 @@ public final class TableCommitter {
           if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(head)) {
             throw conflict;
           }
+          requireFiles(files, origin);
         }
       }
+    }
+  }
+
+  /** A batch that landed and was rolled back loses its files when that snapshot expires. */
+  private void requireFiles(BatchFiles files, Origin origin) {
+    Optional<String> missing = files.findMissing(tables);
+    if (missing.isPresent()) {
+      throw Admission.refusal(
+          layout.tableName(),
+          "the %s file %s no longer exists"
+              .formatted(
+                  origin == Origin.RESTORED ? "restored state's" : "batch's", missing.get()));
     }
   }
 
