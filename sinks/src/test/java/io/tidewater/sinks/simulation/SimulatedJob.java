@@ -24,17 +24,13 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /** A job's source, writers and committer, with checkpoints as Flink takes and restores them. */
 final class SimulatedJob {
   static final String TOPIC = "log";
 
   private record Checkpoint(long id, long offset, Progress progress, List<Batch> pending) {}
-
-  /** The process dies. */
-  private static final class Crash extends Error {
-    private static final long serialVersionUID = 1L;
-  }
 
   final List<Event> log;
   final Layout layout;
@@ -48,6 +44,7 @@ final class SimulatedJob {
   private TableCommitter committer;
   private Advance.Sum unreported;
   private Checkpoint inFlight;
+  private Batch failed;
   private long offset;
   private long checkpointId;
   private long restoredId;
@@ -96,6 +93,16 @@ final class SimulatedJob {
     }
   }
 
+  /** Takes a few events all the way to the table, unless something goes wrong. */
+  void hurry() {
+    read(6);
+    barrier();
+    complete();
+    for (int left = pending.size(); left > 0 && !committing; left--) {
+      commitNext();
+    }
+  }
+
   void noteRollback() {
     sawRollback = true;
   }
@@ -120,7 +127,7 @@ final class SimulatedJob {
     ownership = layout.isKeyed() ? new Ownership(layout, layout.rows(), count) : null;
     committer =
         new TableCommitter(
-            world.tables(this::letOthersAct, this::commitMain, this::commitUnreliably),
+            world.tables(this::letOthersAct, this::commitMain, world::commitUnreliably),
             layout,
             limits);
 
@@ -203,9 +210,11 @@ final class SimulatedJob {
     Batch batch = pending.get(0);
     committing = true;
     try {
-      committer.commit(batch, batch.checkpoint() <= restoredId ? Origin.RESTORED : Origin.LIVE);
+      Origin ofNew = batch.equals(failed) ? Origin.RETRIED : Origin.LIVE;
+      committer.commit(batch, batch.checkpoint() <= restoredId ? Origin.RESTORED : ofNew);
       pending.remove(0);
-    } catch (CommitStateUnknownException | CommitFailedException e) {
+    } catch (CommitStateUnknownException | CommitFailedException | NotFoundException e) {
+      failed = batch;
       world.count("commits tried again");
     } catch (Crash e) {
       crash();
@@ -241,34 +250,11 @@ final class SimulatedJob {
   }
 
   private void commitMain(Runnable commit) {
-    commitUnreliably(
+    world.commitUnreliably(
         () -> {
           commit.run();
           world.jobCommitted(this, pending.get(0));
         });
-  }
-
-  private void commitUnreliably(Runnable commit) {
-    if (world.chance(3)) {
-      world.interleave();
-    }
-    if (world.chance(25)) {
-      throw new Crash();
-    }
-    if (world.chance(25)) {
-      throw new CommitStateUnknownException(new IllegalStateException("The request was lost"));
-    }
-    commit.run();
-    if (world.chance(25)) {
-      throw new Crash();
-    }
-    if (world.chance(15)) {
-      world.count("unknown outcomes");
-      world.interleave();
-      throw random.nextBoolean()
-          ? new CommitStateUnknownException(new IllegalStateException("The answer was lost"))
-          : new CommitFailedException("A client sent the commit twice, and heard of the second");
-    }
   }
 
   static long offsetIn(Progress progress) {

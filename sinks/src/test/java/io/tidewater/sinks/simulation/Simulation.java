@@ -11,11 +11,13 @@ import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.simulation.Outsider.StoredRow;
+import io.tidewater.sinks.upkeep.Chore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,15 +30,20 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** Two jobs and another engine take random turns at one table, and every snapshot is checked. */
+/**
+ * Two jobs, upkeep and another engine take random turns at one table, and every snapshot is
+ * checked.
+ */
 final class Simulation {
-  private static final TableIdentifier NAME = TableIdentifier.of("db", "events");
+  static final TableIdentifier NAME = TableIdentifier.of("db", "events");
   private static final TableIdentifier TOMBSTONES = Tombstones.tableFor(NAME);
   private static final int EVENTS = 330;
-  private static final int STEPS = 230;
+  private static final int STEPS = 160;
 
   enum Shape {
     UNPARTITIONED,
@@ -67,6 +74,8 @@ final class Simulation {
   private final Map<String, Integer> counts;
   private final InMemoryCatalog catalog = new InMemoryCatalog();
   private final List<SimulatedJob> jobs = new ArrayList<>();
+  private final SimulatedStore store = new SimulatedStore();
+  private final Caretaker caretaker;
   private boolean calm;
   private boolean rolledBack;
   private int depth;
@@ -76,10 +85,21 @@ final class Simulation {
     this.shape = shape;
     this.scratch = scratch;
     this.counts = counts;
+    this.caretaker = new Caretaker(this, random);
     catalog.initialize("simulation", Map.of());
     catalog.createNamespace(Namespace.of("db"));
     Map<String, String> properties =
-        Map.of("format-version", "" + formatVersion, "commit.manifest.min-count-to-merge", "6");
+        Map.of(
+            "format-version",
+            "" + formatVersion,
+            "commit.manifest.min-count-to-merge",
+            "6",
+            "commit.retry.min-wait-ms",
+            "1",
+            "history.expire.max-snapshot-age-ms",
+            "1",
+            "history.expire.min-snapshots-to-keep",
+            "" + (1 + random.nextInt(5)));
     Table table = catalog.createTable(NAME, Event.SCHEMA, shape.spec(), properties);
     List<String> key = shape == Shape.APPEND ? List.of() : List.of("region", "id");
     List<String> order = shape == Shape.APPEND ? List.of() : List.of("version");
@@ -97,13 +117,18 @@ final class Simulation {
   void run() {
     try {
       for (int step = 0; step < STEPS; step++) {
+        // No commit is under way, so only its name can save a file that is still to be committed.
+        store.age();
         step();
       }
       calm = true;
       jobs.forEach(SimulatedJob::finish);
+      store.age();
+      caretaker.round(EnumSet.of(Chore.EXPIRE, Chore.ORPHANS));
+      assertThat(rows(table())).containsExactlyInAnyOrderElementsOf(oracle.rows().values());
       if (shape != Shape.APPEND) {
         Map<Event.Key, Long> stored = new HashMap<>();
-        for (Record row : TestTables.rows(catalog.loadTable(TOMBSTONES))) {
+        for (Record row : TestTables.rows(load(TOMBSTONES))) {
           Event.Key key = new Event.Key(row.get(0, String.class), row.get(1, Long.class));
           stored.merge(key, row.get(2, Long.class), Math::max);
         }
@@ -115,7 +140,11 @@ final class Simulation {
   }
 
   Table table() {
-    return catalog.loadTable(NAME);
+    return load(NAME);
+  }
+
+  Table load(TableIdentifier name) {
+    return WatchedOperations.storedIn(store, catalog.loadTable(name));
   }
 
   Tables tables(Runnable beforeRefresh, Consumer<Runnable> main, Consumer<Runnable> tombstones) {
@@ -123,7 +152,7 @@ final class Simulation {
         WatchedOperations.watch(table(), beforeRefresh, main),
         shape == Shape.APPEND
             ? null
-            : WatchedOperations.watch(catalog.loadTable(TOMBSTONES), beforeRefresh, tombstones));
+            : WatchedOperations.watch(load(TOMBSTONES), beforeRefresh, tombstones));
   }
 
   boolean chance(int oneIn) {
@@ -142,6 +171,33 @@ final class Simulation {
         step();
       }
       depth--;
+    }
+  }
+
+  void hurryAJob() {
+    jobs.get(random.nextInt(jobs.size())).hurry();
+  }
+
+  void commitUnreliably(Runnable commit) {
+    if (chance(3)) {
+      interleave();
+    }
+    if (chance(25)) {
+      throw new Crash();
+    }
+    if (chance(25)) {
+      throw new CommitStateUnknownException(new IllegalStateException("The request was lost"));
+    }
+    commit.run();
+    if (chance(25)) {
+      throw new Crash();
+    }
+    if (chance(15)) {
+      count("unknown outcomes");
+      interleave();
+      throw random.nextBoolean()
+          ? new CommitStateUnknownException(new IllegalStateException("The answer was lost"))
+          : new CommitFailedException("A client sent the commit twice, and heard of the second");
     }
   }
 
@@ -180,23 +236,27 @@ final class Simulation {
       return;
     }
     Outsider outsider = new Outsider(table, random);
-    if (choice < 32) {
+    if (choice < 22) {
+      caretaker.round(
+          EnumSet.of(Chore.COMPACT, random.nextBoolean() ? Chore.TOMBSTONES : Chore.MANIFESTS));
+    } else if (choice < 34) {
+      caretaker.round(EnumSet.of(Chore.EXPIRE, Chore.ORPHANS));
+    } else if (choice < 46) {
       if (outsider.compact()) {
         count("compactions");
         outsiderCommitted(table, List.of(), List.of());
       }
-    } else if (choice < 76) {
+    } else if (choice < 78) {
       change(table, outsider, outsider.pickRows());
-    } else if (choice < 82) {
+    } else if (choice < 85) {
       rollBack(table);
-    } else if (choice < 88) {
+    } else if (choice < 90) {
       expire(table);
-    } else if (choice < 92) {
+    } else if (choice < 94) {
       count("changes of partitioning");
       boolean byDay = table.spec().fields().stream().anyMatch(field -> field.name().equals("day"));
       (byDay ? table.updateSpec().removeField("day") : table.updateSpec().addField("day")).commit();
-    } else if (shape != Shape.APPEND
-        && new Outsider(catalog.loadTable(TOMBSTONES), random).compact()) {
+    } else if (shape != Shape.APPEND && new Outsider(load(TOMBSTONES), random).compact()) {
       count("compactions of tombstones");
     }
   }
@@ -255,13 +315,13 @@ final class Simulation {
     checkProgress(table);
   }
 
-  private void outsiderCommitted(Table table, List<Event> deleted, List<Event> edited) {
+  void outsiderCommitted(Table table, List<Event> deleted, List<Event> edited) {
     Snapshot snapshot = table.currentSnapshot();
     oracle.outsiderCommitted(
         snapshot.snapshotId(), snapshot.sequenceNumber(), deleted, edited, rows(table));
   }
 
-  private void checkProgress(Table table) {
+  void checkProgress(Table table) {
     for (SimulatedJob job : jobs) {
       Progress progress = TableProgress.of(table, job.layout.job());
       assertThat(SimulatedJob.offsetIn(progress)).isEqualTo(oracle.offset(job.layout.job()));

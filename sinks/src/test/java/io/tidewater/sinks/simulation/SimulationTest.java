@@ -56,7 +56,14 @@ class SimulationTest {
               "rollbacks",
               "stops after a rollback",
               "expiries",
-              "changes of partitioning");
+              "changes of partitioning",
+              "upkeep: COMPACT",
+              "upkeep: TOMBSTONES",
+              "upkeep: MANIFESTS",
+              "upkeep: EXPIRE",
+              "upkeep: ORPHANS",
+              "upkeep: deletes carried over",
+              "upkeep: crashes");
     }
   }
 }

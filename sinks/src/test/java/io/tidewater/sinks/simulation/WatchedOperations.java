@@ -11,12 +11,18 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Lets a test act, or fail, around each call to the catalog. */
 record WatchedOperations(
-    TableOperations real, Runnable beforeRefresh, Consumer<Runnable> aroundCommit)
+    TableOperations real, FileIO io, Runnable beforeRefresh, Consumer<Runnable> aroundCommit)
     implements TableOperations {
 
   static Table watch(Table table, Runnable beforeRefresh, Consumer<Runnable> aroundCommit) {
     return new BaseTable(
-        new WatchedOperations(Tables.operations(table), beforeRefresh, aroundCommit), table.name());
+        new WatchedOperations(Tables.operations(table), table.io(), beforeRefresh, aroundCommit),
+        table.name());
+  }
+
+  static Table storedIn(FileIO io, Table table) {
+    return new BaseTable(
+        new WatchedOperations(Tables.operations(table), io, () -> {}, Runnable::run), table.name());
   }
 
   @Override
@@ -33,11 +39,6 @@ record WatchedOperations(
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
     aroundCommit.accept(() -> real.commit(base, metadata));
-  }
-
-  @Override
-  public FileIO io() {
-    return real.io();
   }
 
   @Override
