@@ -2,13 +2,17 @@ package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.Tombstones;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.DataFileSet;
 import org.jspecify.annotations.Nullable;
 
 /** The first half of a commit: see {@link Tombstones} for why it is harmless without the second. */
@@ -31,6 +35,9 @@ public final class TombstoneCommit {
     if (!mustRewind && files.isEmpty()) {
       return SnapshotMark.of(inForce);
     }
+    if (mustRewind && isEarlierTry(table, head, inForce, files, batchId)) {
+      return SnapshotMark.of(head.currentSnapshot());
+    }
     Draft draft = new Draft(table, head);
     if (mustRewind && inForce != null) {
       draft.table().manageSnapshots().setCurrentSnapshot(inForce.snapshotId()).commit();
@@ -49,5 +56,36 @@ public final class TombstoneCommit {
     }
     draft.publish();
     return SnapshotMark.of(draft.current().currentSnapshot());
+  }
+
+  /** Whether all that is not in force is this very batch. Rewinding it would undo upkeep's work. */
+  private static boolean isEarlierTry(
+      Table table,
+      TableMetadata head,
+      @Nullable Snapshot inForce,
+      List<DataFile> files,
+      String batchId) {
+    List<Snapshot> batches = new ArrayList<>();
+    Long goal = inForce == null ? null : inForce.snapshotId();
+    Long id = head.currentSnapshot() == null ? null : head.currentSnapshot().snapshotId();
+    while (!Objects.equals(id, goal)) {
+      Snapshot snapshot = id == null ? null : head.snapshot(id);
+      if (snapshot == null) {
+        return false;
+      }
+      if (snapshot.summary().containsKey(Tombstones.BATCH)) {
+        batches.add(snapshot);
+      }
+      id = snapshot.parentId();
+    }
+    return batches.size() == 1
+        && batchId.equals(batches.get(0).summary().get(Tombstones.BATCH))
+        && DataFileSet.of(files)
+            .equals(
+                DataFileSet.of(
+                    SnapshotChanges.builderFor(table)
+                        .snapshot(batches.get(0))
+                        .build()
+                        .addedDataFiles()));
   }
 }
