@@ -12,7 +12,12 @@ enum Figure {
   SNAPSHOTS(1.5),
   METADATA_FILE_KB(1.5),
   METADATA_FOLDERS_KB(1.5),
-  STORED_FILES(1.5);
+  STORED_FILES(1.5),
+  /**
+   * The metadata files of commits that lost a race. They are orphans, and a soak is shorter than
+   * the least orphan age, so they may grow in step with the commits.
+   */
+  LOST_RACES_KB(4);
 
   final double allowedGrowth;
 

@@ -7,9 +7,13 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -44,17 +48,20 @@ final class Readings {
         Figure.METADATA_FILE_KB,
         table.io().newInputFile(metadata.metadataFileLocation()).getLength() / 1000);
     List<FileInfo> files = new ArrayList<>();
+    Set<String> logged = new HashSet<>();
     for (Table each : List.of(table, tombstones)) {
       ((SupportsPrefixOperations) each.io()).listPrefix(each.location() + "/").forEach(files::add);
+      ReachableFileUtil.metadataFileLocations(each, false)
+          .forEach(file -> logged.add(nameOf(file)));
     }
+    Predicate<FileInfo> isLeftOver =
+        file ->
+            file.location().endsWith(".metadata.json") && !logged.contains(nameOf(file.location()));
     add(Figure.STORED_FILES, files.size());
+    add(Figure.LOST_RACES_KB, kilobytes(files, isLeftOver));
     add(
         Figure.METADATA_FOLDERS_KB,
-        files.stream()
-                .filter(file -> file.location().contains("/metadata/"))
-                .mapToLong(FileInfo::size)
-                .sum()
-            / 1000);
+        kilobytes(files, isLeftOver.negate().and(file -> file.location().contains("/metadata/"))));
   }
 
   /** Adds what a {@link WriterProbe} wrote. */
@@ -117,6 +124,14 @@ final class Readings {
 
   private void add(Figure figure, long value) {
     readings.add(new Reading(System.currentTimeMillis(), figure, value));
+  }
+
+  private static long kilobytes(List<FileInfo> files, Predicate<FileInfo> counts) {
+    return files.stream().filter(counts).mapToLong(FileInfo::size).sum() / 1000;
+  }
+
+  private static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
   }
 
   private static long total(Table table, String property) {

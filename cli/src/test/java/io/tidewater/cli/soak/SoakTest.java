@@ -33,7 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("soak")
 class SoakTest {
   private static final int COMMITS = Integer.getInteger("commits", 1_000);
-  private static final List<String> HEAP = List.of("-Xms512m", "-Xmx1g");
+  private static final List<String> HEAP =
+      List.of("-Xms512m", "-Xmx1g", "-XX:MarkSweepDeadRatio=0");
 
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
@@ -80,7 +81,6 @@ class SoakTest {
         run.stop();
         Outcome streamed = run.outcome();
         Outcome maintained = maintain.outcome();
-        System.out.println(maintained.out() + maintained.err());
         assertThat(streamed.exits(0).err()).doesNotContain("Restarting");
         maintained.exits(0);
         readings.addFrom(probed);
