@@ -98,12 +98,15 @@ final class Expiry {
     kept.commit((draft, scratch) -> draft.copyProgress());
     Set<String> unused = ConcurrentHashMap.newKeySet();
     for (int tries = 1; ; tries++) {
-      kept.refresh();
+      List<Snapshot> left = stillIn(kept.refresh(), snapshots);
+      if (left.isEmpty()) {
+        return 0;
+      }
       // Given ids, Iceberg goes by what is reachable. A file of deletion vectors outlives its first
       // removal.
       ExpireSnapshots update =
           kept.table.expireSnapshots().expireOlderThan(0).deleteWith(unused::add);
-      snapshots.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
+      left.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
       try {
         update.commit();
         unused.removeAll(pending);
@@ -113,8 +116,19 @@ final class Expiry {
         if (tries == MAX_TRIES) {
           throw conflict;
         }
+      } catch (IllegalArgumentException e) {
+        // Iceberg fails when it is given more ids than the table has snapshots left.
+        if (stillIn(kept.refresh(), left).size() == left.size()) {
+          throw e;
+        }
       }
     }
+  }
+
+  private static List<Snapshot> stillIn(TableMetadata table, List<Snapshot> snapshots) {
+    return snapshots.stream()
+        .filter(snapshot -> table.snapshot(snapshot.snapshotId()) != null)
+        .toList();
   }
 
   /**
