@@ -32,6 +32,10 @@ final class SimulatedJob {
 
   private record Checkpoint(long id, long offset, Progress progress, List<Batch> pending) {}
 
+  private static final class CatalogDown extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   final List<Event> log;
   final Layout layout;
   private final Simulation world;
@@ -49,6 +53,7 @@ final class SimulatedJob {
   private long checkpointId;
   private long restoredId;
   private boolean committing;
+  private boolean writerFailed;
   private boolean starting;
   private boolean sawRollback;
 
@@ -61,6 +66,27 @@ final class SimulatedJob {
   }
 
   void step() {
+    unlessFailed(this::act);
+  }
+
+  /**
+   * A writer whose base has expired cannot go on without the catalog, and Flink restarts the job.
+   */
+  private void unlessFailed(Runnable work) {
+    try {
+      if (!writerFailed) {
+        work.run();
+      }
+    } catch (CatalogDown e) {
+      writerFailed = true;
+    }
+    if (writerFailed && !committing) {
+      writerFailed = false;
+      crash();
+    }
+  }
+
+  private void act() {
     int choice = random.nextInt(100);
     if (choice < 35) {
       read(1 + random.nextInt(12));
@@ -95,12 +121,15 @@ final class SimulatedJob {
 
   /** Takes a few events all the way to the table, unless something goes wrong. */
   void hurry() {
-    read(6);
-    barrier();
-    complete();
-    for (int left = pending.size(); left > 0 && !committing; left--) {
-      commitNext();
-    }
+    unlessFailed(
+        () -> {
+          read(6);
+          barrier();
+          complete();
+          for (int left = pending.size(); left > 0 && !committing && !writerFailed; left--) {
+            commitNext();
+          }
+        });
   }
 
   void noteRollback() {
@@ -239,7 +268,7 @@ final class SimulatedJob {
 
   private void failSometimes() {
     if (!starting && world.chance(8)) {
-      throw new IllegalStateException("The catalog is down");
+      throw new CatalogDown();
     }
   }
 
