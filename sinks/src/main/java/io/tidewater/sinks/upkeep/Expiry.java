@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,6 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
@@ -27,8 +27,6 @@ import org.apache.iceberg.util.PropertyUtil;
  * needs.
  */
 final class Expiry {
-  private static final int MAX_TRIES = 10;
-
   /**
    * Finding the files to delete reads every snapshot's manifests, so beside a stream it waits for
    * this share.
@@ -93,42 +91,38 @@ final class Expiry {
         kept.equals(main)
             ? Set.of()
             : pendingFiles(StoredProgress.read(main.refresh()), kept, snapshots);
-    // After a rollback by another engine, the properties would otherwise be all that is left, and
-    // wrong.
-    kept.commit((draft, scratch) -> draft.copyProgress());
+    Set<Long> ids = snapshots.stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
+    List<TableMetadata> tried = new ArrayList<>();
+    kept.commit(
+        (draft, scratch) -> {
+          tried.add(draft.current());
+          // After a rollback by another engine, the properties would otherwise be all that is left,
+          // and wrong. One may come at any moment, so they change in the same commit.
+          draft.copyProgress();
+          removal(draft.table(), draft.current(), ids)
+              .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+              .commit();
+        });
+    // Finding the files takes too long to do within a commit, so it is done on a copy afterwards.
+    TableMetadata before = tried.get(tried.size() - 1);
     Set<String> unused = ConcurrentHashMap.newKeySet();
-    for (int tries = 1; ; tries++) {
-      List<Snapshot> left = stillIn(kept.refresh(), snapshots);
-      if (left.isEmpty()) {
-        return 0;
-      }
-      // Given ids, Iceberg goes by what is reachable. A file of deletion vectors outlives its first
-      // removal.
-      ExpireSnapshots update =
-          kept.table.expireSnapshots().expireOlderThan(0).deleteWith(unused::add);
-      left.forEach(snapshot -> update.expireSnapshotId(snapshot.snapshotId()));
-      try {
-        update.commit();
-        unused.removeAll(pending);
-        CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
-        return unused.size();
-      } catch (CommitFailedException conflict) {
-        if (tries == MAX_TRIES) {
-          throw conflict;
-        }
-      } catch (IllegalArgumentException e) {
-        // Iceberg fails when it is given more ids than the table has snapshots left.
-        if (stillIn(kept.refresh(), left).size() == left.size()) {
-          throw e;
-        }
-      }
-    }
+    removal(kept.at(before), before, ids).deleteWith(unused::add).commit();
+    unused.removeAll(pending);
+    CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
+    return unused.size();
   }
 
-  private static List<Snapshot> stillIn(TableMetadata table, List<Snapshot> snapshots) {
-    return snapshots.stream()
-        .filter(snapshot -> table.snapshot(snapshot.snapshotId()) != null)
-        .toList();
+  /**
+   * Given ids, Iceberg goes by what is reachable. A file of deletion vectors outlives its first
+   * removal.
+   */
+  private static ExpireSnapshots removal(Table table, TableMetadata metadata, Set<Long> ids) {
+    ExpireSnapshots update = table.expireSnapshots().expireOlderThan(0);
+    unreferenced(metadata).stream()
+        .map(Snapshot::snapshotId)
+        .filter(ids::contains)
+        .forEach(update::expireSnapshotId);
+    return update;
   }
 
   /**

@@ -93,6 +93,7 @@ public final class Draft implements TableOperations {
   public boolean hasChanges() {
     return !SnapshotMark.of(current.currentSnapshot())
             .equals(SnapshotMark.of(base.currentSnapshot()))
+        || current.snapshots().size() != base.snapshots().size()
         || !current.properties().equals(base.properties());
   }
 
