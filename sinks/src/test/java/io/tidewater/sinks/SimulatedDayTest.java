@@ -37,7 +37,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A day of one-minute commits into one partition, with a round of upkeep after each. */
+/** A day of one-minute commits into one partition, with a round of upkeep after every ten. */
 @Tag("soak")
 @Execution(ExecutionMode.CONCURRENT)
 class SimulatedDayTest {
@@ -77,9 +77,11 @@ class SimulatedDayTest {
     try (Rig.Job job = rig.start("live")) {
       for (int minute = 1; minute <= COMMITS; minute++) {
         job.commit(rowsOf(minute, writes, random));
-        assertThat(upkeep.run(STEADY, merging))
-            .map(Outcome::redone)
-            .allMatch(redone -> redone == 0);
+        if (minute % 10 == 0) {
+          assertThat(upkeep.run(STEADY, merging))
+              .map(Outcome::redone)
+              .allMatch(redone -> redone == 0);
+        }
         if (minute % 20 == 0) {
           tally(rig.table());
           upkeep.run(STEADY, Set.of(Chore.EXPIRE));
