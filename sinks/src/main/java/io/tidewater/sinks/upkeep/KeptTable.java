@@ -20,6 +20,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -100,8 +101,15 @@ final class KeptTable {
         Snapshot tried = draft.current().currentSnapshot();
         List<String> own = draft.ownMetadata();
         // A client that retried may report a commit as failed that landed.
-        if (!own.isEmpty() && refresh().snapshot(tried.snapshotId()) != null) {
-          return true;
+        if (!own.isEmpty()) {
+          TableMetadata head = refresh();
+          if (head.snapshot(tried.snapshotId()) != null) {
+            return true;
+          }
+          if (!SnapshotMark.of(tried).isRolledBackIn(head)) {
+            // The history that would tell has expired, so its files may be live.
+            throw new CommitStateUnknownException(conflict);
+          }
         }
         scratch.addAll(own);
         CatalogUtil.deleteFiles(table.io(), scratch, "uncommitted");

@@ -86,8 +86,12 @@ public final class TableCommitter {
           if (!admits(batch, origin, head)) {
             return;
           }
-          // Only now is it certain that the commit did not land.
-          CatalogUtil.deleteFiles(tables.main().io(), scratch, "uncommitted");
+          // Only now is it certain that the commit did not land, unless it was rolled back since.
+          if (head.snapshots().stream()
+              .map(Snapshot::manifestListLocation)
+              .noneMatch(scratch::contains)) {
+            CatalogUtil.deleteFiles(tables.main().io(), scratch, "uncommitted");
+          }
           // After a rollback the settlement may hold marks from rows that are gone: start afresh.
           if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(head)) {
             throw conflict;
