@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.ObjLongConsumer;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.io.input.CloseShieldInputStream;
 
 /** A file of records whose every line has been checked, so that all or none of it is sent. */
 public final class InputFile implements AutoCloseable {
@@ -90,8 +91,10 @@ public final class InputFile implements AutoCloseable {
 
   // Only as far as the size at the start, so that both readings agree on a file that is growing.
   private void read(ObjLongConsumer<Message> action, String consequence) throws IOException {
+    // A reader may close a stream at its end, and the channel is read twice.
     input.read(
-        new BoundedInputStream(Channels.newInputStream(channel.position(0)), size),
+        CloseShieldInputStream.wrap(
+            new BoundedInputStream(Channels.newInputStream(channel.position(0)), size)),
         (message, line) -> {
           action.accept(message, line);
           return true;
