@@ -327,6 +327,13 @@
         <module>testing/spark</module>
       </modules>
     </profile>
+    <!-- Tests of the built jar, package and chart on real programs. .ci/run turns it on. -->
+    <profile>
+      <id>deployment</id>
+      <modules>
+        <module>testing/deployment</module>
+      </modules>
+    </profile>
     <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
