@@ -2,6 +2,7 @@ package io.tidewater.sinks.catalog;
 
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -20,9 +21,15 @@ public final class Catalogs {
 
   /**
    * Opens a catalog. Properties that begin with {@code hadoop.} also go, without that prefix, into
-   * its Hadoop configuration.
+   * its Hadoop configuration. A warehouse on S3 needs no {@code io-impl}, and a password in a
+   * {@code jdbc:} URI shows in no error.
    */
-  public static OpenCatalog open(Map<String, String> properties) {
+  public static OpenCatalog open(Map<String, String> given) {
+    Map<String, String> properties = CatalogSettings.complete(given);
+    String uri = properties.getOrDefault(CatalogProperties.URI, "");
+    if (uri.startsWith("jdbc:")) {
+      JdbcSettings.loadDriver(uri);
+    }
     Configuration hadoop = new Configuration();
     properties.forEach(
         (key, value) -> {
