@@ -13,6 +13,10 @@
   <artifactId>tidewater-example</artifactId>
   <description>A DataStream job that uses the libraries, with no pipeline file.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidewater</groupId>

@@ -14,6 +14,7 @@
   <description>Debezium's embedded engine as a program, for the test against PostgreSQL.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <debezium.version>3.7.1.Final</debezium.version>
     <!-- Debezium's own, which the embedded broker cannot share a class path with. -->
     <kafka.version>4.3.1</kafka.version>

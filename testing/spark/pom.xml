@@ -14,6 +14,7 @@
   <description>Spark in local mode as a program, for the test with a second writer.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <spark.version>4.1.4</spark.version>
   </properties>
 

@@ -1,10 +1,14 @@
 package io.tidewater.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -44,7 +48,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       WaitCommand.class,
       AuditCommand.class,
       ScanCommand.class,
-      PeekCommand.class
+      PeekCommand.class,
+      CompletionCommand.class
     })
 public final class Main {
   private static final Path DEFAULT_HOME = Path.of(".tidewater");
@@ -62,6 +67,12 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
   private Main() {}
 
@@ -137,6 +148,8 @@ public final class Main {
     Subcommand command;
     if (root.isUsageHelpRequested() || chosen.isUsageHelpRequested()) {
       command = invocation -> showHelp(chosen, terminal);
+    } else if (root.isVersionHelpRequested()) {
+      command = invocation -> showVersion(terminal);
     } else if (parsed.hasSubcommand()) {
       command = chosen.getCommand();
     } else {
@@ -155,6 +168,13 @@ public final class Main {
 
   private static ExitCode showHelp(CommandLine command, Terminal terminal) {
     terminal.result(usage(command));
+    return ExitCode.DONE;
+  }
+
+  private static ExitCode showVersion(Terminal terminal) throws IOException {
+    try (InputStream text = requireNonNull(Main.class.getResourceAsStream("version.txt"))) {
+      terminal.result(new String(text.readAllBytes(), UTF_8).strip());
+    }
     return ExitCode.DONE;
   }
 

@@ -6,6 +6,8 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.topic.SidePrinter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -14,7 +16,11 @@ final class PeekCommand implements Subcommand {
   @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
-  @Parameters(index = "1", paramLabel = "late|dead", description = "Which topic to print.")
+  @Parameters(
+      index = "1",
+      paramLabel = "late|dead",
+      completionCandidates = Sides.class,
+      description = "Which topic to print.")
   private String side;
 
   @Override
@@ -28,5 +34,12 @@ final class PeekCommand implements Subcommand {
         };
     SidePrinter.print(open.brokerFor(Stay.SHORT), topic, invocation.terminal());
     return ExitCode.DONE;
+  }
+
+  static final class Sides implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of("late", "dead").iterator();
+    }
   }
 }

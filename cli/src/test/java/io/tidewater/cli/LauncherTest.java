@@ -28,10 +28,14 @@ class LauncherTest {
     Files.createFile(checkout.resolve("cli/pom.xml"));
     Files.copy(
         Path.of("../tidewater"), checkout.resolve("tidewater"), StandardCopyOption.COPY_ATTRIBUTES);
+    Files.copy(
+        Path.of("src/package/launch.sh"),
+        Files.createDirectories(checkout.resolve("cli/src/package")).resolve("launch.sh"));
     Files.createSymbolicLink(directory.resolve("link"), Path.of("check out/tidewater"));
     script(
         checkout.resolve("mvnw"),
         """
+        case " $* " in *" -Dlauncher "*) ;; *) exit 1 ;; esac
         echo built | tee -a builds
         mkdir -p jobs/target
         touch jobs/target/jobs.jar cli/target/tidewater-cli.jar

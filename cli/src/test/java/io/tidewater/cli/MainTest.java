@@ -37,6 +37,17 @@ class MainTest {
   }
 
   @Test
+  void versionAndCompletionCreateNoHome() {
+    var cli = new Cli(directory.resolve("home"));
+
+    assertThat(cli.run("--version").exits(0).out())
+        .matches("tidewater \\d\\S+\nFlink [\\d.]+, Iceberg [\\d.]+, Kafka [\\d.]+\n");
+    assertThat(cli.run("completion", "bash").exits(0).out()).contains("--until-caught-up");
+    assertThat(cli.run("completion", "fish").exits(2).err()).contains("bash", "zsh");
+    assertThat(cli.home()).doesNotExist();
+  }
+
+  @Test
   void badUsageAndBadFilesExitWith2() throws IOException {
     var cli = new Cli(directory.resolve("home"));
     Path pipeline = Pipelines.ingest(directory, "a", "");

@@ -4,6 +4,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Prints commands that can be pasted into a shell in the current directory. */
 final class LookAroundChapter implements Chapter {
@@ -25,11 +26,15 @@ final class LookAroundChapter implements Chapter {
     narrator.say("%s peek %s late --home %s", launcher, word(stage.folder().rollupFile()), home);
   }
 
-  /** The script of the checkout, in whose {@code cli/target} this code lies. */
+  /** The script of the package or checkout, in whose {@code lib} or {@code cli/target} this is. */
   private static String launcher() throws URISyntaxException {
     Path code = Path.of(Demo.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    Path script = code.resolve("../../../tidewater").normalize();
-    return Files.isRegularFile(script) ? word(script) : "tidewater";
+    return Stream.of("../../bin/tidewater", "../../../tidewater")
+        .map(script -> code.resolve(script).normalize())
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(LookAroundChapter::word)
+        .orElse("tidewater");
   }
 
   private static String word(Path path) {

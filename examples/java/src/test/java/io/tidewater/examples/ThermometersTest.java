@@ -1,7 +1,6 @@
 package io.tidewater.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -21,11 +20,8 @@ import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -33,18 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ThermometersTest {
   private static final String TOPIC = "temperatures";
-  private static final Schema COLUMNS =
-      new Schema(
-          required(1, "sensor", Types.StringType.get()),
-          required(2, "fahrenheit", Types.DoubleType.get()),
-          required(3, "at", Types.TimestampType.withZone()));
-  private static final Map<String, String> FLINK =
-      Map.of(
-          "execution.checkpointing.interval", "500ms",
-          "parallelism.default", "1",
-          "jobmanager.bind-host", "127.0.0.1",
-          "taskmanager.bind-host", "127.0.0.1",
-          "rest.bind-address", "127.0.0.1");
 
   @TempDir Path directory;
 
@@ -53,12 +37,14 @@ class ThermometersTest {
     Map<String, String> catalog = Home.open(directory).catalog();
     try (var broker = EmbeddedBroker.start(directory.resolve("broker"), Map.of());
         var open = Catalogs.open(catalog)) {
-      Table table = open.catalog().createTable(TableIdentifier.of("lab", "temperatures"), COLUMNS);
+      Table table = RunThermometers.table(open.catalog());
       var kafka = new KafkaAccess(broker.address(), Map.of());
       try (var topics = new Topics(kafka)) {
         topics.create(TOPIC, Optional.of(1), Map.of());
       }
-      var flink = StreamExecutionEnvironment.createLocalEnvironment(Configuration.fromMap(FLINK));
+      var flink =
+          StreamExecutionEnvironment.createLocalEnvironment(
+              Configuration.fromMap(RunThermometers.FLINK));
       Thermometers.addTo(flink, kafka, catalog);
       JobClient job = flink.executeAsync();
       try {

@@ -18,8 +18,8 @@ public final class ErasedSubjects {
   /**
    * Reads them from the table as it was last refreshed.
    *
-   * @throws TableConflictException if there are some, and the secret is not the one they were
-   *     erased with
+   * @throws io.tidewater.sinks.TableConflictException if there are some, and the secret is not the
+   *     one they were erased with
    */
   public static ErasedSubjects of(Table table, String secret) {
     return new ErasedSubjects(Bans.of(table.name(), table.properties(), new Secret(secret)));
