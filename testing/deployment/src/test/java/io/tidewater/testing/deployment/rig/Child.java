@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.awaitility.Awaitility;
 
 /** A process that dies, with all that it started, when it is closed or when this JVM dies. */
@@ -48,13 +49,16 @@ public final class Child implements AutoCloseable {
 
   /** Waits for a condition, which may throw meanwhile. Fails with the log if the process ends. */
   public void await(String what, Callable<Boolean> condition) {
+    AtomicBoolean met = new AtomicBoolean();
     Awaitility.await(what + " (see " + log + ")")
         .atMost(Shell.PATIENCE)
         .pollInterval(Duration.ofMillis(250))
+        .pollDelay(Duration.ZERO)
         .pollInSameThread()
-        .ignoreExceptions()
-        .until(() -> !isAlive() || condition.call());
-    if (!isAlive()) {
+        .dontCatchUncaughtExceptions()
+        .ignoreExceptionsMatching(thrown -> thrown instanceof Exception)
+        .until(() -> !isAlive() || (condition.call() && met.compareAndSet(false, true)));
+    if (!met.get()) {
       throw new AssertionError("Ended while waiting for " + what + ":\n" + tail(log()));
     }
   }
