@@ -1,0 +1,67 @@
+{{- include "tidewater.check" . -}}
+
+{{- range $kind := include "tidewater.jobs" . | splitList " " }}
+{{- $own := get $.Values $kind }}
+{{- $name := include "tidewater.jobName" (list $ $kind) }}
+{{- $pipeline := $.Values.pipeline }}
+
+{{- /*
+A JobManager reads the file again at each fail-over, and would fit the table to a new file while it
+recovers the old job. So a new file goes into a new ConfigMap, which only a new cluster mounts.
+*/}}
+{{- $job := dict
+  "root" $
+  "kind" $kind
+  "own" $own
+  "configMap" (print $name "-pipeline-" (sha256sum $pipeline | trunc 10))
+  "jobManager" (mergeOverwrite (deepCopy $.Values.jobManager) ($own.jobManager | default dict))
+  "taskManager" (mergeOverwrite (deepCopy $.Values.taskManager) ($own.taskManager | default dict))
+  "highlyAvailable" (ne $kind "maintain")
+  "onDemand" (has $kind (list "replay" "erase"))
+}}
+{{- include "tidewater.checkJob" $job }}
+{{- $spec := include "tidewater.spec" $job }}
+
+{{- /*
+The operator runs a job that has ended again at any change to its spec. So while the request is the
+same, an on-demand job keeps the spec and the file that it has.
+*/}}
+{{- $request := "" }}
+{{- if $job.onDemand }}
+  {{- $request = pick $own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" | toJson }}
+  {{- $deployed := lookup "flink.apache.org/v1beta1" "FlinkDeployment" $.Release.Namespace $name }}
+  {{- if eq $request (dig "metadata" "annotations" "tidewater.io/request" "" $deployed) }}
+    {{- $spec = toYaml $deployed.spec }}
+    {{- range $deployed.spec.jobManager.podTemplate.spec.volumes }}
+      {{- if eq .name "pipeline" }}{{ $_ := set $job "configMap" .configMap.name }}{{ end }}
+    {{- end }}
+    {{- $pipeline = lookup "v1" "ConfigMap" $.Release.Namespace $job.configMap | dig "data" "pipeline.yaml" $pipeline }}
+  {{- end }}
+{{- end }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $job.configMap }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels:
+    {{- include "tidewater.labels" $ | nindent 4 }}
+    app.kubernetes.io/component: {{ $kind }}
+immutable: true
+data:
+  pipeline.yaml: {{ quote $pipeline }}
+---
+apiVersion: flink.apache.org/v1beta1
+kind: FlinkDeployment
+metadata:
+  name: {{ quote $name }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels:
+    {{- include "tidewater.labels" $ | nindent 4 }}
+    app.kubernetes.io/component: {{ $kind }}
+  {{- with $request }}
+  annotations:
+    tidewater.io/request: {{ quote . }}
+  {{- end }}
+spec: {{- $spec | nindent 2 }}
+{{- end }}
