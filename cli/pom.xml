@@ -291,8 +291,7 @@
         <dependency>
           <groupId>org.postgresql</groupId>
           <artifactId>postgresql</artifactId>
-          <version>42.7.13</version>
-          <scope>test</scope>
+          <scope>runtime</scope>
         </dependency>
         <!-- Only so that it is built first: its libraries must stay off this class path. -->
         <dependency>

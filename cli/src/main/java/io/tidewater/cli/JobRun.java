@@ -2,7 +2,6 @@ package io.tidewater.cli;
 
 import io.tidewater.cli.run.ClusterSettings;
 import io.tidewater.cli.run.EmbeddedJob;
-import io.tidewater.cli.run.SourceTopics;
 import io.tidewater.cli.run.Supervisor;
 import io.tidewater.cli.run.Supervisor.Ending;
 import io.tidewater.cli.run.Supervisor.Until;
@@ -13,6 +12,7 @@ import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.RunOptions;
 import io.tidewater.jobs.RunOptions.OnMissing;
 import io.tidewater.jobs.RunOptions.OpenWindows;
+import io.tidewater.jobs.SourceTopics;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.nio.file.Path;
@@ -57,6 +57,7 @@ final class JobRun {
     return new RunOptions(
         skipMissing ? OnMissing.SKIP : OnMissing.STOP,
         untilCaughtUp ? topics.committedEnds() : null,
+        RunOptions.AtPause.WAIT,
         openWindows,
         workspace.scratch());
   }

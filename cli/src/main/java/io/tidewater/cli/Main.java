@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.EraseOptions;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -137,8 +138,8 @@ public final class Main {
     try {
       parsed = root.parseArgs(args.toArray(String[]::new));
     } catch (ParameterException e) {
-      if (EraseCommand.mayHoldValue(args)) {
-        terminal.note(EraseCommand.BAD_USAGE);
+      if (EraseOptions.mayHoldValue(args)) {
+        terminal.note(EraseOptions.USAGE);
         return ExitCode.BAD_USAGE;
       }
       return badUsage(e, terminal);

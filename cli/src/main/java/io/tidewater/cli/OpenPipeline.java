@@ -64,7 +64,7 @@ final class OpenPipeline {
       if (embeddedBroker) {
         pipeline = pipeline.withBrokers(invocation.embeddedBroker(stay));
       }
-      var access = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
+      var access = pipeline.kafka();
       reach.broker(access);
       kafka = access;
     }

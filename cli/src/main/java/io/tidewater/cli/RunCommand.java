@@ -2,7 +2,6 @@ package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.run.OwnUpkeep;
-import io.tidewater.cli.run.SourceTopics;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
@@ -12,6 +11,7 @@ import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.Maintenance;
 import io.tidewater.jobs.RunOptions.OpenWindows;
+import io.tidewater.jobs.SourceTopics;
 import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;

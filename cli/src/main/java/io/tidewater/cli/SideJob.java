@@ -1,7 +1,6 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
-import io.tidewater.cli.run.SourceTopics;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
@@ -10,6 +9,7 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions;
+import io.tidewater.jobs.SourceTopics;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.util.List;

@@ -16,17 +16,17 @@ public final class FlinkSettings {
 
   private FlinkSettings() {}
 
-  /** Tidewater's defaults, then the given ones, then the pipeline file's {@code flink} block. */
+  /** Tidewater's defaults, then the given ones, then what the pipeline file says. */
   public static Configuration of(Pipeline pipeline, Configuration defaults) {
     Configuration settings = new Configuration();
-    settings.set(PipelineOptions.NAME, pipeline.name());
+
     settings.set(PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
     settings.set(PipelineOptions.OBJECT_REUSE, true);
     settings.set(PipelineOptions.GENERIC_TYPES, false);
     settings.set(PipelineOptions.AUTO_GENERATE_UIDS, false);
     settings.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
     settings.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
-    settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
+
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
@@ -35,6 +35,8 @@ public final class FlinkSettings {
       settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
     }
     settings.addAll(defaults);
+    settings.set(PipelineOptions.NAME, pipeline.name());
+    settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
     settings.addAll(Configuration.fromMap(pipeline.flink()));
     return settings;
   }

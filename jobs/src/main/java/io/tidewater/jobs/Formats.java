@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.PartitionGuard;
 import io.tidewater.jobs.table.RowColumns;
@@ -99,13 +100,14 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
             shape.changeLog()));
   }
 
-  static Encoding values(Pipeline.Source source) {
+  static Encoding values(Pipeline pipeline) {
+    Pipeline.Source source = pipeline.source();
     return switch (source.format()) {
       case JSON -> Encoding.JSON;
       case DEBEZIUM_JSON -> new ConnectJson();
       case AVRO, DEBEZIUM_AVRO ->
-          new AvroEncoding(
-              Objects.requireNonNull(source.registry()),
+          avro(
+              pipeline.connections(),
               source.topics().stream().map(topic -> topic + "-value").toList());
     };
   }
@@ -113,14 +115,18 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
   static InputFormat input(Pipeline pipeline, RowShape shape) {
     Pipeline.Source source = pipeline.source();
     InputFormat format =
-        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values(source));
+        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values(pipeline));
     RowShape.Deletes deletes = shape.deletes();
     return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
       case STRING -> format;
       case JSON ->
           format.withKeys(source.format().isChangeLog() ? new ConnectJson() : Encoding.JSON);
-      case AVRO -> format.withKeys(new AvroEncoding(Objects.requireNonNull(source.registry())));
+      case AVRO -> format.withKeys(avro(pipeline.connections(), List.of()));
     };
+  }
+
+  private static Encoding avro(Connections connections, List<String> subjects) {
+    return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), subjects);
   }
 
   /** An older record could bring back a row whose tombstone has been dropped. */

@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.BadValueException;
@@ -10,9 +11,10 @@ import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.InputFormat;
-import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -42,9 +44,22 @@ public final class InferredColumns {
   private @Nullable UnavailableException outage;
 
   private InferredColumns(Pipeline pipeline) {
-    this.values = Formats.values(pipeline.source()).newReader();
+    this.values = Formats.values(pipeline).newReader();
     this.key = pipeline.rows().key();
     this.log = pipeline.rows().changeLog();
+  }
+
+  /** The file's pipeline, with its table's columns if it has none and the table exists. */
+  public static Pipeline fromTable(PipelineFile file) {
+    Pipeline pipeline = file.pipeline();
+    if (pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
+      return pipeline;
+    }
+    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+      return inTable(pipeline, open.catalog())
+          .map(columns -> file.withColumns(columns).pipeline())
+          .orElse(pipeline);
+    }
   }
 
   /** Empty if the table does not exist yet. */
@@ -67,7 +82,7 @@ public final class InferredColumns {
     try {
       for (String topic : source.topics()) {
         TopicReader.read(
-            new KafkaAccess(source.brokers(), source.properties()),
+            pipeline.kafka(),
             topic,
             (partition, held) ->
                 fromStart

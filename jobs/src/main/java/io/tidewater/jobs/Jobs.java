@@ -38,6 +38,11 @@ public final class Jobs {
     return MaintainJob.of(pipeline, options);
   }
 
+  /** The same rounds of upkeep, for the live job to do on the side. */
+  public static Background upkeep(Pipeline pipeline, MaintainOptions options) {
+    return UpkeepWork.of(pipeline, options);
+  }
+
   /** Refuses a pipeline whose records could not be decoded. */
   static void requireReady(Pipeline pipeline) {
     if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {

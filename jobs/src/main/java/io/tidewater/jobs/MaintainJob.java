@@ -6,11 +6,10 @@ import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.LoggerFactory;
 
@@ -30,13 +29,15 @@ record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJ
   }
 
   @Override
-  public void addTo(StreamExecutionEnvironment environment) {
-    environment
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    // A long round would make them time out.
+    environment.getCheckpointConfig().disableCheckpointing();
+    return environment
         .fromSequence(1, options.effort() == Effort.THOROUGH ? 1 : Long.MAX_VALUE)
         .setParallelism(1)
         .name("Rounds")
         .uid("rounds")
-        .map(new UpkeepRounds(pipeline, options), Types.LONG)
+        .map(new UpkeepRounds(UpkeepWork.of(pipeline, options)), Types.LONG)
         .setParallelism(1)
         .name("Upkeep")
         .uid("upkeep");
@@ -44,10 +45,8 @@ record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJ
 
   @Override
   public void insistOn(Configuration settings) {
-    settings.set(PipelineOptions.NAME, pipeline.name() + " maintain");
+
     settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
     settings.set(StateBackendOptions.STATE_BACKEND, "hashmap");
-    // A long round would make them time out.
-    settings.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
   }
 }

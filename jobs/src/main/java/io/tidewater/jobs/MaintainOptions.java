@@ -17,7 +17,12 @@ public record MaintainOptions(Effort effort, @Nullable Path scratch, Host host) 
 
   /** For a job that has only its log and its metrics to tell. */
   public MaintainOptions(Effort effort) {
-    this(effort, null, new Alone());
+    this(effort, null);
+  }
+
+  /** The same, with a scratch directory. */
+  public MaintainOptions(Effort effort, @Nullable Path scratch) {
+    this(effort, scratch, new Alone());
   }
 
   /** The program around the job. It is called on the job's task. */

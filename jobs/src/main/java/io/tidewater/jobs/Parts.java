@@ -39,9 +39,9 @@ final class Parts {
     Jobs.requireReady(pipeline);
     this.pipeline = pipeline;
     this.options = options;
-    this.kafka = new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties());
-    this.table = new TableRef(pipeline.catalog(), pipeline.table().name());
-    this.rowsTable = new TableRef(pipeline.catalog(), TableSetup.rowsTable(pipeline));
+    this.kafka = pipeline.kafka();
+    this.table = new TableRef(pipeline.connections(), pipeline.table().name());
+    this.rowsTable = new TableRef(pipeline.connections(), TableSetup.rowsTable(pipeline));
     try (OpenCatalog open = table.openCatalog()) {
       TableSetup.plan(pipeline, open.catalog()).apply();
       Table rows = rowsTable.loadFrom(open);
@@ -135,15 +135,18 @@ final class Parts {
 
   private TableSinkBuilder sink(TableRef target, String job) {
     TableSinkBuilder sink =
-        TableSink.builder(target.catalog(), target.name())
+        TableSink.builder(target.connections()::catalog, target.name())
             .progressName(job)
-            .secret(pipeline.secret());
+            .secret(pipeline.connections()::secret);
     return options.indexDirectory() == null ? sink : sink.indexDirectory(options.indexDirectory());
   }
 
   private TopicSourceBuilder withOptions(TopicSourceBuilder source) {
     if (options.onMissing() == RunOptions.OnMissing.SKIP) {
       source.skipMissing();
+    }
+    if (options.atPause() == RunOptions.AtPause.FINISH) {
+      source.endAtPause();
     }
     return options.pauseAt() == null ? source : source.pauseAt(options.pauseAt());
   }

@@ -37,7 +37,7 @@ public final class Preview {
   /** Starts with an empty table, which lives in memory. */
   public Preview(PipelineFile file) {
     this.file = file;
-    this.values = Formats.values(file.pipeline().source()).newReader();
+    this.values = Formats.values(file.pipeline()).newReader();
   }
 
   /**

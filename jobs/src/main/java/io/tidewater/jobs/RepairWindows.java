@@ -60,6 +60,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private transient @Nullable ListState<Tuple3<Long, String, Long>> unseenState;
   private long round;
   private int sinceRound;
+  private boolean finished;
 
   RepairWindows(RollupTables tables, SideReadings repairTopic) {
     this.tables = tables;
@@ -134,6 +135,18 @@ final class RepairWindows extends AbstractStreamOperator<Change>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
+    if (!finished) {
+      endRound();
+    }
+  }
+
+  @Override
+  public void finish() {
+    finished = true;
+    endRound();
+  }
+
+  private void endRound() {
     recompute();
     emit(
         new Change.Read(

@@ -75,7 +75,10 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
   @Override
   public void processWatermark(Watermark mark) throws Exception {
     restoreOnce();
-    super.processWatermark(mark);
+    // The end of the input, or `flink stop --drain`, says nothing of how complete a window is.
+    if (mark.getTimestamp() != Long.MAX_VALUE) {
+      super.processWatermark(mark);
+    }
   }
 
   @Override

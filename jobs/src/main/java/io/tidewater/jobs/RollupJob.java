@@ -13,6 +13,7 @@ import io.tidewater.sinks.TableSink;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.OutputTag;
 
@@ -58,9 +59,9 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
   }
 
   @Override
-  public void addTo(StreamExecutionEnvironment environment) {
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     DataStream<Reading> readings = events.read(environment);
-    DataStream<Change> rows =
+    var rows =
         readings.flatMap(events.ledger(), events.table().changeType()).name("Ledger").uid("ledger");
     events.table().write(rows);
 
@@ -88,6 +89,7 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
                 restored.getSideOutput(catchUp));
     DataStream<Reading> copies = windows.toRecompute();
     results.write(copies == null ? changes : changes.union(sendToRepair(copies)));
+    return rows;
   }
 
   private DataStream<Change> sendToRepair(DataStream<Reading> copies) {

@@ -8,6 +8,7 @@ import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -40,13 +41,15 @@ record RollupRepairJob(
   }
 
   @Override
-  public void addTo(StreamExecutionEnvironment environment) {
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     var readings = source.addTo(environment, "source");
-    results.write(
+    var changes =
         readings
             .transform("Side topics", readings.getType(), sideTopics)
             .uid("side-topics")
             .transform("Recompute", results.changeType(), repair)
-            .uid("recompute"));
+            .uid("recompute");
+    results.write(changes);
+    return changes;
   }
 }

@@ -10,6 +10,7 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
@@ -67,9 +68,11 @@ record RowsJob(
   }
 
   @Override
-  public void addTo(StreamExecutionEnvironment environment) {
-    DataStream<Reading> readings = read(environment);
-    table.write(readings.flatMap(ledger, table.changeType()).name("Ledger").uid("ledger"));
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    var changes =
+        read(environment).flatMap(ledger, table.changeType()).name("Ledger").uid("ledger");
+    table.write(changes);
+    return changes;
   }
 
   /** The readings, once they have been judged and copied to their side topics. */

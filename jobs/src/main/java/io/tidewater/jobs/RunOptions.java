@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record RunOptions(
     OnMissing onMissing,
     @Nullable Map<TopicPartition, Long> pauseAt,
+    AtPause atPause,
     OpenWindows openWindows,
     @Nullable Path indexDirectory) {
 
@@ -21,6 +22,12 @@ public record RunOptions(
   public enum OnMissing {
     STOP,
     SKIP
+  }
+
+  /** What the job does once it has read up to {@code pauseAt}. */
+  public enum AtPause {
+    WAIT,
+    FINISH
   }
 
   /** What becomes of a rollup's open windows when the job has paused. */

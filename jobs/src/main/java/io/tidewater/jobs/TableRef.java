@@ -1,24 +1,19 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
-import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A table that a task can load for itself. */
-record TableRef(Map<String, String> catalog, String name) implements TableAccess {
-
-  TableRef {
-    catalog = Map.copyOf(catalog);
-  }
-
+record TableRef(Connections connections, String name) implements TableAccess {
   OpenCatalog openCatalog() {
-    return Catalogs.open(catalog);
+    return Catalogs.open(connections.catalog());
   }
 
   Table loadFrom(OpenCatalog open) {
@@ -36,7 +31,6 @@ record TableRef(Map<String, String> catalog, String name) implements TableAccess
     }
   }
 
-  // The catalog's properties may hold secrets.
   @Override
   public String toString() {
     return name;

@@ -24,6 +24,8 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
 
   PartWriter(Target target, WriterInitContext context) throws IOException {
     TaskInfo task = context.getTaskInfo();
+    // Credentials that this process lacks are no outage to wait for.
+    var unused = target.catalog().get();
     this.connection = Patience.retry(target, "open", target::connect);
     try {
       this.writer =

@@ -13,6 +13,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.iceberg.Schema;
 
 /**
@@ -54,6 +55,16 @@ public final class TableSink {
    * @param table the table's name with its namespace, parted by dots
    */
   public static TableSinkBuilder builder(Map<String, String> catalog, String table) {
+    Map<String, String> copy = Map.copyOf(catalog);
+    return builder(() -> copy, table);
+  }
+
+  /**
+   * The same, but each process asks for the catalog's properties whenever it connects. Credentials
+   * then need not be in the job graph.
+   */
+  public static TableSinkBuilder builder(
+      SerializableSupplier<Map<String, String>> catalog, String table) {
     return new TableSinkBuilder(catalog, table);
   }
 

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link TableSink}. */
 public final class TableSinkBuilder {
-  private final Map<String, String> catalog;
+  private final SerializableSupplier<Map<String, String>> catalog;
   private final String tableName;
   private @Nullable Schema columns;
   private List<String> key = List.of();
@@ -34,8 +35,8 @@ public final class TableSinkBuilder {
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
 
-  TableSinkBuilder(Map<String, String> catalog, String tableName) {
-    this.catalog = Map.copyOf(catalog);
+  TableSinkBuilder(SerializableSupplier<Map<String, String>> catalog, String tableName) {
+    this.catalog = catalog;
     this.tableName = tableName;
   }
 
@@ -87,6 +88,12 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder secret(String text) {
     this.secret = new Secret(text);
+    return this;
+  }
+
+  /** The same, but asked for where it is needed, so that it is not in the job graph. */
+  public TableSinkBuilder secret(SerializableSupplier<String> source) {
+    this.secret = new Secret(source);
     return this;
   }
 
@@ -159,7 +166,7 @@ public final class TableSinkBuilder {
     if (key.isEmpty() != orderBy.isEmpty()) {
       throw new IllegalArgumentException("Give both a key and an order, or neither");
     }
-    try (OpenCatalog open = Catalogs.open(catalog)) {
+    try (OpenCatalog open = Catalogs.open(catalog.get())) {
       TableIdentifier name = TableIdentifier.parse(tableName);
       Table table = open.catalog().loadTable(name);
       Layout layout =

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a task needs in order to reach and write the sink's table. */
 record Target(
-    Map<String, String> catalog,
+    SerializableSupplier<Map<String, String>> catalog,
     Layout layout,
     Limits limits,
     boolean keepsTombstones,
@@ -36,7 +37,7 @@ record Target(
   }
 
   Connection connect() {
-    OpenCatalog open = Catalogs.open(catalog);
+    OpenCatalog open = Catalogs.open(catalog.get());
     try {
       TableIdentifier name = TableIdentifier.parse(layout.tableName());
       Table table = load(open, name);

@@ -3,7 +3,6 @@ package io.tidewater.cli.run;
 import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import java.nio.file.Path;
@@ -33,8 +32,7 @@ final class OutageWatch implements AutoCloseable {
     this.gauges = gauges;
     this.terminal = terminal;
     this.log = log;
-    this.admin =
-        new KafkaAccess(pipeline.source().brokers(), pipeline.source().properties()).admin();
+    this.admin = pipeline.kafka().admin();
   }
 
   void look() {

@@ -28,7 +28,7 @@ final class PassedProperties {
 
   private PassedProperties() {}
 
-  private record Property(Value at, String text) {}
+  record Property(Value at, String text) {}
 
   static Map<String, String> kafka(Options options) {
     Map<String, Property> properties = flatten(options, Option.SOURCE_PROPERTIES);
@@ -65,10 +65,6 @@ final class PassedProperties {
     return texts(properties);
   }
 
-  static Map<String, String> catalog(Options options) {
-    return texts(flatten(options, Option.CATALOG));
-  }
-
   static Map<String, String> table(Options options) {
     Map<String, Property> properties = flatten(options, Option.TABLE_PROPERTIES);
     properties.forEach(
@@ -79,12 +75,18 @@ final class PassedProperties {
             property.at().reject("may not be set: tidewater.* is Tidewater's own", "remove it");
           } else if (TableProperties.RESERVED_PROPERTIES.contains(name)) {
             property.at().reject("may not be set: Iceberg reserves it", "remove it");
+          } else if (SecretNames.isSecret(name) && !name.contains(".column.")) {
+            property
+                .at()
+                .reject(
+                    "would be stored in the table, for all its readers to see",
+                    "put credentials under catalog");
           }
         });
     return texts(properties);
   }
 
-  private static Map<String, Property> flatten(Options options, Option option) {
+  static Map<String, Property> flatten(Options options, Option option) {
     Map<String, Property> properties = new LinkedHashMap<>();
     options
         .stated(option)
@@ -117,7 +119,7 @@ final class PassedProperties {
         });
   }
 
-  private static Map<String, String> texts(Map<String, Property> properties) {
+  static Map<String, String> texts(Map<String, Property> properties) {
     Map<String, String> texts = new LinkedHashMap<>();
     properties.forEach((name, property) -> texts.put(name, property.text()));
     return Collections.unmodifiableMap(texts);

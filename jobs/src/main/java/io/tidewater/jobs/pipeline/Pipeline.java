@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.rollup.Rollup;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,9 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     which have no key, no order and no deletes
  * @param rollup null unless the job is a rollup
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
- * @param catalog Iceberg catalog properties; empty for the local catalog
  * @param flink Flink options
- * @param secret the key of tokens and of erased subjects' hashes; empty if there is none
  */
 public record Pipeline(
     String name,
@@ -34,11 +33,10 @@ public record Pipeline(
     String deadLetterTopic,
     double maxDeadShare,
     Table table,
-    Map<String, String> catalog,
+    Connections connections,
     Duration checkpointInterval,
     Map<String, String> flink,
-    Maintenance maintenance,
-    String secret) {
+    Maintenance maintenance) {
 
   /** The kind of job. */
   public enum Job {
@@ -174,6 +172,21 @@ public record Pipeline(
   /** A sort field. */
   public record SortField(String column, boolean descending) {}
 
+  /** Iceberg catalog properties; empty for the local catalog. */
+  public Map<String, String> catalog() {
+    return connections.catalog();
+  }
+
+  /** The key of tokens and of erased subjects' hashes; empty if there is none. */
+  public String secret() {
+    return connections.secret();
+  }
+
+  /** How to reach the brokers. */
+  public KafkaAccess kafka() {
+    return new KafkaAccess(source.brokers(), connections::kafka);
+  }
+
   /** The same pipeline, reading from these brokers. */
   public Pipeline withBrokers(String brokers) {
     return with(
@@ -184,15 +197,18 @@ public record Pipeline(
             source.properties(),
             source.format(),
             source.registry()),
-        catalog);
+        connections);
   }
 
-  /** The same pipeline, writing through this catalog. */
+  /** The same pipeline, writing through this catalog. Its jobs then hold its secrets. */
   public Pipeline withCatalog(Map<String, String> properties) {
-    return with(source, properties);
+    return with(
+        source,
+        new GivenConnections(
+            properties, connections.kafka(), connections.registry(), connections.secret()));
   }
 
-  private Pipeline with(Source newSource, Map<String, String> newCatalog) {
+  private Pipeline with(Source newSource, Connections newConnections) {
     return new Pipeline(
         name,
         job,
@@ -206,14 +222,13 @@ public record Pipeline(
         deadLetterTopic,
         maxDeadShare,
         table,
-        newCatalog,
+        newConnections,
         checkpointInterval,
         flink,
-        maintenance,
-        secret);
+        maintenance);
   }
 
-  // Leaves out the secret, and the catalog and Flink options, which may hold more.
+  // The Flink options may hold secrets.
   @Override
   public String toString() {
     return "Pipeline[" + name + "]";

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.jobs.pipeline.ConnectionsReader.Destination;
 import io.tidewater.operators.decode.Column;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,17 +15,24 @@ public final class PipelineFile {
   private final String name;
   private final String text;
   private final Map<String, String> environment;
+  private final Destination destination;
   private final Pipeline pipeline;
   private final List<Problem> advice;
 
   private PipelineFile(
-      String name, String text, Map<String, String> environment, @Nullable List<Column> inferred) {
+      String name,
+      String text,
+      Map<String, String> environment,
+      Destination destination,
+      @Nullable List<Column> inferred) {
+    this.destination = destination;
     this.name = name;
     this.text = text;
     this.environment = environment;
     Problems problems = new Problems(name, inferred == null ? "" : INFERRED);
     Value root = new ValueTree(environment, problems).of(YamlSyntax.compose(text, problems));
-    this.pipeline = PipelineReader.read(new Options(root, problems), environment, inferred);
+    this.pipeline =
+        PipelineReader.read(new Options(root, problems), environment, destination, inferred);
     problems.throwIfAny();
     this.advice = problems.advice();
   }
@@ -37,8 +45,24 @@ public final class PipelineFile {
    * @throws InvalidPipelineException with every mistake in the file
    */
   public static PipelineFile read(Path file, Map<String, String> environment) {
+    return read(file, environment, Destination.THIS_PROCESS);
+  }
+
+  /**
+   * Reads and checks a file, with this process's environment, for jobs that run in other processes.
+   * Its {@link Connections} hold the names of the secrets' variables and files in place of the
+   * secrets.
+   *
+   * @throws InvalidPipelineException with every mistake in the file
+   */
+  public static PipelineFile readForCluster(Path file) {
+    return read(file, System.getenv(), Destination.CLUSTER);
+  }
+
+  private static PipelineFile read(
+      Path file, Map<String, String> environment, Destination destination) {
     String text = FileText.read(file, new Problems(file.toString(), ""));
-    return new PipelineFile(file.toString(), text, Map.copyOf(environment), null);
+    return new PipelineFile(file.toString(), text, Map.copyOf(environment), destination, null);
   }
 
   /** What the file describes. */
@@ -63,6 +87,6 @@ public final class PipelineFile {
     if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE) {
       throw new IllegalStateException(name + " declares its columns");
     }
-    return new PipelineFile(name, text, environment, columns);
+    return new PipelineFile(name, text, environment, destination, columns);
   }
 }

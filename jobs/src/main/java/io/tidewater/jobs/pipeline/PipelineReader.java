@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.jobs.pipeline.ConnectionsReader.Destination;
 import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
@@ -39,11 +40,16 @@ final class PipelineReader {
    * @param inferred the columns of the input's schema, once they are known
    */
   static Pipeline read(
-      Options options, Map<String, String> environment, @Nullable List<Column> inferred) {
-    return new PipelineReader(options).read(environment, inferred);
+      Options options,
+      Map<String, String> environment,
+      Destination destination,
+      @Nullable List<Column> inferred) {
+    return new PipelineReader(options).read(environment, destination, inferred);
   }
 
-  private Pipeline read(Map<String, String> environment, @Nullable List<Column> inferred) {
+  private Pipeline read(
+      Map<String, String> environment, Destination destination, @Nullable List<Column> inferred) {
+    String secret = secret(environment);
     String name = name();
     String jobName = jobName();
     Pipeline.Job job =
@@ -52,6 +58,7 @@ final class PipelineReader {
             : Pipeline.Job.valueOf(jobName.toUpperCase(Locale.ROOT));
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read();
+    Connections connections = new ConnectionsReader(options, destination).read(source, secret);
     Pipeline.Evolution evolution = evolution(source.format(), inferred != null);
     RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
     int formatVersion =
@@ -67,7 +74,7 @@ final class PipelineReader {
     }
     RowShape rows =
         new RowsReader(options, columns, source.format())
-            .read(job, unknownFields, privacy.applyTo(columns, environment));
+            .read(job, unknownFields, privacy.applyTo(columns, secret, connections));
     // The tables of those jobs have other columns than the file's, so names go unchecked.
     Columns tableColumns = UNSUPPORTED_JOBS.contains(jobName) ? Columns.unknown() : columns;
     Rollup spec = null;
@@ -95,11 +102,29 @@ final class PipelineReader {
         deadLetterTopic,
         options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
         table,
-        PassedProperties.catalog(options),
+        connections,
         checkpointInterval,
         PassedProperties.flink(options),
-        maintenance(checkpointInterval),
-        environment.getOrDefault(PrivacyReader.SECRET, ""));
+        maintenance(checkpointInterval));
+  }
+
+  private String secret(Map<String, String> environment) {
+    try {
+      return HashSecret.in(environment);
+    } catch (IllegalStateException e) {
+      options
+          .implied(Option.PRIVACY, "")
+          .problems()
+          .add(
+              0,
+              String.valueOf(e.getMessage()),
+              "set either "
+                  + HashSecret.VARIABLE
+                  + ", or "
+                  + HashSecret.FILE_VARIABLE
+                  + " to a file that holds it");
+      return "";
+    }
   }
 
   private String name() {

@@ -7,12 +7,10 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Privacy;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Reads the block {@code privacy}, and makes sure that no column gets around it. */
 final class PrivacyReader {
-  static final String SECRET = "TIDEWATER_SECRET";
 
   private final Options options;
   private final List<PrivateField> written;
@@ -36,7 +34,7 @@ final class PrivacyReader {
   }
 
   /** Drops and tokenises columns. */
-  Privacy applyTo(Columns columns, Map<String, String> environment) {
+  Privacy applyTo(Columns columns, String secret, Connections connections) {
     List<PrivateField> dropped = written.stream().map(field -> drop(field, columns)).toList();
     List<PrivateField> tokenized = tokenize(columns);
     for (Column column : columns.all()) {
@@ -57,7 +55,7 @@ final class PrivacyReader {
         rejectReads(tokenized, column, "tokenize");
       }
     }
-    return new Privacy(
+    List<List<String>> paths =
         dropped.stream()
             .map(PrivateField::path)
             // A tokenised column takes its field, which then goes nowhere else.
@@ -65,8 +63,12 @@ final class PrivacyReader {
             // A producer may flatten the path into one name.
             .flatMap(path -> Stream.of(path, List.of(String.join(".", path))))
             .distinct()
-            .toList(),
-        tokenized.isEmpty() ? "" : secret(environment));
+            .toList();
+    if (tokenized.isEmpty()) {
+      return new Privacy(paths, "");
+    }
+    adviseIfMissing(secret);
+    return new Privacy(paths, connections::secret);
   }
 
   private static PrivateField drop(PrivateField field, Columns columns) {
@@ -128,16 +130,16 @@ final class PrivacyReader {
     }
   }
 
-  private String secret(Map<String, String> environment) {
-    String secret = environment.getOrDefault(SECRET, "");
+  private void adviseIfMissing(String secret) {
     if (secret.isEmpty()) {
       options
           .stated(Option.TOKENIZE)
           .orElseThrow()
           .advise(
-              "privacy.tokenize needs the environment variable " + SECRET + ", which is not set",
+              "privacy.tokenize needs the environment variable "
+                  + HashSecret.VARIABLE
+                  + ", which is not set",
               "set it wherever the pipeline runs, to a long random text that never changes");
     }
-    return secret;
   }
 }

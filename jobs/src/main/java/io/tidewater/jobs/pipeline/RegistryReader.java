@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidewater.operators.avro.RegistryAccess;
 import java.net.URLDecoder;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -73,6 +74,20 @@ final class RegistryReader {
       return null;
     }
     return new RegistryReader(block).read();
+  }
+
+  /** From settings that were checked in the file, and have been filled in afresh. */
+  static @Nullable RegistryAccess read(Map<String, String> settings) {
+    Problems problems = new Problems("the pipeline file", "");
+    String path = Option.SCHEMA_REGISTRY.path();
+    Map<String, Value> entries = new LinkedHashMap<>();
+    settings.forEach(
+        (name, text) ->
+            entries.put(name, new Value(path + "." + name, 0, new Value.Text(text, ""), problems)));
+    RegistryAccess access =
+        new RegistryReader(new Value(path, 0, new Value.Entries(entries), problems)).read();
+    problems.throwIfAny();
+    return access;
   }
 
   private static boolean isEmpty(Value value) {

@@ -12,7 +12,11 @@ record Value(String path, int line, Content content, Problems problems) {
   sealed interface Content {}
 
   /** A scalar. Messages may use {@code shown}, which names variables in place of their text. */
-  record Text(String text, String shown) implements Content {}
+  record Text(String text, String shown, Template template) implements Content {
+    Text(String text, String shown) {
+      this(text, shown, Template.literal(text));
+    }
+  }
 
   /** A list. */
   record Items(List<Value> items) implements Content {}

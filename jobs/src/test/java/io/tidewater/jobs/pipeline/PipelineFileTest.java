@@ -72,11 +72,10 @@ class PipelineFileTest {
                 "orders.dead",
                 0.5,
                 new Pipeline.Table("shop.orders", List.of(), List.of(), 3, Map.of()),
-                Map.of(),
+                new GivenConnections(Map.of(), Map.of(), null, ""),
                 Duration.ofMinutes(1),
                 Map.of(),
-                new Pipeline.Maintenance(Duration.ofMinutes(1), Duration.ofDays(3)),
-                ""));
+                new Pipeline.Maintenance(Duration.ofMinutes(1), Duration.ofDays(3))));
   }
 
   @Test
@@ -178,11 +177,14 @@ class PipelineFileTest {
                         "432000000",
                         "write.target-file-size-bytes",
                         "536870912")),
-                Map.of("s3.path-style-access", "true", "token", ""),
+                new GivenConnections(
+                    Map.of("s3.path-style-access", "true", "token", ""),
+                    pipeline.source().properties(),
+                    pipeline.source().registry(),
+                    ""),
                 Duration.ofMillis(500),
                 Map.of("execution.checkpointing.mode", "exactly_once"),
-                new Pipeline.Maintenance(Duration.ofSeconds(5), Duration.ofHours(1)),
-                ""));
+                new Pipeline.Maintenance(Duration.ofSeconds(5), Duration.ofHours(1))));
   }
 
   @Test

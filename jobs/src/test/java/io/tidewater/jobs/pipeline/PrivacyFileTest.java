@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,18 +44,17 @@ class PrivacyFileTest {
         .containsExactly(
             tuple("id", false), tuple("at", false), tuple("email", true), tuple("card", false));
     assertThat(rows.required()).isEmpty();
-    assertThat(rows.privacy())
+    assertThat(rows.privacy().dropped())
         .isEqualTo(
-            new Privacy(
-                List.of(
-                    List.of("ssn"),
-                    List.of("person", "tax"),
-                    List.of("person.tax"),
-                    List.of("card", "number"),
-                    List.of("card.number"),
-                    List.of("a", "b.c"),
-                    List.of("a.b.c")),
-                "key"));
+            List.of(
+                List.of("ssn"),
+                List.of("person", "tax"),
+                List.of("person.tax"),
+                List.of("card", "number"),
+                List.of("card.number"),
+                List.of("a", "b.c"),
+                List.of("a.b.c")));
+    assertThat(rows.privacy().secret()).isEqualTo("key");
     assertThat(file.advice()).isEmpty();
   }
 

@@ -2,7 +2,9 @@ package io.tidewater.operators.avro;
 
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.UnavailableException;
+import java.io.Reader;
 import java.util.List;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * Avro in the Confluent wire format: a zero byte, the id of the writer's schema in a registry, and
@@ -11,7 +13,7 @@ import java.util.List;
 public final class AvroEncoding implements Encoding {
   private static final long serialVersionUID = 1L;
 
-  private final RegistryAccess registry;
+  private final SerializableSupplier<RegistryAccess> registry;
   private final List<String> subjects;
 
   /**
@@ -31,7 +33,15 @@ public final class AvroEncoding implements Encoding {
    * @throws IllegalArgumentException if the registry's URL is not HTTP, or holds credentials
    */
   public AvroEncoding(RegistryAccess registry, List<String> subjects) {
-    RegistryHttp.baseOf(registry);
+    this(() -> registry, subjects);
+  }
+
+  /**
+   * The same, but each reader asks how to reach the registry. Credentials then need not be in the
+   * job graph.
+   */
+  public AvroEncoding(SerializableSupplier<RegistryAccess> registry, List<String> subjects) {
+    RegistryHttp.baseOf(registry.get());
     this.registry = registry;
     this.subjects = List.copyOf(subjects);
   }
@@ -47,6 +57,6 @@ public final class AvroEncoding implements Encoding {
   }
 
   private Registry connect() {
-    return new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime));
+    return new Registry(new RegistryHttp(registry.get(), RegistryHttp.TIMEOUT, System::nanoTime));
   }
 }

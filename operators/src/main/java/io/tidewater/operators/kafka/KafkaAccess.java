@@ -3,6 +3,7 @@ package io.tidewater.operators.kafka;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -21,15 +22,23 @@ public final class KafkaAccess implements Serializable {
   private static final int MAX_REQUEST_BYTES = 64 << 20;
 
   private final String brokers;
-  private final Map<String, String> properties;
+  private final SerializableSupplier<Map<String, String>> properties;
 
   /** Takes the bootstrap servers, and properties for every client such as those of SASL and TLS. */
   public KafkaAccess(String brokers, Map<String, String> properties) {
+    this(brokers, always(Map.copyOf(properties)));
+  }
+
+  /**
+   * The same, but each process asks for the properties whenever it makes a client. Credentials then
+   * need not be in the job graph.
+   */
+  public KafkaAccess(String brokers, SerializableSupplier<Map<String, String>> properties) {
     if (brokers.isBlank()) {
       throw new IllegalArgumentException("No Kafka brokers were given");
     }
     this.brokers = brokers;
-    this.properties = Map.copyOf(properties);
+    this.properties = properties;
   }
 
   /** The bootstrap servers. */
@@ -70,11 +79,15 @@ public final class KafkaAccess implements Serializable {
     return result;
   }
 
+  private static SerializableSupplier<Map<String, String>> always(Map<String, String> properties) {
+    return () -> properties;
+  }
+
   private Properties common() {
     Properties result = new Properties();
     result.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
     result.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
-    result.putAll(properties);
+    result.putAll(properties.get());
     result.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
     return result;
   }

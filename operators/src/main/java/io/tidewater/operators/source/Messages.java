@@ -21,12 +21,17 @@ final class Messages {
   record Assigned(Map<String, TopicOffsets> starts, int splits, long watermark)
       implements SourceEvent {}
 
-  /** From a reader: the splits that have moved, and the events' disorder, since it last asked. */
+  /**
+   * From a reader: the splits that have moved, and the events' disorder, since it last asked.
+   *
+   * @param isAtRest whether each of its partitions is at its limit or at the gate
+   */
   record WhatTime(
       List<PartitionSplit> moved,
       Set<String> withEvents,
       @Nullable Disorder disorder,
-      Verdicts verdicts)
+      Verdicts verdicts,
+      boolean isAtRest)
       implements SourceEvent {}
 
   /**

@@ -152,6 +152,10 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     time.addGauges(context.metricGroup());
     made.splits.forEach(this::addToPlan);
     handedIn.keySet().forEach(reader -> assign(reader, 0));
+    if (settings.endsAtPause()) {
+      // A new partition would not be read, and its reader may have ended.
+      return;
+    }
     long interval = settings.discoveryInterval().toMillis();
     context.callAsync(
         () -> TopicFacts.outline(admin(), settings.topics(), CHECK_TIMEOUT),

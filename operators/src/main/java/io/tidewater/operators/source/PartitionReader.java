@@ -110,6 +110,10 @@ final class PartitionReader
     if (answered != null) {
       answer = null;
       act(answered, output);
+      // Only now is no answer under way, which would fail the job if it found the reader gone.
+      if (settings.endsAtPause() && answered.isFinal() && partitionsBehind() == 0) {
+        return InputStatus.END_OF_INPUT;
+      }
     }
     time.emit(output);
     InputStatus status = super.pollNext(output);
@@ -167,7 +171,12 @@ final class PartitionReader
     }
     asking = true;
     context.sendSourceEventToCoordinator(
-        new Messages.WhatTime(moved, withEvents, time.takeDisorder(), emitter.takeVerdicts()));
+        new Messages.WhatTime(
+            moved,
+            withEvents,
+            time.takeDisorder(),
+            emitter.takeVerdicts(),
+            partitionsBehind() == 0));
   }
 
   private void act(Messages.Time answered, ReaderOutput<Reading> output) {

@@ -33,8 +33,13 @@ record SourceSettings(
       ResumePoint.Lookup resume, Start start, boolean orderedByOffset, boolean skipsMissing)
       implements Serializable {}
 
-  /** Where reading ends, and what then becomes of the watermark. */
-  record Pause(Map<TopicPartition, Long> offsets, @Nullable Drain drain) implements Serializable {}
+  /** Where reading ends, and what then becomes of the watermark and of the job. */
+  record Pause(Map<TopicPartition, Long> offsets, @Nullable Drain drain, boolean endsJob)
+      implements Serializable {}
+
+  boolean endsAtPause() {
+    return pause != null && pause.endsJob;
+  }
 
   /** The offset that is not to be read. A partition that the pause lacks is not read at all. */
   long limit(TopicPartition partition) {

@@ -6,9 +6,11 @@ import io.tidewater.watermarks.WatermarkBoard;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.kafka.clients.admin.Admin;
@@ -32,6 +34,7 @@ final class TimeKeeper {
   private final Map<String, Integer> readers = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> endRequests = new HashMap<>();
   private final Map<String, Long> limits = new HashMap<>();
+  private final Set<Integer> atRest = new HashSet<>();
   private boolean checking;
   private long checkedAt;
   private long summarisedAt;
@@ -80,6 +83,7 @@ final class TimeKeeper {
   void forget() {
     board = new WatermarkBoard(policy, WatermarkPolicy.NONE, board.disorder());
     latest = null;
+    atRest.clear();
   }
 
   long watermark() {
@@ -106,7 +110,11 @@ final class TimeKeeper {
     } else {
       board.finishCheck(board.beginCheck(now), limits);
       latest = board.summary();
-      isFinal = board.isCaughtUp();
+      if (question.isAtRest()) {
+        atRest.add(reader);
+      }
+      isFinal =
+          settings.sideGate() == null ? board.isCaughtUp() : atRest.containsAll(readers.values());
       if (isFinal && pause.drain() != null) {
         board.advanceTo(pause.drain().watermarkAfter(board.highest()));
       }

@@ -23,6 +23,7 @@ public final class TopicSourceBuilder {
   private @Nullable String group;
   private @Nullable Map<TopicPartition, Long> pauseAt;
   private @Nullable Drain drain;
+  private boolean endsAtPause;
   private @Nullable Gate sideGate;
   private double maxDeadShare = 1;
   private Duration discoveryInterval = Duration.ofSeconds(10);
@@ -81,6 +82,15 @@ public final class TopicSourceBuilder {
     return this;
   }
 
+  /**
+   * Once all partitions have paused, ends the stream, so that the job finishes. Flink then sends
+   * the end-of-time watermark, which closes every window that it reaches.
+   */
+  public TopicSourceBuilder endAtPause() {
+    this.endsAtPause = true;
+    return this;
+  }
+
   /** Once all partitions have paused, moves the watermark on so that every window closes. */
   public TopicSourceBuilder drain(Drain windows) {
     this.drain = windows;
@@ -128,7 +138,7 @@ public final class TopicSourceBuilder {
             watermarks,
             new SourceSettings.Continuity(resume, start, orderedByOffset, skipsMissing),
             group,
-            pauseAt == null ? null : new SourceSettings.Pause(pauseAt, drain),
+            pauseAt == null ? null : new SourceSettings.Pause(pauseAt, drain, endsAtPause),
             sideGate,
             discoveryInterval,
             maxDeadShare));

@@ -1,10 +1,19 @@
 package io.tidewater.sinks.internal.erasure;
 
 import java.io.Serializable;
+import java.util.function.Supplier;
 
 /** The key of the hashes by which a table knows erased subjects; empty if none was given. */
-public record Secret(String text) implements Serializable {
+public record Secret(Supplier<String> source) implements Serializable {
   public static final Secret NONE = new Secret("");
+
+  public Secret(String text) {
+    this((Supplier<String> & Serializable) () -> text);
+  }
+
+  public String text() {
+    return source.get();
+  }
 
   @Override
   public String toString() {

@@ -1,7 +1,7 @@
-package io.tidewater.cli.run;
+package io.tidewater.jobs;
 
-import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.Topics;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +52,7 @@ public record SourceTopics(KafkaAccess kafka, List<String> names) {
       }
       return consumer.endOffsets(partitions);
     } catch (KafkaException e) {
-      throw CommandException.failed(
+      throw new TopicException(
           "Cannot get the end offsets of %s from %s: %s".formatted(names, kafka, e.getMessage()),
           e);
     }

@@ -1,0 +1,101 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.Background;
+import io.tidewater.jobs.FlinkJob;
+import io.tidewater.jobs.FlinkSettings;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Flink cluster that this program was started for: by its client, or in its JobManager. */
+final class Cluster {
+  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(2);
+
+  private final Configuration given =
+      Configuration.fromMap(
+          StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap());
+
+  /** Work that needs the broker or the catalog. */
+  interface Preparation<T> {
+    T make() throws IOException;
+  }
+
+  boolean isInJobManager() {
+    return "embedded".equals(given.get(DeploymentOptions.TARGET));
+  }
+
+  /** Tells whoever started this. */
+  void note(String line) {
+    LOG.info("{}", line);
+    if (!isInJobManager()) {
+      System.err.println(line);
+    }
+  }
+
+  PipelineFile read(Path path) {
+    PipelineFile file = PipelineFile.readForCluster(path);
+    file.advice().forEach(advice -> note("Advice: " + advice));
+    return file;
+  }
+
+  /**
+   * A client fails at once. A JobManager waits out an outage, as nobody is there to start it again.
+   */
+  <T> T prepare(Preparation<T> preparation) throws IOException, InterruptedException {
+    for (long start = System.nanoTime(); ; pause()) {
+      try {
+        return preparation.make();
+      } catch (RuntimeException e) {
+        if (!isInJobManager()
+            || Refusal.isOne(e)
+            || System.nanoTime() - start > PATIENCE.toNanos()) {
+          throw e;
+        }
+        LOG.warn("Could not prepare the job; trying again", e);
+      }
+    }
+  }
+
+  static void pause() throws InterruptedException {
+    Thread.sleep(BETWEEN_TRIES.toMillis());
+  }
+
+  /** The options of the pipeline's live job. */
+  Configuration settings(Pipeline pipeline) {
+    return FlinkSettings.of(pipeline, given);
+  }
+
+  /** The options of another of its jobs. */
+  Configuration settings(Pipeline pipeline, String job) {
+    Configuration settings = settings(pipeline);
+    return settings.set(PipelineOptions.NAME, settings.get(PipelineOptions.NAME) + " " + job);
+  }
+
+  /** Returns as Flink's client is set to: once the job is submitted, or once it has ended. */
+  void run(FlinkJob job, Configuration settings, Map<String, Background> beside) throws Exception {
+    job.insistOn(settings);
+    int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
+    int limit = settings.get(PipelineOptions.MAX_PARALLELISM);
+    if (limit > 0 && parallelism > limit) {
+      throw new Refusal(
+          "The parallelism is %d, and the job's maximum is %d. Lower it; or raise pipeline.max-parallelism, and start without a savepoint."
+              .formatted(parallelism, limit));
+    }
+    var environment = StreamExecutionEnvironment.getExecutionEnvironment(settings);
+    var stream = job.addTo(environment);
+    beside.forEach((name, work) -> work.addBeside(stream, name));
+    environment.execute(settings.get(PipelineOptions.NAME));
+  }
+}

@@ -1,0 +1,65 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.EraseOptions;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The main class of {@code tidewater-jobs.jar}. */
+@Command(
+    name = "tidewater-jobs.jar",
+    description = "Submits one of a pipeline's jobs to a Flink cluster.",
+    synopsisSubcommandLabel = "JOB",
+    subcommands = {
+      RunJob.class,
+      SideJob.Repair.class,
+      SideJob.Replay.class,
+      MaintenanceJob.class,
+      ErasureJob.class
+    })
+public final class ClusterMain {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private ClusterMain() {}
+
+  /** Throws where a command would exit with a fault, since this may be running in a JobManager. */
+  public static void main(String[] args) throws Exception {
+    CommandLine root =
+        new CommandLine(new ClusterMain()).setExpandAtFiles(false).setInterpolateVariables(false);
+    ParseResult parsed;
+    try {
+      parsed = root.parseArgs(args);
+    } catch (ParameterException e) {
+      throw new Refusal(
+          EraseOptions.mayHoldValue(List.of(args))
+              ? EraseOptions.USAGE
+              : e.getMessage() + "\n" + e.getCommandLine().getUsageMessage(Ansi.OFF));
+    }
+    if (CommandLine.executeHelpRequest(parsed) != null) {
+      return;
+    }
+    if (!parsed.hasSubcommand()) {
+      throw new Refusal("Name a job.\n" + root.getUsageMessage(Ansi.OFF));
+    }
+    try {
+      parsed
+          .subcommand()
+          .commandSpec()
+          .commandLine()
+          .<JobCommand>getCommand()
+          .submitTo(new Cluster());
+    } catch (RuntimeException e) {
+      throw Refusal.isOne(e) ? new Refusal(String.valueOf(e.getMessage())) : e;
+    }
+  }
+}

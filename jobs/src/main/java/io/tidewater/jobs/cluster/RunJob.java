@@ -1,0 +1,92 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.Background;
+import io.tidewater.jobs.FlinkJob;
+import io.tidewater.jobs.InferredColumns;
+import io.tidewater.jobs.Jobs;
+import io.tidewater.jobs.MaintainOptions;
+import io.tidewater.jobs.RunOptions.OpenWindows;
+import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "The live job.")
+final class RunJob implements JobCommand {
+  @Mixin private ReadOptions reading;
+
+  @Option(
+      names = "--from-table",
+      description = "Insist on resuming from the table, with no savepoint.")
+  private boolean fromTable;
+
+  @Option(names = "--from-savepoint", paramLabel = "PATH", description = "Restore this savepoint.")
+  private @Nullable String savepoint;
+
+  @Option(
+      names = "--drain",
+      description = "Run until caught up, and then close a rollup's open windows.")
+  private boolean drain;
+
+  @Option(names = "--no-maintain", description = "Leave upkeep to a separate `maintain`.")
+  private boolean noMaintain;
+
+  @Override
+  public void submitTo(Cluster cluster) throws Exception {
+    if (drain) {
+      reading.finishWhenCaughtUp();
+    }
+    Pipeline pipeline = reading.pipeline(cluster, RunJob::columnsInTopics);
+    Configuration settings = reading.applyTo(cluster.settings(pipeline));
+    if (savepoint != null) {
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    }
+    if (fromTable && settings.contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+      throw new Refusal("Give a savepoint or --from-table, not both.");
+    }
+    FlinkJob job =
+        cluster.prepare(
+            () ->
+                Jobs.live(
+                    pipeline,
+                    reading.options(
+                        topicsOf(pipeline), drain ? OpenWindows.DRAIN : OpenWindows.KEEP)));
+    Map<String, Background> beside = new LinkedHashMap<>();
+    if (!noMaintain) {
+      beside.put(
+          "Upkeep",
+          Jobs.upkeep(pipeline, new MaintainOptions(Effort.STEADY, reading.indexDirectory())));
+    }
+    cluster.run(job, settings, beside);
+  }
+
+  private static SourceTopics topicsOf(Pipeline pipeline) {
+    SourceTopics topics = new SourceTopics(pipeline.kafka(), pipeline.source().topics());
+    List<String> missing = topics.missing();
+    if (!missing.isEmpty()) {
+      throw new Refusal("Topic %s does not exist on %s.".formatted(missing.get(0), topics.kafka()));
+    }
+    return topics;
+  }
+
+  private static Optional<List<Column>> columnsInTopics(Pipeline pipeline) throws IOException {
+    topicsOf(pipeline);
+    try {
+      return InferredColumns.inTopics(pipeline);
+    } catch (UnavailableException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+}

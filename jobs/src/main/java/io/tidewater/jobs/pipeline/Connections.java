@@ -1,0 +1,25 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.operators.avro.RegistryAccess;
+import java.io.Serializable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of a pipeline that may hold a secret. Operators keep this, and ask it each time that they
+ * connect.
+ */
+public sealed interface Connections extends Serializable
+    permits GivenConnections, ReferredConnections {
+  /** Iceberg catalog properties; empty for the local catalog. */
+  Map<String, String> catalog();
+
+  /** The properties of every Kafka client. */
+  Map<String, String> kafka();
+
+  /** Null unless values or keys are Avro. */
+  @Nullable RegistryAccess registry();
+
+  /** The key of tokens and of erased subjects' hashes; empty if there is none. */
+  String secret();
+}

@@ -1,0 +1,79 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.jobs.pipeline.PassedProperties.Property;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Gathers what may hold a secret, and keeps secrets out of the places that others can read. */
+record ConnectionsReader(Options options, Destination destination) {
+  /** Where the job will run. */
+  enum Destination {
+    THIS_PROCESS,
+    CLUSTER
+  }
+
+  Connections read(Pipeline.Source source, String secret) {
+    Map<String, Property> catalog = PassedProperties.flatten(options, Option.CATALOG);
+    if (destination == Destination.THIS_PROCESS) {
+      return new GivenConnections(
+          PassedProperties.texts(catalog), source.properties(), source.registry(), secret);
+    }
+    if (catalog.isEmpty()) {
+      options
+          .implied(Option.CATALOG, "")
+          .reject(
+              "is missing or empty, and a cluster has no local catalog", Option.CATALOG.example());
+    }
+    PassedProperties.flatten(options, Option.FLINK)
+        .forEach(
+            (name, property) -> {
+              if (SecretNames.isSecret(name)) {
+                property
+                    .at()
+                    .reject(
+                        "would be stored with the job",
+                        "give it to the cluster's own processes instead");
+              }
+            });
+    return new ReferredConnections(
+        references(catalog),
+        references(PassedProperties.flatten(options, Option.SOURCE_PROPERTIES)),
+        source.registry() == null ? Map.of() : references(registrySettings()),
+        options.items(Option.TOKENIZE).isEmpty() ? "" : HashSecret.checkOf(secret));
+  }
+
+  private Map<String, Property> registrySettings() {
+    Value block = options.stated(Option.SCHEMA_REGISTRY).orElseThrow();
+    Map<String, Property> settings = new LinkedHashMap<>();
+    (block.content() instanceof Value.Entries map ? map.entries() : Map.of("url", block))
+        .forEach(
+            (name, value) -> {
+              if (value.content() instanceof Value.Text scalar) {
+                settings.put(name, new Property(value, scalar.text()));
+              }
+            });
+    return settings;
+  }
+
+  /** What is known to be harmless is filled in, so that only the submitter needs its variables. */
+  private static Map<String, Template> references(Map<String, Property> properties) {
+    Map<String, Template> references = new LinkedHashMap<>();
+    properties.forEach(
+        (name, property) -> {
+          Template template = ((Value.Text) property.at().content()).template();
+          if (SecretNames.isSecret(name) && template.isLiteral() && !property.text().isEmpty()) {
+            property
+                .at()
+                .advise(
+                    property.at().path() + " is written in the file, so it is stored with the job",
+                    "write ${NAME} or ${file:PATH} in its place");
+          }
+          references.put(
+              name,
+              SecretNames.isHarmless(name, property.text())
+                  ? Template.literal(property.text())
+                  : template);
+        });
+    return references;
+  }
+}
