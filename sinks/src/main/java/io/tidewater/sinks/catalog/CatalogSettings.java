@@ -39,8 +39,9 @@ final class CatalogSettings {
   }
 
   private static boolean is(Map<String, String> properties, String type, String implementation) {
-    return type.equalsIgnoreCase(properties.get(CatalogUtil.ICEBERG_CATALOG_TYPE))
-        || implementation.equals(properties.get(CatalogProperties.CATALOG_IMPL));
+    return properties.containsKey(CatalogProperties.CATALOG_IMPL)
+        ? implementation.equals(properties.get(CatalogProperties.CATALOG_IMPL))
+        : type.equalsIgnoreCase(properties.get(CatalogUtil.ICEBERG_CATALOG_TYPE));
   }
 
   private static boolean hasHadoopS3() {

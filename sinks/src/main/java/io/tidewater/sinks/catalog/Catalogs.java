@@ -37,9 +37,20 @@ public final class Catalogs {
             hadoop.set(key.substring(HADOOP_PREFIX.length()), value);
           }
         });
-    return new OpenCatalog(
-        CatalogUtil.buildIcebergCatalog(
-            properties.getOrDefault(NAME, DEFAULT_NAME), properties, hadoop));
+    String name = properties.getOrDefault(NAME, DEFAULT_NAME);
+    if (!CatalogSettings.isRest(properties)) {
+      return new OpenCatalog(CatalogUtil.buildIcebergCatalog(name, properties, hadoop));
+    }
+    RenewingRestCatalog rest = new RenewingRestCatalog();
+    OpenCatalog open = new OpenCatalog(rest);
+    try {
+      rest.setConf(hadoop);
+      rest.initialize(name, properties);
+      return open;
+    } catch (RuntimeException e) {
+      open.close();
+      throw e;
+    }
   }
 
   /** A catalog that its user must close. */

@@ -55,31 +55,42 @@ final class Warehouse implements AutoCloseable {
   private BatchChain chain;
 
   Warehouse(Path root, int formatVersion, PartitionSpec spec) {
+    this(root, formatVersion, spec, local(root));
+  }
+
+  /** Makes the tables on disk, and then reaches them through a catalog with these properties. */
+  Warehouse(Path root, int formatVersion, PartitionSpec spec, Map<String, String> properties) {
     this.root = root;
-    this.open =
-        Catalogs.open(
-            Map.of(
-                "type",
-                "hadoop",
-                "warehouse",
-                root.toString(),
-                "io-impl",
-                LocalFileIO.class.getName(),
-                "hadoop.fs.file.impl",
-                "org.apache.hadoop.fs.RawLocalFileSystem"));
+    this.open = Catalogs.open(properties);
     this.catalog = open.catalog();
     this.limits = new Limits(root.resolve("index").toString(), 1 << 20, 4, 1);
     Map<String, String> format = Map.of("format-version", String.valueOf(formatVersion));
-    Table table = catalog.createTable(TableIdentifier.parse(NAME), SCHEMA, spec, format);
-    this.layout =
-        Layout.of(table, NAME, "live", table.schema(), List.of("key"), List.of("version"))
-            .withSecret(new Secret(SECRET));
-    catalog.createTable(
-        TableIdentifier.parse(NAME + "_tombstones"),
-        Tombstones.newSchema(layout),
-        PartitionSpec.unpartitioned(),
-        format);
+    try (Catalogs.OpenCatalog onDisk = Catalogs.open(local(root))) {
+      Table table = onDisk.catalog().createTable(TableIdentifier.parse(NAME), SCHEMA, spec, format);
+      this.layout =
+          Layout.of(table, NAME, "live", table.schema(), List.of("key"), List.of("version"))
+              .withSecret(new Secret(SECRET));
+      onDisk
+          .catalog()
+          .createTable(
+              TableIdentifier.parse(NAME + "_tombstones"),
+              Tombstones.newSchema(layout),
+              PartitionSpec.unpartitioned(),
+              format);
+    }
     restart();
+  }
+
+  static Map<String, String> local(Path root) {
+    return Map.of(
+        "type",
+        "hadoop",
+        "warehouse",
+        root.toString(),
+        "io-impl",
+        LocalFileIO.class.getName(),
+        "hadoop.fs.file.impl",
+        "org.apache.hadoop.fs.RawLocalFileSystem");
   }
 
   /** Starts the job again, without its state. */

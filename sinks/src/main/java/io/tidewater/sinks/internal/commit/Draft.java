@@ -28,12 +28,14 @@ import org.apache.iceberg.io.LocationProvider;
  */
 public final class Draft implements TableOperations {
   private final TableOperations catalog;
+  private final FileIO io;
   private final TableMetadata base;
   private final String name;
   private TableMetadata current;
 
   public Draft(Table table, TableMetadata base) {
     this.catalog = Tables.operations(table);
+    this.io = table.io();
     this.base = base;
     this.name = table.name();
     this.current = base;
@@ -46,7 +48,7 @@ public final class Draft implements TableOperations {
 
   /** Commits if the table is still at the base; else throws {@code CommitFailedException}. */
   public void publish() {
-    catalog.commit(base, current);
+    catalog.commit(base, HeadCheck.addedTo(current, base, catalog));
   }
 
   /**
@@ -114,7 +116,7 @@ public final class Draft implements TableOperations {
 
   @Override
   public FileIO io() {
-    return catalog.io();
+    return io;
   }
 
   @Override

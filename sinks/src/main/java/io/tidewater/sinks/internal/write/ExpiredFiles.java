@@ -23,7 +23,9 @@ final class ExpiredFiles {
                 cause ->
                     cause instanceof NotFoundException
                         || cause instanceof FileNotFoundException
-                        || cause instanceof NoSuchFileException);
+                        || cause instanceof NoSuchFileException
+                        // S3FileIO passes this on when it is asked for a file's length.
+                        || cause.getClass().getSimpleName().equals("NoSuchKeyException"));
     if (!isMissing || tries >= MAX_TRIES) {
       throw failure;
     }
