@@ -166,3 +166,13 @@ monitoring:
     enabled: false
     labels: {grafana_dashboard: "1"}
   runbookUrl: ""            # Where docs/runbooks is published, for the links in alerts.
+  alerts:                   # See docs/monitoring.md.
+    disabled: []            # Names, such as TidewaterDeadLetterBacklog.
+    downMinutes: 5
+    stalledMinutes: 5
+    behindMinutes: 15
+    watermarkOverdueMinutes: 15
+    watermarkLagMinutes: 0  # 0 is off, since old events need be no fault.
+    deadLetterPercent: 1
+    deadLetterBacklog: 1000
+    repairBacklog: 1000

@@ -1,0 +1,199 @@
+# The alerts, which templates/prometheusrule.yaml completes:
+#   ${live}, ${repair}, ${maintain}  the labels of one of the release's jobs
+#   ${release}                       those of all its jobs
+#   ${name}                          the value monitoring.alerts.name
+#   needs                            a job that must be meant to run, or a value that must be above 0
+#   runbook                          a file in docs/runbooks
+# A gauge that is not known is NaN, which passes no threshold.
+
+# A job that has ended has no metrics. One that keeps failing never runs for a minute, and one that
+# waits for slots has no tasks.
+- alert: TidewaterLiveJobDown
+  needs: live
+  severity: critical
+  runbook: job-down.md
+  summary: The live job is gone, has stopped itself, or cannot stay up.
+  for: ${downMinutes}m
+  expr: |-
+    absent(
+      max(flink_jobmanager_job_runningTime{${live}}) > 60000
+      and count(flink_taskmanager_job_task_numRecordsIn{${live}})
+    )
+
+- alert: TidewaterRepairJobDown
+  needs: repair
+  severity: warning
+  runbook: job-down.md
+  summary: The repair job is gone, has stopped itself, or cannot stay up.
+  for: ${downMinutes}m
+  expr: |-
+    absent(
+      max(flink_jobmanager_job_runningTime{${repair}}) > 60000
+      and count(flink_taskmanager_job_task_numRecordsIn{${repair}})
+    )
+
+- alert: TidewaterMaintainJobDown
+  needs: maintain
+  severity: warning
+  runbook: job-down.md
+  summary: The maintenance job is gone, has stopped itself, or cannot stay up.
+  for: ${downMinutes}m
+  expr: |-
+    absent(
+      max(flink_jobmanager_job_runningTime{${maintain}}) > 60000
+      and count(flink_taskmanager_job_task_numRecordsIn{${maintain}})
+    )
+
+- alert: TidewaterJobRestarting
+  severity: warning
+  runbook: job-down.md
+  summary: The {{ $labels.app_kubernetes_io_component }} job has restarted three times or more in half an hour.
+  expr: |-
+    sum by (app_kubernetes_io_component) (increase(flink_jobmanager_job_numRestarts{${release}}[30m])) >= 3
+
+# The job gives up after five minutes and restarts, which the look back bridges.
+- alert: TidewaterCommitBlocked
+  severity: critical
+  runbook: outage.md
+  summary: The {{ $labels.app_kubernetes_io_component }} job has tried for over two minutes to commit to {{ $labels.table }}.
+  expr: |-
+    max by (app_kubernetes_io_component, table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_commitWaitMillis{${release}}[3m])) > 120000
+
+# A job waits for its brokers for ever, and looks idle. Kafka is asked only once the table has been read.
+- alert: TidewaterKafkaUnreachable
+  severity: critical
+  runbook: outage.md
+  summary: Kafka has not answered the live job for five minutes.
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_kafkaAgeMillis{${live}}) > 300000
+    unless max(flink_taskmanager_job_task_operator_tidewater_progressAgeMillis{${live}}) > 150000
+
+- alert: TidewaterTableUnreadable
+  severity: warning
+  runbook: outage.md
+  summary: A table cannot be read for its metrics, so the alerts that go by them are blind.
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_progressAgeMillis{${live}}) > 300000
+    or max(flink_taskmanager_job_task_operator_tidewater_table_healthAgeMillis{${live}}) > 1800000
+
+# An idle job commits nothing either, so only waiting records count. A new table has no commit age.
+- alert: TidewaterCommitsStalled
+  severity: critical
+  runbook: falling-behind.md
+  summary: Records are waiting, and the live job commits nothing.
+  for: 3m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_consumerLagMillis{${live}}) > clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
+    unless max(flink_taskmanager_job_task_operator_tidewater_commitAgeMillis{${live}}) < clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
+
+- alert: TidewaterFallingBehind
+  severity: warning
+  runbook: falling-behind.md
+  summary: The table is far behind Kafka.
+  for: 10m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_consumerLagMillis{${live}}) > clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${behindMinutes} * 60000)
+
+- alert: TidewaterRetentionNear
+  severity: critical
+  runbook: offsets-expired.md
+  summary: Kafka may soon delete records that the table lacks.
+  for: 10m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_retentionTimeShare{${live}}) > 0.5
+    or max(flink_taskmanager_job_task_operator_tidewater_retentionSizeShare{${live}}) > 0.9
+
+- alert: TidewaterWatermarkStuck
+  severity: warning
+  runbook: stuck-watermark.md
+  summary: The watermark is far behind the newest event.
+  for: 10m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_watermarkOverdueMillis{${live}}) > ${watermarkOverdueMinutes} * 60000
+
+- alert: TidewaterWatermarkOld
+  needs: watermarkLagMinutes
+  severity: warning
+  runbook: stuck-watermark.md
+  summary: Records arrive, but the watermark is far behind the clock.
+  for: 10m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_watermarkLagMillis{${live}}) > ${watermarkLagMinutes} * 60000
+    and sum(delta(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[5m])) > 0
+
+# The totals are the table's, so they fall in a rollback, which increase() would take for a restart.
+- alert: TidewaterDeadLetterFlood
+  severity: warning
+  runbook: dead-letters.md
+  summary: Many of the new records are dead letters.
+  for: 5m
+  expr: |-
+    sum(delta(flink_taskmanager_job_task_operator_tidewater_totalDead{${live}}[15m])) > ${deadLetterPercent} / 100 * sum(delta(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[15m]))
+    and sum(delta(flink_taskmanager_job_task_operator_tidewater_totalDead{${live}}[15m])) >= 10
+
+- alert: TidewaterDeadLetterBacklog
+  severity: info
+  runbook: dead-letters.md
+  summary: Many dead letters have not been replayed.
+  for: 30m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_deadLetterBacklog{${live}}) > ${deadLetterBacklog}
+
+- alert: TidewaterRepairBacklog
+  severity: warning
+  runbook: repair-backlog.md
+  summary: Many late events are not in the table yet.
+  for: 30m
+  expr: |-
+    max(flink_taskmanager_job_task_operator_tidewater_repairBacklog{${live}}) > ${repairBacklog}
+
+- alert: TidewaterUpkeepFailing
+  severity: warning
+  runbook: table-health.md
+  summary: Most rounds of upkeep fail.
+  for: 30m
+  expr: |-
+    sum(increase(flink_taskmanager_job_task_operator_tidewater_upkeepFailures{${release}}[30m])) > 0.5 * sum(increase(flink_taskmanager_job_task_operator_tidewater_upkeepRounds{${release}}[30m]))
+
+# These thresholds are those of `tidewater status`, and above what steady upkeep leaves.
+- alert: TidewaterSmallFiles
+  severity: warning
+  runbook: table-health.md
+  summary: A partition of {{ $labels.table }} has over 100 small files.
+  for: 1h
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_smallFilesInPartition{${live}}) > 100
+
+- alert: TidewaterDeletedRows
+  severity: warning
+  runbook: table-health.md
+  summary: Over 40% of the stored rows of {{ $labels.table }} are deleted.
+  for: 1h
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_deletedShare{${live}}) > 0.4
+    and max by (table) (flink_taskmanager_job_task_operator_tidewater_table_deletedRows{${live}}) > 1000
+
+- alert: TidewaterEqualityDeletes
+  severity: warning
+  runbook: table-health.md
+  summary: Another writer has left equality deletes in {{ $labels.table }}.
+  for: 10m
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_equalityDeletes{${live}}) > 0
+
+- alert: TidewaterSnapshots
+  severity: warning
+  runbook: table-health.md
+  summary: Table {{ $labels.table }} has too many snapshots, or they do not expire.
+  for: 1h
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_snapshots{${live}}) > 20000
+    or max by (table) (flink_taskmanager_job_task_operator_tidewater_table_overdueSnapshots{${live}}) > clamp_min(max by (table) (flink_taskmanager_job_task_operator_tidewater_table_snapshots{${live}}) / 10, 100)
+
+- alert: TidewaterSmallManifests
+  severity: warning
+  runbook: table-health.md
+  summary: Table {{ $labels.table }} has over 100 small manifests.
+  for: 1h
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_smallManifests{${live}}) > 100
