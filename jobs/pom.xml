@@ -135,6 +135,15 @@
                 <configuration>
                   <outputFile>${project.build.directory}/tidewater-jobs.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <artifactSet>
+                    <!-- Iceberg's jars have copies of these, and two versions must not be mixed. -->
+                    <excludes>
+                      <exclude>com.github.luben:zstd-jni</exclude>
+                      <exclude>org.checkerframework:checker-qual</exclude>
+                      <exclude>org.jspecify:jspecify</exclude>
+                      <exclude>org.roaringbitmap:RoaringBitmap</exclude>
+                    </excludes>
+                  </artifactSet>
                   <filters>
                     <filter>
                       <artifact>*:*</artifact>
@@ -145,12 +154,34 @@
                         <exclude>META-INF/MANIFEST.MF</exclude>
                         <exclude>META-INF/DEPENDENCIES</exclude>
                         <exclude>META-INF/maven/**</exclude>
+                        <exclude>META-INF/proguard/**</exclude>
+                        <exclude>META-INF/jandex.idx</exclude>
+                        <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
+                        <exclude>webapps/**</exclude>
                         <exclude>**/module-info.class</exclude>
                       </excludes>
                     </filter>
                   </filters>
                   <transformers>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>LICENSE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>NOTICE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/LICENSE.txt</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE.txt</resource>
+                    </transformer>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                       <mainClass>io.tidewater.jobs.cluster.ClusterMain</mainClass>
                       <manifestEntries>
