@@ -43,6 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RepairCommand.class,
       ReplayCommand.class,
       MaintainCommand.class,
+      RunsCommand.class,
       RollbackCommand.class,
       EraseCommand.class,
       StatusCommand.class,
@@ -50,6 +51,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       AuditCommand.class,
       ScanCommand.class,
       PeekCommand.class,
+      OffsetsCommand.class,
       CompletionCommand.class
     })
 public final class Main {

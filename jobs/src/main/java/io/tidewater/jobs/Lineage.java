@@ -49,6 +49,15 @@ final class Lineage {
     return TableProgress.of(new BaseTable(operations, table.name()), Stored.LIVE);
   }
 
+  /** The progress at the snapshot of that index; none before the oldest, or if it has expired. */
+  Progress liveOrNoneAt(int index) {
+    try {
+      return index < 0 ? Progress.NONE : liveAt(snapshots.get(index));
+    } catch (TableConflictException expired) {
+      return Progress.NONE;
+    }
+  }
+
   /**
    * The index of the oldest snapshot whose progress has reached some point, which all later ones
    * then have too; the number of snapshots if none has.

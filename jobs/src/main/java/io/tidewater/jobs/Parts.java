@@ -76,6 +76,7 @@ final class Parts {
                   case EARLIEST -> new Start.Earliest();
                   case LATEST -> new Start.Latest();
                   case AT -> new Start.At(Objects.requireNonNull(start.instant()));
+                  case OFFSETS -> new Start.Offsets(start.offsets());
                 })
             .maxDeadShare(pipeline.maxDeadShare())
             .reportTo("tidewater-" + pipeline.name());

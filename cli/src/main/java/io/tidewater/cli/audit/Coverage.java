@@ -166,8 +166,11 @@ final class Coverage {
    * A table does not record where its job or an epoch began, but its rows show a place after that.
    */
   private long knownStart(Origin.Log log, long end) {
-    return log.epoch() == 0 && source.start().kind() == Pipeline.Start.Kind.EARLIEST
-        ? 0
+    Pipeline.Start start = source.start();
+    return log.epoch() == 0
+            && (start.kind() == Pipeline.Start.Kind.EARLIEST
+                || start.kind() == Pipeline.Start.Kind.OFFSETS)
+        ? start.offsets().getOrDefault(log.topic(), Map.of()).getOrDefault(log.partition(), 0L)
         : lowestStored.getOrDefault(log, end);
   }
 

@@ -3,6 +3,7 @@ package io.tidewater.cli.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.cli.testing.TestPipeline;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -72,6 +73,30 @@ class OffsetsTest extends SourceCase {
     pipeline.withSource("start", minute(9).toString()).catchUp();
 
     assertThat(orders()).containsExactlyInAnyOrder("2:1", "3:1", "4:1");
+  }
+
+  @Test
+  void givenOffsetsCountOnlyOnceAndMustExist() {
+    createPipeline(2);
+    pipeline.send(0, order("old", 1), order("a", 1));
+    pipeline.send(1, order("b", 1));
+    for (String wrong : List.of("{0: 3}", "{0: 1, 1: 0, 2: 0}")) {
+      assertThat(startAt(wrong).tryToCatchUp("--skip-missing").exits(1).err())
+          .contains("source.start gives offset");
+    }
+    assertThat(startAt("{0: 1}").command("status").exits(0).out()).contains("2 records unread");
+
+    pipeline.catchUp();
+
+    assertThat(orders()).containsExactlyInAnyOrder("a:1", "b:1");
+    assertThat(pipeline.command("audit").exits(0).out()).contains("-0: offsets 1 to 1");
+    pipeline.send(0, order("c", 1));
+    startAt("{0: 99}").catchUp("--from-table");
+    assertThat(orders()).containsExactlyInAnyOrder("a:1", "b:1", "c:1");
+  }
+
+  private TestPipeline startAt(String offsets) {
+    return pipeline.withSource("start", "{offsets: {%s: %s}}".formatted(pipeline.name(), offsets));
   }
 
   private ProducerRecord<byte[], byte[]> stamped(int partition, int minute) {

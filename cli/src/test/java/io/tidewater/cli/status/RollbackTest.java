@@ -75,6 +75,46 @@ class RollbackTest {
   }
 
   @Test
+  void runsListsTheLastCommitOfEachRunAndNoSnapshotOfOthers() {
+    pipeline = new TestPipeline(BROKER, directory, 1);
+    assertThat(pipeline.command("runs").exits(0).err()).contains("no commit");
+    try (BackgroundCommand run = pipeline.start()) {
+      pipeline.send(0, order("a", 1, "put"));
+      pipeline.awaitRead(run, 1);
+      pipeline.send(0, order("b", 1, "put"));
+      pipeline.awaitRead(run, 2);
+    }
+    Snapshot oldest = pipeline.table().snapshots().iterator().next();
+    long good = pipeline.table().currentSnapshot().snapshotId();
+    pipeline.table().newAppend().commit();
+    pipeline.send(0, order("c", 1, "put"), "{", "{");
+    pipeline.catchUp();
+    long bad = pipeline.table().currentSnapshot().snapshotId();
+    pipeline.table().newAppend().commit();
+
+    var runs =
+        pipeline.command("runs", "--json").exits(0).lines().stream().map(Json::parse).toList();
+
+    assertThat(runs)
+        .map(
+            run ->
+                run.get("snapshot_id").textValue() + " " + run.get("read") + " " + run.get("dead"))
+        .containsExactly(bad + " 3 2", good + " 2 0");
+    assertThat(runs.get(1).get("first_commit").asText())
+        .isEqualTo(Instant.ofEpochMilli(oldest.timestampMillis()).toString());
+    assertThat(pipeline.command("runs", "--limit", 1).exits(0).lines())
+        .hasSize(2)
+        .last()
+        .asString()
+        .matches(".* " + bad + " +3 +2");
+    pipeline.command("runs", "--limit", 0).exits(2);
+    rollBack("--to-snapshot", good).exits(0);
+    assertThat(pipeline.command("runs").exits(0).out())
+        .contains("" + good)
+        .doesNotContain("" + bad);
+  }
+
+  @Test
   void takesBothTablesOfARollupBackAndFinishesAfterACrashBetweenThem() {
     pipeline =
         new TestPipeline(BROKER, directory, 1)

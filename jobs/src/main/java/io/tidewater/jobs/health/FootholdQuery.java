@@ -115,8 +115,9 @@ final class FootholdQuery {
 
   private Map<Integer, Long> startOf(TopicDescription topic, Pipeline.Start start)
       throws ExecutionException, InterruptedException, TimeoutException {
-    if (start.kind() == Pipeline.Start.Kind.EARLIEST) {
-      return Map.of();
+    if (start.kind() == Pipeline.Start.Kind.EARLIEST
+        || start.kind() == Pipeline.Start.Kind.OFFSETS) {
+      return start.offsets().getOrDefault(topic.name(), Map.of());
     }
     Map<Integer, Long> starts = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     Instant at = start.instant();

@@ -105,13 +105,24 @@ public record Pipeline(
     }
   }
 
-  /** Where reading starts while the table has no progress. Only {@code AT} has an instant. */
-  public record Start(Kind kind, @Nullable Instant instant) {
+  /**
+   * Where reading starts while the table has no progress. Only {@code AT} has an instant.
+   *
+   * @param offsets by topic and partition; empty but for {@code OFFSETS}
+   */
+  public record Start(
+      Kind kind, @Nullable Instant instant, Map<String, Map<Integer, Long>> offsets) {
+    /** A start without offsets. */
+    public Start(Kind kind, @Nullable Instant instant) {
+      this(kind, instant, Map.of());
+    }
+
     /** The kinds of start. */
     public enum Kind {
       EARLIEST,
       LATEST,
-      AT
+      AT,
+      OFFSETS
     }
   }
 

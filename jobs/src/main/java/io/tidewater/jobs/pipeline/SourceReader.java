@@ -12,15 +12,14 @@ import java.util.stream.Stream;
 record SourceReader(Options options) {
   private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
   private static final Pattern BROKER = Pattern.compile("\\S+:\\d{1,5}");
-  private static final Pipeline.Start EARLIEST =
-      new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null);
 
   Pipeline.Source read() {
     Pipeline.Format format = format();
+    List<String> topics = topics();
     return new Pipeline.Source(
-        topics(),
+        topics,
         brokers(),
-        options.get(Option.START).flatMap(SourceReader::start).orElse(EARLIEST),
+        StartReader.read(options, topics),
         PassedProperties.kafka(options),
         format,
         RegistryReader.read(options, format));
@@ -92,22 +91,5 @@ record SourceReader(Options options) {
       brokers.addAll(addresses);
     }
     return String.join(",", brokers);
-  }
-
-  private static Optional<Pipeline.Start> start(Value value) {
-    String form = "use earliest, latest or an instant with its zone, such as 2026-03-02T09:00:00Z";
-    String text = value.text(form).orElse("earliest");
-    if (text.equalsIgnoreCase("earliest")) {
-      return Optional.of(EARLIEST);
-    }
-    if (text.equalsIgnoreCase("latest")) {
-      return Optional.of(new Pipeline.Start(Pipeline.Start.Kind.LATEST, null));
-    }
-    String suggestion =
-        Spelling.closest(text, List.of("earliest", "latest"))
-            .map(Spelling::didYouMean)
-            .orElse(form);
-    return Times.instant(value, "is not a place to start", suggestion)
-        .map(instant -> new Pipeline.Start(Pipeline.Start.Kind.AT, instant));
   }
 }

@@ -40,6 +40,12 @@ class MistakesTest {
       source: {topics: a, brokers: kafka} | 3 | host:port | 9092
       source: {topics: a, start: lates} | 3 | place to start | did you mean 'latest'
       source: {topics: a, start: 2026-03-02} | 3 | place to start | with its zone
+      source: {topics: a, start: {group: old}} | 3 | unknown option | {offsets:
+      source: {topics: a, start: {offsets: {a: {0: 1}, b: {0: 1}}}} | 3 | not a source topic | remove
+      source: {topics: [a, b], start: {offsets: {a: {0: 1}}}} | 3 | lacks topic b | every
+      source: {topics: a, start: {offsets: {a: {0: 1, 2: 1}}}} | 3 | lacks partition 1 | from 0 up
+      source: {topics: a, start: {offsets: {a: {}}}} | 3 | lacks partition 0 | from 0 up
+      source: {topics: a, start: {offsets: {a: {0: -2}}}} | 3 | not an offset | whole number
       source: {topics: a, format: avro} | 3 | Avro needs a registry | url:
       source: {topics: a, key-format: avro} | 3 | Avro needs a registry | url:
       source: {topics: a, schema-registry: {url: x}} | 3 | only for Avro | remove

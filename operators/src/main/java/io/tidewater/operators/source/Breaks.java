@@ -37,6 +37,12 @@ final class Breaks {
     return new SourceStoppedException("Topic " + topic + " does not exist, or was deleted.");
   }
 
+  static SourceStoppedException noSuchStart(String topic, int partition, long offset) {
+    return new SourceStoppedException(
+        "source.start gives offset %d of %s-%d, which has not come that far or does not exist. Are these the offsets of another topic or cluster?"
+            .formatted(offset, topic, partition));
+  }
+
   static SourceStoppedException stop(List<String> breaks) {
     String listed = String.join("\n", breaks.subList(0, Math.min(MAX_LISTED, breaks.size())));
     String more =

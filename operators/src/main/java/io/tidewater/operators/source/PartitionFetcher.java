@@ -216,6 +216,10 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
                     Breaks.expired(
                         partition.topic(), partition.partition(), cursor.offset, earliest));
               } else {
+                LOG.warn(
+                    "{} They are skipped, as --skip-missing allows.",
+                    Breaks.expired(
+                        partition.topic(), partition.partition(), cursor.offset, earliest));
                 cursor.offset = earliest;
                 consumer.seek(partition, earliest);
                 chunks.add(

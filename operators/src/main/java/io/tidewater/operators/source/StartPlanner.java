@@ -94,12 +94,14 @@ final class StartPlanner {
     }
     boolean orderIsBroken = breaks.size() > breaksBefore;
 
+    Map<Integer, Long> given = known.isEmpty() ? givenStarts(name, facts) : Map.of();
     long[] offsets = new long[facts.partitions().size()];
     for (int partition = 0; partition < offsets.length; partition++) {
       Bounds bounds = facts.partitions().get(partition);
       PartitionSplit split = before.get(partition);
       if (before.isEmpty()) {
-        offsets[partition] = known.isEmpty() ? bounds.start() : bounds.earliest();
+        offsets[partition] =
+            given.getOrDefault(partition, known.isEmpty() ? bounds.start() : bounds.earliest());
       } else if (split != null && split.offset() > bounds.end()) {
         breaks.add(Breaks.beyondEnd(name, partition, split.offset()));
         orderIsBroken = true;
@@ -127,6 +129,22 @@ final class StartPlanner {
               watermark));
     }
     return splits;
+  }
+
+  /** Offsets that the topic has never had are a mistake, not a loss, so skipping does not help. */
+  private Map<Integer, Long> givenStarts(String name, TopicFacts facts) {
+    if (!(continuity.start() instanceof Start.Offsets start)) {
+      return Map.of();
+    }
+    Map<Integer, Long> given = start.offsets().getOrDefault(name, Map.of());
+    List<Bounds> partitions = facts.partitions();
+    given.forEach(
+        (partition, offset) -> {
+          if (partition >= partitions.size() || offset > partitions.get(partition).end()) {
+            throw Breaks.noSuchStart(name, partition, offset);
+          }
+        });
+    return given;
   }
 
   /** Where brokers give topics no id, only a missing or shorter partition gives a new one away. */
