@@ -153,7 +153,7 @@ public final class Site implements AutoCloseable {
     return (cluster != null ? cluster.shell() : new Shell(folder).with(store.environment()))
         .withPath(Artifacts.command().getParent())
         .with("TIDEWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-        .with(Map.of("NAME", NAME, "SAVEPOINTS", SAVEPOINTS))
+        .with(Map.of("NAME", NAME, "SAVEPOINTS", SAVEPOINTS, "PARALLELISM", "1"))
         .with("PIPELINE", pipeline())
         .with("JAR", Artifacts.jar());
   }
