@@ -130,7 +130,8 @@ public final class Orders implements AutoCloseable {
     // One in twenty stays, and is sent again.
     Order order = random.nextInt(20) == 0 ? waiting.get(index) : waiting.remove(index);
     String value = order.json();
-    if (random.nextInt(200) == 0) {
+    // A delete needs no amount, so a bad one would not stop it.
+    if (random.nextInt(200) == 0 && !order.status().equals(DELETED)) {
       value = value.replace(":" + order.amount() + ",", ":\"n/a\",");
       bad++;
     } else {
