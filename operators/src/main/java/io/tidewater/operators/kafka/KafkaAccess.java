@@ -8,6 +8,7 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -89,6 +90,9 @@ public final class KafkaAccess implements Serializable {
     result.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
     result.putAll(properties.get());
     result.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
+    if (result.getProperty(SaslConfigs.SASL_MECHANISM, "").matches("SCRAM-.*|OAUTHBEARER")) {
+      SaslMechanisms.install();
+    }
     return result;
   }
 
