@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link TableWriter} in Flink, and hands over its part at each checkpoint barrier. */
 final class PartWriter implements CommittingSinkWriter<Change, Part> {
-  private final Target.Connection connection;
+  private final Reconnection connection;
   private final TableWriter writer;
   private final Rejections.@Nullable Writer rejections;
   private Advance.Sum advance = new Advance.Sum();
@@ -26,7 +26,8 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
     TaskInfo task = context.getTaskInfo();
     // Credentials that this process lacks are no outage to wait for.
     var unused = target.catalog().get();
-    this.connection = Patience.retry(target, "open", target::connect);
+    this.connection =
+        new Reconnection(Patience.retry(target, "open", target::connect), target::connect);
     try {
       this.writer =
           Target.stoppingOnConflict(

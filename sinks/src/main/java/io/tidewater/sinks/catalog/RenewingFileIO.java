@@ -28,8 +28,8 @@ import org.slf4j.LoggerFactory;
 final class RenewingFileIO implements SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(RenewingFileIO.class);
-  private static final Pattern TOKEN =
-      Pattern.compile("s3\\.session-token|gcs\\.oauth2\\.token|adls\\.sas-token\\..+");
+  private static final Pattern TEMPORARY =
+      Pattern.compile("(s3\\.session-token|gcs\\.oauth2\\.token|adls\\.sas-token).*");
   private static final Pattern EXPIRY = Pattern.compile("(s3|gcs|adls)\\..*token-expires-at.*");
 
   /** AWS gives a session at least 15 minutes, and a catalog may have kept it for some. */
@@ -57,7 +57,7 @@ final class RenewingFileIO implements SupportsPrefixOperations {
           && settings(table.io())
               .anyMatch(
                   setting ->
-                      TOKEN.matcher(setting.getKey()).matches()
+                      TEMPORARY.matcher(setting.getKey()).matches()
                           && !Objects.equals(setting.getValue(), catalog.get(setting.getKey())));
     } catch (UnsupportedOperationException hasNoProperties) {
       return false;
