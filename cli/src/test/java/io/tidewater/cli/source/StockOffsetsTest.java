@@ -95,6 +95,22 @@ class StockOffsetsTest extends SourceCase {
     assertThat(printed(directory).exits(1).err()).contains("as a Flink savepoint");
   }
 
+  @Test
+  void anAppendTableOfTheStockSinkNeedsAStartUntilItHasProgress() {
+    createPipeline(1);
+    pipeline.appending().send(0, order("old", 1), order("new", 1));
+    TableSetup.plan(PipelineFile.read(pipeline.file(), Map.of()).pipeline(), pipeline.catalog())
+        .apply();
+    commit(CHECKPOINT);
+    assertThat(pipeline.command("check", "--connect").exits(1).out()).contains("source.start");
+    assertThat(pipeline.tryToCatchUp().exits(1).err()).contains("would append its rows again");
+
+    pipeline.withSource("start", "{offsets: {%s: {0: 1}}}".formatted(pipeline.name())).catchUp();
+
+    assertThat(orders()).containsExactly("new:1");
+    pipeline.withSource("start", "earliest").command("check", "--connect").exits(0);
+  }
+
   private Outcome printed(Object first, Object... more) {
     return pipeline.command("offsets", Stream.concat(Stream.of(first), Stream.of(more)).toArray());
   }
@@ -103,6 +119,7 @@ class StockOffsetsTest extends SourceCase {
     pipeline
         .table()
         .newAppend()
+        .set("flink.job-id", "0123")
         .set("flink.max-committed-checkpoint-id", Long.toString(checkpoint))
         .commit();
   }

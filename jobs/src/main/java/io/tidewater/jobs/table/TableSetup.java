@@ -18,6 +18,7 @@ public final class TableSetup {
   private final Catalog catalog;
   private final TablePlan main;
   private final @Nullable TablePlan events;
+  private final List<String> doubling;
 
   private TableSetup(Pipeline pipeline, Catalog catalog) {
     this.pipeline = pipeline;
@@ -31,6 +32,7 @@ public final class TableSetup {
         rollup == null
             ? null
             : TablePlan.of(rows, "events table " + rollup.eventsTable() + ": ", catalog);
+    this.doubling = StockSinkRows.differences(pipeline, catalog);
   }
 
   /** Compares the pipeline with what the catalog holds, and changes nothing. */
@@ -67,7 +69,7 @@ public final class TableSetup {
 
   /** Why the existing tables do not fit; empty if they fit, or if there are none. */
   public List<String> differences() {
-    return ofAllTables(TablePlan::differences);
+    return Stream.concat(ofAllTables(TablePlan::differences).stream(), doubling.stream()).toList();
   }
 
   /** What {@link #apply} would do; empty if the tables are ready, or one does not fit. */
@@ -87,9 +89,11 @@ public final class TableSetup {
    * @throws TableMismatchException if a table exists and does not fit; nothing is then changed
    */
   public Table apply() {
-    if (events != null) {
+    if (events != null || !doubling.isEmpty()) {
       // Neither table may change unless both fit.
       plan(pipeline, catalog).requireFit();
+    }
+    if (events != null) {
       events.apply(catalog);
     }
     return main.apply(catalog);
