@@ -1,19 +1,15 @@
 package io.tidewater.operators.connect;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Excerpts;
-import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.Utf8;
+import io.tidewater.operators.types.JsonParsers;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -24,12 +20,8 @@ import java.io.OutputStream;
  * <p>This is public only for the {@code debezium} package, and may change in any release.
  */
 public final class StrictJson {
-  private static final int MAX_TOKENS = 5_000_000;
-  private static final int MAX_NAME_BYTES = 50_000;
-  private static final int NAME_CHARACTERS = 80;
 
-  private static final int PARSERS_PER_FACTORY = 256;
-  private static final int BYTES_PER_FACTORY = 8 << 20;
+  private static final int NAME_CHARACTERS = 80;
 
   /** Reads the value at the parser's current token, up to its last token. */
   public interface Reader<T> {
@@ -37,35 +29,12 @@ public final class StrictJson {
   }
 
   private final Utf8 utf8 = new Utf8();
-  private final JsonFactoryBuilder settings =
-      new JsonFactoryBuilder()
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-          .recyclerPool(JsonRecyclerPools.newBoundedPool(2))
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Limits.DEPTH)
-                  .maxNumberLength(Limits.NUMBER_LENGTH)
-                  .maxStringLength(Limits.RECORD_BYTES)
-                  .maxNameLength(MAX_NAME_BYTES)
-                  .maxTokenCount(MAX_TOKENS)
-                  .build());
-
-  private JsonFactory factory = settings.build();
-  private long factoryParsers;
-  private long factoryBytes;
+  private final JsonParsers parsers = new JsonParsers();
 
   /** The payload from its first token on, past a byte-order mark and white space. */
   public static Payload trimStart(Payload text) {
     byte[] bytes = text.json();
-    int start = text.start();
-    if (text.end() - start >= 3
-        && bytes[start] == (byte) 0xEF
-        && bytes[start + 1] == (byte) 0xBB
-        && bytes[start + 2] == (byte) 0xBF) {
-      start += 3;
-    }
+    int start = text.start() + (JsonParsers.hasByteOrderMark(text) ? 3 : 0);
     while (start < text.end() && isSpace(bytes[start])) {
       start++;
     }
@@ -75,12 +44,13 @@ public final class StrictJson {
   /** Refuses text that is not exactly one value. Repeated fields are for the reader to find. */
   public <T> T read(Payload text, Reader<T> reader) throws BadValueException {
     requireUtf8(text);
-    try (JsonParser parser = newParser(text)) {
+    try (JsonParser parser =
+        parsers.newParser(text.json(), text.start(), text.end() - text.start())) {
       if (parser.nextToken() == null) {
         throw new BadValueException("expected JSON, but it is empty");
       }
       T result = reader.read(parser);
-      if (hasMore(parser)) {
+      if (JsonParsers.hasMore(parser)) {
         throw new BadValueException("invalid JSON: there is text after the end of the value");
       }
       return result;
@@ -144,7 +114,7 @@ public final class StrictJson {
   }
 
   JsonGenerator newGenerator(OutputStream target) throws IOException {
-    return factory.createGenerator(target).disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT);
+    return parsers.newGenerator(target);
   }
 
   // Jackson lets overlong forms through.
@@ -152,27 +122,6 @@ public final class StrictJson {
     int valid = utf8.validLength(text.json(), text.start(), text.end());
     if (valid < text.end() - text.start()) {
       throw new BadValueException("invalid UTF-8 at byte " + (text.start() + valid));
-    }
-  }
-
-  // A factory copies all the names it has seen for each record with a new one, so it is renewed.
-  private JsonParser newParser(Payload text) throws IOException {
-    if (factoryParsers >= PARSERS_PER_FACTORY || factoryBytes >= BYTES_PER_FACTORY) {
-      factory = settings.build();
-      factoryParsers = 0;
-      factoryBytes = 0;
-    }
-    int length = text.end() - text.start();
-    factoryParsers++;
-    factoryBytes += length;
-    return factory.createParser(text.json(), text.start(), length);
-  }
-
-  private static boolean hasMore(JsonParser parser) throws IOException {
-    try {
-      return parser.nextToken() != null;
-    } catch (JsonProcessingException e) {
-      return true;
     }
   }
 }
