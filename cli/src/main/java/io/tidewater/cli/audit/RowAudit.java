@@ -9,6 +9,7 @@ import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.io.IOException;
@@ -166,7 +167,7 @@ final class RowAudit {
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */
   private void takeTombstones(Catalog catalog) throws IOException {
-    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + "_tombstones");
+    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + TombstoneTable.SUFFIX);
     if (!catalog.tableExists(name)) {
       return;
     }

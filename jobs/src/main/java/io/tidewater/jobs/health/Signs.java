@@ -3,6 +3,7 @@ package io.tidewater.jobs.health;
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ public final class Signs {
     if (rollup != null) {
       signs.addAll(of(rollup.eventsTable(), standing.rowsTable(), false));
     }
-    String tombstones = TableHealth.tombstoneTable(name);
+    String tombstones = name + TombstoneTable.SUFFIX;
     TableIdentifier id = TableIdentifier.parse(tombstones);
     if (standing.table() != null && catalog.tableExists(id)) {
       signs.addAll(of(tombstones, catalog.loadTable(id), true));

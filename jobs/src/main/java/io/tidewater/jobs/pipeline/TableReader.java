@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.jobs.pipeline.Columns.Reference;
+import io.tidewater.sinks.TombstoneTable;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -39,7 +40,7 @@ record TableReader(Options options, Columns columns) {
     // Some catalogs ignore case.
     if (!name.isEmpty() && name.equalsIgnoreCase(table)) {
       value.rejectText("is the rollup's own table", "give the events a table of their own");
-    } else if (name.equalsIgnoreCase(table + "_tombstones")) {
+    } else if (name.equalsIgnoreCase(table + TombstoneTable.SUFFIX)) {
       value.rejectText(
           "is the rollup's table of tombstones", "give the events a table of their own");
     }

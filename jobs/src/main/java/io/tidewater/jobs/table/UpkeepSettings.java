@@ -1,6 +1,9 @@
 package io.tidewater.jobs.table;
 
+import static io.tidewater.sinks.TombstoneTable.RETENTION;
+
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.TombstoneTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +19,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * table.
  */
 public final class UpkeepSettings {
-  private static final String RETENTION = "tidewater.tombstone-retention-ms";
 
   private final Catalog catalog;
   private final Map<TableIdentifier, Transaction> staged = new LinkedHashMap<>();
@@ -89,7 +91,7 @@ public final class UpkeepSettings {
   }
 
   private void stageRetention(Pipeline pipeline) {
-    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + "_tombstones");
+    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + TombstoneTable.SUFFIX);
     String millis = Long.toString(pipeline.tombstoneRetention().toMillis());
     Table tombstones = TablePlan.load(name, catalog).orElse(null);
     if (tombstones != null && !millis.equals(tombstones.properties().get(RETENTION))) {

@@ -30,10 +30,12 @@ public final class Tombstones {
   /** The table property with how many milliseconds a tombstone is kept for. */
   public static final String RETENTION = "tidewater.tombstone-retention-ms";
 
+  public static final String SUFFIX = "_tombstones";
+
   private Tombstones() {}
 
   public static TableIdentifier tableFor(TableIdentifier main) {
-    return TableIdentifier.of(main.namespace(), main.name() + "_tombstones");
+    return TableIdentifier.of(main.namespace(), main.name() + SUFFIX);
   }
 
   /** The columns that a new tombstone table gets. */

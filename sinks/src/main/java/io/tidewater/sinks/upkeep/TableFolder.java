@@ -20,6 +20,7 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
@@ -71,6 +72,17 @@ final class TableFolder {
     return obstacle;
   }
 
+  /** The same, as far as it shows without a listing. */
+  static @Nullable String obstacleIn(Table table) {
+    return table.io() instanceof SupportsPrefixOperations
+        ? OTHER_PATHS.stream()
+            .filter(table.properties()::containsKey)
+            .findFirst()
+            .map(property -> "it sets " + property + ", so its files may lie among another table's")
+            .orElse(null)
+        : "its FileIO cannot list files";
+  }
+
   /** The manifests of all snapshots, each once, with a snapshot that has it. */
   Map<ManifestFile, Snapshot> manifests() {
     Map<ManifestFile, Snapshot> manifests = new LinkedHashMap<>();
@@ -96,16 +108,11 @@ final class TableFolder {
   }
 
   private List<FileInfo> list() {
+    obstacle = obstacleIn(kept.table);
     if (!(kept.table.io() instanceof SupportsPrefixOperations store)) {
-      obstacle = "its FileIO cannot list files";
       return List.of();
     }
-    OTHER_PATHS.stream()
-        .filter(kept.table.properties()::containsKey)
-        .findFirst()
-        .ifPresent(
-            property ->
-                obstacle = "it sets " + property + ", so its files may lie among another table's");
+
     List<FileInfo> files = new ArrayList<>();
     Set<String> ownMetadata = new HashSet<>();
     for (String folder : List.of("/data/", METADATA)) {

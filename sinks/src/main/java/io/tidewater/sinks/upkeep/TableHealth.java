@@ -1,6 +1,5 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.Tombstones;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -16,7 +15,6 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 import org.apache.iceberg.util.PropertyUtil;
@@ -82,11 +80,6 @@ public record TableHealth(
         mayExpire ? table.expireSnapshots().apply().size() : 0,
         manifests.size(),
         (int) manifests.stream().filter(each -> each.length() < manifestBytes / 2).count());
-  }
-
-  /** The name of the table that has this one's tombstones, if its rows can be deleted. */
-  public static String tombstoneTable(String table) {
-    return Tombstones.tableFor(TableIdentifier.parse(table)).toString();
   }
 
   /** From 0 to 1. */

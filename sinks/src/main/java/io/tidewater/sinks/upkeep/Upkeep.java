@@ -187,13 +187,20 @@ public final class Upkeep {
     private void removeOrphans(KeptTable table) {
       // Read first: what this leaves uncommitted, the folder's later look at the table still finds.
       StoredProgress progress = StoredProgress.read(main.refresh());
-      TableFolder folder = new TableFolder(table);
       String obstacle =
-          Expiry.isAllowed(table.table) ? folder.obstacle() : "it sets gc.enabled to false";
-      if (obstacle != null) {
+          Expiry.isAllowed(table.table)
+              ? TableFolder.obstacleIn(table.table)
+              : "it sets gc.enabled to false";
+      TableFolder folder = obstacle == null ? new TableFolder(table) : null;
+      if (folder == null || folder.obstacle() != null) {
         outcomes.add(
             new Outcome(
-                table.name, Chore.ORPHANS, 0, 0, "left orphan files alone, because " + obstacle));
+                table.name,
+                Chore.ORPHANS,
+                0,
+                0,
+                "left orphan files alone, because "
+                    + (folder == null ? obstacle : folder.obstacle())));
         return;
       }
       long cutOff = System.currentTimeMillis() - policy.orphanAge().toMillis();
