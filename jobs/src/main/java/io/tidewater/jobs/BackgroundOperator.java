@@ -11,6 +11,8 @@ import org.slf4j.LoggerFactory;
 /** Keeps a {@link Background} going for as long as its task. No record ever reaches it. */
 final class BackgroundOperator extends AbstractStreamOperator<Integer>
     implements OneInputStreamOperator<Integer, Integer> {
+  static final String METRIC_GROUP = "tidewater";
+
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundOperator.class);
   private static final Duration TO_GIVE_UP = Duration.ofSeconds(15);
@@ -27,7 +29,7 @@ final class BackgroundOperator extends AbstractStreamOperator<Integer>
 
   @Override
   public void open() {
-    Background.Rounds rounds = work.open(getMetricGroup());
+    Background.Rounds rounds = work.open(getMetricGroup().addGroup(METRIC_GROUP));
     thread = new Thread(() -> keepGoing(rounds), getOperatorName());
     thread.setDaemon(true);
     thread.start();

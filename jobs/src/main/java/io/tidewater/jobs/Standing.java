@@ -3,18 +3,12 @@ package io.tidewater.jobs;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.progress.Progress;
-import io.tidewater.sinks.progress.TableProgress;
-import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.watermarks.Disorder;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -50,13 +44,8 @@ public record Standing(
   public static Standing read(Pipeline pipeline, Catalog catalog) {
     Table table = load(catalog, pipeline.table().name());
     Table rows = pipeline.rollup() == null ? table : load(catalog, TableSetup.rowsTable(pipeline));
-    return new Standing(
-        pipeline,
-        table,
-        rows,
-        progress(table, Stored.LIVE),
-        progress(table, Stored.REPAIR),
-        progress(rows, Stored.REPLAY));
+    Progresses jobs = Progresses.of(table, rows);
+    return new Standing(pipeline, table, rows, jobs.live(), jobs.repair(), jobs.replay());
   }
 
   /** The partition whose watermark is the table's, if any that is not idle has been seen. */
@@ -74,21 +63,12 @@ public record Standing(
    * When the live job last committed, or later if that snapshot has expired. Upkeep does not count.
    */
   public Optional<Instant> lastCommit() {
-    if (table == null || live.topics().isEmpty()) {
-      return Optional.empty();
-    }
-    Lineage lineage = new Lineage(table);
-    int first = lineage.firstThat(then -> then.batch().includes(live.batch()));
-    return lineage.snapshots().stream().skip(first).findFirst().map(Lineage::timeOf);
+    return jobs().lastCommitIn(table);
   }
 
   /** The highest event time that the live job has read. */
   public Optional<Instant> newestEvent() {
-    return pipeline.source().topics().stream()
-        .flatMap(topic -> Stream.ofNullable(live.marks().get(Stored.highestEventTimes(topic))))
-        .flatMap(marks -> marks.values().stream())
-        .max(Long::compare)
-        .map(Instant::ofEpochMilli);
+    return jobs().newestEventIn(pipeline.source().topics());
   }
 
   /** Over all events so far. */
@@ -99,57 +79,24 @@ public record Standing(
 
   /** Its backlog includes the events that wait for their window to close. */
   public SideJob ofRepair() {
-    return new SideJob(
-        repair.counts(),
-        unreadRepairs() + Long.parseLong(repair.notes().getOrDefault(Stored.WAITING, "0")));
+    return jobs().ofRepair(pipeline.late().topic());
   }
 
   /** The counts are of its latest pass. Its backlog includes the records that are still dead. */
   public SideJob ofReplay() {
-    TopicPosition topic = replay.topics().get(pipeline.deadLetterTopic());
-    String prefix = Stored.passPrefix(topic == null ? 0 : topic.epoch());
-    Map<String, Long> counts = new TreeMap<>();
-    replay
-        .counts()
-        .forEach(
-            (name, count) -> {
-              if (name.startsWith(prefix)) {
-                counts.put(name.substring(prefix.length()), count);
-              }
-            });
-    return new SideJob(
-        counts, unread(pipeline.deadLetterTopic(), replay) + counts.getOrDefault(Counts.DEAD, 0L));
+    return jobs().ofReplay(pipeline.deadLetterTopic());
   }
 
   long unreadRepairs() {
-    return unread(pipeline.late().topic(), repair);
+    return jobs().unread(pipeline.late().topic(), repair);
   }
 
   Optional<Instant> repairsWaitSince() {
     return Optional.ofNullable(repair.notes().get(Stored.WAITING_SINCE)).map(Instant::parse);
   }
 
-  private long unread(String topic, Progress reader) {
-    List<Progress> writers = List.of(live, repair, replay);
-    TopicPosition read = reader.topics().get(topic);
-    String id =
-        writers.stream()
-            .map(job -> job.notes().get(Stored.sideTopicId(topic)))
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse("");
-    Map<Integer, Long> ends = new HashMap<>();
-    writers.stream()
-        .flatMap(job -> Stream.ofNullable(job.marks().get(Stored.sideEnds(id))))
-        .forEach(marks -> marks.forEach((partition, end) -> ends.merge(partition, end, Math::max)));
-    Map<Integer, Long> offsets = read != null && read.id().equals(id) ? read.offsets() : Map.of();
-    return ends.entrySet().stream()
-        .mapToLong(end -> Math.max(0, end.getValue() - offsets.getOrDefault(end.getKey(), 0L)))
-        .sum();
-  }
-
-  private static Progress progress(@Nullable Table table, String job) {
-    return table == null ? Progress.NONE : TableProgress.of(table, job);
+  private Progresses jobs() {
+    return new Progresses(live, repair, replay);
   }
 
   static @Nullable Table load(Catalog catalog, String name) {

@@ -18,7 +18,8 @@ final class UpkeepRounds extends RichMapFunction<Long, Long> {
 
   @Override
   public void open(OpenContext context) {
-    rounds = work.open(getRuntimeContext().getMetricGroup());
+    rounds =
+        work.open(getRuntimeContext().getMetricGroup().addGroup(BackgroundOperator.METRIC_GROUP));
   }
 
   @Override

@@ -17,25 +17,23 @@ final class BatchCommitter implements Committer<Batch> {
 
   private final Target target;
   private final long restoredCheckpoint;
+  private final SinkGauges.OfCommitter gauges;
   private @Nullable Connected connected;
   private boolean hasFailed;
-  private volatile long waitingSince;
 
   BatchCommitter(Target target, CommitterInitContext context) {
     this.target = target;
     this.restoredCheckpoint = context.getRestoredCheckpointId().orElse(-1);
-    context.metricGroup().gauge(TableSink.COMMIT_WAIT_METRIC, this::waitedMillis);
+    this.gauges = new SinkGauges.OfCommitter(context.metricGroup(), target);
   }
 
   @Override
   public void commit(Collection<CommitRequest<Batch>> requests) throws IOException {
     for (CommitRequest<Batch> request : requests) {
-      waitingSince = System.currentTimeMillis();
-      try {
-        Patience.retry(target, "commit to", () -> commitOnce(request.getCommittable()));
-      } finally {
-        waitingSince = 0;
-      }
+      Batch batch = request.getCommittable();
+      gauges.begin();
+      Patience.retry(target, "commit to", () -> commitOnce(batch));
+      gauges.end(batch);
     }
   }
 
@@ -82,10 +80,5 @@ final class BatchCommitter implements Committer<Batch> {
       }
     }
     return connected;
-  }
-
-  private long waitedMillis() {
-    long since = waitingSince;
-    return since == 0 ? 0 : System.currentTimeMillis() - since;
   }
 }

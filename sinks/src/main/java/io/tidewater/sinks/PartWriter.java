@@ -19,8 +19,8 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
   private final Reconnection connection;
   private final TableWriter writer;
   private final Rejections.@Nullable Writer rejections;
+  private final SinkGauges.OfWriter gauges;
   private Advance.Sum advance = new Advance.Sum();
-  private volatile long indexBytes;
 
   PartWriter(Target target, WriterInitContext context) throws IOException {
     TaskInfo task = context.getTaskInfo();
@@ -28,6 +28,7 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
     var unused = target.catalog().get();
     this.connection =
         new Reconnection(Patience.retry(target, "open", target::connect), target::connect);
+    this.gauges = new SinkGauges.OfWriter(context.metricGroup(), target);
     try {
       this.writer =
           Target.stoppingOnConflict(
@@ -42,10 +43,10 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
       connection.close();
       throw e;
     }
+    gauges.indexIsBuilt();
+    gauges.indexHas(writer.indexBytes());
     Rejections rejected = target.rejections();
     this.rejections = rejected == null ? null : rejected.open();
-    this.indexBytes = writer.indexBytes();
-    context.metricGroup().gauge("indexBytes", () -> indexBytes);
   }
 
   @Override
@@ -83,7 +84,7 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
   public Collection<Part> prepareCommit() {
     Part part = Target.stoppingOnConflict(() -> writer.cut(advance.total()));
     advance = new Advance.Sum();
-    indexBytes = writer.indexBytes();
+    gauges.indexHas(writer.indexBytes());
     return List.of(part);
   }
 

@@ -7,6 +7,8 @@ import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.MaintainOptions;
 import io.tidewater.jobs.RunOptions.OpenWindows;
 import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.health.StreamWatch;
+import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.UnavailableException;
@@ -64,6 +66,8 @@ final class RunJob implements JobCommand {
                     reading.options(
                         topicsOf(pipeline), drain ? OpenWindows.DRAIN : OpenWindows.KEEP)));
     Map<String, Background> beside = new LinkedHashMap<>();
+    beside.put("Stream metrics", new StreamWatch(pipeline));
+    beside.put("Table metrics", new TableWatch(pipeline));
     if (!noMaintain) {
       beside.put(
           "Upkeep",

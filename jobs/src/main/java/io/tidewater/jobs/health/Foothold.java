@@ -45,4 +45,18 @@ public record Foothold(
         ? Optional.empty()
         : Optional.of(age.minus(Duration.between(nextAt, now)));
   }
+
+  /** The first unread record's age as a share of the retention; from 1, Kafka may delete it. */
+  double timeShare(Instant now) {
+    Duration age = retention.age();
+    return nextAt == null || age == null
+        ? 0
+        : (double) Math.max(0, Duration.between(nextAt, now).toMillis())
+            / Math.max(1, age.toMillis());
+  }
+
+  /** The unread share of a partition that is trimmed by size. One that begins at 0 never was. */
+  double sizeShare() {
+    return retention.bySize() && earliest > 0 ? (double) lag() / Math.max(1, end - earliest) : 0;
+  }
 }

@@ -2,7 +2,6 @@ package io.tidewater.jobs.health;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.time.Duration;
@@ -12,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
@@ -25,12 +23,9 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -51,37 +46,13 @@ final class FootholdQuery {
   private final List<String> breaks = new ArrayList<>();
   private final Map<TopicPartition, Foothold> found = new LinkedHashMap<>();
 
-  private FootholdQuery(Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
+  FootholdQuery(Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
     this.admin = admin;
     this.consumer = consumer;
     this.deadline = System.nanoTime() + patience.toNanos();
   }
 
-  static Footholds ask(Pipeline pipeline, Progress live, KafkaAccess kafka, Duration patience)
-      throws InterruptedException {
-    Admin admin = null;
-    Consumer<byte[], byte[]> consumer = null;
-    try {
-      admin = kafka.admin();
-      consumer = new KafkaConsumer<>(properties(kafka));
-      return new FootholdQuery(admin, consumer, patience).run(pipeline.source(), live);
-    } catch (TimeoutException e) {
-      throw new TopicException(
-          "%s did not answer in %s seconds.".formatted(kafka, patience.toSeconds()), e);
-    } catch (ExecutionException | KafkaException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new TopicException("%s cannot be asked: %s".formatted(kafka, cause.getMessage()), e);
-    } finally {
-      if (admin != null) {
-        admin.close(Duration.ZERO);
-      }
-      if (consumer != null) {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
-      }
-    }
-  }
-
-  private static Properties properties(KafkaAccess kafka) {
+  static Properties consumerProperties(KafkaAccess kafka) {
     Properties properties = kafka.consumerProperties();
     properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
     properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
@@ -91,9 +62,9 @@ final class FootholdQuery {
     return properties;
   }
 
-  private Footholds run(Pipeline.Source source, Progress live)
+  Footholds run(List<String> topics, Pipeline.Start start, Progress live)
       throws ExecutionException, InterruptedException, TimeoutException {
-    for (String topic : source.topics()) {
+    for (String topic : topics) {
       TopicPosition position = live.topics().get(topic);
       TopicDescription description = describe(topic);
       if (description == null) {
@@ -101,7 +72,7 @@ final class FootholdQuery {
           breaks.add("Topic %s no longer exists.".formatted(topic));
         }
       } else if (position == null) {
-        addPartitions(description, startOf(description, source.start()));
+        addPartitions(description, startOf(description, start));
       } else if (position.id().equals(String.valueOf(description.topicId()))) {
         addPartitions(description, position.offsets());
       } else {
@@ -151,7 +122,12 @@ final class FootholdQuery {
   private void lookAtNextRecords() {
     Map<TopicPartition, Foothold> open = new HashMap<>(found);
     open.values().removeIf(each -> each.lag() == 0);
+    if (open.isEmpty()) {
+      return;
+    }
     consumer.assign(List.copyOf(open.keySet()));
+    // An earlier query may have paused them.
+    consumer.resume(open.keySet());
     open.forEach((partition, at) -> consumer.seek(partition, Math.max(at.next(), at.earliest())));
     while (!open.isEmpty() && nanosLeft() > 0) {
       var records = consumer.poll(POLL);

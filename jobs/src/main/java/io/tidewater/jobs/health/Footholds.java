@@ -27,7 +27,9 @@ public record Footholds(List<Foothold> partitions, List<String> breaks) {
   public static Footholds ask(
       Pipeline pipeline, Progress live, KafkaAccess kafka, Duration patience)
       throws InterruptedException {
-    return FootholdQuery.ask(pipeline, live, kafka, patience);
+    try (Brokers brokers = new Brokers(kafka)) {
+      return brokers.ask(pipeline.source().topics(), pipeline.source().start(), live, patience);
+    }
   }
 
   /** A sentence on what a job would miss if it resumed here; empty if Kafka has it all. */

@@ -4,6 +4,7 @@ import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.rollup.Rollup;
+import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -110,8 +111,8 @@ public record Pipeline(
    *
    * @param offsets by topic and partition; empty but for {@code OFFSETS}
    */
-  public record Start(
-      Kind kind, @Nullable Instant instant, Map<String, Map<Integer, Long>> offsets) {
+  public record Start(Kind kind, @Nullable Instant instant, Map<String, Map<Integer, Long>> offsets)
+      implements Serializable {
     /** A start without offsets. */
     public Start(Kind kind, @Nullable Instant instant) {
       this(kind, instant, Map.of());

@@ -47,6 +47,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private boolean planning;
   private boolean allRestarting;
   private @Nullable TimeKeeper time;
+  private @Nullable TimeGauges gauges;
 
   PartitionEnumerator(
       SourceSettings settings,
@@ -120,6 +121,9 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   @Override
   public void close() {
+    if (gauges != null) {
+      gauges.close();
+    }
     if (admin != null) {
       admin.close(Duration.ZERO);
     }
@@ -149,7 +153,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     time =
         new TimeKeeper(
             settings, Disorder.fromText(made.disorder), admin(), context::runInCoordinatorThread);
-    time.addGauges(context.metricGroup());
+    gauges = new TimeGauges(context.metricGroup(), time::summary);
     made.splits.forEach(this::addToPlan);
     handedIn.keySet().forEach(reader -> assign(reader, 0));
     if (settings.endsAtPause()) {

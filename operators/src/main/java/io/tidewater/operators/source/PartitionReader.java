@@ -16,6 +16,7 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** One of the source's parallel readers. */
@@ -66,9 +67,10 @@ final class PartitionReader
     PartitionReader reader =
         new PartitionReader(
             settings, context, new Parts(partitions, time, emitter, new GroupOffsets()));
-    metrics.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
-    metrics.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
-    metrics.gauge(
+    MetricGroup own = metrics.addGroup(TimeGauges.GROUP);
+    own.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
+    own.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
+    own.gauge(
         TopicSource.WAITING_METRIC,
         () -> partitions.stream().filter(partition -> partition.waiting).count());
     metrics.setPendingRecordsGauge(() -> partitions.stream().mapToLong(PartitionState::lag).sum());

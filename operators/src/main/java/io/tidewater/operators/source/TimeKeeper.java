@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -40,7 +39,6 @@ final class TimeKeeper {
   private long summarisedAt;
   private @Nullable TimeSummary passedOn;
   private volatile @Nullable TimeSummary latest;
-  private volatile long watermark = WatermarkPolicy.NONE;
 
   TimeKeeper(SourceSettings settings, Disorder disorder, Admin admin, Executor enumeratorThread) {
     this.settings = settings;
@@ -56,16 +54,6 @@ final class TimeKeeper {
     }
     this.policy = policy;
     this.board = new WatermarkBoard(policy, WatermarkPolicy.NONE, disorder);
-  }
-
-  void addGauges(MetricGroup metrics) {
-    metrics.gauge("watermark", () -> watermark);
-    metrics.gauge("heldBackBy", () -> Objects.toString(summary().heldBackBy(), ""));
-    metrics.gauge("idlePartitions", () -> summary().idle().size());
-    metrics.gauge("idlePartitionNames", () -> String.join(",", summary().idle()));
-    metrics.gauge("disorderP50Millis", () -> disorder().percentile(0.5).toMillis());
-    metrics.gauge("disorderP99Millis", () -> disorder().percentile(0.99).toMillis());
-    metrics.gauge("disorderMaxMillis", () -> disorder().max().toMillis());
   }
 
   /** Takes a partition that a reader is about to start on. */
@@ -87,8 +75,7 @@ final class TimeKeeper {
   }
 
   long watermark() {
-    watermark = board.watermark();
-    return watermark;
+    return board.watermark();
   }
 
   Messages.Time answer(int reader, Messages.WhatTime question) {
@@ -173,11 +160,8 @@ final class TimeKeeper {
     return now < last || now - last >= BETWEEN_CHECKS_MILLIS;
   }
 
-  private TimeSummary summary() {
+  /** For any thread. */
+  TimeSummary summary() {
     return Objects.requireNonNullElse(latest, new TimeSummary(null, List.of(), ""));
-  }
-
-  private Disorder disorder() {
-    return Disorder.fromText(summary().disorder());
   }
 }

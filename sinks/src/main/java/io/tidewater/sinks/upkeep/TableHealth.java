@@ -2,9 +2,9 @@ package io.tidewater.sinks.upkeep;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -53,11 +53,11 @@ public record TableHealth(
     }
     Census census = new Census(table);
     try {
-      for (ManifestFile manifest : head.dataManifests(table.io())) {
-        census.addData(manifest);
-      }
       for (ManifestFile manifest : head.deleteManifests(table.io())) {
         census.addDeletes(manifest);
+      }
+      for (ManifestFile manifest : head.dataManifests(table.io())) {
+        census.addData(manifest);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -91,14 +91,16 @@ public record TableHealth(
     return (int) StreamSupport.stream(table.snapshots().spliterator(), false).count();
   }
 
+  /** Takes the deletes first, so that it need not remember every data file. */
   private static final class Census {
     private static final List<String> COLUMNS =
         List.of("file_path", "partition", "record_count", "file_size_in_bytes");
 
     private final Table table;
     private final long targetBytes;
-    private final Set<String> locations = new HashSet<>();
+    private final Map<String, Long> deletedByFile = new HashMap<>();
     private final PartitionMap<Long> small;
+    private long dataFiles;
     private long rows;
     private long deletedRows;
     private long equalityDeletes;
@@ -117,7 +119,8 @@ public record TableHealth(
       try (ManifestReader<DataFile> files =
           ManifestFiles.read(manifest, table.io(), table.specs())) {
         for (DataFile file : files.select(COLUMNS)) {
-          locations.add(file.location());
+          dataFiles++;
+          deletedRows += deletedByFile.getOrDefault(file.location(), 0L);
           rows += file.recordCount();
           if (file.fileSizeInBytes() < targetBytes / 2) {
             Long before = small.get(file.specId(), file.partition());
@@ -137,14 +140,18 @@ public record TableHealth(
           }
           // Other engines leave behind the deletes of files that they have rewritten.
           String owner = ContentFileUtil.referencedDataFileLocation(file);
-          deletedRows += owner == null || locations.contains(owner) ? file.recordCount() : 0;
+          if (owner == null) {
+            deletedRows += file.recordCount();
+          } else {
+            deletedByFile.merge(owner, file.recordCount(), Long::sum);
+          }
         }
       }
     }
 
     DataFiles files() {
       return new DataFiles(
-          locations.size(),
+          dataFiles,
           small.values().stream().reduce(0L, Long::sum),
           small.values().stream().reduce(0L, Math::max));
     }

@@ -1,0 +1,125 @@
+package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.Background;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.upkeep.TableHealth;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Shows as metrics how much upkeep a pipeline's tables need. That takes all their manifests, so it
+ * has its own slow rounds, which never delay those of {@link StreamWatch}.
+ */
+public final class TableWatch implements Background {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
+  private static final int STREAM_ROUNDS = 5;
+
+  private final Connections connections;
+  private final List<String> names;
+  private final String tombstones;
+  private final Duration interval;
+
+  /** Keeps nothing of the pipeline that is secret. */
+  public TableWatch(Pipeline pipeline) {
+    String name = pipeline.table().name();
+    this.connections = pipeline.connections();
+    this.tombstones = TableHealth.tombstoneTable(name);
+    this.names = Stream.of(name, TableSetup.rowsTable(pipeline), tombstones).distinct().toList();
+    this.interval =
+        StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
+  }
+
+  @Override
+  public Duration interval() {
+    return interval;
+  }
+
+  @Override
+  public Rounds open(MetricGroup metrics) {
+    return new Looks(metrics);
+  }
+
+  /** A tombstone table's snapshots stay for as long as its main table's, whatever their age. */
+  private Map<String, Number> valuesOf(String name, TableHealth health) {
+    return Map.of(
+        "dataFiles", health.files().all(),
+        "smallFiles", health.files().small(),
+        "smallFilesInPartition", health.files().mostSmall(),
+        "deletedRows", health.deletedRows(),
+        "deletedShare", health.deletedShare(),
+        "equalityDeletes", health.equalityDeleteFiles(),
+        "snapshots", health.snapshots(),
+        "overdueSnapshots", name.equals(tombstones) ? 0 : health.overdueSnapshots(),
+        "manifests", health.manifests(),
+        "smallManifests", health.smallManifests());
+  }
+
+  private record Census(String metadataFile, TableHealth health) {}
+
+  private final class Looks implements Rounds {
+    private final WatchedTables tables = new WatchedTables(connections);
+    private final Map<String, Readings> readings = new HashMap<>();
+    private final Map<String, Census> censuses = new HashMap<>();
+    private final MetricGroup metrics;
+
+    Looks(MetricGroup metrics) {
+      this.metrics = metrics;
+    }
+
+    @Override
+    public void next() {
+      for (String name : names) {
+        try {
+          lookAt(name);
+        } catch (RuntimeException e) {
+          if (Thread.currentThread().isInterrupted()) {
+            throw e;
+          }
+          LOG.warn("Could not measure the health of {}", name, e);
+          tables.close();
+        }
+      }
+    }
+
+    @Override
+    public void close() {
+      tables.close();
+    }
+
+    private void lookAt(String name) {
+      Table table = tables.refresh(name);
+      if (table == null && !readings.containsKey(name)) {
+        return;
+      }
+      readings
+          .computeIfAbsent(name, this::newReadings)
+          .publish(table == null ? Map.of() : valuesOf(name, healthOf(name, table)));
+    }
+
+    private Readings newReadings(String name) {
+      return new Readings(
+          metrics.addGroup("table", name), "healthAgeMillis", interval, System::nanoTime);
+    }
+
+    private TableHealth healthOf(String name, Table table) {
+      String file = ((HasTableOperations) table).operations().current().metadataFileLocation();
+      Census census = censuses.get(name);
+      if (census == null || !census.metadataFile.equals(file)) {
+        census = new Census(file, TableHealth.of(table));
+        censuses.put(name, census);
+      }
+      return census.health;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Keeps tables loaded, so that an unchanged one costs one call. After a close it connects anew. */
+final class WatchedTables implements AutoCloseable {
+  private final Connections connections;
+  private final Map<String, Table> loaded = new HashMap<>();
+  private @Nullable OpenCatalog open;
+
+  WatchedTables(Connections connections) {
+    this.connections = connections;
+  }
+
+  /** The table as it is now; null if it does not exist. */
+  @Nullable Table refresh(String name) {
+    if (open == null) {
+      open = Catalogs.open(connections.catalog());
+    }
+    try {
+      Table table = loaded.get(name);
+      if (table == null) {
+        table = open.catalog().loadTable(TableIdentifier.parse(name));
+        loaded.put(name, table);
+      } else {
+        table.refresh();
+      }
+      return table;
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      loaded.remove(name);
+      return null;
+    }
+  }
+
+  @Override
+  public void close() {
+    loaded.clear();
+    OpenCatalog last = open;
+    open = null;
+    try {
+      if (last != null) {
+        last.close();
+      }
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(WatchedTables.class).warn("Could not close the catalog", e);
+    }
+  }
+}
