@@ -62,7 +62,7 @@
 # A job waits for its brokers for ever, and looks idle. Kafka is asked only once the table has been read.
 - alert: TidewaterKafkaUnreachable
   severity: critical
-  runbook: outage.md
+  runbook: falling-behind.md
   summary: Kafka has not answered the live job for five minutes.
   expr: |-
     max(flink_taskmanager_job_task_operator_tidewater_kafkaAgeMillis{${live}}) > 300000
