@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -15,12 +16,9 @@ class DemoTest {
   @TempDir Path home;
 
   @Test
-  void tellsTheStoryAfreshAndTouchesNothingElse() throws IOException {
+  @Tag("demo") // .ci/run leaves this out, and runs the demo from the package.
+  void tellsTheStory() {
     Path folder = home.resolve("demo");
-    DemoFolder.claimIn(home).close();
-    Path own = Files.createDirectory(home.resolve("own"));
-    Path notes = Files.writeString(own.resolve("notes"), "mine");
-    Path leftOver = Files.createSymbolicLink(folder.resolve("left-over"), own);
 
     String story = new Cli(home).run("demo").exits(0).out();
 
@@ -37,6 +35,18 @@ class DemoTest {
         .satisfies(row -> assertThat(row).contains("\"sales\":61"));
     int rows = new Cli(folder).run("scan", folder.resolve("orders.yaml")).exits(0).lines().size();
     assertThat(story).contains(String.format(Locale.ROOT, "The table has %,d rows.", rows));
+    assertThat(home.toFile().list()).containsExactly("demo");
+  }
+
+  @Test
+  void startsAfreshAndTouchesNothingElse() throws IOException {
+    DemoFolder.claimIn(home).close();
+    Path own = Files.createDirectory(home.resolve("own"));
+    Path notes = Files.writeString(own.resolve("notes"), "mine");
+    Path leftOver = Files.createSymbolicLink(home.resolve("demo/left-over"), own);
+
+    DemoFolder.claimIn(home).close();
+
     assertThat(leftOver).doesNotExist();
     assertThat(notes).hasContent("mine");
     assertThat(home.toFile().list()).containsExactlyInAnyOrder("demo", "own");
