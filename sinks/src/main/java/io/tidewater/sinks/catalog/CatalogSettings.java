@@ -19,6 +19,12 @@ final class CatalogSettings {
       JdbcSettings.movePasswords(properties, uri);
       JdbcSettings.addDefaults(properties, uri);
     }
+    if (isRest(given)) {
+      // A wait on a socket cannot be interrupted, and the client's own three minutes are as long as
+      // Flink waits for a cancelled task before it kills the TaskManager.
+      properties.putIfAbsent("rest.client.connection-timeout-ms", "20000");
+      properties.putIfAbsent("rest.client.socket-timeout-ms", "60000");
+    }
     String warehouse = given.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
     if (warehouse.matches("s3[an]?://.*")) {
       if (is(given, "hadoop", CatalogUtil.ICEBERG_CATALOG_HADOOP)

@@ -3,9 +3,14 @@ package io.tidewater.sinks.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.util.Map;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -55,6 +60,21 @@ class CatalogSettingsTest {
     assertThat(
             CatalogSettings.complete(Map.of("type", type, "warehouse", warehouse)).get("io-impl"))
         .isEqualTo(isSet ? S3_FILE_IO : null);
+  }
+
+  @Test
+  @Timeout(value = 50, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void givesUpOnARestCatalogThatDoesNotAnswer() throws IOException {
+    try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Map<String, String> catalog =
+          CatalogSettings.complete(
+              Map.of("type", "rest", "uri", "http://localhost:" + silent.getLocalPort()));
+      // The minute that it waits by default is too long for a test.
+      catalog.replaceAll((key, value) -> value.equals("60000") ? "200" : value);
+
+      assertThatThrownBy(() -> Catalogs.open(catalog))
+          .hasRootCauseInstanceOf(SocketTimeoutException.class);
+    }
   }
 
   @Test
