@@ -4,6 +4,7 @@ import io.tidewater.jobs.Background;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ public final class TableWatch implements Background {
   public TableWatch(Pipeline pipeline) {
     String name = pipeline.table().name();
     this.connections = pipeline.connections();
-    this.tombstones = TableHealth.tombstoneTable(name);
+    this.tombstones = name + TombstoneTable.SUFFIX;
     this.names = Stream.of(name, TableSetup.rowsTable(pipeline), tombstones).distinct().toList();
     this.interval =
         StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
