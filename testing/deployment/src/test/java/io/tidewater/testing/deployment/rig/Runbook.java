@@ -56,6 +56,14 @@ public final class Runbook {
     return List.copyOf(sections.keySet());
   }
 
+  /** Every line of every block, with lines that end in a backslash joined to the next. */
+  public List<String> commands() {
+    return sections.values().stream()
+        .flatMap(List::stream)
+        .flatMap(block -> block.replace("\\\n", "").lines())
+        .toList();
+  }
+
   /** A section's blocks. Fails if it has none. */
   public List<String> blocks(String... section) {
     List<String> blocks = sections.getOrDefault(List.of(section), List.of());

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The blows that make a job restart again and again, dealt to a rollup and its repair job. */
 @Tag("soak")
-class RestartsTest {
+class FailingJobsTest {
   private static final Duration OUTAGE = Duration.ofSeconds(20);
   private static final String REPAIR = Site.NAME + " repair";
 
