@@ -1,6 +1,7 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.run.EmbeddedJob;
 import io.tidewater.cli.run.OwnUpkeep;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
@@ -65,6 +66,11 @@ final class RunCommand implements Subcommand {
     open.lock(open.pipeline().name());
     // Before anything is sent, so that a run that cannot start does not leave its input behind.
     open.requireTableToFit();
+    Workspace workspace = new Workspace(invocation.home(), open.pipeline().name());
+    Path state = stateToRestore(workspace);
+    if (state != null) {
+      EmbeddedJob.requireToFit(state, open.pipeline(), open.catalog());
+    }
     if (input != null) {
       produce.send(input, open, Stay.LONG, invocation);
     }
@@ -80,13 +86,11 @@ final class RunCommand implements Subcommand {
     if (!awaitColumns(open, invocation)) {
       return ExitCode.DONE;
     }
-    Workspace workspace = new Workspace(invocation.home(), open.pipeline().name());
     FlinkJob job =
         Jobs.live(
             open.pipeline(),
             run.options(topics, drain ? OpenWindows.DRAIN : OpenWindows.KEEP, workspace));
-    var task =
-        new JobRun.Task("Running", job, workspace, stateToRestore(workspace), StatusText::summary);
+    var task = new JobRun.Task("Running", job, workspace, state, StatusText::summary);
     return noMaintain ? run.run(task, open, invocation) : runWithUpkeep(task, open, invocation);
   }
 

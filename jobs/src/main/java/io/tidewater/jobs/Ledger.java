@@ -34,6 +34,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
 
   private final Late late;
   private final boolean isLive;
+  private final String heldIn;
   private final @Nullable String decoding;
   private final Map<String, Long> ignored = new HashMap<>();
 
@@ -47,22 +48,23 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private long lateRows;
   private long highest = Decoded.NO_EVENT_TIME;
 
-  private Ledger(Late late, boolean isLive, @Nullable String decoding) {
+  private Ledger(Late late, boolean isLive, String heldIn, @Nullable String decoding) {
     this.late = late;
     this.isLive = isLive;
+    this.heldIn = heldIn;
     this.decoding = decoding;
   }
 
-  static Ledger live(Late late) {
-    return new Ledger(late, true, null);
+  static Ledger live(Late late, String heldIn) {
+    return new Ledger(late, true, heldIn, null);
   }
 
   static Ledger repair() {
-    return new Ledger(Late.APPLIED, false, null);
+    return new Ledger(Late.APPLIED, false, "", null);
   }
 
   static Ledger replay(String decoding) {
-    return new Ledger(Late.APPLIED, false, decoding);
+    return new Ledger(Late.APPLIED, false, "", decoding);
   }
 
   @Override
@@ -137,7 +139,8 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
         .forEach(
             (name, topic) ->
                 starts.put(name, new TopicPosition(topic.id(), topic.epoch(), topic.offsets())));
-    Map<String, String> notes = Map.of();
+    Map<String, String> notes =
+        isLive && !starts.isEmpty() ? Map.of(Stored.HELD_IN, heldIn) : Map.of();
     if (decoding != null && starts.containsKey(report.topic())) {
       countPrefix = Stored.passPrefix(starts.get(report.topic()).epoch());
       notes = Map.of(Stored.DECODING, decoding);

@@ -55,6 +55,12 @@ final class Parts {
     }
   }
 
+  Labelling labelling(String job) {
+    try (OpenCatalog open = table.openCatalog()) {
+      return Labelling.of(pipeline, job, open.catalog());
+    }
+  }
+
   SideTopic deadLetters() {
     return SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics());
   }

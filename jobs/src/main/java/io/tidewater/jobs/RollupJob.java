@@ -29,6 +29,7 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
     implements FlinkJob {
 
   static RollupJob of(Parts parts, Rollup rollup) {
+    String heldIn = HeldEvents.topicFor(parts);
     TopicSourceBuilder source =
         parts.liveSource().resumeFrom(Resume.rollup(parts.table, parts.rowsTable));
     if (parts.options.openWindows() == RunOptions.OpenWindows.DRAIN) {
@@ -50,9 +51,10 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
         RollupTables.of(parts, rollup),
         new RowsJob(
             source.build(),
+            parts.labelling(Stored.LIVE),
             new LateSplit(LiveRollup.lateRule(rollup)),
             new SideTopics(parts.deadLetters(), repairTopic),
-            Ledger.live(Ledger.Late.HELD_AND_STORED),
+            Ledger.live(Ledger.Late.HELD_AND_STORED, heldIn),
             parts.rowsSink(Stored.LIVE)),
         parts.resultsSink(rollup, Stored.LIVE).commitAfter(parts.rowsTable.name()).build(),
         repairTopic);

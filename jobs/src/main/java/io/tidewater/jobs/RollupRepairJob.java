@@ -19,7 +19,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * </pre>
  */
 record RollupRepairJob(
-    TopicSource source, SideTopics sideTopics, RepairWindows repair, TableSink results)
+    TopicSource source,
+    Labelling labelling,
+    SideTopics sideTopics,
+    RepairWindows repair,
+    TableSink results)
     implements FlinkJob {
 
   static RollupRepairJob of(Parts parts, Rollup rollup) {
@@ -27,6 +31,7 @@ record RollupRepairJob(
     boolean skipsMissing = parts.options.onMissing() == RunOptions.OnMissing.SKIP;
     return new RollupRepairJob(
         parts.sideSource(topic).resumeFrom(Resume.repair(parts.table)).build(),
+        parts.labelling(Stored.REPAIR),
         new SideTopics(parts.deadLetters(), null),
         new RepairWindows(
             RollupTables.of(parts, rollup),
@@ -42,7 +47,7 @@ record RollupRepairJob(
 
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
-    var readings = source.addTo(environment, "source");
+    var readings = labelling.addTo(source.addTo(environment, "source"));
     var changes =
         readings
             .transform("Side topics", readings.getType(), sideTopics)

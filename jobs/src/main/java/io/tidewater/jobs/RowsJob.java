@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record RowsJob(
     TopicSource source,
+    Labelling labelling,
     @Nullable ProcessFunction<Reading, Reading> judge,
     SideTopics sideTopics,
     Ledger ledger,
@@ -33,18 +34,22 @@ record RowsJob(
 
   static RowsJob live(Parts parts) {
     Pipeline.Late late = parts.pipeline.late();
+    String heldIn = HeldEvents.topicFor(parts);
     return new RowsJob(
         parts.liveSource().resumeFrom(Resume.live(parts.table)).build(),
+        parts.labelling(Stored.LIVE),
         new LateSplit(LateRule.BEHIND_WATERMARK),
         new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
         Ledger.live(
-            late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED),
+            late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED,
+            heldIn),
         parts.rowsSink(Stored.LIVE));
   }
 
   static RowsJob repair(Parts parts) {
     return new RowsJob(
         parts.sideSource(parts.repairTopic()).resumeFrom(Resume.repair(parts.table)).build(),
+        parts.labelling(Stored.REPAIR),
         null,
         new SideTopics(parts.deadLetters(), null),
         Ledger.repair(),
@@ -60,6 +65,7 @@ record RowsJob(
             .sideSource(parts.deadLetters())
             .resumeFrom(Resume.replay(parts.rowsTable, decoding))
             .build(),
+        parts.labelling(Stored.REPLAY),
         isRollup ? new AllToRecompute() : null,
         new SideTopics(
             null, isRollup ? parts.repairTopic() : null, "replayed from the dead letters"),
@@ -77,7 +83,7 @@ record RowsJob(
 
   /** The readings, once they have been judged and copied to their side topics. */
   DataStream<Reading> read(StreamExecutionEnvironment environment) {
-    DataStream<Reading> readings = source.addTo(environment, "source");
+    DataStream<Reading> readings = labelling.addTo(source.addTo(environment, "source"));
     if (judge != null) {
       readings = readings.process(judge, readings.getType()).name("Late split").uid("late-split");
     }

@@ -87,6 +87,10 @@ public record Standing(
     return jobs().ofReplay(pipeline.deadLetterTopic());
   }
 
+  long repairBacklogIn(String topic) {
+    return jobs().ofRepair(topic).backlog();
+  }
+
   long unreadRepairs() {
     return jobs().unread(pipeline.late().topic(), repair);
   }

@@ -13,6 +13,9 @@ final class Stored {
   static final String IDLE = "idle";
   static final String DISORDER = "disorder";
 
+  /** The live job's note of the repair topic that it holds events in, or has. */
+  static final String HELD_IN = "held-in";
+
   // A rollup's repair job's notes on the events that wait for a window to close.
   static final String WAITING = "waiting";
   static final String WAITING_SINCE = "waiting-since";

@@ -2,7 +2,10 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.FlinkJob;
+import io.tidewater.jobs.FlinkSettings;
+import io.tidewater.jobs.SavedState;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +29,7 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -61,6 +65,16 @@ public final class EmbeddedJob implements AutoCloseable {
                 .setNumTaskManagers(1)
                 .setNumSlotsPerTaskManager(parallelism)
                 .build());
+  }
+
+  /** Refuses a checkpoint or savepoint that the pipeline's live job cannot go on from. */
+  public static void requireToFit(Path state, Pipeline pipeline, Catalog catalog) {
+    SavedState.requireToFit(
+        ClusterSettings.uri(state),
+        pipeline,
+        TableProgress.LIVE,
+        catalog,
+        FlinkSettings.of(pipeline, new Configuration()));
   }
 
   /** Starts the cluster and submits the job. */

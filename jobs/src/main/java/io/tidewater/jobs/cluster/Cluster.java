@@ -3,8 +3,11 @@ package io.tidewater.jobs.cluster;
 import io.tidewater.jobs.Background;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.FlinkSettings;
+import io.tidewater.jobs.SavedState;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +16,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,6 +85,16 @@ final class Cluster {
   Configuration settings(Pipeline pipeline, String job) {
     Configuration settings = settings(pipeline);
     return settings.set(PipelineOptions.NAME, settings.get(PipelineOptions.NAME) + " " + job);
+  }
+
+  /** Refuses the savepoint that these options name, if the job cannot go on from it. */
+  static void requireStateToFit(Pipeline pipeline, String job, Configuration settings) {
+    String savepoint = settings.get(StateRecoveryOptions.SAVEPOINT_PATH);
+    if (savepoint != null) {
+      try (OpenCatalog open = Catalogs.open(pipeline.connections().catalog())) {
+        SavedState.requireToFit(savepoint, pipeline, job, open.catalog(), settings);
+      }
+    }
   }
 
   /** Returns as Flink's client is set to: once the job is submitted, or once it has ended. */

@@ -12,6 +12,7 @@ import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -60,11 +61,13 @@ final class RunJob implements JobCommand {
     }
     FlinkJob job =
         cluster.prepare(
-            () ->
-                Jobs.live(
-                    pipeline,
-                    reading.options(
-                        topicsOf(pipeline), drain ? OpenWindows.DRAIN : OpenWindows.KEEP)));
+            () -> {
+              Cluster.requireStateToFit(pipeline, TableProgress.LIVE, settings);
+              return Jobs.live(
+                  pipeline,
+                  reading.options(
+                      topicsOf(pipeline), drain ? OpenWindows.DRAIN : OpenWindows.KEEP));
+            });
     Map<String, Background> beside = new LinkedHashMap<>();
     beside.put("Stream metrics", new StreamWatch(pipeline));
     beside.put("Table metrics", new TableWatch(pipeline));

@@ -8,6 +8,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,9 +27,14 @@ abstract class SideJob implements JobCommand {
   public void submitTo(Cluster cluster) throws Exception {
     Pipeline pipeline = reading.pipeline(cluster, awaiting -> Optional.empty());
     SourceTopics topics = new SourceTopics(pipeline.kafka(), List.of(topic(pipeline)));
+    Configuration settings = reading.applyTo(cluster.settings(pipeline, command.name()));
     FlinkJob job =
-        cluster.prepare(() -> job(pipeline, reading.options(topics, RunOptions.OpenWindows.KEEP)));
-    cluster.run(job, reading.applyTo(cluster.settings(pipeline, command.name())), Map.of());
+        cluster.prepare(
+            () -> {
+              Cluster.requireStateToFit(pipeline, command.name(), settings);
+              return job(pipeline, reading.options(topics, RunOptions.OpenWindows.KEEP));
+            });
+    cluster.run(job, settings, Map.of());
   }
 
   @Command(name = "repair", description = "Brings the late events that were held into the table.")

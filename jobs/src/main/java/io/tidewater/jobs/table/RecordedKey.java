@@ -16,6 +16,8 @@ final class RecordedKey {
   static final String KEY = "tidewater.key";
   static final String ORDER_BY = "tidewater.order-by";
 
+  private static final String WAY_OUT = "; undo that change, or choose a new table.name";
+
   private RecordedKey() {}
 
   static Map<String, String> properties(WantedTable table) {
@@ -30,7 +32,7 @@ final class RecordedKey {
       return List.of();
     }
     if (table.key().isEmpty()) {
-      return List.of("the table is keyed by [" + key + "], but the pipeline has no key");
+      return List.of("the table is keyed by [" + key + "], but the pipeline has no key" + WAY_OUT);
     }
     List<String> differences = new ArrayList<>();
     compare("keyed", key, table.key(), differences);
@@ -43,7 +45,8 @@ final class RecordedKey {
     String wanted = encode(names);
     if (recorded != null && !recorded.equals(wanted)) {
       differences.add(
-          "the table is %s by [%s], but the pipeline by [%s]".formatted(verb, recorded, wanted));
+          "the table is %s by [%s], but the pipeline by [%s]".formatted(verb, recorded, wanted)
+              + WAY_OUT);
     }
   }
 

@@ -45,6 +45,11 @@ final class RecordedRollup {
     if (!rollup.dedupeBy().isEmpty()) {
       parts.add("dedupe-by " + RecordedKey.encode(rollup.dedupeBy().stream().sorted().toList()));
     }
+    // Raised, it would open windows again that repair has written, and whose rows beat live ones.
+    // Repair also takes it for granted that the live job judged by the same.
+    if (rollup.windows() instanceof Windows.Fixed && !rollup.allowedLateness().isZero()) {
+      parts.add("allowed-lateness " + describe(rollup.allowedLateness()));
+    }
     return String.join("; ", parts);
   }
 

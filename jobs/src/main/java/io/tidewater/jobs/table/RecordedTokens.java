@@ -4,6 +4,8 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.rollup.Aggregate;
+import io.tidewater.operators.rollup.Rollup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,18 +18,14 @@ import org.apache.iceberg.Table;
 final class RecordedTokens {
   private static final String SECRET_CHECK = "tidewater.secret-check";
   private static final String KEYS = "tidewater.tokenized-keys";
+  private static final String AGGREGATED = "tidewater.tokenized-aggregates";
   private static final int CHARACTERS = 16;
 
   private RecordedTokens() {}
 
   static Map<String, String> properties(Pipeline pipeline) {
     RowShape rows = pipeline.rows();
-    List<String> tokenized =
-        rows.columns().stream()
-            .filter(column -> column.options().tokenized())
-            .map(Column::name)
-            .sorted()
-            .toList();
+    List<String> tokenized = tokenized(rows);
     Set<String> identifying = new HashSet<>(rows.key());
     if (pipeline.rollup() != null) {
       identifying.addAll(pipeline.rollup().spec().groupBy());
@@ -45,6 +43,20 @@ final class RecordedTokens {
     return properties;
   }
 
+  /** Only a plain count is the same over values in clear and their tokens. */
+  static Map<String, String> ofResults(Pipeline pipeline, Rollup rollup) {
+    List<String> compared =
+        tokenized(pipeline.rows()).stream()
+            .filter(
+                name ->
+                    rollup.aggregates().stream()
+                        .anyMatch(
+                            each ->
+                                each.kind() != Aggregate.Kind.COUNT && name.equals(each.column())))
+            .toList();
+    return compared.isEmpty() ? Map.of() : Map.of(AGGREGATED, RecordedKey.encode(compared));
+  }
+
   static List<String> differences(WantedTable wanted, Table table) {
     List<String> differences = new ArrayList<>();
     String check = wanted.tokens().get(SECRET_CHECK);
@@ -60,6 +72,21 @@ final class RecordedTokens {
           "the table's tokenised keys and groups are [%s], but the pipeline's are [%s], so new rows would not meet the old ones; name another table"
               .formatted(stored, keys));
     }
+    String storedInputs = table.properties().getOrDefault(AGGREGATED, "");
+    String inputs = wanted.tokens().getOrDefault(AGGREGATED, "");
+    if (LayoutChange.isRecorded(table) && !storedInputs.equals(inputs)) {
+      differences.add(
+          "the table's aggregates take tokens of [%s], but privacy.tokenize gives those of [%s], so a window would mix them with values in clear; choose a new table.name and rollup.events-table"
+              .formatted(storedInputs, inputs));
+    }
     return differences;
+  }
+
+  private static List<String> tokenized(RowShape rows) {
+    return rows.columns().stream()
+        .filter(column -> column.options().tokenized())
+        .map(Column::name)
+        .sorted()
+        .toList();
   }
 }

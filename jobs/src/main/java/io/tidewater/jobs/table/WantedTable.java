@@ -90,7 +90,7 @@ record WantedTable(
         names(rollup.output()),
         rollup.key(),
         Rollup.ORDER_BY,
-        Map.of(),
+        RecordedTokens.ofResults(pipeline, rollup),
         rollup);
   }
 

@@ -47,6 +47,23 @@ class ReferenceTest {
   }
 
   @Test
+  void theRunbookSaysWhatAChangeOfEachOptionNeeds() throws IOException {
+    List<String> documented =
+        Pattern.compile("(?m)^\\| (`[^|]+`) \\| (?:Nothing|No state|New table) \\|")
+            .matcher(Files.readString(Path.of("..", "docs", "runbooks", "changes.md")))
+            .results()
+            .flatMap(row -> Stream.of(row.group(1).replace("`", "").split(", ")))
+            .toList();
+
+    assertThat(documented)
+        .hasSameElementsAs(
+            Stream.of(Option.values())
+                .filter(option -> Option.in(option.path()).isEmpty() && option != Option.HISTORY)
+                .map(Option::path)
+                .toList());
+  }
+
+  @Test
   void listsEverySimpleType() {
     assertThat(Simple.values())
         .allSatisfy(

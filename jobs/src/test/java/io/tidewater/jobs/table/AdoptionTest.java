@@ -183,10 +183,11 @@ class AdoptionTest extends CatalogFixture {
 
     assertThat(plan("upsert: {key: revision, order-by: price}").differences())
         .containsExactly(
-            "the table is keyed by [id], but the pipeline by [revision]",
-            "the table is ordered by [at], but the pipeline by [price]");
+            "the table is keyed by [id], but the pipeline by [revision]; undo that change, or choose a new table.name",
+            "the table is ordered by [at], but the pipeline by [price]; undo that change, or choose a new table.name");
     assertThat(plan("job: ingest", "upsert:").differences())
-        .containsExactly("the table is keyed by [id], but the pipeline has no key");
+        .containsExactly(
+            "the table is keyed by [id], but the pipeline has no key; undo that change, or choose a new table.name");
   }
 
   @Test

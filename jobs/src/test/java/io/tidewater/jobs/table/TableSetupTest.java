@@ -138,7 +138,8 @@ class TableSetupTest extends CatalogFixture {
         .extracting(PartitionField::name)
         .containsExactly("at_day_", "at_day", "c.d");
     assertThat(plan(columns, "upsert: {key: [a, b], order-by: c.d}").differences())
-        .containsExactly("the table is keyed by [a%2Cb], but the pipeline by [a,b]");
+        .containsExactly(
+            "the table is keyed by [a%2Cb], but the pipeline by [a,b]; undo that change, or choose a new table.name");
   }
 
   @Test

@@ -53,8 +53,8 @@ final class Aggregator {
                   .formatted(version, FORMAT_VERSION));
         }
         events += in.readLong();
-        for (Accumulator accumulator : accumulators) {
-          accumulator.merge(in);
+        for (int i : storedOrder) {
+          accumulators[i].merge(in);
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
@@ -66,8 +66,8 @@ final class Aggregator {
       try {
         out.writeByte(FORMAT_VERSION);
         out.writeLong(events);
-        for (Accumulator accumulator : accumulators) {
-          accumulator.write(out);
+        for (int i : storedOrder) {
+          accumulators[i].write(out);
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
@@ -105,6 +105,7 @@ final class Aggregator {
   private final int timePrecision;
   private final Values groups;
   private final int[] inputs;
+  private final int[] storedOrder;
   private final List<Supplier<Accumulator>> makers = new ArrayList<>();
 
   Aggregator(Rollup rollup) {
@@ -122,6 +123,8 @@ final class Aggregator {
                 aggregate ->
                     aggregate.column() == null ? NO_COLUMN : rollup.position(aggregate.column()))
             .toArray();
+    this.storedOrder =
+        rollup.aggregatesAsStored().stream().mapToInt(rollup.aggregates()::indexOf).toArray();
     RowType rowType = FlinkTypes.rowType(rollup.input());
     for (int i = 0; i < inputs.length; i++) {
       makers.add(maker(rollup.aggregates().get(i), rowType, inputs[i]));

@@ -21,12 +21,13 @@ final class Identity {
     this.ids =
         new Values(
             rollup.input(),
-            Stream.concat(rollup.groupBy().stream(), rollup.dedupeBy().stream()).toList());
+            Stream.concat(rollup.groupBy().stream(), rollup.dedupeBy().stream().sorted()).toList());
     List<String> aggregated =
         rollup.aggregates().stream()
             .map(Aggregate::column)
             .filter(Objects::nonNull)
             .distinct()
+            .sorted()
             .toList();
     this.inputs = new Values(rollup.input(), aggregated);
   }

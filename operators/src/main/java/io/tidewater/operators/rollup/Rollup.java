@@ -6,6 +6,7 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -84,23 +85,13 @@ public record Rollup(
     return names;
   }
 
-  /** Equal for two rollups exactly when one can go on from the other's state. */
-  String stateShape() {
-    StringBuilder shape = new StringBuilder(eventTime);
-    if (windows instanceof Windows.Fixed fixed) {
-      shape
-          .append(' ')
-          .append(fixed.size())
-          .append(' ')
-          .append(fixed.every())
-          .append(' ')
-          .append(fixed.zone());
-    } else {
-      shape.append(' ').append(((Windows.Sessions) windows).gap());
-    }
-    aggregates.forEach(
-        each -> shape.append(' ').append(each.kind()).append(':').append(each.column()));
-    return shape + " " + groupBy + " " + dedupeBy;
+  /** In the order in which Flink's state holds them, which is the same however they are listed. */
+  List<Aggregate> aggregatesAsStored() {
+    return aggregates.stream()
+        .sorted(
+            Comparator.comparing((Aggregate each) -> each.kind().name())
+                .thenComparing(each -> Objects.toString(each.column(), "")))
+        .toList();
   }
 
   ColumnType resultType(Aggregate aggregate) {

@@ -26,6 +26,7 @@ abstract class WindowKeeper
   private static final long serialVersionUID = 1L;
 
   final Rollup rollup;
+  private final String shape;
   private final ResumePoint.Lookup results;
   private transient @Nullable ListState<Tuple2<Long, String>> state;
   private transient @Nullable Aggregator aggregator;
@@ -34,6 +35,7 @@ abstract class WindowKeeper
 
   WindowKeeper(Rollup rollup, ResumePoint.Lookup results) {
     this.rollup = rollup;
+    this.shape = StateShape.of(rollup);
     this.results = results;
   }
 
@@ -49,10 +51,11 @@ abstract class WindowKeeper
     // The results may be ahead of the state, which is then an old savepoint.
     atStart = Micros.ofMillis(results.find().watermark());
     for (Tuple2<Long, String> stored : state.get()) {
-      if (!stored.f1.equals(rollup.stateShape())) {
+      if (!stored.f1.equals(shape)) {
         throw new SuppressRestartsException(
             new IllegalStateException(
-                "The open windows in Flink's state are of another rollup. Start without that state (--from-table)."));
+                "The open windows in Flink's state are of the rollup [%s], but the job's is [%s]. Start without that state (--from-table)."
+                    .formatted(stored.f1, shape)));
       }
       atStart = Math.max(atStart, stored.f0);
     }
@@ -61,7 +64,7 @@ abstract class WindowKeeper
 
   @Override
   public void snapshotState(FunctionSnapshotContext context) throws Exception {
-    Objects.requireNonNull(state).update(List.of(Tuple2.of(watermark, rollup.stateShape())));
+    Objects.requireNonNull(state).update(List.of(Tuple2.of(watermark, shape)));
   }
 
   Aggregator aggregator() {

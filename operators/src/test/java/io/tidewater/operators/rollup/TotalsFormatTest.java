@@ -27,12 +27,12 @@ class TotalsFormatTest {
       String.join(
               "",
               "01 0000000000000003", // the version, and the events
+              "0000000000000002 00 00000006 04c9 00000002", // avg: 2 values, finite, 1225E-2
               "0000000000000003", // count()
-              "0000000000000002 00 00000006 04c9 00000002", // sum: 2 values, finite, 1225E-2
-              "0000000000000002 00 00000006 04c9 00000002", // avg: the same
-              "01 ffffffffffffffe7", // min: -25 hundredths
+              "00000001 08 01 00000002 626f", // count_distinct: one value, "bo"
               "01 00000002 626f", // max: "bo"
-              "00000001 08 01 00000002 626f") // count_distinct: one value, "bo"
+              "01 ffffffffffffffe7", // min: -25 hundredths
+              "0000000000000002 00 00000006 04c9 00000002") // sum: as avg
           .replace(" ", "");
 
   private final Aggregator aggregator =

@@ -21,7 +21,8 @@ final class Admission {
   static boolean admits(
       Batch batch, Origin origin, String tableName, TableMetadata table, Progress inTable) {
     if (!batch.tableId().equals(table.uuid())) {
-      throw refusal(tableName, "it was dropped and made again");
+      throw refusal(
+          tableName, "it was dropped and made again, or Flink's state is of another table");
     }
     if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
       return false;
