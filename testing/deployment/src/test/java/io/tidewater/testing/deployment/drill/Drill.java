@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 
 /** A pipeline on a session cluster, with events flowing, and the checks that follow each blow. */
@@ -73,23 +74,25 @@ final class Drill implements AutoCloseable {
   }
 
   /** The live job's commits, oldest first. */
-  List<Snapshot> commits() {
-    List<Snapshot> commits = new ArrayList<>();
-    String last = "";
+  private List<Map<String, String>> commits() {
+    List<Map<String, String>> commits = new ArrayList<>();
+    String repaired = "0";
     for (Snapshot snapshot : site.catalog().table(Site.TABLE).snapshots()) {
-      String batch = snapshot.summary().getOrDefault(LIVE + "batch.number", last);
-      // Upkeep's snapshots repeat the progress before them.
-      if (!batch.equals(last) || !snapshot.operation().equals("replace")) {
-        commits.add(snapshot);
+      String repair =
+          snapshot.summary().getOrDefault("tidewater.progress.repair.batch.number", repaired);
+      boolean isUpkeep = snapshot.operation().equals(DataOperations.REPLACE);
+      if (!isUpkeep && repair.equals(repaired)) {
+        commits.add(snapshot.summary());
       }
-      last = batch;
+      repaired = repair;
     }
     return commits;
   }
 
   /** Each batch has landed once, after the one before it, and no offset has gone back. */
   void assertCommitsAreInOrder() {
-    List<Map<String, String>> commits = commits().stream().map(Snapshot::summary).toList();
+    List<Map<String, String>> commits = commits();
+    assertThat(commits).hasSizeGreaterThan(10);
     for (int i = 1; i < commits.size(); i++) {
       Map<String, String> before = commits.get(i - 1);
       Map<String, String> after = commits.get(i);
