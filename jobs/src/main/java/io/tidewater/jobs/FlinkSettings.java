@@ -3,6 +3,7 @@ package io.tidewater.jobs;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
@@ -16,28 +17,33 @@ public final class FlinkSettings {
 
   private FlinkSettings() {}
 
-  /** Tidewater's defaults, then the given ones, then what the pipeline file says. */
-  public static Configuration of(Pipeline pipeline, Configuration defaults) {
-    Configuration settings = new Configuration();
-
-    settings.set(PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
-    settings.set(PipelineOptions.OBJECT_REUSE, true);
-    settings.set(PipelineOptions.GENERIC_TYPES, false);
-    settings.set(PipelineOptions.AUTO_GENERATE_UIDS, false);
-    settings.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
-    settings.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
-
-    settings.set(
+  /** The pipeline file's {@code flink} block, then the given options, then Tidewater's defaults. */
+  public static Configuration of(Pipeline pipeline, Configuration given) {
+    Configuration settings = new Configuration(given);
+    settings.set(PipelineOptions.NAME, pipeline.name());
+    settings.addAll(Configuration.fromMap(pipeline.flink()));
+    byDefault(settings, PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
+    byDefault(settings, PipelineOptions.OBJECT_REUSE, true);
+    byDefault(settings, PipelineOptions.GENERIC_TYPES, false);
+    byDefault(settings, PipelineOptions.AUTO_GENERATE_UIDS, false);
+    byDefault(settings, StateBackendOptions.STATE_BACKEND, "rocksdb");
+    byDefault(settings, CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+    byDefault(settings, CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
+    byDefault(
+        settings,
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
     if (pipeline.rollup() != null) {
       // Rebuilding or recomputing windows from the events table holds a barrier up.
-      settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
+      byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
     }
-    settings.addAll(defaults);
-    settings.set(PipelineOptions.NAME, pipeline.name());
-    settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
-    settings.addAll(Configuration.fromMap(pipeline.flink()));
     return settings;
+  }
+
+  /** An option also counts as set under one of its older names. */
+  private static <T> void byDefault(Configuration settings, ConfigOption<T> option, T value) {
+    if (!settings.contains(option)) {
+      settings.set(option, value);
+    }
   }
 }

@@ -8,6 +8,7 @@ import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -48,5 +49,10 @@ record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJ
 
     settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
     settings.set(StateBackendOptions.STATE_BACKEND, "hashmap");
+    // Flink's default for a job without checkpoints is never to restart it.
+    if (options.effort() == Effort.STEADY
+        && !settings.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
+      settings.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
+    }
   }
 }

@@ -18,6 +18,8 @@ final class UpkeepRounds extends RichMapFunction<Long, Long> {
 
   @Override
   public void open(OpenContext context) {
+    // Credentials that this process lacks would fail every round, with only the log to tell.
+    var unused = work.connections().catalog();
     rounds =
         work.open(getRuntimeContext().getMetricGroup().addGroup(BackgroundOperator.METRIC_GROUP));
   }

@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.RowTypes;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -138,6 +139,11 @@ public final class TableSink {
       fault = "set execution.checkpointing.mode to EXACTLY_ONCE";
     } else if (checkpoints.isUnalignedCheckpointsEnabled()) {
       fault = "set execution.checkpointing.unaligned.enabled to false";
+    } else if (!environment
+        .getConfiguration()
+        .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+      fault =
+          "set " + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key() + " to true";
     }
     if (fault != null) {
       throw new IllegalStateException(

@@ -24,8 +24,8 @@ import org.slf4j.LoggerFactory;
 /** The Flink cluster that this program was started for: by its client, or in its JobManager. */
 final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
-  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(2);
+
+  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(5);
 
   private final Configuration given =
       Configuration.fromMap(
@@ -38,6 +38,24 @@ final class Cluster {
 
   boolean isInJobManager() {
     return "embedded".equals(given.get(DeploymentOptions.TARGET));
+  }
+
+  /**
+   * Whether the cluster exists for this program alone. Nothing but the stack tells that from a REST
+   * call.
+   */
+  boolean isApplication() {
+    return isInJobManager() && !isCalledBy("DetachedApplicationRunner");
+  }
+
+  /** Whether this runs only so that Flink can show the job's plan. */
+  boolean isPlanning() {
+    return isCalledBy("PackagedProgramUtils");
+  }
+
+  private static boolean isCalledBy(String className) {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith("." + className)));
   }
 
   /** Tells whoever started this. */
@@ -55,16 +73,15 @@ final class Cluster {
   }
 
   /**
-   * A client fails at once. A JobManager waits out an outage, as nobody is there to start it again.
+   * An application waits out an outage: nobody would start it again, and Flink may have recovered
+   * its job.
    */
   <T> T prepare(Preparation<T> preparation) throws IOException, InterruptedException {
-    for (long start = System.nanoTime(); ; pause()) {
+    for (; ; pause()) {
       try {
         return preparation.make();
       } catch (RuntimeException e) {
-        if (!isInJobManager()
-            || Refusal.isOne(e)
-            || System.nanoTime() - start > PATIENCE.toNanos()) {
+        if (!isApplication() || Refusal.isOne(e)) {
           throw e;
         }
         LOG.warn("Could not prepare the job; trying again", e);

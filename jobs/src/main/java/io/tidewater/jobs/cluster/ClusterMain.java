@@ -2,6 +2,7 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.EraseOptions;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -29,6 +30,13 @@ public final class ClusterMain {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = "--home",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Has no effect: a cluster keeps nothing there.")
+  @Nullable String home;
 
   private ClusterMain() {}
 

@@ -26,6 +26,9 @@ final class ErasureJob implements JobCommand {
 
   @Override
   public void submitTo(Cluster cluster) throws Exception {
+    if (cluster.isPlanning()) {
+      throw new Refusal("An erasure has no plan to show.");
+    }
     PipelineFile file = cluster.read(options.file());
     List<String> subjects = options.subjects(System.in);
     Pipeline pipeline = cluster.prepare(() -> InferredColumns.fromTable(file));

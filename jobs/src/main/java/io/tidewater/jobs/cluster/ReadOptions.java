@@ -76,7 +76,7 @@ final class ReadOptions {
         return pipeline;
       }
       String obstacle = "No record has given the table its columns yet.";
-      if (untilCaughtUp) {
+      if (untilCaughtUp || (cluster.isInJobManager() && !cluster.isApplication())) {
         throw new Refusal(obstacle);
       }
       if (!told) {

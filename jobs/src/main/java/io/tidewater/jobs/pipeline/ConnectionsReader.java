@@ -24,10 +24,11 @@ record ConnectionsReader(Options options, Destination destination) {
           .reject(
               "is missing or empty, and a cluster has no local catalog", Option.CATALOG.example());
     }
+    refuseRelativePaths(catalog);
     PassedProperties.flatten(options, Option.FLINK)
         .forEach(
             (name, property) -> {
-              if (SecretNames.isSecret(name)) {
+              if (SecretNames.holdsSecret(name, property.text())) {
                 property
                     .at()
                     .reject(
@@ -40,6 +41,27 @@ record ConnectionsReader(Options options, Destination destination) {
         references(PassedProperties.flatten(options, Option.SOURCE_PROPERTIES)),
         source.registry() == null ? Map.of() : references(registrySettings()),
         options.items(Option.TOKENIZE).isEmpty() ? "" : HashSecret.checkOf(secret));
+  }
+
+  /**
+   * Each process would have a catalog of its own. Another catalog's warehouse may be a mere name.
+   */
+  private static void refuseRelativePaths(Map<String, Property> catalog) {
+    Property type = catalog.get("type");
+    boolean warehouseIsPath = type != null && type.text().matches("(?i)hadoop|jdbc");
+    catalog.forEach(
+        (name, property) -> {
+          if ((name.equals("uri") && property.text().matches("(?s)jdbc:sqlite:(file:)?+[^/].*"))
+              || (name.equals("warehouse")
+                  && warehouseIsPath
+                  && !property.text().matches("(?s)(\\w[\\w+.-]*:)?/.*"))) {
+            property
+                .at()
+                .reject(
+                    "is a relative path, and a cluster's processes have their own working directories",
+                    "write the whole path");
+          }
+        });
   }
 
   private Map<String, Property> registrySettings() {
@@ -61,7 +83,9 @@ record ConnectionsReader(Options options, Destination destination) {
     properties.forEach(
         (name, property) -> {
           Template template = ((Value.Text) property.at().content()).template();
-          if (SecretNames.isSecret(name) && template.isLiteral() && !property.text().isEmpty()) {
+          if (SecretNames.holdsSecret(name, property.text())
+              && template.isLiteral()
+              && !property.text().isEmpty()) {
             property
                 .at()
                 .advise(
@@ -72,7 +96,7 @@ record ConnectionsReader(Options options, Destination destination) {
               name,
               SecretNames.isHarmless(name, property.text())
                   ? Template.literal(property.text())
-                  : template);
+                  : template.withAbsolutePaths());
         });
     return references;
   }

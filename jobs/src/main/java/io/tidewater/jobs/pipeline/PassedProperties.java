@@ -75,7 +75,7 @@ final class PassedProperties {
             property.at().reject("may not be set: tidewater.* is Tidewater's own", "remove it");
           } else if (TableProperties.RESERVED_PROPERTIES.contains(name)) {
             property.at().reject("may not be set: Iceberg reserves it", "remove it");
-          } else if (SecretNames.isSecret(name) && !name.contains(".column.")) {
+          } else if (SecretNames.holdsSecret(name, property.text()) && !name.contains(".column.")) {
             property
                 .at()
                 .reject(

@@ -7,12 +7,15 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a pipeline together from its options. */
@@ -104,7 +107,7 @@ final class PipelineReader {
         table,
         connections,
         checkpointInterval,
-        PassedProperties.flink(options),
+        flink(destination, checkpointInterval),
         maintenance(checkpointInterval));
   }
 
@@ -125,6 +128,17 @@ final class PipelineReader {
                   + " to a file that holds it");
       return "";
     }
+  }
+
+  /** An interval that the file states beats the cluster's, and its default does not. */
+  private Map<String, String> flink(Destination destination, Duration checkpointInterval) {
+    Map<String, String> flink = new LinkedHashMap<>(PassedProperties.flink(options));
+    if (destination == Destination.CLUSTER
+        && options.stated(Option.CHECKPOINT_INTERVAL).isPresent()) {
+      flink.putIfAbsent(
+          CheckpointingOptions.CHECKPOINTING_INTERVAL.key(), checkpointInterval.toMillis() + "ms");
+    }
+    return Collections.unmodifiableMap(flink);
   }
 
   private String name() {

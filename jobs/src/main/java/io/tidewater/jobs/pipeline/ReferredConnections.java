@@ -3,6 +3,7 @@ package io.tidewater.jobs.pipeline;
 import io.tidewater.operators.avro.RegistryAccess;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +47,7 @@ record ReferredConnections(
     if (!tokenCheck.isEmpty() && !tokenCheck.equals(HashSecret.checkOf(secret))) {
       throw missing(
           "privacy.tokenize",
-          new IllegalStateException(
+          new Template.Unset(
               HashSecret.VARIABLE
                   + (secret.isEmpty()
                       ? " is not set"
@@ -68,9 +69,11 @@ record ReferredConnections(
     return properties;
   }
 
-  private static IllegalStateException missing(String user, IllegalStateException fault) {
-    return new IllegalStateException(
-        "In this Flink process %s, and %s needs it. Secrets are not sent with the job: give them to every JobManager and TaskManager."
-            .formatted(fault.getMessage(), user));
+  private static RuntimeException missing(String user, IllegalStateException fault) {
+    var explained =
+        new IllegalStateException(
+            "In this Flink process %s, and %s needs it. Secrets are not sent with the job: give them to every JobManager and TaskManager."
+                .formatted(fault.getMessage(), user));
+    return fault instanceof Template.Unset ? new SuppressRestartsException(explained) : explained;
   }
 }

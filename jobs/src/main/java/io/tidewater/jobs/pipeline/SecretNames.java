@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 final class SecretNames {
   private static final Pattern SECRET =
       Pattern.compile(
-          "(?i)(.*[._-])?(password|secret|secret[._-](access[._-])?key|token|credential|authorization|jaas\\.config|user\\.info|(keystore|sse|api)[._-]?key)");
+          "(?i)(.*[._-])?(password|secret|secret[._-](access[._-])?key|token|credential|authorization|jaas\\.config|user\\.info|(keystore|sse|api|access)[._-]?key|(account\\.key|sas-token|connection-string)(\\..*)?)");
   private static final Pattern HARMLESS =
       Pattern.compile(
           "name|type|prefix|.*-impl|.*[.-](region|location|type|enabled|ms|bytes|records)|(client|group)\\.id|s3\\.path-style-access|security\\.protocol|sasl\\.mechanism|truststore|keystore");
@@ -15,10 +15,13 @@ final class SecretNames {
   /** Without a user or parameters. */
   private static final Pattern PLAIN_ADDRESS = Pattern.compile("[^@?;=]*");
 
+  private static final Pattern ADDRESS_WITH_PASSWORD =
+      Pattern.compile("(?i)://[^/@:\\s]*+:[^/@\\s]++@|[?&;]password=");
+
   private SecretNames() {}
 
-  static boolean isSecret(String name) {
-    return SECRET.matcher(name).matches();
+  static boolean holdsSecret(String name, String value) {
+    return SECRET.matcher(name).matches() || ADDRESS_WITH_PASSWORD.matcher(value).find();
   }
 
   static boolean isHarmless(String name, String value) {

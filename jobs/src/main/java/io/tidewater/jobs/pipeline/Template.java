@@ -26,6 +26,15 @@ record Template(List<Piece> pieces) implements Serializable {
     String fillIn(Map<String, String> environment);
   }
 
+  /** Unlike a file, a variable cannot turn up later. */
+  static final class Unset extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    Unset(String message) {
+      super(message);
+    }
+  }
+
   record Literal(String text) implements Piece {
     @Override
     public String fillIn(Map<String, String> environment) {
@@ -38,7 +47,7 @@ record Template(List<Piece> pieces) implements Serializable {
     public String fillIn(Map<String, String> environment) {
       String value = environment.get(name);
       if (value == null) {
-        throw new IllegalStateException("the environment variable " + name + " is not set");
+        throw new Unset("the environment variable " + name + " is not set");
       }
       return value;
     }
@@ -69,6 +78,10 @@ record Template(List<Piece> pieces) implements Serializable {
       }
     }
 
+    Contents absolute() {
+      return new Contents(Path.of(path).toAbsolutePath().toString());
+    }
+
     private IllegalStateException fault(String predicate) {
       return new IllegalStateException("the file " + path + " " + predicate);
     }
@@ -76,6 +89,14 @@ record Template(List<Piece> pieces) implements Serializable {
 
   static Template literal(String text) {
     return new Template(List.of(new Literal(text)));
+  }
+
+  /** For processes with other working directories. */
+  Template withAbsolutePaths() {
+    return new Template(
+        pieces.stream()
+            .map(piece -> piece instanceof Contents file ? file.absolute() : piece)
+            .toList());
   }
 
   boolean isLiteral() {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +139,8 @@ class SecretsFileTest {
         new ReferredConnections(Map.of(), Map.of(), Map.of(), HashSecret.checkOf(SECRET));
 
     assertThatThrownBy(submitted::secret)
+        .isInstanceOf(SuppressRestartsException.class)
+        .cause()
         .hasMessageContainingAll("TIDEWATER_SECRET is not", "privacy.tokenize");
   }
 
@@ -187,5 +190,21 @@ class SecretsFileTest {
         + " "
         + connections.kafka()
         + (registry == null ? "" : registry.url() + registry.username() + registry.password());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{uri: 'jdbc:postgresql://db/x?password=hunter2'}",
+        "{uri: 'https://me:hunter2@db'}",
+        "{adls.sas-token.account: hunter2}"
+      })
+  void soIsOneThatIsLessPlain(String catalog) {
+    assertThat(
+            PipelineFile.readForCluster(write(directory, with("catalog: " + catalog)))
+                .advice()
+                .toString())
+        .contains("is written in the file")
+        .doesNotContain(SECRET);
   }
 }
