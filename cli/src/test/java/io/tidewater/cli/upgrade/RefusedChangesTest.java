@@ -63,7 +63,11 @@ class RefusedChangesTest {
 
   private record Saved(Path directory, String topic, Path savepoint) {}
 
-  record Change(String option, Kind kind, Consumer<TestPipeline> edit, String... said) {
+  record Change(String option, Kind kind, Consumer<TestPipeline> edit, List<String> said) {
+    Change(String option, Kind kind, Consumer<TestPipeline> edit, String... said) {
+      this(option, kind, edit, List.of(said));
+    }
+
     @Override
     public String toString() {
       return option + " of " + kind;
