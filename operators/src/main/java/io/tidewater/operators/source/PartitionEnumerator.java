@@ -135,13 +135,20 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     // The output first: read later, it could be past the ends that the brokers gave.
     ResumePoint output = continuity.resume().find();
 
-    return new Plan(
-        StartPlanner.plan(
-            continuity,
-            state,
-            output,
-            TopicFacts.fetch(admin(), settings.topics(), continuity.start(), PLAN_TIMEOUT)),
-        output.disorder());
+    // Closing a client now loads the classes that closing needs. At the job's end Flink may shut
+    // their loader before it closes this enumerator, whose connections would then stay open.
+    Admin brief = settings.kafka().admin();
+    try {
+      return new Plan(
+          StartPlanner.plan(
+              continuity,
+              state,
+              output,
+              TopicFacts.fetch(brief, settings.topics(), continuity.start(), PLAN_TIMEOUT)),
+          output.disorder());
+    } finally {
+      brief.close(Duration.ZERO);
+    }
   }
 
   private void adoptPlan(Plan made, @Nullable Throwable failure) {

@@ -7,8 +7,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -17,6 +18,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /** One of the source's parallel readers. */
@@ -36,6 +38,10 @@ final class PartitionReader
 
   /** From Flink's state. They are not read, only kept, until the enumerator has dealt anew. */
   private final List<PartitionSplit> restored = new ArrayList<>();
+
+  /** The JDK's shared timer would hold on to the classes of the first job that used it. */
+  private final ScheduledExecutorService alarm =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("source-alarm"));
 
   private boolean started;
   private boolean asking;
@@ -81,6 +87,12 @@ final class PartitionReader
   public void start() {
     started = true;
     context.sendSourceEventToCoordinator(new Messages.Restored(List.copyOf(restored)));
+  }
+
+  @Override
+  public void close() throws Exception {
+    alarm.shutdownNow();
+    super.close();
   }
 
   @Override
@@ -194,8 +206,7 @@ final class PartitionReader
     long delay = (busy ? ASK_WHEN_BUSY : ASK_AT_REST).toNanos();
     asking = false;
     askAgainAt = System.nanoTime() + delay;
-    CompletableFuture.delayedExecutor(delay, TimeUnit.NANOSECONDS, Runnable::run)
-        .execute(this::wakeUp);
+    var unused = alarm.schedule(this::wakeUp, delay, TimeUnit.NANOSECONDS);
   }
 
   private void align(long readLimit) {

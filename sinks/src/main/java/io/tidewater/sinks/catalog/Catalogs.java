@@ -1,5 +1,6 @@
 package io.tidewater.sinks.catalog;
 
+import io.tidewater.sinks.internal.unload.LoaderWatch;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
@@ -25,6 +26,7 @@ public final class Catalogs {
    * {@code jdbc:} URI shows in no error.
    */
   public static OpenCatalog open(Map<String, String> given) {
+    LoaderWatch.start();
     Map<String, String> properties = CatalogSettings.complete(given);
     String uri = properties.getOrDefault(CatalogProperties.URI, "");
     if (uri.startsWith("jdbc:")) {
