@@ -86,7 +86,6 @@ class FailingJobsTest {
     drill.note("killed the store");
     Instant end = Instant.now().plus(OUTAGE);
     flink.await("the outage to pass", () -> Instant.now().isAfter(end));
-    drill.follow("outage", CLI);
     site.store().bringBack();
     drill.note("brought the store back");
     drill.verify("outage");
