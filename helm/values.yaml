@@ -115,7 +115,7 @@ taskManager:
   cpu: 1
   memory: 2Gi               # For Flink and its JVM. The pod asks for this plus indexMemory.
   indexMemory: 1Gi          # Left free for the page cache, in which the key index lives.
-  disk: 10Gi                # For the index, RocksDB and sort files.
+  disk: 10Gi                # /tmp: the index, RocksDB, sort files and uploads.
   storageClass: ""          # Take the disk from this class, as an ephemeral volume, and not from the node.
 
 # More Flink options, or the operator's, for every job.

@@ -8,8 +8,7 @@
   "kubernetes.taskmanager.service-account" (include "tidewater.serviceAccount" (list .root "taskManager"))
   "execution.checkpointing.dir" (print $storage "/checkpoints")
   "restart-strategy.type" "exponential-delay"
-  "io.tmp.dirs" "/scratch"
-  "user.artifacts.base-dir" "/scratch/artifacts"
+  "user.artifacts.base-dir" "/tmp/artifacts"
   "web.submit.enable" false
   "metrics.reporter.prom.factory.class" "org.apache.flink.metrics.prometheus.PrometheusReporterFactory"
   "metrics.reporter.prom.port" 9249

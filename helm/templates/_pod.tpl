@@ -48,11 +48,10 @@ spec:
       {{- end }}
       resources:
         requests:
-          {{- /* The node's disk also holds the logs and /tmp. */}}
+          {{- /* The node's disk also holds the logs. */}}
           ephemeral-storage: {{ empty $size.storageClass | ternary (include "tidewater.mebibytes" $size.disk) 0 | add 1024 }}Mi
       volumeMounts:
-        - {name: scratch, mountPath: /scratch}
-        - {name: tmp, mountPath: /tmp}
+        - {name: scratch, mountPath: /tmp}
         - {name: log, mountPath: /opt/flink/log}
         {{- with $values.storage.plugin }}
         - {name: plugin, mountPath: /opt/flink/plugins/{{ trimSuffix ".jar" . }}}
@@ -79,7 +78,6 @@ spec:
       {{- else }}
       emptyDir: {sizeLimit: {{ $size.disk }}}
       {{- end }}
-    - {name: tmp, emptyDir: {}}
     - {name: log, emptyDir: {}}
     {{- if $values.storage.plugin }}
     - {name: plugin, emptyDir: {}}

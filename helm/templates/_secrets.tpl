@@ -6,7 +6,7 @@ password, or as password=... inside it. A ${...} shows nothing but its default.
 {{- $name := lower (first .) -}}
 {{- $text := regexReplaceAll "\\$\\{\\w+:-([^}]+)\\}" (replace "$${" "{" (last .)) "${1}" -}}
 {{- $text = regexReplaceAll "\\$\\{[^}]*\\}" $text "\x00" | trim -}}
-{{- $isSecretName := regexMatch "(password|passwd|[-._]pass|[-._]pwd|secret|token|credential|authorization|user\\.info|(secret|secret.access|api|private|keystore).?key)$|sas.token\\.|account\\.key|connection.string" $name -}}
+{{- $isSecretName := regexMatch "(password|passwd|[-._]pass|[-._]pwd|secret|token|credential|authorization|user\\.info|(secret|secret.access|api|private|keystore|sse).?key)$|sas.token\\.|account\\.key|connection.string" $name -}}
 {{- if or
   (and $isSecretName (not (regexMatch "^(|true|false)$|\\x00$" $text)))
   (regexMatch "://[^/@:\\s]*:[^/@\\s]*[^/@\\s\\x00]@" $text)
@@ -30,7 +30,7 @@ password, or as password=... inside it. A ${...} shows nothing but its default.
 
 {{- $stated := dict -}}
 {{- include "tidewater.flatten" (list $stated "" (pick (fromYaml .Values.pipeline) "source" "catalog" "flink" "table")) -}}
-{{- range $name, $text := omit $stated "source.unavailable-value" -}}
+{{- range $name, $text := $stated -}}
   {{- /* What follows .column. in a table property is a column's name. */ -}}
   {{- if not (contains ".column." $name) -}}
     {{- if include "tidewater.showsSecret" (list $name $text) -}}

@@ -4,7 +4,7 @@
 {{- if eq .kind "erase" -}}
   {{- $arguments = concat $arguments (list "--column" .own.column "--values-file" "/etc/tidewater/subjects/values") -}}
 {{- else -}}
-  {{- $arguments = concat $arguments (list "--index-directory" "/scratch/index") -}}
+  {{- $arguments = concat $arguments (list "--index-directory" "/tmp/index") -}}
 {{- end -}}
 {{- if and (eq .kind "live") .root.Values.maintain.enabled }}{{ $arguments = append $arguments "--no-maintain" }}{{ end -}}
 {{- if eq .kind "replay" }}{{ $arguments = append $arguments "--until-caught-up" }}{{ end -}}
