@@ -12,11 +12,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.highavailability.FileSystemJobResultStore;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,6 +60,20 @@ final class Cluster {
   private static boolean isCalledBy(String className) {
     return StackWalker.getInstance()
         .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith("." + className)));
+  }
+
+  /**
+   * Whether this JobManager's one job has ended already. Flink then still calls {@code main}, and
+   * only ignores the job that it submits.
+   */
+  boolean hasEnded() throws IOException {
+    String job = given.get(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID);
+    return isApplication()
+        && job != null
+        && HighAvailabilityMode.isHighAvailabilityModeActivated(given)
+        && FileSystemJobResultStore.fromConfiguration(given, Runnable::run)
+            .hasJobResultEntryAsync(JobID.fromHexString(job))
+            .join();
   }
 
   /** Tells whoever started this. */

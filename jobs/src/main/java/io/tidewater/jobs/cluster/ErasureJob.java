@@ -30,6 +30,19 @@ final class ErasureJob implements JobCommand {
       throw new Refusal("An erasure has no plan to show.");
     }
     PipelineFile file = cluster.read(options.file());
+    if (cluster.prepare(cluster::hasEnded)) {
+      // Erasing again would end time travel again.
+      cluster.note("This erasure ended under an earlier JobManager, and is not repeated.");
+    } else {
+      erase(cluster, file);
+    }
+    if (cluster.isInJobManager()) {
+      // Flink takes an application without a job for a failure.
+      cluster.run(ErasureJob::finishAtOnce, cluster.settings(file.pipeline(), "erase"), Map.of());
+    }
+  }
+
+  private void erase(Cluster cluster, PipelineFile file) throws Exception {
     List<String> subjects = options.subjects(System.in);
     Pipeline pipeline = cluster.prepare(() -> InferredColumns.fromTable(file));
     Path scratch =
@@ -50,10 +63,6 @@ final class ErasureJob implements JobCommand {
     if (!receipt.traces().isEmpty()) {
       throw new Refusal(
           "The proof failed. The receipt's traces say where; settle them, and erase again.");
-    }
-    if (cluster.isInJobManager()) {
-      // Flink takes an application without a job for a failure.
-      cluster.run(ErasureJob::finishAtOnce, cluster.settings(pipeline, "erase"), Map.of());
     }
   }
 
