@@ -176,6 +176,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.0</version>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>

@@ -82,7 +82,8 @@ class PackageTest {
 
   @Test
   void tellsItsVersionAndChecksItsExample() {
-    String version = shell.check("tidewater", "--version").lines().findFirst().get().split(" ")[1];
+    String version =
+        shell.check("tidewater", "--version").lines().findFirst().get().split(" ", -1)[1];
 
     assertThat(unpacked.resolve("lib/tidewater-sinks-" + version + ".jar")).exists();
     assertThat(shell.check("tidewater", "check", unpacked.resolve("examples/orders/orders.yaml")))
