@@ -186,6 +186,7 @@ class ScrapeTest {
     var upkeep =
         CompletableFuture.runAsync(() -> Runbook.named("table-health").run(shell, Runbook.CLI));
     Runbook.named("repair-backlog").run(shell, Runbook.CLI);
+    assertThat(Runbook.named("falling-behind").run(shell, Runbook.CLI).out()).contains(liveJob);
     upkeep.join();
 
     soon(() -> assertThat(live("repairBacklog")).isZero());
