@@ -76,7 +76,7 @@ record Footprint(int loaders, long metaspaceKilobytes, List<String> threads, lon
         try {
           files.add(Files.readSymbolicLink(link).toString());
         } catch (NoSuchFileException closedMeanwhile) {
-          continue;
+          // It is open no longer.
         }
       }
     }
