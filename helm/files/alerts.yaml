@@ -20,6 +20,16 @@
       and count(flink_taskmanager_job_task_numRecordsIn{${live}})
     )
 
+# Each restart takes the gauges away, and so starts the other alerts' clocks again.
+- alert: TidewaterLiveJobCrashing
+  needs: live
+  severity: critical
+  runbook: job-down.md
+  summary: The live job keeps restarting, and commits nothing in between.
+  expr: |-
+    resets(max(flink_jobmanager_job_runningTime{${live}})[20m:30s]) >= 3
+    unless max(max_over_time(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[20m])) > min(min_over_time(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[20m]))
+
 - alert: TidewaterRepairJobDown
   needs: repair
   severity: warning

@@ -39,7 +39,8 @@ job:
   {{- end }}
 flinkConfiguration: {{- include "tidewater.options" . | nindent 2 }}
 jobManager:
-  replicas: {{ ternary .jobManager.replicas 1 .highlyAvailable | int }}
+  {{- /* A standby's log would lack an erasure's receipt. */}}
+  replicas: {{ and .highlyAvailable (not .onDemand) | ternary .jobManager.replicas 1 | int }}
   resource:
     cpu: {{ float64 .jobManager.cpu }}
     memory: {{ include "tidewater.mebibytes" .jobManager.memory }}m

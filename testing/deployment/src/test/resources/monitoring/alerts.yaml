@@ -101,6 +101,16 @@ cases:
     fires: TidewaterLiveJobDown
     by: 5
     series: {live flink_taskmanager_job_task_numRecordsIn: _}
+  - name: the live job's JobManager is killed every two minutes, before any commit
+    fires: TidewaterLiveJobCrashing
+    by: 8
+    series:
+      live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
+      live totalRead: 6000
+      live totalDead: 0
+  - name: three deploys in a row, which all commit
+    series:
+      live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
   - name: the repair job is gone
     fires: TidewaterRepairJobDown
     by: 5

@@ -22,18 +22,14 @@ class OperatorCommandsTest {
   @TempDir Path folder;
 
   @Test
-  void aBadDeploySuspendsEveryJobAndResumesWithoutState() throws IOException {
+  void afterABadDeployEveryJobStartsWithoutState() throws IOException {
     var steps = render("bad-deploy");
 
-    assertThat(steps).hasSize(3);
+    assertThat(steps).hasSize(1);
     assertThat(steps.get(0).values())
-        .map(job -> job.get("state").asText() + " " + job.get("upgradeMode").asText())
+        .map(job -> job.get("state").asText() + " " + job.has("initialSavepointPath"))
         .hasSize(3)
-        .containsOnly("suspended stateless");
-    assertThat(steps.get(1).values())
-        .map(job -> job.get("state").asText() + " " + job.get("upgradeMode").asText())
-        .containsOnly("running stateless");
-    assertThat(steps.get(2).get("orders").get("upgradeMode").asText()).isEqualTo("savepoint");
+        .containsOnly("running false");
   }
 
   @Test
