@@ -203,6 +203,10 @@
           <ignoredUnusedDeclaredDependencies>
             <dependency>*</dependency>
           </ignoredUnusedDeclaredDependencies>
+          <!-- It comes from the parent, and this module has only tests. -->
+          <ignoredNonTestScopedDependencies>
+            <dependency>org.jspecify:jspecify</dependency>
+          </ignoredNonTestScopedDependencies>
         </configuration>
       </plugin>
     </plugins>
