@@ -18,7 +18,7 @@ import java.util.UUID;
 /**
  * A PostgreSQL server with the database {@code iceberg}, where {@code tidewater} may make tables.
  */
-final class Postgres implements AutoCloseable {
+public final class Postgres implements AutoCloseable {
   private static final String SCRIPT =
       """
       printf '%s\\n' "$ADMIN_PASSWORD" > "$2/password"
@@ -33,7 +33,7 @@ final class Postgres implements AutoCloseable {
   private final String data;
   private final Child server;
 
-  Postgres(Path log, String password) throws SQLException {
+  public Postgres(Path log, String password) throws SQLException {
     // PostgreSQL refuses to run as root.
     List<String> asUser =
         new UnixSystem().getUid() == 0
@@ -50,12 +50,12 @@ final class Postgres implements AutoCloseable {
     changePassword(password);
   }
 
-  String address() {
+  public String address() {
     return "127.0.0.1:" + port;
   }
 
   /** Where the catalog says that a table's metadata is. */
-  String metadataLocation(String table) throws SQLException {
+  public String metadataLocation(String table) throws SQLException {
     try (Connection connection = connect("iceberg");
         PreparedStatement query =
             connection.prepareStatement(
