@@ -14,6 +14,8 @@
   <description>Tests of the built jar, package and chart, on real programs.</description>
 
   <properties>
+    <!-- JVMs that run test classes side by side. -->
+    <forks>2</forks>
     <jetty.version>12.1.15</jetty.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -189,8 +191,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>${forks}</forkCount>
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
+            <fork>${surefire.forkNumber}</fork>
             <!-- The logs of a failed test's processes stay. -->
             <junit.jupiter.tempdir.cleanup.mode.default>ON_SUCCESS</junit.jupiter.tempdir.cleanup.mode.default>
           </systemPropertyVariables>

@@ -116,7 +116,8 @@ class OperatorRunbooksTest {
 
   /** Writes the status as the operator would. */
   private void report(long generation) {
-    String status = "{\"status\": {\"observedGeneration\": %d, \"lifecycleState\": \"STABLE\"}}";
+    String status =
+        "{\"status\": {\"observedGeneration\": %d, \"lifecycleState\": \"STABLE\", \"jobStatus\": {\"state\": \"RUNNING\"}}}";
     server
         .kubectl(
             "patch",

@@ -11,8 +11,10 @@ public final class Ports {
   // its server starts or is cut.
   private static final int FIRST = 12_000;
   private static final int COUNT = 20_000;
+  // JVMs that run side by side start far apart.
   private static final AtomicInteger next =
-      new AtomicInteger((int) (ProcessHandle.current().pid() % 100) * 200);
+      new AtomicInteger(
+          Integer.getInteger("fork", 0) * 9_000 + (int) (ProcessHandle.current().pid() % 30) * 200);
 
   private Ports() {}
 
