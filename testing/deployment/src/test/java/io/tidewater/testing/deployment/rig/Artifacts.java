@@ -36,7 +36,7 @@ public final class Artifacts {
       return Path.of(named).toAbsolutePath();
     }
     if (unpacked == null) {
-      unpacked = unpack(module().resolve("target/package"));
+      unpacked = unpack(module().resolve("target/package-" + Integer.getInteger("fork", 0)));
     }
     return unpacked;
   }
