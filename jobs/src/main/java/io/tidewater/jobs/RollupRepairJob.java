@@ -27,6 +27,8 @@ record RollupRepairJob(
     implements FlinkJob {
 
   static RollupRepairJob of(Parts parts, Rollup rollup) {
+    // The table notes the events that wait by their offsets in that topic.
+    HeldEvents.topicFor(parts);
     SideTopic topic = parts.repairTopic();
     boolean skipsMissing = parts.options.onMissing() == RunOptions.OnMissing.SKIP;
     return new RollupRepairJob(

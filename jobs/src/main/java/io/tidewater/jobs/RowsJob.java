@@ -60,6 +60,9 @@ record RowsJob(
   static RowsJob replay(Parts parts) {
     String decoding = parts.formats.fingerprint();
     boolean isRollup = parts.pipeline.rollup() != null;
+    if (isRollup) {
+      HeldEvents.topicFor(parts);
+    }
     return new RowsJob(
         parts
             .sideSource(parts.deadLetters())

@@ -1,5 +1,6 @@
 package io.tidewater.cli.migrate;
 
+import io.tidewater.cli.migrate.StockSavepoint.Ending;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.util.Map;
@@ -26,14 +27,14 @@ public final class Handover {
 
   /** Fails unless the table has just what the old job had read by the savepoint. */
   public static void requireToEndAt(Table table, StockSavepoint savepoint) {
-    long committed = lastCommittedCheckpoint(table);
+    long committed = lastCommittedCheckpoint(table, savepoint);
     if (committed > savepoint.checkpoint()) {
       throw CommandException.failed(
           "The old job went on after this savepoint: that is checkpoint %d, and the table has checkpoint %d. A start from there would double rows. Stop the job with `flink stop`, and give that savepoint."
               .formatted(savepoint.checkpoint(), committed));
     }
     // The sink commits nothing for a checkpoint without rows, so a lower number is no fault.
-    if (committed < savepoint.checkpoint() && !savepoint.isFinal()) {
+    if (committed < savepoint.checkpoint() && savepoint.ending() == Ending.WENT_ON) {
       throw CommandException.failed(
           "The old job did not stop with this savepoint, and the table has no commit from it. A start from there could lose rows. Restore the job, stop it with `flink stop`, and give that savepoint.");
     }
@@ -61,10 +62,12 @@ public final class Handover {
     return offsets;
   }
 
-  private static long lastCommittedCheckpoint(Table table) {
+  private static long lastCommittedCheckpoint(Table table, StockSavepoint savepoint) {
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       String id = snapshot.summary() == null ? null : snapshot.summary().get(COMMITTED_CHECKPOINT);
-      if (id != null) {
+      // A drain commits its last rows under the highest number there is.
+      if (id != null
+          && !(savepoint.ending() == Ending.DRAINED && Long.parseLong(id) == Long.MAX_VALUE)) {
         return Long.parseLong(id);
       }
     }

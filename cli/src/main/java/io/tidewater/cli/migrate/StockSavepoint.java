@@ -18,19 +18,27 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.runtime.checkpoint.CheckpointProperties;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
 import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where Flink's own Kafka source stood at a savepoint. Its consumer group is no substitute: the
  * source commits there in the background, and does not wait for that when it stops.
  *
- * @param isFinal whether the job stopped with it, which makes its sink commit all that was read
  * @param offsets the next to read; below zero, how to start on a partition that gave no record yet
  */
-public record StockSavepoint(long checkpoint, boolean isFinal, Map<TopicPartition, Long> offsets) {
+public record StockSavepoint(long checkpoint, Ending ending, Map<TopicPartition, Long> offsets) {
+  /** What became of the job. A stop makes its sink commit all that was read. */
+  public enum Ending {
+    WENT_ON,
+    STOPPED,
+    DRAINED
+  }
+
   private static final String METADATA = "_metadata";
   private static final String SPLITS = "SourceReaderState";
   private static final int SPLIT_VERSION = 0;
@@ -57,10 +65,21 @@ public record StockSavepoint(long checkpoint, boolean isFinal, Map<TopicPartitio
       throw CommandException.failed(
           "Cannot read %s as a Flink savepoint. Is the whole folder there?".formatted(location), e);
     }
-    // Older savepoints do not say how they were taken.
-    CheckpointProperties how = metadata.getCheckpointProperties();
     return new StockSavepoint(
-        metadata.getCheckpointId(), how == null || how.isSynchronous(), offsetsOf(splits, topics));
+        metadata.getCheckpointId(),
+        endingOf(metadata.getCheckpointProperties()),
+        offsetsOf(splits, topics));
+  }
+
+  private static Ending endingOf(@Nullable CheckpointProperties how) {
+    // Older savepoints do not say how they were taken.
+    if (how == null) {
+      return Ending.STOPPED;
+    }
+    if (how.getCheckpointType() instanceof SavepointType type && type.shouldDrain()) {
+      return Ending.DRAINED;
+    }
+    return how.isSynchronous() ? Ending.STOPPED : Ending.WENT_ON;
   }
 
   private static List<byte[]> splitsOfAllSources(CheckpointMetadata metadata) throws Exception {

@@ -295,6 +295,24 @@ class RefusedChangesTest {
   }
 
   @Test
+  void repairDoesNotForgetWaitingEventsOverAnotherTopic(@TempDir Path directory) {
+    try (Upgrading upgrading = Kind.ROLLUP.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+      TestPipeline pipeline =
+          upgrading
+              .pipeline()
+              .with("rollup", "{window: {sliding: 1h, every: 30m}, aggregates: {n: count()}}");
+      upgrading.send("at=10:10", "at=10:40", "at=10:20");
+      upgrading.run().exits(0);
+      upgrading.command("repair", "--until-caught-up").exits(0);
+      assertThat(pipeline.status().at("/repair/backlog").asInt()).isOne();
+
+      pipeline.with("late", "{topic: %s}".formatted(BROKER.newTopic(1, Map.of())));
+      assertThat(upgrading.command("repair", "--until-caught-up").exits(1).err())
+          .contains("await repair (1)");
+    }
+  }
+
+  @Test
   void heldEventsAreNotLeftInAnEarlierRepairTopic(@TempDir Path directory) {
     try (Upgrading upgrading = Kind.UPSERT.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
       TestPipeline pipeline = upgrading.pipeline();

@@ -65,7 +65,9 @@ final class StartReader {
       Value all, Map<String, Value> named, List<String> topics) {
     for (String topic : topics) {
       if (!named.containsKey(topic)) {
-        all.reject("lacks topic " + topic, "give the offsets of every source topic");
+        all.reject(
+            "lacks topic " + topic,
+            "give the offsets of every source topic, or remove source.start if the job has already run");
       }
     }
     Map<String, Map<Integer, Long>> offsets = new TreeMap<>();

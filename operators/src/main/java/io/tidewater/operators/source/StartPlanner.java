@@ -94,7 +94,7 @@ final class StartPlanner {
     }
     boolean orderIsBroken = breaks.size() > breaksBefore;
 
-    Map<Integer, Long> given = known.isEmpty() ? givenStarts(name, facts) : Map.of();
+    Map<Integer, Long> given = known.containsKey(name) ? Map.of() : givenStarts(name, facts);
     long[] offsets = new long[facts.partitions().size()];
     for (int partition = 0; partition < offsets.length; partition++) {
       Bounds bounds = facts.partitions().get(partition);

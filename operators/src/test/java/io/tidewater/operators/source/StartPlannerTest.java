@@ -165,6 +165,18 @@ class StartPlannerTest {
   }
 
   @Test
+  void givenOffsetsHoldForEachTopicThatTheJobHasNotRead() {
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "id", upTo(9));
+    brokersHave("b", "id-b", upTo(9));
+    Start start = new Start.Offsets(Map.of("a", Map.of(0, 1L), "b", Map.of(0, 7L)));
+
+    assertThat(planWith(new Continuity(() -> table, start, false, false)))
+        .extracting(PartitionSplit::offset)
+        .containsExactly(4L, 7L);
+  }
+
+  @Test
   void manyBreaksAreCutShort() {
     tableIsAt(0, Map.of(0, 0L));
     brokers.put("a", new TopicFacts("id", Collections.nCopies(25, new Bounds(1, 1, 1))));

@@ -337,7 +337,16 @@ class ScrapeTest {
     return site.catalog().table(Site.TABLE);
   }
 
-  private static void soon(ThrowingRunnable assertion) {
+  /**
+   * Also waits for a later scrape, since one can catch some gauges before a change and some after.
+   */
+  private void soon(ThrowingRunnable assertion) {
+    eventually(assertion);
+    double now = System.currentTimeMillis() / 1000.0;
+    eventually(() -> assertThat(prometheus.value("min(timestamp(up))")).isGreaterThan(now));
+  }
+
+  private static void eventually(ThrowingRunnable assertion) {
     Awaitility.await()
         .atMost(Duration.ofSeconds(90))
         .pollDelay(Duration.ZERO)

@@ -116,14 +116,14 @@ class PackageTest {
         """
         source <(tidewater completion bash)
         tidewater() { printf '[%s]' "$@"; echo; }
-        tidewater ru\tord\t--unt\t
+        tidewater repa\tord\t--unt\t
         tidewater peek it\tde\t
         tidewater run z\t--input it\t
         """);
 
     assertThat(shell.script("HISTFILE= INPUTRC=/dev/null bash --norc -i < keys").ok().out().lines())
         .containsExactly(
-            "[run][orders.yaml][--until-caught-up]",
+            "[repair][orders.yaml][--until-caught-up]",
             "[peek][it's mine.yaml][dead]",
             "[run][z$(touch ran).yaml][--input][it's mine.yaml]");
     assertThat(work.resolve("ran")).doesNotExist();

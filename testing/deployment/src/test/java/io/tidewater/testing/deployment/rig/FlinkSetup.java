@@ -21,6 +21,7 @@ public final class FlinkSetup {
     options.put("jobmanager.memory.process.size", "1600m");
     options.put("taskmanager.memory.process.size", "1728m");
     options.put("taskmanager.numberOfTaskSlots", "4");
+    options.put("env.java.opts.client", Shell.QUICK_START);
     // So that a killed TaskManager is soon missed, and the REST API is not ten seconds behind.
     options.put("heartbeat.interval", "1s");
     options.put("web.refresh-interval", "250ms");

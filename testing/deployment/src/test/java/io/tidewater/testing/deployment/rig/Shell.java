@@ -18,6 +18,10 @@ import java.util.Map;
  * paths, numbers or collections of them. A shell never changes: {@code with} returns another.
  */
 public final class Shell {
+  /** For Java programs that end within seconds, and spend most of those on loading classes. */
+  public static final String QUICK_START =
+      "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+
   /** How long anything in the rig may take. */
   public static final Duration PATIENCE = Duration.ofMinutes(3);
 

@@ -152,7 +152,7 @@ public final class Site implements AutoCloseable {
   public Shell shell() {
     return (cluster != null ? cluster.shell() : new Shell(folder).with(store.environment()))
         .withPath(Artifacts.command().getParent())
-        .with("TIDEWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        .with("TIDEWATER_JAVA_OPTS", Shell.QUICK_START)
         .with(Map.of("NAME", NAME, "SAVEPOINTS", SAVEPOINTS, "PARALLELISM", "1"))
         .with("PIPELINE", pipeline())
         .with("JAR", Artifacts.jar());

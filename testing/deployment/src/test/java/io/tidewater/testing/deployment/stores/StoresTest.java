@@ -368,7 +368,7 @@ class StoresTest {
     return cluster
         .shell()
         .withPath(Artifacts.command().getParent())
-        .with("TIDEWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        .with("TIDEWATER_JAVA_OPTS", Shell.QUICK_START);
   }
 
   private Shell.Result tidewater(Object... arguments) {
