@@ -14,6 +14,7 @@ import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
  * What the drill's upsert does not meet: windows in RocksDB, compressed topics, and an autoscaler's
  * ways.
  */
+@Tag("soak")
 class RollupOnClusterTest {
   private static final List<String> CODECS = List.of("gzip", "snappy", "lz4", "zstd");
 

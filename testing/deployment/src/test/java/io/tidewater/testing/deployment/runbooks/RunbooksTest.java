@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.parallel.Execution;
  * Brings each symptom about, runs the runbook's own commands, and compares the table with a plain
  * computation. The pipelines share a session cluster, and run side by side.
  */
+@Tag("soak")
 class RunbooksTest {
   private static final String SYMPTOM = "Symptom";
   private static final Instant NINE = Instant.parse("2020-03-02T09:00:00Z");
