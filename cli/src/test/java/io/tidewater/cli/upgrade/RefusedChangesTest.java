@@ -298,10 +298,8 @@ class RefusedChangesTest {
   void repairDoesNotForgetWaitingEventsOverAnotherTopic(@TempDir Path directory) {
     try (Upgrading upgrading = Kind.ROLLUP.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
       TestPipeline pipeline =
-          upgrading
-              .pipeline()
-              .with("rollup", "{window: {sliding: 1h, every: 30m}, aggregates: {n: count()}}");
-      upgrading.send("at=10:10", "at=10:40", "at=10:20");
+          upgrading.pipeline().with("rollup", "{window: {session: 10m}, aggregates: {n: count()}}");
+      upgrading.send("at=10:50", "at=10:55", "at=10:45");
       upgrading.run().exits(0);
       upgrading.command("repair", "--until-caught-up").exits(0);
       assertThat(pipeline.status().at("/repair/backlog").asInt()).isOne();
