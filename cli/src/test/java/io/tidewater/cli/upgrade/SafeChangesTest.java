@@ -129,6 +129,7 @@ class SafeChangesTest {
   }
 
   @Test
+  @Tag("slow")
   void ofAnIngest() throws Exception {
     try (var upgrading = new Upgrading(new TestPipeline(BROKER, directory, 1).appending())) {
       TestPipeline pipeline = upgrading.pipeline();
@@ -186,6 +187,7 @@ class SafeChangesTest {
   }
 
   @Test
+  @Tag("slow")
   void ofSlidingWindowsWithDedupeBy() throws Exception {
     changeARollup(
         "window: {sliding: 1h, every: 30m}",
