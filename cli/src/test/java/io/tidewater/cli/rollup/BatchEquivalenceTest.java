@@ -33,7 +33,7 @@ class BatchEquivalenceTest {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("soak")
   void whenProcessesHaltAtACommit() {
     runSeeds(Long.getLong("seed", 4), Integer.getInteger("steps", 2), true);
   }

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Restarts jobs in one session cluster: one on S3 with a REST catalog, and one on Hadoop's file
  * system with a catalog in PostgreSQL.
  */
+@Tag("soak")
 class LeaksTest {
   /** Java 17 keeps the record class whose {@code equals} it linked last (JDK-8078641). */
   private static final int HELD_BY_THE_JDK = 1;
@@ -86,7 +87,6 @@ class LeaksTest {
   }
 
   @Test
-  @Tag("soak")
   void aHundredFailOvers() throws Exception {
     String job = runOnS3();
     failOver(job, Integer.getInteger("restarts", 100));
@@ -95,7 +95,6 @@ class LeaksTest {
   }
 
   @Test
-  @Tag("soak")
   void aHundredSubmissions() throws Exception {
     int restarts = Integer.getInteger("restarts", 100);
     for (int done = 1; done <= restarts; done++) {
@@ -108,7 +107,6 @@ class LeaksTest {
 
   /** An erasure does all its work in main, and so in one of the JobManager's own threads. */
   @Test
-  @Tag("soak")
   void erasuresDoNotAddUp() throws Exception {
     session.cluster().cancel(runOnPostgres());
     for (int done = 0; done < 6; done++) {
