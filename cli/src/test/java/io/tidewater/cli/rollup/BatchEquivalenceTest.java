@@ -33,7 +33,7 @@ class BatchEquivalenceTest {
   }
 
   @Test
-  @Tag("soak")
+  @Tag("slow")
   void whenProcessesHaltAtACommit() {
     runSeeds(Long.getLong("seed", 4), Integer.getInteger("steps", 2), true);
   }

@@ -134,6 +134,8 @@ class ApplicationModeTest {
               site.store().list("flink/ha/job-result-store/orders-erase/").stream()
                   .anyMatch(key -> key.matches(".*/\\p{XDigit}+\\.json")));
 
+      // Flink learns by polling that the job has ended, so this can come after the clean-up.
+      erase.await("the program to end", () -> erase.log().contains("Application completed"));
       erase.restartJobManager();
       erase.await(
           "the program to end again",
