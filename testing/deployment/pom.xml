@@ -192,9 +192,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${forks}</forkCount>
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- As a system property of its own, Maven would take the fork's number for an unset value. -->
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfork=${surefire.forkNumber}</argLine>
           <systemPropertyVariables>
-            <fork>${surefire.forkNumber}</fork>
             <!-- The logs of a failed test's processes stay. -->
             <junit.jupiter.tempdir.cleanup.mode.default>ON_SUCCESS</junit.jupiter.tempdir.cleanup.mode.default>
           </systemPropertyVariables>

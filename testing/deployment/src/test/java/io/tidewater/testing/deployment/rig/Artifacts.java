@@ -36,15 +36,17 @@ public final class Artifacts {
       return Path.of(named).toAbsolutePath();
     }
     if (unpacked == null) {
-      unpacked = unpack(module().resolve("target/package-" + Integer.getInteger("fork", 0)));
+      unpacked = unpack();
     }
     return unpacked;
   }
 
-  private static Path unpack(Path folder) {
+  /** Each JVM has a copy of its own, since others run from theirs meanwhile. */
+  private static Path unpack() {
     Shell shell = new Shell(module());
-    shell.check("rm", "-rf", folder);
-    shell.check("mkdir", "-p", folder);
+    Path folder =
+        Path.of(shell.check("mktemp", "-d", module().resolve("target/package-XXXXXX")).strip());
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> shell.check("rm", "-rf", folder)));
     shell.check("tar", "-xzf", tarball(), "-C", folder);
     try (var found = Files.find(folder, 3, (file, attributes) -> file.endsWith("bin/tidewater"))) {
       return found.findAny().orElseThrow(() -> new AssertionError("No command in " + folder));
