@@ -379,6 +379,13 @@
         <module>testing/deployment</module>
       </modules>
     </profile>
+    <!-- The side-by-side benchmarks. .ci/run checks their code, and benchmarks/run runs them. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

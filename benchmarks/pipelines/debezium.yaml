@@ -1,0 +1,29 @@
+name: debezium
+job: upsert
+source:
+  topics: ["${TOPIC}"]
+  format: debezium-json
+  brokers: ${BROKERS}
+  properties: {interceptor.classes: io.tidewater.benchmarks.jobs.FirstFetch}
+columns:
+  order_id: string
+  revision: long
+  customer_id: long
+  status: string
+  city: string
+  sku: string
+  quantity: int
+  amount: decimal(12,2)
+  created_at: timestamptz
+  updated_at: timestamptz
+upsert:
+  key: [order_id]
+table:
+  name: bench.result
+  partition-by: ["day(created_at)"]
+catalog:
+  type: jdbc
+  uri: ${CATALOG_URI}
+  warehouse: ${WAREHOUSE}
+  io-impl: io.tidewater.sinks.catalog.LocalFileIO
+checkpoint-interval: 10s

@@ -1,0 +1,78 @@
+package io.tidewater.benchmarks;
+
+import io.tidewater.benchmarks.events.Events;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Sends events to their topic, uncompressed, with all of a key's in one partition. */
+final class Feed implements AutoCloseable {
+  static final int PARTITIONS = 4;
+
+  private final Events events;
+  private final KafkaProducer<String, String> producer;
+  private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+
+  Feed(String brokers, Events events) throws ExecutionException, InterruptedException {
+    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", brokers))) {
+      if (!admin.listTopics().names().get().contains(events.topic())) {
+        admin
+            .createTopics(List.of(new NewTopic(events.topic(), PARTITIONS, (short) 1)))
+            .all()
+            .get();
+      }
+    }
+    this.events = events;
+    this.producer =
+        new KafkaProducer<>(
+            Map.<String, Object>of(
+                "bootstrap.servers",
+                brokers,
+                "batch.size",
+                256 << 10,
+                "linger.ms",
+                20,
+                "max.in.flight.requests.per.connection",
+                1),
+            new StringSerializer(),
+            new StringSerializer());
+  }
+
+  static int partitionOf(Events events, int event) {
+    return events.keyOf(event) % PARTITIONS;
+  }
+
+  void send(int event) {
+    List<Object> row = events.row(event);
+    var unused =
+        producer.send(
+            new ProducerRecord<>(
+                events.topic(),
+                partitionOf(events, event),
+                row.get(0).toString(),
+                events.json(event, row)),
+            (sent, exception) -> failure.compareAndSet(null, exception));
+  }
+
+  /** Returns once Kafka has all that was sent. */
+  void flush() {
+    producer.flush();
+    if (failure.get() != null) {
+      throw new IllegalStateException("An event was not sent.", failure.get());
+    }
+  }
+
+  @Override
+  public void close() {
+    try (producer) {
+      flush();
+    }
+  }
+}

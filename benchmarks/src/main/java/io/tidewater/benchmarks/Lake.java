@@ -1,0 +1,134 @@
+package io.tidewater.benchmarks;
+
+import io.tidewater.benchmarks.events.Oracle;
+import io.tidewater.benchmarks.events.Rows;
+import io.tidewater.benchmarks.jobs.Settings;
+import io.tidewater.sinks.catalog.Catalogs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** The Iceberg tables of one run, as Iceberg's own generic reader sees them. */
+final class Lake implements AutoCloseable {
+  /** The time counts only the reader's part. */
+  record Scan(double seconds, int wrongRows) {}
+
+  private final Catalogs.OpenCatalog open;
+
+  Lake(Path folder) {
+    open = Catalogs.open(Settings.catalog(folder));
+  }
+
+  Table table(String name) {
+    return open.catalog().loadTable(TableIdentifier.parse(name));
+  }
+
+  Table result() {
+    return table(Settings.TABLE);
+  }
+
+  /** Makes a table for Iceberg's sink, which upserts if there is a key. */
+  Table create(String name, Schema columns, List<String> key, @Nullable String dayOf) {
+    TableIdentifier id = TableIdentifier.parse(name);
+    SupportsNamespaces namespaces = (SupportsNamespaces) open.catalog();
+    if (!namespaces.namespaceExists(id.namespace())) {
+      namespaces.createNamespace(id.namespace());
+    }
+    Schema schema =
+        new Schema(
+            columns.columns().stream()
+                .map(column -> key.contains(column.name()) ? column.asRequired() : column)
+                .toList(),
+            key.stream()
+                .map(column -> columns.findField(column).fieldId())
+                .collect(Collectors.toSet()));
+    PartitionSpec spec =
+        dayOf == null
+            ? PartitionSpec.unpartitioned()
+            : PartitionSpec.builderFor(schema).day(dayOf).build();
+    return open.catalog()
+        .createTable(
+            id,
+            schema,
+            spec,
+            Map.of(
+                "format-version",
+                "3",
+                "write.parquet.compression-codec",
+                "zstd",
+                "write.upsert.enabled",
+                String.valueOf(!key.isEmpty()),
+                "write.distribution-mode",
+                key.isEmpty() ? "none" : "hash"));
+  }
+
+  /** A table with the result's columns and rows, written in one go by Iceberg's generic writer. */
+  Table freshCopy() throws IOException {
+    Table copy = create("bench.fresh", result().schema(), List.of(), null);
+    DataWriter<Record> writer =
+        Parquet.writeData(
+                copy.io().newOutputFile(copy.locationProvider().newDataLocation("fresh.parquet")))
+            .forTable(copy)
+            .createWriterFunc(GenericParquetWriter::create)
+            .build();
+    try (writer;
+        var rows = IcebergGenerics.read(result()).build()) {
+      rows.forEach(writer::write);
+    }
+    copy.newAppend().appendFile(writer.toDataFile()).commit();
+    return copy;
+  }
+
+  /** The stream's last snapshot that changed rows, which leaves out any compaction after it. */
+  static Snapshot lastWrite(Table table) {
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
+        .filter(
+            snapshot ->
+                !snapshot.operation().equals(DataOperations.REPLACE)
+                    && Stream.of("added-data-files", "added-delete-files", "deleted-data-files")
+                        .anyMatch(snapshot.summary()::containsKey))
+        .max(Comparator.comparingLong(Snapshot::sequenceNumber))
+        .orElseThrow(() -> new IllegalStateException("Nothing was written to " + table.name()));
+  }
+
+  static Scan scan(Table table, Snapshot snapshot, Oracle oracle) throws IOException {
+    List<String> names = oracle.columns().columns().stream().map(Types.NestedField::name).toList();
+    Rows found = new Rows();
+    long checking = 0;
+    long start = System.nanoTime();
+    try (var rows =
+        IcebergGenerics.read(table).useSnapshot(snapshot.snapshotId()).select(names).build()) {
+      for (Record row : rows) {
+        long read = System.nanoTime();
+        found.add(names.stream().map(row::getField).toList());
+        checking += System.nanoTime() - read;
+      }
+    }
+    return new Scan(
+        (System.nanoTime() - start - checking) / 1e9, found.differenceFrom(oracle.rows()));
+  }
+
+  @Override
+  public void close() {
+    open.close();
+  }
+}

@@ -1,0 +1,54 @@
+package io.tidewater.benchmarks;
+
+import io.tidewater.benchmarks.events.Events;
+import io.tidewater.benchmarks.events.Oracle;
+import io.tidewater.benchmarks.jobs.BareRollup;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The {@code tidewater} command on a pipeline file, with default options and its own upkeep. */
+record Ours(String pipeline) implements Contender {
+  static final String NAME = "Tidewater";
+  static final String CAUGHT_UP = "Caught up\\.";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
+    try (Child job =
+        bench.tidewater(
+            folder,
+            events,
+            "run",
+            pipeline,
+            pipeline.equals("rollup") ? "--drain" : "--until-caught-up")) {
+      job.awaitOutput(CAUGHT_UP);
+      return Contender.finish(job, folder);
+    }
+  }
+
+  /** See {@link BareRollup}. */
+  record WithoutEventsTable(String pipeline) implements Contender {
+    @Override
+    public String name() {
+      return NAME + " without its events table";
+    }
+
+    @Override
+    public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
+      try (Child job =
+          bench.java(
+              folder,
+              events,
+              List.of(),
+              BareRollup.class,
+              List.of(Bench.file("pipelines/" + pipeline + ".yaml")))) {
+        job.awaitSuccess();
+        return Contender.finish(job, folder);
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.tidewater.benchmarks;
+
+import java.util.function.ToDoubleFunction;
+import java.util.Locale;
+import java.util.Objects;
+
+/** An outcome as Markdown. */
+final class Report {
+  private Report() {}
+
+  static String of(Outcome outcome) {
+    StringBuilder text =
+        new StringBuilder(format("%n### %s, %,d events%n%n", outcome.name(), outcome.events()));
+    if (!outcome.results().isEmpty()) {
+      text.append(
+          "| | Runs | Events/s, median | Lowest to highest | Tidewater is | Rows wrong | Scan, s | Table, MB | Start, s | CPU, s | Resident, MB | Of it not files |\n|---|"
+              + "--:|".repeat(11)
+              + "\n");
+      outcome.contenders().forEach(contender -> text.append(row(outcome, contender)));
+      text.append('\n');
+    }
+    outcome.figures().forEach((name, value) -> text.append(format("- %s: %,.2f%n", name, value)));
+    return text.toString();
+  }
+
+  private static String row(Outcome outcome, String contender) {
+    Outcome.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
+    ToDoubleFunction<ToDoubleFunction<Result>> median =
+        measure -> outcome.spread(contender, measure).median();
+    boolean isCompared = !contender.equals(Ours.NAME) && outcome.contenders().contains(Ours.NAME);
+    boolean isScanned = outcome.of(contender).get(0).scanSeconds() != null;
+    return format(
+        "| %s | %d | %,.0f | %,.0f to %,.0f | %s | %,.0f | %s | %s | %.1f | %.0f | %,.0f | %,.0f |%n",
+        contender,
+        outcome.of(contender).size(),
+        speed.median(),
+        speed.lowest(),
+        speed.highest(),
+        isCompared
+            ? format(
+                "%.2f×",
+                outcome.spread(Ours.NAME, Result::eventsPerSecond).median() / speed.median())
+            : "",
+        outcome.spread(contender, Result::wrongRows).highest(),
+        isScanned
+            ? format(
+                "%.2f",
+                median.applyAsDouble(result -> Objects.requireNonNull(result.scanSeconds())))
+            : "",
+        isScanned ? format("%,.1f", median.applyAsDouble(Result::tableBytes) / 1e6) : "",
+        median.applyAsDouble(Result::startSeconds),
+        median.applyAsDouble(Result::cpuSeconds),
+        median.applyAsDouble(Result::residentBytes) / 1e6,
+        median.applyAsDouble(Result::anonymousBytes) / 1e6);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be one more dependency.
+  static String format(String pattern, Object... values) {
+    return String.format(Locale.ROOT, pattern, values);
+  }
+}

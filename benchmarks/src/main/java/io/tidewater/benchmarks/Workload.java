@@ -1,0 +1,83 @@
+package io.tidewater.benchmarks;
+
+import io.tidewater.benchmarks.events.Events;
+import io.tidewater.benchmarks.events.Oracle;
+import io.tidewater.benchmarks.jobs.FirstFetch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.util.FileUtils;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** Contenders that read one topic, and the rows that each must end with. */
+record Workload(
+    String name,
+    Events events,
+    Function<Events, Oracle> oracle,
+    List<Contender> contenders,
+    Sequel sequel) {
+  /** More that is measured on the table of Tidewater's last run. */
+  interface Sequel {
+    Sequel NONE = (bench, folder, events, oracle) -> Map.of();
+
+    /** The figures, by what they are of. */
+    Map<String, Double> measure(Bench bench, Path folder, Events events, Oracle oracle)
+        throws Exception;
+  }
+
+  /** Runs the contenders in turn, so that a slow spell of the machine falls on all of them. */
+  Outcome run(Bench bench, int runs, Predicate<Contender> wanted) throws Exception {
+    bench.fill(events);
+    Oracle expected = oracle.apply(events);
+    List<Result> results = new ArrayList<>();
+    Map<String, Double> figures = Map.of();
+    for (int run = 1; run <= runs; run++) {
+      for (Contender contender : contenders.stream().filter(wanted).toList()) {
+        Path folder = bench.newFolder();
+        Result result =
+            measure(contender, contender.run(bench, folder, events, expected), folder, expected);
+        System.err.printf(
+            "%s, run %d: %s, %,.0f events/s, %,d rows wrong%n",
+            name, run, contender.name(), result.eventsPerSecond(), result.wrongRows());
+        if (result.wrongRows() > 0 && !contender.mayBeWrong()) {
+          throw new IllegalStateException(
+              "%s differs from the oracle. See %s".formatted(contender.name(), folder));
+        }
+        results.add(result);
+        if (run == runs && contender instanceof Ours) {
+          figures = sequel.measure(bench, folder, events, expected);
+        }
+        FileUtils.deleteDirectory(folder.toFile());
+      }
+    }
+    return new Outcome(name, events.count(), results, figures);
+  }
+
+  private Result measure(Contender contender, Contender.Finish finish, Path folder, Oracle expected)
+      throws IOException {
+    long firstFetch = Long.parseLong(Files.readString(folder.resolve(FirstFetch.FILE)));
+    try (Lake lake = new Lake(folder)) {
+      Table table = lake.result();
+      Snapshot last = Lake.lastWrite(table);
+      Lake.Scan scan = Lake.scan(table, last, expected);
+      return new Result(
+          contender.name(),
+          events.count() * 1e3 / (finish.committedAt() - firstFetch),
+          (firstFetch - finish.startedAt()) / 1e3,
+          finish.usage().cpuSeconds(),
+          finish.usage().residentBytes(),
+          finish.usage().anonymousBytes(),
+          contender.writesIceberg()
+              ? Long.parseLong(last.summary().getOrDefault("total-files-size", "0"))
+              : 0,
+          contender.writesIceberg() ? scan.seconds() : null,
+          scan.wrongRows());
+    }
+  }
+}

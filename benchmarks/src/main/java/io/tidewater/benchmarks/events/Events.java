@@ -1,0 +1,33 @@
+package io.tidewater.benchmarks.events;
+
+import java.util.List;
+import org.apache.iceberg.Schema;
+
+/** A topic's events, each worked out from its number, so that none need be kept. */
+public interface Events {
+  /** The same for the same events. */
+  String topic();
+
+  int count();
+
+  /** The first is the key. */
+  Schema columns();
+
+  /** Keys are numbered from 0 up to this. */
+  int keys();
+
+  int keyOf(int event);
+
+  long versionOf(int event);
+
+  default boolean isDelete(int event) {
+    return false;
+  }
+
+  /** The event's values, as Iceberg's generic reader gives them. */
+  List<Object> row(int event);
+
+  default String json(int event, List<Object> row) {
+    return Values.json(columns(), row);
+  }
+}

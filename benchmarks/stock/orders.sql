@@ -1,0 +1,1 @@
+INSERT INTO tidewater.bench.`result` SELECT * FROM orders;
