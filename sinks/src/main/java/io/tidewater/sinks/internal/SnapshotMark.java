@@ -33,7 +33,13 @@ public record SnapshotMark(long id, long sequence) {
       }
       oldest = ancestor;
     }
-    return oldest == null || oldest.parentId() == null;
+    if (oldest == null || oldest.parentId() == null) {
+      return true;
+    }
+    // The very next snapshot shows by its parent whether this one was undone. Later ones cannot.
+    return oldest.sequenceNumber() <= sequence + 1
+        ? oldest.parentId() != id
+        : UndoneSequences.include(sequence, table);
   }
 
   /** The current snapshot and those before it that have not expired, newest first. */

@@ -2,6 +2,8 @@ package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.UndoneSequences;
+import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.util.ArrayList;
@@ -99,6 +101,7 @@ final class Expiry {
           // After a rollback by another engine, the properties would otherwise be all that is left,
           // and wrong. One may come at any moment, so they change in the same commit.
           draft.copyProgress();
+          rememberRollbacks(draft);
           removal(draft.table(), draft.current(), ids)
               .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
               .commit();
@@ -110,6 +113,14 @@ final class Expiry {
     unused.removeAll(pending);
     CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
     return unused.size();
+  }
+
+  /** A running writer must still be able to tell that the snapshot which it knows was undone. */
+  private static void rememberRollbacks(Draft draft) {
+    String undone = UndoneSequences.in(draft.current());
+    if (!undone.isEmpty()) {
+      draft.table().updateProperties().set(UndoneSequences.PROPERTY, undone).commit();
+    }
   }
 
   /**

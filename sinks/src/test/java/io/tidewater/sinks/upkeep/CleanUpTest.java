@@ -25,6 +25,8 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CleanUpTest {
   @TempDir Path root;
@@ -46,6 +48,33 @@ class CleanUpTest {
       warehouse.restart();
       warehouse.commit("7@0", "8@0", "9@0", "2@2");
       assertThat(warehouse.rows()).containsExactlyInAnyOrder("1@2", "2@2", "3@1");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aWriterSeesARollbackWhoseSnapshotsHaveExpired(int commitsAfterIt) {
+    try (Warehouse house = new Warehouse(root.resolve("own"), 3, PartitionSpec.unpartitioned())) {
+      house.table().updateProperties().set(TableProperties.MAX_SNAPSHOT_AGE_MS, "0").commit();
+      house.commit("1@1", "2@1");
+      Snapshot before = house.table().currentSnapshot();
+      house.restartAs("repair");
+      house.commit("1@5");
+      house.restart();
+
+      house.table().manageSnapshots().rollbackTo(before.snapshotId()).commit();
+      for (int i = 0; i < commitsAfterIt; i++) {
+        house.table().newAppend().commit();
+      }
+      await()
+          .until(
+              () -> System.currentTimeMillis() > house.table().currentSnapshot().timestampMillis());
+      house.tidy(Chore.EXPIRE);
+      assertThat(house.table().snapshots()).hasSize(1);
+      house.commit("1@7");
+
+      assertThat(house.rows()).containsExactlyInAnyOrder("1@7", "2@1");
+      assertThat(house.table().properties()).containsEntry("tidewater.undone.v1", "2-2");
     }
   }
 

@@ -95,6 +95,14 @@ final class Warehouse implements AutoCloseable {
 
   /** Starts the job again, without its state. */
   void restart() {
+    restartAs("live");
+  }
+
+  /** The same, as another job. */
+  void restartAs(String job) {
+    Layout layout =
+        Layout.of(table(), NAME, job, this.layout.rows(), this.layout.key(), this.layout.orderBy())
+            .withSecret(this.layout.secret());
     if (writer != null) {
       writer.close();
     }
@@ -102,7 +110,7 @@ final class Warehouse implements AutoCloseable {
         TableWriter.open(
             new Tables(table(), tombstones()), layout, limits, new TableWriter.Share(0, 1));
     committer = new TableCommitter(new Tables(table(), tombstones()), layout, limits);
-    chain = new BatchChain(layout.tableId(), TableProgress.of(table(), "live"), null);
+    chain = new BatchChain(layout.tableId(), TableProgress.of(table(), job), null);
   }
 
   Table table() {

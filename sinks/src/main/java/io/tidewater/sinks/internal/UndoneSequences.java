@@ -1,0 +1,59 @@
+package io.tidewater.sinks.internal;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * The sequence numbers that a table's history passes over, as it does those of snapshots that were
+ * rolled back. Only the snapshots on both sides show such a gap, so expiry copies it to a property.
+ */
+public final class UndoneSequences {
+  /** Ranges such as {@code 25-25,31-40}, ends included. */
+  public static final String PROPERTY = "tidewater.undone.v1";
+
+  private static final int MAX_RANGES = 64;
+  private static final Pattern RANGE = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
+
+  private UndoneSequences() {}
+
+  static boolean include(long sequence, TableMetadata table) {
+    return recorded(table).entrySet().stream()
+        .anyMatch(range -> range.getKey() <= sequence && sequence <= range.getValue());
+  }
+
+  /** The property with the newest gaps, those of the current history among them; empty for none. */
+  public static String in(TableMetadata table) {
+    NavigableMap<Long, Long> ranges = recorded(table);
+    for (Snapshot snapshot : SnapshotMark.ancestry(table)) {
+      Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
+      long first =
+          snapshot.parentId() == null
+              ? 1
+              : parent == null ? Long.MAX_VALUE : parent.sequenceNumber() + 1;
+      if (first < snapshot.sequenceNumber()) {
+        ranges.merge(first, snapshot.sequenceNumber() - 1, Math::max);
+      }
+    }
+    while (ranges.size() > MAX_RANGES) {
+      ranges.remove(Collections.min(ranges.entrySet(), Map.Entry.comparingByValue()).getKey());
+    }
+    return ranges.entrySet().stream()
+        .map(range -> range.getKey() + "-" + range.getValue())
+        .collect(Collectors.joining(","));
+  }
+
+  private static NavigableMap<Long, Long> recorded(TableMetadata table) {
+    NavigableMap<Long, Long> ranges = new TreeMap<>();
+    RANGE
+        .matcher(table.property(PROPERTY, ""))
+        .results()
+        .forEach(range -> ranges.put(Long.valueOf(range.group(1)), Long.valueOf(range.group(2))));
+    return ranges;
+  }
+}
