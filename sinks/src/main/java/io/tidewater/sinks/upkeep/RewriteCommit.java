@@ -16,6 +16,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -85,7 +86,7 @@ final class RewriteCommit implements KeptTable.Attempt {
       }
       update.addFile(output);
       if (!carried.isEmpty()) {
-        deletes.write(output, carried);
+        deletes.write(output, PositionDeleteIndex.empty(), carried);
       }
     }
     for (DeleteFile file : deletes.finish()) {

@@ -4,7 +4,9 @@ import io.tidewater.sinks.internal.RandomIds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -32,8 +34,8 @@ public interface DeleteWriter {
     return TableUtil.formatVersion(table) >= 3 ? new Vectors(table) : new PositionFiles(table);
   }
 
-  /** Takes all deleted positions of one file. */
-  void write(DataFile file, RoaringBitmap deleted);
+  /** Takes all deleted positions of one file: those that it had, and more. */
+  void write(DataFile file, PositionDeleteIndex before, RoaringBitmap more);
 
   List<DeleteFile> finish();
 
@@ -52,19 +54,22 @@ public interface DeleteWriter {
   /** Format 3: one Puffin file with a deletion vector for each data file. */
   final class Vectors implements DeleteWriter {
     private final Table table;
+    private final Map<String, PositionDeleteIndex> earlier = new HashMap<>();
     private final BaseDVFileWriter writer;
 
     private Vectors(Table table) {
       this.table = table;
-      this.writer =
-          new BaseDVFileWriter(
-              outputs(table, FileFormat.PUFFIN), location -> PositionDeleteIndex.empty());
+      this.writer = new BaseDVFileWriter(outputs(table, FileFormat.PUFFIN), earlier::remove);
     }
 
     @Override
-    public void write(DataFile file, RoaringBitmap deleted) {
+    public void write(DataFile file, PositionDeleteIndex before, RoaringBitmap more) {
+      // Iceberg joins them bitmap to bitmap, so a commit does not pay for each old position.
+      if (!before.isEmpty()) {
+        earlier.put(file.location(), before);
+      }
       PartitionSpec spec = spec(table, file);
-      for (IntIterator positions = deleted.getIntIterator(); positions.hasNext(); ) {
+      for (IntIterator positions = more.getIntIterator(); positions.hasNext(); ) {
         writer.delete(file.location(), positions.next(), spec, file.partition());
       }
     }
@@ -94,7 +99,9 @@ public interface DeleteWriter {
     }
 
     @Override
-    public void write(DataFile file, RoaringBitmap deleted) {
+    public void write(DataFile file, PositionDeleteIndex before, RoaringBitmap more) {
+      RoaringBitmap deleted = more.clone();
+      before.forEach(position -> deleted.add(Math.toIntExact(position)));
       EncryptedOutputFile output = outputs.newOutputFile();
       try {
         PositionDeleteWriter<Void> writer =

@@ -42,14 +42,13 @@ record RowChanges(
             return;
           }
           PositionDeleteIndex before = head.readDeleted(file);
-          RoaringBitmap deleted = marked.clone();
-          before.forEach(position -> deleted.add(Math.toIntExact(position)));
-          if (!before.isEmpty() && deleted.getLongCardinality() == before.cardinality()) {
+          long more = marked.stream().filter(position -> !before.isDeleted(position)).count();
+          if (more == 0) {
             return;
           }
           removedDeletes.addAll(head.ownDeletes(file));
-          if (deleted.getLongCardinality() < file.recordCount()) {
-            writer.write(file, deleted);
+          if (more + (before.isEmpty() ? 0 : before.cardinality()) < file.recordCount()) {
+            writer.write(file, before, marked);
           } else if (added.remove(location) == null) {
             removed.add(file);
           }
