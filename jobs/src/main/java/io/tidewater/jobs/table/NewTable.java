@@ -49,6 +49,12 @@ record NewTable(WantedTable wanted) {
       createNamespace(namespaces, identifier().namespace());
     }
     Map<String, String> properties = new HashMap<>(DEFAULTS);
+    wanted
+        .unique()
+        .forEach(
+            column ->
+                properties.put(
+                    TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + column, "false"));
     properties.putAll(wanted.properties());
     properties.put(
         TableProperties.FORMAT_VERSION, String.valueOf(wanted.settings().formatVersion()));

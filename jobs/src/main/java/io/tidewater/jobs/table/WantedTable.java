@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -103,6 +104,16 @@ record WantedTable(
       properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup));
     }
     return properties;
+  }
+
+  /**
+   * The columns whose values hardly repeat within a file, so that a dictionary is wasted on them.
+   */
+  List<String> unique() {
+    return Stream.concat(
+            key.size() == 1 ? key.stream() : Stream.empty(), Stream.of(SystemColumns.OFFSET.name()))
+        .filter(has(schema))
+        .toList();
   }
 
   static Schema schemaOf(RowShape rows) {

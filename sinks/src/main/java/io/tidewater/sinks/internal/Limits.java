@@ -15,20 +15,27 @@ public record Limits(
     @Nullable String indexDirectory, long bufferBytes, int openFiles, int coldAfterParts)
     implements Serializable {
 
-  public static final Limits DEFAULT = new Limits(null, 64 << 20, 16, 30);
+  public static final Limits DEFAULT = new Limits(null, 64 << 20, 32, 30);
 
   private static final int OPEN_FILE_FACTOR = 3;
+  private static final int MIN_OPEN_FILES = 16;
+  private static final long BYTES_OF_EMPTY_FILE = 2 << 20;
   private static final long MIN_BUFFER_BYTES = 4 << 20;
 
   public Path indexPath() {
     return Path.of(indexDirectory == null ? System.getProperty("java.io.tmpdir") : indexDirectory);
   }
 
-  /** Settles a buffer size of 0, so that this many writers fill at most half of this JVM's heap. */
+  /**
+   * Settles the open files, and a buffer size of 0, so that this many writers fill at most half of
+   * this JVM's heap.
+   */
   public Limits sharedBy(int writers) {
     long share = Runtime.getRuntime().maxMemory() / 2 / writers / (1 + OPEN_FILE_FACTOR);
     long chosen = Math.max(MIN_BUFFER_BYTES, Math.min(share, DEFAULT.bufferBytes));
-    return bufferBytes > 0 ? this : new Limits(indexDirectory, chosen, openFiles, coldAfterParts);
+    long buffer = bufferBytes > 0 ? bufferBytes : chosen;
+    int files = (int) Math.min(openFiles, Math.max(MIN_OPEN_FILES, buffer / BYTES_OF_EMPTY_FILE));
+    return new Limits(indexDirectory, buffer, files, coldAfterParts);
   }
 
   public long openFileBytes() {

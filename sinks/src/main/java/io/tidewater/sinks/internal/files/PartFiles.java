@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
@@ -25,10 +24,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.flink.RowDataWrapper;
-import org.apache.iceberg.flink.data.FlinkParquetWriters;
 import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.parquet.Parquet;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,7 +48,7 @@ public final class PartFiles {
   private final FileNames names;
   private final long part;
   private final Limits limits;
-  private final RowType rowType;
+
   private final PartitionSpec spec;
   private final PartitionKey partition;
   private final RowDataWrapper wrapper;
@@ -76,7 +72,7 @@ public final class PartFiles {
     this.names = names;
     this.part = part;
     this.limits = limits;
-    this.rowType = RowTypes.rowType(columns);
+
     this.spec = table.spec();
     for (PartitionField field : spec.fields()) {
       if (columns.findField(field.sourceId()) == null) {
@@ -86,7 +82,7 @@ public final class PartFiles {
       }
     }
     this.partition = new PartitionKey(spec, columns);
-    this.wrapper = new RowDataWrapper(rowType, columns.asStruct());
+    this.wrapper = new RowDataWrapper(RowTypes.rowType(columns), columns.asStruct());
     this.targetBytes =
         PropertyUtil.propertyAsLong(
             table.properties(),
@@ -187,17 +183,14 @@ public final class PartFiles {
   private OpenFile create(PartitionKey key) {
     String location = table.locationProvider().newDataLocation(names.next(part));
     EncryptedOutputFile output = table.encryption().encrypt(table.io().newOutputFile(location));
-    // The file's schema keeps its times; only the code that fills it sees them as longs.
-    var filled = ParquetSchemaUtil.convert(RowTypes.withTimeAsLong(columns), "table");
+
     try {
       DataWriter<RowData> writer =
-          Parquet.writeData(output)
-              .forTable(table)
+          ParquetFiles.writeData(table, output)
               .schema(columns)
               .withSpec(spec)
               .withPartition(spec.isPartitioned() ? key : null)
-              .withKeyMetadata(output.keyMetadata())
-              .createWriterFunc(unused -> FlinkParquetWriters.buildWriter(rowType, filled))
+              .createWriterFunc(unused -> new RowWriter(columns))
               .build();
       return new OpenFile(output.encryptingOutputFile().location(), writer);
     } catch (IOException e) {

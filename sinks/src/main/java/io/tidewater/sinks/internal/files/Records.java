@@ -25,7 +25,6 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -76,13 +75,11 @@ public final class Records {
                     .io()
                     .newOutputFile(table.locationProvider().newDataLocation(FileNames.ofCopy())));
     try {
-      return Parquet.writeData(output)
-          .forTable(table)
+      return ParquetFiles.writeData(table, output)
           .schema(columns)
           .withSpec(spec)
           .withPartition(spec.fields().isEmpty() ? null : like.partition())
           .withSortOrder(order)
-          .withKeyMetadata(output.keyMetadata())
           .createWriterFunc(GenericParquetWriter::create)
           .build();
     } catch (IOException e) {

@@ -34,6 +34,9 @@ final class DiskMap implements AutoCloseable {
   private long slotMask;
   private long entries;
 
+  @SuppressWarnings("unused") // It keeps the compiler from dropping the reads.
+  private long touched;
+
   DiskMap(Path directory, IntPredicate isFileInUse) {
     this.directory = directory;
     this.isFileInUse = isFileInUse;
@@ -52,6 +55,23 @@ final class DiskMap implements AutoCloseable {
     }
     long slot = read(find(key, KeyHash.of(key)));
     return slot == 0 ? null : log.value(address(slot));
+  }
+
+  /**
+   * Brings the keys' slots and entries into the processor's cache. It can wait for many such reads
+   * at once, but only in a loop that does little else.
+   */
+  void expect(byte[][] keys) {
+    long[] found = new long[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      found[i] = KeyHash.of(keys[i]);
+    }
+    for (int i = 0; i < keys.length; i++) {
+      found[i] = read(found[i] & slotMask);
+    }
+    for (long slot : found) {
+      touched += slot == 0 ? 0 : log.touch(address(slot));
+    }
   }
 
   /** Returns the value that the key had. */

@@ -2,24 +2,36 @@ package io.tidewater.sinks.internal.index;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.LongConsumer;
 
-/** The entries of a {@link DiskMap}, one after another. None lies across two chunks. */
+/**
+ * The entries of a {@link DiskMap}, one after another. None lies across two chunks.
+ *
+ * <p>Versions mostly end alike, in the name of their topic. So an entry leaves out the ending that
+ * its version shares with the first.
+ */
 final class EntryLog implements AutoCloseable {
-
   /** Addresses are multiples of this. */
   static final int ALIGNMENT = 8;
 
   /** The most that a key and its version may take, once encoded. */
   static final int MAX_ENTRY_BYTES = 1 << 20;
 
-  // The layout of an entry. The key follows these, then the version.
+  // The layout of an entry. The key follows these, then the version without its ending.
+  private static final int LENGTHS = 0;
+  private static final int FILE = 8;
+  private static final int POSITION = 12;
+  private static final int ENDING = 16;
+  private static final int HEADER = 17;
+
+  // The lengths, by their place in one long.
   private static final int SIZE = 0;
-  private static final int KEY_LENGTH = 4;
-  private static final int VERSION_LENGTH = 8;
-  private static final int FILE = 12;
-  private static final int POSITION = 16;
-  private static final int HEADER = 20;
+  private static final int KEY = 1;
+  private static final int VERSION = 2;
+  private static final int LENGTH_BITS = 21;
+
+  private static final int MAX_ENDING = 255;
 
   /** Room for the numbers in a version to gain a byte or two without the entry moving. */
   private static final int SLACK = 2;
@@ -27,6 +39,8 @@ final class EntryLog implements AutoCloseable {
   private static final int CHUNK_BITS = 22;
 
   private final MappedFile file;
+  private byte[] firstVersion = new byte[0];
+  private int lastEnding;
   private long end;
 
   EntryLog(Path directory) {
@@ -44,46 +58,55 @@ final class EntryLog implements AutoCloseable {
           "A row's key and version take %d bytes; the limit is %d"
               .formatted(payload, MAX_ENTRY_BYTES));
     }
-    int size = (HEADER + payload + SLACK + ALIGNMENT - 1) & -ALIGNMENT;
+    if (end == 0) {
+      firstVersion = value.version();
+    }
+    int ending = sharedEnding(value.version());
+    int size = (HEADER + payload - ending + SLACK + ALIGNMENT - 1) & -ALIGNMENT;
     if (end + size > file.size()) {
       end = file.size();
       file.growTo(end + size);
     }
     long address = end;
     end += size;
-    ByteBuffer chunk = file.chunk(address);
-    int at = file.offset(address);
-    chunk.putInt(at + SIZE, size).putInt(at + KEY_LENGTH, key.length).put(at + HEADER, key);
-    write(chunk, at, value);
+    file.chunk(address).put(file.offset(address) + HEADER, key);
+    write(address, size, key.length, value, ending);
     return address;
   }
 
   /** Replaces an entry's value, unless the new one is too long for its place. */
   boolean replace(long address, DiskMap.Value value) {
-    ByteBuffer chunk = file.chunk(address);
-    int at = file.offset(address);
-    boolean fits =
-        HEADER + chunk.getInt(at + KEY_LENGTH) + value.version().length <= chunk.getInt(at + SIZE);
+    int size = length(address, SIZE);
+    int keyLength = length(address, KEY);
+    int ending = sharedEnding(value.version());
+    boolean fits = HEADER + keyLength + value.version().length - ending <= size;
     if (fits) {
-      write(chunk, at, value);
+      write(address, size, keyLength, value, ending);
     }
     return fits;
   }
 
   byte[] key(long address) {
-    ByteBuffer chunk = file.chunk(address);
-    int at = file.offset(address);
-    byte[] key = new byte[chunk.getInt(at + KEY_LENGTH)];
-    chunk.get(at + HEADER, key);
+    byte[] key = new byte[length(address, KEY)];
+    file.chunk(address).get(file.offset(address) + HEADER, key);
     return key;
   }
 
   DiskMap.Value value(long address) {
     ByteBuffer chunk = file.chunk(address);
     int at = file.offset(address);
-    byte[] version = new byte[chunk.getInt(at + VERSION_LENGTH)];
-    chunk.get(at + HEADER + chunk.getInt(at + KEY_LENGTH), version);
+    int stored = length(address, VERSION);
+    int ending = Byte.toUnsignedInt(chunk.get(at + ENDING));
+    byte[] version = new byte[stored + ending];
+    chunk.get(at + HEADER + length(address, KEY), version, 0, stored);
+    System.arraycopy(firstVersion, firstVersion.length - ending, version, stored, ending);
     return new DiskMap.Value(version, chunk.getInt(at + FILE), chunk.getInt(at + POSITION));
+  }
+
+  /** Reads at both ends of an entry of the usual size. The result means nothing. */
+  int touch(long address) {
+    ByteBuffer chunk = file.chunk(address);
+    return chunk.get(file.offset(address)) + chunk.get(file.offset(address + 63));
   }
 
   int fileOf(long address) {
@@ -97,7 +120,7 @@ final class EntryLog implements AutoCloseable {
   void forEachAddress(LongConsumer consumer) {
     long address = 0;
     while (address < end) {
-      int size = file.chunk(address).getInt(file.offset(address) + SIZE);
+      int size = length(address, SIZE);
       if (size == 0) {
         address = ((address >>> CHUNK_BITS) + 1) << CHUNK_BITS;
       } else {
@@ -112,11 +135,45 @@ final class EntryLog implements AutoCloseable {
     file.close();
   }
 
-  private static void write(ByteBuffer chunk, int at, DiskMap.Value value) {
-    chunk
-        .putInt(at + VERSION_LENGTH, value.version().length)
+  private int length(long address, int which) {
+    long lengths = file.chunk(address).getLong(file.offset(address) + LENGTHS);
+    return (int) (lengths >>> (which * LENGTH_BITS)) & ((1 << LENGTH_BITS) - 1);
+  }
+
+  private int sharedEnding(byte[] version) {
+    int most = Math.min(MAX_ENDING, Math.min(version.length, firstVersion.length));
+    // Mostly it is as long as the last, and comparing in bulk is quicker.
+    int shared =
+        lastEnding <= most
+                && Arrays.equals(
+                    version,
+                    version.length - lastEnding,
+                    version.length,
+                    firstVersion,
+                    firstVersion.length - lastEnding,
+                    firstVersion.length)
+            ? lastEnding
+            : 0;
+    while (shared < most
+        && version[version.length - 1 - shared] == firstVersion[firstVersion.length - 1 - shared]) {
+      shared++;
+    }
+    lastEnding = shared;
+    return shared;
+  }
+
+  private void write(long address, long size, int keyLength, DiskMap.Value value, int ending) {
+    int at = file.offset(address);
+    int stored = value.version().length - ending;
+    file.chunk(address)
+        .putLong(
+            at + LENGTHS,
+            size
+                | (long) keyLength << (KEY * LENGTH_BITS)
+                | (long) stored << (VERSION * LENGTH_BITS))
         .putInt(at + FILE, value.file())
         .putInt(at + POSITION, value.position())
-        .put(at + HEADER + chunk.getInt(at + KEY_LENGTH), value.version());
+        .put(at + ENDING, (byte) ending)
+        .put(at + HEADER + keyLength, value.version(), 0, stored);
   }
 }

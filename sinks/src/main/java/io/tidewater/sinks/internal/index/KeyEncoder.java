@@ -114,15 +114,18 @@ public final class KeyEncoder {
   /** Ends in two zeros, and escapes the value's own, so that (ab, c) differs from (a, bc). */
   private void putBytes(byte[] value) {
     reserve(3 + 2 * value.length);
-    put(PRESENT);
+    byte[] target = buffer;
+    int at = length;
+    target[at++] = PRESENT;
     for (byte next : value) {
-      put(next);
+      target[at++] = next;
       if (next == 0) {
-        put(0xFF);
+        target[at++] = (byte) 0xFF;
       }
     }
-    put(0);
-    put(0);
+    target[at++] = 0;
+    target[at++] = 0;
+    length = at;
   }
 
   private void put(int value) {

@@ -5,14 +5,14 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** A 64-bit hash of an encoded key. File names depend on it: see {@link Ownership}. */
-final class KeyHash {
+public final class KeyHash {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private KeyHash() {}
 
-  static long of(byte[] key) {
+  public static long of(byte[] key) {
     long hash = key.length;
     int at = 0;
     for (; at + Long.BYTES <= key.length; at += Long.BYTES) {

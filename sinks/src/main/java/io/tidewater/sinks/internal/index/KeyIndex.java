@@ -91,6 +91,11 @@ public final class KeyIndex implements AutoCloseable {
     return rows.has(location) && rows.file(location, 0).isPending();
   }
 
+  /** Makes the look-ups of these keys, which are about to come, quicker. */
+  public void expect(byte[][] keys) {
+    rows.expect(keys);
+  }
+
   /** Whether a tombstone already rules out this version of the key. */
   public boolean isDeleted(byte[] key, byte[] version) {
     return tombstones != null && tombstones.hasAtLeast(key, version);

@@ -115,6 +115,10 @@ final class TableIndex implements AutoCloseable {
     return resolve(entries.get(key));
   }
 
+  void expect(byte[][] wanted) {
+    entries.expect(wanted);
+  }
+
   /** Returns the entry that this one replaces. */
   @Nullable Entry put(byte[] key, Entry entry) {
     return resolve(

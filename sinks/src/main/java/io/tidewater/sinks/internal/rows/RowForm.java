@@ -63,8 +63,13 @@ public final class RowForm {
     return identity.apply(row);
   }
 
-  public BinaryRowData copy(RowData row) {
-    return serializer.toBinaryRow(row).copy();
+  public int arity() {
+    return getters.size();
+  }
+
+  /** The row itself, or a copy that the next call overwrites. */
+  public BinaryRowData binary(RowData row) {
+    return serializer.toBinaryRow(row);
   }
 
   /** Puts a row of this form into one that is at least as wide. */

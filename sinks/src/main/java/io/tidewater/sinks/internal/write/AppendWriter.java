@@ -16,21 +16,20 @@ import io.tidewater.sinks.progress.Advance;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.iceberg.PartitionKey;
 import org.jspecify.annotations.Nullable;
 
 /** Writes every row. Rows of partitions that have no open file wait, and are written together. */
 final class AppendWriter implements TableWriter {
-  private static final int BYTES_AROUND_ROW = 128;
+  private static final byte[] NO_KEY = {};
 
   private final Tables tables;
   private final Layout layout;
   private final Limits limits;
   private final FileNames names;
   private final RowForms forms;
-  private final ByPartition<RowData> waiting = new ByPartition<>();
-  private long waitingBytes;
+  private final RowPages waiting = new RowPages();
+  private final ByPartition byPartition = new ByPartition();
   private Bans bans = Bans.NONE;
   private long part = 1;
   private @Nullable RowFiles files;
@@ -62,10 +61,8 @@ final class AppendWriter implements TableWriter {
       current.write(partition, row);
       return;
     }
-    BinaryRowData copy = target.form().copy(row);
-    waiting.add(partition, copy);
-    waitingBytes += copy.getSizeInBytes() + BYTES_AROUND_ROW;
-    if (waitingBytes >= limits.bufferBytes()) {
+    byPartition.add(partition, waiting.add(NO_KEY, NO_KEY, target.form().binary(row)));
+    if (waiting.bytes() >= limits.bufferBytes()) {
       flush();
     }
   }
@@ -88,8 +85,15 @@ final class AppendWriter implements TableWriter {
   @Override
   public void flush() {
     if (files != null) {
-      waiting.drain(files.current()::write);
-      waitingBytes = 0;
+      PartFiles current = files.current();
+      int arity = files.form().arity();
+      byPartition.drain(
+          (partition, numbers) -> {
+            for (int number : numbers) {
+              current.write(partition, waiting.row(number, arity));
+            }
+          });
+      waiting.clear();
     }
   }
 

@@ -1,27 +1,30 @@
 package io.tidewater.sinks.internal.write;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionKey;
 
-/** Groups rows by partition, so that each partition's file is opened once for all of them. */
-final class ByPartition<T> {
-  private final Map<PartitionKey, List<T>> groups = new LinkedHashMap<>();
+/**
+ * Groups the numbers of rows by partition, so that each partition's file is opened once for all of
+ * them.
+ */
+final class ByPartition {
+  private final Map<PartitionKey, IntStream.Builder> groups = new LinkedHashMap<>();
 
-  void add(PartitionKey reusedKey, T row) {
-    List<T> group = groups.get(reusedKey);
+  void add(PartitionKey reusedKey, int row) {
+    IntStream.Builder group = groups.get(reusedKey);
     if (group == null) {
-      group = new ArrayList<>();
+      group = IntStream.builder();
       groups.put(reusedKey.copy(), group);
     }
     group.add(row);
   }
 
-  void drain(BiConsumer<PartitionKey, T> consumer) {
-    groups.forEach((partition, rows) -> rows.forEach(row -> consumer.accept(partition, row)));
+  /** Passes on each partition with its rows, in the order in which they came. */
+  void drain(BiConsumer<PartitionKey, int[]> consumer) {
+    groups.forEach((partition, rows) -> consumer.accept(partition, rows.build().toArray()));
     groups.clear();
   }
 }

@@ -1,87 +1,111 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.internal.index.KeyHash;
 import io.tidewater.sinks.internal.rows.RowForm;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that wait to be written. Of a key's rows only the newest stays, so hot keys cost little. */
+/**
+ * Rows that wait to be written, numbered as their keys first came. Of a key's rows only the newest
+ * stays, so hot keys cost little.
+ */
 final class ChangeBuffer {
-  private static final int BYTES_AROUND_ROW = 256;
+  private static final long NUMBER_MASK = 0xFFFF_FFFFL;
 
-  /** A row with its encoded key and version. Two are equal if their keys are. */
-  static final class Waiting implements Comparable<Waiting> {
-    final byte[] key;
-    private final int hash;
-    byte[] version;
-    BinaryRowData row;
+  private final RowPages rows = new RowPages();
+  private final List<RowForm> forms = new ArrayList<>();
 
-    RowForm form;
-
-    Waiting(RowForm form, RowData row) {
-      this.key = form.key(row);
-      this.hash = Arrays.hashCode(key);
-      this.version = form.version(row);
-      this.row = form.copy(row);
-      this.form = form;
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Waiting waiting && Arrays.equals(key, waiting.key);
-    }
-
-    @Override
-    public int hashCode() {
-      return hash;
-    }
-
-    // Lets the map keep keys with one hash in a tree.
-    @Override
-    public int compareTo(Waiting other) {
-      return Arrays.compare(key, other.key);
-    }
-
-    long bytes() {
-      return (long) BYTES_AROUND_ROW + key.length + version.length + row.getSizeInBytes();
-    }
-  }
-
-  private final Map<Waiting, Waiting> newest = new LinkedHashMap<>();
-  private long bytes;
+  /** Each is 0, or the top of a key's hash over its row's number plus 1. */
+  private long[] slots = new long[64];
 
   void add(RowForm form, RowData row) {
-    Waiting next = new Waiting(form, row);
-    Waiting held = newest.putIfAbsent(next, next);
-    if (held == null) {
-      bytes += next.bytes();
-    } else if (Arrays.compareUnsigned(next.version, held.version) > 0) {
-      bytes += next.bytes() - held.bytes();
-      held.version = next.version;
-      held.row = next.row;
-      held.form = form;
+    byte[] key = form.key(row);
+    byte[] version = form.version(row);
+    long hash = KeyHash.of(key);
+    int index = indexOf(key, hash);
+    if (slots[index] == 0) {
+      slots[index] = (hash & ~NUMBER_MASK) | (rows.add(key, version, form.binary(row)) + 1L);
+      forms.add(form);
+      if (rows.size() > slots.length / 2) {
+        grow();
+      }
+    } else if (rows.isOlderThan(numberAt(index), version)) {
+      rows.replace(numberAt(index), key, version, form.binary(row));
+      forms.set(numberAt(index), form);
     }
   }
 
-  /** The row that waits for the same key. */
-  @Nullable Waiting find(Waiting sameKey) {
-    return newest.get(sameKey);
+  int size() {
+    return rows.size();
+  }
+
+  /** Its row holds until the next change to the buffer. */
+  Waiting get(int number) {
+    return new Waiting(rows.key(number), rows.version(number), row(number), form(number));
+  }
+
+  RowData row(int number) {
+    return rows.row(number, form(number).arity());
+  }
+
+  RowForm form(int number) {
+    return forms.get(number);
+  }
+
+  /** The row that waits for this key. */
+  @Nullable Waiting find(byte[] key) {
+    int index = indexOf(key, KeyHash.of(key));
+    return slots[index] == 0 ? null : get(numberAt(index));
   }
 
   long bytes() {
-    return bytes;
-  }
-
-  Collection<Waiting> rows() {
-    return newest.keySet();
+    return rows.bytes();
   }
 
   void clear() {
-    newest.clear();
-    bytes = 0;
+    if (rows.size() > 0) {
+      Arrays.fill(slots, 0);
+    }
+    rows.clear();
+    forms.clear();
+  }
+
+  /** The index of the key's slot, or of the free one that it would get. */
+  private int indexOf(byte[] key, long hash) {
+    int index = firstIndex(hash);
+    while (slots[index] != 0
+        && !(((slots[index] ^ hash) & ~NUMBER_MASK) == 0 && rows.hasKey(numberAt(index), key))) {
+      index = nextIndex(index);
+    }
+    return index;
+  }
+
+  private void grow() {
+    long[] old = slots;
+    slots = new long[2 * old.length];
+    for (long slot : old) {
+      if (slot != 0) {
+        int index = firstIndex(slot);
+        while (slots[index] != 0) {
+          index = nextIndex(index);
+        }
+        slots[index] = slot;
+      }
+    }
+  }
+
+  private int firstIndex(long hash) {
+    return (int) (hash >>> Integer.SIZE) & (slots.length - 1);
+  }
+
+  private int nextIndex(int index) {
+    return (index + 1) & (slots.length - 1);
+  }
+
+  private int numberAt(int index) {
+    return (int) slots[index] - 1;
   }
 }

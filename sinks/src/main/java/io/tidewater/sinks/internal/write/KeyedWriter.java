@@ -12,13 +12,11 @@ import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
-import io.tidewater.sinks.internal.write.ChangeBuffer.Waiting;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import io.tidewater.sinks.progress.Advance;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.PartitionKey;
@@ -33,12 +31,14 @@ import org.slf4j.LoggerFactory;
 final class KeyedWriter implements TableWriter {
   private static final Logger LOG = LoggerFactory.getLogger(KeyedWriter.class);
 
+  private static final int LOOK_UPS_AT_ONCE = 64;
+
   private final Tables tables;
   private final Layout layout;
   private final Limits limits;
   private final Share share;
   private final RowForms forms;
-  private final Set<RowForm> waitingForms = new HashSet<>();
+  private final List<RowForm> waitingForms = new ArrayList<>();
   private final ChangeBuffer upserts = new ChangeBuffer();
   private final ChangeBuffer deletes = new ChangeBuffer();
   private final Patches patches = new Patches();
@@ -135,6 +135,9 @@ final class KeyedWriter implements TableWriter {
     flush();
     if (rowFiles == null) {
       tables.keepFresh();
+      // An idle writer gives their spare pages back.
+      upserts.clear();
+      deletes.clear();
     }
     Map<String, RoaringBitmap> marks = attempt.index().takeMarks();
     Part done =
@@ -179,15 +182,18 @@ final class KeyedWriter implements TableWriter {
 
   private RowForm form(int schema) {
     RowForm form = forms.of(schema, tables.main());
-    waitingForms.add(form);
+    if (!waitingForms.contains(form)) {
+      waitingForms.add(form);
+    }
     return form;
   }
 
   private void flushDeletes() {
     KeyIndex index = attempt.index();
     Predicate<RowData> isErased = bans.inRows(layout.identity());
-    for (Waiting delete : deletes.rows()) {
-      attempt.prepareFor(delete, part);
+    for (int number = 0; number < deletes.size(); number++) {
+      Waiting delete = deletes.get(number);
+      attempt.prepareFor(delete.form, delete.row, part);
       RowData identity = delete.form.identity(delete.row);
       if (!index.isDeleted(delete.key, delete.version) && !isErased.test(identity)) {
         if (tombstoneFiles == null) {
@@ -200,14 +206,30 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void flushUpserts(RowFiles files) {
-    ByPartition<Waiting> byPartition = new ByPartition<>();
-    for (Waiting upsert : upserts.rows()) {
-      attempt.prepareFor(upsert, part);
-      byPartition.add(
-          files.current().partitionOf(upsert.form.convert(upsert.row, files.form())), upsert);
+    ByPartition byPartition = new ByPartition();
+    for (int number = 0; number < upserts.size(); number++) {
+      RowForm form = upserts.form(number);
+      RowData row = upserts.row(number);
+      attempt.prepareFor(form, row, part);
+      byPartition.add(files.current().partitionOf(form.convert(row, files.form())), number);
     }
-    byPartition.drain((partition, upsert) -> writeIfNewest(upsert, partition, files));
+    byPartition.drain((partition, numbers) -> writeIfNewest(numbers, partition, files));
     upserts.clear();
+  }
+
+  private void writeIfNewest(int[] numbers, PartitionKey partition, RowFiles files) {
+    for (int from = 0; from < numbers.length; from += LOOK_UPS_AT_ONCE) {
+      Waiting[] some = new Waiting[Math.min(LOOK_UPS_AT_ONCE, numbers.length - from)];
+      byte[][] keys = new byte[some.length][];
+      for (int i = 0; i < some.length; i++) {
+        some[i] = upserts.get(numbers[from + i]);
+        keys[i] = some[i].key;
+      }
+      attempt.index().expect(keys);
+      for (Waiting upsert : some) {
+        writeIfNewest(upsert, partition, files);
+      }
+    }
   }
 
   private void writeIfNewest(Waiting upsert, PartitionKey partition, RowFiles files) {

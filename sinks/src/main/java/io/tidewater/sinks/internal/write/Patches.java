@@ -5,7 +5,7 @@ import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.rows.Projection;
 import io.tidewater.sinks.internal.rows.RowForm;
-import io.tidewater.sinks.internal.write.ChangeBuffer.Waiting;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -30,20 +31,28 @@ final class Patches {
    */
   private record Patch(Waiting change, Set<Integer> unchanged, Runnable reject) {}
 
-  private final Map<Waiting, List<Patch>> byKey = new LinkedHashMap<>();
+  private static final int BYTES_AROUND_ROW = 256;
+
+  private final Map<ByteBuffer, List<Patch>> byKey = new LinkedHashMap<>();
   private final List<Patch> rejected = new ArrayList<>();
   private long bytes;
 
   void add(RowForm form, Change.Patch patch, Runnable reject) {
-    Waiting change = new Waiting(form, patch.row());
+    BinaryRowData row = form.binary(patch.row()).copy();
+    Waiting change = new Waiting(form, row);
     Set<Integer> unchanged = new HashSet<>();
     patch
         .unchanged()
         .forEach(position -> unchanged.add(form.columns().columns().get(position).fieldId()));
     byKey
-        .computeIfAbsent(change, unused -> new ArrayList<>(1))
+        .computeIfAbsent(ByteBuffer.wrap(change.key), unused -> new ArrayList<>(1))
         .add(new Patch(change, unchanged, reject));
-    bytes += change.bytes() + patch.receipt().length;
+    bytes +=
+        (long) BYTES_AROUND_ROW
+            + change.key.length
+            + change.version.length
+            + row.getSizeInBytes()
+            + patch.receipt().length;
   }
 
   long bytes() {
@@ -69,8 +78,8 @@ final class Patches {
     Map<String, Map<Integer, List<Patch>>> byStoredRow = new LinkedHashMap<>();
     for (List<Patch> patches : byKey.values()) {
       Waiting first = patches.get(0).change;
-      attempt.prepareFor(first, part);
-      Waiting waiting = whole.find(first);
+      attempt.prepareFor(first.form, first.row, part);
+      Waiting waiting = whole.find(first.key);
       if (waiting != null && !attempt.isNewest(waiting.key, waiting.version)) {
         waiting = null;
       }

@@ -11,6 +11,7 @@ import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.util.HashMap;
 import java.util.Map;
@@ -151,8 +152,8 @@ final class WriterAttempt {
   }
 
   /** Makes sure that the index has every file that could hold this row's key. */
-  void prepareFor(ChangeBuffer.Waiting change, long part) {
-    for (DataFile file : coldPartitions.warmUp(change.form, change.row, part)) {
+  void prepareFor(RowForm form, RowData row, long part) {
+    for (DataFile file : coldPartitions.warmUp(form, row, part)) {
       index.readRows(file, this::owns);
     }
   }

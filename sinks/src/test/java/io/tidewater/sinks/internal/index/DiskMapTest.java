@@ -31,8 +31,10 @@ class DiskMapTest {
         int file = step / 10_000;
         oldestFile.set(file < 15 ? 0 : file - 2);
         String key = "k".repeat(random.nextInt(500) == 0 ? 50_000 : 1) + random.nextInt(90_000);
-        byte[] version = new byte[random.nextInt(40)];
+        byte[] version = new byte[step == 0 || random.nextInt(50) == 0 ? 600 : random.nextInt(40)];
         random.nextBytes(version);
+        // Endings of any length that versions share, as they do a topic's name.
+        Arrays.fill(version, random.nextInt(version.length + 1), version.length, (byte) 7);
         DiskMap.Value value = new DiskMap.Value(version, file, step);
         assertThat(text(map.put(key.getBytes(UTF_8), value), oldestFile.get()))
             .isEqualTo(text(oracle.put(key, value), oldestFile.get()));
@@ -56,6 +58,20 @@ class DiskMapTest {
             new DiskMap.Value(new byte[8], current.get(), 0));
       }
       assertThat(map.bytesOnDisk()).isLessThan(500_000);
+    }
+  }
+
+  @Test
+  void anEndingThatAllVersionsShareTakesNoRoom() {
+    try (DiskMap bare = new DiskMap(directory, file -> true);
+        DiskMap named = new DiskMap(directory, file -> true)) {
+      for (int i = 1000; i < 9000; i++) {
+        byte[] key = Integer.toString(i).getBytes(UTF_8);
+        bare.put(key, new DiskMap.Value(key, 0, 0));
+        named.put(key, new DiskMap.Value((i + "a topic with a long name").getBytes(UTF_8), 0, 0));
+      }
+
+      assertThat(named.bytesOnDisk()).isEqualTo(bare.bytesOnDisk());
     }
   }
 

@@ -1,0 +1,43 @@
+package io.tidewater.sinks.internal.files;
+
+import java.net.URL;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.parquet.Parquet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts Parquet files. For each, Iceberg makes a Hadoop configuration, and parsing Hadoop's
+ * defaults takes longer than writing a thousand rows. Parquet needs none of them, so they are kept
+ * from it. The site's own {@code core-site.xml} still applies.
+ */
+final class ParquetFiles {
+  private static final String HADOOP_DEFAULTS = "core-default.xml";
+
+  private ParquetFiles() {}
+
+  /** With the table's settings. */
+  static Parquet.DataWriteBuilder writeData(Table table, EncryptedOutputFile output) {
+    // A configuration looks for its files through the loader of the thread that made it.
+    Thread thread = Thread.currentThread();
+    ClassLoader usual = thread.getContextClassLoader();
+    thread.setContextClassLoader(
+        new WithoutDefaults(usual != null ? usual : Parquet.class.getClassLoader()));
+    try {
+      return Parquet.writeData(output).forTable(table).withKeyMetadata(output.keyMetadata());
+    } finally {
+      thread.setContextClassLoader(usual);
+    }
+  }
+
+  private static final class WithoutDefaults extends ClassLoader {
+    WithoutDefaults(ClassLoader parent) {
+      super(parent);
+    }
+
+    @Override
+    public @Nullable URL getResource(String name) {
+      return name.equals(HADOOP_DEFAULTS) ? null : super.getResource(name);
+    }
+  }
+}
