@@ -18,8 +18,6 @@ final class Positions {
   private static final String ABSENT = "";
   private static final int MAX_DIGITS = 26;
 
-  private static final Pattern SEQUENCE =
-      Pattern.compile("\\[ ?(?:null|\"?(\\d{1,26})\"?) ?, ?(?:null|\"?(\\d{1,26})\"?) ?]");
   private static final Pattern SQL_SERVER_LSN =
       Pattern.compile("(\\p{XDigit}{1,15}):(\\p{XDigit}{1,15}):(\\p{XDigit}{1,15})");
 
@@ -43,12 +41,11 @@ final class Positions {
 
   /** Whether PostgreSQL's connector sent this before it had streamed any commit. */
   static boolean isBeforeFirstCommit(Source source) {
-    String sequence = source.get("sequence");
-    if (sequence == null || source.get("lsn") == null) {
-      return false;
-    }
-    Matcher parts = SEQUENCE.matcher(sequence);
-    return parts.matches() && parts.group(1) == null && connector(source).startsWith("postgres");
+    Sequence sequence = Sequence.parse(source.get("sequence"));
+    return sequence != null
+        && sequence.lastCommit() == null
+        && source.get("lsn") != null
+        && connector(source).startsWith("postgres");
   }
 
   /** The position of a PostgreSQL change whose previous commit was at a snapshot's position. */
@@ -90,14 +87,13 @@ final class Positions {
   private static List<String> postgres(Source source, boolean isSnapshot) throws BadValueException {
     String lsn = number(source, "lsn");
     String reached = lsn;
-    String sequence = source.get("sequence");
-    Matcher parts = SEQUENCE.matcher(sequence == null ? "" : sequence);
-    if (parts.matches()) {
-      String current = spell("sequence", parts.group(2));
+    Sequence sequence = Sequence.parse(source.get("sequence"));
+    if (sequence != null) {
+      String current = spell("sequence", sequence.current());
       // The rows of an incremental snapshot have a sequence, but no lsn.
       if (lsn.isEmpty() || lsn.equals(current)) {
         lsn = current;
-        reached = max(current, spell("sequence", parts.group(1)));
+        reached = max(current, spell("sequence", sequence.lastCommit()));
       }
     }
     return List.of(reached, isSnapshot ? ABSENT : lsn);

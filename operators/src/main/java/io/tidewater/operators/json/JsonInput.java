@@ -9,6 +9,7 @@ import io.tidewater.operators.decode.Utf8;
 import io.tidewater.operators.types.JsonParsers;
 import java.io.IOException;
 import org.apache.flink.table.data.GenericRowData;
+import org.jspecify.annotations.Nullable;
 
 /** Makes sure that bytes are exactly one JSON value within the limits, while a reader takes it. */
 final class JsonInput {
@@ -16,17 +17,60 @@ final class JsonInput {
   /** Reads the value at the parser's current token, up to its last token. */
   interface Reader {
     GenericRowData read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException;
+
+    /** The row that {@link #read} would give, or null to leave the record to that. */
+    default @Nullable GenericRowData skim(PlainText text) throws BadValueException {
+      return null;
+    }
   }
+
+  /** Below the limits on names and tokens, which plain text therefore need not check. */
+  private static final int MAX_PLAIN_BYTES = 32 << 10;
+
+  private static final int MAX_REST = 64;
 
   private final Discretion discretion;
   private final Utf8 utf8 = new Utf8();
   private final JsonParsers parsers = new JsonParsers();
+  private final PlainText plain = new PlainText();
+  private int missesInARow;
+
+  /** For how many more records no skim is tried, since the last ones were not plain. */
+  private int rest;
 
   JsonInput(Discretion discretion) {
     this.discretion = discretion;
   }
 
   GenericRowData read(Payload payload, Reader reader) throws BadValueException {
+    if (rest > 0) {
+      rest--;
+    } else {
+      GenericRowData row = skim(payload, reader);
+      if (row != null) {
+        missesInARow = 0;
+        return row;
+      }
+      rest = missesInARow;
+      missesInARow = Math.min(MAX_REST, missesInARow + 1);
+    }
+    return parse(payload, reader);
+  }
+
+  @Nullable GenericRowData skim(Payload payload, Reader reader) {
+    if (payload.end() - payload.start() > MAX_PLAIN_BYTES) {
+      return null;
+    }
+    plain.start(payload);
+    try {
+      return reader.skim(plain);
+    } catch (BadValueException | RuntimeException e) {
+      // Parsing finds the fault again, and words it.
+      return null;
+    }
+  }
+
+  GenericRowData parse(Payload payload, Reader reader) throws BadValueException {
     byte[] bytes = payload.json();
     int length = payload.end() - payload.start();
     Limits.requireRecordSize(length);

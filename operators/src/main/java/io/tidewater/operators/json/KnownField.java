@@ -1,5 +1,7 @@
 package io.tidewater.operators.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,11 +12,18 @@ import org.jspecify.annotations.Nullable;
 /** A field of an object that the pipeline names. */
 final class KnownField {
   final String name;
+
+  /** Null if UTF-8 cannot hold the name. */
+  final byte @Nullable [] spelling;
+
   final ValueReader reader;
   final Hidden hidden;
 
   /** The number of the last object that had this field, which shows a repeat without a set. */
   long seenIn;
+
+  /** The field that came next the last time, and most likely will again. */
+  @Nullable KnownField follower;
 
   private KnownField(
       String name,
@@ -23,6 +32,7 @@ final class KnownField {
       Hidden hidden,
       Reading reading) {
     this.name = name;
+    this.spelling = UTF_8.newEncoder().canEncode(name) ? name.getBytes(UTF_8) : null;
     this.hidden = hidden;
     this.reader = new ValueReader(targets, deleteWhen, hidden, reading);
   }

@@ -34,6 +34,7 @@ final class ObjectReader {
   private final @Nullable ValueReader mapValue;
 
   private long objects;
+  private @Nullable KnownField leader;
 
   ObjectReader(
       List<Target> targets, @Nullable DeleteWhen deleteWhen, Hidden hidden, Reading reading) {
@@ -108,6 +109,39 @@ final class ObjectReader {
     finish(parser);
   }
 
+  /** Reads the same from plain text, if it has only known fields. False to give the record up. */
+  boolean skim(PlainText text) throws BadValueException {
+    if (maps.length > 0 || !text.skip('{')) {
+      return false;
+    }
+    long object = ++objects;
+    KnownField previous = null;
+    do {
+      KnownField field = text.name() ? named(text, previous) : null;
+      if (field == null || field.seenIn == object || !field.reader.skim(text)) {
+        return false;
+      }
+      field.seenIn = object;
+      previous = field;
+    } while (text.skip(','));
+    collectStructs();
+    return text.skip('}');
+  }
+
+  private @Nullable KnownField named(PlainText text, @Nullable KnownField previous) {
+    KnownField field = previous == null ? leader : previous.follower;
+    if (field != null && field.spelling != null && text.is(field.spelling)) {
+      return field;
+    }
+    field = known.find(text.text());
+    if (previous == null) {
+      leader = field;
+    } else {
+      previous.follower = field;
+    }
+    return field;
+  }
+
   private void readKnown(KnownField field, long object, String name, JsonParser parser)
       throws IOException, BadValueException {
     if (field.seenIn == object && field.reader.takesValue()) {
@@ -139,13 +173,17 @@ final class ObjectReader {
 
   private void finish(JsonParser parser) {
     reading.extra.leave(parser);
+    collectStructs();
+    for (MapBuilder map : maps) {
+      map.finish();
+    }
+  }
+
+  private void collectStructs() {
     for (StructSlots struct : structs) {
       reading.slots.put(
           struct.slot(),
           reading.slots.takeRow(struct.firstField(), struct.fields(), struct.fields()));
-    }
-    for (MapBuilder map : maps) {
-      map.finish();
     }
   }
 }

@@ -30,6 +30,11 @@ final class Reading {
     delete = false;
   }
 
+  /** Whether nothing becomes of a value that no column takes. */
+  boolean drops(Hidden hidden) {
+    return unknownFields == UnknownFields.IGNORE || hidden.isWhole();
+  }
+
   /** Deals with the value of a field that the pipeline does not know. */
   void unknown(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
     if (unknownFields == UnknownFields.KEEP || unknownFields == UnknownFields.IGNORE) {

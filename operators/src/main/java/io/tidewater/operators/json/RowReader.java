@@ -72,6 +72,16 @@ final class RowReader implements JsonInput.Reader {
     }
     reading.reset(hasSchema);
     root.read(parser);
+    return takeRow();
+  }
+
+  @Override
+  public @Nullable GenericRowData skim(PlainText text) throws BadValueException {
+    reading.reset(false);
+    return root.skim(text) && text.isAtEnd() ? takeRow() : null;
+  }
+
+  private GenericRowData takeRow() {
     GenericRowData row = reading.slots.takeRow(firstSlot, columnCount, arity);
     StringData extra = reading.extra.take();
     if (extra != null) {

@@ -12,6 +12,7 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.TextParser;
 import java.io.IOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a string, number or boolean as one type. */
 final class ScalarReader {
@@ -34,6 +35,7 @@ final class ScalarReader {
 
   final int slot;
 
+  private final boolean isString;
   private final TextParser type;
   private final TextParser unquoted;
   private final Map<String, Object> nonFinite;
@@ -43,6 +45,7 @@ final class ScalarReader {
 
   ScalarReader(ColumnType type, ColumnOptions options, int slot) {
     this.slot = slot;
+    this.isString = type == Simple.STRING;
     this.type = TextParser.of(Column.of("", type).with(options));
     // A number is a number, even where strings are base64.
     this.unquoted = type instanceof Decimal ? TextParser.of(type) : this.type;
@@ -67,5 +70,16 @@ final class ScalarReader {
     int start = parser.getTextOffset();
     return (token == JsonToken.VALUE_STRING ? type : unquoted)
         .parse(text, start, start + parser.getTextLength());
+  }
+
+  /** Reads the same from plain text. Null to give the record up. */
+  @Nullable Object skim(PlainText text, boolean isQuoted) throws BadValueException {
+    if (isString) {
+      return text.string();
+    }
+    char[] characters = text.characters();
+    return characters == null || (needsQuotes && !isQuoted)
+        ? null
+        : (isQuoted ? type : unquoted).parse(characters, 0, text.length());
   }
 }

@@ -61,6 +61,34 @@ final class ValueReader {
     return hasTargets || object != null || deleteText != null;
   }
 
+  /** Reads the same from plain text. False to give the record up. */
+  boolean skim(PlainText text) throws BadValueException {
+    if (object != null && text.startsObject()) {
+      return scalars.length == 0 && array == null && deleteText == null && object.skim(text);
+    }
+    PlainText.Scalar found = text.scalar();
+    if (found == PlainText.Scalar.NULL && hasTargets) {
+      return true;
+    }
+    if (found == PlainText.Scalar.NONE
+        || object != null
+        || array != null
+        || !(hasTargets || reading.drops(hidden))) {
+      return false;
+    }
+    for (ScalarReader scalar : scalars) {
+      Object value = scalar.skim(text, found == PlainText.Scalar.STRING);
+      if (value == null) {
+        return false;
+      }
+      reading.slots.put(scalar.slot, value);
+    }
+    if (deleteText != null && found != PlainText.Scalar.NULL) {
+      reading.delete = deleteText.equals(text.text());
+    }
+    return true;
+  }
+
   /** Reads from the value's first token to its last. */
   void read(JsonParser parser) throws IOException, BadValueException {
     JsonToken token = parser.currentToken();

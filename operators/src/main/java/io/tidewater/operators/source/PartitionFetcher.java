@@ -69,6 +69,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     this.decoder = settings.format().newDecoder();
     Properties properties = settings.kafka().consumerProperties();
     properties.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
+    // The system then sizes the socket's buffer. The client's own 64 KiB takes many calls to drain.
+    properties.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "-1");
     // A partition that is resumed waits for the fetch that is under way.
     properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "100");
     if (settings.group() != null) {

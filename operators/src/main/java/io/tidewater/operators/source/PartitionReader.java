@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** One of the source's parallel readers. */
 final class PartitionReader
     extends SingleThreadMultiplexSourceReaderBase<Chunk, Reading, PartitionSplit, PartitionState> {
-  private static final Duration ASK_WHEN_BUSY = Duration.ofMillis(10);
-  private static final Duration ASK_AT_REST = Duration.ofMillis(100);
+  // A question is an RPC of serialized objects, and costs as much as reading a hundred records.
+  private static final Duration ASK_WHEN_AWAITED = Duration.ofMillis(10);
+  private static final Duration ASK_OTHERWISE = Duration.ofMillis(100);
 
   private record Parts(
       List<PartitionState> partitions, ReaderTime time, ChunkEmitter emitter, GroupOffsets group) {}
@@ -201,9 +202,7 @@ final class PartitionReader
     }
     timeIsFinal = answered.isFinal();
     align(answered.readLimit());
-    boolean busy =
-        answered.readLimit() != Long.MAX_VALUE || partitions.stream().anyMatch(each -> each.moved);
-    long delay = (busy ? ASK_WHEN_BUSY : ASK_AT_REST).toNanos();
+    long delay = (answered.isAnyAhead() ? ASK_WHEN_AWAITED : ASK_OTHERWISE).toNanos();
     asking = false;
     askAgainAt = System.nanoTime() + delay;
     var unused = alarm.schedule(this::wakeUp, delay, TimeUnit.NANOSECONDS);

@@ -106,10 +106,12 @@ final class TimeKeeper {
         board.advanceTo(pause.drain().watermarkAfter(board.highest()));
       }
     }
+    long readLimit = board.readLimit();
     return new Messages.Time(
         watermark(),
         board.lowestAmong(partition -> readers.getOrDefault(partition, -1) != reader),
-        board.readLimit(),
+        readLimit,
+        board.highest() > readLimit,
         reader == SUMMARY_READER ? news(now, isFinal) : null,
         isFinal);
   }
