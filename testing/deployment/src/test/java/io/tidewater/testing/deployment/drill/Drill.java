@@ -4,15 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.testing.deployment.rig.FlinkCluster;
-import io.tidewater.testing.deployment.rig.Json;
 import io.tidewater.testing.deployment.rig.Orders;
 import io.tidewater.testing.deployment.rig.Runbook;
 import io.tidewater.testing.deployment.rig.Shell;
 import io.tidewater.testing.deployment.rig.Site;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +107,7 @@ final class Drill implements AutoCloseable {
     Orders orders = site.orders();
     orders.pause();
     site.awaitCaughtUp();
-    assertThat(site.scan().stream().map(Drill::order))
+    assertThat(site.scan().stream().map(Orders.Order::of))
         .isNotEmpty()
         .containsExactlyInAnyOrderElementsOf(orders.expected());
     assertThat(site.catalog().table(Site.TABLE).properties())
@@ -135,17 +132,5 @@ final class Drill implements AutoCloseable {
         Pattern.compile("\\b" + partition + ":(\\d+)")
             .matcher(summary.getOrDefault(LIVE + "offsets." + Site.NAME, ""));
     return offset.find() ? Long.parseLong(offset.group(1)) : 0;
-  }
-
-  private static Orders.Order order(JsonNode row) {
-    // A row from before the table had the column keeps the field in _extra.
-    JsonNode withCity = row.hasNonNull("city") ? row : Json.read(row.get("_extra").asText());
-    return new Orders.Order(
-        row.get("order_id").asText(),
-        row.get("revision").asLong(),
-        row.get("status").asText(),
-        new BigDecimal(row.get("amount").asText()),
-        withCity.get("city").asText(),
-        Instant.parse(row.get("updated_at").asText()));
   }
 }

@@ -17,13 +17,15 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.EligibleLeaderReplicasVersion;
 
 /** A Kafka broker in this JVM. It keeps records for ever and creates no topic by itself. */
 public final class Broker implements AutoCloseable {
   private final String address = "127.0.0.1:" + Ports.free();
   private final String securedAddress = "127.0.0.1:" + Ports.free();
-  private final KafkaRaftServer server;
+  private final KafkaConfig config;
   private final Admin admin;
+  private KafkaRaftServer server;
 
   public static Broker start(Path folder) throws Exception {
     return start(folder, "PLAINTEXT", Map.of());
@@ -47,11 +49,13 @@ public final class Broker implements AutoCloseable {
         .setControllerListenerName("CONTROLLER")
         .setMetadataLogDirectory(folder.toString())
         .addDirectory(folder.toString())
+        // The only replica must stay electable after an unclean stop.
+        .setFeatureLevel(EligibleLeaderReplicasVersion.FEATURE_NAME, (short) 0)
         .run();
     Map<String, Object> settings = settings(folder, protocol);
     settings.putAll(extra);
-    server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
-    server.startup();
+    config = new KafkaConfig(settings, false);
+    bringBack();
     admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address));
   }
 
@@ -81,11 +85,25 @@ public final class Broker implements AutoCloseable {
     return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
   }
 
+  /** Stops the server. Its records stay. */
+  public void cut() {
+    server.shutdown();
+    server.awaitShutdown();
+  }
+
+  /**
+   * Waits for its last session to run out, so start it with a short {@code
+   * broker.session.timeout.ms}.
+   */
+  public void bringBack() {
+    server = new KafkaRaftServer(config, Time.SYSTEM);
+    server.startup();
+  }
+
   @Override
   public void close() {
     admin.close();
-    server.shutdown();
-    server.awaitShutdown();
+    cut();
   }
 
   private Map<String, Object> settings(Path folder, String protocol) {

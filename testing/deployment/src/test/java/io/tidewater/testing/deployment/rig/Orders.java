@@ -1,5 +1,6 @@
 package io.tidewater.testing.deployment.rig;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -32,6 +34,18 @@ public final class Orders implements AutoCloseable {
   /** One revision of an order. */
   public record Order(
       String id, long revision, String status, BigDecimal amount, String city, Instant updatedAt) {
+    /** From a line of {@code scan}. A row from before the table had a city keeps it in _extra. */
+    public static Order of(JsonNode row) {
+      JsonNode withCity = row.hasNonNull("city") ? row : Json.read(row.get("_extra").asText());
+      return new Order(
+          row.get("order_id").asText(),
+          row.get("revision").asLong(),
+          row.get("status").asText(),
+          new BigDecimal(row.get("amount").asText()),
+          withCity.get("city").asText(),
+          Instant.parse(row.get("updated_at").asText()));
+    }
+
     public String json() {
       return """
           {"order_id":"%s","revision":%s,"status":"%s","amount":%s,"city":"%s","updated_at":"%s"}\
@@ -48,6 +62,7 @@ public final class Orders implements AutoCloseable {
   private final List<Order> waiting = new ArrayList<>();
   private final Map<String, Long> revisions = new HashMap<>();
   private final Map<String, Order> newest = new TreeMap<>();
+  private final Map<String, Long> deletes = new ConcurrentHashMap<>();
   private @Nullable ScheduledFuture<?> flow;
   private volatile @Nullable Exception failure;
   private long sent;
@@ -64,9 +79,14 @@ public final class Orders implements AutoCloseable {
   }
 
   /** Keeps 50 records a second flowing, until {@link #pause}. */
-  public synchronized void flow() {
+  public void flow() {
+    flow(50);
+  }
+
+  public synchronized void flow(int perSecond) {
     if (flow == null) {
-      flow = clock.scheduleWithFixedDelay(this::tick, 0, 100, TimeUnit.MILLISECONDS);
+      flow =
+          clock.scheduleWithFixedDelay(() -> tick(perSecond / 10), 0, 100, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -100,6 +120,11 @@ public final class Orders implements AutoCloseable {
     return bad;
   }
 
+  /** The highest revision sent that deletes this order; 0 for none. */
+  public long lastDeleteOf(String id) {
+    return deletes.getOrDefault(id, 0L);
+  }
+
   /** The highest revision sent of each order, unless that is a delete. */
   public synchronized List<Order> expected() {
     return newest.values().stream().filter(order -> !order.status().equals(DELETED)).toList();
@@ -112,10 +137,10 @@ public final class Orders implements AutoCloseable {
     producer.close();
   }
 
-  private synchronized void tick() {
+  private synchronized void tick(int count) {
     try {
       if (flow != null) {
-        send(5);
+        send(count);
       }
     } catch (RuntimeException e) {
       failure = e;
@@ -135,6 +160,9 @@ public final class Orders implements AutoCloseable {
       value = value.replace(":" + order.amount() + ",", ":\"n/a\",");
       bad++;
     } else {
+      if (order.status().equals(DELETED)) {
+        deletes.merge(order.id(), order.revision(), Math::max);
+      }
       newest.merge(order.id(), order, (a, b) -> a.revision() > b.revision() ? a : b);
     }
     var unused =

@@ -14,7 +14,8 @@ public final class Ports {
   // JVMs that run side by side start far apart.
   private static final AtomicInteger next =
       new AtomicInteger(
-          Integer.getInteger("fork", 0) * 5_000 + (int) (ProcessHandle.current().pid() % 10) * 300);
+          Integer.getInteger("ports", Integer.getInteger("fork", 0)) * 5_000
+              + (int) (ProcessHandle.current().pid() % 10) * 300);
 
   private Ports() {}
 

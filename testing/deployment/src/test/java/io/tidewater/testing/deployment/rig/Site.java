@@ -36,17 +36,22 @@ public final class Site implements AutoCloseable {
 
   /** Starts all but Flink. No record is sent until {@link #orders} is told to. */
   public static Site start(Path folder) throws Exception {
+    return start(folder, Map.of());
+  }
+
+  /** The same, with more settings for the broker. */
+  public static Site start(Path folder, Map<String, String> ofBroker) throws Exception {
     // A skip must come from this thread, and before anything has started.
     Tools.weed();
     Tools.flink();
-    return new Site(folder);
+    return new Site(folder, ofBroker);
   }
 
-  private Site(Path folder) throws Exception {
+  private Site(Path folder, Map<String, String> ofBroker) throws Exception {
     this.folder = Files.createDirectories(folder);
     var startingStore = new FutureTask<>(() -> ObjectStore.start(folder.resolve("s3")));
     new Thread(startingStore).start();
-    broker = own(Broker.start(folder.resolve("broker")));
+    broker = own(Broker.start(folder.resolve("broker"), "PLAINTEXT", ofBroker));
     broker.createTopic(NAME, PARTITIONS);
     store = own(startingStore.get());
     catalog = own(RestCatalog.start(folder.resolve("catalog"), store));
