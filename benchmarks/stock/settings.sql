@@ -12,6 +12,7 @@ CREATE TABLE topic WITH (
   'topic' = '${TOPIC}',
   'properties.bootstrap.servers' = '${BROKERS}',
   'properties.max.poll.records' = '2000',
+  'properties.receive.buffer.bytes' = '-1',
   'properties.interceptor.classes' = 'io.tidewater.benchmarks.jobs.FirstFetch',
   'scan.startup.mode' = 'earliest-offset',
   'scan.bounded.mode' = 'latest-offset'

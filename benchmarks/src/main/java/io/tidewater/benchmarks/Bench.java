@@ -33,9 +33,18 @@ final class Bench implements AutoCloseable {
   private final Set<String> filled = new HashSet<>();
 
   Bench(Path folder, List<String> moreJavaOptions) throws IOException, InterruptedException {
-    scratch = Files.createTempDirectory(folder, "scratch-");
+    scratch = folder.resolve("tidewater-scratch");
+    FileUtils.deleteDirectory(scratch.toFile());
+    Files.createDirectory(scratch);
+    System.err.println(
+        "Topics, tables and logs are in "
+            + scratch
+            + ". After a failure or Ctrl-C they stay until the next time.");
     javaOptions =
-        Stream.concat(Stream.of("-Xmx2g", "-XX:+UseParallelGC"), moreJavaOptions.stream()).toList();
+        Stream.concat(
+                Stream.of("-Xmx2g", "-XX:+UseParallelGC", "-XX:+ExitOnOutOfMemoryError"),
+                moreJavaOptions.stream())
+            .toList();
     broker =
         new Child(
             List.of(COMMAND, "broker"), Map.of("TIDEWATER_JAVA_OPTS", "-Xmx1g"), scratch, "broker");

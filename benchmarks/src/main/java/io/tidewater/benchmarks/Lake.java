@@ -7,6 +7,7 @@ import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,6 +18,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -65,11 +67,8 @@ final class Lake implements AutoCloseable {
         dayOf == null
             ? PartitionSpec.unpartitioned()
             : PartitionSpec.builderFor(schema).day(dayOf).build();
-    return open.catalog()
-        .createTable(
-            id,
-            schema,
-            spec,
+    Map<String, String> properties =
+        new HashMap<>(
             Map.of(
                 "format-version",
                 "3",
@@ -79,6 +78,12 @@ final class Lake implements AutoCloseable {
                 String.valueOf(!key.isEmpty()),
                 "write.distribution-mode",
                 key.isEmpty() ? "none" : "hash"));
+    if (!key.isEmpty()) {
+      // As Tidewater's tables have it.
+      properties.put(
+          TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + key.get(0), "false");
+    }
+    return open.catalog().createTable(id, schema, spec, properties);
   }
 
   /** A table with the result's columns and rows, written in one go by Iceberg's generic writer. */
@@ -88,6 +93,7 @@ final class Lake implements AutoCloseable {
         Parquet.writeData(
                 copy.io().newOutputFile(copy.locationProvider().newDataLocation("fresh.parquet")))
             .forTable(copy)
+            .setAll(result().properties())
             .createWriterFunc(GenericParquetWriter::create)
             .build();
     try (writer;

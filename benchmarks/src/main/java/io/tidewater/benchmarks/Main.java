@@ -5,11 +5,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,7 +31,7 @@ import picocli.CommandLine.Spec;
         "Runs Tidewater and the stock Flink pipelines in turn, and checks each table against an oracle.")
 public final class Main implements Callable<Integer> {
   private static final int MIN_KEYS = 1000;
-  private static final int MAX_KEYS = 50_000_000;
+  private static final int MAX_KEYS = 10_000_000;
 
   @Spec private CommandSpec spec;
 
@@ -35,7 +39,7 @@ public final class Main implements Callable<Integer> {
       paramLabel = "BENCHMARK",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "upsert, hot-keys, debezium, append, rollup, 30-partitions, 300-partitions, many-keys or latency. Default: all.")
+          "upsert, hot-keys, debezium, append, rollup, 30-partitions, 300-partitions, many-events, many-keys or latency. Default: all.")
   private List<String> names = List.of();
 
   @Option(names = "--runs", paramLabel = "N", description = "Of each contender.")
@@ -51,7 +55,7 @@ public final class Main implements Callable<Integer> {
       names = "--only",
       paramLabel = "REGEX",
       description = "The contenders whose names have a match.")
-  private Pattern only = Pattern.compile(".");
+  private @Nullable Pattern only;
 
   @Option(
       names = "--java-option",
@@ -65,13 +69,14 @@ public final class Main implements Callable<Integer> {
       paramLabel = "DIR",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "For results, the chart, and up to 20 GB while it runs. Default: benchmarks/target/results.")
+          "For results, the chart, and up to 25 GB while it runs. Default: benchmarks/target/results.")
   private Path folder = Bench.file("target/results");
 
   @Option(names = "--help", usageHelp = true, description = "Show this.")
   boolean help;
 
   private final ObjectMapper json = new ObjectMapper();
+  private final Map<String, Outcome> measured = new HashMap<>();
 
   public static void main(String[] arguments) {
     System.setProperty("log4j2.configurationFile", Bench.LOGGING);
@@ -89,18 +94,27 @@ public final class Main implements Callable<Integer> {
         Stream.concat(workloads.stream().map(Workload::name), Stream.of(Latency.NAME)).toList();
     require(all.containsAll(names), "The benchmarks are " + all + ".");
     List<String> chosen = names.isEmpty() ? all : names;
+    Predicate<Contender> wanted =
+        contender ->
+            (only == null || only.matcher(contender.name()).find())
+                && (!(contender instanceof Paimon) || Paimon.isAtHand());
+    workloads = workloads.stream().filter(workload -> chosen.contains(workload.name())).toList();
+    for (Workload workload : workloads) {
+      require(
+          workload.contenders().stream().anyMatch(wanted),
+          "--only leaves " + workload.name() + " no contender.");
+    }
     folder = Files.createDirectories(folder).toAbsolutePath();
+    boolean findsFullLoad = chosen.contains("upsert") && wanted.test(new Ours("upsert"));
     require(
-        !chosen.contains(Latency.NAME) || chosen.contains("upsert") || fullLoad().isPresent(),
-        "latency goes at half of the speed that upsert found. Run that too.");
+        !chosen.contains(Latency.NAME) || findsFullLoad || fullLoad().isPresent(),
+        "latency goes at half of the speed that Tidewater has in upsert. Run that too.");
 
     try (Bench bench = new Bench(folder, javaOptions)) {
       for (Workload workload : workloads) {
-        if (chosen.contains(workload.name())) {
-          keep(workload.run(bench, runs, this::isWanted));
-        }
+        keep(workload.run(bench, runs, wanted));
       }
-      if (chosen.contains(Latency.NAME) && only.matcher(Ours.NAME).find()) {
+      if (chosen.contains(Latency.NAME)) {
         keep(Latency.at(fullLoad().orElseThrow() / 2, bench));
       }
       bench.clear();
@@ -114,27 +128,30 @@ public final class Main implements Callable<Integer> {
     return 0;
   }
 
-  private boolean isWanted(Contender contender) {
-    return only.matcher(contender.name()).find()
-        && (!(contender instanceof Paimon) || Paimon.isAtHand());
-  }
-
   private Optional<Double> fullLoad() throws IOException {
     return kept("upsert")
         .filter(upsert -> upsert.contenders().contains(Ours.NAME))
         .map(upsert -> upsert.spread(Ours.NAME, Result::eventsPerSecond).median());
   }
 
+  /** Only a whole comparison replaces the one on disk. */
   private void keep(Outcome outcome) throws IOException {
     System.out.print(Report.of(outcome));
-    json.writeValue(folder.resolve(outcome.name() + ".json").toFile(), outcome);
+    measured.put(outcome.name(), outcome);
+    if (only == null) {
+      json.writeValue(fileOf(outcome.name()).toFile(), outcome);
+    }
   }
 
+  /** From this time, or else from the last with as many keys. */
   private Optional<Outcome> kept(String name) throws IOException {
-    Path file = folder.resolve(name + ".json");
-    return Files.exists(file)
-        ? Optional.of(json.readValue(file.toFile(), Outcome.class))
-        : Optional.empty();
+    return measured.containsKey(name) || !Files.exists(fileOf(name))
+        ? Optional.ofNullable(measured.get(name))
+        : Optional.of(json.readValue(fileOf(name).toFile(), Outcome.class));
+  }
+
+  private Path fileOf(String name) {
+    return folder.resolve(name + "-" + keys + ".json");
   }
 
   private void require(boolean holds, String otherwise) {

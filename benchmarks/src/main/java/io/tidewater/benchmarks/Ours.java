@@ -9,7 +9,6 @@ import java.util.List;
 /** The {@code tidewater} command on a pipeline file, with default options and its own upkeep. */
 record Ours(String pipeline) implements Contender {
   static final String NAME = "Tidewater";
-  static final String CAUGHT_UP = "Caught up\\.";
 
   @Override
   public String name() {
@@ -25,7 +24,9 @@ record Ours(String pipeline) implements Contender {
             "run",
             pipeline,
             pipeline.equals("rollup") ? "--drain" : "--until-caught-up")) {
-      job.awaitOutput(CAUGHT_UP);
+      if (!job.awaitOutput("Caught up|Restarting after a failure").equals("Caught up")) {
+        throw job.failure("had to restart its job");
+      }
       return Contender.finish(job, folder);
     }
   }

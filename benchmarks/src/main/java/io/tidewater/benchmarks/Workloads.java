@@ -25,7 +25,6 @@ final class Workloads {
                 new Ours("upsert"),
                 Stock.byArrival("orders", "order_id"),
                 Stock.right(DEDUPLICATED, "newest-orders", "order_id"),
-                Stock.right("Stock by time", "newest-orders-by-time", "order_id"),
                 new Paimon("paimon-orders")),
             Sequels::scansAfterMaintain),
         new Workload(
@@ -79,6 +78,12 @@ final class Workloads {
             new Orders(keys, 300, Disorder.OVERTAKEN),
             Oracle::newestOfEachKey,
             List.of(new Ours("partitions")),
+            Workload.Sequel.NONE),
+        new Workload(
+            "many-events",
+            new Orders(keys, 30, 30, Disorder.OVERTAKEN),
+            Oracle::newestOfEachKey,
+            List.of(new Ours("upsert")),
             Workload.Sequel.NONE),
         new Workload(
             "many-keys",

@@ -10,8 +10,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 
 /**
- * Three revisions of each order. All orders get one before any gets its next, each time in another
- * sequence, so no buffer can merge them.
+ * Three revisions of each order, or a multiple of that. All orders get one before any gets its
+ * next, each time in another sequence, so no buffer can merge them.
  */
 public final class Orders implements Events {
   static final int REVISIONS = 3;
@@ -43,13 +43,19 @@ public final class Orders implements Events {
   }
 
   private final int keys;
+  private final int revisions;
   private final int days;
   private final Disorder disorder;
   private final long[] inverses;
 
   /** The orders' {@code created_at} is spread evenly over that many days. */
   public Orders(int keys, int days, Disorder disorder) {
+    this(keys, REVISIONS, days, disorder);
+  }
+
+  public Orders(int keys, int revisions, int days, Disorder disorder) {
     this.keys = keys;
+    this.revisions = revisions;
     this.days = days;
     this.disorder = disorder;
     this.inverses =
@@ -62,12 +68,12 @@ public final class Orders implements Events {
 
   @Override
   public String topic() {
-    return "orders-" + keys + "-" + days + "-" + disorder;
+    return "orders-" + keys + "-" + revisions + "-" + days + "-" + disorder.name().charAt(0);
   }
 
   @Override
   public int count() {
-    return REVISIONS * keys;
+    return revisions * keys;
   }
 
   @Override
@@ -82,13 +88,13 @@ public final class Orders implements Events {
 
   @Override
   public int keyOf(int event) {
-    return (int) (event % keys * STRIDES[event / keys] % keys);
+    return (int) (event % keys * STRIDES[event / keys % REVISIONS] % keys);
   }
 
   @Override
   public long versionOf(int event) {
     int round = event / keys;
-    int swap = swappedRound(keyOf(event));
+    int swap = swappedRound(event);
     return 1L + (round == swap ? round + 1 : round == swap + 1 ? swap : round);
   }
 
@@ -99,7 +105,7 @@ public final class Orders implements Events {
 
   /** The key's event in a round, counted from 0. */
   int eventOf(int key, int round) {
-    return round * keys + (int) (key * inverses[round] % keys);
+    return round * keys + (int) (key * inverses[round % REVISIONS] % keys);
   }
 
   private List<Object> row(int key, long revision, long updatedAt) {
@@ -107,7 +113,7 @@ public final class Orders implements Events {
         Values.uuid(key),
         revision,
         10_000_000L + Values.pick(5_000_000, key, 1),
-        STATUSES.get((int) revision - 1),
+        STATUSES.get((int) (revision - 1) % REVISIONS),
         "Riverside " + Values.pick(1000, key, 2),
         "SKU-" + (10_000_000 + Values.pick(50_000, key, 3)),
         1 + Values.pick(9, key, 10 + revision),
@@ -118,7 +124,7 @@ public final class Orders implements Events {
 
   private long updatedAt(int event) {
     int key = keyOf(event);
-    int swap = swappedRound(key);
+    int swap = swappedRound(event);
     if (event / keys == swap + 1) {
       return (long) eventOf(key, swap) * MILLIS_APART - 1;
     }
@@ -126,9 +132,13 @@ public final class Orders implements Events {
     return (long) event * MILLIS_APART - (isDelayed ? Values.pick(10_000, event, 7) : 0);
   }
 
-  /** The round whose revision changes places with the next one's. For 85% of keys there is none. */
-  private int swappedRound(int key) {
-    int lot = disorder == Disorder.OVERTAKEN ? Values.pick(40, key, 5) : 39;
-    return lot < 6 ? lot % 2 : REVISIONS;
+  /**
+   * Of the event's three rounds, the one whose revision changes places with the next one's. For 85%
+   * of keys there is none.
+   */
+  private int swappedRound(int event) {
+    int first = event / keys / REVISIONS * REVISIONS;
+    int lot = disorder == Disorder.OVERTAKEN ? Values.pick(40, keyOf(event), 1000L + first) : 39;
+    return first + (lot < 6 ? lot % 2 : REVISIONS);
   }
 }
