@@ -89,7 +89,11 @@ class LayoutTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.flink..")
-                .and(not(resideInAPackage("org.apache.flink.table.."))))
+                // A binary row lies in memory segments.
+                .and(
+                    not(
+                        resideInAnyPackage(
+                            "org.apache.flink.table..", "org.apache.flink.core.memory"))))
         .because("they must run in a simulation, without a cluster")
         .check(PRODUCT);
   }

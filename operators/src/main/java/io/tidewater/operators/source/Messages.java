@@ -39,17 +39,11 @@ final class Messages {
    *
    * @param others the lowest watermark of the other readers' partitions
    * @param readLimit a partition whose highest event time is past this should wait
-   * @param isAnyAhead whether some partition is past that, and so waits for the readers to report
    * @param summary for the reader to pass on, if there is news
    * @param isFinal whether all partitions are at their limits, so that nothing will change any more
    */
   record Time(
-      long watermark,
-      long others,
-      long readLimit,
-      boolean isAnyAhead,
-      @Nullable TimeSummary summary,
-      boolean isFinal)
+      long watermark, long others, long readLimit, @Nullable TimeSummary summary, boolean isFinal)
       implements SourceEvent {}
 
   private Messages() {}

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionReader
     extends SingleThreadMultiplexSourceReaderBase<Chunk, Reading, PartitionSplit, PartitionState> {
   // A question is an RPC of serialized objects, and costs as much as reading a hundred records.
-  private static final Duration ASK_WHEN_AWAITED = Duration.ofMillis(10);
+  private static final Duration ASK_WHILE_ALIGNING = Duration.ofMillis(10);
   private static final Duration ASK_OTHERWISE = Duration.ofMillis(100);
 
   private record Parts(
@@ -202,7 +202,8 @@ final class PartitionReader
     }
     timeIsFinal = answered.isFinal();
     align(answered.readLimit());
-    long delay = (answered.isAnyAhead() ? ASK_WHEN_AWAITED : ASK_OTHERWISE).toNanos();
+    long delay =
+        (answered.readLimit() != Long.MAX_VALUE ? ASK_WHILE_ALIGNING : ASK_OTHERWISE).toNanos();
     asking = false;
     askAgainAt = System.nanoTime() + delay;
     var unused = alarm.schedule(this::wakeUp, delay, TimeUnit.NANOSECONDS);

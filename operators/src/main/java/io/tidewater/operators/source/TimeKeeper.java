@@ -106,12 +106,10 @@ final class TimeKeeper {
         board.advanceTo(pause.drain().watermarkAfter(board.highest()));
       }
     }
-    long readLimit = board.readLimit();
     return new Messages.Time(
         watermark(),
         board.lowestAmong(partition -> readers.getOrDefault(partition, -1) != reader),
-        readLimit,
-        board.highest() > readLimit,
+        board.readLimit(),
         reader == SUMMARY_READER ? news(now, isFinal) : null,
         isFinal);
   }

@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal;
 
-import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -23,11 +22,13 @@ public final class UndoneSequences {
   private UndoneSequences() {}
 
   static boolean include(long sequence, TableMetadata table) {
-    return recorded(table).entrySet().stream()
-        .anyMatch(range -> range.getKey() <= sequence && sequence <= range.getValue());
+    // All snapshots from format 1 have the number 0, so no gap shows among them.
+    return sequence == 0
+        || recorded(table).entrySet().stream()
+            .anyMatch(range -> range.getKey() <= sequence && sequence <= range.getValue());
   }
 
-  /** The property with the newest gaps, those of the current history among them; empty for none. */
+  /** The property with the gaps of the current history added; empty for none. */
   public static String in(TableMetadata table) {
     NavigableMap<Long, Long> ranges = recorded(table);
     for (Snapshot snapshot : SnapshotMark.ancestry(table)) {
@@ -41,7 +42,9 @@ public final class UndoneSequences {
       }
     }
     while (ranges.size() > MAX_RANGES) {
-      ranges.remove(Collections.min(ranges.entrySet(), Map.Entry.comparingByValue()).getKey());
+      // Taking an old snapshot for undone costs a rebuilt index. The reverse could double a row.
+      Map.Entry<Long, Long> oldest = ranges.pollFirstEntry();
+      ranges.put(oldest.getKey(), Math.max(oldest.getValue(), ranges.pollFirstEntry().getValue()));
     }
     return ranges.entrySet().stream()
         .map(range -> range.getKey() + "-" + range.getValue())

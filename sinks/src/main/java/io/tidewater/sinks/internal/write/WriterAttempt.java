@@ -91,6 +91,10 @@ final class WriterAttempt {
       } catch (RuntimeException e) {
         ExpiredFiles.rethrowUnlessSo(e, tries);
         newest = Heads.refresh(tables);
+        if (rowFiles.mark().isRolledBackIn(newest.main())) {
+          // What was read is void, and the new base would hide that.
+          throw e;
+        }
       }
     }
   }
