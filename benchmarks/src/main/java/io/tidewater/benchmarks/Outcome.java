@@ -1,9 +1,9 @@
 package io.tidewater.benchmarks;
 
-import java.util.function.ToDoubleFunction;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
 /** All that one benchmark measured. */
 record Outcome(String name, int events, List<Result> results, Map<String, Double> figures) {

@@ -1,10 +1,10 @@
 package io.tidewater.benchmarks.events;
 
-import java.util.SplittableRandom;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
 
