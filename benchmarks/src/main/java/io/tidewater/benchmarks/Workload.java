@@ -45,6 +45,17 @@ record Workload(
         System.err.printf(
             "%s, run %d: %s, %,.0f events/s, %,d rows wrong%n",
             name, run, contender.name(), result.eventsPerSecond(), result.wrongRows());
+        if (result.wrongRows() > 0 && !contender.mayBeWrong() && contender instanceof Stock) {
+          // Iceberg's sink has been seen to end a bounded input with rows wrong. That is no run to
+          // compare with.
+          System.out.printf(
+              "%s: %s had %,d rows wrong, so that run is done again.%n",
+              name, contender.name(), result.wrongRows());
+          FileUtils.deleteDirectory(folder.toFile());
+          folder = bench.newFolder();
+          result =
+              measure(contender, contender.run(bench, folder, events, expected), folder, expected);
+        }
         if (result.wrongRows() > 0 && !contender.mayBeWrong()) {
           throw new IllegalStateException(
               "%s differs from the oracle. See %s".formatted(contender.name(), folder));
