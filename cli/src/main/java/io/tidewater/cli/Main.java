@@ -42,6 +42,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       RepairCommand.class,
       ReplayCommand.class,
+      BackfillCommand.class,
+      RestateCommand.class,
+      PublishCommand.class,
       MaintainCommand.class,
       RunsCommand.class,
       RollbackCommand.class,
@@ -50,6 +53,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       WaitCommand.class,
       AuditCommand.class,
       ScanCommand.class,
+      ChangesCommand.class,
       PeekCommand.class,
       OffsetsCommand.class,
       CompletionCommand.class

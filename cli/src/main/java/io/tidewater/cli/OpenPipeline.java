@@ -93,6 +93,16 @@ final class OpenPipeline {
     }
   }
 
+  /** The table as it is now; the command fails if there is none. */
+  Table existingTable() throws InterruptedException {
+    return table()
+        .orElseThrow(
+            () ->
+                CommandException.failed(
+                    "Table %s does not exist yet. `tidewater run` creates it."
+                        .formatted(pipeline.table().name())));
+  }
+
   boolean hasEmbeddedBroker() {
     return embeddedBroker;
   }

@@ -1,26 +1,15 @@
 package io.tidewater.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import io.tidewater.cli.run.UpkeepLocks;
-import io.tidewater.cli.run.Workspace;
-import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.Rewind;
 import io.tidewater.jobs.Standing;
-import io.tidewater.jobs.health.Footholds;
-import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.Staging;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
-import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -47,36 +36,13 @@ final class RollbackCommand implements Subcommand {
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Function<Standing, Rewind> planner = planner();
     OpenPipeline open = invocation.open(file);
-    List<String> jobs =
-        List.of(
-            open.pipeline().name(),
-            SideJob.REPAIR.nameFor(open.pipeline()),
-            SideJob.REPLAY.nameFor(open.pipeline()));
-    jobs.forEach(open::lock);
-    Rewind rewind = planner.apply(open.standing());
-    // The state goes first: a table without it can always be resumed, whether rolled back or not.
-    for (String job : jobs) {
-      new Workspace(invocation.home(), job).dropState();
+    boolean wasHolding = open.table().filter(Staging::isHolding).isPresent();
+    Rewind rewind = Rewinding.apply(open, planner, invocation);
+    rewind.steps().forEach(step -> invocation.terminal().result(text(step)));
+    if (wasHolding) {
+      invocation.terminal().result("The data that was held back is discarded.");
     }
-    Catalog catalog = open.catalog();
-    new UpkeepLocks(invocation.home(), open.pipeline().name())
-        .inTurn(
-            () -> rewind.apply(catalog),
-            () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
-    Terminal terminal = invocation.terminal();
-    rewind.steps().forEach(step -> terminal.result(text(step)));
-    terminal.result(
-        "Offsets before: %s\nOffsets after:  %s"
-            .formatted(offsets(rewind.steps().get(0).before()), offsets(rewind.after())));
-    terminal.result(
-        "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
-            .formatted(invocation.home().root()));
-    KafkaLook.at(open, rewind.after(), invocation)
-        .flatMap(Footholds::loss)
-        .ifPresent(
-            loss ->
-                terminal.note(
-                    "Warning: " + loss + " A run stops there, unless it has --skip-missing."));
+    Rewinding.tellOffsets(open, rewind, invocation);
     return ExitCode.DONE;
   }
 
@@ -88,13 +54,8 @@ final class RollbackCommand implements Subcommand {
     if (id != null || time == null) {
       throw CommandException.badUsage("Give either --to-snapshot ID or --to INSTANT.");
     }
-    try {
-      Instant instant = OffsetDateTime.parse(time).toInstant();
-      return standing -> Rewind.toInstant(standing, instant);
-    } catch (DateTimeParseException e) {
-      throw CommandException.badUsage(
-          "--to takes an instant with its zone, such as 2026-03-02T10:00:00Z, not '" + time + "'.");
-    }
+    Instant instant = Instants.of("--to", time);
+    return standing -> Rewind.toInstant(standing, instant);
   }
 
   private static String text(Rewind.Step step) {
@@ -107,13 +68,5 @@ final class RollbackCommand implements Subcommand {
     return step.undone() == 0
         ? "Table %s was already %s.".formatted(step.table(), place)
         : "Table %s is now %s. Snapshots undone: %s.".formatted(step.table(), place, step.undone());
-  }
-
-  private static String offsets(Progress progress) {
-    return progress.topics().isEmpty()
-        ? "none, so a run begins at source.start"
-        : progress.topics().entrySet().stream()
-            .map(topic -> StatusText.offsets(topic.getKey(), topic.getValue()))
-            .collect(joining("; "));
   }
 }

@@ -71,7 +71,10 @@ record SideJob(
             prepared,
             workspace,
             null,
-            standing -> StatusText.sideJob(work.apply(standing)) + "."),
+            standing ->
+                StatusText.sideJob(work.apply(standing.staged()))
+                    + "."
+                    + StatusText.heldBack(standing)),
         open,
         invocation);
   }

@@ -60,12 +60,17 @@ final class StatusCommand implements Subcommand {
 
   private List<Sign> signs(Standing status, OpenPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
-    Footholds kafka = KafkaLook.at(open, status.live(), invocation).orElse(null);
+    // Data that is held back has been read all the same.
+    Standing staged = status.staged();
+    Footholds kafka = KafkaLook.at(open, staged.live(), invocation).orElse(null);
     if (kafka == null && open.hasEmbeddedBroker() && !startBroker && !json) {
       invocation.terminal().note("Lag and retention need the embedded broker. --kafka starts it.");
     }
-    List<Sign> signs = new ArrayList<>(Signs.ofStream(status, kafka, Instant.now()));
-    signs.addAll(Signs.ofTables(status, open.catalog()));
+    List<Sign> signs = new ArrayList<>(Signs.ofStream(staged, kafka, Instant.now()));
+    status
+        .publication()
+        .ifPresent(publication -> signs.add(Signs.ofPublishing(publication, Instant.now())));
+    signs.addAll(Signs.ofTables(staged, open.catalog()));
     return signs;
   }
 }

@@ -9,8 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +42,7 @@ final class WaitCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    Instant instant = instant();
+    Instant instant = Instants.of("--until", until);
     Duration patience = patience();
     long start = System.nanoTime();
     OpenPipeline open = invocation.open(file);
@@ -90,17 +88,6 @@ final class WaitCommand implements Subcommand {
       inRepairTopic = open.withBrokerBriefly(completeness::obstacleInRepairTopic);
     }
     return inRepairTopic;
-  }
-
-  private Instant instant() {
-    try {
-      return OffsetDateTime.parse(until).toInstant();
-    } catch (DateTimeParseException e) {
-      throw CommandException.badUsage(
-          "--until takes an instant with its zone, such as 2026-03-02T10:00:00Z, not '"
-              + until
-              + "'.");
-    }
   }
 
   private @Nullable Duration patience() {

@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.publish.Publication;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
@@ -8,6 +9,7 @@ import io.tidewater.operators.source.SideReadings;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +26,12 @@ public record Completeness(Standing standing, Instant until) {
     Instant watermark = standing.live().watermark();
     if (watermark == null || watermark.isBefore(until)) {
       return Optional.of(
-          (watermark == null
+          standing
+                  .publication()
+                  .filter(Publication::isHolding)
+                  .map(held -> "new data is held back (see `tidewater publish`), and ")
+                  .orElse("")
+              + (watermark == null
                   ? "the table has no watermark yet"
                   : "the watermark is at " + watermark)
               + standing.heldBackBy().map(partition -> ", held back by " + partition).orElse(""));
@@ -32,7 +39,18 @@ public record Completeness(Standing standing, Instant until) {
     return standing
         .repairsWaitSince()
         .filter(since -> since.isBefore(until))
-        .map(since -> "a held event from " + since + " waits for its window to close");
+        .map(since -> "a held event from " + since + " waits for its window to close")
+        .or(
+            () ->
+                standing
+                    .backfillAwaitingWindows()
+                    .map(span -> Instant.EPOCH.plus(span.start(), ChronoUnit.MICROS))
+                    .filter(from -> from.isBefore(until))
+                    .map(
+                        from ->
+                            "backfilled events from "
+                                + from
+                                + " on await their windows: the backfill must finish, the windows close, and `tidewater repair` run"));
   }
 
   /** Whether the repair job has yet to read events that may be missing from the table. */

@@ -2,9 +2,12 @@ package io.tidewater.jobs;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.ScalarColumn;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.io.IOException;
@@ -93,6 +96,14 @@ public final class Erase {
               find(this.column.name(), results, columns),
               List.of(Stored.LIVE, Stored.REPAIR)));
     }
+    if (pipeline.history() != null && !IntervalColumns.isTaken(this.column.name())) {
+      String history = pipeline.table().name();
+      Table table = load(catalog, history);
+      // It lacks a column that a record has only just added, and then also the column's values.
+      ScalarColumn.allOf(table, TableSetup.outputSchema(pipeline)).stream()
+          .filter(each -> each.name().equals(this.column.name()))
+          .forEach(each -> targets.add(target(catalog, history, each, JOBS)));
+    }
   }
 
   /** Bans the subjects, waits for the jobs to know of it, removes the subjects, and proves it. */
@@ -123,6 +134,13 @@ public final class Erase {
     List<Receipt.OfTable> tables = new ArrayList<>();
     bans.forEach((target, ban) -> tables.add(removeAndProve(target, ban)));
 
+    if (pipeline.history() != null) {
+      // The intervals around an erased one close up, as if its change had never been made.
+      try (DirectSink changes =
+          Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink("erase").openDirect()) {
+        changes.commit();
+      }
+    }
     Receipt.Checkpoints checkpoints = Receipt.Checkpoints.KEPT;
     if (isRepeat || tables.stream().anyMatch(table -> table.removed().pendingFilesDeleted() > 0)) {
       if (host.dropCheckpoints()) {

@@ -46,20 +46,14 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
   static Formats of(Pipeline pipeline, Table table, TableAccess access) {
     RowColumns rows = RowColumns.of(pipeline, table);
     RowShape shape = rows.shape();
-    Set<String> fixed =
-        pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
     Pipeline.Evolution evolution = pipeline.evolution();
     RecordFormat live =
-        PartitionGuard.of(table.spec(), rows.schema())
-            .around(
-                input(pipeline, shape)
-                    .after(new StoredPositions(access, rows.schema()))
-                    .evolving(
-                        new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
-                        new Latitude(
-                            evolution.columns() == Pipeline.ColumnOrigin.FILE,
-                            fixed,
-                            TableUtil.formatVersion(table) >= 3)));
+        evolving(
+            input(pipeline, shape).after(new StoredPositions(access, rows.schema())),
+            pipeline,
+            rows,
+            table,
+            access);
     String description =
         List.of(
                 shape.requiring(Set.of()),
@@ -75,8 +69,24 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     return new Formats(
         rows,
         live,
-        shape.deletes() == null ? live : new YoungerThan(pipeline.tombstoneRetention(), live),
+        shape.removesRows() ? new YoungerThan(pipeline.tombstoneRetention(), live) : live,
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
+  }
+
+  /** The same input, but it changes the table's columns as the pipeline allows. */
+  static RecordFormat evolving(
+      InputFormat input, Pipeline pipeline, RowColumns rows, Table table, TableAccess access) {
+    Set<String> fixed =
+        pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
+    Pipeline.Evolution evolution = pipeline.evolution();
+    return PartitionGuard.of(table.spec(), rows.schema())
+        .around(
+            input.evolving(
+                new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
+                new Latitude(
+                    evolution.columns() == Pipeline.ColumnOrigin.FILE,
+                    fixed,
+                    TableUtil.formatVersion(table) >= 3)));
   }
 
   /** Decodes as the live job does, as far as it can without changing a column. */
@@ -113,9 +123,13 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
   }
 
   static InputFormat input(Pipeline pipeline, RowShape shape) {
+    return input(pipeline, shape, values(pipeline));
+  }
+
+  static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values) {
     Pipeline.Source source = pipeline.source();
     InputFormat format =
-        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values(pipeline));
+        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values);
     RowShape.Deletes deletes = shape.deletes();
     return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
       case STRING -> format;

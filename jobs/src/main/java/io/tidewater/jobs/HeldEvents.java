@@ -18,7 +18,7 @@ final class HeldEvents {
     Pipeline.Late late = parts.pipeline.late();
     Standing standing;
     try (OpenCatalog open = parts.table.openCatalog()) {
-      standing = Standing.read(parts.pipeline, open.catalog());
+      standing = Standing.read(parts.pipeline, open.catalog()).staged();
     }
     String before = standing.live().notes().getOrDefault(Stored.HELD_IN, "");
     long backlog = before.isEmpty() ? 0 : standing.repairBacklogIn(before);

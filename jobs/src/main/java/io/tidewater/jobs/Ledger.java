@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -69,6 +70,10 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
 
   @Override
   public void flatMap(Reading reading, Collector<Change> changes) {
+    pass(reading, changes::collect);
+  }
+
+  void pass(Reading reading, Consumer<Change> changes) {
     if (reading instanceof Reading.Row row) {
       take(row, changes);
     } else if (reading instanceof Reading.Dead) {
@@ -76,10 +81,10 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
     } else if (reading instanceof Reading.Ignored record) {
       ignored.merge(Counts.ignoredBecause(record.reason()), 1L, Long::sum);
     } else if (reading instanceof Reading.Report report) {
-      changes.collect(new Change.Read(settle(report)));
+      changes.accept(new Change.Read(settle(report)));
       patches.forEach(
           row ->
-              changes.collect(
+              changes.accept(
                   new Change.Patch(
                       row.row(),
                       row.schema(),
@@ -88,11 +93,11 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
       patches.clear();
     } else if (reading instanceof Reading.Truncate truncate) {
       accepted++;
-      changes.collect(new Change.Truncate(truncate.version()));
+      changes.accept(new Change.Truncate(truncate.version()));
     } else if (reading instanceof Reading.SideEnds side) {
-      changes.collect(new Change.Read(advanceOf(side)));
+      changes.accept(new Change.Read(advanceOf(side)));
     } else if (isLive) {
-      changes.collect(new Change.Read(advanceOf(((Reading.Time) reading).summary())));
+      changes.accept(new Change.Read(advanceOf(((Reading.Time) reading).summary())));
     }
   }
 
@@ -114,7 +119,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
             Stored.DISORDER, time.disorder()));
   }
 
-  private void take(Reading.Row row, Collector<Change> changes) {
+  private void take(Reading.Row row, Consumer<Change> changes) {
     boolean isHeld = row.lateness().isLate() && late != Late.APPLIED;
     lateRows += row.lateness().isLate() ? 1 : 0;
     highest = Math.max(highest, row.eventTime());
@@ -124,9 +129,9 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
       return;
     }
     if (row.row().getRowKind() == RowKind.DELETE) {
-      changes.collect(new Change.Delete(row.row(), row.schema()));
+      changes.accept(new Change.Delete(row.row(), row.schema()));
     } else if (row.unchanged().isEmpty()) {
-      changes.collect(new Change.Upsert(row.row(), row.schema()));
+      changes.accept(new Change.Upsert(row.row(), row.schema()));
     } else {
       patches.add(row);
     }

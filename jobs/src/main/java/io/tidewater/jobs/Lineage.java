@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.time.Instant;
@@ -8,24 +9,19 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /** A table's current snapshot and its ancestors, and where the live job stood at each. */
 final class Lineage {
   private final Table table;
-  private final TableMetadata metadata;
+
   private final List<Snapshot> snapshots = new ArrayList<>();
 
   Lineage(Table table) {
     this.table = table;
-    this.metadata = ((HasTableOperations) table).operations().current();
+
     SnapshotUtil.currentAncestors(table).forEach(snapshots::add);
     Collections.reverse(snapshots);
   }
@@ -41,12 +37,7 @@ final class Lineage {
    * @throws TableConflictException if that has expired
    */
   Progress liveAt(Snapshot snapshot) {
-    TableMetadata then =
-        TableMetadata.buildFrom(metadata)
-            .setBranchSnapshot(snapshot.snapshotId(), SnapshotRef.MAIN_BRANCH)
-            .build();
-    var operations = new StaticTableOperations(then, table.io(), table.locationProvider());
-    return TableProgress.of(new BaseTable(operations, table.name()), Stored.LIVE);
+    return TableProgress.of(TableScans.asOf(table, snapshot.snapshotId()), Stored.LIVE);
   }
 
   /** The progress at the snapshot of that index; none before the oldest, or if it has expired. */

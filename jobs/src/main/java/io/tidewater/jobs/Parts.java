@@ -1,6 +1,9 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.publish.Checks;
+import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -11,10 +14,12 @@ import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.source.Start;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.operators.source.TopicSourceBuilder;
+import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.TableSinkBuilder;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.watermarks.WatermarkPolicy;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -28,7 +33,7 @@ final class Parts {
   final KafkaAccess kafka;
   final TableRef table;
 
-  /** Where decoded rows go: a rollup's events table, or else the table itself. */
+  /** Where decoded rows go: a rollup's events, a history's changes, or else the table itself. */
   final TableRef rowsTable;
 
   final Formats formats;
@@ -36,6 +41,23 @@ final class Parts {
 
   /** Creates or adopts the tables, so that faults in them show at once. */
   Parts(Pipeline pipeline, RunOptions options) {
+    this(pipeline, options, Redefinition.REFUSED);
+  }
+
+  /** For work that reads no topic. */
+  static Parts direct(Pipeline pipeline, Path scratch, Redefinition redefinition) {
+    return new Parts(
+        pipeline,
+        new RunOptions(
+            RunOptions.OnMissing.STOP,
+            null,
+            RunOptions.AtPause.FINISH,
+            RunOptions.OpenWindows.KEEP,
+            scratch),
+        redefinition);
+  }
+
+  private Parts(Pipeline pipeline, RunOptions options, Redefinition redefinition) {
     Jobs.requireReady(pipeline);
     this.pipeline = pipeline;
     this.options = options;
@@ -43,7 +65,7 @@ final class Parts {
     this.table = new TableRef(pipeline.connections(), pipeline.table().name());
     this.rowsTable = new TableRef(pipeline.connections(), TableSetup.rowsTable(pipeline));
     try (OpenCatalog open = table.openCatalog()) {
-      TableSetup.plan(pipeline, open.catalog()).apply();
+      TableSetup.plan(pipeline, open.catalog(), redefinition).apply();
       Table rows = rowsTable.loadFrom(open);
       this.formats = Formats.of(pipeline, rows, rowsTable);
       this.partitionColumns =
@@ -104,11 +126,18 @@ final class Parts {
   TableSink rowsSink(String job) {
     RowShape rows = pipeline.rows();
     TableSinkBuilder sink = sink(rowsTable, job).columns(formats.rows().schema()).uid("table");
-    if (rows.changeLog() != null) {
+    Pipeline.HistoryBlock history = pipeline.history();
+    if (history != null) {
+      sink.history(new History(table.name(), history.track(), IntervalColumns.untracked(rows)));
+    }
+    if (pipeline.rollup() == null) {
+      guard(sink);
+    }
+    if (rows.changeLog() != null && history == null) {
       sink.rejections(new DeadPatches(job.equals(Stored.REPLAY) ? null : deadLetters()));
     }
     if (!rows.key().isEmpty()) {
-      sink.key(rows.key().toArray(String[]::new)).orderBy(version(rows));
+      sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
     } else if (!job.equals(Stored.LIVE)) {
       // The row may be there already. With its partition in the key, only that one is searched.
       sink.key(
@@ -122,9 +151,9 @@ final class Parts {
                   .toList())
           .orderBy(SystemColumns.OFFSET.name());
     }
-    return (rows.deletes() == null
-            ? sink.withoutDeletes()
-            : sink.tombstoneRetention(pipeline.tombstoneRetention()))
+    return (rows.removesRows()
+            ? sink.tombstoneRetention(pipeline.tombstoneRetention())
+            : sink.withoutDeletes())
         .build();
   }
 
@@ -137,7 +166,20 @@ final class Parts {
             .nullableInKey(rollup.groupBy())
             .orderBy(Rollup.ORDER_BY.toArray(String[]::new))
             .uid("results");
+    guard(sink);
     return rollup.windows() instanceof Windows.Sessions ? sink : sink.withoutDeletes();
+  }
+
+  /** A sink for nothing but a note in the table of decoded rows. */
+  TableSink notesSink(String job) {
+    return sink(rowsTable, job).columns(formats.rows().schema()).build();
+  }
+
+  private void guard(TableSinkBuilder sink) {
+    Pipeline.Publish checks = pipeline.publish();
+    if (checks != null) {
+      sink.gate(new Checks(checks, List.copyOf(pipeline.source().topics())));
+    }
   }
 
   private TableSinkBuilder sink(TableRef target, String job) {

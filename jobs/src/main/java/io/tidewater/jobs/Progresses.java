@@ -15,14 +15,15 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link Standing} that a task can work out, having only names and no pipeline. */
-public record Progresses(Progress live, Progress repair, Progress replay) {
+public record Progresses(Progress live, Progress repair, Progress replay, Progress backfill) {
 
   /** A table that does not exist yet is null. */
   public static Progresses of(@Nullable Table table, @Nullable Table rowsTable) {
     return new Progresses(
         progress(table, Stored.LIVE),
         progress(table, Stored.REPAIR),
-        progress(rowsTable, Stored.REPLAY));
+        progress(rowsTable, Stored.REPLAY),
+        progress(rowsTable, Stored.BACKFILL));
   }
 
   /** See {@link Standing#lastCommit}. */
@@ -37,6 +38,11 @@ public record Progresses(Progress live, Progress repair, Progress replay) {
 
   /** The highest event time that the live job has read from these topics. */
   public Optional<Instant> newestEventIn(List<String> topics) {
+    return newestEvent(live, topics);
+  }
+
+  /** The same for any progress of the live job. */
+  public static Optional<Instant> newestEvent(Progress live, List<String> topics) {
     return topics.stream()
         .flatMap(topic -> Stream.ofNullable(live.marks().get(Stored.highestEventTimes(topic))))
         .flatMap(marks -> marks.values().stream())
@@ -70,7 +76,7 @@ public record Progresses(Progress live, Progress repair, Progress replay) {
   }
 
   long unread(String topic, Progress reader) {
-    List<Progress> writers = List.of(live, repair, replay);
+    List<Progress> writers = List.of(live, repair, replay, backfill);
     TopicPosition read = reader.topics().get(topic);
     String id =
         writers.stream()

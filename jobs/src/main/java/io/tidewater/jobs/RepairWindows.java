@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -31,8 +30,6 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.Collector;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -105,14 +102,13 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   @Override
   public void processElement(StreamRecord<Reading> element) {
     Reading reading = element.getValue();
-    ledger.flatMap(
+    ledger.pass(
         reading,
-        collector(
-            change -> {
-              if (change instanceof Change.Read) {
-                emit(change);
-              }
-            }));
+        change -> {
+          if (change instanceof Change.Read) {
+            emit(change);
+          }
+        });
     if (reading instanceof Reading.Row
         || reading instanceof Reading.Dead
         || reading instanceof Reading.Ignored) {
@@ -148,6 +144,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
 
   private void endRound() {
     recompute();
+    recomputeBackfilled();
     emit(
         new Change.Read(
             Advance.ofNotes(
@@ -176,25 +173,34 @@ final class RepairWindows extends AbstractStreamOperator<Change>
     try (OpenCatalog catalog = tables.results().openCatalog()) {
       Table results = tables.results().loadFrom(catalog);
       Table events = tables.events().loadFrom(catalog);
-      Snapshot newest = events.currentSnapshot();
+
       long shown = roundOf(TableProgress.of(results, Stored.REPAIR));
       unseen.removeIf(session -> session.f0 <= shown);
       WindowRepair.Round done =
           repair()
               .recompute(
-                  new WindowRepair.Snapshot(
-                      Resume.watermarkOf(TableProgress.of(results, Stored.LIVE)),
-                      tables.resultsIn(results),
-                      tables.eventsIn(events),
-                      newest == null ? 0 : newest.sequenceNumber(),
-                      replayedUpTo(events)),
+                  tables.snapshotOf(results, events, replayedUpTo(events)),
                   unseen.stream()
                       .map(session -> new SessionStart(session.f1, session.f2))
                       .toList());
       round += done.rows().isEmpty() ? 0 : 1;
       done.sessions()
           .forEach(session -> unseen.add(Tuple3.of(round, session.group(), session.start())));
-      done.rows().forEach(row -> new ResultChanges().flatMap(row, collector(this::emit)));
+      done.rows().forEach(row -> ResultChanges.pass(row, this::emit));
+    }
+  }
+
+  /** A backfill leaves the windows that were open, since the live job does not know its events. */
+  private void recomputeBackfilled() {
+    try (OpenCatalog catalog = tables.results().openCatalog()) {
+      Table results = tables.results().loadFrom(catalog);
+      Table events = tables.events().loadFrom(catalog);
+      BackfilledTimes.in(results, TableProgress.of(events, Stored.BACKFILL))
+          .filter(BackfilledTimes::isLeftToRepair)
+          .ifPresent(
+              times ->
+                  times.recompute(
+                      tables.rollup(), tables.snapshotOf(results, events, Map.of()), this::emit));
     }
   }
 
@@ -228,18 +234,6 @@ final class RepairWindows extends AbstractStreamOperator<Change>
 
   private void emit(Change change) {
     output.collect(new StreamRecord<>(change));
-  }
-
-  private static Collector<Change> collector(Consumer<Change> consumer) {
-    return new Collector<>() {
-      @Override
-      public void collect(Change change) {
-        consumer.accept(change);
-      }
-
-      @Override
-      public void close() {}
-    };
   }
 
   private WindowRepair repair() {

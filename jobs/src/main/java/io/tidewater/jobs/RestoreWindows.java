@@ -45,6 +45,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
   private final SeenOffsets seen = new SeenOffsets();
   private transient @Nullable ListState<Tuple4<String, Integer, Integer, Long>> state;
   private transient boolean mustLook;
+  private transient boolean isFresh;
 
   RestoreWindows(RollupTables tables, OutputTag<Change> catchUp) {
     this.tables = tables;
@@ -58,6 +59,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("seen-v1", SeenOffsets.ENTRY));
     mustLook = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    isFresh = !context.isRestored();
     if (mustLook) {
       state.get().forEach(seen::add);
     }
@@ -106,7 +108,8 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
                 "Table %s is behind table %s, so it was rolled back or made again. Roll %2$s back at least as far, or drop it to have it rebuilt. Then start without Flink state (--from-table)."
                     .formatted(tables.events(), tables.results())));
       }
-      if (!seen.covers(events)) {
+      // A job without state also takes the events of a backfill that came before its first run.
+      if (!seen.covers(events) || isFresh) {
         sendUnseenEvents(table, Resume.watermarkOf(results));
         output.collect(catchUp, new StreamRecord<>(new Change.Read(results.upTo(events))));
         seen.add(events);
@@ -126,7 +129,8 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
         tables.eventsIn(table),
         (RowData event) -> {
           boolean isSeen =
-              !event.isNullAt(topic)
+              !isFresh
+                  && !event.isNullAt(topic)
                   && seen.includes(
                       event.getString(topic).toString(),
                       event.getInt(partition),

@@ -5,6 +5,7 @@ import io.tidewater.sinks.Change;
 import io.tidewater.sinks.progress.Advance;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
@@ -19,7 +20,11 @@ final class ResultChanges implements FlatMapFunction<RowData, Change> {
 
   @Override
   public void flatMap(RowData row, Collector<Change> changes) {
-    changes.collect(
+    pass(row, changes::collect);
+  }
+
+  static void pass(RowData row, Consumer<Change> changes) {
+    changes.accept(
         row.getRowKind() == RowKind.DELETE ? new Change.Delete(row) : new Change.Upsert(row));
     int overflow = row.getArity() - Rollup.ORDER_BY.size() - 1;
     if (!row.isNullAt(overflow)) {
@@ -27,7 +32,7 @@ final class ResultChanges implements FlatMapFunction<RowData, Change> {
           "{} overflowed in a window from {}, and is null",
           row.getString(overflow),
           row.getTimestamp(0, 6));
-      changes.collect(
+      changes.accept(
           new Change.Read(
               new Advance(Map.of(), List.of(), Map.of(Counts.OVERFLOWED, 1L), List.of())));
     }

@@ -3,12 +3,14 @@ package io.tidewater.jobs;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Rollback;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -69,6 +71,21 @@ public record Rewind(List<Step> steps) {
     return plan(standing, lineage, target, instant);
   }
 
+  /** Back to {@code main} as it is, which drops the commits that are held back from it. */
+  public static Rewind toPublished(Standing standing) {
+    Table table = Objects.requireNonNull(standing.table());
+    Snapshot published = table.currentSnapshot();
+    Step step =
+        new Step(
+            standing.pipeline().table().name(),
+            published,
+            0,
+            standing.staged().live(),
+            standing.live());
+    return withRowsTable(
+        standing, step, published == null ? Instant.MIN : Lineage.timeOf(published));
+  }
+
   /** Where the live job will resume. */
   public Progress after() {
     return steps.get(0).after();
@@ -83,7 +100,9 @@ public record Rewind(List<Step> steps) {
       Snapshot to = step.to();
       if (to != null) {
         Rollback.to(catalog, step.table(), to.snapshotId());
-      } else if (step.undone() > 0) {
+      } else if (step.undone() == 0) {
+        Rollback.discardStaged(catalog, step.table());
+      } else {
         var table =
             ((HasTableOperations) catalog.loadTable(TableIdentifier.parse(step.table())))
                 .operations();
@@ -94,21 +113,29 @@ public record Rewind(List<Step> steps) {
     }
   }
 
-  // The results go first, because the events table may never be behind them.
   private static Rewind plan(Standing standing, Lineage lineage, Snapshot target, Instant time) {
-    Step results = step(standing.pipeline().table().name(), lineage, target, standing.live());
-    Pipeline.RollupBlock rollup = standing.pipeline().rollup();
+    return withRowsTable(
+        standing,
+        step(standing.pipeline().table().name(), lineage, target, standing.staged().live()),
+        time);
+  }
+
+  // The results go first, because the events table may never be behind them.
+  private static Rewind withRowsTable(Standing standing, Step results, Instant time) {
+    Pipeline pipeline = standing.pipeline();
     Table events = standing.rowsTable();
-    if (rollup == null || (events == null && results.after().topics().isEmpty())) {
+    if (!TableSetup.hasTwoTables(pipeline)
+        || (events == null && results.after().topics().isEmpty())) {
       return new Rewind(List.of(results));
     }
+    String name = TableSetup.rowsTable(pipeline);
     if (events == null) {
       throw new TableConflictException(
-          "Table %s, which has the rollup's events, does not exist."
-              .formatted(rollup.eventsTable()));
+          "Table %s, which has the %s, does not exist."
+              .formatted(
+                  name, pipeline.rollup() == null ? "history's changes" : "rollup's events"));
     }
-    return new Rewind(
-        List.of(results, ofEvents(rollup.eventsTable(), events, results.after(), time)));
+    return new Rewind(List.of(results, ofEvents(name, events, results.after(), time)));
   }
 
   /**

@@ -5,12 +5,16 @@ import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.StoredRows;
+import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableScans;
+import io.tidewater.sinks.progress.TableProgress;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
@@ -62,9 +66,25 @@ record RollupTables(
   }
 
   StoredRows resultsIn(Table table) {
-    TableScans scans = new TableScans(table, resultColumns, rollup.key());
+    TableScans scans =
+        new TableScans(
+            table,
+            resultColumns,
+            Stream.concat(rollup.key().stream(), Stream.of(Rollup.WINDOW_END.name())).toList());
     String stored = nameIn(table, resultColumns, Rollup.WINDOW_START.name());
     return (spans, consumer) -> scans.scan(within(stored, spans, END_OF_YEARS), consumer);
+  }
+
+  /** Both tables as they are. Load the results first, so that the events are no older. */
+  WindowRepair.Snapshot snapshotOf(
+      Table resultsTable, Table eventsTable, Map<Integer, Long> replayedUpTo) {
+    Snapshot newest = eventsTable.currentSnapshot();
+    return new WindowRepair.Snapshot(
+        Resume.watermarkOf(TableProgress.of(resultsTable, Stored.LIVE)),
+        resultsIn(resultsTable),
+        eventsIn(eventsTable),
+        newest == null ? 0 : newest.sequenceNumber(),
+        replayedUpTo);
   }
 
   /** Another engine may have renamed the column. */

@@ -17,7 +17,8 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every job that turns records into rows one for one: ingest and upsert, their repair, and replay.
+ * Every job that turns records into rows one for one: ingest, upsert and history, their repair, and
+ * replay.
  *
  * <pre>
  * Kafka ─ decode ─ (judge) ─ side topics ─ ledger ─ writers ─ committer ─ Iceberg
@@ -36,7 +37,7 @@ record RowsJob(
     Pipeline.Late late = parts.pipeline.late();
     String heldIn = HeldEvents.topicFor(parts);
     return new RowsJob(
-        parts.liveSource().resumeFrom(Resume.live(parts.table)).build(),
+        parts.liveSource().resumeFrom(Resume.live(parts.rowsTable)).build(),
         parts.labelling(Stored.LIVE),
         new LateSplit(LateRule.BEHIND_WATERMARK),
         new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
@@ -48,7 +49,7 @@ record RowsJob(
 
   static RowsJob repair(Parts parts) {
     return new RowsJob(
-        parts.sideSource(parts.repairTopic()).resumeFrom(Resume.repair(parts.table)).build(),
+        parts.sideSource(parts.repairTopic()).resumeFrom(Resume.repair(parts.rowsTable)).build(),
         parts.labelling(Stored.REPAIR),
         null,
         new SideTopics(parts.deadLetters(), null),

@@ -1,7 +1,10 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.rollup.Span;
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.watermarks.Disorder;
 import java.time.Duration;
@@ -17,7 +20,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a pipeline's three jobs stand, from its tables alone.
+ * Where a pipeline's jobs stand, from its tables alone, and as far as {@code main} shows.
  *
  * @param table null if it does not exist yet, as is the table that decoded rows go to
  */
@@ -27,7 +30,8 @@ public record Standing(
     @Nullable Table rowsTable,
     Progress live,
     Progress repair,
-    Progress replay) {
+    Progress replay,
+    Progress backfill) {
 
   /**
    * The work of the repair job or the replay job.
@@ -43,9 +47,37 @@ public record Standing(
   /** Loads the tables. */
   public static Standing read(Pipeline pipeline, Catalog catalog) {
     Table table = load(catalog, pipeline.table().name());
-    Table rows = pipeline.rollup() == null ? table : load(catalog, TableSetup.rowsTable(pipeline));
+    return of(
+        pipeline,
+        table,
+        TableSetup.hasTwoTables(pipeline) ? load(catalog, TableSetup.rowsTable(pipeline)) : table);
+  }
+
+  private static Standing of(Pipeline pipeline, @Nullable Table table, @Nullable Table rows) {
     Progresses jobs = Progresses.of(table, rows);
-    return new Standing(pipeline, table, rows, jobs.live(), jobs.repair(), jobs.replay());
+    return new Standing(
+        pipeline, table, rows, jobs.live(), jobs.repair(), jobs.replay(), jobs.backfill());
+  }
+
+  /** The same, with the commits that are held back from {@code main}: where the jobs go on from. */
+  public Standing staged() {
+    return table == null || !Staging.isHolding(table)
+        ? this
+        : of(pipeline, Staging.view(table), rowsTable == null ? null : Staging.view(rowsTable));
+  }
+
+  /** What the checks before publishing say; empty if there are none, and nothing is held back. */
+  public Optional<Publication> publication() {
+    return table != null && (pipeline.publish() != null || Staging.isHolding(table))
+        ? Optional.of(Publication.of(table))
+        : Optional.empty();
+  }
+
+  /** The times of backfilled events whose windows a rollup has yet to recompute. */
+  public Optional<Span> backfillAwaitingWindows() {
+    return table == null
+        ? Optional.empty()
+        : BackfilledTimes.in(table, backfill).map(BackfilledTimes::pending);
   }
 
   /** The partition whose watermark is the table's, if any that is not idle has been seen. */
@@ -100,7 +132,7 @@ public record Standing(
   }
 
   private Progresses jobs() {
-    return new Progresses(live, repair, replay);
+    return new Progresses(live, repair, replay, backfill);
   }
 
   static @Nullable Table load(Catalog catalog, String name) {

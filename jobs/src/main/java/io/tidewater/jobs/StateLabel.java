@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.rollup.StateShape;
 import io.tidewater.sinks.TableConflictException;
 import java.io.IOException;
 import java.io.Serializable;
@@ -13,6 +14,7 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.types.StringValue;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -20,10 +22,11 @@ import org.apache.iceberg.catalog.Catalog;
  * What a job's Flink state was made for: all that must stay as it is and that no table records.
  *
  * @param role live, repair or replay
- * @param events a rollup's events table; else the table again
+ * @param events a rollup's events or a history's changes; else the table again
  * @param repairTopic as the file names it, whether or not the job uses it
  * @param holds whether the state can account for events that only that topic has
  * @param backend empty if the job has no keyed state, and so takes any
+ * @param windows the {@link StateShape} of its open windows; empty if it has none
  */
 record StateLabel(
     String role,
@@ -33,7 +36,8 @@ record StateLabel(
     String repairTopic,
     boolean holds,
     String backend,
-    int maxParallelism)
+    int maxParallelism,
+    String windows)
     implements Serializable {
   private static final int VERSION = 1;
 
@@ -56,7 +60,8 @@ record StateLabel(
         pipeline.late().topic(),
         !isLive || pipeline.late().policy() == Pipeline.Late.Policy.HOLD,
         isLive && pipeline.rollup() != null ? backendOf(flink) : "",
-        flink.get(PipelineOptions.MAX_PARALLELISM));
+        flink.get(PipelineOptions.MAX_PARALLELISM),
+        isLive && pipeline.rollup() != null ? StateShape.of(pipeline.rollup().spec()) : "");
   }
 
   /**
@@ -84,7 +89,11 @@ record StateLabel(
     List<String> differences = new ArrayList<>();
     compare("table.name", state.table, table, differences);
     if (!events.equals(table)) {
-      compare("rollup.events-table", state.events, events, differences);
+      compare(
+          job.equals("rollup") ? "rollup.events-table" : "history.changes-table",
+          state.events,
+          events,
+          differences);
     }
     if (state.holds && !repairTopic.equals(state.repairTopic)) {
       differences.add(
@@ -92,6 +101,9 @@ record StateLabel(
     }
     if (!backend.equals(state.backend)) {
       differences.add(changed(StateBackendOptions.STATE_BACKEND.key(), state.backend, backend));
+    }
+    if (!windows.equals(state.windows)) {
+      differences.add(changed("rollup", "[" + state.windows + "]", "[" + windows + "]"));
     }
     if (maxParallelism != state.maxParallelism) {
       differences.add(
@@ -130,6 +142,7 @@ record StateLabel(
     out.writeBoolean(holds);
     out.writeUTF(backend);
     out.writeInt(maxParallelism);
+    StringValue.writeString(windows, out);
     return out.getCopyOfBuffer();
   }
 
@@ -149,6 +162,7 @@ record StateLabel(
         in.readUTF(),
         in.readBoolean(),
         in.readUTF(),
-        in.readInt());
+        in.readInt(),
+        StringValue.readString(in));
   }
 }

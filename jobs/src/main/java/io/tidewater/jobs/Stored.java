@@ -7,6 +7,8 @@ final class Stored {
   static final String LIVE = TableProgress.LIVE;
   static final String REPAIR = "repair";
   static final String REPLAY = "replay";
+  static final String BACKFILL = "backfill";
+  static final String RESTATE = "restate";
 
   // The live job's notes on event time.
   static final String HELD_BACK_BY = "held-back-by";
@@ -24,6 +26,15 @@ final class Stored {
 
   /** The replay job's note of how it decoded. */
   static final String DECODING = "decoding";
+
+  /** A backfill's note, in a rollup's events table, of the times that it has loaded. */
+  static final String LOADED = "loaded";
+
+  /** The note, in a rollup's table, of how far a job has recomputed the windows of those times. */
+  static final String RECOMPUTED = "recomputed";
+
+  /** The count, in an events table, that gives each restatement a snapshot of its own. */
+  static final String RESTATEMENTS = "restatements";
 
   private Stored() {}
 

@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
@@ -10,14 +11,16 @@ import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** A table that a task can load for itself. */
+/**
+ * A table that a task can load for itself, with the commits that are held back from {@code main}.
+ */
 record TableRef(Connections connections, String name) implements TableAccess {
   OpenCatalog openCatalog() {
     return Catalogs.open(connections.catalog());
   }
 
   Table loadFrom(OpenCatalog open) {
-    return open.catalog().loadTable(TableIdentifier.parse(name));
+    return Staging.view(open.catalog().loadTable(TableIdentifier.parse(name)));
   }
 
   Progress progressOf(String job) {

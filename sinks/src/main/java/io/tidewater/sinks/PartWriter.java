@@ -2,67 +2,40 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.write.TableWriter;
-import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link TableWriter} in Flink, and hands over its part at each checkpoint barrier. */
+/** Runs a {@link ChangeWriter} in Flink, and hands over its part at each checkpoint barrier. */
 final class PartWriter implements CommittingSinkWriter<Change, Part> {
-  private final Reconnection connection;
-  private final TableWriter writer;
-  private final Rejections.@Nullable Writer rejections;
+  private final ChangeWriter writer;
   private final SinkGauges.OfWriter gauges;
-  private Advance.Sum advance = new Advance.Sum();
 
   PartWriter(Target target, WriterInitContext context) throws IOException {
     TaskInfo task = context.getTaskInfo();
-    // Credentials that this process lacks are no outage to wait for.
-    var unused = target.catalog().get();
-    this.connection =
-        new Reconnection(Patience.retry(target, "open", target::connect), target::connect);
     this.gauges = new SinkGauges.OfWriter(context.metricGroup(), target);
     try {
       this.writer =
-          Target.stoppingOnConflict(
-              () ->
-                  TableWriter.open(
-                      connection.tables(),
-                      target.layout(),
-                      target.limits().sharedBy(writersInThisProcess(task)),
-                      new TableWriter.Share(
-                          task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks())));
-    } catch (RuntimeException e) {
-      connection.close();
-      throw e;
+          new ChangeWriter(
+              target,
+              new TableWriter.Share(
+                  task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()),
+              writersInThisProcess(task));
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
     }
     gauges.indexIsBuilt();
     gauges.indexHas(writer.indexBytes());
-    Rejections rejected = target.rejections();
-    this.rejections = rejected == null ? null : rejected.open();
   }
 
   @Override
   public void write(Change change, Context context) {
     try {
-      if (change instanceof Change.Upsert upsert) {
-        writer.upsert(upsert);
-      } else if (change instanceof Change.Delete delete) {
-        writer.delete(delete);
-      } else if (change instanceof Change.Patch patch) {
-        patch(patch);
-      } else if (change instanceof Change.Truncate truncate) {
-        writer.truncate(truncate);
-      } else {
-        advance.add(((Change.Read) change).advance());
-      }
+      writer.write(change);
     } catch (TableConflictException e) {
       throw new SuppressRestartsException(e);
     }
@@ -75,40 +48,18 @@ final class PartWriter implements CommittingSinkWriter<Change, Part> {
     } catch (TableConflictException e) {
       throw new SuppressRestartsException(e);
     }
-    if (rejections != null) {
-      advance.add(rejections.flush());
-    }
   }
 
   @Override
   public Collection<Part> prepareCommit() {
-    Part part = Target.stoppingOnConflict(() -> writer.cut(advance.total()));
-    advance = new Advance.Sum();
+    Part part = Target.stoppingOnConflict(writer::cut);
     gauges.indexHas(writer.indexBytes());
     return List.of(part);
   }
 
   @Override
   public void close() {
-    try (connection;
-        rejections) {
-      writer.close();
-    }
-  }
-
-  private void patch(Change.Patch patch) {
-    Rejections.Writer target =
-        Objects.requireNonNull(rejections, "A sink needs rejections in order to take patches");
-    byte[] receipt = patch.receipt();
-    writer.patch(
-        patch,
-        () -> {
-          try {
-            target.reject(receipt);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+    writer.close();
   }
 
   /**

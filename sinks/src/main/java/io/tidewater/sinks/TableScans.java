@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
@@ -48,16 +48,23 @@ public final class TableScans {
             known.columns().stream().filter(column -> wanted.contains(column.name())).toList());
     this.table = table;
     // Naming the snapshot would also bring back the column names of its time.
-    this.scan =
-        new BaseTable(
-                new StaticTableOperations(
-                    Tables.operations(table).current(), table.io(), table.locationProvider()),
-                table.name())
-            .newScan();
+    this.scan = Tables.frozen(table, Tables.operations(table).current()).newScan();
     this.width = rowColumns.columns().size();
     this.positions =
         wanted.stream().distinct().mapToInt(name -> Layout.position(rowColumns, name)).toArray();
     this.reader = new ColumnReader(table, TableFit.rows(new Schema(read), stored, Type::equals));
+  }
+
+  /**
+   * A table that stays at this snapshot. Unlike Iceberg's time travel, it keeps today's columns.
+   */
+  public static Table asOf(Table table, long snapshotId) {
+    TableMetadata now = Tables.operations(table).current();
+    return Tables.frozen(
+        table,
+        TableMetadata.buildFrom(now)
+            .setBranchSnapshot(snapshotId, SnapshotRef.MAIN_BRANCH)
+            .build());
   }
 
   /** Passes on the live rows of each file that may hold a match. A row is not reused. */

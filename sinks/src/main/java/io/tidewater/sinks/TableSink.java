@@ -127,6 +127,11 @@ public final class TableSink {
     return routed.sinkTo(new TwoPhaseSink(target)).name(target.layout().tableName()).uid(uid);
   }
 
+  /** Opens the sink for writing on this thread, without Flink. */
+  public DirectSink openDirect() {
+    return new DirectSink(target);
+  }
+
   private static void requireAlignedCheckpoints(StreamExecutionEnvironment environment) {
     CheckpointConfig checkpoints = environment.getCheckpointConfig();
     String fault = null;

@@ -4,6 +4,7 @@ import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.progress.TableProgress;
@@ -31,6 +32,8 @@ public final class TableSinkBuilder {
   private Secret secret = Secret.NONE;
   private @Nullable String leader;
   private @Nullable Rejections rejections;
+  private @Nullable Gate gate;
+  private @Nullable History history;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -103,6 +106,18 @@ public final class TableSinkBuilder {
     return this;
   }
 
+  /** Lets this decide when {@code main} moves: the table's, or with a history the history's. */
+  public TableSinkBuilder gate(Gate newGate) {
+    this.gate = newGate;
+    return this;
+  }
+
+  /** Takes the rows for changes, and updates this history after each commit. */
+  public TableSinkBuilder history(History newHistory) {
+    this.history = newHistory;
+    return this;
+  }
+
   /** For how long, at least, a delete keeps older rows of its key out. Default: 30 days. */
   public TableSinkBuilder tombstoneRetention(Duration retention) {
     this.tombstoneRetention = positive(retention, "tombstone retention");
@@ -122,6 +137,9 @@ public final class TableSinkBuilder {
     if (!name.matches("[a-z0-9]{1,32}")) {
       throw new IllegalArgumentException(
           "A progress name has 1 to 32 digits and lower-case letters: " + name);
+    }
+    if (name.equals(StoredProgress.GATE) || name.equals(StoredProgress.HISTORY)) {
+      throw new IllegalArgumentException("The sink uses this progress name itself: " + name);
     }
     this.progressName = name;
     return this;
@@ -166,9 +184,16 @@ public final class TableSinkBuilder {
     if (key.isEmpty() != orderBy.isEmpty()) {
       throw new IllegalArgumentException("Give both a key and an order, or neither");
     }
+    if (history != null
+        && (key.size() < 2 || !key.contains(History.CHANGED_AT) || tombstoneRetention != null)) {
+      throw new IllegalArgumentException(
+          "The changes of a history are keyed by its key and "
+              + History.CHANGED_AT
+              + ", and built withoutDeletes()");
+    }
     try (OpenCatalog open = Catalogs.open(catalog.get())) {
       TableIdentifier name = TableIdentifier.parse(tableName);
-      Table table = open.catalog().loadTable(name);
+      Table table = Staging.view(open.catalog().loadTable(name));
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
       layout = layout.withNullableKey(nullableKey).withSecret(secret);
@@ -186,7 +211,15 @@ public final class TableSinkBuilder {
               Limits.DEFAULT.coldAfterParts());
       return new TableSink(
           new Target(
-              catalog, layout, limits, retention != null, commitPatience, leader, rejections),
+              catalog,
+              layout,
+              limits,
+              retention != null,
+              commitPatience,
+              leader,
+              rejections,
+              gate,
+              history),
           uid);
     }
   }

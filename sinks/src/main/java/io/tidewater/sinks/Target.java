@@ -6,6 +6,8 @@ import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.commit.TableCommitter;
+import io.tidewater.sinks.internal.history.HistoryKeeper;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
@@ -25,7 +27,9 @@ record Target(
     boolean keepsTombstones,
     Duration commitPatience,
     @Nullable String leader,
-    @Nullable Rejections rejections)
+    @Nullable Rejections rejections,
+    @Nullable Gate gate,
+    @Nullable History history)
     implements Serializable {
 
   /** The tables, and the catalog that they keep open. */
@@ -58,6 +62,23 @@ record Target(
         : new Leader(load(connection.catalog, TableIdentifier.parse(leader)), layout.job());
   }
 
+  /** With a history, the gate is the history's: the changes are never held back. */
+  TableCommitter committerIn(Connection connection) {
+    return new TableCommitter(connection.tables, layout, limits, history == null ? gate : null);
+  }
+
+  @Nullable HistoryKeeper historyIn(Connection connection) {
+    return history == null
+        ? null
+        : new HistoryKeeper(
+            load(connection.catalog, TableIdentifier.parse(history.table())),
+            connection.tables.main(),
+            layout,
+            history,
+            limits.sharedBy(2),
+            gate);
+  }
+
   /** Runs an action, and keeps Flink from restarting the job over a conflict that would recur. */
   static <T> T stoppingOnConflict(Supplier<T> action) {
     try {
@@ -69,7 +90,7 @@ record Target(
 
   private static Table load(OpenCatalog open, TableIdentifier name) {
     try {
-      return open.catalog().loadTable(name);
+      return Staging.view(open.catalog().loadTable(name));
     } catch (NoSuchTableException e) {
       throw dropped(name);
     }

@@ -30,6 +30,13 @@ public final class Audit {
     Table rowsTable = existing(standing.rowsTable(), TableSetup.rowsTable(pipeline));
     Rereading decoder = new Rereading(pipeline, rowsTable);
     try (Scratch scratch = new Scratch(directory)) {
+      if (pipeline.history() != null) {
+        Table changes = IntervalAudit.changesOf(table, rowsTable);
+        Findings intervals = new IntervalAudit(pipeline, table, changes, scratch, limit).run();
+        return new RowAudit(standing, changes, decoder, scratch, limit)
+            .run(kafka, catalog, truth -> {})
+            .after(intervals);
+      }
       RowAudit rows = new RowAudit(standing, rowsTable, decoder, scratch, limit);
       if (pipeline.rollup() == null) {
         return rows.run(kafka, catalog, truth -> {});

@@ -1,5 +1,6 @@
 package io.tidewater.cli.audit;
 
+import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
@@ -34,6 +35,7 @@ final class Coverage {
   private final Pipeline.Source source;
   private final Progress live;
   private final boolean isAdopted;
+  private final boolean hasBackfill;
   private final Map<Origin.Log, Long> lowestStored = new HashMap<>();
   private final Map<Origin.Log, Range> ranges = new LinkedHashMap<>();
 
@@ -42,7 +44,8 @@ final class Coverage {
 
   private boolean hasHoles;
 
-  Coverage(Pipeline.Source source, Table table, Progress live, Scratch scratch) {
+  Coverage(Pipeline.Source source, Table table, Progress live, Progress backfill, Scratch scratch) {
+    this.hasBackfill = !backfill.topics().isEmpty();
     this.source = source;
     this.live = live;
     this.holes = scratch.newShelf();
@@ -78,7 +81,10 @@ final class Coverage {
   /** Whether the table may rightly have a row from there that no record accounts for. */
   boolean excuses(@Nullable Origin origin) {
     if (origin == null || !live.topics().containsKey(origin.log().topic())) {
-      return isAdopted;
+      return isAdopted
+          || (hasBackfill
+              && origin != null
+              && origin.log().topic().startsWith(Backfill.TOPIC_PREFIX));
     }
     if (!origin.isReadBy(live) || origin.offset() < 0 || origin.log().epoch() < 0) {
       return false;
@@ -96,6 +102,7 @@ final class Coverage {
   /** Whether the table is the result of the records that were read again, and of nothing else. */
   boolean isComplete() {
     return !isAdopted
+        && !hasBackfill
         && !hasHoles
         && ranges.values().stream()
             .allMatch(

@@ -59,7 +59,11 @@ final class RowAudit {
     this.keys = new RowKeys(pipeline.rows(), decoder.declared());
     this.coverage =
         new Coverage(
-            pipeline.source(), table, TableProgress.of(table, TableProgress.LIVE), scratch);
+            pipeline.source(),
+            table,
+            TableProgress.of(table, TableProgress.LIVE),
+            standing.backfill(),
+            scratch);
     this.setAside = new SetAside(standing, decoder, scratch);
     this.comparison = new Comparison(pipeline, table, decoder.declared(), keys);
     this.truncates = new Truncates(keys);
@@ -75,7 +79,7 @@ final class RowAudit {
     scan(table, row -> takeStored(row, truths));
     coverage.read(kafka, this::take);
     boolean isComplete = coverage.isComplete();
-    if (!isComplete && pipeline.rows().deletes() != null) {
+    if (!isComplete && pipeline.rows().removesRows()) {
       truncates.trust(table, pipeline.rows());
       takeTombstones(catalog);
     }

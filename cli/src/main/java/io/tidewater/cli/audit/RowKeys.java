@@ -29,7 +29,7 @@ final class RowKeys {
     offset = column(declared, SystemColumns.OFFSET.name());
     timestamp = column(declared, SystemColumns.TIMESTAMP.name());
     isKeyed = !shape.key().isEmpty();
-    key = isKeyed ? columns(declared, shape.key()) : List.of(topic, partition, epoch, offset);
+    key = isKeyed ? columns(declared, shape.rowKey()) : List.of(topic, partition, epoch, offset);
     version =
         Stream.concat(
                 columns(declared, shape.orderBy()).stream(), Stream.of(offset, partition, topic))

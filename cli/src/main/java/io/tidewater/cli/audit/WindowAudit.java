@@ -5,6 +5,7 @@ import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.Windows;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.progress.Progress;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a rollup's closed windows against a batch computation. */
@@ -23,6 +25,7 @@ final class WindowAudit {
   private final Rollup rollup;
   private final Table table;
   private final Progress live;
+  private final Span backfilled;
   private final RowKeys eventKeys;
   private final Schema columns;
   private final List<NestedField> key;
@@ -45,6 +48,7 @@ final class WindowAudit {
     this.rollup = rollup;
     this.table = table;
     this.live = standing.live();
+    this.backfilled = standing.backfillAwaitingWindows().orElse(new Span(0, 0));
     this.eventKeys = new RowKeys(pipeline.rows(), eventColumns);
     this.columns = TableColumns.of(table, TableSetup.rollupSchema(pipeline)).identified();
     this.key = RowKeys.columns(columns, rollup.key());
@@ -108,6 +112,11 @@ final class WindowAudit {
     if (watermark == null
         || endOf(window.cells()).plus(rollup.allowedLateness()).isAfter(watermark)) {
       return Optional.of(Verdict.OPEN);
+    }
+    if (backfilled.start() < backfilled.end()
+        && DateTimeUtil.microsFromInstant(startOf(window.cells())) < backfilled.end()
+        && DateTimeUtil.microsFromInstant(endOf(window.cells())) > backfilled.start()) {
+      return Optional.of(Verdict.AWAITING_REPAIR);
     }
     return window.isSettled()
         ? Optional.empty()

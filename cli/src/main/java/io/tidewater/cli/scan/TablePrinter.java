@@ -3,9 +3,11 @@ package io.tidewater.cli.scan;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.Terminal;
 import java.io.IOException;
+import java.util.Iterator;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
@@ -14,12 +16,14 @@ public final class TablePrinter {
   private TablePrinter() {}
 
   /** Reads with Iceberg's own reader, so the rows are those that any other engine would see. */
-  public static void print(Table table, Terminal terminal) throws IOException {
+  public static void print(Table table, Expression filter, long limit, Terminal terminal)
+      throws IOException {
     Types.StructType columns = table.schema().asStruct();
     try (JsonGenerator json = terminal.json();
-        CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {
-      for (Record row : rows) {
-        JsonValues.write(json, columns, row);
+        CloseableIterable<Record> rows = IcebergGenerics.read(table).where(filter).build()) {
+      Iterator<Record> each = rows.iterator();
+      for (long left = limit; left > 0 && each.hasNext(); left--) {
+        JsonValues.write(json, columns, each.next());
         json.writeRaw('\n');
       }
     }

@@ -35,7 +35,8 @@ public final class SignsText {
   private static String label(Sign sign) {
     return switch (sign.name()) {
       case "commit_age_ms" -> line("Committed", "");
-      case "consumer_lag", "watermark_lag_ms" -> line("Lag", "");
+      case "publish_held_ms" -> line("Held", "");
+ case "consumer_lag", "watermark_lag_ms" -> line("Lag", "");
       case "repair_backlog", "dead_letter_backlog" -> line("Backlog", "");
       case "retention_offsets_left", "retention_ms_left" -> line("Retention", "");
       default -> line("Files", sign.table() + ": ");

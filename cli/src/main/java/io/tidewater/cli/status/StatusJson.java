@@ -51,6 +51,15 @@ public final class StatusJson {
       json.put("events_table", rollup.eventsTable());
       json.put("events_metadata_location", metadataLocation(standing.rowsTable()));
     }
+    var history = standing.pipeline().history();
+    if (history != null) {
+      json.put("changes_table", history.changesTable());
+      json.put("changes_metadata_location", metadataLocation(standing.rowsTable()));
+    }
+    putCounts(standing.backfill().counts(), json.putObject("backfill"));
+    standing
+        .publication()
+        .ifPresent(publication -> json.set("publish", PublishStatus.json(standing, publication)));
     signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
     return json.toString();
   }
@@ -68,7 +77,7 @@ public final class StatusJson {
     json.put("remedy", warning == null ? null : warning.remedy());
   }
 
-  private static void putPosition(Progress progress, ObjectNode json) {
+  static void putPosition(Progress progress, ObjectNode json) {
     ObjectNode offsets = json.putObject("offsets");
     ObjectNode epochs = json.putObject("epochs");
     progress
@@ -96,7 +105,7 @@ public final class StatusJson {
     json.put("backlog", job.backlog());
   }
 
-  private static void putCounts(Map<String, Long> counts, ObjectNode json) {
+  static void putCounts(Map<String, Long> counts, ObjectNode json) {
     Counts.ALL.forEach(name -> json.put(name, 0L));
     counts.forEach(json::put);
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
@@ -74,11 +75,41 @@ public final class StatusText {
     }
     addIfUsed("Repair", standing.ofRepair(), lines);
     addIfUsed("Replay", standing.ofReplay(), lines);
+    if (!standing.backfill().counts().isEmpty()) {
+      lines.add(
+          line(
+              "Backfill",
+              backfill(standing.backfill().counts())
+                  + (standing.backfillAwaitingWindows().isEmpty()
+                      ? ""
+                      : "; some await their windows")));
+    }
+    standing
+        .publication()
+        .ifPresent(publication -> lines.addAll(PublishStatus.lines(standing, publication)));
     return String.join("\n", lines);
   }
 
   /** One line, for the end of a run. */
   public static String summary(Standing standing) {
+    return taken(standing.staged()) + heldBack(standing);
+  }
+
+  /** A sentence after a space, if the table holds data back from {@code main}. */
+  public static String heldBack(Standing standing) {
+    return standing
+        .publication()
+        .flatMap(Publication::reason)
+        .map(reason -> " New data is held back from main: " + reason + ". See `tidewater publish`.")
+        .orElse("");
+  }
+
+  /** The counts of backfills. */
+  public static String backfill(Map<String, Long> counts) {
+    return counts(counts, List.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED));
+  }
+
+  private static String taken(Standing standing) {
     Map<String, Long> counts = standing.live().counts();
     long backlog = standing.ofRepair().backlog();
     return String.format(

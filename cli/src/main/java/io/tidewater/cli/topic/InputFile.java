@@ -62,7 +62,7 @@ public final class InputFile implements AutoCloseable {
   }
 
   /** Hands over each message with the number of its line. */
-  void forEach(ObjLongConsumer<Message> action) throws IOException {
+  public void forEach(ObjLongConsumer<Message> action) throws IOException {
     read(action, "");
   }
 

@@ -3,12 +3,16 @@ package io.tidewater.jobs.health;
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -45,13 +49,24 @@ public final class Signs {
         signs.retentionTime());
   }
 
+  /** The sign of data that is held back from {@code main}: for how long it has been. */
+  public static Sign ofPublishing(Publication publication, Instant now) {
+    Duration held = Duration.between(Objects.requireNonNullElse(publication.heldSince(), now), now);
+    return Sign.of(
+            "publish_held_ms", held.toMillis(),
+            publication.isHolding() ? "held back for " + Sign.span(held) : "nothing held back")
+        .warnIf(
+            publication.isBlocked(),
+            "New data is held back from main: " + publication.reason().orElse("") + ".",
+            "See `tidewater publish`, and then give it --force, or mend the cause and give it --discard.");
+  }
+
   /** The signs of those of the pipeline's tables that exist. Reads their manifests. */
   public static List<Sign> ofTables(Standing standing, Catalog catalog) {
     String name = standing.pipeline().table().name();
     List<Sign> signs = new ArrayList<>(of(name, standing.table(), false));
-    Pipeline.RollupBlock rollup = standing.pipeline().rollup();
-    if (rollup != null) {
-      signs.addAll(of(rollup.eventsTable(), standing.rowsTable(), false));
+    if (TableSetup.hasTwoTables(standing.pipeline())) {
+      signs.addAll(of(TableSetup.rowsTable(standing.pipeline()), standing.rowsTable(), false));
     }
     String tombstones = name + TombstoneTable.SUFFIX;
     TableIdentifier id = TableIdentifier.parse(tombstones);

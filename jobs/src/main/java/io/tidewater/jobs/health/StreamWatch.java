@@ -4,6 +4,7 @@ import io.tidewater.jobs.Background;
 import io.tidewater.jobs.Progresses;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.Progress;
@@ -66,10 +67,12 @@ public final class StreamWatch implements Background {
     private final Brokers brokers = new Brokers(kafka);
     private final Readings ofProgress;
     private final Readings ofKafka;
+    private final PublishGauges ofPublishing;
     private Progress.LastBatch lastBatch = Progress.NONE.batch();
     private @Nullable Instant lastCommit;
 
     Looks(MetricGroup metrics) {
+      this.ofPublishing = new PublishGauges(metrics);
       this.ofProgress = new Readings(metrics, "progressAgeMillis", interval(), System::nanoTime);
       this.ofKafka = new Readings(metrics, "kafkaAgeMillis", interval(), System::nanoTime);
     }
@@ -109,6 +112,9 @@ public final class StreamWatch implements Background {
         lastBatch = jobs.live().batch();
       }
       ofProgress.publish(gauges.ofProgress(jobs, lastCommit, Instant.now()));
+      if (table != null) {
+        ofPublishing.show(Publication.of(table));
+      }
       return jobs.live();
     }
   }

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.health;
 
 import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.util.HashMap;
@@ -22,7 +23,7 @@ final class WatchedTables implements AutoCloseable {
     this.connections = connections;
   }
 
-  /** The table as it is now; null if it does not exist. */
+  /** The table as its writers see it now; null if it does not exist. */
   @Nullable Table refresh(String name) {
     if (open == null) {
       open = Catalogs.open(connections.catalog());
@@ -30,7 +31,7 @@ final class WatchedTables implements AutoCloseable {
     try {
       Table table = loaded.get(name);
       if (table == null) {
-        table = open.catalog().loadTable(TableIdentifier.parse(name));
+        table = Staging.view(open.catalog().loadTable(TableIdentifier.parse(name)));
         loaded.put(name, table);
       } else {
         table.refresh();

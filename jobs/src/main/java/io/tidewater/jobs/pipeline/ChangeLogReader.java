@@ -25,7 +25,7 @@ record ChangeLogReader(Options options, Columns columns) {
     }
     ChangeLog.Use use =
         switch (job) {
-          case UPSERT -> ChangeLog.Use.MIRROR;
+          case UPSERT, HISTORY -> ChangeLog.Use.MIRROR;
           case INGEST -> ChangeLog.Use.ARCHIVE;
           case ROLLUP -> ChangeLog.Use.EVENTS;
         };

@@ -82,9 +82,10 @@ final class Columns {
     return new Columns(List.of(), "a column", ColumnOrigin.AWAITED);
   }
 
-  /** The columns of a rollup's table. Of the {@code written} names, some may have had mistakes. */
-  static Columns ofRollup(List<Column> output, Set<String> written) {
-    Columns columns = new Columns(List.of(), "a column of the rollup's table", ColumnOrigin.FILE);
+  /** The columns of this job's table. Of the {@code written} names, some may have had mistakes. */
+  static Columns ofOutput(Option job, List<Column> output, Set<String> written) {
+    Columns columns =
+        new Columns(List.of(), "a column of the " + job.key() + "'s table", ColumnOrigin.FILE);
     output.forEach(column -> columns.add(column, false));
     columns.declared.addAll(written);
     return columns;
@@ -134,6 +135,10 @@ final class Columns {
 
   ColumnOrigin origin() {
     return origin;
+  }
+
+  Set<String> declared() {
+    return new LinkedHashSet<>(declared);
   }
 
   boolean isDeclared(String name) {

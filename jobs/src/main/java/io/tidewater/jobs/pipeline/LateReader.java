@@ -31,8 +31,7 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
   }
 
   private Policy policy(Pipeline.Job job) {
-    String word =
-        options.choice(Option.LATE_POLICY, List.of("apply", "hold"), List.of()).orElse("");
+    String word = options.choice(Option.LATE_POLICY, List.of("apply", "hold")).orElse("");
     boolean rollup = job == Pipeline.Job.ROLLUP;
     if (rollup && word.equals("apply")) {
       options

@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 
 /** Finds the options in a file, and reports those that are unknown, misplaced or missing. */
 final class Options {
-  static final String UNSUPPORTED = "is not supported by this version of Tidewater";
 
   private final Map<Option, Value> stated = new EnumMap<>(Option.class);
   // Another mistake explains why these are absent.
@@ -84,16 +83,15 @@ final class Options {
   /** The constant that the option names, in any case and with hyphens for underscores. */
   <E extends Enum<E>> Optional<E> choice(Option option, Class<E> type) {
     List<String> words = Stream.of(type.getEnumConstants()).map(Options::word).toList();
-    return choice(option, words, List.of())
-        .map(word -> type.getEnumConstants()[words.indexOf(word)]);
+    return choice(option, words).map(word -> type.getEnumConstants()[words.indexOf(word)]);
   }
 
   static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** One of {@code supported}, in any case; {@code unsupported} are words this version refuses. */
-  Optional<String> choice(Option option, List<String> supported, List<String> unsupported) {
+  /** One of these words, in any case. */
+  Optional<String> choice(Option option, List<String> supported) {
     Value value = get(option).orElse(null);
     String text = value == null ? null : value.text(Spelling.oneOf(supported)).orElse(null);
     if (value == null || text == null) {
@@ -103,10 +101,7 @@ final class Options {
     if (supported.contains(word)) {
       return Optional.of(word);
     }
-    if (unsupported.contains(word)) {
-      value.rejectText(UNSUPPORTED, Spelling.oneOf(supported));
-      return Optional.of(word);
-    }
+
     value.rejectText("is not a known value", Spelling.suggest(text, supported));
     return Optional.empty();
   }

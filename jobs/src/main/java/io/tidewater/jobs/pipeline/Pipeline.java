@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *     the order; {@code rows.deletes()} is null for every ingest. A rollup's rows are its events,
  *     which have no key, no order and no deletes
  * @param rollup null unless the job is a rollup
+ * @param history null unless the job is a history, whose rows are its changes
+ * @param publish null if every commit goes to {@code main}
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param flink Flink options
  */
@@ -30,6 +32,8 @@ public record Pipeline(
     EventTime eventTime,
     Duration tombstoneRetention,
     @Nullable RollupBlock rollup,
+    @Nullable HistoryBlock history,
+    @Nullable Publish publish,
     Late late,
     String deadLetterTopic,
     double maxDeadShare,
@@ -43,7 +47,8 @@ public record Pipeline(
   public enum Job {
     INGEST,
     UPSERT,
-    ROLLUP
+    ROLLUP,
+    HISTORY
   }
 
   /** How the values of records are written. */
@@ -145,6 +150,30 @@ public record Pipeline(
   public record RollupBlock(Rollup spec, String eventsTable) {}
 
   /**
+   * What opens an interval of a history, and the table that keeps its changes.
+   *
+   * @param track empty for all of the user's columns but the event time and the order
+   */
+  public record HistoryBlock(List<String> track, String changesTable) {}
+
+  /**
+   * What new data must pass before {@code main} shows it. A check that is null is not made.
+   *
+   * @param maxNullShares by column of the table
+   * @param minRecords new data waits until it has this many records or rows
+   */
+  public record Publish(
+      @Nullable Double maxDeadShare,
+      Map<String, Double> maxNullShares,
+      @Nullable RowCount rowCount,
+      @Nullable Duration freshness,
+      int minRecords)
+      implements Serializable {}
+
+  /** The least and the most records, as multiples of the recent norm. */
+  public record RowCount(double min, double max) implements Serializable {}
+
+  /**
    * What becomes of late events.
    *
    * @param usesTopic whether they are written to the topic
@@ -230,6 +259,8 @@ public record Pipeline(
         eventTime,
         tombstoneRetention,
         rollup,
+        history,
+        publish,
         late,
         deadLetterTopic,
         maxDeadShare,

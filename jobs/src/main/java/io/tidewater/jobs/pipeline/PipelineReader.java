@@ -23,7 +23,7 @@ final class PipelineReader {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-][A-Za-z0-9._-]{0,199}");
   private static final List<Option> JOB_BLOCKS =
       List.of(Option.INGEST, Option.UPSERT, Option.ROLLUP, Option.HISTORY);
-  private static final List<String> UNSUPPORTED_JOBS = List.of("history");
+
   private static final Duration LEAST_DEFAULT_DRIFT = Duration.ofMinutes(10);
   private static final long FLINK_LEAST_CHECKPOINT_MILLISECONDS = 10;
   private static final int CHECKPOINTS_PER_ROUND = 10;
@@ -54,19 +54,14 @@ final class PipelineReader {
       Map<String, String> environment, Destination destination, @Nullable List<Column> inferred) {
     String secret = secret(environment);
     String name = name();
-    String jobName = jobName();
-    Pipeline.Job job =
-        UNSUPPORTED_JOBS.contains(jobName)
-            ? Pipeline.Job.INGEST
-            : Pipeline.Job.valueOf(jobName.toUpperCase(Locale.ROOT));
+    Pipeline.Job job = Pipeline.Job.valueOf(jobName().toUpperCase(Locale.ROOT));
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read();
     Connections connections = new ConnectionsReader(options, destination).read(source, secret);
     Pipeline.Evolution evolution = evolution(source.format(), inferred != null);
     RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
     int formatVersion =
-        Integer.parseInt(
-            options.choice(Option.FORMAT_VERSION, List.of("2", "3"), List.of()).orElse("3"));
+        Integer.parseInt(options.choice(Option.FORMAT_VERSION, List.of("2", "3")).orElse("3"));
     PrivacyReader privacy = new PrivacyReader(options);
     Columns columns = Columns.ofInput(source.format(), evolution.columns());
     ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);
@@ -78,13 +73,18 @@ final class PipelineReader {
     RowShape rows =
         new RowsReader(options, columns, source.format())
             .read(job, unknownFields, privacy.applyTo(columns, secret, connections));
-    // The tables of those jobs have other columns than the file's, so names go unchecked.
-    Columns tableColumns = UNSUPPORTED_JOBS.contains(jobName) ? Columns.unknown() : columns;
+    Columns tableColumns = columns;
     Rollup spec = null;
     if (job == Pipeline.Job.ROLLUP) {
       RollupReader reader = new RollupReader(options, columns);
       spec = reader.read(rows);
       tableColumns = reader.outputColumns(spec);
+    }
+    List<String> track = List.of();
+    if (job == Pipeline.Job.HISTORY) {
+      HistoryReader reader = new HistoryReader(options, columns);
+      track = reader.track(rows);
+      tableColumns = reader.outputColumns(rows);
     }
     TableReader tables = new TableReader(options, tableColumns);
     Pipeline.Table table = tables.read(formatVersion);
@@ -101,6 +101,10 @@ final class PipelineReader {
         eventTime(spec),
         duration(Option.TOMBSTONE_RETENTION, 1),
         spec == null ? null : new Pipeline.RollupBlock(spec, tables.eventsTable(table.name())),
+        job == Pipeline.Job.HISTORY
+            ? new Pipeline.HistoryBlock(track, tables.changesTable(table.name()))
+            : null,
+        new PublishReader(options, tableColumns).read(),
         new LateReader(options, source, deadLetterTopic).read(name, job),
         deadLetterTopic,
         options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
@@ -161,11 +165,10 @@ final class PipelineReader {
             .require(Option.JOB)
             .flatMap(
                 stated ->
-                    options.choice(
-                        Option.JOB, List.of("ingest", "upsert", "rollup"), UNSUPPORTED_JOBS));
+                    options.choice(Option.JOB, JOB_BLOCKS.stream().map(Option::key).toList()));
     if (job.isEmpty()) {
       // The block tells what was meant, so that its mistakes are found too.
-      return Stream.of(Option.UPSERT, Option.ROLLUP)
+      return Stream.of(Option.UPSERT, Option.ROLLUP, Option.HISTORY)
           .filter(block -> options.stated(block).isPresent())
           .findFirst()
           .orElse(Option.INGEST)
@@ -174,11 +177,7 @@ final class PipelineReader {
     for (Option block : JOB_BLOCKS) {
       Value value = options.stated(block).orElse(null);
       if (value != null && !block.key().equals(job.get())) {
-        value.reject(
-            "is the block of another job",
-            UNSUPPORTED_JOBS.contains(block.key())
-                ? "remove it; that job " + Options.UNSUPPORTED
-                : "remove it, or write job: " + block.key());
+        value.reject("is the block of another job", "remove it, or write job: " + block.key());
       }
     }
     return job.get();
@@ -209,7 +208,7 @@ final class PipelineReader {
         duration(Option.IDLE_AFTER, 1),
         duration(Option.MAX_FUTURE, 0),
         options
-            .choice(Option.FOLLOW_CLOCK, List.of("true", "false"), List.of())
+            .choice(Option.FOLLOW_CLOCK, List.of("true", "false"))
             .map(Boolean::parseBoolean)
             .orElse(false),
         options
@@ -254,7 +253,7 @@ final class PipelineReader {
             .anyMatch(
                 field ->
                     field.transform().startsWith("bucket") && rows.key().contains(field.column()));
-    if (!rows.key().isEmpty() && !bucketed) {
+    if (!rows.key().isEmpty() && !rows.keepsEveryChange() && !bucketed) {
       options
           .implied(Option.PARTITION_BY, "")
           .advise(

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -102,21 +103,38 @@ final class Quantities {
 
   /** A number from 0 to 1, which may be written as a percentage. */
   static Optional<Double> share(Value value) {
-    String form = "use a number from 0 to 1, such as 0.05, or a percentage, such as 5%";
+    return ratio(
+        value,
+        share -> share <= 1,
+        "a share",
+        "use a number from 0 to 1, such as 0.05, or a percentage, such as 5%");
+  }
+
+  /** A number from 1 up, which may be written as a percentage. */
+  static Optional<Double> multiple(Value value) {
+    return ratio(
+        value,
+        multiple -> multiple >= 1,
+        "a multiple of 1 or more",
+        "use a number such as 5, or a percentage, such as 500%");
+  }
+
+  private static Optional<Double> ratio(
+      Value value, DoublePredicate isInRange, String kind, String form) {
     Matcher parts = value.text(form).map(text -> SHARE.matcher(text.strip())).orElse(null);
     if (parts == null) {
       return Optional.empty();
     }
     if (parts.matches()) {
-      double share =
+      double ratio =
           new BigDecimal(parts.group(1))
               .movePointLeft(parts.group(2) == null ? 0 : 2)
               .doubleValue();
-      if (share <= 1) {
-        return Optional.of(share);
+      if (isInRange.test(ratio)) {
+        return Optional.of(ratio);
       }
     }
-    value.rejectText("is not a share", form);
+    value.rejectText("is not " + kind, form);
     return Optional.empty();
   }
 }

@@ -50,7 +50,7 @@ final class RollupReader {
   Columns outputColumns(Rollup rollup) {
     return columns.origin() == Pipeline.ColumnOrigin.AWAITED
         ? Columns.unknown()
-        : Columns.ofRollup(rollup.output(), writtenNames);
+        : Columns.ofOutput(Option.ROLLUP, rollup.output(), writtenNames);
   }
 
   private List<String> groups() {

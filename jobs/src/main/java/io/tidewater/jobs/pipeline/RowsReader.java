@@ -7,9 +7,11 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what makes a record a row: its event time, key, order and deletes. */
@@ -19,29 +21,58 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
   private static final Set<ColumnType> TIMESTAMPS =
       Set.of(Simple.TIMESTAMP, Simple.TIMESTAMPTZ, Simple.TIMESTAMP_NS, Simple.TIMESTAMPTZ_NS);
 
+  /** The options of a job whose records change keys. */
+  private record Keyed(Option key, Option orderBy, Option deleteWhen, Option field, Option value) {
+    static final Keyed UPSERT =
+        new Keyed(
+            Option.KEY,
+            Option.ORDER_BY,
+            Option.DELETE_WHEN,
+            Option.DELETE_FIELD,
+            Option.DELETE_EQUALS);
+    static final Keyed HISTORY =
+        new Keyed(
+            Option.HISTORY_KEY,
+            Option.HISTORY_ORDER_BY,
+            Option.HISTORY_DELETE_WHEN,
+            Option.HISTORY_DELETE_FIELD,
+            Option.HISTORY_DELETE_EQUALS);
+  }
+
   RowShape read(Pipeline.Job job, RowShape.UnknownFields unknownFields, Privacy privacy) {
-    boolean upsert = job == Pipeline.Job.UPSERT;
+    boolean history = job == Pipeline.Job.HISTORY;
+    boolean deletes = history || job == Pipeline.Job.UPSERT;
+    Keyed block = history ? Keyed.HISTORY : Keyed.UPSERT;
     Optional<Reference> eventTime = eventTime();
+
     List<Value> keyItems =
-        upsert
-            ? options.requireFilled(Option.KEY).map(Value::items).orElse(List.of())
+        deletes
+            ? options.requireFilled(block.key).map(Value::items).orElse(List.of())
             : options.items(Option.DEDUPE_BY);
-    List<Reference> key = columns.findAll(keyItems, upsert ? Option.KEY : Option.DEDUPE_BY);
-    key.forEach(upsert ? this::checkKey : RowsReader::checkEventIdentity);
+    List<Reference> key = columns.findAll(keyItems, deletes ? block.key : Option.DEDUPE_BY);
+    key.forEach(deletes ? this::checkKey : RowsReader::checkEventIdentity);
     key.forEach(RowsReader::checkTombstoneName);
 
-    List<Value> orderItems = upsert ? options.items(Option.ORDER_BY) : List.of();
+    List<Value> orderItems = deletes ? options.items(block.orderBy) : List.of();
     List<Reference> order =
         orderItems.isEmpty() && !keyItems.isEmpty()
-            ? (upsert && format.isChangeLog()
-                    ? implied(Option.ORDER_BY, SystemColumns.SOURCE_POSITION)
+            ? (deletes && format.isChangeLog()
+                    ? implied(block.orderBy, SystemColumns.SOURCE_POSITION)
                     : eventTime)
                 .stream().toList()
-            : columns.findAll(orderItems, Option.ORDER_BY);
+            : columns.findAll(orderItems, block.orderBy);
+    if (history && !format.isChangeLog()) {
+      // So every change needs an event time. A database's delete has its commit time instead.
+      Set<String> named = new HashSet<>();
+      order =
+          Stream.concat(eventTime.stream(), order.stream())
+              .filter(column -> named.add(column.name()))
+              .toList();
+    }
     order.forEach(this::checkOrder);
 
     boolean nullValuesDelete =
-        upsert
+        deletes
             && order.size() >= Math.max(1, orderItems.size())
             && order.stream().allMatch(Reference::isKafkaColumn);
     RowShape.KeyFormat keyFormat = keyFormat(key.size());
@@ -60,7 +91,7 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
         key.stream().map(Reference::name).toList(),
         order.stream().map(Reference::name).toList(),
         columns.required(),
-        upsert ? new RowShape.Deletes(keyFormat, deleteWhen()) : null,
+        deletes ? new RowShape.Deletes(keyFormat, deleteWhen(block), history) : null,
         privacy,
         new ChangeLogReader(options, columns).read(format, job, order));
   }
@@ -148,15 +179,15 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
     return options.choice(Option.KEY_FORMAT, RowShape.KeyFormat.class).orElse(usual);
   }
 
-  private RowShape.@Nullable DeleteWhen deleteWhen() {
-    if (options.filled(Option.DELETE_WHEN).isEmpty()) {
+  private RowShape.@Nullable DeleteWhen deleteWhen(Keyed block) {
+    if (options.filled(block.deleteWhen).isEmpty()) {
       return null;
     }
     return new RowShape.DeleteWhen(
-        options.require(Option.DELETE_FIELD).map(FieldPath::read).orElse(List.of()),
+        options.require(block.field).map(FieldPath::read).orElse(List.of()),
         options
-            .require(Option.DELETE_EQUALS)
-            .flatMap(value -> value.text(Option.DELETE_EQUALS.example()))
+            .require(block.value)
+            .flatMap(value -> value.text(block.value.example()))
             .orElse(""));
   }
 }

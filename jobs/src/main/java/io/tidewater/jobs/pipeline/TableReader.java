@@ -32,17 +32,26 @@ record TableReader(Options options, Columns columns) {
 
   /** The name of the table that keeps the events of the rollup in {@code table}. */
   String eventsTable(String table) {
-    Value value = options.stated(Option.EVENTS_TABLE).orElse(null);
+    return beside(table, Option.EVENTS_TABLE, "events");
+  }
+
+  /** The name of the table that keeps the changes of the history in {@code table}. */
+  String changesTable(String table) {
+    return beside(table, Option.CHANGES_TABLE, "changes");
+  }
+
+  private String beside(String table, Option option, String rows) {
+    Value value = options.stated(option).orElse(null);
     if (value == null) {
-      return table + "_events";
+      return table + "_" + rows;
     }
-    String name = name(value, Option.EVENTS_TABLE);
+    String name = name(value, option);
+    String suggestion = "give the " + rows + " a table of their own";
     // Some catalogs ignore case.
     if (!name.isEmpty() && name.equalsIgnoreCase(table)) {
-      value.rejectText("is the rollup's own table", "give the events a table of their own");
+      value.rejectText("is the " + option.block() + "'s own table", suggestion);
     } else if (name.equalsIgnoreCase(table + TombstoneTable.SUFFIX)) {
-      value.rejectText(
-          "is the rollup's table of tombstones", "give the events a table of their own");
+      value.rejectText("is the " + option.block() + "'s table of tombstones", suggestion);
     }
     return name;
   }

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -31,25 +33,33 @@ import org.apache.iceberg.types.Types.NestedField;
 final class Adoption {
   private final WantedTable wanted;
   private final Table table;
+  private final Redefinition redefinition;
   private final Schema known;
   private final SchemaFit fit;
   private final LayoutChange layout;
 
   Adoption(WantedTable wanted, Table table) {
+    this(wanted, table, Redefinition.REFUSED);
+  }
+
+  Adoption(WantedTable wanted, Table table, Redefinition redefinition) {
+    this.redefinition = redefinition;
     this.wanted = wanted;
     this.table = table;
     this.known = TableColumns.of(table, wanted.schema()).known();
     // A stranger's table that lacks the file's columns is more likely the wrong table.
     boolean evolves = LayoutChange.isRecorded(table) && wanted.rollup() == null;
+    Predicate<String> isAddable =
+        wanted.rollup() != null && table.properties().containsKey(RecordedRollup.PROPERTY)
+            ? name -> true
+            : wanted.added()::contains;
     this.fit =
         new SchemaFit(
             wanted.schema(),
             known,
             table.schema(),
             new SchemaFit.Leeway(
-                name ->
-                    evolves
-                        || (wanted.added().contains(name) && known.asStruct().field(name) == null),
+                name -> evolves || (isAddable.test(name) && known.asStruct().field(name) == null),
                 wanted.fixed()::contains));
     this.layout = new LayoutChange(wanted.settings(), table, known);
   }
@@ -65,12 +75,24 @@ final class Adoption {
 
   /** The differences that upkeep cannot remove. */
   List<String> misfits() {
-    // Another rollup explains whatever else differs.
-    Optional<String> otherRollup = RecordedRollup.difference(wanted.rollup(), table.properties());
-    if (otherRollup.isPresent()) {
-      return List.of(otherRollup.get());
+    // Another rollup or history explains whatever else differs.
+    Optional<String> other =
+        RecordedRollup.difference(wanted.rollup(), table.properties())
+            .or(() -> RecordedHistory.difference(wanted.history(), table));
+    if (other.isPresent()) {
+      return List.of(other.get());
     }
     List<String> differences = new ArrayList<>();
+    Rollup rollup = wanted.rollup();
+    if (rollup != null && redefinition == Redefinition.REFUSED) {
+      RecordedRollup.redefined(rollup, table.properties())
+          .forEach(
+              change ->
+                  differences.add(
+                      "the aggregate "
+                          + change
+                          + ", and its column would mix the two; run `tidewater restate` over the windows that should change, or name it otherwise"));
+    }
     int version = TableUtil.formatVersion(table);
     if (version != 2 && version != 3) {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
@@ -107,7 +129,7 @@ final class Adoption {
     return Stream.of(
             fit.changes(),
             layout.changes(),
-            changed(wanted.properties()).keySet().stream()
+            changed(wanted.properties(table.properties())).keySet().stream()
                 .map(name -> "set table property " + name)
                 .toList())
         .flatMap(List::stream)
@@ -140,7 +162,7 @@ final class Adoption {
           wanted.settings().name(), List.of("Iceberg refuses the change: " + refused.getMessage()));
     }
     UpdateProperties update = transaction.updateProperties();
-    changed(wanted.properties()).forEach(update::set);
+    changed(wanted.properties(table.properties())).forEach(update::set);
     records(transaction.table()).forEach(update::set);
     update.commit();
     transaction.commitTransaction();

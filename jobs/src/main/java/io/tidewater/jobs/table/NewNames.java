@@ -1,5 +1,6 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -29,6 +30,7 @@ final class NewNames {
     for (Column column : columns) {
       if (!known.contains(column.name())) {
         if (own.contains(column.name().toLowerCase(Locale.ROOT))
+            || (declared.keepsEveryChange() && IntervalColumns.isTaken(column.name()))
             || MetadataColumns.isMetadataColumn(column.name().toLowerCase(Locale.ROOT))) {
           throw refusal(column.name(), "Tidewater or Iceberg has a column of this name");
         }

@@ -55,7 +55,7 @@ record NewTable(WantedTable wanted) {
             column ->
                 properties.put(
                     TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + column, "false"));
-    properties.putAll(wanted.properties());
+    properties.putAll(wanted.properties(Map.of()));
     properties.put(
         TableProperties.FORMAT_VERSION, String.valueOf(wanted.settings().formatVersion()));
     Schema schema = wanted.schema();

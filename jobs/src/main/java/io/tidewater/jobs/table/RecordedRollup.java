@@ -5,12 +5,12 @@ import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class RecordedRollup {
   static final String PROPERTY = "tidewater.rollup";
 
+  private static final String AGGREGATES = "aggregates ";
   private static final List<Map.Entry<String, Long>> UNITS =
       List.of(
           Map.entry("d", 86_400_000L),
@@ -29,19 +30,24 @@ final class RecordedRollup {
 
   private RecordedRollup() {}
 
-  static String describe(Rollup rollup) {
+  /**
+   * What a table with these properties records. An aggregate that the file has dropped stays, as
+   * its column does, so that its name cannot come back with another meaning.
+   */
+  static String describe(Rollup rollup, Map<String, String> properties) {
+    Map<String, String> aggregates = aggregatesIn(properties.getOrDefault(PROPERTY, ""));
+    aggregates.putAll(aggregatesOf(rollup));
+    return describeWith(rollup, aggregates);
+  }
+
+  private static String describeWith(Rollup rollup, Map<String, String> aggregates) {
     List<String> parts = new ArrayList<>();
     parts.add("event-time " + RecordedKey.encode(List.of(rollup.eventTime())));
     parts.add("window " + describe(rollup.windows()));
     if (!rollup.groupBy().isEmpty()) {
       parts.add("group-by " + RecordedKey.encode(rollup.groupBy()));
     }
-    parts.add(
-        "aggregates "
-            + rollup.aggregates().stream()
-                .sorted(Comparator.comparing(Aggregate::name))
-                .map(RecordedRollup::describe)
-                .collect(Collectors.joining(",")));
+    parts.add(AGGREGATES + String.join(",", aggregates.values()));
     if (!rollup.dedupeBy().isEmpty()) {
       parts.add("dedupe-by " + RecordedKey.encode(rollup.dedupeBy().stream().sorted().toList()));
     }
@@ -81,9 +87,40 @@ final class RecordedRollup {
         .orElse(milliseconds + "ms");
   }
 
+  /** The descriptions of the aggregates, by their encoded names. */
+  private static Map<String, String> aggregatesIn(String description) {
+    return byName(
+        Stream.of(description.split("; ", -1))
+            .filter(part -> part.startsWith(AGGREGATES))
+            .flatMap(part -> Stream.of(part.substring(AGGREGATES.length()).split(",", -1))));
+  }
+
+  private static Map<String, String> aggregatesOf(Rollup rollup) {
+    return byName(rollup.aggregates().stream().map(RecordedRollup::describe));
+  }
+
+  private static Map<String, String> byName(Stream<String> aggregates) {
+    Map<String, String> byName = new TreeMap<>();
+    aggregates.forEach(each -> byName.put(each.split("=", 2)[0], each));
+    return byName;
+  }
+
+  /** The aggregates that the table has under the same name, but with another meaning. */
+  static List<String> redefined(Rollup rollup, Map<String, String> properties) {
+    Map<String, String> stored = aggregatesIn(properties.getOrDefault(PROPERTY, ""));
+    return aggregatesOf(rollup).entrySet().stream()
+        .filter(
+            wanted ->
+                !stored.getOrDefault(wanted.getKey(), wanted.getValue()).equals(wanted.getValue()))
+        .map(wanted -> stored.get(wanted.getKey()) + " is now " + wanted.getValue())
+        .toList();
+  }
+
+  /** How the table holds another rollup, whatever its aggregates. */
   static Optional<String> difference(@Nullable Rollup rollup, Map<String, String> properties) {
     String recorded = properties.get(PROPERTY);
-    if (recorded == null || (rollup != null && recorded.equals(describe(rollup)))) {
+    if (recorded == null
+        || (rollup != null && recorded.equals(describeWith(rollup, aggregatesIn(recorded))))) {
       return Optional.empty();
     }
     return Optional.of(
@@ -93,7 +130,7 @@ final class RecordedRollup {
             + (rollup == null
                 ? "not rows of records; name another table"
                 : "but the file has ["
-                    + describe(rollup)
+                    + describe(rollup, Map.of())
                     + "]; choose a new table.name and keep the same rollup.events-table, from which the new table is then rebuilt"));
   }
 }

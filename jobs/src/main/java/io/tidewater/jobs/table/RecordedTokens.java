@@ -15,13 +15,18 @@ import java.util.Set;
 import org.apache.iceberg.Table;
 
 /** The table properties that tell whether new tokens would match the stored ones. */
-final class RecordedTokens {
+public final class RecordedTokens {
   private static final String SECRET_CHECK = "tidewater.secret-check";
   private static final String KEYS = "tidewater.tokenized-keys";
   private static final String AGGREGATED = "tidewater.tokenized-aggregates";
   private static final int CHARACTERS = 16;
 
   private RecordedTokens() {}
+
+  /** Whether Tidewater has written tokens into the table. */
+  public static boolean areIn(Table table) {
+    return table.properties().containsKey(SECRET_CHECK);
+  }
 
   static Map<String, String> properties(Pipeline pipeline) {
     RowShape rows = pipeline.rows();

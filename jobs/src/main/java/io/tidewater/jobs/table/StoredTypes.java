@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns in the decoder's terms. */
-final class StoredTypes {
+public final class StoredTypes {
   private StoredTypes() {}
 
   /** Those that records fill, without any whose type no decoder reads. */
@@ -34,6 +34,11 @@ final class StoredTypes {
                     !own.contains(column.name())
                         && !column.name().equals(SystemColumns.EXTRA.name()))
             .toList());
+  }
+
+  /** A table's columns, without any whose type no decoder reads. */
+  public static ColumnType.Struct readable(Schema table) {
+    return struct(table.columns());
   }
 
   /** The type, with each part as wide as the table has it. */

@@ -11,18 +11,25 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** What it takes to make one table ready, as the catalog stood when the plan was made. */
 record TablePlan(
-    WantedTable wanted, List<String> differences, List<String> changes, List<String> notes) {
+    WantedTable wanted,
+    Redefinition redefinition,
+    List<String> differences,
+    List<String> changes,
+    List<String> notes) {
   private static final int ADOPTION_ATTEMPTS = 5;
 
   /** Each sentence about a table that exists begins with {@code label}. */
-  static TablePlan of(WantedTable wanted, String label, Catalog catalog) {
+  static TablePlan of(
+      WantedTable wanted, Redefinition redefinition, String label, Catalog catalog) {
     Adoption adoption =
-        load(wanted, catalog).map(table -> new Adoption(wanted, table)).orElse(null);
+        load(wanted, catalog).map(table -> new Adoption(wanted, table, redefinition)).orElse(null);
     if (adoption == null) {
-      return new TablePlan(wanted, List.of(), new NewTable(wanted).changes(catalog), List.of());
+      return new TablePlan(
+          wanted, redefinition, List.of(), new NewTable(wanted).changes(catalog), List.of());
     }
     return new TablePlan(
         wanted,
+        redefinition,
         labelled(label, adoption.differences()),
         labelled(label, adoption.changes()),
         labelled(label, adoption.notes()));
@@ -33,7 +40,7 @@ record TablePlan(
     for (int attempt = 1; ; attempt++) {
       Table table =
           load(wanted, catalog).orElseGet(() -> new NewTable(wanted).createOrLoad(catalog));
-      Adoption adoption = new Adoption(wanted, table);
+      Adoption adoption = new Adoption(wanted, table, redefinition);
       List<String> found = adoption.differences();
       if (!found.isEmpty()) {
         throw new TableMismatchException(wanted.settings().name(), found);

@@ -11,33 +11,57 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What it takes to make a pipeline's tables ready: creating them, or adopting those that exist. A
- * rollup has an events table beside its main one.
+ * rollup has an events table beside its main one, and a history a table of changes.
  */
 public final class TableSetup {
   private final Pipeline pipeline;
   private final Catalog catalog;
+  private final Redefinition redefinition;
   private final TablePlan main;
   private final @Nullable TablePlan events;
   private final List<String> doubling;
 
-  private TableSetup(Pipeline pipeline, Catalog catalog) {
+  private TableSetup(Pipeline pipeline, Catalog catalog, Redefinition redefinition) {
     this.pipeline = pipeline;
     this.catalog = catalog;
-    WantedTable rows = WantedTable.ofRows(pipeline);
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    this.main =
-        TablePlan.of(
-            rollup == null ? rows : WantedTable.ofResults(pipeline, rollup.spec()), "", catalog);
+    this.redefinition = redefinition;
+    this.main = TablePlan.of(WantedTable.ofOutput(pipeline), redefinition, "", catalog);
+    String label =
+        "%s table %s: "
+            .formatted(pipeline.rollup() == null ? "changes" : "events", rowsTable(pipeline));
     this.events =
-        rollup == null
-            ? null
-            : TablePlan.of(rows, "events table " + rollup.eventsTable() + ": ", catalog);
+        hasTwoTables(pipeline)
+            ? TablePlan.of(WantedTable.ofRows(pipeline), redefinition, label, catalog)
+            : null;
     this.doubling = StockSinkRows.differences(pipeline, catalog);
   }
 
   /** Compares the pipeline with what the catalog holds, and changes nothing. */
   public static TableSetup plan(Pipeline pipeline, Catalog catalog) {
-    return new TableSetup(pipeline, catalog);
+    return plan(pipeline, catalog, Redefinition.REFUSED);
+  }
+
+  /** The same, with a choice about a rollup's aggregates. */
+  public static TableSetup plan(Pipeline pipeline, Catalog catalog, Redefinition redefinition) {
+    return new TableSetup(pipeline, catalog, redefinition);
+  }
+
+  /**
+   * The schema of the table that the pipeline is named for, as {@link #rowSchema} is that of its
+   * decoded rows.
+   */
+  public static Schema outputSchema(Pipeline pipeline) {
+    return WantedTable.ofOutput(pipeline).schema();
+  }
+
+  /** The columns that identify a row of that table; none if rows are only appended. */
+  public static List<String> outputKey(Pipeline pipeline) {
+    return WantedTable.ofOutput(pipeline).key();
+  }
+
+  /** Whether the decoded rows go to a table of their own. */
+  public static boolean hasTwoTables(Pipeline pipeline) {
+    return pipeline.rollup() != null || pipeline.history() != null;
   }
 
   /**
@@ -61,10 +85,16 @@ public final class TableSetup {
     return WantedTable.ofResults(pipeline, rollup.spec()).schema();
   }
 
-  /** The name of the table that takes the decoded rows: for a rollup, the events table. */
+  /**
+   * The name of the table that takes the decoded rows: a rollup's events, a history's changes, or
+   * else the table itself.
+   */
   public static String rowsTable(Pipeline pipeline) {
     Pipeline.RollupBlock rollup = pipeline.rollup();
-    return rollup == null ? pipeline.table().name() : rollup.eventsTable();
+    Pipeline.HistoryBlock history = pipeline.history();
+    return rollup != null
+        ? rollup.eventsTable()
+        : history != null ? history.changesTable() : pipeline.table().name();
   }
 
   /** Why the existing tables do not fit; empty if they fit, or if there are none. */
@@ -91,7 +121,7 @@ public final class TableSetup {
   public Table apply() {
     if (events != null || !doubling.isEmpty()) {
       // Neither table may change unless both fit.
-      plan(pipeline, catalog).requireFit();
+      plan(pipeline, catalog, redefinition).requireFit();
     }
     if (events != null) {
       events.apply(catalog);

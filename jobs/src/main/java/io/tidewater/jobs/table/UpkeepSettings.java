@@ -39,11 +39,10 @@ public final class UpkeepSettings {
       // Whether a table fits is unknown. A run that finds the columns applies the settings itself.
       return settings;
     }
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    if (rollup != null) {
-      settings.stage(WantedTable.ofResults(pipeline, rollup.spec()));
+    if (TableSetup.hasTwoTables(pipeline)) {
+      settings.stage(WantedTable.ofOutput(pipeline));
     }
-    if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.rows().deletes() != null) {
+    if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.rows().removesRows()) {
       settings.stageRetention(pipeline);
     }
     return settings;

@@ -1,12 +1,14 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.IcebergTypes;
+import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.sinks.History;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param nullable columns that the table may not require
  * @param fixed columns whose types must be the table's, because a rollup computes with them
  * @param tokens the {@link RecordedTokens}
- * @param rollup what the table's rows are the results of; null if they are decoded records
+ * @param rollup what the table's rows are the results of; null if they are not
+ * @param history the {@link RecordedHistory}; null unless the table's rows are intervals
  */
 record WantedTable(
     Pipeline.Table settings,
@@ -39,9 +42,12 @@ record WantedTable(
     List<String> key,
     List<String> orderBy,
     Map<String, String> tokens,
-    @Nullable Rollup rollup) {
+    @Nullable Rollup rollup,
+    @Nullable String history) {
 
-  /** The table of decoded records: for a rollup, the events table. */
+  /**
+   * The table of decoded records: a rollup's events, a history's changes, or else the table itself.
+   */
   static WantedTable ofRows(Pipeline pipeline) {
     RowShape rows = pipeline.rows();
     List<Column> columns = rows.rowColumns();
@@ -49,11 +55,14 @@ record WantedTable(
     Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
     Pipeline.Table settings = pipeline.table();
     Pipeline.RollupBlock block = pipeline.rollup();
-    if (block != null) {
+    if (block != null || rows.keepsEveryChange()) {
       settings =
           new Pipeline.Table(
-              block.eventsTable(),
-              List.of(new Pipeline.PartitionField(rows.eventTime(), "day")),
+              TableSetup.rowsTable(pipeline),
+              List.of(
+                  new Pipeline.PartitionField(
+                      block == null ? SystemColumns.CHANGED_AT.name() : rows.eventTime(),
+                      block == null ? "month" : "day")),
               List.of(),
               settings.formatVersion(),
               ColumnProperties.keep(settings.properties(), has(schema)));
@@ -65,10 +74,38 @@ record WantedTable(
         added,
         nullable(rows),
         block == null ? Set.of() : block.spec().columnsUsed(),
-        rows.key(),
+        rows.rowKey(),
         rows.orderBy(),
         RecordedTokens.properties(pipeline),
+        null,
         null);
+  }
+
+  /** The table that the pipeline is named for. */
+  static WantedTable ofOutput(Pipeline pipeline) {
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    Pipeline.HistoryBlock history = pipeline.history();
+    return rollup != null
+        ? ofResults(pipeline, rollup.spec())
+        : history != null ? ofHistory(pipeline, history) : ofRows(pipeline);
+  }
+
+  private static WantedTable ofHistory(Pipeline pipeline, Pipeline.HistoryBlock history) {
+    RowShape rows = pipeline.rows();
+    List<Column> columns = IntervalColumns.of(rows);
+    List<String> key = IntervalColumns.key(rows);
+    Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
+    return new WantedTable(
+        pipeline.table(),
+        schema(columns, Set.copyOf(key), Set.copyOf(key)),
+        added,
+        Set.of(History.VALID_TO, SystemColumns.EXTRA.name(), SystemColumns.SOURCE_TIMESTAMP.name()),
+        Set.of(),
+        key,
+        rows.orderBy(),
+        RecordedTokens.properties(pipeline),
+        null,
+        RecordedHistory.describe(rows, history));
   }
 
   /** The table of a rollup's results. */
@@ -92,16 +129,20 @@ record WantedTable(
         rollup.key(),
         Rollup.ORDER_BY,
         RecordedTokens.ofResults(pipeline, rollup),
-        rollup);
+        rollup,
+        null);
   }
 
-  /** The file's properties, and those that Tidewater records. */
-  Map<String, String> properties() {
+  /** The file's properties, and those that Tidewater records, for a table that has these so far. */
+  Map<String, String> properties(Map<String, String> stored) {
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.putAll(RecordedKey.properties(this));
     properties.putAll(tokens);
     if (rollup != null) {
-      properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup));
+      properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup, stored));
+    }
+    if (history != null) {
+      properties.put(RecordedHistory.PROPERTY, history);
     }
     return properties;
   }
@@ -117,13 +158,15 @@ record WantedTable(
   }
 
   static Schema schemaOf(RowShape rows) {
-    Set<String> key = Set.copyOf(rows.key());
+    Set<String> key = Set.copyOf(rows.rowKey());
     return schema(rows.rowColumns(), key, key);
   }
 
   /** In an archive of changes, a delete may have no more than its key. */
   private static Set<String> nullable(RowShape rows) {
-    boolean isArchive = rows.changeLog() != null && rows.changeLog().use() == ChangeLog.Use.ARCHIVE;
+    boolean isArchive =
+        rows.keepsEveryChange()
+            || (rows.changeLog() != null && rows.changeLog().use() == ChangeLog.Use.ARCHIVE);
     return names(
         rows.rowColumns().stream()
             .filter(

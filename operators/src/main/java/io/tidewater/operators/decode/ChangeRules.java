@@ -80,7 +80,9 @@ public final class ChangeRules {
                   .formatted(record.offset(), record.topic(), record.partition())
               + " to apply or ignore.");
     }
-    if (log.onTruncate() == ChangeLog.OnTruncate.IGNORE || log.use() != Use.MIRROR) {
+    if (log.onTruncate() == ChangeLog.OnTruncate.IGNORE
+        || log.use() != Use.MIRROR
+        || rules.keepsEveryChange()) {
       return new Decoded.Ignored("truncate");
     }
     GenericRowData version = rules.emptyRow();
@@ -118,7 +120,10 @@ public final class ChangeRules {
       if (!unchanged.contains(field)) {
         continue;
       }
-      if (log.use() != Use.MIRROR || !origin.op().equals("u") || identifies(position)) {
+      if (log.use() != Use.MIRROR
+          || rules.keepsEveryChange()
+          || !origin.op().equals("u")
+          || identifies(position)) {
         throw new BadValueException(
                 "the database left this value out as unchanged, and it cannot be taken from an"
                     + " earlier version; set REPLICA IDENTITY FULL on the source table")

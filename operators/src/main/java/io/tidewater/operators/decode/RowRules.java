@@ -13,6 +13,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What makes a record a row or a delete, whatever its encoding. A format reads the user's columns
@@ -27,6 +28,7 @@ public final class RowRules {
   private final FutureGuard guard;
   private final KeyReader keyReader;
   private final boolean orderedByKafka;
+  private final @Nullable ChangeStamp stamp;
 
   private String topic = "";
   private StringData topicValue = StringData.fromString("");
@@ -42,6 +44,7 @@ public final class RowRules {
     this.layout = new RowLayout(shape);
     this.columnRules = new ColumnRules(shape, layout);
     this.guard = guard;
+    this.stamp = shape.keepsEveryChange() ? new ChangeStamp(shape, layout) : null;
     this.keyReader = keyReaders.apply(Arrays.stream(layout.key).mapToObj(layout::column).toList());
     this.orderedByKafka = Arrays.stream(layout.orderBy).allMatch(i -> i >= layout.firstKafkaColumn);
   }
@@ -69,6 +72,10 @@ public final class RowRules {
           "the value is null, and this job does not delete; null values delete their key with"
               + " job: upsert and order-by: [_kafka_offset]");
     }
+    if (!orderedByKafka && stamp != null) {
+      throw new BadValueException(
+          "the value is null, so it does not say when its key was deleted; for null values to end an interval, set event-time.column to _kafka_timestamp and leave history.order-by out");
+    }
     if (!orderedByKafka) {
       throw new BadValueException(
           "the value is null, so it has no "
@@ -85,6 +92,10 @@ public final class RowRules {
   /** A row of nulls. */
   public GenericRowData emptyRow() {
     return new GenericRowData(layout.firstKafkaColumn + SystemColumns.KAFKA.size());
+  }
+
+  boolean keepsEveryChange() {
+    return stamp != null;
   }
 
   RowLayout layout() {
@@ -107,6 +118,9 @@ public final class RowRules {
 
   /** Tokenizes last, so that every check sees the clear values. */
   Decoded.Row finish(GenericRowData row, long eventTime, List<Integer> unchanged) {
+    if (stamp != null) {
+      stamp.apply(row);
+    }
     columnRules.tokenize(row);
     return new Decoded.Row(row, eventTime, Decoded.DECLARED_SCHEMA, unchanged);
   }

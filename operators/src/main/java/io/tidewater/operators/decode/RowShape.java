@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,26 +60,54 @@ public record RowShape(
    * columns.
    *
    * @param keyFormat how to read the Kafka key of a delete whose value lacks the key columns
+   * @param areRows whether a delete is a row like any other change, as a history needs it. Every
+   *     row then has {@link SystemColumns#CHANGE} and {@link SystemColumns#CHANGED_AT}
    */
-  public record Deletes(KeyFormat keyFormat, @Nullable DeleteWhen when) implements Serializable {}
+  public record Deletes(KeyFormat keyFormat, @Nullable DeleteWhen when, boolean areRows)
+      implements Serializable {
+    /** Deletes that remove their key's row. */
+    public Deletes(KeyFormat keyFormat, @Nullable DeleteWhen when) {
+      this(keyFormat, when, false);
+    }
+  }
 
   /** A record is a delete when the text of the scalar at {@code field} is {@code value}. */
   public record DeleteWhen(List<String> field, String value) implements Serializable {}
 
   /**
-   * The columns of a row, in order: the user's, {@code _extra} if kept, a change log's, then
-   * Kafka's.
+   * The columns of a row, in order: the user's, {@code _extra} if kept, a history's, a change
+   * log's, then Kafka's.
    */
   public List<Column> rowColumns() {
     List<Column> all = new ArrayList<>(columns);
     if (unknownFields == UnknownFields.KEEP) {
       all.add(SystemColumns.EXTRA);
     }
+    if (keepsEveryChange()) {
+      all.addAll(SystemColumns.HISTORY);
+    }
     if (changeLog != null) {
       all.addAll(SystemColumns.CHANGE_LOG);
     }
     all.addAll(SystemColumns.KAFKA);
     return List.copyOf(all);
+  }
+
+  /** Whether a key has a row for each of its changes. */
+  public boolean keepsEveryChange() {
+    return deletes != null && deletes.areRows();
+  }
+
+  /** Whether a delete removes a row. */
+  public boolean removesRows() {
+    return deletes != null && !deletes.areRows();
+  }
+
+  /** The columns that identify a row: the key, and if every change is kept, its time. */
+  public List<String> rowKey() {
+    return keepsEveryChange()
+        ? Stream.concat(key.stream(), Stream.of(SystemColumns.CHANGED_AT.name())).toList()
+        : key;
   }
 
   /** The same shape, with these columns required. */

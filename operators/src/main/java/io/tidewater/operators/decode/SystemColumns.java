@@ -21,6 +21,18 @@ public final class SystemColumns {
   public static final Column SOURCE_POSITION = Column.of("_source_position", Simple.STRING);
   public static final Column SOURCE_TIMESTAMP = Column.of("_source_timestamp", Simple.TIMESTAMPTZ);
 
+  /**
+   * In a history's changes: {@code set}, {@code delete}, or {@code snapshot} for values that were
+   * read.
+   */
+  public static final Column CHANGE = Column.of("_change", Simple.STRING);
+
+  /** In a history's changes: when the change took effect. */
+  public static final Column CHANGED_AT = Column.of("_changed_at", Simple.TIMESTAMPTZ);
+
+  /** What every change of a history says of itself, in row order. */
+  public static final List<Column> HISTORY = List.of(CHANGE, CHANGED_AT);
+
   /** What every row of a change log says of its change, in row order. */
   public static final List<Column> CHANGE_LOG =
       List.of(SOURCE_OP, SOURCE_POSITION, SOURCE_TIMESTAMP);

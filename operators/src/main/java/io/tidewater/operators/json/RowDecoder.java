@@ -80,7 +80,13 @@ public final class RowDecoder {
             : new RowReader(columns, timed, arity, UnknownFields.IGNORE, when, hidden);
     this.beforeColumns =
         log != null && log.use() == ChangeLog.Use.MIRROR
-            ? new RowReader(columns, versioned, arity, UnknownFields.IGNORE, null, hidden)
+            ? new RowReader(
+                columns,
+                shape.keepsEveryChange() ? timed : versioned,
+                arity,
+                UnknownFields.IGNORE,
+                null,
+                hidden)
             : allColumns;
   }
 

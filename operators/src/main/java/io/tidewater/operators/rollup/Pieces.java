@@ -54,6 +54,16 @@ final class Pieces {
     return byGroup.getOrDefault(group, Collections.emptyNavigableMap());
   }
 
+  /** The totals of a group's slices in a fixed window. */
+  Totals within(String group, Span window) {
+    Totals totals = aggregator.newTotals();
+    of(group)
+        .subMap(window.start(), window.end())
+        .values()
+        .forEach(slice -> totals.merge(slice.totals.toBytes()));
+    return totals;
+  }
+
   private Piece sliceFor(long time, NavigableMap<Long, Piece> slices) {
     return slices.computeIfAbsent(
         timeline.pieceStart(time), start -> new Piece(start, start, aggregator.newTotals()));

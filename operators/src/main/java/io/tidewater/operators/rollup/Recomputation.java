@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 
 /** Adds up the stored events of some groups in some spans of time. */
@@ -22,10 +23,22 @@ final class Recomputation {
   private final Aggregator aggregator;
   private final StoredRows events;
   private final Pieces pieces;
+  private final List<Span> ofOthers;
   private final Map<String, List<Span>> spans = new HashMap<>();
 
   /** Scans the events. */
   Recomputation(Rollup rollup, Map<String, List<Span>> wanted, StoredRows events) {
+    this(rollup, wanted, List.of(), events);
+  }
+
+  /** Scans the events of all groups in one span. */
+  Recomputation(Rollup rollup, Span span, StoredRows events) {
+    this(rollup, Map.of(), List.of(span), events);
+  }
+
+  private Recomputation(
+      Rollup rollup, Map<String, List<Span>> wanted, List<Span> ofOthers, StoredRows events) {
+    this.ofOthers = ofOthers;
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
     this.events = events;
@@ -44,7 +57,7 @@ final class Recomputation {
 
   /** Whether every event of the group in this span was seen. */
   boolean covers(String group, Span span) {
-    return span.isWithin(spans.getOrDefault(group, List.of()));
+    return span.isWithin(spans.getOrDefault(group, ofOthers));
   }
 
   /** Adds the last copy of each event whose id falls into this share of so many. */
@@ -77,7 +90,10 @@ final class Recomputation {
 
   private void scan(Consumer<RowData> consumer) {
     events.scan(
-        Span.union(spans.values().stream().flatMap(List::stream).toList()),
+        Span.union(
+            Stream.concat(spans.values().stream(), Stream.of(ofOthers))
+                .flatMap(List::stream)
+                .toList()),
         event -> {
           if (covers(aggregator.groupOf(event), Span.at(aggregator.timeOf(event)))) {
             consumer.accept(event);

@@ -10,10 +10,11 @@ import java.util.stream.Stream;
  * A text that is equal for two rollups exactly when one can go on from the other's state.
  * Savepoints hold it, so its form must not change.
  */
-final class StateShape {
+public final class StateShape {
   private StateShape() {}
 
-  static String of(Rollup rollup) {
+  /** The text for this rollup. */
+  public static String of(Rollup rollup) {
     String windows =
         rollup.windows() instanceof Windows.Fixed fixed
             ? "window %s every %s in %s; allowed-lateness %s"

@@ -137,12 +137,7 @@ public final class WindowRepair {
     }
     List<RowData> rows = new ArrayList<>();
     for (GroupWindow each : windows) {
-      Totals totals = aggregator.newTotals();
-      pass.pieces()
-          .of(each.group)
-          .subMap(each.window.start(), each.window.end())
-          .values()
-          .forEach(slice -> totals.merge(slice.totals.toBytes()));
+      Totals totals = pass.pieces().within(each.group, each.window);
       if (!totals.isEmpty()) {
         rows.add(totals.toRow(each.group, each.window, snapshot.version));
       }

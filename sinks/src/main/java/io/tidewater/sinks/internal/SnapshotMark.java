@@ -43,7 +43,7 @@ public record SnapshotMark(long id, long sequence) {
   }
 
   /** The current snapshot and those before it that have not expired, newest first. */
-  static Iterable<Snapshot> ancestry(TableMetadata table) {
+  public static Iterable<Snapshot> ancestry(TableMetadata table) {
     Snapshot head = table.currentSnapshot();
     return head == null ? List.of() : SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot);
   }

@@ -1,8 +1,10 @@
 package io.tidewater.sinks.internal;
 
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -28,6 +30,12 @@ public record StoredProgress(
 
   /** The property with the id of the snapshot that the other properties are a copy from. */
   public static final String SNAPSHOT = PREFIX + "snapshot";
+
+  /** Not a job: under this name are the notes of the table's gate. */
+  public static final String GATE = "publish";
+
+  /** Not a job: under this name a history notes what it was worked out from. */
+  public static final String HISTORY = "history";
 
   private static final String VERSION = "1";
   private static final String VERSION_KEY = PREFIX + "version";
@@ -111,6 +119,22 @@ public record StoredProgress(
         truncation.after(batch.parts(), newSequence),
         jobs.isEmpty() ? newSequence : firstSequence,
         newSequence);
+  }
+
+  /** The same, with these notes under a name that no job has. */
+  public StoredProgress noting(String name, Map<String, String> notes) {
+    Map<String, Progress> all = new TreeMap<>(jobs);
+    all.put(name, Progress.NONE.after(Advance.ofNotes(notes), null));
+    return new StoredProgress(all, tombstones, truncation, firstSequence, sequence);
+  }
+
+  /** What a snapshot stores in which the jobs stand where they do in another table. */
+  public StoredProgress following(StoredProgress leader, long newSequence) {
+    Map<String, Progress> all = new TreeMap<>(jobs);
+    all.keySet().retainAll(Set.of(GATE));
+    all.putAll(leader.jobs);
+    return new StoredProgress(
+        all, tombstones, truncation, jobs.isEmpty() ? newSequence : firstSequence, newSequence);
   }
 
   public Map<String, String> entries() {

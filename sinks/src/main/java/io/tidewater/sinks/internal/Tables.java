@@ -1,6 +1,8 @@
 package io.tidewater.sinks.internal;
 
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -33,5 +35,11 @@ public record Tables(Table main, @Nullable Table tombstones) {
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(Tables.class).warn("Could not refresh {}", main.name(), e);
     }
+  }
+
+  /** The table as it is in this metadata, whatever happens to it later. */
+  public static Table frozen(Table table, TableMetadata metadata) {
+    return new BaseTable(
+        new StaticTableOperations(metadata, table.io(), table.locationProvider()), table.name());
   }
 }

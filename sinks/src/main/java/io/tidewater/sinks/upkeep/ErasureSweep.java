@@ -1,6 +1,7 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
@@ -43,6 +44,12 @@ final class ErasureSweep {
 
   void run(Instant ban) {
     KeptTable tombstones = main.tombstones;
+    KeptTable published = main.published();
+    if (StagedOperations.isStaged(published.refresh())) {
+      // Its rows are not counted: most are those of the branch again.
+      filesRewritten += new Compactor(published, scratch).run(planner(bans(published))).filesIn;
+      dropRemovedEntries(published);
+    }
     rows += rewrite(main);
     if (tombstones != null && !bans(tombstones).fieldIds().isEmpty()) {
       main.settleTombstones();
@@ -74,20 +81,7 @@ final class ErasureSweep {
   /** Returns how many live rows went. */
   private long rewrite(KeptTable kept) {
     Bans bans = bans(kept);
-    Map<String, Boolean> searched = new HashMap<>();
-    Function<Table, Compactor.Work> planner =
-        table -> {
-          SubjectSearch search = new SubjectSearch(table, bans);
-          return new Compactor.Work(
-              new RewritePlanner(table)
-                  .plan(
-                      StoredFile.in(table, Expressions.alwaysTrue()),
-                      null,
-                      file ->
-                          searched.computeIfAbsent(
-                              file.file().location(), unused -> search.isIn(file.file()))),
-              new WithoutSubjects(bans));
-        };
+    Function<Table, Compactor.Work> planner = planner(bans);
     Compactor.Tally tally = new Compactor(kept, scratch).run(planner);
     filesRewritten += tally.filesIn;
     kept.commit(
@@ -97,6 +91,22 @@ final class ErasureSweep {
           }
         });
     return tally.sievedOut;
+  }
+
+  private static Function<Table, Compactor.Work> planner(Bans bans) {
+    Map<String, Boolean> searched = new HashMap<>();
+    return table -> {
+      SubjectSearch search = new SubjectSearch(table, bans);
+      return new Compactor.Work(
+          new RewritePlanner(table)
+              .plan(
+                  StoredFile.in(table, Expressions.alwaysTrue()),
+                  null,
+                  file ->
+                      searched.computeIfAbsent(
+                          file.file().location(), unused -> search.isIn(file.file()))),
+          new WithoutSubjects(bans));
+    };
   }
 
   private record WithoutSubjects(Bans bans) implements Rewrite.Sieve {

@@ -5,6 +5,7 @@ import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.commit.TombstoneCommit;
 import io.tidewater.sinks.internal.commit.Turns;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -49,17 +50,22 @@ final class KeptTable {
     this.files = LiveFiles.forUpkeep(table);
   }
 
-  /** Loads a table, with its tombstone table if it has one. */
+  /** Loads a table as its writers see it, with its tombstone table if it has one. */
   static KeptTable load(Catalog catalog, String name) {
     TableIdentifier main = TableIdentifier.parse(name);
     TableIdentifier companion = Tombstones.tableFor(main);
-    Table table = catalog.loadTable(main);
+    Table table = StagedOperations.over(catalog.loadTable(main));
     Table beside = catalog.tableExists(companion) ? catalog.loadTable(companion) : null;
     boolean isOurs = beside != null && beside.schema().findField(Tombstones.DELETED_AT) != null;
     return new KeptTable(
         name,
         table,
         beside != null && isOurs ? new KeptTable(companion.toString(), beside, null) : null);
+  }
+
+  /** The table's {@code main}, even while commits are held back. */
+  KeptTable published() {
+    return new KeptTable(name, StagedOperations.under(table), tombstones);
   }
 
   /** This table, then its tombstones. */
@@ -125,6 +131,21 @@ final class KeptTable {
 
   /** Commits an update to the draft, as a snapshot that carries every job's progress forward. */
   void carrying(Draft draft, SnapshotUpdate<?> update) {
+    boolean movesBase =
+        StagedOperations.isStaged(draft.current())
+            && !StagedOperations.hasDiverged(draft.current());
+    commitWithProgress(draft, update);
+    if (movesBase) {
+      // Only an erasure changes main under the branch, and it does the same to the branch.
+      draft
+          .table()
+          .updateProperties()
+          .set(StagedOperations.BASE, StagedOperations.idOfMain(draft.current()))
+          .commit();
+    }
+  }
+
+  private void commitWithProgress(Draft draft, SnapshotUpdate<?> update) {
     StoredProgress progress = StoredProgress.read(draft.current());
     if (progress.jobs().isEmpty()) {
       update.commit();

@@ -2,6 +2,7 @@ package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.RecordSorter;
 import io.tidewater.sinks.internal.files.Records;
 import java.io.IOException;
 import java.io.UncheckedIOException;

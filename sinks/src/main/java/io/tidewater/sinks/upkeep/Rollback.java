@@ -2,6 +2,9 @@ package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.StagedOperations;
+import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -17,14 +20,34 @@ public final class Rollback {
    *     progress has expired
    */
   public static void to(Catalog catalog, String table, long snapshotId) {
-    KeptTable kept = KeptTable.load(catalog, table);
-    kept.commit(
-        (draft, scratch) -> {
+    rewind(
+        catalog,
+        table,
+        draft -> {
           if (!SnapshotUtil.currentAncestorIds(draft.table()).contains(snapshotId)) {
             throw new TableConflictException(
                 "Table %s has no snapshot %d in its history.".formatted(table, snapshotId));
           }
           draft.table().manageSnapshots().rollbackTo(snapshotId).commit();
+        });
+  }
+
+  /**
+   * Drops the commits that a gate holds back, as a rollback also does. Running jobs stop likewise.
+   */
+  public static void discardStaged(Catalog catalog, String table) {
+    rewind(catalog, table, draft -> {});
+  }
+
+  private static void rewind(Catalog catalog, String table, Consumer<Draft> ofMain) {
+    KeptTable kept = KeptTable.load(catalog, table).published();
+    kept.commit(
+        (draft, scratch) -> {
+          ofMain.accept(draft);
+          if (StagedOperations.isStaged(draft.current())) {
+            draft.table().manageSnapshots().removeBranch(StagedOperations.BRANCH).commit();
+            draft.table().updateProperties().remove(StagedOperations.BASE).commit();
+          }
           draft.copyProgress();
         });
     if (kept.tombstones != null) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.files.RecordSorter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

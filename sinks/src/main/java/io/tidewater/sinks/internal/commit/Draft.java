@@ -48,7 +48,23 @@ public final class Draft implements TableOperations {
 
   /** Commits if the table is still at the base; else throws {@code CommitFailedException}. */
   public void publish() {
-    catalog.commit(base, HeadCheck.addedTo(current, base, catalog));
+    publish(StagedOperations.Landing.HEAD);
+  }
+
+  /**
+   * The same. Only a table that was loaded {@link StagedOperations#over} its branch has a choice.
+   */
+  public void publish(StagedOperations.Landing landing) {
+    if (catalog instanceof StagedOperations staged) {
+      staged.commit(base, current, landing);
+    } else {
+      catalog.commit(base, HeadCheck.addedTo(current, base, catalog));
+    }
+  }
+
+  /** The base as the table's readers see it. */
+  public TableMetadata realBase() {
+    return catalog instanceof StagedOperations staged ? staged.realOf(base) : base;
   }
 
   /**
@@ -96,6 +112,7 @@ public final class Draft implements TableOperations {
     return !SnapshotMark.of(current.currentSnapshot())
             .equals(SnapshotMark.of(base.currentSnapshot()))
         || current.snapshots().size() != base.snapshots().size()
+        || !current.refs().equals(base.refs())
         || !current.properties().equals(base.properties());
   }
 

@@ -2,8 +2,9 @@ package io.tidewater.sinks.internal.commit;
 
 import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -16,26 +17,32 @@ import org.apache.iceberg.rest.RESTCatalog;
 final class HeadCheck {
   private HeadCheck() {}
 
-  /** The same changes, in a form that the catalog takes only on the base's snapshot. */
+  /**
+   * The same changes, in a form that the catalog takes only on the base's snapshot and staging
+   * branch.
+   */
   static TableMetadata addedTo(TableMetadata changed, TableMetadata base, TableOperations catalog) {
-    SnapshotRef head = base.ref(MAIN_BRANCH);
-    if (head == null || !isRest(catalog) || setsHead(changed)) {
+    List<String> unchecked =
+        Stream.of(MAIN_BRANCH, StagedOperations.BRANCH)
+            .filter(branch -> base.ref(branch) != null && !sets(branch, changed))
+            .toList();
+    if (unchecked.isEmpty() || !isRest(catalog)) {
       return changed;
     }
-    // Setting it to what it is changes nothing, so a builder would leave that out.
-    TableMetadata headless =
-        TableMetadata.buildFrom(base).removeRef(MAIN_BRANCH).discardChanges().build();
-    TableMetadata.Builder checked = TableMetadata.buildFrom(headless).setRef(MAIN_BRANCH, head);
+    // Setting one to what it is changes nothing, so a builder would leave that out.
+    TableMetadata.Builder headless = TableMetadata.buildFrom(base);
+    unchecked.forEach(headless::removeRef);
+    TableMetadata.Builder checked = TableMetadata.buildFrom(headless.discardChanges().build());
+    unchecked.forEach(branch -> checked.setRef(branch, base.ref(branch)));
     changed.changes().forEach(change -> change.applyTo(checked));
     return checked.build();
   }
 
-  private static boolean setsHead(TableMetadata changed) {
+  private static boolean sets(String branch, TableMetadata changed) {
     return changed.changes().stream()
         .anyMatch(
             change ->
-                change instanceof MetadataUpdate.SetSnapshotRef set
-                    && set.name().equals(MAIN_BRANCH));
+                change instanceof MetadataUpdate.SetSnapshotRef set && set.name().equals(branch));
   }
 
   // The class itself is not public.

@@ -15,7 +15,7 @@ import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The files that a snapshot adds and removes. */
-record RowChanges(
+public record RowChanges(
     List<DataFile> added,
     List<DataFile> removed,
     List<DeleteFile> addedDeletes,
@@ -29,7 +29,7 @@ record RowChanges(
    * Merges marks into the deletes that each file has, and writes the results. A file with no row
    * left is dropped instead, and marks on files that are gone are ignored.
    */
-  static RowChanges merging(
+  public static RowChanges merging(
       List<DataFile> files, Map<String, RoaringBitmap> marks, LiveFiles head, DeleteWriter writer) {
     Map<String, DataFile> added = new LinkedHashMap<>();
     files.forEach(file -> added.put(file.location(), file));

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.commit;
 
+import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
@@ -10,11 +11,9 @@ import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -44,12 +43,18 @@ public final class TableCommitter {
   private final Tables tables;
   private final Layout layout;
   private final Limits limits;
+  private final @Nullable Gate gate;
   private final Turns turns;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
   private final Turns tombstoneTurns;
 
   public TableCommitter(Tables tables, Layout layout, Limits limits) {
+    this(tables, layout, limits, null);
+  }
+
+  public TableCommitter(Tables tables, Layout layout, Limits limits, @Nullable Gate gate) {
+    this.gate = gate;
     this.tables = tables;
     this.layout = layout;
     this.limits = limits;
@@ -143,12 +148,12 @@ public final class TableCommitter {
     } else {
       changes = RowChanges.appending(cleansing.clean(tables.main(), files.rows(), Map.of()));
     }
-    Draft draft = new Draft(tables.main(), head);
-    draft.commit(changes.update(draft.table()), next);
+    GatedCommit commit =
+        new GatedCommit(new Draft(tables.main(), head), changes, layout.rows(), stored, next);
     try {
-      draft.publish();
+      commit.publish(gate);
     } catch (CommitFailedException conflict) {
-      scratch.addAll(writtenFor(draft, changes));
+      scratch.addAll(commit.scratch());
       throw conflict;
     }
     cleansing.deleteOriginals();
@@ -165,12 +170,5 @@ public final class TableCommitter {
     tombstoneFiles = tombstoneFiles.at(inForce);
     return TombstoneCommit.publish(
         table, head, inForce, cleansing.clean(table, files.tombstones(), Map.of()), batch.id());
-  }
-
-  /** The files that only this try at a snapshot has any use for. */
-  private Set<String> writtenFor(Draft draft, RowChanges changes) {
-    Set<String> locations = new LinkedHashSet<>(draft.ownMetadata());
-    changes.addedDeletes().forEach(file -> locations.add(file.location()));
-    return locations;
   }
 }

@@ -22,7 +22,7 @@ public final class Turns {
   private final Table table;
   private String given = "";
 
-  Turns(Table table) {
+  public Turns(Table table) {
     this.table = table;
   }
 
@@ -35,7 +35,7 @@ public final class Turns {
   }
 
   /** The newest metadata, after any turn that is asked for. */
-  TableMetadata headOnceFree() {
+  public TableMetadata headOnceFree() {
     TableMetadata head = Tables.refresh(table);
     String asked = head.property(PROPERTY, given);
     if (asked.equals(given) || !asked.matches("\\w+:\\d{1,5}")) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
@@ -82,7 +83,8 @@ public final class ColumnReader {
     }
   }
 
-  private static UnaryOperator<Object> converter(Type type) {
+  /** Turns a generic value that is not null into the sink's. */
+  public static UnaryOperator<Object> converter(Type type) {
     return switch (type.typeId()) {
       case STRING -> value -> StringData.fromString(value.toString());
       case DATE -> value -> DateTimeUtil.daysFromDate((LocalDate) value);
@@ -144,5 +146,11 @@ public final class ColumnReader {
       return UUIDUtil.convert(uuid);
     }
     return value instanceof ByteBuffer buffer ? ByteBuffers.toByteArray(buffer) : value;
+  }
+
+  /** Makes the sink's rows of generic records that begin with these columns. */
+  public static Function<Record, RowData> rowsOf(Schema columns) {
+    UnaryOperator<Object> converter = structConverter(columns.asStruct());
+    return record -> (RowData) converter.apply(record);
   }
 }

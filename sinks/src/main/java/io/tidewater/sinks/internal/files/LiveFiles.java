@@ -118,6 +118,11 @@ public final class LiveFiles {
 
   /** Reads the deleted positions of a file. One that is not in the snapshot has none. */
   public PositionDeleteIndex readDeleted(DataFile file) {
+    return readDeleted(table, file, deletesOf(file));
+  }
+
+  /** The delete files that apply to a data file. */
+  public List<DeleteFile> deletesOf(DataFile file) {
     List<DeleteFile> applying = new ArrayList<>(ownDeletes(file));
     // A deletion vector holds all earlier deletes of its file.
     List<DeleteFile> vectors = applying.stream().filter(ContentFileUtil::isDV).toList();
@@ -126,7 +131,7 @@ public final class LiveFiles {
     } else if (data.containsKey(file.location())) {
       sharedDeletes.stream().filter(deletes -> applies(deletes, file)).forEach(applying::add);
     }
-    return readDeleted(table, file, applying);
+    return applying;
   }
 
   /** Reads the deleted positions of a file from the delete files that apply to it. */

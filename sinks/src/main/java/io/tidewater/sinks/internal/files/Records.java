@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -58,6 +60,26 @@ public final class Records {
       builder = builder.withNameMapping(NameMappingParser.fromJson(mapping));
     }
     return builder.project(columns).idToConstant(constants).build();
+  }
+
+  /** Passes on the rows at the wanted positions of a table's file, each with its position. */
+  public static void forEach(
+      Table table,
+      DataFile file,
+      Schema columns,
+      IntPredicate wanted,
+      ObjIntConsumer<Record> consumer) {
+    try (CloseableIterable<Record> records = read(table, file, columns)) {
+      int position = 0;
+      for (Record record : records) {
+        if (wanted.test(position)) {
+          consumer.accept(record, position);
+        }
+        position++;
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Could not read " + file.location(), e);
+    }
   }
 
   /**

@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.index;
 
 import io.tidewater.sinks.internal.Layout;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.UUID;
 import org.apache.flink.table.data.DecimalData;
@@ -38,6 +39,13 @@ public final class KeyEncoder {
       positions[i] = Layout.position(schema, columns.get(i));
       encoders[i] = encoder(columns.get(i), schema.columns().get(positions[i]).type());
     }
+  }
+
+  /** Whether a column of this type can be encoded. */
+  public static boolean takes(Type type) {
+    return type.isPrimitiveType()
+        && !EnumSet.of(Type.TypeID.GEOMETRY, Type.TypeID.GEOGRAPHY, Type.TypeID.UNKNOWN)
+            .contains(type.typeId());
   }
 
   public boolean hasNull(RowData row) {

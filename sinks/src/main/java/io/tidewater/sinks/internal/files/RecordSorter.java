@@ -1,4 +1,4 @@
-package io.tidewater.sinks.upkeep;
+package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.internal.RandomIds;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.apache.iceberg.util.SortedMerge;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts records in bounded memory, through sorted runs on local disk. */
-final class RecordSorter implements AutoCloseable {
+public final class RecordSorter implements AutoCloseable {
   private static final long MAX_RUN_BYTES = 128 << 20;
   private static final String ROW_GROUP_BYTES = Integer.toString(1 << 20);
   private static final int BYTES_AROUND_VALUE = 48;
@@ -41,7 +41,7 @@ final class RecordSorter implements AutoCloseable {
   private final List<Path> runs = new ArrayList<>();
   private long bytes;
 
-  RecordSorter(Schema columns, SortOrder sortOrder, Path scratch) {
+  public RecordSorter(Schema columns, SortOrder sortOrder, Path scratch) {
     this(
         columns,
         sortOrder,
@@ -49,7 +49,7 @@ final class RecordSorter implements AutoCloseable {
         Math.min(MAX_RUN_BYTES, Runtime.getRuntime().maxMemory() / 16));
   }
 
-  RecordSorter(Schema columns, SortOrder sortOrder, Path scratch, long runBytes) {
+  public RecordSorter(Schema columns, SortOrder sortOrder, Path scratch, long runBytes) {
     this.runBytes = runBytes;
     // Under their own ids, the reader would take some columns for its metadata.
     this.spilt = TypeUtil.assignIncreasingFreshIds(columns);
@@ -60,7 +60,7 @@ final class RecordSorter implements AutoCloseable {
     this.order = (one, other) -> comparator.compare(left.wrap(one), right.wrap(other));
   }
 
-  void add(Record record) throws IOException {
+  public void add(Record record) throws IOException {
     buffer.add(record);
     bytes += sizeOf(record);
     if (bytes >= runBytes) {
@@ -68,7 +68,7 @@ final class RecordSorter implements AutoCloseable {
     }
   }
 
-  void drain(Consumer<Record> consumer) throws IOException {
+  public void drain(Consumer<Record> consumer) throws IOException {
     buffer.sort(order);
     List<CloseableIterable<Record>> sorted =
         new ArrayList<>(List.of(CloseableIterable.withNoopClose(buffer)));

@@ -1,0 +1,82 @@
+package io.tidewater.cli;
+
+import io.tidewater.cli.status.PublishStatus;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.OutputClosedException;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.Rewind;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.sinks.Staging;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "publish",
+    description = "Show the checks before main, and publish or discard what they hold back.")
+final class PublishCommand implements Subcommand {
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Option(names = "--force", description = "Move main to the data that is held back, as it is.")
+  private boolean force;
+
+  @Option(
+      names = "--discard",
+      description = "Drop that data, so that the next run reads it again. Stop the jobs first.")
+  private boolean discard;
+
+  @Option(names = "--json", description = "Print the checks as one JSON object.")
+  private boolean json;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    if (Stream.of(force, discard, json).filter(given -> given).count() > 1) {
+      throw CommandException.badUsage("Give only one of --force, --discard and --json.");
+    }
+    OpenPipeline open = invocation.open(file);
+    Table table = open.existingTable();
+    Terminal terminal = invocation.terminal();
+    if (!force && !discard) {
+      return show(open.standing(), terminal);
+    }
+    if (!Staging.isHolding(table)) {
+      terminal.result("Nothing is held back.");
+    } else if (force) {
+      Staging.publish(table);
+      terminal.result(
+          "Published. Main is at snapshot %d."
+              .formatted(open.existingTable().currentSnapshot().snapshotId()));
+    } else {
+      Rewind rewind = Rewinding.apply(open, Rewind::toPublished, invocation);
+      terminal.result("The data that was held back is discarded.");
+      Rewinding.tellOffsets(open, rewind, invocation);
+    }
+    return ExitCode.DONE;
+  }
+
+  private ExitCode show(Standing standing, Terminal terminal) {
+    Publication publication =
+        standing
+            .publication()
+            .orElseThrow(
+                () ->
+                    CommandException.badUsage(
+                        "The pipeline file has no publish block, so every commit goes to main."));
+    try {
+      terminal.result(
+          json
+              ? PublishStatus.json(standing, publication).toString()
+              : String.join("\n", PublishStatus.lines(standing, publication)));
+    } catch (OutputClosedException readerLeft) {
+      // The verdict stands, however much of it was read.
+    }
+    return publication.isBlocked() ? ExitCode.FAILED : ExitCode.DONE;
+  }
+}

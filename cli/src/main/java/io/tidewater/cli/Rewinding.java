@@ -1,0 +1,69 @@
+package io.tidewater.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.cli.run.UpkeepLocks;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.Rewind;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.health.Footholds;
+import io.tidewater.sinks.progress.Progress;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.Catalog;
+
+/** Takes a pipeline's tables back, and with them the state of its jobs under the home. */
+final class Rewinding {
+  private Rewinding() {}
+
+  /** Fails if one of the jobs is running on this home. */
+  static Rewind apply(OpenPipeline open, Function<Standing, Rewind> planner, Invocation invocation)
+      throws IOException, InterruptedException {
+    List<String> jobs =
+        List.of(
+            open.pipeline().name(),
+            SideJob.REPAIR.nameFor(open.pipeline()),
+            SideJob.REPLAY.nameFor(open.pipeline()));
+    jobs.forEach(open::lock);
+    Rewind rewind = planner.apply(open.standing());
+    // The state goes first: a table without it can always be resumed, whether rolled back or not.
+    for (String job : jobs) {
+      new Workspace(invocation.home(), job).dropState();
+    }
+    Catalog catalog = open.catalog();
+    new UpkeepLocks(invocation.home(), open.pipeline().name())
+        .inTurn(
+            () -> rewind.apply(catalog),
+            () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
+    return rewind;
+  }
+
+  /** Says where the next run begins, and whether Kafka still has that. */
+  static void tellOffsets(OpenPipeline open, Rewind rewind, Invocation invocation)
+      throws IOException, InterruptedException {
+    Terminal terminal = invocation.terminal();
+    terminal.result(
+        "Offsets before: %s\nOffsets after:  %s"
+            .formatted(offsets(rewind.steps().get(0).before()), offsets(rewind.after())));
+    terminal.result(
+        "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
+            .formatted(invocation.home().root()));
+    KafkaLook.at(open, rewind.after(), invocation)
+        .flatMap(Footholds::loss)
+        .ifPresent(
+            loss ->
+                terminal.note(
+                    "Warning: " + loss + " A run stops there, unless it has --skip-missing."));
+  }
+
+  private static String offsets(Progress progress) {
+    return progress.topics().isEmpty()
+        ? "none, so a run begins at source.start"
+        : progress.topics().entrySet().stream()
+            .map(topic -> StatusText.offsets(topic.getKey(), topic.getValue()))
+            .collect(joining("; "));
+  }
+}

@@ -1,0 +1,81 @@
+package io.tidewater.cli.status;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.jobs.Counts;
+import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.publish.Finding;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.progress.Progress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** What the checks before publishing say, for people and for programs. */
+public final class PublishStatus {
+  private PublishStatus() {}
+
+  /** A few labelled lines. */
+  public static List<String> lines(Standing standing, Publication publication) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        StatusText.line(
+            "Publish",
+            !publication.isHolding()
+                ? "main has all that was committed"
+                : String.format(
+                    Locale.ROOT,
+                    "%,d records are held back on branch %s%s",
+                    heldRecords(standing),
+                    Staging.BRANCH,
+                    publication.heldSince() == null ? "" : ", since " + publication.heldSince())));
+    if (publication.hasDiverged() || publication.failures().isEmpty()) {
+      publication.reason().ifPresent(reason -> lines.add(StatusText.line("Because", reason)));
+    }
+    for (Finding finding : publication.findings()) {
+      String verdict =
+          finding.passed() ? "passed" : publication.isHolding() ? "FAILED" : "was overridden";
+      lines.add(
+          StatusText.line(
+              "Check", "%s %s: %s".formatted(finding.title(), verdict, finding.text())));
+    }
+    return lines;
+  }
+
+  /** Fields may be added, but never renamed or removed. */
+  public static ObjectNode json(Standing standing, Publication publication) {
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("held", publication.isHolding())
+            .put("blocked", publication.isBlocked())
+            .put("diverged", publication.hasDiverged())
+            .put("branch", Staging.BRANCH)
+            .put("held_since", Objects.toString(publication.heldSince(), null))
+            .put("held_records", heldRecords(standing));
+    ArrayNode checks = json.putArray("checks");
+    for (Finding finding : publication.findings()) {
+      checks
+          .addObject()
+          .put("check", finding.check().word())
+          .put("column", finding.column())
+          .put("passed", finding.passed())
+          .put("text", finding.text());
+    }
+    Progress staged = standing.staged().live();
+    ObjectNode ahead =
+        json.putObject("staged").put("watermark", Objects.toString(staged.watermark(), null));
+    StatusJson.putPosition(staged, ahead);
+    StatusJson.putCounts(staged.counts(), ahead.putObject("counts"));
+    return json;
+  }
+
+  /** Those of the live job. */
+  private static long heldRecords(Standing standing) {
+    return standing.staged().live().counts().getOrDefault(Counts.READ, 0L)
+        - standing.live().counts().getOrDefault(Counts.READ, 0L);
+  }
+}

@@ -1,0 +1,114 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.RecordedTokens;
+import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.progress.TableProgress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+
+/**
+ * Loads records that Kafka no longer has, beside the pipeline's jobs and through the same sink. It
+ * has its own progress, so it moves no watermark, and after a crash the same call goes on.
+ */
+public final class Backfill {
+  /** What the {@code _kafka_topic} of a backfilled row begins with. No Kafka topic can. */
+  public static final String TOPIC_PREFIX = "backfill:";
+
+  /**
+   * What was done.
+   *
+   * @param skipped the records that an earlier call had loaded
+   * @param counts the {@link Counts} of the others
+   */
+  public record Outcome(long skipped, Map<String, Long> counts) {}
+
+  private Backfill() {}
+
+  /**
+   * Loads the source, and recomputes the closed windows of a rollup that it touches.
+   *
+   * @param scratch a directory on local disk
+   * @param notes takes lines of progress
+   * @throws InputException if the source cannot be the pipeline's; nothing is then loaded
+   */
+  public static Outcome run(
+      Pipeline pipeline, BackfillSource source, Path scratch, Consumer<String> notes)
+      throws IOException {
+    Parts parts = Parts.direct(pipeline, scratch, Redefinition.REFUSED);
+    try (OpenCatalog catalog = parts.table.openCatalog()) {
+      Outcome outcome = load(parts, catalog, source, notes);
+      Pipeline.RollupBlock rollup = pipeline.rollup();
+      if (rollup != null) {
+        recompute(parts, catalog, rollup.spec());
+      }
+      return outcome;
+    }
+  }
+
+  private static Outcome load(
+      Parts parts, OpenCatalog catalog, BackfillSource source, Consumer<String> notes)
+      throws IOException {
+    Table table = parts.table.loadFrom(catalog);
+    Table rows = parts.rowsTable.loadFrom(catalog);
+    source.table().ifPresent(other -> requireForeign(other, parts.pipeline, List.of(table, rows)));
+    BackfillDecoder decoder = new BackfillDecoder(parts, rows, source.table().orElse(null));
+    try (DirectSink sink = parts.rowsSink(Stored.BACKFILL).openDirect();
+        BackfillLoad load =
+            new BackfillLoad(
+                parts,
+                decoder,
+                sink,
+                source.id(),
+                BackfilledTimes.in(table, sink.progress())
+                    .map(BackfilledTimes::pending)
+                    .orElse(null),
+                notes)) {
+      Map<String, Long> before = sink.progress().counts();
+      source.forEach(load);
+      load.finish();
+      Map<String, Long> counts = new TreeMap<>(sink.progress().counts());
+      counts.replaceAll((name, count) -> count - before.getOrDefault(name, 0L));
+      return new Outcome(load.skipped(), counts);
+    }
+  }
+
+  private static void recompute(Parts parts, OpenCatalog catalog, Rollup rollup)
+      throws IOException {
+    Table results = parts.table.loadFrom(catalog);
+    Table events = parts.rowsTable.loadFrom(catalog);
+    Optional<BackfilledTimes> times =
+        BackfilledTimes.in(results, TableProgress.of(events, Stored.BACKFILL));
+    if (times.isPresent()) {
+      try (DirectSink sink = parts.resultsSink(rollup, Stored.BACKFILL).build().openDirect()) {
+        times
+            .get()
+            .recompute(
+                rollup,
+                RollupTables.of(parts, rollup).snapshotOf(results, events, Map.of()),
+                sink::write);
+        sink.commit();
+      }
+    }
+  }
+
+  private static void requireForeign(Table source, Pipeline pipeline, List<Table> own) {
+    if (own.stream().anyMatch(table -> table.uuid().equals(source.uuid()))) {
+      throw new InputException("The source is one of the pipeline's own tables. Name another.");
+    }
+    if (RecordedTokens.areIn(source)
+        && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
+      throw new InputException(
+          "The source holds tokens, and privacy.tokenize would make tokens of those, which match nothing. Backfill from the values in clear.");
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.tidewater.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.table.StoredTypes;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.input.InputFormat;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a backfill's records under the pipeline's rules. For use by one thread. */
+final class BackfillDecoder {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  /** A record as it was decoded, which for a plain row of a change log is in an envelope. */
+  record Result(KafkaRecord record, Decoded decoded) {}
+
+  private final RecordFormat.Decoder decoder;
+  private final boolean isChangeLog;
+  private final boolean isOfTable;
+
+  BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
+    Pipeline pipeline = parts.pipeline;
+    RowColumns rows = parts.formats.rows();
+    this.isChangeLog = pipeline.source().format().isChangeLog();
+    this.isOfTable = source != null;
+    InputFormat input =
+        Formats.input(
+            pipeline,
+            shapeFor(rows.shape(), source),
+            isChangeLog ? new ConnectJson() : Encoding.JSON);
+    this.decoder = Formats.evolving(input, pipeline, rows, rowsTable, parts.rowsTable).newDecoder();
+  }
+
+  Result decode(KafkaRecord record) {
+    byte[] value = record.value();
+    if (!isChangeLog || value == null) {
+      return new Result(record, decoder.decode(record));
+    }
+    if (!isOfTable) {
+      Decoded asEnvelope = decoder.decode(record);
+      if (!(asEnvelope instanceof Decoded.Dead) || !isPlainRow(value)) {
+        return new Result(record, asEnvelope);
+      }
+    }
+    KafkaRecord read =
+        new KafkaRecord(
+            record.topic(),
+            record.partition(),
+            record.offset(),
+            record.epoch(),
+            record.timestamp(),
+            record.key(),
+            asSnapshotRow(value));
+    return new Result(read, decoder.decode(read));
+  }
+
+  /**
+   * A table has the columns' own names and types. No old record needs a Kafka timestamp to sort
+   * lowest.
+   */
+  private static RowShape shapeFor(RowShape shape, @Nullable Table source) {
+    List<Column> columns =
+        source == null
+            ? shape.columns()
+            : shape.columns().stream()
+                .map(
+                    column ->
+                        source.schema().asStruct().field(column.name()) == null
+                            ? column
+                            : new Column(
+                                column.name(),
+                                column.type(),
+                                List.of(column.name()),
+                                column.options()))
+                .map(column -> column.readFrom(StoredTypes.readable(source.schema())))
+                .toList();
+    return new RowShape(
+        columns,
+        shape.unknownFields(),
+        shape.eventTime(),
+        shape.key(),
+        shape.orderBy().stream()
+            .filter(name -> !name.equals(SystemColumns.TIMESTAMP.name()))
+            .toList(),
+        shape.required(),
+        shape.deletes(),
+        shape.privacy(),
+        shape.changeLog());
+  }
+
+  /** With no log position, it loses to every change. */
+  private static byte[] asSnapshotRow(byte[] row) {
+    ByteArrayOutputStream envelope = new ByteArrayOutputStream();
+    envelope.writeBytes("{\"op\":\"r\",\"source\":{},\"after\":".getBytes(UTF_8));
+    envelope.writeBytes(row);
+    envelope.write('}');
+    return envelope.toByteArray();
+  }
+
+  /** Whether it is one whole object, and no attempt at an envelope. */
+  private static boolean isPlainRow(byte[] value) {
+    Set<String> names = new HashSet<>();
+    try (JsonParser parser = JSON.createParser(value)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        return false;
+      }
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        names.add(name);
+        parser.nextToken();
+        parser.skipChildren();
+      }
+      return parser.nextToken() == null
+          && !names.containsAll(Set.of("schema", "payload"))
+          && !(names.contains("op") && (names.contains("after") || names.contains("before")));
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+}

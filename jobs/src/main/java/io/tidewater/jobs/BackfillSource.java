@@ -1,0 +1,24 @@
+package io.tidewater.jobs;
+
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Records that Kafka no longer has. They are JSON, whatever the pipeline's format. */
+public interface BackfillSource {
+  /** One record. */
+  interface Visitor {
+    /** The Kafka timestamp is negative if it is not known. */
+    void visit(byte @Nullable [] key, byte @Nullable [] value, long timestamp) throws IOException;
+  }
+
+  /** Equal for two sources only if they have the same records, in the same order. */
+  String id();
+
+  /** The table whose rows the records are, as {@code scan} prints them; empty for a file. */
+  Optional<Table> table();
+
+  /** Passes on all records. */
+  void forEach(Visitor visitor) throws IOException;
+}

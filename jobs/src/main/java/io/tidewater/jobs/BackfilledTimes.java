@@ -1,0 +1,87 @@
+package io.tidewater.jobs;
+
+import io.tidewater.operators.rollup.Restatement;
+import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Span;
+import io.tidewater.operators.rollup.WindowRepair;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+
+/**
+ * The times of backfilled events whose windows a rollup has yet to recompute. The events table
+ * notes what was loaded, and the results how far that has been recomputed, so a crash loses
+ * neither.
+ *
+ * @param batch the backfill's last, which the notes of the results refer to
+ * @param notBefore the watermark from which more can be done, in microseconds
+ * @param isLeftToRepair whether the backfill itself has done what it could
+ */
+record BackfilledTimes(String batch, Span pending, long notBefore, boolean isLeftToRepair) {
+  private static final long MICROS_IN_MILLI = 1000;
+
+  static String noteOf(Span loaded) {
+    return loaded.start() + " " + loaded.end();
+  }
+
+  /** Empty if no window awaits a backfilled event. */
+  static Optional<BackfilledTimes> in(Table results, Progress backfill) {
+    String loaded = backfill.notes().get(Stored.LOADED);
+    if (loaded == null) {
+      return Optional.empty();
+    }
+    String batch = backfill.batch().id();
+    long from = field(loaded, 0);
+    long to = field(loaded, 1);
+    long notBefore = Long.MIN_VALUE;
+    boolean isBegun = false;
+    for (String job : List.of(Stored.BACKFILL, Stored.REPAIR)) {
+      String done = TableProgress.of(results, job).notes().getOrDefault(Stored.RECOMPUTED, "");
+      if (done.startsWith(batch + " ")) {
+        isBegun = true;
+        from = Math.max(from, field(done, 1));
+        notBefore = Math.max(notBefore, field(done, 2));
+      }
+    }
+    return from >= to
+        ? Optional.empty()
+        : Optional.of(new BackfilledTimes(batch, new Span(from, to), notBefore, isBegun));
+  }
+
+  /** Passes on the rows of the windows that have closed, and a note of how far that went. */
+  void recompute(Rollup rollup, WindowRepair.Snapshot tables, Consumer<Change> changes) {
+    long watermark =
+        tables.watermark() == WatermarkPolicy.NONE
+            ? Long.MIN_VALUE
+            : tables.watermark() * MICROS_IN_MILLI;
+    if (watermark < notBefore) {
+      return;
+    }
+    long doneUpTo = Math.max(pending.start(), Math.min(pending.end(), watermark));
+    long next = doneUpTo + 1;
+    if (doneUpTo > pending.start()) {
+      Span open =
+          new Restatement(rollup, tables, row -> ResultChanges.pass(row, changes))
+              .run(new Span(pending.start(), doneUpTo), Restatement.Eventless.KEEP)
+              .open();
+      if (open != null) {
+        doneUpTo = open.start();
+        next = open.end();
+      }
+    }
+    changes.accept(
+        new Change.Read(
+            Advance.ofNotes(Map.of(Stored.RECOMPUTED, batch + " " + doneUpTo + " " + next))));
+  }
+
+  private static long field(String note, int index) {
+    return Long.parseLong(note.split(" ", -1)[index]);
+  }
+}

@@ -1,0 +1,90 @@
+package io.tidewater.jobs;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.operators.rollup.Restatement;
+import io.tidewater.operators.rollup.Span;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.TableProgress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.DateTimeUtil;
+
+/**
+ * Recomputes a rollup's closed windows from its events table, beside its jobs. It needs neither
+ * Kafka nor Flink. The windows change in one snapshot, so after a crash it is simply run again.
+ */
+public final class Restate {
+  /**
+   * What was done.
+   *
+   * @param removed rows whose events are gone, or now belong to a longer session
+   * @param leftOpen whether the range reaches windows that have not closed, and are the live job's
+   */
+  public record Outcome(long written, long removed, boolean leftOpen) {}
+
+  private Restate() {}
+
+  /**
+   * Gives the table the file's aggregates, and restates the windows that overlap the range.
+   *
+   * @param scratch a directory on local disk
+   * @throws InputException if the pipeline is no rollup
+   */
+  public static Outcome run(Pipeline pipeline, Instant from, Instant to, Path scratch)
+      throws IOException {
+    Pipeline.RollupBlock block = pipeline.rollup();
+    if (block == null) {
+      throw new InputException(
+          "Only a rollup has windows to restate, and %s is none.".formatted(pipeline.name()));
+    }
+    Parts parts = Parts.direct(pipeline, scratch, Redefinition.ACCEPTED);
+    // A row's version is the events table's sequence number, and these rows must beat all so far.
+    try (DirectSink events = parts.notesSink(Stored.RESTATE).openDirect()) {
+      events.write(
+          new Change.Read(
+              new Advance(Map.of(), List.of(), Map.of(Stored.RESTATEMENTS, 1L), List.of())));
+      events.commit();
+    }
+    RollupTables tables = RollupTables.of(parts, block.spec());
+    TableSink sink =
+        parts
+            .resultsSink(block.spec(), Stored.RESTATE)
+            .tombstoneRetention(pipeline.tombstoneRetention())
+            .build();
+    try (OpenCatalog catalog = parts.table.openCatalog();
+        DirectSink results = sink.openDirect()) {
+      Table stored = parts.table.loadFrom(catalog);
+      Instant watermark =
+          Objects.requireNonNullElse(
+              TableProgress.of(stored, Stored.LIVE).watermark(), Instant.MIN);
+      if (!watermark.isAfter(from)) {
+        return new Outcome(0, 0, true);
+      }
+      Restatement.Result result =
+          new Restatement(
+                  block.spec(),
+                  tables.snapshotOf(stored, parts.rowsTable.loadFrom(catalog), Map.of()),
+                  row -> ResultChanges.pass(row, results::write))
+              .run(
+                  new Span(micros(from), micros(to.isAfter(watermark) ? watermark : to)),
+                  Restatement.Eventless.REMOVE);
+      results.commit();
+      return new Outcome(
+          result.written(), result.removed(), to.isAfter(watermark) || result.open() != null);
+    }
+  }
+
+  private static long micros(Instant instant) {
+    return DateTimeUtil.microsFromInstant(instant);
+  }
+}

@@ -1,0 +1,46 @@
+package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.publish.Check;
+import io.tidewater.jobs.publish.Publication;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
+
+/** Shows whether data is held back from {@code main}, and by which check. */
+final class PublishGauges {
+  private final MetricGroup metrics;
+  private volatile @Nullable Publication last;
+
+  PublishGauges(MetricGroup metrics) {
+    this.metrics = metrics;
+  }
+
+  /** The gauges appear with the first call. */
+  void show(Publication publication) {
+    boolean isFirst = last == null;
+    last = publication;
+    if (isFirst) {
+      metrics.gauge("publishHeldMillis", this::heldMillis);
+      for (Check check : Check.values()) {
+        addCheck(
+            check.word(),
+            now -> now.failures().stream().anyMatch(finding -> finding.check() == check));
+      }
+      addCheck("diverged", Publication::hasDiverged);
+    }
+  }
+
+  private void addCheck(String name, Predicate<Publication> hasFailed) {
+    metrics
+        .addGroup("check", name)
+        .gauge("publishCheckFailed", () -> hasFailed.test(Objects.requireNonNull(last)) ? 1 : 0);
+  }
+
+  private long heldMillis() {
+    Instant since = Objects.requireNonNull(last).heldSince();
+    return since == null ? 0 : Math.max(0, Duration.between(since, Instant.now()).toMillis());
+  }
+}

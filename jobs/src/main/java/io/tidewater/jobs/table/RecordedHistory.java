@@ -1,0 +1,50 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.RowShape;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table property that says what a history's rows mean. Tables hold this text, so its form must
+ * not change.
+ */
+final class RecordedHistory {
+  static final String PROPERTY = "tidewater.history";
+
+  private RecordedHistory() {}
+
+  static String describe(RowShape changes, Pipeline.HistoryBlock history) {
+    return "event-time %s; track %s"
+        .formatted(
+            RecordedKey.encode(List.of(changes.eventTime())),
+            history.track().isEmpty()
+                ? "all columns"
+                : RecordedKey.encode(history.track().stream().sorted().toList()));
+  }
+
+  static Optional<String> difference(@Nullable String wanted, Table table) {
+    String recorded = table.properties().get(PROPERTY);
+    if (recorded == null) {
+      // Rows that no change accounts for would be removed.
+      return wanted == null || table.currentSnapshot() == null
+          ? Optional.empty()
+          : Optional.of(
+              "the table has rows that this history did not make; choose a new table.name, and bring them in with `tidewater backfill --source-table`");
+    }
+    if (recorded.equals(wanted)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "the table holds the history ["
+            + recorded
+            + "], "
+            + (wanted == null
+                ? "not rows of another kind; name another table"
+                : "but the file has ["
+                    + wanted
+                    + "]; to track other columns, choose a new table.name and keep the same history.changes-table, from which the new table is then rebuilt"));
+  }
+}

@@ -1,0 +1,8 @@
+package io.tidewater.jobs.table;
+
+/** Whether a rollup's table may take an aggregate whose name it knows with another meaning. */
+public enum Redefinition {
+  REFUSED,
+  /** For whoever goes on to restate its windows. */
+  ACCEPTED
+}

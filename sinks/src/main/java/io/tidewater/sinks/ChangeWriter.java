@@ -1,0 +1,93 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.write.TableWriter;
+import io.tidewater.sinks.progress.Advance;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link TableWriter} that takes every kind of {@link Change}, with its own way to the table. */
+final class ChangeWriter implements AutoCloseable {
+  private final Reconnection connection;
+  private final TableWriter writer;
+  private final Rejections.@Nullable Writer rejections;
+  private Advance.Sum advance = new Advance.Sum();
+
+  /** Builds the index, within this many writers' share of the process. */
+  ChangeWriter(Target target, TableWriter.Share share, int writersInProcess) throws IOException {
+    // Credentials that this process lacks are no outage to wait for.
+    var unused = target.catalog().get();
+    this.connection =
+        new Reconnection(Patience.retry(target, "open", target::connect), target::connect);
+    try {
+      this.writer =
+          TableWriter.open(
+              connection.tables(),
+              target.layout(),
+              target.limits().sharedBy(writersInProcess),
+              share);
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+    Rejections rejected = target.rejections();
+    this.rejections = rejected == null ? null : rejected.open();
+  }
+
+  void write(Change change) {
+    if (change instanceof Change.Upsert upsert) {
+      writer.upsert(upsert);
+    } else if (change instanceof Change.Delete delete) {
+      writer.delete(delete);
+    } else if (change instanceof Change.Patch patch) {
+      patch(patch);
+    } else if (change instanceof Change.Truncate truncate) {
+      writer.truncate(truncate);
+    } else {
+      advance.add(((Change.Read) change).advance());
+    }
+  }
+
+  void flush() throws IOException {
+    writer.flush();
+    if (rejections != null) {
+      advance.add(rejections.flush());
+    }
+  }
+
+  /** Hands over all since the last cut, which must have been flushed. */
+  Part cut() {
+    Part part = writer.cut(advance.total());
+    advance = new Advance.Sum();
+    return part;
+  }
+
+  long indexBytes() {
+    return writer.indexBytes();
+  }
+
+  @Override
+  public void close() {
+    try (connection;
+        rejections) {
+      writer.close();
+    }
+  }
+
+  private void patch(Change.Patch patch) {
+    Rejections.Writer target =
+        Objects.requireNonNull(rejections, "A sink needs rejections in order to take patches");
+    byte[] receipt = patch.receipt();
+    writer.patch(
+        patch,
+        () -> {
+          try {
+            target.reject(receipt);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+}

@@ -1,0 +1,56 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.history.Derivation;
+import io.tidewater.sinks.progress.TableProgress;
+import java.io.Serializable;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.iceberg.Table;
+
+/**
+ * A table of intervals (a slowly changing dimension of type 2) that follows a table of changes.
+ * Each of its snapshots is worked out from one snapshot of the changes, and has its progress.
+ *
+ * <p>A sink writes the changes, keyed by the history's key and {@link #CHANGED_AT}. The history has
+ * their columns, but {@link #VALID_FROM}, {@link #VALID_TO} and {@link #IS_CURRENT} in place of
+ * {@link #CHANGE} and {@link #CHANGED_AT}. It gains the columns that they gain.
+ *
+ * @param table the history's name; it must exist, in the sink's catalog
+ * @param track the columns whose change opens an interval; if empty, all but {@code untracked}
+ */
+public record History(String table, List<String> track, List<String> untracked)
+    implements Serializable {
+  /** A string: {@link #DELETE}, {@link #SNAPSHOT}, or anything else for new values. */
+  public static final String CHANGE = "_change";
+
+  /** A {@code timestamptz}: when the change took effect. */
+  public static final String CHANGED_AT = "_changed_at";
+
+  /** The change ends the key's interval. */
+  public static final String DELETE = "delete";
+
+  /** The values were read then. They do not count if an earlier change has a higher version. */
+  public static final String SNAPSHOT = "snapshot";
+
+  /** A {@code timestamptz}: the first instant of the interval. */
+  public static final String VALID_FROM = "valid_from";
+
+  /** A {@code timestamptz}: the first instant after it; null while it lasts. */
+  public static final String VALID_TO = "valid_to";
+
+  /** A {@code boolean}: whether {@link #VALID_TO} is null. */
+  public static final String IS_CURRENT = "is_current";
+
+  public History {
+    track = List.copyOf(track);
+    untracked = List.copyOf(untracked);
+  }
+
+  /** The snapshot of the changes that a history's current snapshot was worked out from. */
+  public static OptionalLong sourceOf(Table history) {
+    SnapshotMark source = Derivation.of(TableProgress.of(history, StoredProgress.HISTORY)).source();
+    return source.equals(SnapshotMark.EMPTY) ? OptionalLong.empty() : OptionalLong.of(source.id());
+  }
+}

@@ -1,0 +1,83 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.StagedOperations;
+import io.tidewater.sinks.progress.TableProgress;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/**
+ * The branch on which a {@link Gate} holds commits back. It exists only while it does, and all of
+ * Tidewater's writers then go on from it, with a gate or without. {@link
+ * io.tidewater.sinks.upkeep.Rollback#discardStaged} drops it.
+ */
+public final class Staging {
+  /** The branch's name. */
+  public static final String BRANCH = StagedOperations.BRANCH;
+
+  private static final int MAX_CONFLICTS = 20;
+
+  private Staging() {}
+
+  /**
+   * The table as its writers see it: with the branch, if there is one, in place of {@code main}.
+   */
+  public static Table view(Table table) {
+    return StagedOperations.over(table);
+  }
+
+  /** Whether commits are held back. */
+  public static boolean isHolding(Table table) {
+    return StagedOperations.isStaged(real(table));
+  }
+
+  /**
+   * Whether another engine has moved {@code main} meanwhile, so that they can only be discarded.
+   */
+  public static boolean hasDiverged(Table table) {
+    return StagedOperations.hasDiverged(real(table));
+  }
+
+  /** The notes of the gate's last verdict. */
+  public static Map<String, String> notes(Table table) {
+    return TableProgress.of(view(table), StoredProgress.GATE).notes();
+  }
+
+  /**
+   * Moves {@code main} to the branch, whatever the gate says. Running jobs go on.
+   *
+   * @return false if nothing was held back
+   * @throws TableConflictException if it {@link #hasDiverged}
+   */
+  public static boolean publish(Table table) {
+    Table view = view(table);
+    for (int conflicts = 1; ; conflicts++) {
+      Draft draft = new Draft(view, Tables.refresh(view));
+      if (!StagedOperations.isStaged(draft.realBase())) {
+        return conflicts > 1;
+      }
+      if (StagedOperations.hasDiverged(draft.realBase())) {
+        throw new TableConflictException(
+            "Another engine has changed main of table %s since data was held back, and publishing would undo that. Discard the data instead: the job then reads it again."
+                .formatted(table.name()));
+      }
+      draft.copyProgress();
+      try {
+        draft.publish(StagedOperations.Landing.MAIN);
+        return true;
+      } catch (CommitFailedException conflict) {
+        if (conflicts == MAX_CONFLICTS) {
+          throw conflict;
+        }
+      }
+    }
+  }
+
+  private static TableMetadata real(Table table) {
+    return Tables.operations(StagedOperations.under(table)).current();
+  }
+}

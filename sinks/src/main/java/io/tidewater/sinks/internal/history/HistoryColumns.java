@@ -1,0 +1,154 @@
+package io.tidewater.sinks.internal.history;
+
+import static io.tidewater.sinks.History.CHANGE;
+import static io.tidewater.sinks.History.CHANGED_AT;
+import static io.tidewater.sinks.History.IS_CURRENT;
+import static io.tidewater.sinks.History.VALID_FROM;
+import static io.tidewater.sinks.History.VALID_TO;
+
+import io.tidewater.sinks.History;
+import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.rows.EvolvedColumns;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Lines the columns of a history up with those of its changes.
+ *
+ * @param rows the history's, with its field ids
+ * @param ofChanges reads a change in the same form, with its time as {@code valid_from} and with
+ *     its kind after the last column
+ */
+record HistoryColumns(
+    Schema rows, Schema ofChanges, List<String> key, List<String> orderBy, List<Integer> tracked) {
+  /** Above the id of any column, so that a file seems to lack it. */
+  private static final int NOT_IN_CHANGES = 1_000_000_000;
+
+  /** First gives the history the columns and the wider types that the changes have gained. */
+  static HistoryColumns align(Table history, Table changes, Layout layout, History settings) {
+    Schema source = EvolvedColumns.of(layout.rows(), changes.schema());
+    Schema wanted = wanted(source);
+    grow(history, wanted);
+    Schema identified = TableColumns.of(history, wanted).identified();
+    Schema rows = EvolvedColumns.of(identified, history.schema());
+
+    Map<Integer, Integer> sourceIds = new HashMap<>();
+    pair(identified.asStruct(), wanted.asStruct(), sourceIds);
+    List<NestedField> ofChanges = new ArrayList<>();
+    TypeUtil.assignIds(rows.asStruct(), id -> sourceIds.getOrDefault(id, NOT_IN_CHANGES + id))
+        .asStructType()
+        .fields()
+        .forEach(field -> ofChanges.add(field.asOptional()));
+    ofChanges.add(column(source, CHANGE));
+
+    List<String> key = layout.key().stream().filter(name -> !name.equals(CHANGED_AT)).toList();
+    List<String> tracked =
+        settings.track().isEmpty()
+            ? source.columns().stream()
+                .map(NestedField::name)
+                .filter(
+                    name ->
+                        !name.equals(CHANGE)
+                            && !name.equals(CHANGED_AT)
+                            && !settings.untracked().contains(name))
+                .toList()
+            : settings.track();
+    return new HistoryColumns(
+        rows,
+        new Schema(ofChanges),
+        key,
+        layout.orderBy().stream().map(name -> name.equals(CHANGED_AT) ? VALID_FROM : name).toList(),
+        tracked.stream().map(name -> Layout.position(rows, name)).toList());
+  }
+
+  int position(String name) {
+    return Layout.position(rows, name);
+  }
+
+  /** The key, and then these columns. */
+  Schema keyAnd(Schema form, String... names) {
+    return new Schema(
+        Stream.concat(key.stream(), Stream.of(names)).map(name -> column(form, name)).toList());
+  }
+
+  static NestedField column(Schema schema, String name) {
+    return schema.columns().get(Layout.position(schema, name));
+  }
+
+  /** The history's columns, with the field ids of the changes. */
+  private static Schema wanted(Schema source) {
+    List<NestedField> fields = new ArrayList<>();
+    for (NestedField field : source.columns()) {
+      if (!field.name().equals(CHANGE)) {
+        fields.add(
+            field.name().equals(CHANGED_AT)
+                ? RowTypes.field(field, VALID_FROM, field.type())
+                : field);
+      }
+    }
+    fields.add(NestedField.optional(NOT_IN_CHANGES - 1, VALID_TO, Types.TimestampType.withZone()));
+    fields.add(NestedField.optional(NOT_IN_CHANGES - 2, IS_CURRENT, Types.BooleanType.get()));
+    return new Schema(fields);
+  }
+
+  private static void grow(Table history, Schema wanted) {
+    Types.StructType known = TableColumns.of(history, wanted).known().asStruct();
+    List<NestedField> lacking = new ArrayList<>();
+    for (NestedField field : wanted.columns()) {
+      NestedField stored = known.field(field.name());
+      if (stored == null || !holds(stored.type(), field.type())) {
+        String name =
+            stored == null ? field.name() : history.schema().findField(stored.fieldId()).name();
+        NestedField named = RowTypes.field(field, name, field.type());
+        lacking.add(
+            stored != null && stored.isRequired() ? named.asRequired() : named.asOptional());
+      }
+    }
+    if (!lacking.isEmpty()) {
+      Transaction change = history.newTransaction();
+      change.updateSchema().unionByNameWith(new Schema(lacking)).commit();
+      change
+          .updateProperties()
+          .set(TableColumns.NAMES, TableColumns.of(change.table(), wanted).names())
+          .commit();
+      change.commitTransaction();
+    }
+  }
+
+  private static boolean holds(Type stored, Type given) {
+    if (!given.isNestedType() || !stored.isNestedType()) {
+      return stored.isPrimitiveType()
+          && TypeUtil.isPromotionAllowed(given, stored.asPrimitiveType());
+    }
+    Types.StructType parts = Types.StructType.of(stored.asNestedType().fields());
+    return given.asNestedType().fields().stream()
+        .allMatch(
+            field ->
+                parts.field(field.name()) != null
+                    && holds(parts.fieldType(field.name()), field.type()));
+  }
+
+  /** Maps the ids of one type to those of another of the same shape. */
+  private static void pair(Type one, Type other, Map<Integer, Integer> ids) {
+    if (one.isNestedType()) {
+      List<NestedField> others = other.asNestedType().fields();
+      for (int i = 0; i < others.size(); i++) {
+        NestedField field = one.asNestedType().fields().get(i);
+        ids.put(field.fieldId(), others.get(i).fieldId());
+        pair(field.type(), others.get(i).type(), ids);
+      }
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package io.tidewater.sinks.internal.history;
+
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.Gate;
+import io.tidewater.sinks.History;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Limits;
+import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.DeleteWriter;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.GatedCommit;
+import io.tidewater.sinks.internal.commit.RowChanges;
+import io.tidewater.sinks.internal.commit.Turns;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.files.ColumnReader;
+import io.tidewater.sinks.internal.files.FileJson;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.write.TableWriter;
+import io.tidewater.sinks.progress.Advance;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Brings a history level with its changes. It has no state but the history's own notes, and commits
+ * only on the snapshot that it has read, so any number may run at once and die at any moment.
+ */
+public final class HistoryKeeper {
+  private static final int MAX_CONFLICTS = 20;
+
+  private final Table history;
+  private final Table changes;
+  private final Layout layout;
+  private final History settings;
+  private final Limits limits;
+  private final @Nullable Gate gate;
+  private final Turns turns;
+  private LiveFiles files;
+
+  /** The layout is that of the sink of the changes. */
+  public HistoryKeeper(
+      Table history,
+      Table changes,
+      Layout layout,
+      History settings,
+      Limits limits,
+      @Nullable Gate gate) {
+    this.history = history;
+    this.changes = changes;
+    this.layout = layout;
+    this.settings = settings;
+    this.limits = limits;
+    this.gate = gate;
+    this.turns = new Turns(history);
+    this.files = LiveFiles.none(history);
+  }
+
+  /** Returns once the history has all that the changes had at the call. */
+  public void catchUp() {
+    for (int conflicts = 1; ; conflicts++) {
+      try {
+        tryOnce();
+        return;
+      } catch (CommitFailedException conflict) {
+        if (conflicts == MAX_CONFLICTS) {
+          throw conflict;
+        }
+      }
+    }
+  }
+
+  private void tryOnce() {
+    // In this order, the changes cannot be older than those that the history has.
+    TableMetadata head = turns.headOnceFree();
+    TableMetadata source = Tables.refresh(changes);
+    StoredProgress stored = StoredProgress.read(head);
+    Derivation last = Derivation.of(stored.of(StoredProgress.HISTORY));
+    Derivation now =
+        new Derivation(
+            source.uuid(),
+            SnapshotMark.of(source.currentSnapshot()),
+            Bans.generation(head.properties()));
+    if (now.equals(last)
+        || (source.currentSnapshot() == null && last.source().equals(SnapshotMark.EMPTY))) {
+      return;
+    }
+    StoredProgress leader = StoredProgress.read(source);
+    if (!last.tableId().equals(source.uuid()) && !last.tableId().isEmpty()) {
+      throw new TableConflictException(
+          "Table %s was worked out from another table than %s, or that was dropped and made again. Going on would remove its rows. Choose a new name for it, or drop it."
+              .formatted(settings.table(), layout.tableName()));
+    }
+    Table frozen = Tables.frozen(changes, source);
+    List<DataFile> added = last.addedSince(frozen, now);
+    if (added != null
+        && added.isEmpty()
+        && stored.jobs().entrySet().containsAll(leader.jobs().entrySet())) {
+      return;
+    }
+    HistoryColumns columns = HistoryColumns.align(history, frozen, layout, settings);
+    if (!head.metadataFileLocation()
+        .equals(Tables.operations(history).current().metadataFileLocation())) {
+      throw new CommitFailedException("The columns of %s have changed", settings.table());
+    }
+    StoredProgress next =
+        stored
+            .following(leader, head.nextSequenceNumber())
+            .noting(StoredProgress.HISTORY, now.toNotes());
+    Draft draft = new Draft(history, head);
+    commit(
+        new GatedCommit(
+            draft, revise(draft.table(), frozen, columns, added), columns.rows(), stored, next));
+  }
+
+  private RowChanges revise(
+      Table table, Table source, HistoryColumns columns, @Nullable List<DataFile> added) {
+    Layout appending =
+        Layout.of(table, settings.table(), layout.job(), columns.rows(), List.of(), List.of())
+            .withSecret(layout.secret());
+    Bans bans = Bans.of(settings.table(), table.properties(), layout.secret());
+    Function<Record, RowData> toRow = ColumnReader.rowsOf(columns.rows());
+    try (Revision revision = new Revision(table, source, columns, limits.indexPath());
+        TableWriter writer =
+            TableWriter.open(
+                new Tables(table, null), appending, limits, new TableWriter.Share(0, 1))) {
+      Map<String, RoaringBitmap> marks =
+          revision.make(
+              added,
+              bans.inRecords(columns.rows()),
+              row -> writer.upsert(new Change.Upsert(toRow.apply(row))));
+      List<DataFile> written =
+          writer.cut(Advance.NONE).dataFiles().stream()
+              .map(json -> FileJson.read(json, table))
+              .toList();
+      files = files.at(table.currentSnapshot());
+      return RowChanges.merging(written, marks, files, DeleteWriter.forTable(table));
+    }
+  }
+
+  private void commit(GatedCommit commit) {
+    long sequence = commit.next().sequence();
+    try {
+      commit.publish(gate);
+    } catch (CommitFailedException conflict) {
+      SnapshotMark tried = SnapshotMark.of(commit.draft().current().currentSnapshot());
+      TableMetadata head = Tables.refresh(history);
+      // A client that retried may report a commit as failed that landed.
+      if (tried.sequence() != sequence
+          || (head.snapshot(tried.id()) == null && tried.isRolledBackIn(head))) {
+        Set<String> unused = commit.scratch();
+        commit.changes().added().forEach(file -> unused.add(file.location()));
+        CatalogUtil.deleteFiles(history.io(), unused, "uncommitted");
+      }
+      throw conflict;
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package io.tidewater.sinks.internal.history;
+
+import static io.tidewater.sinks.History.VALID_FROM;
+import static io.tidewater.sinks.History.VALID_TO;
+
+import io.tidewater.sinks.History;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RowGroups;
+import io.tidewater.sinks.internal.index.EarliestTimes;
+import io.tidewater.sinks.internal.index.RecordEncoder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * What one snapshot of a history needs in order to match one of its changes. Only keys with new
+ * changes are worked out again, each from its earliest new change on.
+ */
+final class Revision implements AutoCloseable {
+  private static final long ALWAYS = Long.MIN_VALUE;
+
+  private final Table history;
+  private final Table changes;
+  private final HistoryColumns columns;
+  private final RecordEncoder keys;
+  private final RecordEncoder leadingKeys;
+  private final EarliestTimes touched;
+  private final RowGroups groups;
+  private final List<String> storedFiles = new ArrayList<>();
+  private final int validFrom;
+  private boolean isWhole;
+
+  /** Neither table may move. */
+  Revision(Table history, Table changes, HistoryColumns columns, Path scratch) {
+    this.history = history;
+    this.changes = changes;
+    this.columns = columns;
+    this.keys = new RecordEncoder(columns.rows(), columns.key());
+    this.leadingKeys = new RecordEncoder(columns.keyAnd(columns.rows()), columns.key());
+    this.validFrom = columns.position(VALID_FROM);
+    this.groups = new RowGroups(columns.rows(), scratch);
+    this.touched = new EarliestTimes(scratch);
+  }
+
+  /**
+   * Writes the new rows, and returns the positions of those to remove, by their file.
+   *
+   * @param added the files with the new changes; null to work out every key from its start
+   * @param isErased tells the changes that count as never made
+   */
+  Map<String, RoaringBitmap> make(
+      @Nullable List<DataFile> added, Predicate<Record> isErased, Consumer<Record> write) {
+    isWhole = added == null;
+    if (added != null) {
+      added.forEach(this::touch);
+    }
+    Map<String, RoaringBitmap> marks = new HashMap<>();
+    long earliest = isWhole ? ALWAYS : touched.ofAll();
+    if (earliest != EarliestTimes.NEVER) {
+      addChanges(earliest, isErased);
+      addStoredRows(earliest);
+      groups.drain(
+          new Intervals(
+              columns,
+              write,
+              place ->
+                  marks
+                      .computeIfAbsent(
+                          storedFiles.get((int) (place >>> Integer.SIZE)),
+                          unused -> new RoaringBitmap())
+                      .add((int) place)));
+    }
+    return marks;
+  }
+
+  @Override
+  public void close() {
+    try (groups) {
+      touched.close();
+    }
+  }
+
+  private void touch(DataFile file) {
+    int time = columns.key().size();
+    Records.forEach(
+        changes,
+        file,
+        columns.keyAnd(columns.ofChanges(), VALID_FROM, History.CHANGE),
+        position -> true,
+        (row, position) ->
+            touched.add(
+                leadingKeys.encode(row),
+                // Whether a snapshot counts depends on the changes before it.
+                History.SNAPSHOT.equals(row.get(time + 1)) ? ALWAYS : micros(row.get(time))));
+  }
+
+  private void addChanges(long earliest, Predicate<Record> isErased) {
+    int kind = columns.rows().columns().size();
+    for (FileScanTask task : filesReaching(earliest, changes, columns.ofChanges(), VALID_FROM)) {
+      read(
+          changes,
+          task,
+          columns.ofChanges(),
+          VALID_FROM,
+          (row, position) -> {
+            if (!isErased.test(row)) {
+              groups.add(
+                  keys.encode(row),
+                  micros(row.get(validFrom)),
+                  new RowGroups.Member(kindOf(row.get(kind)), 0, row));
+            }
+          });
+    }
+  }
+
+  private void addStoredRows(long earliest) {
+    for (FileScanTask task : filesReaching(earliest, history, columns.rows(), VALID_TO)) {
+      long file = storedFiles.size();
+      storedFiles.add(task.file().location());
+      read(
+          history,
+          task,
+          columns.rows(),
+          VALID_TO,
+          (row, position) -> {
+            byte[] key = keys.encode(row);
+            long start = micros(row.get(validFrom));
+            int kind = start < from(key) ? Intervals.EARLIER : Intervals.STORED;
+            groups.add(
+                key, start, new RowGroups.Member(kind, file << Integer.SIZE | position, row));
+          });
+    }
+  }
+
+  /** Passes on the live rows whose time is null, or not before their key's first new change. */
+  private void read(
+      Table table, FileScanTask task, Schema form, String time, ObjIntConsumer<Record> rows) {
+    DataFile file = task.file();
+    PositionDeleteIndex deleted = LiveFiles.readDeleted(table, file, task.deletes());
+    if (isWhole) {
+      Records.forEach(table, file, form, position -> !deleted.isDeleted(position), rows);
+      return;
+    }
+    RoaringBitmap wanted = new RoaringBitmap();
+    Records.forEach(
+        table,
+        file,
+        columns.keyAnd(form, time),
+        position -> !deleted.isDeleted(position),
+        (row, position) -> {
+          long from = touched.of(leadingKeys.encode(row));
+          if (from != EarliestTimes.NEVER && micros(row.get(columns.key().size())) >= from) {
+            wanted.add(position);
+          }
+        });
+    if (!wanted.isEmpty()) {
+      Records.forEach(table, file, form, wanted::contains, rows);
+    }
+  }
+
+  private long from(byte[] key) {
+    return isWhole ? ALWAYS : touched.of(key);
+  }
+
+  private static List<FileScanTask> filesReaching(
+      long time, Table table, Schema form, String column) {
+    String name = table.schema().findColumnName(HistoryColumns.column(form, column).fieldId());
+    Expression filter =
+        time == ALWAYS
+            ? Expressions.alwaysTrue()
+            : Expressions.or(Expressions.isNull(name), Expressions.greaterThanOrEqual(name, time));
+    List<FileScanTask> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().filter(filter).planFiles()) {
+      tasks.forEach(files::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return files;
+  }
+
+  private static int kindOf(@Nullable Object change) {
+    if (History.DELETE.equals(change)) {
+      return Intervals.DELETE;
+    }
+    return History.SNAPSHOT.equals(change) ? Intervals.SNAPSHOT : Intervals.VALUES;
+  }
+
+  private static long micros(@Nullable Object time) {
+    return time == null
+        ? Long.MAX_VALUE
+        : DateTimeUtil.microsFromTimestamptz((OffsetDateTime) time);
+  }
+}
