@@ -8,6 +8,7 @@ import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.BackfillSource;
 import io.tidewater.jobs.Counts;
@@ -20,7 +21,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.io.InputFile;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -47,6 +47,12 @@ final class BackfillCommand implements Subcommand {
 
   @Option(names = "--envelope", description = "Each line of the file has a record's key and value.")
   private boolean envelope;
+
+  @Option(
+      names = "--allow-repeats",
+      description =
+          "Load it even if it shares records with an earlier source, and rows have no key.")
+  private boolean allowRepeats;
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
@@ -75,6 +81,7 @@ final class BackfillCommand implements Subcommand {
         Backfill.run(
             open.pipeline(),
             source,
+            allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE,
             new Workspace(invocation.home(), name).scratch(),
             terminal::note);
 
@@ -87,7 +94,8 @@ final class BackfillCommand implements Subcommand {
               outcome.skipped()));
     }
     if (outcome.counts().getOrDefault(Counts.DEAD, 0L) > 0) {
-      terminal.note("Some records are dead letters. `tidewater peek` with `dead` shows why.");
+      terminal.note(
+          "Some records are dead letters. `tidewater peek` with `dead` shows why. Mend the pipeline file and backfill again, or backfill those records once mended.");
     }
     if (standing.staged().backfillAwaitingWindows().isPresent()) {
       terminal.note(

@@ -55,7 +55,8 @@ final class PublishCommand implements Subcommand {
               .formatted(open.existingTable().currentSnapshot().snapshotId()));
     } else {
       Rewind rewind = Rewinding.apply(open, Rewind::toPublished, invocation);
-      terminal.result("The data that was held back is discarded.");
+      terminal.result(
+          "The data that was held back is discarded. A backfill or a restatement among it must be run again.");
       Rewinding.tellOffsets(open, rewind, invocation);
     }
     return ExitCode.DONE;

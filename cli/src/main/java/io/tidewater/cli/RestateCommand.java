@@ -76,7 +76,13 @@ final class RestateCommand implements Subcommand {
       throws IOException, InterruptedException {
     String live = open.pipeline().name();
     try (HeldLock stopped = invocation.home().tryLockPipeline(live).orElse(null)) {
-      if (stopped == null || !open.pipeline().catalog().equals(invocation.home().catalog())) {
+      var jobs =
+          new LocalJobs(
+              open.pipeline(),
+              open.pipeline().catalog().equals(invocation.home().catalog()),
+              invocation.home(),
+              invocation.terminal());
+      if (stopped == null || jobs.mayBeRunning(SideJob.REPAIR.command())) {
         invocation
             .terminal()
             .note(

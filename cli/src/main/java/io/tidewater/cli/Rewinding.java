@@ -13,6 +13,7 @@ import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 
 /** Takes a pipeline's tables back, and with them the state of its jobs under the home. */
@@ -28,6 +29,8 @@ final class Rewinding {
             SideJob.REPAIR.nameFor(open.pipeline()),
             SideJob.REPLAY.nameFor(open.pipeline()));
     jobs.forEach(open::lock);
+    Stream.of(" backfill", " restate")
+        .forEach(command -> open.lock(open.pipeline().name() + command));
     Rewind rewind = planner.apply(open.standing());
     // The state goes first: a table without it can always be resumed, whether rolled back or not.
     for (String job : jobs) {

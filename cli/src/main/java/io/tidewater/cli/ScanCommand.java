@@ -1,6 +1,7 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.scan.Condition;
+import io.tidewater.cli.scan.RowFilter;
 import io.tidewater.cli.scan.TablePrinter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -8,7 +9,6 @@ import io.tidewater.sinks.TableScans;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,7 +41,7 @@ final class ScanCommand implements Subcommand {
         asOf == null
             ? table
             : TableScans.asOf(table, Snapshots.find(table, "--as-of", asOf).snapshotId()),
-        where == null ? Expressions.alwaysTrue() : Condition.parse(where, table.schema()),
+        where == null ? RowFilter.ALL : Condition.parse(where, table.schema()),
         limit,
         invocation.terminal());
     return ExitCode.DONE;

@@ -3,6 +3,7 @@ package io.tidewater.jobs;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -14,7 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 
 /**
  * Loads records that Kafka no longer has, beside the pipeline's jobs and through the same sink. It
@@ -32,6 +35,12 @@ public final class Backfill {
    */
   public record Outcome(long skipped, Map<String, Long> counts) {}
 
+  /** What becomes of a source that shares records with an earlier one, if rows have no key. */
+  public enum Repeats {
+    REFUSE,
+    LOAD
+  }
+
   private Backfill() {}
 
   /**
@@ -42,11 +51,15 @@ public final class Backfill {
    * @throws InputException if the source cannot be the pipeline's; nothing is then loaded
    */
   public static Outcome run(
-      Pipeline pipeline, BackfillSource source, Path scratch, Consumer<String> notes)
+      Pipeline pipeline,
+      BackfillSource source,
+      Repeats repeats,
+      Path scratch,
+      Consumer<String> notes)
       throws IOException {
     Parts parts = Parts.direct(pipeline, scratch, Redefinition.REFUSED);
     try (OpenCatalog catalog = parts.table.openCatalog()) {
-      Outcome outcome = load(parts, catalog, source, notes);
+      Outcome outcome = load(parts, catalog, source, repeats, notes);
       Pipeline.RollupBlock rollup = pipeline.rollup();
       if (rollup != null) {
         recompute(parts, catalog, rollup.spec());
@@ -56,7 +69,11 @@ public final class Backfill {
   }
 
   private static Outcome load(
-      Parts parts, OpenCatalog catalog, BackfillSource source, Consumer<String> notes)
+      Parts parts,
+      OpenCatalog catalog,
+      BackfillSource source,
+      Repeats repeats,
+      Consumer<String> notes)
       throws IOException {
     Table table = parts.table.loadFrom(catalog);
     Table rows = parts.rowsTable.loadFrom(catalog);
@@ -73,6 +90,10 @@ public final class Backfill {
                     .map(BackfilledTimes::pending)
                     .orElse(null),
                 notes)) {
+      if (repeats == Repeats.REFUSE && load.wouldRepeat(source)) {
+        throw new InputException(
+            "Nothing was loaded: the source has records that an earlier backfill loaded, and without a key they would be doubled. Load only the others, or roll that backfill back, or give --allow-repeats.");
+      }
       Map<String, Long> before = sink.progress().counts();
       source.forEach(load);
       load.finish();
@@ -105,10 +126,22 @@ public final class Backfill {
     if (own.stream().anyMatch(table -> table.uuid().equals(source.uuid()))) {
       throw new InputException("The source is one of the pipeline's own tables. Name another.");
     }
+    if (pipeline.rows().deletes() != null && holdsDeletes(source.schema())) {
+      throw new InputException(
+          "The source is an archive of changes, and its deletes would be loaded as rows. Backfill from a table of rows, or from a file of the records.");
+    }
     if (RecordedTokens.areIn(source)
         && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
       throw new InputException(
           "The source holds tokens, and privacy.tokenize would make tokens of those, which match nothing. Backfill from the values in clear.");
     }
+  }
+
+  private static boolean holdsDeletes(Schema source) {
+    Types.StructType columns = source.asStruct();
+    return (columns.field(SystemColumns.CHANGE.name()) != null
+            && columns.field(SystemColumns.CHANGED_AT.name()) != null)
+        || (columns.field(SystemColumns.SOURCE_OP.name()) != null
+            && source.identifierFieldIds().isEmpty());
   }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.StoredTypes;
+import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
@@ -35,12 +36,15 @@ final class BackfillDecoder {
   private final RecordFormat.Decoder decoder;
   private final boolean isChangeLog;
   private final boolean isOfTable;
+  private final String op;
 
   BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
     Pipeline pipeline = parts.pipeline;
     RowColumns rows = parts.formats.rows();
     this.isChangeLog = pipeline.source().format().isChangeLog();
     this.isOfTable = source != null;
+    // Rollups and histories pass over some rows of a snapshot.
+    this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
     InputFormat input =
         Formats.input(
             pipeline,
@@ -49,7 +53,7 @@ final class BackfillDecoder {
     this.decoder = Formats.evolving(input, pipeline, rows, rowsTable, parts.rowsTable).newDecoder();
   }
 
-  Result decode(KafkaRecord record) {
+  Result decode(KafkaRecord record, long committedAt) {
     byte[] value = record.value();
     if (!isChangeLog || value == null) {
       return new Result(record, decoder.decode(record));
@@ -68,7 +72,7 @@ final class BackfillDecoder {
             record.epoch(),
             record.timestamp(),
             record.key(),
-            asSnapshotRow(value));
+            inEnvelope(value, committedAt));
     return new Result(read, decoder.decode(read));
   }
 
@@ -107,9 +111,15 @@ final class BackfillDecoder {
   }
 
   /** With no log position, it loses to every change. */
-  private static byte[] asSnapshotRow(byte[] row) {
+  private byte[] inEnvelope(byte[] row, long committedAt) {
     ByteArrayOutputStream envelope = new ByteArrayOutputStream();
-    envelope.writeBytes("{\"op\":\"r\",\"source\":{},\"after\":".getBytes(UTF_8));
+    envelope.writeBytes(
+        ("{\"op\":\""
+                + op
+                + "\",\"source\":{\"ts_ms\":"
+                + Math.max(0, committedAt)
+                + "},\"after\":")
+            .getBytes(UTF_8));
     envelope.writeBytes(row);
     envelope.write('}');
     return envelope.toByteArray();

@@ -32,8 +32,8 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   private static final int RECORDS_IN_REPORT = 10_000;
   private static final Duration LEAST_BETWEEN_COMMITS = Duration.ofSeconds(5);
 
-  /** Below every epoch of Kafka's, so that a backfilled row loses each tie. */
-  private static final int EPOCH = -1;
+  /** Below every epoch of Kafka's, so that a backfilled row loses each tie with a live one. */
+  private static final int FIRST_EPOCH = -1_000_000_000;
 
   private final Parts parts;
   private final BackfillDecoder decoder;
@@ -41,6 +41,8 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   private final String topic;
   private final TopicOffsets start;
   private final long resumeAt;
+  private final int epoch;
+  private final @Nullable LoadedSamples samples;
   private final Consumer<String> notes;
   private final Ledger ledger = Ledger.repair();
   private final List<SideRecord> deadAtStart = new ArrayList<>();
@@ -74,6 +76,11 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
             ? new TopicOffsets(pass, last.epoch(), last.offsets())
             : new TopicOffsets(pass, last == null ? 0 : last.epoch() + 1, Map.of(0, 0L));
     this.resumeAt = start.offsets().getOrDefault(0, 0L);
+    boolean isKeyed = !parts.pipeline.rows().key().isEmpty();
+    // A later load wins ties with an earlier one. Without a key, the epoch is part of what a row is
+    // known by.
+    this.epoch = FIRST_EPOCH + (isKeyed ? start.epoch() : 0);
+    this.samples = isKeyed ? null : new LoadedSamples(sink.progress(), sourceId);
     this.reported = resumeAt;
     this.hasDecodedOne = resumeAt > 0;
     this.deadLetters = parts.deadLetters();
@@ -85,14 +92,26 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
     return resumeAt;
   }
 
+  /**
+   * Whether the source seems to have records that another has brought, and that would be doubled.
+   */
+  boolean wouldRepeat(BackfillSource source) throws IOException {
+    return samples != null && samples.areRepeatedIn(source);
+  }
+
   @Override
-  public void visit(byte @Nullable [] key, byte @Nullable [] value, long timestamp)
-      throws IOException {
+  public void visit(BackfillSource.Entry entry) throws IOException {
     if (offset++ < resumeAt) {
       return;
     }
     BackfillDecoder.Result result =
-        decoder.decode(new KafkaRecord(topic, 0, offset - 1, EPOCH, timestamp, key, value));
+        decoder.decode(
+            new KafkaRecord(
+                topic, 0, offset - 1, epoch, entry.sentAt(), entry.key(), entry.value()),
+            entry.committedAt());
+    if (samples != null && result.decoded() instanceof Decoded.Row) {
+      samples.add(entry);
+    }
     ledger.pass(readingOf(result.record(), result.decoded()), sink::write);
     if (offset - reported >= RECORDS_IN_REPORT) {
       report();
@@ -175,6 +194,9 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
             Map.of(Stored.BACKFILL, start), Stored.BACKFILL, 0, reported, reported, offset),
         sink::write);
     reported = offset;
+    if (samples != null) {
+      sink.write(new Change.Read(Advance.ofNotes(Map.of(Stored.SAMPLES, samples.toNote()))));
+    }
     if (times != null) {
       sink.write(
           new Change.Read(Advance.ofNotes(Map.of(Stored.LOADED, BackfilledTimes.noteOf(times)))));

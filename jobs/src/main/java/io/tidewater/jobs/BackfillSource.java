@@ -7,10 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Records that Kafka no longer has. They are JSON, whatever the pipeline's format. */
 public interface BackfillSource {
-  /** One record. */
+  /** One record. A time is in epoch milliseconds, and negative if it is not known. */
+  @SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
+  record Entry(byte @Nullable [] key, byte @Nullable [] value, long sentAt, long committedAt) {}
+
+  /** Takes the records in their order. */
   interface Visitor {
-    /** The Kafka timestamp is negative if it is not known. */
-    void visit(byte @Nullable [] key, byte @Nullable [] value, long timestamp) throws IOException;
+    void visit(Entry entry) throws IOException;
   }
 
   /** Equal for two sources only if they have the same records, in the same order. */

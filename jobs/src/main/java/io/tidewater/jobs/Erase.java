@@ -8,6 +8,7 @@ import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.ScalarColumn;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.io.IOException;
@@ -82,6 +83,12 @@ public final class Erase {
     Table rowsTable = load(catalog, rows);
     // Among other things: tokens made with another secret would match nothing, and prove nothing.
     TableSetup.plan(pipeline, catalog).requireFit();
+    if (TableSetup.hasTwoTables(pipeline)
+        && Staging.isHolding(load(catalog, pipeline.table().name()))) {
+      throw new TableConflictException(
+          "Nothing was erased: data is held back from main, and a discard would need the snapshots of %s that an erasure removes. Run `tidewater publish` with --force or --discard first."
+              .formatted(rows));
+    }
     this.column = find(column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
     targets.add(target(catalog, rows, this.column, JOBS));
     Pipeline.RollupBlock rollup = pipeline.rollup();

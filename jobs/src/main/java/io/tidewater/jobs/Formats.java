@@ -30,6 +30,7 @@ import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a pipeline's records are decoded.
@@ -69,7 +70,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     return new Formats(
         rows,
         live,
-        shape.removesRows() ? new YoungerThan(pipeline.tombstoneRetention(), live) : live,
+        new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
   }
 
@@ -143,8 +144,14 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), subjects);
   }
 
-  /** An older record could bring back a row whose tombstone has been dropped. */
-  private record YoungerThan(Duration retention, RecordFormat format) implements RecordFormat {
+  /**
+   * Passes over a backfill's dead letters, which only another backfill decodes rightly.
+   *
+   * @param retention that of tombstones: an older record could bring back a row whose tombstone has
+   *     been dropped
+   */
+  private record FromSideTopic(@Nullable Duration retention, RecordFormat format)
+      implements RecordFormat {
     @Override
     public RowType rowType() {
       return format.rowType();
@@ -153,11 +160,16 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     @Override
     public Decoder newDecoder() {
       Decoder decoder = format.newDecoder();
-      return record ->
-          record.timestamp() >= 0
-                  && record.timestamp() < System.currentTimeMillis() - retention.toMillis()
-              ? new Decoded.Ignored("too-old")
-              : decoder.decode(record);
+      return record -> {
+        if (record.topic().startsWith(Backfill.TOPIC_PREFIX)) {
+          return new Decoded.Ignored("backfill");
+        }
+        return retention != null
+                && record.timestamp() >= 0
+                && record.timestamp() < System.currentTimeMillis() - retention.toMillis()
+            ? new Decoded.Ignored("too-old")
+            : decoder.decode(record);
+      };
     }
   }
 }

@@ -3,6 +3,9 @@ package io.tidewater.jobs;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.UpkeepSettings;
+import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Chore;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.Upkeep;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
@@ -26,6 +30,8 @@ import org.apache.iceberg.catalog.Catalog;
 public final class Maintenance {
   /** The search lists all of a table's folder. */
   private static final Duration BETWEEN_ORPHAN_SEARCHES = Duration.ofHours(1);
+
+  private static final Duration LONG_QUIET = Duration.ofMinutes(30);
 
   private final Catalog catalog;
   private final Duration orphanAge;
@@ -67,7 +73,7 @@ public final class Maintenance {
       }
       List<Outcome> done = List.of();
       try {
-        done = table.run(new UpkeepPolicy(effort, orphanAge), chores);
+        done = table.run(new UpkeepPolicy(effort, orphanAge), allowed(chores, table));
       } catch (RuntimeException e) {
         if (failure == null) {
           failure = e;
@@ -86,8 +92,39 @@ public final class Maintenance {
   public List<Outcome> plan(Effort effort) {
     UpkeepPolicy policy = new UpkeepPolicy(effort, orphanAge);
     return existing().stream()
-        .flatMap(table -> table.plan(policy, EnumSet.allOf(Chore.class)).stream())
+        .flatMap(table -> table.plan(policy, allowed(EnumSet.allOf(Chore.class), table)).stream())
         .toList();
+  }
+
+  /**
+   * A discard takes the table of decoded rows back to where {@code main} is, so that snapshot must
+   * stay.
+   */
+  private Set<Chore> allowed(Set<Chore> chores, Upkeep table) {
+    List<String> names = List.copyOf(tables.keySet());
+    if (names.size() == 1 || !table.equals(tables.get(names.get(1)))) {
+      return chores;
+    }
+    Table output = Standing.load(catalog, names.get(0));
+    Table rows = Standing.load(catalog, names.get(1));
+    Set<Chore> allowed = EnumSet.copyOf(chores);
+    if (output != null
+        && rows != null
+        && (Staging.isHolding(output) || isAfterLongQuiet(output, rows))) {
+      allowed.remove(Chore.EXPIRE);
+    }
+    return allowed;
+  }
+
+  /**
+   * Whether new rows are on their way to a gate, and the snapshot before them may be old enough to
+   * expire.
+   */
+  private static boolean isAfterLongQuiet(Table output, Table rows) {
+    Progress published = TableProgress.of(output, Stored.LIVE);
+    return !Staging.notes(output).isEmpty()
+        && published.batch().cutAt() < System.currentTimeMillis() - LONG_QUIET.toMillis()
+        && !published.covers(TableProgress.of(rows, Stored.LIVE));
   }
 
   private List<Upkeep> existing() {

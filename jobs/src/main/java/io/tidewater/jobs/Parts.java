@@ -128,7 +128,12 @@ final class Parts {
     TableSinkBuilder sink = sink(rowsTable, job).columns(formats.rows().schema()).uid("table");
     Pipeline.HistoryBlock history = pipeline.history();
     if (history != null) {
-      sink.history(new History(table.name(), history.track(), IntervalColumns.untracked(rows)));
+      sink.history(
+          new History(
+              table.name(),
+              history.track(),
+              IntervalColumns.untracked(rows),
+              IntervalColumns.deletesYield(rows)));
     }
     if (pipeline.rollup() == null) {
       guard(sink);

@@ -9,6 +9,7 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.SideReadings;
 import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.Change;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
@@ -179,7 +180,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
       WindowRepair.Round done =
           repair()
               .recompute(
-                  tables.snapshotOf(results, events, replayedUpTo(events)),
+                  snapshotOf(results, events),
                   unseen.stream()
                       .map(session -> new SessionStart(session.f1, session.f2))
                       .toList());
@@ -198,9 +199,15 @@ final class RepairWindows extends AbstractStreamOperator<Change>
       BackfilledTimes.in(results, TableProgress.of(events, Stored.BACKFILL))
           .filter(BackfilledTimes::isLeftToRepair)
           .ifPresent(
-              times ->
-                  times.recompute(
-                      tables.rollup(), tables.snapshotOf(results, events, Map.of()), this::emit));
+              times -> times.recompute(tables.rollup(), snapshotOf(results, events), this::emit));
+    }
+  }
+
+  private WindowRepair.Snapshot snapshotOf(Table results, Table events) {
+    try {
+      return tables.snapshotOf(results, events, replayedUpTo(events));
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
     }
   }
 

@@ -9,6 +9,8 @@ import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Rollback;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * A checked plan to take a pipeline back to an earlier snapshot of its table. Making one changes
  * nothing; a {@link TableConflictException} says why there can be none.
  *
- * @param steps one for each table, in the order in which they are taken
+ * @param steps one for each table, the pipeline's own first
  */
 public record Rewind(List<Step> steps) {
   private static final int LISTED = 5;
@@ -82,8 +84,23 @@ public record Rewind(List<Step> steps) {
             0,
             standing.staged().live(),
             standing.live());
-    return withRowsTable(
-        standing, step, published == null ? Instant.MIN : Lineage.timeOf(published));
+    if (published != null || !TableSetup.hasTwoTables(standing.pipeline())) {
+      return withRowsTable(
+          standing, step, published == null ? Instant.MIN : Lineage.timeOf(published));
+    }
+    // With nothing published, all rows go, unless they were there before this table.
+    Table rows = standing.rowsTable();
+    return new Rewind(
+        rows == null || TableSetup.isRebuilt(table)
+            ? List.of(step)
+            : List.of(
+                step,
+                new Step(
+                    TableSetup.rowsTable(standing.pipeline()),
+                    null,
+                    new Lineage(rows).snapshots().size(),
+                    step.before(),
+                    Progress.NONE)));
   }
 
   /** Where the live job will resume. */
@@ -96,7 +113,12 @@ public record Rewind(List<Step> steps) {
    * After a crash half-way, the same rollback is planned and applied again.
    */
   public void apply(Catalog catalog) {
-    for (Step step : steps) {
+    List<Step> inOrder = new ArrayList<>(steps);
+    if (steps.get(0).undone() == 0) {
+      // A discard drops its branch last, so that after a crash there is still something to discard.
+      Collections.reverse(inOrder);
+    }
+    for (Step step : inOrder) {
       Snapshot to = step.to();
       if (to != null) {
         Rollback.to(catalog, step.table(), to.snapshotId());

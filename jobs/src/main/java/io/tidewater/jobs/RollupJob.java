@@ -11,7 +11,8 @@ import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.watermarks.WatermarkPolicy;
-import java.util.Map;
+import java.time.Instant;
+import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -33,18 +34,13 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
     TopicSourceBuilder source =
         parts.liveSource().resumeFrom(Resume.rollup(parts.table, parts.rowsTable));
     if (parts.options.openWindows() == RunOptions.OpenWindows.DRAIN) {
-      // A replayed event can be newer than any that the live job has seen.
-      long replayed =
-          parts
-              .rowsTable
-              .progressOf(Stored.REPLAY)
-              .marks()
-              .getOrDefault(Stored.highestEventTimes(parts.pipeline.deadLetterTopic()), Map.of())
-              .values()
-              .stream()
-              .reduce(WatermarkPolicy.NONE, Math::max);
+      // A replayed or backfilled event can be newer than any that the live job has seen.
+      long ofOthers =
+          Math.max(
+              newestOf(parts, Stored.REPLAY, parts.pipeline.deadLetterTopic()),
+              newestOf(parts, Stored.BACKFILL, Stored.BACKFILL));
       Drain windows = LiveRollup.drain(rollup);
-      source.drain(highest -> windows.watermarkAfter(Math.max(highest, replayed)));
+      source.drain(highest -> windows.watermarkAfter(Math.max(highest, ofOthers)));
     }
     SideTopic repairTopic = parts.repairTopic();
     return new RollupJob(
@@ -110,5 +106,11 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             results.changeType())
         .name("Ends of the repair topic")
         .uid("differing-ends");
+  }
+
+  private static long newestOf(Parts parts, String job, String topic) {
+    return Progresses.newestEvent(parts.rowsTable.progressOf(job), List.of(topic))
+        .map(Instant::toEpochMilli)
+        .orElse(WatermarkPolicy.NONE);
   }
 }

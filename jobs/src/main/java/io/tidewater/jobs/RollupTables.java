@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.table.RecordedRollup;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
@@ -7,6 +8,7 @@ import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.StoredRows;
 import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.Serializable;
@@ -78,6 +80,11 @@ record RollupTables(
   /** Both tables as they are. Load the results first, so that the events are no older. */
   WindowRepair.Snapshot snapshotOf(
       Table resultsTable, Table eventsTable, Map<Integer, Long> replayedUpTo) {
+    if (!RecordedRollup.redefined(rollup, resultsTable.properties()).isEmpty()) {
+      throw new TableConflictException(
+          "Table %s has been restated with other aggregates, and this job would undo that. Start it with the new pipeline file."
+              .formatted(results));
+    }
     Snapshot newest = eventsTable.currentSnapshot();
     return new WindowRepair.Snapshot(
         Resume.watermarkOf(TableProgress.of(resultsTable, Stored.LIVE)),

@@ -36,6 +36,9 @@ final class Stored {
   /** The count, in an events table, that gives each restatement a snapshot of its own. */
   static final String RESTATEMENTS = "restatements";
 
+  /** A backfill's note of its {@link LoadedSamples}. */
+  static final String SAMPLES = "samples";
+
   private Stored() {}
 
   /** The marks with each partition's highest event time. */

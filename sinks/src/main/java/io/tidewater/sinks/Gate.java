@@ -23,7 +23,7 @@ public interface Gate extends Serializable {
     /** Whether earlier commits are still held back. */
     boolean isBehindOthers();
 
-    /** How many rows it writes. */
+    /** How many rows it writes; for a history, how many intervals it opens. */
     long rows();
 
     /** How many of them have a null in this top-level column. */

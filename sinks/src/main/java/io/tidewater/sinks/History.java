@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table of intervals (a slowly changing dimension of type 2) that follows a table of changes.
@@ -19,8 +20,12 @@ import org.apache.iceberg.Table;
  *
  * @param table the history's name; it must exist, in the sink's catalog
  * @param track the columns whose change opens an interval; if empty, all but {@code untracked}
+ * @param deletesYield whether a delete, like a {@link #SNAPSHOT}, does not count if an earlier
+ *     change has a higher version: for deletes that are timed by another clock. Each commit then
+ *     reads the keys of all changes
  */
-public record History(String table, List<String> track, List<String> untracked)
+public record History(
+    String table, List<String> track, List<String> untracked, boolean deletesYield)
     implements Serializable {
   /** A string: {@link #DELETE}, {@link #SNAPSHOT}, or anything else for new values. */
   public static final String CHANGE = "_change";
@@ -43,6 +48,11 @@ public record History(String table, List<String> track, List<String> untracked)
   /** A {@code boolean}: whether {@link #VALID_TO} is null. */
   public static final String IS_CURRENT = "is_current";
 
+  /** A history in which every delete counts. */
+  public History(String table, List<String> track, List<String> untracked) {
+    this(table, track, untracked, false);
+  }
+
   public History {
     track = List.copyOf(track);
     untracked = List.copyOf(untracked);
@@ -52,5 +62,14 @@ public record History(String table, List<String> track, List<String> untracked)
   public static OptionalLong sourceOf(Table history) {
     SnapshotMark source = Derivation.of(TableProgress.of(history, StoredProgress.HISTORY)).source();
     return source.equals(SnapshotMark.EMPTY) ? OptionalLong.empty() : OptionalLong.of(source.id());
+  }
+
+  /**
+   * False if the history was worked out from other changes than these. Null is a table that is yet
+   * to be made.
+   */
+  public static boolean mayFollow(Table history, @Nullable Table changes) {
+    String source = Derivation.of(TableProgress.of(history, StoredProgress.HISTORY)).tableId();
+    return source.isEmpty() || (changes != null && source.equals(changes.uuid().toString()));
   }
 }

@@ -44,6 +44,7 @@ final class IntervalAudit {
   private final NestedField validTo;
   private final NestedField isCurrent;
   private final RowKeys changeKeys;
+  private final boolean deletesYield;
   private final Shelf entries;
   private final Findings findings;
 
@@ -59,6 +60,7 @@ final class IntervalAudit {
     this.validTo = RowKeys.column(intervals, History.VALID_TO);
     this.isCurrent = RowKeys.column(intervals, History.IS_CURRENT);
     this.changeKeys = new RowKeys(pipeline.rows(), source);
+    this.deletesYield = IntervalColumns.deletesYield(pipeline.rows());
     this.entries = scratch.newShelf();
     this.findings = new Findings(pipeline.table().name(), history, Verdict.OF_ROWS, limit);
 
@@ -164,11 +166,11 @@ final class IntervalAudit {
       byte[] version = changeKeys.version(change);
       boolean isOvertaken = Arrays.compareUnsigned(version, highest) < 0;
       highest = isOvertaken ? highest : version;
-      if (isOvertaken && History.SNAPSHOT.equals(change.get(kind))) {
+      boolean isDelete = History.DELETE.equals(change.get(kind));
+      if (isOvertaken && (isDelete ? deletesYield : History.SNAPSHOT.equals(change.get(kind)))) {
         return;
       }
       Cells open = opener;
-      boolean isDelete = History.DELETE.equals(change.get(kind));
       if (isDelete
           || open == null
           || tracked.stream()

@@ -1,11 +1,11 @@
 package io.tidewater.cli.backfill;
 
+import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.BackfillSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.InputFile;
 
 /** The records of a file, as {@code produce} would send them. */
 public record FileSource(InputFile file, String id) implements BackfillSource {
@@ -27,7 +27,7 @@ public record FileSource(InputFile file, String id) implements BackfillSource {
     file.forEach(
         (message, line) -> {
           try {
-            visitor.visit(message.key(), message.value(), -1);
+            visitor.visit(new Entry(message.key(), message.value(), -1, -1));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }

@@ -2,8 +2,13 @@ package io.tidewater.cli.backfill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.tidewater.cli.scan.JsonValues;
 import io.tidewater.jobs.BackfillSource;
 import io.tidewater.operators.decode.Column;
@@ -13,7 +18,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.OffsetDateTime;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,9 +32,12 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** The rows of a table's current snapshot, without the columns that Tidewater adds for itself. */
 public final class TableSource implements BackfillSource {
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final ObjectMapper EXACT =
+      new ObjectMapper()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
   private static final Set<String> OWN =
-      Stream.of(SystemColumns.KAFKA, SystemColumns.CHANGE_LOG)
+      Stream.of(SystemColumns.KAFKA, SystemColumns.CHANGE_LOG, List.of(SystemColumns.EXTRA))
           .flatMap(List::stream)
           .map(Column::name)
           .collect(Collectors.toUnmodifiableSet());
@@ -62,11 +72,11 @@ public final class TableSource implements BackfillSource {
         row -> {
           try {
             visitor.visit(
-                null,
-                json(row),
-                row.getField(SystemColumns.TIMESTAMP.name()) instanceof OffsetDateTime sent
-                    ? sent.toInstant().toEpochMilli()
-                    : -1);
+                new Entry(
+                    null,
+                    json(row),
+                    millis(row, SystemColumns.TIMESTAMP),
+                    millis(row, SystemColumns.SOURCE_TIMESTAMP)));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -75,16 +85,49 @@ public final class TableSource implements BackfillSource {
 
   private byte[] json(Record row) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator json = JSON.createGenerator(bytes)) {
+    try (JsonGenerator json = EXACT.createGenerator(bytes)) {
       json.writeStartObject();
+      Set<String> written = new HashSet<>();
       for (int i = 0; i < columns.size(); i++) {
         if (row.get(i) != null && !OWN.contains(columns.get(i).name())) {
+          written.add(columns.get(i).name());
           json.writeFieldName(columns.get(i).name());
           JsonValues.write(json, columns.get(i).type(), row.get(i));
         }
       }
+      if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {
+        addFields(extra, written, json);
+      }
       json.writeEndObject();
     }
     return bytes.toByteArray();
+  }
+
+  /**
+   * Fields that had no column are fields again, for the pipeline's columns and privacy to apply to.
+   */
+  private static void addFields(String extra, Set<String> written, JsonGenerator json)
+      throws IOException {
+    JsonNode fields;
+    try {
+      fields = EXACT.readTree(extra);
+    } catch (JsonProcessingException notOurs) {
+      fields = NullNode.getInstance();
+    }
+    if (!fields.isObject()) {
+      json.writeStringField(SystemColumns.EXTRA.name(), extra);
+    }
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      if (!written.contains(field.getKey())) {
+        json.writeFieldName(field.getKey());
+        EXACT.writeTree(json, field.getValue());
+      }
+    }
+  }
+
+  private static long millis(Record row, Column column) {
+    return row.getField(column.name()) instanceof OffsetDateTime time
+        ? time.toInstant().toEpochMilli()
+        : -1;
   }
 }

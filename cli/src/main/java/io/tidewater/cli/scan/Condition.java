@@ -6,6 +6,7 @@ import io.tidewater.cli.scan.ConditionTokens.Kind;
 import io.tidewater.cli.scan.ConditionTokens.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
@@ -61,6 +62,7 @@ public final class Condition {
   private final ConditionTokens tokens;
   private final Schema columns;
   private int terms;
+  private boolean mayPrune = true;
 
   private Condition(String text, Schema columns) {
     this.tokens = new ConditionTokens(text);
@@ -68,13 +70,13 @@ public final class Condition {
   }
 
   /** Throws a {@code CommandException} that says what is wrong with it. */
-  public static Expression parse(String text, Schema columns) {
+  public static RowFilter parse(String text, Schema columns) {
     Condition condition = new Condition(text, columns);
     Truth all = condition.alternatives();
     if (condition.tokens.peek().kind() != Kind.END) {
       throw ConditionTokens.expected("`and`, `or` or the end", condition.tokens.peek());
     }
-    return all.yes;
+    return new RowFilter(all.yes, condition.mayPrune ? all.yes : Expressions.alwaysTrue());
   }
 
   private Truth alternatives() {
@@ -118,6 +120,9 @@ public final class Condition {
 
   private Truth comparison(String column) {
     Type type = columns.findType(column);
+    // Iceberg orders UUIDs otherwise than Parquet's bounds do, and would pass over files that
+    // match.
+    mayPrune &= type.typeId() != Type.TypeID.UUID;
     if (tokens.takeIf("in")) {
       tokens.require("(");
       List<Object> values = new ArrayList<>();
@@ -133,6 +138,8 @@ public final class Condition {
       return from.and(compare(column, Operation.LT_EQ));
     }
     if (tokens.takeIf("like")) {
+      // Iceberg fails on a prefix where a partition value is null.
+      mayPrune = false;
       String pattern = tokens.take().text();
       if (type.typeId() != Type.TypeID.STRING || !pattern.matches("(?s)[^%]*%")) {
         throw ConditionTokens.fault("`like` takes a string column and a prefix, such as 'abc%'");
@@ -176,6 +183,11 @@ public final class Condition {
               .formatted(
                   ConditionTokens.quoted(name.text()),
                   columns.columns().stream().map(NestedField::name).collect(joining(", "))));
+    }
+    if (!field.type().isPrimitiveType()) {
+      throw ConditionTokens.fault(
+          "column %s is a %s, which cannot be tested; name a field of a struct as a.b"
+              .formatted(name.text(), field.type().typeId().name().toLowerCase(Locale.ROOT)));
     }
     return name.text();
   }

@@ -6,8 +6,9 @@ import java.io.IOException;
 import java.util.Iterator;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
@@ -16,12 +17,16 @@ public final class TablePrinter {
   private TablePrinter() {}
 
   /** Reads with Iceberg's own reader, so the rows are those that any other engine would see. */
-  public static void print(Table table, Expression filter, long limit, Terminal terminal)
+  public static void print(Table table, RowFilter filter, long limit, Terminal terminal)
       throws IOException {
     Types.StructType columns = table.schema().asStruct();
     try (JsonGenerator json = terminal.json();
-        CloseableIterable<Record> rows = IcebergGenerics.read(table).where(filter).build()) {
-      Iterator<Record> each = rows.iterator();
+        CloseableIterable<Record> rows =
+            IcebergGenerics.read(table).where(filter.pruning()).build()) {
+      Evaluator test = new Evaluator(columns, filter.rows());
+      InternalRecordWrapper internal = new InternalRecordWrapper(columns);
+      Iterator<Record> each =
+          CloseableIterable.filter(rows, row -> test.eval(internal.wrap(row))).iterator();
       for (long left = limit; left > 0 && each.hasNext(); left--) {
         JsonValues.write(json, columns, each.next());
         json.writeRaw('\n');

@@ -206,6 +206,19 @@ public final class TestPipeline implements AutoCloseable {
     return command("scan").exits(0).lines().stream().map(Json::parse).toList();
   }
 
+  /** These columns of what {@code scan} prints with these options, parted by spaces, sorted. */
+  public List<String> cells(String columns, Object... scanOptions) {
+    return command("scan", scanOptions).exits(0).lines().stream()
+        .map(Json::parse)
+        .map(
+            row ->
+                Stream.of(columns.split(" ", -1))
+                    .map(column -> row.required(column).asText())
+                    .collect(joining(" ")))
+        .sorted()
+        .toList();
+  }
+
   /** What {@code peek dead} prints. */
   public List<JsonNode> deadLetters() {
     return command("peek", "dead").exits(0).lines().stream().map(Json::parse).toList();

@@ -42,7 +42,8 @@ class RefusedChangesTest {
   enum Kind {
     UPSERT,
     INGEST,
-    ROLLUP;
+    ROLLUP,
+    HISTORY;
 
     Upgrading pipeline(Path directory, String topic) {
       TestPipeline pipeline =
@@ -51,6 +52,8 @@ class RefusedChangesTest {
               .with("late", "{policy: hold}");
       if (this == INGEST) {
         pipeline.appending().with("ingest", "{dedupe-by: id}");
+      } else if (this == HISTORY) {
+        pipeline.appending().with("job", "history").with("history", "{key: id, track: revision}");
       } else if (this == ROLLUP) {
         pipeline
             .appending()
@@ -161,7 +164,48 @@ class RefusedChangesTest {
           ofRollup("rollup.window.zone", "1d", "1d, zone: Europe/Oslo", "in Europe/Oslo"),
           ofRollup("rollup.zone", "dedupe-by", "zone: Europe/Oslo, dedupe-by", "in Europe/Oslo"),
           ofRollup("rollup.group-by", "id, revision", "revision, id", "group-by revision,id"),
-          ofRollup("rollup.aggregates", "n:", "m: count(), n:", "m=count()"),
+          change(
+              "rollup.aggregates",
+              Kind.ROLLUP,
+              "rollup",
+              "{" + ROLLUP.replace("n:", "m: count(), n:") + "}",
+              "count()",
+              NO_STATE),
+          change(
+              "rollup.aggregates",
+              Kind.ROLLUP,
+              "rollup",
+              "{" + ROLLUP.replace("count_distinct", "count") + "}",
+              "n=count_distinct(email) is now n=count(email)",
+              "tidewater restate"),
+          change(
+              "history.key",
+              Kind.HISTORY,
+              "history",
+              "{key: email, track: revision}",
+              "keyed by [id,valid_from]",
+              "new table.name"),
+          change(
+              "history.track",
+              Kind.HISTORY,
+              "history",
+              "{key: id, track: email}",
+              "track revision",
+              "same history.changes-table"),
+          change(
+              "history.order-by",
+              Kind.HISTORY,
+              "history",
+              "{key: id, track: revision, order-by: revision}",
+              "ordered by [at]",
+              "new table.name"),
+          change(
+              "history.changes-table",
+              Kind.HISTORY,
+              "history",
+              "{key: id, track: revision, changes-table: shop.other}",
+              "history.changes-table",
+              "new table.name"),
           ofRollup(
               "rollup.allowed-lateness",
               "dedupe-by",

@@ -49,4 +49,13 @@ public final class IntervalColumns {
     return Stream.concat(INTERVAL.stream(), SystemColumns.HISTORY.stream())
         .anyMatch(column -> column.name().equalsIgnoreCase(name));
   }
+
+  /**
+   * A database's delete has only its commit time, which can be after the own time of a row that was
+   * inserted again.
+   */
+  public static boolean deletesYield(RowShape changes) {
+    return changes.changeLog() != null
+        && !changes.eventTime().equals(SystemColumns.SOURCE_TIMESTAMP.name());
+  }
 }

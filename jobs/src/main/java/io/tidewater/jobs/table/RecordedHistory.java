@@ -2,9 +2,13 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.sinks.History;
+import io.tidewater.sinks.Staging;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,5 +50,21 @@ final class RecordedHistory {
                 : "but the file has ["
                     + wanted
                     + "]; to track other columns, choose a new table.name and keep the same history.changes-table, from which the new table is then rebuilt"));
+  }
+
+  /** A sentence, if the history was worked out from another table of changes than the file's. */
+  static Optional<String> lostChanges(Pipeline pipeline, Catalog catalog) {
+    Pipeline.HistoryBlock block = pipeline.history();
+    if (block == null) {
+      return Optional.empty();
+    }
+    Optional<Table> changes = TablePlan.load(TableIdentifier.parse(block.changesTable()), catalog);
+    return TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog)
+        .filter(history -> !History.mayFollow(Staging.view(history), changes.orElse(null)))
+        .map(
+            history ->
+                "the history was not worked out from history.changes-table "
+                    + block.changesTable()
+                    + ", and would lose its rows; name the table that has its changes, or choose a new table.name");
   }
 }

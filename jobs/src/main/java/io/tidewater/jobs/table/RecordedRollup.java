@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The table property that says what a rollup's rows mean. Tables hold this text, so its form must
  * not change. What leaves the rows as they are, such as the order of aggregates, leaves it too.
  */
-final class RecordedRollup {
+public final class RecordedRollup {
   static final String PROPERTY = "tidewater.rollup";
 
   private static final String AGGREGATES = "aggregates ";
@@ -106,7 +106,7 @@ final class RecordedRollup {
   }
 
   /** The aggregates that the table has under the same name, but with another meaning. */
-  static List<String> redefined(Rollup rollup, Map<String, String> properties) {
+  public static List<String> redefined(Rollup rollup, Map<String, String> properties) {
     Map<String, String> stored = aggregatesIn(properties.getOrDefault(PROPERTY, ""));
     return aggregatesOf(rollup).entrySet().stream()
         .filter(

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +15,16 @@ import org.jspecify.annotations.Nullable;
  * rollup has an events table beside its main one, and a history a table of changes.
  */
 public final class TableSetup {
+  private static final String REBUILT = "tidewater.rebuilt";
+
   private final Pipeline pipeline;
   private final Catalog catalog;
   private final Redefinition redefinition;
   private final TablePlan main;
   private final @Nullable TablePlan events;
-  private final List<String> doubling;
+
+  /** Differences that no one table shows. */
+  private final List<String> crossed;
 
   private TableSetup(Pipeline pipeline, Catalog catalog, Redefinition redefinition) {
     this.pipeline = pipeline;
@@ -33,7 +38,11 @@ public final class TableSetup {
         hasTwoTables(pipeline)
             ? TablePlan.of(WantedTable.ofRows(pipeline), redefinition, label, catalog)
             : null;
-    this.doubling = StockSinkRows.differences(pipeline, catalog);
+    this.crossed =
+        Stream.concat(
+                StockSinkRows.differences(pipeline, catalog).stream(),
+                RecordedHistory.lostChanges(pipeline, catalog).stream())
+            .toList();
   }
 
   /** Compares the pipeline with what the catalog holds, and changes nothing. */
@@ -57,6 +66,11 @@ public final class TableSetup {
   /** The columns that identify a row of that table; none if rows are only appended. */
   public static List<String> outputKey(Pipeline pipeline) {
     return WantedTable.ofOutput(pipeline).key();
+  }
+
+  /** Whether a rollup or a history was made after its table of decoded rows had some. */
+  public static boolean isRebuilt(Table output) {
+    return output.properties().containsKey(REBUILT);
   }
 
   /** Whether the decoded rows go to a table of their own. */
@@ -99,7 +113,7 @@ public final class TableSetup {
 
   /** Why the existing tables do not fit; empty if they fit, or if there are none. */
   public List<String> differences() {
-    return Stream.concat(ofAllTables(TablePlan::differences).stream(), doubling.stream()).toList();
+    return Stream.concat(ofAllTables(TablePlan::differences).stream(), crossed.stream()).toList();
   }
 
   /** What {@link #apply} would do; empty if the tables are ready, or one does not fit. */
@@ -119,14 +133,19 @@ public final class TableSetup {
    * @throws TableMismatchException if a table exists and does not fit; nothing is then changed
    */
   public Table apply() {
-    if (events != null || !doubling.isEmpty()) {
+    if (events != null || !crossed.isEmpty()) {
       // Neither table may change unless both fit.
       plan(pipeline, catalog, redefinition).requireFit();
     }
-    if (events != null) {
-      events.apply(catalog);
+    boolean hasRows = events != null && events.apply(catalog).currentSnapshot() != null;
+    boolean isNew =
+        hasRows
+            && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog).isEmpty();
+    Table table = main.apply(catalog);
+    if (isNew) {
+      table.updateProperties().set(REBUILT, "true").commit();
     }
-    return main.apply(catalog);
+    return table;
   }
 
   /** Throws the {@link TableMismatchException} that {@link #apply} would, and changes nothing. */

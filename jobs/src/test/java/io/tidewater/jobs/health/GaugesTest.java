@@ -112,6 +112,7 @@ class GaugesTest {
                 Map.of(0, 4L)),
             Map.of("side-topic.late", "id")),
         Progress.NONE,
+        Progress.NONE,
         Progress.NONE);
   }
 

@@ -28,7 +28,7 @@ class MistakesTest {
       job: upsret | 2 | not a known value | did you mean 'upsert'
       job: ingest | 6 | block of another job | job: upsert
       rollup: {group-by: id} | 8 | block of another job | job: rollup
-      history: {key: id} | 8 | block of another job | not supported
+      history: {key: id} | 8 | block of another job | job: history
       source: orders | 3 | must be a map | topics
       source: {topic: orders} | 3 | unknown option 'source.topic' | did you mean 'topics'
       source: {topics:orders} | 3 | no space follows | name: value
@@ -185,18 +185,7 @@ class MistakesTest {
   }
 
   @Test
-  void anUnsupportedJobOrUnknownFormatIsTheOnlyComplaint() {
-    assertOnly(
-        problems(
-            directory,
-            with(
-                "job: history",
-                "upsert:",
-                "history: {key: id}",
-                "table: {name: a.b, partition-by: day(valid_from)}")),
-        2,
-        "not supported by this version",
-        "ingest, upsert");
+  void anUnknownFormatIsTheOnlyComplaint() {
     assertOnly(
         problems(
             directory,

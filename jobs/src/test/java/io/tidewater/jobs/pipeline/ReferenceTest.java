@@ -58,7 +58,7 @@ class ReferenceTest {
     assertThat(documented)
         .hasSameElementsAs(
             Stream.of(Option.values())
-                .filter(option -> Option.in(option.path()).isEmpty() && option != Option.HISTORY)
+                .filter(option -> Option.in(option.path()).isEmpty())
                 .map(Option::path)
                 .toList());
   }

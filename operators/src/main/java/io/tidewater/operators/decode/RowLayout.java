@@ -20,7 +20,16 @@ final class RowLayout {
     this.firstKafkaColumn = columns.size() - SystemColumns.KAFKA.size();
     this.key = comparable(positions(shape.key()));
     this.orderBy = comparable(positions(shape.orderBy()));
-    this.required = positions(shape.required().stream().sorted().toList());
+    // A history's own columns are filled after the checks.
+    this.required =
+        positions(
+            shape.required().stream()
+                .filter(
+                    name ->
+                        !shape.keepsEveryChange()
+                            || !SystemColumns.HISTORY.contains(columns.get(position(name))))
+                .sorted()
+                .toList());
     this.eventTime = position(shape.eventTime());
     if (!OptionChecks.isTimestamp(columns.get(eventTime).type())) {
       throw new IllegalArgumentException(

@@ -29,9 +29,7 @@ public final class Restatement {
   /** What becomes of a row none of whose events is stored. */
   public enum Eventless {
     KEEP,
-    /**
-     * Except before the first event that is found: the events table may have been trimmed there.
-     */
+    /** Except before the first stored event: the events table may have been trimmed there. */
     REMOVE
   }
 
@@ -45,6 +43,11 @@ public final class Restatement {
   }
 
   private record Pass(Span span, Pieces pieces) {}
+
+  /** Ends a scan. */
+  private static final class Found extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
   private final Rollup rollup;
   private final Aggregator aggregator;
@@ -85,7 +88,11 @@ public final class Restatement {
                 byMinute.merge(
                     Math.floorDiv(aggregator.timeOf(event), MINUTE) * MINUTE, 1L, Long::sum));
     long keptUntil =
-        eventless == Eventless.KEEP || byMinute.isEmpty() ? Long.MAX_VALUE : byMinute.firstKey();
+        eventless == Eventless.KEEP
+            ? Long.MAX_VALUE
+            : hasEventBefore(span.start())
+                ? Long.MIN_VALUE
+                : byMinute.isEmpty() ? Long.MAX_VALUE : byMinute.firstKey();
     long start = span.start();
     for (long end : endsOfStretches(span, byMinute)) {
       Stretch stretch = new Stretch(new Span(start, end), start == span.start());
@@ -96,6 +103,23 @@ public final class Restatement {
     }
     return new Result(
         written, removed, openFrom == Long.MAX_VALUE ? null : new Span(openFrom, firstClosing));
+  }
+
+  private boolean hasEventBefore(long time) {
+    try {
+      tables
+          .events()
+          .scan(
+              List.of(new Span(Long.MIN_VALUE, time)),
+              event -> {
+                if (aggregator.timeOf(event) < time) {
+                  throw new Found();
+                }
+              });
+      return false;
+    } catch (Found one) {
+      return true;
+    }
   }
 
   private List<Long> endsOfStretches(Span span, NavigableMap<Long, Long> byMinute) {

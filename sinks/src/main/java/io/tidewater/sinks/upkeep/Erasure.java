@@ -1,5 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.StoredProgress;
@@ -152,6 +153,11 @@ public final class Erasure {
         searchStrays(kept, folder, traces, found);
         decoded += traces.filesDecoded;
       }
+    }
+    if (!found.isEmpty() && Staging.isHolding(main.table)) {
+      found.add(
+          main.name
+              + ": data is held back from main, and a discard would need old snapshots; publish or discard it first");
     }
     return new Proof(decoded, found);
   }

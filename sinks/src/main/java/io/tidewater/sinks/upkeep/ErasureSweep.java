@@ -21,6 +21,7 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileInfo;
@@ -59,12 +60,19 @@ final class ErasureSweep {
       // From this commit on, no committer can name one of those but the one that it names.
       main.settleTombstones();
       long named = StoredProgress.read(main.refresh()).tombstones().sequence();
+      // A discard goes back to the tombstones of main, which it finds by the snapshots since.
+      TableMetadata ofReaders = published.refresh();
+      long ofMain =
+          StagedOperations.isStaged(ofReaders)
+              ? StoredProgress.read(ofReaders).tombstones().sequence()
+              : 0;
       // A rollback must not find a snapshot whose tombstones are gone.
       expireHistory(main);
       expire(
           tombstones,
           Expiry.unreferenced(tombstones.refresh()).stream()
               .filter(snapshot -> earlier.contains(snapshot) && snapshot.sequenceNumber() != named)
+              .filter(snapshot -> ofMain == 0 || snapshot.sequenceNumber() < ofMain)
               .toList());
     }
     // Even if no file had a subject: bounds that were cut short may be left of one that had.

@@ -1,25 +1,16 @@
 package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.Gate;
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.files.Records;
 import io.tidewater.sinks.progress.Progress;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A snapshot that goes where its {@link Gate} sends it.
- *
- * @param columns those that the gate may ask about, with the table's field ids
- */
+/** A snapshot that goes where its {@link Gate} sends it. */
 public record GatedCommit(
-    Draft draft, RowChanges changes, Schema columns, StoredProgress stored, StoredProgress next)
+    Draft draft, RowChanges changes, NewRows newRows, StoredProgress stored, StoredProgress next)
     implements Gate.Candidate {
 
   /**
@@ -66,28 +57,11 @@ public record GatedCommit(
 
   @Override
   public long rows() {
-    return changes.added().stream().mapToLong(DataFile::recordCount).sum();
+    return newRows.count();
   }
 
   @Override
   public long nullsIn(String column) {
-    int id = columns.columns().get(Layout.position(columns, column)).fieldId();
-    return changes.added().stream().mapToLong(file -> nullsIn(id, file)).sum();
-  }
-
-  private long nullsIn(int id, DataFile file) {
-    Long counted = file.nullValueCounts() == null ? null : file.nullValueCounts().get(id);
-    if (counted != null) {
-      return counted;
-    }
-    // Iceberg keeps no count for a nested column, or where the table turns its metrics off.
-    AtomicLong nulls = new AtomicLong();
-    Records.forEach(
-        draft.table(),
-        file,
-        new Schema(draft.current().schema().findField(id)),
-        position -> true,
-        (row, position) -> nulls.addAndGet(row.get(0) == null ? 1 : 0));
-    return nulls.get();
+    return newRows.nullsIn(column);
   }
 }

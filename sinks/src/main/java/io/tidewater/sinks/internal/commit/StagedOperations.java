@@ -48,25 +48,24 @@ public final class StagedOperations implements TableOperations {
 
   private record Seen(TableMetadata real, TableMetadata view) {}
 
+  private final Table table;
   private final TableOperations catalog;
   private volatile @Nullable Seen seen;
 
-  private StagedOperations(TableOperations catalog) {
-    this.catalog = catalog;
+  private StagedOperations(Table table) {
+    this.table = table;
+    this.catalog = Tables.operations(table);
   }
 
   public static Table over(Table table) {
-    TableOperations operations = Tables.operations(table);
-    return operations instanceof StagedOperations
+    return Tables.operations(table) instanceof StagedOperations
         ? table
-        : new BaseTable(new StagedOperations(operations), table.name());
+        : new BaseTable(new StagedOperations(table), table.name());
   }
 
   /** The table as its readers see it. */
   public static Table under(Table table) {
-    return Tables.operations(table) instanceof StagedOperations staged
-        ? new BaseTable(staged.catalog, table.name())
-        : table;
+    return Tables.operations(table) instanceof StagedOperations staged ? staged.table : table;
   }
 
   public static boolean isStaged(TableMetadata real) {
@@ -188,7 +187,8 @@ public final class StagedOperations implements TableOperations {
 
   @Override
   public FileIO io() {
-    return catalog.io();
+    // The table's own may be one that renews its credentials.
+    return table.io();
   }
 
   @Override

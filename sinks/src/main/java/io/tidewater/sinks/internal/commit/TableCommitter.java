@@ -149,7 +149,12 @@ public final class TableCommitter {
       changes = RowChanges.appending(cleansing.clean(tables.main(), files.rows(), Map.of()));
     }
     GatedCommit commit =
-        new GatedCommit(new Draft(tables.main(), head), changes, layout.rows(), stored, next);
+        new GatedCommit(
+            new Draft(tables.main(), head),
+            changes,
+            new NewRows.InFiles(tables.main(), layout.rows(), changes.added()),
+            stored,
+            next);
     try {
       commit.publish(gate);
     } catch (CommitFailedException conflict) {

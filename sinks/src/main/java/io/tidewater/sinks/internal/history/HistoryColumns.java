@@ -32,7 +32,12 @@ import org.apache.iceberg.types.Types.NestedField;
  *     its kind after the last column
  */
 record HistoryColumns(
-    Schema rows, Schema ofChanges, List<String> key, List<String> orderBy, List<Integer> tracked) {
+    Schema rows,
+    Schema ofChanges,
+    List<String> key,
+    List<String> orderBy,
+    List<Integer> tracked,
+    boolean deletesYield) {
   /** Above the id of any column, so that a file seems to lack it. */
   private static final int NOT_IN_CHANGES = 1_000_000_000;
 
@@ -70,7 +75,8 @@ record HistoryColumns(
         new Schema(ofChanges),
         key,
         layout.orderBy().stream().map(name -> name.equals(CHANGED_AT) ? VALID_FROM : name).toList(),
-        tracked.stream().map(name -> Layout.position(rows, name)).toList());
+        tracked.stream().map(name -> Layout.position(rows, name)).toList(),
+        settings.deletesYield());
   }
 
   int position(String name) {

@@ -120,13 +120,18 @@ public final class HistoryKeeper {
             .following(leader, head.nextSequenceNumber())
             .noting(StoredProgress.HISTORY, now.toNotes());
     Draft draft = new Draft(history, head);
+    OpenedRows opened = new OpenedRows(columns.rows());
     commit(
         new GatedCommit(
-            draft, revise(draft.table(), frozen, columns, added), columns.rows(), stored, next));
+            draft, revise(draft.table(), frozen, columns, added, opened), opened, stored, next));
   }
 
   private RowChanges revise(
-      Table table, Table source, HistoryColumns columns, @Nullable List<DataFile> added) {
+      Table table,
+      Table source,
+      HistoryColumns columns,
+      @Nullable List<DataFile> added,
+      OpenedRows opened) {
     Layout appending =
         Layout.of(table, settings.table(), layout.job(), columns.rows(), List.of(), List.of())
             .withSecret(layout.secret());
@@ -140,6 +145,7 @@ public final class HistoryKeeper {
           revision.make(
               added,
               bans.inRecords(columns.rows()),
+              opened,
               row -> writer.upsert(new Change.Upsert(toRow.apply(row))));
       List<DataFile> written =
           writer.cut(Advance.NONE).dataFiles().stream()

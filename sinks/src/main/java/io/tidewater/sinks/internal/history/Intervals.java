@@ -32,6 +32,8 @@ final class Intervals implements RowGroups.Visitor {
   private final int validTo;
   private final int isCurrent;
   private final RecordEncoder versions;
+  private final boolean deletesYield;
+  private final OpenedRows opened;
   private final Consumer<Record> write;
   private final LongConsumer remove;
 
@@ -43,7 +45,10 @@ final class Intervals implements RowGroups.Visitor {
   private byte[] highest = {};
 
   /** Stored rows are removed by their place. */
-  Intervals(HistoryColumns columns, Consumer<Record> write, LongConsumer remove) {
+  Intervals(
+      HistoryColumns columns, OpenedRows opened, Consumer<Record> write, LongConsumer remove) {
+    this.opened = opened;
+    this.deletesYield = columns.deletesYield();
     this.tracked = columns.tracked();
     this.validFrom = columns.position(History.VALID_FROM);
     this.validTo = columns.position(History.VALID_TO);
@@ -77,8 +82,8 @@ final class Intervals implements RowGroups.Visitor {
     byte[] version = versions.encode(change.row());
     if (Arrays.compareUnsigned(version, highest) > 0) {
       highest = version;
-    } else if (change.kind() == SNAPSHOT) {
-      // It was read later than that change was made, but from before it.
+    } else if (change.kind() == SNAPSHOT || (change.kind() == DELETE && deletesYield)) {
+      // Its time is after that of a change which the log has after it.
       return;
     }
     if (change.kind() == DELETE) {
@@ -124,6 +129,9 @@ final class Intervals implements RowGroups.Visitor {
     }
     interval.row().set(validTo, end);
     interval.row().set(isCurrent, end == null);
+    if (interval.kind() > STORED) {
+      opened.add(interval.row());
+    }
     write.accept(interval.row());
   }
 

@@ -70,7 +70,10 @@ final class Revision implements AutoCloseable {
    * @param isErased tells the changes that count as never made
    */
   Map<String, RoaringBitmap> make(
-      @Nullable List<DataFile> added, Predicate<Record> isErased, Consumer<Record> write) {
+      @Nullable List<DataFile> added,
+      Predicate<Record> isErased,
+      OpenedRows opened,
+      Consumer<Record> write) {
     isWhole = added == null;
     if (added != null) {
       added.forEach(this::touch);
@@ -83,6 +86,7 @@ final class Revision implements AutoCloseable {
       groups.drain(
           new Intervals(
               columns,
+              opened,
               write,
               place ->
                   marks
@@ -111,8 +115,10 @@ final class Revision implements AutoCloseable {
         (row, position) ->
             touched.add(
                 leadingKeys.encode(row),
-                // Whether a snapshot counts depends on the changes before it.
-                History.SNAPSHOT.equals(row.get(time + 1)) ? ALWAYS : micros(row.get(time))));
+                // Whether a change yields depends on all before it.
+                columns.deletesYield() || History.SNAPSHOT.equals(row.get(time + 1))
+                    ? ALWAYS
+                    : micros(row.get(time))));
   }
 
   private void addChanges(long earliest, Predicate<Record> isErased) {

@@ -1,0 +1,88 @@
+package io.tidewater.cli.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class ChangesTest {
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+
+  @TempDir Path directory;
+  @AutoClose TestPipeline pipeline;
+
+  @Test
+  void applyingThemToOneSnapshotGivesTheOtherAcrossACompaction() {
+    pipeline = new TestPipeline(BROKER, directory, 1);
+    pipeline.send(
+        0, event("kept", 1, "set"), event("updated", 1, "set"), event("deleted", 1, "set"));
+    pipeline.catchUp();
+    long first = pipeline.table().currentSnapshot().snapshotId();
+    pipeline.send(
+        0, event("updated", 2, "set"), event("brief", 1, "set"), event("inserted", 1, "set"));
+    pipeline.catchUp();
+    long second = pipeline.table().currentSnapshot().snapshotId();
+    assertThat(pipeline.command("maintain", "--once").exits(0).out()).contains("rewrote");
+    assertThat(pipeline.command("changes", "--from-snapshot", second).exits(0).out()).isEmpty();
+    pipeline
+        .table()
+        .updateSchema()
+        .addColumn("note", Types.StringType.get())
+        .renameColumn("id", "order")
+        .commit();
+    pipeline.send(
+        0, event("updated", 3, "set"), event("brief", 2, "delete"), event("deleted", 2, "delete"));
+    pipeline.catchUp();
+
+    Map<JsonNode, JsonNode> rows = new HashMap<>();
+    pipeline.command("scan", "--as-of", first).exits(0).lines().stream()
+        .map(Json::parse)
+        .forEach(row -> rows.put(row.required("order"), row));
+    List<String> ops = new ArrayList<>();
+    for (String line : pipeline.command("changes", "--from-snapshot", first).exits(0).lines()) {
+      JsonNode change = Json.parse(line);
+      JsonNode key = change.at("/key/order");
+      JsonNode replaced =
+          change.required("after").isNull()
+              ? rows.remove(key)
+              : rows.put(key, change.required("after"));
+      assertThat(String.valueOf(replaced)).isEqualTo(change.required("before").toString());
+      ops.add(change.required("op").asText() + " " + key.asText());
+    }
+    assertThat(rows.values()).containsExactlyInAnyOrderElementsOf(pipeline.rows());
+    assertThat(ops).containsExactly("delete deleted", "insert inserted", "update updated");
+
+    assertThat(
+            pipeline
+                .command("changes", "--from-snapshot", first, "--to-snapshot", second)
+                .exits(0)
+                .err())
+        .contains("2 inserted, 1 updated and 0 deleted");
+    assertThat(pipeline.command("changes", "--from-snapshot", 17).exits(1).err())
+        .contains("no snapshot 17");
+    pipeline.command("changes", "--from-snapshot", "yesterday").exits(2);
+    Instant then = Instant.ofEpochMilli(pipeline.table().snapshot(first).timestampMillis());
+    assertThat(pipeline.cells("order", "--as-of", then))
+        .containsExactly("deleted", "kept", "updated");
+    pipeline.command("scan", "--as-of", then.minus(Duration.ofHours(1))).exits(1);
+  }
+
+  private static String event(String id, int revision, String op) {
+    return Json.text(
+        Map.of("id", id, "revision", revision, "op", op, "at", "2020-03-02T10:00:00Z"));
+  }
+}
