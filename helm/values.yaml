@@ -96,6 +96,26 @@ erase:
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 
+# One backfill from a table of the pipeline's catalog: <release>-backfill.
+backfill:
+  enabled: false
+  sourceTable: ""
+  allowRepeats: false
+  nonce: 0                  # Change it to run again. One that failed goes on from where it was.
+  jobManager: {memory: 4Gi} # The work is done there, and the key index is on its disk.
+  taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
+  flinkConfiguration: {}
+
+# One recomputation of a rollup's closed windows: <release>-restate.
+restate:
+  enabled: false
+  from: ""                  # Instants with their zone, in quotes, such as "2026-03-02T00:00:00Z".
+  to: ""
+  nonce: 0
+  jobManager: {memory: 4Gi} # The work is done there.
+  taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
+  flinkConfiguration: {}
+
 # The live job's savepoints, each of which is a FlinkStateSnapshot.
 savepoints:
   interval: 6h              # A duration, a Quartz cron expression, or "" for no periodic ones.

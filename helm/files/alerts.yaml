@@ -157,6 +157,14 @@
   expr: |-
     max(flink_taskmanager_job_task_operator_tidewater_repairBacklog{${live}}) > ${repairBacklog}
 
+- alert: TidewaterDataHeldBack
+  severity: critical
+  runbook: held-data.md
+  summary: The check {{ $labels.check }} keeps new data from main.
+  for: 5m
+  expr: |-
+    max by (check) (flink_taskmanager_job_task_operator_tidewater_check_publishCheckFailed{${live}}) > 0
+
 - alert: TidewaterUpkeepFailing
   severity: warning
   runbook: table-health.md

@@ -45,6 +45,13 @@
   {{- fail "repair.enabled is false, so the late events that this pipeline holds would never reach the table: to pause repair, set repair.state to suspended" -}}
 {{- end -}}
 
+{{- if $values.backfill.enabled -}}
+  {{- $_ := required "backfill.sourceTable is required with backfill.enabled" $values.backfill.sourceTable -}}
+{{- end -}}
+{{- if $values.restate.enabled -}}
+  {{- $_ := required "restate.from is required with restate.enabled" $values.restate.from -}}
+  {{- $_ := required "restate.to is required with restate.enabled" $values.restate.to -}}
+{{- end -}}
 {{- if $values.erase.enabled -}}
   {{- $_ := required "erase.column is required with erase.enabled" $values.erase.column -}}
   {{- $_ := required "erase.valuesSecret is required with erase.enabled: the name of a Secret that holds the subjects" $values.erase.valuesSecret -}}

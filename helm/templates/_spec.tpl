@@ -3,6 +3,10 @@
 {{- $arguments := list (eq .kind "live" | ternary "run" .kind) "/etc/tidewater/pipeline/pipeline.yaml" -}}
 {{- if eq .kind "erase" -}}
   {{- $arguments = concat $arguments (list "--column" .own.column "--values-file" "/etc/tidewater/subjects/values") -}}
+{{- else if eq .kind "backfill" -}}
+  {{- $arguments = concat $arguments (list "--source-table" .own.sourceTable) (.own.allowRepeats | ternary (list "--allow-repeats") list) -}}
+{{- else if eq .kind "restate" -}}
+  {{- $arguments = concat $arguments (list "--from" .own.from "--to" .own.to) -}}
 {{- else -}}
   {{- $arguments = concat $arguments (list "--index-directory" "/tmp/index") -}}
 {{- end -}}

@@ -17,7 +17,7 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
   "jobManager" (mergeOverwrite (deepCopy $.Values.jobManager) ($own.jobManager | default dict))
   "taskManager" (mergeOverwrite (deepCopy $.Values.taskManager) ($own.taskManager | default dict))
   "highlyAvailable" (ne $kind "maintain")
-  "onDemand" (has $kind (list "replay" "erase"))
+  "onDemand" (has $kind (list "replay" "erase" "backfill" "restate"))
 }}
 {{- include "tidewater.checkJob" $job }}
 {{- $spec := include "tidewater.spec" $job }}
@@ -28,7 +28,7 @@ same, an on-demand job keeps the spec and the file that it has.
 */}}
 {{- $request := "" }}
 {{- if $job.onDemand }}
-  {{- $request = pick $own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" | toJson }}
+  {{- $request = pick $own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" "sourceTable" "allowRepeats" "from" "to" | toJson }}
   {{- $deployed := lookup "flink.apache.org/v1beta1" "FlinkDeployment" $.Release.Namespace $name }}
   {{- if eq $request (dig "metadata" "annotations" "tidewater.io/request" "" $deployed) }}
     {{- $spec = toYaml $deployed.spec }}

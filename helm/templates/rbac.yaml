@@ -1,7 +1,7 @@
 {{- $clusters := list }}
 {{- $leaders := list }}
-{{- /* All five, so that a job that was just turned off can still shut down. */}}
-{{- range list "live" "repair" "maintain" "replay" "erase" }}
+{{- /* All of them, so that a job that was just turned off can still shut down. */}}
+{{- range list "live" "repair" "maintain" "replay" "erase" "backfill" "restate" }}
   {{- $name := include "tidewater.jobName" (list $ .) }}
   {{- $clusters = append $clusters $name }}
   {{- if ne . "maintain" }}{{ $leaders = append $leaders (print $name "-cluster-config-map") }}{{ end }}

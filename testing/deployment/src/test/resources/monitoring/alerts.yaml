@@ -25,6 +25,7 @@ healthy:
   live watermarkOverdueMillis: 0
   live repairBacklog: 20
   live deadLetterBacklog: 900
+  live check_publishCheckFailed: 0
   live table_commitWaitMillis: 800
   repair table_commitWaitMillis: 0
   live table_healthAgeMillis: 290000
@@ -183,6 +184,10 @@ cases:
     fires: TidewaterRepairBacklog
     by: 30
     series: {live repairBacklog: 1001}
+  - name: a check holds data back
+    fires: TidewaterDataHeldBack
+    by: 5
+    series: {live check_publishCheckFailed: 1}
   - name: every round of upkeep fails
     fires: TidewaterUpkeepFailing
     by: 31

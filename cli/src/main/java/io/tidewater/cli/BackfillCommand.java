@@ -1,26 +1,19 @@
 package io.tidewater.cli;
 
-import io.tidewater.cli.backfill.FileSource;
-import io.tidewater.cli.backfill.TableSource;
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.topic.FileSource;
 import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.Backfill;
-import io.tidewater.jobs.BackfillSource;
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.backfill.BackfillSource;
+import io.tidewater.jobs.backfill.TableSource;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Objects;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,10 +41,7 @@ final class BackfillCommand implements Subcommand {
   @Option(names = "--envelope", description = "Each line of the file has a record's key and value.")
   private boolean envelope;
 
-  @Option(
-      names = "--allow-repeats",
-      description =
-          "Load it even if it shares records with an earlier source, and rows have no key.")
+  @Option(names = "--allow-repeats", description = Backfill.ALLOW_REPEATS)
   private boolean allowRepeats;
 
   @Override
@@ -66,14 +56,11 @@ final class BackfillCommand implements Subcommand {
     open.requireTableToFit();
     BackfillSource source =
         sourceFile == null
-            ? new TableSource(load(open, Objects.requireNonNull(sourceTable)))
+            ? TableSource.in(open.catalog(), Objects.requireNonNull(sourceTable))
             : FileSource.of(
                 invocation.closeAtEnd(
                     InputFile.check(invocation.input(sourceFile, envelope), invocation.home())));
-    if (!open.hasColumns()) {
-      throw CommandException.failed(
-          "The pipeline file has no columns, and its table does not exist yet. `tidewater run` creates it.");
-    }
+
     // For the dead letters.
     open.brokerFor(Stay.LONG);
     Terminal terminal = invocation.terminal();
@@ -85,40 +72,7 @@ final class BackfillCommand implements Subcommand {
             new Workspace(invocation.home(), name).scratch(),
             terminal::note);
 
-    Standing standing = open.standing();
-    if (outcome.skipped() > 0) {
-      terminal.note(
-          String.format(
-              Locale.ROOT,
-              "An earlier backfill had loaded %,d of these records.",
-              outcome.skipped()));
-    }
-    if (outcome.counts().getOrDefault(Counts.DEAD, 0L) > 0) {
-      terminal.note(
-          "Some records are dead letters. `tidewater peek` with `dead` shows why. Mend the pipeline file and backfill again, or backfill those records once mended.");
-    }
-    if (standing.staged().backfillAwaitingWindows().isPresent()) {
-      terminal.note(
-          "Some events are in windows that have not closed. Once they have, `tidewater repair` adds them.");
-    }
-    terminal.result(
-        "Backfilled table %s: %s.%s"
-            .formatted(
-                open.pipeline().table().name(),
-                StatusText.backfill(outcome.counts()),
-                StatusText.heldBack(standing)));
+    terminal.result(outcome.text() + StatusText.heldBack(open.standing()));
     return ExitCode.DONE;
-  }
-
-  private static Table load(OpenPipeline open, String name) throws InterruptedException {
-    if (!name.matches("[^.]+(\\.[^.]+)++")) {
-      throw CommandException.badUsage(
-          "--source-table takes a name with its namespace, such as shop.old_orders.");
-    }
-    try {
-      return open.catalog().loadTable(TableIdentifier.parse(name));
-    } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      throw CommandException.badUsage("The pipeline's catalog has no table " + name + ".");
-    }
   }
 }

@@ -4,71 +4,33 @@ import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.run.EmbeddedJob;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
-import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.Restate;
+import io.tidewater.jobs.RestateOptions;
 import io.tidewater.sinks.TableConflictException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "restate",
     description = "Recompute a rollup's closed windows from its events table.")
 final class RestateCommand implements Subcommand {
-  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
-  private Path file;
-
-  @Option(
-      names = "--from",
-      required = true,
-      paramLabel = "INSTANT",
-      description = "The start of the range, such as 2026-03-02T00:00:00Z.")
-  private String from;
-
-  @Option(
-      names = "--to",
-      required = true,
-      paramLabel = "INSTANT",
-      description = "Its end, which is not in it. Windows that overlap the range are recomputed.")
-  private String to;
+  @Mixin private RestateOptions options;
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    Instant start = Instants.of("--from", from);
-    Instant end = Instants.of("--to", to);
-    if (!start.isBefore(end)) {
-      throw CommandException.badUsage("--from must be before --to.");
-    }
-    OpenPipeline open = invocation.open(file);
-    if (open.pipeline().rollup() != null) {
-      open.existingTable();
-    }
+    Restate.Range range = options.range();
+    OpenPipeline open = invocation.open(options.file());
     open.resolveColumnsFromTable();
     String name = open.pipeline().name() + " restate";
     open.lock(name);
     Restate.Outcome outcome =
-        Restate.run(open.pipeline(), start, end, new Workspace(invocation.home(), name).scratch());
-    Terminal terminal = invocation.terminal();
+        Restate.run(open.pipeline(), range, new Workspace(invocation.home(), name).scratch());
     dropStateOfOtherAggregates(open, invocation);
-    if (outcome.leftOpen()) {
-      terminal.note(
-          "The range reaches windows that have not closed. Those are left to the live job.");
-    }
-    terminal.result(
-        String.format(
-            Locale.ROOT,
-            "Restated %,d rows of table %s, and removed %,d.%s",
-            outcome.written(),
-            open.pipeline().table().name(),
-            outcome.removed(),
-            StatusText.heldBack(open.standing())));
+    invocation.terminal().result(outcome.text() + StatusText.heldBack(open.standing()));
     return ExitCode.DONE;
   }
 

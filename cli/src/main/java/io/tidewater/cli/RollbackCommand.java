@@ -2,6 +2,7 @@ package io.tidewater.cli;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.Instants;
 import io.tidewater.jobs.Rewind;
 import io.tidewater.jobs.Standing;
 import io.tidewater.sinks.Staging;

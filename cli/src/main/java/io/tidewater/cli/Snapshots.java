@@ -1,6 +1,7 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.Instants;
 import java.math.BigInteger;
 import java.time.Instant;
 import org.apache.iceberg.Snapshot;

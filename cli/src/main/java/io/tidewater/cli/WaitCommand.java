@@ -3,6 +3,7 @@ package io.tidewater.cli;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.Completeness;
+import io.tidewater.jobs.Instants;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Durations;
 import java.io.IOException;

@@ -1,5 +1,8 @@
 package io.tidewater.jobs;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
@@ -11,10 +14,12 @@ import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -27,13 +32,19 @@ public final class Backfill {
   /** What the {@code _kafka_topic} of a backfilled row begins with. No Kafka topic can. */
   public static final String TOPIC_PREFIX = "backfill:";
 
-  /**
-   * What was done.
-   *
-   * @param skipped the records that an earlier call had loaded
-   * @param counts the {@link Counts} of the others
-   */
-  public record Outcome(long skipped, Map<String, Long> counts) {}
+  /** The help of the option that stands for {@link Repeats#LOAD}. */
+  public static final String ALLOW_REPEATS =
+      "Load it even if it shares records with an earlier source, and rows have no key.";
+
+  /** The {@link Counts} of the records that this call took. */
+  public record Outcome(Map<String, Long> counts) {
+    /** In a sentence. */
+    public String text() {
+      return Stream.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED)
+          .map(name -> String.format(Locale.ROOT, "%,d %s", counts.getOrDefault(name, 0L), name))
+          .collect(joining(", ", "Backfilled: ", "."));
+    }
+  }
 
   /** What becomes of a source that shares records with an earlier one, if rows have no key. */
   public enum Repeats {
@@ -47,7 +58,7 @@ public final class Backfill {
    * Loads the source, and recomputes the closed windows of a rollup that it touches.
    *
    * @param scratch a directory on local disk
-   * @param notes takes lines of progress
+   * @param notes takes lines of progress, and of advice
    * @throws InputException if the source cannot be the pipeline's; nothing is then loaded
    */
   public static Outcome run(
@@ -57,12 +68,27 @@ public final class Backfill {
       Path scratch,
       Consumer<String> notes)
       throws IOException {
+    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+      throw new InputException(
+          "The pipeline file has no columns, and its table does not exist yet. Declare them, or let `tidewater run` create it.");
+    }
     Parts parts = Parts.direct(pipeline, scratch, Redefinition.REFUSED);
     try (OpenCatalog catalog = parts.table.openCatalog()) {
       Outcome outcome = load(parts, catalog, source, repeats, notes);
       Pipeline.RollupBlock rollup = pipeline.rollup();
       if (rollup != null) {
         recompute(parts, catalog, rollup.spec());
+        if (Standing.read(pipeline, catalog.catalog())
+            .staged()
+            .backfillAwaitingWindows()
+            .isPresent()) {
+          notes.accept(
+              "Some events are in windows that have not closed. Once they have, `tidewater repair` adds them.");
+        }
+      }
+      if (outcome.counts.getOrDefault(Counts.DEAD, 0L) > 0) {
+        notes.accept(
+            "Some records are dead letters. `tidewater peek` with `dead` shows why. Mend the pipeline file and backfill again, or backfill those records once mended.");
       }
       return outcome;
     }
@@ -94,12 +120,19 @@ public final class Backfill {
         throw new InputException(
             "Nothing was loaded: the source has records that an earlier backfill loaded, and without a key they would be doubled. Load only the others, or roll that backfill back, or give --allow-repeats.");
       }
+      if (load.skipped() > 0) {
+        notes.accept(
+            String.format(
+                Locale.ROOT,
+                "An earlier backfill had loaded %,d of these records.",
+                load.skipped()));
+      }
       Map<String, Long> before = sink.progress().counts();
       source.forEach(load);
       load.finish();
       Map<String, Long> counts = new TreeMap<>(sink.progress().counts());
       counts.replaceAll((name, count) -> count - before.getOrDefault(name, 0L));
-      return new Outcome(load.skipped(), counts);
+      return new Outcome(counts);
     }
   }
 

@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -6,7 +6,9 @@ import io.tidewater.operators.rollup.Restatement;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.Table;
@@ -30,7 +33,22 @@ public final class Restate {
    * @param removed rows whose events are gone, or now belong to a longer session
    * @param leftOpen whether the range reaches windows that have not closed, and are the live job's
    */
-  public record Outcome(long written, long removed, boolean leftOpen) {}
+  public record Outcome(long written, long removed, boolean leftOpen) {
+    /** In sentences. */
+    public String text() {
+      return String.format(
+          Locale.ROOT,
+          "Restated %,d rows, and removed %,d.%s",
+          written,
+          removed,
+          leftOpen
+              ? " The range reaches windows that have not closed, which are left to the live job."
+              : "");
+    }
+  }
+
+  /** The times from one instant up to, and not including, another. */
+  public record Range(Instant from, Instant to) {}
 
   private Restate() {}
 
@@ -40,12 +58,18 @@ public final class Restate {
    * @param scratch a directory on local disk
    * @throws InputException if the pipeline is no rollup
    */
-  public static Outcome run(Pipeline pipeline, Instant from, Instant to, Path scratch)
-      throws IOException {
+  public static Outcome run(Pipeline pipeline, Range range, Path scratch) throws IOException {
     Pipeline.RollupBlock block = pipeline.rollup();
     if (block == null) {
       throw new InputException(
           "Only a rollup has windows to restate, and %s is none.".formatted(pipeline.name()));
+    }
+    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+      if (Standing.load(open.catalog(), block.eventsTable()) == null) {
+        throw new TableConflictException(
+            "Table %s does not exist yet. `tidewater run` creates it."
+                .formatted(block.eventsTable()));
+      }
     }
     Parts parts = Parts.direct(pipeline, scratch, Redefinition.ACCEPTED);
     // A row's version is the events table's sequence number, and these rows must beat all so far.
@@ -67,7 +91,8 @@ public final class Restate {
       Instant watermark =
           Objects.requireNonNullElse(
               TableProgress.of(stored, Stored.LIVE).watermark(), Instant.MIN);
-      if (!watermark.isAfter(from)) {
+      Instant to = range.to;
+      if (!watermark.isAfter(range.from)) {
         return new Outcome(0, 0, true);
       }
       Restatement.Result result =
@@ -76,7 +101,7 @@ public final class Restate {
                   tables.snapshotOf(stored, parts.rowsTable.loadFrom(catalog), Map.of()),
                   row -> ResultChanges.pass(row, results::write))
               .run(
-                  new Span(micros(from), micros(to.isAfter(watermark) ? watermark : to)),
+                  new Span(micros(range.from), micros(to.isAfter(watermark) ? watermark : to)),
                   Restatement.Eventless.REMOVE);
       results.commit();
       return new Outcome(

@@ -1,12 +1,12 @@
 package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tidewater.cli.scan.JsonValues;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.Message;
 import io.tidewater.jobs.Preview;
+import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.operators.decode.Decoded;

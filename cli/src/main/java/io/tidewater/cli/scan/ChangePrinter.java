@@ -2,6 +2,7 @@ package io.tidewater.cli.scan;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.sinks.TableChanges;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -36,7 +36,7 @@ public final class SignsText {
     return switch (sign.name()) {
       case "commit_age_ms" -> line("Committed", "");
       case "publish_held_ms" -> line("Held", "");
- case "consumer_lag", "watermark_lag_ms" -> line("Lag", "");
+      case "consumer_lag", "watermark_lag_ms" -> line("Lag", "");
       case "repair_backlog", "dead_letter_backlog" -> line("Backlog", "");
       case "retention_offsets_left", "retention_ms_left" -> line("Retention", "");
       default -> line("Files", sign.table() + ": ");

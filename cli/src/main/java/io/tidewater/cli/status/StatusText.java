@@ -22,6 +22,9 @@ import org.apache.iceberg.Table;
 /** The status for people. */
 public final class StatusText {
 
+  private static final List<String> OF_SIDE_JOBS =
+      List.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED);
+
   private StatusText() {}
 
   /** A few labelled lines. */
@@ -79,7 +82,7 @@ public final class StatusText {
       lines.add(
           line(
               "Backfill",
-              backfill(standing.backfill().counts())
+              counts(standing.backfill().counts(), OF_SIDE_JOBS)
                   + (standing.backfillAwaitingWindows().isEmpty()
                       ? ""
                       : "; some await their windows")));
@@ -104,11 +107,6 @@ public final class StatusText {
         .orElse("");
   }
 
-  /** The counts of backfills. */
-  public static String backfill(Map<String, Long> counts) {
-    return counts(counts, List.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED));
-  }
-
   private static String taken(Standing standing) {
     Map<String, Long> counts = standing.live().counts();
     long backlog = standing.ofRepair().backlog();
@@ -130,7 +128,7 @@ public final class StatusText {
 
   /** The counts and the backlog of the repair job or the replay job. */
   public static String sideJob(Standing.SideJob job) {
-    return counts(job.counts(), List.of(Counts.READ, Counts.ACCEPTED, Counts.DEAD, Counts.IGNORED))
+    return counts(job.counts(), OF_SIDE_JOBS)
         + String.format(Locale.ROOT, "; backlog %,d", job.backlog());
   }
 

@@ -10,6 +10,7 @@ import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -201,7 +202,7 @@ class BackfillTest {
                             "card",
                             "4242",
                             "note",
-                            "n",
+                            List.of(Map.of("n", new BigDecimal("0.1234567890123456789012"))),
                             "tags",
                             List.of("x"),
                             "at",
@@ -226,7 +227,8 @@ class BackfillTest {
 
       assertThat(mirror.cells("id price city at _extra"))
           .containsExactly(
-              "a null null null null", "b 12.34 Oslo 1970-01-01T00:00:01.000001Z {\"note\":\"n\"}");
+              "a null null null null",
+              "b 12.34 Oslo 1970-01-01T00:00:01.000001Z {\"note\":[{\"n\":0.1234567890123456789012}]}");
       assertThat(mirror.command("backfill", "--source-table", "shop.orders").exits(2).err())
           .contains("own tables");
       assertThat(mirror.command("backfill", "--source-table", "shop.none").exits(2).err())

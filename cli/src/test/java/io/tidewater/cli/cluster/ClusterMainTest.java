@@ -109,6 +109,27 @@ class ClusterMainTest {
   }
 
   @Test
+  void aRollupIsBackfilledAndRestated() throws Exception {
+    pipeline.appending().with("table", "{name: shop.archive}");
+    send(0, "old 7 08:00");
+    submit("run", "--until-caught-up");
+    String rollup = "{window: {tumbling: 1h}, aggregates: {n: %s(revision)}}";
+    pipeline
+        .withTable("")
+        .withSource("start", "{offsets: {%s: {0: 1, 1: 0}}}".formatted(pipeline.name()))
+        .with("job", "rollup")
+        .with("rollup", rollup.formatted("count"));
+    send(0, "a 5 10:00");
+    submit("run", "--drain");
+
+    submit("backfill", "--source-table", "shop.archive");
+    assertThat(pipeline.cells("n")).containsExactly("1", "1");
+    pipeline.with("rollup", rollup.formatted("sum"));
+    submit("restate", "--from", DAY + "08:00:00Z", "--to", DAY + "09:00:00Z");
+    assertThat(pipeline.cells("n")).containsExactlyInAnyOrder("7", "1");
+  }
+
+  @Test
   void whatCannotRunIsRefusedWithItsReasonAlone() {
     assertRefused("not both", "run", "--from-table", "--from-savepoint", "x");
     assertRefused("maximum is 720", "run", "--parallelism", "721");

@@ -91,7 +91,7 @@ class RestateTest {
               pipeline
                   .command("restate", "--from", at("00:00"), "--to", at("23:00"))
                   .exits(0)
-                  .err())
+                  .out())
           .contains("have not closed");
       assertThat(Rows.of(pipeline, "sales", "sum")).containsExactly("2 3");
       pipeline.send(0, sale("10:30", 16), sale("11:00", 0));

@@ -105,7 +105,15 @@ final class Fixture {
     switch (verb) {
       case "set" -> environment.put(words.get(0), words.get(1));
       case "send" -> Archive.send(broker, name, body.stream().map(Fixture::message).toList());
+      case "file" ->
+          Files.write(root.resolve(words.get(0)), body.stream().map(Upgrading::json).toList());
       case "tidewater" -> command(words);
+      case "property" -> {
+        try (OpenCatalog open = Catalogs.open(pipeline().catalog())) {
+          assertThat(open.catalog().loadTable(TestPipeline.TABLE).properties())
+              .containsKey(words.get(0));
+        }
+      }
       case "savepoint" -> {
         try (var job = new BareJob(pipeline(), words.get(0), directory)) {
           Files.move(job.savepoint(), root.resolve(words.get(0) + "-savepoint"));

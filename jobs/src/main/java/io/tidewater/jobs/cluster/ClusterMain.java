@@ -21,7 +21,9 @@ import picocli.CommandLine.ScopeType;
       SideJob.Repair.class,
       SideJob.Replay.class,
       MaintenanceJob.class,
-      ErasureJob.class
+      ErasureJob.class,
+      BackfillJob.class,
+      RestateJob.class
     })
 public final class ClusterMain {
   @Option(

@@ -53,7 +53,8 @@ public final class Signs {
   public static Sign ofPublishing(Publication publication, Instant now) {
     Duration held = Duration.between(Objects.requireNonNullElse(publication.heldSince(), now), now);
     return Sign.of(
-            "publish_held_ms", held.toMillis(),
+            "publish_held_ms",
+            held.toMillis(),
             publication.isHolding() ? "held back for " + Sign.span(held) : "nothing held back")
         .warnIf(
             publication.isBlocked(),

@@ -54,6 +54,7 @@ class ApplicationModeTest {
           s3: {endpoint: "%s", pathStyleAccess: true}
         env: [{name: TIDEWATER_SECRET_FILE, value: /etc/tidewater/secrets/orders-tidewater/secret}]
         live: {parallelism: 2, taskManager: {slots: 2}}
+            backfill: {enabled: true, sourceTable: shop.old}
         flinkConfiguration:
           s3.endpoint.region: %s
           web.refresh-interval: 250ms
@@ -151,6 +152,22 @@ class ApplicationModeTest {
                 assertThat(receipt.at("/removed/rows").asInt()).isOne();
               });
       assertThat(erase.log()).doesNotContain("is forbidden");
+    }
+  }
+
+  @Test
+  @Order(4)
+  void aBackfillFinishes() throws IOException {
+    String old = Files.readString(site.pipeline()).replace(Site.TABLE, "shop.old");
+    Path file = Files.writeString(site.folder().resolve("old.yaml"), old);
+    site.shell()
+        .run("tidewater", "run", file, "--until-caught-up", "--home", site.folder().resolve("old"))
+        .ok();
+    try (NativeCluster backfill = deploy("backfill")) {
+      backfill.awaitState("FINISHED");
+      assertThat(backfill.log())
+          .contains("Backfilled: %,d read".formatted(site.orders().expected().size()))
+          .doesNotContain("is forbidden");
     }
   }
 

@@ -42,6 +42,37 @@ class RenderingTest {
   }
 
   @Test
+  void aBackfillAndARestatementAreOnDemandToo() {
+    String file = " /etc/tidewater/pipeline/pipeline.yaml ";
+    Manifests rendered =
+        Chart.render(
+            "rollup",
+            "backfill.enabled=true",
+            "backfill.sourceTable=shop.old",
+            "backfill.allowRepeats=true",
+            "restate.enabled=true",
+            "restate.from=2026-03-01T00:00:00Z",
+            "restate.to=2026-03-02T00:00:00+01:00");
+
+    assertThat(String.join(" ", rendered.job("backfill").arguments()))
+        .isEqualTo("backfill" + file + "--source-table shop.old --allow-repeats");
+    assertThat(String.join(" ", rendered.job("restate").arguments()))
+        .isEqualTo("restate" + file + "--from 2026-03-01T00:00:00Z --to 2026-03-02T00:00:00+01:00");
+    assertThat(rendered.job("restate").resource().at("/metadata/annotations").toString())
+        .contains("2026-03-01T00:00:00Z");
+    assertThat(
+            Chart.template(
+                    Chart.RELEASE, "-f", Chart.example("minimal"), "--set=backfill.enabled=true")
+                .err())
+        .contains("backfill.sourceTable is required");
+    assertThat(
+            Chart.template(
+                    Chart.RELEASE, "-f", Chart.example("rollup"), "--set=restate.enabled=true")
+                .err())
+        .contains("restate.from is required");
+  }
+
+  @Test
   void theLiveJobDoesTheUpkeepWhenNoOtherDoes() {
     Manifests rendered = Chart.render("minimal", "maintain.enabled=false", "repair.enabled=false");
 

@@ -73,7 +73,8 @@ class ScrapeTest {
     site.broker().admin().incrementalAlterConfigs(Map.of(topic, List.of(hour))).all().get();
     site.editPipeline("out-of-orderness: 3s", "out-of-orderness: 3s\n  idle-after: 1h");
     site.editPipeline(
-        "checkpoint-interval: 2s", "checkpoint-interval: 500ms\nlate: {policy: hold}");
+        "checkpoint-interval: 2s",
+        "checkpoint-interval: 500ms\nlate: {policy: hold}\npublish: {max-dead-share: 50%}");
     cluster = site.startSession(site.flink().prometheus());
     prometheus = new Prometheus(folder, release, cluster);
     started.add(prometheus);
@@ -253,6 +254,27 @@ class ScrapeTest {
 
   @Test
   @Order(8)
+  void aCheckThatFailsIsNamedWhileTheJobGoesOn() {
+    String failed = Prometheus.OF_TASKS + "check_publishCheckFailed" + LIVE + " > 0";
+    assertThat(prometheus.query(failed)).isEmpty();
+    send("no JSON");
+    awaitFetched(18);
+    commit(18);
+
+    assertThat(prometheus.query(failed))
+        .singleElement()
+        .satisfies(
+            sample -> assertThat(sample.at("/metric/check").asText()).isEqualTo("dead_share"));
+    assertThat(live("publishHeldMillis")).isPositive();
+    Runbook runbook = Runbook.named("held-data");
+    assertThat(runbook.run(site.shell(), "Symptom").out()).contains("dead-share FAILED");
+    runbook.run(site.shell(), "If the data is right");
+    soon(() -> assertThat(prometheus.query(failed)).isEmpty());
+    assertThat(live("publishHeldMillis")).isZero();
+  }
+
+  @Test
+  @Order(9)
   void aJobThatHasStoppedItselfLeavesNoMetricsAndItsRunbookFindsTheCause() throws Exception {
     site.broker().admin().deleteTopics(List.of(Site.NAME)).all().get();
     checkpoint();

@@ -167,6 +167,28 @@ class RunbooksTest {
 
   @Test
   @Execution(CONCURRENT)
+  void heldData() throws Exception {
+    try (var at = new Rehearsal(site, "held-data", "gated")) {
+      at.edit(
+          "checkpoint-interval", "publish: {max-null-share: {status: 0%}}\ncheckpoint-interval");
+      at.edit("status: string", "status: {type: string, from: state}");
+      at.send(0, orders(0, 200, 1, "new"));
+      at.submit("run");
+      at.job();
+      at.await("a hold", () -> at.table().refs().containsKey("tidewater_staging"));
+      assertThat(at.follow(SYMPTOM)).contains("null-share of status FAILED");
+
+      at.edit("from: state", "from: status");
+      at.follow(CLI);
+      at.await("a commit on main", () -> at.table().currentSnapshot() != null);
+      at.awaitRead(200);
+      at.follow(VERIFY);
+      at.assertRows(at.sent().newest());
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
   void erasure() throws Exception {
     try (var at = new Rehearsal(site, "erasure", "erased")) {
       at.send(0, orders(-3, 0, 1, "new"));

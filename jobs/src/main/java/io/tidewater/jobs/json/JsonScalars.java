@@ -1,4 +1,4 @@
-package io.tidewater.cli.scan;
+package io.tidewater.jobs.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;

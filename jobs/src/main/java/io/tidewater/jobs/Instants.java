@@ -1,27 +1,28 @@
-package io.tidewater.cli;
+package io.tidewater.jobs;
 
-import io.tidewater.cli.terminal.CommandException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
 /** Reads the instants of a command line. */
-final class Instants {
+public final class Instants {
   private static final int LAST_YEAR = 9999;
 
   private Instants() {}
 
-  static Instant of(String option, String text) {
+  /** Throws an {@link InputException} that names the option. */
+  public static Instant of(String option, String text) {
     return parse(text)
         .orElseThrow(
             () ->
-                CommandException.badUsage(
+                new InputException(
                     "%s takes an instant with its zone, such as 2026-03-02T10:00:00Z, not '%s'."
                         .formatted(option, text)));
   }
 
-  static Optional<Instant> parse(String text) {
+  /** Empty unless it has a zone, and a year of four digits. */
+  public static Optional<Instant> parse(String text) {
     try {
       return Optional.of(OffsetDateTime.parse(text))
           .filter(time -> time.getYear() >= 0 && time.getYear() <= LAST_YEAR)

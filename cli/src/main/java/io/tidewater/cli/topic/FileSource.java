@@ -1,7 +1,7 @@
-package io.tidewater.cli.backfill;
+package io.tidewater.cli.topic;
 
-import io.tidewater.cli.topic.InputFile;
-import io.tidewater.jobs.BackfillSource;
+import io.tidewater.jobs.backfill.BackfillSource;
+import io.tidewater.jobs.backfill.SourceId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs;
+package io.tidewater.jobs.backfill;
 
 import java.io.IOException;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.tidewater.cli.backfill;
+package io.tidewater.jobs.backfill;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Names a source by what it holds. Rows store the name, so the way that it is made must not change.
  */
-final class SourceId {
+public final class SourceId {
   private static final int BYTES = 8;
 
   private final MessageDigest digest;
 
-  SourceId() {
+  /** Starts with nothing. */
+  public SourceId() {
     try {
       digest = MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
@@ -22,7 +23,8 @@ final class SourceId {
     }
   }
 
-  SourceId add(byte @Nullable [] part) {
+  /** Adds the next part. */
+  public SourceId add(byte @Nullable [] part) {
     digest.update(
         ByteBuffer.allocate(Integer.BYTES).putInt(part == null ? -1 : part.length).array());
     if (part != null) {
@@ -31,7 +33,8 @@ final class SourceId {
     return this;
   }
 
-  String finish() {
+  /** The name. */
+  public String finish() {
     return HexFormat.of().formatHex(digest.digest(), 0, BYTES);
   }
 }

@@ -1,16 +1,12 @@
-package io.tidewater.cli.backfill;
+package io.tidewater.jobs.backfill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.node.NullNode;
-import io.tidewater.cli.scan.JsonValues;
-import io.tidewater.jobs.BackfillSource;
+import com.fasterxml.jackson.core.JsonParser;
+import io.tidewater.jobs.InputException;
+import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.OrderedScan;
@@ -20,22 +16,22 @@ import java.io.UncheckedIOException;
 import java.time.OffsetDateTime;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The rows of a table's current snapshot, without the columns that Tidewater adds for itself. */
 public final class TableSource implements BackfillSource {
-  private static final ObjectMapper EXACT =
-      new ObjectMapper()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+  private static final JsonFactory JSON = new JsonFactory();
   private static final Set<String> OWN =
       Stream.of(SystemColumns.KAFKA, SystemColumns.CHANGE_LOG, List.of(SystemColumns.EXTRA))
           .flatMap(List::stream)
@@ -45,10 +41,22 @@ public final class TableSource implements BackfillSource {
   private final Table source;
   private final List<NestedField> columns;
 
-  /** The table must not be refreshed afterwards. */
-  public TableSource(Table source) {
+  private TableSource(Table source) {
     this.source = source;
     this.columns = source.schema().columns();
+  }
+
+  /** Throws an {@link InputException} if the catalog has no such table. */
+  public static TableSource in(Catalog catalog, String name) {
+    if (!name.matches("[^.]+(\\.[^.]+)++")) {
+      throw new InputException(
+          "--source-table takes a name with its namespace, such as shop.old_orders.");
+    }
+    try {
+      return new TableSource(catalog.loadTable(TableIdentifier.parse(name)));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      throw new InputException("The pipeline's catalog has no table " + name + ".");
+    }
   }
 
   @Override
@@ -85,7 +93,7 @@ public final class TableSource implements BackfillSource {
 
   private byte[] json(Record row) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator json = EXACT.createGenerator(bytes)) {
+    try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
       Set<String> written = new HashSet<>();
       for (int i = 0; i < columns.size(); i++) {
@@ -108,19 +116,23 @@ public final class TableSource implements BackfillSource {
    */
   private static void addFields(String extra, Set<String> written, JsonGenerator json)
       throws IOException {
-    JsonNode fields;
-    try {
-      fields = EXACT.readTree(extra);
-    } catch (JsonProcessingException notOurs) {
-      fields = NullNode.getInstance();
-    }
-    if (!fields.isObject()) {
+    if (!extra.startsWith("{")) {
       json.writeStringField(SystemColumns.EXTRA.name(), extra);
+      return;
     }
-    for (Map.Entry<String, JsonNode> field : fields.properties()) {
-      if (!written.contains(field.getKey())) {
-        json.writeFieldName(field.getKey());
-        EXACT.writeTree(json, field.getValue());
+    try (JsonParser fields = JSON.createParser(extra)) {
+      fields.nextToken();
+      for (String name = fields.nextFieldName(); name != null; name = fields.nextFieldName()) {
+        fields.nextToken();
+        if (written.contains(name)) {
+          fields.skipChildren();
+          continue;
+        }
+        json.writeFieldName(name);
+        json.copyCurrentEventExact(fields);
+        while (fields.getParsingContext().getNestingDepth() > 1 && fields.nextToken() != null) {
+          json.copyCurrentEventExact(fields);
+        }
       }
     }
   }

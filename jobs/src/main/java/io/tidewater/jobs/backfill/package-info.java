@@ -1,0 +1,5 @@
+/** The sources of a backfill. */
+@NullMarked
+package io.tidewater.jobs.backfill;
+
+import org.jspecify.annotations.NullMarked;

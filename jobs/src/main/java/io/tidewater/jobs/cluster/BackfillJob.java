@@ -1,0 +1,43 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.Backfill;
+import io.tidewater.jobs.backfill.TableSource;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.iceberg.catalog.Catalog;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "backfill", description = "Loads history that Kafka no longer has from a table.")
+final class BackfillJob extends OneOffJob {
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path path;
+
+  @Option(
+      names = "--source-table",
+      required = true,
+      paramLabel = "NAME",
+      description = "A table in the pipeline's catalog, with its namespace.")
+  private String source;
+
+  @Option(names = "--allow-repeats", description = Backfill.ALLOW_REPEATS)
+  private boolean allowRepeats;
+
+  @Override
+  Path file() {
+    return path;
+  }
+
+  @Override
+  void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
+    if (pipeline.source().brokers().isEmpty()) {
+      throw new Refusal(path + " has no source.brokers, which take a backfill's dead letters.");
+    }
+    Backfill.Repeats repeats = allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE;
+    System.out.println(
+        Backfill.run(pipeline, TableSource.in(catalog, source), repeats, scratch, cluster::note)
+            .text());
+  }
+}

@@ -1,0 +1,65 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.InferredColumns;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.catalog.Catalog;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** Work that is done once, in the client or the JobManager, and needs no tasks. */
+abstract class OneOffJob implements JobCommand {
+  @Spec private CommandSpec command;
+
+  abstract Path file();
+
+  abstract void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch)
+      throws Exception;
+
+  @Override
+  public void submitTo(Cluster cluster) throws Exception {
+    if (cluster.isPlanning()) {
+      throw new Refusal("`" + command.name() + "` has no plan to show.");
+    }
+    PipelineFile file = cluster.read(file());
+    if (cluster.prepare(cluster::hasEnded)) {
+      // Erasing again, for one, would end time travel again.
+      cluster.note(
+          "This `" + command.name() + "` ended under an earlier JobManager, and is not repeated.");
+    } else {
+      Pipeline pipeline = cluster.prepare(() -> InferredColumns.fromTable(file));
+      Path scratch =
+          Path.of(
+              System.getProperty("java.io.tmpdir"),
+              "tidewater-" + command.name() + "-" + pipeline.name());
+      try (OpenCatalog open = cluster.prepare(() -> Catalogs.open(pipeline.catalog()))) {
+        work(cluster, pipeline, open.catalog(), Files.createDirectories(scratch));
+      }
+    }
+    if (cluster.isInJobManager()) {
+      // Flink takes an application without a job for a failure.
+      cluster.run(
+          OneOffJob::finishAtOnce, cluster.settings(file.pipeline(), command.name()), Map.of());
+    }
+  }
+
+  private static SingleOutputStreamOperator<?> finishAtOnce(
+      StreamExecutionEnvironment environment) {
+    environment.getCheckpointConfig().disableCheckpointing();
+    return environment
+        .fromSequence(1, 1)
+        .setParallelism(1)
+        .uid("once")
+        .filter(number -> false)
+        .setParallelism(1)
+        .name("Done")
+        .uid("done");
+  }
+}

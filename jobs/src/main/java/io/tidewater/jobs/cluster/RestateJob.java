@@ -1,0 +1,27 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.Restate;
+import io.tidewater.jobs.RestateOptions;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.iceberg.catalog.Catalog;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "restate",
+    description = "Recomputes a rollup's closed windows from its events table.")
+final class RestateJob extends OneOffJob {
+  @Mixin private RestateOptions options;
+
+  @Override
+  Path file() {
+    return options.file();
+  }
+
+  @Override
+  void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
+    System.out.println(Restate.run(pipeline, options.range(), scratch).text());
+  }
+}
