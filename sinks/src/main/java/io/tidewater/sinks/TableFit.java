@@ -18,6 +18,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,9 @@ final class TableFit {
     }
     Schema wanted = columns == null ? table.schema() : columns;
     return rows(
-        wanted, columns == null ? wanted : TableColumns.of(table, wanted).known(), Type::equals);
+        wanted,
+        columns == null ? wanted : TableColumns.of(table, wanted).known(),
+        TypeUtil::isPromotionAllowed);
   }
 
   static Schema rows(Schema wanted, Schema table, BiPredicate<Type, Type.PrimitiveType> fits) {

@@ -44,8 +44,8 @@ public final class TableSinkBuilder {
   }
 
   /**
-   * The columns of the rows, matched to the table's by {@link TableColumns#known name}. Default:
-   * all of the table's.
+   * The columns of the rows, matched to the table's by {@link TableColumns#known name}. The table's
+   * may be wider. Default: all of the table's.
    */
   public TableSinkBuilder columns(Schema rowColumns) {
     this.columns = rowColumns;

@@ -124,7 +124,7 @@ class ClusterMainTest {
 
     submit("backfill", "--source-table", "shop.archive");
     assertThat(pipeline.cells("n")).containsExactly("1", "1");
-    pipeline.with("rollup", rollup.formatted("sum"));
+    pipeline.with("rollup", rollup.formatted("max"));
     submit("restate", "--from", DAY + "08:00:00Z", "--to", DAY + "09:00:00Z");
     assertThat(pipeline.cells("n")).containsExactlyInAnyOrder("7", "1");
   }

@@ -26,9 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RestateTest {
   private static final String COUNTING =
       "window: %s, aggregates: {sales: count(), total: max(amount)}";
-  private static final String[] KEPT = {
-    "window_start", "window_end", "city", "sales", "total", "mean", "_repair"
-  };
 
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
@@ -125,6 +122,21 @@ class RestateTest {
   }
 
   @Test
+  void anAggregateMayChangeToAWiderOrANarrowerTypeButNoOther() {
+    counting("{tumbling: 1h}");
+    pipeline.send(0, sale("09:10", 1), sale("09:20", 2), sale("10:10", 4));
+    pipeline.catchUp();
+    restateAs("sum").exits(0);
+    assertThat(Rows.of(pipeline, "total")).containsExactly("3");
+    assertThat(restateAs("count").exits(1).err()).contains("column total is decimal");
+
+    restateAs("min").exits(0);
+    pipeline.catchUp("--drain");
+    assertThat(Rows.of(pipeline, "total")).containsExactly("1", "4");
+    pipeline.command("audit").exits(0);
+  }
+
+  @Test
   void aRepairJobWithTheOldAggregatesStopsRatherThanUndoIt() {
     counting("{tumbling: 1h}");
     pipeline.send(0, sale("09:10", 1), sale("09:20", 2), sale("10:10", 4));
@@ -158,6 +170,11 @@ class RestateTest {
 
   private void counting(String window) {
     pipeline = Rollups.ofSales(new TestPipeline(BROKER, directory, 1), COUNTING.formatted(window));
+  }
+
+  private Outcome restateAs(String function) {
+    return Rollups.ofSales(pipeline, COUNTING.formatted("{tumbling: 1h}").replace("max", function))
+        .command("restate", "--from", at("00:00"), "--to", at("23:00"));
   }
 
   private Outcome backfill(String... sales) throws IOException {

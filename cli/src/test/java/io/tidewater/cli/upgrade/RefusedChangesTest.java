@@ -204,8 +204,7 @@ class RefusedChangesTest {
               Kind.HISTORY,
               "history",
               "{key: id, track: revision, changes-table: shop.other}",
-              "history.changes-table",
-              "new table.name"),
+              "history.changes-table was shop.orders_changes"),
           ofRollup(
               "rollup.allowed-lateness",
               "dedupe-by",

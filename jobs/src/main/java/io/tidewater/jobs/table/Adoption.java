@@ -59,7 +59,10 @@ final class Adoption {
             known,
             table.schema(),
             new SchemaFit.Leeway(
-                name -> evolves || (isAddable.test(name) && known.asStruct().field(name) == null),
+                name ->
+                    evolves
+                        || (wanted.rollup() != null && redefinition == Redefinition.ACCEPTED)
+                        || (isAddable.test(name) && known.asStruct().field(name) == null),
                 wanted.fixed()::contains));
     this.layout = new LayoutChange(wanted.settings(), table, known);
   }

@@ -125,7 +125,9 @@ record WantedTable(
         schema,
         names(List.of(Rollup.OVERFLOW, Rollup.REPAIR, Rollup.EVENTS)),
         names(rollup.output().stream().filter(column -> !window.contains(column.name())).toList()),
-        names(rollup.output()),
+        Stream.concat(
+                window.stream(), Stream.concat(rollup.groupBy().stream(), Rollup.ORDER_BY.stream()))
+            .collect(Collectors.toUnmodifiableSet()),
         rollup.key(),
         Rollup.ORDER_BY,
         RecordedTokens.ofResults(pipeline, rollup),
