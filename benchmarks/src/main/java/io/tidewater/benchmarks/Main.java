@@ -39,7 +39,7 @@ public final class Main implements Callable<Integer> {
       paramLabel = "BENCHMARK",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "upsert, hot-keys, debezium, append, rollup, 30-partitions, 300-partitions, many-events, many-keys or latency. Default: all.")
+          "upsert, hot-keys, debezium, append, rollup, history, backfill, 30-partitions, 300-partitions, many-events, many-keys or latency. Default: all.")
   private List<String> names = List.of();
 
   @Option(names = "--runs", paramLabel = "N", description = "Of each contender.")

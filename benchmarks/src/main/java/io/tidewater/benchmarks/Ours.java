@@ -3,6 +3,9 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.BareRollup;
+import io.tidewater.benchmarks.jobs.FirstFetch;
+import java.io.BufferedWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -28,6 +31,30 @@ record Ours(String pipeline) implements Contender {
         throw job.failure("had to restart its job");
       }
       return Contender.finish(job, folder);
+    }
+  }
+
+  /** A backfill of the same events. Its clock runs from the start of its process. */
+  record FromAFile(String pipeline) implements Contender {
+    @Override
+    public String name() {
+      return NAME;
+    }
+
+    @Override
+    public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
+      Path file = folder.resolve("events.jsonl");
+      try (BufferedWriter lines = Files.newBufferedWriter(file)) {
+        for (int event = 0; event < events.count(); event++) {
+          lines.append(events.json(event, events.row(event))).append('\n');
+        }
+      }
+      try (Child job =
+          bench.tidewater(folder, events, "backfill", pipeline, "--source-file", file.toString())) {
+        job.awaitSuccess();
+        Files.writeString(folder.resolve(FirstFetch.FILE), Long.toString(job.startedAt));
+        return Contender.finish(job, folder);
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package io.tidewater.benchmarks;
 
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
+import io.tidewater.benchmarks.jobs.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -9,11 +10,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 
-/** What is measured on an upsert's table after its run. */
+/** What is measured on a table after its run. */
 final class Sequels {
   private static final int SCANS = 5;
   private static final int RESTARTS = 3;
-  private static final int EVENTS_AT_RESTART = 1000;
+  private static final int COMMITS = 5;
+  private static final int FEW_EVENTS = 1000;
 
   private Sequels() {}
 
@@ -49,7 +51,7 @@ final class Sequels {
     try (Lake lake = new Lake(folder);
         Feed feed = bench.feed(events)) {
       for (int i = 0; i < RESTARTS; i++) {
-        IntStream.range(0, EVENTS_AT_RESTART).forEach(feed::send);
+        IntStream.range(0, FEW_EVENTS).forEach(feed::send);
         feed.flush();
         long before = Latency.recordsIn(lake.result());
         try (Child job = bench.tidewater(folder, events, "run", "upsert")) {
@@ -69,6 +71,35 @@ final class Sequels {
     figures.put("From starting the process again to its first commit, median, s", spread.median());
     figures.put("The same, slowest, s", spread.highest());
     figures.put("Index, bytes per key", (double) indexBytes / events.keys());
+    return figures;
+  }
+
+  /** The time from a commit of a few new changes to that of their intervals. */
+  static Map<String, Double> smallCommitsOfAHistory(
+      Bench bench, Path folder, Events events, Oracle before) throws Exception {
+    double[] seconds = new double[COMMITS];
+    int sent = events.count();
+    try (Lake lake = new Lake(folder);
+        Feed feed = bench.feed(events);
+        Child job = bench.tidewater(folder, events, "run", "history", "--no-maintain")) {
+      for (int i = 0; i < COMMITS; i++) {
+        IntStream.range(sent, sent + FEW_EVENTS).forEach(feed::send);
+        feed.flush();
+        sent += FEW_EVENTS;
+        while (Latency.recordsIn(lake.result()) < sent) {
+          if (job.pause()) {
+            throw job.failure("ended");
+          }
+        }
+        long changed = Lake.lastWrite(lake.table(Settings.TABLE + "_changes")).timestampMillis();
+        seconds[i] = (Lake.lastWrite(lake.result()).timestampMillis() - changed) / 1e3;
+      }
+      secondsToScan(lake.result(), Oracle.intervalsOfStatus(events, sent));
+    }
+    Outcome.Spread spread = Outcome.Spread.of(seconds);
+    Map<String, Double> figures = new LinkedHashMap<>();
+    figures.put("Working out the intervals of 1,000 more changes, median, s", spread.median());
+    figures.put("The same, slowest, s", spread.highest());
     return figures;
   }
 

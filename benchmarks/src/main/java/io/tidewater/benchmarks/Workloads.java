@@ -68,6 +68,19 @@ final class Workloads {
                 Stock.right("Stock window", "rollup")),
             Workload.Sequel.NONE),
         new Workload(
+            "history",
+            // Its sequel adds events, so it has a topic of its own.
+            new Orders(keys, 1, Disorder.OVERTAKEN),
+            events -> Oracle.intervalsOfStatus(events, events.count()),
+            List.of(new Ours("history")),
+            Sequels::smallCommitsOfAHistory),
+        new Workload(
+            "backfill",
+            orders,
+            Oracle::newestOfEachKey,
+            List.of(new Ours.FromAFile("upsert")),
+            Workload.Sequel.NONE),
+        new Workload(
             "30-partitions",
             orders,
             Oracle::newestOfEachKey,

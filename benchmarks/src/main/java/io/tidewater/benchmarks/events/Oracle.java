@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -21,6 +22,13 @@ public record Oracle(Schema columns, Rows rows) {
               optional(2, "city", Types.StringType.get()),
           optional(3, "orders", Types.LongType.get()),
               optional(4, "revenue", Types.DecimalType.of(38, 2)));
+
+  private static final Schema INTERVALS =
+      new Schema(
+          optional(1, "order_id", Types.StringType.get()),
+          optional(2, "status", Types.StringType.get()),
+          optional(3, "valid_from", Types.TimestampType.withZone()),
+          optional(4, "valid_to", Types.TimestampType.withZone()));
 
   public static Oracle everyEvent(Events events) {
     Rows rows = new Rows();
@@ -42,6 +50,33 @@ public record Oracle(Schema columns, Rows rows) {
         .filter(event -> event >= 0 && !events.isDelete(event))
         .forEach(event -> rows.add(events.row(event)));
     return new Oracle(events.columns(), rows);
+  }
+
+  /** The history of the first so many events. */
+  public static Oracle intervalsOfStatus(Events orders, int count) {
+    List<String> names = orders.columns().columns().stream().map(Types.NestedField::name).toList();
+    Map<Object, TreeMap<OffsetDateTime, Object>> statuses = new HashMap<>();
+    for (int event = 0; event < count; event++) {
+      List<Object> row = orders.row(event);
+      statuses
+          .computeIfAbsent(row.get(0), key -> new TreeMap<>())
+          .put(
+              (OffsetDateTime) row.get(names.indexOf("updated_at")),
+              row.get(names.indexOf("status")));
+    }
+    Rows rows = new Rows();
+    statuses.forEach(
+        (key, byTime) -> {
+          Map.Entry<OffsetDateTime, Object> open = byTime.firstEntry();
+          for (Map.Entry<OffsetDateTime, Object> change : byTime.entrySet()) {
+            if (!change.getValue().equals(open.getValue())) {
+              rows.add(List.of(key, open.getValue(), open.getKey(), change.getKey()));
+              open = change;
+            }
+          }
+          rows.add(Arrays.asList(key, open.getValue(), open.getKey(), null));
+        });
+    return new Oracle(INTERVALS, rows);
   }
 
   public static Oracle hourlyByCity(Events orders) {
