@@ -102,7 +102,7 @@ backfill:
   sourceTable: ""
   allowRepeats: false
   nonce: 0                  # Change it to run again. One that failed goes on from where it was.
-  jobManager: {memory: 4Gi} # The work is done there, and the key index is on its disk.
+  jobManager: {memory: 4Gi, disk: 10Gi} # The work is done there, and the whole key index is on its disk.
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 
@@ -112,7 +112,7 @@ restate:
   from: ""                  # Instants with their zone, in quotes, such as "2026-03-02T00:00:00Z".
   to: ""
   nonce: 0
-  jobManager: {memory: 4Gi} # The work is done there.
+  jobManager: {memory: 4Gi, disk: 10Gi}
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 

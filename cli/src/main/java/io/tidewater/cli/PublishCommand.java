@@ -58,6 +58,10 @@ final class PublishCommand implements Subcommand {
       terminal.result(
           "The data that was held back is discarded. A backfill or a restatement among it must be run again.");
       Rewinding.tellOffsets(open, rewind, invocation);
+      if (open.standing().backfillAwaitingWindows().isPresent()) {
+        terminal.note(
+            "The events of a backfill stay, and await their windows. To be rid of them, use `tidewater rollback` to before it.");
+      }
     }
     return ExitCode.DONE;
   }

@@ -105,7 +105,14 @@ public final class Backfill {
     Table rows = parts.rowsTable.loadFrom(catalog);
     source.table().ifPresent(other -> requireForeign(other, parts.pipeline, List.of(table, rows)));
     BackfillDecoder decoder = new BackfillDecoder(parts, rows, source.table().orElse(null));
-    try (DirectSink sink = parts.rowsSink(Stored.BACKFILL).openDirect();
+    // The file may have changed since, and with it the partition of a row that is loaded.
+    boolean isBegun =
+        new LoadedSamples(TableProgress.of(rows, Stored.BACKFILL), source.id()).isBegun();
+    try (DirectSink sink =
+            (isBegun
+                    ? parts.rowsSinkOfAnyPartition(Stored.BACKFILL)
+                    : parts.rowsSink(Stored.BACKFILL))
+                .openDirect();
         BackfillLoad load =
             new BackfillLoad(
                 parts,
@@ -159,7 +166,8 @@ public final class Backfill {
     if (own.stream().anyMatch(table -> table.uuid().equals(source.uuid()))) {
       throw new InputException("The source is one of the pipeline's own tables. Name another.");
     }
-    if (pipeline.rows().deletes() != null && holdsDeletes(source.schema())) {
+    if ((pipeline.rows().deletes() != null || pipeline.rows().changeLog() != null)
+        && holdsDeletes(source.schema())) {
       throw new InputException(
           "The source is an archive of changes, and its deletes would be loaded as rows. Backfill from a table of rows, or from a file of the records.");
     }

@@ -44,9 +44,14 @@ final class LoadedSamples {
     }
   }
 
+  /** Whether rows of this very source have been loaded. */
+  boolean isBegun() {
+    return !own.isEmpty();
+  }
+
   /** Reads the source through, unless it is the first or has been begun. */
   boolean areRepeatedIn(BackfillSource source) throws IOException {
-    if (ofOthers.isEmpty() || !own.isEmpty()) {
+    if (ofOthers.isEmpty() || isBegun()) {
       return false;
     }
     Set<Long> loaded = ofOthers.stream().map(LoadedSamples::hashIn).collect(Collectors.toSet());

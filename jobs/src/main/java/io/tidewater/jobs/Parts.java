@@ -124,6 +124,18 @@ final class Parts {
 
   /** The sink of decoded rows. */
   TableSink rowsSink(String job) {
+    return rowsSink(job, partitionColumns);
+  }
+
+  /**
+   * The same, for records that may be in the table already with other values. It reads all of the
+   * table's coordinates.
+   */
+  TableSink rowsSinkOfAnyPartition(String job) {
+    return rowsSink(job, List.of());
+  }
+
+  private TableSink rowsSink(String job, List<String> searchedBy) {
     RowShape rows = pipeline.rows();
     TableSinkBuilder sink = sink(rowsTable, job).columns(formats.rows().schema()).uid("table");
     Pipeline.HistoryBlock history = pipeline.history();
@@ -146,12 +158,12 @@ final class Parts {
     } else if (!job.equals(Stored.LIVE)) {
       // The row may be there already. With its partition in the key, only that one is searched.
       sink.key(
-              Stream.concat(SystemColumns.TIE_BREAKERS.stream(), partitionColumns.stream())
+              Stream.concat(SystemColumns.TIE_BREAKERS.stream(), searchedBy.stream())
                   .distinct()
                   .toArray(String[]::new))
           // Rows without coordinates are from another engine, and must be left alone.
           .nullableInKey(
-              partitionColumns.stream()
+              searchedBy.stream()
                   .filter(name -> !SystemColumns.TIE_BREAKERS.contains(name))
                   .toList())
           .orderBy(SystemColumns.OFFSET.name());

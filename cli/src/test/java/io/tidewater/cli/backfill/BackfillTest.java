@@ -68,12 +68,14 @@ class BackfillTest {
   void aBackfillThatRacesTheLiveJobGivesTheOraclesTable() throws IOException {
     System.out.println("-Dseed=" + SEED);
     Random random = new Random(SEED);
+    Random ofFiles = new Random(random.nextLong());
     List<Order> all = new ArrayList<>();
     try (BackgroundCommand live = pipeline.withUpkeep().start("--parallelism", 2)) {
       AtomicInteger sent = new AtomicInteger();
+      AtomicInteger least = new AtomicInteger();
       Runnable send =
           () -> {
-            List<Order> some = orders(random, 50, "live", sent.get() / 100);
+            List<Order> some = orders(random, 50, "live", least.get(), 6);
             all.addAll(some);
             pipeline.send(0, some.stream().map(Order::json).toArray(String[]::new));
             sent.addAndGet(some.size());
@@ -81,7 +83,8 @@ class BackfillTest {
       send.run();
       pipeline.awaitRead(live, sent.get());
       for (int round = 0; round < 3; round++) {
-        List<Order> old = orders(random, 1000, "file-" + round, sent.get() / 100);
+        // A file reaches one revision further, so it wins some keys however much is sent meanwhile.
+        List<Order> old = orders(ofFiles, 1000, "file-" + round, least.addAndGet(3), 7);
         all.addAll(old);
         try (BackgroundCommand backfill =
             pipeline
@@ -162,6 +165,17 @@ class BackfillTest {
   }
 
   @Test
+  void anAppendedRowIsNotDoubledWhenTheFileGivesItAnotherPartition() throws IOException {
+    pipeline.appending().withTable("partition-by: [day(at)]");
+    backfill(event("a", "old", LATELY), event("b", "old", "never")).exits(0);
+    pipeline.with(
+        "columns",
+        "{id: string, revision: long, origin: string, at: {type: timestamptz, from: since}}");
+    pipeline.command("backfill", "--source-file", directory.resolve("old.jsonl")).exits(0);
+    assertThat(pipeline.cells("id at")).containsExactly("a " + LATELY, "b " + LONG_AGO);
+  }
+
+  @Test
   void badRecordsAreDeadLettersThatAnotherBackfillTakes() throws IOException {
     assertThat(backfill("{}", "nonsense").exits(2).err()).contains("Nothing was loaded");
     assertThat(
@@ -237,12 +251,13 @@ class BackfillTest {
     }
   }
 
-  private static List<Order> orders(Random random, int count, String origin, int leastRevision) {
+  private static List<Order> orders(
+      Random random, int count, String origin, int leastRevision, int revisions) {
     return Stream.generate(
             () ->
                 new Order(
                     "o-" + random.nextInt(300),
-                    leastRevision + random.nextInt(6),
+                    leastRevision + random.nextInt(revisions),
                     random.nextInt(5) == 0,
                     origin))
         .limit(count)

@@ -185,6 +185,36 @@ class HistoryTest {
   }
 
   @Test
+  void theColumnsMayComeFromTheInputsSchema() {
+    pipeline
+        .withSource("format", "debezium-json")
+        .without("event-time")
+        .without("columns")
+        .with("history", "{key: id}");
+    String schema =
+        """
+        {"type": "struct", "fields": [
+          {"field": "op", "type": "string"},
+          {"field": "after", "type": "struct", "optional": true, "fields": [
+            {"field": "id", "type": "string"}, {"field": "tier", "type": "string"}]},
+          {"field": "source", "type": "struct", "fields": [
+            {"field": "connector", "type": "string"}, {"field": "file", "type": "string"},
+            {"field": "pos", "type": "int64"}, {"field": "row", "type": "int32"},
+            {"field": "ts_ms", "type": "int64"}]}]}
+        """;
+    for (int minute = 1; minute <= 2; minute++) {
+      pipeline.send(
+          0,
+          "{\"schema\":%s,\"payload\":%s}"
+              .formatted(schema, envelope("u", "a", "T" + minute, minute, minute)));
+      pipeline.catchUp();
+    }
+    assertThat(pipeline.cells(INTERVALS))
+        .containsExactly(interval("a", "T1", 1, 2), interval("a", "T2", 2, null));
+    pipeline.command("audit").exits(0);
+  }
+
+  @Test
   void aRowThatIsInsertedAgainWithItsOwnEarlierTimeIsCurrent() {
     pipeline.withSource("format", "debezium-json").with("history", "{key: id, track: tier}");
     String again =

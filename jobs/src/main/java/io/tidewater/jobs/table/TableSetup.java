@@ -30,7 +30,7 @@ public final class TableSetup {
     this.pipeline = pipeline;
     this.catalog = catalog;
     this.redefinition = redefinition;
-    this.main = TablePlan.of(WantedTable.ofOutput(pipeline), redefinition, "", catalog);
+    this.main = TablePlan.of(wantedOutput(pipeline, catalog), redefinition, "", catalog);
     String label =
         "%s table %s: "
             .formatted(pipeline.rollup() == null ? "changes" : "events", rowsTable(pipeline));
@@ -137,15 +137,10 @@ public final class TableSetup {
       // Neither table may change unless both fit.
       plan(pipeline, catalog, redefinition).requireFit();
     }
-    boolean hasRows = events != null && events.apply(catalog).currentSnapshot() != null;
-    boolean isNew =
-        hasRows
-            && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog).isEmpty();
-    Table table = main.apply(catalog);
-    if (isNew) {
-      table.updateProperties().set(REBUILT, "true").commit();
+    if (events != null) {
+      events.apply(catalog);
     }
-    return table;
+    return main.apply(catalog);
   }
 
   /** Throws the {@link TableMismatchException} that {@link #apply} would, and changes nothing. */
@@ -163,5 +158,18 @@ public final class TableSetup {
         .flatMap(List::stream)
         .distinct()
         .toList();
+  }
+
+  private static WantedTable wantedOutput(Pipeline pipeline, Catalog catalog) {
+    WantedTable wanted = WantedTable.ofOutput(pipeline);
+    boolean isRebuilt =
+        hasTwoTables(pipeline)
+            && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog)
+                .filter(LayoutChange::isRecorded)
+                .isEmpty()
+            && TablePlan.load(TableIdentifier.parse(rowsTable(pipeline)), catalog)
+                .map(Table::currentSnapshot)
+                .isPresent();
+    return isRebuilt ? wanted.with(REBUILT, "true") : wanted;
   }
 }

@@ -135,6 +135,27 @@ record WantedTable(
         null);
   }
 
+  WantedTable with(String property, String value) {
+    Map<String, String> properties = new HashMap<>(settings.properties());
+    properties.put(property, value);
+    return new WantedTable(
+        new Pipeline.Table(
+            settings.name(),
+            settings.partitionBy(),
+            settings.sortBy(),
+            settings.formatVersion(),
+            properties),
+        schema,
+        added,
+        nullable,
+        fixed,
+        key,
+        orderBy,
+        tokens,
+        rollup,
+        history);
+  }
+
   /** The file's properties, and those that Tidewater records, for a table that has these so far. */
   Map<String, String> properties(Map<String, String> stored) {
     Map<String, String> properties = new HashMap<>(settings.properties());
