@@ -23,9 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The five jobs start from what the chart renders: on real Flink, with S3, a broker, a REST catalog
- * and an API server that holds them to the chart's roles. The live job goes first, and makes the
- * table.
+ * The jobs start from what the chart renders: on real Flink, with S3, a broker, a REST catalog and
+ * an API server that holds them to the chart's roles. The live job goes first, and makes the table.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
