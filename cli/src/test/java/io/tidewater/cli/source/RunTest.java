@@ -33,7 +33,8 @@ class RunTest extends SourceCase {
                  "repair": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0,
                             "backlog": 0},
                  "replay": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0,
-                            "backlog": 0}}
+                            "backlog": 0},
+                 "backfill": {"read": 0, "accepted": 0, "held": 0, "dead": 0, "ignored": 0, "late": 0}}
                 """));
     assertThat(pipeline.command("status").exits(0).out()).contains("not created yet", "none yet");
     Path input =
