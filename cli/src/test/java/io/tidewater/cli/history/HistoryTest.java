@@ -185,6 +185,23 @@ class HistoryTest {
   }
 
   @Test
+  void aStaleSnapshotRowStaysOutWhenAChangeArrivesJustBeforeIt() {
+    pipeline
+        .withSource("format", "debezium-json")
+        .without("event-time")
+        .with("columns", "{id: string, tier: string}")
+        .with("history", "{key: id}");
+    pipeline.send(0, envelope("u", "a", "A", 4, 102), envelope("r", "a", "stale", 7, 10));
+    pipeline.catchUp();
+    pipeline.send(0, envelope("u", "a", "B", 5, 9));
+    pipeline.catchUp();
+
+    assertThat(pipeline.cells(INTERVALS))
+        .containsExactly(interval("a", "A", 4, 5), interval("a", "B", 5, null));
+    pipeline.command("audit").exits(0);
+  }
+
+  @Test
   void theColumnsMayComeFromTheInputsSchema() {
     pipeline
         .withSource("format", "debezium-json")

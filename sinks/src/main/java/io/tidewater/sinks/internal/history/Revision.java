@@ -77,6 +77,7 @@ final class Revision implements AutoCloseable {
     isWhole = added == null;
     if (added != null) {
       added.forEach(this::touch);
+      reachBackFromSnapshotRows();
     }
     Map<String, RoaringBitmap> marks = new HashMap<>();
     long earliest = isWhole ? ALWAYS : touched.ofAll();
@@ -121,9 +122,38 @@ final class Revision implements AutoCloseable {
                     : micros(row.get(time))));
   }
 
+  /** A snapshot row that follows a new change is judged again, and that takes all before it. */
+  private void reachBackFromSnapshotRows() {
+    if (columns.deletesYield() || touched.ofAll() == EarliestTimes.NEVER) {
+      return;
+    }
+    Schema form = columns.ofChanges();
+    int time = columns.key().size();
+    Expression snapshotRows =
+        Expressions.and(
+            Expressions.equal(nameIn(changes, form, History.CHANGE), History.SNAPSHOT),
+            reaching(touched.ofAll(), changes, form, VALID_FROM));
+    for (FileScanTask task : files(changes, snapshotRows)) {
+      Records.forEach(
+          changes,
+          task.file(),
+          columns.keyAnd(form, VALID_FROM, History.CHANGE),
+          position -> true,
+          (row, position) -> {
+            if (History.SNAPSHOT.equals(row.get(time + 1))) {
+              byte[] key = leadingKeys.encode(row);
+              if (micros(row.get(time)) >= touched.of(key)) {
+                touched.add(key, ALWAYS);
+              }
+            }
+          });
+    }
+  }
+
   private void addChanges(long earliest, Predicate<Record> isErased) {
     int kind = columns.rows().columns().size();
-    for (FileScanTask task : filesReaching(earliest, changes, columns.ofChanges(), VALID_FROM)) {
+    for (FileScanTask task :
+        files(changes, reaching(earliest, changes, columns.ofChanges(), VALID_FROM))) {
       read(
           changes,
           task,
@@ -141,7 +171,8 @@ final class Revision implements AutoCloseable {
   }
 
   private void addStoredRows(long earliest) {
-    for (FileScanTask task : filesReaching(earliest, history, columns.rows(), VALID_TO)) {
+    for (FileScanTask task :
+        files(history, reaching(earliest, history, columns.rows(), VALID_TO))) {
       long file = storedFiles.size();
       storedFiles.add(task.file().location());
       read(
@@ -189,13 +220,18 @@ final class Revision implements AutoCloseable {
     return isWhole ? ALWAYS : touched.of(key);
   }
 
-  private static List<FileScanTask> filesReaching(
-      long time, Table table, Schema form, String column) {
-    String name = table.schema().findColumnName(HistoryColumns.column(form, column).fieldId());
-    Expression filter =
-        time == ALWAYS
-            ? Expressions.alwaysTrue()
-            : Expressions.or(Expressions.isNull(name), Expressions.greaterThanOrEqual(name, time));
+  private static String nameIn(Table table, Schema form, String column) {
+    return table.schema().findColumnName(HistoryColumns.column(form, column).fieldId());
+  }
+
+  private static Expression reaching(long time, Table table, Schema form, String column) {
+    String name = nameIn(table, form, column);
+    return time == ALWAYS
+        ? Expressions.alwaysTrue()
+        : Expressions.or(Expressions.isNull(name), Expressions.greaterThanOrEqual(name, time));
+  }
+
+  private static List<FileScanTask> files(Table table, Expression filter) {
     List<FileScanTask> files = new ArrayList<>();
     try (CloseableIterable<FileScanTask> tasks = table.newScan().filter(filter).planFiles()) {
       tasks.forEach(files::add);
