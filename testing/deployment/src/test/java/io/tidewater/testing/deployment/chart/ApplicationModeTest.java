@@ -53,7 +53,7 @@ class ApplicationModeTest {
           s3: {endpoint: "%s", pathStyleAccess: true}
         env: [{name: TIDEWATER_SECRET_FILE, value: /etc/tidewater/secrets/orders-tidewater/secret}]
         live: {parallelism: 2, taskManager: {slots: 2}}
-            backfill: {enabled: true, sourceTable: shop.old}
+        backfill: {enabled: true, sourceTable: shop.old}
         flinkConfiguration:
           s3.endpoint.region: %s
           web.refresh-interval: 250ms
