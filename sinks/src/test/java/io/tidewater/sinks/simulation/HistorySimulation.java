@@ -43,6 +43,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Namespace;
@@ -156,10 +157,23 @@ final class HistorySimulation {
     } else if (choice == 3 && Staging.isHolding(catalog.loadTable(HISTORY))) {
       Rollback.discardStaged(catalog, HISTORY.toString());
       count("discards");
+    } else if (choice == 4 && jobs.stream().noneMatch(job -> job.isBusy)) {
+      rollBackTheChangesAlone();
     } else {
       jobs.get(random.nextInt(jobs.size())).step();
     }
     check();
+  }
+
+  /** As another engine would, which knows nothing of the history. */
+  private void rollBackTheChangesAlone() {
+    Table changes = catalog.loadTable(CHANGES);
+    Snapshot head = changes.currentSnapshot();
+    if (head != null && head.parentId() != null && changes.snapshot(head.parentId()) != null) {
+      jobs.forEach(Job::crash);
+      changes.manageSnapshots().rollbackTo(head.parentId()).commit();
+      count("rollbacks of changes");
+    }
   }
 
   private void check() {

@@ -48,6 +48,7 @@ class HistorySimulationTest {
               "false failures",
               "holds",
               "discards",
+              "rollbacks of changes",
               "COMPACT of changes",
               "COMPACT of history",
               "EXPIRE of changes",
