@@ -5,7 +5,7 @@
 
   <groupId>io.tidewater</groupId>
   <artifactId>tidewater</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Tidewater</name>
   <description>Streams Kafka topics into Apache Iceberg tables by event time.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.tidewater</groupId>
     <artifactId>tidewater</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>tidewater-jobs</artifactId>

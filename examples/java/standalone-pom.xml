@@ -11,7 +11,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <tidewater.version>0.1.0-SNAPSHOT</tidewater.version>
+    <tidewater.version>0.2.0-SNAPSHOT</tidewater.version>
     <flink.version>2.1.1</flink.version>
   </properties>
 

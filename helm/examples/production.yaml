@@ -1,7 +1,7 @@
 # Kafka with SASL and TLS, a REST catalog with OAuth, a standby JobManager, the autoscaler and monitoring.
 image:
   repository: registry.example.com/tidewater
-  tag: 0.1.0
+  tag: 0.2.0
   pullSecrets: [registry]
 storage:
   path: s3://lake/flink/orders
