@@ -144,11 +144,16 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
         .forEach(
             (name, topic) ->
                 starts.put(name, new TopicPosition(topic.id(), topic.epoch(), topic.offsets())));
-    Map<String, String> notes =
-        isLive && !starts.isEmpty() ? Map.of(Stored.HELD_IN, heldIn) : Map.of();
+    Map<String, String> notes = new HashMap<>();
+    if (isLive && !starts.isEmpty()) {
+      notes.put(Stored.HELD_IN, heldIn);
+    }
+    if (!report.memory().isEmpty()) {
+      notes.put(Stored.memory(report.topic(), report.partition()), report.memory());
+    }
     if (decoding != null && starts.containsKey(report.topic())) {
       countPrefix = Stored.passPrefix(starts.get(report.topic()).epoch());
-      notes = Map.of(Stored.DECODING, decoding);
+      notes.put(Stored.DECODING, decoding);
     }
     long latest = highest;
     highest = Decoded.NO_EVENT_TIME;

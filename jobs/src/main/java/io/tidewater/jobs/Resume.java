@@ -74,6 +74,25 @@ final class Resume {
                   name, read.marks().getOrDefault(Stored.highestEventTimes(name), Map.of()));
             });
     return new ResumePoint(
-        topics, watermarkOf(published), highest, read.notes().getOrDefault(Stored.DISORDER, ""));
+        topics,
+        watermarkOf(published),
+        highest,
+        read.notes().getOrDefault(Stored.DISORDER, ""),
+        memoriesIn(read));
+  }
+
+  /** What the decoders knew, by topic and partition. */
+  static Map<String, Map<Integer, String>> memoriesIn(Progress read) {
+    Map<String, Map<Integer, String>> memories = new HashMap<>();
+    read.topics()
+        .forEach(
+            (name, topic) -> {
+              Map<Integer, String> texts = new HashMap<>();
+              for (int partition : topic.offsets().keySet()) {
+                texts.put(partition, read.notes().getOrDefault(Stored.memory(name, partition), ""));
+              }
+              memories.put(name, texts);
+            });
+    return memories;
   }
 }

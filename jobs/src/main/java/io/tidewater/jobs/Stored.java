@@ -46,6 +46,11 @@ final class Stored {
     return "event-time." + topic;
   }
 
+  /** The live job's note of what its decoder knows of a partition. */
+  static String memory(String topic, int partition) {
+    return "memory." + topic + "." + partition;
+  }
+
   /** The note with a side topic's id. */
   static String sideTopicId(String topic) {
     return "side-topic." + topic;

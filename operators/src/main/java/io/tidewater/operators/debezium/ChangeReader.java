@@ -125,7 +125,13 @@ public final class ChangeReader {
     }
     boolean isSnapshot = op.equals("r");
     String position = order.positionOf(generation, envelope.source, isSnapshot);
-    return new Origin(op, position, committedAt, isSnapshot);
+    return new Origin(
+        op,
+        position,
+        committedAt,
+        isSnapshot,
+        envelope.source.table(),
+        envelope.source.text("name"));
   }
 
   private ChangeEvent write(Origin origin, Envelope envelope) throws BadValueException {

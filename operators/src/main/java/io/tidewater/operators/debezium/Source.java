@@ -7,8 +7,10 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** What an envelope's {@code source} says of where and when a change happened, as text. */
@@ -18,6 +20,12 @@ final class Source {
   private static final Set<String> WANTED =
       Set.of(
           "connector",
+          "name",
+          "db",
+          "schema",
+          "table",
+          "server_id",
+          "gtid",
           "snapshot",
           "ts_ms",
           "ts_sec",
@@ -62,6 +70,23 @@ final class Source {
 
   @Nullable String get(String name) {
     return fields.get(name);
+  }
+
+  /** The field's text; empty if it is absent or null. */
+  String text(String name) {
+    String text = fields.get(name);
+    return text == null ? "" : text;
+  }
+
+  /** The database, schema and name of the table, as far as they are given, joined by dots. */
+  String table() {
+    StringJoiner name = new StringJoiner(".");
+    for (String part : List.of(text("db"), text("schema"), text("table"))) {
+      if (!part.isEmpty()) {
+        name.add(part);
+      }
+    }
+    return name.toString();
   }
 
   boolean isSnapshot() {

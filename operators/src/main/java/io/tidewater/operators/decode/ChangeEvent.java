@@ -11,8 +11,17 @@ public sealed interface ChangeEvent {
    * @param op c, u, d, r or t: create, update, delete, snapshot read or truncate
    * @param position sorts, as text, in the order of the log
    * @param committedAt in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
+   * @param table its database, schema and name, joined by dots; empty if the record names none
+   * @param log the name of the connector; empty if the record has none
    */
-  record Origin(String op, String position, long committedAt, boolean isSnapshot) {}
+  record Origin(
+      String op, String position, long committedAt, boolean isSnapshot, String table, String log) {
+
+    /** For a record that names neither its table nor its connector. */
+    public Origin(String op, String position, long committedAt, boolean isSnapshot) {
+      this(op, position, committedAt, isSnapshot, "", "");
+    }
+  }
 
   /**
    * A row as it is now.

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch rises whenever the topic's offsets stop being comparable with earlier ones
  * @param timestamp Kafka's timestamp in epoch milliseconds; negative if it has none
+ * @param memory null to have the decoder remember the partition itself
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.
 public record KafkaRecord(
@@ -16,4 +17,28 @@ public record KafkaRecord(
     int epoch,
     long timestamp,
     byte @Nullable [] key,
-    byte @Nullable [] value) {}
+    byte @Nullable [] value,
+    @Nullable PartitionMemory memory) {
+
+  /** A record for a decoder that gets its partition's records in their order. */
+  public KafkaRecord(
+      String topic,
+      int partition,
+      long offset,
+      int epoch,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value) {
+    this(topic, partition, offset, epoch, timestamp, key, value, null);
+  }
+
+  /** The same record, with this memory. */
+  public KafkaRecord with(@Nullable PartitionMemory newMemory) {
+    return new KafkaRecord(topic, partition, offset, epoch, timestamp, key, value, newMemory);
+  }
+
+  /** The text of its memory; empty if it has none. */
+  public String memoryText() {
+    return memory == null ? "" : memory.known().text();
+  }
+}

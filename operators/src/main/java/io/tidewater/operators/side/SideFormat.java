@@ -3,6 +3,7 @@ package io.tidewater.operators.side;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.kafka.TopicException;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.header.Header;
  * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
  * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
  * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
- * on one that was too large.
+ * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
@@ -25,7 +26,7 @@ public final class SideFormat {
   /** More than the headers can take. */
   static final int HEADER_BYTES = 16 << 10;
 
-  private static final String VERSION = "1";
+  private static final String VERSION = "2";
   private static final String PREFIX = "tidewater.";
 
   private SideFormat() {}
@@ -50,6 +51,10 @@ public final class SideFormat {
     if (record.judgedAt() != SideRecord.NOT_JUDGED) {
       put(result, "watermark", Long.toString(record.judgedAt()));
     }
+    String memory = source.memoryText();
+    if (!memory.isEmpty()) {
+      put(result, "memory", memory);
+    }
     if (omitted != Omitted.NOTHING) {
       put(result, "omitted", omitted.text());
     }
@@ -63,9 +68,9 @@ public final class SideFormat {
    */
   public static Stored read(ConsumerRecord<byte[], byte[]> record) {
     String version = text(record, "version");
-    if (!version.equals(VERSION)) {
+    if (!version.equals("1") && !version.equals(VERSION)) {
       throw unreadable(
-          record, "is in format version " + version + ", and this release reads only " + VERSION);
+          record, "is in format version " + version + ", and this release reads up to " + VERSION);
     }
     var source =
         new KafkaRecord(
@@ -75,7 +80,11 @@ public final class SideFormat {
             number(record, "epoch", Integer::valueOf),
             number(record, "timestamp", Long::valueOf),
             record.key(),
-            record.value());
+            record.value(),
+            PartitionMemory.outOfTurn(
+                record.headers().lastHeader(PREFIX + "memory") == null
+                    ? ""
+                    : text(record, "memory")));
     long judgedAt =
         record.headers().lastHeader(PREFIX + "watermark") == null
             ? SideRecord.NOT_JUDGED

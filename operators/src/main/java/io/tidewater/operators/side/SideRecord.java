@@ -1,6 +1,7 @@
 package io.tidewater.operators.side;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -31,6 +32,7 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
     out.writeLong(source.timestamp());
     writeBytes(source.key(), out);
     writeBytes(source.value(), out);
+    out.writeUTF(source.memoryText());
     StringValue.writeString(reason, out);
     out.writeLong(judgedAt);
   }
@@ -45,7 +47,8 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
             in.readInt(),
             in.readLong(),
             readBytes(in),
-            readBytes(in)),
+            readBytes(in),
+            PartitionMemory.outOfTurn(in.readUTF())),
         StringValue.readString(in),
         in.readLong());
   }

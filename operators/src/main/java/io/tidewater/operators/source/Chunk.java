@@ -7,8 +7,9 @@ import java.util.List;
  *
  * @param next the offset to read next, which is past any aborted records and transaction markers
  * @param end the offset after the partition's last committed record; negative if not yet known
+ * @param memory what the decoder knows of the records before {@code next}
  */
-record Chunk(List<Reading> records, long next, long end, Chunk.Kind kind) {
+record Chunk(List<Reading> records, long next, long end, Chunk.Kind kind, String memory) {
 
   enum Kind {
     ORDINARY,

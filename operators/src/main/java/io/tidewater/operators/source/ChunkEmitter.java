@@ -73,7 +73,8 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
               partition.start.partition(),
               from,
               chunk.kind() == Chunk.Kind.AFTER_GAP ? chunk.next() : from,
-              chunk.next()));
+              chunk.next(),
+              chunk.memory()));
       unreportedStarts = Map.of();
       partition.moved = true;
       partition.atGate = false;
@@ -83,6 +84,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     partition.waiting = chunk.kind() == Chunk.Kind.WAITING;
     partition.end = Math.max(partition.end, chunk.end());
     partition.offset = chunk.next();
+    partition.memory = chunk.memory();
     partition.reported = true;
     read.addAndGet(chunk.records().size());
     // Flink has counted the chunk as one record.

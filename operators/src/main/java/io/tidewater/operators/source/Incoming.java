@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.TopicException;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
   private static final String FOREIGN = "foreign";
 
-  static Incoming plain(ConsumerRecord<byte[], byte[]> fetched, int epoch) {
+  static Incoming plain(
+      ConsumerRecord<byte[], byte[]> fetched, int epoch, @Nullable PartitionMemory memory) {
     return new Incoming(
         new KafkaRecord(
             fetched.topic(),
@@ -28,7 +30,8 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
             epoch,
             fetched.timestamp(),
             fetched.key(),
-            fetched.value()),
+            fetched.value(),
+            memory),
         SideRecord.NOT_JUDGED,
         null);
   }
@@ -36,7 +39,7 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
   /** The source record that a side topic's record stands for. */
   static Incoming unwrapped(ConsumerRecord<byte[], byte[]> fetched) {
     if (SideFormat.isForeign(fetched)) {
-      return new Incoming(plain(fetched, 0).record, SideRecord.NOT_JUDGED, FOREIGN);
+      return new Incoming(plain(fetched, 0, null).record, SideRecord.NOT_JUDGED, FOREIGN);
     }
     SideFormat.Stored stored;
     try {

@@ -17,8 +17,8 @@ final class Messages {
   /** From a reader that has started: the splits that Flink's state gave it, if any. */
   record Restored(List<PartitionSplit> splits) implements SourceEvent {}
 
-  /** To a reader, just ahead of so many splits. */
-  record Assigned(Map<String, TopicOffsets> starts, int splits, long watermark)
+  /** To a reader, just ahead of so many splits. See {@link Time} for {@code foremost}. */
+  record Assigned(Map<String, TopicOffsets> starts, int splits, long watermark, String foremost)
       implements SourceEvent {}
 
   /**
@@ -41,9 +41,15 @@ final class Messages {
    * @param readLimit a partition whose highest event time is past this should wait
    * @param summary for the reader to pass on, if there is news
    * @param isFinal whether all partitions are at their limits, so that nothing will change any more
+   * @param foremost the greatest of the partitions' memories
    */
   record Time(
-      long watermark, long others, long readLimit, @Nullable TimeSummary summary, boolean isFinal)
+      long watermark,
+      long others,
+      long readLimit,
+      @Nullable TimeSummary summary,
+      boolean isFinal,
+      String foremost)
       implements SourceEvent {}
 
   private Messages() {}

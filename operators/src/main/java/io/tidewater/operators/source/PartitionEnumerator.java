@@ -259,7 +259,8 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     }
     share.values().forEach(split -> time().add(split, reader));
     context.sendEventToSourceReader(
-        reader, new Messages.Assigned(starts(), share.size(), time().watermark()));
+        reader,
+        new Messages.Assigned(starts(), share.size(), time().watermark(), time().foremost()));
     if (!share.isEmpty()) {
       context.assignSplits(new SplitsAssignment<>(Map.of(reader, List.copyOf(share.values()))));
     }

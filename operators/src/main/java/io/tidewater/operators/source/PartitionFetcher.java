@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Properties;
+import java.util.function.Supplier;
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
@@ -42,11 +44,13 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     final PartitionSplit split;
     final long limit;
     long offset;
+    PartitionMemory memory;
     boolean ahead;
     boolean isHeld;
     Chunk.Kind state = Chunk.Kind.ORDINARY;
 
-    Cursor(PartitionSplit split, long limit) {
+    Cursor(PartitionSplit split, long limit, Supplier<String> foremost) {
+      this.memory = PartitionMemory.inTurn(split.memory(), foremost);
       this.split = split;
       this.limit = limit;
       this.offset = split.offset();
@@ -55,6 +59,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
 
   private final SourceSettings settings;
   private final GroupOffsets group;
+  private final Supplier<String> foremost;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Gate.@Nullable Check gate;
   private final RecordFormat.Decoder decoder;
@@ -63,7 +68,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   private boolean aligning;
   private long nextRound = System.nanoTime();
 
-  PartitionFetcher(SourceSettings settings, GroupOffsets group) {
+  PartitionFetcher(SourceSettings settings, GroupOffsets group, Supplier<String> foremost) {
+    this.foremost = foremost;
     this.settings = settings;
     this.group = group;
     this.decoder = settings.format().newDecoder();
@@ -85,7 +91,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   public void handleSplitsChanges(SplitsChange<PartitionSplit> added) {
     for (PartitionSplit split : added.splits()) {
       cursors.put(
-          split.topicPartition(), new Cursor(split, settings.limit(split.topicPartition())));
+          split.topicPartition(),
+          new Cursor(split, settings.limit(split.topicPartition()), foremost));
     }
     consumer.assign(cursors.keySet());
     for (PartitionSplit split : added.splits()) {
@@ -162,7 +169,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
               records,
               cursor.offset,
               lag.isPresent() ? reached + lag.getAsLong() : -1,
-              cursor.state));
+              cursor.state,
+              cursor.memory.known().text()));
       pauseOrResume(cursor);
     }
   }
@@ -175,13 +183,16 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
         break;
       }
       Incoming incoming =
-          gate == null ? Incoming.plain(record, cursor.split.epoch()) : Incoming.unwrapped(record);
+          gate == null
+              ? Incoming.plain(record, cursor.split.epoch(), cursor.memory)
+              : Incoming.unwrapped(record);
       if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
         holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
         break;
       }
       try {
         records.add(incoming.decode(decoder));
+        cursor.memory = cursor.memory.next();
       } catch (UnavailableException e) {
         if (!waitingFor.equals(e.getMessage())) {
           waitingFor = String.valueOf(e.getMessage());
@@ -226,7 +237,12 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
                 consumer.seek(partition, earliest);
                 chunks.add(
                     cursor.split.splitId(),
-                    new Chunk(List.of(), earliest, -1, Chunk.Kind.AFTER_GAP));
+                    new Chunk(
+                        List.of(),
+                        earliest,
+                        -1,
+                        Chunk.Kind.AFTER_GAP,
+                        cursor.memory.known().text()));
                 pauseOrResume(cursor);
               }
             });

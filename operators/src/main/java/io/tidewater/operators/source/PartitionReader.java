@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -29,13 +30,18 @@ final class PartitionReader
   private static final Duration ASK_OTHERWISE = Duration.ofMillis(100);
 
   private record Parts(
-      List<PartitionState> partitions, ReaderTime time, ChunkEmitter emitter, GroupOffsets group) {}
+      List<PartitionState> partitions,
+      ReaderTime time,
+      ChunkEmitter emitter,
+      GroupOffsets group,
+      AtomicReference<String> foremost) {}
 
   private final SourceSettings settings;
   private final List<PartitionState> partitions;
   private final ReaderTime time;
   private final ChunkEmitter emitter;
   private final GroupOffsets group;
+  private final AtomicReference<String> foremost;
 
   /** From Flink's state. They are not read, only kept, until the enumerator has dealt anew. */
   private final List<PartitionSplit> restored = new ArrayList<>();
@@ -53,7 +59,7 @@ final class PartitionReader
 
   private PartitionReader(SourceSettings settings, SourceReaderContext context, Parts parts) {
     super(
-        () -> new PartitionFetcher(settings, parts.group),
+        () -> new PartitionFetcher(settings, parts.group, parts.foremost::get),
         parts.emitter,
         new Configuration(),
         context);
@@ -62,6 +68,7 @@ final class PartitionReader
     this.time = parts.time;
     this.emitter = parts.emitter;
     this.group = parts.group;
+    this.foremost = parts.foremost;
     this.askAgainAt = System.nanoTime();
   }
 
@@ -73,7 +80,9 @@ final class PartitionReader
         new ChunkEmitter(settings, time, metrics.getIOMetricGroup().getNumRecordsInCounter());
     PartitionReader reader =
         new PartitionReader(
-            settings, context, new Parts(partitions, time, emitter, new GroupOffsets()));
+            settings,
+            context,
+            new Parts(partitions, time, emitter, new GroupOffsets(), new AtomicReference<>("")));
     MetricGroup own = metrics.addGroup(TimeGauges.GROUP);
     own.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
     own.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
@@ -109,6 +118,7 @@ final class PartitionReader
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof Messages.Assigned assigned) {
       emitter.reportNext(assigned.starts());
+      foremost.set(assigned.foremost());
       restored.clear();
       assignedCount = Math.max(0, assignedCount) + assigned.splits();
       time.follow(assigned.watermark(), WatermarkPolicy.NONE);
@@ -200,6 +210,7 @@ final class PartitionReader
     if (answered.summary() != null) {
       output.collect(new Reading.Time(answered.summary()));
     }
+    foremost.set(answered.foremost());
     timeIsFinal = answered.isFinal();
     align(answered.readLimit());
     long delay =

@@ -10,6 +10,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param offset the next to read
  * @param highest its highest event time
  * @param watermark the last that its reader emitted
+ * @param memory what the decoder knew of the records before the offset
  */
 record PartitionSplit(
     String topic,
@@ -18,8 +19,20 @@ record PartitionSplit(
     int partition,
     long offset,
     long highest,
-    long watermark)
+    long watermark,
+    String memory)
     implements SourceSplit, Serializable {
+
+  PartitionSplit(
+      String topic,
+      String topicId,
+      int epoch,
+      int partition,
+      long offset,
+      long highest,
+      long watermark) {
+    this(topic, topicId, epoch, partition, offset, highest, watermark, "");
+  }
 
   @Override
   public String splitId() {
@@ -32,7 +45,12 @@ record PartitionSplit(
 
   PartitionSplit at(long newOffset, long newHighest, long newWatermark) {
     return new PartitionSplit(
-        topic, topicId, epoch, partition, newOffset, newHighest, newWatermark);
+        topic, topicId, epoch, partition, newOffset, newHighest, newWatermark, memory);
+  }
+
+  PartitionSplit remembering(String newMemory) {
+    return new PartitionSplit(
+        topic, topicId, epoch, partition, offset, highest, watermark, newMemory);
   }
 
   /** Of two places in one partition the further, with the later times. */

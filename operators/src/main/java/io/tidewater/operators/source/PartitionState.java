@@ -9,6 +9,7 @@ final class PartitionState {
   volatile boolean reported;
   volatile boolean atGate;
   volatile boolean waiting;
+  String memory;
   long highest;
   boolean moved;
   boolean hadEvent;
@@ -18,12 +19,13 @@ final class PartitionState {
     this.start = start;
     this.limit = settings.limit(start.topicPartition());
     this.offset = start.offset();
+    this.memory = start.memory();
     this.highest = start.highest();
     this.end = limit == Long.MAX_VALUE ? start.offset() : limit;
   }
 
   PartitionSplit toSplit(long watermark) {
-    return start.at(offset, highest, Math.max(watermark, start.watermark()));
+    return start.at(offset, highest, Math.max(watermark, start.watermark())).remembering(memory);
   }
 
   long lag() {

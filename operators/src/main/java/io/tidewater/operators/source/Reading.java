@@ -54,6 +54,7 @@ public sealed interface Reading {
    *
    * @param starts where reading of all topics began; only in a reader's first report
    * @param skippedTo offsets from {@code from} up to this one had expired; else equal to it
+   * @param memory what the decoder knows of the partition up to there, for {@link ResumePoint}
    */
   record Report(
       Map<String, TopicOffsets> starts,
@@ -61,8 +62,21 @@ public sealed interface Reading {
       int partition,
       long from,
       long skippedTo,
-      long to)
-      implements Reading {}
+      long to,
+      String memory)
+      implements Reading {
+
+    /** For a format that remembers nothing. */
+    public Report(
+        Map<String, TopicOffsets> starts,
+        String topic,
+        int partition,
+        long from,
+        long skippedTo,
+        long to) {
+      this(starts, topic, partition, from, skippedTo, to, "");
+    }
+  }
 
   /** News of event time, from one reader on behalf of all. */
   record Time(TimeSummary summary) implements Reading {}

@@ -111,6 +111,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(report.from());
     out.writeLong(report.skippedTo());
     out.writeLong(report.to());
+    out.writeUTF(report.memory());
   }
 
   private static Reading.Report readReport(DataInputView in) throws IOException {
@@ -120,7 +121,13 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
           in.readUTF(), new TopicOffsets(in.readUTF(), in.readInt(), OFFSETS.deserialize(in)));
     }
     return new Reading.Report(
-        starts, in.readUTF(), in.readInt(), in.readLong(), in.readLong(), in.readLong());
+        starts,
+        in.readUTF(),
+        in.readInt(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readUTF());
   }
 
   private void writeRow(Reading.Row row, DataOutputView out) throws IOException {

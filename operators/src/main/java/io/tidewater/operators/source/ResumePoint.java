@@ -11,15 +11,26 @@ import java.util.Map;
  * @param watermark in epoch milliseconds, or {@link WatermarkPolicy#NONE}
  * @param highest the highest event time that was reported, by topic and partition
  * @param disorder the text of the last {@link Reading.Time}; empty if there was none
+ * @param memories those of the last {@link Reading.Report}s, by topic and partition
  */
 public record ResumePoint(
     Map<String, TopicOffsets> topics,
     long watermark,
     Map<String, Map<Integer, Long>> highest,
-    String disorder) {
+    String disorder,
+    Map<String, Map<Integer, String>> memories) {
 
   /** For output that holds nothing yet. */
   public static final ResumePoint NONE = new ResumePoint(Map.of(), WatermarkPolicy.NONE);
+
+  /** A point for a format that remembers nothing. */
+  public ResumePoint(
+      Map<String, TopicOffsets> topics,
+      long watermark,
+      Map<String, Map<Integer, Long>> highest,
+      String disorder) {
+    this(topics, watermark, highest, disorder, Map.of());
+  }
 
   /** A point that knows no more of event time than the watermark. */
   public ResumePoint(Map<String, TopicOffsets> topics, long watermark) {

@@ -7,9 +7,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
-/** How splits are written into checkpoints and savepoints: one after another. */
+/**
+ * How splits are written into checkpoints and savepoints: one after another. Version 2 adds the
+ * memory to each.
+ */
 final class SplitFormat {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private SplitFormat() {}
 
@@ -32,15 +35,16 @@ final class SplitFormat {
         out.writeLong(split.offset());
         out.writeLong(split.highest());
         out.writeLong(split.watermark());
+        out.writeUTF(split.memory());
       }
       return out.getCopyOfBuffer();
     }
 
     @Override
     public List<PartitionSplit> deserialize(int version, byte[] bytes) throws IOException {
-      if (version != VERSION) {
+      if (version < 1 || version > VERSION) {
         throw new IOException(
-            "The source's state has format version %d, and this release reads only %d"
+            "The source's state has format version %d, and this release reads up to %d"
                 .formatted(version, VERSION));
       }
       DataInputDeserializer in = new DataInputDeserializer(bytes);
@@ -54,7 +58,8 @@ final class SplitFormat {
                 in.readInt(),
                 in.readLong(),
                 in.readLong(),
-                in.readLong()));
+                in.readLong(),
+                version == 1 ? "" : in.readUTF()));
       }
       if (in.available() > 0) {
         throw new IOException("The source's state has " + in.available() + " bytes left over");

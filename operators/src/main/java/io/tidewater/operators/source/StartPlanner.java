@@ -48,6 +48,7 @@ final class StartPlanner {
 
   private void learnFromOutput(String name, TopicOffsets topic, ResumePoint output) {
     Map<Integer, Long> highest = output.highest().getOrDefault(name, Map.of());
+    Map<Integer, String> memories = output.memories().getOrDefault(name, Map.of());
     topic
         .offsets()
         .forEach(
@@ -60,7 +61,8 @@ final class StartPlanner {
                         partition,
                         offset,
                         highest.getOrDefault(partition, NONE),
-                        output.watermark())));
+                        output.watermark(),
+                        memories.getOrDefault(partition, ""))));
   }
 
   /** Keeps the furthest place of each partition, in the topic's highest epoch. */
@@ -126,9 +128,16 @@ final class StartPlanner {
               partition,
               offsets[partition],
               split == null ? NONE : split.highest(),
-              watermark));
+              watermark,
+              memoryOf(name, partition)));
     }
     return splits;
+  }
+
+  /** It outlives a break, since the log that a topic carries may go on in its successor. */
+  private String memoryOf(String topic, int partition) {
+    PartitionSplit split = known.getOrDefault(topic, Map.of()).get(partition);
+    return split == null ? "" : split.memory();
   }
 
   /** Offsets that the topic has never had are a mistake, not a loss, so skipping does not help. */

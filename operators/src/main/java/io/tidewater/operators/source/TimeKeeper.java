@@ -34,6 +34,7 @@ final class TimeKeeper {
   private final Map<TopicPartition, OffsetSpec> endRequests = new HashMap<>();
   private final Map<String, Long> limits = new HashMap<>();
   private final Set<Integer> atRest = new HashSet<>();
+  private String foremost = "";
   private boolean checking;
   private long checkedAt;
   private long summarisedAt;
@@ -59,6 +60,7 @@ final class TimeKeeper {
   /** Takes a partition that a reader is about to start on. */
   void add(PartitionSplit split, int reader) {
     readers.put(split.splitId(), reader);
+    noteMemory(split);
     endRequests.put(split.topicPartition(), OffsetSpec.latest());
     limits.put(split.splitId(), settings.limit(split.topicPartition()));
     board.update(split.splitId(), split.offset(), split.highest(), System.currentTimeMillis());
@@ -72,6 +74,7 @@ final class TimeKeeper {
     board = new WatermarkBoard(policy, WatermarkPolicy.NONE, board.disorder());
     latest = null;
     atRest.clear();
+    foremost = "";
   }
 
   long watermark() {
@@ -81,6 +84,7 @@ final class TimeKeeper {
   Messages.Time answer(int reader, Messages.WhatTime question) {
     long now = System.currentTimeMillis();
     for (PartitionSplit split : question.moved()) {
+      noteMemory(split);
       if (question.withEvents().contains(split.splitId())) {
         board.update(split.splitId(), split.offset(), split.highest(), now);
       } else {
@@ -111,7 +115,19 @@ final class TimeKeeper {
         board.lowestAmong(partition -> readers.getOrDefault(partition, -1) != reader),
         board.readLimit(),
         reader == SUMMARY_READER ? news(now, isFinal) : null,
-        isFinal);
+        isFinal,
+        foremost);
+  }
+
+  /**
+   * The greatest of the partitions' memories. It travels with the time, as readers ask for that.
+   */
+  String foremost() {
+    return foremost;
+  }
+
+  private void noteMemory(PartitionSplit split) {
+    foremost = split.memory().compareTo(foremost) > 0 ? split.memory() : foremost;
   }
 
   private @Nullable TimeSummary news(long now, boolean isFinal) {

@@ -35,7 +35,10 @@ class SamplesTest {
 
     assertThat(origins).extracting(Origin::op).containsExactly("rrrrrrrrruuccuud".split("", 0));
     assertThat(origins.stream().map(Origin::position).toList()).isSorted();
-    assertThat(origins.get(0)).isEqualTo(new Origin("r", "a0.a3.c154..0", 1589355606100L, true));
+    assertThat(origins.get(0))
+        .isEqualTo(
+            new Origin(
+                "r", "a0.a3.c154..0", 1589355606100L, true, "inventory.products", "dbserver1"));
   }
 
   @Test

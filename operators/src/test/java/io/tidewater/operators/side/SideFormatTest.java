@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.kafka.TopicException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +19,8 @@ class SideFormatTest {
   private static final byte[] KEY = HEX.parseHex("00ff");
   private static final byte[] VALUE = HEX.parseHex("7bc328");
   private static final KafkaRecord SOURCE =
-      new KafkaRecord("orders", 3, 5_000_000_000L, 2, -1, KEY, VALUE);
+      new KafkaRecord(
+          "orders", 3, 5_000_000_000L, 2, -1, KEY, VALUE, PartitionMemory.outOfTurn(""));
   private static final SideRecord RECORD = new SideRecord(SOURCE, "é?");
 
   // Topics hold these bytes for good: add a version, and never edit this one.
@@ -32,14 +35,25 @@ class SideFormatTest {
           "tidewater.reason=c3a93f");
 
   @Test
-  void writesVersion1() {
-    var written = SideFormat.write("dead", RECORD, Omitted.NOTHING);
+  void writesAndReadsVersion2() {
+    var record = new SideRecord(SOURCE.with(PartitionMemory.outOfTurn("m")), RECORD.reason());
+    var written = SideFormat.write("dead", record, Omitted.NOTHING);
+    var fetched = new ConsumerRecord<>("dead", 0, 7, KEY, VALUE);
+    written.headers().forEach(fetched.headers()::add);
+
+    assertThat(SideFormat.read(fetched).record()).isEqualTo(record);
 
     assertThat(written.key()).isEqualTo(KEY);
     assertThat(written.value()).isEqualTo(VALUE);
     assertThat(Arrays.stream(written.headers().toArray()))
         .map(header -> header.key() + "=" + HEX.formatHex(header.value()))
-        .isEqualTo(VERSION_1);
+        .isEqualTo(
+            Stream.of(
+                    List.of("tidewater.version=32"),
+                    VERSION_1.subList(1, VERSION_1.size()),
+                    List.of("tidewater.memory=6d"))
+                .flatMap(List::stream)
+                .toList());
   }
 
   @Test
@@ -54,9 +68,9 @@ class SideFormatTest {
 
   @Test
   void refusesWhatItCannotRead() {
-    assertThatThrownBy(() -> SideFormat.read(with("tidewater.version", "2")))
+    assertThatThrownBy(() -> SideFormat.read(with("tidewater.version", "3")))
         .isInstanceOf(TopicException.class)
-        .hasMessageContainingAll("offset 7 of topic dead", "version 2");
+        .hasMessageContainingAll("offset 7 of topic dead", "version 3");
     assertThatThrownBy(() -> SideFormat.read(with("tidewater.offset", "x")))
         .hasMessageContaining("no whole number in header tidewater.offset");
     assertThatThrownBy(() -> SideFormat.read(new ConsumerRecord<>("dead", 0, 7, KEY, VALUE)))

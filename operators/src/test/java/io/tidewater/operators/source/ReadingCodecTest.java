@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
 import java.io.IOException;
@@ -30,7 +31,9 @@ class ReadingCodecTest {
   void aRowKeepsItsKindAndItsNulls() throws IOException {
     var delete = GenericRowData.ofKind(RowKind.DELETE, StringData.fromString("🌊"), null);
 
-    var source = new KafkaRecord("orders", 2, 7, 3, 99, new byte[] {1}, null);
+    var source =
+        new KafkaRecord(
+            "orders", 2, 7, 3, 99, new byte[] {1}, null, PartitionMemory.outOfTurn("m"));
     var sent = new Reading.Row(delete, -5, source, Lateness.PARTLY_LATE, 8);
     var copy = (Reading.Row) roundTrip(sent);
     RowData row = copy.row();
@@ -44,7 +47,9 @@ class ReadingCodecTest {
 
   @Test
   void aDeadLetterKeepsItsBytes() throws IOException {
-    var source = new KafkaRecord("orders", 2, 1L << 40, 3, 99, null, new byte[] {-1, 0});
+    var source =
+        new KafkaRecord(
+            "orders", 2, 1L << 40, 3, 99, null, new byte[] {-1, 0}, PartitionMemory.outOfTurn(""));
     var letter = new Reading.Dead(new SideRecord(source, "why ".repeat(20_000)));
 
     assertThat(roundTrip(letter)).usingRecursiveComparison().isEqualTo(letter);
@@ -56,7 +61,7 @@ class ReadingCodecTest {
         Map.of(
             "a", new TopicOffsets("id-a", 1, Map.of(0, 2L, 1, 1L << 40)),
             "b", new TopicOffsets("id-b", 0, Map.of(0, 0L)));
-    var first = new Reading.Report(starts, "a", 1, 2, 3, 40);
+    var first = new Reading.Report(starts, "a", 1, 2, 3, 40, "memory");
     var later = new Reading.Report(Map.of(), "b", 0, 0, 0, 0);
 
     assertThat(roundTrip(first)).isEqualTo(first);

@@ -28,27 +28,36 @@ class SplitFormatTest {
   private final SplitFormat.One one = new SplitFormat.One();
 
   @Test
-  void theEnumeratorsStateIsVersion1() throws IOException {
-    assertThat(many.getVersion()).isEqualTo(1);
-    assertThat(many.serialize(SPLITS)).isEqualTo(bytes(VERSION_1));
+  void writesAndReadsVersion2() throws IOException {
+    List<PartitionSplit> splits = List.of(SPLITS.get(0).remembering("m"), SPLITS.get(1));
+    byte[] pinned =
+        bytes("00000002" + FIRST + FIRST_PLACE + "00016d" + SECOND + SECOND_PLACE + "0000");
+
+    assertThat(many.getVersion()).isEqualTo(2);
+    assertThat(many.serialize(splits)).isEqualTo(pinned);
+    assertThat(many.deserialize(2, pinned)).isEqualTo(splits);
+    assertThat(one.getVersion()).isEqualTo(2);
+    assertThat(one.serialize(splits.get(0))).isEqualTo(many.serialize(splits.subList(0, 1)));
+  }
+
+  @Test
+  void readsTheEnumeratorsStateOfVersion1() throws IOException {
     assertThat(many.deserialize(1, bytes(VERSION_1))).isEqualTo(SPLITS);
     assertThat(many.deserialize(1, many.serialize(List.of()))).isEmpty();
   }
 
   @Test
-  void aReadersSplitIsVersion1() throws IOException {
+  void readsAReadersSplitOfVersion1() throws IOException {
     byte[] pinned = bytes("00000001" + FIRST + FIRST_PLACE);
 
-    assertThat(one.getVersion()).isEqualTo(1);
-    assertThat(one.serialize(SPLITS.get(0))).isEqualTo(pinned);
     assertThat(one.deserialize(1, pinned)).isEqualTo(SPLITS.get(0));
   }
 
   @Test
   void refusesAnUnknownVersion() {
     assertThatIOException()
-        .isThrownBy(() -> one.deserialize(2, bytes(VERSION_1)))
-        .withMessageContaining("format version 2");
+        .isThrownBy(() -> one.deserialize(3, bytes(VERSION_1)))
+        .withMessageContaining("format version 3");
   }
 
   @Test
