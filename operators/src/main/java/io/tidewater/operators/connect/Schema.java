@@ -1,6 +1,7 @@
 package io.tidewater.operators.connect;
 
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.SourceFields;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** A Connect schema, ready for transcoding values. */
 sealed interface Schema {
   ColumnType type();
+
+  /** The fields of the row, if this is an envelope. */
+  default @Nullable SourceFields written() {
+    return null;
+  }
 
   /**
    * A single value.
@@ -40,7 +46,11 @@ sealed interface Schema {
    * @param isOpen whether a field that is not listed is passed on, and not refused
    */
   record Struct(
-      ColumnType type, Map<String, Member> members, List<Member> defaulted, boolean isOpen)
+      ColumnType type,
+      Map<String, Member> members,
+      List<Member> defaulted,
+      boolean isOpen,
+      @Nullable SourceFields written)
       implements Schema {}
 
   /** A struct's field, and what it is when a value lacks it. */

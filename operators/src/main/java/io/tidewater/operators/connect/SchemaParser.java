@@ -1,6 +1,7 @@
 package io.tidewater.operators.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import io.tidewater.operators.connect.Schema.Default;
 import io.tidewater.operators.connect.Schema.Member;
@@ -9,6 +10,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +62,18 @@ final class SchemaParser {
         members.add(new Member(members.size(), twin, member.schema(), null));
       }
     }
-    return struct(members, true);
+    SchemaText row = root.field("after");
+    return struct(members, true, row == null ? null : fieldsOf(row));
+  }
+
+  private static SourceFields fieldsOf(SchemaText row) {
+    return new SourceFields(
+        row.fields.stream().map(each -> each.field).collect(toSet()),
+        row.fields.stream()
+            .filter(each -> each.isOptional && each.fallback == null)
+            .map(each -> each.field)
+            .collect(toSet()),
+        true);
   }
 
   private Schema schema(SchemaText text) throws BadValueException {
@@ -78,7 +91,7 @@ final class SchemaParser {
       }
       case "map" -> map(part(text.keys, "keys"), part(text.values, "values"));
       case "struct" -> {
-        Schema struct = struct(members(text), false);
+        Schema struct = struct(members(text), false, null);
         boolean isNumber = LogicalTypes.isVariableScaleDecimal(text.name, struct.type());
         yield isNumber ? new Schema.VariableScale() : struct;
       }
@@ -121,7 +134,7 @@ final class SchemaParser {
       throw new BadValueException("a field has no name");
     }
     try {
-      Schema schema = isOpenStruct ? struct(members(text), true) : schema(text);
+      Schema schema = isOpenStruct ? struct(members(text), true, null) : schema(text);
       Payload fallback = text.fallback;
       return new Member(index, name, schema, fallback == null ? null : fallback(fallback, schema));
     } catch (BadValueException e) {
@@ -137,7 +150,8 @@ final class SchemaParser {
     }
   }
 
-  private static Schema struct(List<Member> members, boolean isOpen) throws BadValueException {
+  private static Schema struct(List<Member> members, boolean isOpen, @Nullable SourceFields written)
+      throws BadValueException {
     Map<String, Member> byName = new HashMap<>();
     for (Member member : members) {
       if (byName.put(member.name(), member) != null) {
@@ -149,6 +163,7 @@ final class SchemaParser {
             members.stream().map(each -> new Field(each.name(), each.schema().type())).toList()),
         byName,
         members.stream().filter(each -> each.fallback() != null).toList(),
-        isOpen);
+        isOpen,
+        written);
   }
 }

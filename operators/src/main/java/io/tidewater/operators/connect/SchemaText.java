@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A Connect schema as it is written, in which the properties may come in any order. */
 final class SchemaText {
   String type = "";
+  boolean isOptional = true;
   @Nullable String name;
   @Nullable String field;
   @Nullable Payload fallback;
@@ -50,6 +51,10 @@ final class SchemaText {
       throws IOException, BadValueException {
     switch (key) {
       case "type" -> type = string(parser);
+      case "optional" -> {
+        isOptional = !parser.hasToken(JsonToken.VALUE_FALSE);
+        parser.skipChildren();
+      }
       case "name" -> name = string(parser);
       case "field" -> field = string(parser);
       case "default" -> fallback = StrictJson.skip(text, parser);

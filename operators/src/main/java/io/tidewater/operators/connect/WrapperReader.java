@@ -63,7 +63,7 @@ final class WrapperReader implements Encoding.Reader {
 
   private Payload transcode(Payload payload, Schema schema) throws BadValueException {
     byte[] bytes = Transcoder.run(json, payload, schema, new Output(Limits.RECORD_BYTES));
-    return new Payload(bytes, 0, bytes.length, schema.type());
+    return new Payload(bytes, 0, bytes.length, schema.type(), schema.written());
   }
 
   private static Parts parts(Payload text, JsonParser parser)

@@ -19,5 +19,17 @@ public interface Encoding extends Serializable {
      * @throws UnavailableException if it cannot tell yet
      */
     Payload read(byte[] bytes) throws BadValueException, UnavailableException;
+
+    /** The same for this record's value, whose topic may bear on what the bytes mean. */
+    default Payload readValue(byte[] value, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return read(value);
+    }
+
+    /** The same for this record's key. */
+    default Payload readKey(byte[] key, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return read(key);
+    }
   }
 }

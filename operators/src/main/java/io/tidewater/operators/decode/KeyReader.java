@@ -7,7 +7,8 @@ import org.apache.flink.table.data.GenericRowData;
 public interface KeyReader {
 
   /** The key columns in their order, with null for those that the Kafka key does not hold. */
-  GenericRowData read(byte[] key) throws BadValueException, UnavailableException;
+  GenericRowData read(byte[] key, KafkaRecord record)
+      throws BadValueException, UnavailableException;
 
   /** Reads the Kafka key as the UTF-8 text of the only key column. */
   static KeyReader ofText(List<Column> keyColumns) {

@@ -151,7 +151,7 @@ public final class RowRules {
       throw new BadValueException("the Kafka key is null");
     }
     Limits.requireRecordSize(bytes);
-    GenericRowData key = keyReader.read(bytes);
+    GenericRowData key = keyReader.read(bytes, record);
     for (int i = 0; i < layout.key.length; i++) {
       int position = layout.key[i];
       if (row.isNullAt(position)) {

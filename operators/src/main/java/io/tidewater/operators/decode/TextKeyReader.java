@@ -15,7 +15,7 @@ final class TextKeyReader implements KeyReader {
   }
 
   @Override
-  public GenericRowData read(byte[] key) throws BadValueException {
+  public GenericRowData read(byte[] key, KafkaRecord record) throws BadValueException {
     if (columns.size() != 1) {
       throw new BadValueException(
           "text cannot hold " + columns.size() + " key columns; set source.key-format to json");

@@ -40,7 +40,7 @@ final class Unwrapper {
 
   Content unwrap(KafkaRecord record) throws BadValueException, UnavailableException {
     byte[] bytes = record.value();
-    Payload value = bytes == null ? null : values.read(bytes);
+    Payload value = bytes == null ? null : values.readValue(bytes, record);
     if (changes == null) {
       return new Content(value, null);
     }

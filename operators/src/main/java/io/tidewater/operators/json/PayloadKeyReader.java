@@ -4,6 +4,7 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.KeyReader;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
@@ -30,10 +31,11 @@ final class PayloadKeyReader implements KeyReader {
   }
 
   @Override
-  public GenericRowData read(byte[] bytes) throws BadValueException, UnavailableException {
+  public GenericRowData read(byte[] bytes, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     Payload payload;
     try {
-      payload = encoding.read(bytes);
+      payload = encoding.readKey(bytes, record);
     } catch (BadValueException e) {
       // An encoding does not know what is private.
       throw new BadValueException(e.reason(), "it is not written as source.key-format says");

@@ -1,0 +1,18 @@
+package io.tidewater.operators.decode;
+
+import java.util.Set;
+
+/**
+ * The top-level fields that the writer of a record gave its row.
+ *
+ * @param nullWhenAdded those that have no default and may be null, so that rows from before they
+ *     were added are null at the source too
+ * @param ofTable whether they are the columns of a database's table, and not those of an event
+ */
+public record SourceFields(Set<String> names, Set<String> nullWhenAdded, boolean ofTable) {
+  /** Copies the sets. */
+  public SourceFields {
+    names = Set.copyOf(names);
+    nullWhenAdded = Set.copyOf(nullWhenAdded);
+  }
+}
