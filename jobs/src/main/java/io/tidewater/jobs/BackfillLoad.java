@@ -171,7 +171,8 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
           Lateness.ON_TIME,
           SideRecord.NOT_JUDGED,
           row.schema(),
-          row.unchanged());
+          row.unchanged(),
+          row.hasMisfit());
     }
     return decoded instanceof Decoded.Truncate truncate
         ? new Reading.Truncate(truncate.version())

@@ -16,6 +16,9 @@ public final class Counts {
   /** Rows of a rollup that were written with an aggregate too large for its type. */
   public static final String OVERFLOWED = "overflowed";
 
+  /** Rows whose {@code _extra} keeps a value that its column cannot hold. */
+  public static final String KEPT_IN_EXTRA = "kept-in-extra";
+
   /** The counts that every job has, in the order in which they are shown. */
   public static final List<String> ALL = List.of(READ, ACCEPTED, HELD, DEAD, IGNORED, LATE);
 

@@ -47,6 +47,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private long held;
   private long dead;
   private long lateRows;
+  private long misfits;
   private long highest = Decoded.NO_EVENT_TIME;
 
   private Ledger(Late late, boolean isLive, String heldIn, @Nullable String decoding) {
@@ -128,6 +129,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
     if (isHeld && late != Late.HELD_AND_STORED) {
       return;
     }
+    misfits += row.hasMisfit() ? 1 : 0;
     if (row.row().getRowKind() == RowKind.DELETE) {
       changes.accept(new Change.Delete(row.row(), row.schema()));
     } else if (row.unchanged().isEmpty()) {
@@ -178,6 +180,10 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
     counts.put(countPrefix + Counts.DEAD, dead);
     counts.put(countPrefix + Counts.IGNORED, allIgnored);
     counts.put(countPrefix + Counts.LATE, lateRows);
+    if (misfits > 0) {
+      counts.put(countPrefix + Counts.KEPT_IN_EXTRA, misfits);
+    }
+    misfits = 0;
     ignored.clear();
     accepted = 0;
     held = 0;

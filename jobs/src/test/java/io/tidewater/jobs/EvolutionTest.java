@@ -53,9 +53,8 @@ class EvolutionTest {
   }
 
   @Test
-  void aFieldThatChangesItsTypeIsADeadLetterAndAddsNothing() throws IOException {
-    Preview preview = preview("json", "");
-    columns(preview, "{'id': 1, 'n': 1}");
+  void aDeadLetterAddsNothing() throws IOException {
+    Preview preview = preview("json", "n: long");
 
     assertThat(reason(preview, "{'id': 1, 'n': 1.5}")).contains("n:", "long", "double");
     assertThat(reason(preview, "{'id': 1, 'n': 'n/a'}")).contains("n:", "long", "string");
@@ -111,13 +110,13 @@ class EvolutionTest {
   }
 
   @Test
-  void aSchemaWidensAColumnOrIsReadIntoItOrIsRefused() throws IOException {
+  void aSchemaWidensAColumnOrIsReadIntoIt() throws IOException {
     Preview preview = preview("debezium-json", "");
 
     assertThat(columns(preview, change("c", "int32", "1"))).isEqualTo("id int, n int");
     assertThat(columns(preview, change("u", "int64", "1"))).isEqualTo("id int, n long");
     assertThat(columns(preview, change("u", "int16", "1"))).isEqualTo("id int, n long");
-    assertThat(reason(preview, change("u", "string", "'1'"))).contains("n:", "long", "string");
+    assertThat(columns(preview, change("u", "string", "'x'"))).isEqualTo("id int, n long");
     assertThat(decode(preview, change("d", "string", "'1'")))
         .isInstanceOfSatisfying(
             Decoded.Row.class, row -> assertThat(row.row().getRowKind()).isEqualTo(RowKind.DELETE));

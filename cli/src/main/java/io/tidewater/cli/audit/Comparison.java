@@ -38,6 +38,11 @@ final class Comparison {
   private final Schema declared;
   private final RowKeys keys;
   private final @Nullable NestedField extra;
+
+  /** Whether only misfits go to {@code _extra} now, though unknown fields may have once. */
+  private final boolean isExtraOnDemand;
+
+  private final boolean wasMadeWithExtra;
   private final Set<Integer> compared = new TreeSet<>();
   private final List<String> notCompared = new ArrayList<>();
 
@@ -52,18 +57,24 @@ final class Comparison {
     this.table = table;
     this.declared = declared;
     this.keys = keys;
-    this.extra = declared.asStruct().field(SystemColumns.EXTRA.name());
+
     Schema first =
         Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));
     boolean recordsAdd = pipeline.rows().unknownFields() == RowShape.UnknownFields.ADD;
-    NestedField formerExtra =
-        extra == null ? table.schema().findField(SystemColumns.EXTRA.name()) : null;
     boolean fileDeclares = pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE;
+    NestedField kept = declared.asStruct().field(SystemColumns.EXTRA.name());
+    NestedField undeclared =
+        kept == null ? table.schema().findField(SystemColumns.EXTRA.name()) : null;
+    this.isExtraOnDemand = undeclared != null && pipeline.infersTypes();
+    this.extra = isExtraOnDemand ? undeclared : kept;
+    this.wasMadeWithExtra = extra != null && first.findField(extra.fieldId()) != null;
     for (NestedField field :
         new TreeMap<>(TypeUtil.indexById(table.schema().asStruct())).values()) {
       int id = field.fieldId();
       boolean isDeclared = declared.findField(id) != null;
-      if (!isDeclared && (!recordsAdd || field.equals(formerExtra))) {
+      if (isExtraOnDemand && field.equals(extra)) {
+        compared.add(id);
+      } else if (!isDeclared && !recordsAdd) {
         notCompared.add(table.schema().findColumnName(id));
       } else if (isDeclared
           || !field.type().isNestedType()
@@ -73,7 +84,7 @@ final class Comparison {
         boolean isKafkas = SystemColumns.TIE_BREAKERS.contains(table.schema().findColumnName(id));
         if (first.findField(id) == null
             && !isKafkas
-            && (isDeclared ? fileDeclares : formerExtra != null)) {
+            && (isDeclared ? fileDeclares : undeclared != null)) {
           filledFrom.put(id, new HashMap<>());
         }
       }
@@ -131,7 +142,11 @@ final class Comparison {
   private boolean predates(Cells stored, int id) {
     Map<Origin.Log, Long> offsets = filledFrom.get(id);
     Origin origin = keys.origin(stored);
+    // A field that records added can only have been in _extra before.
+    boolean mayBeOlder =
+        declared.findField(id) != null || (extra != null && stored.get(extra) != null);
     return offsets != null
+        && mayBeOlder
         && origin != null
         && origin.offset() < offsets.getOrDefault(origin.log(), Long.MAX_VALUE);
   }
@@ -160,7 +175,8 @@ final class Comparison {
       boolean lacksColumn = filledFrom.keySet().stream().anyMatch(late -> predates(stored, late));
       boolean hasFormerColumn =
           notCompared.stream().anyMatch(name -> stored.get(table.schema().findField(name)) != null);
-      return (lacksColumn && hasFormerColumn)
+      return (isExtraOnDemand && wasMadeWithExtra && contains(then, today))
+          || (lacksColumn && hasFormerColumn)
           || (lacksColumn && contains(then, today))
           || (hasFormerColumn && contains(today, then));
     } catch (JsonProcessingException notJson) {

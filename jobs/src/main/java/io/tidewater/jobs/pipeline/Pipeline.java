@@ -213,6 +213,12 @@ public record Pipeline(
   /** A sort field. */
   public record SortField(String column, boolean descending) {}
 
+  /** Whether Tidewater chooses the types of some columns, from a schema or from values. */
+  public boolean infersTypes() {
+    return evolution.columns() != ColumnOrigin.FILE
+        || rows.unknownFields() == RowShape.UnknownFields.ADD;
+  }
+
   /** Iceberg catalog properties; empty for the local catalog. */
   public Map<String, String> catalog() {
     return connections.catalog();

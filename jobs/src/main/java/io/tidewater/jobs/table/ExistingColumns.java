@@ -51,8 +51,7 @@ public final class ExistingColumns implements Evolution {
 
   private Schema identified(RowShape shape) throws BadValueException {
     try {
-      return TableColumns.of(table, NewNames.schemaOf(declared.shape(), shape.columns()))
-          .identified();
+      return TableColumns.of(table, NewNames.schemaOf(declared.shape(), shape)).identified();
     } catch (IllegalArgumentException e) {
       throw new BadValueException("the table cannot hold it: " + e.getMessage());
     }

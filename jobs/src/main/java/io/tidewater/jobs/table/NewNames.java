@@ -20,6 +20,12 @@ final class NewNames {
 
   private NewNames() {}
 
+  /** The schema of rows of this shape, which may have {@code _extra} where the declared has not. */
+  static Schema schemaOf(RowShape declared, RowShape rows) throws BadValueException {
+    boolean hasExtra = rows.unknownFields() == RowShape.UnknownFields.KEEP;
+    return schemaOf(hasExtra ? declared.withExtra() : declared, rows.columns());
+  }
+
   /** The schema of rows that have these columns in place of the declared ones. */
   static Schema schemaOf(RowShape declared, List<Column> columns) throws BadValueException {
     Set<String> known = declared.columns().stream().map(Column::name).collect(Collectors.toSet());

@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.Evolution;
 import io.tidewater.sinks.EvolvedRows;
@@ -63,7 +64,7 @@ public record TableEvolution(
       implements Version {
     @Override
     public Step plan(RowShape shape) throws BadValueException {
-      Schema rows = NewNames.schemaOf(evolution.declared.shape(), shape.columns());
+      Schema rows = NewNames.schemaOf(evolution.declared.shape(), shape);
       SchemaFit fit =
           new SchemaFit(
               rows,
@@ -73,8 +74,12 @@ public record TableEvolution(
       if (!fit.differences().isEmpty()) {
         throw new BadValueException(String.join("; ", fit.differences()));
       }
-      int added = PropertyUtil.propertyAsInt(properties, ADDED, 0) + fit.addedFields();
-      if (fit.addedFields() > 0 && added > evolution.maxAddedColumns) {
+      boolean gainsExtra =
+          shape.unknownFields() == RowShape.UnknownFields.KEEP
+              && schema.findField(SystemColumns.EXTRA.name()) == null;
+      int ofRecord = Math.max(0, fit.addedFields() - (gainsExtra ? 1 : 0));
+      int added = PropertyUtil.propertyAsInt(properties, ADDED, 0) + ofRecord;
+      if (ofRecord > 0 && added > evolution.maxAddedColumns) {
         throw new BadValueException(
             "to %s would take the table past max-added-columns (%d)"
                 .formatted(fit.changes().get(0), evolution.maxAddedColumns));

@@ -19,8 +19,20 @@ public sealed interface Decoded {
    * @param eventTime in epoch milliseconds, rounded down; or {@link #NO_EVENT_TIME}
    * @param schema {@link #DECLARED_SCHEMA}, or the id of the evolved schema that the row has
    * @param unchanged the positions of columns whose values are those of the key's previous version
+   * @param hasMisfit whether {@code _extra} keeps a value that its column cannot hold
    */
-  record Row(RowData row, long eventTime, int schema, List<Integer> unchanged) implements Decoded {
+  record Row(RowData row, long eventTime, int schema, List<Integer> unchanged, boolean hasMisfit)
+      implements Decoded {
+    /** A row whose values all fit their columns. */
+    public Row(RowData row, long eventTime, int schema, List<Integer> unchanged) {
+      this(row, eventTime, schema, unchanged, false);
+    }
+
+    /** The same row, marked as one with a misfit. */
+    public Row withMisfit() {
+      return new Row(row, eventTime, schema, unchanged, true);
+    }
+
     /** A whole row of the declared schema. */
     public Row(RowData row, long eventTime) {
       this(row, eventTime, DECLARED_SCHEMA, List.of());

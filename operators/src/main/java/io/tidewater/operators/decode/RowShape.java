@@ -124,6 +124,20 @@ public record RowShape(
         changeLog);
   }
 
+  /** The same shape, but its rows have {@code _extra}. */
+  public RowShape withExtra() {
+    return new RowShape(
+        columns,
+        UnknownFields.KEEP,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        changeLog);
+  }
+
   /** The same shape, with these as the user's columns. */
   public RowShape withColumns(List<Column> newColumns) {
     return new RowShape(

@@ -7,7 +7,6 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.json.RowDecoder;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A set of columns, with the decoder for them and the way from its rows to the sink's. */
@@ -15,6 +14,14 @@ final class Binding {
 
   final RowShape shape;
   final RowDecoder decoder;
+  final @Nullable Struct schema;
+
+  /** Whether its rows have {@code _extra}. */
+  final boolean hasExtra;
+
+  /** The same columns with {@code _extra}, once a record has needed that. */
+  @Nullable Binding withExtra;
+
   private Evolution.@Nullable Step step;
   private Evolution.Arrangement arrangement = row -> row;
 
@@ -23,20 +30,31 @@ final class Binding {
    *
    * @param schema of the records, if they have one
    * @param step null if the rows are of the declared schema
+   * @param addsExtra whether rows have {@code _extra}, whatever the shape says
    */
   Binding(
       RowShape shape,
       @Nullable Struct schema,
-      Function<RowShape, RowDecoder> decoders,
-      Evolution.@Nullable Step step) {
+      Decoders decoders,
+      Evolution.@Nullable Step step,
+      boolean addsExtra) {
+    this.schema = schema;
+    this.hasExtra = addsExtra || shape.unknownFields() == RowShape.UnknownFields.KEEP;
     this.shape = shape;
     this.decoder =
-        decoders.apply(
+        decoders.of(
             shape.withColumns(
                 shape.columns().stream()
                     .map(column -> schema == null ? column : column.readFrom(schema))
-                    .toList()));
+                    .toList()),
+            schema,
+            addsExtra);
     this.step = step;
+  }
+
+  /** Makes the decoder for a set of columns. */
+  interface Decoders {
+    RowDecoder of(RowShape shape, @Nullable Struct schema, boolean addsExtra);
   }
 
   boolean isSettled() {

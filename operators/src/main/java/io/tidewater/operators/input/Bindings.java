@@ -10,16 +10,15 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.TypeFit.Conflict;
 import io.tidewater.operators.input.TypeFit.Evidence;
-import io.tidewater.operators.json.RowDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Binding} for each record, and remembers it. For use by one thread. */
@@ -37,7 +36,7 @@ final class Bindings {
 
   private final Latitude rules;
   private final @Nullable Evolution evolution;
-  private final Function<RowShape, RowDecoder> decoders;
+  private final Binding.Decoders decoders;
   private final Binding declared;
   private final JsonTypes jsonTypes = new JsonTypes();
   private final IdentityHashMap<ColumnType, Binding> bySchema = new IdentityHashMap<>();
@@ -46,14 +45,11 @@ final class Bindings {
   private long readAt;
 
   Bindings(
-      RowShape shape,
-      Latitude rules,
-      @Nullable Evolution evolution,
-      Function<RowShape, RowDecoder> decoders) {
+      RowShape shape, Latitude rules, @Nullable Evolution evolution, Binding.Decoders decoders) {
     this.rules = rules;
     this.evolution = evolution;
     this.decoders = decoders;
-    this.declared = new Binding(shape, null, decoders, null);
+    this.declared = new Binding(shape, null, decoders, null, false);
   }
 
   Binding declared() {
@@ -134,6 +130,27 @@ final class Bindings {
     return adding(tried, new Struct(stored), version);
   }
 
+  /** For a record with a value that its column cannot hold, which {@code _extra} is to keep. */
+  Binding withExtra(Binding tried) throws BadValueException, UnavailableException {
+    Binding known = tried.withExtra;
+    if (known != null && known.isSettled()) {
+      return known;
+    }
+    if (tried.shape.columns().stream()
+        .anyMatch(column -> column.name().equalsIgnoreCase(SystemColumns.EXTRA.name()))) {
+      throw new BadValueException(
+          "a value does not fit its column, and _extra cannot keep it, as the records have a field of that name; read that field into another column with from:");
+    }
+    // Columns that are yet to be added were worked out from the table as it was last seen.
+    Evolution.Version version =
+        table != null && !tried.isSettled() ? table : read(tried.shape.columns());
+    Binding binding =
+        new Binding(
+            tried.shape, tried.schema, decoders, version.plan(tried.shape.withExtra()), true);
+    tried.withExtra = binding;
+    return binding;
+  }
+
   private Evolution.Version recent(List<Column> wanted)
       throws BadValueException, UnavailableException {
     return table == null || System.nanoTime() - readAt >= REFUSALS_LAST.toNanos()
@@ -145,7 +162,7 @@ final class Bindings {
       throws BadValueException {
     ColumnFit fit = new ColumnFit(tried.shape, rules, fields, Evidence.VALUE, version.columns());
     RowShape shape = tried.shape.withColumns(fit.columns());
-    return new Binding(shape, null, decoders, version.plan(shape));
+    return new Binding(shape, null, decoders, version.plan(shape), false);
   }
 
   /** Makes the table hold the binding's columns. False if they must be worked out anew. */
@@ -190,10 +207,10 @@ final class Bindings {
               .collect(joining("; ")));
     }
     if (version == null) {
-      return new Binding(declared.shape, fields, decoders, null);
+      return new Binding(declared.shape, fields, decoders, null, false);
     }
     RowShape shape = declared.shape.withColumns(fit.columns());
-    return new Binding(shape, fields, decoders, version.plan(shape));
+    return new Binding(shape, fields, decoders, version.plan(shape), false);
   }
 
   private Evolution.Version read(List<Column> wanted)

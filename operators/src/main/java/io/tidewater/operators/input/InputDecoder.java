@@ -76,6 +76,10 @@ final class InputDecoder implements RecordFormat.Decoder {
         throw bindings.explained(binding, fields, still);
       }
     }
+    if (decoded instanceof Decoded.Row && binding.decoder.sawMisfit() && !binding.hasExtra) {
+      binding = bindings.withExtra(binding);
+      decoded = content.decodeWith(binding.decoder, record);
+    }
     if (!(decoded instanceof Decoded.Row row)) {
       return decoded;
     }
@@ -83,7 +87,8 @@ final class InputDecoder implements RecordFormat.Decoder {
       return null;
     }
     latest = binding;
-    return binding.arrange(row);
+    Decoded.Row arranged = binding.arrange(row);
+    return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
   }
 
   private Binding bindingOf(Unwrapper.Content content)

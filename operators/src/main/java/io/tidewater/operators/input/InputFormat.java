@@ -13,6 +13,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.json.Leniency;
 import io.tidewater.operators.json.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
@@ -115,6 +116,15 @@ public final class InputFormat implements RecordFormat {
     Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     return new InputDecoder(
         new Unwrapper(values.newReader(), shape.changeLog(), earlier),
-        new Bindings(shape, rules, evolution, each -> new RowDecoder(each, guard, keyReader)));
+        new Bindings(
+            shape,
+            rules,
+            evolution,
+            (each, schema, addsExtra) ->
+                new RowDecoder(
+                    each,
+                    guard,
+                    keyReader,
+                    new Leniency(new Tolerances(shape, rules, schema), addsExtra))));
   }
 }

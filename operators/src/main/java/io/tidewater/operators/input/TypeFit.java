@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the type that one column needs for a field, and notes where there is none. */
 final class TypeFit {
+  private static final int MAX_PRECISION = 38;
   private static final Set<ColumnType> PLAIN =
       Set.of(Simple.BOOLEAN, Simple.INT, Simple.LONG, Simple.FLOAT, Simple.DOUBLE);
 
@@ -109,6 +110,10 @@ final class TypeFit {
     if (mayWiden(widest, field, isChosen)) {
       return field;
     }
+    // With a schema, a type that the user did not choose takes or keeps its values one by one.
+    if (evidence == Evidence.SCHEMA && !isChosen) {
+      return freedom == Freedom.NONE ? widest : withWholeDigitsOf(field, widest);
+    }
     if (!reads(widest, field, isChosen)) {
       conflicts.add(
           new Conflict(
@@ -178,6 +183,17 @@ final class TypeFit {
     return column == Simple.INT
         || (evidence == Evidence.SCHEMA
             && (column == Simple.FLOAT || !isChosen || freedom == Freedom.ADD));
+  }
+
+  /**
+   * A decimal's scale cannot change, but it can gain the digits before the point that another has.
+   */
+  private static ColumnType withWholeDigitsOf(ColumnType field, ColumnType column) {
+    if (column instanceof Decimal own && field instanceof Decimal other) {
+      int precision = Math.min(MAX_PRECISION, other.precision() - other.scale() + own.scale());
+      return new Decimal(Math.max(own.precision(), precision), own.scale());
+    }
+    return column;
   }
 
   private static boolean isWidening(ColumnType from, ColumnType to) {

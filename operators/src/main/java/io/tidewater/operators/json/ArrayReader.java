@@ -24,7 +24,7 @@ final class ArrayReader {
     List<Target> elements = new ArrayList<>();
     for (Target list : lists) {
       ListOf type = (ListOf) list.type();
-      elements.add(new Target(List.of(), type.element(), firstElementSlot + elements.size()));
+      elements.add(list.member(type.element(), firstElementSlot + elements.size()));
     }
     this.element = new ValueReader(elements, null, hidden, reading);
   }

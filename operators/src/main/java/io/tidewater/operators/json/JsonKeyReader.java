@@ -23,12 +23,14 @@ final class JsonKeyReader {
   private final @Nullable ScalarReader bare;
 
   /** The other columns are not read, but their fields must not pass for a key column's. */
-  JsonKeyReader(List<Column> key, List<Column> others, JsonInput input) {
+  JsonKeyReader(List<Column> key, List<Column> others, JsonInput input, Tolerance tolerance) {
     this.input = input;
-    this.byPath = reader(key, others);
-    this.byName = reader(named(key), named(others));
+    this.byPath = reader(key, others, tolerance);
+    this.byName = reader(named(key), named(others), tolerance);
     this.bare =
-        key.size() == 1 ? new ScalarReader(key.get(0).type(), key.get(0).options(), 0) : null;
+        key.size() == 1
+            ? new ScalarReader(key.get(0).type(), key.get(0).options(), tolerance, 0)
+            : null;
   }
 
   /** The key columns in their order, with null for those that the key does not hold. */
@@ -82,10 +84,16 @@ final class JsonKeyReader {
         .toList();
   }
 
-  private static RowReader reader(List<Column> key, List<Column> others) {
+  private static RowReader reader(List<Column> key, List<Column> others, Tolerance tolerance) {
     List<Column> all = Stream.concat(key.stream(), others.stream()).toList();
     return new RowReader(
-        all, key::contains, key.size(), UnknownFields.IGNORE, null, Hidden.NOTHING);
+        all,
+        key::contains,
+        key.size(),
+        UnknownFields.IGNORE,
+        null,
+        Hidden.NOTHING,
+        new Leniency(column -> tolerance, false));
   }
 
   private static boolean isComplete(GenericRowData row) {

@@ -6,7 +6,6 @@ import io.tidewater.operators.decode.TextParser;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.data.GenericMapData;
@@ -24,11 +23,12 @@ final class MapBuilder {
   /** Arrays are equal only to themselves, so the map cannot tell when one is repeated. */
   private Set<ByteBuffer> binaryKeys = Set.of();
 
-  MapBuilder(MapOf type, int mapSlot, Slots slots) {
+  MapBuilder(Target map, Slots slots) {
+    MapOf type = (MapOf) map.type();
     this.slots = slots;
-    this.mapSlot = mapSlot;
+    this.mapSlot = map.slot();
     this.keyType = TextParser.of(type.key());
-    this.value = new Target(List.of(), type.value(), slots.reserve(1));
+    this.value = map.member(type.value(), slots.reserve(1));
   }
 
   /** What the map wants of every field. */

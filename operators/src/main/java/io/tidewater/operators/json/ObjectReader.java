@@ -46,16 +46,16 @@ final class ObjectReader {
         inFields.add(target);
       } else if (target.type() instanceof Struct struct && !target.isRead()) {
         for (Field field : struct.fields()) {
-          inFields.add(new Target(List.of(field.name()), field.type(), Target.UNREAD));
+          inFields.add(target.field(field, Target.UNREAD));
         }
       } else if (target.type() instanceof Struct struct) {
         int slot = reading.slots.reserve(struct.fields().size());
         structSlots.add(new StructSlots(target.slot(), slot, struct.fields().size()));
         for (Field field : struct.fields()) {
-          inFields.add(new Target(List.of(field.name()), field.type(), slot++));
+          inFields.add(target.field(field, slot++));
         }
       } else if (target.isRead()) {
-        mapBuilders.add(new MapBuilder((MapOf) target.type(), target.slot(), reading.slots));
+        mapBuilders.add(new MapBuilder(target, reading.slots));
       }
     }
     this.reading = reading;

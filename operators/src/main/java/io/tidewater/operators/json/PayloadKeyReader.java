@@ -19,11 +19,21 @@ final class PayloadKeyReader implements KeyReader {
   private final List<Column> others;
   private final Encoding.Reader encoding;
   private final JsonInput input;
+  private final Tolerance withoutSchema;
 
   private @Nullable JsonKeyReader reader;
   private @Nullable ColumnType readerSchema;
 
-  PayloadKeyReader(List<Column> key, List<Column> all, Encoding.Reader encoding, JsonInput input) {
+  PayloadKeyReader(
+      List<Column> key,
+      List<Column> all,
+      Encoding.Reader encoding,
+      JsonInput input,
+      boolean isChangeLog) {
+    this.withoutSchema =
+        isChangeLog
+            ? new Tolerance(Tolerance.Remedy.NONE, null, null, Tolerance.Input.CONNECT)
+            : Tolerance.NONE;
     this.key = key;
     this.others = all.stream().filter(column -> !key.contains(column)).toList();
     this.encoding = encoding;
@@ -47,7 +57,9 @@ final class PayloadKeyReader implements KeyReader {
     if (reader == null || !Objects.equals(schema, readerSchema)) {
       List<Column> columns =
           schema == null ? key : key.stream().map(column -> column.readFrom(schema)).toList();
-      reader = new JsonKeyReader(columns, others, input);
+      reader =
+          new JsonKeyReader(
+              columns, others, input, schema == null ? withoutSchema : Tolerance.NONE);
       readerSchema = schema;
     }
     return reader;

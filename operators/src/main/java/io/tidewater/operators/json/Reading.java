@@ -18,6 +18,9 @@ final class Reading {
   /** Whether the record came with a schema. */
   boolean hasSchema;
 
+  /** Whether a value was kept in {@link #extra} because its column cannot hold it. */
+  boolean hasMisfit;
+
   Reading(UnknownFields unknownFields) {
     this.unknownFields = unknownFields;
   }
@@ -28,6 +31,13 @@ final class Reading {
     slots.clear();
     extra.reset();
     delete = false;
+    hasMisfit = false;
+  }
+
+  /** Keeps a value that its column cannot hold, and reads to its end. */
+  void misfit(JsonParser parser, Hidden hidden) throws IOException, BadValueException {
+    hasMisfit = true;
+    extra.add(parser, hidden);
   }
 
   /** Whether nothing becomes of a value that no column takes. */

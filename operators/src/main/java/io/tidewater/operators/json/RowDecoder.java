@@ -42,6 +42,8 @@ public final class RowDecoder {
   /** Reads what a change log says of a row that it deletes. */
   private final RowReader beforeColumns;
 
+  private boolean sawMisfit;
+
   /**
    * Reads rows of the given shape.
    *
@@ -50,10 +52,17 @@ public final class RowDecoder {
    *     or has faulty options
    */
   public RowDecoder(RowShape shape, FutureGuard guard, Encoding.@Nullable Reader keys) {
+    this(shape, guard, keys, Leniency.NONE);
+  }
+
+  /** The same, with remedies for values that their columns cannot hold. */
+  public RowDecoder(
+      RowShape shape, FutureGuard guard, Encoding.@Nullable Reader keys, Leniency leniency) {
+    RowShape layout = leniency.addsExtra() ? shape.withExtra() : shape;
     Deletes deletes = shape.deletes();
     DeleteWhen when = deletes == null ? null : deletes.when();
     ChangeLog log = shape.changeLog();
-    int arity = shape.rowColumns().size();
+    int arity = layout.rowColumns().size();
     List<Column> columns = shape.columns();
     Predicate<Column> versioned =
         column -> shape.key().contains(column.name()) || shape.orderBy().contains(column.name());
@@ -65,19 +74,21 @@ public final class RowDecoder {
     this.input = new JsonInput(discretion);
     this.rules =
         new RowRules(
-            shape,
+            layout,
             guard,
             key ->
                 keys == null
                     ? KeyReader.ofText(key)
-                    : new PayloadKeyReader(key, columns, keys, input));
+                    : new PayloadKeyReader(key, columns, keys, input, log != null));
     this.changes = log == null ? null : new ChangeRules(rules, log);
     this.allColumns =
-        new RowReader(columns, column -> true, arity, shape.unknownFields(), when, hidden);
+        new RowReader(
+            columns, column -> true, arity, shape.unknownFields(), when, hidden, leniency);
     this.deleteColumns =
         when == null
             ? null
-            : new RowReader(columns, timed, arity, UnknownFields.IGNORE, when, hidden);
+            : new RowReader(
+                columns, timed, arity, UnknownFields.IGNORE, when, hidden, leniency.withoutExtra());
     this.beforeColumns =
         log != null && log.use() == ChangeLog.Use.MIRROR
             ? new RowReader(
@@ -86,8 +97,17 @@ public final class RowDecoder {
                 arity,
                 UnknownFields.IGNORE,
                 null,
-                hidden)
+                hidden,
+                leniency.withoutExtra())
             : allColumns;
+  }
+
+  /**
+   * Whether the last row has a value that its column cannot hold. Unless rows have {@code _extra},
+   * that row lacks the value, and must not be written.
+   */
+  public boolean sawMisfit() {
+    return sawMisfit;
   }
 
   /**
@@ -98,6 +118,7 @@ public final class RowDecoder {
    */
   public Decoded decode(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
+    sawMisfit = false;
     try {
       if (value == null) {
         return rules.nullValue(record);
@@ -120,6 +141,7 @@ public final class RowDecoder {
     if (changes == null) {
       throw new IllegalStateException("The shape has no change log");
     }
+    sawMisfit = false;
     try {
       return decodeChange(event, changes, record);
     } catch (BadValueException e) {
@@ -166,12 +188,18 @@ public final class RowDecoder {
   }
 
   private GenericRowData readBefore(@Nullable Payload before) throws BadValueException {
-    return before == null ? rules.emptyRow() : input.read(before, beforeColumns);
+    return before == null ? rules.emptyRow() : read(before, beforeColumns);
+  }
+
+  private GenericRowData read(Payload value, RowReader reader) throws BadValueException {
+    GenericRowData row = input.read(value, reader);
+    sawMisfit = reader == allColumns && reader.sawMisfit() && !RowReader.isDelete(row);
+    return row;
   }
 
   private GenericRowData readRowOrDelete(Payload value) throws BadValueException {
     try {
-      return input.read(value, allColumns);
+      return read(value, allColumns);
     } catch (BadValueException fault) {
       if (deleteColumns == null) {
         throw fault;

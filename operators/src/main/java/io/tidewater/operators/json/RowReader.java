@@ -22,6 +22,7 @@ final class RowReader implements JsonInput.Reader {
   private final int firstSlot;
   private final int columnCount;
   private final int arity;
+  private final boolean hasExtra;
 
   /**
    * Builds the readers.
@@ -35,7 +36,9 @@ final class RowReader implements JsonInput.Reader {
       int arity,
       UnknownFields unknownFields,
       @Nullable DeleteWhen deleteWhen,
-      Hidden hidden) {
+      Hidden hidden,
+      Leniency leniency) {
+    this.hasExtra = unknownFields == UnknownFields.KEEP || leniency.addsExtra();
     this.reading = new Reading(unknownFields);
     this.columnCount = Math.min(columns.size(), arity);
     this.arity = arity;
@@ -47,7 +50,13 @@ final class RowReader implements JsonInput.Reader {
         throw new IllegalArgumentException("The column has no field to read: " + column.name());
       }
       int slot = wanted.test(column) ? firstSlot + i : Target.UNREAD;
-      targets.add(new Target(column.from(), column.type(), column.options(), slot));
+      targets.add(
+          new Target(
+              column.from(),
+              column.type(),
+              column.options(),
+              leniency.tolerances().apply(column),
+              slot));
     }
     if (deleteWhen != null && deleteWhen.field().isEmpty()) {
       throw new IllegalArgumentException("delete-when has no field to read");
@@ -57,6 +66,11 @@ final class RowReader implements JsonInput.Reader {
 
   static boolean isDelete(GenericRowData row) {
     return row.getRowKind() == RowKind.DELETE;
+  }
+
+  /** Whether the last record had a value that its column cannot hold. */
+  boolean sawMisfit() {
+    return reading.hasMisfit;
   }
 
   /** The pipeline's spelling of a top-level field's name. */
@@ -84,7 +98,7 @@ final class RowReader implements JsonInput.Reader {
   private GenericRowData takeRow() {
     GenericRowData row = reading.slots.takeRow(firstSlot, columnCount, arity);
     StringData extra = reading.extra.take();
-    if (extra != null) {
+    if (extra != null && hasExtra) {
       row.setField(columnCount, extra);
     }
     if (reading.delete) {

@@ -43,7 +43,19 @@ final class ScalarReader {
   /** {@code 1234} and {@code true} happen to be valid base64, but were not meant as such. */
   private final boolean needsQuotes;
 
-  ScalarReader(ColumnType type, ColumnOptions options, int slot) {
+  private final ColumnType columnType;
+  private final @Nullable SpellingCheck spelling;
+  private final boolean cutsNanos;
+  private final boolean keepsDigits;
+
+  /** Whether the last value that was read is only near the record's. */
+  boolean hasRounded;
+
+  ScalarReader(ColumnType type, ColumnOptions options, Tolerance tolerance, int slot) {
+    this.columnType = type;
+    this.spelling = SpellingCheck.of(type, options, tolerance);
+    this.cutsNanos = tolerance.cuts();
+    this.keepsDigits = tolerance.keeps() && isFloating(type) && !isFloating(tolerance.source());
     this.slot = slot;
     this.isString = type == Simple.STRING;
     this.type = TextParser.of(Column.of("", type).with(options));
@@ -56,6 +68,7 @@ final class ScalarReader {
   /** Reads the current token, which is not null, and leaves the parser on it. */
   Object read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException {
     JsonToken token = parser.currentToken();
+    hasRounded = false;
     if (token != JsonToken.VALUE_STRING && (needsQuotes || token.isStructStart())) {
       throw Faults.expected(type.expected(), parser);
     }
@@ -68,8 +81,14 @@ final class ScalarReader {
     }
     char[] text = parser.getTextCharacters();
     int start = parser.getTextOffset();
-    return (token == JsonToken.VALUE_STRING ? type : unquoted)
-        .parse(text, start, start + parser.getTextLength());
+    return parse(text, start, start + parser.getTextLength(), token == JsonToken.VALUE_STRING);
+  }
+
+  /** Whether the current token needs a {@code long} where the column is an {@code int}. */
+  boolean isTooNarrowFor(JsonParser parser) throws IOException {
+    return columnType == Simple.INT
+        && parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+        && parser.getNumberType() == JsonParser.NumberType.LONG;
   }
 
   /** Reads the same from plain text. Null to give the record up. */
@@ -78,8 +97,35 @@ final class ScalarReader {
       return text.string();
     }
     char[] characters = text.characters();
-    return characters == null || (needsQuotes && !isQuoted)
-        ? null
-        : (isQuoted ? type : unquoted).parse(characters, 0, text.length());
+    if (characters == null || (needsQuotes && !isQuoted)) {
+      return null;
+    }
+    Object value = parse(characters, 0, text.length(), isQuoted);
+    return hasRounded ? null : value;
+  }
+
+  private Object parse(char[] text, int start, int end, boolean isQuoted) throws BadValueException {
+    if (spelling != null) {
+      spelling.check(text, start, end, isQuoted);
+    }
+    try {
+      Object value = (isQuoted ? type : unquoted).parse(text, start, end);
+      hasRounded = keepsDigits && Rounding.losesDigits((Number) value, text, start, end);
+      return value;
+    } catch (BadValueException fault) {
+      if (!cutsNanos) {
+        throw fault;
+      }
+      hasRounded = true;
+      try {
+        return Rounding.toMicros(columnType, new String(text, start, end - start));
+      } catch (BadValueException still) {
+        throw fault;
+      }
+    }
+  }
+
+  private static boolean isFloating(@Nullable ColumnType type) {
+    return type == Simple.FLOAT || type == Simple.DOUBLE;
   }
 }

@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.ColumnType.ListOf;
 import io.tidewater.operators.decode.ColumnType.MapOf;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
+import io.tidewater.operators.decode.RowShape.UnknownFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,10 @@ final class ValueReader {
   private final @Nullable ObjectReader object;
   private final boolean hasTargets;
   private final boolean needsObject;
+  private final boolean keepsMisfits;
+
+  /** Whether the record's schema gives this place a type that its column cannot stand for. */
+  private final boolean isForeign;
 
   /** The text that means a delete, if this is the {@code delete-when} field. */
   private final @Nullable String deleteText;
@@ -40,7 +45,8 @@ final class ValueReader {
       } else if (target.isRead() && type instanceof ListOf) {
         inArray.add(target);
       } else if (target.isRead()) {
-        scalarReaders.add(new ScalarReader(type, target.options(), target.slot()));
+        scalarReaders.add(
+            new ScalarReader(type, target.options(), target.tolerance(), target.slot()));
       }
     }
     DeleteWhen below = deleteWhen == null || deleteWhen.field().isEmpty() ? null : deleteWhen;
@@ -54,6 +60,14 @@ final class ValueReader {
     this.object =
         needsObject || below != null ? new ObjectReader(inObject, below, hidden, reading) : null;
     this.deleteText = deleteWhen != null && below == null ? deleteWhen.value() : null;
+    List<Target> read = targets.stream().filter(Target::isRead).toList();
+    this.keepsMisfits =
+        hasTargets
+            && below == null
+            && read.stream().allMatch(each -> each.path().isEmpty() && each.tolerance().keeps());
+    this.isForeign =
+        read.stream()
+            .anyMatch(each -> each.path().isEmpty() && each.tolerance().isForeignTo(each.type()));
   }
 
   /** Whether the value counts for anything, so that a second one would contradict it. */
@@ -63,7 +77,7 @@ final class ValueReader {
 
   /** Reads the same from plain text. False to give the record up. */
   boolean skim(PlainText text) throws BadValueException {
-    if (object != null && text.startsObject()) {
+    if (object != null && !isForeign && text.startsObject()) {
       return scalars.length == 0 && array == null && deleteText == null && object.skim(text);
     }
     PlainText.Scalar found = text.scalar();
@@ -71,6 +85,7 @@ final class ValueReader {
       return true;
     }
     if (found == PlainText.Scalar.NONE
+        || isForeign
         || object != null
         || array != null
         || !(hasTargets || reading.drops(hidden))) {
@@ -98,20 +113,12 @@ final class ValueReader {
       }
       return;
     }
-    for (ScalarReader scalar : scalars) {
-      reading.slots.put(scalar.slot, scalar.read(parser, reading.hasSchema));
-    }
-    if (needsObject && token != JsonToken.START_OBJECT) {
-      throw Faults.expected("an object", parser);
-    }
-    if (array != null && token != JsonToken.START_ARRAY) {
-      throw Faults.expected("an array", parser);
-    }
     if (deleteText != null && token.isScalarValue()) {
       reading.delete = deleteText.contentEquals(Faults.text(parser));
     }
-
-    if (array != null) {
+    if (!fits(parser)) {
+      reading.misfit(parser, hidden);
+    } else if (array != null) {
       array.read(parser);
     } else if (object != null && token == JsonToken.START_OBJECT) {
       object.read(parser);
@@ -120,5 +127,43 @@ final class ValueReader {
     } else if (!hasTargets) {
       reading.unknown(parser, hidden);
     }
+  }
+
+  /** Reads a scalar, or checks the start of another value. False if {@code _extra} must keep it. */
+  private boolean fits(JsonParser parser) throws IOException, BadValueException {
+    try {
+      return readFirstToken(parser);
+    } catch (BadValueException fault) {
+      if (!keepsMisfits || needsWidening(parser)) {
+        throw fault;
+      }
+      return false;
+    }
+  }
+
+  private boolean readFirstToken(JsonParser parser) throws IOException, BadValueException {
+    if (isForeign && reading.hasSchema) {
+      throw new BadValueException("the record's schema gives it another type than its column has");
+    }
+    boolean isExact = true;
+    for (ScalarReader scalar : scalars) {
+      reading.slots.put(scalar.slot, scalar.read(parser, reading.hasSchema));
+      isExact &= !scalar.hasRounded;
+    }
+    if (needsObject && !parser.hasToken(JsonToken.START_OBJECT)) {
+      throw Faults.expected("an object", parser);
+    }
+    if (array != null && !parser.hasToken(JsonToken.START_ARRAY)) {
+      throw Faults.expected("an array", parser);
+    }
+    return isExact;
+  }
+
+  /** Without a schema, it takes a fault to have a column widened. */
+  private boolean needsWidening(JsonParser parser) throws IOException {
+    return reading.unknownFields == UnknownFields.ADD
+        && !reading.hasSchema
+        && scalars.length > 0
+        && scalars[0].isTooNarrowFor(parser);
   }
 }

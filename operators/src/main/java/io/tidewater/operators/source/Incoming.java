@@ -70,7 +70,8 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
           Lateness.ON_TIME,
           judgedAt,
           row.schema(),
-          row.unchanged());
+          row.unchanged(),
+          row.hasMisfit());
     }
     if (decoded instanceof Decoded.Truncate truncate) {
       return new Reading.Truncate(truncate.version());

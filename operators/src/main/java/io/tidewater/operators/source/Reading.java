@@ -16,8 +16,8 @@ public sealed interface Reading {
    *
    * @param eventTime in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
    * @param judgedAt the watermark by which it was late; else {@link SideRecord#NOT_JUDGED}
-   * @param schema as in {@link Decoded.Row}, like {@code unchanged}; an evolved row is a {@code
-   *     BinaryRowData}
+   * @param schema as in {@link Decoded.Row}, like {@code unchanged} and {@code hasMisfit}; an
+   *     evolved row is a {@code BinaryRowData}
    */
   record Row(
       RowData row,
@@ -26,16 +26,17 @@ public sealed interface Reading {
       Lateness lateness,
       long judgedAt,
       int schema,
-      List<Integer> unchanged)
+      List<Integer> unchanged,
+      boolean hasMisfit)
       implements Reading {
     /** A whole row of the declared schema. */
     public Row(RowData row, long eventTime, KafkaRecord source, Lateness lateness, long judgedAt) {
-      this(row, eventTime, source, lateness, judgedAt, Decoded.DECLARED_SCHEMA, List.of());
+      this(row, eventTime, source, lateness, judgedAt, Decoded.DECLARED_SCHEMA, List.of(), false);
     }
 
     /** The same row, with another verdict. */
     public Row judged(Lateness verdict, long watermark) {
-      return new Row(row, eventTime, source, verdict, watermark, schema, unchanged);
+      return new Row(row, eventTime, source, verdict, watermark, schema, unchanged, hasMisfit);
     }
   }
 

@@ -142,6 +142,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(row.eventTime());
     out.writeByte(VERDICTS.indexOf(row.lateness()));
     POSITIONS.serialize(row.unchanged(), out);
+    out.writeBoolean(row.hasMisfit());
   }
 
   private Reading.Row readRow(DataInputView in) throws IOException {
@@ -158,6 +159,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         VERDICTS.get(in.readByte()),
         record.judgedAt(),
         schema,
-        POSITIONS.deserialize(in));
+        POSITIONS.deserialize(in),
+        in.readBoolean());
   }
 }

@@ -143,7 +143,8 @@ class PlainTextTest {
         COLUMNS.size() + 1,
         unknown,
         new DeleteWhen(List.of("op"), "delete"),
-        new Hidden(List.of(List.of("secret")), false));
+        new Hidden(List.of(List.of("secret")), false),
+        Leniency.NONE);
   }
 
   private static String object(Random random, int depth) {

@@ -1,0 +1,23 @@
+package io.tidewater.operators.json;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnOptions;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses text that a type's parser would read, but as another value than was meant. */
+interface SpellingCheck {
+  /** Looks at a value before it is parsed. */
+  void check(char[] text, int start, int end, boolean isQuoted) throws BadValueException;
+
+  /** Null if the parser can be trusted with every value. */
+  static @Nullable SpellingCheck of(ColumnType type, ColumnOptions options, Tolerance tolerance) {
+    if (tolerance.isInferred()
+        && tolerance.input() != Tolerance.Input.TEXT
+        && (type == Simple.BOOLEAN || Tolerance.isNumber(type))) {
+      return new OwnSpelling(type, tolerance.source());
+    }
+    return null;
+  }
+}
