@@ -8,7 +8,7 @@ import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * Avro in the Confluent wire format: a zero byte, the id of the writer's schema in a registry, and
- * the datum. Every payload has a schema.
+ * the datum. Ids are looked up under the subject of the record's topic. Every payload has a schema.
  */
 public final class AvroEncoding implements Encoding {
   private static final long serialVersionUID = 1L;
@@ -28,8 +28,8 @@ public final class AvroEncoding implements Encoding {
   /**
    * Also takes defaults and aliases from the latest version of the writer's subject.
    *
-   * @param subjects {@code <topic>-value} for each topic. They are preferred where several subjects
-   *     hold a schema, and tried where the registry names none
+   * @param subjects {@code <topic>-value} for each topic. That of a record's topic is preferred
+   *     where several subjects hold its schema, and tried where the registry names none
    * @throws IllegalArgumentException if the registry's URL is not HTTP, or holds credentials
    */
   public AvroEncoding(RegistryAccess registry, List<String> subjects) {
@@ -48,7 +48,7 @@ public final class AvroEncoding implements Encoding {
 
   /** Returns if the registry answers and accepts the credentials. */
   public void probe() throws UnavailableException {
-    connect().probe();
+    connect().probe(subjects.isEmpty() ? null : subjects.get(0));
   }
 
   @Override

@@ -22,7 +22,7 @@ final class Counterparts {
       return null;
     }
     Schema namesake = null;
-    for (Schema branch : reader.isUnion() ? reader.getTypes() : List.of(reader)) {
+    for (Schema branch : branches(reader)) {
       if (branch.getType() != writer.getType()) {
         continue;
       }
@@ -34,6 +34,11 @@ final class Counterparts {
       }
     }
     return namesake;
+  }
+
+  /** A union's branches, or else the schema itself. */
+  static List<Schema> branches(Schema schema) {
+    return schema.isUnion() ? schema.getTypes() : List.of(schema);
   }
 
   /** The reader's field of that name, or else a new one that has it as an alias. */

@@ -16,6 +16,15 @@ import org.apache.avro.util.internal.Accessor;
 final class Defaults {
   private Defaults() {}
 
+  static boolean isNull(Field field) {
+    return Accessor.defaultValue(field).isNull();
+  }
+
+  /** Reads nothing and writes null. */
+  static Transcoder none(Transcoder values) {
+    return new Transcoder(values.type(), (in, out) -> out.writeNull());
+  }
+
   /** Reads nothing and writes the default; empty if that is not a value of the field's type. */
   static Optional<Transcoder> of(Field field, Transcoder values) {
     // GenericData's way to a default would load any class that the schema names.

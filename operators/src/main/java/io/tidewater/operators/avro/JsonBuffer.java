@@ -14,6 +14,7 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -58,8 +59,8 @@ final class JsonBuffer extends OutputStream {
     };
   }
 
-  Payload toPayload(ColumnType type) {
-    return new Payload(bytes, 0, size, type);
+  Payload toPayload(ColumnType type, @Nullable SourceFields written) {
+    return new Payload(bytes, 0, size, type, written);
   }
 
   /** The text of a value that is not nested, without quotes. */

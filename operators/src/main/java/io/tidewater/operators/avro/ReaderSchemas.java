@@ -4,91 +4,153 @@ import io.tidewater.operators.decode.UnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows the latest version of the subjects that writers' schemas belong to. */
+/**
+ * Follows the latest version of the subjects that writers' schemas belong to. Records can be read
+ * without it, so only an outage of the whole registry makes them wait for it.
+ */
 final class ReaderSchemas {
   static final Duration REFRESH = Duration.ofMinutes(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(ReaderSchemas.class);
   private static final int MAX_FOREIGN_SUBJECTS = 10;
+  private static final int FIRST_ATTEMPTS = 3;
 
   private static final class Latest {
-    Optional<Schema> schema = Optional.empty();
+    @Nullable Registered version;
     long askedAt;
   }
 
+  /** Follows the reader of one writer's schema. */
+  final class Follower {
+    private final SchemaId id;
+    private final Registered writer;
+    private final List<String> ownSubjects;
+    private @Nullable String subject;
+    private long searchedAt;
+
+    private Follower(SchemaId id, Registered writer, List<String> ownSubjects) {
+      this.id = id;
+      this.writer = writer;
+      this.ownSubjects = ownSubjects;
+    }
+
+    /** The same instance until the subject changes. */
+    @Nullable Registered reader() {
+      if (subject == null && isDue(searchedAt)) {
+        trySearch();
+      }
+      return subject == null ? null : matching(latest(subject), writer);
+    }
+
+    /** False if the registry failed. The writer may be the latest version, so it asks afresh. */
+    private boolean trySearch() {
+      try {
+        for (String candidate : candidates()) {
+          if (matching(ask(candidate), writer) != null) {
+            subject = candidate;
+            break;
+          }
+        }
+        return true;
+      } catch (UnavailableException e) {
+        LOG.warn("Found no latest version for schema {}: {}", id, e.getMessage());
+        return false;
+      } finally {
+        searchedAt = nanos.getAsLong();
+      }
+    }
+
+    // Equal schemas share an id, so other topics' subjects may hold it too.
+    private List<String> candidates() throws UnavailableException {
+      List<String> holders = registry.subjectsOf(id, writer.askedUnder());
+      if (holders.isEmpty()) {
+        return ownSubjects.stream().map(own -> Subjects.beside(writer.subject(), own)).toList();
+      }
+      List<String> own =
+          ownSubjects.stream()
+              .flatMap(
+                  name ->
+                      holders.stream()
+                          .filter(
+                              each ->
+                                  each.equals(name) || Subjects.withoutContext(each).equals(name)))
+              .toList();
+      return own.isEmpty() ? holders.stream().limit(MAX_FOREIGN_SUBJECTS).toList() : own;
+    }
+  }
+
   private final Registry registry;
-  private final List<String> ownSubjects;
   private final LongSupplier nanos;
   private final Map<String, Latest> bySubject = new Recent<>(Transcoders.CAPACITY);
 
-  ReaderSchemas(Registry registry, List<String> ownSubjects, LongSupplier nanos) {
+  ReaderSchemas(Registry registry, LongSupplier nanos) {
     this.registry = registry;
-    this.ownSubjects = ownSubjects;
     this.nanos = nanos;
   }
 
   /**
-   * The subject whose latest version reads the writer's records, if any. A writer that is met for
-   * the first time may be that version, so the registry is asked afresh.
+   * Finds the subject whose latest version reads the writer's records. Null if they take no reader.
+   *
+   * @throws UnavailableException if the registry no longer gives the writer's schema either
    */
-  @Nullable String subjectOf(int id, Schema writer) throws UnavailableException {
-    if (ownSubjects.isEmpty() || writer.getType() != Schema.Type.RECORD) {
+  @Nullable Follower follow(SchemaId id, Registered writer, List<String> ownSubjects)
+      throws UnavailableException {
+    if (ownSubjects.isEmpty() || writer.schema().getType() != Schema.Type.RECORD) {
       return null;
     }
-    for (String subject : candidates(id)) {
-      if (matching(ask(subject), writer) != null) {
-        return subject;
+    Follower follower = new Follower(id, writer, ownSubjects);
+    for (int attempt = 1; !follower.trySearch(); attempt++) {
+      registry.requireAnswer(id, writer.askedUnder());
+      if (attempt == FIRST_ATTEMPTS) {
+        break;
       }
+      registry.pause();
     }
-    return null;
+    return follower;
   }
 
-  /** The same instance until the subject changes. */
-  @Nullable Schema readerOf(String subject, Schema writer) throws UnavailableException {
+  private Latest latest(String subject) {
     Latest latest = bySubject.get(subject);
-    if (latest == null) {
-      latest = ask(subject);
-    } else if (nanos.getAsLong() - latest.askedAt >= REFRESH.toNanos()) {
-      try {
-        ask(subject);
-      } catch (UnavailableException e) {
-        latest.askedAt = nanos.getAsLong();
-        LOG.warn("Going on with the known version of {}: {}", subject, e.getMessage());
-      }
+    if (latest != null && !isDue(latest.askedAt)) {
+      return latest;
     }
-    return matching(latest, writer);
-  }
-
-  // Equal schemas share an id, so other topics' subjects may hold it too.
-  private List<String> candidates(int id) throws UnavailableException {
-    List<String> holders = registry.subjectsOf(id);
-    if (holders.isEmpty()) {
-      return ownSubjects;
+    try {
+      return ask(subject);
+    } catch (UnavailableException e) {
+      LOG.warn("Going on with the known version of {}: {}", subject, e.getMessage());
+      return asked(subject);
     }
-    List<String> own = ownSubjects.stream().filter(holders::contains).toList();
-    return own.isEmpty() ? holders.stream().limit(MAX_FOREIGN_SUBJECTS).toList() : own;
   }
 
   private Latest ask(String subject) throws UnavailableException {
-    Optional<Schema> schema = registry.latest(subject);
-    Latest latest = bySubject.computeIfAbsent(subject, unused -> new Latest());
-    // Schema.equals overlooks aliases.
-    if (!schema.map(Schema::toString).equals(latest.schema.map(Schema::toString))) {
-      latest.schema = schema;
+    Registered version = registry.latest(subject);
+    Latest latest = asked(subject);
+    if (version == null || !version.isLike(latest.version)) {
+      latest.version = version;
     }
+    return latest;
+  }
+
+  private Latest asked(String subject) {
+    Latest latest = bySubject.computeIfAbsent(subject, unused -> new Latest());
     latest.askedAt = nanos.getAsLong();
     return latest;
   }
 
-  private static @Nullable Schema matching(Latest latest, Schema writer) {
-    Schema reader = latest.schema.orElse(null);
-    return reader != null && Counterparts.isSameRecord(writer, reader) ? reader : null;
+  private boolean isDue(long askedAt) {
+    return nanos.getAsLong() - askedAt >= REFRESH.toNanos();
+  }
+
+  private static @Nullable Registered matching(Latest latest, Registered writer) {
+    Registered reader = latest.version;
+    return reader != null && Counterparts.isSameRecord(writer.schema(), reader.schema())
+        ? reader
+        : null;
   }
 }

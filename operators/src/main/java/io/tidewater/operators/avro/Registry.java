@@ -10,10 +10,10 @@ import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** The part of Confluent's REST API that reading needs. It remembers nothing. */
 final class Registry {
@@ -32,49 +32,87 @@ final class Registry {
   }
 
   /** Asks as for a record, so it needs no other rights. That the id is unknown is an answer too. */
-  void probe() throws UnavailableException {
-    byId(1);
+  void probe(@Nullable String subject) throws UnavailableException {
+    requireAnswer(new SchemaId(1, null), subject);
   }
 
-  Schema schema(int id) throws BadValueException, UnavailableException {
-    Answer answer = byId(id);
-    if (answer.status() != 200) {
+  /** Returns if the registry says what it has under the id. */
+  void requireAnswer(SchemaId id, @Nullable String subject) throws UnavailableException {
+    byId(id, subject);
+  }
+
+  /** Waits a little before another attempt. */
+  void pause() throws UnavailableException {
+    http.pause();
+  }
+
+  /** Each context numbers its schemas anew, and the registry finds the context by the subject. */
+  Registered schema(SchemaId id, @Nullable String subject)
+      throws BadValueException, UnavailableException {
+    String askedUnder = id.guid() == null ? subject : null;
+    Answer answer = byId(id, askedUnder);
+    if (isGone(answer) && askedUnder != null) {
+      // Subjects may be named after records, and not every registry then looks further itself.
+      askedUnder = null;
+      answer = byId(id, null);
+    }
+    if (!hasSchema(answer)) {
       throw new BadValueException("the schema registry has no schema with this id");
     }
-    return parse(answer.body());
+    String holder = answer.body().path("subject").asText("");
+    if (holder.isEmpty() && askedUnder != null && !answer.body().path("references").isEmpty()) {
+      // References are in the schema's own context, which older registries do not name here.
+      holder = subjectsOf(id, askedUnder).stream().findFirst().orElse("");
+    }
+    return registered(answer.body(), holder, askedUnder);
   }
 
   /** The subjects that hold the schema, in order; none if the registry will not say. */
-  List<String> subjectsOf(int id) throws UnavailableException {
-    Answer answer =
-        http.get(
-            "/schemas/ids/" + id + "/versions",
-            each -> each.status() == 404 || (each.status() == 200 && each.body().isArray()));
-    return answer.status() == 404
-        ? List.of()
-        : answer.body().findValuesAsText("subject").stream().distinct().sorted().toList();
+  List<String> subjectsOf(SchemaId id, @Nullable String subject) throws UnavailableException {
+    if (id.guid() != null) {
+      return List.of();
+    }
+    JsonNode versions = http.getOptional("/schemas/ids/" + id + "/versions" + under(subject));
+    return versions.isArray()
+        ? versions.findValuesAsText("subject").stream().distinct().sorted().toList()
+        : List.of();
   }
 
-  /** The subject's latest version, if it has one that is sound Avro. */
-  Optional<Schema> latest(String subject) throws UnavailableException {
-    Answer answer =
-        http.get(versionPath(subject, "latest"), each -> each.status() == 404 || hasSchema(each));
+  /** The subject's latest version, if it has one that may be read and is sound Avro. */
+  @Nullable Registered latest(String subject) throws UnavailableException {
+    JsonNode entry = http.getOptional(versionPath(subject, "latest"));
     try {
-      return answer.status() == 404 ? Optional.empty() : Optional.of(parse(answer.body()));
+      return entry.path("schema").isTextual()
+          ? registered(entry, entry.path("subject").asText(subject), null)
+          : null;
     } catch (BadValueException e) {
       // The records of that version are refused with this reason; older ones are not at fault.
-      return Optional.empty();
+      return null;
     }
   }
 
-  private Answer byId(int id) throws UnavailableException {
+  private Answer byId(SchemaId id, @Nullable String subject) throws UnavailableException {
+    String path =
+        id.guid() == null ? "/schemas/ids/" + id + under(subject) : "/schemas/guids/" + id;
+    // A registry that is older than GUIDs does not know the path, and garbage can look like one.
     return http.get(
-        "/schemas/ids/" + id, each -> hasSchema(each) || each.notFoundCode() == SCHEMA_NOT_FOUND);
+        path,
+        each -> hasSchema(each) || isGone(each) || (id.guid() != null && each.notFoundCode() != 0));
   }
 
-  private Schema parse(JsonNode entry) throws BadValueException, UnavailableException {
+  private Registered registered(JsonNode entry, String subject, @Nullable String askedUnder)
+      throws BadValueException, UnavailableException {
     List<String> texts = new ArrayList<>();
-    collect(entry, new HashSet<>(), texts);
+    collect(entry, subject, new HashSet<>(), texts);
+    return new Registered(
+        parse(texts),
+        String.join("\n", texts),
+        new Rules(entry.path("ruleSet")),
+        subject,
+        askedUnder);
+  }
+
+  private static Schema parse(List<String> texts) throws BadValueException {
     // The registry has accepted these names and defaults, and neither bears on the bytes.
     Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION);
     parser.setValidateDefaults(false);
@@ -92,14 +130,14 @@ final class Registry {
   }
 
   /** Lists the text of a schema after those that it refers to, each of them once. */
-  private void collect(JsonNode entry, Set<String> seen, List<String> texts)
+  private void collect(JsonNode entry, String holder, Set<String> seen, List<String> texts)
       throws BadValueException, UnavailableException {
     String type = entry.path("schemaType").asText("AVRO");
     if (!type.equals("AVRO")) {
       throw new BadValueException("it is a " + type + " schema, not Avro");
     }
     for (JsonNode reference : entry.path("references")) {
-      String subject = reference.path("subject").asText();
+      String subject = Subjects.beside(holder, reference.path("subject").asText());
       int number = reference.path("version").asInt(-1);
       String version = number == -1 ? "latest" : Integer.toString(number);
       String path = versionPath(subject, version);
@@ -119,7 +157,7 @@ final class Registry {
             "it refers to version %s of the subject %s, which the schema registry does not have"
                 .formatted(version, subject));
       }
-      collect(answer.body(), seen, texts);
+      collect(answer.body(), answer.body().path("subject").asText(subject), seen, texts);
     }
     texts.add(entry.path("schema").asText());
   }
@@ -134,7 +172,14 @@ final class Registry {
   }
 
   private static String versionPath(String subject, String version) {
-    String encoded = URLEncoder.encode(subject, UTF_8).replace("+", "%20");
-    return "/subjects/" + encoded + "/versions/" + version;
+    return "/subjects/" + encoded(subject) + "/versions/" + version;
+  }
+
+  private static String under(@Nullable String subject) {
+    return subject == null ? "" : "?subject=" + encoded(subject);
+  }
+
+  private static String encoded(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20").replace("%3A", ":");
   }
 }

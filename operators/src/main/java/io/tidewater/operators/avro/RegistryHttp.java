@@ -16,10 +16,14 @@ import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sends requests to a registry, for one thread. Java 17's HttpClient cannot be closed, and would
@@ -31,6 +35,7 @@ final class RegistryHttp {
   /** After a failure, requests fail at once for this long: every partition will be asking. */
   static final Duration PAUSE = Duration.ofSeconds(1);
 
+  private static final Logger LOG = LoggerFactory.getLogger(RegistryHttp.class);
   private static final int MAX_ANSWER_BYTES = 16 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -46,6 +51,7 @@ final class RegistryHttp {
   private final String base;
   private final Duration timeout;
   private final LongSupplier nanos;
+  private final Set<String> denied = Collections.newSetFromMap(new Recent<>(Transcoders.CAPACITY));
 
   private @Nullable UnavailableException failure;
   private long failedAt;
@@ -76,8 +82,7 @@ final class RegistryHttp {
     try {
       Answer answer = send(path);
       if (!expected.test(answer)) {
-        throw outage(
-            "answered GET " + path + " with HTTP " + answer.status() + hint(answer.status()), null);
+        throw unexpected(path, answer);
       }
       return answer;
     } catch (UnavailableException e) {
@@ -85,6 +90,40 @@ final class RegistryHttp {
       failedAt = nanos.getAsLong();
       throw e;
     }
+  }
+
+  /**
+   * The body of an answer that records can do without; a missing node if the registry has none, or
+   * will not give it. A failure here does not hold up other requests.
+   */
+  JsonNode getOptional(String path) throws UnavailableException {
+    Answer answer = send(path);
+    int status = answer.status();
+    if (status == 408 || status == 429 || (status >= 500 && status != 501)) {
+      throw unexpected(path, answer);
+    }
+    if (status != 200 && status != 404 && denied.add(path)) {
+      LOG.warn(
+          "The schema registry answered GET {} with HTTP {}. Older records may get no defaults.",
+          path,
+          status);
+    }
+    return status == 200 ? answer.body() : MissingNode.getInstance();
+  }
+
+  /** Waits for a fraction of the timeout. */
+  void pause() throws UnavailableException {
+    try {
+      Thread.sleep(timeout.dividedBy(5).toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw outage("was not waited for", e);
+    }
+  }
+
+  private UnavailableException unexpected(String path, Answer answer) {
+    return outage(
+        "answered GET " + path + " with HTTP " + answer.status() + hint(answer.status()), null);
   }
 
   private Answer send(String path) throws UnavailableException {

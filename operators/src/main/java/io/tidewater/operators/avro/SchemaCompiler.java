@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.Schema.Field;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +32,26 @@ final class SchemaCompiler {
   /** The records around the present place, which a recursive schema refers back to. */
   private final IdentityHashMap<Schema, Copier> enclosing = new IdentityHashMap<>();
 
+  /** Gives the value of a reader's field that the writer lacks. */
+  private final BiFunction<Field, Transcoder, Optional<Transcoder>> absent;
+
   private int types;
   private int depth;
 
-  private SchemaCompiler() {}
+  private SchemaCompiler(BiFunction<Field, Transcoder, Optional<Transcoder>> absent) {
+    this.absent = absent;
+  }
 
   static Transcoder compile(Schema writer, @Nullable Schema reader) throws BadValueException {
-    Transcoder root = new SchemaCompiler().any(writer, reader, "");
+    SchemaCompiler compiler =
+        new SchemaCompiler(
+            TableRows.describes(writer, reader)
+                ? (field, values) -> Optional.of(Defaults.none(values))
+                : Defaults::of);
+    Transcoder root = compiler.any(writer, reader, "");
     if (writer.getType() != Schema.Type.BYTES) {
-      return root;
+      return new Transcoder(
+          root.type(), root.copier(), TableRows.fieldsOf(writer, reader, root.type()));
     }
     // Confluent's serializers write these without their length.
     return new Transcoder(root.type(), (in, out) -> root.copier().copy(in.readAsBytes(), out));
@@ -185,7 +198,8 @@ final class SchemaCompiler {
     for (Field field : reader == null ? List.<Field>of() : reader.getFields()) {
       if (field.hasDefaultValue() && !names.contains(field.name())) {
         String place = within(path, field.name());
-        Defaults.of(field, any(field.schema(), null, place))
+        absent
+            .apply(field, any(field.schema(), null, place))
             .ifPresent(value -> members.add(new Member(field.name(), place, value)));
       }
     }

@@ -6,11 +6,20 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
 import java.io.EOFException;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
-/** A compiled Avro schema: its column type, and the way from its bytes to JSON. */
-record Transcoder(ColumnType type, Copier copier) {
+/**
+ * A compiled Avro schema: its column type, and the way from its bytes to JSON.
+ *
+ * @param written null except for a whole record
+ */
+record Transcoder(ColumnType type, Copier copier, @Nullable SourceFields written) {
+  Transcoder(ColumnType type, Copier copier) {
+    this(type, copier, null);
+  }
 
   /** Reads one value and writes one. */
   interface Copier {
@@ -23,7 +32,7 @@ record Transcoder(ColumnType type, Copier copier) {
       JsonBuffer json = JsonBuffer.of(copier, datum);
       datum.enter("");
       datum.requireEnd();
-      return json.toPayload(type);
+      return json.toPayload(type, written);
     } catch (BadValueException e) {
       throw e.at(datum.field());
     } catch (IOException | RuntimeException e) {

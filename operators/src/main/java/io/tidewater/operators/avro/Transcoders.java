@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches and compiles the schema behind an id, and remembers the outcome. */
@@ -18,63 +17,100 @@ final class Transcoders {
    */
   static final Duration REFUSAL = Duration.ofSeconds(5);
 
+  /** The part of a record that a schema is for. */
+  enum Part {
+    KEY("-key"),
+    VALUE("-value");
+
+    private final String suffix;
+
+    Part(String suffix) {
+      this.suffix = suffix;
+    }
+  }
+
+  /** An id, and where it was met: under another topic, the same number may be another schema. */
+  record Use(SchemaId id, @Nullable String topic, Part part) {
+    @Nullable String subject() {
+      return topic == null ? null : topic + part.suffix;
+    }
+  }
+
   private record Known(
-      Schema writer, @Nullable String subject, @Nullable Schema reader, Transcoder transcoder) {}
+      Registered writer,
+      ReaderSchemas.@Nullable Follower follower,
+      @Nullable Registered reader,
+      Transcoder transcoder) {}
 
   private record Refusal(BadValueException fault, long at) {}
 
   private final Registry registry;
+  private final List<String> subjects;
   private final ReaderSchemas readers;
   private final LongSupplier nanos;
 
   // Apart, so that garbage with ever new ids cannot push out the schemas in use.
-  private final Map<Integer, Known> known = new Recent<>(CAPACITY);
-  private final Map<Integer, Refusal> refused = new Recent<>(CAPACITY);
+  private final Map<Use, Known> known = new Recent<>(CAPACITY);
+  private final Map<Use, Refusal> refused = new Recent<>(CAPACITY);
+
+  /** Topics with equal schemas share one, because decoders cache by the identity of its type. */
+  private final Map<List<String>, Transcoder> byText = new Recent<>(CAPACITY);
 
   Transcoders(Registry registry, List<String> subjects, LongSupplier nanos) {
     this.registry = registry;
-    this.readers = new ReaderSchemas(registry, subjects, nanos);
+    this.subjects = subjects;
+    this.readers = new ReaderSchemas(registry, nanos);
     this.nanos = nanos;
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing schemas would slow every record.
-  Transcoder of(int id) throws BadValueException, UnavailableException {
-    Known entry = known.get(id);
+  Transcoder of(Use use) throws BadValueException, UnavailableException {
+    Known entry = known.get(use);
     if (entry == null) {
-      return load(id);
+      return load(use);
     }
-    Schema reader = readerOf(entry.subject(), entry.writer());
-    return reader == entry.reader()
+    return entry.follower() == null || entry.follower().reader() == entry.reader()
         ? entry.transcoder()
-        : compile(id, entry.writer(), entry.subject(), reader);
+        : compile(use, entry.writer(), entry.follower());
   }
 
-  private Transcoder load(int id) throws BadValueException, UnavailableException {
-    Refusal refusal = refused.get(id);
+  private Transcoder load(Use use) throws BadValueException, UnavailableException {
+    Refusal refusal = refused.get(use);
     if (refusal != null && nanos.getAsLong() - refusal.at() < REFUSAL.toNanos()) {
       throw refusal.fault();
     }
     try {
-      Schema writer = registry.schema(id);
-      String subject = readers.subjectOf(id, writer);
-      return compile(id, writer, subject, readerOf(subject, writer));
+      Registered writer = registry.schema(use.id(), use.subject());
+      writer.rules().requireNoneOnRead();
+      return compile(use, writer, readers.follow(use.id(), writer, ownSubjects(use)));
     } catch (BadValueException e) {
-      refused.put(id, new Refusal(e, nanos.getAsLong()));
+      refused.put(use, new Refusal(e, nanos.getAsLong()));
       throw e;
     }
   }
 
-  private @Nullable Schema readerOf(@Nullable String subject, Schema writer)
-      throws UnavailableException {
-    return subject == null ? null : readers.readerOf(subject, writer);
+  private List<String> ownSubjects(Use use) {
+    if (use.part() == Part.KEY) {
+      return List.of();
+    }
+    String ofTopic = use.subject();
+    return ofTopic != null && subjects.contains(ofTopic) ? List.of(ofTopic) : subjects;
   }
 
-  private Transcoder compile(
-      int id, Schema writer, @Nullable String subject, @Nullable Schema reader)
+  private Transcoder compile(Use use, Registered writer, ReaderSchemas.@Nullable Follower follower)
       throws BadValueException {
-    known.remove(id);
-    Transcoder transcoder = SchemaCompiler.compile(writer, reader);
-    known.put(id, new Known(writer, subject, reader, transcoder));
+    known.remove(use);
+    Registered reader = follower == null ? null : follower.reader();
+    if (reader != null && !reader.text().equals(writer.text())) {
+      reader.rules().requireNoUpgrade();
+    }
+    List<String> texts = List.of(writer.text(), reader == null ? "" : reader.text());
+    Transcoder transcoder = byText.get(texts);
+    if (transcoder == null) {
+      transcoder = SchemaCompiler.compile(writer.schema(), reader == null ? null : reader.schema());
+      byText.put(texts, transcoder);
+    }
+    known.put(use, new Known(writer, follower, reader, transcoder));
     return transcoder;
   }
 }

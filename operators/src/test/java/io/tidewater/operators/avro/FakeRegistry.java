@@ -31,6 +31,9 @@ final class FakeRegistry implements AutoCloseable {
   /** If set, the header that every request needs. */
   volatile String authorization;
 
+  /** Runs once a request's answer is chosen. */
+  volatile Runnable afterRequest = () -> {};
+
   private final Map<String, Reply> replies = new ConcurrentHashMap<>();
   private final HttpServer server;
   private int lastId;
@@ -86,6 +89,7 @@ final class FakeRegistry implements AutoCloseable {
     requests.add(path);
     int code = path.startsWith("/schemas") ? 40403 : 40401;
     Reply reply = replies.getOrDefault(path, new Reply(404, "{\"error_code\":" + code + "}"));
+    reply = replies.getOrDefault(path + "?" + exchange.getRequestURI().getRawQuery(), reply);
     if (failure != null) {
       reply = failure;
     } else if (authorization != null
@@ -93,6 +97,7 @@ final class FakeRegistry implements AutoCloseable {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"registry\"");
       reply = new Reply(401, "{\"error_code\":401}");
     }
+    afterRequest.run();
     if (reply.status() == 302) {
       exchange.getResponseHeaders().set("Location", url() + "elsewhere");
     }

@@ -10,11 +10,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidewater.operators.avro.FakeRegistry.Reply;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.decode.UnavailableException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReaderDefaultsTest {
   private static final String SUBJECT = "orders-value";
@@ -28,7 +34,7 @@ class ReaderDefaultsTest {
   private final Encoding.Reader reader =
       new WireReader(
           new Transcoders(
-              new Registry(new RegistryHttp(access, RegistryHttp.TIMEOUT, () -> now)),
+              new Registry(new RegistryHttp(access, Duration.ofSeconds(2), () -> now)),
               List.of(SUBJECT),
               () -> now));
 
@@ -108,7 +114,7 @@ class ReaderDefaultsTest {
   }
 
   @Test
-  void nothingIsMadeUpInTheSourceOfAChange() throws Exception {
+  void nothingIsMadeUpInAChange() throws Exception {
     String op = field("op", "'string'");
     String source = record("Source", field("snapshot", "'string'", "'false'"), ID);
 
@@ -117,7 +123,42 @@ class ReaderDefaultsTest {
                 record("Envelope", field("after", OLD), field("source", record("Source", ID)), op),
                 record("Envelope", field("after", NEW), field("source", source), op),
                 "{'after':{'id':1},'source':{'id':2},'op':'c'}"))
-        .isEqualTo(json("{'after':{'id':1,'tier':'å'},'source':{'id':2},'op':'c'}"));
+        .isEqualTo(json("{'after':{'id':1,'tier':null},'source':{'id':2},'op':'c'}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          'name':'Order'       | 'name':'Order','connect.name':'Order'
+          'name':'Order'       | 'name':'Value','namespace':'db.shop.orders'
+          'name':'Order'       | 'name':'ConnectDefault','namespace':'io.confluent.connect.avro'
+          ['string','null']    | [{'type':'string','connect.default':'å'},'null']
+          ['string','null']    | [{'type':'string','connect.name':'io.debezium.data.Enum'},'null']
+          """)
+  void aFlattenedChangeTakesNoDefaults(String plain, String marked) throws Exception {
+    String writer = OLD.replace(json(plain), json(marked));
+    String latest = NEW.replace(json(plain), json(marked));
+
+    assertThat(read(writer, latest, "{'id':1}")).isEqualTo(json("{'id':1,'tier':null}"));
+  }
+
+  @Test
+  void aPayloadNamesTheFieldsThatItHasValuesFor() throws Exception {
+    String note = field("note", "['null','string']", "null");
+    String tier = field("tier", "['string','null']", "'a'");
+    String row = record("db.t.Value", ID, note);
+    int change = registry.add(SUBJECT, row);
+    registry.add(SUBJECT, record("db.t.Value", ID, note, tier));
+    assertThat(reader.read(Wire.fromHex(change, "0200")).written())
+        .isEqualTo(new SourceFields(Set.of("id", "note"), Set.of("note"), true));
+
+    int event = registry.add(SUBJECT, OLD);
+    registry.add(SUBJECT, NEW);
+    assertThat(reader.read(Wire.fromHex(event, "02")).written())
+        .isEqualTo(new SourceFields(Set.of("id", "tier"), Set.of("id"), false));
   }
 
   @Test
@@ -142,8 +183,41 @@ class ReaderDefaultsTest {
     byte[] value = Wire.fromJson(registry.add(OLD), OLD, "{'id':1}");
     assertThat(text(newReader().read(value))).isEqualTo(json("{'id':1}"));
 
-    registry.reply("/subjects/" + SUBJECT + "/versions/latest", new Reply(503, "busy"));
+    registry.afterRequest = () -> registry.failure = new Reply(503, "busy");
     assertThatThrownBy(() -> newReader().read(value)).isInstanceOf(UnavailableException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {401, 403, 405, 302, 501, 503})
+  void aLookUpThatKeepsFailingIsDoneWithoutAndTriedAgainLater(int status) throws Exception {
+    int old = registry.add(SUBJECT, OLD);
+    byte[] value = Wire.fromJson(old, OLD, "{'id':1}");
+    registry.reply("/subjects/" + SUBJECT + "/versions/latest", new Reply(status, "{}"));
+
+    assertThat(text(reader.read(value))).isEqualTo(json("{'id':1}"));
+    int requests = registry.requests.size();
+    reader.read(value);
+    assertThat(registry.requests).hasSize(requests);
+
+    registry.add(SUBJECT, NEW);
+    registry.reply("/schemas/ids/" + old + "/versions", new Reply(403, "{}"));
+    now += ReaderSchemas.REFRESH.toNanos();
+    assertThat(text(reader.read(value))).isEqualTo(json("{'id':1,'tier':'å'}"));
+  }
+
+  @Test
+  void aLookUpThatFailsOnceCostsNoDefault() throws Exception {
+    byte[] value = Wire.fromJson(registry.add(SUBJECT, OLD), OLD, "{'id':1}");
+    String latest = "/subjects/" + SUBJECT + "/versions/latest";
+    registry.reply(latest, new Reply(503, "busy"));
+    registry.afterRequest =
+        () -> {
+          if (registry.requests.contains(latest)) {
+            registry.serve(latest, Map.of("schema", NEW));
+          }
+        };
+
+    assertThat(text(reader.read(value))).isEqualTo(json("{'id':1,'tier':'å'}"));
   }
 
   @Test
