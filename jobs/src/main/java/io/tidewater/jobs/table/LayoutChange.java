@@ -101,13 +101,19 @@ final class LayoutChange {
           update.removeField(field.name());
         }
       }
-      missing.forEach(
-          field ->
-              update.addField(
-                  field.transform().equals("identity")
-                      ? Expressions.ref(today.apply(field.column()))
-                      : Expressions.transform(
-                          today.apply(field.column()), Transforms.fromString(field.transform()))));
+      PartitionNames names = new PartitionNames(table.schema());
+      table.spec().fields().forEach(field -> names.reserve(field.name()));
+      for (Pipeline.PartitionField field : missing) {
+        String column = today.apply(field.column());
+        // Without a name, Iceberg chooses its usual one.
+        update.addField(
+            names.hasDouble(column)
+                ? names.take(new Pipeline.PartitionField(column, field.transform()))
+                : null,
+            field.transform().equals("identity")
+                ? Expressions.ref(column)
+                : Expressions.transform(column, Transforms.fromString(field.transform())));
+      }
       update.commit();
     }
     if (edited.contains(SORTING)) {

@@ -96,16 +96,13 @@ record NewTable(WantedTable wanted) {
 
   private PartitionSpec spec(Schema schema) {
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    PartitionNames names = new PartitionNames(schema);
     for (Pipeline.PartitionField field : wanted.settings().partitionBy()) {
       String column = field.column();
       Layout.Transform transform = Layout.Transform.parse(field.transform());
-      // Iceberg's usual name, unless a column has it.
-      String name = column + "_" + transform.name().replace("truncate", "trunc");
-      while (schema.caseInsensitiveFindField(name) != null) {
-        name += "_";
-      }
+      String name = names.take(field);
       switch (transform.name()) {
-        case "identity" -> spec.identity(column);
+        case "identity" -> spec.identity(column, name);
         case "year" -> spec.year(column, name);
         case "month" -> spec.month(column, name);
         case "day" -> spec.day(column, name);

@@ -1,6 +1,8 @@
 package io.tidewater.sinks.internal.files;
 
 import java.net.URL;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.parquet.Parquet;
@@ -16,8 +18,18 @@ final class ParquetFiles {
 
   private ParquetFiles() {}
 
-  /** With the table's settings. */
-  static Parquet.DataWriteBuilder writeData(Table table, EncryptedOutputFile output) {
+  /** With the table's settings. The file has the columns as {@link FileColumns} names them. */
+  static Parquet.DataWriteBuilder writeData(
+      Table table, Schema columns, EncryptedOutputFile output) {
+    Schema inFile = FileColumns.of(columns);
+    Parquet.DataWriteBuilder builder = start(table, output).schema(inFile);
+    return inFile.sameSchema(columns)
+        ? builder
+        : builder.metricsConfig(
+            FileColumns.metrics(MetricsConfig.forTable(table), columns, inFile));
+  }
+
+  private static Parquet.DataWriteBuilder start(Table table, EncryptedOutputFile output) {
     // A configuration looks for its files through the loader of the thread that made it.
     Thread thread = Thread.currentThread();
     ClassLoader usual = thread.getContextClassLoader();

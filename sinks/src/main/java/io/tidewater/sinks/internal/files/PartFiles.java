@@ -186,11 +186,10 @@ public final class PartFiles {
 
     try {
       DataWriter<RowData> writer =
-          ParquetFiles.writeData(table, output)
-              .schema(columns)
+          ParquetFiles.writeData(table, columns, output)
               .withSpec(spec)
               .withPartition(spec.isPartitioned() ? key : null)
-              .createWriterFunc(unused -> new RowWriter(columns))
+              .createWriterFunc(unused -> new RowWriter(FileColumns.of(columns)))
               .build();
       return new OpenFile(output.encryptingOutputFile().location(), writer);
     } catch (IOException e) {

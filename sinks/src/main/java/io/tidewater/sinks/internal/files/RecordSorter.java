@@ -97,7 +97,7 @@ public final class RecordSorter implements AutoCloseable {
     buffer.sort(order);
     try (FileAppender<Record> appender =
         Parquet.write(org.apache.iceberg.Files.localOutput(run.toFile()))
-            .schema(spilt)
+            .schema(FileColumns.of(spilt))
             .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, ROW_GROUP_BYTES)
             .set(TableProperties.PARQUET_COMPRESSION, "zstd")
             .createWriterFunc(GenericParquetWriter::create)

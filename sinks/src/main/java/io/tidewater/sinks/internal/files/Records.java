@@ -97,8 +97,7 @@ public final class Records {
                     .io()
                     .newOutputFile(table.locationProvider().newDataLocation(FileNames.ofCopy())));
     try {
-      return ParquetFiles.writeData(table, output)
-          .schema(columns)
+      return ParquetFiles.writeData(table, columns, output)
           .withSpec(spec)
           .withPartition(spec.fields().isEmpty() ? null : like.partition())
           .withSortOrder(order)
