@@ -14,6 +14,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -37,12 +38,14 @@ final class BackfillDecoder {
   private final boolean isChangeLog;
   private final boolean isOfTable;
   private final String op;
+  private final PartitionMemory stream;
 
   BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
     Pipeline pipeline = parts.pipeline;
     RowColumns rows = parts.formats.rows();
     this.isChangeLog = pipeline.source().format().isChangeLog();
     this.isOfTable = source != null;
+    this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
     // Rollups and histories pass over some rows of a snapshot.
     this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
     InputFormat input =
@@ -53,7 +56,8 @@ final class BackfillDecoder {
     this.decoder = Formats.evolving(input, pipeline, rows, rowsTable, parts.rowsTable).newDecoder();
   }
 
-  Result decode(KafkaRecord record, long committedAt) {
+  Result decode(KafkaRecord loaded, long committedAt) {
+    KafkaRecord record = loaded.with(stream);
     byte[] value = record.value();
     if (!isChangeLog || value == null) {
       return new Result(record, decoder.decode(record));
@@ -72,7 +76,8 @@ final class BackfillDecoder {
             record.epoch(),
             record.timestamp(),
             record.key(),
-            inEnvelope(value, committedAt));
+            inEnvelope(value, committedAt),
+            stream);
     return new Result(read, decoder.decode(read));
   }
 

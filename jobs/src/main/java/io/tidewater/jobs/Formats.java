@@ -10,6 +10,7 @@ import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.jobs.table.TableEvolution;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.Decoded;
@@ -44,17 +45,22 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
   /**
    * For the table that the decoded rows go to, which is ready, and the way for tasks to reach it.
    */
+  static Formats of(Pipeline pipeline, Table table, TableRef rowsTable) {
+    return of(pipeline, table, rowsTable, StoredPositions.of(pipeline, rowsTable));
+  }
+
+  /** The same, for a reader that goes on from no earlier run. */
   static Formats of(Pipeline pipeline, Table table, TableAccess access) {
+    return of(pipeline, table, access, EarlierPositions.NONE);
+  }
+
+  private static Formats of(
+      Pipeline pipeline, Table table, TableAccess access, EarlierPositions earlier) {
     RowColumns rows = RowColumns.of(pipeline, table);
     RowShape shape = rows.shape();
     Pipeline.Evolution evolution = pipeline.evolution();
     RecordFormat live =
-        evolving(
-            input(pipeline, shape).after(new StoredPositions(access, rows.schema())),
-            pipeline,
-            rows,
-            table,
-            access);
+        evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
     String description =
         List.of(
                 shape.requiring(Set.of()),

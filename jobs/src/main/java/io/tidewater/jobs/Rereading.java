@@ -7,14 +7,18 @@ import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.input.Latitude;
 import io.tidewater.sinks.progress.Progress;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Decodes records as the pipeline's job does, and never alters the table. For use by one thread.
@@ -23,6 +27,8 @@ public final class Rereading {
   private final Formats formats;
   private final ExistingColumns columns;
   private final RecordFormat.Decoder decoder;
+  private final String foremost;
+  private final Map<TopicPartition, PartitionMemory> memories = new HashMap<>();
 
   /**
    * For the table that takes the decoded rows.
@@ -45,19 +51,22 @@ public final class Rereading {
             pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE,
             pipeline.rollup() == null ? Set.of() : pipeline.rollup().spec().columnsUsed(),
             TableUtil.formatVersion(table) >= 3);
+    foremost = StoredPositions.foremostMemory(table);
     columns = new ExistingColumns(table, rows);
     decoder =
         PartitionGuard.of(table.spec(), rows.schema())
-            .around(
-                Formats.input(pipeline, rows.shape())
-                    .after(new StoredPositions(access, rows.schema()))
-                    .evolving(columns, latitude))
+            .around(Formats.input(pipeline, rows.shape()).evolving(columns, latitude))
             .newDecoder();
   }
 
   /** Decodes a partition's next record. One that needs a column which the table lacks is dead. */
   public Decoded decode(KafkaRecord record) {
-    return decoder.decode(record);
+    PartitionMemory memory =
+        memories.compute(
+            new TopicPartition(record.topic(), record.partition()),
+            (partition, last) ->
+                last == null ? PartitionMemory.inTurn("", () -> foremost) : last.next());
+    return decoder.decode(record.with(memory));
   }
 
   /** The pipeline's own columns, with the table's field ids. A truncate has these. */

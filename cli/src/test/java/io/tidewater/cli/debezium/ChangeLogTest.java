@@ -80,7 +80,7 @@ class ChangeLogTest {
   }
 
   @Test
-  void afterALogRestartLowerPositionsWinAndANewSnapshotRepairsWhatLost() {
+  void aDeclaredLogRestartAgreesWithOneThatWasFound() {
     Instant later = FAIL_OVER.plusSeconds(1);
     try (TestPipeline pipeline = mirror()) {
       pipeline.send(
@@ -89,7 +89,7 @@ class ChangeLogTest {
           write("c", 901, 2, "oslo", "old log"),
           change("u", 5, FAIL_OVER, "null", row(1, "oslo", "new log")));
       pipeline.catchUp();
-      assertThat(rows(pipeline)).containsExactlyInAnyOrder("1 oslo old log", "2 oslo old log");
+      assertThat(rows(pipeline)).containsExactlyInAnyOrder("1 oslo new log", "2 oslo old log");
 
       pipeline.send(
           0,

@@ -2,12 +2,14 @@ package io.tidewater.operators.debezium;
 
 import io.tidewater.operators.connect.StrictJson;
 import io.tidewater.operators.debezium.Envelope.Image;
+import io.tidewater.operators.debezium.PartitionOrder.Effect;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeEvent.Origin;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import java.time.Instant;
@@ -18,15 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes changes out of Debezium's envelopes. An instance serves one thread. */
 public final class ChangeReader {
-  private interface Placer<E extends Exception> {
-    String positionOf(int generation, Source source, boolean isSnapshot)
-        throws BadValueException, E;
+  /** Gives a change its position. */
+  private interface Order<E extends Exception> {
+    String positionOf(LogPlace place, Effect effect) throws E;
   }
 
   private record Partition(String topic, int number) {}
 
-  private final Map<Partition, PartitionOrder> orders = new HashMap<>();
+  private static final ChangeEvent TOMBSTONE = new ChangeEvent.Other("tombstone");
+
+  /** For records that come without a memory. */
+  private final Map<Partition, PartitionMemory> memories = new HashMap<>();
+
   private final EarlierPositions earlier;
+  private final Placer placer;
   private final StrictJson json = new StrictJson();
   private final List<Instant> restarts;
   private final Markers markers;
@@ -37,11 +44,10 @@ public final class ChangeReader {
     this(log, EarlierPositions.NONE);
   }
 
-  /**
-   * A reader that can place PostgreSQL's first transaction after a snapshot that it has not read.
-   */
+  /** A reader that asks what came before a partition that has no memory. */
   public ChangeReader(ChangeLog log, EarlierPositions earlier) {
     this.earlier = earlier;
+    this.placer = new Placer(log, earlier);
     this.restarts = log.restarts();
     this.markers = new Markers(log.unavailableValue());
     this.unchanged = new Unchanged(json, markers);
@@ -56,30 +62,74 @@ public final class ChangeReader {
    *     database
    */
   public ChangeEvent read(@Nullable Payload value) throws BadValueException {
-    return this.<BadValueException>read(value, Positions::of);
+    return this.<BadValueException>read(value, (place, effect) -> place.position());
   }
 
   /**
-   * Reads the next value of a partition. Only this can place the first transaction that PostgreSQL
-   * streams after a snapshot.
+   * Reads the next value of a partition. Only this can tell when a log has begun again, and takes a
+   * tombstone that comes without its delete for one.
    *
    * @throws BadValueException as {@link #read(Payload)} does
    */
   public ChangeEvent read(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    PartitionOrder order =
-        orders.computeIfAbsent(
-            new Partition(record.topic(), record.partition()), key -> new PartitionOrder(earlier));
-    return this.<UnavailableException>read(
-        value,
-        (generation, source, isSnapshot) ->
-            order.positionOf(generation, source, isSnapshot, record));
+    return read(value, record, recall(record));
   }
 
-  private <E extends Exception> ChangeEvent read(@Nullable Payload value, Placer<E> order)
+  /** Notes a record whose value could not be taken out of its encoding. */
+  public void passOver(KafkaRecord record) throws UnavailableException {
+    placer.pass(record, recall(record));
+  }
+
+  private ChangeEvent read(@Nullable Payload value, KafkaRecord record, PartitionMemory memory)
+      throws BadValueException, UnavailableException {
+    placer.pass(record, memory);
+    ChangeEvent event = read(value, (place, effect) -> placer.place(place, effect, record, memory));
+    if (!event.equals(TOMBSTONE)) {
+      return event;
+    }
+    return placer
+        .placeTombstone(record, memory)
+        .<ChangeEvent>map(
+            position ->
+                new ChangeEvent.Delete(
+                    new Origin("d", position, Decoded.NO_EVENT_TIME, false), null))
+        .orElse(TOMBSTONE);
+  }
+
+  /** The record's memory. If none was stored, the table and the last records make one. */
+  private PartitionMemory recall(KafkaRecord record) throws UnavailableException {
+    PartitionMemory memory = record.memory();
+    if (memory == null) {
+      memory =
+          memories.compute(
+              new Partition(record.topic(), record.partition()),
+              (partition, last) -> last == null ? blank() : last.next());
+    }
+    if (memory.isInTurn() && Placer.isBlank(memory)) {
+      PartitionMemory past = blank();
+      past.revise(placer.storedBefore(record));
+      for (EarlierPositions.Read before : earlier.before(record)) {
+        try {
+          var unused = read(before.value(), before.record(), past);
+        } catch (BadValueException deadLetter) {
+          // It was set aside when it was first read.
+        }
+        past = past.next();
+      }
+      memory.revise(past.known());
+    }
+    return memory;
+  }
+
+  private static PartitionMemory blank() {
+    return PartitionMemory.inTurn("", () -> "");
+  }
+
+  private <E extends Exception> ChangeEvent read(@Nullable Payload value, Order<E> order)
       throws BadValueException, E {
     if (value == null) {
-      return new ChangeEvent.Other("tombstone");
+      return TOMBSTONE;
     }
     Payload text = StrictJson.trimStart(value);
     Envelope envelope = json.read(text, parser -> Envelope.read(text, parser, markers));
@@ -113,18 +163,23 @@ public final class ChangeReader {
     return new ChangeEvent.Other(kind);
   }
 
-  private <E extends Exception> Origin origin(String op, Envelope envelope, Placer<E> order)
+  private <E extends Exception> Origin origin(String op, Envelope envelope, Order<E> order)
       throws BadValueException, E {
     long committedAt = envelope.source.committedAt();
-    if (committedAt == Decoded.NO_EVENT_TIME) {
-      committedAt = Source.millis("ts_ms", envelope.processedAt, 1000);
-    }
-    int generation = 0;
-    for (Instant restart : restarts) {
-      generation += restart.isAfter(Instant.ofEpochMilli(committedAt)) ? 0 : 1;
-    }
     boolean isSnapshot = op.equals("r");
-    String position = order.positionOf(generation, envelope.source, isSnapshot);
+    long sentAt = Decoded.NO_EVENT_TIME;
+    if (committedAt == Decoded.NO_EVENT_TIME) {
+      sentAt = Source.millis("ts_ms", envelope.processedAt, 1000);
+      committedAt = sentAt;
+    } else if (isSnapshot
+        && envelope.processedAt != null
+        && Positions.isLong(envelope.processedAt)) {
+      sentAt = Long.parseLong(envelope.processedAt);
+    }
+    LogPlace place =
+        LogPlace.of(
+            Positions.restartsUpTo(committedAt, restarts), envelope.source, isSnapshot, sentAt);
+    String position = order.positionOf(place, op.equals("d") ? Effect.DELETE : Effect.WRITE);
     return new Origin(
         op,
         position,

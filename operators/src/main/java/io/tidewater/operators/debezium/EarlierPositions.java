@@ -1,17 +1,41 @@
 package io.tidewater.operators.debezium;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Tells a reader which positions a partition had before the reader started on it. */
+/**
+ * Tells a reader what came before its first record, where no memory of the partition was stored. It
+ * is asked seldom, and may take long.
+ */
 public interface EarlierPositions extends Serializable {
   /** For a job that keeps none. */
-  EarlierPositions NONE = record -> new Highest("", "");
+  EarlierPositions NONE = List::of;
 
-  /** The highest position of a snapshot row, and of a change. Either is empty if there is none. */
-  record Highest(String snapshot, String change) {}
+  /**
+   * A row or a delete that the table has.
+   *
+   * @param committedAt in epoch milliseconds; {@code Decoded.NO_EVENT_TIME} if it is not known
+   */
+  record Stored(
+      String topic,
+      int partition,
+      long offset,
+      String position,
+      long committedAt,
+      boolean isSnapshot) {}
 
-  /** Of the records before this one in its partition. It is asked seldom, and may take long. */
-  Highest before(KafkaRecord record) throws UnavailableException;
+  /** A record, and its value out of its encoding. */
+  record Read(KafkaRecord record, @Nullable Payload value) {}
+
+  /** For each partition, the highest of its changes and of its snapshot rows. */
+  List<Stored> highest() throws UnavailableException;
+
+  /** The last records that an earlier run read before this one, if Kafka still has them. */
+  default List<Read> before(KafkaRecord record) throws UnavailableException {
+    return List.of();
+  }
 }

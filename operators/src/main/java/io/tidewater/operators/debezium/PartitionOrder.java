@@ -1,55 +1,202 @@
 package io.tidewater.operators.debezium;
 
-import io.tidewater.operators.decode.BadValueException;
+import static io.tidewater.operators.debezium.Positions.isBelow;
+import static io.tidewater.operators.debezium.Positions.max;
+
+import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.decode.PartitionMemory;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives positions to the changes of one Kafka partition, in the order in which they are read.
+ * What the records of one Kafka partition have shown of the order of their logs. Shards that are
+ * routed into one topic give it several.
  *
- * <p>The first transaction that PostgreSQL streams after a snapshot has usually written below the
- * snapshot's LSN, and names no previous commit. So nothing in its records puts it after the
- * snapshot, but the snapshot's rows come before it in the partition and say where.
+ * @param logs the latest first
+ * @param next the place of the record that would follow without a gap
+ * @param unseenUpTo see {@link LogOrder.Setting}
+ * @param hasGap whether records were passed over since the last change
+ * @param deletedKey the hash of the Kafka key, if the previous record was a delete
  */
-final class PartitionOrder {
-  private final EarlierPositions earlier;
-  private String newestChange = "";
+record PartitionOrder(
+    List<LogOrder> logs,
+    Offset next,
+    long unseenUpTo,
+    boolean hasGap,
+    @Nullable Integer deletedKey,
+    LoneTombstones tombstones)
+    implements PartitionMemory.Content {
+  static final PartitionOrder NONE =
+      new PartitionOrder(
+          List.of(), new Offset(0, 0), Decoded.NO_EVENT_TIME, false, null, LoneTombstones.NONE);
 
-  /** The last snapshot, with the changes before it. Null until it is known. */
-  private EarlierPositions.@Nullable Highest last;
+  /** Of all logs together. A log that is forgotten comes back above all the others. */
+  private static final int MAX_GENERATIONS = 24;
 
-  PartitionOrder(EarlierPositions earlier) {
-    this.earlier = earlier;
+  record Offset(int epoch, long offset) {}
+
+  /** A record's position, and the order after it. */
+  record Step(PartitionOrder order, String position) {}
+
+  /** What a change does to its key. */
+  enum Effect {
+    WRITE,
+    DELETE
   }
 
-  String positionOf(int generation, Source source, boolean isSnapshot, KafkaRecord record)
-      throws BadValueException, UnavailableException {
-    String position = Positions.of(generation, source, isSnapshot);
-    if (!Positions.isBeforeFirstCommit(source)) {
-      noteChange(position, isSnapshot);
-      return position;
-    }
-    if (isSnapshot) {
-      last = new EarlierPositions.Highest(position, newestChange);
-      return position;
-    }
-    if (last == null) {
-      last = earlier.before(record);
-    }
-    noteChange(position, false);
-    boolean isOvertaken =
-        position.compareTo(last.snapshot()) < 0
-            && last.snapshot().startsWith(position.substring(0, position.indexOf('.') + 1))
-            // Otherwise it is an old change that was sent again.
-            && (position.compareTo(last.change()) > 0
-                || last.change().compareTo(last.snapshot()) > 0);
-    return isOvertaken ? Positions.justAfter(last.snapshot(), source) : position;
+  static PartitionOrder of(LogOrder log) {
+    return new PartitionOrder(
+        List.of(log), NONE.next, NONE.unseenUpTo, false, null, NONE.tombstones);
   }
 
-  private void noteChange(String position, boolean isSnapshot) {
-    if (!isSnapshot && position.compareTo(newestChange) > 0) {
-      newestChange = position;
+  @Override
+  public String text() {
+    return OrderFormat.write(this);
+  }
+
+  /** The highest position that it has given; empty if none. */
+  String highest() {
+    String highest = tombstones.position();
+    for (LogOrder log : logs) {
+      highest = max(highest, log.highest());
     }
+    return highest;
+  }
+
+  /** After a record that has no position, such as a heartbeat. */
+  PartitionOrder passing(KafkaRecord record) {
+    return new PartitionOrder(
+        logs, after(record), unseenUpTo, hasGap || !isNext(record), null, tombstones);
+  }
+
+  /** Whether the record is the tombstone that Debezium sends straight after each delete. */
+  boolean followsItsDelete(KafkaRecord tombstone) {
+    return deletedKey != null && isNext(tombstone) && deletedKey == hash(tombstone);
+  }
+
+  /** A tombstone without its delete beats all that the partition had before it. */
+  Step placeTombstone(KafkaRecord record) {
+    String position = max(highest(), Positions.FIRST);
+    return new Step(
+        new PartitionOrder(
+            logs,
+            after(record),
+            unseenUpTo,
+            hasGap || !isNext(record),
+            null,
+            tombstones.with(hash(record), position)),
+        position);
+  }
+
+  /**
+   * The same order, with the record's log first, in the generation that other partitions show.
+   *
+   * @param foremost the partition with the highest position, which a key may have come from
+   */
+  PartitionOrder readyFor(LogPlace place, PartitionOrder foremost) {
+    LogOrder own = logOf(place);
+    LogOrder log = joining(own != null ? own : newLog(place, foremost), place, foremost);
+    return new PartitionOrder(leading(log), next, unseenUpTo, hasGap, deletedKey, tombstones);
+  }
+
+  /** Places the change or the snapshot row that it is {@link #readyFor}. */
+  Step place(LogPlace place, Effect effect, KafkaRecord record, boolean ordersVersions) {
+    LogOrder log = logs.get(0);
+    long unseen = unseenUpTo;
+    boolean forgetsWriter =
+        log.current().writers().size() == Generation.MAX_WRITERS && !log.current().mayHave(place);
+    if (hasGap || !isNext(record) || forgetsWriter) {
+      unseen = Math.max(Math.max(unseen, place.latestTime()), log.current().latestTime());
+    }
+    LogOrder.Step step = log.place(place, new LogOrder.Setting(unseen, ordersVersions));
+    boolean isBuried =
+        isBelow(step.position(), tombstones.position()) && tombstones.mayHave(hash(record));
+    return new Step(
+        new PartitionOrder(
+            leading(step.order()),
+            after(record),
+            unseen,
+            false,
+            effect == Effect.DELETE ? Integer.valueOf(hash(record)) : null,
+            tombstones),
+        isBuried ? tombstones.position() : step.position());
+  }
+
+  /** A table's rows do not say which log they are from, so the first that comes takes them. */
+  @Nullable LogOrder logOf(LogPlace place) {
+    LogOrder found = null;
+    for (LogOrder log : logs) {
+      if (log.log() == place.log()) {
+        return log;
+      } else if (log.log() == LogPlace.NAMELESS) {
+        found = new LogOrder(place.log(), log.generations(), log.previous());
+      }
+    }
+    return found;
+  }
+
+  /** Another connector may have taken over, so its first record must beat the earlier ones. */
+  private LogOrder newLog(LogPlace place, PartitionOrder foremost) {
+    String highest = highest();
+    boolean mayTrailItsSnapshot = place.namesNoCommit() && !place.isSnapshot();
+    for (LogOrder other : foremost.logs) {
+      if (place.earliestTime() > other.current().latestTime() && !mayTrailItsSnapshot) {
+        highest = max(highest, other.highest());
+      }
+    }
+    int number =
+        place.sharesTransactionWith(highest) ? 0 : Positions.raiseTo(highest, place.position());
+    return LogOrder.beginning(place.log(), Generation.beginning(number, place.earliestTime()));
+  }
+
+  /** A partition that was idle or empty at a fail-over may never see its positions fall. */
+  private static LogOrder joining(LogOrder log, LogPlace place, PartitionOrder foremost) {
+    LogOrder other = foremost.logOf(place);
+    if (other == null || other.current().number() <= log.current().number()) {
+      return log;
+    }
+    Generation own = log.current();
+    boolean isNew = place.isSnapshot() ? place.latestTime() > own.latestTime() : own.isNew(place);
+    for (int i = other.generations().size() - 1; isNew && i >= 0; i--) {
+      Generation found = other.generations().get(i);
+      if (found.number() > own.number()
+          && found.since() != Decoded.NO_EVENT_TIME
+          && place.earliestTime() >= found.since()
+          && found.mayHave(place)) {
+        return log.joining(found);
+      }
+    }
+    return log;
+  }
+
+  private List<LogOrder> leading(LogOrder latest) {
+    List<LogOrder> all = new ArrayList<>(logs.size() + 1);
+    all.add(latest);
+    int generations = latest.generations().size();
+    for (LogOrder log : logs) {
+      if (log.log() != latest.log() && log.log() != LogPlace.NAMELESS) {
+        generations += log.generations().size();
+        if (generations <= MAX_GENERATIONS) {
+          all.add(log);
+        }
+      }
+    }
+    return all;
+  }
+
+  private boolean isNext(KafkaRecord record) {
+    return record.offset() == next.offset && record.epoch() == next.epoch;
+  }
+
+  private static Offset after(KafkaRecord record) {
+    return new Offset(record.epoch(), record.offset() + 1);
+  }
+
+  private static int hash(KafkaRecord record) {
+    byte[] key = record.key();
+    return key == null ? 0 : Utils.murmur2(key);
   }
 }

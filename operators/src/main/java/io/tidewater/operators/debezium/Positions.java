@@ -1,7 +1,10 @@
 package io.tidewater.operators.debezium;
 
 import io.tidewater.operators.decode.BadValueException;
+import java.math.BigInteger;
+import java.time.Instant;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,56 +18,139 @@ import org.jspecify.annotations.Nullable;
  * an absent one is nothing. It sorts because a dot is below a digit, and a digit below a letter.
  */
 final class Positions {
+  /** That of a change without numbers. */
+  static final String FIRST = "a0.1";
+
   private static final String ABSENT = "";
+  private static final int LONG_DIGITS = 18;
   private static final int MAX_DIGITS = 26;
 
   private static final Pattern SQL_SERVER_LSN =
       Pattern.compile("(\\p{XDigit}{1,15}):(\\p{XDigit}{1,15}):(\\p{XDigit}{1,15})");
 
+  private static final Pattern DB2_LSN =
+      Pattern.compile("(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16}):(\\p{XDigit}{1,16})");
+
   private Positions() {}
 
-  static String of(int generation, Source source, boolean isSnapshot) throws BadValueException {
+  /**
+   * A position.
+   *
+   * @param transaction its start, which is known to rise in Kafka's order; empty if it has no
+   *     numbers
+   */
+  record Spelt(String position, String transaction) {}
+
+  static Spelt of(int generation, Connector connector, Source source, boolean isSnapshot)
+      throws BadValueException {
     List<String> numbers =
-        switch (connector(source)) {
-          case "mysql", "mariadb" -> binlog(source, isSnapshot);
-          case "postgresql", "postgres" -> postgres(source, isSnapshot);
-          case "sqlserver" -> sqlServer(source, isSnapshot);
-          case "oracle" -> oracle(source, isSnapshot);
-          default -> List.of(ABSENT);
+        switch (connector) {
+          case BINLOG -> binlog(source, isSnapshot);
+          case POSTGRES -> postgres(source, isSnapshot);
+          case SQL_SERVER -> sqlServer(source, isSnapshot);
+          case ORACLE -> oracle(source, isSnapshot);
+          case DB2 -> db2(source);
+          case OTHER -> List.of(ABSENT);
         };
     StringBuilder position = new StringBuilder(48).append(spell(generation)).append('.');
+    int rising = 0;
     if (!numbers.get(0).isEmpty()) {
+      rising = position.length() + numbers.get(0).length() + 1;
       numbers.forEach(number -> position.append(number).append('.'));
     }
-    return position.append(isSnapshot ? '0' : '1').toString();
+    return new Spelt(
+        position.append(isSnapshot ? '0' : '1').toString(), position.substring(0, rising));
+  }
+
+  /** How many of these ascending instants a commit time has reached. */
+  static int restartsUpTo(long committedAt, List<Instant> restarts) {
+    int passed = 0;
+    for (Instant restart : restarts) {
+      passed += restart.isAfter(Instant.ofEpochMilli(committedAt)) ? 0 : 1;
+    }
+    return passed;
+  }
+
+  static int generation(String position) {
+    return Integer.parseInt(position, 1, position.indexOf('.'), 10);
+  }
+
+  /** The same position, or start of one, so many generations later. */
+  static String raise(String position, int generations) {
+    return generations == 0 || position.isEmpty()
+        ? position
+        : spell(generation(position) + generations) + position.substring(position.indexOf('.'));
+  }
+
+  /** By how many generations a position must be raised to be in the one after another's. */
+  static int raiseAbove(String other, String position) {
+    return generation(other) + 1 - generation(position);
+  }
+
+  /** By how many generations a position must be raised to be no lower than another. */
+  static int raiseTo(String other, String position) {
+    int same = other.isEmpty() ? 0 : Math.max(0, generation(other) - generation(position));
+    return isBelow(raise(position, same), other) ? same + 1 : same;
+  }
+
+  /** That of a change in the same generation which loses to every other. */
+  static String lowest(String position) {
+    return raise(FIRST, generation(position));
+  }
+
+  /** That of a change which beats every other of its transaction. */
+  static String endOf(String transaction) {
+    return transaction + spell(Long.MAX_VALUE) + ".1";
+  }
+
+  static boolean areComparable(String one, String other) {
+    return generation(one) == generation(other);
+  }
+
+  /** Whether a binlog's second position is more than one file past its first. */
+  static boolean skipsFiles(String from, String to) {
+    String[] one = from.split("\\.", -1);
+    String[] other = to.split("\\.", -1);
+    return one.length > 2
+        && other.length > 2
+        && areComparable(from, to)
+        && value(other[1]).subtract(value(one[1])).compareTo(BigInteger.ONE) > 0;
   }
 
   /** Whether PostgreSQL's connector sent this before it had streamed any commit. */
-  static boolean isBeforeFirstCommit(Source source) {
-    Sequence sequence = Sequence.parse(source.get("sequence"));
-    return sequence != null
-        && sequence.lastCommit() == null
-        && source.get("lsn") != null
-        && connector(source).startsWith("postgres");
+  static boolean namesNoCommit(Source source) {
+    String sequence = source.text("sequence");
+    Sequence parsed = sequence.contains("null") ? Sequence.parse(sequence) : null;
+    return parsed != null && parsed.lastCommit() == null && source.get("lsn") != null;
   }
 
   /** The position of a PostgreSQL change whose previous commit was at a snapshot's position. */
-  static String justAfter(String snapshot, Source change) throws BadValueException {
-    return snapshot.substring(0, snapshot.length() - ".0".length()) + number(change, "lsn") + ".1";
+  static String justAfter(String snapshot, LogPlace change) {
+    return reachOf(snapshot) + change.position().substring(change.transaction().length());
   }
 
-  private static String connector(Source source) {
-    String named = source.get("connector");
-    if (named != null) {
-      return named;
-    } else if (source.has("file") && source.has("pos")) {
-      return "mysql";
-    } else if (source.has("commit_lsn")) {
-      return "sqlserver";
-    } else if (source.has("lsn")) {
-      return "postgresql";
+  static boolean isJustAfter(String change, String snapshot) {
+    return change.startsWith(reachOf(snapshot));
+  }
+
+  static boolean isBelow(String one, String other) {
+    return one.compareTo(other) < 0;
+  }
+
+  static boolean isLong(String digits) {
+    boolean isLong = !digits.isEmpty() && digits.length() <= LONG_DIGITS;
+    for (int i = 0; isLong && i < digits.length(); i++) {
+      isLong = digits.charAt(i) >= '0' && digits.charAt(i) <= '9';
     }
-    return source.has("scn") ? "oracle" : "";
+    return isLong;
+  }
+
+  private static String reachOf(String snapshot) {
+    return snapshot.substring(0, snapshot.length() - ".0".length());
+  }
+
+  private static BigInteger value(String spelt) {
+    return new BigInteger(spelt.substring(1));
   }
 
   private static List<String> binlog(Source source, boolean isSnapshot) throws BadValueException {
@@ -73,8 +159,7 @@ final class Positions {
       return List.of(ABSENT);
     }
     return List.of(
-        spell("file", file.substring(file.lastIndexOf('.') + 1)),
-        number(source, "pos"),
+        spell("file", file.substring(file.lastIndexOf('.') + 1)) + '.' + number(source, "pos"),
         // A snapshot taken between changes repeats the row number of the one before it.
         isSnapshot ? ABSENT : number(source, "row"));
   }
@@ -125,6 +210,16 @@ final class Positions {
         + spell(Long.parseLong(parts.group(3), 16));
   }
 
+  /** Db2's platforms spell their positions in several ways. One that is unknown has no numbers. */
+  private static List<String> db2(Source source) throws BadValueException {
+    Matcher parts = DB2_LSN.matcher(source.text("commit_lsn"));
+    StringJoiner commit = new StringJoiner(".");
+    for (int part = 1; parts.matches() && part <= parts.groupCount(); part++) {
+      commit.add(spell("commit_lsn", new BigInteger(parts.group(part), 16).toString()));
+    }
+    return List.of(commit.toString());
+  }
+
   private static List<String> oracle(Source source, boolean isSnapshot) throws BadValueException {
     String scn = number(source, "scn");
     String commit = number(source, "commit_scn");
@@ -166,7 +261,7 @@ final class Positions {
     return (char) ('a' + digits - 1);
   }
 
-  private static String max(String one, String other) {
+  static String max(String one, String other) {
     return one.compareTo(other) >= 0 ? one : other;
   }
 

@@ -17,14 +17,15 @@ public final class PartitionMemory {
 
   private record Stored(String text) implements Content {}
 
-  private final Content known;
-  private final @Nullable Supplier<String> foremost;
-  private Content following;
+  private final boolean isInTurn;
+  private final Supplier<String> foremost;
+  private volatile Content known;
+  private @Nullable Content following;
 
-  private PartitionMemory(Content known, @Nullable Supplier<String> foremost) {
+  private PartitionMemory(Content known, boolean isInTurn, Supplier<String> foremost) {
     this.known = known;
+    this.isInTurn = isInTurn;
     this.foremost = foremost;
-    this.following = known;
   }
 
   /**
@@ -33,12 +34,17 @@ public final class PartitionMemory {
    * @param foremost gives the greatest text among all partitions of the source
    */
   public static PartitionMemory inTurn(String text, Supplier<String> foremost) {
-    return new PartitionMemory(new Stored(text), foremost);
+    return new PartitionMemory(new Stored(text), true, foremost);
   }
 
   /** For one record that comes on its own, as from a side topic. */
   public static PartitionMemory outOfTurn(String text) {
-    return new PartitionMemory(new Stored(text), null);
+    return new PartitionMemory(new Stored(text), false, () -> "");
+  }
+
+  /** For old records that are loaded beside a source whose greatest text is this. */
+  public static PartitionMemory beside(String foremost) {
+    return new PartitionMemory(new Stored(""), false, () -> foremost);
   }
 
   public Content known() {
@@ -46,12 +52,17 @@ public final class PartitionMemory {
   }
 
   public boolean isInTurn() {
-    return foremost != null;
+    return isInTurn;
   }
 
   /** The greatest text among all partitions; empty if that is not known. */
   public String foremost() {
-    return foremost == null ? "" : foremost.get();
+    return foremost.get();
+  }
+
+  /** For the decoder: adds what it has found out elsewhere about the time before the record. */
+  public void revise(Content content) {
+    known = content;
   }
 
   /** For the decoder: sets what is known once the record has been read. */
@@ -60,9 +71,8 @@ public final class PartitionMemory {
   }
 
   /** The memory for the partition's next record. */
-  @SuppressWarnings("ReferenceEquality") // Most formats remember nothing, and must pay nothing.
   public PartitionMemory next() {
-    return following == known ? this : new PartitionMemory(following, foremost);
+    return following == null ? this : new PartitionMemory(following, isInTurn, foremost);
   }
 
   @Override

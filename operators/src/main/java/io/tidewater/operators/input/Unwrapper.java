@@ -39,8 +39,7 @@ final class Unwrapper {
   }
 
   Content unwrap(KafkaRecord record) throws BadValueException, UnavailableException {
-    byte[] bytes = record.value();
-    Payload value = bytes == null ? null : values.readValue(bytes, record);
+    Payload value = valueOf(record);
     if (changes == null) {
       return new Content(value, null);
     }
@@ -50,5 +49,18 @@ final class Unwrapper {
     }
     return new Content(
         change instanceof ChangeEvent.Delete delete ? delete.before() : null, change);
+  }
+
+  private @Nullable Payload valueOf(KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    byte[] bytes = record.value();
+    try {
+      return bytes == null ? null : values.readValue(bytes, record);
+    } catch (BadValueException e) {
+      if (changes != null) {
+        changes.passOver(record);
+      }
+      throw e;
+    }
   }
 }
