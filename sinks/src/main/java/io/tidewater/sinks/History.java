@@ -23,9 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param deletesYield whether a delete, like a {@link #SNAPSHOT}, does not count if an earlier
  *     change has a higher version: for deletes that are timed by another clock. Each commit then
  *     reads the keys of all changes
+ * @param tracksExtra whether a field of {@code _extra} that has a tracked column's name is part of
+ *     that column's value
  */
-public record History(
-    String table, List<String> track, List<String> untracked, boolean deletesYield)
+public record History(String table, List<String> track, List<String> untracked, boolean deletesYield, boolean tracksExtra)
     implements Serializable {
   /** A string: {@link #DELETE}, {@link #SNAPSHOT}, or anything else for new values. */
   public static final String CHANGE = "_change";
@@ -51,6 +52,11 @@ public record History(
   /** A history in which every delete counts. */
   public History(String table, List<String> track, List<String> untracked) {
     this(table, track, untracked, false);
+  }
+
+  /** A history whose columns hold all of their values. */
+  public History(String table, List<String> track, List<String> untracked, boolean deletesYield) {
+    this(table, track, untracked, deletesYield, false);
   }
 
   public History {

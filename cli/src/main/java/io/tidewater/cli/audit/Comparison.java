@@ -1,5 +1,7 @@
 package io.tidewater.cli.audit;
 
+import io.tidewater.sinks.TableColumns;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -31,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * written.
  */
 final class Comparison {
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  
 
   private final Table table;
   private final Schema declared;
+ private final Schema written;
   private final RowKeys keys;
   private final @Nullable NestedField extra;
 
@@ -56,6 +58,7 @@ final class Comparison {
   Comparison(Pipeline pipeline, Table table, Schema declared, RowKeys keys) {
     this.table = table;
     this.declared = declared;
+ this.written = TableColumns.of(table, new Schema()).known();
     this.keys = keys;
 
     Schema first =
@@ -109,7 +112,7 @@ final class Comparison {
     for (int id : compared) {
       String wanted = expected.texts().get(id);
       String found = stored.texts().get(id);
-      if (Objects.equals(wanted, found)) {
+      if (Objects.equals(wanted, found) || (isExtra(id) && Extra.fields(wanted).equals(Extra.fields(found)))) {
         continue;
       }
       if ((found == null && predates(stored, id))
@@ -127,6 +130,19 @@ final class Comparison {
   /** The field ids of a column and all its parts. */
   Set<Integer> partsOf(int column) {
     return TypeUtil.indexById(Types.StructType.of(table.schema().findField(column))).keySet();
+  }
+
+  /** Null unless the pipeline fills {@code _extra}. */
+  @Nullable NestedField extra() {
+    return extra;
+  }
+
+  /** The names that a column's field may have in {@code _extra}. */
+  List<String> namesOf(int column) {
+    return Stream.of(declared, written, table.schema())
+        .map(schema -> schema.findColumnName(column))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The table's fields that the pipeline does not fill. */
@@ -166,12 +182,11 @@ final class Comparison {
 
   /** A field moves out of {@code _extra} when it gets a column, and back when it loses it. */
   private boolean isOlderExtra(int id, @Nullable String wanted, Cells stored) {
-    if (extra == null || extra.fieldId() != id) {
-      return false;
-    }
-    try {
-      JsonNode today = JSON.readTree(Objects.requireNonNullElse(wanted, "{}"));
-      JsonNode then = JSON.readTree(stored.texts().getOrDefault(id, "{}"));
+    if (!isExtra(id)) {
+ return false;
+ }
+ JsonNode today = Extra.fields(wanted);
+ JsonNode then = Extra.fields(stored.texts().get(id));
       boolean lacksColumn = filledFrom.keySet().stream().anyMatch(late -> predates(stored, late));
       boolean hasFormerColumn =
           notCompared.stream().anyMatch(name -> stored.get(table.schema().findField(name)) != null);
@@ -179,10 +194,11 @@ final class Comparison {
           || (lacksColumn && hasFormerColumn)
           || (lacksColumn && contains(then, today))
           || (hasFormerColumn && contains(today, then));
-    } catch (JsonProcessingException notJson) {
-      return false;
     }
-  }
+
+ private boolean isExtra(int id) {
+ return extra != null && extra.fieldId() == id;
+ }
 
   private static boolean contains(JsonNode whole, JsonNode part) {
     return (whole.isObject() && part.isObject())

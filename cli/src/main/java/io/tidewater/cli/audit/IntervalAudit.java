@@ -1,5 +1,6 @@
 package io.tidewater.cli.audit;
 
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.cli.audit.Findings.Verdict;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.IntervalColumns;
@@ -39,6 +40,8 @@ final class IntervalAudit {
   private final List<NestedField> key;
   private final List<NestedField> described;
   private final Set<Integer> tracked = new HashSet<>();
+  private final Set<String> trackedInExtra = new HashSet<>();
+  private final @Nullable NestedField extra;
   private final NestedField kind;
   private final NestedField validFrom;
   private final NestedField validTo;
@@ -55,7 +58,8 @@ final class IntervalAudit {
     Schema source = TableColumns.of(changes, TableSetup.rowSchema(pipeline)).known();
     this.key = RowKeys.columns(intervals, pipeline.rows().key());
     this.described = RowKeys.columns(intervals, TableSetup.outputKey(pipeline));
-    this.kind = RowKeys.column(source, History.CHANGE);
+    this.extra = pipeline.infersTypes() ? source.findField(SystemColumns.EXTRA.name()) : null;
+ this.kind = RowKeys.column(source, History.CHANGE);
     this.validFrom = RowKeys.column(intervals, History.VALID_FROM);
     this.validTo = RowKeys.column(intervals, History.VALID_TO);
     this.isCurrent = RowKeys.column(intervals, History.IS_CURRENT);
@@ -82,7 +86,15 @@ final class IntervalAudit {
                     ? !untracked.contains(column.name())
                     : track.contains(column.name()))
         .forEach(
-            column -> tracked.addAll(TypeUtil.indexById(Types.StructType.of(column)).keySet()));
+            column -> {
+ tracked.addAll(TypeUtil.indexById(Types.StructType.of(column)).keySet());
+ trackedInExtra.add(column.name());
+});
+  }
+
+  private boolean differInExtra(Cells one, Cells other) {
+    return extra != null
+        && !Extra.of(trackedInExtra, one.get(extra)).equals(Extra.of(trackedInExtra, other.get(extra)));
   }
 
   /**
@@ -172,7 +184,7 @@ final class IntervalAudit {
       }
       Cells open = opener;
       if (isDelete
-          || open == null
+          || open == null || differInExtra(open, change)
           || tracked.stream()
               .anyMatch(id -> !Objects.equals(open.texts().get(id), change.texts().get(id)))) {
         closeAt(inHistory(change).get(validFrom));

@@ -1,5 +1,8 @@
 package io.tidewater.cli.audit;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.iceberg.types.Types.NestedField;
+import java.util.List;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -18,6 +21,9 @@ final class UnchangedValues {
 
   /** The fields in which some earlier version agrees with the stored row. */
   private final Set<Integer> onceAsStored = new HashSet<>();
+
+  /** Each text that {@code _extra} has had, with an empty object for a null. */
+  private final Set<String> extras = new HashSet<>();
 
   private @Nullable Origin previous;
   private boolean isInTurn = true;
@@ -48,8 +54,8 @@ final class UnchangedValues {
       // A job takes the value from the newest version that it has met, and never leaves it null.
       boolean isUnknown =
           hasUnknownPast
-              && (!isInTurn || !latest.containsKey(column))
-              && stored.texts().containsKey(column);
+              && (!isInTurn || !hasValue(latest, column)) && hasValue(stored.texts(), column);
+      carryExtra(column, isUnknown, whole);
       for (int id : columns.partsOf(column)) {
         boolean asStored = isUnknown || (!isInTurn && onceAsStored.contains(id));
         String text = asStored ? stored.texts().get(id) : latest.get(id);
@@ -63,8 +69,38 @@ final class UnchangedValues {
         onceAsStored.add(id);
       }
     }
-    latest.clear();
+    NestedField extra = columns.extra();
+ if (extra != null) {
+ extras.add(whole.getOrDefault(extra.fieldId(), "{}"));
+ }
+ latest.clear();
     latest.putAll(whole);
     return new Cells(whole);
+  }
+
+  /** What {@code _extra} holds of an unchanged column goes with it. */
+  private void carryExtra(int column, boolean isUnknown, Map<Integer, String> whole) {
+    NestedField extra = columns.extra();
+    if (extra == null) {
+      return;
+    }
+    List<String> names = columns.namesOf(column);
+    ObjectNode inStored = keptOf(stored.texts(), column);
+    boolean asStored =
+        isUnknown
+            || (!isInTurn && extras.stream().anyMatch(text -> Extra.of(names, text).equals(inStored)));
+    ObjectNode kept = asStored ? inStored : keptOf(latest, column);
+    if (!kept.isEmpty()) {
+      whole.compute(extra.fieldId(), (id, own) -> Extra.fields(own).setAll(kept).toString());
+    }
+  }
+
+  private boolean hasValue(Map<Integer, String> row, int column) {
+    return row.containsKey(column) || !keptOf(row, column).isEmpty();
+  }
+
+  private ObjectNode keptOf(Map<Integer, String> row, int column) {
+    NestedField extra = columns.extra();
+    return Extra.of(columns.namesOf(column), extra == null ? null : row.get(extra.fieldId()));
   }
 }

@@ -91,50 +91,26 @@ public final class TableSource implements BackfillSource {
         });
   }
 
+  /** Values in {@code _extra} are fields again, for the pipeline's columns and privacy to apply to. */
   private byte[] json(Record row) throws IOException {
+    String extra = row.getField(SystemColumns.EXTRA.name()) instanceof String text ? text : null;
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
-      Set<String> written = new HashSet<>();
       for (int i = 0; i < columns.size(); i++) {
         if (row.get(i) != null && !OWN.contains(columns.get(i).name())) {
-          written.add(columns.get(i).name());
           json.writeFieldName(columns.get(i).name());
           JsonValues.write(json, columns.get(i).type(), row.get(i));
         }
       }
-      if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {
-        addFields(extra, written, json);
+      if (extra != null && !extra.startsWith("{")) {
+        json.writeStringField(SystemColumns.EXTRA.name(), extra);
       }
       json.writeEndObject();
     }
-    return bytes.toByteArray();
-  }
-
-  /**
-   * Fields that had no column are fields again, for the pipeline's columns and privacy to apply to.
-   */
-  private static void addFields(String extra, Set<String> written, JsonGenerator json)
-      throws IOException {
-    if (!extra.startsWith("{")) {
-      json.writeStringField(SystemColumns.EXTRA.name(), extra);
-      return;
-    }
-    try (JsonParser fields = JSON.createParser(extra)) {
-      fields.nextToken();
-      for (String name = fields.nextFieldName(); name != null; name = fields.nextFieldName()) {
-        fields.nextToken();
-        if (written.contains(name)) {
-          fields.skipChildren();
-          continue;
-        }
-        json.writeFieldName(name);
-        json.copyCurrentEventExact(fields);
-        while (fields.getParsingContext().getNestingDepth() > 1 && fields.nextToken() != null) {
-          json.copyCurrentEventExact(fields);
-        }
-      }
-    }
+    return extra != null && extra.startsWith("{")
+        ? ExtraMerge.of(bytes.toByteArray(), extra)
+        : bytes.toByteArray();
   }
 
   private static long millis(Record row, Column column) {

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.history;
 
+import io.tidewater.sinks.internal.rows.ExtraFields;
 import static io.tidewater.sinks.History.CHANGE;
 import static io.tidewater.sinks.History.CHANGED_AT;
 import static io.tidewater.sinks.History.IS_CURRENT;
@@ -30,13 +31,14 @@ import org.apache.iceberg.types.Types.NestedField;
  * @param rows the history's, with its field ids
  * @param ofChanges reads a change in the same form, with its time as {@code valid_from} and with
  *     its kind after the last column
+ * @param trackedInExtra the columns whose fields in {@code _extra} are tracked too
  */
 record HistoryColumns(
     Schema rows,
     Schema ofChanges,
     List<String> key,
     List<String> orderBy,
-    List<Integer> tracked,
+    List<Integer> tracked, List<String> trackedInExtra,
     boolean deletesYield) {
   /** Above the id of any column, so that a file seems to lack it. */
   private static final int NOT_IN_CHANGES = 1_000_000_000;
@@ -76,7 +78,7 @@ record HistoryColumns(
         key,
         layout.orderBy().stream().map(name -> name.equals(CHANGED_AT) ? VALID_FROM : name).toList(),
         tracked.stream().map(name -> Layout.position(rows, name)).toList(),
-        settings.deletesYield());
+        settings.tracksExtra() && ExtraFields.columnIn(rows) != null ? tracked : List.of(), settings.deletesYield());
   }
 
   int position(String name) {

@@ -1,5 +1,7 @@
 package io.tidewater.sinks.internal.history;
 
+import java.util.Map;
+import io.tidewater.sinks.internal.rows.ExtraFields;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.files.RowGroups.Member;
@@ -28,7 +30,9 @@ final class Intervals implements RowGroups.Visitor {
   static final int DELETE = 4;
 
   private final List<Integer> tracked;
-  private final int validFrom;
+  private final List<String> trackedInExtra;
+ private final int extra;
+ private final int validFrom;
   private final int validTo;
   private final int isCurrent;
   private final RecordEncoder versions;
@@ -50,6 +54,8 @@ final class Intervals implements RowGroups.Visitor {
     this.opened = opened;
     this.deletesYield = columns.deletesYield();
     this.tracked = columns.tracked();
+ this.trackedInExtra = columns.trackedInExtra();
+ this.extra = columns.rows().columns().indexOf(ExtraFields.columnIn(columns.rows()));
     this.validFrom = columns.position(History.VALID_FROM);
     this.validTo = columns.position(History.VALID_TO);
     this.isCurrent = columns.position(History.IS_CURRENT);
@@ -112,7 +118,11 @@ final class Intervals implements RowGroups.Visitor {
         return true;
       }
     }
-    return false;
+    return !trackedInExtra.isEmpty() && !keptOf(one).equals(keptOf(other));
+  }
+
+  private Map<String, String> keptOf(Record row) {
+    return ExtraFields.of(Objects.toString(row.get(extra), null), trackedInExtra);
   }
 
   private void closeAt(@Nullable Object end) {

@@ -82,7 +82,7 @@ public final class RowForm {
   }
 
   /** The row, with the other's values in the columns of these field ids. */
-  public RowData combine(RowData row, RowData other, Set<Integer> fromOther) {
+  public GenericRowData combine(RowData row, RowData other, Set<Integer> fromOther) {
     GenericRowData combined = new GenericRowData(getters.size());
     for (int i = 0; i < getters.size(); i++) {
       boolean isOthers = fromOther.contains(columns.columns().get(i).fieldId());

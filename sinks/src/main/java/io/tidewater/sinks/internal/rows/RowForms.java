@@ -37,11 +37,13 @@ public final class RowForms {
 
   /**
    * The form for new files. It holds the rows of every form that has been asked for, has the
-   * table's types, and has the columns that the table is partitioned by.
+   * table's types, and has the columns that the table is partitioned by. It has the table's {@code
+   * _extra}, from which a patch may take values.
    */
   public RowForm ofFiles(Table table) {
     boolean suffices =
         evolved.isEmpty()
+ && (ExtraFields.columnIn(table.schema()) == null || ExtraFields.columnIn(layout.rows()) != null)
             && !EvolvedColumns.isWidened(layout.rows(), table.schema())
             && table.spec().fields().stream()
                 .allMatch(field -> layout.rows().findField(field.sourceId()) != null);

@@ -75,6 +75,7 @@ final class Patches {
       Consumer<Waiting> completed) {
     rejected.clear();
     RowForm form = files.form();
+ UnchangedExtra extra = new UnchangedExtra(form, table);
     Map<String, Map<Integer, List<Patch>>> byStoredRow = new LinkedHashMap<>();
     for (List<Patch> patches : byKey.values()) {
       Waiting first = patches.get(0).change;
@@ -89,7 +90,7 @@ final class Patches {
       }
       KeyIndex.Place stored = attempt.index().liveRow(first.key);
       if (waiting != null) {
-        complete(newer, waiting.form.convert(waiting.row, form), form, completed);
+        complete(newer, waiting.form.convert(waiting.row, form), form, extra, completed);
       } else if (stored == null || attempt.isDeleted(first.key, stored.version())) {
         rejected.addAll(newer);
       } else {
@@ -101,7 +102,7 @@ final class Patches {
     files.current().close(byStoredRow.keySet());
     byStoredRow.forEach(
         (location, wanted) -> {
-          Schema lacking = lacking(wanted.values(), form);
+          Schema lacking = lacking(wanted.values(), form, extra);
           UnaryOperator<RowData> widen = Projection.between(lacking, form.columns());
           new ColumnReader(table, lacking)
               .readAt(
@@ -110,8 +111,7 @@ final class Patches {
                   (row, position) ->
                       complete(
                           Objects.requireNonNull(wanted.get(position)),
-                          widen.apply(row),
-                          form,
+                          widen.apply(row), form, extra,
                           completed));
         });
     // Only now, as a drain that fails is done again.
@@ -134,25 +134,25 @@ final class Patches {
         .toList();
   }
 
-  private static Schema lacking(Collection<List<Patch>> chains, RowForm form) {
+  private static Schema lacking(Collection<List<Patch>> chains, RowForm form, UnchangedExtra extra) {
     Set<Integer> ids = new HashSet<>();
     chains.forEach(chain -> ids.addAll(chain.get(0).unchanged));
     return new Schema(
         form.columns().columns().stream()
-            .filter(column -> ids.contains(column.fieldId()))
+            .filter(column -> ids.contains(column.fieldId()) || extra.needs(column))
             .toList());
   }
 
   private void complete(
-      List<Patch> chain, RowData start, RowForm form, Consumer<Waiting> completed) {
+      List<Patch> chain, RowData start, RowForm form, UnchangedExtra extra, Consumer<Waiting> completed) {
     RowData row = start;
     int applied = 0;
     // A null is never left out, so the earlier version is from before the column was filled.
     for (;
-        applied < chain.size() && !form.hasNullIn(row, chain.get(applied).unchanged);
+        applied < chain.size() && extra.hasValues(row, chain.get(applied).unchanged);
         applied++) {
       Patch patch = chain.get(applied);
-      row = form.combine(patch.change.form.convert(patch.change.row, form), row, patch.unchanged);
+      row = extra.combine(patch.change.form.convert(patch.change.row, form), row, patch.unchanged);
     }
     if (applied > 0) {
       completed.accept(new Waiting(form, row));

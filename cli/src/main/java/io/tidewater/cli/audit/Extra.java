@@ -1,0 +1,43 @@
+package io.tidewater.cli.audit;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the text of {@code _extra}, in which the order of fields means nothing. */
+final class Extra {
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
+  private Extra() {}
+
+  /** Its fields; none for a null. Text that is no object is one field without a name. */
+  static ObjectNode fields(@Nullable String text) {
+    if (text == null) {
+      return JSON.createObjectNode();
+    }
+    try {
+      if (JSON.readTree(text) instanceof ObjectNode object) {
+        return object;
+      }
+    } catch (JsonProcessingException | NumberFormatException notJson) {
+      // It can still be compared as text.
+    }
+    return JSON.createObjectNode().put("", text);
+  }
+
+  /** What it holds of the values of these columns. */
+  static ObjectNode of(Collection<String> columns, @Nullable String text) {
+    ObjectNode fields = fields(text);
+    fields
+        .properties()
+        .removeIf(field -> columns.stream().noneMatch(field.getKey()::equalsIgnoreCase));
+    return fields;
+  }
+}
