@@ -18,12 +18,12 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.input.InputFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +35,10 @@ final class BackfillDecoder {
   record Result(KafkaRecord record, Decoded decoded) {}
 
   private final RecordFormat.Decoder decoder;
+
+  /** For rows that no connector wrote, in which digits in quotes are never base64. */
+  private final RecordFormat.Decoder ofPlainRows;
+
   private final boolean isChangeLog;
   private final boolean isOfTable;
   private final String op;
@@ -48,12 +52,21 @@ final class BackfillDecoder {
     this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
     // Rollups and histories pass over some rows of a snapshot.
     this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
-    InputFormat input =
-        Formats.input(
-            pipeline,
-            shapeFor(rows.shape(), source),
-            isChangeLog ? new ConnectJson() : Encoding.JSON);
-    this.decoder = Formats.evolving(input, pipeline, rows, rowsTable, parts.rowsTable).newDecoder();
+    Encoding values = isChangeLog ? new ConnectJson() : Encoding.JSON;
+    Function<RowShape, RecordFormat.Decoder> decoders =
+        each ->
+            Formats.evolving(
+                    Formats.input(pipeline, each, values),
+                    pipeline,
+                    rows,
+                    rowsTable,
+                    parts.rowsTable)
+                .newDecoder();
+    RowShape shape = shapeFor(rows.shape(), source);
+    this.decoder = decoders.apply(shape);
+    this.ofPlainRows =
+        decoders.apply(
+            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()));
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {
@@ -78,7 +91,7 @@ final class BackfillDecoder {
             record.key(),
             inEnvelope(value, committedAt),
             stream);
-    return new Result(read, decoder.decode(read));
+    return new Result(read, ofPlainRows.decode(read));
   }
 
   /**

@@ -145,7 +145,8 @@ final class Parts {
               table.name(),
               history.track(),
               IntervalColumns.untracked(rows),
-              IntervalColumns.deletesYield(rows), pipeline.infersTypes()));
+              IntervalColumns.deletesYield(rows),
+              pipeline.infersTypes()));
     }
     if (pipeline.rollup() == null) {
       guard(sink);

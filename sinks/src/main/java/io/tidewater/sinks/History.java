@@ -26,7 +26,12 @@ import org.jspecify.annotations.Nullable;
  * @param tracksExtra whether a field of {@code _extra} that has a tracked column's name is part of
  *     that column's value
  */
-public record History(String table, List<String> track, List<String> untracked, boolean deletesYield, boolean tracksExtra)
+public record History(
+    String table,
+    List<String> track,
+    List<String> untracked,
+    boolean deletesYield,
+    boolean tracksExtra)
     implements Serializable {
   /** A string: {@link #DELETE}, {@link #SNAPSHOT}, or anything else for new values. */
   public static final String CHANGE = "_change";

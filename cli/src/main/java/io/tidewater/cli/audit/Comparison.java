@@ -1,14 +1,10 @@
 package io.tidewater.cli.audit;
 
-import io.tidewater.sinks.TableColumns;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.sinks.TableColumns;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -21,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.TypeUtil;
@@ -33,11 +30,10 @@ import org.jspecify.annotations.Nullable;
  * written.
  */
 final class Comparison {
-  
 
   private final Table table;
   private final Schema declared;
- private final Schema written;
+  private final Schema written;
   private final RowKeys keys;
   private final @Nullable NestedField extra;
 
@@ -58,7 +54,7 @@ final class Comparison {
   Comparison(Pipeline pipeline, Table table, Schema declared, RowKeys keys) {
     this.table = table;
     this.declared = declared;
- this.written = TableColumns.of(table, new Schema()).known();
+    this.written = TableColumns.of(table, new Schema()).known();
     this.keys = keys;
 
     Schema first =
@@ -112,7 +108,8 @@ final class Comparison {
     for (int id : compared) {
       String wanted = expected.texts().get(id);
       String found = stored.texts().get(id);
-      if (Objects.equals(wanted, found) || (isExtra(id) && Extra.fields(wanted).equals(Extra.fields(found)))) {
+      if (Objects.equals(wanted, found)
+          || (isExtra(id) && Extra.fields(wanted).equals(Extra.fields(found)))) {
         continue;
       }
       if ((found == null && predates(stored, id))
@@ -183,22 +180,22 @@ final class Comparison {
   /** A field moves out of {@code _extra} when it gets a column, and back when it loses it. */
   private boolean isOlderExtra(int id, @Nullable String wanted, Cells stored) {
     if (!isExtra(id)) {
- return false;
- }
- JsonNode today = Extra.fields(wanted);
- JsonNode then = Extra.fields(stored.texts().get(id));
-      boolean lacksColumn = filledFrom.keySet().stream().anyMatch(late -> predates(stored, late));
-      boolean hasFormerColumn =
-          notCompared.stream().anyMatch(name -> stored.get(table.schema().findField(name)) != null);
-      return (isExtraOnDemand && wasMadeWithExtra && contains(then, today))
-          || (lacksColumn && hasFormerColumn)
-          || (lacksColumn && contains(then, today))
-          || (hasFormerColumn && contains(today, then));
+      return false;
     }
+    JsonNode today = Extra.fields(wanted);
+    JsonNode then = Extra.fields(stored.texts().get(id));
+    boolean lacksColumn = filledFrom.keySet().stream().anyMatch(late -> predates(stored, late));
+    boolean hasFormerColumn =
+        notCompared.stream().anyMatch(name -> stored.get(table.schema().findField(name)) != null);
+    return (isExtraOnDemand && wasMadeWithExtra && contains(then, today))
+        || (lacksColumn && hasFormerColumn)
+        || (lacksColumn && contains(then, today))
+        || (hasFormerColumn && contains(today, then));
+  }
 
- private boolean isExtra(int id) {
- return extra != null && extra.fieldId() == id;
- }
+  private boolean isExtra(int id) {
+    return extra != null && extra.fieldId() == id;
+  }
 
   private static boolean contains(JsonNode whole, JsonNode part) {
     return (whole.isObject() && part.isObject())

@@ -1,11 +1,11 @@
 package io.tidewater.cli.audit;
 
-import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.cli.audit.Findings.Verdict;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableScans;
@@ -59,7 +59,7 @@ final class IntervalAudit {
     this.key = RowKeys.columns(intervals, pipeline.rows().key());
     this.described = RowKeys.columns(intervals, TableSetup.outputKey(pipeline));
     this.extra = pipeline.infersTypes() ? source.findField(SystemColumns.EXTRA.name()) : null;
- this.kind = RowKeys.column(source, History.CHANGE);
+    this.kind = RowKeys.column(source, History.CHANGE);
     this.validFrom = RowKeys.column(intervals, History.VALID_FROM);
     this.validTo = RowKeys.column(intervals, History.VALID_TO);
     this.isCurrent = RowKeys.column(intervals, History.IS_CURRENT);
@@ -87,14 +87,15 @@ final class IntervalAudit {
                     : track.contains(column.name()))
         .forEach(
             column -> {
- tracked.addAll(TypeUtil.indexById(Types.StructType.of(column)).keySet());
- trackedInExtra.add(column.name());
-});
+              tracked.addAll(TypeUtil.indexById(Types.StructType.of(column)).keySet());
+              trackedInExtra.add(column.name());
+            });
   }
 
   private boolean differInExtra(Cells one, Cells other) {
     return extra != null
-        && !Extra.of(trackedInExtra, one.get(extra)).equals(Extra.of(trackedInExtra, other.get(extra)));
+        && !Extra.of(trackedInExtra, one.get(extra))
+            .equals(Extra.of(trackedInExtra, other.get(extra)));
   }
 
   /**
@@ -184,7 +185,8 @@ final class IntervalAudit {
       }
       Cells open = opener;
       if (isDelete
-          || open == null || differInExtra(open, change)
+          || open == null
+          || differInExtra(open, change)
           || tracked.stream()
               .anyMatch(id -> !Objects.equals(open.texts().get(id), change.texts().get(id)))) {
         closeAt(inHistory(change).get(validFrom));

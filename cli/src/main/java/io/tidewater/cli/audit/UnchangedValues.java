@@ -1,13 +1,13 @@
 package io.tidewater.cli.audit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.List;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one key's versions, oldest first, to fill in the values that a change left out. */
@@ -54,7 +54,8 @@ final class UnchangedValues {
       // A job takes the value from the newest version that it has met, and never leaves it null.
       boolean isUnknown =
           hasUnknownPast
-              && (!isInTurn || !hasValue(latest, column)) && hasValue(stored.texts(), column);
+              && (!isInTurn || !hasValue(latest, column))
+              && hasValue(stored.texts(), column);
       carryExtra(column, isUnknown, whole);
       for (int id : columns.partsOf(column)) {
         boolean asStored = isUnknown || (!isInTurn && onceAsStored.contains(id));
@@ -70,10 +71,10 @@ final class UnchangedValues {
       }
     }
     NestedField extra = columns.extra();
- if (extra != null) {
- extras.add(whole.getOrDefault(extra.fieldId(), "{}"));
- }
- latest.clear();
+    if (extra != null) {
+      extras.add(whole.getOrDefault(extra.fieldId(), "{}"));
+    }
+    latest.clear();
     latest.putAll(whole);
     return new Cells(whole);
   }
@@ -88,7 +89,8 @@ final class UnchangedValues {
     ObjectNode inStored = keptOf(stored.texts(), column);
     boolean asStored =
         isUnknown
-            || (!isInTurn && extras.stream().anyMatch(text -> Extra.of(names, text).equals(inStored)));
+            || (!isInTurn
+                && extras.stream().anyMatch(text -> Extra.of(names, text).equals(inStored)));
     ObjectNode kept = asStored ? inStored : keptOf(latest, column);
     if (!kept.isEmpty()) {
       whole.compute(extra.fieldId(), (id, own) -> Extra.fields(own).setAll(kept).toString());

@@ -10,13 +10,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Values that a column of Tidewater's choosing cannot hold land in {@code _extra}, in every job. */
+/**
+ * Values that a column of Tidewater's choosing cannot hold land in {@code _extra}, in every job.
+ */
 @Tag("slow")
 class MisfitValuesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
@@ -155,7 +156,9 @@ class MisfitValuesTest {
   }
 
   private static String event(int minute, String field) {
-    return "{'id': 1, 'at': '2026-03-02T10:0%d:00Z', %s}".formatted(minute, field).replace('\'', '"');
+    return "{'id': 1, 'at': '2026-03-02T10:0%d:00Z', %s}"
+        .formatted(minute, field)
+        .replace('\'', '"');
   }
 
   private static String typed(String op, int lsn, String bodyType, String body, String number) {
@@ -172,7 +175,8 @@ class MisfitValuesTest {
   }
 
   private static String[] changes(String name) throws IOException {
-    try (InputStream file = MisfitValuesTest.class.getResourceAsStream("/cases/" + name + ".jsonl")) {
+    try (InputStream file =
+        MisfitValuesTest.class.getResourceAsStream("/cases/" + name + ".jsonl")) {
       return new String(file.readAllBytes(), UTF_8).lines().toArray(String[]::new);
     }
   }

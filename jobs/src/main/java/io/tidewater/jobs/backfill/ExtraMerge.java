@@ -1,6 +1,5 @@
 package io.tidewater.jobs.backfill;
 
-import java.util.Set;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Puts a row's columns and its {@code _extra} together again, as the record that they were. */
 final class ExtraMerge {
@@ -43,7 +43,8 @@ final class ExtraMerge {
   private static Node merge(Node column, Node kept) {
     if (column instanceof Fields own && kept instanceof Fields more) {
       Set<String> columns = Set.copyOf(own.byName.keySet());
- more.byName.forEach((name, value) -> own.byName.merge(spelt(name, columns), value, ExtraMerge::merge));
+      more.byName.forEach(
+          (name, value) -> own.byName.merge(spelt(name, columns), value, ExtraMerge::merge));
       return own;
     }
     if (column instanceof Elements own
@@ -58,7 +59,10 @@ final class ExtraMerge {
   }
 
   /** A record may have written a column's name in another letter case. */
-  private static String spelt(String name, Set<String> columns) { return columns.contains(name) ? name : columns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+  private static String spelt(String name, Set<String> columns) {
+    return columns.contains(name)
+        ? name
+        : columns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
   // The parser's limit on nesting bounds the recursion.

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import io.tidewater.jobs.InputException;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.operators.decode.Column;
@@ -14,7 +13,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.OffsetDateTime;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -91,7 +89,9 @@ public final class TableSource implements BackfillSource {
         });
   }
 
-  /** Values in {@code _extra} are fields again, for the pipeline's columns and privacy to apply to. */
+  /**
+   * Values in {@code _extra} are fields again, for the pipeline's columns and privacy to apply to.
+   */
   private byte[] json(Record row) throws IOException {
     String extra = row.getField(SystemColumns.EXTRA.name()) instanceof String text ? text : null;
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -61,7 +61,7 @@ final class ColumnOptionsReader {
     boolean decimal = type instanceof ColumnType.Decimal;
     boolean ordered = temporal || decimal || NUMBERS.contains(type);
     String format =
-        suited("format", type, temporal || decimal, "dates, times, timestamps and decimals")
+        suited("format", type, ordered, "dates, times, timestamps, decimals and other numbers")
             .flatMap(value -> format(value, column))
             .orElse(null);
     Unit unit =
@@ -116,11 +116,15 @@ final class ColumnOptionsReader {
   private static Optional<String> format(Value value, Column column) {
     String form =
         column.type() instanceof ColumnType.Decimal
-            ? "use base64"
-            : "use a pattern of Java's DateTimeFormatter that gives the whole value, minding the letter case:"
-                + " dd/MM/yyyy is a date, and HH:mm:ss or hh:mm a is a time";
+            ? "use base64 or digits"
+            : NUMBERS.contains(column.type())
+                ? "use digits"
+                : "use a pattern of Java's DateTimeFormatter that gives the whole value, minding the letter case:"
+                    + " dd/MM/yyyy is a date, and HH:mm:ss or hh:mm a is a time";
     Optional<String> format =
-        value.text(form).map(text -> text.equalsIgnoreCase("base64") ? "base64" : text);
+        value
+            .text(form)
+            .map(text -> text.matches("(?i)base64|digits") ? text.toLowerCase(Locale.ROOT) : text);
     try {
       var unused = parser(column, format.orElse(null), null);
       return format;

@@ -28,6 +28,21 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
     return new Column(name, newType, from, options);
   }
 
+  /** The same column, with {@code format: digits} if it holds numbers and has no format. */
+  public Column withDigits() {
+    return OptionChecks.isNumber(type) && options.format() == null
+        ? with(
+            new ColumnOptions(
+                OptionChecks.DIGITS,
+                null,
+                null,
+                options.min(),
+                options.max(),
+                options.allowed(),
+                false))
+        : this;
+  }
+
   /** The same column, with these options. */
   public Column with(ColumnOptions newOptions) {
     return new Column(name, type, from, newOptions);

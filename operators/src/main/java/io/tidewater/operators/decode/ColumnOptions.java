@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * How the values of a column that is not nested are spelt, checked and stored.
  *
  * @param format for a date, time or timestamp, a pattern of Java's {@code DateTimeFormatter}; for a
- *     decimal, {@code base64}: its unscaled value as big-endian bytes, as Kafka Connect writes it
+ *     decimal, {@code base64}: its unscaled value as big-endian bytes, as Kafka Connect writes it;
+ *     for any number, {@code digits}: text is never such bytes
  * @param unit what a number in a date, time or timestamp column counts
  * @param zone the zone of a timestamp that is written without an offset
  * @param min the lowest value allowed, written as in a record but without unit or format

@@ -8,6 +8,7 @@ import java.util.Set;
 /** Which options go with which types. */
 final class OptionChecks {
   static final String BASE64 = "base64";
+  static final String DIGITS = "digits";
 
   private static final Set<ColumnType> TIMESTAMPS =
       Set.of(Simple.TIMESTAMP, Simple.TIMESTAMPTZ, Simple.TIMESTAMP_NS, Simple.TIMESTAMPTZ_NS);
@@ -22,11 +23,14 @@ final class OptionChecks {
         !type.isNested() || options.equals(ColumnOptions.NONE),
         "a struct, list or map takes no options; lift the field into a column with from");
     require(
-        options.format() == null || isTemporal(type) || type instanceof Decimal,
-        "format is only for dates, times, timestamps and decimals");
+        options.format() == null || isTemporal(type) || isNumber(type),
+        "format is only for dates, times, timestamps and numbers");
     require(
-        options.format() == null || !(type instanceof Decimal) || BASE64.equals(options.format()),
-        "the only format of a decimal is base64");
+        options.format() == null
+            || !isNumber(type)
+            || DIGITS.equals(options.format())
+            || (type instanceof Decimal && BASE64.equals(options.format())),
+        "the format of a number is digits, or for a decimal base64");
     require(
         options.unit() == null || isTemporal(type), "unit is only for dates, times and timestamps");
     require(options.unit() != Unit.DAYS || type != Simple.TIME, "a time cannot count days");

@@ -2,23 +2,20 @@ package io.tidewater.operators.decode;
 
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.dates.EpochUnits;
+import io.tidewater.operators.decode.dates.WrittenDates;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.time.ZoneId;
-import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a date, time or timestamp from ISO 8601, a column's pattern, or a number. */
+/**
+ * Reads a date, time or timestamp from ISO 8601, another form with one meaning, a column's pattern,
+ * or a number.
+ */
 final class TimeText {
   private static final int NANOS_PER_MILLI = 1_000_000;
   private static final long MILLIS_PER_DAY = 86_400_000L;
-
-  // The span is less than a factor of 1000, so a number can fall into it in one unit at most.
-  private static final long FIRST_SECOND = Instant.parse("1990-01-01T00:00:00Z").getEpochSecond();
-  private static final long END_SECOND = Instant.parse("2101-01-01T00:00:00Z").getEpochSecond();
-  private static final List<Unit> EPOCH_UNITS =
-      List.of(Unit.SECONDS, Unit.MILLIS, Unit.MICROS, Unit.NANOS);
 
   // Iceberg stores microseconds or nanoseconds in a long.
   private static final long END_MILLI = Long.MAX_VALUE / 1000;
@@ -107,6 +104,23 @@ final class TimeText {
     if (NumberText.isNumber(text, start, end)) {
       return DayTime.ofCount(text, start, end, unit != null ? unit : onlyUnit(text, start, end));
     }
+    try {
+      return readIso(text, start, end);
+    } catch (BadValueException fault) {
+      // A column with a pattern has said how it is written.
+      if (pattern != null) {
+        throw fault;
+      }
+      String written = new String(text, start, end - start);
+      char[] iso =
+          (type == Simple.TIME ? WrittenDates.timeToIso(written) : WrittenDates.dateToIso(written))
+              .orElseThrow(() -> fault)
+              .toCharArray();
+      return readIso(iso, 0, iso.length);
+    }
+  }
+
+  private DayTime readIso(char[] text, int start, int end) throws BadValueException {
     IsoText iso = new IsoText(text, start, end, pattern != null);
     return type == Simple.TIME ? iso.time() : iso.dateAndTime(type == Simple.DATE);
   }
@@ -122,12 +136,9 @@ final class TimeText {
               + (type == Simple.DATE ? "days" : "micros")
               + " for Debezium's, or format");
     }
-    long epoch = wholePart(text, start, end);
-    for (Unit each : EPOCH_UNITS) {
-      long perSecond = IsoText.NANOS_PER_SECOND / DayTime.nanosPer(each);
-      if (epoch >= FIRST_SECOND * perSecond && epoch < END_SECOND * perSecond) {
-        return each;
-      }
+    Unit bySize = EpochUnits.of(wholePart(text, start, end));
+    if (bySize != null) {
+      return bySize;
     }
     throw new BadValueException(
         "as an epoch number it gives no year from 1990 to 2100 in s, ms, us or ns; set unit");

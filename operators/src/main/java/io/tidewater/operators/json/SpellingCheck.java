@@ -18,6 +18,21 @@ interface SpellingCheck {
         && (type == Simple.BOOLEAN || Tolerance.isNumber(type))) {
       return new OwnSpelling(type, tolerance.source());
     }
-    return null;
+    if (options.format() != null) {
+      return null;
+    }
+    if (type instanceof ColumnType.Decimal && Tolerance.isBytes(tolerance.source())) {
+      return (text, start, end, isQuoted) -> {
+        throw new BadValueException(
+            "the record's schema calls it bytes; if they are a decimal of this scale, set format: base64");
+      };
+    }
+    if (tolerance.input() != Tolerance.Input.CONNECT) {
+      return null;
+    }
+    if (Tolerance.isNumber(type)) {
+      return new ConnectDigits(type);
+    }
+    return options.unit() == null && Tolerance.isTimestamp(type) ? new SteadyUnit() : null;
   }
 }

@@ -110,7 +110,11 @@ public record Tolerance(
         || type == Simple.DOUBLE;
   }
 
-  private static boolean isBytes(ColumnType type) {
+  static boolean isTimestamp(ColumnType type) {
+    return ALIKE.stream().anyMatch(types -> types.contains(type));
+  }
+
+  static boolean isBytes(@Nullable ColumnType type) {
     return type == Simple.BINARY || type instanceof Fixed;
   }
 

@@ -166,7 +166,7 @@ class ScalarValuesTest {
           decimal 38 2   | 1e-999999999            | too many digits after the point
           date           | '2023-02-29'            | no such date
           date           | '0000-00-00'            | no such date
-          date           | '2023-2-3'              | expected a date like
+          date           | '23-2-3'                | expected a date like
           date           | '2023-02-03T23:00:00Z'  | time of day would be lost
           date           | 19782                   | expected a date like
           time           | '24:00:00'              | no such time

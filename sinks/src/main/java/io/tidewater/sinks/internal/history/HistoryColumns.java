@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.history;
 
-import io.tidewater.sinks.internal.rows.ExtraFields;
 import static io.tidewater.sinks.History.CHANGE;
 import static io.tidewater.sinks.History.CHANGED_AT;
 import static io.tidewater.sinks.History.IS_CURRENT;
@@ -12,6 +11,7 @@ import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.rows.EvolvedColumns;
+import io.tidewater.sinks.internal.rows.ExtraFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,8 @@ record HistoryColumns(
     Schema ofChanges,
     List<String> key,
     List<String> orderBy,
-    List<Integer> tracked, List<String> trackedInExtra,
+    List<Integer> tracked,
+    List<String> trackedInExtra,
     boolean deletesYield) {
   /** Above the id of any column, so that a file seems to lack it. */
   private static final int NOT_IN_CHANGES = 1_000_000_000;
@@ -78,7 +79,8 @@ record HistoryColumns(
         key,
         layout.orderBy().stream().map(name -> name.equals(CHANGED_AT) ? VALID_FROM : name).toList(),
         tracked.stream().map(name -> Layout.position(rows, name)).toList(),
-        settings.tracksExtra() && ExtraFields.columnIn(rows) != null ? tracked : List.of(), settings.deletesYield());
+        settings.tracksExtra() && ExtraFields.columnIn(rows) != null ? tracked : List.of(),
+        settings.deletesYield());
   }
 
   int position(String name) {

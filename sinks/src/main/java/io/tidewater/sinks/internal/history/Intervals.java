@@ -1,14 +1,14 @@
 package io.tidewater.sinks.internal.history;
 
-import java.util.Map;
-import io.tidewater.sinks.internal.rows.ExtraFields;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.files.RowGroups.Member;
 import io.tidewater.sinks.internal.index.RecordEncoder;
+import io.tidewater.sinks.internal.rows.ExtraFields;
 import io.tidewater.sinks.internal.rows.SameValues;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -31,8 +31,8 @@ final class Intervals implements RowGroups.Visitor {
 
   private final List<Integer> tracked;
   private final List<String> trackedInExtra;
- private final int extra;
- private final int validFrom;
+  private final int extra;
+  private final int validFrom;
   private final int validTo;
   private final int isCurrent;
   private final RecordEncoder versions;
@@ -54,8 +54,8 @@ final class Intervals implements RowGroups.Visitor {
     this.opened = opened;
     this.deletesYield = columns.deletesYield();
     this.tracked = columns.tracked();
- this.trackedInExtra = columns.trackedInExtra();
- this.extra = columns.rows().columns().indexOf(ExtraFields.columnIn(columns.rows()));
+    this.trackedInExtra = columns.trackedInExtra();
+    this.extra = columns.rows().columns().indexOf(ExtraFields.columnIn(columns.rows()));
     this.validFrom = columns.position(History.VALID_FROM);
     this.validTo = columns.position(History.VALID_TO);
     this.isCurrent = columns.position(History.IS_CURRENT);

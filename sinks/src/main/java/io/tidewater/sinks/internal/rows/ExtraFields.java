@@ -1,13 +1,13 @@
 package io.tidewater.sinks.internal.rows;
 
-import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonParser;
-import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonParser;
+import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonToken;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.JsonUtil;

@@ -43,7 +43,8 @@ public final class RowForms {
   public RowForm ofFiles(Table table) {
     boolean suffices =
         evolved.isEmpty()
- && (ExtraFields.columnIn(table.schema()) == null || ExtraFields.columnIn(layout.rows()) != null)
+            && (ExtraFields.columnIn(table.schema()) == null
+                || ExtraFields.columnIn(layout.rows()) != null)
             && !EvolvedColumns.isWidened(layout.rows(), table.schema())
             && table.spec().fields().stream()
                 .allMatch(field -> layout.rows().findField(field.sourceId()) != null);

@@ -75,7 +75,7 @@ final class Patches {
       Consumer<Waiting> completed) {
     rejected.clear();
     RowForm form = files.form();
- UnchangedExtra extra = new UnchangedExtra(form, table);
+    UnchangedExtra extra = new UnchangedExtra(form, table);
     Map<String, Map<Integer, List<Patch>>> byStoredRow = new LinkedHashMap<>();
     for (List<Patch> patches : byKey.values()) {
       Waiting first = patches.get(0).change;
@@ -111,7 +111,9 @@ final class Patches {
                   (row, position) ->
                       complete(
                           Objects.requireNonNull(wanted.get(position)),
-                          widen.apply(row), form, extra,
+                          widen.apply(row),
+                          form,
+                          extra,
                           completed));
         });
     // Only now, as a drain that fails is done again.
@@ -134,7 +136,8 @@ final class Patches {
         .toList();
   }
 
-  private static Schema lacking(Collection<List<Patch>> chains, RowForm form, UnchangedExtra extra) {
+  private static Schema lacking(
+      Collection<List<Patch>> chains, RowForm form, UnchangedExtra extra) {
     Set<Integer> ids = new HashSet<>();
     chains.forEach(chain -> ids.addAll(chain.get(0).unchanged));
     return new Schema(
@@ -144,7 +147,11 @@ final class Patches {
   }
 
   private void complete(
-      List<Patch> chain, RowData start, RowForm form, UnchangedExtra extra, Consumer<Waiting> completed) {
+      List<Patch> chain,
+      RowData start,
+      RowForm form,
+      UnchangedExtra extra,
+      Consumer<Waiting> completed) {
     RowData row = start;
     int applied = 0;
     // A null is never left out, so the earlier version is from before the column was filled.
