@@ -27,6 +27,9 @@ record Generation(
     List<Reach> writers) {
   static final int MAX_WRITERS = 8;
 
+  /** A binlog's times may be whole seconds. */
+  private static final long COARSEST_CLOCK_MILLIS = 1000;
+
   /** The highest position and the highest time among some records. */
   record Highest(String position, long time) {
     static final Highest NONE = new Highest("", Decoded.NO_EVENT_TIME);
@@ -67,9 +70,12 @@ record Generation(
 
   /** Whether the record is from between its last and the first of its successor. */
   boolean runsOnTo(LogPlace place, Generation successor) {
-    return place.latestTime() != Decoded.NO_EVENT_TIME
-        && place.latestTime() < successor.since
-        && mayHave(place)
+    boolean isOwn = place.isSnapshot() || place.writer().id() == 0 || indexOf(place.writer()) >= 0;
+    boolean goesOnThere = place.writer().hasGtid() && successor.indexOf(place.writer()) >= 0;
+    return isOwn
+        && !goesOnThere
+        && place.latestTime() != Decoded.NO_EVENT_TIME
+        && place.latestTime() + COARSEST_CLOCK_MILLIS < successor.since
         && isBelow(max(highest(), successor.highest()), place.position());
   }
 
@@ -132,7 +138,8 @@ record Generation(
   Generation withChange(LogPlace place, String position) {
     LogPlace.Writer writer = place.writer();
     int index = indexOf(writer);
-    long before = index < 0 ? Long.MIN_VALUE : writers.get(index).reached;
+    // If an old GTID was taken for the latest, the rest of its stretch must count as new too.
+    long before = index < 0 || writer.hasGtid() ? Long.MIN_VALUE : writers.get(index).reached;
     List<Reach> now = new ArrayList<>(writers.size() + 1);
     now.add(new Reach(writer.id(), Math.max(before, writer.reached())));
     for (int i = 0; i < writers.size() && now.size() < MAX_WRITERS; i++) {

@@ -38,7 +38,18 @@ record LogOrder(int log, List<Generation> generations, String previous) {
    */
   record Setting(long unseenUpTo, boolean ordersVersions) {
     boolean mayHaveMissed(LogPlace place) {
-      return ordersVersions && unseenUpTo != Decoded.NO_EVENT_TIME && place.time() <= unseenUpTo;
+      return isWithin(0, place);
+    }
+
+    /** Whether a stretch with this GTID could reach back to changes that were passed over. */
+    boolean isNearMissed(LogPlace place) {
+      return place.writer().hasGtid() && isWithin(LONGEST_STRETCH_MILLIS, place);
+    }
+
+    private boolean isWithin(long millis, LogPlace place) {
+      return ordersVersions
+          && unseenUpTo != Decoded.NO_EVENT_TIME
+          && place.time() <= unseenUpTo + millis;
     }
   }
 
@@ -95,7 +106,7 @@ record LogOrder(int log, List<Generation> generations, String previous) {
     Generation now = current();
     String highest = now.change().position();
     String position = now.positionOf(place);
-    if (isKnownElsewhere(place) && setting.ordersVersions && !setting.mayHaveMissed(place)) {
+    if (isKnownElsewhere(place) && setting.ordersVersions && !mayBeOnlyCopy(place, setting)) {
       // Its position says nothing of its age, and the table has the change already.
       return new Step(this, Positions.raise(Positions.lowest(position), now.number()));
     }
@@ -126,11 +137,13 @@ record LogOrder(int log, List<Generation> generations, String previous) {
         Positions.raise(place.position(), now.number()));
   }
 
-  /** Only Kafka's order is left, unless the time shows the record to be old. */
+  /** Only Kafka's order is left, unless its time puts it before changes that have numbers. */
   private Step withoutNumbers(LogPlace place, Setting setting) {
     Generation now = current();
     boolean isOld =
-        place.latestTime() < now.latestTime() && place.latestTime() != Decoded.NO_EVENT_TIME;
+        Positions.hasNumbers(now.highest())
+            && place.latestTime() < now.latestTime()
+            && place.latestTime() != Decoded.NO_EVENT_TIME;
     String position =
         isOld || !setting.ordersVersions ? place.position() : max(place.position(), now.highest());
     Generation after =
@@ -167,8 +180,8 @@ record LogOrder(int log, List<Generation> generations, String previous) {
 
   /** A record that was sent again gets the generation that it had, and so loses to later ones. */
   private Step again(LogPlace place, Generation its, Setting setting) {
-    if (place.writer().hasGtid() && !place.isSnapshot() && setting.mayHaveMissed(place)) {
-      // This copy may be the only one, and at another server's position.
+    if (!place.isSnapshot() && mayBeOnlyCopy(place, setting)) {
+
       return restart(place, setting);
     }
     String position = Positions.raise(its.positionOf(place), its.number());
@@ -186,13 +199,17 @@ record LogOrder(int log, List<Generation> generations, String previous) {
     return new Step(new LogOrder(log, generations, position), position);
   }
 
+  /**
+   * Whether a GTID that seems to be old may have been passed over, and be at another position now.
+   */
+  private boolean mayBeOnlyCopy(LogPlace place, Setting setting) {
+    return setting.isNearMissed(place) && (setting.mayHaveMissed(place) || current().number() > 0);
+  }
+
   /** The log has begun again, and this is its first record. */
   private Step restart(LogPlace place, Setting setting) {
     // If it only seems new, the rest of its stretch must not fall back behind it.
-    boolean mayBeSentAgain =
-        setting.ordersVersions
-            && setting.unseenUpTo != Decoded.NO_EVENT_TIME
-            && place.earliestTime() <= setting.unseenUpTo + LONGEST_STRETCH_MILLIS;
+    boolean mayBeSentAgain = setting.isNearMissed(place);
     int number = Positions.raiseAbove(highest(), place.position());
     LogOrder next =
         begin(

@@ -103,6 +103,10 @@ final class Positions {
     return transaction + spell(Long.MAX_VALUE) + ".1";
   }
 
+  static boolean hasNumbers(String position) {
+    return position.indexOf('.') != position.lastIndexOf('.');
+  }
+
   static boolean areComparable(String one, String other) {
     return generation(one) == generation(other);
   }
