@@ -10,11 +10,13 @@ import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.Footholds;
 import io.tidewater.jobs.health.Sign;
 import io.tidewater.jobs.health.Signs;
+import io.tidewater.jobs.notice.FieldHistory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.iceberg.Table;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,6 +40,11 @@ final class StatusCommand implements Subcommand {
       description = "Start the embedded broker if it is not up, to learn the lag.")
   private boolean startBroker;
 
+  @Option(
+      names = "--clear-notices",
+      description = "First forget the notices about columns, once you have dealt with them.")
+  private boolean clearNotices;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if (brief && startBroker) {
@@ -46,6 +53,10 @@ final class StatusCommand implements Subcommand {
     OpenPipeline open = invocation.open(file);
     if (startBroker && open.hasEmbeddedBroker()) {
       open.brokerFor(Stay.SHORT);
+    }
+    Table rows = clearNotices ? open.standing().rowsTable() : null;
+    if (rows != null) {
+      FieldHistory.clear(rows);
     }
     Standing status = open.standing();
     List<Sign> signs = brief ? List.of() : signs(status, open, invocation);

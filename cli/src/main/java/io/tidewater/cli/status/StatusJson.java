@@ -60,6 +60,7 @@ public final class StatusJson {
     standing
         .publication()
         .ifPresent(publication -> json.set("publish", PublishStatus.json(standing, publication)));
+    NoticeStatus.put(standing, json);
     signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
     return json.toString();
   }

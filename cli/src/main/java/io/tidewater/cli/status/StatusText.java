@@ -90,6 +90,7 @@ public final class StatusText {
     standing
         .publication()
         .ifPresent(publication -> lines.addAll(PublishStatus.lines(standing, publication)));
+    lines.addAll(NoticeStatus.lines(standing));
     return String.join("\n", lines);
   }
 

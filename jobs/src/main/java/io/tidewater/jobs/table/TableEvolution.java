@@ -1,5 +1,7 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.Backfill;
+import io.tidewater.jobs.notice.FieldHistory;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -8,6 +10,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.Evolution;
+import io.tidewater.operators.input.FieldsSeen;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.TableColumns;
 import java.util.List;
@@ -51,6 +54,23 @@ public record TableEvolution(
                   now.schema(),
                   now.properties(),
                   StoredTypes.userColumns(TableColumns.of(now, rows).known(), declared.shape())));
+    } catch (RuntimeException e) {
+      throw unavailable(e);
+    }
+  }
+
+  @Override
+  public void note(FieldsSeen seen) throws UnavailableException {
+    // A backfill's rows say nothing of the source's columns.
+    if (seen.topic().startsWith(Backfill.TOPIC_PREFIX)) {
+      return;
+    }
+    try {
+      table.with(
+          now -> {
+            FieldHistory.note(now, seen);
+            return seen;
+          });
     } catch (RuntimeException e) {
       throw unavailable(e);
     }

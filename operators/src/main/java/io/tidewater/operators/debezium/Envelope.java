@@ -117,7 +117,8 @@ final class Envelope {
     }
     int end = StrictJson.since(start, text, parser).end();
     return new Image(
-        new Payload(text.json(), start, end, rowType(name, text.schema())), hasMarkers);
+        new Payload(text.json(), start, end, rowType(name, text.schema()), text.written()),
+        hasMarkers);
   }
 
   /** The type of this image, or else of the other. */

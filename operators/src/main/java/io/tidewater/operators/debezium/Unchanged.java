@@ -56,7 +56,8 @@ final class Unchanged {
     }
     out.write('}');
     return new Result(
-        new Payload(out.toByteArray(), 0, out.size(), row.schema()), List.copyOf(missing));
+        new Payload(out.toByteArray(), 0, out.size(), row.schema(), row.written()),
+        List.copyOf(missing));
   }
 
   private Map<String, Field> fields(Payload row) throws BadValueException {

@@ -15,6 +15,9 @@ public interface Evolution extends Serializable {
   /** Looks at the table. Its columns that go by the names of these are given under those names. */
   Version read(List<Column> wanted) throws BadValueException, UnavailableException;
 
+  /** Takes note of the fields that a topic's rows have, when they start or change. */
+  default void note(FieldsSeen seen) throws UnavailableException {}
+
   /** The table at one moment. */
   interface Version {
     /** The columns that records can fill. */

@@ -15,11 +15,13 @@ final class InputDecoder implements RecordFormat.Decoder {
 
   private final Unwrapper unwrapper;
   private final Bindings bindings;
+  private final FieldWatch watch;
 
   /** The columns of the last row. They serve records that have no schema. */
   private Binding latest;
 
-  InputDecoder(Unwrapper unwrapper, Bindings bindings) {
+  InputDecoder(Unwrapper unwrapper, FieldWatch watch, Bindings bindings) {
+    this.watch = watch;
     this.unwrapper = unwrapper;
     this.bindings = bindings;
     this.latest = bindings.declared();
@@ -87,6 +89,7 @@ final class InputDecoder implements RecordFormat.Decoder {
       return null;
     }
     latest = binding;
+    watch.saw(content, record);
     Decoded.Row arranged = binding.arrange(row);
     return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
   }

@@ -116,6 +116,7 @@ public final class InputFormat implements RecordFormat {
     Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     return new InputDecoder(
         new Unwrapper(values.newReader(), shape.changeLog(), earlier),
+        new FieldWatch(evolution),
         new Bindings(
             shape,
             rules,
