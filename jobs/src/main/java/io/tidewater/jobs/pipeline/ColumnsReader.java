@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.input.ReservedNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -55,6 +56,7 @@ record ColumnsReader(
     checkFullNames(block);
   }
 
+  /** Takes the input's fields, under other names where theirs are reserved. */
   void addInferred(List<Column> inferred) {
     Value format = options.get(Option.FORMAT).orElseThrow();
     Value input = new Value("the input", format.line(), Value.Nothing.EMPTY, format.problems());
@@ -65,7 +67,13 @@ record ColumnsReader(
       return;
     }
     FieldNames names = new FieldNames();
-    for (Column column : inferred) {
+    for (Column field : inferred) {
+      Column column =
+          new Column(
+              ReservedNames.columnOf(field.name(), columns::isImplicit),
+              field.type(),
+              field.from(),
+              field.options());
       columns.declare(column.name());
       Value key = input.part(column.name());
       checkNestedNames(input, column.name(), IcebergTypes.of(column.type()));

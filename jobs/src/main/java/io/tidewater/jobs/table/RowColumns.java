@@ -3,11 +3,13 @@ package io.tidewater.jobs.table;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.input.ReservedNames;
 import io.tidewater.sinks.TableColumns;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -46,10 +48,16 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
 
   /** The columns that an existing table gives a pipeline whose file has none. */
   public static List<Column> inTable(Pipeline pipeline, Table table) {
+    Predicate<String> added = ReservedNames.addedTo(pipeline.rows());
     return StoredTypes.userColumns(TableColumns.of(table, new Schema()).known(), pipeline.rows())
         .fields()
         .stream()
-        .map(field -> Column.of(field.name(), field.type()))
+        .map(
+            field ->
+                new Column(
+                    field.name(),
+                    field.type(),
+                    List.of(ReservedNames.fieldOf(field.name(), added))))
         .toList();
   }
 }

@@ -18,9 +18,11 @@ import io.tidewater.operators.rollup.Windows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.iceberg.MetadataColumns;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -157,12 +159,28 @@ class InferredColumnsTest {
   }
 
   @Test
+  void aFieldOfAReservedNameGetsAnotherColumn() {
+    List<String> reserved =
+        new ArrayList<>(List.of("_kafka_topic", "_FILE", "_extra", "_change_type"));
+    reserved.addAll(
+        List.of(
+            MetadataColumns.ROW_POSITION.name(),
+            MetadataColumns.IS_DELETED.name(),
+            MetadataColumns.SPEC_ID.name(),
+            MetadataColumns.PARTITION_COLUMN_NAME,
+            MetadataColumns.ROW_ID.name(),
+            MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name()));
+
+    for (String name : reserved) {
+      assertThat(columns(awaiting(), List.of(ID, AT, Column.of(name, Simple.INT))))
+          .containsExactly(ID, AT, new Column(name + "__source", Simple.INT, List.of(name)));
+    }
+  }
+
+  @Test
   void namesThatClashAreMistakes() {
     PipelineFile file = awaiting();
 
-    assertRefused(
-        file, List.of(ID, AT, Column.of("_kafka_topic", Simple.INT)), 3, "Tidewater adds");
-    assertRefused(file, List.of(ID, AT, Column.of("_FILE", Simple.INT)), 3, "metadata columns");
     assertRefused(file, List.of(ID, AT, Column.of("Id", Simple.INT)), 3, "ignore case");
     assertRefused(
         file, List.of(ID, AT, struct("s", "a", "A")), 3, "'s.A' is the same name as 's.a'");

@@ -101,13 +101,17 @@ final class ColumnFit {
   }
 
   private void add(Field field, List<List<String>> secret) {
-    Field known = Structs.field(stored, field.name());
-    String name = known == null ? field.name() : known.name();
+    String wanted =
+        rules.areChosen()
+            ? field.name()
+            : ReservedNames.columnOf(field.name(), ReservedNames.addedTo(shape));
+    Field known = Structs.field(stored, wanted);
+    String name = known == null ? wanted : known.name();
     ColumnType type =
         new TypeFit(evidence, Freedom.ADD, rules, conflicts)
             .ofNew(name, field.type(), known == null ? null : known.type());
     Column added = new Column(name, type, List.of(field.name()));
-    Struct reads = new Struct(List.of(new Field(name, type)));
+    Struct reads = new Struct(List.of(new Field(field.name(), type)));
     if (columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name))) {
       conflicts.add(
           new Conflict(
