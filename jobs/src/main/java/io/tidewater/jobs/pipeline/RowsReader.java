@@ -4,6 +4,7 @@ import io.tidewater.jobs.pipeline.Columns.Reference;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.HollowDeletes;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -84,16 +85,30 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
               "is string, but a null value must give several key columns from its Kafka key",
               "use key-format: json, with Kafka keys that are JSON objects");
     }
-    return new RowShape(
-        columns.all(),
-        unknownFields,
-        eventTime.map(Reference::name).orElse(""),
-        key.stream().map(Reference::name).toList(),
-        order.stream().map(Reference::name).toList(),
-        columns.required(),
-        deletes ? new RowShape.Deletes(keyFormat, deleteWhen(block), history) : null,
-        privacy,
-        new ChangeLogReader(options, columns).read(format, job, order));
+    RowShape shape =
+        new RowShape(
+            columns.all(),
+            unknownFields,
+            eventTime.map(Reference::name).orElse(""),
+            key.stream().map(Reference::name).toList(),
+            order.stream().map(Reference::name).toList(),
+            columns.required(),
+            deletes ? new RowShape.Deletes(keyFormat, deleteWhen(block), history) : null,
+            privacy,
+            new ChangeLogReader(options, columns).read(format, job, order));
+    List<String> unfit = HollowDeletes.unfitOrder(shape);
+    order.stream()
+        .filter(column -> unfit.contains(column.name()))
+        .forEach(
+            column ->
+                column
+                    .at()
+                    .advise(
+                        "a delete that Debezium has flattened has only an old value or a zero in this column, so no new table can be ordered by it",
+                        history
+                            ? "take the event time from __source_ts_ms or _kafka_timestamp"
+                            : "write upsert.order-by: [_kafka_offset]"));
+    return shape;
   }
 
   private Optional<Reference> implied(Option option, Column column) {

@@ -39,9 +39,11 @@ public final class TableSetup {
             ? TablePlan.of(WantedTable.ofRows(pipeline), redefinition, label, catalog)
             : null;
     this.crossed =
-        Stream.concat(
+        Stream.of(
                 StockSinkRows.differences(pipeline, catalog).stream(),
-                RecordedHistory.lostChanges(pipeline, catalog).stream())
+                RecordedHistory.lostChanges(pipeline, catalog).stream(),
+                FlattenedOrder.differences(pipeline, catalog).stream())
+            .flatMap(Function.identity())
             .toList();
   }
 

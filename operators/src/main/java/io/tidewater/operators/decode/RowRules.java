@@ -25,6 +25,7 @@ public final class RowRules {
   private final RowShape shape;
   private final RowLayout layout;
   private final ColumnRules columnRules;
+  private final HollowDeletes hollowDeletes;
   private final FutureGuard guard;
   private final KeyReader keyReader;
   private final boolean orderedByKafka;
@@ -43,6 +44,7 @@ public final class RowRules {
     this.shape = shape;
     this.layout = new RowLayout(shape);
     this.columnRules = new ColumnRules(shape, layout);
+    this.hollowDeletes = new HollowDeletes(shape, layout);
     this.guard = guard;
     this.stamp = shape.keepsEveryChange() ? new ChangeStamp(shape, layout) : null;
     this.keyReader = keyReaders.apply(Arrays.stream(layout.key).mapToObj(layout::column).toList());
@@ -62,6 +64,7 @@ public final class RowRules {
       throws BadValueException, UnavailableException {
     row.setRowKind(RowKind.DELETE);
     identify(row, record);
+    hollowDeletes.check(row);
     return finish(row, eventTime(row, record), List.of());
   }
 

@@ -1,0 +1,31 @@
+package io.tidewater.jobs.table;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.HollowDeletes;
+import java.util.List;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Refuses to make a table in whose order Debezium's flattened deletes can lose. A table that exists
+ * cannot change its order, so it goes on, and its hollow deletes are dead letters.
+ */
+final class FlattenedOrder {
+  private FlattenedOrder() {}
+
+  static List<String> differences(Pipeline pipeline, Catalog catalog) {
+    List<String> unfit = HollowDeletes.unfitOrder(pipeline.rows());
+    if (unfit.isEmpty()
+        || TablePlan.load(TableIdentifier.parse(TableSetup.rowsTable(pipeline)), catalog)
+            .isPresent()) {
+      return List.of();
+    }
+    String remedy =
+        pipeline.history() == null
+            ? "set upsert.order-by to [_kafka_offset]"
+            : "set event-time.column to __source_ts_ms or _kafka_timestamp, and leave history.order-by out";
+    return List.of(
+        "its rows would be ordered by %s, but a delete that Debezium has flattened has only an old value or a zero there, and could lose to the row that it deletes; %s"
+            .formatted(String.join(", ", unfit), remedy));
+  }
+}
