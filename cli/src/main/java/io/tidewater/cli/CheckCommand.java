@@ -1,6 +1,9 @@
 package io.tidewater.cli;
 
 import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.run.EmbeddedJob;
+import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.sample.SamplePrinter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -13,6 +16,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.SideTopic;
+import io.tidewater.sinks.TableConflictException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,6 +38,13 @@ final class CheckCommand implements Subcommand {
   private boolean connect;
 
   @Option(
+      names = "--from-savepoint",
+      paramLabel = "PATH",
+      description =
+          "With --connect: see whether the file fits this savepoint, and not the last run's state.")
+  private @Nullable Path savepoint;
+
+  @Option(
       names = "--sample",
       paramLabel = "FILE",
       description = "Print the rows and dead letters that these records would give, as JSON lines.")
@@ -49,6 +60,13 @@ final class CheckCommand implements Subcommand {
     if (sample == null && envelope) {
       throw CommandException.badUsage("--envelope goes with --sample.");
     }
+    if (savepoint != null && !connect) {
+      throw CommandException.badUsage("--from-savepoint goes with --connect.");
+    }
+    if (savepoint != null && !Workspace.isComplete(savepoint)) {
+      throw CommandException.badUsage(
+          savepoint + " is not a savepoint. Give the folder that holds its _metadata file.");
+    }
     Terminal terminal = invocation.terminal();
     // With a sample, standard output is for its JSON alone.
     Consumer<String> say = sample == null ? terminal::result : terminal::note;
@@ -60,7 +78,8 @@ final class CheckCommand implements Subcommand {
       var open = new OpenPipeline(read, invocation);
       checkTopics(open, say);
       checkRegistry(open.pipeline().source().registry(), say);
-      fits = checkTable(open, say);
+      // As in a run, the state matters only once the table fits.
+      fits = checkTable(open, say) && checkState(open, invocation.home(), say);
     }
     boolean clean =
         sample == null
@@ -69,6 +88,25 @@ final class CheckCommand implements Subcommand {
                 ProduceOptions.records(sample, envelope, read.pipeline(), invocation),
                 terminal);
     return fits && clean ? ExitCode.DONE : ExitCode.FAILED;
+  }
+
+  private boolean checkState(OpenPipeline open, Home home, Consumer<String> say)
+      throws IOException, InterruptedException {
+    Path state =
+        savepoint != null
+            ? savepoint
+            : Workspace.newestState(home, open.pipeline().name()).orElse(null);
+    if (state == null) {
+      return true;
+    }
+    try {
+      EmbeddedJob.requireToFit(state, open.pipeline(), open.catalog());
+    } catch (TableConflictException e) {
+      say.accept(String.valueOf(e.getMessage()));
+      return false;
+    }
+    say.accept("A run would restore Flink's state from " + state + ".");
+    return true;
   }
 
   private static void checkRegistry(@Nullable RegistryAccess registry, Consumer<String> say) {

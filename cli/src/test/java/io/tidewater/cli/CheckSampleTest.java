@@ -46,6 +46,59 @@ class CheckSampleTest {
   }
 
   @Test
+  void namesTheColumnsThatNoRecordFills() throws IOException {
+    Path pipeline =
+        pipeline(
+            """
+            job: ingest
+            source: {topics: [orders]}
+            unknown-fields: ignore
+            event-time: {column: _kafka_timestamp}
+            columns:
+              id: long
+              ammount: long
+              city: {type: string, from: adress.city}
+              zip: string
+              note: string
+              coupon: string
+              seldom: long
+              items: "list<struct<sku: string, quantiy: long>>"
+              buyer: "struct<name: string>"
+            """);
+    String record =
+        "{'id':1,'amount':2,'address':{'city':'Oslo','zip':'1'},'note':null,'items':[{'sku':'a','quantity':1}]}";
+
+    assertThat(check(pipeline, record + "\n{'seldom':1}").exits(0).err().lines())
+        .filteredOn(line -> line.contains("No record fills"))
+        .map(line -> line.replace("Warning: No record fills the column ", ""))
+        .containsExactly(
+            "ammount. Did you mean the field amount?",
+            "city. Did you mean the field address.city?",
+            "zip. Did you mean the field address.zip?",
+            "note. Its field is always null.",
+            "coupon. No value was found at coupon.",
+            "items.quantiy. Did you mean the field items.quantity?",
+            "buyer. No value was found at buyer.");
+  }
+
+  @Test
+  void looksForAColumnsFieldInsideAChange() throws IOException {
+    Path pipeline =
+        pipeline(
+            """
+            job: upsert
+            source: {topics: [orders], format: debezium-json}
+            columns: {id: long, fullname: string}
+            upsert: {key: id}
+            """);
+    String change =
+        "{'op':'c','after':{'id':1,'full_name':'a'},'source':{'connector':'postgresql','lsn':5,'ts_ms':1700000000000}}";
+
+    assertThat(check(pipeline, change).exits(0).err())
+        .contains("fullname. Did you mean the field full_name?");
+  }
+
+  @Test
   void printsEveryTypeAsScanDoes() throws IOException {
     Path pipeline =
         pipeline(

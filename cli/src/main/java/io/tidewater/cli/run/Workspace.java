@@ -2,7 +2,9 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.home.Home;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +17,8 @@ import org.apache.flink.util.FileUtils;
  * of checkpoints, because Flink's own numbers begin again when there is no state.
  */
 public final class Workspace {
+  private static final int LOOKS = 5;
+  private static final String CHECKPOINTS = "checkpoints";
   private static final String RUN = "run-";
   private static final String CHECKPOINT = "chk-";
   private static final String SAVEPOINT = "savepoint-";
@@ -24,7 +28,7 @@ public final class Workspace {
 
   /** Opens the folders, and clears the scratch files of an earlier run. */
   public Workspace(Home home, String pipeline) throws IOException {
-    this.runs = Files.createDirectories(home.directory("checkpoints").resolve(pipeline));
+    this.runs = Files.createDirectories(home.directory(CHECKPOINTS).resolve(pipeline));
     this.scratch = home.directory("work").resolve(pipeline);
     FileUtils.deleteDirectory(scratch.toFile());
     Files.createDirectories(scratch);
@@ -57,6 +61,27 @@ public final class Workspace {
       FileUtils.deleteDirectory(all.get(i).toFile());
     }
     return newest;
+  }
+
+  /** The state that a run would restore. This needs no lock, and changes nothing. */
+  public static Optional<Path> newestState(Home home, String pipeline) throws IOException {
+    Path runs = home.root().resolve(CHECKPOINTS).resolve(pipeline);
+    for (int attempt = 1; Files.isDirectory(runs); attempt++) {
+      try {
+        Optional<Path> newest = Optional.empty();
+        for (Path run : numbered(runs, RUN)) {
+          Optional<Path> state = newestIn(run);
+          newest = state.isPresent() ? state : newest;
+        }
+        return newest;
+      } catch (UncheckedIOException | NoSuchFileException e) {
+        // A running job deletes its older checkpoints meanwhile.
+        if (attempt == LOOKS) {
+          throw e;
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   Path newRun() throws IOException {

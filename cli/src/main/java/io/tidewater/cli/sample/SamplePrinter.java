@@ -27,6 +27,8 @@ public final class SamplePrinter {
   private final Preview preview;
   private final Pipeline pipeline;
   private final JsonGenerator json;
+  private final SampleFields fields;
+  private final EmptyColumns emptyColumns;
   private final Map<Result, Long> counts = new EnumMap<>(Result.class);
   private final Map<Integer, Long> offsets = new HashMap<>();
   private final long now = System.currentTimeMillis();
@@ -49,6 +51,8 @@ public final class SamplePrinter {
     this.preview = new Preview(file);
     this.pipeline = file.pipeline();
     this.json = json;
+    this.fields = new SampleFields(pipeline.source().format());
+    this.emptyColumns = new EmptyColumns(pipeline, fields);
   }
 
   /** Prints the records and a summary. False if one is dead, or would stop the job. */
@@ -62,6 +66,7 @@ public final class SamplePrinter {
     if (printer.records == 0) {
       throw CommandException.failed("Found no record in " + sample.name() + ".");
     }
+    printer.emptyColumns.warnings().forEach(terminal::note);
     terminal.note(printer.summary());
     return !printer.counts.containsKey(Result.DEAD) && !printer.counts.containsKey(Result.STOP);
   }
@@ -79,15 +84,15 @@ public final class SamplePrinter {
     json.writeStartObject();
     json.writeNumberField("record", ++records);
     json.writeNumberField("line", line);
-    write(decoded);
+    write(decoded, message);
     json.writeEndObject();
     json.writeRaw('\n');
     return true;
   }
 
-  private void write(Decoded decoded) throws IOException {
+  private void write(Decoded decoded, Message message) throws IOException {
     if (decoded instanceof Decoded.Row row) {
-      writeRow(row);
+      writeRow(row, message);
     } else if (decoded instanceof Decoded.Dead dead) {
       writeResult(Result.DEAD, dead.reason());
     } else if (decoded instanceof Decoded.Ignored ignored) {
@@ -99,7 +104,7 @@ public final class SamplePrinter {
     }
   }
 
-  private void writeRow(Decoded.Row row) throws IOException {
+  private void writeRow(Decoded.Row row, Message message) throws IOException {
     Types.StructType columns = preview.schemaOf(row).asStruct();
     GenericRecord values = GenericValues.of(columns, row.row());
     if (row.row().getRowKind() == RowKind.DELETE) {
@@ -112,6 +117,8 @@ public final class SamplePrinter {
       json.writeEndObject();
       return;
     }
+    fields.add(message.value(), values);
+    emptyColumns.add(values);
     writeResult(Result.ROW);
     json.writeFieldName("row");
     JsonValues.write(json, columns, values);

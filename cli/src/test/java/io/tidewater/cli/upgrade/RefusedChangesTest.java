@@ -276,8 +276,29 @@ class RefusedChangesTest {
 
       Outcome outcome = upgrading.run("--from-savepoint", saved.savepoint).exits(1);
 
+      Outcome checked =
+          upgrading.command("check", "--connect", "--from-savepoint", saved.savepoint).exits(1);
+
       assertThat(outcome.err()).contains(change.said);
+      assertThat(checked.out()).contains(change.said);
       assertThat(upgrading.warehouse().metadataLocations()).isEqualTo(before);
+    }
+  }
+
+  @Test
+  void checkSaysWhatRunWouldOfTheLastRunsState(@TempDir Path directory) {
+    try (Upgrading upgrading = Kind.UPSERT.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+      assertThat(upgrading.command("check", "--connect").exits(0).out()).doesNotContain("state");
+      upgrading.send("id=a revision=1 at=10:00");
+      upgrading.run().exits(0);
+      assertThat(upgrading.command("check", "--connect").exits(0).out()).contains("would restore");
+
+      upgrading.pipeline().with("table", "{name: shop.other}");
+      String checked = upgrading.command("check", "--connect").exits(1).out();
+
+      assertThat(checked).contains("table.name was shop.orders", NO_STATE);
+      assertThat(upgrading.run().exits(1).err())
+          .contains(checked.substring(checked.indexOf("Flink's state")));
     }
   }
 

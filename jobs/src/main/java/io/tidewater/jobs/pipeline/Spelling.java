@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Guesses what a misspelt word should have been. */
-final class Spelling {
+public final class Spelling {
   private static final int MAX_LENGTH = 100;
   private static final int MAX_LISTED = 20;
 
@@ -27,7 +27,8 @@ final class Spelling {
         + (candidates.size() > MAX_LISTED ? ", ..." : "");
   }
 
-  static Optional<String> closest(String word, Collection<String> candidates) {
+  /** The candidate that the fewest edits lead to, if they are few for a word of its length. */
+  public static Optional<String> closest(String word, Collection<String> candidates) {
     if (word.length() > MAX_LENGTH) {
       return Optional.empty();
     }

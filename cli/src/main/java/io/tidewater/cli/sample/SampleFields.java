@@ -1,0 +1,109 @@
+package io.tidewater.cli.sample;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Spelling;
+import io.tidewater.operators.decode.SystemColumns;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.data.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The paths of the fields that a sample's rows have, to tell which one a column was meant to read.
+ */
+final class SampleFields {
+  // Keys that are data would otherwise fill the memory.
+  private static final int MAX_PATHS = 10_000;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Pipeline.Format format;
+  private final Set<List<String>> paths = new LinkedHashSet<>();
+
+  SampleFields(Pipeline.Format format) {
+    this.format = format;
+  }
+
+  /** Takes a record's value with its row. Of Avro, only the fields in {@code _extra} are seen. */
+  void add(byte @Nullable [] value, Record row) {
+    try {
+      if (!format.isAvro() && value != null) {
+        JsonNode record = JSON.readTree(value);
+        addBelow(List.of(), format.isChangeLog() ? after(record) : record);
+      } else if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {
+        addBelow(List.of(), JSON.readTree(extra));
+      }
+    } catch (IOException beyondJacksonsLimits) {
+      // The record only gives no hint.
+    }
+  }
+
+  boolean has(List<String> path) {
+    return paths.stream()
+        .anyMatch(
+            each -> dotted(each).equalsIgnoreCase(dotted(path)) && each.size() == path.size());
+  }
+
+  /** The field that was probably meant: misspelt, at another depth, or with a word more or less. */
+  Optional<List<String>> likeliest(List<String> wanted, Set<List<String>> read) {
+    Set<String> taken = read.stream().map(SampleFields::folded).collect(Collectors.toSet());
+    List<List<String>> free = paths.stream().filter(path -> !taken.contains(folded(path))).toList();
+    String name = last(wanted).toLowerCase(Locale.ROOT);
+    return closest(dotted(wanted), free, SampleFields::dotted)
+        .or(() -> closest(last(wanted), free, SampleFields::last))
+        .or(() -> closest(String.join("_", wanted), free, path -> String.join("_", path)))
+        .or(
+            () ->
+                free.stream()
+                    .filter(path -> overlap(name, last(path).toLowerCase(Locale.ROOT)))
+                    .findFirst());
+  }
+
+  private static Optional<List<String>> closest(
+      String word, List<List<String>> paths, Function<List<String>, String> text) {
+    return Spelling.closest(word, paths.stream().map(text).toList())
+        .flatMap(
+            found -> paths.stream().filter(path -> text.apply(path).equals(found)).findFirst());
+  }
+
+  private static boolean overlap(String one, String other) {
+    return Math.min(one.length(), other.length()) > 3
+        && (one.contains(other) || other.contains(one));
+  }
+
+  private void addBelow(List<String> path, JsonNode node) {
+    if (node.isArray()) {
+      node.forEach(item -> addBelow(path, item));
+    }
+    for (var field : node.properties()) {
+      if (paths.size() < MAX_PATHS) {
+        List<String> below = EmptyColumns.below(path, field.getKey());
+        paths.add(below);
+        addBelow(below, field.getValue());
+      }
+    }
+  }
+
+  private static JsonNode after(JsonNode change) {
+    return (change.has("payload") ? change.path("payload") : change).path("after");
+  }
+
+  private static String folded(List<String> path) {
+    return dotted(path).toLowerCase(Locale.ROOT);
+  }
+
+  private static String dotted(List<String> path) {
+    return String.join(".", path);
+  }
+
+  private static String last(List<String> path) {
+    return path.get(path.size() - 1);
+  }
+}
