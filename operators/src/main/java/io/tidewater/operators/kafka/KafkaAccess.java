@@ -65,13 +65,16 @@ public final class KafkaAccess implements Serializable {
     return result;
   }
 
-  /** For an idempotent producer of bytes that waits for all replicas and uses no transactions. */
+  /**
+   * For a producer of bytes that waits for all replicas and uses no transactions. It is idempotent
+   * unless the user says otherwise.
+   */
   public Properties producerProperties() {
     Properties result = common();
     result.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class.getName());
     result.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class.getName());
     result.put(ProducerConfig.ACKS_CONFIG, "all");
-    result.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
+    result.putIfAbsent(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
     result.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
     result.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, String.valueOf(MAX_REQUEST_BYTES));
     result.putIfAbsent(ProducerConfig.BUFFER_MEMORY_CONFIG, String.valueOf(MAX_REQUEST_BYTES));

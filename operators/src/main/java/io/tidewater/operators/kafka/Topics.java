@@ -6,11 +6,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -18,6 +21,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Looks at, creates and grows topics. Whatever Kafka refuses is a {@link TopicException}. */
 public final class Topics implements AutoCloseable {
@@ -60,7 +64,29 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** The topic's settings; empty if there is no such topic or they may not be read. */
+  /** Whether the brokers say that this client may not write to a topic that exists. */
+  public boolean deniesWriting(String topic) {
+    var options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+    try {
+      Set<AclOperation> allowed =
+          await(admin.describeTopics(List.of(topic), options).allTopicNames())
+              .values()
+              .iterator()
+              .next()
+              .authorizedOperations();
+      // A list that lacks what was just done is from a broker that keeps none.
+      return allowed != null
+          && allowed.contains(AclOperation.DESCRIBE)
+          && !allowed.contains(AclOperation.WRITE);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof UnsupportedVersionException) {
+        return false;
+      }
+      throw failure("Could not look up topic " + topic, e);
+    }
+  }
+
+  /** The topic's settings; empty if there is no such topic or the brokers do not tell. */
   public Map<String, String> settings(String topic) {
     var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     Map<String, String> settings = new HashMap<>();
@@ -71,7 +97,8 @@ public final class Topics implements AutoCloseable {
           .forEach(entry -> settings.put(entry.name(), entry.value()));
     } catch (ExecutionException e) {
       if (!(e.getCause() instanceof UnknownTopicOrPartitionException
-          || e.getCause() instanceof AuthorizationException)) {
+          || e.getCause() instanceof AuthorizationException
+          || e.getCause() instanceof UnsupportedVersionException)) {
         throw failure("Could not read the settings of topic " + topic, e);
       }
     }

@@ -2,7 +2,6 @@ package io.tidewater.operators.side;
 
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
@@ -15,10 +14,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Properties;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
  * A side topic that exists, and the settings that one needs in order to lose nothing.
@@ -26,28 +21,27 @@ import org.apache.kafka.clients.producer.ProducerConfig;
  * @param id Kafka's id for it
  */
 public record SideTopic(KafkaAccess kafka, String name, String id) implements Serializable {
-  private static final String UNLIMITED = "-1";
+  private static final String COMPACTED =
+      "Topic %s is compacted, so it keeps one record per key and refuses those without. Set cleanup.policy=delete.";
   private static final int KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588;
 
   /** A writer, which the caller must close. */
   public SideTopicWriter newWriter() {
-    Properties properties = kafka.producerProperties();
-    // The source may have taken a record only because it was compressed.
-    properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd");
-    return new SideTopicWriter(new KafkaProducer<>(properties), name);
+    return new SideTopicWriter(this);
   }
 
   /**
    * Creates the topic if it is missing, with unlimited retention and room for the largest record of
-   * the sources. One that exists is left as it is.
+   * the sources, or as near to that as the brokers allow. One that exists is left as it is.
    *
-   * @throws TopicException if it is missing and cannot be created
+   * @throws TopicException if it cannot be created, may not be written, or is compacted
    */
   public static SideTopic ensure(KafkaAccess kafka, String topic, Collection<String> sourceTopics) {
     try (var topics = new Topics(kafka)) {
       if (topics.partitions(topic) == 0) {
-        create(topics, topic, roomNeeded(topics, sourceTopics));
+        SideTopicCreation.create(topics, topic, roomNeeded(topics, sourceTopics));
       }
+      requireUsable(topics, topic);
       return new SideTopic(kafka, topic, topics.id(topic));
     }
   }
@@ -59,18 +53,15 @@ public record SideTopic(KafkaAccess kafka, String name, String id) implements Se
       Map<String, String> settings = topics.settings(topic);
       List<String> warnings = new ArrayList<>();
       for (String limit : List.of(RETENTION_MS_CONFIG, RETENTION_BYTES_CONFIG)) {
-        String value = settings.getOrDefault(limit, UNLIMITED);
+        String value = settings.getOrDefault(limit, SideTopicCreation.UNLIMITED);
         if (Long.parseLong(value) >= 0) {
           warnings.add(
-              "Topic %s has %s=%s, so its records can expire unread. Set it to -1."
+              "Topic %s has %s=%s, so its records can expire unread. Set it to -1, or run repair and replay in time."
                   .formatted(topic, limit, value));
         }
       }
-      if (settings.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT)) {
-        warnings.add(
-            ("Topic %s is compacted, so it keeps one record per key and refuses those without."
-                    + " Set cleanup.policy=delete.")
-                .formatted(topic));
+      if (isCompacted(settings)) {
+        warnings.add(COMPACTED.formatted(topic));
       }
       String room = settings.get(MAX_MESSAGE_BYTES_CONFIG);
       int needed = roomNeeded(topics, sourceTopics);
@@ -84,22 +75,20 @@ public record SideTopic(KafkaAccess kafka, String name, String id) implements Se
     }
   }
 
-  private static void create(Topics topics, String topic, int room) {
-    try {
-      topics.create(
-          topic,
-          Optional.empty(),
-          Map.of(
-              CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE,
-              RETENTION_MS_CONFIG, UNLIMITED,
-              RETENTION_BYTES_CONFIG, UNLIMITED,
-              MAX_MESSAGE_BYTES_CONFIG, Integer.toString(room)));
-    } catch (TopicException e) {
+  private static void requireUsable(Topics topics, String topic) {
+    if (topics.deniesWriting(topic)) {
       throw new TopicException(
-          "%s%nHave it created with retention.ms=-1 and max.message.bytes=%s."
-              .formatted(e.getMessage(), room),
-          e);
+          "The brokers do not let this user write to topic %s, so a record that is set aside would stop the job. Grant Write on it, or name another topic."
+              .formatted(topic),
+          null);
     }
+    if (isCompacted(topics.settings(topic))) {
+      throw new TopicException(COMPACTED.formatted(topic), null);
+    }
+  }
+
+  private static boolean isCompacted(Map<String, String> settings) {
+    return settings.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT);
   }
 
   private static int roomNeeded(Topics topics, Collection<String> sourceTopics) {

@@ -2,47 +2,78 @@ package io.tidewater.operators.side;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
- * Writes records to a side topic in {@link SideFormat}. One that is too large for the topic is
- * written without its value, and if need be without its key.
+ * Writes records to a side topic in {@link SideFormat}, and asks of the brokers only what all of
+ * them give. A record is compressed only if it is too large otherwise, since the source may have
+ * taken it that way. If that does not help, it is written without its value, and if need be without
+ * its key.
  */
 public final class SideTopicWriter implements AutoCloseable {
-  private final Producer<byte[], byte[]> producer;
-  private final String topic;
+  private static final String UNCOMPRESSED = "none";
 
-  // Sending from the producer's own thread could block it, so that thread only takes notes.
+  private final SideTopic topic;
+  private final List<Attempt> attempts;
+  private final Map<String, Producer<byte[], byte[]>> producersByCodec = new HashMap<>();
+
+  // Sending from a producer's own thread could block it, so that thread only takes notes.
   private final Queue<Refusal> refusals = new ConcurrentLinkedQueue<>();
   private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
   private final AtomicInteger unanswered = new AtomicInteger();
 
-  private record Refusal(SideRecord record, Omitted omitted, Exception cause) {}
+  private record Attempt(String codec, Omitted omitted) {}
 
-  SideTopicWriter(Producer<byte[], byte[]> producer, String topic) {
-    this.producer = producer;
+  private record Refusal(SideRecord record, int attempt, Exception cause) {}
+
+  SideTopicWriter(SideTopic topic) {
     this.topic = topic;
+    String usersCodec =
+        topic
+            .kafka()
+            .producerProperties()
+            .getProperty(ProducerConfig.COMPRESSION_TYPE_CONFIG, UNCOMPRESSED);
+    this.attempts =
+        Stream.of(
+                new Attempt(usersCodec, Omitted.NOTHING),
+                new Attempt(UNCOMPRESSED, Omitted.NOTHING),
+                new Attempt("gzip", Omitted.NOTHING),
+                new Attempt("zstd", Omitted.NOTHING),
+                new Attempt(UNCOMPRESSED, Omitted.VALUE),
+                new Attempt(UNCOMPRESSED, Omitted.KEY_AND_VALUE))
+            .distinct()
+            .toList();
   }
 
   /** Starts to send a record. */
   public void write(SideRecord record) throws IOException {
-    send(record, Omitted.NOTHING);
+    send(record, 0);
     resendRefused();
   }
 
   /** Returns once Kafka has every record, with the offset after the last in each partition. */
   public Map<Integer, Long> flush() throws IOException {
-    // The producer's flush can return while the parts of a batch that it split are under way.
+    // A producer's flush can return while the parts of a batch that it split are under way.
     do {
       resendRefused();
-      producer.flush();
+      producersByCodec.values().forEach(Producer::flush);
     } while (unanswered.get() > 0 || !refusals.isEmpty());
     Map<Integer, Long> written = Map.copyOf(ends);
     ends.clear();
@@ -52,17 +83,28 @@ public final class SideTopicWriter implements AutoCloseable {
   @Override
   public void close() {
     // What was not flushed belongs to no checkpoint, and is read from the source again.
-    producer.close(Duration.ZERO);
+    producersByCodec.values().forEach(producer -> producer.close(Duration.ZERO));
+  }
+
+  private Producer<byte[], byte[]> newProducer(String codec) {
+    Properties properties = topic.kafka().producerProperties();
+    properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec);
+    // A record may be in a side topic twice in any case.
+    properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "false");
+    return new KafkaProducer<>(properties);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  private void send(SideRecord record, Omitted omitted) {
+  private void send(SideRecord record, int attempt) {
+    Attempt way = attempts.get(attempt);
+    Producer<byte[], byte[]> producer =
+        producersByCodec.computeIfAbsent(way.codec(), this::newProducer);
     unanswered.incrementAndGet();
     producer.send(
-        SideFormat.write(topic, record, omitted),
+        SideFormat.write(topic.name(), record, way.omitted()),
         (metadata, failure) -> {
           if (failure != null) {
-            refusals.add(new Refusal(record, omitted, failure));
+            refusals.add(new Refusal(record, attempt, failure));
           } else {
             ends.merge(metadata.partition(), metadata.offset() + 1, Math::max);
           }
@@ -72,18 +114,27 @@ public final class SideTopicWriter implements AutoCloseable {
 
   private void resendRefused() throws IOException {
     for (Refusal refusal = refusals.peek(); refusal != null; refusal = refusals.peek()) {
-      Exception cause = refusal.cause();
-      boolean tooLarge =
-          cause instanceof RecordTooLargeException || cause instanceof RecordBatchTooLargeException;
-      if (!tooLarge || refusal.omitted() == Omitted.KEY_AND_VALUE) {
+      if (!mayFitOtherwise(refusal)) {
         // It stays in the queue, so that no later flush can succeed.
         throw new IOException(
-            "Could not write to topic " + topic + ": " + cause.getMessage(), cause);
+            "Could not write to topic " + topic.name() + ": " + refusal.cause().getMessage(),
+            refusal.cause());
       }
       refusals.remove();
-      send(
-          refusal.record(),
-          refusal.omitted() == Omitted.NOTHING ? Omitted.VALUE : Omitted.KEY_AND_VALUE);
+      send(refusal.record(), refusal.attempt() + 1);
     }
+  }
+
+  private boolean mayFitOtherwise(Refusal refusal) {
+    Exception cause = refusal.cause();
+    boolean isTooLarge =
+        cause instanceof RecordTooLargeException || cause instanceof RecordBatchTooLargeException;
+    boolean isCodecRefused =
+        !attempts.get(refusal.attempt()).codec().equals(UNCOMPRESSED)
+            && (cause instanceof UnsupportedCompressionTypeException
+                || cause instanceof UnsupportedForMessageFormatException
+                || cause instanceof UnsupportedVersionException
+                || cause instanceof InvalidRecordException);
+    return (isTooLarge || isCodecRefused) && refusal.attempt() + 1 < attempts.size();
   }
 }

@@ -74,7 +74,7 @@ public record Progress(
     for (Map.Entry<String, TopicPosition> entry : advance.starts().entrySet()) {
       TopicPosition start = entry.getValue();
       TopicPosition own = started.getOrDefault(entry.getKey(), start);
-      if (own.epoch() != start.epoch() || !own.id().equals(start.id())) {
+      if (own.epoch() != start.epoch() || !own.isOfSameTopic(start)) {
         return Optional.of("the job and the table mean different topics by " + entry.getKey());
       }
     }
