@@ -53,9 +53,13 @@ final class JobRun {
     return untilCaughtUp ? Until.CAUGHT_UP : Until.STOPPED;
   }
 
+  OnMissing onMissing() {
+    return skipMissing ? OnMissing.SKIP : OnMissing.STOP;
+  }
+
   RunOptions options(SourceTopics topics, OpenWindows openWindows, Workspace workspace) {
     return new RunOptions(
-        skipMissing ? OnMissing.SKIP : OnMissing.STOP,
+        onMissing(),
         untilCaughtUp ? topics.committedEnds() : null,
         RunOptions.AtPause.WAIT,
         openWindows,

@@ -7,7 +7,9 @@ import io.tidewater.cli.home.Home;
 import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.InferredColumns;
+import io.tidewater.jobs.RunOptions;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
@@ -127,6 +129,15 @@ final class OpenPipeline {
   void requireTableToFit() throws InterruptedException {
     if (resolveColumnsFromTable()) {
       TableSetup.plan(pipeline, catalog()).requireFit();
+    }
+  }
+
+  /** Fails if the table holds the offsets of another pipeline. */
+  void requireTableToBeOwn(Stay stay, RunOptions.OnMissing onMissing)
+      throws IOException, InterruptedException {
+    Optional<TableOwner> rival = TableOwner.rivalOf(pipeline, catalog());
+    if (rival.isPresent()) {
+      rival.get().requireToBe(pipeline, brokerFor(stay), onMissing);
     }
   }
 

@@ -4,6 +4,7 @@ import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.topic.SidePrinter;
+import io.tidewater.jobs.ownership.OwnRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -32,7 +33,8 @@ final class PeekCommand implements Subcommand {
           case "late" -> open.pipeline().late().topic();
           default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
         };
-    SidePrinter.print(open.brokerFor(Stay.SHORT), topic, invocation.terminal());
+    SidePrinter.print(
+        open.brokerFor(Stay.SHORT), topic, OwnRecords.of(open.standing()), invocation.terminal());
     return ExitCode.DONE;
   }
 

@@ -13,6 +13,7 @@ import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.Maintenance;
 import io.tidewater.jobs.RunOptions.OpenWindows;
 import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.health.SideTopicWarnings;
 import io.tidewater.operators.decode.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -65,6 +66,7 @@ final class RunCommand implements Subcommand {
     OpenPipeline open = invocation.open(file);
     open.lock(open.pipeline().name());
     // Before anything is sent, so that a run that cannot start does not leave its input behind.
+    open.requireTableToBeOwn(Stay.LONG, run.onMissing());
     open.requireTableToFit();
     Workspace workspace = new Workspace(invocation.home(), open.pipeline().name());
     Path state = stateToRestore(workspace);
@@ -90,6 +92,8 @@ final class RunCommand implements Subcommand {
         Jobs.live(
             open.pipeline(),
             run.options(topics, drain ? OpenWindows.DRAIN : OpenWindows.KEEP, workspace));
+    SideTopicWarnings.of(open.pipeline())
+        .forEach(warning -> invocation.terminal().note("Warning: " + warning));
     var task = new JobRun.Task("Running", job, workspace, state, StatusText::summary);
     return noMaintain ? run.run(task, open, invocation) : runWithUpkeep(task, open, invocation);
   }

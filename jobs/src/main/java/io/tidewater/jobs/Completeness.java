@@ -1,8 +1,10 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.ownership.OwnRecords;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.source.SideReadings;
@@ -73,7 +75,9 @@ public record Completeness(Standing standing, Instant until) {
     try (Topics topics = new Topics(kafka)) {
       TopicPosition read = standing.repair().topics().get(topic);
       Map<Integer, Long> offsets =
-          read != null && read.id().equals(topics.id(topic)) ? read.offsets() : Map.of();
+          read != null && TopicIds.continues(read.id(), topics.id(topic))
+              ? read.offsets()
+              : Map.of();
       for (int partition = topics.partitions(topic) - 1; partition >= 0; partition--) {
         unread.put(partition, new Span(offsets.getOrDefault(partition, 0L), Long.MAX_VALUE));
       }
@@ -83,6 +87,7 @@ public record Completeness(Standing standing, Instant until) {
             kafka,
             topic,
             Formats.readOnly(pipeline, Objects.requireNonNull(standing.rowsTable())),
+            OwnRecords.of(standing),
             false)
         .read(
             unread,

@@ -19,6 +19,9 @@ public final class Counts {
   /** Rows whose {@code _extra} keeps a value that its column cannot hold. */
   public static final String KEPT_IN_EXTRA = "kept-in-extra";
 
+  /** What the counts begin with that serve only to work out a backlog, and are not shown. */
+  public static final String INTERNAL = "side.";
+
   /** The counts that every job has, in the order in which they are shown. */
   public static final List<String> ALL = List.of(READ, ACCEPTED, HELD, DEAD, IGNORED, LATE);
 

@@ -1,6 +1,9 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 
 /**
  * A pipeline's jobs. Each method first creates or adopts the tables and side topics that it needs.
@@ -11,7 +14,7 @@ public final class Jobs {
 
   /** The job that reads the source topics. */
   public static FlinkJob live(Pipeline pipeline, RunOptions options) {
-    Parts parts = new Parts(pipeline, options);
+    Parts parts = partsOfOwner(pipeline, options);
     return pipeline.rollup() == null
         ? RowsJob.live(parts)
         : RollupJob.of(parts, pipeline.rollup().spec());
@@ -19,7 +22,7 @@ public final class Jobs {
 
   /** The job that reads the repair topic. */
   public static FlinkJob repair(Pipeline pipeline, RunOptions options) {
-    Parts parts = new Parts(pipeline, options);
+    Parts parts = partsOfOwner(pipeline, options);
     return pipeline.rollup() == null
         ? RowsJob.repair(parts)
         : RollupRepairJob.of(parts, pipeline.rollup().spec());
@@ -27,7 +30,7 @@ public final class Jobs {
 
   /** The job that reads the dead-letter topic. For a rollup, it leaves the windows to repair. */
   public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
-    return RowsJob.replay(new Parts(pipeline, options));
+    return RowsJob.replay(partsOfOwner(pipeline, options));
   }
 
   /**
@@ -41,6 +44,15 @@ public final class Jobs {
   /** The same rounds of upkeep, for the live job to do on the side. */
   public static Background upkeep(Pipeline pipeline, MaintainOptions options) {
     return UpkeepWork.of(pipeline, options);
+  }
+
+  /** A second pipeline is refused before it can change the table's columns. */
+  private static Parts partsOfOwner(Pipeline pipeline, RunOptions options) {
+    try (OpenCatalog open = Catalogs.open(pipeline.connections().catalog())) {
+      TableOwner.rivalOf(pipeline, open.catalog())
+          .ifPresent(owner -> owner.requireToBe(pipeline, pipeline.kafka(), options.onMissing()));
+    }
+    return new Parts(pipeline, options);
   }
 
   /** Refuses a pipeline whose records could not be decoded. */

@@ -1,5 +1,7 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
@@ -35,7 +37,8 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
 
   private final Late late;
   private final boolean isLive;
-  private final String heldIn;
+  private final Map<String, String> startNotes;
+  private final Map<String, Integer> epochs = new HashMap<>();
   private final @Nullable String decoding;
   private final Map<String, Long> ignored = new HashMap<>();
 
@@ -50,23 +53,26 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
   private long misfits;
   private long highest = Decoded.NO_EVENT_TIME;
 
-  private Ledger(Late late, boolean isLive, String heldIn, @Nullable String decoding) {
+  private Ledger(
+      Late late, boolean isLive, Map<String, String> startNotes, @Nullable String decoding) {
     this.late = late;
     this.isLive = isLive;
-    this.heldIn = heldIn;
+    this.startNotes = startNotes;
     this.decoding = decoding;
   }
 
-  static Ledger live(Late late, String heldIn) {
-    return new Ledger(late, true, heldIn, null);
+  static Ledger live(Late late, String heldIn, Pipeline pipeline) {
+    Map<String, String> notes = new HashMap<>(TableOwner.notesOf(pipeline));
+    notes.put(Stored.HELD_IN, heldIn);
+    return new Ledger(late, true, notes, null);
   }
 
   static Ledger repair() {
-    return new Ledger(Late.APPLIED, false, "", null);
+    return new Ledger(Late.APPLIED, false, Map.of(), null);
   }
 
   static Ledger replay(String decoding) {
-    return new Ledger(Late.APPLIED, false, "", decoding);
+    return new Ledger(Late.APPLIED, false, Map.of(), decoding);
   }
 
   @Override
@@ -108,7 +114,7 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
         List.of(),
         Map.of(),
         List.of(),
-        Map.of(Stored.sideEnds(side.topicId()), side.ends()),
+        Map.of(Stored.sideEnds(side.topic(), side.topicId()), side.ends()),
         Map.of(Stored.sideTopicId(side.topic()), side.topicId()));
   }
 
@@ -147,8 +153,9 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
             (name, topic) ->
                 starts.put(name, new TopicPosition(topic.id(), topic.epoch(), topic.offsets())));
     Map<String, String> notes = new HashMap<>();
-    if (isLive && !starts.isEmpty()) {
-      notes.put(Stored.HELD_IN, heldIn);
+    if (!starts.isEmpty()) {
+      notes.putAll(startNotes);
+      starts.forEach((name, topic) -> epochs.put(name, topic.epoch()));
     }
     if (!report.memory().isEmpty()) {
       notes.put(Stored.memory(report.topic(), report.partition()), report.memory());
@@ -157,17 +164,29 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
       countPrefix = Stored.passPrefix(starts.get(report.topic()).epoch());
       notes.put(Stored.DECODING, decoding);
     }
-    long latest = highest;
-    highest = Decoded.NO_EVENT_TIME;
+
     return new Advance(
         starts,
         List.of(range(report, report.to())),
         takeCounts(),
         report.skippedTo() > report.from() ? List.of(range(report, report.skippedTo())) : List.of(),
-        latest == Decoded.NO_EVENT_TIME
-            ? Map.of()
-            : Map.of(Stored.highestEventTimes(report.topic()), Map.of(report.partition(), latest)),
+        takeMarks(report),
         notes);
+  }
+
+  private Map<String, Map<Integer, Long>> takeMarks(Reading.Report report) {
+    Map<String, Map<Integer, Long>> marks = new HashMap<>();
+    if (highest != Decoded.NO_EVENT_TIME) {
+      marks.put(Stored.highestEventTimes(report.topic()), Map.of(report.partition(), highest));
+    }
+    highest = Decoded.NO_EVENT_TIME;
+    Integer epoch = epochs.get(report.topic());
+    if (epoch != null && report.leaderEpoch() >= 0) {
+      marks.put(
+          Stored.leaderEpochs(report.topic(), epoch),
+          Map.of(report.partition(), (long) report.leaderEpoch()));
+    }
+    return marks;
   }
 
   private Map<String, Long> takeCounts() {

@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.source.Gate;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
@@ -12,7 +13,7 @@ import java.util.List;
  * Admits a record once the live job has committed its offset. Until then it may be from an attempt
  * that fails, and the next may well write it itself.
  */
-record LiveGate(TableRef table, List<String> sourceTopics) implements Gate {
+record LiveGate(TableRef table, List<String> sourceTopics, SideOwner owner) implements Gate {
 
   @Override
   public Check open() {

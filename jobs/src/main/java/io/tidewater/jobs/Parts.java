@@ -1,5 +1,7 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.ownership.OwnRecords;
+import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.publish.Checks;
@@ -83,12 +85,20 @@ final class Parts {
     }
   }
 
+  OwnRecords ownRecords() {
+    try (OpenCatalog open = table.openCatalog()) {
+      return OwnRecords.of(Standing.read(pipeline, open.catalog()));
+    }
+  }
+
   SideTopic deadLetters() {
-    return SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics());
+    return SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics())
+        .forTables(ownRecords().tables());
   }
 
   SideTopic repairTopic() {
-    return SideTopic.ensure(kafka, pipeline.late().topic(), pipeline.source().topics());
+    return SideTopic.ensure(kafka, pipeline.late().topic(), pipeline.source().topics())
+        .forTables(ownRecords().tables());
   }
 
   TopicSourceBuilder liveSource() {
@@ -107,7 +117,7 @@ final class Parts {
                   case OFFSETS -> new Start.Offsets(start.offsets());
                 })
             .maxDeadShare(pipeline.maxDeadShare())
-            .reportTo("tidewater-" + pipeline.name());
+            .reportTo(TableOwner.groupOf(pipeline));
     RowShape rows = pipeline.rows();
     if (!rows.key().isEmpty() && SystemColumns.TIE_BREAKERS.containsAll(rows.orderBy())) {
       source.orderedByOffset();
@@ -119,7 +129,7 @@ final class Parts {
     return withOptions(
         TopicSource.builder(kafka, List.of(topic.name()), formats.side())
             .start(new Start.Zero())
-            .sideTopics(new LiveGate(table, pipeline.source().topics())));
+            .sideTopics(new LiveGate(table, pipeline.source().topics(), ownRecords())));
   }
 
   /** The sink of decoded rows. */

@@ -1,5 +1,7 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.ownership.SideBacklog;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
@@ -7,7 +9,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -54,7 +55,7 @@ public record Progresses(Progress live, Progress repair, Progress replay, Progre
   public Standing.SideJob ofRepair(String repairTopic) {
     return new Standing.SideJob(
         repair.counts(),
-        unread(repairTopic, repair)
+        unreadRepairs(repairTopic)
             + Long.parseLong(repair.notes().getOrDefault(Stored.WAITING, "0")));
   }
 
@@ -72,26 +73,61 @@ public record Progresses(Progress live, Progress repair, Progress replay, Progre
               }
             });
     return new Standing.SideJob(
-        counts, unread(deadLetterTopic, replay) + counts.getOrDefault(Counts.DEAD, 0L));
+        counts,
+        unread(deadLetterTopic, replay, sum(Counts.DEAD, live, repair, backfill), counts)
+            + counts.getOrDefault(Counts.DEAD, 0L));
   }
 
-  long unread(String topic, Progress reader) {
-    List<Progress> writers = List.of(live, repair, replay, backfill);
-    TopicPosition read = reader.topics().get(topic);
-    String id =
-        writers.stream()
-            .map(job -> job.notes().get(Stored.sideTopicId(topic)))
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse("");
+  /** By partition, the leader epoch of the last record that a job has read of a topic. */
+  public static Map<Integer, Integer> leaderEpochs(Progress job, String topic) {
+    TopicPosition position = job.topics().get(topic);
+    Map<Integer, Integer> epochs = new HashMap<>();
+    if (position != null) {
+      job.marks()
+          .getOrDefault(Stored.leaderEpochs(topic, position.epoch()), Map.of())
+          .forEach((partition, epoch) -> epochs.put(partition, epoch.intValue()));
+    }
+    return epochs;
+  }
+
+  long unreadRepairs(String topic) {
+    long written = sum(Counts.LATE, live) + sum(Stored.DIFFERING, live);
+    if (replay.notes().containsKey(Stored.sideTopicId(topic))) {
+      // A rollup's replay hands on all that it accepts, in each pass.
+      written +=
+          replay.counts().entrySet().stream()
+              .filter(count -> count.getKey().endsWith("." + Counts.ACCEPTED))
+              .mapToLong(Map.Entry::getValue)
+              .sum();
+    }
+    return unread(topic, repair, written, repair.counts());
+  }
+
+  private long unread(String topic, Progress reader, long written, Map<String, Long> counts) {
+    String id = null;
     Map<Integer, Long> ends = new HashMap<>();
-    writers.stream()
-        .flatMap(job -> Stream.ofNullable(job.marks().get(Stored.sideEnds(id))))
-        .forEach(marks -> marks.forEach((partition, end) -> ends.merge(partition, end, Math::max)));
-    Map<Integer, Long> offsets = read != null && read.id().equals(id) ? read.offsets() : Map.of();
-    return ends.entrySet().stream()
-        .mapToLong(end -> Math.max(0, end.getValue() - offsets.getOrDefault(end.getKey(), 0L)))
-        .sum();
+    for (Progress job : List.of(live, repair, replay, backfill)) {
+      String noted = job.notes().get(Stored.sideTopicId(topic));
+      if (noted != null && (id == null || isSameTopic(id, noted))) {
+        id = id == null || id.equals(TopicIds.NONE) ? noted : id;
+        Stored.sideEndsIn(job, topic)
+            .forEach((partition, end) -> ends.merge(partition, end, Math::max));
+      }
+    }
+    TopicPosition read = reader.topics().get(topic);
+    return (read != null && id != null && isSameTopic(read.id(), id)
+            ? new SideBacklog(ends, read.offsets(), written, counts)
+            : new SideBacklog(ends, Map.of(), written, Map.of()))
+        .unread();
+  }
+
+  /** Either may have been noted before the topic had an id. */
+  private static boolean isSameTopic(String one, String other) {
+    return TopicIds.continues(one, other) || TopicIds.continues(other, one);
+  }
+
+  private static long sum(String count, Progress... jobs) {
+    return Stream.of(jobs).mapToLong(job -> job.counts().getOrDefault(count, 0L)).sum();
   }
 
   private static Progress progress(@Nullable Table table, String job) {

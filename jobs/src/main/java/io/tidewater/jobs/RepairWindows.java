@@ -212,9 +212,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   }
 
   private Map<Integer, Long> replayedUpTo(Table events) {
-    Progress replay = TableProgress.of(events, Stored.REPLAY);
-    String id = replay.notes().getOrDefault(Stored.sideTopicId(repairTopic.topic()), "");
-    return replay.marks().getOrDefault(Stored.sideEnds(id), Map.of());
+    return Stored.sideEndsIn(TableProgress.of(events, Stored.REPLAY), repairTopic.topic());
   }
 
   /** Such as {@code 0:5-17,2:0-3}. */

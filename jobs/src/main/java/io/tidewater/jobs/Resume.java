@@ -60,7 +60,13 @@ final class Resume {
 
   /** The jobs that read side topics have no watermark. */
   private static ResumePoint offsetsOf(Progress progress) {
-    return new ResumePoint(point(progress, progress).topics(), WatermarkPolicy.NONE);
+    return new ResumePoint(
+        point(progress, progress).topics(),
+        WatermarkPolicy.NONE,
+        Map.of(),
+        "",
+        Map.of(),
+        leaderEpochsIn(progress));
   }
 
   private static ResumePoint point(Progress read, Progress published) {
@@ -78,7 +84,14 @@ final class Resume {
         watermarkOf(published),
         highest,
         read.notes().getOrDefault(Stored.DISORDER, ""),
-        memoriesIn(read));
+        memoriesIn(read),
+        leaderEpochsIn(read));
+  }
+
+  private static Map<String, Map<Integer, Integer>> leaderEpochsIn(Progress read) {
+    Map<String, Map<Integer, Integer>> epochs = new HashMap<>();
+    read.topics().keySet().forEach(name -> epochs.put(name, Progresses.leaderEpochs(read, name)));
+    return epochs;
   }
 
   /** What the decoders knew, by topic and partition. */

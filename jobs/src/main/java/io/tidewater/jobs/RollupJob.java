@@ -10,9 +10,11 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.progress.Advance;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -50,7 +52,7 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             parts.labelling(Stored.LIVE),
             new LateSplit(LiveRollup.lateRule(rollup)),
             new SideTopics(parts.deadLetters(), repairTopic),
-            Ledger.live(Ledger.Late.HELD_AND_STORED, heldIn),
+            Ledger.live(Ledger.Late.HELD_AND_STORED, heldIn, parts.pipeline),
             parts.rowsSink(Stored.LIVE)),
         parts.resultsSink(rollup, Stored.LIVE).commitAfter(parts.rowsTable.name()).build(),
         repairTopic);
@@ -101,6 +103,10 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             (reading, out) -> {
               if (reading instanceof Reading.SideEnds side) {
                 out.collect(new Change.Read(Ledger.advanceOf(side)));
+              } else {
+                out.collect(
+                    new Change.Read(
+                        new Advance(Map.of(), List.of(), Map.of(Stored.DIFFERING, 1L), List.of())));
               }
             },
             results.changeType())

@@ -37,7 +37,8 @@ record RollupRepairJob(
         new SideTopics(parts.deadLetters(), null),
         new RepairWindows(
             RollupTables.of(parts, rollup),
-            new SideReadings(parts.kafka, topic.name(), parts.formats.side(), skipsMissing)),
+            new SideReadings(
+                parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing)),
         parts.resultsSink(rollup, Stored.REPAIR).build());
   }
 

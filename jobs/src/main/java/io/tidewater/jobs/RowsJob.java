@@ -43,7 +43,8 @@ record RowsJob(
         new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
         Ledger.live(
             late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED,
-            heldIn),
+            heldIn,
+            parts.pipeline),
         parts.rowsSink(Stored.LIVE));
   }
 

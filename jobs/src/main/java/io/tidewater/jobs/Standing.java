@@ -124,7 +124,7 @@ public record Standing(
   }
 
   long unreadRepairs() {
-    return jobs().unread(pipeline.late().topic(), repair);
+    return jobs().unreadRepairs(pipeline.late().topic());
   }
 
   Optional<Instant> repairsWaitSince() {

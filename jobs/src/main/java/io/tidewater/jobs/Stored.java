@@ -1,6 +1,10 @@
 package io.tidewater.jobs;
 
+import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The names under which jobs keep things in a table's progress. They are part of its format. */
 final class Stored {
@@ -39,6 +43,11 @@ final class Stored {
   /** A backfill's note of its {@link LoadedSamples}. */
   static final String SAMPLES = "samples";
 
+  /** The count, in a rollup's results, of differing copies that went to the repair topic. */
+  static final String DIFFERING = Counts.INTERNAL + "differing";
+
+  private static final String SIDE_END = "side-end.";
+
   private Stored() {}
 
   /** The marks with each partition's highest event time. */
@@ -57,8 +66,28 @@ final class Stored {
   }
 
   /** The marks with the offsets that a side topic has been written up to. */
-  static String sideEnds(String topicId) {
-    return "side-end." + topicId;
+  static String sideEnds(String topic, String topicId) {
+    return SIDE_END + topicId + (topicId.equals(TopicIds.NONE) ? "." + topic : "");
+  }
+
+  /** Those marks of a job, for the topic that it last wrote to under this name. */
+  static Map<Integer, Long> sideEndsIn(Progress job, String topic) {
+    String id = job.notes().getOrDefault(sideTopicId(topic), "");
+    // Release 0.1.0 had one series for all topics without an id.
+    Map<Integer, Long> ends =
+        new HashMap<>(
+            job.marks()
+                .getOrDefault(
+                    sideEnds(topic, id), job.marks().getOrDefault(SIDE_END + id, Map.of())));
+    job.marks().getOrDefault(sideEnds(topic, TopicIds.NONE), Map.of()).forEach(ends::putIfAbsent);
+    return ends;
+  }
+
+  /**
+   * The marks with each partition's leader epoch, which only rises within an epoch of the topic.
+   */
+  static String leaderEpochs(String topic, int epoch) {
+    return "leader-epoch." + epoch + "." + topic;
   }
 
   /** What the replay job's counts begin with. Each pass over the dead letters has its own. */

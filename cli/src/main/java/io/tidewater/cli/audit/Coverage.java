@@ -5,6 +5,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.progress.Progress;
@@ -127,7 +128,7 @@ final class Coverage {
     try (Topics topics = new Topics(kafka)) {
       if (!source.topics().contains(topic)
           || topics.partitions(topic) == 0
-          || !topics.id(topic).equals(position.id())) {
+          || !TopicIds.continues(position.id(), topics.id(topic))) {
         return;
       }
       isCompacted = topics.settings(topic).getOrDefault("cleanup.policy", "").contains("compact");

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Rereading;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.ownership.OwnRecords;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.Omitted;
@@ -191,19 +193,20 @@ final class SetAside {
       boolean isSame =
           position != null
               && topics.partitions(topic) > 0
-              && topics.id(topic).equals(position.id());
+              && TopicIds.continues(position.id(), topics.id(topic));
       readUpTo = position != null && isSame ? position.offsets() : Map.of();
     }
     long tooOldBefore =
         counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0
             ? System.currentTimeMillis() - pipeline.tombstoneRetention().toMillis()
             : Long.MIN_VALUE;
+    OwnRecords own = OwnRecords.of(standing);
     TopicReader.read(
         kafka,
         topic,
         copy -> {
-          if (!SideFormat.isForeign(copy)) {
-            SideFormat.Stored stored = SideFormat.read(copy);
+          SideFormat.Stored stored = SideFormat.isForeign(copy) ? null : SideFormat.read(copy);
+          if (stored != null && stored.isOf(own)) {
             KafkaRecord source = stored.record().source();
             boolean wasUsed =
                 copy.offset() < readUpTo.getOrDefault(copy.partition(), 0L)

@@ -9,6 +9,7 @@ import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.side.SideOwner;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,24 +18,32 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** Prints a side topic as JSON lines, each source record once. */
+/** Prints a pipeline's records in a side topic as JSON lines, each source record once. */
 public final class SidePrinter {
   private final JsonGenerator json;
+  private final SideOwner owner;
   private final Map<Origin, Roaring64NavigableMap> printedOffsets = new HashMap<>();
   private @Nullable TopicException firstUnreadable;
   private long unreadable;
+  private long ofOthers;
 
   private record Origin(String topic, int epoch, int partition) {}
 
-  private SidePrinter(JsonGenerator json) {
+  private SidePrinter(JsonGenerator json, SideOwner owner) {
+    this.owner = owner;
     this.json = json;
   }
 
   /** Prints every record that it can read, and then fails if there were others. */
-  public static void print(KafkaAccess kafka, String topic, Terminal terminal) throws IOException {
+  public static void print(KafkaAccess kafka, String topic, SideOwner owner, Terminal terminal)
+      throws IOException {
     try (JsonGenerator json = terminal.json()) {
-      var printer = new SidePrinter(json);
+      var printer = new SidePrinter(json, owner);
       TopicReader.read(kafka, topic, printer::visit);
+      if (printer.ofOthers > 0) {
+        terminal.note(
+            "Records that are meant for other tables were left out: " + printer.ofOthers + ".");
+      }
       if (printer.firstUnreadable != null) {
         throw CommandException.failed(
             "%s. Records left out: %s."
@@ -51,6 +60,10 @@ public final class SidePrinter {
       if (unreadable++ == 0) {
         firstUnreadable = e;
       }
+      return;
+    }
+    if (!stored.isOf(owner)) {
+      ofOthers++;
       return;
     }
     KafkaRecord source = stored.record().source();

@@ -7,7 +7,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class FussyRelay implements AutoCloseable {
   private final ServerSocket server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final CompletableFuture<Integer> brokerPort = new CompletableFuture<>();
+  private volatile int brokerPort;
 
   FussyRelay() {
     try {
@@ -40,12 +39,16 @@ final class FussyRelay implements AutoCloseable {
     threads.execute(this::acceptAll);
   }
 
+  String address() {
+    return "127.0.0.1:" + server.getLocalPort();
+  }
+
   String listener() {
-    return "PLAINTEXT://127.0.0.1:" + server.getLocalPort();
+    return "PLAINTEXT://" + address();
   }
 
   void relayTo(String address) {
-    brokerPort.complete(Utils.getPort(address));
+    brokerPort = Utils.getPort(address);
   }
 
   @Override
@@ -66,8 +69,12 @@ final class FussyRelay implements AutoCloseable {
   }
 
   private void serve(Socket client) {
+    if (brokerPort == 0) {
+      Utils.closeQuietly(client, "a client that came too early");
+      return;
+    }
     try (client;
-        var broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort.join())) {
+        var broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort)) {
       while (true) {
         byte[] request = read(client);
         byte[] refusal = refusalOf(ByteBuffer.wrap(request));

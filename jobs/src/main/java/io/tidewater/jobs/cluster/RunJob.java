@@ -7,6 +7,7 @@ import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.MaintainOptions;
 import io.tidewater.jobs.RunOptions.OpenWindows;
 import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.health.SideTopicWarnings;
 import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -68,6 +69,9 @@ final class RunJob implements JobCommand {
                   reading.options(
                       topicsOf(pipeline), drain ? OpenWindows.DRAIN : OpenWindows.KEEP));
             });
+    cluster
+        .prepare(() -> SideTopicWarnings.of(pipeline))
+        .forEach(warning -> cluster.note("Warning: " + warning));
     Map<String, Background> beside = new LinkedHashMap<>();
     beside.put("Stream metrics", new StreamWatch(pipeline));
     beside.put("Table metrics", new TableWatch(pipeline));

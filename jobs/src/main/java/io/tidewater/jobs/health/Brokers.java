@@ -35,7 +35,7 @@ final class Brokers implements AutoCloseable {
       if (consumer == null) {
         consumer = new KafkaConsumer<>(FootholdQuery.consumerProperties(kafka));
       }
-      return new FootholdQuery(admin, consumer, patience).run(topics, start, live);
+      return new FootholdQuery(kafka, admin, consumer, patience).run(topics, start, live);
     } catch (TimeoutException e) {
       throw new TopicException(
           "%s did not answer in %s seconds.".formatted(kafka, patience.toSeconds()), e);

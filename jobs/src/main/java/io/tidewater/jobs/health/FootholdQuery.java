@@ -1,7 +1,10 @@
 package io.tidewater.jobs.health;
 
+import io.tidewater.jobs.Progresses;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.time.Duration;
@@ -25,6 +28,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -40,13 +44,16 @@ final class FootholdQuery {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final int FETCH_BYTES = 16 << 10;
 
+  private final KafkaAccess kafka;
   private final Admin admin;
   private final Consumer<byte[], byte[]> consumer;
   private final long deadline;
   private final List<String> breaks = new ArrayList<>();
   private final Map<TopicPartition, Foothold> found = new LinkedHashMap<>();
 
-  FootholdQuery(Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
+  FootholdQuery(
+      KafkaAccess kafka, Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
+    this.kafka = kafka;
     this.admin = admin;
     this.consumer = consumer;
     this.deadline = System.nanoTime() + patience.toNanos();
@@ -73,8 +80,9 @@ final class FootholdQuery {
         }
       } else if (position == null) {
         addPartitions(description, startOf(description, start));
-      } else if (position.id().equals(String.valueOf(description.topicId()))) {
+      } else if (TopicIds.continues(position.id(), String.valueOf(description.topicId()))) {
         addPartitions(description, position.offsets());
+        addTruncations(description, position, Progresses.leaderEpochs(live, topic));
       } else {
         breaks.add("Topic %s was deleted and made again.".formatted(topic));
         addPartitions(description, Map.of());
@@ -116,6 +124,26 @@ final class FootholdQuery {
           found.put(
               partition, new Foothold(partition.toString(), next, earliest, end, null, retention));
         });
+  }
+
+  private void addTruncations(
+      TopicDescription topic, TopicPosition position, Map<Integer, Integer> leaderEpochs)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, OffsetAndMetadata> places = new HashMap<>();
+    leaderEpochs.forEach(
+        (number, epoch) -> {
+          if (number < topic.partitions().size()) {
+            places.put(
+                new TopicPartition(topic.name(), number),
+                LogTruncations.place(position.offsets().getOrDefault(number, 0L), epoch));
+          }
+        });
+    LogTruncations.find(kafka, admin, places, Duration.ofNanos(Math.max(0, nanosLeft())))
+        .keySet()
+        .forEach(
+            partition ->
+                breaks.add(
+                    "The log of %s was truncated before the table's offset.".formatted(partition)));
   }
 
   /** A partition that has not given its record by the deadline keeps an unknown timestamp. */

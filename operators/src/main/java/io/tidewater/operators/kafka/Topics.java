@@ -8,15 +8,18 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -83,6 +86,24 @@ public final class Topics implements AutoCloseable {
         return false;
       }
       throw failure("Could not look up topic " + topic, e);
+    }
+  }
+
+  /** The topics that a consumer group has offsets for; none if the brokers do not tell. */
+  public Set<String> readBy(String group) {
+    try {
+      return await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+          .keySet()
+          .stream()
+          .map(TopicPartition::topic)
+          .collect(Collectors.toSet());
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof AuthorizationException
+          || e.getCause() instanceof UnsupportedVersionException
+          || e.getCause() instanceof GroupIdNotFoundException) {
+        return Set.of();
+      }
+      throw failure("Could not look up group " + group, e);
     }
   }
 

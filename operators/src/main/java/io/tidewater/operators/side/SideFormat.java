@@ -6,6 +6,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.kafka.TopicException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,7 +18,8 @@ import org.apache.kafka.common.header.Header;
  * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
  * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
  * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
- * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one.
+ * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, and {@code
+ * .tables}, the comma-separated ids of the tables that the record is meant for.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
@@ -31,10 +33,26 @@ public final class SideFormat {
 
   private SideFormat() {}
 
-  /** A record read from a side topic. The parts that were omitted are null in it. */
-  public record Stored(SideRecord record, Omitted omitted) {}
+  /**
+   * A record read from a side topic. The parts that were omitted are null in it.
+   *
+   * @param tables as in {@link SideTopic}
+   */
+  public record Stored(SideRecord record, Omitted omitted, List<String> tables) {
 
-  static ProducerRecord<byte[], byte[]> write(String topic, SideRecord record, Omitted omitted) {
+    /** One that does not say whose it is. */
+    public Stored(SideRecord record, Omitted omitted) {
+      this(record, omitted, List.of());
+    }
+
+    /** Whether it was set aside by that pipeline. */
+    public boolean isOf(SideOwner owner) {
+      return owner.owns(tables, record.source().topic());
+    }
+  }
+
+  static ProducerRecord<byte[], byte[]> write(
+      String topic, List<String> tables, SideRecord record, Omitted omitted) {
     KafkaRecord source = record.source();
     var result =
         new ProducerRecord<byte[], byte[]>(
@@ -54,6 +72,9 @@ public final class SideFormat {
     String memory = source.memoryText();
     if (!memory.isEmpty()) {
       put(result, "memory", memory);
+    }
+    if (!tables.isEmpty()) {
+      put(result, "tables", String.join(",", tables));
     }
     if (omitted != Omitted.NOTHING) {
       put(result, "omitted", omitted.text());
@@ -89,7 +110,12 @@ public final class SideFormat {
         record.headers().lastHeader(PREFIX + "watermark") == null
             ? SideRecord.NOT_JUDGED
             : number(record, "watermark", Long::valueOf);
-    return new Stored(new SideRecord(source, text(record, "reason"), judgedAt), omitted(record));
+    List<String> tables =
+        record.headers().lastHeader(PREFIX + "tables") == null
+            ? List.of()
+            : List.of(text(record, "tables").split(",", -1));
+    return new Stored(
+        new SideRecord(source, text(record, "reason"), judgedAt), omitted(record), tables);
   }
 
   /** Whether something other than Tidewater wrote the record. */

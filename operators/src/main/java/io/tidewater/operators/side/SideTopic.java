@@ -19,11 +19,24 @@ import java.util.Map;
  * A side topic that exists, and the settings that one needs in order to lose nothing.
  *
  * @param id Kafka's id for it
+ * @param tables the ids of the tables that its writers' records are meant for, by which a {@link
+ *     SideOwner} knows them
  */
-public record SideTopic(KafkaAccess kafka, String name, String id) implements Serializable {
+public record SideTopic(KafkaAccess kafka, String name, String id, List<String> tables)
+    implements Serializable {
   private static final String COMPACTED =
       "Topic %s is compacted, so it keeps one record per key and refuses those without. Set cleanup.policy=delete.";
   private static final int KAFKA_DEFAULT_MESSAGE_BYTES = 1_048_588;
+
+  /** One whose records do not say whose they are. */
+  public SideTopic(KafkaAccess kafka, String name, String id) {
+    this(kafka, name, id, List.of());
+  }
+
+  /** The same topic, for records that are meant for the tables with these ids. */
+  public SideTopic forTables(List<String> tableIds) {
+    return new SideTopic(kafka, name, id, List.copyOf(tableIds));
+  }
 
   /** A writer, which the caller must close. */
   public SideTopicWriter newWriter() {

@@ -101,7 +101,7 @@ public final class SideTopicWriter implements AutoCloseable {
         producersByCodec.computeIfAbsent(way.codec(), this::newProducer);
     unanswered.incrementAndGet();
     producer.send(
-        SideFormat.write(topic.name(), record, way.omitted()),
+        SideFormat.write(topic.name(), topic.tables(), record, way.omitted()),
         (metadata, failure) -> {
           if (failure != null) {
             refusals.add(new Refusal(record, attempt, failure));

@@ -1,6 +1,10 @@
 package io.tidewater.operators.source;
 
 import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 
 /** The words for each way in which a topic can fail to continue where the job left it. */
 final class Breaks {
@@ -16,6 +20,30 @@ final class Breaks {
   static String beyondEnd(String topic, int partition, long next) {
     return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and made again, or the broker lost records. In the second case, the job can go on only from the end, without the records that were written since."
         .formatted(next, topic, partition);
+  }
+
+  /** Takes the place up to which the log is as it was read, if that is known. */
+  static String truncated(
+      TopicPartition partition, long next, Optional<OffsetAndMetadata> intactTo) {
+    return intactTo
+        .map(
+            place ->
+                "The log of %s was truncated, as by an unclean leader election: Kafka lost offsets %d to %d after the job had read them, and gives them to other records. The job can go on from offset %2$d, and the table keeps what it got from the lost records."
+                    .formatted(partition, place.offset(), next - 1))
+        .orElse(
+            "The log of %s is not the one that the job read up to offset %d: it was truncated or restored from a backup, and Kafka cannot tell where the two part. The job can go on only by reading the partition again from its oldest record."
+                .formatted(partition, next));
+  }
+
+  static List<String> truncated(LogTruncationException found) {
+    return found.offsetOutOfRangePartitions().entrySet().stream()
+        .map(
+            read ->
+                truncated(
+                    read.getKey(),
+                    read.getValue(),
+                    Optional.ofNullable(found.divergentOffsets().get(read.getKey()))))
+        .toList();
   }
 
   static String recreated(String topic) {

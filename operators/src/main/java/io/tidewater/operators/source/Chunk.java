@@ -8,8 +8,10 @@ import java.util.List;
  * @param next the offset to read next, which is past any aborted records and transaction markers
  * @param end the offset after the partition's last committed record; negative if not yet known
  * @param memory what the decoder knows of the records before {@code next}
+ * @param leaderEpoch as in {@link PartitionSplit}
  */
-record Chunk(List<Reading> records, long next, long end, Chunk.Kind kind, String memory) {
+record Chunk(
+    List<Reading> records, long next, long end, Chunk.Kind kind, String memory, int leaderEpoch) {
 
   enum Kind {
     ORDINARY,

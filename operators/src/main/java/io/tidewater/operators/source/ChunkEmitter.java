@@ -74,7 +74,8 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
               from,
               chunk.kind() == Chunk.Kind.AFTER_GAP ? chunk.next() : from,
               chunk.next(),
-              chunk.memory()));
+              chunk.memory(),
+              chunk.leaderEpoch()));
       unreportedStarts = Map.of();
       partition.moved = true;
       partition.atGate = false;
@@ -85,6 +86,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     partition.end = Math.max(partition.end, chunk.end());
     partition.offset = chunk.next();
     partition.memory = chunk.memory();
+    partition.leaderEpoch = chunk.leaderEpoch();
     partition.reported = true;
     read.addAndGet(chunk.records().size());
     // Flink has counted the chunk as one record.

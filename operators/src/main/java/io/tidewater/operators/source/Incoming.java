@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.side.SideRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
   }
 
   /** The source record that a side topic's record stands for. */
-  static Incoming unwrapped(ConsumerRecord<byte[], byte[]> fetched) {
+  static Incoming unwrapped(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
     if (SideFormat.isForeign(fetched)) {
       return new Incoming(plain(fetched, 0, null).record, SideRecord.NOT_JUDGED, FOREIGN);
     }
@@ -46,6 +47,10 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
       stored = SideFormat.read(fetched);
     } catch (TopicException e) {
       throw new SourceStoppedException(e.getMessage() + ".").withoutRestart();
+    }
+    if (!stored.isOf(owner)) {
+      return new Incoming(
+          stored.record().source(), SideRecord.NOT_JUDGED, SideOwner.OTHER_PIPELINE);
     }
     // Decoded, a record without its value would be taken for a delete.
     return new Incoming(

@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.source.TopicFacts.Outline;
 import io.tidewater.watermarks.Disorder;
 import io.tidewater.watermarks.WatermarkPolicy;
@@ -144,7 +145,8 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
               continuity,
               state,
               output,
-              TopicFacts.fetch(brief, settings.topics(), continuity.start(), PLAN_TIMEOUT)),
+              TopicFacts.fetch(brief, settings.topics(), continuity.start(), PLAN_TIMEOUT),
+              places -> LogTruncations.find(settings.kafka(), brief, places, PLAN_TIMEOUT)),
           output.disorder());
     } finally {
       brief.close(Duration.ZERO);
@@ -230,19 +232,13 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   }
 
   private void requireContinuity(Map<String, Outline> topics) {
+    boolean byOffset = settings.continuity().orderedByOffset();
     starts()
         .forEach(
-            (name, known) -> {
-              Outline now = Objects.requireNonNull(topics.get(name));
-              int before = known.offsets().size();
-              if (!now.id().equals(known.id())) {
-                throw Breaks.stop(List.of(Breaks.recreated(name))).withoutRestart();
-              }
-              if (settings.continuity().orderedByOffset() && now.partitions() > before) {
-                throw Breaks.stop(List.of(Breaks.morePartitions(name, before, now.partitions())))
-                    .withoutRestart();
-              }
-            });
+            (name, known) ->
+                Objects.requireNonNull(topics.get(name)).requireToContinue(name, known, byOffset));
+    plan.replaceAll(
+        split -> split.identifiedBy(Objects.requireNonNull(topics.get(split.topic())).id()));
   }
 
   /** Gives a reader its share of the plan from the given index on. */

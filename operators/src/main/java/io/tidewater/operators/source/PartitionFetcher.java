@@ -3,6 +3,7 @@ package io.tidewater.operators.source;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.kafka.LogTruncations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
@@ -45,6 +47,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     final long limit;
     long offset;
     PartitionMemory memory;
+    int leaderEpoch;
     boolean ahead;
     boolean isHeld;
     Chunk.Kind state = Chunk.Kind.ORDINARY;
@@ -54,6 +57,16 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       this.split = split;
       this.limit = limit;
       this.offset = split.offset();
+      this.leaderEpoch = split.leaderEpoch();
+    }
+
+    /** Given this, the consumer checks with each new leader that the log still leads up to it. */
+    OffsetAndMetadata place() {
+      return LogTruncations.place(offset, leaderEpoch);
+    }
+
+    Chunk chunk(List<Reading> records, long end, Chunk.Kind kind) {
+      return new Chunk(records, offset, end, kind, memory.known().text(), leaderEpoch);
     }
   }
 
@@ -96,7 +109,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     }
     consumer.assign(cursors.keySet());
     for (PartitionSplit split : added.splits()) {
-      consumer.seek(split.topicPartition(), split.offset());
+      consumer.seek(split.topicPartition(), cursor(split.topicPartition()).place());
       pauseOrResume(cursor(split.topicPartition()));
     }
     nextRound = System.nanoTime();
@@ -111,6 +124,8 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     RecordsBySplits.Builder<Chunk> chunks = new RecordsBySplits.Builder<>();
     try {
       addPolled(consumer.poll(aligning ? POLL_WHILE_ALIGNING : POLL), chunks);
+    } catch (LogTruncationException e) {
+      throw Breaks.stop(Breaks.truncated(e)).withoutRestart();
     } catch (OffsetOutOfRangeException e) {
       addGaps(e.offsetOutOfRangePartitions(), chunks);
     }
@@ -156,6 +171,9 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       Cursor cursor = cursor(partition);
       OffsetAndMetadata polledTo = polled.nextOffsets().get(partition);
       long reached = polledTo == null ? cursor.offset : polledTo.offset();
+      if (polledTo != null) {
+        cursor.leaderEpoch = polledTo.leaderEpoch().orElse(cursor.leaderEpoch);
+      }
       OptionalLong lag = consumer.currentLag(partition);
       cursor.offset = Math.max(cursor.offset, Math.min(reached, cursor.limit));
       if (!polled.records(partition).isEmpty() || cursor.state == Chunk.Kind.AT_GATE) {
@@ -165,12 +183,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       List<Reading> records = admit(polled.records(partition), cursor);
       chunks.add(
           cursor.split.splitId(),
-          new Chunk(
-              records,
-              cursor.offset,
-              lag.isPresent() ? reached + lag.getAsLong() : -1,
-              cursor.state,
-              cursor.memory.known().text()));
+          cursor.chunk(records, lag.isPresent() ? reached + lag.getAsLong() : -1, cursor.state));
       pauseOrResume(cursor);
     }
   }
@@ -185,7 +198,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       Incoming incoming =
           gate == null
               ? Incoming.plain(record, cursor.split.epoch(), cursor.memory)
-              : Incoming.unwrapped(record);
+              : Incoming.unwrapped(record, Objects.requireNonNull(settings.sideGate()).owner());
       if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
         holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
         break;
@@ -211,7 +224,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     cursor.offset = offset;
     cursor.state = why;
     cursor.isHeld = true;
-    consumer.seek(cursor.split.topicPartition(), offset);
+    consumer.seek(cursor.split.topicPartition(), cursor.place());
   }
 
   private void addGaps(Map<TopicPartition, Long> missing, RecordsBySplits.Builder<Chunk> chunks) {
@@ -236,13 +249,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
                 cursor.offset = earliest;
                 consumer.seek(partition, earliest);
                 chunks.add(
-                    cursor.split.splitId(),
-                    new Chunk(
-                        List.of(),
-                        earliest,
-                        -1,
-                        Chunk.Kind.AFTER_GAP,
-                        cursor.memory.known().text()));
+                    cursor.split.splitId(), cursor.chunk(List.of(), -1, Chunk.Kind.AFTER_GAP));
                 pauseOrResume(cursor);
               }
             });

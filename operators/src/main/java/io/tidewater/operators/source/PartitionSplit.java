@@ -1,5 +1,8 @@
 package io.tidewater.operators.source;
 
+import static io.tidewater.operators.kafka.LogTruncations.NO_LEADER_EPOCH;
+
+import io.tidewater.operators.kafka.TopicIds;
 import java.io.Serializable;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
@@ -11,6 +14,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param highest its highest event time
  * @param watermark the last that its reader emitted
  * @param memory what the decoder knew of the records before the offset
+ * @param leaderEpoch that of the last record fetched, by which a truncation of the log shows
  */
 record PartitionSplit(
     String topic,
@@ -20,7 +24,8 @@ record PartitionSplit(
     long offset,
     long highest,
     long watermark,
-    String memory)
+    String memory,
+    int leaderEpoch)
     implements SourceSplit, Serializable {
 
   PartitionSplit(
@@ -31,7 +36,7 @@ record PartitionSplit(
       long offset,
       long highest,
       long watermark) {
-    this(topic, topicId, epoch, partition, offset, highest, watermark, "");
+    this(topic, topicId, epoch, partition, offset, highest, watermark, "", NO_LEADER_EPOCH);
   }
 
   @Override
@@ -45,18 +50,38 @@ record PartitionSplit(
 
   PartitionSplit at(long newOffset, long newHighest, long newWatermark) {
     return new PartitionSplit(
-        topic, topicId, epoch, partition, newOffset, newHighest, newWatermark, memory);
+        topic, topicId, epoch, partition, newOffset, newHighest, newWatermark, memory, leaderEpoch);
   }
 
   PartitionSplit remembering(String newMemory) {
     return new PartitionSplit(
-        topic, topicId, epoch, partition, offset, highest, watermark, newMemory);
+        topic, topicId, epoch, partition, offset, highest, watermark, newMemory, leaderEpoch);
+  }
+
+  PartitionSplit inLeaderEpoch(int newLeaderEpoch) {
+    return new PartitionSplit(
+        topic, topicId, epoch, partition, offset, highest, watermark, memory, newLeaderEpoch);
+  }
+
+  /** The same, with the id that its topic has gained if it had none. */
+  PartitionSplit identifiedBy(String id) {
+    return topicId.equals(TopicIds.NONE)
+        ? new PartitionSplit(
+            topic, id, epoch, partition, offset, highest, watermark, memory, leaderEpoch)
+        : this;
   }
 
   /** Of two places in one partition the further, with the later times. */
   PartitionSplit furthest(PartitionSplit other) {
     boolean further = other.epoch != epoch ? other.epoch > epoch : other.offset > offset;
     PartitionSplit winner = further ? other : this;
+    if (other.epoch == epoch) {
+      winner =
+          winner
+              .identifiedBy(topicId)
+              .identifiedBy(other.topicId)
+              .inLeaderEpoch(Math.max(leaderEpoch, other.leaderEpoch));
+    }
     return winner.at(
         winner.offset, Math.max(highest, other.highest), Math.max(watermark, other.watermark));
   }

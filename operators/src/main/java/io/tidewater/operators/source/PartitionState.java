@@ -10,6 +10,7 @@ final class PartitionState {
   volatile boolean atGate;
   volatile boolean waiting;
   String memory;
+  int leaderEpoch;
   long highest;
   boolean moved;
   boolean hadEvent;
@@ -20,12 +21,16 @@ final class PartitionState {
     this.limit = settings.limit(start.topicPartition());
     this.offset = start.offset();
     this.memory = start.memory();
+    this.leaderEpoch = start.leaderEpoch();
     this.highest = start.highest();
     this.end = limit == Long.MAX_VALUE ? start.offset() : limit;
   }
 
   PartitionSplit toSplit(long watermark) {
-    return start.at(offset, highest, Math.max(watermark, start.watermark())).remembering(memory);
+    return start
+        .at(offset, highest, Math.max(watermark, start.watermark()))
+        .remembering(memory)
+        .inLeaderEpoch(leaderEpoch);
   }
 
   long lag() {

@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
 import java.util.List;
@@ -56,6 +57,7 @@ public sealed interface Reading {
    * @param starts where reading of all topics began; only in a reader's first report
    * @param skippedTo offsets from {@code from} up to this one had expired; else equal to it
    * @param memory what the decoder knows of the partition up to there, for {@link ResumePoint}
+   * @param leaderEpoch that of the last record fetched, for the same; negative if there was none
    */
   record Report(
       Map<String, TopicOffsets> starts,
@@ -64,8 +66,21 @@ public sealed interface Reading {
       long from,
       long skippedTo,
       long to,
-      String memory)
+      String memory,
+      int leaderEpoch)
       implements Reading {
+
+    /** Without a leader epoch. */
+    public Report(
+        Map<String, TopicOffsets> starts,
+        String topic,
+        int partition,
+        long from,
+        long skippedTo,
+        long to,
+        String memory) {
+      this(starts, topic, partition, from, skippedTo, to, memory, LogTruncations.NO_LEADER_EPOCH);
+    }
 
     /** For a format that remembers nothing. */
     public Report(

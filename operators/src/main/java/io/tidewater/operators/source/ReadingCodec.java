@@ -112,6 +112,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(report.skippedTo());
     out.writeLong(report.to());
     out.writeUTF(report.memory());
+    out.writeInt(report.leaderEpoch());
   }
 
   private static Reading.Report readReport(DataInputView in) throws IOException {
@@ -127,7 +128,8 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         in.readLong(),
         in.readLong(),
         in.readLong(),
-        in.readUTF());
+        in.readUTF(),
+        in.readInt());
   }
 
   private void writeRow(Reading.Row row, DataOutputView out) throws IOException {

@@ -12,24 +12,26 @@ import java.util.Map;
  * @param highest the highest event time that was reported, by topic and partition
  * @param disorder the text of the last {@link Reading.Time}; empty if there was none
  * @param memories those of the last {@link Reading.Report}s, by topic and partition
+ * @param leaderEpochs likewise
  */
 public record ResumePoint(
     Map<String, TopicOffsets> topics,
     long watermark,
     Map<String, Map<Integer, Long>> highest,
     String disorder,
-    Map<String, Map<Integer, String>> memories) {
+    Map<String, Map<Integer, String>> memories,
+    Map<String, Map<Integer, Integer>> leaderEpochs) {
 
   /** For output that holds nothing yet. */
   public static final ResumePoint NONE = new ResumePoint(Map.of(), WatermarkPolicy.NONE);
 
-  /** A point for a format that remembers nothing. */
+  /** A point for a format that remembers nothing, and without leader epochs. */
   public ResumePoint(
       Map<String, TopicOffsets> topics,
       long watermark,
       Map<String, Map<Integer, Long>> highest,
       String disorder) {
-    this(topics, watermark, highest, disorder, Map.of());
+    this(topics, watermark, highest, disorder, Map.of(), Map.of());
   }
 
   /** A point that knows no more of event time than the watermark. */

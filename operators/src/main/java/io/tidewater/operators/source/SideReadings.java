@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.operators.side.SideOwner;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * @param skipsMissing whether to pass over offsets that have expired
  */
 public record SideReadings(
-    KafkaAccess kafka, String topic, RecordFormat format, boolean skipsMissing)
+    KafkaAccess kafka, String topic, RecordFormat format, SideOwner owner, boolean skipsMissing)
     implements Serializable {
 
   private static final long BETWEEN_TRIES_MILLIS = 1000;
@@ -28,7 +29,7 @@ public record SideReadings(
   public record Found(Reading.Row row, int partition, long offset) {}
 
   /**
-   * Passes on the rows in these spans of the partitions.
+   * Passes on the owner's rows in these spans of the partitions.
    *
    * @throws SourceStoppedException if part of a span has expired, unless that is to be skipped
    */
@@ -49,7 +50,7 @@ public record SideReadings(
           return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
         },
         record -> {
-          if (decode(Incoming.unwrapped(record), decoder) instanceof Reading.Row row) {
+          if (decode(Incoming.unwrapped(record, owner), decoder) instanceof Reading.Row row) {
             consumer.accept(new Found(row, record.partition(), record.offset()));
           }
         });

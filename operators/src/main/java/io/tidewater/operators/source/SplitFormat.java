@@ -1,5 +1,7 @@
 package io.tidewater.operators.source;
 
+import static io.tidewater.operators.kafka.LogTruncations.NO_LEADER_EPOCH;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +11,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
  * How splits are written into checkpoints and savepoints: one after another. Version 2 adds the
- * memory to each.
+ * memory and the leader epoch to each.
  */
 final class SplitFormat {
   private static final int VERSION = 2;
@@ -36,6 +38,7 @@ final class SplitFormat {
         out.writeLong(split.highest());
         out.writeLong(split.watermark());
         out.writeUTF(split.memory());
+        out.writeInt(split.leaderEpoch());
       }
       return out.getCopyOfBuffer();
     }
@@ -59,7 +62,8 @@ final class SplitFormat {
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                version == 1 ? "" : in.readUTF()));
+                version == 1 ? "" : in.readUTF(),
+                version == 1 ? NO_LEADER_EPOCH : in.readInt()));
       }
       if (in.available() > 0) {
         throw new IOException("The source's state has " + in.available() + " bytes left over");

@@ -1,22 +1,37 @@
 package io.tidewater.operators.source;
 
+import static io.tidewater.operators.kafka.LogTruncations.NO_LEADER_EPOCH;
 import static io.tidewater.watermarks.WatermarkPolicy.NONE;
 
+import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.source.SourceSettings.Continuity;
 import io.tidewater.operators.source.TopicFacts.Bounds;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.kafka.common.Uuid;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 
 /** Works out where each partition is read from, given Flink's state, the output and the brokers. */
 final class StartPlanner {
+  /** Asks the brokers, as {@link LogTruncations#find} does. */
+  interface LogCheck {
+    Map<TopicPartition, Optional<OffsetAndMetadata>> truncationsAmong(
+        Map<TopicPartition, OffsetAndMetadata> places)
+        throws ExecutionException, InterruptedException;
+  }
+
   private final Continuity continuity;
   private final Map<String, Map<Integer, PartitionSplit>> known = new HashMap<>();
   private final List<String> breaks = new ArrayList<>();
+  private Map<TopicPartition, Optional<OffsetAndMetadata>> truncations = Map.of();
   private int nextEpoch;
   private long watermark = NONE;
 
@@ -33,11 +48,14 @@ final class StartPlanner {
       Continuity continuity,
       Collection<PartitionSplit> restored,
       ResumePoint output,
-      Map<String, TopicFacts> topics) {
+      Map<String, TopicFacts> topics,
+      LogCheck logs)
+      throws ExecutionException, InterruptedException {
     StartPlanner planner = new StartPlanner(continuity);
     planner.watermark = output.watermark();
     restored.forEach(planner::learn);
     output.topics().forEach((name, topic) -> planner.learnFromOutput(name, topic, output));
+    planner.truncations = logs.truncationsAmong(planner.placesIn(topics));
     List<PartitionSplit> splits = new ArrayList<>();
     new TreeMap<>(topics).forEach((name, facts) -> splits.addAll(planner.planTopic(name, facts)));
     if (!planner.breaks.isEmpty() && !continuity.skipsMissing()) {
@@ -49,6 +67,7 @@ final class StartPlanner {
   private void learnFromOutput(String name, TopicOffsets topic, ResumePoint output) {
     Map<Integer, Long> highest = output.highest().getOrDefault(name, Map.of());
     Map<Integer, String> memories = output.memories().getOrDefault(name, Map.of());
+    Map<Integer, Integer> leaderEpochs = output.leaderEpochs().getOrDefault(name, Map.of());
     topic
         .offsets()
         .forEach(
@@ -62,7 +81,8 @@ final class StartPlanner {
                         offset,
                         highest.getOrDefault(partition, NONE),
                         output.watermark(),
-                        memories.getOrDefault(partition, ""))));
+                        memories.getOrDefault(partition, ""),
+                        leaderEpochs.getOrDefault(partition, NO_LEADER_EPOCH))));
   }
 
   /** Keeps the furthest place of each partition, in the topic's highest epoch. */
@@ -78,6 +98,20 @@ final class StartPlanner {
     }
     nextEpoch = Math.max(nextEpoch, split.epoch() + 1);
     watermark = Math.max(watermark, split.watermark());
+  }
+
+  private Map<TopicPartition, OffsetAndMetadata> placesIn(Map<String, TopicFacts> topics) {
+    Map<TopicPartition, OffsetAndMetadata> places = new HashMap<>();
+    topics.forEach(
+        (name, facts) ->
+            known.getOrDefault(name, Map.of()).values().stream()
+                .filter(split -> !isOfAnotherTopic(split, facts))
+                .forEach(
+                    split ->
+                        places.put(
+                            split.topicPartition(),
+                            LogTruncations.place(split.offset(), split.leaderEpoch()))));
+    return places;
   }
 
   private List<PartitionSplit> planTopic(String name, TopicFacts facts) {
@@ -98,12 +132,21 @@ final class StartPlanner {
 
     Map<Integer, Long> given = known.containsKey(name) ? Map.of() : givenStarts(name, facts);
     long[] offsets = new long[facts.partitions().size()];
+    int[] leaderEpochs = new int[offsets.length];
+    Arrays.fill(leaderEpochs, NO_LEADER_EPOCH);
     for (int partition = 0; partition < offsets.length; partition++) {
       Bounds bounds = facts.partitions().get(partition);
       PartitionSplit split = before.get(partition);
       if (before.isEmpty()) {
         offsets[partition] =
             given.getOrDefault(partition, known.isEmpty() ? bounds.start() : bounds.earliest());
+      } else if (split != null && truncations.containsKey(split.topicPartition())) {
+        Optional<OffsetAndMetadata> intactTo = truncations.get(split.topicPartition());
+        breaks.add(Breaks.truncated(split.topicPartition(), split.offset(), intactTo));
+        orderIsBroken = true;
+        offsets[partition] = intactTo.map(OffsetAndMetadata::offset).orElse(bounds.earliest());
+        leaderEpochs[partition] =
+            intactTo.flatMap(OffsetAndMetadata::leaderEpoch).orElse(NO_LEADER_EPOCH);
       } else if (split != null && split.offset() > bounds.end()) {
         breaks.add(Breaks.beyondEnd(name, partition, split.offset()));
         orderIsBroken = true;
@@ -111,6 +154,7 @@ final class StartPlanner {
       } else {
         // A partition that was added is read from 0. Its reader skips and reports what has expired.
         offsets[partition] = split == null ? 0 : split.offset();
+        leaderEpochs[partition] = split == null ? NO_LEADER_EPOCH : split.leaderEpoch();
       }
       if (offsets[partition] < bounds.earliest()) {
         breaks.add(Breaks.expired(name, partition, offsets[partition], bounds.earliest()));
@@ -129,7 +173,8 @@ final class StartPlanner {
               offsets[partition],
               split == null ? NONE : split.highest(),
               watermark,
-              memoryOf(name, partition)));
+              memoryOf(name, partition),
+              leaderEpochs[partition]));
     }
     return splits;
   }
@@ -156,12 +201,13 @@ final class StartPlanner {
     return given;
   }
 
-  /** Where brokers give topics no id, only a missing or shorter partition gives a new one away. */
+  /** Where brokers gave topics no id, only a missing or shorter partition gives a new one away. */
   private static boolean isOfAnotherTopic(PartitionSplit split, TopicFacts facts) {
-    if (!split.topicId().equals(facts.id()) || split.partition() >= facts.partitions().size()) {
+    if (!TopicIds.continues(split.topicId(), facts.id())
+        || split.partition() >= facts.partitions().size()) {
       return true;
     }
-    return facts.id().equals(Uuid.ZERO_UUID.toString())
+    return split.topicId().equals(TopicIds.NONE)
         && split.offset() > facts.partitions().get(split.partition()).end();
   }
 }

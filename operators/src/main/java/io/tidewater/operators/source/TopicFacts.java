@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.kafka.TopicIds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,21 @@ record TopicFacts(String id, List<Bounds> partitions) {
   record Bounds(long earliest, long end, long start) {}
 
   /** A topic's id and its number of partitions. */
-  record Outline(String id, int partitions) {}
+  record Outline(String id, int partitions) {
+
+    /** Stops a running job unless this is the topic that it began on. */
+    void requireToContinue(String name, TopicOffsets known, boolean orderedByOffset) {
+      // While brokers are being upgraded, some tell the id and some do not.
+      if (!TopicIds.continues(known.id(), id) && !id.equals(TopicIds.NONE)) {
+        throw Breaks.stop(List.of(Breaks.recreated(name))).withoutRestart();
+      }
+      int before = known.offsets().size();
+      if (orderedByOffset && partitions > before) {
+        throw Breaks.stop(List.of(Breaks.morePartitions(name, before, partitions)))
+            .withoutRestart();
+      }
+    }
+  }
 
   static Map<String, Outline> outline(Admin admin, List<String> topics, Duration timeout)
       throws ExecutionException, InterruptedException {

@@ -37,11 +37,12 @@ class SideFormatTest {
   @Test
   void writesAndReadsVersion2() {
     var record = new SideRecord(SOURCE.with(PartitionMemory.outOfTurn("m")), RECORD.reason());
-    var written = SideFormat.write("dead", record, Omitted.NOTHING);
+    var written = SideFormat.write("dead", List.of("a", "b"), record, Omitted.NOTHING);
     var fetched = new ConsumerRecord<>("dead", 0, 7, KEY, VALUE);
     written.headers().forEach(fetched.headers()::add);
 
     assertThat(SideFormat.read(fetched).record()).isEqualTo(record);
+    assertThat(SideFormat.read(fetched).tables()).containsExactly("a", "b");
 
     assertThat(written.key()).isEqualTo(KEY);
     assertThat(written.value()).isEqualTo(VALUE);
@@ -51,7 +52,7 @@ class SideFormatTest {
             Stream.of(
                     List.of("tidewater.version=32"),
                     VERSION_1.subList(1, VERSION_1.size()),
-                    List.of("tidewater.memory=6d"))
+                    List.of("tidewater.memory=6d", "tidewater.tables=612c62"))
                 .flatMap(List::stream)
                 .toList());
   }
@@ -80,7 +81,8 @@ class SideFormatTest {
   @Test
   void cutsALongReasonBetweenCharacters() {
     var written =
-        SideFormat.write("dead", new SideRecord(SOURCE, "🌊".repeat(9_000)), Omitted.NOTHING);
+        SideFormat.write(
+            "dead", List.of(), new SideRecord(SOURCE, "🌊".repeat(9_000)), Omitted.NOTHING);
 
     assertThat(written.headers().lastHeader("tidewater.reason").value())
         .hasSizeLessThan(SideFormat.HEADER_BYTES / 2)

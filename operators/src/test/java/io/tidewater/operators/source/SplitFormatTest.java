@@ -29,9 +29,17 @@ class SplitFormatTest {
 
   @Test
   void writesAndReadsVersion2() throws IOException {
-    List<PartitionSplit> splits = List.of(SPLITS.get(0).remembering("m"), SPLITS.get(1));
+    List<PartitionSplit> splits =
+        List.of(SPLITS.get(0).remembering("m").inLeaderEpoch(3), SPLITS.get(1));
     byte[] pinned =
-        bytes("00000002" + FIRST + FIRST_PLACE + "00016d" + SECOND + SECOND_PLACE + "0000");
+        bytes(
+            "00000002"
+                + FIRST
+                + FIRST_PLACE
+                + "00016d00000003"
+                + SECOND
+                + SECOND_PLACE
+                + "0000ffffffff");
 
     assertThat(many.getVersion()).isEqualTo(2);
     assertThat(many.serialize(splits)).isEqualTo(pinned);

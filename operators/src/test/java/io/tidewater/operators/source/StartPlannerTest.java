@@ -4,12 +4,18 @@ import static io.tidewater.watermarks.WatermarkPolicy.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.source.SourceSettings.Continuity;
 import io.tidewater.operators.source.TopicFacts.Bounds;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class StartPlannerTest {
@@ -19,6 +25,8 @@ class StartPlannerTest {
   private List<PartitionSplit> state = List.of();
   private ResumePoint table = ResumePoint.NONE;
   private boolean orderedByOffset;
+  private Map<TopicPartition, Optional<OffsetAndMetadata>> truncations = Map.of();
+  private Map<TopicPartition, OffsetAndMetadata> checked = Map.of();
 
   @Test
   void aNewJobBeginsWhereItWasToldTo() {
@@ -177,6 +185,51 @@ class StartPlannerTest {
   }
 
   @Test
+  void aTruncatedLogIsReadFromWhereItPartsInANewEpoch() {
+    state = List.of(split(0, 0, 6, NONE).inLeaderEpoch(2), split(0, 1, 3, NONE).inLeaderEpoch(7));
+    brokersHave("a", "id", upTo(9), upTo(9));
+    truncations = Map.of(new TopicPartition("a", 0), Optional.of(LogTruncations.place(4, 1)));
+
+    assertStops("lost offsets 4 to 5");
+    assertThat(checked).containsEntry(new TopicPartition("a", 0), LogTruncations.place(6, 2));
+    assertThat(planSkipping())
+        .containsExactly(
+            split(1, 0, 4, NONE).inLeaderEpoch(1), split(1, 1, 3, NONE).inLeaderEpoch(7));
+  }
+
+  @Test
+  void aLogThatPartsAtAnUnknownPlaceIsReadAgain() {
+    state = List.of(split(0, 0, 6, NONE).inLeaderEpoch(2));
+    brokersHave("a", "id", new Bounds(1, 9, 9));
+    truncations = Map.of(new TopicPartition("a", 0), Optional.empty());
+
+    assertStops("from its oldest record");
+    assertThat(planSkipping()).containsExactly(split(1, 0, 1, NONE));
+  }
+
+  @Test
+  void aTopicThatGainsAnIdIsTheSameAndIsKnownByItFromThenOn() {
+    state = List.of(new PartitionSplit("a", TopicIds.NONE, 0, 0, 6, TABLE_HIGHEST, NONE));
+    brokersHave("a", "id", upTo(9));
+    assertThat(plan()).containsExactly(split(0, 0, 6, TABLE_HIGHEST));
+
+    tableIsAt(0, Map.of(0, 4L));
+    brokersHave("a", "another", upTo(9));
+    assertStops("made again");
+  }
+
+  @Test
+  void aTopicMayGainAnIdUnderARunningJobButNotChangeIt() {
+    var outline = new TopicFacts.Outline("id", 1);
+
+    outline.requireToContinue("a", new TopicOffsets(TopicIds.NONE, 0, Map.of(0, 4L)), true);
+    assertThatThrownBy(
+            () -> outline.requireToContinue("a", new TopicOffsets("old", 0, Map.of(0, 4L)), true))
+        .rootCause()
+        .hasMessageContaining("made again");
+  }
+
+  @Test
   void manyBreaksAreCutShort() {
     tableIsAt(0, Map.of(0, 0L));
     brokers.put("a", new TopicFacts("id", Collections.nCopies(25, new Bounds(1, 1, 1))));
@@ -199,7 +252,19 @@ class StartPlannerTest {
   }
 
   private List<PartitionSplit> planWith(Continuity continuity) {
-    return StartPlanner.plan(continuity, state, table, brokers);
+    try {
+      return StartPlanner.plan(
+          continuity,
+          state,
+          table,
+          brokers,
+          places -> {
+            checked = places;
+            return truncations;
+          });
+    } catch (ExecutionException | InterruptedException e) {
+      throw new AssertionError(e);
+    }
   }
 
   private void tableIsAt(int epoch, Map<Integer, Long> offsets) {
