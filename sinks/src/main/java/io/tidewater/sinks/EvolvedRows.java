@@ -7,6 +7,7 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
 
 /** Makes the rows for a {@link Change} that names a schema of the table. For use by one thread. */
@@ -36,6 +37,11 @@ public final class EvolvedRows {
    */
   public Schema columns() {
     return columns;
+  }
+
+  /** The type of the arranged rows. */
+  public RowType rowType() {
+    return RowTypes.rowType(columns);
   }
 
   /** A copy of the row, of the same kind, with those columns. */

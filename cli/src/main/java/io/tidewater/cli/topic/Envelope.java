@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ final class Envelope {
     byte[] key = null;
     byte[] value = null;
     Integer partition = null;
+    Map<String, String> headers = Map.of();
     Set<String> given = new HashSet<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       parser.nextToken();
@@ -56,19 +59,36 @@ final class Envelope {
         case "key_base64" -> key = base64(parser, name);
         case "value_base64" -> value = base64(parser, name);
         case "partition" -> partition = partition(parser);
+        case "headers" -> headers = headers(parser);
         case "topic", "offset", "epoch", "reason" -> parser.skipChildren();
         case "omitted" ->
             throw new BadLineException("its value was omitted, and null in its place could delete");
         default ->
             throw new BadLineException(
-                "an envelope has \"key\", \"value\" and \"partition\", but no \"" + name + "\"");
+                "an envelope has \"key\", \"value\", \"partition\" and \"headers\", but no \""
+                    + name
+                    + "\"");
       }
     }
     if (!given.contains("value")) {
       // A null value can delete a row, so it has to be asked for.
       throw new BadLineException("\"value\" is missing; write null for a record without one");
     }
-    return new Message(key, value, partition);
+    return new Message(key, value, partition, headers);
+  }
+
+  private static Map<String, String> headers(JsonParser parser)
+      throws IOException, BadLineException {
+    Map<String, String> headers = new LinkedHashMap<>();
+    boolean isObject = parser.hasToken(JsonToken.START_OBJECT);
+    while (isObject && parser.nextToken() == JsonToken.FIELD_NAME) {
+      isObject = parser.nextToken() == JsonToken.VALUE_STRING;
+      headers.put(parser.currentName(), parser.getText());
+    }
+    if (!isObject) {
+      throw new BadLineException("\"headers\" must be an object whose values are strings");
+    }
+    return headers;
   }
 
   private static byte @Nullable [] bytes(JsonParser parser, String name)

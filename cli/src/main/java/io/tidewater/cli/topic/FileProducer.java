@@ -1,5 +1,7 @@
 package io.tidewater.cli.topic;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
@@ -15,6 +17,8 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +99,15 @@ public final class FileProducer {
   private void sendOne(Producer<byte[], byte[]> producer, Message message, long line) {
     failIfRefused();
     producer.send(
-        new ProducerRecord<>(topic, partitionOf(message), message.key(), message.value()),
+        new ProducerRecord<>(
+            topic,
+            partitionOf(message),
+            message.key(),
+            message.value(),
+            message.headers().entrySet().stream()
+                .<Header>map(
+                    header -> new RecordHeader(header.getKey(), header.getValue().getBytes(UTF_8)))
+                .toList()),
         (metadata, failure) -> {
           if (failure == null) {
             confirmed.incrementAndGet();

@@ -1,5 +1,6 @@
 package io.tidewater.operators.decode;
 
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param epoch rises whenever the topic's offsets stop being comparable with earlier ones
  * @param timestamp Kafka's timestamp in epoch milliseconds; negative if it has none
  * @param memory null to have the decoder remember the partition itself
+ * @param changesKey whether it has Debezium's header {@value #OLD_KEY_HEADER}, as the create of a
+ *     change of key does
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.
 public record KafkaRecord(
@@ -18,7 +21,22 @@ public record KafkaRecord(
     long timestamp,
     byte @Nullable [] key,
     byte @Nullable [] value,
-    @Nullable PartitionMemory memory) {
+    @Nullable PartitionMemory memory,
+    boolean changesKey) {
+  public static final String OLD_KEY_HEADER = "__debezium.oldkey";
+
+  /** A record without headers. */
+  public KafkaRecord(
+      String topic,
+      int partition,
+      long offset,
+      int epoch,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      @Nullable PartitionMemory memory) {
+    this(topic, partition, offset, epoch, timestamp, key, value, memory, false);
+  }
 
   /** A record for a decoder that gets its partition's records in their order. */
   public KafkaRecord(
@@ -34,7 +52,13 @@ public record KafkaRecord(
 
   /** The same record, with this memory. */
   public KafkaRecord with(@Nullable PartitionMemory newMemory) {
-    return new KafkaRecord(topic, partition, offset, epoch, timestamp, key, value, newMemory);
+    return new KafkaRecord(
+        topic, partition, offset, epoch, timestamp, key, value, newMemory, changesKey);
+  }
+
+  /** What {@link #changesKey()} is for a record with these headers. */
+  public static boolean changesKey(Headers headers) {
+    return headers.lastHeader(OLD_KEY_HEADER) != null;
   }
 
   /** The text of its memory; empty if it has none. */

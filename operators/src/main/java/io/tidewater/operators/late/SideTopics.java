@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * transactions, because one that timed out in an outage would lose its records.
  *
  * <p>Before each barrier it emits a {@link Reading.SideEnds} for each topic that it has written to.
+ *
+ * <p>A row that leaves values out must not take them from before a change that was set aside. So
+ * Kafka has all earlier copies by the time that such a row's report is passed on.
  */
 public final class SideTopics extends AbstractStreamOperator<Reading>
     implements OneInputStreamOperator<Reading, Reading> {
@@ -29,6 +32,7 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
   private final @Nullable SideTopic repair;
   private final String reasonToRecompute;
   private transient Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
+  private transient boolean hasPatch;
 
   /**
    * Either topic may be null, to write none of its kind.
@@ -58,8 +62,12 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
       if (row.lateness() != Lateness.ON_TIME && repair != null) {
         write(repair, new SideRecord(row.source(), reason(row), row.judgedAt()));
       }
+      hasPatch |= !row.unchanged().isEmpty();
     } else if (element.getValue() instanceof Reading.Dead dead && deadLetters != null) {
       write(deadLetters, dead.record());
+    } else if (element.getValue() instanceof Reading.Report && hasPatch) {
+      hasPatch = false;
+      finish();
     }
     output.collect(element);
   }

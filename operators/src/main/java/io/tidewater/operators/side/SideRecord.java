@@ -33,6 +33,7 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
     writeBytes(source.key(), out);
     writeBytes(source.value(), out);
     out.writeUTF(source.memoryText());
+    out.writeBoolean(source.changesKey());
     StringValue.writeString(reason, out);
     out.writeLong(judgedAt);
   }
@@ -48,7 +49,8 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
             in.readLong(),
             readBytes(in),
             readBytes(in),
-            PartitionMemory.outOfTurn(in.readUTF())),
+            PartitionMemory.outOfTurn(in.readUTF()),
+            in.readBoolean()),
         StringValue.readString(in),
         in.readLong());
   }

@@ -1,0 +1,70 @@
+package io.tidewater.jobs.unchanged;
+
+import io.tidewater.operators.debezium.ChangeOutline;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.kafka.KafkaAccess;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * How a task reads a pipeline's changes for itself, from the source topics and the side topics.
+ *
+ * @param keyColumns those that identify a row at the source. An ingest's file does not name them
+ * @param keys the encoding of Kafka keys
+ */
+public record ChangeTopics(
+    KafkaAccess kafka,
+    RowShape shape,
+    List<Column> keyColumns,
+    Encoding values,
+    Encoding keys,
+    String deadLetters,
+    String repair)
+    implements Serializable {
+  ChangeLog log() {
+    return Objects.requireNonNull(shape.changeLog());
+  }
+
+  /** Whether a key has one row, which takes what a change leaves out from the row before. */
+  boolean isMirror() {
+    return shape.removesRows();
+  }
+
+  /**
+   * The same, keyed by the columns of these fields, if the pipeline has no key and has them all.
+   */
+  ChangeTopics orKeyedBy(Set<String> fields) {
+    List<Column> columns =
+        shape.columns().stream().filter(column -> fields.contains(fieldOf(column))).toList();
+    return keyColumns.isEmpty() && columns.size() >= fields.size()
+        ? new ChangeTopics(kafka, shape, columns, values, keys, deadLetters, repair)
+        : this;
+  }
+
+  boolean isKey(String column) {
+    return keyColumns.stream().anyMatch(key -> key.name().equals(column));
+  }
+
+  /** Those of the user's columns that have these names. */
+  List<Column> columns(Collection<String> names) {
+    return shape.columns().stream().filter(column -> names.contains(column.name())).toList();
+  }
+
+  /** The folded name of the top-level field that fills a column, declared or added. */
+  String fieldOf(String column) {
+    return columns(List.of(column)).stream()
+        .findAny()
+        .map(ChangeTopics::fieldOf)
+        .orElseGet(() -> ChangeOutline.Fields.fold(column));
+  }
+
+  static String fieldOf(Column column) {
+    return ChangeOutline.Fields.fold(column.from().get(0));
+  }
+}

@@ -1,0 +1,67 @@
+package io.tidewater.jobs.unchanged;
+
+import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
+import io.tidewater.sinks.EvolvedRows;
+import io.tidewater.sinks.TableColumns;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Schema;
+
+/**
+ * Decodes a change log, and deals with what PostgreSQL leaves out of it and a writer cannot fill
+ * in: values across a change of key, large values that arrive as null, and a delete's columns.
+ *
+ * @param declared the columns of the format's rows, with the table's field ids
+ * @param known the same, and those that the table had gained when the job started
+ */
+public record CompletingFormat(
+    RecordFormat format,
+    ChangeTopics topics,
+    TableAccess table,
+    Schema declared,
+    Schema known,
+    Reader reader)
+    implements RecordFormat {
+  /** Who reads the records. */
+  public enum Reader {
+    LIVE,
+    /** The live job has judged the nulls of its records. */
+    REPAIR,
+    REPLAY,
+    /** It reads each partition from its start, and takes nothing for granted from the table. */
+    AUDIT
+  }
+
+  /** For the table as it is now. */
+  public static CompletingFormat of(
+      RecordFormat format, ChangeTopics topics, TableAccess table, Schema declared, Reader reader) {
+    Schema known = table.with(new StoredRows(topics, declared)::columns);
+    return new CompletingFormat(format, topics, table, declared, known, reader);
+  }
+
+  @Override
+  public RowType rowType() {
+    return format.rowType();
+  }
+
+  @Override
+  public Decoder newDecoder() {
+    return newDecoder(
+        row ->
+            table.with(
+                now -> {
+                  Schema named = Objects.requireNonNull(now.schemas().get(row.schema()));
+                  Schema known = new TableColumns(named, now.properties(), declared).known();
+                  return new EvolvedRows(declared, declared, known).columns();
+                }));
+  }
+
+  /** A decoder for a format whose rows do not name the table's schemas. */
+  public CompletingDecoder newDecoder(Function<Decoded.Row, Schema> schemas) {
+    return new CompletingDecoder(this, new Surroundings(this, schemas));
+  }
+}

@@ -1,0 +1,179 @@
+package io.tidewater.jobs.unchanged;
+
+import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.unchanged.LogIndex.Found;
+import io.tidewater.jobs.unchanged.SetAsideChanges.SetAside;
+import io.tidewater.operators.debezium.ChangeOutline;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.progress.TopicPosition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a writer from completing a change from any version but the one before it. That one may be a
+ * dead letter, be held, or be unread in a partition that the key has left. For use by one thread.
+ */
+public final class PatchGuard implements AutoCloseable {
+  private static final String UPDATE =
+      "the database left a large value out of this update as unchanged, and ";
+  private static final String FULL = "set REPLICA IDENTITY FULL on the source table";
+  private static final int MAX_UNREAD = 100_000;
+
+  /**
+   * Why a change is set aside.
+   *
+   * @param awaitsRepair whether it only has to follow a change that is held
+   */
+  public record Refusal(String reason, boolean awaitsRepair) {}
+
+  private final TableAccess table;
+  private final Outlines outlines;
+  private final SetAsideChanges setAside;
+  private final LogIndex index;
+  private final LogReader log;
+  private final Map<TopicPartition, LogIndex.Range> unread = new HashMap<>();
+
+  /** By key, for the changes judged since the last one arrived. A key's later ones fall with it. */
+  private final Map<@Nullable String, Refusal> refusals = new HashMap<>();
+
+  private boolean isCurrent;
+
+  public PatchGuard(ChangeTopics topics, TableAccess table) {
+    this.table = table;
+    this.outlines = new Outlines(topics);
+    this.setAside = new SetAsideChanges(topics, outlines);
+    this.index = new LogIndex(outlines);
+    this.log = new LogReader(topics.kafka());
+  }
+
+  /** Notes that a change has arrived. What was set aside before it is in the side topics by now. */
+  public void expect() {
+    isCurrent = false;
+    refusals.clear();
+    unread.clear();
+  }
+
+  /** Whether the change may take what it lacks from this version. Both give values by column. */
+  public boolean admits(
+      KafkaRecord record,
+      Function<String, @Nullable Object> row,
+      Function<String, @Nullable Object> previous)
+      throws UnavailableException {
+    if (String.valueOf(row.apply(SystemColumns.SOURCE_OP.name())).equals("c")) {
+      // The values of a new key are the old key's, unless this is the same create again.
+      String position = SystemColumns.SOURCE_POSITION.name();
+      return Objects.equals(row.apply(position), previous.apply(position));
+    }
+    catchUp();
+    Place earlier = Place.of(previous);
+    boolean hasMoved =
+        earlier.topic().equals(record.topic())
+            && earlier.epoch() == record.epoch()
+            && earlier.partition() != record.partition();
+    ChangeOutline change = hasMoved || !setAside.isEmpty() ? outlines.of(record) : null;
+    if (change == null) {
+      return true;
+    }
+    SetAside between = setAside.between(earlier, record, change, change.leftOut());
+    Refusal refusal = null;
+    if (between != null) {
+      refusal =
+          new Refusal(
+              UPDATE
+                  + "the row's earlier change at %s %s; once that has landed, replay this one, or %s"
+                      .formatted(
+                          between.place(), between.isHeld() ? "is held" : "is a dead letter", FULL),
+              between.isHeld());
+    } else if (hasMoved && hasUnreadChange(earlier, new Found(record, change))) {
+      refusal =
+          new Refusal(
+              UPDATE
+                  + "the row's earlier changes in partition %d had not all been read; replay this one, or %s"
+                      .formatted(earlier.partition(), FULL),
+              false);
+    }
+    if (refusal != null) {
+      refusals.put(outlines.keyOf(change), refusal);
+    }
+    return refusal == null;
+  }
+
+  /** Says why a change that the writer has rejected is set aside. */
+  public Refusal refusalOf(KafkaRecord record) throws UnavailableException {
+    ChangeOutline change = outlines.of(record);
+    if (change != null && change.isCreate()) {
+      return new Refusal(
+          "the database left a large value out of this change of key as unchanged, and the row under its old key cannot be found; "
+              + FULL,
+          false);
+    }
+    Refusal known = change == null ? null : refusals.get(outlines.keyOf(change));
+    if (known != null) {
+      return known;
+    }
+    catchUp();
+    // With no version in the table, the row's first may be held.
+    SetAside first =
+        change == null ? null : setAside.between(Place.NOWHERE, record, change, change.leftOut());
+    return new Refusal(
+        UPDATE + "the table has no earlier version with it; " + FULL,
+        first != null && first.isHeld());
+  }
+
+  /** Notes a rejected change at once, since its side topic has it only by the next checkpoint. */
+  public void noteSetAside(KafkaRecord record, Refusal refusal) throws UnavailableException {
+    setAside.add(record, refusal.awaitsRepair);
+  }
+
+  @Override
+  public void close() {
+    log.close();
+  }
+
+  private void catchUp() throws UnavailableException {
+    if (!isCurrent) {
+      setAside.catchUp(log);
+      isCurrent = true;
+    }
+  }
+
+  private boolean hasUnreadChange(Place earlier, Found patch) throws UnavailableException {
+    LogIndex.Range range =
+        unread.computeIfAbsent(
+            new TopicPartition(earlier.topic(), earlier.partition()), this::unread);
+    long from = Math.max(range.from(), earlier.offset() + 1);
+    if (from >= range.to() || range.to() - from > MAX_UNREAD) {
+      return from < range.to();
+    }
+    List<Found> changes = new ArrayList<>();
+    index.changesOfRow(
+        patch, new LogIndex.Range(range.partition(), from, range.to()), log, changes::add);
+    return changes.stream()
+        .map(Found::change)
+        .anyMatch(
+            other ->
+                !other.isNotBefore(patch.change())
+                    && !other.leftOut().containsAll(patch.change().leftOut()));
+  }
+
+  /** What the table has yet to get of a partition. */
+  private LogIndex.Range unread(TopicPartition partition) {
+    TopicPosition topic =
+        table
+            .with(now -> TableProgress.of(now, TableProgress.LIVE))
+            .topics()
+            .get(partition.topic());
+    long reached = topic == null ? 0 : topic.offsets().getOrDefault(partition.partition(), 0L);
+    return new LogIndex.Range(
+        partition, Math.max(reached, log.start(partition)), log.end(partition));
+  }
+}

@@ -1,0 +1,124 @@
+package io.tidewater.jobs.unchanged;
+
+import io.tidewater.operators.debezium.ChangeOutline;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.side.SideRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes in a pipeline's side topics, by key. One that lies between two versions of a row has
+ * not reached the table, so the later version must not take values from the earlier.
+ */
+final class SetAsideChanges {
+  private static final int MAX_CHANGES = 500_000;
+
+  /**
+   * A change that was set aside.
+   *
+   * @param leftOut the fields that it surely did not change
+   */
+  record SetAside(Place place, Set<String> leftOut, boolean isHeld) {}
+
+  interface Visitor {
+    void visit(SideRecord record, boolean isHeld) throws UnavailableException;
+  }
+
+  private final ChangeTopics topics;
+  private final Outlines outlines;
+  private final Map<TopicPartition, Long> readUpTo = new HashMap<>();
+  private final Map<Object, List<SetAside>> byKey = new HashMap<>();
+
+  /** For each partition, the last of the changes past the limit. It counts for every key. */
+  private final Map<TopicPartition, SetAside> overflow = new HashMap<>();
+
+  SetAsideChanges(ChangeTopics topics, Outlines outlines) {
+    this.topics = topics;
+    this.outlines = outlines;
+  }
+
+  /** Visits the records of both side topics from these offsets on, and moves the offsets. */
+  static void read(
+      ChangeTopics topics, LogReader log, Map<TopicPartition, Long> offsets, Visitor visitor)
+      throws UnavailableException {
+    for (String topic : List.of(topics.deadLetters(), topics.repair())) {
+      for (TopicPartition partition : log.partitions(topic)) {
+        long end = log.end(partition);
+        long from = offsets.getOrDefault(partition, 0L);
+        if (from < end) {
+          log.read(
+              partition,
+              Math.max(from, log.start(partition)),
+              end,
+              copy -> {
+                if (!SideFormat.isForeign(copy)) {
+                  visitor.visit(SideFormat.read(copy).record(), topic.equals(topics.repair()));
+                }
+              });
+        }
+        offsets.put(partition, end);
+      }
+    }
+  }
+
+  /** Takes in what the side topics have gained. */
+  void catchUp(LogReader log) throws UnavailableException {
+    read(topics, log, readUpTo, (record, isHeld) -> add(record.source(), isHeld));
+  }
+
+  boolean isEmpty() {
+    return byKey.isEmpty();
+  }
+
+  void add(KafkaRecord record, boolean isHeld) throws UnavailableException {
+    ChangeOutline change = outlines.of(record);
+    SetAside entry =
+        new SetAside(Place.of(record), change == null ? Set.of() : change.leftOut(), isHeld);
+    String key = change == null ? null : outlines.keyOf(change);
+    byte[] kafkaKey = record.key();
+    Object name = key != null ? key : kafkaKey != null ? ByteBuffer.wrap(kafkaKey) : null;
+    if (name == null) {
+      return;
+    }
+    if (byKey.size() < MAX_CHANGES || byKey.containsKey(name)) {
+      List<SetAside> ofKey = byKey.computeIfAbsent(name, unused -> new ArrayList<>(1));
+      if (ofKey.isEmpty() || !ofKey.get(ofKey.size() - 1).equals(entry)) {
+        ofKey.add(entry);
+      }
+    } else {
+      overflow.merge(
+          LogReader.partitionOf(record),
+          new SetAside(entry.place, Set.of(), isHeld),
+          (one, other) -> other.place.isBefore(one.place) ? one : other);
+    }
+  }
+
+  /**
+   * A change of the record's key, after the earlier version and before the record, that may have
+   * set one of these fields. A dead letter goes before a held change. Null if there is none.
+   */
+  @Nullable SetAside between(
+      Place earlier, KafkaRecord record, ChangeOutline change, Set<String> fields) {
+    Place later = Place.of(record);
+    String key = outlines.keyOf(change);
+    byte[] kafkaKey = record.key();
+    return Stream.concat(
+            Stream.of(key, kafkaKey == null ? null : ByteBuffer.wrap(kafkaKey))
+                .flatMap(name -> byKey.getOrDefault(name, List.of()).stream())
+                .filter(entry -> entry.place.mayLieBetween(earlier, later))
+                .filter(entry -> !entry.leftOut.containsAll(fields)),
+            overflow.values().stream().filter(last -> earlier.isBefore(last.place)))
+        .min(Comparator.comparing(SetAside::isHeld))
+        .orElse(null);
+  }
+}
