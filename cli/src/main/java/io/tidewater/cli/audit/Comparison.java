@@ -108,8 +108,7 @@ final class Comparison {
     for (int id : compared) {
       String wanted = expected.texts().get(id);
       String found = stored.texts().get(id);
-      if (Objects.equals(wanted, found)
-          || (isExtra(id) && Extra.fields(wanted).equals(Extra.fields(found)))) {
+      if (Objects.equals(wanted, found) || (isExtra(id) && isSameExtra(wanted, found))) {
         continue;
       }
       if ((found == null && predates(stored, id))
@@ -191,6 +190,13 @@ final class Comparison {
         || (lacksColumn && hasFormerColumn)
         || (lacksColumn && contains(then, today))
         || (hasFormerColumn && contains(today, then));
+  }
+
+  /** An empty value is a misfit only to a reader that has met its column. */
+  private boolean isSameExtra(@Nullable String wanted, @Nullable String found) {
+    return isExtraOnDemand
+        ? Extra.values(wanted).equals(Extra.values(found))
+        : Extra.fields(wanted).equals(Extra.fields(found));
   }
 
   private boolean isExtra(int id) {

@@ -2,6 +2,7 @@ package io.tidewater.cli.audit;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -30,6 +31,24 @@ final class Extra {
       // It can still be compared as text.
     }
     return JSON.createObjectNode().put("", text);
+  }
+
+  /** The same, without the objects and arrays that hold no value. */
+  static JsonNode values(@Nullable String text) {
+    return pruned(fields(text));
+  }
+
+  private static JsonNode pruned(JsonNode node) {
+    if (!node.isContainerNode()) {
+      return node;
+    }
+    ObjectNode left = JSON.createObjectNode();
+    node.forEachEntry((name, value) -> left.set("." + name, pruned(value)));
+    for (int i = 0; node.isArray() && i < node.size(); i++) {
+      left.set("[" + i + "]", pruned(node.get(i)));
+    }
+    left.removeNulls();
+    return left.isEmpty() ? JSON.nullNode() : left;
   }
 
   /** What it holds of the values of these columns. */

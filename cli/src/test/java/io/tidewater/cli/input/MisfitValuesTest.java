@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -136,6 +137,40 @@ class MisfitValuesTest {
         copy.command("backfill", "--source-table", "shop.archive").exits(0);
         assertThat(cells(copy, "_extra")).isEqualTo(kept);
       }
+    }
+  }
+
+  @Test
+  void theAuditChecksWhatExtraKeeps() {
+    try (var pipeline = adding(new TestPipeline(BROKER, directory, 1)).appending()) {
+      pipeline.send(0, event(1, "'n': 2"), event(2, "'n': 2.5"));
+      pipeline.catchUp();
+      // This run has not met the column, so it passes the empty value over.
+      pipeline.send(0, event(3, "'n': []"));
+      pipeline.catchUp();
+      pipeline.command("audit").exits(0);
+
+      pipeline.table().updateSchema().deleteColumn("_extra").commit();
+      pipeline.table().updateSchema().addColumn("_extra", Types.StringType.get()).commit();
+      assertThat(pipeline.command("audit").exits(1).out()).contains("1 different", "_extra", "2.5");
+    }
+  }
+
+  @Test
+  void repairKeepsTheMisfitOfALateEvent() {
+    try (var pipeline = adding(new TestPipeline(BROKER, directory, 1)).appending()) {
+      pipeline
+          .with("event-time", "{column: at, out-of-orderness: 0s}")
+          .with("late", "{policy: hold}");
+      pipeline.send(0, event(9, "'n': 2"));
+      pipeline.catchUp();
+      pipeline.send(0, event(1, "'n': 2.5"));
+      pipeline.catchUp();
+      assertThat(pipeline.count("held")).isEqualTo(1);
+
+      pipeline.command("repair", "--until-caught-up").exits(0);
+      assertThat(cells(pipeline, "n _extra")).containsExactly("2 null", "null {'n':2.5}");
+      assertThat(pipeline.command("status").out()).containsOnlyOnce("1 kept-in-extra");
     }
   }
 
