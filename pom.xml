@@ -146,6 +146,11 @@
         <version>${iceberg.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.mysql</groupId>
+        <artifactId>mysql-connector-j</artifactId>
+        <version>26.10.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.13</version>
@@ -300,6 +305,7 @@
               <dependency>org.apache.logging.log4j:log4j-core</dependency>
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>
               <dependency>org.postgresql:postgresql</dependency>
+              <dependency>com.mysql:mysql-connector-j</dependency>
               <dependency>org.xerial:sqlite-jdbc</dependency>
               <!-- Tests run these in processes of their own. -->
               <dependency>io.tidewater:tidewater-testing-debezium</dependency>
@@ -358,7 +364,7 @@
   </build>
 
   <profiles>
-    <!-- Debezium and a JDBC driver, for the test against PostgreSQL. .ci/run turns it on. -->
+    <!-- Debezium and JDBC drivers, for the tests against PostgreSQL and MySQL. .ci/run turns it on. -->
     <profile>
       <id>postgres</id>
       <modules>

@@ -293,6 +293,17 @@
           <artifactId>postgresql</artifactId>
           <scope>runtime</scope>
         </dependency>
+        <dependency>
+          <groupId>com.mysql</groupId>
+          <artifactId>mysql-connector-j</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <!-- Only so that it is built first: its libraries must stay off this class path. -->
         <dependency>
           <groupId>io.tidewater</groupId>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>tidewater-testing-debezium</artifactId>
-  <description>Debezium's embedded engine as a program, for the test against PostgreSQL.</description>
+  <description>Debezium's embedded engine as a program, for the tests against PostgreSQL and MySQL.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -39,6 +39,18 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
+      <version>${debezium.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-storage-file</artifactId>
       <version>${debezium.version}</version>
       <scope>runtime</scope>
     </dependency>

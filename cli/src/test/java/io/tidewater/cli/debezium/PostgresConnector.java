@@ -1,20 +1,13 @@
 package io.tidewater.cli.debezium;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
-import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.operators.kafka.Topics;
-import java.io.ByteArrayInputStream;
-import java.io.File;
 import java.io.IOException;
-import java.io.ObjectInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -22,30 +15,24 @@ import java.util.concurrent.Callable;
 
 /** Debezium's embedded engine in a process of its own, which sends every table to Kafka. */
 final class PostgresConnector implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Postgres postgres;
   private final TestBroker broker;
-  private final Path build;
-  private final Path settings;
-  private final Path offsets;
+  private final RelayProcess relay;
   private final String prefix;
-  private CliProcess process;
 
   /** Takes the {@code target} folder of {@code testing/debezium} as {@code build}. */
   PostgresConnector(Postgres postgres, TestBroker broker, Path build, Path directory)
       throws IOException, SQLException {
     this.postgres = postgres;
     this.broker = broker;
-    this.build = build;
-    settings = directory.resolve("connector.properties");
-    offsets = directory.resolve("connector.offsets");
+    relay = new RelayProcess(broker, build, directory);
     prefix = broker.newName();
     createTopic(prefix + ".message", 1);
     postgres.execute("CREATE PUBLICATION everything FOR ALL TABLES");
     // With lsn.flush.mode, the database keeps its whole log, so that the connector can go back.
     Files.writeString(
-        settings,
+        relay.settings,
         """
         name=postgres
         connector.class=io.debezium.connector.postgresql.PostgresConnector
@@ -71,7 +58,7 @@ final class PostgresConnector implements AutoCloseable {
                 Postgres.USER,
                 postgres.password(),
                 prefix,
-                offsets));
+                relay.offsets));
   }
 
   /** Creates the topic that a table's changes go to, and returns its name. */
@@ -80,31 +67,12 @@ final class PostgresConnector implements AutoCloseable {
   }
 
   void start() throws IOException {
-    String libraries = Files.readString(build.resolve("classpath.txt"));
-    process =
-        new CliProcess(
-            new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                build.resolve("classes") + File.pathSeparator + libraries,
-                "io.tidewater.testing.debezium.Relay",
-                broker.address(),
-                settings.toString()));
+    relay.start();
   }
 
   /** Waits for a condition, and fails at once if the connector has ended. */
   void awaitThat(String what, Callable<Boolean> condition) {
-    await(what)
-        .atMost(PATIENCE)
-        .until(
-            () -> {
-              if (!process.isAlive()) {
-                throw new IllegalStateException("The connector ended: " + process.outcome());
-              }
-              return condition.call();
-            });
+    relay.awaitThat(what, condition);
   }
 
   /** Waits until Kafka has everything that the database has committed. */
@@ -123,33 +91,18 @@ final class PostgresConnector implements AutoCloseable {
 
   /** The connector's stored place in the log, once it has one that is after the snapshot. */
   byte[] place() {
-    return await()
-        .atMost(PATIENCE)
-        .ignoreExceptionsInstanceOf(IOException.class)
-        .until(this::readOffsets, bytes -> new String(bytes, ISO_8859_1).contains("lsn_commit"));
+    return relay.placeWith("lsn_commit");
   }
 
   /** Kills the connector, and starts it at an earlier place, so that it sends changes again. */
   void restartFrom(byte[] place) throws IOException {
-    process.close();
-    Files.write(offsets, place);
+    relay.killAndRewind(place);
     start();
   }
 
   @Override
   public void close() throws IOException {
-    if (process != null) {
-      process.close();
-    }
-  }
-
-  // The connector rewrites the file in place. Parsing throws if it is half written.
-  private byte[] readOffsets() throws IOException, ClassNotFoundException {
-    byte[] bytes = Files.readAllBytes(offsets);
-    try (var parser = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-      parser.readObject();
-    }
-    return bytes;
+    relay.close();
   }
 
   private String createTopic(String name, int partitions) {
