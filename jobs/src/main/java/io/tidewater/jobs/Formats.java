@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.PartitionGuard;
@@ -98,7 +99,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
 
   /** Decodes as the live job does, as far as it can without changing a column. */
   static RecordFormat readOnly(Pipeline pipeline, Table table) {
-    RowShape shape = RowColumns.of(pipeline, table).shape();
+    RowShape shape = RowColumns.of(pipeline, LaterColumns.in(table, pipeline)).shape();
     List<Column> clear =
         shape.columns().stream()
             .map(column -> column.options().tokenized() ? column.with(ColumnOptions.NONE) : column)

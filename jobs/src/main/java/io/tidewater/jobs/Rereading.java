@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.changelog.OneSnapshot;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.ExistingColumns;
 import io.tidewater.jobs.table.PartitionGuard;
@@ -53,9 +54,12 @@ public final class Rereading {
             TableUtil.formatVersion(table) >= 3);
     foremost = StoredPositions.foremostMemory(table);
     columns = new ExistingColumns(table, rows);
-    decoder =
+    RecordFormat format =
         PartitionGuard.of(table.spec(), rows.schema())
-            .around(Formats.input(pipeline, rows.shape()).evolving(columns, latitude))
+            .around(Formats.input(pipeline, rows.shape()).evolving(columns, latitude));
+    decoder =
+        OneSnapshot.around(
+                format, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.BEFORE_TIDEWATERS)
             .newDecoder();
   }
 

@@ -14,9 +14,11 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -28,6 +30,7 @@ final class TableFit {
   private static final String RETENTION = Tombstones.RETENTION;
 
   private static final String FORGET = "forget-missing-tombstones";
+  private static final int MAX_TRIES = 10;
 
   private TableFit() {}
 
@@ -88,9 +91,41 @@ final class TableFit {
     } catch (AlreadyExistsException createdMeanwhile) {
       table = catalog.loadTable(name);
     }
+    addSourceColumns(table, layout);
     Tombstones.schemaIn(table, layout);
     if (!millis.equals(table.properties().get(RETENTION))) {
       table.updateProperties().set(RETENTION, millis).commit();
+    }
+  }
+
+  /** A tombstone table may be older than the rule on sources. */
+  private static void addSourceColumns(Table tombstones, Layout layout) {
+    Layout.Guard guard = layout.guard();
+    if (guard == null) {
+      return;
+    }
+    for (int tries = 1; ; tries++) {
+      List<NestedField> lacking =
+          Tombstones.newSchema(layout).columns().stream()
+              .filter(
+                  column ->
+                      guard.rule().columns().contains(column.name())
+                          && tombstones.schema().asStruct().field(column.name()) == null)
+              .toList();
+      if (lacking.isEmpty()) {
+        return;
+      }
+      UpdateSchema update = tombstones.updateSchema();
+      lacking.forEach(column -> update.addColumn(null, column.name(), column.type()));
+      try {
+        update.commit();
+        return;
+      } catch (CommitFailedException changedMeanwhile) {
+        if (tries == MAX_TRIES) {
+          throw changedMeanwhile;
+        }
+        tombstones.refresh();
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.GenericRowData;
@@ -20,6 +21,7 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads one snapshot of a table back as the rows that a {@link TableSink} takes, on one thread. */
@@ -65,6 +67,25 @@ public final class TableScans {
         TableMetadata.buildFrom(now)
             .setBranchSnapshot(snapshotId, SnapshotRef.MAIN_BRANCH)
             .build());
+  }
+
+  /** The table as it stands, as if it had these optional text columns too. Nothing is committed. */
+  public static Table withTextColumns(Table table, List<String> names) {
+    TableMetadata now = Tables.operations(table).current();
+    List<NestedField> columns = new ArrayList<>(now.schema().columns());
+    int id = now.lastColumnId();
+    for (String name : names) {
+      if (now.schema().asStruct().field(name) == null) {
+        columns.add(NestedField.optional(++id, name, Types.StringType.get()));
+      }
+    }
+    return id == now.lastColumnId()
+        ? table
+        : Tables.frozen(
+            table,
+            TableMetadata.buildFrom(now)
+                .setCurrentSchema(new Schema(columns, now.schema().identifierFieldIds()), id)
+                .build());
   }
 
   /** Passes on the live rows of each file that may hold a match. A row is not reused. */

@@ -34,6 +34,7 @@ public final class TableSinkBuilder {
   private @Nullable Rejections rejections;
   private @Nullable Gate gate;
   private @Nullable History history;
+  private @Nullable SourceRule sourceRule;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -118,6 +119,12 @@ public final class TableSinkBuilder {
     return this;
   }
 
+  /** Stops the job where this objects to two versions of a key. Default: any may follow any. */
+  public TableSinkBuilder sourceRule(SourceRule rule) {
+    this.sourceRule = rule;
+    return this;
+  }
+
   /** For how long, at least, a delete keeps older rows of its key out. Default: 30 days. */
   public TableSinkBuilder tombstoneRetention(Duration retention) {
     this.tombstoneRetention = positive(retention, "tombstone retention");
@@ -197,6 +204,15 @@ public final class TableSinkBuilder {
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
       layout = layout.withNullableKey(nullableKey).withSecret(secret);
+      if (sourceRule != null && layout.isKeyed()) {
+        layout =
+            layout.withGuard(
+                new Layout.Guard(
+                    sourceRule,
+                    key.stream()
+                        .filter(column -> history == null || !column.equals(History.CHANGED_AT))
+                        .toList()));
+      }
       var unused = Bans.of(tableName, table.properties(), secret);
       TableFit.checkKeyAndOrder(layout);
       Duration retention = layout.isKeyed() ? tombstoneRetention : null;

@@ -97,6 +97,10 @@ public final class Rig {
     return new Job(layout(job), new TableWriter.Share(0, 1));
   }
 
+  public Job start(Layout layout) {
+    return new Job(layout, new TableWriter.Share(0, 1));
+  }
+
   public Job start(String job, TableWriter.Share share) {
     return new Job(layout(job), share);
   }

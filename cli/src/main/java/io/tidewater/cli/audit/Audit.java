@@ -3,6 +3,7 @@ package io.tidewater.cli.audit;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.Rereading;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -26,8 +27,10 @@ public final class Audit {
       Standing standing, Catalog catalog, KafkaAccess kafka, Path directory, int limit)
       throws IOException {
     Pipeline pipeline = standing.pipeline();
-    Table table = existing(standing.table(), pipeline.table().name());
-    Table rowsTable = existing(standing.rowsTable(), TableSetup.rowsTable(pipeline));
+    Table output = existing(standing.table(), pipeline.table().name());
+    Table table = pipeline.rollup() == null ? LaterColumns.in(output, pipeline) : output;
+    Table rowsTable =
+        LaterColumns.in(existing(standing.rowsTable(), TableSetup.rowsTable(pipeline)), pipeline);
     Rereading decoder = new Rereading(pipeline, rowsTable);
     try (Scratch scratch = new Scratch(directory)) {
       if (pipeline.history() != null) {

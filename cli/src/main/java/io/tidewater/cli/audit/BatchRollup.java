@@ -41,7 +41,7 @@ final class BatchRollup {
     this.resultColumns = resultColumns;
     this.time = RowKeys.column(eventColumns, rollup.eventTime());
     this.groupBy = RowKeys.columns(eventColumns, rollup.groupBy());
-    this.dedupeBy = RowKeys.columns(eventColumns, rollup.dedupeBy());
+    this.dedupeBy = RowKeys.columns(eventColumns, rollup.copiesBy());
     this.kafkaOrder = RowKeys.columns(eventColumns, SystemColumns.TIE_BREAKERS);
     this.grid = rollup.windows() instanceof Windows.Fixed fixed ? new WindowGrid(fixed) : null;
     this.copies = scratch.newShelf();
@@ -56,7 +56,10 @@ final class BatchRollup {
     }
     Instant at = timeOf(cells);
     earliest = at.isBefore(earliest) ? at : earliest;
-    if (dedupeBy.isEmpty() || !event.isSettled()) {
+    // Without dedupe-by, only a change's id shows a copy, and some events have none.
+    boolean isUnique =
+        rollup.dedupeBy().isEmpty() && dedupeBy.stream().allMatch(id -> cells.get(id) == null);
+    if (isUnique || !event.isSettled()) {
       keep(event);
     } else {
       copies.put(

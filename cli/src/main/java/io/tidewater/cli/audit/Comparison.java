@@ -1,6 +1,7 @@
 package io.tidewater.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -51,11 +52,15 @@ final class Comparison {
 
   private long olderRows;
 
+  /** The columns that rows of an earlier release lack. */
+  private final List<String> laterColumns;
+
   Comparison(Pipeline pipeline, Table table, Schema declared, RowKeys keys) {
     this.table = table;
     this.declared = declared;
     this.written = TableColumns.of(table, new Schema()).known();
     this.keys = keys;
+    this.laterColumns = LaterColumns.of(pipeline);
 
     Schema first =
         Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));
@@ -111,7 +116,8 @@ final class Comparison {
       if (Objects.equals(wanted, found) || (isExtra(id) && isSameExtra(wanted, found))) {
         continue;
       }
-      if ((found == null && predates(stored, id))
+      if ((found == null
+              && (predates(stored, id) || laterColumns.contains(table.schema().findColumnName(id))))
           || wasFloat(id, wanted, found)
           || isOlderExtra(id, wanted, stored)) {
         isOlder = true;

@@ -24,7 +24,10 @@ final class Findings {
     /** A window with an event that awaits repair or replay. */
     AWAITING_REPAIR,
     /** A window that had an event of an erased subject. */
-    ERASED;
+    ERASED,
+
+    /** A key or a record at which a job stops today, since going on makes the table wrong. */
+    REFUSED;
 
     static final List<Verdict> OF_ROWS = List.of(CORRECT, MISSING, EXTRA, DIFFERENT, NOT_COVERED);
 
@@ -46,6 +49,10 @@ final class Findings {
   final @Nullable Long snapshot;
   final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
   final List<Fault> listed = new ArrayList<>();
+
+  /** Why the first of them was refused. */
+  @Nullable String refusal;
+
   private final int limit;
   private long faults;
 
@@ -65,6 +72,11 @@ final class Findings {
     if (faults++ < limit) {
       listed.add(new Fault(verdict, key, differences));
     }
+  }
+
+  void refused(Map<String, @Nullable String> key, String reason) {
+    refusal = refusal == null ? reason : refusal;
+    fault(Verdict.REFUSED, key, List.of());
   }
 
   void compared(Map<String, @Nullable String> key, List<Difference> differences) {

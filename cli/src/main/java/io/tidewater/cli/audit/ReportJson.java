@@ -42,6 +42,9 @@ public final class ReportJson {
     json.put("table", table.table).put("snapshot_id", table.snapshot);
     ObjectNode counts = json.putObject("counts");
     table.counts.forEach((verdict, count) -> counts.put(verdict.label(), count));
+    if (table.refusal != null) {
+      json.put("refusal", table.refusal);
+    }
     ArrayNode rows = json.putArray("rows");
     for (Findings.Fault fault : table.listed) {
       ObjectNode row = rows.addObject().put("fault", fault.verdict().label());

@@ -67,6 +67,9 @@ public final class ReportText {
                 .formatted(each.column(), shown(each.expected()), shown(each.found())));
       }
     }
+    if (table.refusal != null) {
+      lines.add("  " + table.refusal);
+    }
     if (table.faults() > table.listed.size()) {
       lines.add("  and " + (table.faults() - table.listed.size()) + " more; see --limit");
     }

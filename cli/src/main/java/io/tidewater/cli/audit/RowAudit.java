@@ -6,6 +6,7 @@ import io.tidewater.jobs.Rereading;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.ChangeRules;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -44,6 +45,7 @@ final class RowAudit {
   private final SetAside setAside;
   private final Comparison comparison;
   private final Truncates truncates;
+  private final SourceAudit sources;
   private final ErasedSubjects erased;
   private final IdentityHashMap<Schema, Predicate<RowData>> isErased = new IdentityHashMap<>();
   private final Shelf entries;
@@ -67,6 +69,7 @@ final class RowAudit {
     this.setAside = new SetAside(standing, decoder, scratch);
     this.comparison = new Comparison(pipeline, table, decoder.declared(), keys);
     this.truncates = new Truncates(keys);
+    this.sources = new SourceAudit(pipeline, table, decoder.declared(), keys, scratch);
     this.erased = ErasedSubjects.of(table, pipeline.secret());
     this.entries = scratch.newShelf();
     this.findings =
@@ -99,6 +102,7 @@ final class RowAudit {
             findings,
             truths);
     entries.forEachGroup(key -> new KeyCheck(context));
+    sources.report(findings);
     return new Report(
         List.of(findings),
         coverage.ranges(),
@@ -145,7 +149,13 @@ final class RowAudit {
     if (decoded instanceof Decoded.Row row) {
       take(row, origin);
     } else if (decoded instanceof Decoded.Truncate truncate) {
-      truncates.add(cells(decoder.declared(), truncate.version()));
+      Cells version = cells(decoder.declared(), truncate.version());
+      truncates.add(version);
+      sources.addTruncate(version);
+    } else if (decoded instanceof Decoded.Stop stop && !ChangeRules.isAtTruncate(stop)) {
+      String place = record.topic() + "-" + record.partition() + "@" + record.offset();
+      findings.refused(Map.of("record", place), stop.reason());
+      coverage.leaveOut(origin);
     } else if (decoded instanceof Decoded.Wait wait) {
       throw CommandException.failed("The audit cannot decode records now: " + wait.reason());
     } else if (!(decoded instanceof Decoded.Ignored)) {
@@ -166,7 +176,10 @@ final class RowAudit {
     }
     List<Integer> unchanged =
         row.unchanged().stream().map(position -> schema.columns().get(position).fieldId()).toList();
-    put(new Entry(kind, setAside.fateOf(origin, row), cells(schema, row.row()), unchanged));
+    Entry entry =
+        new Entry(kind, setAside.fateOf(origin, row), cells(schema, row.row()), unchanged);
+    put(entry);
+    sources.add(entry);
   }
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */

@@ -31,7 +31,10 @@ import org.apache.iceberg.types.Types.NestedField;
 public final class TableSource implements BackfillSource {
   private static final JsonFactory JSON = new JsonFactory();
   private static final Set<String> OWN =
-      Stream.of(SystemColumns.KAFKA, SystemColumns.CHANGE_LOG, List.of(SystemColumns.EXTRA))
+      Stream.of(
+              SystemColumns.KAFKA,
+              SystemColumns.CHANGE_LOG,
+              List.of(SystemColumns.EXTRA, SystemColumns.SOURCE_CHANGE))
           .flatMap(List::stream)
           .map(Column::name)
           .collect(Collectors.toUnmodifiableSet());

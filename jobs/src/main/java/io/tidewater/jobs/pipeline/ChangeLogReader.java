@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline;
 
 import io.tidewater.jobs.pipeline.Columns.Reference;
 import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.SystemColumns;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +28,26 @@ record ChangeLogReader(Options options, Columns columns) {
         switch (job) {
           case UPSERT, HISTORY -> ChangeLog.Use.MIRROR;
           case INGEST -> ChangeLog.Use.ARCHIVE;
-          case ROLLUP -> ChangeLog.Use.EVENTS;
+          case ROLLUP -> groupsByOp() ? ChangeLog.Use.COUNTED_CHANGES : ChangeLog.Use.EVENTS;
         };
+    if (use.isAggregated()
+        && columns.declared().stream()
+            .anyMatch(SystemColumns.SOURCE_CHANGE.name()::equalsIgnoreCase)) {
+      options
+          .implied(Option.COLUMNS, "")
+          .reject(
+              "has _source_change, which a rollup adds to its events",
+              "name the column otherwise, and read the field with from: _source_change");
+    }
     return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue());
+  }
+
+  private boolean groupsByOp() {
+    return options.items(Option.GROUP_BY).stream()
+        .anyMatch(
+            item ->
+                item.content() instanceof Value.Text text
+                    && text.text().equals(SystemColumns.SOURCE_OP.name()));
   }
 
   private ChangeLog.OnTruncate onTruncate(Pipeline.Job job, List<Reference> order) {

@@ -196,6 +196,9 @@ record WantedTable(
                 column ->
                     column.equals(SystemColumns.EXTRA)
                         || column.equals(SystemColumns.SOURCE_TIMESTAMP)
+                        || column.equals(SystemColumns.SOURCE_TABLE)
+                        || column.equals(SystemColumns.SOURCE_NAME)
+                        || column.equals(SystemColumns.SOURCE_CHANGE)
                         || (isArchive
                             && rows.columns().contains(column)
                             && !rows.key().contains(column.name())))

@@ -105,7 +105,7 @@ class ChangeLogFileTest {
         .containsExactly(new Pipeline.PartitionField("_source_timestamp", "day"));
     assertThat(rollup.rows().changeLog())
         .extracting(ChangeLog::use)
-        .isEqualTo(ChangeLog.Use.EVENTS);
+        .isEqualTo(ChangeLog.Use.COUNTED_CHANGES);
     assertThat(Objects.requireNonNull(rollup.rollup()).spec().output())
         .contains(SystemColumns.SOURCE_OP);
   }

@@ -24,10 +24,16 @@ public record ChangeLog(
     MIRROR,
     /** Its changes: a delete is a row of the values before it. */
     ARCHIVE,
-    /**
-     * Events to aggregate. Deletes are ignored, and so are snapshot rows if time is commit time.
-     */
-    EVENTS
+    /** Inserts to aggregate. An update or a delete stops the job. */
+    EVENTS,
+
+    /** Changes to aggregate, each kind for itself: a delete is a row of the values before it. */
+    COUNTED_CHANGES;
+
+    /** Whether the rows are aggregated. Snapshot rows are then ignored if time is commit time. */
+    public boolean isAggregated() {
+      return this == EVENTS || this == COUNTED_CHANGES;
+    }
   }
 
   /** What becomes of a truncate. */

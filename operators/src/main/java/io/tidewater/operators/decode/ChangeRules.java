@@ -11,9 +11,13 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** What {@link RowRules} are to a record, for a change. An instance serves one thread. */
 public final class ChangeRules {
+  private static final String TRUNCATED = "The source table was truncated";
+  private static final int MAX_NAME_LENGTH = 1024;
+
   private final RowRules rules;
   private final RowLayout layout;
   private final ChangeLog log;
@@ -29,14 +33,16 @@ public final class ChangeRules {
     this.timedByCommit = layout.column(layout.eventTime).equals(SystemColumns.SOURCE_TIMESTAMP);
   }
 
-  /** Whether deletes give no row, so that their values need not be read. */
-  public boolean ignoresDeletes() {
-    return log.use() == Use.EVENTS;
+  /**
+   * Whether this is the stop at a truncate, which the job may have passed under another setting.
+   */
+  public static boolean isAtTruncate(Decoded.Stop stop) {
+    return stop.reason().startsWith(TRUNCATED);
   }
 
   /** Whether this write gives no row: the time of a snapshot is not that of an event. */
   public boolean ignoresWrite(Origin origin) {
-    return log.use() == Use.EVENTS && timedByCommit && origin.isSnapshot();
+    return log.use().isAggregated() && timedByCommit && origin.isSnapshot();
   }
 
   /**
@@ -50,7 +56,7 @@ public final class ChangeRules {
     addSourceColumns(row, origin);
     boolean timeless =
         (origin.isSnapshot() && (timedByCommit || log.use() == Use.MIRROR))
-            || (timedByCommit && log.use() != Use.EVENTS && row.isNullAt(layout.eventTime));
+            || (timedByCommit && !log.use().isAggregated() && row.isNullAt(layout.eventTime));
     if (row.getRowKind() == RowKind.DELETE) {
       rules.identify(row, record);
       return finishDelete(row, timeless, record);
@@ -68,6 +74,9 @@ public final class ChangeRules {
     addSourceColumns(before, origin);
     before.setRowKind(log.use() == Use.MIRROR ? RowKind.DELETE : RowKind.INSERT);
     rules.identify(before, record);
+    if (log.use().isAggregated()) {
+      return countedDelete(before, record);
+    }
     // A time in the old row is not that of the delete, and PostgreSQL may put a zero there.
     return finishDelete(before, layout.eventTime < firstSourceColumn, record);
   }
@@ -76,7 +85,8 @@ public final class ChangeRules {
   public Decoded truncate(Origin origin, KafkaRecord record) throws BadValueException {
     if (log.onTruncate() == ChangeLog.OnTruncate.STOP) {
       return new Decoded.Stop(
-          "The source table was truncated, at offset %d of %s-%d. To go on, set source.on-truncate"
+          TRUNCATED
+              + ", at offset %d of %s-%d. To go on, set source.on-truncate"
                   .formatted(record.offset(), record.topic(), record.partition())
               + " to apply or ignore.");
     }
@@ -91,6 +101,21 @@ public final class ChangeRules {
     return new Decoded.Truncate(version);
   }
 
+  /** It belongs to the window of its old row, if that has the event time. */
+  private Decoded.Row countedDelete(GenericRowData before, KafkaRecord record)
+      throws BadValueException {
+    if (layout.eventTime < layout.userColumns
+        && !(before.getField(layout.eventTime) instanceof TimestampData time
+            && time.getMillisecond() != 0)) {
+      throw new BadValueException(
+              "the delete does not have the old row's event time; have the database log whole rows (REPLICA IDENTITY FULL), or leave event-time.column out")
+          .at(layout.describe(layout.eventTime));
+    }
+    long eventTime = rules.eventTime(before, record);
+    rules.checkValues(before, List.of());
+    return rules.finish(before, eventTime, List.of());
+  }
+
   private Decoded.Row finishDelete(GenericRowData row, boolean timeless, KafkaRecord record)
       throws BadValueException {
     long eventTime =
@@ -103,6 +128,8 @@ public final class ChangeRules {
   private void addSourceColumns(GenericRowData row, Origin origin) throws BadValueException {
     row.setField(firstSourceColumn, text(origin.op()));
     row.setField(firstSourceColumn + 1, text(origin.position()));
+    row.setField(firstSourceColumn + 3, name(origin.table(), SystemColumns.SOURCE_TABLE));
+    row.setField(firstSourceColumn + 4, name(origin.log(), SystemColumns.SOURCE_NAME));
     long millis = origin.committedAt();
     if (millis == Decoded.NO_EVENT_TIME) {
       return;
@@ -138,6 +165,14 @@ public final class ChangeRules {
     return position == layout.eventTime
         || IntStream.concat(IntStream.of(layout.key), IntStream.of(layout.orderBy))
             .anyMatch(each -> each == position);
+  }
+
+  private static @Nullable StringData name(String name, Column column) throws BadValueException {
+    if (name.length() > MAX_NAME_LENGTH) {
+      throw new BadValueException("it has more than " + MAX_NAME_LENGTH + " characters")
+          .at(column.name());
+    }
+    return name.isEmpty() ? null : text(name);
   }
 
   private static StringData text(String text) {

@@ -87,6 +87,9 @@ public record RowShape(
       all.addAll(SystemColumns.HISTORY);
     }
     if (changeLog != null) {
+      if (changeLog.use().isAggregated()) {
+        all.add(SystemColumns.SOURCE_CHANGE);
+      }
       all.addAll(SystemColumns.CHANGE_LOG);
     }
     all.addAll(SystemColumns.KAFKA);

@@ -21,6 +21,17 @@ public final class SystemColumns {
   public static final Column SOURCE_POSITION = Column.of("_source_position", Simple.STRING);
   public static final Column SOURCE_TIMESTAMP = Column.of("_source_timestamp", Simple.TIMESTAMPTZ);
 
+  /** The table that a change is of, and the name of its connector; null if the record has none. */
+  public static final Column SOURCE_TABLE = Column.of("_source_table", Simple.STRING);
+
+  public static final Column SOURCE_NAME = Column.of("_source_name", Simple.STRING);
+
+  /**
+   * In a rollup's events: a hash that every copy of one change has. In a snapshot row without a
+   * Kafka key, an {@code @} and its place in Kafka follow. Null if the record names no table.
+   */
+  public static final Column SOURCE_CHANGE = Column.of("_source_change", Simple.STRING);
+
   /**
    * In a history's changes: {@code set}, {@code delete}, or {@code snapshot} for values that were
    * read.
@@ -35,7 +46,7 @@ public final class SystemColumns {
 
   /** What every row of a change log says of its change, in row order. */
   public static final List<Column> CHANGE_LOG =
-      List.of(SOURCE_OP, SOURCE_POSITION, SOURCE_TIMESTAMP);
+      List.of(SOURCE_OP, SOURCE_POSITION, SOURCE_TIMESTAMP, SOURCE_TABLE, SOURCE_NAME);
 
   /** What every row says of its record, in row order. */
   public static final List<Column> KAFKA = List.of(TOPIC, PARTITION, OFFSET, EPOCH, TIMESTAMP);

@@ -2,6 +2,7 @@ package io.tidewater.operators.json;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent;
+import io.tidewater.operators.decode.ChangeEvent.Origin;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.ChangeRules;
 import io.tidewater.operators.decode.Column;
@@ -16,6 +17,7 @@ import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.Deletes;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.events.EventRules;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.function.Predicate;
@@ -34,6 +36,7 @@ public final class RowDecoder {
   private final JsonInput input;
   private final RowRules rules;
   private final @Nullable ChangeRules changes;
+  private final @Nullable EventRules events;
   private final RowReader allColumns;
 
   /** Reads only what a delete needs, so that a fault in the rest cannot keep a row alive. */
@@ -81,6 +84,7 @@ public final class RowDecoder {
                     ? KeyReader.ofText(key)
                     : new PayloadKeyReader(key, columns, keys, input, log != null));
     this.changes = log == null ? null : new ChangeRules(rules, log);
+    this.events = log == null ? null : new EventRules(layout, log);
     this.allColumns =
         new RowReader(
             columns, column -> true, arity, shape.unknownFields(), when, hidden, leniency);
@@ -138,12 +142,20 @@ public final class RowDecoder {
    */
   public Decoded decodeChange(ChangeEvent event, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    if (changes == null) {
+    if (changes == null || events == null) {
       throw new IllegalStateException("The shape has no change log");
     }
     sawMisfit = false;
     try {
-      return decodeChange(event, changes, record);
+      Origin origin =
+          event instanceof ChangeEvent.Write write
+              ? write.origin()
+              : event instanceof ChangeEvent.Delete delete ? delete.origin() : null;
+      Decoded refusal = origin == null ? null : events.refusal(origin, record).orElse(null);
+      Decoded decoded = refusal != null ? refusal : decodeChange(event, changes, record);
+      return origin != null && decoded instanceof Decoded.Row row
+          ? events.finish(row, origin, record)
+          : decoded;
     } catch (BadValueException e) {
       throw discretion.word(e);
     }
@@ -157,9 +169,7 @@ public final class RowDecoder {
           : changes.write(readRowOrDelete(write.after()), write.origin(), unchanged(write), record);
     }
     if (event instanceof ChangeEvent.Delete delete) {
-      return changes.ignoresDeletes()
-          ? new Decoded.Ignored("delete")
-          : changes.delete(readBefore(delete.before()), delete.origin(), record);
+      return changes.delete(readBefore(delete.before()), delete.origin(), record);
     }
     return event instanceof ChangeEvent.Truncate truncate
         ? changes.truncate(truncate.origin(), record)

@@ -61,6 +61,10 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
       throws Exception {
     Reading.Row event = (Reading.Row) reading;
     Identity events = Objects.requireNonNull(identity);
+    if (events.isUnique(event.row())) {
+      out.collect(event);
+      return;
+    }
     ValueState<String> state = Objects.requireNonNull(first);
     String content = events.contentOf(event.row());
     String seen = state.value();

@@ -1,5 +1,6 @@
 package io.tidewater.operators.rollup;
 
+import io.tidewater.operators.decode.SystemColumns;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ final class Identity {
   private final Timeline timeline;
   private final Values ids;
   private final Values inputs;
+  private final int changeId;
 
   Identity(Rollup rollup) {
     this.aggregator = new Aggregator(rollup);
@@ -21,7 +23,7 @@ final class Identity {
     this.ids =
         new Values(
             rollup.input(),
-            Stream.concat(rollup.groupBy().stream(), rollup.dedupeBy().stream().sorted()).toList());
+            Stream.concat(rollup.groupBy().stream(), rollup.copiesBy().stream().sorted()).toList());
     List<String> aggregated =
         rollup.aggregates().stream()
             .map(Aggregate::column)
@@ -30,10 +32,17 @@ final class Identity {
             .sorted()
             .toList();
     this.inputs = new Values(rollup.input(), aggregated);
+    this.changeId =
+        rollup.dedupeBy().isEmpty() ? rollup.position(SystemColumns.SOURCE_CHANGE.name()) : -1;
   }
 
   String of(RowData event) {
     return ids.pack(event) + timeline.pieceStart(aggregator.timeOf(event));
+  }
+
+  /** Whether nothing could show another event to be a copy of this one. */
+  boolean isUnique(RowData event) {
+    return changeId >= 0 && event.isNullAt(changeId);
   }
 
   /** What the event adds to its windows. */

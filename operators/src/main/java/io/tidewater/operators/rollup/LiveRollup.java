@@ -47,7 +47,7 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
             .name("Events with an open window")
             .uid(uid + "-events");
     DataStream<Reading> toRecompute = null;
-    if (!rollup.dedupeBy().isEmpty()) {
+    if (!rollup.copiesBy().isEmpty()) {
       OutputTag<Reading> differing = new OutputTag<>("differing", readings.getType());
       var firstCopies =
           events

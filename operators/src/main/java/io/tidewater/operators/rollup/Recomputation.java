@@ -44,7 +44,7 @@ final class Recomputation {
     this.events = events;
     this.pieces = new Pieces(aggregator, new Timeline(rollup));
     wanted.forEach((group, ofGroup) -> spans.put(group, Span.union(ofGroup)));
-    if (rollup.dedupeBy().isEmpty()) {
+    if (rollup.copiesBy().isEmpty()) {
       scan(this::add);
     } else {
       addLastCopies(0, 1);
@@ -68,6 +68,12 @@ final class Recomputation {
     long[] leftOut = {0};
     scan(
         event -> {
+          if (identity.isUnique(event)) {
+            if (shares == 1) {
+              add(event);
+            }
+            return;
+          }
           String id = identity.of(event);
           if (Math.floorMod(id.hashCode(), shares) == share) {
             if (lastCopies.size() < MAX_IN_MEMORY || shares > Integer.MAX_VALUE) {

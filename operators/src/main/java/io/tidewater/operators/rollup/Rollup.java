@@ -3,6 +3,7 @@ package io.tidewater.operators.rollup;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.SystemColumns;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,12 +77,25 @@ public record Rollup(
     return Stream.concat(Stream.of(WINDOW_START.name()), groupBy.stream()).toList();
   }
 
+  /**
+   * The columns that copies of an event agree in; none if every event counts. A change log's
+   * connector sends some changes twice, so unless {@code dedupeBy} names a row, their ids count
+   * too.
+   */
+  public List<String> copiesBy() {
+    boolean namesARow =
+        !dedupeBy.isEmpty() && !dedupeBy.contains(SystemColumns.SOURCE_POSITION.name());
+    return namesARow || !input.contains(SystemColumns.SOURCE_CHANGE)
+        ? dedupeBy
+        : Stream.concat(dedupeBy.stream(), Stream.of(SystemColumns.SOURCE_CHANGE.name())).toList();
+  }
+
   /** The input columns that the results depend on. */
   public Set<String> columnsUsed() {
     Set<String> names = new LinkedHashSet<>(List.of(eventTime));
     names.addAll(groupBy);
     aggregates.stream().map(Aggregate::column).filter(Objects::nonNull).forEach(names::add);
-    names.addAll(dedupeBy);
+    names.addAll(copiesBy());
     return names;
   }
 

@@ -47,7 +47,8 @@ class ChangesTest {
   @Test
   void aWriteSaysWhereAndWhenItHappened() {
     Decoded decoded = decode(Use.MIRROR, BY_COMMIT, write("c", FULL));
-    assertThat(columns(decoded)).isEqualTo("1 b 2026-03-02T09:00:00Z c 07 2026-03-02T09:59:59Z");
+    assertThat(columns(decoded))
+        .isEqualTo("1 b 2026-03-02T09:00:00Z c 07 2026-03-02T09:59:59Z null null");
     assertThat(time(decoded)).isEqualTo(COMMIT);
   }
 
@@ -59,7 +60,13 @@ class ChangesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ARCHIVE,u,body", "EVENTS,u,body", "MIRROR,c,body", "MIRROR,u,id", "MIRROR,u,at"})
+  @CsvSource({
+    "ARCHIVE,u,body",
+    "COUNTED_CHANGES,u,body",
+    "MIRROR,c,body",
+    "MIRROR,u,id",
+    "MIRROR,u,at"
+  })
   void nothingElseMayLeaveAValueOut(Use use, String op, String field) {
     assertThat(reason(decode(use, "at", write(op, "{}", field))))
         .startsWith(field + ": ")
@@ -78,13 +85,14 @@ class ChangesTest {
   }
 
   @Test
-  void anArchiveKeepsADeleteAsARowAndEventsIgnoreIt() {
+  void anArchiveKeepsADeleteAsARowAndEventsStopAtIt() {
     ChangeEvent delete = new Delete(origin("d"), payload("{'id':1,'at':1700000000}"));
     Decoded decoded = decode(Use.ARCHIVE, "at", delete);
     assertThat(row(decoded).getRowKind()).isEqualTo(RowKind.INSERT);
     assertThat(columns(decoded)).startsWith("1 null 2023-11-14T22:13:20Z d ");
     assertThat(time(decoded)).isEqualTo(Decoded.NO_EVENT_TIME);
-    assertThat(decode(Use.EVENTS, "at", delete)).isEqualTo(new Decoded.Ignored("delete"));
+    assertThat(((Decoded.Stop) decode(Use.EVENTS, "at", delete)).reason())
+        .contains("a delete", "_source_op");
   }
 
   @Test
@@ -116,7 +124,7 @@ class ChangesTest {
     assertThat(((Decoded.Stop) truncate(Use.MIRROR, OnTruncate.STOP)).reason())
         .contains("orders-3", "42", "source.on-truncate");
     assertThat(show(((Decoded.Truncate) truncate(Use.MIRROR, OnTruncate.APPLY)).version()))
-        .startsWith("(null null null t 07 2026-03-02T09:59:59Z orders 3 42 ");
+        .startsWith("(null null null t 07 2026-03-02T09:59:59Z null null orders 3 42 ");
     assertThat(truncate(Use.ARCHIVE, OnTruncate.APPLY))
         .isEqualTo(truncate(Use.MIRROR, OnTruncate.IGNORE))
         .isEqualTo(new Decoded.Ignored("truncate"));
@@ -146,7 +154,7 @@ class ChangesTest {
                 Column.of("at", Simple.TIMESTAMPTZ)),
             UnknownFields.REJECT,
             eventTime,
-            List.of("id"),
+            use == Use.MIRROR ? List.of("id") : List.of("id", "_source_position"),
             List.of("_source_position"),
             Set.of("body"),
             use == Use.MIRROR

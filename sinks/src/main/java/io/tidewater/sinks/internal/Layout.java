@@ -1,11 +1,13 @@
 package io.tidewater.sinks.internal;
 
+import io.tidewater.sinks.SourceRule;
 import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param key empty if the sink only appends
  * @param bucket the partition field that decides which writer owns a key, if there is one
  * @param nullableKey the key columns in which a null is a value like any other
+ * @param guard null if rows of any source may replace each other
  */
 public record Layout(
     String tableName,
@@ -30,7 +33,8 @@ public record Layout(
     List<String> orderBy,
     @Nullable Bucket bucket,
     List<String> nullableKey,
-    Secret secret)
+    Secret secret,
+    @Nullable Guard guard)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -45,6 +49,9 @@ public record Layout(
       return Integer.parseInt(transform.substring(BUCKET.length(), transform.length() - 1));
     }
   }
+
+  /** A rule on sources, and the key that it holds for: in a history, without the time. */
+  public record Guard(SourceRule rule, List<String> key) implements Serializable {}
 
   public static Layout of(
       Table table, String name, String job, Schema rows, List<String> key, List<String> orderBy) {
@@ -64,16 +71,35 @@ public record Layout(
         List.copyOf(orderBy),
         bucket,
         List.of(),
-        Secret.NONE);
+        Secret.NONE,
+        null);
   }
 
   public Layout withNullableKey(List<String> columns) {
     return new Layout(
-        tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns), secret);
+        tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns), secret, guard);
   }
 
   public Layout withSecret(Secret newSecret) {
-    return new Layout(tableName, tableId, job, rows, key, orderBy, bucket, nullableKey, newSecret);
+    return new Layout(
+        tableName, tableId, job, rows, key, orderBy, bucket, nullableKey, newSecret, guard);
+  }
+
+  /** The rule's columns come to end the version. */
+  public Layout withGuard(Guard newGuard) {
+    List<String> version =
+        Stream.concat(orderBy.stream(), newGuard.rule.columns().stream()).distinct().toList();
+    return new Layout(
+        tableName, tableId, job, rows, key, version, bucket, nullableKey, secret, newGuard);
+  }
+
+  /** The layout under the guard's key. All rows of one such key go to one writer. */
+  public Layout guarded() {
+    if (guard == null || guard.key.equals(key)) {
+      return this;
+    }
+    return new Layout(
+        tableName, tableId, job, rows, guard.key, orderBy, null, nullableKey, secret, guard);
   }
 
   /** The key columns without which a row has no key. */

@@ -34,6 +34,7 @@ final class Settlement implements AutoCloseable {
   private long rowsSeenUpTo = Long.MAX_VALUE;
   private long tombstonesSeenUpTo = Long.MAX_VALUE;
   private @Nullable KeyIndex index;
+  private @Nullable UnseenSources sources;
 
   Settlement(Batch batch, BatchFiles own, Tables tables, Layout layout, Path directory) {
     this.tables = tables;
@@ -67,6 +68,10 @@ final class Settlement implements AutoCloseable {
     }
     if (index == null) {
       index = new KeyIndex(tables, layout, directory);
+      sources = layout.guard() == null ? null : new UnseenSources(own, tables, layout, directory);
+    }
+    if (sources != null) {
+      sources.admit(rows, tombstones, unseenRows, unseenTombstones);
     }
     KeyIndex keys = index;
     keys.moveTo(rows, tombstones, part -> false);
@@ -87,6 +92,9 @@ final class Settlement implements AutoCloseable {
   public void close() {
     if (index != null) {
       index.close();
+    }
+    if (sources != null) {
+      sources.close();
     }
   }
 

@@ -6,11 +6,11 @@ import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
+import io.tidewater.sinks.internal.index.SourceCheck;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -50,7 +50,7 @@ final class TruncatedRows {
         .forEach(
             file -> {
               RoaringBitmap removed =
-                  found.computeIfAbsent(file.location(), unused -> find(file, after, head.table()));
+                  found.computeIfAbsent(file.location(), unused -> find(file, after, head, marks));
               if (!removed.isEmpty()) {
                 all.merge(file.location(), removed, (one, other) -> RoaringBitmap.or(one, other));
               }
@@ -58,15 +58,28 @@ final class TruncatedRows {
     return all;
   }
 
-  private RoaringBitmap find(DataFile file, Truncation truncation, Table table) {
+  private RoaringBitmap find(
+      DataFile file, Truncation truncation, LiveFiles head, Map<String, RoaringBitmap> marks) {
+    SourceCheck sources =
+        layout.guard() == null ? null : new SourceCheck(layout, SourceCheck.Stage.COMMITTER);
+    RoaringBitmap marked = marks.getOrDefault(file.location(), new RoaringBitmap());
+    // Only a row that is still there is worth a stop.
+    PositionDeleteIndex deleted =
+        sources == null || head.find(file.location()) == null
+            ? PositionDeleteIndex.empty()
+            : head.readDeleted(file);
     KeyEncoder versions = new KeyEncoder(layout.identity(), layout.orderBy());
     RoaringBitmap removed = new RoaringBitmap();
-    new ColumnReader(table, layout.identity())
+    new ColumnReader(head.table(), layout.identity())
         .read(
             file,
-            PositionDeleteIndex.empty(),
+            deleted,
             (row, position) -> {
-              if (truncation.removes(versions.encode(row))) {
+              byte[] version = versions.encode(row);
+              if (truncation.removes(version)) {
+                if (sources != null && !marked.contains(position)) {
+                  sources.admitRemoval(version, truncation);
+                }
                 removed.add(position);
               }
             });

@@ -86,6 +86,12 @@ public final class KeyIndex implements AutoCloseable {
         : new Place(row.version(), row.file().location, row.position());
   }
 
+  /** The version of the key's newest tombstone, if it has one. */
+  public byte @Nullable [] deletedAt(byte[] key) {
+    Entry tombstone = tombstones == null ? null : tombstones.get(key);
+    return tombstone == null ? null : tombstone.version();
+  }
+
   /** Whether the index has this data file, and no base has shown it yet. */
   public boolean isPending(String location) {
     return rows.has(location) && rows.file(location, 0).isPending();

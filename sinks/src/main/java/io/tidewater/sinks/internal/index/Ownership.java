@@ -32,8 +32,8 @@ public final class Ownership {
   private final String scheme;
 
   /** For rows of the given columns, which include the key. For use by one thread. */
-  public Ownership(Layout layout, Schema columns, int writers) {
-    this.layout = layout;
+  public Ownership(Layout whole, Schema columns, int writers) {
+    this.layout = whole.guarded();
     this.writers = writers;
     Layout.Bucket bucket = layout.bucket();
     this.spread = bucket == null ? byHash(layout, columns) : byBucket(bucket, columns);

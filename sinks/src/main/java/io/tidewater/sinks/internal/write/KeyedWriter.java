@@ -1,6 +1,7 @@
 package io.tidewater.sinks.internal.write;
 
 import io.tidewater.sinks.Change;
+import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
@@ -42,6 +43,7 @@ final class KeyedWriter implements TableWriter {
   private final ChangeBuffer upserts = new ChangeBuffer();
   private final ChangeBuffer deletes = new ChangeBuffer();
   private final Patches patches = new Patches();
+  private final Arrivals arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
   private Bans bans = Bans.NONE;
@@ -56,12 +58,15 @@ final class KeyedWriter implements TableWriter {
     this.limits = limits;
     this.share = share;
     this.forms = new RowForms(layout);
+    this.arrivals = new Arrivals(layout);
     this.attempt = WriterAttempt.start(tables, layout, limits, share, Heads.refresh(tables));
   }
 
   @Override
   public void upsert(Change.Upsert upsert) {
-    upserts.add(form(upsert.schema()), upsert.row());
+    RowForm form = form(upsert.schema());
+    upserts.add(form, upsert.row());
+    arrivals.add(Effect.ROW, form, upsert.row());
     flushIfFull();
   }
 
@@ -71,13 +76,16 @@ final class KeyedWriter implements TableWriter {
       throw new IllegalArgumentException(
           "The sink for " + layout.tableName() + " was built without deletes, but got one");
     }
-    deletes.add(form(delete.schema()), delete.row());
+    RowForm form = form(delete.schema());
+    deletes.add(form, delete.row());
+    arrivals.add(Effect.DELETE, form, delete.row());
     flushIfFull();
   }
 
   @Override
   public void patch(Change.Patch patch, Runnable reject) {
     patches.add(form(patch.schema()), patch, reject);
+    arrivals.add(Effect.ROW, form(patch.schema()), patch.row());
     flushIfFull();
   }
 
@@ -111,6 +119,7 @@ final class KeyedWriter implements TableWriter {
     waitingForms.clear();
     for (int tries = 1; ; tries++) {
       try {
+        arrivals.admit(attempt, part);
         // Deletes go first, so that the rows which they beat are never written.
         flushDeletes();
         patches.drain(
@@ -160,7 +169,7 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public long indexBytes() {
-    return attempt.index().bytesOnDisk();
+    return attempt.indexBytes();
   }
 
   @Override
@@ -171,11 +180,12 @@ final class KeyedWriter implements TableWriter {
     if (tombstoneFiles != null) {
       tombstoneFiles.abandon();
     }
-    attempt.index().close();
+    attempt.close();
   }
 
   private void flushIfFull() {
-    if (upserts.bytes() + deletes.bytes() + patches.bytes() >= limits.bufferBytes()) {
+    if (upserts.bytes() + deletes.bytes() + patches.bytes() + arrivals.bytes()
+        >= limits.bufferBytes()) {
       flush();
     }
   }
@@ -236,7 +246,7 @@ final class KeyedWriter implements TableWriter {
     RowData row = upsert.form.convert(upsert.row, files.form());
     if (attempt.isNewest(upsert.key, upsert.version) && !files.isErased(row)) {
       OpenFile file = files.current().write(partition, row);
-      attempt.index().addRow(upsert.key, upsert.version, file, part);
+      attempt.addRow(upsert, file, part);
     }
   }
 
@@ -251,7 +261,7 @@ final class KeyedWriter implements TableWriter {
     }
     if (attempt.bases().rows().isRolledBackIn(heads.main())) {
       LOG.warn("{} was rolled back; building the key index again", layout.tableName());
-      attempt.index().close();
+      attempt.close();
       attempt = WriterAttempt.start(tables, layout, limits, share, heads);
     } else {
       attempt.catchUp(heads, part);

@@ -9,6 +9,7 @@ import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.Ownership;
 import io.tidewater.sinks.internal.rows.RowForm;
@@ -33,6 +34,7 @@ final class WriterAttempt {
   private final Ownership ownership;
   private final FileNames names;
   private final KeyIndex index;
+  private final @Nullable NewestChanges newestChanges;
   private final ColdPartitions coldPartitions;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
@@ -54,6 +56,10 @@ final class WriterAttempt {
     Table companion = tables.tombstones();
     this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
     this.index = new KeyIndex(tables, layout, limits.indexPath());
+    this.newestChanges =
+        layout.guarded().key().equals(layout.key())
+            ? null
+            : new NewestChanges(tables, layout, limits.indexPath(), share);
   }
 
   static WriterAttempt start(
@@ -62,7 +68,7 @@ final class WriterAttempt {
     try {
       attempt.catchUp(heads, 0);
     } catch (RuntimeException e) {
-      attempt.index.close();
+      attempt.close();
       throw e;
     }
     return attempt;
@@ -70,6 +76,33 @@ final class WriterAttempt {
 
   KeyIndex index() {
     return index;
+  }
+
+  /** The index whose keys are those of {@link Layout#guarded}. */
+  KeyIndex guardedIndex() {
+    return newestChanges == null ? index : newestChanges.index();
+  }
+
+  Truncation truncation() {
+    return truncation;
+  }
+
+  /** Records the row that was just written to the file. */
+  void addRow(Waiting row, OpenFile file, long part) {
+    index.addRow(row.key, row.version, file, part);
+    if (newestChanges != null) {
+      newestChanges.add(row, file, part);
+    }
+  }
+
+  long indexBytes() {
+    return index.bytesOnDisk() + (newestChanges == null ? 0 : newestChanges.index().bytesOnDisk());
+  }
+
+  void close() {
+    try (newestChanges) {
+      index.close();
+    }
   }
 
   FileNames names() {
@@ -120,6 +153,9 @@ final class WriterAttempt {
           index.readTombstones(file, this::owns);
         }
       }
+    }
+    if (newestChanges != null) {
+      newestChanges.catchUp(heads.main(), rowFiles, number -> number <= committedPart);
     }
     coldPartitions.reset(heads.main().specs(), part);
     for (DataFile file : rowFiles.all()) {

@@ -35,7 +35,8 @@ class ChangeBufferTest {
               List.of("version"),
               null,
               List.of(),
-              Secret.NONE),
+              Secret.NONE,
+              null),
           COLUMNS);
   private final ChangeBuffer buffer = new ChangeBuffer();
 
