@@ -33,7 +33,10 @@ public record History(
     boolean deletesYield,
     boolean tracksExtra)
     implements Serializable {
-  /** A string: {@link #DELETE}, {@link #SNAPSHOT}, or anything else for new values. */
+  /**
+   * A string: {@link #DELETE}, {@link #TOMBSTONE}, {@link #SNAPSHOT}, or anything else for new
+   * values.
+   */
   public static final String CHANGE = "_change";
 
   /** A {@code timestamptz}: when the change took effect. */
@@ -41,6 +44,9 @@ public record History(
 
   /** The change ends the key's interval. */
   public static final String DELETE = "delete";
+
+  /** The key was gone by then. It does not count if an earlier change has a higher version. */
+  public static final String TOMBSTONE = "tombstone";
 
   /** The values were read then. They do not count if an earlier change has a higher version. */
   public static final String SNAPSHOT = "snapshot";

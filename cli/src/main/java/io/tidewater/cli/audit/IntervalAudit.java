@@ -179,8 +179,10 @@ final class IntervalAudit {
       byte[] version = changeKeys.version(change);
       boolean isOvertaken = Arrays.compareUnsigned(version, highest) < 0;
       highest = isOvertaken ? highest : version;
-      boolean isDelete = History.DELETE.equals(change.get(kind));
-      if (isOvertaken && (isDelete ? deletesYield : History.SNAPSHOT.equals(change.get(kind)))) {
+      boolean isTombstone = History.TOMBSTONE.equals(change.get(kind));
+      boolean isDelete = isTombstone || History.DELETE.equals(change.get(kind));
+      if (isOvertaken
+          && (isDelete ? deletesYield || isTombstone : History.SNAPSHOT.equals(change.get(kind)))) {
         return;
       }
       Cells open = opener;

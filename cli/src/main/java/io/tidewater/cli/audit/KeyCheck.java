@@ -1,12 +1,17 @@
 package io.tidewater.cli.audit;
 
 import io.tidewater.cli.audit.Findings.Verdict;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.SystemColumns;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges one key. It gets the key's stored rows and then its records, each oldest first. */
@@ -27,6 +32,12 @@ final class KeyCheck implements Shelf.Group {
       Instant forgottenBefore,
       Findings findings,
       Consumer<Entry> truths) {}
+
+  /** All in which two copies of one change may differ. */
+  private static final Set<String> PLACES =
+      Stream.concat(SystemColumns.KAFKA.stream(), Stream.of(SystemColumns.SOURCE_POSITION))
+          .map(Column::name)
+          .collect(Collectors.toSet());
 
   private final Context context;
   private final RowKeys keys;
@@ -69,7 +80,10 @@ final class KeyCheck implements Shelf.Group {
       }
     } else if (own != null && isStanding(own.cells())) {
       compare(own, stored);
-    } else if (own == null && context.coverage.excuses(keys.origin(stored)) && isStanding(stored)) {
+    } else if (own == null
+        && context.coverage.excuses(keys.origin(stored))
+        && isStanding(stored)
+        && (newest == null || !keys.supersedes(newest, stored))) {
       context.findings.count(Verdict.NOT_COVERED);
       context.truths.accept(new Entry(Entry.Kind.STORED, Entry.Fate.APPLIED, stored));
     } else if (wanted != null && !context.truncates.removes(wanted.cells())) {
@@ -126,7 +140,14 @@ final class KeyCheck implements Shelf.Group {
   }
 
   private void compare(Entry record, Cells row) {
-    context.findings.compared(keys.describe(row), context.comparison.between(record.cells(), row));
+    List<Findings.Difference> differences = context.comparison.between(record.cells(), row);
+    // A position depends on the records before it, and those that the job saw may be gone.
+    boolean isSameChange =
+        (context.isChangeLog && keys.isKeyed())
+            ? differences.stream().allMatch(each -> PLACES.contains(each.column()))
+            : differences.stream()
+                .allMatch(each -> each.column().equals(SystemColumns.SOURCE_POSITION.name()));
+    context.findings.compared(keys.describe(row), isSameChange ? List.of() : differences);
     context.truths.accept(record);
   }
 

@@ -21,6 +21,7 @@ final class RowKeys {
   private final NestedField epoch;
   private final NestedField offset;
   private final NestedField timestamp;
+  private final @Nullable NestedField committedAt;
 
   RowKeys(RowShape shape, Schema declared) {
     topic = column(declared, SystemColumns.TOPIC.name());
@@ -28,6 +29,10 @@ final class RowKeys {
     epoch = column(declared, SystemColumns.EPOCH.name());
     offset = column(declared, SystemColumns.OFFSET.name());
     timestamp = column(declared, SystemColumns.TIMESTAMP.name());
+    committedAt =
+        shape.orderBy().equals(List.of(SystemColumns.SOURCE_POSITION.name()))
+            ? column(declared, SystemColumns.SOURCE_TIMESTAMP.name())
+            : null;
     isKeyed = !shape.key().isEmpty();
     key = isKeyed ? columns(declared, shape.rowKey()) : List.of(topic, partition, epoch, offset);
     version =
@@ -79,6 +84,27 @@ final class RowKeys {
   Instant sentAt(Cells row) {
     String text = row.get(timestamp);
     return text == null ? Instant.EPOCH : Cells.instant(text);
+  }
+
+  /**
+   * Whether a change replaces a row of its key whatever their log positions say: it follows in the
+   * row's partition, and was committed later or is a tombstone.
+   */
+  boolean supersedes(Entry change, Cells row) {
+    Origin first = origin(row);
+    Origin second = origin(change.cells());
+    if (committedAt == null
+        || first == null
+        || second == null
+        || !first.log().equals(second.log())
+        || second.offset() <= first.offset()) {
+      return false;
+    }
+    String before = row.get(committedAt);
+    String after = change.cells().get(committedAt);
+    return after == null
+        ? change.kind() == Entry.Kind.DELETE
+        : before != null && Cells.instant(after).isAfter(Cells.instant(before));
   }
 
   /** By offset within a partition, and else by Kafka timestamp. */

@@ -29,6 +29,9 @@ record Upgrading(TestPipeline pipeline) implements AutoCloseable {
   }
 
   static String json(String event) {
+    if (event.startsWith("{")) {
+      return event;
+    }
     Map<String, String> fields = new LinkedHashMap<>();
     for (String field : event.split(" ", -1)) {
       String[] pair = field.split("=", 2);

@@ -149,7 +149,12 @@ record PartitionOrder(
     }
     int number =
         place.sharesTransactionWith(highest) ? 0 : Positions.raiseTo(highest, place.position());
-    return LogOrder.beginning(place.log(), Generation.beginning(number, place.earliestTime()));
+    LogOrder same = foremost.logOf(place);
+    long since =
+        same != null && same.current().number() == number
+            ? Math.min(same.current().since(), place.earliestTime())
+            : place.earliestTime();
+    return LogOrder.beginning(place.log(), Generation.beginning(number, since));
   }
 
   /** A partition that was idle or empty at a fail-over may never see its positions fall. */

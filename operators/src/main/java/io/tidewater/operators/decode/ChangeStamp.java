@@ -14,6 +14,7 @@ final class ChangeStamp {
   private static final TimestampData LONG_AGO = TimestampData.fromEpochMillis(0);
   private static final StringData SET = text("set");
   private static final StringData DELETE = text("delete");
+  private static final StringData TOMBSTONE = text("tombstone");
   private static final StringData SNAPSHOT = text("snapshot");
   private static final StringData OP_DELETE = text("d");
   private static final StringData OP_READ = text("r");
@@ -47,7 +48,10 @@ final class ChangeStamp {
     boolean isDelete = row.getRowKind() == RowKind.DELETE;
     boolean isRead = op >= 0 && OP_READ.equals(row.getField(op));
     TimestampData time = timeOf(row, isRead);
-    row.setField(kind, isDelete ? DELETE : isRead && eventTime == committedAt ? SNAPSHOT : SET);
+    // Kafka's tombstone has no commit time, and was sent some time after its delete.
+    StringData deleted =
+        op >= 0 && row.isNullAt(committedAt) && row.isNullAt(eventTime) ? TOMBSTONE : DELETE;
+    row.setField(kind, isDelete ? deleted : isRead && eventTime == committedAt ? SNAPSHOT : SET);
     row.setField(
         kind + 1,
         TimestampData.fromEpochMillis(

@@ -28,6 +28,7 @@ final class Intervals implements RowGroups.Visitor {
   static final int VALUES = 2;
   static final int SNAPSHOT = 3;
   static final int DELETE = 4;
+  static final int TOMBSTONE = 5;
 
   private final List<Integer> tracked;
   private final List<String> trackedInExtra;
@@ -88,11 +89,13 @@ final class Intervals implements RowGroups.Visitor {
     byte[] version = versions.encode(change.row());
     if (Arrays.compareUnsigned(version, highest) > 0) {
       highest = version;
-    } else if (change.kind() == SNAPSHOT || (change.kind() == DELETE && deletesYield)) {
+    } else if (change.kind() == SNAPSHOT
+        || change.kind() == TOMBSTONE
+        || (change.kind() == DELETE && deletesYield)) {
       // Its time is after that of a change which the log has after it.
       return;
     }
-    if (change.kind() == DELETE) {
+    if (change.kind() == DELETE || change.kind() == TOMBSTONE) {
       closeAt(change.row().get(validFrom));
     } else if (open == null || differ(open.row(), change.row())) {
       closeAt(change.row().get(validFrom));

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
@@ -39,6 +40,9 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class Revision implements AutoCloseable {
   private static final long ALWAYS = Long.MIN_VALUE;
+
+  /** The changes that are timed by when they were seen, and so may be overtaken. */
+  private static final Set<String> SIGHTINGS = Set.of(History.SNAPSHOT, History.TOMBSTONE);
 
   private final Table history;
   private final Table changes;
@@ -77,7 +81,7 @@ final class Revision implements AutoCloseable {
     isWhole = added == null;
     if (added != null) {
       added.forEach(this::touch);
-      reachBackFromSnapshotRows();
+      reachBackFromSightings();
     }
     Map<String, RoaringBitmap> marks = new HashMap<>();
     long earliest = isWhole ? ALWAYS : touched.ofAll();
@@ -117,30 +121,33 @@ final class Revision implements AutoCloseable {
             touched.add(
                 leadingKeys.encode(row),
                 // Whether a change yields depends on all before it.
-                columns.deletesYield() || History.SNAPSHOT.equals(row.get(time + 1))
+                columns.deletesYield() || SIGHTINGS.contains(String.valueOf(row.get(time + 1)))
                     ? ALWAYS
                     : micros(row.get(time))));
   }
 
-  /** A snapshot row that follows a new change is judged again, and that takes all before it. */
-  private void reachBackFromSnapshotRows() {
+  /**
+   * A snapshot row or a tombstone that follows a new change is judged again, and that takes all
+   * before it.
+   */
+  private void reachBackFromSightings() {
     if (columns.deletesYield() || touched.ofAll() == EarliestTimes.NEVER) {
       return;
     }
     Schema form = columns.ofChanges();
     int time = columns.key().size();
-    Expression snapshotRows =
+    Expression sightings =
         Expressions.and(
-            Expressions.equal(nameIn(changes, form, History.CHANGE), History.SNAPSHOT),
+            Expressions.in(nameIn(changes, form, History.CHANGE), SIGHTINGS),
             reaching(touched.ofAll(), changes, form, VALID_FROM));
-    for (FileScanTask task : files(changes, snapshotRows)) {
+    for (FileScanTask task : files(changes, sightings)) {
       Records.forEach(
           changes,
           task.file(),
           columns.keyAnd(form, VALID_FROM, History.CHANGE),
           position -> true,
           (row, position) -> {
-            if (History.SNAPSHOT.equals(row.get(time + 1))) {
+            if (SIGHTINGS.contains(String.valueOf(row.get(time + 1)))) {
               byte[] key = leadingKeys.encode(row);
               if (micros(row.get(time)) >= touched.of(key)) {
                 touched.add(key, ALWAYS);
@@ -244,6 +251,8 @@ final class Revision implements AutoCloseable {
   private static int kindOf(@Nullable Object change) {
     if (History.DELETE.equals(change)) {
       return Intervals.DELETE;
+    } else if (History.TOMBSTONE.equals(change)) {
+      return Intervals.TOMBSTONE;
     }
     return History.SNAPSHOT.equals(change) ? Intervals.SNAPSHOT : Intervals.VALUES;
   }
