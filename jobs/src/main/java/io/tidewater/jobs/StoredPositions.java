@@ -23,10 +23,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -34,6 +36,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The log positions that a table's rows and tombstones have, and the last records that it took.
@@ -43,6 +47,8 @@ import org.apache.kafka.common.KafkaException;
  */
 record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Encoding values)
     implements EarlierPositions {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredPositions.class);
+
   /** Enough to show the servers that wrote last, and a delete whose tombstone is still to come. */
   private static final int LAST_RECORDS = 100;
 
@@ -98,13 +104,14 @@ record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Enco
             READ.subList(0, OF_TOMBSTONES),
             row -> {
               Stored before =
-                  ofRows.get(new Kind(row.getString(0).toString(), row.getInt(1), false));
+                  ofRows.get(new Kind(row.getString(0).toString(), partitionOf(row), false));
               take.accept(
                   stored(
                       row, before == null ? Decoded.NO_EVENT_TIME : before.committedAt(), false));
             });
       }
     } catch (RuntimeException e) {
+      LOG.warn("Could not read the log positions of table {}", table, e);
       throw new UnavailableException("Table " + table + " cannot be read", e);
     }
     return List.copyOf(highest.values());
@@ -177,11 +184,16 @@ record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Enco
   private static Stored stored(RowData row, long committedAt, boolean isSnapshot) {
     return new Stored(
         row.getString(0).toString(),
-        row.getInt(1),
+        partitionOf(row),
         row.getLong(2),
         row.getString(3).toString(),
         committedAt,
         isSnapshot);
+  }
+
+  /** The tombstone table has a long where the table has an int. */
+  private static int partitionOf(RowData row) {
+    return ((Number) Objects.requireNonNull(((GenericRowData) row).getField(1))).intValue();
   }
 
   private static boolean isRead(RowData row) {
