@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.changelog.OneSnapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.changelog.LaterColumns;
@@ -76,8 +77,8 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
             .toString();
     return new Formats(
         rows,
-        live,
-        new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
+ OneSnapshot.around(live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
+ new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
   }
 

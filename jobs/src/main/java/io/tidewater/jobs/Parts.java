@@ -1,5 +1,8 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.changelog.SourceTables;
+import io.tidewater.sinks.SourceRule;
+import java.util.Optional;
 import io.tidewater.jobs.ownership.OwnRecords;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.IntervalColumns;
@@ -40,6 +43,7 @@ final class Parts {
 
   final Formats formats;
   private final List<String> partitionColumns;
+  private final Optional<SourceRule> sourceRule;
 
   /** Creates or adopts the tables, so that faults in them show at once. */
   Parts(Pipeline pipeline, RunOptions options) {
@@ -70,6 +74,7 @@ final class Parts {
       TableSetup.plan(pipeline, open.catalog(), redefinition).apply();
       Table rows = rowsTable.loadFrom(open);
       this.formats = Formats.of(pipeline, rows, rowsTable);
+      this.sourceRule = SourceTables.of(pipeline, rows.properties());
       this.partitionColumns =
           rows.spec().fields().stream()
               .map(field -> formats.rows().schema().asStruct().field(field.sourceId()))
@@ -166,6 +171,7 @@ final class Parts {
     }
     if (!rows.key().isEmpty()) {
       sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+      sourceRule.ifPresent(sink::sourceRule);
     } else if (!job.equals(Stored.LIVE)) {
       // The row may be there already. With its partition in the key, only that one is searched.
       sink.key(
