@@ -1,9 +1,9 @@
 package io.tidewater.jobs;
 
-import io.tidewater.jobs.changelog.OneSnapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.changelog.LaterColumns;
+import io.tidewater.jobs.changelog.OneSnapshot;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.PartitionGuard;
@@ -77,8 +77,9 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
             .toString();
     return new Formats(
         rows,
- OneSnapshot.around(live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
- new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
+        OneSnapshot.around(
+            live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
+        new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
   }
 

@@ -1,8 +1,6 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.changelog.SourceTables;
-import io.tidewater.sinks.SourceRule;
-import java.util.Optional;
 import io.tidewater.jobs.ownership.OwnRecords;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.IntervalColumns;
@@ -20,6 +18,7 @@ import io.tidewater.operators.source.Start;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.History;
+import io.tidewater.sinks.SourceRule;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.TableSinkBuilder;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -27,6 +26,7 @@ import io.tidewater.watermarks.WatermarkPolicy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;

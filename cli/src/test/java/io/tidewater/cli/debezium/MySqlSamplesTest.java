@@ -126,13 +126,9 @@ class MySqlSamplesTest {
       assertThat(pipeline.rows())
           .map(row -> row.get("id") + ":" + row.get("age"))
           .containsExactlyInAnyOrder("101:null", "103:18", "104:24", "105:24");
-      assertThat(pipeline.deadLetters())
-          .singleElement()
-          .satisfies(
-              letter -> {
-                assertThat(letter.path("offset").asInt()).isEqualTo(4);
-                assertThat(letter.path("reason").asText()).contains("age", "long", "string");
-              });
+      // The last change has the age as text, which still fits the column.
+      assertThat(pipeline.deadLetters()).isEmpty();
+      assertThat(pipeline.cells("id _kafka_offset")).contains("105 4");
     }
   }
 
