@@ -1,27 +1,35 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.NodeReader;
+import io.tidewater.cli.init.fields.SourceTypes;
+import io.tidewater.cli.init.fields.Spellings;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.debezium.ChangeReader;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.input.ReservedNames;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pipeline that mirrors a database's table from Debezium's JSON. */
 final class ChangeDraft implements Draft {
   private static final List<String> OPS = List.of("c", "u", "d", "r", "t");
+  private static final Fields NOTHING = new Fields(Map.of());
 
   private final Sample sample;
   private final Encoding.Reader payloads = new ConnectJson().newReader();
@@ -32,24 +40,44 @@ final class ChangeDraft implements Draft {
               ChangeLog.OnTruncate.STOP,
               List.of(),
               ChangeLog.UNAVAILABLE_VALUE));
-  private final ChangeKey key = new ChangeKey();
+  private final KafkaKeys kafkaKeys = new KafkaKeys();
+  private final ChangeKey steps;
   private final List<Fields> written = new ArrayList<>();
   private final List<Fields> deleted = new ArrayList<>();
-  private final Set<Names> tables = new LinkedHashSet<>();
+  private final Map<String, ColumnType> types = new LinkedHashMap<>();
+  private final Set<Fields> rowSchemas = new LinkedHashSet<>();
+  private final Set<String> tables = new LinkedHashSet<>();
+  private final ChangeKey.Choice key;
   private final DraftColumns columns;
-  private @Nullable ColumnType schema;
+  private Names names = Names.ofTable("", "", "");
   private boolean lacksSchema;
   private boolean truncates;
 
   ChangeDraft(Sample sample) {
     this.sample = sample;
+    this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys());
     sample.forEach(this::add);
-    // A delete may have only the key, with zeros and empty text in the other fields.
-    columns = new DraftColumns(written.isEmpty() ? deleted : written);
+    DraftColumns ofAll = columnsOf(deleted.stream());
+    List<String> candidates =
+        ofAll.all().stream()
+            .filter(column -> column.guess().canBeKey())
+            .map(column -> column.from().get(0))
+            .filter(field -> !field.equalsIgnoreCase("_deleted_at"))
+            .toList();
+    key =
+        steps.choose(
+            candidates,
+            field -> SourceTypes.isNullable(List.copyOf(rowSchemas), field),
+            names.pipeline());
+    // An upsert reads only the key of a delete, whose other fields may be zeros and empty text.
+    columns =
+        key.isSure() && !written.isEmpty()
+            ? columnsOf(deleted.stream().map(row -> row.only(key.fields()::contains)))
+            : ofAll;
   }
 
   static boolean isChange(Fields record) {
-    Fields event = unwrapped(record);
+    Fields event = record.unwrapped();
     return OPS.contains(event.text("op"))
         && event.get("source") instanceof Fields
         && (event.fields().containsKey("after") || event.fields().containsKey("before"));
@@ -62,99 +90,114 @@ final class ChangeDraft implements Draft {
 
   @Override
   public void write(Yaml yaml) {
-    Names names = tables.iterator().next();
-    Map<String, String> columnByField = keyCandidates();
-    List<String> candidates = List.copyOf(columnByField.keySet());
-    List<String> chosen =
-        key.choose(candidates, names.pipeline()).stream()
-            .map(field -> columnByField.getOrDefault(field, field))
-            .toList();
     yaml.line(0, "name: " + Yaml.value(names.pipeline()));
-    if (chosen.isEmpty()) {
-      yaml.comment(0, "No field looks like a primary key, so each change becomes a row.");
-      yaml.comment(0, "To mirror the table, write upsert, and its key under upsert.key.");
-      yaml.line(0, "job: ingest");
-    } else {
-      yaml.line(0, "job: upsert", "mirrors the database's table");
-    }
-    writeSource(yaml, names);
-    writeColumns(yaml);
+    key.writeJob(yaml);
+    writeSource(yaml);
     yaml.gap();
-    yaml.comment(0, "The event time is the database's commit time; the order is that of its log.");
-    if (!chosen.isEmpty()) {
-      yaml.line(0, "upsert:");
-      yaml.line(
-          1,
-          "key: " + Yaml.list(chosen),
-          key.isFromKafka(candidates)
-              ? "the fields of the Kafka key"
-              : "a guess: it must be the table's whole primary key");
-    }
-    Partitioning.write(
-        yaml,
-        names.table(),
-        chosen.stream().findFirst(),
-        SystemColumns.SOURCE_TIMESTAMP.name(),
-        columns::has);
-  }
-
-  private void writeSource(Yaml yaml, Names names) {
-    names.writeSource(yaml);
-    yaml.line(1, "format: debezium-json");
-    if (tables.size() > 1) {
-      yaml.comment(
-          1,
-          "The sample has changes of several tables. Unless they are shards of one, each needs a pipeline and a sample of its own.");
-    }
-    if (truncates) {
-      yaml.comment(
-          1, "The sample has a truncate, which stops the job. To empty the table instead:");
-      yaml.comment(1, "on-truncate: apply");
-    }
-  }
-
-  private void writeColumns(Yaml yaml) {
-    yaml.gap();
-    if (lacksSchema) {
+    if (declaresColumns()) {
       yaml.comment(
           0,
-          "Without a schema, a decimal can look like a string and a date like a long. Write those as {type: \"decimal(12,2)\", format: base64} and {type: date, unit: days}.");
+          lacksSchema
+              ? "Without a schema, the types are guesses: a decimal can look like a string, and a time like a long."
+              : "The columns are declared, because a table cannot have all of the schema's names.");
       columns.write(yaml);
     } else {
       yaml.comment(0, "The records carry their schema, so the table takes its columns from them.");
     }
+    yaml.gap();
+    yaml.comment(0, "The event time is the database's commit time; the order is that of its log.");
+    Optional<UpsertBlock> upsert = key.block(this::columnOf);
+    upsert.ifPresent(block -> key.write(block, yaml));
+    Partitioning.write(
+        yaml,
+        names.table(),
+        upsert.filter(block -> key.isSure()).map(block -> block.key().get(0)),
+        SystemColumns.SOURCE_TIMESTAMP.name(),
+        columns::has);
   }
 
-  private Map<String, String> keyCandidates() {
-    Map<String, String> columnByField = new LinkedHashMap<>();
-    if (!lacksSchema && schema instanceof ColumnType.Struct struct) {
-      struct.fields().stream()
-          .filter(field -> JobChoice.isKeyType(field.type()))
-          .forEach(field -> columnByField.put(field.name(), field.name()));
-    } else {
-      columns.all().stream()
-          .filter(column -> JobChoice.isKeyType(column.guess().type()))
-          .forEach(column -> columnByField.put(column.from().get(0), column.name()));
+  private void writeSource(Yaml yaml) {
+    names.writeSource(yaml);
+    yaml.line(1, "format: debezium-json");
+    if (!key.kafkaFormat().equals("json")) {
+      yaml.line(1, "key-format: " + key.kafkaFormat());
     }
-    return columnByField;
+    if (tables.size() > 1 && key.isSure()) {
+      yaml.comment(1, "The sample has changes of several tables, which look like shards of one.");
+    }
+    if (truncates && key.isSure()) {
+      yaml.line(1, "on-truncate: apply", "the sample has a truncate; this empties the table too");
+    } else if (truncates) {
+      yaml.line(1, "on-truncate: ignore", "the sample has a truncate; for an upsert, write apply");
+    }
   }
 
-  private void add(byte @Nullable [] kafkaKey, byte[] value) throws BadValueException {
-    ChangeEvent event = read(value);
-    if (event instanceof ChangeEvent.Write write) {
-      written.add(row(write.origin(), write.after()));
-    } else if (event instanceof ChangeEvent.Delete delete && delete.before() != null) {
-      deleted.add(row(delete.origin(), delete.before()));
-    } else {
-      truncates |= event instanceof ChangeEvent.Truncate;
+  private DraftColumns columnsOf(Stream<Fields> deletes) {
+    return new DraftColumns(
+        Stream.concat(written.stream(), deletes).toList(),
+        (field, guess) -> {
+          ColumnType type = types.get(field);
+          return type == null
+              ? SourceTypes.withoutSchema(field, guess)
+              : SourceTypes.converted(type, guess);
+        });
+  }
+
+  private String columnOf(String field) {
+    List<String> added =
+        Stream.concat(SystemColumns.CHANGE_LOG.stream(), SystemColumns.KAFKA.stream())
+            .map(Column::name)
+            .toList();
+    return declaresColumns()
+        ? columns.of(field).name()
+        : ReservedNames.columnOf(field, added::contains);
+  }
+
+  private boolean declaresColumns() {
+    Set<String> fields = types.keySet();
+    return lacksSchema
+        || fields.stream().map(Spellings::fold).distinct().count() < fields.size()
+        || fields.stream()
+            .anyMatch(
+                field ->
+                    field.isBlank()
+                        || (field.contains(".")
+                            && fields.contains(field.substring(0, field.indexOf('.')))));
+  }
+
+  private void add(byte @Nullable [] kafkaKey, byte @Nullable [] value) throws BadValueException {
+    if (value == null) {
+      steps.addTombstone();
       return;
     }
-    if (kafkaKey != null) {
-      Sample.tryToRead(kafkaKey).map(ChangeDraft::unwrapped).ifPresent(key::addKafkaKey);
+    ChangeEvent event = read(value);
+    if (event instanceof ChangeEvent.Write write) {
+      written.add(add(write.origin(), write.after(), kafkaKey, value));
+    } else if (event instanceof ChangeEvent.Delete delete && delete.before() != null) {
+      deleted.add(add(delete.origin(), delete.before(), kafkaKey, value));
+    } else {
+      truncates |= event instanceof ChangeEvent.Truncate;
     }
-    if (tables.size() < 2) {
-      tables.add(namesOf(value));
+  }
+
+  private Fields add(
+      ChangeEvent.Origin origin, Payload payload, byte @Nullable [] kafkaKey, byte[] value)
+      throws BadValueException {
+    Fields row = sample.read(payload);
+    steps.add(
+        new ChangeKey.Step(
+            origin.op(), row, origin.op().equals("u") ? before(value) : null, origin.table()));
+    kafkaKeys.add(kafkaKey, row);
+    if (payload.schema() instanceof ColumnType.Struct struct) {
+      struct.fields().forEach(field -> types.put(field.name(), field.type()));
+    } else {
+      lacksSchema = true;
     }
+    if (tables.isEmpty()) {
+      describeTable(Sample.tryToRead(value).orElse(NOTHING));
+    }
+    tables.add(origin.table());
+    return row;
   }
 
   private ChangeEvent read(byte[] value) throws BadValueException {
@@ -165,24 +208,23 @@ final class ChangeDraft implements Draft {
     }
   }
 
-  private Fields row(ChangeEvent.Origin origin, Payload payload) throws BadValueException {
-    Fields row = sample.read(payload);
-    key.add(origin.op(), row);
-    lacksSchema |= payload.schema() == null;
-    schema = schema == null ? payload.schema() : schema;
-    return row;
+  /** The row before an update, converted as the row after it is. */
+  private Fields before(byte[] value) throws BadValueException {
+    try {
+      return new NodeReader().read(payloads.read(value)).get("before") instanceof Fields row
+          ? row
+          : NOTHING;
+    } catch (UnavailableException e) {
+      throw new IllegalStateException("JSON needs no service", e);
+    }
   }
 
-  private static Names namesOf(byte[] value) {
-    Node node = Sample.tryToRead(value).map(all -> unwrapped(all).get("source")).orElse(Node.NULL);
-    Fields source = node instanceof Fields fields ? fields : new Fields(Map.of());
+  private void describeTable(Fields record) {
+    Fields source = record.unwrapped().get("source") instanceof Fields fields ? fields : NOTHING;
     String namespace = source.text(source.text("schema").isEmpty() ? "db" : "schema");
-    return Names.ofTable(source.text("name"), namespace, source.text("table"));
-  }
-
-  private static Fields unwrapped(Fields record) {
-    return record.fields().containsKey("schema") && record.get("payload") instanceof Fields payload
-        ? payload
-        : record;
+    names = Names.ofTable(source.text("name"), namespace, source.text("table"));
+    if (record.get("schema") instanceof Fields schema) {
+      SourceTypes.schemasOf(List.of(schema), "after").forEach(rowSchemas::add);
+    }
   }
 }

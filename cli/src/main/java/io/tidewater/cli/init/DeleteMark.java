@@ -1,16 +1,26 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.cli.init.fields.Node;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.Words;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** A field and the value with which it evidently marks a delete. */
-record DeleteMark(String field, String value) {
+/**
+ * A field and the value with which it evidently marks a delete.
+ *
+ * @param isCertain false if the field also names things that are no change of a row, as a user's
+ *     actions do
+ */
+record DeleteMark(String field, String value, boolean isCertain) {
+
+  // Beside a 2, a 1 is a count.
+  private static final Pattern FLAG = Pattern.compile("(?i)true|false|0|1|");
 
   static Optional<DeleteMark> find(List<DraftColumn> columns) {
     for (DraftColumn column : columns) {
-      ColumnType type = column.guess().type();
-      if (type == null || type.isNested()) {
+      if (!column.guess().isScalar()) {
         continue;
       }
       List<String> marks =
@@ -18,29 +28,59 @@ record DeleteMark(String field, String value) {
               .distinct()
               .filter(text -> marks(column.words(), text))
               .toList();
-      if (marks.size() == 1) {
-        return Optional.of(new DeleteMark(column.from().get(0), marks.get(0)));
+      if (marks.size() == 1 && (column.words().isOperation() || column.guess().all(FLAG))) {
+        boolean isCertain = !column.words().isKind() || namesOnlyChanges(column);
+        return Optional.of(new DeleteMark(column.from().get(0), marks.get(0), isCertain));
       }
     }
     return Optional.empty();
   }
 
-  void write(Yaml yaml) {
-    yaml.comment(1, "Records with this value look like deletes, and remove their row.");
-    yaml.line(
-        1,
-        "delete-when: {field: %s, equals: %s}"
-            .formatted(
-                field.matches("\\w+") ? Yaml.value(field) : Yaml.list(List.of(field)),
-                Yaml.value(value)));
+  /** Whether each of the column's values is a word for creating, updating or deleting. */
+  static boolean namesOnlyChanges(DraftColumn column) {
+    return column.guess().isScalar()
+        && column.guess().texts().stream()
+            .distinct()
+            .allMatch(
+                text ->
+                    isCreate(text)
+                        || isUpdate(text)
+                        || Words.of(text)
+                            .endsIn("d", "delete", "deleted", "r", "read", "snapshot"));
+  }
+
+  static boolean isCreate(String operation) {
+    return Words.of(operation).endsIn("c", "i", "create", "created", "insert", "inserted");
+  }
+
+  static boolean isUpdate(String operation) {
+    return Words.of(operation)
+        .endsIn("u", "update", "updated", "put", "upsert", "modify", "modified", "changed");
+  }
+
+  boolean matches(Fields record) {
+    return record.at(List.of(field)) instanceof Node.Scalar scalar && scalar.text().equals(value);
+  }
+
+  boolean isIn(DraftColumn column) {
+    return column.from().equals(List.of(field));
+  }
+
+  /** The value of {@code delete-when}. */
+  String setting(DraftColumns columns) {
+    List<String> path = columns.inRecord(List.of(field));
+    return "{field: %s, equals: %s}"
+        .formatted(
+            path.size() == 1 && field.matches("\\w+") ? Yaml.value(field) : Yaml.list(path),
+            Yaml.value(value));
   }
 
   private static boolean marks(Words name, String text) {
     if (name.is("deleted", "is_deleted", "tombstone")) {
       return text.equalsIgnoreCase("true") || text.equals("1");
     }
-    boolean operation = name.is("op", "operation", "op_type", "change_type");
-    return (operation || name.is("action", "type", "event", "event_type", "kind"))
-        && (Words.of(text).is("delete", "deleted") || (operation && text.equalsIgnoreCase("d")));
+    return name.isOperation()
+        && (Words.of(text).is("delete", "deleted")
+            || (!name.isKind() && text.equalsIgnoreCase("d")));
   }
 }

@@ -1,5 +1,7 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.fields.Guess;
+import io.tidewater.cli.init.fields.Words;
 import java.util.List;
 
 /**

@@ -1,14 +1,22 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.fields.Guess;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.Spellings;
+import io.tidewater.cli.init.fields.TypeGuesser;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +29,27 @@ final class DraftColumns {
 
   private final List<DraftColumn> columns = new ArrayList<>();
   private final Set<String> taken = new HashSet<>();
+  private final List<String> wrapper;
   private final boolean incomplete;
 
-  DraftColumns(List<Fields> records) {
+  /** The function may correct the guess for each top-level field. */
+  DraftColumns(List<Fields> records, BiFunction<String, Guess, Guess> correction) {
+    this(records, correction, List.of());
+  }
+
+  /**
+   * For fields that lie inside each record.
+   *
+   * @param wrapper the path to them
+   * @param avoided names that no column may have
+   */
+  DraftColumns(
+      List<Fields> records,
+      BiFunction<String, Guess, Guess> correction,
+      List<String> wrapper,
+      String... avoided) {
+    this.wrapper = wrapper;
+    taken.addAll(List.of(avoided));
     var guesser = new TypeGuesser();
     Map<String, Guess> fields = guesser.ofRecords(records);
     incomplete = guesser.isFull();
@@ -38,12 +64,28 @@ final class DraftColumns {
         (field, guess) ->
             columns.add(
                 new DraftColumn(
-                    keeping.contains(field) ? field : newName(field), List.of(field), guess)));
+                    keeping.contains(field) ? field : newName(field),
+                    List.of(field),
+                    correction.apply(field, guess))));
   }
 
   /** The columns that have a type. */
   List<DraftColumn> all() {
     return columns.stream().filter(column -> column.guess().type() != null).toList();
+  }
+
+  Optional<DraftColumn> find(String field) {
+    return all().stream().filter(column -> column.from().equals(List.of(field))).findFirst();
+  }
+
+  /** The column of a top-level field that has one. */
+  DraftColumn of(String field) {
+    return find(field).orElseThrow();
+  }
+
+  /** The path of a field from the top of its record. */
+  List<String> inRecord(List<String> path) {
+    return Stream.concat(wrapper.stream(), path.stream()).toList();
   }
 
   boolean has(String name) {
@@ -67,22 +109,47 @@ final class DraftColumns {
     yaml.line(0, "columns:");
     for (DraftColumn column : columns) {
       String field = column.from().get(0);
-      if (column.guess().type() == null || column.from().equals(List.of(column.name()))) {
-        writeField(yaml, 1, field, column.guess());
+      Guess guess = column.guess();
+      List<String> from = inRecord(column.from());
+      boolean isNamed = from.equals(List.of(column.name()));
+      if (guess.type() == null || (isNamed && guess.spelling().equals(ColumnOptions.NONE))) {
+        writeField(yaml, 1, field, guess);
+      } else if (guess.isScalar()
+          && (!wrapper.isEmpty() || !guess.spelling().equals(ColumnOptions.NONE))) {
+        yaml.line(
+            1,
+            Yaml.key(column.name())
+                + ": "
+                + withOptions(guess, isNamed ? "" : ", from: " + Yaml.list(from)),
+            guess.note());
       } else {
         yaml.line(
             1,
             Yaml.key(column.name()) + ":",
             column.from().size() > 1
                 ? "lifted, since options name only top-level columns"
-                : "renamed, since the field's own name is taken or would not suit a column");
-        yaml.line(2, "from: " + Yaml.list(column.from()));
+                : column.name().equals(field)
+                    ? ""
+                    : "renamed, since the field's own name is taken or would not suit a column");
+        yaml.line(2, "from: " + Yaml.list(from));
         writeBody(yaml, 2, column.guess());
       }
     }
     if (incomplete) {
       yaml.comment(1, "The sample has more fields than these.");
     }
+  }
+
+  private static String withOptions(Guess guess, String more) {
+    ColumnOptions spelling = guess.spelling();
+    return "{type: "
+        + Yaml.value(Objects.requireNonNull(oneLine(guess)))
+        + (spelling.format() == null ? "" : ", format: " + spelling.format())
+        + (spelling.unit() == null
+            ? ""
+            : ", unit: " + spelling.unit().name().toLowerCase(Locale.ROOT))
+        + more
+        + "}";
   }
 
   private static void writeField(Yaml yaml, int depth, String name, Guess guess) {

@@ -1,5 +1,7 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.fields.Guess;
+import io.tidewater.cli.init.fields.Words;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SystemColumns;
@@ -10,7 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +34,21 @@ final class EventTimeChoice {
       if (name.is("ts", "time", "timestamp", "at", "t", "datetime", "ts_ms")) {
         return 1;
       }
-      return name.has("received", "ingested", "processed", "loaded", "scheduled") ? 3 : 2;
+      return name.isDeliveryTime() || name.has("scheduled") ? 3 : 2;
     }
   }
 
   EventTimeChoice(DraftColumns columns, int records, Instant now) {
+    this(columns, records, now, field -> true);
+  }
+
+  /** Chooses among the top-level fields that pass the test, and those inside them. */
+  EventTimeChoice(DraftColumns columns, int records, Instant now, Predicate<List<String>> fields) {
     List<Candidate> found = new ArrayList<>();
     for (DraftColumn each : columns.all()) {
-      collect(each.from(), each.guess(), records, now, found);
+      if (fields.test(each.from())) {
+        collect(each.from(), each.guess(), records, now, found);
+      }
     }
     Candidate best =
         found.stream()
@@ -91,6 +100,8 @@ final class EventTimeChoice {
                 .formatted(shown, records - millis.length));
       } else if (Arrays.stream(millis).max().orElse(0) > now.plus(MAX_FUTURE).toEpochMilli()) {
         passedOver.add(shown + " has times more than max-future ahead of the clock.");
+      } else if (Arrays.stream(millis).anyMatch(time -> time == 0)) {
+        passedOver.add(shown + " is zero in some records, which stands for no time.");
       } else if (Words.of(shown).has("birth", "born", "dob", "expires", "expiry", "due")) {
         passedOver.add(shown + " does not sound like the time of the event.");
       } else {
@@ -100,7 +111,7 @@ final class EventTimeChoice {
   }
 
   private static long[] millis(Guess guess) {
-    TextParser parser = TextParser.of(Objects.requireNonNull(guess.type()));
+    TextParser parser = guess.parser();
     List<String> texts = guess.texts();
     var millis = new long[texts.size()];
     try {

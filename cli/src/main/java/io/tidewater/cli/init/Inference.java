@@ -19,10 +19,7 @@ public final class Inference {
    */
   public static void print(Input input, Terminal terminal) throws IOException {
     var sample = new Sample(input);
-    Draft draft =
-        sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange)
-            ? new ChangeDraft(sample)
-            : new PlainDraft(sample, Names.ofFile(String.valueOf(input.path().getFileName())));
+    Draft draft = draft(sample, Names.ofFile(String.valueOf(input.path().getFileName())));
     sample.faults().forEach(terminal::note);
     if (draft.isEmpty()) {
       throw CommandException.failed(
@@ -36,5 +33,15 @@ public final class Inference {
     yaml.gap();
     draft.write(yaml);
     terminal.result(yaml.text());
+  }
+
+  private static Draft draft(Sample sample, Names names) {
+    if (sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange)) {
+      return new ChangeDraft(sample);
+    }
+    var records = new JsonRecords(sample);
+    return FlatDraft.fits(records)
+        ? new FlatDraft(records, names, sample.showsKafkaKeys())
+        : new PlainDraft(records, names);
   }
 }

@@ -1,150 +1,178 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.Node.Fields;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.cli.init.fields.Node;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses between ingest and upsert for plain JSON, and writes the job's block. */
+/**
+ * Chooses between ingest and upsert for plain JSON, and writes the job's block. An upsert drops
+ * records, so it takes evidence; without any, it is only offered.
+ */
 final class JobChoice {
-  // Well below the limit on a key and its version together.
-  private static final int MAX_KEY_LENGTH = 1000;
+  private static final int MAX_IDS = 12;
 
-  private final List<Fields> records;
-  private final int distinctRecords;
-  private final @Nullable DraftColumn revision;
+  private final DraftColumns columns;
+  private final Rows rows;
+  private final KafkaKeys kafkaKeys;
+  private final String subject;
+  private final @Nullable DeleteMark mark;
+  private final List<DraftColumn> ids;
+  private final KafkaKeys.@Nullable Match inKafka;
   private final @Nullable DraftColumn unique;
-  private final @Nullable DraftColumn repeating;
-  private final @Nullable DeleteMark deleteMark;
-  private final boolean upsert;
+  private final @Nullable Versions likeliest;
+  private final @Nullable String evidence;
 
-  JobChoice(List<DraftColumn> columns, List<Fields> records, String pipelineName) {
-    this.records = records;
-    distinctRecords = new HashSet<>(records).size();
-    revision = columns.stream().filter(this::isRevision).findFirst().orElse(null);
-    deleteMark = DeleteMark.find(columns).orElse(null);
-    List<DraftColumn> ids =
-        columns.stream()
-            .filter(column -> column.words().isId() && canBeKey(column))
-            .sorted(Comparator.comparingInt(column -> idRank(column.words(), pipelineName)))
+  JobChoice(DraftColumns columns, List<Node.Fields> records, KafkaKeys kafkaKeys, String subject) {
+    this.columns = columns;
+    this.rows = new Rows(columns.all(), records);
+    this.kafkaKeys = kafkaKeys;
+    this.subject = subject;
+    mark = DeleteMark.find(rows.columns()).orElse(null);
+    List<DraftColumn> complete =
+        rows.columns().stream()
+            .filter(rows::isComplete)
+            .sorted(Comparator.comparingInt(column -> column.words().rankAsIdOf(subject)))
             .toList();
-    unique = ids.stream().filter(id -> count(id) == distinctRecords).findFirst().orElse(null);
-    repeating =
-        ids.stream()
-            .filter(id -> count(id) < distinctRecords)
-            .min(Comparator.comparing(id -> !hasOneRecordPerRevision(id)))
+    ids = complete.stream().filter(column -> column.words().isId()).limit(MAX_IDS).toList();
+    inKafka =
+        kafkaKeys
+            .match(complete.stream().map(column -> column.from().get(0)).toList())
             .orElse(null);
-    // Beside an id of the event, one that repeats is usually a reference, such as user_id.
-    upsert =
-        repeating != null
-            && (unique == null
-                || idRank(repeating.words(), pipelineName) < idRank(unique.words(), pipelineName)
-                || (unique.words().has("event", "message", "change", "request", "trace")
-                    && (deleteMark != null || hasOneRecordPerRevision(repeating))));
-  }
-
-  /** Lower for a likelier key: {@code id}, then {@code order_id} among orders, then any other. */
-  static int idRank(Words id, String subject) {
-    if (id.all().size() == 1) {
-      return id.is("id") ? 0 : 1;
+    unique = ids.stream().filter(this::identifiesARecord).findFirst().orElse(null);
+    List<Versions> keys = possibleKeys();
+    if (deletesByTombstone()) {
+      likeliest = keys.get(0);
+      evidence = "The sample has tombstones, which delete their Kafka key";
+    } else {
+      Optional<Versions> proven =
+          keys.stream()
+              .filter(key -> key.evidence().isPresent())
+              .max(Comparator.comparingInt(Versions::keys));
+      likeliest = proven.or(() -> keys.stream().findFirst()).orElse(null);
+      evidence = proven.flatMap(Versions::evidence).orElse(null);
     }
-    String stem = id.all().get(0).replaceFirst("y$", "");
-    return Words.of(subject).all().stream().anyMatch(word -> word.startsWith(stem)) ? 1 : 2;
   }
 
-  static boolean isKeyType(@Nullable ColumnType type) {
-    return type != null
-        && !type.isNested()
-        && type != Simple.DOUBLE
-        && type != Simple.FLOAT
-        && type != Simple.BOOLEAN;
+  /** The fields of the upsert's key; none if the job is an ingest. */
+  List<String> provenKey() {
+    return evidence == null || likeliest == null
+        ? List.of()
+        : likeliest.key().stream().map(column -> column.from().get(0)).toList();
   }
 
-  /** The column that the table is keyed by, if any. */
+  /** The column that the table is best spread by, if it has a key. */
   Optional<String> key() {
-    DraftColumn key = upsert ? repeating : distinctRecords < records.size() ? unique : null;
+    DraftColumn key =
+        evidence != null && likeliest != null
+            ? likeliest.key().get(likeliest.key().size() - 1)
+            : dedupes() ? unique : null;
     return Optional.ofNullable(key).map(DraftColumn::name);
   }
 
   void writeJob(Yaml yaml) {
-    if (upsert && repeating != null) {
+    if (evidence != null) {
       yaml.comment(
           0,
-          "%s repeats (%s values in %s records), so records look like versions of rows, and the newest stays. To keep every record, write ingest and remove the upsert block."
-              .formatted(repeating.shown(), count(repeating), records.size()));
+          evidence
+              + ", so records are versions of rows, and the newest stays. To keep every record, write ingest and remove the upsert block.");
     } else if (unique != null) {
       yaml.comment(0, unique.shown() + " tells the records apart, so each becomes a row.");
-    } else {
-      yaml.comment(0, "No field that every record has looks like an id, so each becomes a row.");
-    }
-    yaml.line(0, "job: " + (upsert ? "upsert" : "ingest"));
-  }
-
-  void writeBlock(Yaml yaml) {
-    if (upsert && repeating != null) {
-      writeUpsert(yaml, repeating);
-    } else if (unique != null) {
-      yaml.gap();
-      boolean active = key().isPresent();
+    } else if (likeliest != null) {
       yaml.comment(
           0,
-          active
+          "An id repeats, but nothing shows that a record replaces another, so each becomes a row.");
+    } else {
+      yaml.comment(0, "No field that every record has looks like its id, so each becomes a row.");
+    }
+    yaml.line(0, "job: " + (evidence != null ? "upsert" : "ingest"));
+  }
+
+  /** Writes what belongs in the {@code source} block. */
+  void writeSource(Yaml yaml) {
+    if (inKafka != null && deletesByTombstone()) {
+      yaml.line(1, "key-format: " + inKafka.format());
+    } else if (kafkaKeys.tombstones() > 0) {
+      yaml.comment(1, "No field holds the Kafka key, so the sample's tombstones are dead letters.");
+    }
+  }
+
+  void writeBlock(Yaml yaml, String eventTime) {
+    if (evidence != null && likeliest != null) {
+      upsert(likeliest, eventTime).write(yaml);
+      return;
+    }
+    if (unique != null) {
+      yaml.gap();
+      yaml.comment(
+          0,
+          dedupes()
               ? "Some records are in the sample twice; this keeps one of each."
               : "To keep one row of a record that is sent twice:");
-      yaml.line(0, (active ? "" : "# ") + "ingest:");
-      yaml.line(0, (active ? "" : "# ") + "  dedupe-by: " + Yaml.list(List.of(unique.name())));
+      yaml.line(0, (dedupes() ? "" : "# ") + "ingest:");
+      yaml.line(0, (dedupes() ? "" : "# ") + "  dedupe-by: " + Yaml.list(List.of(unique.name())));
+    }
+    if (likeliest != null) {
+      upsert(likeliest, eventTime)
+          .offer(yaml, "change the job to upsert" + (dedupes() ? ", remove the ingest block" : ""));
     }
   }
 
-  private void writeUpsert(Yaml yaml, DraftColumn key) {
-    yaml.gap();
-    yaml.line(0, "upsert:");
-    yaml.line(1, "key: " + Yaml.list(List.of(key.name())));
-    if (revision != null) {
-      yaml.line(1, "order-by: " + Yaml.list(List.of(revision.name())), "the highest wins");
+  private UpsertBlock upsert(Versions versions, String eventTime) {
+    var block = new UpsertBlock(versions.key().stream().map(DraftColumn::name).toList(), "");
+    DraftColumn order = versions.order().orElse(null);
+    if (deletesByTombstone()) {
+      block.orderAsKafka("a tombstone has no other version");
+    } else if (order == null) {
+      block.orderBy(List.of(eventTime), "the latest wins");
+    } else if (!rows.isComplete(order) || versions.wouldLoseADelete(order)) {
+      block.orderAsKafka("a delete has no " + order.shown() + " of its own");
     } else {
-      yaml.comment(1, "No field looks like a revision, so the latest event time wins.");
+      block.orderBy(List.of(order.name()), "the highest wins");
     }
-    if (deleteMark != null) {
-      deleteMark.write(yaml);
+    if (mark != null && (mark.isCertain() || evidence != null)) {
+      block.deleteWhen(mark, columns);
     }
+    return block;
   }
 
-  private boolean isRevision(DraftColumn column) {
-    return column.words().isRevision()
-        && column.guess().type() == Simple.LONG
-        && canBeKey(column)
-        && count(column) > 1;
+  /** The Kafka key first, and then each id, as far as they repeat. */
+  private List<Versions> possibleKeys() {
+    Stream<List<DraftColumn>> ofKafka =
+        Stream.ofNullable(inKafka).map(match -> match.fields().stream().map(columns::of).toList());
+    return Stream.concat(
+            ofKafka, ids.stream().filter(id -> !id.words().isIdOfAMessage()).map(this::withScope))
+        .map(key -> new Versions(rows, key, subject, mark))
+        .filter(key -> key.keys() < rows.size() || deletesByTombstone())
+        .toList();
   }
 
-  private boolean canBeKey(DraftColumn column) {
-    Guess guess = column.guess();
-    return isKeyType(guess.type())
-        && guess.values().size() == records.size()
-        && guess.texts().stream().allMatch(text -> text.length() <= MAX_KEY_LENGTH);
+  /** Two tenants may each have an order 1. */
+  private List<DraftColumn> withScope(DraftColumn id) {
+    List<List<Integer>> groups = rows.groups(List.of(id));
+    return Stream.concat(
+            ids.stream().filter(other -> other.words().isScope() && rows.varies(other, groups)),
+            Stream.of(id))
+        .toList();
   }
 
-  private static int count(DraftColumn column) {
-    return new HashSet<>(column.guess().texts()).size();
+  private boolean deletesByTombstone() {
+    return inKafka != null && kafkaKeys.tombstones() > 0;
   }
 
-  private boolean hasOneRecordPerRevision(DraftColumn id) {
-    if (revision == null) {
-      return false;
-    }
-    List<String> ids = id.guess().texts();
-    List<String> revisions = revision.guess().texts();
-    long versions =
-        IntStream.range(0, ids.size())
-            .mapToObj(i -> List.of(ids.get(i), revisions.get(i)))
-            .distinct()
-            .count();
-    // A few may have been sent again with another time or event id.
-    return versions * 10 >= distinctRecords * 9L;
+  // A user's id can be unique in a short sample by chance.
+  private boolean identifiesARecord(DraftColumn id) {
+    return rows.count(id) == rows.size()
+        && (id.words().isIdOf(subject) || !id.words().isReference());
+  }
+
+  /** Only an id of the record itself is sure to tell later records apart too. */
+  private boolean dedupes() {
+    return evidence == null
+        && unique != null
+        && rows.hasCopies()
+        && (unique.words().isIdOf(subject) || unique.words().isIdOfAnEvent());
   }
 }

@@ -1,20 +1,16 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.Node.Fields;
-import io.tidewater.operators.decode.Payload;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 
 /** The pipeline for records of plain JSON. */
 final class PlainDraft implements Draft {
-  private final List<Fields> records = new ArrayList<>();
+  private final JsonRecords records;
   private final DraftColumns columns;
   private final Names names;
 
-  PlainDraft(Sample sample, Names names) {
-    sample.forEach((key, value) -> records.add(sample.read(Payload.of(value))));
-    this.columns = new DraftColumns(records);
+  PlainDraft(JsonRecords records, Names names) {
+    this.records = records;
+    this.columns = records.columnsOf(records.rows(), (field, guess) -> guess);
     this.names = names;
   }
 
@@ -25,16 +21,18 @@ final class PlainDraft implements Draft {
 
   @Override
   public void write(Yaml yaml) {
-    var job = new JobChoice(columns.all(), records, names.pipeline());
-    var eventTime = new EventTimeChoice(columns, records.size(), Instant.now());
+    var job = new JobChoice(columns, records.rows(), records.kafkaKeys(), names.pipeline());
+    var eventTime = new EventTimeChoice(columns, records.rows().size(), Instant.now());
     yaml.line(0, "name: " + Yaml.value(names.pipeline()));
     job.writeJob(yaml);
     names.writeSource(yaml);
+    job.writeSource(yaml);
     yaml.gap();
     columns.write(yaml);
+    records.writeWrapper(yaml);
     yaml.gap();
     eventTime.write(yaml);
-    job.writeBlock(yaml);
+    job.writeBlock(yaml, eventTime.name());
     Partitioning.write(yaml, names.table(), job.key(), eventTime.name(), columns::has);
   }
 }

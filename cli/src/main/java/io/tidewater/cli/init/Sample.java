@@ -1,7 +1,9 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.NodeReader;
 import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.topic.LineFormat;
 import io.tidewater.cli.topic.Message;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
@@ -23,6 +25,7 @@ final class Sample {
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> faults = new ArrayList<>();
   private final NodeReader nodes = new NodeReader();
+  private final boolean showsKafkaKeys;
   private long bytes;
   private int visited;
   private int skipped;
@@ -30,13 +33,19 @@ final class Sample {
 
   private record Entry(Message message, long line) {}
 
-  /** Takes a record that has a value. */
+  /** Takes a record. */
   interface Visitor {
-    void visit(byte @Nullable [] key, byte[] value) throws BadValueException;
+    void visit(byte @Nullable [] key, byte @Nullable [] value) throws BadValueException;
   }
 
   Sample(Input input) throws IOException {
+    showsKafkaKeys = input.format() == LineFormat.ENVELOPE;
     input.forEach(this::add);
+  }
+
+  /** Whether a record without a Kafka key here has none in its topic either. */
+  boolean showsKafkaKeys() {
+    return showsKafkaKeys;
   }
 
   /** Whether one of the first records that are JSON objects passes the test. */
@@ -56,11 +65,8 @@ final class Sample {
         return;
       }
       visited++;
-      byte[] value = entry.message().value();
       try {
-        if (value != null) {
-          visitor.visit(entry.message().key(), value);
-        }
+        visitor.visit(entry.message().key(), entry.message().value());
       } catch (BadValueException e) {
         if (skipped++ < MAX_FAULTS_NAMED) {
           faults.add("Skipped line " + entry.line() + ": " + e.reason() + ".");

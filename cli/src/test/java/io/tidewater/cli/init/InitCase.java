@@ -44,6 +44,20 @@ abstract class InitCase {
     return new Cli(directory.resolve("home"));
   }
 
+  /** The file after doing what its comment says for an upsert; the same if it offers none. */
+  static String asOffered(String yaml) {
+    int offer = yaml.indexOf("\n# upsert:\n");
+    if (offer < 0) {
+      return yaml;
+    }
+    int end = yaml.indexOf("\n\n", offer);
+    return yaml.substring(0, offer)
+            .replace("\njob: ingest", "\njob: upsert")
+            .replaceFirst("\ningest:\n.*", "")
+        + yaml.substring(offer, end).replace("\n# ", "\n")
+        + yaml.substring(end);
+  }
+
   /** The lines that are not comments, without their comments and indentation. */
   static List<String> settings(String yaml) {
     return yaml.lines()

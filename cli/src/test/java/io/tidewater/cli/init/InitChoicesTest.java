@@ -78,7 +78,7 @@ class InitChoicesTest extends InitCase {
         .contains(
             "format: debezium-json",
             "topics: [shop.public.lines]",
-            "paid_at: timestamptz",
+            "paid_at: {type: timestamptz, unit: micros}",
             "job: upsert",
             "key: [order_id, line]",
             "name: public.lines");
@@ -97,26 +97,25 @@ class InitChoicesTest extends InitCase {
 
   @ParameterizedTest
   @CsvSource({
-    "flights.jsonl, column: departed_at, true, 9746, 0",
-    "debezium/mysql-products.jsonl, key: [id], true, 16, 0",
-    "debezium/mysql-all-types.jsonl, key: [_id], false, 1, 0",
-    // One event turns a column of numbers into text.
-    "debezium/mysql-schema-changes.jsonl, key: [id], false, 5, 1"
+    "flights.jsonl, column: departed_at, true, 9746",
+    "debezium/mysql-products.jsonl, key: [id], true, 16",
+    "debezium/mysql-all-types.jsonl, key: [_id], false, 1",
+    // One event turns a column of numbers into text, and inserts an id that a row already has.
+    "debezium/mysql-schema-changes.jsonl, job: ingest, false, 5"
   })
-  void takesRealData(String file, String setting, boolean hasColumns, int records, int dead)
+  void takesRealData(String file, String setting, boolean hasColumns, int records)
       throws IOException {
     Path sample = DATA.resolve(file);
     assumeTrue(Files.isRegularFile(sample), "Set TIDEWATER_DATA to the folder with " + file + ".");
 
     String yaml = cli().run("init", sample).exits(0).out();
-    Outcome checked = check(yaml, sample).exits(dead == 0 ? 0 : 1);
+    Outcome checked = check(yaml, sample).exits(0);
 
     assertThat(settings(yaml)).contains(setting);
     assertThat(settings(yaml).contains("columns:")).isEqualTo(hasColumns);
     assertThat(checked.lines())
         .hasSize(records)
-        .filteredOn(line -> line.contains("\"result\":\"dead\""))
-        .hasSize(dead);
+        .noneMatch(line -> line.contains("\"result\":\"dead\""));
   }
 
   private static String change(String op, String before, String after) {

@@ -2,20 +2,31 @@ package io.tidewater.cli.init;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
+import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.operators.decode.RowShape;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Whatever well-formed records a sample has, the file that is inferred takes them all. */
+/**
+ * Whatever well-formed records a sample has, the file that is inferred takes them all, and drops
+ * none that a table should keep.
+ */
 class RandomSamplesTest extends InitCase {
   private static final List<String> NAMES =
       List.of(
@@ -81,9 +92,7 @@ class RandomSamplesTest extends InitCase {
 
   @Test
   void everyRecordIsTaken() throws IOException {
-    long first = Long.getLong("seed", System.nanoTime());
-    System.out.println("RandomSamplesTest: -Dseed=" + first);
-    for (long seed = first; seed < first + Integer.getInteger("seeds", 150); seed++) {
+    for (long seed : seeds()) {
       random = new Random(seed);
       Supplier<String> objects = objects(0);
       // One field that can always be a column.
@@ -101,7 +110,70 @@ class RandomSamplesTest extends InitCase {
       assertThat(checked.exitCode())
           .as("seed %s%n%s%n%s%n%s", seed, text, inferred.out(), checked)
           .isZero();
+      String offered = asOffered(inferred.out());
+      if (!offered.equals(inferred.out())) {
+        Outcome upserted = check(offered, sample);
+        assertThat(upserted.exitCode())
+            .as("seed %s%n%s%n%s%n%s", seed, text, offered, upserted)
+            .isZero();
+      }
     }
+  }
+
+  @Test
+  void noRowOfASourceIsLost() throws IOException {
+    for (long seed : seeds()) {
+      var source = new SourceModel(new Random(seed));
+      Path sample =
+          Files.move(
+              write(source.sample()),
+              directory.resolve("things.jsonl"),
+              StandardCopyOption.REPLACE_EXISTING);
+      Object[] options = source.hasKafkaKeys ? new Object[] {"--envelope"} : new Object[0];
+
+      String yaml =
+          cli()
+              .run(Stream.concat(Stream.of("init", sample), Stream.of(options)).toArray())
+              .exits(0)
+              .out();
+      Outcome checked = check(yaml, sample, options);
+
+      String story = "seed %s%n%s%n%s%n%s".formatted(seed, source.sample(), yaml, checked);
+      assertThat(checked.exitCode()).as(story).isZero();
+      RowShape shape =
+          PipelineFile.read(directory.resolve("pipeline.yaml"), Map.of()).pipeline().rows();
+      Set<Integer> kept = rowsKept(shape, checked);
+      assertThat(kept).as(story).containsAll(source.rows());
+      if (shape.removesRows()) {
+        assertThat(kept).as(story).isEqualTo(source.rows());
+        assertThat(shape.orderBy()).as(story).containsAnyOf("_kafka_offset", "_source_position");
+      }
+      if (source.hasKafkaKeys) {
+        assertThat(shape.key()).as(story).isEqualTo(source.key);
+      }
+    }
+  }
+
+  /** The sample is in order, so the last record of a key wins. */
+  private static Set<Integer> rowsKept(RowShape shape, Outcome checked) {
+    Map<Object, Integer> table = new HashMap<>();
+    for (String line : checked.lines()) {
+      JsonNode fate = Json.parse(line);
+      JsonNode values = fate.has("key") ? fate.get("key") : fate.path("row");
+      Object key = shape.key().isEmpty() ? line : shape.key().stream().map(values::path).toList();
+      if (fate.has("row")) {
+        table.put(key, values.required(SourceModel.SERIAL).asInt());
+      } else {
+        table.remove(key);
+      }
+    }
+    return Set.copyOf(table.values());
+  }
+
+  private static long[] seeds() {
+    long first = Long.getLong("seed", System.nanoTime());
+    System.out.println("RandomSamplesTest: -Dseed=" + first);
+    return LongStream.range(first, first + Integer.getInteger("seeds", 150)).toArray();
   }
 
   private Supplier<String> objects(int depth) {

@@ -1,6 +1,6 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.fields.Node.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The values of the fields whose names differ at most in letter case. */
-final class Spellings {
+public final class Spellings {
   private final List<Node> values = new ArrayList<>();
   private final Map<String, List<Node>> bySpelling = new LinkedHashMap<>();
   private int lastObject = -1;
@@ -29,7 +29,7 @@ final class Spellings {
     return List.copyOf(byName.values());
   }
 
-  static String fold(String name) {
+  public static String fold(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 
@@ -38,7 +38,7 @@ final class Spellings {
     return clash;
   }
 
-  List<Node> values() {
+  public List<Node> values() {
     return values;
   }
 

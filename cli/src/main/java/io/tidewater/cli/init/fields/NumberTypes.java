@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.fields;
 
 import io.tidewater.operators.decode.ColumnType.Decimal;
 import io.tidewater.operators.decode.ColumnType.Simple;

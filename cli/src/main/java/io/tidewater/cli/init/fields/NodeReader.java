@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.fields;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import io.tidewater.cli.init.Node.Fields;
+import io.tidewater.cli.init.fields.Node.Fields;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads records into trees, and refuses those that no pipeline would take. */
-final class NodeReader {
+public final class NodeReader {
   private static final int MAX_TOKENS = 1_000_000;
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -36,11 +36,11 @@ final class NodeReader {
   private long values;
 
   /** How many values it has read, which is what their memory depends on. */
-  long values() {
+  public long values() {
     return values;
   }
 
-  Fields read(Payload payload) throws BadValueException {
+  public Fields read(Payload payload) throws BadValueException {
     try (JsonParser parser = JSON.createParser(text(payload))) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new BadValueException("it is not a JSON object");

@@ -1,6 +1,6 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.Node.Scalar;
+import io.tidewater.cli.init.fields.Node.Scalar;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
@@ -43,7 +43,10 @@ final class ScalarTypes {
   }
 
   static boolean allFit(ColumnType type, List<String> texts) {
-    TextParser parser = TextParser.of(type);
+    return allFit(TextParser.of(type), texts);
+  }
+
+  static boolean allFit(TextParser parser, List<String> texts) {
     try {
       for (String text : texts) {
         parser.parse(text);
@@ -85,8 +88,10 @@ final class ScalarTypes {
   }
 
   private static Guess ofDates(List<Node> values, List<String> texts) {
+    // A date reads midnight too, but would refuse the first record from another time of day.
+    boolean hasTimeOfDay = texts.stream().anyMatch(text -> text.contains(":"));
     for (Simple type : TIMES) {
-      if (allFit(type, texts)) {
+      if (!(hasTimeOfDay && type == Simple.DATE) && allFit(type, texts)) {
         boolean local = type == Simple.TIMESTAMP || type == Simple.TIMESTAMP_NS;
         return Guess.of(
             type, local ? "no offset; for instants, use timestamptz with zone:" : "", values);

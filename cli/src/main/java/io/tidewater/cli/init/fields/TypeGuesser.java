@@ -1,8 +1,8 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.Node.Fields;
-import io.tidewater.cli.init.Node.Items;
-import io.tidewater.cli.init.Node.Scalar;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.Node.Items;
+import io.tidewater.cli.init.fields.Node.Scalar;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Finds, for each field at any depth, a type that takes all of its values in the sample. */
-final class TypeGuesser {
+public final class TypeGuesser {
   // These keep the output within the limits of a pipeline file.
   private static final int MAX_FIELDS = 2_000;
   private static final int MAX_DEPTH = 20;
@@ -29,12 +29,12 @@ final class TypeGuesser {
   private int fields;
 
   /** Whether fields were passed over because there are too many. */
-  boolean isFull() {
+  public boolean isFull() {
     return fields > MAX_FIELDS;
   }
 
   /** The top-level fields, in the order in which they first appear. */
-  Map<String, Guess> ofRecords(List<Fields> records) {
+  public Map<String, Guess> ofRecords(List<Fields> records) {
     return fieldsOf(records, 0);
   }
 

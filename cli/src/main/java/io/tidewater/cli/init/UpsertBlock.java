@@ -1,0 +1,53 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.operators.decode.SystemColumns;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The {@code upsert} block, which is either in force or offered as a comment. */
+final class UpsertBlock {
+  private final List<String> key;
+  private final List<String> lines = new ArrayList<>();
+
+  UpsertBlock(List<String> key, String note) {
+    this.key = key;
+    add("key: " + Yaml.list(key), note);
+  }
+
+  List<String> key() {
+    return key;
+  }
+
+  void orderBy(List<String> columns, String note) {
+    add("order-by: " + Yaml.list(columns), note);
+  }
+
+  void orderAsKafka(String why) {
+    orderBy(List.of(SystemColumns.OFFSET.name()), "the last in Kafka wins, since " + why);
+  }
+
+  void deleteWhen(DeleteMark mark, DraftColumns columns) {
+    add("delete-when: " + mark.setting(columns), "such a record removes its row");
+  }
+
+  void write(Yaml yaml) {
+    yaml.gap();
+    yaml.line(0, "upsert:");
+    lines.forEach(line -> yaml.line(1, line));
+  }
+
+  /** Writes it as a comment, below a sentence on what else the user must do. */
+  void offer(Yaml yaml, String steps) {
+    yaml.gap();
+    yaml.comment(
+        0,
+        "To keep only the newest record of each key, %s, and uncomment these lines."
+            .formatted(steps));
+    yaml.line(0, "# upsert:");
+    lines.forEach(line -> yaml.line(0, "#   " + line));
+  }
+
+  private void add(String setting, String note) {
+    lines.add(note.isEmpty() ? setting : setting + "  # " + note);
+  }
+}

@@ -1,0 +1,175 @@
+package io.tidewater.cli.init.fields;
+
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.operators.connect.LogicalTypes;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnOptions.Unit;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Corrects the guess for a top-level field by what is known of how Kafka Connect writes values. */
+public final class SourceTypes {
+  private static final Pattern BASE64 =
+      Pattern.compile("([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2}");
+  private static final Pattern WHOLE = Pattern.compile("-?\\d{1,19}");
+  private static final Pattern DAYS = Pattern.compile("-?[0-5]?\\d{1,4}");
+  private static final Map<String, Simple> STORED =
+      Map.ofEntries(
+          Map.entry("int8", Simple.INT),
+          Map.entry("int16", Simple.INT),
+          Map.entry("int32", Simple.INT),
+          Map.entry("int64", Simple.LONG),
+          Map.entry("float", Simple.FLOAT),
+          Map.entry("double", Simple.DOUBLE),
+          Map.entry("boolean", Simple.BOOLEAN),
+          Map.entry("string", Simple.STRING),
+          Map.entry("bytes", Simple.BINARY));
+
+  private SourceTypes() {}
+
+  /** For a database's column whose type no record tells. */
+  public static Guess withoutSchema(String field, Guess guess) {
+    if (!guess.isScalar() || guess.values().isEmpty()) {
+      return guess;
+    }
+    Words name = Words.of(field);
+    if (guess.values().stream().allMatch(value -> ((Node.Scalar) value).quoted())) {
+      boolean mayBeBytes =
+          guess.all(BASE64)
+              && (name.isMoney()
+                  || guess.type() != Simple.STRING
+                  || guess.texts().stream().anyMatch(text -> text.endsWith("=")));
+      return mayBeBytes && guess.type() != Simple.BOOLEAN
+          ? Guess.of(
+              Simple.STRING,
+              "if this is a decimal's bytes, write {type: \"decimal(P,S)\", format: base64} with the source's scale",
+              guess.values())
+          : guess;
+    }
+    if (guess.isTimestamp() && guess.all(WHOLE)) {
+      return withUnit(guess).orElse(guess);
+    }
+    if (guess.type() != Simple.LONG || !guess.all(WHOLE)) {
+      return guess;
+    }
+    if (name.endsIn("date", "dob", "birthday", "on")
+        && guess.all(DAYS)
+        && guess.texts().stream().anyMatch(text -> text.length() > 3)) {
+      return guess
+          .as(Simple.DATE, Unit.DAYS)
+          .map(date -> date.noting("Debezium counts a date in days"))
+          .orElse(guess);
+    }
+    return name.isTime() ? withUnit(guess).orElse(guess) : guess;
+  }
+
+  /**
+   * A column has one unit, and its latest time tells which: an early one could pass for another.
+   */
+  private static Optional<Guess> withUnit(Guess guess) {
+    long latest =
+        guess.texts().stream().mapToLong(text -> new BigDecimal(text).longValue()).max().orElse(0);
+    if (!ScalarTypes.allFit(Simple.TIMESTAMPTZ_NS, List.of(Long.toString(latest)))) {
+      return Optional.empty();
+    }
+    // No time of day is as large as a recent time in milliseconds, unless it counts nanoseconds.
+    Unit unit =
+        latest < 1e10
+            ? null
+            : latest < 1e13 ? Unit.MILLIS : latest < 1e16 ? Unit.MICROS : Unit.NANOS;
+    return unit == null
+        ? Optional.empty()
+        : guess.as(unit == Unit.NANOS ? Simple.TIMESTAMPTZ_NS : Simple.TIMESTAMPTZ, unit);
+  }
+
+  /** For a field that is read from the wrapper as it is, without the help of these schemas. */
+  public static Guess inWrapper(List<Fields> schemas, String field, Guess guess) {
+    List<Optional<Guess>> bySchema =
+        schemasOf(schemas, field).map(schema -> declared(schema, field, guess)).distinct().toList();
+    if (bySchema.size() == 1 && bySchema.get(0).isPresent()) {
+      return bySchema.get(0).get();
+    }
+    return guess.isScalar()
+            && schemasOf(schemas, field).anyMatch(schema -> schema.text("type").equals("bytes"))
+        ? Guess.of(
+            Simple.STRING,
+            "kept as it is, since no one type reads all of its values",
+            guess.values())
+        : guess;
+  }
+
+  /** For a field of a format that converts it by its schema. */
+  public static Guess converted(ColumnType type, Guess guess) {
+    return guess.isScalar() && (type instanceof Simple || type instanceof ColumnType.Decimal)
+        ? Guess.of(type, "", guess.values())
+        : guess;
+  }
+
+  /** What the schemas of a struct say of one field. */
+  public static Stream<Fields> schemasOf(List<Fields> structs, String field) {
+    return structs.stream()
+        .flatMap(
+            struct ->
+                struct.get("fields") instanceof Node.Items items
+                    ? items.items().stream()
+                    : Stream.empty())
+        .flatMap(
+            item ->
+                item instanceof Fields schema && schema.text("field").equals(field)
+                    ? Stream.of(schema)
+                    : Stream.empty());
+  }
+
+  public static boolean isNullable(List<Fields> structs, String field) {
+    return schemasOf(structs, field).anyMatch(schema -> schema.text("optional").equals("true"));
+  }
+
+  private static Optional<Guess> declared(Fields schema, String field, Guess guess) {
+    Simple stored = STORED.get(schema.text("type"));
+    if (stored == null || !guess.isScalar()) {
+      return Optional.empty();
+    }
+    String name = schema.text("name");
+    ColumnType type = logical(schema, stored).orElse(Simple.STRING);
+    if (type instanceof ColumnType.Decimal) {
+      return guess.asBase64(type);
+    }
+    if (stored == Simple.LONG && field.matches("__(source_)?ts_ms")) {
+      return guess.as(Simple.TIMESTAMPTZ, Unit.MILLIS);
+    }
+    boolean counts = type != stored && (stored == Simple.INT || stored == Simple.LONG);
+    Unit unit =
+        type == Simple.DATE
+            ? Unit.DAYS
+            : name.contains("Micro")
+                ? Unit.MICROS
+                : name.contains("Nano") ? Unit.NANOS : Unit.MILLIS;
+    // A long, because nothing here would widen the column with the source's.
+    return guess
+        .as(type == Simple.INT ? Simple.LONG : type, counts ? unit : null)
+        .filter(typed -> typed.type() != Simple.STRING || stored == Simple.STRING);
+  }
+
+  private static Optional<ColumnType> logical(Fields schema, Simple stored) {
+    Map<String, String> parameters = new HashMap<>();
+    if (schema.get("parameters") instanceof Fields given) {
+      given.fields().keySet().forEach(name -> parameters.put(name, given.text(name)));
+    }
+    try {
+      ColumnType type = LogicalTypes.of(schema.text("name"), parameters, stored).type();
+      boolean keepsItsScale =
+          !(type instanceof ColumnType.Decimal decimal)
+              || Integer.toString(decimal.scale()).equals(parameters.get("scale"));
+      return keepsItsScale ? Optional.of(type) : Optional.empty();
+    } catch (BadValueException e) {
+      return Optional.empty();
+    }
+  }
+}
