@@ -1,6 +1,10 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.unchanged.ChangeTopics;
+import io.tidewater.jobs.unchanged.PatchGuard;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.side.SideTopicWriter;
@@ -9,28 +13,35 @@ import io.tidewater.sinks.Rejections;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes dead letters of updates that lack a value which no earlier version has. Only the sink's
- * writers can tell, by when the ledger has counted them as accepted; so this moves them to the
- * other count.
+ * Sets aside the changes that lack a value which no earlier version can give. Only the sink's
+ * writers can tell, by when the ledger has counted them as accepted; so this moves them to another
+ * count.
  *
- * @param topic null if the records come from there
+ * @param deadLetters null if the records come from there
+ * @param repair takes a change that only has to follow one that is held; null if this job holds
+ *     none
  */
-record DeadPatches(@Nullable SideTopic topic) implements Rejections {
+record DeadPatches(
+    @Nullable SideTopic deadLetters,
+    @Nullable SideTopic repair,
+    ChangeTopics topics,
+    TableAccess table)
+    implements Rejections {
   /** What a patch carries in case it is rejected. */
   static byte[] receipt(KafkaRecord source, String countPrefix) {
-    String reason =
-        "the database left a large value out of this update as unchanged, and the table has no earlier version with it; set REPLICA IDENTITY FULL on the source table";
     DataOutputSerializer out = new DataOutputSerializer(1024);
     try {
       out.writeUTF(countPrefix);
-      new SideRecord(source, reason).writeTo(out);
+      new SideRecord(source, "").writeTo(out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -39,43 +50,82 @@ record DeadPatches(@Nullable SideTopic topic) implements Rejections {
 
   @Override
   public Writer open() {
-    return new Writer() {
-      private @Nullable SideTopicWriter letters;
-      private Advance.Sum advance = new Advance.Sum();
+    return new Guarded();
+  }
 
-      @Override
-      public void reject(byte[] receipt) throws IOException {
-        DataInputDeserializer in = new DataInputDeserializer(receipt);
-        String prefix = in.readUTF();
-        advance.add(
-            new Advance(
-                Map.of(),
-                List.of(),
-                Map.of(prefix + Counts.ACCEPTED, -1L, prefix + Counts.DEAD, 1L),
-                List.of()));
-        if (topic != null) {
-          letters = letters == null ? topic.newWriter() : letters;
-          letters.write(SideRecord.readFrom(in));
-        }
+  private record Opened(String countPrefix, KafkaRecord source) {
+    static Opened of(byte[] receipt) throws IOException {
+      DataInputDeserializer in = new DataInputDeserializer(receipt);
+      return new Opened(in.readUTF(), SideRecord.readFrom(in).source());
+    }
+  }
+
+  private final class Guarded implements Writer {
+    private final PatchGuard guard = new PatchGuard(topics, table);
+    private final Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
+    private Advance.Sum advance = new Advance.Sum();
+
+    @Override
+    public void expect() {
+      guard.expect();
+    }
+
+    @Override
+    public boolean admits(
+        byte[] receipt,
+        Function<String, @Nullable Object> patch,
+        Function<String, @Nullable Object> previous)
+        throws IOException {
+      try {
+        return guard.admits(Opened.of(receipt).source, patch, previous);
+      } catch (UnavailableException e) {
+        throw new IOException(e.getMessage(), e);
       }
+    }
 
-      @Override
-      public Advance flush() throws IOException {
-        Map<Integer, Long> ends = letters == null ? Map.of() : letters.flush();
-        if (topic != null && !ends.isEmpty()) {
+    @Override
+    public void reject(byte[] receipt) throws IOException {
+      Opened patch = Opened.of(receipt);
+      PatchGuard.Refusal refusal;
+      try {
+        refusal = guard.setAside(patch.source, repair != null);
+      } catch (UnavailableException e) {
+        throw new IOException(e.getMessage(), e);
+      }
+      String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
+      advance.add(
+          new Advance(
+              Map.of(),
+              List.of(),
+              Map.of(patch.countPrefix + Counts.ACCEPTED, -1L, patch.countPrefix + count, 1L),
+              List.of()));
+      SideTopic topic = refusal.awaitsRepair() ? repair : deadLetters;
+      if (topic != null) {
+        writers
+            .computeIfAbsent(topic, SideTopic::newWriter)
+            .write(new SideRecord(patch.source, refusal.reason()));
+      }
+    }
+
+    @Override
+    public Advance flush() throws IOException {
+      for (Map.Entry<SideTopic, SideTopicWriter> entry : writers.entrySet()) {
+        SideTopic topic = entry.getKey();
+        Map<Integer, Long> ends = entry.getValue().flush();
+        if (!ends.isEmpty()) {
           advance.add(Ledger.advanceOf(new Reading.SideEnds(topic.name(), topic.id(), ends)));
         }
-        Advance total = advance.total();
-        advance = new Advance.Sum();
-        return total;
       }
+      Advance total = advance.total();
+      advance = new Advance.Sum();
+      return total;
+    }
 
-      @Override
-      public void close() {
-        if (letters != null) {
-          letters.close();
-        }
+    @Override
+    public void close() {
+      try (guard) {
+        writers.values().forEach(SideTopicWriter::close);
       }
-    };
+    }
   }
 }

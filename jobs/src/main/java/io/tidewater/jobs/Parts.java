@@ -8,6 +8,10 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.publish.Checks;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.unchanged.ChangeTopics;
+import io.tidewater.jobs.unchanged.CompletingFormat;
+import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
+import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -110,7 +114,8 @@ final class Parts {
     Pipeline.EventTime time = pipeline.eventTime();
     Pipeline.Start start = pipeline.source().start();
     TopicSourceBuilder source =
-        TopicSource.builder(kafka, pipeline.source().topics(), formats.live())
+        TopicSource.builder(
+                kafka, pipeline.source().topics(), completing(formats.live(), Reader.LIVE))
             .watermarks(
                 new WatermarkPolicy(
                     time.outOfOrderness(), time.idleAfter(), time.followClock(), time.maxDrift()))
@@ -131,8 +136,9 @@ final class Parts {
   }
 
   TopicSourceBuilder sideSource(SideTopic topic) {
+    Reader reader = topic.name().equals(pipeline.deadLetterTopic()) ? Reader.REPLAY : Reader.REPAIR;
     return withOptions(
-        TopicSource.builder(kafka, List.of(topic.name()), formats.side())
+        TopicSource.builder(kafka, List.of(topic.name()), completing(formats.side(), reader))
             .start(new Start.Zero())
             .sideTopics(new LiveGate(table, pipeline.source().topics(), ownRecords())));
   }
@@ -167,7 +173,13 @@ final class Parts {
       guard(sink);
     }
     if (rows.changeLog() != null && history == null) {
-      sink.rejections(new DeadPatches(job.equals(Stored.REPLAY) ? null : deadLetters()));
+      boolean holds = job.equals(Stored.LIVE) && pipeline.late().usesTopic();
+      sink.rejections(
+          new DeadPatches(
+              job.equals(Stored.REPLAY) ? null : deadLetters(),
+              holds ? repairTopic() : null,
+              ChangeTopics.of(pipeline, formats.rows().shape(), Formats.values(pipeline)),
+              rowsTable));
     }
     if (!rows.key().isEmpty()) {
       sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
@@ -207,6 +219,11 @@ final class Parts {
   /** A sink for nothing but a note in the table of decoded rows. */
   TableSink notesSink(String job) {
     return sink(rowsTable, job).columns(formats.rows().schema()).build();
+  }
+
+  private RecordFormat completing(RecordFormat format, Reader reader) {
+    return CompletingFormat.around(
+        format, pipeline, formats.rows(), Formats.values(pipeline), rowsTable, reader);
   }
 
   private void guard(TableSinkBuilder sink) {

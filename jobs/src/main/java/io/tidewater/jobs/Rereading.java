@@ -6,6 +6,8 @@ import io.tidewater.jobs.table.ExistingColumns;
 import io.tidewater.jobs.table.PartitionGuard;
 import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.unchanged.CompletingDecoder;
+import io.tidewater.jobs.unchanged.CompletingFormat;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
@@ -57,10 +59,20 @@ public final class Rereading {
     RecordFormat format =
         PartitionGuard.of(table.spec(), rows.schema())
             .around(Formats.input(pipeline, rows.shape()).evolving(columns, latitude));
-    decoder =
+    RecordFormat guarded =
         OneSnapshot.around(
-                format, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.BEFORE_TIDEWATERS)
-            .newDecoder();
+            format, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.BEFORE_TIDEWATERS);
+    decoder =
+        CompletingFormat.around(
+                    guarded,
+                    pipeline,
+                    rows,
+                    Formats.values(pipeline),
+                    access,
+                    CompletingFormat.Reader.AUDIT)
+                instanceof CompletingFormat completing
+            ? completing.newDecoder(columns::schemaOf)
+            : guarded.newDecoder();
   }
 
   /** Decodes a partition's next record. One that needs a column which the table lacks is dead. */
@@ -71,6 +83,12 @@ public final class Rereading {
             (partition, last) ->
                 last == null ? PartitionMemory.inTurn("", () -> foremost) : last.next());
     return decoder.decode(record.with(memory));
+  }
+
+  /** Whether a job may have refused this row for what it knew of the key's earlier versions. */
+  public boolean restsOnEarlierVersions(Decoded.Row row) {
+    return decoder instanceof CompletingDecoder completing
+        && completing.restsOnEarlierVersions(row);
   }
 
   /** The pipeline's own columns, with the table's field ids. A truncate has these. */

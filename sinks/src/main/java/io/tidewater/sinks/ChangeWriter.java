@@ -1,11 +1,13 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.write.PatchSender;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TableWriter} that takes every kind of {@link Change}, with its own way to the table. */
@@ -80,13 +82,27 @@ final class ChangeWriter implements AutoCloseable {
     Rejections.Writer target =
         Objects.requireNonNull(rejections, "A sink needs rejections in order to take patches");
     byte[] receipt = patch.receipt();
+    target.expect();
     writer.patch(
         patch,
-        () -> {
-          try {
-            target.reject(receipt);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        new PatchSender() {
+          @Override
+          public void reject() {
+            try {
+              target.reject(receipt);
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          }
+
+          @Override
+          public boolean admits(
+              Function<String, @Nullable Object> own, Function<String, @Nullable Object> previous) {
+            try {
+              return target.admits(receipt, own, previous);
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
           }
         });
   }

@@ -157,7 +157,9 @@ final class Coverage {
                   position.epoch(),
                   fetched.timestamp(),
                   fetched.key(),
-                  fetched.value());
+                  fetched.value(),
+                  null,
+                  KafkaRecord.changesKey(fetched.headers()));
           if (isCompacted) {
             Origin.Log log = Origin.of(record).log();
             leaveOut(log, next.getOrDefault(log, 0L), record.offset());

@@ -46,6 +46,7 @@ final class SetAside {
 
   private final Standing standing;
   private final Pipeline pipeline;
+  private final Rereading decoder;
   private final Shelf copies;
   private final boolean replayDecodesAlike;
   private final boolean replayTookAll;
@@ -60,6 +61,7 @@ final class SetAside {
   SetAside(Standing standing, Rereading decoder, Scratch scratch) {
     this.standing = standing;
     this.pipeline = standing.pipeline();
+    this.decoder = decoder;
     this.copies = scratch.newShelf();
     this.replayDecodesAlike = decoder.decodesLike(standing.replay());
     this.replayTookAll = standing.ofReplay().counts().getOrDefault(Counts.DEAD, 0L) == 0;
@@ -102,7 +104,7 @@ final class SetAside {
     boolean isRollup = pipeline.rollup() != null;
     // Only the table can tell whether a patch has a version to take its values from.
     boolean isReplayed =
-        found.contains(Copy.REPLAYED) && (replayTookAll || row.unchanged().isEmpty());
+        found.contains(Copy.REPLAYED) && (replayTookAll || !decoder.restsOnEarlierVersions(row));
     if (isDeadLetter(found) && !isReplayed) {
       deadLetters++;
       return Entry.Fate.UNSURE;

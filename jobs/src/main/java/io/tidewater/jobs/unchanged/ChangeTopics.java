@@ -1,5 +1,9 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -11,12 +15,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a task reads a pipeline's changes for itself, from the source topics and the side topics.
  *
  * @param keyColumns those that identify a row at the source. An ingest's file does not name them
  * @param keys the encoding of Kafka keys
+ * @param repair null if the pipeline has no repair topic
  */
 public record ChangeTopics(
     KafkaAccess kafka,
@@ -25,8 +31,30 @@ public record ChangeTopics(
     Encoding values,
     Encoding keys,
     String deadLetters,
-    String repair)
+    @Nullable String repair)
     implements Serializable {
+  /** For a pipeline whose records are a change log. */
+  public static ChangeTopics of(Pipeline pipeline, RowShape shape, Encoding values) {
+    Connections connections = pipeline.connections();
+    Encoding keys =
+        pipeline.source().format().isAvro()
+            ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
+            : new ConnectJson();
+    List<Column> key =
+        shape.columns().stream()
+            .filter(column -> shape.deletes() != null && shape.key().contains(column.name()))
+            .toList();
+    Pipeline.Late late = pipeline.late();
+    return new ChangeTopics(
+        pipeline.kafka(),
+        shape,
+        key,
+        values,
+        keys,
+        pipeline.deadLetterTopic(),
+        late.usesTopic() ? late.topic() : null);
+  }
+
   ChangeLog log() {
     return Objects.requireNonNull(shape.changeLog());
   }

@@ -1,7 +1,11 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.sinks.EvolvedRows;
@@ -36,9 +40,20 @@ public record CompletingFormat(
     AUDIT
   }
 
-  /** For the table as it is now. */
-  public static CompletingFormat of(
-      RecordFormat format, ChangeTopics topics, TableAccess table, Schema declared, Reader reader) {
+  /** For the table as it is now. The format itself, unless its rows are a change log's. */
+  public static RecordFormat around(
+      RecordFormat format,
+      Pipeline pipeline,
+      RowColumns rows,
+      Encoding values,
+      TableAccess table,
+      Reader reader) {
+    ChangeLog log = rows.shape().changeLog();
+    if (log == null || log.use().isAggregated()) {
+      return format;
+    }
+    ChangeTopics topics = ChangeTopics.of(pipeline, rows.shape(), values);
+    Schema declared = rows.schema();
     Schema known = table.with(new StoredRows(topics, declared)::columns);
     return new CompletingFormat(format, topics, table, declared, known, reader);
   }

@@ -14,7 +14,7 @@ import java.util.Set;
  */
 final class LargeValues {
   /** Past this many versions, a field that has had such a value is taken to have it in all rows. */
-  static final int MAX_VERSIONS = 500_000;
+  static final int MAX_VERSIONS = 200_000;
 
   private static final int KEY_BITS = 27;
 

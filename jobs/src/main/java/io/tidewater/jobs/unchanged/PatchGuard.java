@@ -89,7 +89,7 @@ public final class PatchGuard implements AutoCloseable {
       refusal =
           new Refusal(
               UPDATE
-                  + "the row's earlier change at %s %s; once that has landed, replay this one, or %s"
+                  + "the row's earlier change at %s %s; this one can land only after it, unless you %s"
                       .formatted(
                           between.place(), between.isHeld() ? "is held" : "is a dead letter", FULL),
               between.isHeld());
@@ -107,8 +107,20 @@ public final class PatchGuard implements AutoCloseable {
     return refusal == null;
   }
 
-  /** Says why a change that the writer has rejected is set aside. */
-  public Refusal refusalOf(KafkaRecord record) throws UnavailableException {
+  /**
+   * Says why a change that the writer has rejected is set aside. It is noted at once, since its
+   * side topic has it only by the next checkpoint.
+   *
+   * @param mayHold whether the job can leave a change to repair
+   */
+  public Refusal setAside(KafkaRecord record, boolean mayHold) throws UnavailableException {
+    Refusal refusal = refusalOf(record);
+    boolean isHeld = mayHold && refusal.awaitsRepair;
+    setAside.add(record, isHeld);
+    return new Refusal(refusal.reason, isHeld);
+  }
+
+  private Refusal refusalOf(KafkaRecord record) throws UnavailableException {
     ChangeOutline change = outlines.of(record);
     if (change != null && change.isCreate()) {
       return new Refusal(
@@ -127,11 +139,6 @@ public final class PatchGuard implements AutoCloseable {
     return new Refusal(
         UPDATE + "the table has no earlier version with it; " + FULL,
         first != null && first.isHeld());
-  }
-
-  /** Notes a rejected change at once, since its side topic has it only by the next checkpoint. */
-  public void noteSetAside(KafkaRecord record, Refusal refusal) throws UnavailableException {
-    setAside.add(record, refusal.awaitsRepair);
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * not reached the table, so the later version must not take values from the earlier.
  */
 final class SetAsideChanges {
-  private static final int MAX_CHANGES = 500_000;
+  private static final int MAX_CHANGES = 100_000;
 
   /**
    * A change that was set aside.
@@ -42,6 +43,8 @@ final class SetAsideChanges {
   /** For each partition, the last of the changes past the limit. It counts for every key. */
   private final Map<TopicPartition, SetAside> overflow = new HashMap<>();
 
+  private int changes;
+
   SetAsideChanges(ChangeTopics topics, Outlines outlines) {
     this.topics = topics;
     this.outlines = outlines;
@@ -51,7 +54,8 @@ final class SetAsideChanges {
   static void read(
       ChangeTopics topics, LogReader log, Map<TopicPartition, Long> offsets, Visitor visitor)
       throws UnavailableException {
-    for (String topic : List.of(topics.deadLetters(), topics.repair())) {
+    for (String topic :
+        Stream.of(topics.deadLetters(), topics.repair()).filter(Objects::nonNull).toList()) {
       for (TopicPartition partition : log.partitions(topic)) {
         long end = log.end(partition);
         long from = offsets.getOrDefault(partition, 0L);
@@ -90,10 +94,11 @@ final class SetAsideChanges {
     if (name == null) {
       return;
     }
-    if (byKey.size() < MAX_CHANGES || byKey.containsKey(name)) {
+    if (changes < MAX_CHANGES) {
       List<SetAside> ofKey = byKey.computeIfAbsent(name, unused -> new ArrayList<>(1));
       if (ofKey.isEmpty() || !ofKey.get(ofKey.size() - 1).equals(entry)) {
         ofKey.add(entry);
+        changes++;
       }
     } else {
       overflow.merge(
@@ -117,7 +122,11 @@ final class SetAsideChanges {
                 .flatMap(name -> byKey.getOrDefault(name, List.of()).stream())
                 .filter(entry -> entry.place.mayLieBetween(earlier, later))
                 .filter(entry -> !entry.leftOut.containsAll(fields)),
-            overflow.values().stream().filter(last -> earlier.isBefore(last.place)))
+            overflow.values().stream()
+                .filter(
+                    last ->
+                        earlier.isBefore(last.place)
+                            || (last.place.sharesLogWith(later) && !earlier.sharesLogWith(later))))
         .min(Comparator.comparing(SetAside::isHeld))
         .orElse(null);
   }

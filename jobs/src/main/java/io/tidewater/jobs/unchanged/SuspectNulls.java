@@ -1,6 +1,5 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.unchanged.OutOfLine.Unchanged;
 import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
@@ -69,8 +68,7 @@ final class SuspectNulls {
 
   /** Whether Debezium surely has no marker for the field. */
   boolean lacksMarker(String field) {
-    NestedField column = columns.get(field);
-    return column != null && outOfLine.wayOf(column) == Unchanged.AS_NULL;
+    return columns.containsKey(field);
   }
 
   /** The dead letter for a null in this field. */
@@ -91,7 +89,7 @@ final class SuspectNulls {
 
   private void learn(Schema schema) {
     for (NestedField column : schema.columns()) {
-      if (outOfLine.wayOf(column) != Unchanged.AS_MARKER
+      if (outOfLine.lacksMarker(column)
           && columns.putIfAbsent(topics.fieldOf(column.name()), column) == null) {
         positions.clear();
       }

@@ -149,7 +149,7 @@ public final class ChangeRules {
       }
       if (log.use() != Use.MIRROR
           || rules.keepsEveryChange()
-          || !origin.op().equals("u")
+          || !(origin.op().equals("u") || (origin.op().equals("c") && !origin.isSnapshot()))
           || identifies(position)) {
         throw new BadValueException(
                 "the database left this value out as unchanged, and it cannot be taken from an"

@@ -18,8 +18,9 @@ import org.apache.kafka.common.header.Header;
  * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
  * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
  * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
- * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, and {@code
- * .tables}, the comma-separated ids of the tables that the record is meant for.
+ * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, {@code
+ * .changes-key} on the create of a change of key, and {@code .tables}, the comma-separated ids of
+ * the tables that the record is meant for.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
@@ -73,6 +74,9 @@ public final class SideFormat {
     if (!memory.isEmpty()) {
       put(result, "memory", memory);
     }
+    if (source.changesKey()) {
+      put(result, "changes-key", "true");
+    }
     if (!tables.isEmpty()) {
       put(result, "tables", String.join(",", tables));
     }
@@ -105,7 +109,8 @@ public final class SideFormat {
             PartitionMemory.outOfTurn(
                 record.headers().lastHeader(PREFIX + "memory") == null
                     ? ""
-                    : text(record, "memory")));
+                    : text(record, "memory")),
+            record.headers().lastHeader(PREFIX + "changes-key") != null);
     long judgedAt =
         record.headers().lastHeader(PREFIX + "watermark") == null
             ? SideRecord.NOT_JUDGED

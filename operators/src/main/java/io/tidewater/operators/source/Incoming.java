@@ -32,7 +32,8 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
             fetched.timestamp(),
             fetched.key(),
             fetched.value(),
-            memory),
+            memory,
+            KafkaRecord.changesKey(fetched.headers())),
         SideRecord.NOT_JUDGED,
         null);
   }

@@ -63,7 +63,9 @@ class ChangesTest {
   @CsvSource({
     "ARCHIVE,u,body",
     "COUNTED_CHANGES,u,body",
-    "MIRROR,c,body",
+    "MIRROR,r,body",
+    "ARCHIVE,c,body",
+    "MIRROR,c,id",
     "MIRROR,u,id",
     "MIRROR,u,at"
   })

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
@@ -16,12 +17,15 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** One of the schemas that a sink's rows come in. For use by one thread. */
 public final class RowForm {
   private final Layout layout;
   private final Schema columns;
   private final RowDataSerializer serializer;
+  private final List<String> names;
   private final KeyEncoder keys;
   private final KeyEncoder mandatory;
   private final KeyEncoder versions;
@@ -32,6 +36,7 @@ public final class RowForm {
   public RowForm(Layout layout, Schema columns) {
     this.layout = layout;
     this.columns = columns;
+    this.names = columns.columns().stream().map(NestedField::name).toList();
     this.serializer = new RowDataSerializer(RowTypes.rowType(columns));
     this.keys = new KeyEncoder(columns, layout.key());
     this.mandatory = new KeyEncoder(columns, layout.mandatoryKey());
@@ -61,6 +66,21 @@ public final class RowForm {
   /** The row's values of {@link Layout#identity}. */
   public RowData identity(RowData row) {
     return identity.apply(row);
+  }
+
+  /** Whether the column is one of those that order a key's versions. */
+  public boolean isVersion(String column) {
+    return layout.orderBy().contains(column);
+  }
+
+  /** The row's values by column. A column that it lacks is null. */
+  public Function<String, @Nullable Object> byName(RowData row) {
+    return name -> {
+      int position = names.indexOf(name);
+      return position < 0 || row.isNullAt(position)
+          ? null
+          : getters.get(position).getFieldOrNull(row);
+    };
   }
 
   public int arity() {

@@ -73,7 +73,7 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public void patch(Change.Patch patch, Runnable reject) {
+  public void patch(Change.Patch patch, PatchSender sender) {
     throw withoutKey("a patch");
   }
 

@@ -83,8 +83,8 @@ final class KeyedWriter implements TableWriter {
   }
 
   @Override
-  public void patch(Change.Patch patch, Runnable reject) {
-    patches.add(form(patch.schema()), patch, reject);
+  public void patch(Change.Patch patch, PatchSender sender) {
+    patches.add(form(patch.schema()), patch, sender);
     arrivals.add(Effect.ROW, form(patch.schema()), patch.row());
     flushIfFull();
   }

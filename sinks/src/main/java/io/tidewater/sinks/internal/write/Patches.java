@@ -29,7 +29,7 @@ final class Patches {
   /**
    * @param unchanged the field ids of the columns that it lacks
    */
-  private record Patch(Waiting change, Set<Integer> unchanged, Runnable reject) {}
+  private record Patch(Waiting change, Set<Integer> unchanged, PatchSender sender) {}
 
   private static final int BYTES_AROUND_ROW = 256;
 
@@ -37,7 +37,7 @@ final class Patches {
   private final List<Patch> rejected = new ArrayList<>();
   private long bytes;
 
-  void add(RowForm form, Change.Patch patch, Runnable reject) {
+  void add(RowForm form, Change.Patch patch, PatchSender sender) {
     BinaryRowData row = form.binary(patch.row()).copy();
     Waiting change = new Waiting(form, row);
     Set<Integer> unchanged = new HashSet<>();
@@ -46,7 +46,7 @@ final class Patches {
         .forEach(position -> unchanged.add(form.columns().columns().get(position).fieldId()));
     byKey
         .computeIfAbsent(ByteBuffer.wrap(change.key), unused -> new ArrayList<>(1))
-        .add(new Patch(change, unchanged, reject));
+        .add(new Patch(change, unchanged, sender));
     bytes +=
         (long) BYTES_AROUND_ROW
             + change.key.length
@@ -117,7 +117,7 @@ final class Patches {
                           completed));
         });
     // Only now, as a drain that fails is done again.
-    rejected.forEach(patch -> patch.reject.run());
+    rejected.forEach(patch -> patch.sender.reject());
     rejected.clear();
     byKey.clear();
     bytes = 0;
@@ -142,7 +142,11 @@ final class Patches {
     chains.forEach(chain -> ids.addAll(chain.get(0).unchanged));
     return new Schema(
         form.columns().columns().stream()
-            .filter(column -> ids.contains(column.fieldId()) || extra.needs(column))
+            .filter(
+                column ->
+                    ids.contains(column.fieldId())
+                        || extra.needs(column)
+                        || form.isVersion(column.name()))
             .toList());
   }
 
@@ -154,12 +158,15 @@ final class Patches {
       Consumer<Waiting> completed) {
     RowData row = start;
     int applied = 0;
-    // A null is never left out, so the earlier version is from before the column was filled.
-    for (;
-        applied < chain.size() && extra.hasValues(row, chain.get(applied).unchanged);
-        applied++) {
+    for (; applied < chain.size(); applied++) {
       Patch patch = chain.get(applied);
-      row = extra.combine(patch.change.form.convert(patch.change.row, form), row, patch.unchanged);
+      RowData own = patch.change.form.convert(patch.change.row, form);
+      // A null is never left out, so the earlier version is from before the column was filled.
+      if (!patch.sender.admits(form.byName(own), form.byName(row))
+          || !extra.hasValues(row, patch.unchanged)) {
+        break;
+      }
+      row = extra.combine(own, row, patch.unchanged);
     }
     if (applied > 0) {
       completed.accept(new Waiting(form, row));

@@ -29,7 +29,7 @@ public interface TableWriter extends AutoCloseable {
   /**
    * Takes a patch, and rejects it, in this call or a later one, if its key has no previous version.
    */
-  void patch(Change.Patch patch, Runnable reject);
+  void patch(Change.Patch patch, PatchSender sender);
 
   void truncate(Change.Truncate truncate);
 

@@ -1,0 +1,182 @@
+package io.tidewater.cli.unchanged;
+
+import static io.tidewater.cli.unchanged.Changes.MARKER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.cli.testing.TestBroker;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("slow")
+class UnchangedValuesTest {
+  private static final String LARGE = Collections.nCopies(600, 0.25).toString();
+
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+  @TempDir Path directory;
+
+  @Test
+  void aChangeOfKeyKeepsTheLargeValue() {
+    try (Changes db = new Changes(BROKER, directory, "body: string")) {
+      db.create(1, "'body':'stored'");
+      db.create(3, "'body':'outdated'");
+      db.run();
+      db.changeKey(1, 2, "'body':" + MARKER, true);
+      db.update(3, "'body':'newer'");
+      db.update(3, "'body':" + MARKER);
+      db.changeKey(3, 4, "'body':" + MARKER, false);
+      db.create(5, "'body':'twice'");
+      db.changeKey(5, 7, "'body':" + MARKER, false);
+      db.changeKey(7, 8, "'body':" + MARKER, true);
+      db.update(8, "'body':" + MARKER);
+      db.changeKey(9, 10, "'body':" + MARKER, true);
+      db.run("--parallelism", 2);
+
+      assertThat(db.pipeline.cells("id body")).containsExactly("2 stored", "4 newer", "8 twice");
+      assertThat(db.reasons()).singleElement().asString().contains("old key cannot be found");
+      db.audit();
+    }
+  }
+
+  @Test
+  void aNullAfterALargeVectorIsRefusedAndOtherNullsLand() {
+    try (Changes db = new Changes(BROKER, directory, "title: string, vector: list<double>")) {
+      for (int id : List.of(1, 2, 3)) {
+        db.create(id, vector("a", LARGE));
+      }
+      db.create(4, vector("a", "[1.0]"));
+      db.create(5, vector("a", "null"));
+      db.run();
+      db.update(1, vector("b", "null"));
+      db.update(1, vector("c", "null"));
+      db.update(2, vector("a", LARGE), vector("b", "null"));
+      db.update(3, vector("b", "[1.0]"));
+      db.update(3, vector("c", "null"));
+      db.update(4, vector("b", "null"));
+      db.update(5, vector("b", "null"));
+      db.changeKey(5, 12, vector("c", "null"), true);
+      db.create(6, vector("a", LARGE));
+      db.update(6, vector("b", "null"));
+      db.create(7, vector("a", LARGE));
+      db.changeKey(7, 8, vector("b", "null"), true);
+      db.create(9, vector("a", LARGE));
+      db.changeKey(9, 11, vector("b", "null"), false);
+      db.run("--parallelism", 2);
+      String[] rows = {"1 a 600", "2 b 0", "3 c 0", "4 b 0", "6 a 600", "12 c 0"};
+
+      assertThat(sizes(db)).containsExactlyInAnyOrder(rows);
+      assertThat(db.reasons())
+          .hasSize(5)
+          .allMatch(reason -> reason.startsWith("vector: it is null"))
+          .allMatch(reason -> reason.contains("REPLICA IDENTITY FULL"));
+      db.pipeline.command("replay", "--until-caught-up").exits(0);
+      assertThat(sizes(db)).containsExactlyInAnyOrder(rows);
+      db.audit();
+    }
+  }
+
+  @Test
+  void aNullIsRealWhereDebeziumHasAMarker() {
+    try (Changes db = new Changes(BROKER, directory, "vector: list<int>")) {
+      db.create(1, "'vector':" + Collections.nCopies(600, 7));
+      db.update(1, "'vector':null");
+      db.run();
+
+      assertThat(db.pipeline.cells("id vector")).containsExactly("1 null");
+    }
+  }
+
+  @Test
+  void aValueIsNotTakenFromBeforeADeadLetter() {
+    try (Changes db = new Changes(BROKER, directory, "n: int, body: string")) {
+      for (int id : List.of(1, 2, 3)) {
+        db.create(id, "'n':1,'body':'old'");
+      }
+      db.update(1, "'n':5000000000,'body':'new'");
+      db.update(1, "'n':3,'body':" + MARKER);
+      db.update(2, "'n':5000000000,'body':" + MARKER);
+      db.update(2, "'n':3,'body':" + MARKER);
+      db.update(3, "'n':5000000000,'body':'new'");
+      db.run();
+      db.update(3, "'n':3,'body':" + MARKER);
+      db.run();
+
+      assertThat(db.pipeline.cells("id n body")).containsExactly("1 1 old", "2 3 old", "3 1 old");
+      assertThat(db.reasons()).filteredOn(reason -> reason.contains("is a dead letter")).hasSize(2);
+      db.audit();
+
+      db.pipeline.with("columns", "{id: int, n: long, body: string}");
+      db.pipeline.command("replay", "--until-caught-up").exits(0);
+      assertThat(db.pipeline.cells("id n body")).containsExactly("1 3 new", "2 3 old", "3 3 new");
+      db.audit();
+    }
+  }
+
+  @Test
+  void aChangeFollowsAHeldOneToRepair() {
+    try (Changes db = new Changes(BROKER, directory, "at: timestamptz, body: string")) {
+      db.pipeline.with("event-time", "{column: at}").with("late", "{policy: hold}");
+      db.create(1, "'at':'2026-03-02T09:00:00Z','body':'old'");
+      db.create(2, "'at':'2026-03-02T09:00:00Z','body':'old'");
+      db.run();
+      db.update(1, "'at':'2026-03-01T09:00:00Z','body':'new'");
+      db.update(1, "'at':'2026-03-02T10:00:00Z','body':" + MARKER);
+      db.run();
+
+      assertThat(db.pipeline.count("held")).isEqualTo(2);
+      db.audit();
+      db.pipeline.command("repair", "--until-caught-up").exits(0);
+      assertThat(db.pipeline.cells("id body")).containsExactly("1 new", "2 old");
+      assertThat(db.pipeline.cells("at")).anyMatch(at -> at.contains("T10:00"));
+      db.audit();
+    }
+  }
+
+  @Test
+  void aDeleteWithAMadeUpKeyDeletesNoOtherRow() {
+    try (Changes db = new Changes(BROKER, directory, "code: int, name: string")) {
+      db.pipeline.with("upsert", "{key: code}");
+      db.create(1, "'code':0,'name':'zero'");
+      db.create(3, "'code':7,'name':'seven'");
+      db.create(5, "'code':8,'name':'eight'");
+      db.delete(3, "'code':0,'name':null");
+      db.delete(5, "'code':8,'name':'eight'");
+      db.run();
+
+      assertThat(db.pipeline.cells("code")).containsExactly("0", "7");
+      assertThat(db.reasons()).anyMatch(reason -> reason.startsWith("code: the delete has only"));
+      db.audit();
+    }
+  }
+
+  @Test
+  void aDeleteWithAMadeUpOrderDoesNotLoseInSilence() {
+    try (Changes db = new Changes(BROKER, directory, "revision: int, name: string")) {
+      db.pipeline.with("upsert", "{key: id, order-by: revision}");
+      db.create(1, "'revision':4,'name':'a'");
+      db.create(2, "'revision':0,'name':'b'");
+      db.delete(1, "'revision':0,'name':null");
+      db.delete(2, "'revision':0,'name':'b'");
+      db.run();
+
+      assertThat(db.pipeline.cells("id")).containsExactly("1");
+      assertThat(db.reasons()).singleElement().asString().startsWith("revision: the delete has");
+    }
+  }
+
+  private static String vector(String title, String vector) {
+    return "'title':'%s','vector':%s".formatted(title, vector);
+  }
+
+  private static List<String> sizes(Changes db) {
+    return db.pipeline.rows().stream()
+        .map(
+            row ->
+                row.get("id") + " " + row.path("title").asText() + " " + row.path("vector").size())
+        .toList();
+  }
+}

@@ -1,0 +1,16 @@
+package io.tidewater.sinks.internal.write;
+
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Whoever sent a patch, as its writer sees them. */
+public interface PatchSender {
+  /** Takes the patch back, as it cannot be completed. */
+  void reject();
+
+  /** Whether the patch may take values from this version. Both give their values by column. */
+  default boolean admits(
+      Function<String, @Nullable Object> patch, Function<String, @Nullable Object> previous) {
+    return true;
+  }
+}
