@@ -10,6 +10,9 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import java.util.ArrayList;
+import io.tidewater.operators.decode.Branches;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -35,6 +38,10 @@ final class SchemaCompiler {
   /** Gives the value of a reader's field that the writer lacks. */
   private final BiFunction<Field, Transcoder, Optional<Transcoder>> absent;
 
+  private final List<String> steps = new ArrayList<>();
+  private final Set<List<String>> unions = new HashSet<>();
+  private final Map<List<String>, String> branchNames = new HashMap<>();
+
   private int types;
   private int depth;
 
@@ -51,7 +58,7 @@ final class SchemaCompiler {
     Transcoder root = compiler.any(writer, reader, "");
     if (writer.getType() != Schema.Type.BYTES) {
       return new Transcoder(
-          root.type(), root.copier(), TableRows.fieldsOf(writer, reader, root.type()));
+          root.type(), root.copier(), TableRows.fieldsOf(writer, reader, root.type(), new Branches(compiler.unions, compiler.branchNames)));
     }
     // Confluent's serializers write these without their length.
     return new Transcoder(root.type(), (in, out) -> root.copier().copy(in.readAsBytes(), out));
@@ -63,6 +70,9 @@ final class SchemaCompiler {
       throw new BadValueException(
           "it passes the limit of " + MAX_TYPES + " types or " + MAX_DEPTH + " levels");
     }
+    if (!writer.isUnion() && writer.getType() != Schema.Type.NULL) {
+      branchNames.put(List.copyOf(steps), writer.getName());
+    }
     Schema match = Counterparts.of(writer, reader);
     Transcoder result =
         switch (writer.getType()) {
@@ -72,10 +82,18 @@ final class SchemaCompiler {
               array(writer.getElementType(), match == null ? null : match.getElementType(), path);
           case MAP ->
               Containers.map(
-                  any(writer.getValueType(), match == null ? null : match.getValueType(), path));
+                  below(Branches.MEMBER, writer.getValueType(), match == null ? null : match.getValueType(), path));
           default -> scalar(writer, path);
         };
     depth--;
+    return result;
+  }
+
+  private Transcoder below(String step, Schema writer, @Nullable Schema reader, String path)
+      throws BadValueException {
+    steps.add(step);
+    Transcoder result = any(writer, reader, path);
+    steps.remove(steps.size() - 1);
     return result;
   }
 
@@ -92,10 +110,13 @@ final class SchemaCompiler {
       throws BadValueException {
     boolean several =
         branches.stream().filter(each -> each.getType() != Schema.Type.NULL).count() > 1;
+    if (several) {
+      unions.add(List.copyOf(steps));
+    }
     List<Copier> copiers = new ArrayList<>();
     List<ColumnType.Field> fields = new ArrayList<>();
     for (Schema branch : branches) {
-      Transcoder value = any(branch, reader, path);
+      Transcoder value = several ? below(branchName(branch, branches), branch, reader, path) : any(branch, reader, path);
       if (branch.getType() == Schema.Type.NULL) {
         copiers.add(value.copier());
       } else {
@@ -118,16 +139,16 @@ final class SchemaCompiler {
   private Transcoder array(Schema element, @Nullable Schema reader, String path)
       throws BadValueException {
     if (isMapEntry(element)) {
-      Transcoder key = any(element.getFields().get(0).schema(), null, path);
+      Transcoder key = below("key", element.getFields().get(0).schema(), null, path);
       if (!key.type().isNested()) {
         Schema entry = Counterparts.of(element, reader);
         Field value = entry == null ? null : entry.getField("value");
         return Containers.map(
             key,
-            any(element.getFields().get(1).schema(), value == null ? null : value.schema(), path));
+            below(Branches.MEMBER, element.getFields().get(1).schema(), value == null ? null : value.schema(), path));
       }
     }
-    return Containers.list(any(element, reader, path));
+    return Containers.list(below(Branches.MEMBER, element, reader, path));
   }
 
   private static boolean isMapEntry(Schema element) {
@@ -193,13 +214,13 @@ final class SchemaCompiler {
       String place = within(path, name);
       members.add(
           new Member(
-              name, place, any(field.schema(), match == null ? null : match.schema(), place)));
+              name, place, below(name, field.schema(), match == null ? null : match.schema(), place)));
     }
     for (Field field : reader == null ? List.<Field>of() : reader.getFields()) {
       if (field.hasDefaultValue() && !names.contains(field.name())) {
         String place = within(path, field.name());
         absent
-            .apply(field, any(field.schema(), null, place))
+            .apply(field, below(field.name(), field.schema(), null, place))
             .ifPresent(value -> members.add(new Member(field.name(), place, value)));
       }
     }

@@ -2,6 +2,7 @@ package io.tidewater.operators.avro;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tidewater.operators.decode.Branches;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SourceFields;
 import java.util.HashSet;
@@ -38,13 +39,13 @@ final class TableRows {
    *
    * @param read the type that they are read as, with the reader's names and defaults
    */
-  static @Nullable SourceFields fieldsOf(Schema writer, @Nullable Schema reader, ColumnType read) {
+  static @Nullable SourceFields fieldsOf(Schema writer, @Nullable Schema reader, ColumnType read, Branches branches) {
     if (writer.getType() != Schema.Type.RECORD || !(read instanceof ColumnType.Struct struct)) {
       return null;
     }
     if (describes(writer, reader)) {
       Schema row = rowOfEnvelope(writer);
-      return columnsOf(row == null ? writer : row);
+      return columnsOf(row == null ? writer : row, branches);
     }
     Set<String> names = struct.fields().stream().map(ColumnType.Field::name).collect(toSet());
     Set<String> nullWhenAdded = new HashSet<>(names);
@@ -53,17 +54,17 @@ final class TableRows {
         nullWhenAdded.remove(field.name());
       }
     }
-    return new SourceFields(names, nullWhenAdded, false);
+    return new SourceFields(names, nullWhenAdded, false, branches);
   }
 
-  private static SourceFields columnsOf(Schema row) {
+  private static SourceFields columnsOf(Schema row, Branches branches) {
     return new SourceFields(
         row.getFields().stream().map(Field::name).collect(toSet()),
         row.getFields().stream()
             .filter(field -> field.schema().isNullable() && !hasValueAsDefault(field))
             .map(Field::name)
             .collect(toSet()),
-        true);
+        true, branches);
   }
 
   private static boolean hasValueAsDefault(Field field) {

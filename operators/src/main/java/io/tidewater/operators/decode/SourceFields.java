@@ -9,10 +9,15 @@ import java.util.Set;
  *     were added are null at the source too
  * @param ofTable whether they are the columns of a database's table, and not those of an event
  */
-public record SourceFields(Set<String> names, Set<String> nullWhenAdded, boolean ofTable) {
+public record SourceFields(Set<String> names, Set<String> nullWhenAdded, boolean ofTable, Branches branches) {
   /** Copies the sets. */
   public SourceFields {
     names = Set.copyOf(names);
     nullWhenAdded = Set.copyOf(nullWhenAdded);
+  }
+
+  /** Fields of an encoding that has no unions. */
+  public SourceFields(Set<String> names, Set<String> nullWhenAdded, boolean ofTable) {
+    this(names, nullWhenAdded, ofTable, Branches.NONE);
   }
 }

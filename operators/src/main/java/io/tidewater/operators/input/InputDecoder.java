@@ -16,12 +16,14 @@ final class InputDecoder implements RecordFormat.Decoder {
   private final Unwrapper unwrapper;
   private final Bindings bindings;
   private final FieldWatch watch;
+  private final Unions unions;
 
   /** The columns of the last row. They serve records that have no schema. */
   private Binding latest;
 
-  InputDecoder(Unwrapper unwrapper, FieldWatch watch, Bindings bindings) {
+  InputDecoder(Unwrapper unwrapper, FieldWatch watch, Unions unions, Bindings bindings) {
     this.watch = watch;
+    this.unions = unions;
     this.unwrapper = unwrapper;
     this.bindings = bindings;
     this.latest = bindings.declared();
@@ -32,11 +34,12 @@ final class InputDecoder implements RecordFormat.Decoder {
     try {
       Unwrapper.Content content = unwrapper.unwrap(record);
       for (int race = 0; race < MAX_RACES; race++) {
-        Decoded decoded = decode(content, record);
+        Decoded decoded = decode(unions.fit(content), record);
         if (decoded != null) {
           return decoded;
         }
         bindings.forget();
+        unions.forget();
       }
       return new Decoded.Wait("Others keep changing the table's columns");
     } catch (BadValueException e) {
