@@ -1,5 +1,8 @@
 package io.tidewater.cli.avro;
 
+import java.nio.file.Path;
+import java.nio.file.Files;
+import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -22,6 +25,7 @@ import org.apache.avro.io.EncoderFactory;
 /** A schema registry on loopback. In schemas and values, single quotes stand for double. */
 final class TestRegistry implements AutoCloseable {
   private final Map<String, String> answers = new ConcurrentHashMap<>();
+  private final Map<String, JsonNode> scripted = new ConcurrentHashMap<>();
   private final AtomicInteger refusals = new AtomicInteger();
   private final HttpServer server;
   private volatile boolean down;
@@ -62,6 +66,11 @@ final class TestRegistry implements AutoCloseable {
     return new Version(lastId, schema);
   }
 
+  /** Gives each line's {@code status} and {@code body} for its {@code uri}, query included. */
+  void script(Path answers) throws IOException {
+    Files.readAllLines(answers).stream().map(Json::parse).forEach(each -> scripted.put(each.required("uri").asText(), each));
+  }
+
   void setDown(boolean down) {
     this.down = down;
   }
@@ -83,10 +92,19 @@ final class TestRegistry implements AutoCloseable {
         exchange.sendResponseHeaders(503, -1);
         return;
       }
+      JsonNode line = scripted.get(exchange.getRequestURI().toString());
+      if (line != null) {
+        send(exchange, line.required("status").asInt(), line.required("body").toString());
+        return;
+      }
       String answer = answers.get(exchange.getRequestURI().getPath());
-      byte[] body = (answer == null ? "{\"error_code\":40403}" : answer).getBytes(UTF_8);
-      exchange.sendResponseHeaders(answer == null ? 404 : 200, body.length);
-      exchange.getResponseBody().write(body);
+      send(exchange, answer == null ? 404 : 200, answer == null ? "{\"error_code\":40403}" : answer);
     }
+  }
+
+  private static void send(HttpExchange exchange, int status, String text) throws IOException {
+    byte[] body = text.getBytes(UTF_8);
+    exchange.sendResponseHeaders(status, body.length);
+    exchange.getResponseBody().write(body);
   }
 }

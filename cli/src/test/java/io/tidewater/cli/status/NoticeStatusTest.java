@@ -35,6 +35,8 @@ class NoticeStatusTest {
       assertThat(String.join("\n", pipeline.command("status").exits(0).lines()))
           .contains("Column level: ", "take a new snapshot", "renamed to team");
 
+      pipeline.command("audit").exits(0);
+
       pipeline.command("status", "--brief", "--clear-notices").exits(0);
 
       assertThat(pipeline.status().has("notices")).isFalse();
