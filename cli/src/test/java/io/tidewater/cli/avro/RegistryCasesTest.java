@@ -1,16 +1,16 @@
 package io.tidewater.cli.avro;
 
-import java.util.Optional;
-import java.util.Map;
-import io.tidewater.operators.kafka.Topics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
+import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;

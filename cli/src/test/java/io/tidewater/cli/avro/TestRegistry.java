@@ -1,10 +1,8 @@
 package io.tidewater.cli.avro;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.tidewater.cli.testing.Json;
@@ -13,6 +11,8 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,7 +68,9 @@ final class TestRegistry implements AutoCloseable {
 
   /** Gives each line's {@code status} and {@code body} for its {@code uri}, query included. */
   void script(Path answers) throws IOException {
-    Files.readAllLines(answers).stream().map(Json::parse).forEach(each -> scripted.put(each.required("uri").asText(), each));
+    Files.readAllLines(answers).stream()
+        .map(Json::parse)
+        .forEach(each -> scripted.put(each.required("uri").asText(), each));
   }
 
   void setDown(boolean down) {
@@ -98,7 +100,8 @@ final class TestRegistry implements AutoCloseable {
         return;
       }
       String answer = answers.get(exchange.getRequestURI().getPath());
-      send(exchange, answer == null ? 404 : 200, answer == null ? "{\"error_code\":40403}" : answer);
+      send(
+          exchange, answer == null ? 404 : 200, answer == null ? "{\"error_code\":40403}" : answer);
     }
   }
 

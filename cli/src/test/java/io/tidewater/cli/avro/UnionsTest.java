@@ -20,7 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Decodes with {@code check --sample}, while the type of the field {@code x} changes. */
 class UnionsTest {
-  private static final String CARD = record("Card", "{'name':'pan','type':'string'},{'name':'cvc','type':'int'}");
+  private static final String CARD =
+      record("Card", "{'name':'pan','type':'string'},{'name':'cvc','type':'int'}");
   private static final String CASH = record("Cash", "{'name':'cents','type':'long'}");
 
   @TempDir Path directory;
@@ -72,7 +73,8 @@ class UnionsTest {
     write(
         "{'type':'array','items':[%s,%s]}".formatted(CARD, CASH),
         "[{'Card':{'pan':'5','cvc':2}},{'Cash':{'cents':3}}]");
-    write("{'type':'array','items':[%s,%s]}".formatted(CASH, CARD), "[{'Card':{'pan':'6','cvc':3}}]");
+    write(
+        "{'type':'array','items':[%s,%s]}".formatted(CASH, CARD), "[{'Card':{'pan':'6','cvc':3}}]");
 
     assertThat(rows(""))
         .containsExactly(

@@ -6,16 +6,16 @@ import io.tidewater.operators.avro.Containers.Member;
 import io.tidewater.operators.avro.Transcoder.Copier;
 import io.tidewater.operators.connect.LogicalTypes;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Branches;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import java.util.ArrayList;
-import io.tidewater.operators.decode.Branches;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -58,7 +58,10 @@ final class SchemaCompiler {
     Transcoder root = compiler.any(writer, reader, "");
     if (writer.getType() != Schema.Type.BYTES) {
       return new Transcoder(
-          root.type(), root.copier(), TableRows.fieldsOf(writer, reader, root.type(), new Branches(compiler.unions, compiler.branchNames)));
+          root.type(),
+          root.copier(),
+          TableRows.fieldsOf(
+              writer, reader, root.type(), new Branches(compiler.unions, compiler.branchNames)));
     }
     // Confluent's serializers write these without their length.
     return new Transcoder(root.type(), (in, out) -> root.copier().copy(in.readAsBytes(), out));
@@ -82,7 +85,11 @@ final class SchemaCompiler {
               array(writer.getElementType(), match == null ? null : match.getElementType(), path);
           case MAP ->
               Containers.map(
-                  below(Branches.MEMBER, writer.getValueType(), match == null ? null : match.getValueType(), path));
+                  below(
+                      Branches.MEMBER,
+                      writer.getValueType(),
+                      match == null ? null : match.getValueType(),
+                      path));
           default -> scalar(writer, path);
         };
     depth--;
@@ -116,7 +123,10 @@ final class SchemaCompiler {
     List<Copier> copiers = new ArrayList<>();
     List<ColumnType.Field> fields = new ArrayList<>();
     for (Schema branch : branches) {
-      Transcoder value = several ? below(branchName(branch, branches), branch, reader, path) : any(branch, reader, path);
+      Transcoder value =
+          several
+              ? below(branchName(branch, branches), branch, reader, path)
+              : any(branch, reader, path);
       if (branch.getType() == Schema.Type.NULL) {
         copiers.add(value.copier());
       } else {
@@ -145,7 +155,11 @@ final class SchemaCompiler {
         Field value = entry == null ? null : entry.getField("value");
         return Containers.map(
             key,
-            below(Branches.MEMBER, element.getFields().get(1).schema(), value == null ? null : value.schema(), path));
+            below(
+                Branches.MEMBER,
+                element.getFields().get(1).schema(),
+                value == null ? null : value.schema(),
+                path));
       }
     }
     return Containers.list(below(Branches.MEMBER, element, reader, path));
@@ -214,7 +228,9 @@ final class SchemaCompiler {
       String place = within(path, name);
       members.add(
           new Member(
-              name, place, below(name, field.schema(), match == null ? null : match.schema(), place)));
+              name,
+              place,
+              below(name, field.schema(), match == null ? null : match.schema(), place)));
     }
     for (Field field : reader == null ? List.<Field>of() : reader.getFields()) {
       if (field.hasDefaultValue() && !names.contains(field.name())) {

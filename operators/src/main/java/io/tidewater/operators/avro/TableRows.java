@@ -39,7 +39,8 @@ final class TableRows {
    *
    * @param read the type that they are read as, with the reader's names and defaults
    */
-  static @Nullable SourceFields fieldsOf(Schema writer, @Nullable Schema reader, ColumnType read, Branches branches) {
+  static @Nullable SourceFields fieldsOf(
+      Schema writer, @Nullable Schema reader, ColumnType read, Branches branches) {
     if (writer.getType() != Schema.Type.RECORD || !(read instanceof ColumnType.Struct struct)) {
       return null;
     }
@@ -64,7 +65,8 @@ final class TableRows {
             .filter(field -> field.schema().isNullable() && !hasValueAsDefault(field))
             .map(Field::name)
             .collect(toSet()),
-        true, branches);
+        true,
+        branches);
   }
 
   private static boolean hasValueAsDefault(Field field) {

@@ -9,7 +9,8 @@ import java.util.Set;
  *     were added are null at the source too
  * @param ofTable whether they are the columns of a database's table, and not those of an event
  */
-public record SourceFields(Set<String> names, Set<String> nullWhenAdded, boolean ofTable, Branches branches) {
+public record SourceFields(
+    Set<String> names, Set<String> nullWhenAdded, boolean ofTable, Branches branches) {
   /** Copies the sets. */
   public SourceFields {
     names = Set.copyOf(names);

@@ -117,7 +117,7 @@ public final class InputFormat implements RecordFormat {
     return new InputDecoder(
         new Unwrapper(values.newReader(), shape.changeLog(), earlier),
         new FieldWatch(evolution),
- new Unions(shape, evolution),
+        new Unions(shape, evolution),
         new Bindings(
             shape,
             rules,

@@ -153,12 +153,16 @@ class ReaderDefaultsTest {
     int change = registry.add(SUBJECT, row);
     registry.add(SUBJECT, record("db.t.Value", ID, note, tier));
     assertThat(reader.read(Wire.fromHex(change, "0200")).written())
-        .usingRecursiveComparison().ignoringFields("branches").isEqualTo(new SourceFields(Set.of("id", "note"), Set.of("note"), true));
+        .usingRecursiveComparison()
+        .ignoringFields("branches")
+        .isEqualTo(new SourceFields(Set.of("id", "note"), Set.of("note"), true));
 
     int event = registry.add(SUBJECT, OLD);
     registry.add(SUBJECT, NEW);
     assertThat(reader.read(Wire.fromHex(event, "02")).written())
-        .usingRecursiveComparison().ignoringFields("branches").isEqualTo(new SourceFields(Set.of("id", "tier"), Set.of("id"), false));
+        .usingRecursiveComparison()
+        .ignoringFields("branches")
+        .isEqualTo(new SourceFields(Set.of("id", "tier"), Set.of("id"), false));
   }
 
   @Test
