@@ -54,10 +54,14 @@ class RegistryCasesTest {
   @Test
   void ciphertextIsRefusedByTheNameOfItsRule() {
     try (TestPipeline pipeline = events("enc")) {
-      load(pipeline, "AAAAAAcCMEFYTnZiV1VnWTJsd2FHVnlkR1Y0ZEE9PQ==");
+      send(pipeline, "AAAAAAcCMEFYTnZiV1VnWTJsd2FHVnlkR1Y0ZEE9PQ==");
+      assertThat(pipeline.tryToCatchUp().exits(2).err()).contains("the rule \"e\"", "ENCRYPT");
+
+      pipeline.with("columns", "{id: long, ssn: string}").catchUp();
 
       assertThat(pipeline.rows()).isEmpty();
-      assertThat(pipeline.deadLetters().toString()).contains("the rule \\\"e\\\"", "ENCRYPT");
+      assertThat(pipeline.deadLetters().toString()).contains("the rule", "ENCRYPT");
+      pipeline.command("audit").exits(0);
     }
   }
 
@@ -93,6 +97,12 @@ class RegistryCasesTest {
 
   /** Runs the job over the values, and has the audit agree with the table. */
   private static void load(TestPipeline pipeline, String... valuesInBase64) {
+    send(pipeline, valuesInBase64);
+    pipeline.catchUp();
+    pipeline.command("audit").exits(0);
+  }
+
+  private static void send(TestPipeline pipeline, String... valuesInBase64) {
     try (var topics = new Topics(BROKER.kafka())) {
       topics.create(pipeline.name(), Optional.of(1), Map.of());
     }
@@ -100,7 +110,5 @@ class RegistryCasesTest {
       pipeline.send(
           List.of(new ProducerRecord<>(pipeline.name(), Base64.getDecoder().decode(value))));
     }
-    pipeline.catchUp();
-    pipeline.command("audit").exits(0);
   }
 }
