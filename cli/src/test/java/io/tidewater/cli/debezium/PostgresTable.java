@@ -21,13 +21,12 @@ final class PostgresTable {
 
   private final List<PostgresColumn> columns = new CopyOnWriteArrayList<>();
   private final String name;
-  private final boolean isIdentityFull;
 
-  /** Creates the table with its first rows. Keys change only if the replica identity is full. */
+  /** Creates the table with its first rows. */
   PostgresTable(Postgres postgres, String name, boolean isIdentityFull, Random random)
       throws SQLException {
     this.name = name;
-    this.isIdentityFull = isIdentityFull;
+
     columns.addAll(PostgresColumn.SMALL_ONES);
     columns.addAll(PostgresColumn.LARGE_ONES);
     String definitions = columns.stream().map(PostgresColumn::definition).collect(joining(", "));
@@ -64,7 +63,7 @@ final class PostgresTable {
       }
       case 4 -> update(connection, key, key + 3, random);
       case 5, 6 -> {
-        int newKey = isIdentityFull ? key(random) : key;
+        int newKey = key(random);
         Postgres.execute(
             connection,
             """

@@ -105,7 +105,9 @@ class PostgresTest {
       connector.catchUp();
 
       assertThat(full.finish().keyChanges()).as("key changes").isPositive();
-      assertThat(keyed.finish().unavailableValues()).as("unavailable values").isPositive();
+      PostgresTopic sent = keyed.finish();
+      assertThat(sent.unavailableValues()).as("unavailable values").isPositive();
+      assertThat(sent.keyChanges()).as("key changes without the old row").isPositive();
     }
   }
 
