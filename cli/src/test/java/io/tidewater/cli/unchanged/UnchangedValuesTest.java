@@ -11,6 +11,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class UnchangedValuesTest {
@@ -75,6 +77,27 @@ class UnchangedValuesTest {
           .allMatch(reason -> reason.contains("REPLICA IDENTITY FULL"));
       db.pipeline.command("replay", "--until-caught-up").exits(0);
       assertThat(sizes(db)).containsExactlyInAnyOrder(rows);
+      db.audit();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ingest", "history"})
+  void jobsThatKeepEveryChangeRefuseTheSameNulls(String job) {
+    try (Changes db = new Changes(BROKER, directory, "title: string, vector: list<double>")) {
+      db.pipeline.without("upsert").with("job", job);
+      if (job.equals("history")) {
+        db.pipeline.with("history", "{key: id}");
+      }
+      db.create(1, vector("a", LARGE));
+      db.create(3, vector("a", "[1.0]"));
+      db.run();
+      db.update(1, vector("b", "null"));
+      db.update(3, vector("b", "null"));
+      db.run();
+
+      assertThat(sizes(db)).containsExactlyInAnyOrder("1 a 600", "3 a 1", "3 b 0");
+      assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
       db.audit();
     }
   }
