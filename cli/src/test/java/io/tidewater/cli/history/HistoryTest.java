@@ -165,22 +165,32 @@ class HistoryTest {
     pipeline.send(
         0,
         envelope("r", "a", "A", 1, 10),
+        // Read after its update was made, but from before it.
+        envelope("r", "b", "old", 5, 10),
         envelope("u", "a", "C", 2, 100),
         envelope("u", "a", "B", 2, 99),
         envelope("d", "a", null, 3, 101),
-        // Read after the update was made, but from before it.
-        envelope("r", "b", "old", 5, 10),
         envelope("u", "b", "new", 4, 102));
     pipeline.catchUp();
     assertThat(pipeline.cells(INTERVALS))
         .containsExactly(
             interval("a", "A", 1, 2), interval("a", "C", 2, 3), interval("b", "new", 4, null));
 
-    pipeline.send(0, envelope("r", "b", "old", 6, 10), envelope("u", "a", "B", 2, 99));
+    pipeline.send(0, envelope("r", "b", "old", 5, 10), envelope("u", "a", "B", 2, 99));
     pipeline.catchUp();
     assertThat(pipeline.cells(INTERVALS))
         .containsExactly(
             interval("a", "A", 1, 2), interval("a", "C", 2, 3), interval("b", "new", 4, null));
+
+    // A later snapshot at a lower position is of a database that was restored.
+    pipeline.send(0, envelope("r", "b", "old", 6, 10));
+    pipeline.catchUp();
+    assertThat(pipeline.cells(INTERVALS))
+        .containsExactly(
+            interval("a", "A", 1, 2),
+            interval("a", "C", 2, 3),
+            interval("b", "new", 4, 6),
+            interval("b", "old", 6, null));
     pipeline.command("audit").exits(0);
   }
 
@@ -191,7 +201,7 @@ class HistoryTest {
         .without("event-time")
         .with("columns", "{id: string, tier: string}")
         .with("history", "{key: id}");
-    pipeline.send(0, envelope("u", "a", "A", 4, 102), envelope("r", "a", "stale", 7, 10));
+    pipeline.send(0, envelope("r", "a", "stale", 7, 10), envelope("u", "a", "A", 4, 102));
     pipeline.catchUp();
     pipeline.send(0, envelope("u", "a", "B", 5, 9));
     pipeline.catchUp();

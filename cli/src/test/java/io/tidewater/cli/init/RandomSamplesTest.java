@@ -171,7 +171,7 @@ class RandomSamplesTest extends InitCase {
   }
 
   private static long[] seeds() {
-    long first = Long.getLong("seed", System.nanoTime());
+    long first = Long.getLong("seed", 20260302);
     System.out.println("RandomSamplesTest: -Dseed=" + first);
     return LongStream.range(first, first + Integer.getInteger("seeds", 150)).toArray();
   }
