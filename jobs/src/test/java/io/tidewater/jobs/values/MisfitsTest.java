@@ -186,7 +186,9 @@ class MisfitsTest {
         change("int32", "1").replace("'id', 'type': 'int32'", "'id', 'type': 'string'");
 
     assertThat(decoding.row(textKey.replace("'id': 1", "'id': '7'"))).isEqualTo("id=7 n=1");
-    assertThat(decoding.reason(textKey.replace("'id': 1", "'id': '007'"))).startsWith("id:");
+    assertThat(decoding.reason(textKey.replace("'id': 1", "'id': '007'")))
+        .startsWith("id:")
+        .contains("would not stay the same");
   }
 
   @Test
