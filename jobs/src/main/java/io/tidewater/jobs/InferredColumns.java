@@ -110,7 +110,7 @@ public final class InferredColumns {
     }
     if (search.found == null && search.fault != null) {
       throw new InputException(
-          "The pipeline file has no columns, and the records give none (%s). Declare columns; `tidewater init` proposes them from a sample."
+          "The pipeline file has no columns, and the records give none (%s). If they have no schema, declare columns; `tidewater init` proposes them from a sample."
               .formatted(search.fault));
     }
     return Optional.ofNullable(search.found);

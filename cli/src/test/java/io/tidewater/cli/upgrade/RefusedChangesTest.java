@@ -1,5 +1,7 @@
 package io.tidewater.cli.upgrade;
 
+import static io.tidewater.cli.upgrade.RefusedChanges.CHANGES;
+import static io.tidewater.cli.upgrade.RefusedChanges.NO_STATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +10,8 @@ import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
+import io.tidewater.cli.upgrade.RefusedChanges.Change;
+import io.tidewater.cli.upgrade.RefusedChanges.Kind;
 import io.tidewater.jobs.cluster.ClusterMain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +19,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -28,238 +31,19 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** The changes that docs/runbooks/changes.md says are refused, each with a commit pending. */
 class RefusedChangesTest {
-  private static final String NO_STATE = "--from-table";
-  private static final String ROLLUP =
-      "window: {sliding: 2d, every: 1d}, group-by: [id, revision], aggregates: {n: count_distinct(email)}, dedupe-by: id";
-  private static final String COLUMNS =
-      "{id: string, revision: int, email: string, at: timestamptz}";
-
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
   @TempDir static Path shared;
   private static final Map<Kind, Saved> SAVED = new HashMap<>();
 
-  enum Kind {
-    UPSERT,
-    INGEST,
-    ROLLUP,
-    HISTORY;
-
-    Upgrading pipeline(Path directory, String topic) {
-      TestPipeline pipeline =
-          new TestPipeline(BROKER, directory, topic)
-              .with("columns", COLUMNS)
-              .with("late", "{policy: hold}");
-      if (this == INGEST) {
-        pipeline.appending().with("ingest", "{dedupe-by: id}");
-      } else if (this == HISTORY) {
-        pipeline.appending().with("job", "history").with("history", "{key: id, track: revision}");
-      } else if (this == ROLLUP) {
-        pipeline
-            .appending()
-            .with("job", "rollup")
-            .with("rollup", "{" + RefusedChangesTest.ROLLUP + "}");
-      }
-      return new Upgrading(pipeline);
-    }
-  }
-
   private record Saved(Path directory, String topic, Path savepoint) {}
-
-  record Change(String option, Kind kind, Consumer<TestPipeline> edit, List<String> said) {
-    Change(String option, Kind kind, Consumer<TestPipeline> edit, String... said) {
-      this(option, kind, edit, List.of(said));
-    }
-
-    @Override
-    public String toString() {
-      return option + " of " + kind;
-    }
-  }
-
-  static final List<Change> CHANGES =
-      List.of(
-          change(
-              "name",
-              Kind.UPSERT,
-              "name",
-              "other",
-              "late.topic, whose default follows name",
-              NO_STATE),
-          new Change(
-              "job",
-              Kind.INGEST,
-              p -> p.without("ingest").with("job", "upsert").with("upsert", "{key: id}"),
-              "job was ingest, and is now upsert",
-              NO_STATE),
-          new Change(
-              "job",
-              Kind.ROLLUP,
-              p ->
-                  p.without("rollup")
-                      .with("job", "ingest")
-                      .with("table", "{name: shop.orders_events}"),
-              "job was rollup, and is now ingest",
-              NO_STATE),
-          change(
-              "columns",
-              Kind.UPSERT,
-              "columns",
-              COLUMNS.replace("int", "string"),
-              "column revision is int in the table"),
-          change(
-              "columns",
-              Kind.ROLLUP,
-              "columns",
-              COLUMNS.replace("int", "long"),
-              "column revision is int in the table"),
-          change(
-              "privacy.tokenize",
-              Kind.UPSERT,
-              "privacy",
-              "{tokenize: id}",
-              "tokenised keys",
-              "name another table"),
-          change(
-              "privacy.tokenize",
-              Kind.ROLLUP,
-              "privacy",
-              "{tokenize: email}",
-              "privacy.tokenize",
-              "new table.name"),
-          change(
-              "event-time.column",
-              Kind.INGEST,
-              "event-time",
-              "{column: _kafka_timestamp}",
-              "ordered by [at]"),
-          change(
-              "event-time.column",
-              Kind.ROLLUP,
-              "event-time",
-              "{column: _kafka_timestamp}",
-              "event-time _kafka_timestamp",
-              "new table.name"),
-          change(
-              "ingest.dedupe-by", Kind.INGEST, "ingest", "{}", "keyed by [id]", "new table.name"),
-          change(
-              "upsert.key",
-              Kind.UPSERT,
-              "upsert",
-              "{key: email, order-by: revision}",
-              "keyed by [id]",
-              "new table.name"),
-          change(
-              "upsert.order-by",
-              Kind.UPSERT,
-              "upsert",
-              "{key: id}",
-              "ordered by [revision]",
-              "new table.name"),
-          ofRollup(
-              "rollup.window.tumbling", "sliding: 2d, every: 1d", "tumbling: 2d", "tumbling 2d"),
-          ofRollup("rollup.window.sliding", "2d", "3d", "sliding 3d"),
-          ofRollup("rollup.window.every", "1d", "12h", "every 12h"),
-          ofRollup("rollup.window.session", "sliding: 2d, every: 1d", "session: 1h", "session 1h"),
-          ofRollup("rollup.window.zone", "1d", "1d, zone: Europe/Oslo", "in Europe/Oslo"),
-          ofRollup("rollup.zone", "dedupe-by", "zone: Europe/Oslo, dedupe-by", "in Europe/Oslo"),
-          ofRollup("rollup.group-by", "id, revision", "revision, id", "group-by revision,id"),
-          change(
-              "rollup.aggregates",
-              Kind.ROLLUP,
-              "rollup",
-              "{" + ROLLUP.replace("n:", "m: count(), n:") + "}",
-              "count()",
-              NO_STATE),
-          change(
-              "rollup.aggregates",
-              Kind.ROLLUP,
-              "rollup",
-              "{" + ROLLUP.replace("count_distinct", "count") + "}",
-              "n=count_distinct(email) is now n=count(email)",
-              "tidewater restate"),
-          change(
-              "history.key",
-              Kind.HISTORY,
-              "history",
-              "{key: email, track: revision}",
-              "keyed by [id,valid_from]",
-              "new table.name"),
-          change(
-              "history.track",
-              Kind.HISTORY,
-              "history",
-              "{key: id, track: email}",
-              "track revision",
-              "same history.changes-table"),
-          change(
-              "history.order-by",
-              Kind.HISTORY,
-              "history",
-              "{key: id, track: revision, order-by: revision}",
-              "ordered by [at]",
-              "new table.name"),
-          change(
-              "history.changes-table",
-              Kind.HISTORY,
-              "history",
-              "{key: id, track: revision, changes-table: shop.other}",
-              "history.changes-table was shop.orders_changes"),
-          ofRollup(
-              "rollup.allowed-lateness",
-              "dedupe-by",
-              "allowed-lateness: 1h, dedupe-by",
-              "allowed-lateness 1h"),
-          ofRollup("rollup.dedupe-by", ", dedupe-by: id", "", "dedupe-by id"),
-          change(
-              "rollup.events-table",
-              Kind.ROLLUP,
-              "rollup",
-              "{events-table: shop.other, " + ROLLUP + "}",
-              "rollup.events-table was shop.orders_events, and is now shop.other",
-              NO_STATE),
-          change(
-              "late.topic",
-              Kind.ROLLUP,
-              "late",
-              "{topic: other}",
-              "late.topic",
-              "is now other",
-              NO_STATE),
-          change(
-              "table.name",
-              Kind.UPSERT,
-              "table",
-              "{name: shop.other}",
-              "table.name was shop.orders, and is now shop.other",
-              NO_STATE),
-          new Change(
-              "catalog",
-              Kind.UPSERT,
-              RefusedChangesTest::useAnotherCatalog,
-              "catalog names another catalog",
-              NO_STATE),
-          change(
-              "flink",
-              Kind.UPSERT,
-              "flink",
-              "{pipeline.max-parallelism: 128}",
-              "pipeline.max-parallelism was 720, and is now 128",
-              NO_STATE),
-          change(
-              "flink",
-              Kind.ROLLUP,
-              "flink",
-              "{state.backend.type: hashmap}",
-              "state.backend.type was rocksdb, and is now hashmap",
-              NO_STATE));
 
   @BeforeAll
   static void takeSavepoints() throws Exception {
     for (Kind kind : Kind.values()) {
       Path directory = shared.resolve(kind.name());
       String topic = BROKER.newTopic(1, Map.of());
-      try (Upgrading upgrading = kind.pipeline(directory, topic)) {
+      try (Upgrading upgrading = kind.pipeline(BROKER, directory, topic)) {
         upgrading.send("id=a revision=1 at=10:00");
         SAVED.put(kind, new Saved(directory, topic, upgrading.savepoint()));
       }
@@ -267,27 +51,28 @@ class RefusedChangesTest {
   }
 
   @ParameterizedTest
-  @FieldSource("CHANGES")
+  @FieldSource("io.tidewater.cli.upgrade.RefusedChanges#CHANGES")
   void isRefusedBeforeAnyTableIsMadeOrChanged(Change change) {
-    Saved saved = SAVED.get(change.kind);
-    try (Upgrading upgrading = change.kind.pipeline(saved.directory, saved.topic)) {
+    Saved saved = SAVED.get(change.kind());
+    try (Upgrading upgrading = change.kind().pipeline(BROKER, saved.directory, saved.topic)) {
       List<String> before = upgrading.warehouse().metadataLocations();
-      change.edit.accept(upgrading.pipeline());
+      change.edit().accept(upgrading.pipeline());
 
       Outcome outcome = upgrading.run("--from-savepoint", saved.savepoint).exits(1);
 
       Outcome checked =
           upgrading.command("check", "--connect", "--from-savepoint", saved.savepoint).exits(1);
 
-      assertThat(outcome.err()).contains(change.said);
-      assertThat(checked.out()).contains(change.said);
+      assertThat(outcome.err()).contains(change.said());
+      assertThat(checked.out()).contains(change.said());
       assertThat(upgrading.warehouse().metadataLocations()).isEqualTo(before);
     }
   }
 
   @Test
   void checkSaysWhatRunWouldOfTheLastRunsState(@TempDir Path directory) {
-    try (Upgrading upgrading = Kind.UPSERT.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+    try (Upgrading upgrading =
+        Kind.UPSERT.pipeline(BROKER, directory, BROKER.newTopic(1, Map.of()))) {
       assertThat(upgrading.command("check", "--connect").exits(0).out()).doesNotContain("state");
       upgrading.send("id=a revision=1 at=10:00");
       upgrading.run().exits(0);
@@ -317,7 +102,7 @@ class RefusedChangesTest {
   @Test
   void theClustersJarRefusesBeforeItMakesATable() {
     Saved saved = SAVED.get(Kind.UPSERT);
-    try (Upgrading upgrading = Kind.UPSERT.pipeline(saved.directory, saved.topic)) {
+    try (Upgrading upgrading = Kind.UPSERT.pipeline(BROKER, saved.directory, saved.topic)) {
       List<String> before = upgrading.warehouse().metadataLocations();
       TestPipeline pipeline = upgrading.pipeline();
       pipeline
@@ -344,7 +129,7 @@ class RefusedChangesTest {
   void theJobItselfRefusesBeforeItsTasksStart(Kind kind, String role, String flink, String said)
       throws IOException {
     Saved saved = SAVED.get(kind);
-    try (Upgrading upgrading = kind.pipeline(saved.directory, saved.topic)) {
+    try (Upgrading upgrading = kind.pipeline(BROKER, saved.directory, saved.topic)) {
       List<String> before = upgrading.warehouse().metadataLocations();
       upgrading.pipeline().with("flink", flink);
 
@@ -360,7 +145,8 @@ class RefusedChangesTest {
 
   @Test
   void repairDoesNotForgetWaitingEventsOverAnotherTopic(@TempDir Path directory) {
-    try (Upgrading upgrading = Kind.ROLLUP.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+    try (Upgrading upgrading =
+        Kind.ROLLUP.pipeline(BROKER, directory, BROKER.newTopic(1, Map.of()))) {
       TestPipeline pipeline =
           upgrading.pipeline().with("rollup", "{window: {session: 10m}, aggregates: {n: count()}}");
       upgrading.send("at=10:50", "at=10:55", "at=10:45");
@@ -376,7 +162,8 @@ class RefusedChangesTest {
 
   @Test
   void heldEventsAreNotLeftInAnEarlierRepairTopic(@TempDir Path directory) {
-    try (Upgrading upgrading = Kind.UPSERT.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+    try (Upgrading upgrading =
+        Kind.UPSERT.pipeline(BROKER, directory, BROKER.newTopic(1, Map.of()))) {
       TestPipeline pipeline = upgrading.pipeline();
       upgrading.send("id=a revision=1 at=10:00", "id=late revision=1 at=09:00");
       upgrading.run().exits(0);
@@ -399,7 +186,8 @@ class RefusedChangesTest {
   void aNewTableIsRebuiltFromTheEventsWithAnotherAllowedLateness(@TempDir Path directory) {
     String rollup =
         "{window: {tumbling: 1h}, aggregates: {n: count()}, events-table: shop.events, allowed-lateness: %s}";
-    try (Upgrading upgrading = Kind.ROLLUP.pipeline(directory, BROKER.newTopic(1, Map.of()))) {
+    try (Upgrading upgrading =
+        Kind.ROLLUP.pipeline(BROKER, directory, BROKER.newTopic(1, Map.of()))) {
       TestPipeline pipeline = upgrading.pipeline().with("rollup", rollup.formatted("0s"));
       upgrading.send("at=09:10", "at=10:10", "at=09:20");
       upgrading.run().exits(0);
@@ -411,26 +199,5 @@ class RefusedChangesTest {
 
       assertThat(upgrading.rows("n")).containsExactlyInAnyOrder("3", "1");
     }
-  }
-
-  private static Change change(
-      String option, Kind kind, String block, String yaml, String... said) {
-    return new Change(option, kind, pipeline -> pipeline.with(block, yaml), said);
-  }
-
-  private static Change ofRollup(String option, String from, String to, String said) {
-    return change(
-        option,
-        Kind.ROLLUP,
-        "rollup",
-        "{" + ROLLUP.replace(from, to) + "}",
-        said,
-        "new table.name");
-  }
-
-  private static void useAnotherCatalog(TestPipeline pipeline) {
-    Map<String, String> catalog = new HashMap<>(pipeline.catalogProperties());
-    catalog.put("name", "another");
-    pipeline.with("catalog", Json.text(catalog));
   }
 }
