@@ -103,13 +103,21 @@ class UnchangedValuesTest {
   }
 
   @Test
-  void aNullIsRealWhereDebeziumHasAMarker() {
+  void aListThatMayHaveNoMarkerIsInDoubtOnlyAfterALargeValue() {
     try (Changes db = new Changes(BROKER, directory, "vector: list<int>")) {
       db.create(1, "'vector':" + Collections.nCopies(600, 7));
       db.update(1, "'vector':null");
+      db.create(2, "'vector':[7]");
+      db.update(2, "'vector':null");
+      db.update(3, "'vector':null");
       db.run();
 
-      assertThat(db.pipeline.cells("id vector")).containsExactly("1 null");
+      assertThat(db.pipeline.cells("id vector"))
+          .hasSize(3)
+          .contains("2 null", "3 null")
+          .doesNotContain("1 null");
+      assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
+      db.audit();
     }
   }
 

@@ -37,6 +37,14 @@ final class OutOfLine {
 
   private static final long LENGTH_BYTES = 4;
 
+  /** How a column's unchanged value can arrive. */
+  enum Unchanged {
+    AS_MARKER,
+    /** The schema does not tell {@code text[]} from {@code inet[]}, nor the sizes of integers. */
+    AS_MARKER_OR_NULL,
+    AS_NULL
+  }
+
   private final Outlines outlines;
   private final Set<String> lifted;
 
@@ -49,24 +57,28 @@ final class OutOfLine {
             .collect(Collectors.toSet());
   }
 
-  /** Whether Debezium has no marker for the column's type. */
-  boolean lacksMarker(NestedField column) {
+  Unchanged wayOf(NestedField column) {
     if (column.type().isListType()) {
       return switch (column.type().asListType().elementType().typeId()) {
-        case STRING, INTEGER, LONG, DATE, UUID, BINARY -> false;
-        default -> true;
+        case DATE, UUID, BINARY -> Unchanged.AS_MARKER;
+        case STRING, INTEGER, LONG -> Unchanged.AS_MARKER_OR_NULL;
+        default -> Unchanged.AS_NULL;
       };
     } else if (column.type().isStructType()) {
       // A geometry or a sparse vector. A struct of numbers alone is always small.
       return column.type().asStructType().fields().stream()
-          .anyMatch(field -> !isFixed(field.type()));
+              .anyMatch(field -> !isFixed(field.type()))
+          ? Unchanged.AS_NULL
+          : Unchanged.AS_MARKER;
     }
-    return lifted.contains(column.name()) && !isFixed(column.type());
+    return lifted.contains(column.name()) && !isFixed(column.type())
+        ? Unchanged.AS_MARKER_OR_NULL
+        : Unchanged.AS_MARKER;
   }
 
   /** Whether the column can hold a value that arrives as null. */
   boolean isWatched(NestedField column) {
-    return lacksMarker(column) || isExtra(column);
+    return wayOf(column) != Unchanged.AS_MARKER || isExtra(column);
   }
 
   /** The bytes of each field that can arrive as null, and is not too small to move. */

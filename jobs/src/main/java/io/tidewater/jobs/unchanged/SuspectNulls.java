@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.jobs.unchanged.OutOfLine.Unchanged;
 import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
@@ -68,7 +69,8 @@ final class SuspectNulls {
 
   /** Whether Debezium surely has no marker for the field. */
   boolean lacksMarker(String field) {
-    return columns.containsKey(field);
+    NestedField column = columns.get(field);
+    return column != null && outOfLine.wayOf(column) == Unchanged.AS_NULL;
   }
 
   /** The dead letter for a null in this field. */
@@ -89,7 +91,7 @@ final class SuspectNulls {
 
   private void learn(Schema schema) {
     for (NestedField column : schema.columns()) {
-      if (outOfLine.lacksMarker(column)
+      if (outOfLine.wayOf(column) != Unchanged.AS_MARKER
           && columns.putIfAbsent(topics.fieldOf(column.name()), column) == null) {
         positions.clear();
       }
