@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  *
  * @param op c, u, d or r
  * @param lsn its place in PostgreSQL's log, or {@link #NO_LSN}
- * @param committedAt in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
+ * @param committedAt in epoch milliseconds, or {@code Decoded.NO_EVENT_TIME}
  */
 public record ChangeOutline(
     String op, boolean isPostgres, long lsn, long committedAt, Fields before, Fields after) {
