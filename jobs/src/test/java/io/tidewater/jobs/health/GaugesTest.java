@@ -103,7 +103,7 @@ class GaugesTest {
             Progress.NONE.batch(),
             Map.of(),
             NOW.minusSeconds(3_600),
-            Map.of("held", held),
+            Map.of("late", 4L, "held", held),
             List.of(),
             Map.of(
                 "event-time.orders",
