@@ -110,11 +110,13 @@ class UnchangedValuesTest {
       db.create(2, "'vector':[7]");
       db.update(2, "'vector':null");
       db.update(3, "'vector':null");
+      db.create(4, "'vector':" + Collections.nCopies(600, 70_000));
+      db.update(4, "'vector':null");
       db.run();
 
       assertThat(db.pipeline.cells("id vector"))
-          .hasSize(3)
-          .contains("2 null", "3 null")
+          .hasSize(4)
+          .contains("2 null", "3 null", "4 null")
           .doesNotContain("1 null");
       assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
       db.audit();

@@ -88,13 +88,20 @@ final class OutOfLine {
     for (int i = 0; i < columns.size(); i++) {
       if (isExtra(columns.get(i)) && row.get(i) instanceof StringData extra) {
         sizes.putAll(candidates(outlines.ofExtra(extra.toBytes())));
-      } else if (!row.data().isNullAt(i) && isWatched(columns.get(i))) {
+      } else if (mayArriveAsNull(row.get(i), columns.get(i))) {
         sizes.merge(
             row.form().fields.get(i), bytes(row.get(i), row.form().types.get(i)), Long::sum);
       }
     }
     sizes.values().removeIf(bytes -> bytes < SMALLEST_BYTES);
     return sizes;
+  }
+
+  private boolean mayArriveAsNull(@Nullable Object value, NestedField column) {
+    return value != null
+        && isWatched(column)
+        && (!(value instanceof ArrayData array)
+            || UnmarkedArrays.mayInclude(array, column.type().asListType().elementType()));
   }
 
   /** The fields that may be out of line, and then arrive as null. */
