@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.changelog.Outages;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.BadValueException;
@@ -111,6 +112,7 @@ record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Enco
             });
       }
     } catch (RuntimeException e) {
+      Outages.rethrowIfLasting(e);
       LOG.warn("Could not read the log positions of table {}", table, e);
       throw new UnavailableException("Table " + table + " cannot be read", e);
     }

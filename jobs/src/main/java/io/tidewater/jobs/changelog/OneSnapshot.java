@@ -130,6 +130,7 @@ public record OneSnapshot(
         try {
           counted.isLookedUp = events.with(table -> lookUp(table, log, record, counted));
         } catch (RuntimeException e) {
+          Outages.rethrowIfLasting(e);
           return new Decoded.Wait("Table " + events + " cannot be read: " + e.getMessage());
         }
       }

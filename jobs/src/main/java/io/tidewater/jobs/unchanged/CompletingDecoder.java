@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.jobs.changelog.Outages;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.operators.debezium.ChangeOutline;
@@ -14,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.types.RowKind;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,7 +71,12 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
       return decoded;
     } catch (UnavailableException e) {
       return new Decoded.Wait(String.valueOf(e.getMessage()));
+    } catch (TopicAuthorizationException e) {
+      return new Decoded.Wait(
+          "A row's earlier versions are looked for in %s, which this user may not read; grant Read"
+              .formatted(e.unauthorizedTopics()));
     } catch (RuntimeException e) {
+      Outages.rethrowIfLasting(e);
       LOG.warn("Could not look for the earlier versions of {}", Place.of(record), e);
       return new Decoded.Wait("The table or Kafka cannot be read for a row's earlier versions");
     }

@@ -72,7 +72,10 @@ final class NewKeys {
   private Decoded complete(Decoded.Row row, Found create, Table table, LogReader log)
       throws UnavailableException {
     NamedRow named = around.named(row);
-    boolean isInKafka = StoredRows.reached(table, create.record()) < Long.MAX_VALUE;
+    // A dead letter can outlive its source topic.
+    boolean isInKafka =
+        StoredRows.reached(table, create.record()) < Long.MAX_VALUE
+            && !log.partitions(create.record().topic()).isEmpty();
     Found delete = isInKafka ? keyChanges.deleteOf(create, log) : null;
     boolean isKeyChange = create.record().changesKey() || !row.unchanged().isEmpty();
     if (delete == null && !isKeyChange) {

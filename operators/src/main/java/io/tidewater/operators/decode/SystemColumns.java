@@ -27,8 +27,9 @@ public final class SystemColumns {
   public static final Column SOURCE_NAME = Column.of("_source_name", Simple.STRING);
 
   /**
-   * In a rollup's events: a hash that every copy of one change has. In a snapshot row without a
-   * Kafka key, an {@code @} and its place in Kafka follow. Null if the record names no table.
+   * In a rollup's events: a hash that every copy of one change has. In a snapshot row whose Kafka
+   * key is absent or may be private, an {@code @} and its place in Kafka follow. Null if the record
+   * names no table.
    */
   public static final Column SOURCE_CHANGE = Column.of("_source_change", Simple.STRING);
 

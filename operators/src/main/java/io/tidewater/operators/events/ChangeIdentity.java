@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a change the same id each time that it is sent. Tables store these ids, so what goes into
- * them must not change. They are made of finished rows, and so give no private value away.
+ * them must not change. No private value goes into them in clear.
  */
 final class ChangeIdentity {
   private final List<Column> columns;
@@ -34,25 +34,34 @@ final class ChangeIdentity {
             && shape.columns().stream().noneMatch(column -> column.options().tokenized());
   }
 
-  /** See {@link SystemColumns#SOURCE_CHANGE}. */
-  @Nullable String of(GenericRowData row, Origin origin, KafkaRecord record) {
+  /** Whether the record has a Kafka key that is sure not to be private. */
+  boolean usesKafkaKey(KafkaRecord record) {
+    return mayUseKafkaKey && record.key() != null;
+  }
+
+  /**
+   * See {@link SystemColumns#SOURCE_CHANGE}.
+   *
+   * @param sourceRow stands in for the Kafka key, unless that is used
+   */
+  @Nullable String of(GenericRowData row, String sourceRow, Origin origin, KafkaRecord record) {
     if (origin.table().isEmpty()) {
       return null;
     }
-    String hash = hash(row, origin, record);
-    // A table without a key may have equal rows, and its snapshot gives them all one position.
-    return origin.isSnapshot() && record.key() == null
+    String hash = hash(row, sourceRow, origin, record);
+    // Without their keys rows may be equal, and a snapshot gives them all one position.
+    return origin.isSnapshot() && !usesKafkaKey(record)
         ? hash + "@" + record.partition() + "-" + record.offset()
         : hash;
   }
 
-  String hash(GenericRowData row, Origin origin, KafkaRecord record) {
+  String hash(GenericRowData row, String sourceRow, Origin origin, KafkaRecord record) {
     StringBuilder text = new StringBuilder(text(row, values));
     append(text, origin.table());
     append(text, origin.op());
     append(text, origin.position());
     append(text, origin.isSnapshot() ? origin.log() : origin.committedAt());
-    append(text, mayUseKafkaKey ? record.key() : null);
+    append(text, usesKafkaKey(record) ? record.key() : sourceRow);
     return UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString();
   }
 

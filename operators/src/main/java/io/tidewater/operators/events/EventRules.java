@@ -65,18 +65,30 @@ public final class EventRules {
                 + ", which ingest.dedupe-by would take for a repeat of that row's earlier change. To keep every change, add _source_position to ingest.dedupe-by. To keep the rows as they are now, use job: upsert. Either needs a new table.name.");
   }
 
-  /** Gives a rollup's event its id, and stops where an archive would drop another change. */
-  public Decoded finish(Decoded.Row decoded, Origin origin, KafkaRecord record) {
+  /**
+   * Whether only the source's whole row can tell this change from others. Many rows share a
+   * position, and the columns of a rollup need not include their key.
+   */
+  public boolean needsSourceRow(Origin origin, KafkaRecord record) {
+    return idColumn >= 0 && !origin.table().isEmpty() && !identity.usesKafkaKey(record);
+  }
+
+  /**
+   * Gives a rollup's event its id, and stops where an archive would drop another change.
+   *
+   * @param sourceRow all its fields that are not private; empty unless {@link #needsSourceRow}
+   */
+  public Decoded finish(Decoded.Row decoded, String sourceRow, Origin origin, KafkaRecord record) {
     GenericRowData row = (GenericRowData) decoded.row();
     if (idColumn >= 0) {
-      String id = identity.of(row, origin, record);
+      String id = identity.of(row, sourceRow, origin, record);
       row.setField(
           idColumn, id == null ? null : StringData.fromBytes(StringData.fromString(id).toBytes()));
     }
     if (!isKeyedByChange || origin.table().isEmpty()) {
       return decoded;
     }
-    String hash = identity.hash(row, origin, record);
+    String hash = identity.hash(row, sourceRow, origin, record);
     String earlier = recent.putIfAbsent(identity.text(row, keyPositions), hash);
     if (recent.size() > REMEMBERED) {
       recent.remove(recent.keySet().iterator().next());

@@ -20,6 +20,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.events.EventRules;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
@@ -44,6 +45,9 @@ public final class RowDecoder {
 
   /** Reads what a change log says of a row that it deletes. */
   private final RowReader beforeColumns;
+
+  /** Has no columns, so its {@code _extra} is all of a row that is not private. */
+  private final RowReader publicFields;
 
   private boolean sawMisfit;
 
@@ -104,6 +108,9 @@ public final class RowDecoder {
                 hidden,
                 leniency.withoutExtra())
             : allColumns;
+    this.publicFields =
+        new RowReader(
+            List.of(), column -> true, 1, UnknownFields.KEEP, null, hidden, Leniency.NONE);
   }
 
   /**
@@ -153,9 +160,11 @@ public final class RowDecoder {
               : event instanceof ChangeEvent.Delete delete ? delete.origin() : null;
       Decoded refusal = origin == null ? null : events.refusal(origin, record).orElse(null);
       Decoded decoded = refusal != null ? refusal : decodeChange(event, changes, record);
-      return origin != null && decoded instanceof Decoded.Row row
-          ? events.finish(row, origin, record)
-          : decoded;
+      if (origin == null || !(decoded instanceof Decoded.Row row)) {
+        return decoded;
+      }
+      String sourceRow = events.needsSourceRow(origin, record) ? publicFieldsOf(event) : "";
+      return events.finish(row, sourceRow, origin, record);
     } catch (BadValueException e) {
       throw discretion.word(e);
     }
@@ -174,6 +183,14 @@ public final class RowDecoder {
     return event instanceof ChangeEvent.Truncate truncate
         ? changes.truncate(truncate.origin(), record)
         : new Decoded.Ignored(((ChangeEvent.Other) event).reason());
+  }
+
+  private String publicFieldsOf(ChangeEvent event) throws BadValueException {
+    Payload image =
+        event instanceof ChangeEvent.Write write
+            ? write.after()
+            : ((ChangeEvent.Delete) event).before();
+    return image == null ? "" : Objects.toString(input.parse(image, publicFields).getField(0), "");
   }
 
   private List<String> unchanged(ChangeEvent.Write write) throws BadValueException {
