@@ -1,7 +1,7 @@
 package io.tidewater.jobs;
 
-import io.tidewater.jobs.changelog.Outages;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.Outages;
 import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;

@@ -11,6 +11,7 @@ import static io.tidewater.operators.decode.SystemColumns.TOPIC;
 
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.Outages;
 import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;

@@ -179,6 +179,7 @@ public record TableEvolution(
   }
 
   private UnavailableException unavailable(RuntimeException cause) {
+    Outages.rethrowIfLasting(cause);
     LOG.warn("Could not evolve table {}", table, cause);
     return new UnavailableException(
         "The columns of table " + table + " cannot be read or changed", cause);

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.changelog.Outages;
+import io.tidewater.jobs.table.Outages;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.operators.debezium.ChangeOutline;

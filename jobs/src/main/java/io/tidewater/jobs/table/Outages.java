@@ -1,4 +1,4 @@
-package io.tidewater.jobs.changelog;
+package io.tidewater.jobs.table;
 
 import io.tidewater.operators.kafka.TopicException;
 
