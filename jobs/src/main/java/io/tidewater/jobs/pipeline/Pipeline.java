@@ -229,9 +229,11 @@ public record Pipeline(
     return connections.secret();
   }
 
-  /** How to reach the brokers. */
+  /** How to reach the brokers. If there are none, only making a client fails. */
   public KafkaAccess kafka() {
-    return new KafkaAccess(source.brokers(), connections::kafka);
+    return source.brokers().isBlank()
+        ? KafkaAccess.withoutBrokers()
+        : new KafkaAccess(source.brokers(), connections::kafka);
   }
 
   /** The same pipeline, reading from these brokers. */

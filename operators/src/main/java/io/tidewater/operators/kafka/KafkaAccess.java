@@ -35,11 +35,19 @@ public final class KafkaAccess implements Serializable {
    * need not be in the job graph.
    */
   public KafkaAccess(String brokers, SerializableSupplier<Map<String, String>> properties) {
-    if (brokers.isBlank()) {
-      throw new IllegalArgumentException("No Kafka brokers were given");
-    }
+    requireGiven(brokers);
     this.brokers = brokers;
     this.properties = properties;
+  }
+
+  private KafkaAccess() {
+    this.brokers = "";
+    this.properties = always(Map.of());
+  }
+
+  /** For work that is wired like a job but reads no topic. It fails when a client is asked for. */
+  public static KafkaAccess withoutBrokers() {
+    return new KafkaAccess();
   }
 
   /** The bootstrap servers. */
@@ -87,7 +95,14 @@ public final class KafkaAccess implements Serializable {
     return () -> properties;
   }
 
+  private static void requireGiven(String brokers) {
+    if (brokers.isBlank()) {
+      throw new IllegalArgumentException("No Kafka brokers were given");
+    }
+  }
+
   private Properties common() {
+    requireGiven(brokers);
     Properties result = new Properties();
     result.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
     result.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
