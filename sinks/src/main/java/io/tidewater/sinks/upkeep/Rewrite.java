@@ -49,6 +49,7 @@ final class Rewrite {
   private final Schema stored;
   private final int[][] moves;
   private @Nullable DataWriter<Record> writer;
+  private @Nullable DataFile output;
   private int rows;
   private long sievedOut;
   private long erasures;
@@ -90,7 +91,7 @@ final class Rewrite {
 
   /** Null if no row was left. */
   @Nullable DataFile output() {
-    return writer == null ? null : writer.toDataFile();
+    return output;
   }
 
   /** The last erasure whose subjects the new file is sure not to have. */
@@ -128,14 +129,14 @@ final class Rewrite {
 
   /** Deletes the file, which must not have been committed. */
   void discard() {
-    if (writer != null) {
-      try {
-        writer.close();
-        table.io().deleteFile(writer.toDataFile().location());
-      } catch (IOException | RuntimeException e) {
-        LoggerFactory.getLogger(Rewrite.class)
-            .warn("Could not delete an unused file of {}", table.name(), e);
+    try {
+      finish();
+      if (output != null) {
+        table.io().deleteFile(output.location());
       }
+    } catch (IOException | RuntimeException e) {
+      LoggerFactory.getLogger(Rewrite.class)
+          .warn("Could not delete an unused file of {}", table.name(), e);
     }
   }
 
@@ -172,8 +173,15 @@ final class Rewrite {
         sorter.drain(this::append);
       }
     }
+    finish();
+  }
+
+  /** Lets go of the writer, which keeps its buffers, while many rewrites wait for one commit. */
+  private void finish() throws IOException {
     if (writer != null) {
       writer.close();
+      output = writer.toDataFile();
+      writer = null;
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.WriteBuffers;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,8 +155,12 @@ final class RewritePlanner {
         && !Objects.equals(file.file().sortOrderId(), table.sortOrder().orderId());
   }
 
-  /** The share of a full file that it takes, by bytes or by rows, in bytes. */
+  /** The share of a full file that it takes, by bytes, by rows or by memory, in bytes. */
   private long weight(StoredFile file) {
-    return Math.max(file.liveBytes(), (long) ((double) targetBytes * file.liveRows() / MAX_ROWS));
+    double share =
+        Math.max(
+            (double) file.liveRows() / MAX_ROWS,
+            WriteBuffers.shareOfCopy(table, file.file()) * (1 - file.deletedShare()));
+    return Math.max(file.liveBytes(), (long) (targetBytes * Math.min(1, share)));
   }
 }

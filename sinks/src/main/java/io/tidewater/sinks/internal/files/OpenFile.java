@@ -11,6 +11,7 @@ public final class OpenFile {
   private final String location;
   private final DataWriter<RowData> writer;
   private int rows;
+  private long lastLength;
 
   OpenFile(String location, DataWriter<RowData> writer) {
     this.location = location;
@@ -34,6 +35,13 @@ public final class OpenFile {
   /** Bytes written and still buffered. */
   long length() {
     return writer.length();
+  }
+
+  /** How much longer it is than at the last call. */
+  long growth() {
+    long before = lastLength;
+    lastLength = length();
+    return Math.max(0, lastLength - before);
   }
 
   DataFile close() {

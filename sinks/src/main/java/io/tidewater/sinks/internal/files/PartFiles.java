@@ -40,6 +40,7 @@ import org.slf4j.LoggerFactory;
 public final class PartFiles {
   private static final Logger LOG = LoggerFactory.getLogger(PartFiles.class);
   private static final int ROWS_BETWEEN_SIZE_CHECKS = 100;
+  private static final long BYTES_BETWEEN_SIZE_CHECKS = 4 << 20;
   private static final int MAX_ROWS_IN_FILE = 1 << 30;
 
   private final Table table;
@@ -58,6 +59,7 @@ public final class PartFiles {
   private final List<String> closed = new ArrayList<>();
   private @Nullable PartitionKey lastOpened;
   private int rowsSinceSizeCheck;
+  private long bytesSinceSizeCheck;
 
   public PartFiles(
       Table table,
@@ -88,11 +90,7 @@ public final class PartFiles {
             table.properties(),
             TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
             TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-    this.rowGroupBytes =
-        PropertyUtil.propertyAsLong(
-            table.properties(),
-            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
-            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    this.rowGroupBytes = WriteBuffers.rowGroupBytes(table);
   }
 
   /** The row's partition. The result is reused: copy it to keep it. */
@@ -108,8 +106,10 @@ public final class PartFiles {
 
   /** Writes a row, and returns the file whose last row it now is. */
   public OpenFile write(PartitionKey key, RowData row) {
-    if (++rowsSinceSizeCheck >= ROWS_BETWEEN_SIZE_CHECKS) {
+    if (++rowsSinceSizeCheck >= ROWS_BETWEEN_SIZE_CHECKS
+        || bytesSinceSizeCheck >= BYTES_BETWEEN_SIZE_CHECKS) {
       rowsSinceSizeCheck = 0;
+      bytesSinceSizeCheck = 0;
       closeLargeFiles();
     }
     OpenFile file = open.get(key);
@@ -124,6 +124,9 @@ public final class PartFiles {
       open.put(lastOpened, file);
     }
     file.write(row);
+    if (file.lastPosition() % WriteBuffers.STREAM_ROWS_BETWEEN_LOOKS == 0) {
+      bytesSinceSizeCheck += file.growth();
+    }
     return file;
   }
 
@@ -187,6 +190,7 @@ public final class PartFiles {
     try {
       DataWriter<RowData> writer =
           ParquetFiles.writeData(table, columns, output)
+              .setAll(WriteBuffers.ofStream(table))
               .withSpec(spec)
               .withPartition(spec.isPartitioned() ? key : null)
               .createWriterFunc(unused -> new RowWriter(FileColumns.of(columns)))

@@ -1,9 +1,7 @@
 package io.tidewater.sinks.internal.files;
 
-import io.tidewater.sinks.internal.RandomIds;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,22 +13,16 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.SortOrderComparators;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileAppender;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.SortedMerge;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts records in bounded memory, through sorted runs on local disk. */
 public final class RecordSorter implements AutoCloseable {
   private static final long MAX_RUN_BYTES = 128 << 20;
-  private static final String ROW_GROUP_BYTES = Integer.toString(1 << 20);
   private static final int BYTES_AROUND_VALUE = 48;
 
   private final Schema spilt;
@@ -38,7 +30,7 @@ public final class RecordSorter implements AutoCloseable {
   private final Path scratch;
   private final long runBytes;
   private final List<Record> buffer = new ArrayList<>();
-  private final List<Path> runs = new ArrayList<>();
+  private final List<SortedRun> runs = new ArrayList<>();
   private long bytes;
 
   public RecordSorter(Schema columns, SortOrder sortOrder, Path scratch) {
@@ -69,46 +61,70 @@ public final class RecordSorter implements AutoCloseable {
   }
 
   public void drain(Consumer<Record> consumer) throws IOException {
-    buffer.sort(order);
-    List<CloseableIterable<Record>> sorted =
-        new ArrayList<>(List.of(CloseableIterable.withNoopClose(buffer)));
-    for (Path run : runs) {
-      sorted.add(
-          Parquet.read(org.apache.iceberg.Files.localInput(run.toFile()))
-              .project(spilt)
-              .createReaderFunc(stored -> GenericParquetReaders.buildReader(spilt, stored))
-              .build());
+    if (runs.isEmpty()) {
+      buffer.sort(order);
+      buffer.forEach(consumer);
+      return;
     }
-    try (SortedMerge<Record> merged = new SortedMerge<>(order, sorted)) {
+    spill();
+    for (List<SortedRun> some = readableTogether();
+        some.size() < runs.size();
+        some = readableTogether()) {
+      try (SortedMerge<Record> merged = merge(some)) {
+        newRun().write(merged.iterator());
+      }
+      for (SortedRun run : some) {
+        run.delete();
+        runs.remove(run);
+      }
+    }
+    try (SortedMerge<Record> merged = merge(runs)) {
       merged.forEach(consumer);
     }
   }
 
   @Override
   public void close() throws IOException {
-    for (Path run : runs) {
-      Files.deleteIfExists(run);
+    for (SortedRun run : runs) {
+      run.delete();
     }
   }
 
   private void spill() throws IOException {
-    Path run = Files.createDirectories(scratch).resolve("sort-" + RandomIds.next());
-    runs.add(run);
-    buffer.sort(order);
-    try (FileAppender<Record> appender =
-        Parquet.write(org.apache.iceberg.Files.localOutput(run.toFile()))
-            .schema(FileColumns.of(spilt))
-            .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, ROW_GROUP_BYTES)
-            .set(TableProperties.PARQUET_COMPRESSION, "zstd")
-            .createWriterFunc(GenericParquetWriter::create)
-            .build()) {
-      appender.addAll(buffer);
+    if (!buffer.isEmpty()) {
+      buffer.sort(order);
+      newRun().write(buffer.iterator());
+      buffer.clear();
+      bytes = 0;
     }
-    buffer.clear();
-    bytes = 0;
   }
 
-  private static long sizeOf(@Nullable Object value) {
+  private SortedRun newRun() {
+    SortedRun run = new SortedRun(spilt, scratch, runBytes);
+    runs.add(run);
+    return run;
+  }
+
+  /** The oldest runs, as many as fit in the memory that the buffer had, but at least two. */
+  private List<SortedRun> readableTogether() {
+    List<SortedRun> some = new ArrayList<>();
+    long needed = 0;
+    for (SortedRun run : runs) {
+      needed += run.bytesToRead();
+      if (some.size() >= 2 && needed > runBytes) {
+        break;
+      }
+      some.add(run);
+    }
+    return some;
+  }
+
+  private SortedMerge<Record> merge(List<SortedRun> some) {
+    return new SortedMerge<>(order, some.stream().map(SortedRun::read).toList());
+  }
+
+  /** Roughly what a value takes of the heap. */
+  static long sizeOf(@Nullable Object value) {
     long size = value == null ? Long.BYTES : BYTES_AROUND_VALUE;
     if (value instanceof CharSequence text) {
       size += 2L * text.length();
@@ -116,6 +132,8 @@ public final class RecordSorter implements AutoCloseable {
       size += binary.capacity();
     } else if (value instanceof byte[] fixed) {
       size += fixed.length;
+    } else if (value instanceof Variant variant) {
+      size += variant.metadata().sizeInBytes() + (long) variant.value().sizeInBytes();
     } else if (value instanceof Record record) {
       for (int i = 0; i < record.size(); i++) {
         size += sizeOf(record.get(i));

@@ -98,6 +98,7 @@ public final class Records {
                     .newOutputFile(table.locationProvider().newDataLocation(FileNames.ofCopy())));
     try {
       return ParquetFiles.writeData(table, columns, output)
+          .setAll(WriteBuffers.ofCopy(table))
           .withSpec(spec)
           .withPartition(spec.fields().isEmpty() ? null : like.partition())
           .withSortOrder(order)
