@@ -36,6 +36,7 @@ final class Leftovers {
 
   private final ClassLoader loader;
   private final Internals internals = new Internals();
+  private final Class<?> ownHook = HadoopHook.class;
   private final List<Step> steps =
       List.of(
           this::deregisterDrivers,
@@ -91,7 +92,7 @@ final class Leftovers {
 
   private void removeShutdownHooks() throws ReflectiveOperationException {
     for (Thread hook : internals.shutdownHooks()) {
-      if (isLeftOver(hook) || isLeftOver(internals.task(hook))) {
+      if (ownHook.isInstance(hook) || isLeftOver(hook) || isLeftOver(internals.task(hook))) {
         Runtime.getRuntime().removeShutdownHook(hook);
       }
     }

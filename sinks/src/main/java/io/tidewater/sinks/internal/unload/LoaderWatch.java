@@ -21,6 +21,7 @@ public final class LoaderWatch {
     if (LoaderWatch.class.getClassLoader() instanceof URLClassLoader loader
         && !STARTED.getAndSet(true)
         && isOpen(loader)) {
+      HadoopHook.install(loader, () -> isOpen(loader));
       var leftovers = new Leftovers(loader);
       var thread = new Thread(null, () -> watch(loader, leftovers), "tidewater-unload", 0, false);
       thread.setContextClassLoader(loader.getParent());

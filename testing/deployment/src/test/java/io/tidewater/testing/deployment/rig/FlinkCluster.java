@@ -1,6 +1,7 @@
 package io.tidewater.testing.deployment.rig;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -98,7 +99,12 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Runs {@code flink run -d} with options before the jar and arguments after it. */
   public Shell.Result submit(List<String> flinkOptions, Object... arguments) {
-    return shell.run("flink", "run", "-d", flinkOptions, Artifacts.jar(), List.of(arguments));
+    Shell.Result result =
+        shell.run("flink", "run", "-d", flinkOptions, Artifacts.jar(), List.of(arguments));
+    assertThat(result.all())
+        .as("what the client prints as it exits")
+        .doesNotContain("Exception in thread", "NoClassDefFoundError");
+    return result;
   }
 
   /** The newest job of that name, as {@code /jobs/overview} has it. */
