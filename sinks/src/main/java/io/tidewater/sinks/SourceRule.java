@@ -43,6 +43,15 @@ public interface SourceRule extends Serializable {
    */
   List<String> columns();
 
+  /**
+   * The text columns in which two versions agree only if they are of one source. The rule is not
+   * asked about such a pair, which spares most rows the cost. If none are named, it is always
+   * asked.
+   */
+  default List<String> sourceNames() {
+    return List.of();
+  }
+
   /** Why the higher version must not follow the lower, with the remedy; empty if it may. */
   Optional<String> objection(Version lower, Version higher);
 }

@@ -5,6 +5,7 @@ import static io.tidewater.operators.decode.SystemColumns.SOURCE_OP;
 import static io.tidewater.operators.decode.SystemColumns.SOURCE_POSITION;
 import static io.tidewater.operators.decode.SystemColumns.SOURCE_TABLE;
 import static io.tidewater.operators.decode.SystemColumns.SOURCE_TIMESTAMP;
+import static io.tidewater.operators.decode.SystemColumns.TOPIC;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
@@ -57,6 +58,11 @@ public record SourceTables(Pipeline.Job job, Set<String> topics, Set<String> sam
     return Stream.of(SOURCE_POSITION, SOURCE_TIMESTAMP, SOURCE_OP, SOURCE_TABLE, SOURCE_NAME)
         .map(Column::name)
         .toList();
+  }
+
+  @Override
+  public List<String> sourceNames() {
+    return Stream.of(SOURCE_TABLE, SOURCE_NAME, TOPIC).map(Column::name).toList();
   }
 
   @Override

@@ -49,7 +49,8 @@ public final class EventRules {
   /** Stops at an update or a delete, unless those are events too. Its values do not matter. */
   public Optional<Decoded> refusal(Origin origin, KafkaRecord record) {
     boolean isDelete = origin.op().equals("d");
-    if (!isDelete && !origin.op().equals("u")) {
+    boolean countsEachChange = use != Use.EVENTS && (key.isEmpty() || isKeyedByChange);
+    if (countsEachChange || (!isDelete && !origin.op().equals("u"))) {
       return Optional.empty();
     }
     String cause = "%s is %s".formatted(describe(record), isDelete ? "a delete" : "an update");
@@ -58,11 +59,9 @@ public final class EventRules {
           cause
               + ", and a rollup cannot take back what it has added up for that row. To count changes, add _source_op to rollup.group-by. To add up the rows as they are now, keep them with job: upsert and query that table. Either needs a new table.name. If only inserts matter, give the connector skipped.operations=u,d,t and a new topic.");
     }
-    return key.isEmpty() || isKeyedByChange
-        ? Optional.empty()
-        : stop(
-            cause
-                + ", which ingest.dedupe-by would take for a repeat of that row's earlier change. To keep every change, add _source_position to ingest.dedupe-by. To keep the rows as they are now, use job: upsert. Either needs a new table.name.");
+    return stop(
+        cause
+            + ", which ingest.dedupe-by would take for a repeat of that row's earlier change. To keep every change, add _source_position to ingest.dedupe-by. To keep the rows as they are now, use job: upsert. Either needs a new table.name.");
   }
 
   /**

@@ -42,12 +42,14 @@ public final class SourceCheck {
   private final SourceRule rule;
   private final VersionDecoder decoder;
   private final Stage stage;
+  private final boolean[] namesSource;
 
   /** For a layout that has a rule. */
   public SourceCheck(Layout layout, Stage stage) {
     this.rule = Objects.requireNonNull(layout.guard()).rule();
     this.decoder = new VersionDecoder(layout);
     this.stage = stage;
+    this.namesSource = decoder.maskOf(rule.sourceNames());
   }
 
   /**
@@ -83,6 +85,9 @@ public final class SourceCheck {
   }
 
   private void admit(Arrival lower, Arrival higher) {
+    if (decoder.agree(lower.version, higher.version, namesSource)) {
+      return;
+    }
     Optional<String> objection =
         rule.objection(
             new SourceRule.Version(lower.effect, decoder.decode(lower.version)),

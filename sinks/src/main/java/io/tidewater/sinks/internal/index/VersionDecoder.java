@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.internal.Layout;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads back the text, integers and timestamps in what a {@link KeyEncoder} made of a version. */
 final class VersionDecoder {
+  private static final byte NULL = 0;
   private static final int ZERO = 0x80;
 
   private final List<NestedField> columns;
@@ -27,35 +29,83 @@ final class VersionDecoder {
   /** A version that was stored with fewer columns lacks the last ones. */
   Map<String, Object> decode(byte[] version) {
     Map<String, Object> values = new HashMap<>();
-    ByteBuffer in = ByteBuffer.wrap(version);
-    for (int i = 0; i < columns.size() && in.hasRemaining(); i++) {
+    int start = 0;
+    for (int i = 0; i < columns.size() && start < version.length; i++) {
       NestedField column = columns.get(i);
-      if (version[in.position()] == 0) {
-        in.get();
-        continue;
-      }
-      switch (column.type().typeId()) {
-        case STRING -> values.put(column.name(), text(in));
-        case UUID, FIXED, BINARY -> text(in);
-        case TIMESTAMP, TIMESTAMP_NANO -> {
-          values.put(column.name(), number(in));
-          number(in);
+      ByteBuffer in = ByteBuffer.wrap(version).position(start);
+      if (version[start] != NULL) {
+        switch (column.type().typeId()) {
+          case STRING -> values.put(column.name(), text(in));
+          case UUID, FIXED, BINARY, DECIMAL, FLOAT, DOUBLE -> {}
+          default -> values.put(column.name(), number(in));
         }
-        case DECIMAL -> {
-          number(in);
-          number(in);
-        }
-        case FLOAT, DOUBLE -> number(in);
-        default -> values.put(column.name(), number(in));
       }
+      start = end(column, version, start);
     }
     return values;
+  }
+
+  /** Marks these columns; it is empty unless the version has them all. */
+  boolean[] maskOf(List<String> names) {
+    List<String> all = columns.stream().map(NestedField::name).toList();
+    if (names.isEmpty() || !all.containsAll(names)) {
+      return new boolean[0];
+    }
+    boolean[] mask = new boolean[all.size()];
+    names.forEach(name -> mask[all.indexOf(name)] = true);
+    return mask;
+  }
+
+  /** Whether both are whole, and equal in the marked columns. False for an empty mask. */
+  boolean agree(byte[] one, byte[] other, boolean[] mask) {
+    int inOne = 0;
+    int inOther = 0;
+    for (int i = 0; i < mask.length; i++) {
+      if (inOne == one.length || inOther == other.length) {
+        return false;
+      }
+      int oneEnd = end(columns.get(i), one, inOne);
+      int otherEnd = end(columns.get(i), other, inOther);
+      if (mask[i] && !Arrays.equals(one, inOne, oneEnd, other, inOther, otherEnd)) {
+        return false;
+      }
+      inOne = oneEnd;
+      inOther = otherEnd;
+    }
+    return mask.length > 0;
+  }
+
+  private static int end(NestedField column, byte[] version, int start) {
+    if (version[start] == NULL) {
+      return start + 1;
+    }
+    return switch (column.type().typeId()) {
+      case STRING, UUID, FIXED, BINARY -> endOfText(version, start);
+      case TIMESTAMP, TIMESTAMP_NANO, DECIMAL -> endOfNumber(version, endOfNumber(version, start));
+      default -> endOfNumber(version, start);
+    };
+  }
+
+  private static int endOfNumber(byte[] version, int start) {
+    return start + 1 + digits(Byte.toUnsignedInt(version[start]));
+  }
+
+  private static int endOfText(byte[] version, int start) {
+    int at = start + 1;
+    while (version[at] != 0 || version[at + 1] != 0) {
+      at += version[at] == 0 ? 2 : 1;
+    }
+    return at + 2;
+  }
+
+  private static int digits(int head) {
+    return head < ZERO ? ZERO - 1 - head : head - ZERO;
   }
 
   private static long number(ByteBuffer in) {
     int head = Byte.toUnsignedInt(in.get());
     long value = head < ZERO ? -1 : 0;
-    for (int left = head < ZERO ? ZERO - 1 - head : head - ZERO; left > 0; left--) {
+    for (int left = digits(head); left > 0; left--) {
       value = value << Byte.SIZE | Byte.toUnsignedInt(in.get());
     }
     return value;
