@@ -1,5 +1,8 @@
 package io.tidewater.sinks.catalog;
 
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
@@ -20,14 +23,15 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
  * Files on a local disk, for a catalog's {@code io-impl}. Hadoop's local file system starts a
  * process for each file that it creates, and writes a checksum file beside it.
  *
- * <p>Locations are paths, with or without {@code file:} in front, and are never URL-decoded.
+ * <p>Locations are paths, with or without {@code file:} in front, and are never URL-decoded. A file keeps the spelling that it was asked for by, since catalogs compare locations as text.
  */
 public final class LocalFileIO implements SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
+  private static final Pattern SCHEME = Pattern.compile("^file:(//localhost(?=/))?");
 
   @Override
   public InputFile newInputFile(String location) {
-    return org.apache.iceberg.Files.localInput(path(location).toFile());
+    return new Input(location, org.apache.iceberg.Files.localInput(path(location).toFile()));
   }
 
   @Override
@@ -39,7 +43,9 @@ public final class LocalFileIO implements SupportsPrefixOperations {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return org.apache.iceberg.Files.localOutput(path.toFile());
+    return new Output(
+        path(location).isAbsolute() ? location : path.toString(),
+        org.apache.iceberg.Files.localOutput(path.toFile()));
   }
 
   @Override
@@ -97,6 +103,50 @@ public final class LocalFileIO implements SupportsPrefixOperations {
   }
 
   private static Path path(String location) {
-    return Path.of(location.startsWith("file:") ? location.substring("file:".length()) : location);
+    return Path.of(SCHEME.matcher(location).replaceFirst(""));
+  }
+
+  private record Input(String location, InputFile file) implements InputFile {
+    @Override
+    public long getLength() {
+      return file.getLength();
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+      return file.newStream();
+    }
+
+    @Override
+    public boolean exists() {
+      return file.exists();
+    }
+
+    @Override
+    public String toString() {
+      return location;
+    }
+  }
+
+  private record Output(String location, OutputFile file) implements OutputFile {
+    @Override
+    public PositionOutputStream create() {
+      return file.create();
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite() {
+      return file.createOrOverwrite();
+    }
+
+    @Override
+    public InputFile toInputFile() {
+      return new Input(location, file.toInputFile());
+    }
+
+    @Override
+    public String toString() {
+      return location;
+    }
   }
 }

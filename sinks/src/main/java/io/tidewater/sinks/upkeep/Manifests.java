@@ -1,5 +1,14 @@
 package io.tidewater.sinks.upkeep;
 
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import java.util.Objects;
+import java.util.ArrayList;
 import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.IOException;
@@ -27,6 +36,8 @@ import org.apache.iceberg.util.PropertyUtil;
 final class Manifests {
   private static final int STEADY_COUNT = 30;
   private static final int THOROUGH_COUNT = 3;
+  private static final Schema ENTRY_SNAPSHOT =
+      new Schema(Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()));
 
   private Manifests() {}
 
@@ -94,13 +105,13 @@ final class Manifests {
             null);
     try (writer) {
       for (ManifestFile manifest : manifests) {
+ List<Long> addedBy = snapshotIds(manifest, draft.io());
         try (ManifestReader<DeleteFile> files =
             ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById())) {
           files.forEach(
               file ->
                   writer.existing(
-                      file,
-                      manifest.snapshotId(),
+                      file, addedBy.get(Math.toIntExact(file.pos())),
                       file.dataSequenceNumber(),
                       file.fileSequenceNumber()));
         }
@@ -109,6 +120,18 @@ final class Manifests {
       throw new UncheckedIOException(e);
     }
     return writer.toManifestFile();
+  }
+
+  /** The snapshot of each entry, in their order. Iceberg's reader gives only the entries' files. */
+  private static List<Long> snapshotIds(ManifestFile manifest, FileIO io) throws IOException {
+    List<Long> ids = new ArrayList<>();
+    try (CloseableIterable<StructLike> entries =
+        InternalData.read(FileFormat.AVRO, io.newInputFile(manifest)).project(ENTRY_SNAPSHOT).build()) {
+      for (StructLike entry : entries) {
+        ids.add(Objects.requireNonNullElse(entry.get(0, Long.class), manifest.snapshotId()));
+      }
+    }
+    return ids;
   }
 
   private static Collection<List<ManifestFile>> byKind(List<ManifestFile> manifests) {
