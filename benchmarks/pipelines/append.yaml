@@ -18,6 +18,7 @@ columns:
 event-time:
   column: updated_at
 table:
+  format-version: 3
   name: bench.result
 catalog:
   type: jdbc

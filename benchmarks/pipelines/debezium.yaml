@@ -19,6 +19,7 @@ columns:
 upsert:
   key: [order_id]
 table:
+  format-version: 3
   name: bench.result
   partition-by: ["day(created_at)"]
 catalog:

@@ -21,6 +21,7 @@ history:
   key: [order_id]
   track: [status]
 table:
+  format-version: 3
   name: bench.result
 catalog:
   type: jdbc

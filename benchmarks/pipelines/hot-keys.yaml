@@ -15,6 +15,7 @@ event-time:
 upsert:
   key: [driver_id]
 table:
+  format-version: 3
   name: bench.result
 catalog:
   type: jdbc

@@ -24,6 +24,7 @@ rollup:
     orders: count()
     revenue: sum(amount)
 table:
+  format-version: 3
   name: bench.result
 catalog:
   type: jdbc

@@ -21,6 +21,7 @@ upsert:
   key: [order_id]
   order-by: [revision]
 table:
+  format-version: 3
   name: bench.result
 catalog:
   type: jdbc

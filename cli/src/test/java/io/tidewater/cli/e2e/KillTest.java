@@ -36,28 +36,28 @@ class KillTest {
 
   @Test
   void threeKillsLoseAndDoubleNothing() throws Exception {
-    killRepeatedly(3, Checkpoints.DELETED_EVERY_OTHER_TIME);
+    killRepeatedly(3, Checkpoints.DELETED_EVERY_OTHER_TIME, 2);
   }
 
   @Test
   @Tag("slow")
   void tenKillsLoseAndDoubleNothing() throws Exception {
-    killRepeatedly(10, Checkpoints.KEPT);
+    killRepeatedly(10, Checkpoints.KEPT, 3);
   }
 
   @Test
   @Tag("slow")
   void tenKillsThatTakeTheCheckpointsLoseAndDoubleNothing() throws Exception {
-    killRepeatedly(10, Checkpoints.DELETED);
+    killRepeatedly(10, Checkpoints.DELETED, 3);
   }
 
-  private void killRepeatedly(int kills, Checkpoints checkpoints) throws Exception {
+  private void killRepeatedly(int kills, Checkpoints checkpoints, int format) throws Exception {
     long seed = Long.getLong("seed", new Random().nextLong());
     System.out.println("KillTest with checkpoints " + checkpoints + ": -Dseed=" + seed);
     Random random = new Random(seed);
     try (var pipeline = new TestPipeline(BROKER, directory, MessyStream.PARTITIONS)) {
       pipeline
-          .withTable("partition-by: day(at)")
+          .withTable("partition-by: day(at), format-version: " + format)
           .with("checkpoint-interval", CHECKPOINT_MILLIS + "ms");
       var stream = new MessyStream(pipeline, random.nextLong());
       try (stream) {

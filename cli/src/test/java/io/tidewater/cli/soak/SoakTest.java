@@ -53,6 +53,7 @@ class SoakTest {
     probing.add("-D" + WriterProbe.FILE_PROPERTY + "=" + probed);
     try (var pipeline =
             new TestPipeline(BROKER, directory, Churn.PARTITIONS)
+                .withTable("format-version: 3")
                 .with("checkpoint-interval", "100ms")
                 .with("maintenance", "{keep-snapshots: 20s, interval: 2s}")
                 .with("flink", WriterProbe.FLINK_OPTIONS);

@@ -58,7 +58,7 @@ class EraseTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"partition-by: id", "partition-by: day(at)"})
+  @ValueSource(strings = {"partition-by: id", "partition-by: day(at), format-version: 3"})
   void aKeyLeavesARunningUpsertAndDoesNotComeBack(String layout) throws Exception {
     pipeline.withTable(layout).with("unknown-fields", "reject");
     send(event(FIRST, 1), event(LAST, 1), event("kept", 1), event("gone", 1), event("moving", 1));

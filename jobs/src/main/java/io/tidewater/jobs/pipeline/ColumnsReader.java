@@ -14,12 +14,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills {@code columns} from the file's block, or from the input's schema, and checks the names.
  */
 record ColumnsReader(
-    Options options, Columns columns, RowShape.UnknownFields unknownFields, int formatVersion) {
+    Options options,
+    Columns columns,
+    RowShape.UnknownFields unknownFields,
+    @Nullable Integer formatVersion) {
 
   void addDeclared() {
     Value block = options.requireFilled(Option.COLUMNS).orElse(null);
@@ -120,7 +124,7 @@ record ColumnsReader(
 
   // Before version 3, Iceberg has no nanoseconds.
   private ColumnType inFormatVersion(ColumnType type) {
-    if (formatVersion >= 3) {
+    if (formatVersion == null || formatVersion >= 3) {
       return type;
     }
     if (type instanceof ColumnType.Struct struct) {

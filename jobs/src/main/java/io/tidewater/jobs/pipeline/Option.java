@@ -82,7 +82,7 @@ enum Option {
   TABLE_NAME("table.name", "shop.orders"),
   PARTITION_BY("table.partition-by", "[\"day(updated_at)\", \"bucket(16, order_id)\"]"),
   SORT_BY("table.sort-by", "[city, updated_at desc]"),
-  FORMAT_VERSION("table.format-version", "3", "3"),
+  FORMAT_VERSION("table.format-version", "3"),
   TABLE_PROPERTIES("table.properties", "{write.parquet.compression-codec: snappy}"),
   CATALOG("catalog", "{type: rest, uri: \"${CATALOG_URI}\"}"),
   MAINTENANCE("maintenance", "{keep-snapshots: 5d}"),

@@ -190,13 +190,15 @@ public record Pipeline(
    * The table that is written.
    *
    * @param name with its namespace, parted by dots
+   * @param formatVersion null if the file leaves it open: a table keeps its own, and a new one gets
+   *     the lowest that holds its columns
    * @param properties Iceberg table properties, including those that {@code maintenance} stands for
    */
   public record Table(
       String name,
       List<PartitionField> partitionBy,
       List<SortField> sortBy,
-      int formatVersion,
+      @Nullable Integer formatVersion,
       Map<String, String> properties) {}
 
   /**

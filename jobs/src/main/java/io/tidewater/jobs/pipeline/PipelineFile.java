@@ -77,8 +77,8 @@ public final class PipelineFile {
 
   /**
    * The file as it was read, with the columns of the input's schema in place of declared ones.
-   * Dropped fields are left out, tokenised ones become strings, and in format version 2 nanosecond
-   * types become microsecond types.
+   * Dropped fields are left out, tokenised ones become strings, and if the file asks for format
+   * version 2, nanosecond types become microsecond types.
    *
    * @throws InvalidPipelineException with every option that does not fit these columns
    * @throws IllegalStateException if the file declares columns

@@ -60,8 +60,8 @@ final class PipelineReader {
     Connections connections = new ConnectionsReader(options, destination).read(source, secret);
     Pipeline.Evolution evolution = evolution(source.format(), inferred != null);
     RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
-    int formatVersion =
-        Integer.parseInt(options.choice(Option.FORMAT_VERSION, List.of("2", "3")).orElse("3"));
+    Integer formatVersion =
+        options.choice(Option.FORMAT_VERSION, List.of("2", "3")).map(Integer::valueOf).orElse(null);
     PrivacyReader privacy = new PrivacyReader(options);
     Columns columns = Columns.ofInput(source.format(), evolution.columns());
     ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);

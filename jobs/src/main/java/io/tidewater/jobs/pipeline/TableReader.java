@@ -12,13 +12,14 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks {@code table} and {@code maintenance}. */
 record TableReader(Options options, Columns columns) {
   private static final Pattern DIRECTED = Pattern.compile("(?i)(.*\\S) ++(asc|desc)");
   private static final Pattern UNSAFE = Pattern.compile("[/\\\\\\p{Cc}]");
 
-  Pipeline.Table read(int formatVersion) {
+  Pipeline.Table read(@Nullable Integer formatVersion) {
     return new Pipeline.Table(
         options
             .requireFilled(Option.TABLE_NAME)

@@ -101,6 +101,9 @@ final class Adoption {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
     }
     differences.addAll(fit.differences());
+    if (layout.formatVersion() == 2) {
+      fit.additionsBeyond(2).forEach(path -> differences.add(needsUpgrade(path)));
+    }
     for (NestedField stored : known.columns()) {
       if (stored.isRequired() && wanted.nullable().contains(stored.name())) {
         differences.add(
@@ -190,6 +193,15 @@ final class Adoption {
       properties.keySet().forEach(name -> changes.add("set table property " + name));
     }
     return changes;
+  }
+
+  private String needsUpgrade(String column) {
+    return "column %s has a nanosecond type, which the table's format 2 lacks; use a type without _ns, or upgrade the table for good with %s"
+        .formatted(
+            column,
+            wanted.settings().formatVersion() == null
+                ? "table.format-version: 3"
+                : "another engine");
   }
 
   private List<String> keyDifferences() {

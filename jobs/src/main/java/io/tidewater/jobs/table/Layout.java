@@ -2,12 +2,15 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 
 /** A table's format version, partitioning and sort order, in the words of the pipeline file. */
 record Layout(int formatVersion, List<String> partitionBy, List<String> sortBy) {
@@ -24,13 +27,19 @@ record Layout(int formatVersion, List<String> partitionBy, List<String> sortBy) 
     }
   }
 
-  static Layout of(Pipeline.Table table) {
+  /** With this format version, if the file names none. */
+  static Layout of(Pipeline.Table table, int formatVersion) {
     return new Layout(
-        table.formatVersion(),
+        Objects.requireNonNullElse(table.formatVersion(), formatVersion),
         table.partitionBy().stream().map(field -> term(field.transform(), field.column())).toList(),
         table.sortBy().stream()
             .map(field -> field.column() + (field.descending() ? " desc" : ""))
             .toList());
+  }
+
+  /** The lowest format version that Tidewater writes and that has this type, and all its parts. */
+  static int formatFor(Type type) {
+    return TypeUtil.find(type, part -> part.typeId() == Type.TypeID.TIMESTAMP_NANO) == null ? 2 : 3;
   }
 
   /** The schema gives the names of the columns. */

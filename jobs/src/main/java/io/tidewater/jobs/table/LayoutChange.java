@@ -35,11 +35,14 @@ final class LayoutChange {
   private final Pipeline.Table settings;
   private final List<String> inFile;
   private final List<String> inTable;
+  private final int formatVersion;
   private final Set<Integer> edited = new TreeSet<>();
 
   LayoutChange(Pipeline.Table settings, Table table, Schema known) {
     this.settings = settings;
-    this.inFile = Layout.of(settings).aspects();
+    int stored = TableUtil.formatVersion(table);
+    Layout ofFile = Layout.of(settings, stored);
+    this.inFile = ofFile.aspects();
     this.inTable = Layout.of(table, known).aspects();
     for (int i = 0; i < PROPERTIES.size(); i++) {
       String wanted = inFile.get(i);
@@ -48,9 +51,15 @@ final class LayoutChange {
         edited.add(i);
       }
     }
-    if (settings.formatVersion() < TableUtil.formatVersion(table)) {
+    if (ofFile.formatVersion() < stored) {
       edited.remove(FORMAT);
     }
+    this.formatVersion = edited.contains(FORMAT) ? ofFile.formatVersion() : stored;
+  }
+
+  /** The table's, once the changes are made. */
+  int formatVersion() {
+    return formatVersion;
   }
 
   /** Whether a pipeline has written the table before. */
@@ -82,7 +91,7 @@ final class LayoutChange {
     if (edited.contains(FORMAT)) {
       transaction
           .updateProperties()
-          .set(TableProperties.FORMAT_VERSION, String.valueOf(settings.formatVersion()))
+          .set(TableProperties.FORMAT_VERSION, String.valueOf(formatVersion))
           .commit();
     }
   }

@@ -39,7 +39,7 @@ record NewTable(WantedTable wanted) {
         && !namespaces.namespaceExists(namespace)) {
       changes.add("create namespace " + namespace);
     }
-    changes.add("create table " + identifier() + " (" + Layout.of(wanted.settings()) + ")");
+    changes.add("create table " + identifier() + " (" + layout() + ")");
     return List.copyOf(changes);
   }
 
@@ -56,8 +56,7 @@ record NewTable(WantedTable wanted) {
                 properties.put(
                     TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + column, "false"));
     properties.putAll(wanted.properties(Map.of()));
-    properties.put(
-        TableProperties.FORMAT_VERSION, String.valueOf(wanted.settings().formatVersion()));
+    properties.put(TableProperties.FORMAT_VERSION, String.valueOf(layout().formatVersion()));
     Schema schema = wanted.schema();
     for (int attempt = 1; ; attempt++) {
       try {
@@ -77,6 +76,10 @@ record NewTable(WantedTable wanted) {
         }
       }
     }
+  }
+
+  private Layout layout() {
+    return Layout.of(wanted.settings(), Layout.formatFor(wanted.schema().asStruct()));
   }
 
   private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {

@@ -66,6 +66,14 @@ final class SchemaFit {
         .toList();
   }
 
+  /** The paths of the columns to add whose types this format version lacks. */
+  List<String> additionsBeyond(int formatVersion) {
+    return additions.stream()
+        .filter(each -> Layout.formatFor(each.field.type()) > formatVersion)
+        .map(Addition::path)
+        .toList();
+  }
+
   /** How many columns would be added, counting each that is nested in one. */
   int addedFields() {
     return additions.stream().mapToInt(each -> leaves(each.field.type())).sum();

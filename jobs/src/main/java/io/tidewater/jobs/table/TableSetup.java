@@ -6,6 +6,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -164,6 +165,17 @@ public final class TableSetup {
 
   private static WantedTable wantedOutput(Pipeline pipeline, Catalog catalog) {
     WantedTable wanted = WantedTable.ofOutput(pipeline);
+    if (pipeline.history() != null
+        && pipeline.table().formatVersion() == null
+        && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog).isEmpty()) {
+      // A history must be able to hold every column that its changes may gain.
+      wanted =
+          TablePlan.load(TableIdentifier.parse(rowsTable(pipeline)), catalog)
+              .map(TableUtil::formatVersion)
+              .filter(version -> version == 3)
+              .map(wanted::inFormat)
+              .orElse(wanted);
+    }
     boolean isRebuilt =
         hasTwoTables(pipeline)
             && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog)

@@ -138,13 +138,17 @@ record WantedTable(
   WantedTable with(String property, String value) {
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.put(property, value);
+    return with(settings.formatVersion(), properties);
+  }
+
+  WantedTable inFormat(int formatVersion) {
+    return with(formatVersion, settings.properties());
+  }
+
+  private WantedTable with(@Nullable Integer formatVersion, Map<String, String> properties) {
     return new WantedTable(
         new Pipeline.Table(
-            settings.name(),
-            settings.partitionBy(),
-            settings.sortBy(),
-            settings.formatVersion(),
-            properties),
+            settings.name(), settings.partitionBy(), settings.sortBy(), formatVersion, properties),
         schema,
         added,
         nullable,

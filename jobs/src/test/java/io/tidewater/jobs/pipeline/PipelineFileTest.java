@@ -73,7 +73,7 @@ class PipelineFileTest {
                 new Pipeline.Late(Pipeline.Late.Policy.APPLY, "orders.repair", false),
                 "orders.dead",
                 0.5,
-                new Pipeline.Table("shop.orders", List.of(), List.of(), 3, Map.of()),
+                new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
                 new GivenConnections(Map.of(), Map.of(), null, ""),
                 Duration.ofMinutes(1),
                 Map.of(),

@@ -39,7 +39,7 @@ class AdoptionTest extends CatalogFixture {
         optional(8, "_kafka_epoch", INT));
     String[] file = {
       "columns: {id: int, at: timestamptz, s: struct<a:int,b:int>}",
-      "table: {name: shop.orders, partition-by: id, sort-by: at, properties: {team: x}}"
+      "table: {name: shop.orders, partition-by: id, sort-by: at, format-version: 3, properties: {team: x}}"
     };
     TableSetup setup = plan(file);
 
@@ -116,7 +116,7 @@ class AdoptionTest extends CatalogFixture {
         .apply();
     String[] file = {
       "columns: {id: long, at: timestamptz, n: int, s: 'struct<a:double,b:int>', more: timestamp_ns}",
-      "table: {name: shop.orders, partition-by: ['day(at)'], sort-by: more desc}"
+      "table: {name: shop.orders, partition-by: ['day(at)'], sort-by: more desc, format-version: 3}"
     };
 
     assertThat(plan(file).changes())

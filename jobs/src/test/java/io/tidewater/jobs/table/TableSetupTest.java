@@ -37,7 +37,7 @@ class TableSetupTest extends CatalogFixture {
     assertThat(setup.changes())
         .containsExactly(
             "create namespace shop",
-            "create table shop.orders (format 3, partitioned by day(at), bucket(4, id))");
+            "create table shop.orders (format 2, partitioned by day(at), bucket(4, id))");
     assertThat(setup.differences()).isEmpty();
     assertThat(((SupportsNamespaces) catalog()).listNamespaces()).isEmpty();
   }

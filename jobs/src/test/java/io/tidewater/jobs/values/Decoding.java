@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -33,9 +34,11 @@ final class Decoding {
         job: upsert
         source: {topics: [orders], format: %s}
         upsert: {key: id}
-        table: {name: shop.orders, format-version: 2}
         """
                 .formatted(format)
+            + (Stream.of(lines).anyMatch(line -> line.startsWith("table:"))
+                ? ""
+                : "table: {name: shop.orders, format-version: 2}\n")
             + String.join("\n", lines);
     preview =
         new Preview(

@@ -201,6 +201,30 @@ class MisfitsTest {
     assertThat(decoding.reason(change("zoned", "'infinity'"))).startsWith("n:");
   }
 
+  @Test
+  void nanosecondsAreKeptWholeWhetherTheirColumnComesFirstOrLater() throws IOException {
+    String open = "table: {name: shop.orders}";
+    String first = change("nanostamp", "1772445600123456700");
+    assertThat(inferring(open).row(first)).isEqualTo("id=1 n=2026-03-02T10:00:00.123456700");
+
+    Decoding later = inferring(open);
+    later.row(change("int32", "1").replace("'n'", "'other'"));
+    assertThat(later.row(first))
+        .isEqualTo("id=1 _extra={'n':'2026-03-02T10:00:00.123456700'} (counted)");
+    assertThat(later.row(change("nanostamp", "1772445600123456000")))
+        .isEqualTo("id=1 n=2026-03-02T10:00:00.123456");
+
+    String inMap =
+        change("map", "{'k': 1772445600123456700}")
+            .replace("'n'", "'m'")
+            .replace(
+                "'type': 'map'",
+                "'type': 'map', 'keys': {'type': 'string'}, 'values': {"
+                    + TYPES.get("nanostamp")
+                    + "}");
+    assertThat(later.row(inMap)).contains("_extra={'m':{'k':'2026-03-02T10:00:00.123456700'}}");
+  }
+
   private Decoding adding(String columns, String... more) throws IOException {
     return new Decoding(
         directory,

@@ -139,6 +139,10 @@ final class TypeFit {
     if (stored != null) {
       return of(path, stored, field, stored, false);
     }
+    if (!rules.takesNanoseconds() && field instanceof MapOf map) {
+      return new MapOf(
+          ofNew(path + ".key", map.key(), null), ofNew(path + ".value", map.value(), null));
+    }
     if (!rules.takesNanoseconds()
         && (field == Simple.TIMESTAMP_NS || field == Simple.TIMESTAMPTZ_NS)) {
       return field == Simple.TIMESTAMP_NS ? Simple.TIMESTAMP : Simple.TIMESTAMPTZ;

@@ -1,8 +1,5 @@
 package io.tidewater.sinks.catalog;
 
-import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.io.SeekableInputStream;
-import java.util.regex.Pattern;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
@@ -14,16 +11,20 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
  * Files on a local disk, for a catalog's {@code io-impl}. Hadoop's local file system starts a
  * process for each file that it creates, and writes a checksum file beside it.
  *
- * <p>Locations are paths, with or without {@code file:} in front, and are never URL-decoded. A file keeps the spelling that it was asked for by, since catalogs compare locations as text.
+ * <p>Locations are paths, with or without {@code file:} in front, and are never URL-decoded. A file
+ * keeps the spelling that it was asked for by, since catalogs compare locations as text.
  */
 public final class LocalFileIO implements SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;

@@ -1,35 +1,35 @@
 package io.tidewater.sinks.upkeep;
 
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.InternalData;
-import java.util.Objects;
-import java.util.ArrayList;
 import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.RewriteManifests;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** Rewrites manifests, which also drops their entries for files that were removed. */
@@ -105,13 +105,14 @@ final class Manifests {
             null);
     try (writer) {
       for (ManifestFile manifest : manifests) {
- List<Long> addedBy = snapshotIds(manifest, draft.io());
+        List<Long> addedBy = snapshotIds(manifest, draft.io());
         try (ManifestReader<DeleteFile> files =
             ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById())) {
           files.forEach(
               file ->
                   writer.existing(
-                      file, addedBy.get(Math.toIntExact(file.pos())),
+                      file,
+                      addedBy.get(Math.toIntExact(file.pos())),
                       file.dataSequenceNumber(),
                       file.fileSequenceNumber()));
         }
@@ -126,7 +127,9 @@ final class Manifests {
   private static List<Long> snapshotIds(ManifestFile manifest, FileIO io) throws IOException {
     List<Long> ids = new ArrayList<>();
     try (CloseableIterable<StructLike> entries =
-        InternalData.read(FileFormat.AVRO, io.newInputFile(manifest)).project(ENTRY_SNAPSHOT).build()) {
+        InternalData.read(FileFormat.AVRO, io.newInputFile(manifest))
+            .project(ENTRY_SNAPSHOT)
+            .build()) {
       for (StructLike entry : entries) {
         ids.add(Objects.requireNonNullElse(entry.get(0, Long.class), manifest.snapshotId()));
       }

@@ -19,7 +19,6 @@ final class Migration {
   /** Starts the old job. */
   Migration(Rehearsal at, boolean upsert) throws Exception {
     this.at = at;
-    at.edit("table:\n", "table:\n  format-version: 2\n");
     old = new StockJob(at, upsert);
     at.set("OLD_JOB", old.submit());
     at.set("SAVEPOINTS", at.folder.resolve("savepoints").toUri());

@@ -51,7 +51,7 @@ final class Storm implements AutoCloseable {
     site.editPipeline("out-of-orderness: 3s", "out-of-orderness: 1s");
     site.editPipeline(
         "table:\n",
-        "late: {policy: hold}\nmaintenance: {interval: 10s, keep-snapshots: 4m}\ntable:\n  partition-by: [city]\n");
+        "late: {policy: hold}\nmaintenance: {interval: 10s, keep-snapshots: 4m}\ntable:\n  format-version: 3\n  partition-by: [city]\n");
     site.editPipeline("checkpoint-interval: 2s", "checkpoint-interval: 3s");
     catalogFront = new HttpFront(URI.create(site.catalog().uri()), catalog);
     storeFront = new HttpFront(URI.create(site.store().endpoint()), store);
