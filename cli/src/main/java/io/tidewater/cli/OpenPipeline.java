@@ -19,7 +19,9 @@ import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -75,15 +77,27 @@ final class OpenPipeline {
 
   /** The catalog, which has answered at least once. */
   Catalog catalog() throws InterruptedException {
+    return catalog(reach);
+  }
+
+  private Catalog catalog(Reach within) throws InterruptedException {
     if (catalog == null) {
       // The local one cannot hang, and on a busy machine should not be taken for dead.
       catalog =
-          invocation.closeAtEnd(
-              localCatalog
-                  ? Catalogs.open(pipeline.catalog())
-                  : reach.catalog(pipeline.catalog(), tableName()));
+          localCatalog
+              ? Catalogs.open(pipeline.catalog())
+              : within.catalog(pipeline.catalog(), tableName());
+      invocation.<AutoCloseable>closeAtEnd(this::closeCatalog);
     }
     return catalog.catalog();
+  }
+
+  private void closeCatalog() {
+    OpenCatalog open = catalog;
+    catalog = null;
+    if (open != null) {
+      open.close();
+    }
   }
 
   /** The table as it is now, if it exists. */
@@ -145,6 +159,27 @@ final class OpenPipeline {
   Standing standing() throws InterruptedException {
     resolveColumnsFromTable();
     return Standing.read(pipeline, catalog());
+  }
+
+  /** The same, but it fails if the catalog takes longer. After a failure it connects afresh. */
+  Standing standingWithin(Duration patience) throws InterruptedException {
+    if (localCatalog) {
+      return standing();
+    }
+    Reach within = new Reach(patience);
+    Catalog asked = catalog(within);
+    try {
+      if (!hasColumns()) {
+        within
+            .answer(pipeline.catalog(), () -> InferredColumns.inTable(pipeline, asked))
+            .ifPresent(this::takeColumns);
+      }
+      return within.answer(pipeline.catalog(), () -> Standing.read(pipeline, asked));
+    } catch (CommandException e) {
+      Reach.abandon(Objects.requireNonNull(catalog));
+      catalog = null;
+      throw e;
+    }
   }
 
   /** Whether the pipeline has its columns, from the file or as resolved so far. */

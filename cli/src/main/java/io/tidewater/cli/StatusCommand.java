@@ -10,6 +10,7 @@ import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.Footholds;
 import io.tidewater.jobs.health.Sign;
 import io.tidewater.jobs.health.Signs;
+import io.tidewater.jobs.loss.Losses;
 import io.tidewater.jobs.notice.FieldHistory;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,6 +46,11 @@ final class StatusCommand implements Subcommand {
       description = "First forget the notices about columns, once you have dealt with them.")
   private boolean clearNotices;
 
+  @Option(
+      names = "--accept-losses",
+      description = "First accept what the table has lost so far, so that wait passes again.")
+  private boolean acceptLosses;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if (brief && startBroker) {
@@ -57,6 +63,9 @@ final class StatusCommand implements Subcommand {
     Table rows = clearNotices ? open.standing().rowsTable() : null;
     if (rows != null) {
       FieldHistory.clear(rows);
+    }
+    if (acceptLosses) {
+      new Losses(open.standing()).accept();
     }
     Standing status = open.standing();
     List<Sign> signs = brief ? List.of() : signs(status, open, invocation);

@@ -1,18 +1,25 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.reach.Outages;
+import io.tidewater.cli.reach.Reach;
+import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.Completeness;
 import io.tidewater.jobs.Instants;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.loss.Losses;
 import io.tidewater.jobs.pipeline.Durations;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,6 +28,7 @@ import picocli.CommandLine.Parameters;
 final class WaitCommand implements Subcommand {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration SLOWEST_ANSWER = Duration.ofMinutes(5);
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
@@ -38,6 +46,8 @@ final class WaitCommand implements Subcommand {
       description = "Give up after this long, such as 30m; 0s looks once. Default: never.")
   private @Nullable String timeout;
 
+  private Duration answerPatience = Reach.PATIENCE;
+  private String proviso = "";
   private @Nullable List<Object> lastSeen;
   private Optional<String> inRepairTopic = Optional.empty();
 
@@ -51,13 +61,15 @@ final class WaitCommand implements Subcommand {
     for (long pause = FIRST_PAUSE.toMillis();
         ;
         pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
-      Optional<String> obstacle = obstacle(open, instant);
+      Duration allowed =
+          patience == null ? answerPatience : patience.minusNanos(System.nanoTime() - start);
+      Optional<String> obstacle = obstacleOrOutage(open, instant, allowed);
       if (obstacle.isEmpty()) {
         invocation
             .terminal()
             .result(
-                "Table %s is complete up to %s."
-                    .formatted(open.pipeline().table().name(), instant));
+                "Table %s is complete up to %s.%s"
+                    .formatted(open.pipeline().table().name(), instant, proviso));
         return ExitCode.DONE;
       }
       long left =
@@ -74,9 +86,33 @@ final class WaitCommand implements Subcommand {
     }
   }
 
-  private Optional<String> obstacle(OpenPipeline open, Instant instant)
+  /** A catalog or a broker that is slow or away is waited for like anything else. */
+  private Optional<String> obstacleOrOutage(OpenPipeline open, Instant instant, Duration left)
       throws IOException, InterruptedException {
-    Standing standing = open.standing();
+    Duration allowed = Collections.min(List.of(answerPatience, left));
+    try {
+      return obstacle(
+          open, open.standingWithin(Collections.max(List.of(allowed, Reach.PATIENCE))), instant);
+    } catch (RuntimeException e) {
+      if (!Outages.mayPass(e)) {
+        throw e;
+      }
+      LoggerFactory.getLogger(WaitCommand.class).warn("Could not look; trying again", e);
+      // A catalog that is always slow must be heard in the end.
+      answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
+      String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+      return Optional.of(Secrets.hide(line).replaceFirst("\\.$", ""));
+    }
+  }
+
+  private Optional<String> obstacle(OpenPipeline open, Standing standing, Instant instant)
+      throws IOException, InterruptedException {
+    Losses losses = new Losses(standing);
+    if (!losses.areAccepted()) {
+      throw CommandException.failed(
+          "Not complete up to %s. %s".formatted(instant, LossStatus.problem(losses)));
+    }
+    proviso = proviso(losses);
     Completeness completeness = new Completeness(standing, instant);
     Optional<String> inTable = completeness.obstacleInTable();
     if (inTable.isPresent() || !completeness.needsRepairTopic()) {
@@ -85,10 +121,19 @@ final class WaitCommand implements Subcommand {
     // An event that awaits repair goes on doing so until the repair job has moved.
     List<Object> seen = List.of(standing.repair().topics());
     if (!seen.equals(lastSeen)) {
-      lastSeen = seen;
       inRepairTopic = open.withBrokerBriefly(completeness::obstacleInRepairTopic);
+      lastSeen = seen;
     }
     return inRepairTopic;
+  }
+
+  /** A dead letter may have no event time, so all of them are mentioned and none is waited for. */
+  private static String proviso(Losses losses) {
+    long dead = losses.deadLetters();
+    return (dead == 0
+            ? ""
+            : " It lacks dead letters (%d): see `tidewater peek PIPELINE dead`.".formatted(dead))
+        + (losses.all().isEmpty() ? "" : " Accepted losses: " + LossStatus.summary(losses) + ".");
   }
 
   private @Nullable Duration patience() {

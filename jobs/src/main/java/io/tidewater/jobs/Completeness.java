@@ -67,6 +67,17 @@ public record Completeness(Standing standing, Instant until) {
         || (rollup != null && !rollup.spec().dedupeBy().isEmpty());
   }
 
+  /** Whether events are unread in one topic of this name, while repair has read another. */
+  public static boolean isRepairInAnotherTopic(Standing standing, String topic) {
+    TopicPosition read = standing.repair().topics().get(topic);
+    String written = standing.live().notes().get(Stored.sideTopicId(topic));
+    return read != null
+        && written != null
+        && !TopicIds.continues(read.id(), written)
+        && !TopicIds.continues(written, read.id())
+        && standing.repairBacklogIn(topic) > 0;
+  }
+
   /** What those events show to be missing. */
   public Optional<String> obstacleInRepairTopic(KafkaAccess kafka) throws IOException {
     Pipeline pipeline = standing.pipeline();
@@ -74,10 +85,17 @@ public record Completeness(Standing standing, Instant until) {
     Map<Integer, Span> unread = new HashMap<>();
     try (Topics topics = new Topics(kafka)) {
       TopicPosition read = standing.repair().topics().get(topic);
+      String id = topics.id(topic);
+      // The topic that repair was reading, or else the one that the events were held in.
+      String former =
+          read != null ? read.id() : standing.live().notes().get(Stored.sideTopicId(topic));
+      if (former != null && !TopicIds.continues(former, id) && standing.unreadRepairs() > 0) {
+        return Optional.of(
+            "topic %s was made again, and `tidewater repair` has not taken all events that were held in it"
+                .formatted(topic));
+      }
       Map<Integer, Long> offsets =
-          read != null && TopicIds.continues(read.id(), topics.id(topic))
-              ? read.offsets()
-              : Map.of();
+          read != null && TopicIds.continues(read.id(), id) ? read.offsets() : Map.of();
       for (int partition = topics.partitions(topic) - 1; partition >= 0; partition--) {
         unread.put(partition, new Span(offsets.getOrDefault(partition, 0L), Long.MAX_VALUE));
       }

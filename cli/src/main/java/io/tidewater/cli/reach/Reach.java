@@ -62,6 +62,31 @@ public final class Reach {
     }
   }
 
+  /** Asks a catalog that is open. A question that is given up goes on in the background. */
+  public <T> T answer(Map<String, String> properties, Supplier<T> question)
+      throws InterruptedException {
+    try {
+      return await("the catalog at " + address(properties), inBackground(question));
+    } catch (CommandException e) {
+      if (!Outages.mayPass(e)
+          && e.getCause() instanceof ExecutionException failed
+          && failed.getCause() instanceof RuntimeException refusal) {
+        throw refusal;
+      }
+      throw e;
+    }
+  }
+
+  /** Closes a catalog without waiting for the questions that it has not answered. */
+  public static void abandon(OpenCatalog catalog) {
+    var unused =
+        inBackground(
+            () -> {
+              catalog.close();
+              return catalog;
+            });
+  }
+
   private static OpenCatalog open(Map<String, String> properties, TableIdentifier table) {
     OpenCatalog open = Catalogs.open(properties);
     try {

@@ -68,7 +68,7 @@ public final class PublishStatus {
     Progress staged = standing.staged().live();
     ObjectNode ahead =
         json.putObject("staged").put("watermark", Objects.toString(staged.watermark(), null));
-    StatusJson.putPosition(staged, ahead);
+    StatusJson.putPosition(standing.staged(), ahead);
     StatusJson.putCounts(staged.counts(), ahead.putObject("counts"));
     return json;
   }

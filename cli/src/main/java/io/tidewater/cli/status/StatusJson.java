@@ -7,6 +7,7 @@ import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.Sign;
+import io.tidewater.jobs.loss.Losses;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Instant;
@@ -35,7 +36,7 @@ public final class StatusJson {
         "committed_at",
         snapshot == null ? null : Instant.ofEpochMilli(snapshot.timestampMillis()).toString());
     json.put("watermark", Objects.toString(standing.live().watermark(), null));
-    putPosition(standing.live(), json);
+    putPosition(standing, json);
     putCounts(standing.live().counts(), json.putObject("counts"));
     json.put("held_back_by", standing.heldBackBy().orElse(null));
     standing.idlePartitions().forEach(json.putArray("idle_partitions")::add);
@@ -60,6 +61,7 @@ public final class StatusJson {
     standing
         .publication()
         .ifPresent(publication -> json.set("publish", PublishStatus.json(standing, publication)));
+    LossStatus.put(new Losses(standing), json);
     NoticeStatus.put(standing, json);
     signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
     return json.toString();
@@ -78,7 +80,8 @@ public final class StatusJson {
     json.put("remedy", warning == null ? null : warning.remedy());
   }
 
-  static void putPosition(Progress progress, ObjectNode json) {
+  static void putPosition(Standing standing, ObjectNode json) {
+    Progress progress = standing.live();
     ObjectNode offsets = json.putObject("offsets");
     ObjectNode epochs = json.putObject("epochs");
     progress
@@ -92,7 +95,7 @@ public final class StatusJson {
               epochs.put(name, topic.epoch());
             });
     ArrayNode gaps = json.putArray("gaps");
-    for (OffsetRange gap : progress.gaps()) {
+    for (OffsetRange gap : new Losses(standing).gaps()) {
       gaps.addObject()
           .put("topic", gap.topic())
           .put("partition", gap.partition())

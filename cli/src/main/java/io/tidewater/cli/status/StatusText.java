@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.loss.Losses;
 import io.tidewater.jobs.publish.Publication;
-import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.time.Duration;
@@ -64,18 +64,7 @@ public final class StatusText {
                 .formatted(text(disorder.p50()), text(disorder.p99()), text(disorder.max()))));
     lines.add(line("Records", counts(live.counts(), Counts.ALL)));
     live.topics().forEach((name, topic) -> lines.add(line("Offsets", offsets(name, topic))));
-    for (OffsetRange gap : live.gaps()) {
-      lines.add(
-          line(
-              "Skipped",
-              gap.topic()
-                  + "-"
-                  + gap.partition()
-                  + ", offsets "
-                  + gap.from()
-                  + " to "
-                  + (gap.to() - 1)));
-    }
+    lines.addAll(LossStatus.lines(new Losses(standing)));
     addIfUsed("Repair", standing.ofRepair(), lines);
     addIfUsed("Replay", standing.ofReplay(), lines);
     if (!standing.backfill().counts().isEmpty()) {

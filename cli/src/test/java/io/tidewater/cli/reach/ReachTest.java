@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 
@@ -35,19 +36,34 @@ class ReachTest {
   void namesABrokerAddressThatIsMalformed() {
     assertThatThrownBy(() -> reach.broker(new KafkaAccess("127.0.0.1", Map.of())))
         .isInstanceOf(CommandException.class)
-        .hasMessageContaining("Invalid url");
+        .hasMessageContaining("Invalid url")
+        .matches(failure -> !Outages.mayPass(failure));
+  }
+
+  @Test
+  void givesUpOnAnOpenCatalogThatFallsSilent() {
+    var answer = new CompletableFuture<String>();
+    try {
+      assertThatThrownBy(() -> reach.answer(Map.of("uri", "thrift://127.0.0.1"), answer::join))
+          .hasMessageContaining("no answer in 1 seconds")
+          .matches(Outages::mayPass);
+    } finally {
+      answer.complete("late");
+    }
   }
 
   private void assertBothUnreachable(String address) {
     assertThatThrownBy(() -> reach.broker(new KafkaAccess(address, Map.of())))
         .isInstanceOf(CommandException.class)
-        .hasMessageStartingWith("Cannot reach the Kafka broker at " + address);
+        .hasMessageStartingWith("Cannot reach the Kafka broker at " + address)
+        .matches(Outages::mayPass);
     for (String user : new String[] {"", "me:hunter2@"}) {
       var rest = Map.of("type", "rest", "uri", "http://" + user + address + "/api?token=hunter2");
       assertThatThrownBy(() -> reach.catalog(rest, TableIdentifier.of("shop", "orders")))
           .isInstanceOf(CommandException.class)
           .hasMessageStartingWith("Cannot reach the catalog at http://" + address + "/api:")
-          .hasMessageNotContaining("hunter2");
+          .hasMessageNotContaining("hunter2")
+          .matches(Outages::mayPass);
     }
   }
 

@@ -3,6 +3,7 @@ package io.tidewater.cli.time;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.cli.testing.Json;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
@@ -107,6 +108,29 @@ class RepairTest extends TimeCase {
 
     assertThat(ids()).containsExactlyInAnyOrder("live", "c");
     assertThat(numbers("repair")).isEqualTo(Map.of("read", 1, "accepted", 1));
+    assertThat(pipeline.status().required("gaps"))
+        .containsExactly(
+            Json.parse(
+                Json.text(Map.of("topic", repairTopic(), "partition", 0, "from", 0, "to", 2))));
+    assertThat(pipeline.command("status", "--brief").exits(0).out())
+        .contains(held + ", offsets 0 to 1", "--accept-losses");
+    assertThat(pipeline.command("wait", "--until", at("09:47"), "--timeout", "20s").exits(1).err())
+        .contains("offsets 0 to 1 of " + held, "--accept-losses");
+
+    pipeline.command("status", "--brief", "--accept-losses").exits(0);
+
+    assertThat(pipeline.command("wait", "--until", at("09:47")).exits(0).out())
+        .contains("Accepted losses: offsets 0 to 1 of " + held);
+
+    pipeline.send(0, event("lost", "10:08"));
+    try (Admin admin = BROKER.kafka().admin()) {
+      var source = new TopicPartition(pipeline.name(), 0);
+      admin.deleteRecords(Map.of(source, RecordsToDelete.beforeOffset(5))).all().get();
+    }
+    pipeline.catchUp("--skip-missing");
+
+    assertThat(pipeline.command("wait", "--until", at("09:47"), "--timeout", "0s").exits(1).err())
+        .contains("offsets 4 to 4 of " + partition(0));
   }
 
   private void hold(long offset, String value) throws IOException {

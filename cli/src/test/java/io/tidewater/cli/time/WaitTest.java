@@ -1,11 +1,17 @@
 package io.tidewater.cli.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestPipeline;
+import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,14 +24,15 @@ class WaitTest extends TimeCase {
     createPipeline(1);
     holdLateEvents();
     assertThat(look("09:00").exits(1).err()).contains("no watermark yet");
-    pipeline.send(0, event("first", "10:07"), event("held", "09:41"));
+    pipeline.send(0, event("first", "10:07"), event("held", "09:41"), "dead");
     pipeline.catchUp();
 
     Outcome timedOut = pipeline.command("wait", "--until", at("09:48"), "--timeout", "300ms");
     assertThat(timedOut.exits(1).err()).contains(at("09:47") + ", held back by " + partition(0));
     assertThat(timedOut.out()).isEmpty();
     assertThat(look("09:42").exits(1).err()).contains("await `tidewater repair` (1)");
-    assertThat(look("09:41").exits(0).out()).contains("complete up to " + at("09:41"));
+    assertThat(look("09:41").exits(0).out())
+        .contains("complete up to " + at("09:41"), "lacks dead letters (1)");
 
     try (BackgroundCommand waiting = startWaiting("09:47")) {
       waiting.awaitNote("await `tidewater repair`");
@@ -53,6 +60,24 @@ class WaitTest extends TimeCase {
       waiting.outcome().exits(0);
     }
     assertThat(ids()).containsExactlyInAnyOrder("first", "held", "next");
+  }
+
+  @Test
+  void heldEventsThatWentWithTheirTopicAreMissed() throws Exception {
+    createPipeline(1);
+    holdLateEvents();
+    pipeline.send(0, event("first", "10:07"), event("held", "09:41"));
+    pipeline.catchUp();
+    try (Admin admin = BROKER.kafka().admin();
+        var topics = new Topics(BROKER.kafka())) {
+      admin.deleteTopics(List.of(repairTopic())).all().get();
+      await().until(() -> topics.partitions(repairTopic()) == 0);
+      topics.create(repairTopic(), Optional.of(1), Map.of());
+    }
+
+    assertThat(look("09:42").exits(1).err()).contains(repairTopic() + " was made again");
+    repair();
+    assertThat(look("09:42").exits(1).err()).contains(repairTopic(), "--accept-losses");
   }
 
   @ParameterizedTest
