@@ -11,10 +11,13 @@ import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -37,6 +40,13 @@ record RollupTables(
 
   private static final long END_OF_YEARS = 300_000_000_000_000_000L;
 
+  private record Events(StoredRows rows, boolean hasErasures) implements StoredRows {
+    @Override
+    public void scan(List<Span> spans, Consumer<RowData> consumer) {
+      rows.scan(spans, consumer);
+    }
+  }
+
   static RollupTables of(Parts parts, Rollup rollup) {
     return new RollupTables(
         rollup,
@@ -57,7 +67,7 @@ record RollupTables(
     int position = eventColumns.columns().indexOf(eventColumns.asStruct().field(time));
     return (spans, consumer) ->
         scans.scan(
-            within(stored, spans, inNanos ? END_OF_NANOS : END_OF_YEARS),
+            within(stored, stored, spans, inNanos ? END_OF_NANOS : END_OF_YEARS),
             row -> {
               // Only another engine can have written an event without a time, and it is in no
               // window.
@@ -74,7 +84,8 @@ record RollupTables(
             resultColumns,
             Stream.concat(rollup.key().stream(), Stream.of(Rollup.WINDOW_END.name())).toList());
     String stored = nameIn(table, resultColumns, Rollup.WINDOW_START.name());
-    return (spans, consumer) -> scans.scan(within(stored, spans, END_OF_YEARS), consumer);
+    String end = nameIn(table, resultColumns, Rollup.WINDOW_END.name());
+    return (spans, consumer) -> scans.scan(within(stored, end, spans, END_OF_YEARS), consumer);
   }
 
   /** Both tables as they are. Load the results first, so that the events are no older. */
@@ -89,7 +100,10 @@ record RollupTables(
     return new WindowRepair.Snapshot(
         Resume.watermarkOf(TableProgress.of(resultsTable, Stored.LIVE)),
         resultsIn(resultsTable),
-        eventsIn(eventsTable),
+        // An erasure by a column of the group takes its windows too, and counts in both tables.
+        new Events(
+            eventsIn(eventsTable),
+            ErasedSubjects.erasuresOf(eventsTable) > ErasedSubjects.erasuresOf(resultsTable)),
         newest == null ? 0 : newest.sequenceNumber(),
         replayedUpTo);
   }
@@ -100,7 +114,9 @@ record RollupTables(
     return table.schema().findColumnName(id);
   }
 
-  private static Expression within(String column, List<Span> spans, long end) {
+  /** The rows whose times, from the first column to the last, may meet one of the spans. */
+  private static Expression within(
+      String firstColumn, String lastColumn, List<Span> spans, long end) {
     Expression any = Expressions.alwaysFalse();
     int perTerm = Math.max(1, (spans.size() + MAX_TERMS - 1) / MAX_TERMS);
     for (int first = 0; first < spans.size(); first += perTerm) {
@@ -111,10 +127,10 @@ record RollupTables(
               any,
               Expressions.and(
                   from > -end && from < end
-                      ? Expressions.greaterThanOrEqual(column, from)
+                      ? Expressions.greaterThanOrEqual(lastColumn, from)
                       : Expressions.alwaysTrue(),
                   to > -end && to < end
-                      ? Expressions.lessThan(column, to)
+                      ? Expressions.lessThan(firstColumn, to)
                       : Expressions.alwaysTrue()));
     }
     return any;

@@ -1,9 +1,12 @@
 package io.tidewater.operators.rollup;
 
+import io.tidewater.operators.rollup.WindowRepair.GroupWindow;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
@@ -56,6 +59,8 @@ public final class Restatement {
   private final long watermark;
   private final Consumer<RowData> out;
   private final int eventsInStretch;
+  private final Set<GroupWindow> writtenInStretch = new HashSet<>();
+  private final List<GroupWindow> removedInStretch = new ArrayList<>();
   private long written;
   private long removed;
   private long openFrom = Long.MAX_VALUE;
@@ -99,6 +104,11 @@ public final class Restatement {
       Grid grid = timeline.grid;
       Pass pass = grid == null ? sessions(stretch) : fixed(stretch, grid);
       removeStaleRows(stretch, pass, keptUntil);
+      if (grid == null) {
+        writeOtherParts();
+      }
+      writtenInStretch.clear();
+      removedInStretch.clear();
       start = end;
     }
     return new Result(
@@ -185,6 +195,10 @@ public final class Restatement {
     }
   }
 
+  private void writeOtherParts() {
+    new SplitSessions(rollup, tables).around(writtenInStretch, removedInStretch).forEach(out);
+  }
+
   private Pass pass(Span span) {
     return new Pass(span, new Recomputation(rollup, span, tables.events()).pieces());
   }
@@ -192,6 +206,7 @@ public final class Restatement {
   private void write(String group, Span window, Aggregator.Totals totals) {
     if (isClosed(window.end())) {
       out.accept(totals.toRow(group, window, tables.version()));
+      writtenInStretch.add(new GroupWindow(group, window));
       written++;
     } else {
       openFrom = Math.min(openFrom, window.start());
@@ -212,6 +227,7 @@ public final class Restatement {
               if (Span.at(window.start()).isWithin(List.of(pass.span))
                   && isStale(window, pass.pieces.of(group), stretch, keptUntil)) {
                 out.accept(aggregator.deleteRow(group, window.start(), tables.version()));
+                removedInStretch.add(new GroupWindow(group, window));
                 removed++;
               }
             });

@@ -8,8 +8,13 @@ import org.apache.flink.table.data.RowData;
 public interface StoredRows {
 
   /**
-   * Passes on at least the rows whose time is in one of the spans: the event time, or the window's
-   * start. A row is not reused, and needs values only in the columns that the rollup looks at.
+   * Passes on at least the rows whose event time is in one of the spans, or whose window overlaps
+   * one. A row is not reused, and needs values only in the columns that the rollup looks at.
    */
   void scan(List<Span> spans, Consumer<RowData> consumer);
+
+  /** Whether events may have been erased that the results still count. */
+  default boolean hasErasures() {
+    return false;
+  }
 }

@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
 /**
  * Recomputes the windows of held events from the stored events, once the live job has closed them.
@@ -44,7 +45,7 @@ public final class WindowRepair {
   /** What a round gave: rows and deletes to write, and the sessions among the rows. */
   public record Round(List<RowData> rows, List<SessionStart> sessions) {}
 
-  private record GroupWindow(String group, Span window) {}
+  record GroupWindow(String group, Span window) {}
 
   private final Rollup rollup;
   private final Aggregator aggregator;
@@ -61,7 +62,7 @@ public final class WindowRepair {
   /** Takes a row of the repair topic, and where in that topic it is. */
   public void hold(Reading.Row held, int sidePartition, long sideOffset) {
 
-    waiting.add(
+    hold(
         new HeldEvent(
             aggregator.groupOf(held.row()),
             aggregator.timeOf(held.row()),
@@ -69,6 +70,10 @@ public final class WindowRepair {
             held.judgedAt() == SideRecord.NOT_JUDGED,
             sidePartition,
             sideOffset));
+  }
+
+  void hold(HeldEvent event) {
+    waiting.add(event);
   }
 
   /** The number of events that wait for a window to close. */
@@ -148,6 +153,7 @@ public final class WindowRepair {
   private Round sessions(
       List<HeldEvent> due, long watermark, Snapshot snapshot, Collection<SessionStart> unseen) {
     Map<GroupWindow, Totals> closed = new HashMap<>();
+    Map<HeldEvent, GroupWindow> sessionOf = new HashMap<>();
     List<HeldEvent> unresolved = due;
     for (long reach = Recomputation.WIDENING * timeline.gap;
         !unresolved.isEmpty();
@@ -169,17 +175,32 @@ public final class WindowRepair {
         } else if (session.end > watermark) {
           held.notBefore = session.end;
         } else if (pass.covers(held.group, new Span(session.start - timeline.gap, session.end))) {
-          closed.put(
-              new GroupWindow(held.group, new Span(session.start, session.end)), session.totals);
-          held.isDone = true;
+          GroupWindow window = new GroupWindow(held.group, new Span(session.start, session.end));
+          closed.put(window, session.totals);
+          sessionOf.put(held, window);
         } else {
           further.add(held);
         }
       }
       unresolved = further;
     }
-    List<RowData> rows = new ArrayList<>();
+    SplitSessions splits = new SplitSessions(rollup, snapshot);
+    Map<GroupWindow, Long> live = splits.stillLive(closed.keySet(), waiting);
+    closed.keySet().removeAll(live.keySet());
+    sessionOf.forEach(
+        (held, session) -> {
+          held.isDone = !live.containsKey(session);
+          held.notBefore = live.getOrDefault(session, held.notBefore);
+        });
+
+    List<RowData> rows = splits.around(closed.keySet(), List.of());
     List<SessionStart> starts = new ArrayList<>();
+    Values groups = new Values(rollup.output(), rollup.groupBy());
+    rows.stream()
+        .filter(row -> row.getRowKind() != RowKind.DELETE)
+        .forEach(
+            row ->
+                starts.add(new SessionStart(groups.pack(row), Micros.of(row.getTimestamp(0, 6)))));
     closed.forEach(
         (each, totals) -> {
           rows.add(totals.toRow(each.group, each.window, snapshot.version));

@@ -34,4 +34,9 @@ public final class ErasedSubjects {
   public Predicate<RowData> in(Schema rowColumns) {
     return bans.inRows(rowColumns);
   }
+
+  /** How many erasures a table has seen. That takes no secret. */
+  public static long erasuresOf(Table table) {
+    return Bans.generation(table.properties());
+  }
 }
