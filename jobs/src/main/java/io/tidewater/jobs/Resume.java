@@ -15,27 +15,35 @@ final class Resume {
 
   static ResumePoint.Lookup live(TableRef table) {
     return () -> {
-      Progress progress = table.progressOf(Stored.LIVE);
+      Progress progress = table.fencedProgressOf(Stored.LIVE);
+      return point(progress, progress);
+    };
+  }
+
+  /** For the tasks that keep a rollup's windows. */
+  static ResumePoint.Lookup windows(TableRef results) {
+    return () -> {
+      Progress progress = results.progressOf(Stored.LIVE);
       return point(progress, progress);
     };
   }
 
   static ResumePoint.Lookup repair(TableRef table) {
-    return () -> offsetsOf(table.progressOf(Stored.REPAIR));
+    return () -> offsetsOf(table.fencedProgressOf(Stored.REPAIR));
   }
 
   /** The events table is never behind the rollup's, whose open windows are made good from it. */
   static ResumePoint.Lookup rollup(TableRef results, TableRef events) {
     return () -> {
-      Progress ofResults = results.progressOf(Stored.LIVE);
-      return point(events.progressOf(Stored.LIVE), ofResults);
+      Progress ofResults = results.fencedProgressOf(Stored.LIVE);
+      return point(events.fencedProgressOf(Stored.LIVE), ofResults);
     };
   }
 
   /** A record that is still dead may decode once the pipeline file has changed: so begin again. */
   static ResumePoint.Lookup replay(TableRef table, String decoding) {
     return () -> {
-      Progress progress = table.progressOf(Stored.REPLAY);
+      Progress progress = table.fencedProgressOf(Stored.REPLAY);
       ResumePoint point = offsetsOf(progress);
       if (decoding.equals(progress.notes().get(Stored.DECODING))) {
         return point;

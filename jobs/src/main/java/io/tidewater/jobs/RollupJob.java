@@ -71,7 +71,7 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             .transform("Restore windows", readings.getType(), new RestoreWindows(tables, catchUp))
             .uid("restore-windows");
     LiveRollup windows =
-        LiveRollup.of(tables.rollup(), restored, Resume.live(tables.results()), "rollup");
+        LiveRollup.of(tables.rollup(), restored, Resume.windows(tables.results()), "rollup");
 
     DataStream<Change> changes =
         windows

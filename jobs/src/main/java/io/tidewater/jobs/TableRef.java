@@ -27,6 +27,15 @@ record TableRef(Connections connections, String name) implements TableAccess {
     return with(table -> TableProgress.of(table, job));
   }
 
+  /** The same for a job that starts from it, which no late commit of a killed job may then move. */
+  Progress fencedProgressOf(String job) {
+    return with(
+        table -> {
+          TableProgress.fence(table);
+          return TableProgress.of(table, job);
+        });
+  }
+
   @Override
   public <T> T with(Function<Table, T> work) {
     try (OpenCatalog open = openCatalog()) {

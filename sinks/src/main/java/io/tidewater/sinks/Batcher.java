@@ -52,7 +52,10 @@ final class Batcher extends AbstractStreamOperator<CommittableMessage<Batch>>
           SimpleVersionedSerialization.readVersionAndDeSerialize(StateSerializer.PROGRESS, bytes);
     }
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    Progress inTable = Patience.retry(target, "open", this::readProgress);
+    // After a failure within the job, its last checkpoint has any commit that is still on its way.
+    boolean isNewJob =
+        restored == null || getRuntimeContext().getTaskInfo().getAttemptNumber() == 0;
+    Progress inTable = Patience.retry(target, "open", () -> readProgress(isNewJob));
     chain = new BatchChain(target.layout().tableId(), inTable, restored);
   }
 
@@ -100,8 +103,12 @@ final class Batcher extends AbstractStreamOperator<CommittableMessage<Batch>>
     output.collect(new StreamRecord<>(new CommittableWithLineage<>(batch, checkpoint, 0)));
   }
 
-  private Progress readProgress() {
+  private Progress readProgress(boolean isNewJob) {
     try (Target.Connection connection = target.connect()) {
+      if (isNewJob) {
+        TableProgress.fence(connection.tables().main());
+      }
+
       return TableProgress.of(connection.tables().main(), target.layout().job());
     }
   }

@@ -25,6 +25,7 @@ public final class DirectSink implements AutoCloseable {
     this.target = target;
     this.commits = new Commits(target);
     try (Target.Connection connection = target.connect()) {
+      TableProgress.fence(connection.tables().main());
       this.chain =
           new BatchChain(
               target.layout().tableId(),

@@ -130,7 +130,7 @@ final class TableFit {
   }
 
   private static void requireNothingForgotten(Table main, TableIdentifier missing) {
-    if (!StoredProgress.read(Tables.refresh(main)).tombstones().equals(SnapshotMark.EMPTY)
+    if (!StoredProgress.read(main, Tables.refresh(main)).tombstones().equals(SnapshotMark.EMPTY)
         && !Boolean.parseBoolean(main.properties().get(FORGET))) {
       throw new TableConflictException(
           "Table %s is missing, and older updates could bring deleted rows back. If the table was renamed or moved, do the same to its tombstones. To do without them, set the table property %s to true."

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
 import io.tidewater.sinks.internal.files.FileJson;
 import io.tidewater.sinks.progress.Advance;
@@ -20,6 +22,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -159,6 +162,7 @@ class AdmissionTest {
     job.commit(row(2, 1));
     rig.table().expireSnapshots().expireSnapshotId(ours).commit();
     rig.table().manageSnapshots().rollbackTo(foreign).commit();
+    loseEarlierMetadata();
     assertThatThrownBy(() -> TableProgress.of(rig.table(), "live"))
         .hasMessageContaining("has expired");
   }
@@ -190,6 +194,8 @@ class AdmissionTest {
     rig.table().manageSnapshots().rollbackTo(first).commit();
     rig.table().newAppend().commit();
     rig.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+    loseEarlierMetadata();
+
     assertThatThrownBy(() -> TableProgress.of(rig.table(), "live"))
         .hasMessageContaining("has expired");
   }
@@ -200,6 +206,24 @@ class AdmissionTest {
     rig.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
     job.commit(row(1, 4));
     assertThat(Orders.in(rig.table())).containsExactly("1@4");
+  }
+
+  @Test
+  void aCommitThatIsStillOnItsWayCannotLandBehindAFence() {
+    job.commit(row(1, 1));
+    Draft late = new Draft(rig.table(), Tables.refresh(rig.table()));
+    late.table().newAppend().commit();
+
+    TableProgress.fence(rig.table());
+
+    assertThatThrownBy(late::publish).isInstanceOf(CommitFailedException.class);
+    job.commit(row(2, 1));
+    assertThat(rig.table().snapshots()).hasSize(2);
+  }
+
+  private void loseEarlierMetadata() {
+    Table table = rig.table();
+    Tables.refresh(table).previousFiles().forEach(entry -> table.io().deleteFile(entry.file()));
   }
 
   private static Advance read(String topicId, int epoch, long from, long to) {

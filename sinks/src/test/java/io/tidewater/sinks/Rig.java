@@ -119,6 +119,10 @@ public final class Rig {
     }
 
     public Batch cut(RowData... rows) {
+      return cut(Advance.NONE, rows);
+    }
+
+    public Batch cut(Advance advance, RowData... rows) {
       for (RowData row : rows) {
         if (row.getRowKind() == RowKind.DELETE) {
           writer.delete(new Change.Delete(row));
@@ -126,7 +130,7 @@ public final class Rig {
           writer.upsert(new Change.Upsert(row));
         }
       }
-      chain.add(writer.cut(Advance.NONE));
+      chain.add(writer.cut(advance));
       return chain.cut(1, null);
     }
 

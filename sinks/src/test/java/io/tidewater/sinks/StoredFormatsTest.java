@@ -11,6 +11,7 @@ import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileJson;
 import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.lineage.LastRows;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
@@ -105,15 +106,20 @@ class StoredFormatsTest {
   void progressOfVersion1IsReadAndWritten() {
     StoredProgress stored =
         new StoredProgress(
-            Map.of("live", PROGRESS), new SnapshotMark(6, 4), new Truncation("8107", 12), 1, 44);
+            Map.of("live", PROGRESS),
+            new SnapshotMark(6, 4),
+            new Truncation("8107", 12),
+            1,
+            44,
+            new LastRows(44, List.of()));
     assertThat(readFromSummary(PROGRESS_V1)).isEqualTo(stored);
     assertThat(stored.entries()).isEqualTo(PROGRESS_V1);
   }
 
   @Test
   void progressThatIsLaterOrDamagedIsRefused() {
-    assertThatThrownBy(() -> readFromSummary(Map.of("tidewater.progress.version", "2")))
-        .hasMessageContaining("format version 2");
+    assertThatThrownBy(() -> readFromSummary(Map.of("tidewater.progress.version", "3")))
+        .hasMessageContaining("format version 3");
     assertThatThrownBy(() -> readFromSummary(Map.of("tidewater.progress.version", "1")))
         .hasMessageContaining("damaged");
   }
@@ -159,7 +165,7 @@ class StoredFormatsTest {
     AppendFiles append = rig.table().newAppend();
     summary.forEach(append::set);
     append.commit();
-    return StoredProgress.read(Tables.refresh(rig.table()));
+    return StoredProgress.read(rig.table(), Tables.refresh(rig.table()));
   }
 
   private Rig rig() {

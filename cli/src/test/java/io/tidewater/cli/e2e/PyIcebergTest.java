@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +70,50 @@ class PyIcebergTest {
             .containsExactlyInAnyOrderElementsOf(scanned);
       }
     }
+  }
+
+  @Test
+  void progressOutlivesItsExpiryAndItsRollback() throws Exception {
+    String python = python();
+    try (var pipeline = new TestPipeline(BROKER, directory, 300).appending()) {
+      pipeline.withTable("format-version: 2");
+      send(pipeline, 0, 100);
+      pipeline.catchUp();
+      deleteAndExpire(python, pipeline, "revision = 7");
+      send(pipeline, 100, 110);
+      pipeline.catchUp("--from-table");
+      assertThat(pipeline.rows()).hasSize(109);
+
+      long target = pipeline.table().currentSnapshot().snapshotId();
+      send(pipeline, 110, 120);
+      pipeline.catchUp();
+      deleteAndExpire(python, pipeline, "revision = 8", Long.toString(target));
+      pipeline.catchUp("--from-table");
+      assertThat(pipeline.cells("revision")).hasSize(118).doesNotHaveDuplicates();
+      assertThat(pipeline.count("read")).isEqualTo(120);
+      assertThat(pipeline.table().properties()).containsEntry("tidewater.progress.version", "2");
+    }
+  }
+
+  private static void send(TestPipeline pipeline, int from, int to) {
+    for (int number = from; number < to; number++) {
+      pipeline.send(number, put("any", number).json());
+    }
+  }
+
+  private static void deleteAndExpire(String python, TestPipeline pipeline, String... arguments)
+      throws Exception {
+    String database = pipeline.cli().home().resolve("catalog.db").toString();
+    var engine =
+        new ProcessBuilder(
+            python, "src/test/python/change_table.py", database, TestPipeline.TABLE.toString());
+    engine.command().addAll(List.of(arguments));
+    try (var process = new CliProcess(engine)) {
+      process.outcome().exits(0);
+    }
+    assertThat(pipeline.table().snapshots())
+        .singleElement()
+        .matches(only -> only.parentId() == null);
   }
 
   private static String python() {

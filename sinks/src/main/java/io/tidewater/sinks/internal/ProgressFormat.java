@@ -53,11 +53,7 @@ final class ProgressFormat {
               entries.put(EPOCH + name, Integer.toString(topic.epoch()));
               entries.put(TOPIC_ID + name, topic.id());
             });
-    entries.put(
-        GAPS,
-        progress.gaps().stream()
-            .map(gap -> gap.topic() + ":" + gap.partition() + ":" + gap.from() + "-" + gap.to())
-            .collect(joining(",")));
+    entries.put(GAPS, text(progress.gaps()));
     progress.marks().forEach((series, values) -> entries.put(MARK + series, pairs(values)));
     progress.notes().forEach((name, text) -> entries.put(NOTE + name, text));
     // Some catalogs drop empty values, so an empty one is written as an absent one.
@@ -88,7 +84,7 @@ final class ProgressFormat {
         topics,
         watermark == null ? null : Instant.parse(watermark),
         counts,
-        gaps(entries.getOrDefault(GAPS, "")),
+        ranges(entries.getOrDefault(GAPS, "")),
         marks,
         below(NOTE, entries));
   }
@@ -126,21 +122,29 @@ final class ProgressFormat {
     return values;
   }
 
-  private static List<OffsetRange> gaps(String text) {
-    List<OffsetRange> gaps = new ArrayList<>();
+  static String text(List<OffsetRange> ranges) {
+    return ranges.stream()
+        .map(
+            range ->
+                range.topic() + ":" + range.partition() + ":" + range.from() + "-" + range.to())
+        .collect(joining(","));
+  }
+
+  static List<OffsetRange> ranges(String text) {
+    List<OffsetRange> ranges = new ArrayList<>();
     for (String item : items(text)) {
       var gap = GAP.matcher(item);
       if (!gap.matches()) {
         throw new IllegalArgumentException("Not a gap: " + item);
       }
-      gaps.add(
+      ranges.add(
           new OffsetRange(
               gap.group(1),
               Integer.parseInt(gap.group(2)),
               Long.parseLong(gap.group(3)),
               Long.parseLong(gap.group(4))));
     }
-    return gaps;
+    return ranges;
   }
 
   private static List<String> items(String text) {

@@ -1,7 +1,12 @@
 package io.tidewater.sinks.internal;
 
+import io.tidewater.sinks.internal.lineage.Trail;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -18,28 +23,56 @@ public record SnapshotMark(long id, long sequence) {
         : new SnapshotMark(snapshot.snapshotId(), snapshot.sequenceNumber());
   }
 
-  /** Whether the table's current snapshot shows that this one was undone. Expiry undoes nothing. */
-  public boolean isRolledBackIn(TableMetadata table) {
+  /** What has become of a snapshot. Expiry undoes nothing, but may hide what has. */
+  public enum Fate {
+    KEPT,
+    UNDONE,
+    UNKNOWN
+  }
+
+  /** Whether this version of the table shows that the snapshot was undone. */
+  public boolean isRolledBackIn(Table table, TableMetadata head) {
+    return fateIn(table, head) == Fate.UNDONE;
+  }
+
+  public Fate fateIn(Table table, TableMetadata head) {
+    return fate(head, goal -> Trail.follow(table.io(), head, goal));
+  }
+
+  /** The same from the snapshots that have not expired, which reads no file. */
+  Fate fateWithin(TableMetadata head) {
+    return fate(head, goal -> Trail.within(head, goal));
+  }
+
+  private Fate fate(TableMetadata head, Function<Reach, Trail> walk) {
     if (equals(EMPTY)) {
-      return false;
+      return Fate.KEPT;
     }
-    Snapshot oldest = null;
-    for (Snapshot ancestor : ancestry(table)) {
-      if (ancestor.snapshotId() == id) {
-        return false;
-      }
-      if (ancestor.sequenceNumber() < sequence) {
-        return true;
-      }
-      oldest = ancestor;
+    if (head.currentSnapshot() == null) {
+      return Fate.UNDONE;
     }
-    if (oldest == null || oldest.parentId() == null) {
-      return true;
+    Trail trail = walk.apply(new Reach(this));
+    if (trail.end() != Trail.End.LOST) {
+      return isOrPrecedes(trail.last()) ? Fate.KEPT : Fate.UNDONE;
     }
-    // The very next snapshot shows by its parent whether this one was undone. Later ones cannot.
-    return oldest.sequenceNumber() <= sequence + 1
-        ? oldest.parentId() != id
-        : UndoneSequences.include(sequence, table);
+    // A parent loses its id only when it expires, and this snapshot has not.
+    boolean isCutOff = trail.last().parentId() == null && head.snapshot(id) != null;
+    return isCutOff || UndoneSequences.include(sequence, head) ? Fate.UNDONE : Fate.UNKNOWN;
+  }
+
+  private boolean isOrPrecedes(Snapshot snapshot) {
+    return snapshot.snapshotId() == id || Objects.equals(snapshot.parentId(), id);
+  }
+
+  /** An ancestor that tells the mark's fate. The very next snapshot does so by its parent. */
+  private record Reach(SnapshotMark mark) implements Predicate<Snapshot> {
+    @Override
+    public boolean test(Snapshot snapshot) {
+      long newestThatTells = mark.sequence + (snapshot.parentId() == null ? 0 : 1);
+      // All snapshots from format 1 have the number 0.
+      return mark.isOrPrecedes(snapshot)
+          || (mark.sequence > 0 && snapshot.sequenceNumber() <= newestThatTells);
+    }
   }
 
   /** The current snapshot and those before it that have not expired, newest first. */

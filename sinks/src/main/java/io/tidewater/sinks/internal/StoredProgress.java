@@ -1,14 +1,17 @@
 package io.tidewater.sinks.internal;
 
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.lineage.LastRows;
+import io.tidewater.sinks.internal.lineage.ProgressSearch;
+import io.tidewater.sinks.internal.packing.Packing;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a table records of the jobs that write it. Each commit puts this in its snapshot's
@@ -23,7 +26,8 @@ public record StoredProgress(
     SnapshotMark tombstones,
     Truncation truncation,
     long firstSequence,
-    long sequence) {
+    long sequence,
+    LastRows lastRows) {
 
   /** What every stored key begins with. */
   public static final String PREFIX = "tidewater.progress.";
@@ -37,8 +41,12 @@ public record StoredProgress(
   /** Not a job: under this name a history notes what it was worked out from. */
   public static final String HISTORY = "history";
 
+  /** The entry that all progress has. */
+  public static final String VERSION_KEY = PREFIX + "version";
+
   private static final String VERSION = "1";
-  private static final String VERSION_KEY = PREFIX + "version";
+  private static final String ROWS_SEQUENCE = PREFIX + "rows-sequence";
+  private static final String ROWS_FROM = PREFIX + "rows-from";
   private static final String FIRST_SEQUENCE = PREFIX + "first-sequence";
   private static final String SEQUENCE = PREFIX + "sequence";
   private static final String TOMBSTONE_SNAPSHOT = PREFIX + "tombstone-snapshot";
@@ -46,50 +54,28 @@ public record StoredProgress(
   private static final String TRUNCATED_AT = PREFIX + "truncated-at";
   private static final String TRUNCATED_SEQUENCE = PREFIX + "truncated-sequence";
   private static final StoredProgress NONE =
-      new StoredProgress(Map.of(), SnapshotMark.EMPTY, Truncation.NONE, 0, 0);
+      new StoredProgress(Map.of(), SnapshotMark.EMPTY, Truncation.NONE, 0, 0, LastRows.NONE);
 
-  /** The progress as of the table's current snapshot. */
-  public static StoredProgress read(TableMetadata table) {
-    Snapshot oldest = null;
-    for (Snapshot ancestor : SnapshotMark.ancestry(table)) {
-      if (ancestor.summary() != null && ancestor.summary().containsKey(VERSION_KEY)) {
-        return parse(ancestor.summary());
-      }
-      oldest = ancestor;
-    }
-    if (oldest == null
-        || oldest.parentId() == null
-        || !table.properties().containsKey(VERSION_KEY)) {
-      return NONE;
-    }
-    StoredProgress newest = parse(table.properties());
-    // The very next snapshot shows by its parent whether that one was rolled back. Later ones
-    // cannot.
-    if (oldest.sequenceNumber() > newest.sequence + 1
-        || oldest.parentId().toString().equals(table.properties().get(SNAPSHOT))) {
-      return newest;
-    }
-    if (oldest.sequenceNumber() < newest.firstSequence) {
-      return NONE;
-    }
-    throw new TableConflictException(
-        "The table was rolled back, and the snapshot that held its offsets at that point"
-            + " has expired. Set the table to a snapshot whose summary has "
-            + VERSION_KEY
-            + ".");
+  /** The progress as of the current snapshot in this version of the table. */
+  public static StoredProgress read(Table table, TableMetadata head) {
+    Map<String, String> entries = asProperties(table, head);
+    return entries.isEmpty() ? NONE : parse(entries);
   }
 
-  /** What the properties should hold for the current snapshot; null if they alone know. */
-  public static @Nullable Map<String, String> asProperties(TableMetadata table) {
-    for (Snapshot ancestor : SnapshotMark.ancestry(table)) {
-      if (ancestor.summary() != null && ancestor.summary().containsKey(VERSION_KEY)) {
-        Map<String, String> entries = new TreeMap<>(ancestor.summary());
-        entries.keySet().removeIf(key -> !key.startsWith(PREFIX));
-        entries.put(SNAPSHOT, Long.toString(ancestor.snapshotId()));
-        return entries;
-      }
-    }
-    return read(table).jobs.isEmpty() ? Map.of() : null;
+  /** What the properties should hold for that snapshot. */
+  public static Map<String, String> asProperties(Table table, TableMetadata head) {
+    return new ProgressSearch(table, head).entries();
+  }
+
+  public static boolean isIn(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(VERSION_KEY);
+  }
+
+  /** The entries of progress among a table's properties or in a snapshot's summary. */
+  public static Map<String, String> entriesIn(Map<String, String> all) {
+    Map<String, String> entries = new TreeMap<>(all);
+    entries.keySet().removeIf(key -> !key.startsWith(PREFIX));
+    return entries;
   }
 
   /** The sequence number of the tombstone table's snapshot that this one names; 0 for none. */
@@ -101,7 +87,19 @@ public record StoredProgress(
 
   /** What a snapshot stores in which no job moves. */
   public StoredProgress carried(SnapshotMark newTombstones, long newSequence) {
-    return new StoredProgress(jobs, newTombstones, truncation, firstSequence, newSequence);
+    return new StoredProgress(
+        jobs, newTombstones, truncation, firstSequence, newSequence, lastRows);
+  }
+
+  /** The same, for a snapshot in which a job changes rows. */
+  public StoredProgress changingRowsSince(StoredProgress before) {
+    return new StoredProgress(
+        jobs,
+        tombstones,
+        truncation,
+        firstSequence,
+        sequence,
+        LastRows.between(before.jobs, jobs, sequence));
   }
 
   public Progress of(String job) {
@@ -117,15 +115,16 @@ public record StoredProgress(
         all,
         newTombstones,
         truncation.after(batch.parts(), newSequence),
-        jobs.isEmpty() ? newSequence : firstSequence,
-        newSequence);
+        firstOr(newSequence),
+        newSequence,
+        lastRows);
   }
 
   /** The same, with these notes under a name that no job has. */
   public StoredProgress noting(String name, Map<String, String> notes) {
     Map<String, Progress> all = new TreeMap<>(jobs);
     all.put(name, Progress.NONE.after(Advance.ofNotes(notes), null));
-    return new StoredProgress(all, tombstones, truncation, firstSequence, sequence);
+    return new StoredProgress(all, tombstones, truncation, firstSequence, sequence, lastRows);
   }
 
   /** What a snapshot stores in which the jobs stand where they do in another table. */
@@ -134,7 +133,7 @@ public record StoredProgress(
     all.keySet().retainAll(Set.of(GATE));
     all.putAll(leader.jobs);
     return new StoredProgress(
-        all, tombstones, truncation, jobs.isEmpty() ? newSequence : firstSequence, newSequence);
+        all, tombstones, truncation, firstOr(newSequence), newSequence, lastRows);
   }
 
   public Map<String, String> entries() {
@@ -148,6 +147,12 @@ public record StoredProgress(
       entries.put(TRUNCATED_AT, truncation.version());
       entries.put(TRUNCATED_SEQUENCE, Long.toString(truncation.sequence()));
     }
+    if (lastRows.sequence() != sequence) {
+      entries.put(ROWS_SEQUENCE, Long.toString(lastRows.sequence()));
+    }
+    if (!lastRows.ranges().isEmpty()) {
+      entries.put(ROWS_FROM, ProgressFormat.text(lastRows.ranges()));
+    }
     jobs.forEach(
         (job, progress) ->
             ProgressFormat.write(progress)
@@ -155,14 +160,16 @@ public record StoredProgress(
     return entries;
   }
 
-  static StoredProgress parse(Map<String, String> entries) {
-    String version = entries.get(VERSION_KEY);
-    if (!VERSION.equals(version)) {
+  /** Reads what {@link #asProperties} gives. */
+  public static StoredProgress parse(Map<String, String> stored) {
+    String version = stored.get(VERSION_KEY);
+    if (!VERSION.equals(version) && !Packing.VERSION.equals(version)) {
       throw new TableConflictException(
-          "The table's progress has format version %s, and this release reads only %s. Use the release that wrote it, or a later one."
-              .formatted(version, VERSION));
+          "The table's progress has format version %s, and this release reads only %s and %s. Use the release that wrote it, or a later one."
+              .formatted(version, VERSION, Packing.VERSION));
     }
     try {
+      Map<String, String> entries = VERSION.equals(version) ? stored : Packing.unpack(stored);
       Map<String, Progress> jobs = new TreeMap<>();
       for (String key : ProgressFormat.below(PREFIX, entries).keySet()) {
         int dot = key.indexOf('.');
@@ -180,11 +187,18 @@ public record StoredProgress(
               ? new Truncation(entries.get(TRUNCATED_AT), number(entries, TRUNCATED_SEQUENCE))
               : Truncation.NONE,
           number(entries, FIRST_SEQUENCE),
-          number(entries, SEQUENCE));
+          number(entries, SEQUENCE),
+          new LastRows(
+              number(entries, entries.containsKey(ROWS_SEQUENCE) ? ROWS_SEQUENCE : SEQUENCE),
+              ProgressFormat.ranges(entries.getOrDefault(ROWS_FROM, ""))));
     } catch (RuntimeException e) {
       throw new TableConflictException(
           "The table's " + PREFIX + "* entries are damaged: " + e.getMessage());
     }
+  }
+
+  private long firstOr(long newSequence) {
+    return jobs.isEmpty() ? newSequence : firstSequence;
   }
 
   private static long number(Map<String, String> entries, String key) {

@@ -72,7 +72,7 @@ public final class Tombstones {
       return null;
     }
     Snapshot exact = tombstones.snapshot(named.id());
-    if (exact != null && named.isRolledBackIn(tombstones)) {
+    if (exact != null && named.fateWithin(tombstones) == SnapshotMark.Fate.UNDONE) {
       return exact;
     }
     Snapshot inForce = tombstones.currentSnapshot();

@@ -10,7 +10,8 @@ import org.apache.iceberg.TableMetadata;
 
 /**
  * The sequence numbers that a table's history passes over, as it does those of snapshots that were
- * rolled back. Only the snapshots on both sides show such a gap, so expiry copies it to a property.
+ * rolled back. Only the snapshots on both sides show such a gap, so commits and expiry copy it to a
+ * property.
  */
 public final class UndoneSequences {
   /** Ranges such as {@code 25-25,31-40}, ends included. */
@@ -28,15 +29,18 @@ public final class UndoneSequences {
             .anyMatch(range -> range.getKey() <= sequence && sequence <= range.getValue());
   }
 
-  /** The property with the gaps of the current history added; empty for none. */
-  public static String in(TableMetadata table) {
+  /**
+   * The property with the gaps of the current history added, given the version before; empty for
+   * none.
+   */
+  public static String in(TableMetadata table, TableMetadata base) {
     NavigableMap<Long, Long> ranges = recorded(table);
     for (Snapshot snapshot : SnapshotMark.ancestry(table)) {
       Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
-      long first =
-          snapshot.parentId() == null
-              ? 1
-              : parent == null ? Long.MAX_VALUE : parent.sequenceNumber() + 1;
+      // Some engines drop the id of a parent that expires, so only a new snapshot is surely a
+      // first.
+      boolean isFirst = snapshot.parentId() == null && base.currentSnapshot() == null;
+      long first = isFirst ? 1 : parent == null ? Long.MAX_VALUE : parent.sequenceNumber() + 1;
       if (first < snapshot.sequenceNumber()) {
         ranges.merge(first, snapshot.sequenceNumber() - 1, Math::max);
       }

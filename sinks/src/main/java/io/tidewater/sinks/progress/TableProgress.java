@@ -2,7 +2,8 @@ package io.tidewater.sinks.progress;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.StoredProgress;
-import org.apache.iceberg.HasTableOperations;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.Fence;
 import org.apache.iceberg.Table;
 
 /** Reads progress from a table. */
@@ -21,6 +22,14 @@ public final class TableProgress {
    *     back to a snapshot whose progress has expired
    */
   public static Progress of(Table table, String job) {
-    return StoredProgress.read(((HasTableOperations) table).operations().current()).of(job);
+    return StoredProgress.read(table, Tables.operations(table).current()).of(job);
+  }
+
+  /**
+   * Makes a commit that changes no row, after which a killed job's last commit can no longer land,
+   * and refreshes the table. A source calls this before it reads the progress to resume from.
+   */
+  public static void fence(Table table) {
+    Fence.raise(table);
   }
 }

@@ -3,7 +3,6 @@ package io.tidewater.sinks.upkeep;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.erasure.SubjectHasher;
@@ -115,7 +114,7 @@ public final class Erasure {
    * does.
    */
   public boolean hasReached(String job, Instant ban) {
-    return StoredProgress.read(main.refresh()).of(job).batch().cutAt() > ban.toEpochMilli();
+    return main.progress().of(job).batch().cutAt() > ban.toEpochMilli();
   }
 
   /**

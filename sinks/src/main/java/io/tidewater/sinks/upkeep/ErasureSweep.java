@@ -59,12 +59,12 @@ final class ErasureSweep {
       List<Snapshot> earlier = tombstones.refresh().snapshots();
       // From this commit on, no committer can name one of those but the one that it names.
       main.settleTombstones();
-      long named = StoredProgress.read(main.refresh()).tombstones().sequence();
+      long named = main.progress().tombstones().sequence();
       // A discard goes back to the tombstones of main, which it finds by the snapshots since.
       TableMetadata ofReaders = published.refresh();
       long ofMain =
           StagedOperations.isStaged(ofReaders)
-              ? StoredProgress.read(ofReaders).tombstones().sequence()
+              ? StoredProgress.read(main.table, ofReaders).tombstones().sequence()
               : 0;
       // A rollback must not find a snapshot whose tombstones are gone.
       expireHistory(main);
@@ -149,7 +149,7 @@ final class ErasureSweep {
 
   private void deleteStrays(KeptTable kept, Instant ban) {
     Bans bans = bans(kept);
-    StoredProgress progress = StoredProgress.read(main.refresh());
+    StoredProgress progress = main.progress();
     TableFolder folder = new TableFolder(kept);
     if (bans.fieldIds().isEmpty() || folder.obstacle() != null || !Expiry.isAllowed(kept.table)) {
       return;

@@ -1,9 +1,8 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tombstones;
-import io.tidewater.sinks.internal.UndoneSequences;
-import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.util.ArrayList;
@@ -55,10 +54,13 @@ final class Expiry {
   static List<Snapshot> dueTombstones(KeptTable main, KeptTable tombstones, Effort effort) {
     TableMetadata head = tombstones.refresh();
     TableMetadata ofMain = main.refresh();
+    if (beginsWithOthers(ofMain)) {
+      return List.of();
+    }
     long oldestNamed =
         LongStream.concat(
                 ofMain.snapshots().stream().mapToLong(StoredProgress::tombstoneSequenceIn),
-                LongStream.of(StoredProgress.read(ofMain).tombstones().sequence()))
+                LongStream.of(StoredProgress.read(main.table, ofMain).tombstones().sequence()))
             .filter(sequence -> sequence > 0)
             .min()
             .orElse(0);
@@ -70,6 +72,20 @@ final class Expiry {
             head,
             effort)
         : List.of();
+  }
+
+  /**
+   * Whether the oldest snapshots are another engine's, before a job's. They name no tombstones, and
+   * a rollback to them needs older ones than any snapshot does name.
+   */
+  private static boolean beginsWithOthers(TableMetadata table) {
+    boolean hasProgress = false;
+    boolean isOthers = false;
+    for (Snapshot ancestor : SnapshotMark.ancestry(table)) {
+      isOthers = !StoredProgress.isIn(ancestor);
+      hasProgress |= !isOthers;
+    }
+    return hasProgress && isOthers;
   }
 
   /** All snapshots but those of branches and tags. */
@@ -90,9 +106,7 @@ final class Expiry {
       return 0;
     }
     Set<String> pending =
-        kept.equals(main)
-            ? Set.of()
-            : pendingFiles(StoredProgress.read(main.refresh()), kept, snapshots);
+        kept.equals(main) ? Set.of() : pendingFiles(main.progress(), kept, snapshots);
     Set<Long> ids = snapshots.stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
     List<TableMetadata> tried = new ArrayList<>();
     kept.commit(
@@ -101,7 +115,7 @@ final class Expiry {
           // After a rollback by another engine, the properties would otherwise be all that is left,
           // and wrong. One may come at any moment, so they change in the same commit.
           draft.copyProgress();
-          rememberRollbacks(draft);
+          draft.rememberRollbacks();
           removal(draft.table(), draft.current(), ids)
               .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
               .commit();
@@ -113,14 +127,6 @@ final class Expiry {
     unused.removeAll(pending);
     CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
     return unused.size();
-  }
-
-  /** A running writer must still be able to tell that the snapshot which it knows was undone. */
-  private static void rememberRollbacks(Draft draft) {
-    String undone = UndoneSequences.in(draft.current());
-    if (!undone.isEmpty()) {
-      draft.table().updateProperties().set(UndoneSequences.PROPERTY, undone).commit();
-    }
   }
 
   /**

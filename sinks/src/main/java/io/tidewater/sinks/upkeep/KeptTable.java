@@ -77,6 +77,11 @@ final class KeptTable {
     return Tables.refresh(table);
   }
 
+  /** The progress of the table as it is now. */
+  StoredProgress progress() {
+    return StoredProgress.read(table, refresh());
+  }
+
   /** The table as it is in this metadata, whatever happens to it later. */
   Table at(TableMetadata metadata) {
     return new Draft(table, metadata).table();
@@ -112,7 +117,7 @@ final class KeptTable {
           if (head.snapshot(tried.snapshotId()) != null) {
             return true;
           }
-          if (!SnapshotMark.of(tried).isRolledBackIn(head)) {
+          if (!SnapshotMark.of(tried).isRolledBackIn(table, head)) {
             // The history that would tell has expired, so its files may be live.
             throw new CommitStateUnknownException(conflict);
           }
@@ -146,7 +151,7 @@ final class KeptTable {
   }
 
   private void commitWithProgress(Draft draft, SnapshotUpdate<?> update) {
-    StoredProgress progress = StoredProgress.read(draft.current());
+    StoredProgress progress = StoredProgress.read(table, draft.current());
     if (progress.jobs().isEmpty()) {
       update.commit();
       return;
@@ -166,7 +171,7 @@ final class KeptTable {
     KeptTable companion = Objects.requireNonNull(tombstones);
     commit(
         (draft, scratch) -> {
-          StoredProgress progress = StoredProgress.read(draft.current());
+          StoredProgress progress = StoredProgress.read(table, draft.current());
           SnapshotMark named = companion.rewindTo(progress.tombstones());
           if (!progress.jobs().isEmpty()) {
             draft.commit(

@@ -103,7 +103,7 @@ final class RewriteCommit implements KeptTable.Attempt {
   private boolean isVoid(TableMetadata head, LiveFiles files) {
     Snapshot start = base.currentSnapshot();
     return !head.uuid().equals(base.uuid())
-        || SnapshotMark.of(start).isRolledBackIn(head)
+        || SnapshotMark.of(start).isRolledBackIn(kept.table, head)
         || files.equalityDeletes().stream()
             .anyMatch(
                 file ->

@@ -1,7 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.internal.commit.StagedOperations;
 import java.util.function.Consumer;
@@ -51,7 +50,7 @@ public final class Rollback {
           draft.copyProgress();
         });
     if (kept.tombstones != null) {
-      kept.tombstones.rewindTo(StoredProgress.read(kept.refresh()).tombstones());
+      kept.tombstones.rewindTo(kept.progress().tombstones());
     }
   }
 }

@@ -186,7 +186,7 @@ public final class Upkeep {
 
     private void removeOrphans(KeptTable table) {
       // Read first: what this leaves uncommitted, the folder's later look at the table still finds.
-      StoredProgress progress = StoredProgress.read(main.refresh());
+      StoredProgress progress = main.progress();
       String obstacle =
           Expiry.isAllowed(table.table)
               ? TableFolder.obstacleIn(table.table)

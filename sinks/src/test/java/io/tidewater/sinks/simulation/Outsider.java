@@ -1,5 +1,6 @@
 package io.tidewater.sinks.simulation;
 
+import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.RandomIds;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -26,6 +28,7 @@ import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
@@ -62,6 +65,14 @@ final class Outsider {
     write(liveRows(tasks).stream().map(StoredRow::record).toList()).forEach(rewrite::addFile);
     rewrite.commit();
     return true;
+  }
+
+  /** Writes all other rows anew, in files that keep no sequence number. */
+  void overwriteWithout(Predicate<Record> deleted) throws IOException {
+    OverwriteFiles overwrite = table.newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+    write(TestTables.rows(table).stream().filter(deleted.negate()).toList())
+        .forEach(overwrite::addFile);
+    overwrite.commit();
   }
 
   /** A few live rows, all in one partition. */

@@ -6,6 +6,7 @@ import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.progress.Progress;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
-import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -76,12 +76,18 @@ final class Simulation {
   private final List<SimulatedJob> jobs = new ArrayList<>();
   private final SimulatedStore store = new SimulatedStore();
   private final Caretaker caretaker;
+
+  /** How a catalog that keeps only one snapshot forgets the others; null for any other. */
+  private final Forgetting keepsOne;
+
   private boolean calm;
-  private boolean rolledBack;
+
   private int depth;
 
   Simulation(long seed, Shape shape, int formatVersion, Path scratch, Map<String, Integer> counts) {
     this.random = new Random(seed);
+    this.keepsOne =
+        seed % 7 == 5 ? Forgetting.PARENT_IDS : seed % 7 == 6 ? Forgetting.EVERYTHING : null;
     this.shape = shape;
     this.scratch = scratch;
     this.counts = counts;
@@ -144,7 +150,11 @@ final class Simulation {
   }
 
   Table load(TableIdentifier name) {
-    return WatchedOperations.storedIn(store, catalog.loadTable(name));
+    return WatchedOperations.storedIn(
+        store,
+        metadata ->
+            keepsOne != null && name.equals(NAME) ? keepsOne.keeping(1, metadata) : metadata,
+        catalog.loadTable(name));
   }
 
   Tables tables(Runnable beforeRefresh, Consumer<Runnable> main, Consumer<Runnable> tombstones) {
@@ -203,7 +213,7 @@ final class Simulation {
 
   void jobCommitted(SimulatedJob job, Batch batch) {
     count("commits");
-    rolledBack = false;
+
     String name = job.layout.job();
     Table table = table();
     long to = SimulatedJob.offsetIn(TableProgress.of(table, name));
@@ -249,7 +259,7 @@ final class Simulation {
     } else if (choice < 78) {
       change(table, outsider, outsider.pickRows());
     } else if (choice < 85) {
-      rollBack(table);
+      rollBack(table, outsider);
     } else if (choice < 90) {
       expire(table);
     } else if (choice < 94) {
@@ -282,20 +292,13 @@ final class Simulation {
   }
 
   private void expire(Table table) {
-    // Between a rollback and the next job's commit, only the snapshots know the true progress.
-    if (!rolledBack) {
-      count("expiries");
-      table
-          .expireSnapshots()
-          .expireOlderThan(Long.MAX_VALUE)
-          .retainLast(1 + random.nextInt(3))
-          .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
-          .commit();
-      checkProgress(table);
-    }
+    Forgetting engine = random.nextBoolean() ? Forgetting.SNAPSHOTS : Forgetting.PARENT_IDS;
+    count(engine == Forgetting.SNAPSHOTS ? "expiries" : "expiries that drop parent ids");
+    engine.expireAllBut(1 + random.nextInt(3), table);
+    checkProgress(table);
   }
 
-  private void rollBack(Table table) {
+  private void rollBack(Table table, Outsider outsider) throws IOException {
     List<Long> history = SnapshotUtil.currentAncestorIds(table);
     if (history.size() < 2) {
       return;
@@ -309,16 +312,44 @@ final class Simulation {
       return;
     }
     count("rollbacks");
-    rolledBack = true;
+
     jobs.forEach(SimulatedJob::noteRollback);
     oracle.rolledBack(target, rows(table));
     checkProgress(table);
+    if (random.nextBoolean()) {
+      for (int changes = random.nextInt(3); changes > 0; changes--) {
+        change(table, outsider, outsider.pickRows());
+      }
+      count("expiries after a rollback");
+      expire(table);
+    }
   }
 
   void outsiderCommitted(Table table, List<Event> deleted, List<Event> edited) {
     Snapshot snapshot = table.currentSnapshot();
     oracle.outsiderCommitted(
         snapshot.snapshotId(), snapshot.sequenceNumber(), deleted, edited, rows(table));
+    if (keepsOne != null) {
+      count("commits that kept one snapshot");
+    }
+    if (keepsOne == Forgetting.EVERYTHING) {
+      vouchIfAsked(table);
+    }
+    checkProgress(table);
+  }
+
+  /** These rows have no Kafka coordinates, so a rewrite can leave no trace of the last commit. */
+  private void vouchIfAsked(Table table) {
+    try {
+      TableProgress.of(table, "live");
+    } catch (TableConflictException e) {
+      assertThat(e).hasMessageContaining("trust-progress-of");
+      count("progress vouched for");
+      table
+          .updateProperties()
+          .set("trust-progress-of", table.properties().get(StoredProgress.SNAPSHOT))
+          .commit();
+    }
   }
 
   void checkProgress(Table table) {

@@ -2,6 +2,7 @@ package io.tidewater.sinks.simulation;
 
 import io.tidewater.sinks.internal.Tables;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -11,18 +12,32 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Lets a test act, or fail, around each call to the catalog. */
 record WatchedOperations(
-    TableOperations real, FileIO io, Runnable beforeRefresh, Consumer<Runnable> aroundCommit)
+    TableOperations real,
+    FileIO io,
+    Runnable beforeRefresh,
+    Consumer<Runnable> aroundCommit,
+    UnaryOperator<TableMetadata> asStored)
     implements TableOperations {
 
   static Table watch(Table table, Runnable beforeRefresh, Consumer<Runnable> aroundCommit) {
     return new BaseTable(
-        new WatchedOperations(Tables.operations(table), table.io(), beforeRefresh, aroundCommit),
+        new WatchedOperations(
+            Tables.operations(table),
+            table.io(),
+            beforeRefresh,
+            aroundCommit,
+            UnaryOperator.identity()),
         table.name());
   }
 
   static Table storedIn(FileIO io, Table table) {
+    return storedIn(io, UnaryOperator.identity(), table);
+  }
+
+  static Table storedIn(FileIO io, UnaryOperator<TableMetadata> asStored, Table table) {
     return new BaseTable(
-        new WatchedOperations(Tables.operations(table), io, () -> {}, Runnable::run), table.name());
+        new WatchedOperations(Tables.operations(table), io, () -> {}, Runnable::run, asStored),
+        table.name());
   }
 
   @Override
@@ -38,7 +53,7 @@ record WatchedOperations(
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
-    aroundCommit.accept(() -> real.commit(base, metadata));
+    aroundCommit.accept(() -> real.commit(base, asStored.apply(metadata)));
   }
 
   @Override

@@ -7,6 +7,9 @@ import static org.awaitility.Awaitility.await;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.LocalFileIO;
 import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +20,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
@@ -76,6 +80,20 @@ class RestCatalogTest {
     server.beforeCommit.set(() -> direct.manageSnapshots().rollbackTo(target).commit());
     assertThatThrownBy(() -> warehouse.commit(batch)).isInstanceOf(TableConflictException.class);
     assertThat(warehouse.rows()).containsExactly("1@1");
+  }
+
+  @Test
+  void aKilledJobsCommitCannotLandBehindItsSuccessorsFence() {
+    commit("1@1");
+    Draft late = new Draft(warehouse.table(), Tables.refresh(warehouse.table()));
+    late.table().newAppend().commit();
+
+    TableProgress.fence(warehouse.table());
+
+    assertThatThrownBy(late::publish).isInstanceOf(CommitFailedException.class);
+    warehouse.restart();
+    commit("1@2");
+    assertThat(TableProgress.of(direct, "live").batch().number()).isEqualTo(2);
   }
 
   @Test

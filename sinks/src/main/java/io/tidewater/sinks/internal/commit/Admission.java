@@ -2,10 +2,13 @@ package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
 import io.tidewater.sinks.progress.Progress;
 import java.util.Optional;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 
 /** Decides whether a batch goes into a table. Flink's job id and checkpoint number play no part. */
@@ -19,11 +22,13 @@ final class Admission {
    * @throws TableConflictException if committing could lose or double rows
    */
   static boolean admits(
-      Batch batch, Origin origin, String tableName, TableMetadata table, Progress inTable) {
-    if (!batch.tableId().equals(table.uuid())) {
+      Batch batch, Origin origin, Layout layout, Table table, TableMetadata head) {
+    String tableName = layout.tableName();
+    if (!batch.tableId().equals(head.uuid())) {
       throw refusal(
           tableName, "it was dropped and made again, or Flink's state is of another table");
     }
+    Progress inTable = StoredProgress.read(table, head).of(layout.job());
     if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
       return false;
     }
@@ -46,7 +51,7 @@ final class Admission {
     }
     for (Part part : batch.parts()) {
       // Rows may have lost to others that the rollback took away.
-      if (part.bases() != null && part.bases().rows().isRolledBackIn(table)) {
+      if (part.bases() != null && part.bases().rows().isRolledBackIn(table, head)) {
         throw refusal(tableName, "it was rolled back under the running job");
       }
     }

@@ -3,8 +3,12 @@ package io.tidewater.sinks.internal.commit;
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.UndoneSequences;
+import io.tidewater.sinks.internal.packing.ManifestListHeader;
+import io.tidewater.sinks.internal.packing.Packing;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ManifestFile;
@@ -15,6 +19,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
@@ -71,9 +76,30 @@ public final class Draft implements TableOperations {
    * Commits the update as a snapshot that holds this progress, which the properties then repeat.
    */
   public void commit(SnapshotUpdate<?> update, StoredProgress progress) {
-    progress.entries().forEach(update::set);
+    Packing packing = Packing.of(progress.entries());
+    packing.readable().forEach(update::set);
+    // An encrypted manifest list cannot be written a second time.
+    boolean isPlain = encryption() instanceof PlaintextEncryptionManager;
+    if (!isPlain) {
+      packing.pieces().forEach(update::set);
+    }
     update.commit();
-    copyProgress();
+    Snapshot snapshot = current.currentSnapshot();
+    if (isPlain && !packing.packed().isEmpty()) {
+      ManifestListHeader.write(io, snapshot, packing.packed());
+    }
+    Map<String, String> entries = new TreeMap<>(packing.readable());
+    entries.putAll(packing.pieces());
+    entries.put(StoredProgress.SNAPSHOT, Long.toString(snapshot.snapshotId()));
+    setProgress(entries);
+  }
+
+  /** A running writer must still be able to tell, after expiry, that its snapshot was undone. */
+  public void rememberRollbacks() {
+    String undone = UndoneSequences.in(current, base);
+    if (!undone.equals(current.property(UndoneSequences.PROPERTY, ""))) {
+      table().updateProperties().set(UndoneSequences.PROPERTY, undone).commit();
+    }
   }
 
   /**
@@ -81,10 +107,10 @@ public final class Draft implements TableOperations {
    * not.
    */
   public void copyProgress() {
-    Map<String, String> entries = StoredProgress.asProperties(current);
-    if (entries == null) {
-      return;
-    }
+    setProgress(StoredProgress.asProperties(table(), current));
+  }
+
+  private void setProgress(Map<String, String> entries) {
     UpdateProperties update = table().updateProperties();
     current.properties().keySet().stream()
         .filter(key -> key.startsWith(StoredProgress.PREFIX) && !entries.containsKey(key))

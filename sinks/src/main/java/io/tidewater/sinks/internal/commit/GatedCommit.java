@@ -18,14 +18,21 @@ public record GatedCommit(
    */
   public void publish(@Nullable Gate gate) {
     if (gate == null) {
-      draft.commit(changes.update(draft.table()), next);
+      commit(next);
       draft.publish();
       return;
     }
     Gate.Verdict verdict = gate.judge(this);
     boolean publishes = verdict.publishes() && !StagedOperations.hasDiverged(draft.realBase());
-    draft.commit(changes.update(draft.table()), next.noting(StoredProgress.GATE, verdict.notes()));
+    commit(next.noting(StoredProgress.GATE, verdict.notes()));
     draft.publish(publishes ? StagedOperations.Landing.MAIN : StagedOperations.Landing.BRANCH);
+  }
+
+  private void commit(StoredProgress progress) {
+    draft.commit(
+        changes.update(draft.table()),
+        changes.isEmpty() ? progress : progress.changingRowsSince(stored));
+    draft.rememberRollbacks();
   }
 
   /** The files that only this try has any use for. */

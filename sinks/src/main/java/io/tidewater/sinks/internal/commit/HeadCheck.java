@@ -46,7 +46,7 @@ final class HeadCheck {
   }
 
   // The class itself is not public.
-  private static boolean isRest(TableOperations catalog) {
+  static boolean isRest(TableOperations catalog) {
     return catalog.getClass().getPackageName().equals(RESTCatalog.class.getPackageName());
   }
 }

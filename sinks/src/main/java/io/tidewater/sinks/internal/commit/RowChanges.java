@@ -56,6 +56,10 @@ public record RowChanges(
     return new RowChanges(List.copyOf(added.values()), removed, writer.finish(), removedDeletes);
   }
 
+  boolean isEmpty() {
+    return added.isEmpty() && removed.isEmpty() && addedDeletes.isEmpty();
+  }
+
   /** The update that makes these changes, not yet committed. */
   SnapshotUpdate<?> update(Table table) {
     if (removed.isEmpty() && addedDeletes.isEmpty()) {

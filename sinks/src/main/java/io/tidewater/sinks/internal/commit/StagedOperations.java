@@ -5,7 +5,6 @@ import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -119,7 +118,7 @@ public final class StagedOperations implements TableOperations {
     return last.real;
   }
 
-  private static TableMetadata redo(TableMetadata changed, TableMetadata real, Landing landing) {
+  private TableMetadata redo(TableMetadata changed, TableMetadata real, Landing landing) {
     TableMetadata.Builder next = TableMetadata.buildFrom(real);
     for (MetadataUpdate change : changed.changes()) {
       if (!movesEitherBranch(change)) {
@@ -134,7 +133,8 @@ public final class StagedOperations implements TableOperations {
           .build();
     }
     // The properties go on repeating the progress of main.
-    next.removeProperties(progressIn(changed).keySet()).setProperties(progressOfMain(real));
+    next.removeProperties(StoredProgress.entriesIn(changed.properties()).keySet())
+        .setProperties(StoredProgress.asProperties(table, real));
     if (!isStaged(real)) {
       next.setProperties(Map.of(BASE, idOfMain(real)));
     }
@@ -147,16 +147,6 @@ public final class StagedOperations implements TableOperations {
             ? set.name()
             : change instanceof MetadataUpdate.RemoveSnapshotRef removal ? removal.name() : "";
     return name.equals(MAIN_BRANCH) || name.equals(PUBLISHED);
-  }
-
-  private static Map<String, String> progressOfMain(TableMetadata real) {
-    return Objects.requireNonNullElseGet(StoredProgress.asProperties(real), () -> progressIn(real));
-  }
-
-  private static Map<String, String> progressIn(TableMetadata metadata) {
-    Map<String, String> entries = new HashMap<>(metadata.properties());
-    entries.keySet().removeIf(key -> !key.startsWith(StoredProgress.PREFIX));
-    return entries;
   }
 
   @SuppressWarnings("ReferenceEquality") // Iceberg tells by identity whether metadata has changed.

@@ -98,7 +98,7 @@ public final class TableCommitter {
             CatalogUtil.deleteFiles(tables.main().io(), scratch, "uncommitted");
           }
           // After a rollback the settlement may hold marks from rows that are gone: start afresh.
-          if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(head)) {
+          if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(tables.main(), head)) {
             throw conflict;
           }
           requireFiles(files, origin);
@@ -120,8 +120,7 @@ public final class TableCommitter {
   }
 
   private boolean admits(Batch batch, Origin origin, TableMetadata head) {
-    return Admission.admits(
-        batch, origin, layout.tableName(), head, StoredProgress.read(head).of(layout.job()));
+    return Admission.admits(batch, origin, layout, tables.main(), head);
   }
 
   private void commitOn(
@@ -130,7 +129,7 @@ public final class TableCommitter {
       BatchFiles files,
       Settlement settlement,
       List<String> scratch) {
-    StoredProgress stored = StoredProgress.read(head);
+    StoredProgress stored = StoredProgress.read(tables.main(), head);
     Cleansing cleansing = new Cleansing(batch, head, layout);
     SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files, cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());

@@ -56,7 +56,9 @@ public record Derivation(String tableId, SnapshotMark source, long erasures) {
    */
   @Nullable List<DataFile> addedSince(Table changes, Derivation now) {
     TableMetadata head = Tables.operations(changes).current();
-    if (!tableId.equals(now.tableId) || erasures != now.erasures || source.isRolledBackIn(head)) {
+    if (!tableId.equals(now.tableId)
+        || erasures != now.erasures
+        || source.isRolledBackIn(changes, head)) {
       return null;
     }
     List<DataFile> added = new ArrayList<>();

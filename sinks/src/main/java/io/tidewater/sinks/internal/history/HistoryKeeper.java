@@ -86,7 +86,7 @@ public final class HistoryKeeper {
     // In this order, the changes cannot be older than those that the history has.
     TableMetadata head = turns.headOnceFree();
     TableMetadata source = Tables.refresh(changes);
-    StoredProgress stored = StoredProgress.read(head);
+    StoredProgress stored = StoredProgress.read(history, head);
     Derivation last = Derivation.of(stored.of(StoredProgress.HISTORY));
     Derivation now =
         new Derivation(
@@ -97,7 +97,7 @@ public final class HistoryKeeper {
         || (source.currentSnapshot() == null && last.source().equals(SnapshotMark.EMPTY))) {
       return;
     }
-    StoredProgress leader = StoredProgress.read(source);
+    StoredProgress leader = StoredProgress.read(changes, source);
     if (!last.tableId().equals(source.uuid()) && !last.tableId().isEmpty()) {
       throw new TableConflictException(
           "Table %s was worked out from another table than %s, or that was dropped and made again. Going on would remove its rows. Choose a new name for it, or drop it."
@@ -165,7 +165,7 @@ public final class HistoryKeeper {
       TableMetadata head = Tables.refresh(history);
       // A client that retried may report a commit as failed that landed.
       if (tried.sequence() != sequence
-          || (head.snapshot(tried.id()) == null && tried.isRolledBackIn(head))) {
+          || (head.snapshot(tried.id()) == null && tried.isRolledBackIn(history, head))) {
         Set<String> unused = commit.scratch();
         commit.changes().added().forEach(file -> unused.add(file.location()));
         CatalogUtil.deleteFiles(history.io(), unused, "uncommitted");

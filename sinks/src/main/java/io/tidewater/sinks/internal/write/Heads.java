@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
@@ -14,7 +15,7 @@ record Heads(TableMetadata main, StoredProgress progress, @Nullable Snapshot tom
   static Heads refresh(Tables tables) {
     // In this order, the tombstone table is sure to have the snapshot that the main one names.
     TableMetadata main = Tables.refresh(tables.main());
-    StoredProgress progress = StoredProgress.read(main);
+    StoredProgress progress = StoredProgress.read(tables.main(), main);
     Table companion = tables.tombstones();
     return new Heads(
         main,
@@ -22,5 +23,15 @@ record Heads(TableMetadata main, StoredProgress progress, @Nullable Snapshot tom
         companion == null
             ? null
             : Tombstones.inForce(Tables.refresh(companion), progress.tombstones()));
+  }
+
+  /** Whether an index that was built at this snapshot may be void. */
+  boolean mayHaveUndone(SnapshotMark base, Table table) {
+    return switch (base.fateIn(table, main)) {
+      case KEPT -> false;
+      case UNDONE -> true;
+      // A job's commit records the rollbacks before it.
+      case UNKNOWN -> base.sequence() > progress.sequence();
+    };
   }
 }

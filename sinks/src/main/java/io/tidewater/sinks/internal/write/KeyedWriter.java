@@ -259,8 +259,8 @@ final class KeyedWriter implements TableWriter {
       LOG.warn("Could not refresh {}; keeping the last base", layout.tableName(), e);
       return;
     }
-    if (attempt.bases().rows().isRolledBackIn(heads.main())) {
-      LOG.warn("{} was rolled back; building the key index again", layout.tableName());
+    if (heads.mayHaveUndone(attempt.bases().rows(), tables.main())) {
+      LOG.warn("{} may have been rolled back; building the key index again", layout.tableName());
       attempt.close();
       attempt = WriterAttempt.start(tables, layout, limits, share, heads);
     } else {

@@ -124,7 +124,7 @@ final class WriterAttempt {
       } catch (RuntimeException e) {
         ExpiredFiles.rethrowUnlessSo(e, tries);
         newest = Heads.refresh(tables);
-        if (rowFiles.mark().isRolledBackIn(newest.main())) {
+        if (newest.mayHaveUndone(rowFiles.mark(), tables.main())) {
           // What was read is void, and the new base would hide that.
           throw e;
         }
