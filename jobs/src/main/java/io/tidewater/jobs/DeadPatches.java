@@ -5,11 +5,13 @@ import io.tidewater.jobs.unchanged.ChangeTopics;
 import io.tidewater.jobs.unchanged.PatchGuard;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.side.SideTopicWriter;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Rejections;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +56,11 @@ record DeadPatches(
     return new Guarded();
   }
 
+  private static RuntimeException stop(SealException cause) {
+    return new SuppressRestartsException(
+        new TableConflictException(String.valueOf(cause.getMessage())));
+  }
+
   private record Opened(String countPrefix, KafkaRecord source) {
     static Opened of(byte[] receipt) throws IOException {
       DataInputDeserializer in = new DataInputDeserializer(receipt);
@@ -80,6 +88,8 @@ record DeadPatches(
         return guard.admits(Opened.of(receipt).source, patch, previous);
       } catch (UnavailableException e) {
         throw new IOException(e.getMessage(), e);
+      } catch (SealException e) {
+        throw stop(e);
       }
     }
 
@@ -91,6 +101,8 @@ record DeadPatches(
         refusal = guard.setAside(patch.source, repair != null);
       } catch (UnavailableException e) {
         throw new IOException(e.getMessage(), e);
+      } catch (SealException e) {
+        throw stop(e);
       }
       String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
       advance.add(

@@ -6,6 +6,9 @@ import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.publish.Checks;
+import io.tidewater.jobs.sidetopics.PrivateScreen;
+import io.tidewater.jobs.sidetopics.RecordParts;
+import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.unchanged.ChangeTopics;
@@ -101,13 +104,19 @@ final class Parts {
   }
 
   SideTopic deadLetters() {
-    return SideTopic.ensure(kafka, pipeline.deadLetterTopic(), pipeline.source().topics())
-        .forTables(ownRecords().tables());
+    return sideTopic(pipeline.deadLetterTopic(), Side.DEAD_LETTERS);
   }
 
   SideTopic repairTopic() {
-    return SideTopic.ensure(kafka, pipeline.late().topic(), pipeline.source().topics())
-        .forTables(ownRecords().tables());
+    return sideTopic(pipeline.late().topic(), Side.REPAIR);
+  }
+
+  private SideTopic sideTopic(String name, Side side) {
+    OwnRecords own = ownRecords();
+    RecordParts records = RecordParts.of(pipeline, Formats.values(pipeline));
+    return SideTopic.ensure(kafka, name, pipeline.source().topics())
+        .forTables(own.tables())
+        .screenedBy(new PrivateScreen(records, own.seal(), side));
   }
 
   TopicSourceBuilder liveSource() {
@@ -178,7 +187,8 @@ final class Parts {
           new DeadPatches(
               job.equals(Stored.REPLAY) ? null : deadLetters(),
               holds ? repairTopic() : null,
-              ChangeTopics.of(pipeline, formats.rows().shape(), Formats.values(pipeline)),
+              ChangeTopics.of(
+                  pipeline, formats.rows().shape(), Formats.values(pipeline), rowsTable),
               rowsTable));
     }
     if (!rows.key().isEmpty()) {

@@ -11,10 +11,10 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicIds;
-import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.trim.SideConsumer;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;
@@ -203,7 +203,7 @@ final class SetAside {
             ? System.currentTimeMillis() - pipeline.tombstoneRetention().toMillis()
             : Long.MIN_VALUE;
     OwnRecords own = OwnRecords.of(standing);
-    TopicReader.read(
+    SideConsumer.read(
         kafka,
         topic,
         copy -> {
@@ -212,7 +212,7 @@ final class SetAside {
             KafkaRecord source = stored.record().source();
             boolean wasUsed =
                 copy.offset() < readUpTo.getOrDefault(copy.partition(), 0L)
-                    && stored.omitted() == Omitted.NOTHING
+                    && (stored.omitted() == Omitted.NOTHING || stored.omitted() == Omitted.ERASED)
                     && source.timestamp() >= tooOldBefore;
             copies.put(
                 Origin.of(source).log().toBytes(),

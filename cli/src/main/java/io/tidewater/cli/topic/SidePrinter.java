@@ -6,10 +6,11 @@ import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
-import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
+import io.tidewater.operators.trim.SideConsumer;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,6 +25,7 @@ public final class SidePrinter {
   private final SideOwner owner;
   private final Map<Origin, Roaring64NavigableMap> printedOffsets = new HashMap<>();
   private @Nullable TopicException firstUnreadable;
+  private @Nullable SealException firstSealed;
   private long unreadable;
   private long ofOthers;
 
@@ -39,7 +41,7 @@ public final class SidePrinter {
       throws IOException {
     try (JsonGenerator json = terminal.json()) {
       var printer = new SidePrinter(json, owner);
-      TopicReader.read(kafka, topic, printer::visit);
+      SideConsumer.read(kafka, topic, printer::visit);
       if (printer.ofOthers > 0) {
         terminal.note(
             "Records that are meant for other tables were left out: " + printer.ofOthers + ".");
@@ -48,6 +50,9 @@ public final class SidePrinter {
         throw CommandException.failed(
             "%s. Records left out: %s."
                 .formatted(printer.firstUnreadable.getMessage(), printer.unreadable));
+      }
+      if (printer.firstSealed != null) {
+        throw CommandException.failed(String.valueOf(printer.firstSealed.getMessage()));
       }
     }
   }
@@ -73,7 +78,17 @@ public final class SidePrinter {
             origin -> new Roaring64NavigableMap());
     if (!printed.contains(source.offset())) {
       printed.addLong(source.offset());
-      write(stored);
+      write(opened(stored));
+    }
+  }
+
+  /** Without the right secret, a record's place and reason are still worth showing. */
+  private SideFormat.Stored opened(SideFormat.Stored stored) {
+    try {
+      return owner.seal().open(stored);
+    } catch (SealException e) {
+      firstSealed = firstSealed == null ? e : firstSealed;
+      return stored.with(null, null);
     }
   }
 
@@ -91,6 +106,9 @@ public final class SidePrinter {
     writeBytes("value", source.value());
     if (stored.omitted() != Omitted.NOTHING) {
       json.writeStringField("omitted", stored.omitted().text());
+    }
+    if (!stored.protection().isEmpty()) {
+      json.writeStringField("protection", stored.isSealed() ? "sealed" : stored.protection());
     }
     json.writeEndObject();
     json.writeRaw('\n');

@@ -2,6 +2,7 @@ package io.tidewater.jobs.ownership;
 
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.Standing;
+import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SideOwner;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,7 +18,8 @@ import java.util.stream.Stream;
  *
  * @param sourceTopics those that the table has ever read
  */
-public record OwnRecords(List<String> tables, Set<String> sourceTopics, boolean hasBackfill)
+public record OwnRecords(
+    List<String> tables, Set<String> sourceTopics, boolean hasBackfill, Seal seal)
     implements SideOwner {
 
   /** As the pipeline's tables stand. */
@@ -31,7 +33,8 @@ public record OwnRecords(List<String> tables, Set<String> sourceTopics, boolean 
             .distinct()
             .toList(),
         topics,
-        !standing.backfill().topics().isEmpty());
+        !standing.backfill().topics().isEmpty(),
+        new Seal(standing.pipeline().connections()::secret));
   }
 
   @Override

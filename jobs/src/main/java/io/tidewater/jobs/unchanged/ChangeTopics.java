@@ -2,6 +2,7 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.debezium.ChangeOutline;
@@ -10,6 +11,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.side.Seal;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyColumns those that identify a row at the source. An ingest's file does not name them
  * @param keys the encoding of Kafka keys
  * @param repair null if the pipeline has no repair topic
+ * @param tableId the UUID of the table of rows, which the pipeline's sealed records name
  */
 public record ChangeTopics(
     KafkaAccess kafka,
@@ -31,10 +34,13 @@ public record ChangeTopics(
     Encoding values,
     Encoding keys,
     String deadLetters,
-    @Nullable String repair)
+    @Nullable String repair,
+    Seal seal,
+    String tableId)
     implements Serializable {
   /** For a pipeline whose records are a change log. */
-  public static ChangeTopics of(Pipeline pipeline, RowShape shape, Encoding values) {
+  public static ChangeTopics of(
+      Pipeline pipeline, RowShape shape, Encoding values, TableAccess table) {
     Connections connections = pipeline.connections();
     Encoding keys =
         pipeline.source().format().isAvro()
@@ -52,7 +58,13 @@ public record ChangeTopics(
         values,
         keys,
         pipeline.deadLetterTopic(),
-        late.usesTopic() ? late.topic() : null);
+        late.usesTopic() ? late.topic() : null,
+        new Seal(connections::secret),
+        table.with(now -> now.uuid().toString()));
+  }
+
+  List<String> sideTopics() {
+    return repair == null ? List.of(deadLetters) : List.of(deadLetters, repair);
   }
 
   ChangeLog log() {
@@ -71,7 +83,7 @@ public record ChangeTopics(
     List<Column> columns =
         shape.columns().stream().filter(column -> fields.contains(fieldOf(column))).toList();
     return keyColumns.isEmpty() && columns.size() >= fields.size()
-        ? new ChangeTopics(kafka, shape, columns, values, keys, deadLetters, repair)
+        ? new ChangeTopics(kafka, shape, columns, values, keys, deadLetters, repair, seal, tableId)
         : this;
   }
 

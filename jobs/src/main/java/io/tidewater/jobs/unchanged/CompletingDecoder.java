@@ -9,6 +9,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.side.SealException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Objects;
@@ -75,6 +76,8 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
       return new Decoded.Wait(
           "A row's earlier versions are looked for in %s, which this user may not read; grant Read"
               .formatted(e.unauthorizedTopics()));
+    } catch (SealException e) {
+      return new Decoded.Stop(String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       Outages.rethrowIfLasting(e);
       LOG.warn("Could not look for the earlier versions of {}", Place.of(record), e);

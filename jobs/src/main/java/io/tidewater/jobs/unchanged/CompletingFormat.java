@@ -52,7 +52,7 @@ public record CompletingFormat(
     if (log == null || log.use().isAggregated()) {
       return format;
     }
-    ChangeTopics topics = ChangeTopics.of(pipeline, rows.shape(), values);
+    ChangeTopics topics = ChangeTopics.of(pipeline, rows.shape(), values, table);
     Schema declared = rows.schema();
     Schema known = table.with(new StoredRows(topics, declared)::columns);
     return new CompletingFormat(format, topics, table, declared, known, reader);

@@ -3,7 +3,7 @@ package io.tidewater.jobs.unchanged;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.trim.SideConsumer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +24,11 @@ final class LogReader implements AutoCloseable {
     void visit(ConsumerRecord<byte[], byte[]> record) throws UnavailableException;
   }
 
-  private final KafkaAccess kafka;
+  private final ChangeTopics topics;
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
 
-  LogReader(KafkaAccess kafka) {
-    this.kafka = kafka;
+  LogReader(ChangeTopics topics) {
+    this.topics = topics;
   }
 
   /** The source record, for a decoder that takes it on its own. */
@@ -106,10 +106,10 @@ final class LogReader implements AutoCloseable {
 
   private KafkaConsumer<byte[], byte[]> consumer() {
     if (consumer == null) {
-      Properties properties = kafka.consumerProperties();
+      Properties properties = topics.kafka().consumerProperties();
       properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
       properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
-      consumer = new KafkaConsumer<>(properties);
+      consumer = new SideConsumer(properties, topics.sideTopics());
     }
     return consumer;
   }

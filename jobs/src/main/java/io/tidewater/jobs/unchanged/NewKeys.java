@@ -56,7 +56,7 @@ final class NewKeys {
 
   /** Whether Kafka has a delete of the same change just before this create. */
   boolean followsItsDelete(Found create) throws UnavailableException {
-    try (LogReader log = new LogReader(around.topics.kafka())) {
+    try (LogReader log = new LogReader(around.topics)) {
       return keyChanges.deleteBeside(create, log) != null;
     }
   }

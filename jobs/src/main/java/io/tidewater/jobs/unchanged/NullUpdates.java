@@ -86,7 +86,7 @@ final class NullUpdates {
       audited = LogReader.partitionOf(record);
     }
     if (around.reader == Reader.LIVE && !versions.hasCaughtUpWith(record)) {
-      try (LogReader log = new LogReader(around.topics.kafka())) {
+      try (LogReader log = new LogReader(around.topics)) {
         versions.catchUpWith(record, around.firstOffset(record), log);
       }
     }

@@ -52,7 +52,7 @@ public final class PatchGuard implements AutoCloseable {
     this.outlines = new Outlines(topics);
     this.setAside = new SetAsideChanges(topics, outlines);
     this.index = new LogIndex(outlines);
-    this.log = new LogReader(topics.kafka());
+    this.log = new LogReader(topics);
   }
 
   /** Notes that a change has arrived. What was set aside before it is in the side topics by now. */

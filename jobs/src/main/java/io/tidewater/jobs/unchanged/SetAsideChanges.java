@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -54,8 +53,7 @@ final class SetAsideChanges {
   static void read(
       ChangeTopics topics, LogReader log, Map<TopicPartition, Long> offsets, Visitor visitor)
       throws UnavailableException {
-    for (String topic :
-        Stream.of(topics.deadLetters(), topics.repair()).filter(Objects::nonNull).toList()) {
+    for (String topic : topics.sideTopics()) {
       for (TopicPartition partition : log.partitions(topic)) {
         long end = log.end(partition);
         long from = offsets.getOrDefault(partition, 0L);
@@ -65,8 +63,12 @@ final class SetAsideChanges {
               Math.max(from, log.start(partition)),
               end,
               copy -> {
-                if (!SideFormat.isForeign(copy)) {
-                  visitor.visit(SideFormat.read(copy).record(), topic.equals(topics.repair()));
+                SideFormat.Stored stored =
+                    SideFormat.isForeign(copy) ? null : SideFormat.read(copy);
+                // Another pipeline that shares the topic may have another secret.
+                if (stored != null
+                    && (!stored.isSealed() || stored.tables().contains(topics.tableId()))) {
+                  visitor.visit(topics.seal().open(stored).record(), topic.equals(topics.repair()));
                 }
               });
         }

@@ -76,7 +76,7 @@ final class Surroundings {
   }
 
   <T> T search(Search<T> search) throws UnavailableException {
-    try (LogReader log = new LogReader(topics.kafka())) {
+    try (LogReader log = new LogReader(topics)) {
       return table.with(
           now -> {
             try {

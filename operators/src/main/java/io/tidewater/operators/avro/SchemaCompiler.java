@@ -140,7 +140,7 @@ final class SchemaCompiler {
         several ? new Struct(List.copyOf(fields)) : single, Containers.union(copiers));
   }
 
-  private static String branchName(Schema branch, List<Schema> branches) {
+  static String branchName(Schema branch, List<Schema> branches) {
     String name = branch.getName();
     boolean shared = branches.stream().filter(each -> each.getName().equals(name)).count() > 1;
     return shared ? branch.getFullName().replace('.', '_') : name;
@@ -165,7 +165,7 @@ final class SchemaCompiler {
     return Containers.list(below(Branches.MEMBER, element, reader, path));
   }
 
-  private static boolean isMapEntry(Schema element) {
+  static boolean isMapEntry(Schema element) {
     return element.getType() == Schema.Type.RECORD
         && (element.getFullName().equals("io.confluent.connect.avro." + MAP_ENTRY)
             || MAP_ENTRY.equals(element.getProp("connect.internal.type")))

@@ -2,9 +2,13 @@ package io.tidewater.operators.avro;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.redact.Blanks;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +76,16 @@ final class Transcoders {
     return entry.follower() == null || entry.follower().reader() == entry.reader()
         ? entry.transcoder()
         : compile(use, entry.writer(), entry.follower());
+  }
+
+  /** Writes a datum that the use's transcoder can read, with blanks. */
+  void blank(Use use, Datum datum, Blanks blanks, OutputStream target)
+      throws IOException, BadValueException, UnavailableException {
+    of(use);
+    Known entry = Objects.requireNonNull(known.get(use));
+    Registered reader = entry.reader();
+    AvroBlanks.copy(
+        datum, entry.writer().schema(), reader == null ? null : reader.schema(), blanks, target);
   }
 
   private Transcoder load(Use use) throws BadValueException, UnavailableException {

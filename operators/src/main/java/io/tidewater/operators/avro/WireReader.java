@@ -9,10 +9,14 @@ import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.decode.Utf8;
+import io.tidewater.operators.redact.Blanker;
+import io.tidewater.operators.redact.Blanks;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the Confluent wire format apart. */
-final class WireReader implements Encoding.Reader {
+final class WireReader implements Encoding.Reader, Blanker {
   private final Transcoders transcoders;
   private final Utf8 utf8 = new Utf8();
 
@@ -46,5 +50,23 @@ final class WireReader implements Encoding.Reader {
   public Payload readKey(byte[] key, KafkaRecord record)
       throws BadValueException, UnavailableException {
     return read(key, record.topic(), Part.KEY);
+  }
+
+  @Override
+  public byte[] blank(byte[] bytes, String topic, Piece part, Blanks blanks)
+      throws BadValueException, UnavailableException {
+    SchemaId id = SchemaId.of(bytes);
+    var out = new ByteArrayOutputStream();
+    out.write(bytes, 0, id.length());
+    try {
+      transcoders.blank(
+          new Use(id, topic, part == Piece.KEY ? Part.KEY : Part.VALUE),
+          new Datum(bytes, id.length(), utf8),
+          blanks,
+          out);
+    } catch (IOException e) {
+      throw new BadValueException("the data is malformed");
+    }
+    return out.toByteArray();
   }
 }

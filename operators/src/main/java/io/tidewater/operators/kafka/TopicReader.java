@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -42,6 +43,17 @@ public final class TopicReader {
   /** Visits the committed records in a chosen span of each partition. */
   public static void read(KafkaAccess kafka, String topic, Choice choice, Visitor visitor)
       throws IOException {
+    read(kafka, topic, choice, visitor, KafkaConsumer::new);
+  }
+
+  /** The same, through a consumer that this makes from the properties. */
+  public static void read(
+      KafkaAccess kafka,
+      String topic,
+      Choice choice,
+      Visitor visitor,
+      Function<Properties, Consumer<byte[], byte[]>> consumers)
+      throws IOException {
     List<TopicPartition> partitions;
     try (var topics = new Topics(kafka)) {
       partitions =
@@ -52,7 +64,7 @@ public final class TopicReader {
     Properties properties = kafka.consumerProperties();
     properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
     properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
-    try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties)) {
+    try (Consumer<byte[], byte[]> consumer = consumers.apply(properties)) {
       Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions, STALLED_AFTER);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, STALLED_AFTER);
       for (TopicPartition partition : partitions) {

@@ -11,6 +11,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a record is laid out in a side topic.
@@ -20,7 +21,8 @@ import org.apache.kafka.common.header.Header;
  * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
  * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, {@code
  * .changes-key} on the create of a change of key, and {@code .tables}, the comma-separated ids of
- * the tables that the record is meant for.
+ * the tables that the record is meant for. With {@code .protection}, the key and value are not the
+ * source's, but {@link Seal sealed} or stripped of private fields.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
@@ -28,6 +30,9 @@ public final class SideFormat {
 
   /** More than the headers can take. */
   static final int HEADER_BYTES = 16 << 10;
+
+  /** The protection of a record whose dropped fields were taken out. */
+  public static final String STRIPPED = "stripped";
 
   private static final String VERSION = "2";
   private static final String PREFIX = "tidewater.";
@@ -38,12 +43,52 @@ public final class SideFormat {
    * A record read from a side topic. The parts that were omitted are null in it.
    *
    * @param tables as in {@link SideTopic}
+   * @param protection empty if the key and value are the source's bytes
    */
-  public record Stored(SideRecord record, Omitted omitted, List<String> tables) {
+  public record Stored(SideRecord record, Omitted omitted, List<String> tables, String protection) {
 
     /** One that does not say whose it is. */
     public Stored(SideRecord record, Omitted omitted) {
-      this(record, omitted, List.of());
+      this(record, omitted, List.of(), "");
+    }
+
+    /** Whether it takes {@link Seal#open} to read its key and value. */
+    public boolean isSealed() {
+      return protection.startsWith(Seal.PREFIX);
+    }
+
+    /** The same, with another key and value. */
+    public Stored with(byte @Nullable [] key, byte @Nullable [] value) {
+      KafkaRecord old = record.source();
+      var source =
+          new KafkaRecord(
+              old.topic(),
+              old.partition(),
+              old.offset(),
+              old.epoch(),
+              old.timestamp(),
+              key,
+              value,
+              old.memory(),
+              old.changesKey());
+      return new Stored(
+          new SideRecord(source, record.reason(), record.judgedAt()), omitted, tables, protection);
+    }
+
+    /** The same, marked as lacking this. */
+    public Stored omitting(Omitted what) {
+      return new Stored(record, what, tables, protection);
+    }
+
+    /** The same, marked as protected in this way. */
+    public Stored protectedAs(String way) {
+      return new Stored(record, omitted, tables, way);
+    }
+
+    /** Only its place in the source, by which it is still counted and accounted for. */
+    public Stored erased() {
+      KafkaRecord source = with(null, null).record.source().with(null);
+      return new Stored(new SideRecord(source, Omitted.ERASED.text()), Omitted.ERASED, tables, "");
     }
 
     /** Whether it was set aside by that pipeline. */
@@ -52,8 +97,11 @@ public final class SideFormat {
     }
   }
 
-  static ProducerRecord<byte[], byte[]> write(
-      String topic, List<String> tables, SideRecord record, Omitted omitted) {
+  /** Lays a record out for a side topic. */
+  public static ProducerRecord<byte[], byte[]> write(String topic, Stored stored) {
+    SideRecord record = stored.record();
+    Omitted omitted = stored.omitted();
+    List<String> tables = stored.tables();
     KafkaRecord source = record.source();
     var result =
         new ProducerRecord<byte[], byte[]>(
@@ -82,6 +130,9 @@ public final class SideFormat {
     }
     if (omitted != Omitted.NOTHING) {
       put(result, "omitted", omitted.text());
+    }
+    if (!stored.protection().isEmpty()) {
+      put(result, "protection", stored.protection());
     }
     return result;
   }
@@ -120,7 +171,12 @@ public final class SideFormat {
             ? List.of()
             : List.of(text(record, "tables").split(",", -1));
     return new Stored(
-        new SideRecord(source, text(record, "reason"), judgedAt), omitted(record), tables);
+        new SideRecord(source, text(record, "reason"), judgedAt),
+        omitted(record),
+        tables,
+        record.headers().lastHeader(PREFIX + "protection") == null
+            ? ""
+            : text(record, "protection"));
   }
 
   /** Whether something other than Tidewater wrote the record. */

@@ -13,4 +13,9 @@ public interface SideOwner extends Serializable {
 
   /** Takes the {@link SideTopic#tables} that a record was written for; none if it does not say. */
   boolean owns(List<String> tables, String sourceTopic);
+
+  /** What opens those of its records that are sealed. */
+  default Seal seal() {
+    return Seal.NONE;
+  }
 }

@@ -55,14 +55,14 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
         in.readLong());
   }
 
-  private static void writeBytes(byte @Nullable [] bytes, DataOutput out) throws IOException {
+  static void writeBytes(byte @Nullable [] bytes, DataOutput out) throws IOException {
     out.writeInt(bytes == null ? -1 : bytes.length);
     if (bytes != null) {
       out.write(bytes);
     }
   }
 
-  private static byte @Nullable [] readBytes(DataInput in) throws IOException {
+  static byte @Nullable [] readBytes(DataInput in) throws IOException {
     int length = in.readInt();
     if (length < 0) {
       return null;

@@ -21,8 +21,10 @@ import java.util.Map;
  * @param id Kafka's id for it
  * @param tables the ids of the tables that its writers' records are meant for, by which a {@link
  *     SideOwner} knows them
+ * @param screen what its writers pass each record through
  */
-public record SideTopic(KafkaAccess kafka, String name, String id, List<String> tables)
+public record SideTopic(
+    KafkaAccess kafka, String name, String id, List<String> tables, SideScreen screen)
     implements Serializable {
   private static final String COMPACTED =
       "Topic %s is compacted, so it keeps one record per key and refuses those without. Set cleanup.policy=delete.";
@@ -30,12 +32,17 @@ public record SideTopic(KafkaAccess kafka, String name, String id, List<String> 
 
   /** One whose records do not say whose they are. */
   public SideTopic(KafkaAccess kafka, String name, String id) {
-    this(kafka, name, id, List.of());
+    this(kafka, name, id, List.of(), SideScreen.NONE);
   }
 
   /** The same topic, for records that are meant for the tables with these ids. */
   public SideTopic forTables(List<String> tableIds) {
-    return new SideTopic(kafka, name, id, List.copyOf(tableIds));
+    return new SideTopic(kafka, name, id, List.copyOf(tableIds), screen);
+  }
+
+  /** The same topic, whose writers pass each record through this. */
+  public SideTopic screenedBy(SideScreen newScreen) {
+    return new SideTopic(kafka, name, id, tables, newScreen);
   }
 
   /** A writer, which the caller must close. */

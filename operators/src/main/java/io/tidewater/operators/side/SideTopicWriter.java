@@ -31,6 +31,7 @@ public final class SideTopicWriter implements AutoCloseable {
   private static final String UNCOMPRESSED = "none";
 
   private final SideTopic topic;
+  private final SideScreen.Check screen;
   private final List<Attempt> attempts;
   private final Map<String, Producer<byte[], byte[]>> producersByCodec = new HashMap<>();
 
@@ -41,10 +42,11 @@ public final class SideTopicWriter implements AutoCloseable {
 
   private record Attempt(String codec, Omitted omitted) {}
 
-  private record Refusal(SideRecord record, int attempt, Exception cause) {}
+  private record Refusal(SideFormat.Stored record, int attempt, Exception cause) {}
 
   SideTopicWriter(SideTopic topic) {
     this.topic = topic;
+    this.screen = topic.screen().open();
     String usersCodec =
         topic
             .kafka()
@@ -64,7 +66,7 @@ public final class SideTopicWriter implements AutoCloseable {
 
   /** Starts to send a record. */
   public void write(SideRecord record) throws IOException {
-    send(record, 0);
+    send(screen.screen(new SideFormat.Stored(record, Omitted.NOTHING, topic.tables(), "")), 0);
     resendRefused();
   }
 
@@ -75,6 +77,7 @@ public final class SideTopicWriter implements AutoCloseable {
       resendRefused();
       producersByCodec.values().forEach(Producer::flush);
     } while (unanswered.get() > 0 || !refusals.isEmpty());
+    screen.expire();
     Map<Integer, Long> written = Map.copyOf(ends);
     ends.clear();
     return written;
@@ -95,13 +98,15 @@ public final class SideTopicWriter implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  private void send(SideRecord record, int attempt) {
+  private void send(SideFormat.Stored record, int attempt) {
     Attempt way = attempts.get(attempt);
     Producer<byte[], byte[]> producer =
         producersByCodec.computeIfAbsent(way.codec(), this::newProducer);
     unanswered.incrementAndGet();
     producer.send(
-        SideFormat.write(topic.name(), topic.tables(), record, way.omitted()),
+        SideFormat.write(
+            topic.name(),
+            way.omitted() == Omitted.NOTHING ? record : record.omitting(way.omitted())),
         (metadata, failure) -> {
           if (failure != null) {
             refusals.add(new Refusal(record, attempt, failure));

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.side.SideRecord;
@@ -38,7 +39,11 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
         null);
   }
 
-  /** The source record that a side topic's record stands for. */
+  /**
+   * The source record that a side topic's record stands for.
+   *
+   * @throws SourceStoppedException if it cannot be read or opened
+   */
   static Incoming unwrapped(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
     if (SideFormat.isForeign(fetched)) {
       return new Incoming(plain(fetched, 0, null).record, SideRecord.NOT_JUDGED, FOREIGN);
@@ -47,17 +52,22 @@ record Incoming(KafkaRecord record, long judgedAt, @Nullable String unusable) {
     try {
       stored = SideFormat.read(fetched);
     } catch (TopicException e) {
-      throw new SourceStoppedException(e.getMessage() + ".").withoutRestart();
+      throw new SourceStoppedException(e.getMessage() + ".");
     }
     if (!stored.isOf(owner)) {
       return new Incoming(
           stored.record().source(), SideRecord.NOT_JUDGED, SideOwner.OTHER_PIPELINE);
     }
+    try {
+      stored = owner.seal().open(stored);
+    } catch (SealException e) {
+      throw new SourceStoppedException(String.valueOf(e.getMessage()));
+    }
     // Decoded, a record without its value would be taken for a delete.
     return new Incoming(
         stored.record().source(),
         stored.record().judgedAt(),
-        stored.omitted() == Omitted.NOTHING ? null : "too-large");
+        stored.omitted() == Omitted.NOTHING ? null : stored.omitted().ignoredAs());
   }
 
   /**

@@ -145,7 +145,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
               continuity,
               state,
               output,
-              TopicFacts.fetch(brief, settings.topics(), continuity.start(), PLAN_TIMEOUT),
+              TopicFacts.fetch(brief, settings, PLAN_TIMEOUT),
               places -> LogTruncations.find(settings.kafka(), brief, places, PLAN_TIMEOUT)),
           output.disorder());
     } finally {

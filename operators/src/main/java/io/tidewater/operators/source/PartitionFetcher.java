@@ -4,6 +4,7 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.trim.SideConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,8 +96,11 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     if (settings.group() != null) {
       properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, settings.group());
     }
-    this.consumer = new KafkaConsumer<>(properties);
     Gate sideGate = settings.sideGate();
+    this.consumer =
+        sideGate == null
+            ? new KafkaConsumer<>(properties)
+            : new SideConsumer(properties, settings.topics());
     this.gate = sideGate == null ? null : sideGate.open();
   }
 
@@ -195,15 +199,15 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
       if (record.offset() >= cursor.offset) {
         break;
       }
-      Incoming incoming =
-          gate == null
-              ? Incoming.plain(record, cursor.split.epoch(), cursor.memory)
-              : Incoming.unwrapped(record, Objects.requireNonNull(settings.sideGate()).owner());
-      if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
-        holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
-        break;
-      }
       try {
+        Incoming incoming =
+            gate == null
+                ? Incoming.plain(record, cursor.split.epoch(), cursor.memory)
+                : Incoming.unwrapped(record, Objects.requireNonNull(settings.sideGate()).owner());
+        if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
+          holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
+          break;
+        }
         records.add(incoming.decode(decoder));
         cursor.memory = cursor.memory.next();
       } catch (UnavailableException e) {

@@ -3,9 +3,9 @@ package io.tidewater.operators.source;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.side.SideOwner;
+import io.tidewater.operators.trim.SideConsumer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
@@ -35,7 +35,7 @@ public record SideReadings(
    */
   public void read(Map<Integer, Span> spans, Consumer<Found> consumer) throws IOException {
     RecordFormat.Decoder decoder = format.newDecoder();
-    TopicReader.read(
+    SideConsumer.read(
         kafka,
         topic,
         (partition, held) -> {

@@ -1,13 +1,17 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.operators.trim.SideConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -67,13 +71,17 @@ record TopicFacts(String id, List<Bounds> partitions) {
     return outlines;
   }
 
-  static Map<String, TopicFacts> fetch(
-      Admin admin, List<String> topics, Start start, Duration timeout)
+  static Map<String, TopicFacts> fetch(Admin admin, SourceSettings settings, Duration timeout)
       throws ExecutionException, InterruptedException {
+    List<String> topics = settings.topics();
+    Start start = settings.continuity().start();
     Map<String, TopicFacts> facts = new HashMap<>();
     for (Map.Entry<String, Outline> entry : outline(admin, topics, timeout).entrySet()) {
       Query query = new Query(admin, entry.getKey(), entry.getValue().partitions(), timeout);
       long[] earliest = query.offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+      if (settings.sideGate() != null && Arrays.stream(earliest).anyMatch(offset -> offset > 0)) {
+        includeMoved(settings.kafka(), entry.getKey(), earliest);
+      }
       long[] starts = start instanceof Start.Zero ? new long[earliest.length] : earliest;
       if (start instanceof Start.Latest || start instanceof Start.At) {
         starts = query.offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
@@ -94,6 +102,18 @@ record TopicFacts(String id, List<Bounds> partitions) {
       facts.put(entry.getKey(), new TopicFacts(entry.getValue().id(), bounds));
     }
     return facts;
+  }
+
+  /** An erasure trims a side topic, but the records can still be read. */
+  private static void includeMoved(KafkaAccess kafka, String topic, long[] earliest) {
+    try (var consumer = new SideConsumer(kafka.consumerProperties(), List.of(topic))) {
+      consumer
+          .beginningOffsets(
+              IntStream.range(0, earliest.length)
+                  .mapToObj(number -> new TopicPartition(topic, number))
+                  .toList())
+          .forEach((partition, offset) -> earliest[partition.partition()] = offset);
+    }
   }
 
   private record Query(Admin admin, String topic, int partitions, Duration timeout) {

@@ -37,7 +37,9 @@ class SideFormatTest {
   @Test
   void writesAndReadsVersion2() {
     var record = new SideRecord(SOURCE.with(PartitionMemory.outOfTurn("m")), RECORD.reason());
-    var written = SideFormat.write("dead", List.of("a", "b"), record, Omitted.NOTHING);
+    var written =
+        SideFormat.write(
+            "dead", new SideFormat.Stored(record, Omitted.NOTHING, List.of("a", "b"), ""));
     var fetched = new ConsumerRecord<>("dead", 0, 7, KEY, VALUE);
     written.headers().forEach(fetched.headers()::add);
 
@@ -82,7 +84,8 @@ class SideFormatTest {
   void cutsALongReasonBetweenCharacters() {
     var written =
         SideFormat.write(
-            "dead", List.of(), new SideRecord(SOURCE, "🌊".repeat(9_000)), Omitted.NOTHING);
+            "dead",
+            new SideFormat.Stored(new SideRecord(SOURCE, "🌊".repeat(9_000)), Omitted.NOTHING));
 
     assertThat(written.headers().lastHeader("tidewater.reason").value())
         .hasSizeLessThan(SideFormat.HEADER_BYTES / 2)

@@ -1,0 +1,54 @@
+package io.tidewater.jobs.sidetopics;
+
+import io.tidewater.jobs.Backfill;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.redact.DroppedFields;
+import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.Seal;
+import io.tidewater.operators.side.SideFormat;
+import io.tidewater.operators.side.SideScreen;
+import java.io.IOException;
+
+/** Seals the records of a pipeline that has private fields. Without a secret, it strips them. */
+public final class PrivateScreen implements SideScreen {
+  private static final long serialVersionUID = 1L;
+
+  private final RecordParts parts;
+  private final Seal seal;
+  private final Side side;
+
+  /** For one of the pipeline's side topics. */
+  public PrivateScreen(RecordParts parts, Seal seal, Side side) {
+    this.parts = parts;
+    this.seal = seal;
+    this.side = side;
+  }
+
+  @Override
+  public Check open() {
+    if (!parts.hasPrivateFields()) {
+      return SideScreen.NONE.open();
+    }
+    if (seal.hasSecret()) {
+      return seal::close;
+    }
+    // No job starts with tokenised columns and no secret, so all private fields are dropped ones.
+    var dropped =
+        new DroppedFields(
+            parts.shape(), parts.newValueReader(), parts.newKeyReader(), side == Side.DEAD_LETTERS);
+    return record -> strip(record, dropped);
+  }
+
+  private static SideFormat.Stored strip(SideFormat.Stored record, DroppedFields dropped)
+      throws IOException {
+    // A backfill's source need not have the topic's field names, and replay passes over it anyway.
+    if (record.record().source().topic().startsWith(Backfill.TOPIC_PREFIX)) {
+      return record.with(null, null).omitting(Omitted.PRIVATE);
+    }
+    try {
+      return dropped.strip(record);
+    } catch (UnavailableException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.tidewater.operators.redact;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.connect.StrictJson;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.redact.Blanker.Piece;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a record's key or value, whatever its encoding. */
+public final class Fields {
+  /** Debezium's row before a change. */
+  public static final String BEFORE = "before";
+
+  /** Debezium's row after it. */
+  public static final String AFTER = "after";
+
+  private interface Edit {
+    byte[] apply(Blanks blanks) throws BadValueException, UnavailableException;
+  }
+
+  private final List<Leaf> leaves;
+  private final Edit edit;
+
+  private Fields(List<Leaf> leaves, Edit edit) {
+    this.leaves = leaves;
+    this.edit = edit;
+  }
+
+  /** All scalars, in the record's order. */
+  public List<Leaf> leaves() {
+    return leaves;
+  }
+
+  /** Whether they are those of Debezium's envelope. */
+  public boolean isEnvelope() {
+    return has("op") && (has("source") || has(BEFORE) || has(AFTER));
+  }
+
+  /** The bytes with blanks, in the same encoding; null if that cannot be done. */
+  public byte @Nullable [] with(Blanks blanks) throws UnavailableException {
+    try {
+      return edit.apply(blanks);
+    } catch (BadValueException e) {
+      return null;
+    }
+  }
+
+  private boolean has(String name) {
+    return leaves.stream().anyMatch(leaf -> leaf.path().get(0).equals(name));
+  }
+
+  /** Reads the keys or the values of records. For use by one thread. */
+  public static final class Reader {
+    private final Piece part;
+    private final List<Encoding.Reader> encodings;
+    private final StrictJson json = new StrictJson();
+
+    /** It reads JSON too, since a dead letter need not be in its topic's encoding. */
+    public Reader(Encoding encoding, Piece part) {
+      this.part = part;
+      this.encodings = List.of(encoding.newReader(), new ConnectJson().newReader());
+    }
+
+    /** Null if the record lacks the part, or it does not parse as an object. */
+    public @Nullable Fields of(KafkaRecord record) throws UnavailableException {
+      byte[] bytes = part == Piece.KEY ? record.key() : record.value();
+      for (int i = 0; bytes != null && i < encodings.size(); i++) {
+        try {
+          return read(encodings.get(i), bytes, record);
+        } catch (BadValueException e) {
+          // The next encoding may do.
+        }
+      }
+      return null;
+    }
+
+    private Fields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      Payload payload =
+          part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+      List<Leaf> leaves =
+          json.read(
+              StrictJson.trimStart(payload),
+              parser -> {
+                if (!parser.hasToken(JsonToken.START_OBJECT)) {
+                  throw StrictJson.expected("an object", parser);
+                }
+                List<Leaf> found = new ArrayList<>();
+                collect(parser, List.of(), found);
+                return found;
+              });
+      if (encoding instanceof Blanker blanker) {
+        return new Fields(leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks));
+      }
+      boolean isWrapped = !payload.equals(Payload.of(bytes));
+      List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());
+      return new Fields(leaves, blanks -> JsonBlanks.apply(json, bytes, blanks.within(root)));
+    }
+
+    private static void collect(JsonParser parser, List<String> path, List<Leaf> found)
+        throws IOException {
+      if (parser.hasToken(JsonToken.START_OBJECT)) {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+          parser.nextToken();
+          collect(
+              parser, Stream.concat(path.stream(), Stream.of(Blanks.fold(name))).toList(), found);
+        }
+      } else if (parser.hasToken(JsonToken.START_ARRAY)) {
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          collect(parser, path, found);
+        }
+      } else {
+        found.add(
+            new Leaf(path, parser.getValueAsString(), parser.hasToken(JsonToken.VALUE_STRING)));
+      }
+    }
+  }
+}
