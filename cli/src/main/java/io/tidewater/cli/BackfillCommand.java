@@ -44,6 +44,9 @@ final class BackfillCommand implements Subcommand {
   @Option(names = "--allow-repeats", description = Backfill.ALLOW_REPEATS)
   private boolean allowRepeats;
 
+  @Option(names = "--force", description = Backfill.FORCE)
+  private boolean force;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if ((sourceTable == null) == (sourceFile == null) || (envelope && sourceFile == null)) {
@@ -68,7 +71,7 @@ final class BackfillCommand implements Subcommand {
         Backfill.run(
             open.pipeline(),
             source,
-            allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE,
+            allowRepeats || force ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE,
             new Workspace(invocation.home(), name).scratch(),
             terminal::note);
 

@@ -1,5 +1,6 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.Rewinding.OnLoss;
 import io.tidewater.cli.status.PublishStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -11,7 +12,6 @@ import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.Staging;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +24,10 @@ final class PublishCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
-  @Option(names = "--force", description = "Move main to the data that is held back, as it is.")
+  @Option(
+      names = "--force",
+      description =
+          "Move main to the data that is held back, as it is. With --discard, drop it even if Kafka no longer has the records.")
   private boolean force;
 
   @Option(
@@ -37,8 +40,8 @@ final class PublishCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    if (Stream.of(force, discard, json).filter(given -> given).count() > 1) {
-      throw CommandException.badUsage("Give only one of --force, --discard and --json.");
+    if (json && (force || discard)) {
+      throw CommandException.badUsage("--json goes with neither --force nor --discard.");
     }
     OpenPipeline open = invocation.open(file);
     Table table = open.existingTable();
@@ -48,13 +51,15 @@ final class PublishCommand implements Subcommand {
     }
     if (!Staging.isHolding(table)) {
       terminal.result("Nothing is held back.");
-    } else if (force) {
+    } else if (!discard) {
       Staging.publish(table);
       terminal.result(
           "Published. Main is at snapshot %d."
               .formatted(open.existingTable().currentSnapshot().snapshotId()));
     } else {
-      Rewind rewind = Rewinding.apply(open, Rewind::toPublished, invocation);
+      Rewind rewind =
+          Rewinding.apply(
+              open, Rewind::toPublished, force ? OnLoss.GO_AHEAD : OnLoss.REFUSE, invocation);
       terminal.result(
           "The data that was held back is discarded. A backfill or a restatement among it must be run again.");
       Rewinding.tellOffsets(open, rewind, invocation);

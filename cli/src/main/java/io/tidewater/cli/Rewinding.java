@@ -2,16 +2,21 @@ package io.tidewater.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.run.UpkeepLocks;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.Rewind;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.Footholds;
+import io.tidewater.jobs.rewind.UndoneRecords;
+import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
@@ -20,8 +25,15 @@ import org.apache.iceberg.catalog.Catalog;
 final class Rewinding {
   private Rewinding() {}
 
+  /** What to do if Kafka cannot give the undone records again. */
+  enum OnLoss {
+    REFUSE,
+    GO_AHEAD
+  }
+
   /** Fails if one of the jobs is running on this home. */
-  static Rewind apply(OpenPipeline open, Function<Standing, Rewind> planner, Invocation invocation)
+  static Rewind apply(
+      OpenPipeline open, Function<Standing, Rewind> planner, OnLoss onLoss, Invocation invocation)
       throws IOException, InterruptedException {
     List<String> jobs =
         List.of(
@@ -31,7 +43,11 @@ final class Rewinding {
     jobs.forEach(open::lock);
     Stream.of(" backfill", " restate")
         .forEach(command -> open.lock(open.pipeline().name() + command));
-    Rewind rewind = planner.apply(open.standing());
+    Standing standing = open.standing();
+    Rewind rewind = planner.apply(standing);
+    if (onLoss == OnLoss.REFUSE) {
+      requireInKafka(new UndoneRecords(standing, rewind), open);
+    }
     // The state goes first: a table without it can always be resumed, whether rolled back or not.
     for (String job : jobs) {
       new Workspace(invocation.home(), job).dropState();
@@ -60,6 +76,27 @@ final class Rewinding {
             loss ->
                 terminal.note(
                     "Warning: " + loss + " A run stops there, unless it has --skip-missing."));
+  }
+
+  private static void requireInKafka(UndoneRecords undone, OpenPipeline open)
+      throws IOException, InterruptedException {
+    if (undone.isEmpty()) {
+      return;
+    }
+    Optional<String> loss;
+    try {
+      loss = undone.lossIn(open.brokerFor(Stay.SHORT));
+    } catch (CommandException | TopicException e) {
+      throw CommandException.failed(
+          "Nothing was changed, since it is not known whether Kafka still has the records that would be undone. %s To go ahead all the same, add --force."
+              .formatted(e.getMessage()),
+          e);
+    }
+    if (loss.isPresent()) {
+      throw CommandException.failed(
+          "Nothing was changed, since rows would be lost. %s Keep the rows, or first copy them to a table that you can backfill from. To go ahead without them, add --force."
+              .formatted(loss.get()));
+    }
   }
 
   private static String offsets(Progress progress) {

@@ -1,5 +1,6 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.Rewinding.OnLoss;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.Instants;
@@ -33,12 +34,18 @@ final class RollbackCommand implements Subcommand {
       description = "The last snapshot committed by then, such as 2026-03-02T10:00:00Z.")
   private @Nullable String time;
 
+  @Option(
+      names = "--force",
+      description = "Go back even if Kafka no longer has the records, whose rows are then lost.")
+  private boolean force;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Function<Standing, Rewind> planner = planner();
     OpenPipeline open = invocation.open(file);
     boolean wasHolding = open.table().filter(Staging::isHolding).isPresent();
-    Rewind rewind = Rewinding.apply(open, planner, invocation);
+    Rewind rewind =
+        Rewinding.apply(open, planner, force ? OnLoss.GO_AHEAD : OnLoss.REFUSE, invocation);
     rewind.steps().forEach(step -> invocation.terminal().result(text(step)));
     if (wasHolding) {
       invocation.terminal().result("The data that was held back is discarded.");

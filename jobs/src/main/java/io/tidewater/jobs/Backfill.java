@@ -3,9 +3,15 @@ package io.tidewater.jobs;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.backfill.BackfillSource;
+import io.tidewater.jobs.backfill.PipelineRows;
+import io.tidewater.jobs.backfill.RepeatSearch;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.DirectSink;
@@ -13,8 +19,10 @@ import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -34,7 +42,10 @@ public final class Backfill {
 
   /** The help of the option that stands for {@link Repeats#LOAD}. */
   public static final String ALLOW_REPEATS =
-      "Load it even if it shares records with an earlier source, and rows have no key.";
+      "Load it even if rows have no key, and the table or Kafka has some of its records.";
+
+  /** The help of the option that overrides every refusal. */
+  public static final String FORCE = "Load it even if that doubles rows.";
 
   /** The {@link Counts} of the records that this call took. */
   public record Outcome(Map<String, Long> counts) {
@@ -46,7 +57,9 @@ public final class Backfill {
     }
   }
 
-  /** What becomes of a source that shares records with an earlier one, if rows have no key. */
+  /**
+   * What becomes of a source that shares records with the table or with Kafka, if rows have no key.
+   */
   public enum Repeats {
     REFUSE,
     LOAD
@@ -125,7 +138,10 @@ public final class Backfill {
                 notes)) {
       if (repeats == Repeats.REFUSE && load.wouldRepeat(source)) {
         throw new InputException(
-            "Nothing was loaded: the source has records that an earlier backfill loaded, and without a key they would be doubled. Load only the others, or roll that backfill back, or give --allow-repeats.");
+            "Nothing was loaded: the source has records that an earlier backfill loaded, and without a key they would be doubled. Load only the others, or roll that backfill back, or give --force.");
+      }
+      if (repeats == Repeats.REFUSE && !isBegun) {
+        requireNew(parts, catalog, source, rows);
       }
       if (load.skipped() > 0) {
         notes.accept(
@@ -140,6 +156,45 @@ public final class Backfill {
       Map<String, Long> counts = new TreeMap<>(sink.progress().counts());
       counts.replaceAll((name, count) -> count - before.getOrDefault(name, 0L));
       return new Outcome(counts);
+    }
+  }
+
+  /** Without a key, only its values tell that a row is an event that the pipeline has already. */
+  private static void requireNew(
+      Parts parts, OpenCatalog catalog, BackfillSource source, Table rows) throws IOException {
+    Pipeline pipeline = parts.pipeline;
+    Pipeline.RollupBlock rollup = pipeline.rollup();
+    if (!pipeline.rows().key().isEmpty()
+        || (rollup != null && !rollup.spec().dedupeBy().isEmpty())) {
+      return;
+    }
+    RowColumns columns = parts.formats.rows();
+    RowShape lenient = BackfillDecoder.ignoringUnknownFields(columns.shape());
+    RepeatSearch search =
+        new RepeatSearch(
+            lenient.columns(),
+            new PipelineRows(
+                Standing.read(pipeline, catalog.catalog()).staged(),
+                columns,
+                Formats.input(pipeline, lenient)));
+    BackfillDecoder decoder = BackfillDecoder.readOnly(parts, rows, source.table().orElse(null));
+    source.forEach(
+        entry -> {
+          KafkaRecord record =
+              new KafkaRecord(TOPIC_PREFIX, 0, 0, -1, entry.sentAt(), entry.key(), entry.value());
+          if (decoder.decode(record, entry.committedAt()).decoded() instanceof Decoded.Row row) {
+            search.add(row);
+          }
+        });
+    LongSummaryStatistics repeated = search.finish();
+    if (repeated.getCount() > 0) {
+      throw new InputException(
+          String.format(
+              Locale.ROOT,
+              "Nothing was loaded: the source has records that the table has, or will get from Kafka (%,d, with event times from %s to %s), and without a key they would be doubled. Load only the others. If they are other events with the same values, give --force.",
+              repeated.getCount(),
+              Instant.ofEpochMilli(repeated.getMin()),
+              Instant.ofEpochMilli(repeated.getMax())));
     }
   }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.RowColumns;
 import io.tidewater.jobs.table.StoredTypes;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.connect.ConnectJson;
@@ -18,6 +17,7 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.input.InputFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashSet;
@@ -44,9 +44,25 @@ final class BackfillDecoder {
   private final String op;
   private final PartitionMemory stream;
 
+  /** It changes the table's columns as the pipeline allows. */
   BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
+    this(
+        parts,
+        rowsTable,
+        source,
+        parts.formats.rows().shape(),
+        input ->
+            Formats.evolving(
+                input, parts.pipeline, parts.formats.rows(), rowsTable, parts.rowsTable));
+  }
+
+  private BackfillDecoder(
+      Parts parts,
+      Table rowsTable,
+      @Nullable Table source,
+      RowShape declared,
+      Function<InputFormat, RecordFormat> formats) {
     Pipeline pipeline = parts.pipeline;
-    RowColumns rows = parts.formats.rows();
     this.isChangeLog = pipeline.source().format().isChangeLog();
     this.isOfTable = source != null;
     this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
@@ -54,19 +70,35 @@ final class BackfillDecoder {
     this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
     Encoding values = isChangeLog ? new ConnectJson() : Encoding.JSON;
     Function<RowShape, RecordFormat.Decoder> decoders =
-        each ->
-            Formats.evolving(
-                    Formats.input(pipeline, each, values),
-                    pipeline,
-                    rows,
-                    rowsTable,
-                    parts.rowsTable)
-                .newDecoder();
-    RowShape shape = shapeFor(rows.shape(), source);
+        each -> formats.apply(Formats.input(pipeline, each, values)).newDecoder();
+    RowShape shape = shapeFor(declared, source);
     this.decoder = decoders.apply(shape);
     this.ofPlainRows =
         decoders.apply(
             shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()));
+  }
+
+  /** One that leaves the table's columns as they are. */
+  static BackfillDecoder readOnly(Parts parts, Table rowsTable, @Nullable Table source) {
+    return new BackfillDecoder(
+        parts,
+        rowsTable,
+        source,
+        ignoringUnknownFields(parts.formats.rows().shape()),
+        input -> input);
+  }
+
+  static RowShape ignoringUnknownFields(RowShape shape) {
+    return new RowShape(
+        shape.columns(),
+        RowShape.UnknownFields.IGNORE,
+        shape.eventTime(),
+        shape.key(),
+        shape.orderBy(),
+        shape.required(),
+        shape.deletes(),
+        shape.privacy(),
+        shape.changeLog());
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {

@@ -14,6 +14,7 @@ import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.java.tuple.Tuple4;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * stands. If the state is older than that, or lost, the first task sends what lies between from the
  * events table, ahead of its first record, watermark and barrier. It also brings the results'
  * offsets and counts level with the events table's.
+ *
+ * <p>Under {@code dedupe-by} every task sends those events. The first copy counts, and a stored one
+ * that came second could not be sent to repair, having no bytes.
  */
 final class RestoreWindows extends AbstractStreamOperator<Reading>
     implements OneInputStreamOperator<Reading, Reading> {
@@ -44,6 +48,8 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
   private final OutputTag<Change> catchUp;
   private final SeenOffsets seen = new SeenOffsets();
   private transient @Nullable ListState<Tuple4<String, Integer, Integer, Long>> state;
+  private transient @Nullable SeenOffsets restored;
+  private transient boolean isFirstTask;
   private transient boolean mustLook;
   private transient boolean isFresh;
 
@@ -58,10 +64,13 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
         context
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("seen-v1", SeenOffsets.ENTRY));
-    mustLook = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    isFirstTask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    mustLook = isFirstTask || !tables.rollup().dedupeBy().isEmpty();
     isFresh = !context.isRestored();
+    // Only the first task carries the restored offsets forward.
+    restored = isFirstTask ? seen : new SeenOffsets();
     if (mustLook) {
-      state.get().forEach(seen::add);
+      state.get().forEach(restored::add);
     }
   }
 
@@ -109,15 +118,19 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
                     .formatted(tables.events(), tables.results())));
       }
       // A job without state also takes the events of a backfill that came before its first run.
-      if (!seen.covers(events) || isFresh) {
-        sendUnseenEvents(table, Resume.watermarkOf(results));
-        output.collect(catchUp, new StreamRecord<>(new Change.Read(results.upTo(events))));
-        seen.add(events);
+      SeenOffsets inState = Objects.requireNonNull(restored);
+      if (!inState.covers(events) || isFresh) {
+        sendUnseenEvents(table, inState, events.topics().keySet(), Resume.watermarkOf(results));
+        if (isFirstTask) {
+          output.collect(catchUp, new StreamRecord<>(new Change.Read(results.upTo(events))));
+          seen.add(events);
+        }
       }
     }
   }
 
-  private void sendUnseenEvents(Table table, long watermark) {
+  private void sendUnseenEvents(
+      Table table, SeenOffsets inState, Set<String> topics, long watermark) {
     List<String> names = tables.rollup().input().stream().map(column -> column.name()).toList();
     int topic = names.indexOf(SystemColumns.TOPIC.name());
     int partition = names.indexOf(SystemColumns.PARTITION.name());
@@ -128,14 +141,16 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
         watermark,
         tables.eventsIn(table),
         (RowData event) -> {
+          String from = event.isNullAt(topic) ? "" : event.getString(topic).toString();
+          // The state may have a backfill's events from its first run. If not, repair adds them.
           boolean isSeen =
               !isFresh
-                  && !event.isNullAt(topic)
-                  && seen.includes(
-                      event.getString(topic).toString(),
-                      event.getInt(partition),
-                      event.getInt(epoch),
-                      event.getLong(offset));
+                  && (!topics.contains(from)
+                      || inState.includes(
+                          from,
+                          event.getInt(partition),
+                          event.getInt(epoch),
+                          event.getLong(offset)));
           if (!isSeen) {
             output.collect(
                 new StreamRecord<>(

@@ -165,6 +165,27 @@ class BackfillTest {
   }
 
   @Test
+  void recordsThatTheTableHasOrWillGetAreNotAppendedAgain() throws IOException {
+    String stored = event("stored", "live", LATELY);
+    String held = event("held", "live", LONG_AGO);
+    String unread = event("unread", "live", LATELY);
+    String old = event("old", "live", LATELY);
+    pipeline.appending().with("late", "{policy: hold}").send(0, stored, held);
+    pipeline.catchUp();
+    pipeline.send(0, unread);
+
+    assertThat(backfill(old, stored, held, unread).exits(2).err())
+        .contains("(3, with event times from " + LONG_AGO + " to " + LATELY, "--force");
+    String withoutOrigin = Json.text(Map.of("id", "stored", "at", LATELY));
+    assertThat(backfill(withoutOrigin).exits(2).err()).contains("would be doubled");
+    backfill(old, event("stored", "live", LONG_AGO)).exits(0);
+    assertThat(pipeline.cells("id")).containsExactly("old", "stored", "stored");
+
+    pipeline.command("backfill", "--source-file", file(unread), "--force").exits(0);
+    assertThat(pipeline.cells("id")).contains("unread");
+  }
+
+  @Test
   void anAppendedRowIsNotDoubledWhenTheFileGivesItAnotherPartition() throws IOException {
     pipeline.appending().withTable("partition-by: [day(at)]");
     backfill(event("a", "old", LATELY), event("b", "old", "never")).exits(0);

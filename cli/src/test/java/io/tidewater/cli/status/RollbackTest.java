@@ -10,6 +10,7 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import io.tidewater.jobs.pipeline.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.upkeep.Rollback;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -17,6 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -168,6 +172,49 @@ class RollbackTest {
   }
 
   @Test
+  void refusesToUndoWhatKafkaNoLongerHasUnlessForced() throws Exception {
+    pipeline = new TestPipeline(BROKER, directory, 1).with("late", "{policy: hold}");
+    pipeline.send(0, order("a", 1, "put"), order("b", 1, "put").replace("09:00", "08:00"));
+    pipeline.catchUp();
+    long first = pipeline.table().currentSnapshot().snapshotId();
+    pipeline.send(0, order("c", 1, "put"), order("d", 1, "put"));
+    pipeline.catchUp();
+    long second = pipeline.table().currentSnapshot().snapshotId();
+    repair();
+    expire(pipeline.name(), 3);
+    expire(pipeline.name() + ".repair", 1);
+
+    assertThat(rollBack("--to-snapshot", first).exits(1).err())
+        .contains("only 1 of the 2 records", "no longer has offsets 2 to 2", "--force");
+    assertThat(rollBack("--to-snapshot", second).exits(1).err())
+        .contains("offsets 0 to 0 of " + pipeline.name() + ".repair-0");
+    assertThat(rows("id")).containsExactlyInAnyOrder("a", "b", "c", "d");
+
+    rollBack("--to-snapshot", first, "--force").exits(0);
+    assertThat(rows("id")).containsExactly("a");
+  }
+
+  @Test
+  void refusesToDiscardAFirstCommitThatNoRunWouldReadAgain() throws Exception {
+    pipeline = new TestPipeline(BROKER, directory, 1).with("publish", "{max-dead-share: 0%}");
+    pipeline.send(0, order("a", 1, "put"), "{");
+    pipeline.catchUp();
+
+    pipeline.withSource("start", "latest");
+    assertThat(pipeline.command("publish", "--discard").exits(1).err())
+        .contains("only 0 of the 2 records", "source.start");
+    pipeline.withSource("start", "earliest");
+    expire(pipeline.name(), 1);
+    assertThat(pipeline.command("publish", "--discard").exits(1).err())
+        .contains("only 1 of the 2 records");
+    assertThat(Staging.isHolding(pipeline.table())).isTrue();
+
+    pipeline.command("publish", "--discard", "--force").exits(0);
+    assertThat(Staging.isHolding(pipeline.table())).isFalse();
+    assertThat(pipeline.rows()).isEmpty();
+  }
+
+  @Test
   void needsOneTargetAndATable() {
     pipeline = new TestPipeline(BROKER, directory, BROKER.newName());
     assertThat(rollBack().exits(2).err()).contains("Give either");
@@ -177,6 +224,15 @@ class RollbackTest {
 
   private Outcome rollBack(Object... options) {
     return pipeline.command("rollback", options);
+  }
+
+  private static void expire(String topic, long before) throws Exception {
+    try (Admin admin = BROKER.kafka().admin()) {
+      admin
+          .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(before)))
+          .all()
+          .get();
+    }
   }
 
   private void repair() {

@@ -1,0 +1,5 @@
+/** What a rollback or a discard would lose. */
+@NullMarked
+package io.tidewater.jobs.rewind;
+
+import org.jspecify.annotations.NullMarked;
