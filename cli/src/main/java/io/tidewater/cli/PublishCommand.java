@@ -1,12 +1,12 @@
 package io.tidewater.cli;
 
-import io.tidewater.cli.Rewinding.OnLoss;
 import io.tidewater.cli.status.PublishStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.Rewind;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.Staging;
@@ -57,9 +57,7 @@ final class PublishCommand implements Subcommand {
           "Published. Main is at snapshot %d."
               .formatted(open.existingTable().currentSnapshot().snapshotId()));
     } else {
-      Rewind rewind =
-          Rewinding.apply(
-              open, Rewind::toPublished, force ? OnLoss.GO_AHEAD : OnLoss.REFUSE, invocation);
+      Rewind rewind = Rewinding.apply(open, Rewind::toPublished, OnHarm.of(force), invocation);
       terminal.result(
           "The data that was held back is discarded. A backfill or a restatement among it must be run again.");
       Rewinding.tellOffsets(open, rewind, invocation);

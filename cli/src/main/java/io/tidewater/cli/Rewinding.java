@@ -9,6 +9,7 @@ import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.Rewind;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.Footholds;
 import io.tidewater.jobs.rewind.UndoneRecords;
@@ -25,15 +26,9 @@ import org.apache.iceberg.catalog.Catalog;
 final class Rewinding {
   private Rewinding() {}
 
-  /** What to do if Kafka cannot give the undone records again. */
-  enum OnLoss {
-    REFUSE,
-    GO_AHEAD
-  }
-
   /** Fails if one of the jobs is running on this home. */
   static Rewind apply(
-      OpenPipeline open, Function<Standing, Rewind> planner, OnLoss onLoss, Invocation invocation)
+      OpenPipeline open, Function<Standing, Rewind> planner, OnHarm onHarm, Invocation invocation)
       throws IOException, InterruptedException {
     List<String> jobs =
         List.of(
@@ -45,7 +40,7 @@ final class Rewinding {
         .forEach(command -> open.lock(open.pipeline().name() + command));
     Standing standing = open.standing();
     Rewind rewind = planner.apply(standing);
-    if (onLoss == OnLoss.REFUSE) {
+    if (onHarm == OnHarm.REFUSE) {
       requireInKafka(new UndoneRecords(standing, rewind), open);
     }
     // The state goes first: a table without it can always be resumed, whether rolled back or not.

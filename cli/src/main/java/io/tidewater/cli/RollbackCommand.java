@@ -1,10 +1,10 @@
 package io.tidewater.cli;
 
-import io.tidewater.cli.Rewinding.OnLoss;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.Instants;
 import io.tidewater.jobs.Rewind;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.Standing;
 import io.tidewater.sinks.Staging;
 import java.io.IOException;
@@ -44,8 +44,7 @@ final class RollbackCommand implements Subcommand {
     Function<Standing, Rewind> planner = planner();
     OpenPipeline open = invocation.open(file);
     boolean wasHolding = open.table().filter(Staging::isHolding).isPresent();
-    Rewind rewind =
-        Rewinding.apply(open, planner, force ? OnLoss.GO_AHEAD : OnLoss.REFUSE, invocation);
+    Rewind rewind = Rewinding.apply(open, planner, OnHarm.of(force), invocation);
     rewind.steps().forEach(step -> invocation.terminal().result(text(step)));
     if (wasHolding) {
       invocation.terminal().result("The data that was held back is discarded.");

@@ -9,6 +9,7 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.SourceTopics;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -44,7 +45,8 @@ record SideJob(
     return pipeline.name() + " " + command;
   }
 
-  ExitCode run(JobRun run, OpenPipeline open, Invocation invocation) throws Exception {
+  ExitCode run(JobRun run, OnHarm onHarm, OpenPipeline open, Invocation invocation)
+      throws Exception {
     open.requireTableToFit();
     boolean once = run.until() == Until.CAUGHT_UP;
     var topics =
@@ -64,7 +66,9 @@ record SideJob(
     Workspace workspace = new Workspace(invocation.home(), nameFor(open.pipeline()));
     workspace.dropState();
     FlinkJob prepared =
-        job.apply(open.pipeline(), run.options(topics, RunOptions.OpenWindows.KEEP, workspace));
+        job.apply(
+            open.pipeline(),
+            run.options(topics, RunOptions.OpenWindows.KEEP, workspace).with(onHarm));
     return run.run(
         new JobRun.Task(
             title,

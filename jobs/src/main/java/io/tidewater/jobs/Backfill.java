@@ -205,7 +205,8 @@ public final class Backfill {
     Optional<BackfilledTimes> times =
         BackfilledTimes.in(results, TableProgress.of(events, Stored.BACKFILL));
     if (times.isPresent()) {
-      try (DirectSink sink = parts.resultsSink(rollup, Stored.BACKFILL).build().openDirect()) {
+      try (DirectSink sink =
+          RollupRepairJob.recomputedSink(parts, rollup, Stored.BACKFILL).build().openDirect()) {
         times
             .get()
             .recompute(

@@ -10,6 +10,14 @@ import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
  */
 public final class Jobs {
 
+  /** The help of repair's {@code --force}. */
+  public static final String FORCE_REPAIR =
+      "Recompute a rollup's windows even if the events table has lost some of their events.";
+
+  /** The help of replay's {@code --force}. */
+  public static final String FORCE_REPLAY =
+      "Replay even if the key is read in another way than in the last replay.";
+
   private Jobs() {}
 
   /** The job that reads the source topics. */

@@ -75,6 +75,13 @@ final class Ledger implements FlatMapFunction<Reading, Change> {
     return new Ledger(Late.APPLIED, false, Map.of(), decoding);
   }
 
+  /** The same, with more notes for the start of each run. */
+  Ledger noting(Map<String, String> more) {
+    Map<String, String> notes = new HashMap<>(startNotes);
+    notes.putAll(more);
+    return new Ledger(late, isLive, notes, decoding);
+  }
+
   @Override
   public void flatMap(Reading reading, Collector<Change> changes) {
     pass(reading, changes::collect);

@@ -81,8 +81,7 @@ public final class Restate {
     }
     RollupTables tables = RollupTables.of(parts, block.spec());
     TableSink sink =
-        parts
-            .resultsSink(block.spec(), Stored.RESTATE)
+        RollupRepairJob.recomputedSink(parts, block.spec(), Stored.RESTATE)
             .tombstoneRetention(pipeline.tombstoneRetention())
             .build();
     try (OpenCatalog catalog = parts.table.openCatalog();

@@ -2,10 +2,12 @@ package io.tidewater.jobs;
 
 import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.Windows;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.source.SideReadings;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.TableSinkBuilder;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -39,7 +41,15 @@ record RollupRepairJob(
             RollupTables.of(parts, rollup),
             new SideReadings(
                 parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing)),
-        parts.resultsSink(rollup, Stored.REPAIR).build());
+        recomputedSink(parts, rollup, Stored.REPAIR).build());
+  }
+
+  /** Repair, restate and a backfill may each write one session at once, and differ on its start. */
+  static TableSinkBuilder recomputedSink(Parts parts, Rollup rollup, String job) {
+    TableSinkBuilder sink = parts.resultsSink(rollup, job);
+    return rollup.windows() instanceof Windows.Sessions
+        ? sink.disjoint(Rollup.WINDOW_START.name(), Rollup.WINDOW_END.name())
+        : sink;
   }
 
   /** Each task would scan the same files, and two could not agree on a session. */

@@ -1,6 +1,7 @@
 package io.tidewater.jobs;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.replay.RowAddress;
 import io.tidewater.operators.late.LateRule;
 import io.tidewater.operators.late.LateSplit;
 import io.tidewater.operators.late.SideTopics;
@@ -42,24 +43,30 @@ record RowsJob(
         new LateSplit(LateRule.BEHIND_WATERMARK),
         new SideTopics(parts.deadLetters(), late.usesTopic() ? parts.repairTopic() : null),
         Ledger.live(
-            late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED,
-            heldIn,
-            parts.pipeline),
+                late.policy() == Pipeline.Late.Policy.HOLD ? Ledger.Late.HELD : Ledger.Late.APPLIED,
+                heldIn,
+                parts.pipeline)
+            .noting(addressOf(parts).notes()),
         parts.rowsSink(Stored.LIVE));
   }
 
   static RowsJob repair(Parts parts) {
+    RowAddress address = addressOf(parts);
     return new RowsJob(
         parts.sideSource(parts.repairTopic()).resumeFrom(Resume.repair(parts.rowsTable)).build(),
         parts.labelling(Stored.REPAIR),
         null,
         new SideTopics(parts.deadLetters(), null),
-        Ledger.repair(),
-        parts.rowsSink(Stored.REPAIR));
+        Ledger.repair().noting(address.notes()),
+        secondSink(parts, Stored.REPAIR, address));
   }
 
   /** A record that still fails stays where it is. A rollup's others go on to the repair topic. */
   static RowsJob replay(Parts parts) {
+    RowAddress address = addressOf(parts);
+    if (parts.options.onHarm() == RunOptions.OnHarm.REFUSE) {
+      address.requireSameKeys();
+    }
     String decoding = parts.formats.fingerprint();
     boolean isRollup = parts.pipeline.rollup() != null;
     if (isRollup) {
@@ -74,8 +81,17 @@ record RowsJob(
         isRollup ? new AllToRecompute() : null,
         new SideTopics(
             null, isRollup ? parts.repairTopic() : null, "replayed from the dead letters"),
-        Ledger.replay(decoding),
-        parts.rowsSink(Stored.REPLAY));
+        Ledger.replay(decoding).noting(address.notesOfReplay()),
+        secondSink(parts, Stored.REPLAY, address));
+  }
+
+  static RowAddress addressOf(Parts parts) {
+    return parts.rowsTable.with(table -> new RowAddress(parts.formats.rows(), table));
+  }
+
+  /** A sink for records whose rows may be in the table already. */
+  private static TableSink secondSink(Parts parts, String job, RowAddress address) {
+    return address.mayBeInAnyPartition() ? parts.rowsSinkOfAnyPartition(job) : parts.rowsSink(job);
   }
 
   @Override

@@ -16,7 +16,34 @@ public record RunOptions(
     @Nullable Map<TopicPartition, Long> pauseAt,
     AtPause atPause,
     OpenWindows openWindows,
-    @Nullable Path indexDirectory) {
+    @Nullable Path indexDirectory,
+    OnHarm onHarm) {
+
+  /** Options without force. */
+  public RunOptions(
+      OnMissing onMissing,
+      @Nullable Map<TopicPartition, Long> pauseAt,
+      AtPause atPause,
+      OpenWindows openWindows,
+      @Nullable Path indexDirectory) {
+    this(onMissing, pauseAt, atPause, openWindows, indexDirectory, OnHarm.REFUSE);
+  }
+
+  /** The same, with what {@code --force} says. */
+  public RunOptions with(OnHarm newOnHarm) {
+    return new RunOptions(onMissing, pauseAt, atPause, openWindows, indexDirectory, newOnHarm);
+  }
+
+  /** What to do when going on would lose or double rows. */
+  public enum OnHarm {
+    REFUSE,
+    GO_AHEAD;
+
+    /** For a command's {@code --force}. */
+    public static OnHarm of(boolean isForced) {
+      return isForced ? GO_AHEAD : REFUSE;
+    }
+  }
 
   /** What to do when Kafka no longer has what the job should read next. */
   public enum OnMissing {

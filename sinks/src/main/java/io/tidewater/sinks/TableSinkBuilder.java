@@ -35,6 +35,7 @@ public final class TableSinkBuilder {
   private @Nullable Gate gate;
   private @Nullable History history;
   private @Nullable SourceRule sourceRule;
+  private Layout.@Nullable Interval interval;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -73,6 +74,18 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder nullableInKey(List<String> names) {
     this.nullableKey = List.copyOf(names);
+    return this;
+  }
+
+  /**
+   * Keeps rows from overlapping in time. If a new row and a stored one agree in the rest of the key
+   * and overlap, only the higher version stays.
+   *
+   * @param start a timestamp column of the key
+   * @param end a timestamp column outside the key and the order; the row holds until just before it
+   */
+  public TableSinkBuilder disjoint(String start, String end) {
+    this.interval = new Layout.Interval(start, end);
     return this;
   }
 
@@ -203,7 +216,7 @@ public final class TableSinkBuilder {
       Table table = Staging.view(open.catalog().loadTable(name));
       Layout layout =
           Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
-      layout = layout.withNullableKey(nullableKey).withSecret(secret);
+      layout = layout.withNullableKey(nullableKey).withSecret(secret).withInterval(interval);
       if (sourceRule != null && layout.isKeyed()) {
         layout =
             layout.withGuard(

@@ -32,6 +32,40 @@ class ReplayTest extends TimeCase {
     assertThat(watermark()).isEqualTo(at("09:40"));
   }
 
+  @Test
+  void aNewPassFindsARowThatTheFileNowGivesAnotherPartition() {
+    replayThenReadTheTimeFromAnotherField("{}");
+
+    once("replay").exits(0);
+
+    assertThat(ids()).containsExactly("a");
+  }
+
+  @Test
+  void aNewPassThatWouldGiveARowAnotherKeyIsRefusedUnlessForced() {
+    replayThenReadTheTimeFromAnotherField("{dedupe-by: [id, at]}");
+
+    assertThat(once("replay").exits(1).err()).contains("under other keys", "--force");
+    assertThat(ids()).containsExactly("a");
+
+    once("replay", "--force").exits(0);
+    assertThat(ids()).containsExactly("a", "a");
+  }
+
+  private void replayThenReadTheTimeFromAnotherField(String ingest) {
+    createPipeline(1);
+    pipeline
+        .appending()
+        .with("ingest", ingest)
+        .withTable("partition-by: [day(at)]")
+        .with("unknown-fields", "reject")
+        .send(0, event("a", "11:00").replace("}", ", \"sent\": \"2019-01-01T00:00:00Z\"}"));
+    pipeline.catchUp();
+    pipeline.with("unknown-fields", "ignore");
+    once("replay").exits(0);
+    pipeline.with("columns", "{id: string, revision: long, at: {type: timestamptz, from: sent}}");
+  }
+
   private void replayAndExpectTheMendedOnce() throws IOException {
     once("replay").exits(0);
 

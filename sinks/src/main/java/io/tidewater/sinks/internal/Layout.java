@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param bucket the partition field that decides which writer owns a key, if there is one
  * @param nullableKey the key columns in which a null is a value like any other
  * @param guard null if rows of any source may replace each other
+ * @param interval null if rows may overlap in time
  */
 public record Layout(
     String tableName,
@@ -34,7 +35,8 @@ public record Layout(
     @Nullable Bucket bucket,
     List<String> nullableKey,
     Secret secret,
-    @Nullable Guard guard)
+    @Nullable Guard guard,
+    @Nullable Interval interval)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -52,6 +54,9 @@ public record Layout(
 
   /** A rule on sources, and the key that it holds for: in a history, without the time. */
   public record Guard(SourceRule rule, List<String> key) implements Serializable {}
+
+  /** The timestamp columns between which a row holds. The start is part of the key. */
+  public record Interval(String start, String end) implements Serializable {}
 
   public static Layout of(
       Table table, String name, String job, Schema rows, List<String> key, List<String> orderBy) {
@@ -72,17 +77,53 @@ public record Layout(
         bucket,
         List.of(),
         Secret.NONE,
+        null,
         null);
   }
 
   public Layout withNullableKey(List<String> columns) {
     return new Layout(
-        tableName, tableId, job, rows, key, orderBy, bucket, List.copyOf(columns), secret, guard);
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        List.copyOf(columns),
+        secret,
+        guard,
+        interval);
   }
 
   public Layout withSecret(Secret newSecret) {
     return new Layout(
-        tableName, tableId, job, rows, key, orderBy, bucket, nullableKey, newSecret, guard);
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        nullableKey,
+        newSecret,
+        guard,
+        interval);
+  }
+
+  public Layout withInterval(@Nullable Interval newInterval) {
+    return new Layout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        nullableKey,
+        secret,
+        guard,
+        newInterval);
   }
 
   /** The rule's columns come to end the version. */
@@ -90,7 +131,17 @@ public record Layout(
     List<String> version =
         Stream.concat(orderBy.stream(), newGuard.rule.columns().stream()).distinct().toList();
     return new Layout(
-        tableName, tableId, job, rows, key, version, bucket, nullableKey, secret, newGuard);
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        version,
+        bucket,
+        nullableKey,
+        secret,
+        newGuard,
+        interval);
   }
 
   /** The layout under the guard's key. All rows of one such key go to one writer. */
@@ -99,7 +150,17 @@ public record Layout(
       return this;
     }
     return new Layout(
-        tableName, tableId, job, rows, guard.key, orderBy, null, nullableKey, secret, guard);
+        tableName,
+        tableId,
+        job,
+        rows,
+        guard.key,
+        orderBy,
+        null,
+        nullableKey,
+        secret,
+        guard,
+        interval);
   }
 
   /** The key columns without which a row has no key. */

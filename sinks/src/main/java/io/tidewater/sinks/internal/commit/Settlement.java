@@ -56,7 +56,11 @@ final class Settlement implements AutoCloseable {
   /** All marks of the batch, the writers' too, if it is committed on top of these files. */
   Map<String, RoaringBitmap> against(
       LiveFiles rows, @Nullable LiveFiles tombstones, Truncation before, Truncation after) {
-    return truncated.addTo(losers(rows, tombstones), before, after, rows);
+    Map<String, RoaringBitmap> all = truncated.addTo(losers(rows, tombstones), before, after, rows);
+    Layout.Interval interval = layout.interval();
+    return interval == null
+        ? all
+        : new OverlappingRows(layout, interval, rows, all).addFor(own.rows());
   }
 
   private Map<String, RoaringBitmap> losers(LiveFiles rows, @Nullable LiveFiles tombstones) {

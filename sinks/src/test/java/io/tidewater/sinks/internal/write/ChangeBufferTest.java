@@ -36,6 +36,7 @@ class ChangeBufferTest {
               null,
               List.of(),
               Secret.NONE,
+              null,
               null),
           COLUMNS);
   private final ChangeBuffer buffer = new ChangeBuffer();
