@@ -56,7 +56,7 @@ live:
 
 # The job that reads held late events: <release>-repair.
 repair:
-  enabled: true             # Needed by a rollup, and by late.policy: hold.
+  enabled: auto             # Or true or false. auto: for a rollup and for late.policy: hold, which need it.
   state: running
   parallelism: 1
   restartNonce: 0
@@ -91,7 +91,7 @@ erase:
   column: ""
   valuesSecret: ""          # The name of a Secret that holds the subjects, one on each line,
   valuesKey: values         # under this key.
-  nonce: 0
+  nonce: 0                  # Change it for new subjects in the same Secret.
   jobManager: {memory: 2Gi} # The work is done there.
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
@@ -171,6 +171,15 @@ serviceAccount:
 
 rbac:
   create: true
+
+# Flink's ports have no authentication, so only the release's own pods may reach all of them.
+# The lists are in Kubernetes' own form.
+networkPolicy:
+  enabled: true
+  operator: []              # Peers that may reach the REST port. Default: pods of any namespace with the
+                            # label app.kubernetes.io/name: flink-kubernetes-operator.
+  metrics: []               # Peers that may reach the port `metrics`. Default: all.
+  ingress: []               # Further rules, as for a proxy in front of the web UI or a sidecar's port.
 
 # Every pod serves Prometheus metrics on the port `metrics`, 9249. The first two need the
 # Prometheus Operator's CRDs.

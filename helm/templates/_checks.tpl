@@ -41,7 +41,7 @@
   {{- end -}}
 {{- end -}}
 
-{{- if and (not $values.repair.enabled) (or (eq (get $stated "job") "rollup") (eq (get $stated "late.policy") "hold")) -}}
+{{- if and (not $values.repair.enabled) (or (eq (get $stated "job" | lower) "rollup") (eq (get $stated "late.policy" | lower) "hold")) -}}
   {{- fail "repair.enabled is false, so the late events that this pipeline holds would never reach the table: to pause repair, set repair.state to suspended" -}}
 {{- end -}}
 

@@ -19,7 +19,7 @@ other name is cut, and a hash keeps it apart from other releases'.
 
 {{/* The jobs that are on, parted by spaces. */}}
 {{- define "tidewater.jobs" -}}
-live{{ range list "repair" "maintain" "replay" "erase" "backfill" "restate" }}{{ if (get $.Values .).enabled }} {{ . }}{{ end }}{{ end }}
+live{{ if include "tidewater.hasRepair" . }} repair{{ end }}{{ range list "maintain" "replay" "erase" "backfill" "restate" }}{{ if (get $.Values .).enabled }} {{ . }}{{ end }}{{ end }}
 {{- end -}}
 
 {{/* Takes (list $ "jobManager") or (list $ "taskManager"). */}}

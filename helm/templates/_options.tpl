@@ -16,6 +16,12 @@
   "kubernetes.operator.deployment.rollback.enabled" false
 -}}
 
+{{- /*
+The operator sets five minutes wherever it restores the last state, unless there is an interval.
+This is the pipeline's default, and its checkpoint-interval beats it.
+*/ -}}
+{{- $_ := set $options "execution.checkpointing.interval" "1 min" -}}
+
 {{- with $values.storage.s3.endpoint }}{{ $_ := set $options "s3.endpoint" . }}{{ end -}}
 {{- if $values.storage.s3.pathStyleAccess }}{{ $_ := set $options "s3.path.style.access" true }}{{ end -}}
 
@@ -36,7 +42,7 @@ the index's share goes there, on top of Flink's usual tenth.
 {{- /* The Kafka and S3 clients use direct buffers, for which Flink leaves no room by default. */ -}}
 {{- $_ := set $options "taskmanager.memory.task.off-heap.size" "128m" -}}
 {{- /* Only a rollup's open windows are in RocksDB. */ -}}
-{{- $hasWindows := and (eq .kind "live") (eq (toString (fromYaml $values.pipeline).job) "rollup") -}}
+{{- $hasWindows := and (eq .kind "live") (eq (toString (fromYaml $values.pipeline).job | lower) "rollup") -}}
 {{- $_ := set $options "taskmanager.memory.managed.fraction" (ternary "0.3" "0" $hasWindows) -}}
 
 {{- if eq .kind "live" -}}
@@ -68,6 +74,15 @@ the index's share goes there, on top of Flink's usual tenth.
 {{- $texts := dict -}}
 {{- range list $options $values.flinkConfiguration .own.flinkConfiguration -}}
   {{- include "tidewater.flatten" (list $texts "" .) -}}
+{{- end -}}
+
+{{- /*
+Hadoop's own list of credentials lacks a web identity. The SDK's provider for one cannot join the
+list by itself, since it fails in a pod that has none; its default chain goes on to the next.
+*/ -}}
+{{- $providers := "aws.credentials.provider" -}}
+{{- if not (pick $texts (print "s3." $providers) (print "s3a." $providers) (print "fs.s3a." $providers)) -}}
+  {{- $_ := set $texts (print "s3." $providers) "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,com.amazonaws.auth.DefaultAWSCredentialsProviderChain" -}}
 {{- end -}}
 {{- toYaml $texts -}}
 {{- end -}}

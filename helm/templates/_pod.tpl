@@ -12,6 +12,15 @@ operator would merge a common one's lists by position.
 {{- with $values.storage.plugin -}}
   {{- $env = append $env (dict "name" "ENABLE_BUILT_IN_PLUGINS" "value" .) -}}
 {{- end -}}
+{{- /* The kubelet counts only files that have a name. */ -}}
+{{- $env = append $env (dict "name" "TIDEWATER_INDEX_FILES" "value" "named") -}}
+{{- if and $runsMain $job.onDemand -}}
+  {{- $env = append $env (dict "name" "TIDEWATER_REQUEST" "value" $job.request.id) -}}
+{{- end -}}
+{{- /* The chart cannot see whether an earlier pipeline held events, but the live job can. */ -}}
+{{- if and $runsMain (eq $job.kind "live") (eq (toString $values.repair.enabled) "auto") (not (include "tidewater.hasRepair" $job.root)) -}}
+  {{- $env = append $env (dict "name" "TIDEWATER_NO_REPAIR" "value" "true") -}}
+{{- end -}}
 metadata:
   labels:
     {{- include "tidewater.selectorLabels" $job.root | nindent 4 }}
@@ -40,9 +49,7 @@ spec:
       {{- end }}
       ports:
         - {name: metrics, containerPort: 9249, protocol: TCP}
-      {{- with $env }}
-      env: {{- toYaml . | nindent 8 }}
-      {{- end }}
+      env: {{- toYaml $env | nindent 8 }}
       {{- with $values.envFrom }}
       envFrom: {{- toYaml . | nindent 8 }}
       {{- end }}

@@ -12,6 +12,7 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
 {{- $job := dict
   "root" $
   "kind" $kind
+  "name" $name
   "own" $own
   "configMap" (print $name "-pipeline-" (sha256sum $pipeline | trunc 10))
   "jobManager" (mergeOverwrite (deepCopy $.Values.jobManager) ($own.jobManager | default dict))
@@ -20,15 +21,17 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
   "onDemand" (has $kind (list "replay" "erase" "backfill" "restate"))
 }}
 {{- include "tidewater.checkJob" $job }}
+{{- if $job.onDemand }}{{ $_ := set $job "request" (include "tidewater.request" $job | fromYaml) }}{{ end }}
 {{- $spec := include "tidewater.spec" $job }}
 
 {{- /*
 The operator runs a job that has ended again at any change to its spec. So while the request is the
-same, an on-demand job keeps the spec and the file that it has.
+same, an on-demand job keeps the spec and the file that it has, and with them its log. Where nothing
+can be looked up, it starts again, and finds in the table that its request is done.
 */}}
 {{- $request := "" }}
 {{- if $job.onDemand }}
-  {{- $request = pick $own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" "sourceTable" "allowRepeats" "from" "to" | toJson }}
+  {{- $request = $job.request.arguments }}
   {{- $deployed := lookup "flink.apache.org/v1beta1" "FlinkDeployment" $.Release.Namespace $name }}
   {{- if eq $request (dig "metadata" "annotations" "tidewater.io/request" "" $deployed) }}
     {{- $spec = toYaml $deployed.spec }}
@@ -37,6 +40,16 @@ same, an on-demand job keeps the spec and the file that it has.
     {{- end }}
     {{- $pipeline = lookup "v1" "ConfigMap" $.Release.Namespace $job.configMap | dig "data" "pipeline.yaml" $pipeline }}
   {{- end }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-request
+  namespace: {{ quote $.Release.Namespace }}
+  labels:
+    {{- include "tidewater.labels" $ | nindent 4 }}
+    app.kubernetes.io/component: {{ $kind }}
+data: {{- toYaml $job.request | nindent 2 }}
 {{- end }}
 ---
 apiVersion: v1

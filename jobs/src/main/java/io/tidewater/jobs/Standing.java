@@ -119,6 +119,12 @@ public record Standing(
     return jobs().ofReplay(pipeline.deadLetterTopic());
   }
 
+  /** The late events that await repair, in whichever topic the live job held them. */
+  public long heldEvents() {
+    String topic = live.notes().getOrDefault(Stored.HELD_IN, "");
+    return topic.isEmpty() ? 0 : repairBacklogIn(topic);
+  }
+
   long repairBacklogIn(String topic) {
     return jobs().ofRepair(topic).backlog();
   }

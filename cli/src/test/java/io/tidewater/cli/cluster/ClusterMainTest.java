@@ -78,7 +78,12 @@ class ClusterMainTest {
     submit("run", "--until-caught-up", "--from-table", "--no-maintain");
     assertThat(rows("id", "revision")).containsExactly("a 1", "b 2", "c 1");
 
+    assertRefused("holds late events", "run", "--until-caught-up", "--no-repair");
+    pipeline.without("late");
+    assertRefused("held earlier await repair (1)", "run", "--until-caught-up", "--no-repair");
+
     submit("repair", "--until-caught-up", "--parallelism", "2");
+    submit("run", "--until-caught-up", "--no-maintain", "--no-repair");
     pipeline.with("unknown-fields", "ignore");
     submit("replay", "--until-caught-up");
     submit("maintain", "--once");
@@ -122,11 +127,35 @@ class ClusterMainTest {
     send(0, "a 5 10:00");
     submit("run", "--drain");
 
-    submit("backfill", "--source-table", "shop.archive");
+    assertThatThrownBy(() -> submit("backfill", "--source-table", "shop.absent", "--request", 1))
+        .hasMessageContaining("shop.absent");
+    submit("backfill", "--source-table", "shop.archive", "--request", 1);
+    assertRefused("Give another id", "backfill", "--source-table", "shop.other", "--request", 1);
     assertThat(pipeline.cells("n")).containsExactly("1", "1");
     pipeline.with("rollup", rollup.formatted("max"));
-    submit("restate", "--from", DAY + "08:00:00Z", "--to", DAY + "09:00:00Z");
+    Object[] restatement = {"--from", DAY + "08:00:00Z", "--to", DAY + "09:00:00Z", "--request", 1};
+    submit("restate", restatement);
     assertThat(pipeline.cells("n")).containsExactlyInAnyOrder("7", "1");
+
+    // As after a rollback of the release, which brings an older file back too.
+    pipeline.with("rollup", rollup.formatted("count"));
+    submit("restate", restatement);
+    pipeline.with("rollup", rollup.formatted("max"));
+    assertThat(pipeline.cells("n")).containsExactlyInAnyOrder("7", "1");
+  }
+
+  @Test
+  void aReplayIsDoneOnceForEachRequest() throws Exception {
+    String withField = "{\"id\": \"%s\", \"revision\": 1, \"at\": \"%s10:00:00Z\", \"new\": 1}";
+    pipeline.with("unknown-fields", "reject").send(0, withField.formatted("a", DAY));
+    submit("run", "--until-caught-up", "--no-maintain", "--no-repair");
+    submit("replay", "--request", "first");
+
+    pipeline.with("unknown-fields", "ignore");
+    submit("replay", "--request", "first");
+    assertThat(rows("id", "revision")).isEmpty();
+    submit("replay", "--request", "second");
+    assertThat(rows("id", "revision")).containsExactly("a 1");
   }
 
   @Test

@@ -31,6 +31,11 @@ final class BackfillJob extends OneOffJob {
   }
 
   @Override
+  String arguments(Pipeline pipeline) {
+    return source;
+  }
+
+  @Override
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
     if (pipeline.source().brokers().isEmpty()) {
       throw new Refusal(path + " has no source.brokers, which take a backfill's dead letters.");

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -19,6 +20,7 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.highavailability.FileSystemJobResultStore;
 import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -134,6 +136,34 @@ final class Cluster {
 
   /** Returns as Flink's client is set to: once the job is submitted, or once it has ended. */
   void run(FlinkJob job, Configuration settings, Map<String, Background> beside) throws Exception {
+    environmentOf(job, settings, beside).execute(settings.get(PipelineOptions.NAME));
+  }
+
+  /**
+   * Waits for the job's end, even where Flink's client is set not to, and says whether it finished.
+   */
+  boolean runToItsEnd(FlinkJob job, Configuration settings) throws Exception {
+    if (isInJobManager() && !isApplication()) {
+      throw new Refusal(
+          "A job that is submitted over REST cannot be waited for, which --request needs. Use `flink run`, or application mode.");
+    }
+    JobClient client =
+        environmentOf(job, settings, Map.of()).executeAsync(settings.get(PipelineOptions.NAME));
+    try {
+      client.getJobExecutionResult().get();
+      return true;
+    } catch (ExecutionException e) {
+      if (!isApplication()) {
+        throw e;
+      }
+      // Flink reports the job's end itself, and could take a failing program for its own crash.
+      LOG.info("The job did not finish: {}", e.getMessage());
+      return false;
+    }
+  }
+
+  private static StreamExecutionEnvironment environmentOf(
+      FlinkJob job, Configuration settings, Map<String, Background> beside) {
     job.insistOn(settings);
     int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     int limit = settings.get(PipelineOptions.MAX_PARALLELISM);
@@ -145,6 +175,6 @@ final class Cluster {
     var environment = StreamExecutionEnvironment.getExecutionEnvironment(settings);
     var stream = job.addTo(environment);
     beside.forEach((name, work) -> work.addBeside(stream, name));
-    environment.execute(settings.get(PipelineOptions.NAME));
+    return environment;
   }
 }

@@ -1,11 +1,16 @@
 package io.tidewater.jobs.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidewater.jobs.Erase;
 import io.tidewater.jobs.EraseOptions;
 import io.tidewater.jobs.Receipt;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.Tokens;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -15,6 +20,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "erase", description = "Erases subjects for good, and prints a receipt.")
 final class ErasureJob extends OneOffJob {
   @Mixin private EraseOptions options;
+  private @Nullable List<String> subjects;
 
   @Override
   Path file() {
@@ -22,9 +28,37 @@ final class ErasureJob extends OneOffJob {
   }
 
   @Override
+  String arguments(Pipeline pipeline) {
+    return tokenOf(options.column(), subjects(), pipeline.secret());
+  }
+
+  /** Keyed, so that nobody can test a guess at a subject against the table. */
+  static String tokenOf(String column, List<String> subjects, String secret) {
+    if (secret.isEmpty()) {
+      // The erasure itself refuses to run.
+      return "";
+    }
+    Tokens tokens = new Tokens(secret);
+    return tokens.of(
+        subjects.stream()
+            .map(tokens::of)
+            .sorted()
+            .distinct()
+            .collect(joining(",", "", "," + column)));
+  }
+
+  /** Standard input can be read only once. */
+  private List<String> subjects() {
+    if (subjects == null) {
+      subjects = options.subjects(System.in);
+    }
+    return subjects;
+  }
+
+  @Override
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws Exception {
     Receipt receipt =
-        new Erase(pipeline, catalog, options.column(), options.subjects(System.in), scratch)
+        new Erase(pipeline, catalog, options.column(), subjects(), scratch)
             .run(new Unknown(cluster));
     System.out.println(receipt.toJson());
     receipt.action().ifPresent(cluster::note);

@@ -8,17 +8,23 @@ import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.iceberg.catalog.Catalog;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** Work that is done once, in the client or the JobManager, and needs no tasks. */
 abstract class OneOffJob implements JobCommand {
   @Spec private CommandSpec command;
+  @Mixin private Request request;
 
   abstract Path file();
+
+  /** What is asked for, as a text whose digest may be stored in the table. */
+  abstract String arguments(Pipeline pipeline);
 
   abstract void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch)
       throws Exception;
@@ -29,11 +35,12 @@ abstract class OneOffJob implements JobCommand {
       throw new Refusal("`" + command.name() + "` has no plan to show.");
     }
     PipelineFile file = cluster.read(file());
+    Supplier<String> arguments = () -> arguments(file.pipeline());
     if (cluster.prepare(cluster::hasEnded)) {
       // Erasing again, for one, would end time travel again.
       cluster.note(
           "This `" + command.name() + "` ended under an earlier JobManager, and is not repeated.");
-    } else {
+    } else if (!request.isDone(cluster, file.pipeline(), arguments)) {
       Pipeline pipeline = cluster.prepare(() -> InferredColumns.fromTable(file));
       Path scratch =
           Path.of(
@@ -42,11 +49,15 @@ abstract class OneOffJob implements JobCommand {
       try (OpenCatalog open = cluster.prepare(() -> Catalogs.open(pipeline.catalog()))) {
         work(cluster, pipeline, open.catalog(), Files.createDirectories(scratch));
       }
+      request.recordAsDone(cluster, pipeline, arguments);
     }
+    finish(cluster, file.pipeline(), command.name());
+  }
+
+  /** Flink takes an application without a job for a failure, so this gives it an empty one. */
+  static void finish(Cluster cluster, Pipeline pipeline, String job) throws Exception {
     if (cluster.isInJobManager()) {
-      // Flink takes an application without a job for a failure.
-      cluster.run(
-          OneOffJob::finishAtOnce, cluster.settings(file.pipeline(), command.name()), Map.of());
+      cluster.run(OneOffJob::finishAtOnce, cluster.settings(pipeline, job), Map.of());
     }
   }
 

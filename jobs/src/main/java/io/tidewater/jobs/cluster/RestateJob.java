@@ -21,6 +21,11 @@ final class RestateJob extends OneOffJob {
   }
 
   @Override
+  String arguments(Pipeline pipeline) {
+    return options.range().from() + "/" + options.range().to();
+  }
+
+  @Override
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
     System.out.println(Restate.run(pipeline, options.range(), scratch).text());
   }

@@ -7,12 +7,15 @@ import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.MaintainOptions;
 import io.tidewater.jobs.RunOptions.OpenWindows;
 import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.health.SideTopicWarnings;
 import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.IOException;
@@ -47,6 +50,12 @@ final class RunJob implements JobCommand {
   @Option(names = "--no-maintain", description = "Leave upkeep to a separate `maintain`.")
   private boolean noMaintain;
 
+  @Option(
+      names = "--no-repair",
+      description =
+          "No repair job runs, so refuse to start if held events await one. Also set by TIDEWATER_NO_REPAIR=true.")
+  private boolean noRepair;
+
   @Override
   public void submitTo(Cluster cluster) throws Exception {
     if (drain) {
@@ -64,6 +73,9 @@ final class RunJob implements JobCommand {
         cluster.prepare(
             () -> {
               Cluster.requireStateToFit(pipeline, TableProgress.LIVE, settings);
+              if (noRepair || Boolean.parseBoolean(System.getenv("TIDEWATER_NO_REPAIR"))) {
+                requireNothingHeld(pipeline);
+              }
               return Jobs.live(
                   pipeline,
                   reading.options(
@@ -81,6 +93,22 @@ final class RunJob implements JobCommand {
           Jobs.upkeep(pipeline, new MaintainOptions(Effort.STEADY, reading.indexDirectory())));
     }
     cluster.run(job, settings, beside);
+  }
+
+  /** Events that an earlier file had held would otherwise never reach the table. */
+  private static void requireNothingHeld(Pipeline pipeline) {
+    String remedy = "Run `repair` beside this job; with the chart, set repair.enabled to true.";
+    if (pipeline.late().policy() == Pipeline.Late.Policy.HOLD) {
+      throw new Refusal("The pipeline holds late events, and no repair job runs. " + remedy);
+    }
+    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+      long held = Standing.read(pipeline, open.catalog()).staged().heldEvents();
+      if (held > 0) {
+        throw new Refusal(
+            "Late events that were held earlier await repair (%d), and no repair job runs. %s"
+                .formatted(held, remedy));
+      }
+    }
   }
 
   private static SourceTopics topicsOf(Pipeline pipeline) {

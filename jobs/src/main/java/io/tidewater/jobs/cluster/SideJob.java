@@ -4,9 +4,15 @@ import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions;
 import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.progress.TopicPosition;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import picocli.CommandLine.Command;
@@ -16,25 +22,35 @@ import picocli.CommandLine.Spec;
 
 /** A job that reads a side topic. Only the live job takes a table's columns from records. */
 abstract class SideJob implements JobCommand {
-  @Mixin private ReadOptions reading;
+  @Mixin ReadOptions reading;
   @Spec private CommandSpec command;
 
   abstract String topic(Pipeline pipeline);
 
   abstract FlinkJob job(Pipeline pipeline, RunOptions options);
 
+  /** A job that is ready to be submitted. */
+  record Prepared(FlinkJob job, Configuration settings, RunOptions options) {}
+
   @Override
   public void submitTo(Cluster cluster) throws Exception {
-    Pipeline pipeline = reading.pipeline(cluster, awaiting -> Optional.empty());
+    Prepared prepared = prepare(cluster, pipeline(cluster));
+    cluster.run(prepared.job(), prepared.settings(), Map.of());
+  }
+
+  Pipeline pipeline(Cluster cluster) throws IOException, InterruptedException {
+    return reading.pipeline(cluster, awaiting -> Optional.empty());
+  }
+
+  Prepared prepare(Cluster cluster, Pipeline pipeline) throws IOException, InterruptedException {
     SourceTopics topics = new SourceTopics(pipeline.kafka(), List.of(topic(pipeline)));
     Configuration settings = reading.applyTo(cluster.settings(pipeline, command.name()));
-    FlinkJob job =
-        cluster.prepare(
-            () -> {
-              Cluster.requireStateToFit(pipeline, command.name(), settings);
-              return job(pipeline, reading.options(topics, RunOptions.OpenWindows.KEEP));
-            });
-    cluster.run(job, settings, Map.of());
+    return cluster.prepare(
+        () -> {
+          Cluster.requireStateToFit(pipeline, command.name(), settings);
+          RunOptions options = reading.options(topics, RunOptions.OpenWindows.KEEP);
+          return new Prepared(job(pipeline, options), settings, options);
+        });
   }
 
   @Command(name = "repair", description = "Brings the late events that were held into the table.")
@@ -52,6 +68,42 @@ abstract class SideJob implements JobCommand {
 
   @Command(name = "replay", description = "Tries the dead letters again.")
   static final class Replay extends SideJob {
+    @Mixin private Request request;
+
+    @Override
+    public void submitTo(Cluster cluster) throws Exception {
+      if (!request.isGiven()) {
+        super.submitTo(cluster);
+        return;
+      }
+      reading.finishWhenCaughtUp();
+      Pipeline pipeline = pipeline(cluster);
+      if (request.isDone(cluster, pipeline, () -> "")) {
+        OneOffJob.finish(cluster, pipeline, "replay");
+        return;
+      }
+      Prepared prepared = prepare(cluster, pipeline);
+      if (cluster.runToItsEnd(prepared.job(), prepared.settings())
+          && cluster.prepare(() -> hasCaughtUp(pipeline, prepared.options()))) {
+        request.recordAsDone(cluster, pipeline, () -> "");
+      }
+    }
+
+    /** A job that was stopped with a savepoint has finished too. */
+    private static boolean hasCaughtUp(Pipeline pipeline, RunOptions options) {
+      try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+        TopicPosition read =
+            Standing.read(pipeline, open.catalog())
+                .staged()
+                .replay()
+                .topics()
+                .get(pipeline.deadLetterTopic());
+        Map<Integer, Long> offsets = read == null ? Map.of() : read.offsets();
+        return Objects.requireNonNull(options.pauseAt()).entrySet().stream()
+            .allMatch(end -> offsets.getOrDefault(end.getKey().partition(), 0L) >= end.getValue());
+      }
+    }
+
     @Override
     String topic(Pipeline pipeline) {
       return pipeline.deadLetterTopic();

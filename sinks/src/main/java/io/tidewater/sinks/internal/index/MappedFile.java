@@ -6,30 +6,34 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Zeroed scratch space in a file that is mapped into memory, chunk by chunk. The operating system
- * keeps as much of it in memory as it can spare. The file has no name, so a crash leaves nothing.
+ * keeps as much of it in memory as it can spare. {@link IndexFiles} says what a crash leaves.
  */
 final class MappedFile implements AutoCloseable {
   private static final byte[] ZEROS = new byte[64 << 10];
 
   private final Path directory;
   private final int chunkBits;
+  private final Runnable deletion;
   private final RandomAccessFile file;
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
   MappedFile(Path directory, int chunkBits) {
+    this(directory, chunkBits, IndexFiles.in(System.getenv()));
+  }
+
+  MappedFile(Path directory, int chunkBits, IndexFiles files) {
     this.directory = directory;
     this.chunkBits = chunkBits;
     try {
-      Path path = Files.createTempFile(Files.createDirectories(directory), "tidewater-", ".index");
+      Path path = files.create(directory);
       this.file = new RandomAccessFile(path.toFile(), "rw");
-      Files.delete(path);
+      this.deletion = files.deleteAfter(this, path);
     } catch (IOException e) {
       throw failure(directory, e);
     }
@@ -70,6 +74,7 @@ final class MappedFile implements AutoCloseable {
     try (file) {
       // The mappings last until they are collected, but the disk is free at once.
       if (file.getFD().valid()) {
+        deletion.run();
         file.setLength(0);
       }
     } catch (IOException e) {

@@ -53,6 +53,7 @@ class ApplicationModeTest {
           s3: {endpoint: "%s", pathStyleAccess: true}
         env: [{name: TIDEWATER_SECRET_FILE, value: /etc/tidewater/secrets/orders-tidewater/secret}]
         live: {parallelism: 2, taskManager: {slots: 2}}
+        repair: {enabled: true}
         backfill: {enabled: true, sourceTable: shop.old}
         flinkConfiguration:
           s3.endpoint.region: %s
@@ -107,20 +108,31 @@ class ApplicationModeTest {
           .doesNotContain(ObjectStore.SECRET_KEY);
       assertThat(site.store().list("flink/checkpoints/")).isNotEmpty();
       assertThat(site.store().list("flink/ha/orders/")).isNotEmpty();
-      assertThat(live.file("/tmp/index")).isDirectory();
+      assertThat(live.file("/tmp/index")).isDirectoryContaining("glob:**.index");
       assertThat(live.taskManagerMetrics()).contains("job_name=\"orders\"");
       assertThat(live.log()).doesNotContain("is forbidden", ObjectStore.SECRET_KEY);
     }
   }
 
   @ParameterizedTest
-  @CsvSource({"repair, RUNNING", "maintain, RUNNING", "replay, FINISHED"})
+  @CsvSource({"repair, RUNNING", "maintain, RUNNING"})
   @Order(2)
   void theOtherJobsStart(String job, String state) throws IOException {
     try (NativeCluster cluster = deploy(job)) {
       cluster.awaitState(state);
       assertThat(cluster.log()).doesNotContain("is forbidden");
     }
+  }
+
+  @Test
+  @Order(2)
+  void aReplayFinishesAndIsRecordedAsDone() throws IOException {
+    try (NativeCluster replay = deploy("replay")) {
+      replay.awaitState("FINISHED");
+      replay.await("the program to end", () -> replay.log().contains("Application completed"));
+      assertThat(replay.log()).doesNotContain("is forbidden");
+    }
+    assertThat(requestsOf("replay")).isOne();
   }
 
   @Test
@@ -151,6 +163,7 @@ class ApplicationModeTest {
                 assertThat(receipt.at("/removed/rows").asInt()).isOne();
               });
       assertThat(erase.log()).doesNotContain("is forbidden");
+      assertThat(requestsOf("erase")).isOne();
     }
   }
 
@@ -168,6 +181,12 @@ class ApplicationModeTest {
           .contains("Backfilled: %,d read".formatted(site.orders().expected().size()))
           .doesNotContain("is forbidden");
     }
+  }
+
+  private long requestsOf(String job) {
+    return site.catalog().table(Site.TABLE).properties().keySet().stream()
+        .filter(name -> name.startsWith("tidewater.request.v1." + job + "."))
+        .count();
   }
 
   private NativeCluster deploy(String job) throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -84,6 +85,16 @@ class FlinkOptionsTest {
   })
   void aWrongOptionIsNoticed(String key, String value, String message) {
     assertThatThrownBy(() -> flink.check(key, value)).hasMessageContaining(message);
+  }
+
+  @Test
+  void theOperatorSetsNoIntervalAndTheKubeletSeesTheIndex() {
+    for (Job job : Chart.render("on-demand", "live.upgradeMode=last-state").jobs()) {
+      assertThat(job.options()).containsEntry("execution.checkpointing.interval", "1 min");
+      for (String process : List.of(Job.JOB_MANAGER, Job.TASK_MANAGER)) {
+        assertThat(job.variable(process, "TIDEWATER_INDEX_FILES")).isEqualTo("named");
+      }
+    }
   }
 
   @Test

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class InstallTest {
   private static final String KINDS =
-      "flinkdeployments,flinkstatesnapshots,configmaps,serviceaccounts,roles,rolebindings";
+      "flinkdeployments,flinkstatesnapshots,configmaps,serviceaccounts,roles,rolebindings,networkpolicies";
 
   private ApiServer server;
   private Path folder;

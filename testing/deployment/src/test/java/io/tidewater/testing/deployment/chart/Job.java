@@ -53,6 +53,17 @@ record Job(JsonNode resource) {
     return pod(process).at("/spec/containers/0");
   }
 
+  /** The value of one of the container's variables, or nothing if it is absent. */
+  String variable(String process, String name) {
+    return container(process)
+        .path("env")
+        .valueStream()
+        .filter(variable -> variable.get("name").asText().equals(name))
+        .map(variable -> variable.path("value").asText())
+        .findAny()
+        .orElse("");
+  }
+
   JsonNode volume(String process, String name) {
     return pod(process)
         .at("/spec/volumes")

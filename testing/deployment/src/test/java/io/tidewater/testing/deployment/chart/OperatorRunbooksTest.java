@@ -69,7 +69,7 @@ class OperatorRunbooksTest {
     follow("state-lost", OPERATOR, "If the HA data is lost");
     assertThat(live().resource().at("/metadata/uid")).isNotEqualTo(before);
     assertThat(live().spec().get("job").has("initialSavepointPath")).isFalse();
-    assertThat(follow("outage", OPERATOR)).contains("orders ", "orders-repair", "orders-maintain");
+    assertThat(follow("outage", OPERATOR)).contains("orders ", "orders-maintain");
   }
 
   @Test

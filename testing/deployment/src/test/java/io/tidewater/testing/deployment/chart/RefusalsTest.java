@@ -43,7 +43,7 @@ class RefusalsTest {
       live: {autoscaler: {enabled: true, minParallelism: 13}} | minParallelism is above
       live: {autoscaler: {enabled: true, maxParallelism: 721}} | is above maxParallelism
       {live: {state: suspended}, savepoints: {take: now}}    | needs a running job
-      repair: {taskManager: {memory: 1Gi}}                   | repair job must be at least 1536Mi
+      repair: {enabled: true, taskManager: {memory: 1Gi}}    | repair job must be at least 1536Mi
       erase: {enabled: true, valuesSecret: s}                | erase.column is required
       erase: {enabled: true, column: c}                      | erase.valuesSecret is required
       {erase: {enabled: true, column: c, valuesSecret: s}, envFrom: []} | need TIDEWATER_SECRET
@@ -56,7 +56,7 @@ class RefusalsTest {
       flinkConfiguration: {kubernetes.operator.job.restart.failed: true} | restarted for ever
       flinkConfiguration: {s3.secret-key: hunter2}           | a secret in s3.secret-key
       flinkConfiguration: {s3.secret-key: "${KEY}"}          | a secret in s3.secret-key
-      repair: {flinkConfiguration: {env.java.opts.all: -Dx.password=hunter2}} | a secret in env.java.opts.all
+      repair: {enabled: true, flinkConfiguration: {env.java.opts.all: -Dx.password=hunter2}} | a secret in env.java.opts.all
       env: [{name: TIDEWATER_SECRET, value: hunter2}]        | a secret in TIDEWATER_SECRET
       env: [{name: AWS_SECRET_ACCESS_KEY, value: hunter2}]   | a secret in AWS_SECRET_ACCESS_KEY
       env: [{name: URL, value: "https://me:hunter2@host"}]   | a secret in URL

@@ -23,10 +23,10 @@ class RenderingTest {
 
   @Test
   void oneFileGivesThreeJobsAndTwoMoreOnDemand() {
-    assertThat(Chart.render("minimal").names("FlinkDeployment"))
+    assertThat(Chart.render("production").names("FlinkDeployment"))
         .containsExactlyInAnyOrder("orders", "orders-repair", "orders-maintain");
 
-    Manifests all = Chart.render("on-demand", "repair.skipMissing=true");
+    Manifests all = Chart.render("on-demand", "repair.enabled=true", "repair.skipMissing=true");
     String file = "/etc/tidewater/pipeline/pipeline.yaml";
     String index = " " + file + " --index-directory /tmp/index";
     assertThat(all.jobs())
@@ -114,7 +114,8 @@ class RenderingTest {
       serviceAccount.jobManager=mine   | live     | /serviceAccount          | mine
       """)
   void aValueReachesItsField(String setting, String job, String pointer, String expected) {
-    assertThat(Chart.render("on-demand", setting).job(job).text(pointer)).isEqualTo(expected);
+    assertThat(Chart.render("on-demand", "repair.enabled=true", setting).job(job).text(pointer))
+        .isEqualTo(expected);
   }
 
   @Test
@@ -232,7 +233,10 @@ class RenderingTest {
     List<String> names = new ArrayList<>();
     for (String release : List.of(fits, "a".repeat(52) + "b", "a".repeat(52) + "c", "1.x", "1-x")) {
       Manifests rendered =
-          Manifests.of(Chart.template(release, "-f", Chart.example("on-demand")).ok().out());
+          Manifests.of(
+              Chart.template(release, "-f", Chart.example("on-demand"), "--set=repair.enabled=true")
+                  .ok()
+                  .out());
       rendered.jobs().forEach(RenderingTest::assertValidForTheOperator);
       names.addAll(rendered.names("FlinkDeployment"));
     }

@@ -40,7 +40,7 @@ record Release(List<JsonNode> documents) {
     return new Shell(Artifacts.checkout())
         .run(
             List.of(Tools.helm(), "template", name, "helm", "--namespace", NAMESPACE),
-            List.of("--values", "helm/examples/minimal.yaml"),
+            List.of("--values", "helm/examples/minimal.yaml", "--set=repair.enabled=true"),
             Stream.of("podMonitor", "rules", "dashboard")
                 .map(part -> "--set=monitoring." + part + ".enabled=true")
                 .toList(),

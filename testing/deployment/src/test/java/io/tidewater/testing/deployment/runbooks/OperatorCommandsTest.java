@@ -28,7 +28,7 @@ class OperatorCommandsTest {
     assertThat(steps).hasSize(1);
     assertThat(steps.get(0).values())
         .map(job -> job.get("state").asText() + " " + job.has("initialSavepointPath"))
-        .hasSize(3)
+        .hasSize(2)
         .containsOnly("running false");
   }
 
