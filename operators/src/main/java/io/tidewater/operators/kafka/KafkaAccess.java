@@ -1,6 +1,7 @@
 package io.tidewater.operators.kafka;
 
 import java.io.Serializable;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.util.function.SerializableSupplier;
@@ -8,7 +9,11 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -111,7 +116,28 @@ public final class KafkaAccess implements Serializable {
     if (result.getProperty(SaslConfigs.SASL_MECHANISM, "").matches("SCRAM-.*|OAUTHBEARER")) {
       SaslMechanisms.install();
     }
+    requireReadableLogin(result);
     return result;
+  }
+
+  /** Kafka's own error quotes the text that it could not read, which is often the password. */
+  private static void requireReadableLogin(Properties client) {
+    String login = client.getProperty(SaslConfigs.SASL_JAAS_CONFIG);
+    String protocol = client.getProperty(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, "");
+    if (login == null
+        || !protocol.strip().toUpperCase(Locale.ROOT).startsWith("SASL")
+        // With these, Kafka fills in the text later.
+        || client.containsKey(AbstractConfig.CONFIG_PROVIDERS_CONFIG)) {
+      return;
+    }
+    try {
+      var unused =
+          JaasContext.loadClientContext(Map.of(SaslConfigs.SASL_JAAS_CONFIG, new Password(login)));
+    } catch (IllegalArgumentException | KafkaException quoting) {
+      throw new TopicException(
+          "Kafka cannot read sasl.jaas.config. It takes one login module that is allowed, `required`, options such as password=\"...\", and a semicolon. In a value, write \" and \\ with a backslash in front.",
+          null);
+    }
   }
 
   // The properties may hold secrets.
