@@ -1,6 +1,8 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.loss.Losses;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import org.slf4j.LoggerFactory;
@@ -24,6 +26,9 @@ final class HeldEvents {
     long backlog = before.isEmpty() ? 0 : standing.repairBacklogIn(before);
     boolean holds = late.policy() == Pipeline.Late.Policy.HOLD;
     if (before.equals(late.topic())) {
+      if (backlog > 0 && isMadeAgain(parts, standing)) {
+        recordLoss(parts, before, backlog);
+      }
       return holds || backlog > 0 ? before : "";
     }
     if (backlog > 0 && parts.options.onMissing() != RunOptions.OnMissing.SKIP) {
@@ -34,7 +39,20 @@ final class HeldEvents {
     if (backlog > 0) {
       LoggerFactory.getLogger(HeldEvents.class)
           .warn("Going on without the {} held events in topic {}", backlog, before);
+      recordLoss(parts, before, backlog);
     }
     return holds ? late.topic() : "";
+  }
+
+  /** The next event that is held will replace what the table knows of the old topic. */
+  private static boolean isMadeAgain(Parts parts, Standing standing) {
+    String written = standing.live().notes().get(Stored.sideTopicId(parts.pipeline.late().topic()));
+    return written != null && !TopicIds.continues(written, parts.repairTopic().id());
+  }
+
+  private static void recordLoss(Parts parts, String topic, long events) {
+    try (OpenCatalog open = parts.table.openCatalog()) {
+      new Losses(Standing.read(parts.pipeline, open.catalog())).recordLeftIn(topic, events);
+    }
   }
 }

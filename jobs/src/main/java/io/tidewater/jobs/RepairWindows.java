@@ -12,6 +12,7 @@ import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.time.Instant;
@@ -53,6 +54,9 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   /** Sessions that were written, as (round, group, start), until the table shows that round. */
   private final List<Tuple3<Long, String, Long>> unseen = new ArrayList<>();
 
+  /** Where waiting events were that the repair topic has lost, until the table is told. */
+  private final List<OffsetRange> skipped = new ArrayList<>();
+
   private transient @Nullable WindowRepair repair;
   private transient @Nullable ListState<Tuple2<Long, String>> position;
   private transient @Nullable ListState<Tuple3<Long, String, Long>> unseenState;
@@ -90,14 +94,27 @@ final class RepairWindows extends AbstractStreamOperator<Change>
     }
     repair = new WindowRepair(tables.rollup());
     spans.forEach((partition, span) -> readUpTo.put(partition, span.to()));
+    Map<Integer, Long> firstFound = new HashMap<>();
     try {
       if (!spans.isEmpty()) {
         repairTopic.read(
-            spans, found -> repair().hold(found.row(), found.partition(), found.offset()));
+            spans,
+            found -> {
+              firstFound.putIfAbsent(found.partition(), found.offset());
+              repair().hold(found.row(), found.partition(), found.offset());
+            });
       }
     } catch (SourceStoppedException e) {
       throw new SuppressRestartsException(e);
     }
+    // A span begins at an event that waits.
+    spans.forEach(
+        (partition, span) -> {
+          long first = firstFound.getOrDefault(partition, span.to());
+          if (repairTopic.skipsMissing() && first > span.from()) {
+            skipped.add(new OffsetRange(repairTopic.topic(), partition, span.from(), first));
+          }
+        });
   }
 
   @Override
@@ -144,6 +161,10 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   }
 
   private void endRound() {
+    if (!skipped.isEmpty()) {
+      emit(new Change.Read(new Advance(Map.of(), List.of(), Map.of(), List.copyOf(skipped))));
+      skipped.clear();
+    }
     recompute();
     recomputeBackfilled();
     emit(

@@ -10,14 +10,14 @@ import io.tidewater.sinks.progress.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 
 /** What any of a pipeline's jobs has gone on without, as far as its tables tell. */
 public record Losses(Standing standing) {
-  /** What the live job's notes begin with that count the events left in a former repair topic. */
-  public static final String LEFT_IN = "left-in.";
+  private static final String LEFT_IN = "tidewater.left-in.";
 
   private static final String ACCEPTED = "tidewater.accepted-losses";
   private static final List<String> UNUSABLE = List.of("too-large", "too-old");
@@ -56,14 +56,13 @@ public record Losses(Standing standing) {
         losses.add("repair ignored held events as %s (%d)".formatted(reason, count));
       }
     }
-    standing
-        .live()
-        .notes()
+    Table table = standing.table();
+    new TreeMap<>(table == null ? Map.<String, String>of() : table.properties())
         .forEach(
             (name, count) -> {
               if (name.startsWith(LEFT_IN)) {
                 losses.add(
-                    "held events were left in topic %s (%s)"
+                    "held events were left in a former topic %s (%s)"
                         .formatted(name.substring(LEFT_IN.length()), count));
               }
             });
@@ -81,6 +80,15 @@ public record Losses(Standing standing) {
     Table table = standing.table();
     if (table != null && !areAccepted()) {
       table.updateProperties().set(ACCEPTED, digest()).commit();
+    }
+  }
+
+  /** Notes that held events are in a topic that repair will not read, or that is gone. */
+  public void recordLeftIn(String topic, long events) {
+    Table table = standing.table();
+    String count = Long.toString(events);
+    if (table != null && !count.equals(table.properties().get(LEFT_IN + topic))) {
+      table.updateProperties().set(LEFT_IN + topic, count).commit();
     }
   }
 

@@ -12,6 +12,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads what a topic holds now, one partition after another. */
 public final class TopicReader {
@@ -73,7 +74,7 @@ public final class TopicReader {
           throw new TopicException(
               "The Kafka broker at %s stopped answering while %s was being read."
                   .formatted(kafka.brokers(), topic),
-              null);
+              new TimeoutException("No record for " + STALLED_AFTER));
         }
       }
     }
