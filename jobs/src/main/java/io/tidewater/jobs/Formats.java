@@ -6,8 +6,8 @@ import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.changelog.OneSnapshot;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.PartitionGuard;
 import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.table.RowGuard;
 import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.jobs.table.TableEvolution;
 import io.tidewater.operators.avro.AvroEncoding;
@@ -89,7 +89,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
     Set<String> fixed =
         pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
     Pipeline.Evolution evolution = pipeline.evolution();
-    return PartitionGuard.of(table.spec(), rows.schema())
+    return RowGuard.of(table.spec(), rows.schema())
         .around(
             input.evolving(
                 new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),

@@ -3,8 +3,8 @@ package io.tidewater.jobs;
 import io.tidewater.jobs.changelog.OneSnapshot;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.ExistingColumns;
-import io.tidewater.jobs.table.PartitionGuard;
 import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.table.RowGuard;
 import io.tidewater.jobs.table.TableAccess;
 import io.tidewater.jobs.unchanged.CompletingDecoder;
 import io.tidewater.jobs.unchanged.CompletingFormat;
@@ -57,7 +57,7 @@ public final class Rereading {
     foremost = StoredPositions.foremostMemory(table);
     columns = new ExistingColumns(table, rows);
     RecordFormat format =
-        PartitionGuard.of(table.spec(), rows.schema())
+        RowGuard.of(table.spec(), rows.schema())
             .around(Formats.input(pipeline, rows.shape()).evolving(columns, latitude));
     RecordFormat guarded =
         OneSnapshot.around(

@@ -33,7 +33,7 @@ public final class EvolvedRows {
 
   /**
    * The columns of the arranged rows: the sink's own, in their places but of the table's types, and
-   * then the table's others that may be null. So too in structs.
+   * then the table's others that may be null or have a write default. So too in structs.
    */
   public Schema columns() {
     return columns;

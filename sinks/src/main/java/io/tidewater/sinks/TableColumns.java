@@ -121,13 +121,14 @@ public final class TableColumns {
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : table.fields()) {
       NestedField match = bound.get(field.fieldId());
-      fields.add(
+      NestedField renamed =
           match == null
               ? RowTypes.field(
                   field,
                   others.getOrDefault(field.fieldId(), ""),
                   rename(field.type(), Types.StructType.of()))
-              : RowTypes.field(field, match.name(), rename(field.type(), match.type())));
+              : RowTypes.field(field, match.name(), rename(field.type(), match.type()));
+      fields.add(RowTypes.withDefaultsOf(field, renamed));
     }
     return Types.StructType.of(fields);
   }

@@ -178,7 +178,7 @@ final class TableFit {
       fields.add(RowTypes.field(match, match.name(), type));
     }
     for (NestedField field : stored.fields()) {
-      if (field.isRequired() && given.field(field.name()) == null) {
+      if (field.isRequired() && field.writeDefault() == null && given.field(field.name()) == null) {
         throw new IllegalArgumentException(
             "The table requires column " + prefix + field.name() + ", which the rows do not have");
       }

@@ -52,6 +52,9 @@ final class Comparison {
 
   private long olderRows;
 
+  /** The fields that a record may leave to a default, which may since have changed. */
+  private final Set<Integer> defaulted = new TreeSet<>();
+
   /** The columns that rows of an earlier release lack. */
   private final List<String> laterColumns;
 
@@ -76,6 +79,9 @@ final class Comparison {
         new TreeMap<>(TypeUtil.indexById(table.schema().asStruct())).values()) {
       int id = field.fieldId();
       boolean isDeclared = declared.findField(id) != null;
+      if (!(isDeclared && fileDeclares) && hasHadDefault(table, id)) {
+        defaulted.add(id);
+      }
       if (isExtraOnDemand && field.equals(extra)) {
         compared.add(id);
       } else if (!isDeclared && !recordsAdd) {
@@ -118,6 +124,7 @@ final class Comparison {
       }
       if ((found == null
               && (predates(stored, id) || laterColumns.contains(table.schema().findColumnName(id))))
+          || (wanted == null && defaulted.contains(id))
           || wasFloat(id, wanted, found)
           || isOlderExtra(id, wanted, stored)) {
         isOlder = true;
@@ -155,6 +162,14 @@ final class Comparison {
   /** The rows that passed only because they are from before a change of columns. */
   long olderRows() {
     return olderRows;
+  }
+
+  private static boolean hasHadDefault(Table table, int id) {
+    return table.schemas().values().stream()
+        .map(schema -> schema.findField(id))
+        .anyMatch(
+            field ->
+                field != null && (field.writeDefault() != null || field.initialDefault() != null));
   }
 
   private boolean predates(Cells stored, int id) {

@@ -101,6 +101,14 @@ final class Adoption {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
     }
     differences.addAll(fit.differences());
+    if (wanted.history() != null) {
+      // Elsewhere, a record without the value is a dead letter. Here it is a change already.
+      fit.requiredParts()
+          .forEach(
+              path ->
+                  differences.add(
+                      path + " is required in the table, but must be optional in a history"));
+    }
     if (layout.formatVersion() == 2) {
       fit.additionsBeyond(2).forEach(path -> differences.add(needsUpgrade(path)));
     }

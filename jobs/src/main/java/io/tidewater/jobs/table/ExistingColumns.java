@@ -62,9 +62,9 @@ public final class ExistingColumns implements Evolution {
       schemas.add(given);
     }
     int number = schemas.stream().map(Schema::asStruct).toList().indexOf(given.asStruct());
-    PartitionGuard guard = PartitionGuard.of(table.spec(), given);
+    RowGuard guard = RowGuard.of(table.spec(), given);
     return row -> {
-      guard.check(row.row());
+      guard.check(row);
       return new Decoded.Row(row.row(), row.eventTime(), number, row.unchanged());
     };
   }

@@ -26,10 +26,13 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
   /** For the table that takes the decoded rows. */
   public static RowColumns of(Pipeline pipeline, Table table) {
     RowShape rows = pipeline.rows();
-    Types.StructType known = TableColumns.of(table, WantedTable.schemaOf(rows)).known().asStruct();
+    Schema schema = WantedTable.schemaOf(rows);
+    Types.StructType wanted = schema.asStruct();
+    Types.StructType known = TableColumns.of(table, schema).known().asStruct();
     Set<String> required = new TreeSet<>(rows.required());
     known.fields().stream()
         .filter(NestedField::isRequired)
+        .filter(field -> wanted.field(field.name()) != null)
         .forEach(field -> required.add(field.name()));
     if (pipeline.rollup() != null) {
       required.addAll(pipeline.rollup().spec().dedupeBy());

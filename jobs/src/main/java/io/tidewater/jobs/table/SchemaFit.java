@@ -32,6 +32,7 @@ final class SchemaFit {
   record Leeway(Predicate<String> mayGrow, Predicate<String> mustEqual) {}
 
   private final List<String> differences = new ArrayList<>();
+  private final List<String> requiredParts = new ArrayList<>();
   private final List<Addition> additions = new ArrayList<>();
   private final List<Widening> widenings = new ArrayList<>();
   private final Schema table;
@@ -50,6 +51,11 @@ final class SchemaFit {
 
   List<String> differences() {
     return differences;
+  }
+
+  /** The paths of the nested values that the table requires, and that rows may lack. */
+  List<String> requiredParts() {
+    return requiredParts;
   }
 
   List<String> changes() {
@@ -105,14 +111,13 @@ final class SchemaFit {
         continue;
       }
       filled.add(field.name());
-      // A required top-level column is no obstacle: a record without it becomes a dead letter.
       if (top != null && stored.isRequired() && field.isOptional()) {
-        differences.add(path + " is required in the table, but nested values may be null");
+        requiredParts.add(path);
       }
       compareTypes(column, path, field.type(), stored);
     }
     for (NestedField stored : known.fields()) {
-      if (stored.isRequired() && !filled.contains(stored.name())) {
+      if (stored.isRequired() && stored.writeDefault() == null && !filled.contains(stored.name())) {
         differences.add(
             "the table requires column " + prefix + stored.name() + ", which the file lacks");
       }

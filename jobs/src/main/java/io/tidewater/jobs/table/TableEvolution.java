@@ -158,16 +158,19 @@ public record TableEvolution(
       return arrangement(
           evolved,
           changed.schema().schemaId(),
-          PartitionGuard.of(changed.spec(), evolved.columns()));
+          new RequiredValues(given),
+          RowGuard.of(changed.spec(), evolved.columns()));
     } catch (IllegalArgumentException | IllegalStateException | ValidationException e) {
       throw new Refused(e);
     }
   }
 
-  private static Arrangement arrangement(EvolvedRows evolved, int schema, PartitionGuard guard) {
+  private static Arrangement arrangement(
+      EvolvedRows evolved, int schema, RequiredValues required, RowGuard guard) {
     return row -> {
+      required.check(row);
       RowData arranged = evolved.arrange(row.row());
-      guard.check(arranged);
+      guard.checkPartition(arranged);
       return new Decoded.Row(
           arranged,
           row.eventTime(),

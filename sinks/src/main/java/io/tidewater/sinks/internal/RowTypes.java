@@ -55,6 +55,16 @@ public final class RowTypes {
         .build();
   }
 
+  /** The field with the defaults of a table's, if that has its type. */
+  public static NestedField withDefaultsOf(NestedField stored, NestedField field) {
+    return stored.type().equals(field.type())
+        ? NestedField.from(field)
+            .withInitialDefault(stored.initialDefaultLiteral())
+            .withWriteDefault(stored.writeDefaultLiteral())
+            .build()
+        : field;
+  }
+
   public static Type listLike(Types.ListType list, Type element) {
     return list.isElementOptional()
         ? Types.ListType.ofOptional(list.elementId(), element)

@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.roaringbitmap.RoaringBitmap;
@@ -70,13 +72,13 @@ final class RewriteCommit implements KeptTable.Attempt {
       landing = List.of();
       return;
     }
-    RewriteFiles update =
-        draft.table().newRewrite().validateFromSnapshot(head.currentSnapshot().snapshotId());
+    Swap swap =
+        new Swap(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     DeleteWriter deletes = DeleteWriter.forTable(draft.table());
     for (Rewrite rewrite : landing) {
       for (DataFile input : liveInputs(rewrite, files)) {
-        update.deleteFile(input);
-        files.ownDeletes(input).forEach(update::deleteFile);
+        swap.oldData.add(input);
+        swap.oldDeletes.addAll(files.ownDeletes(input));
       }
       DataFile output = rewrite.output();
       RoaringBitmap carried = Objects.requireNonNull(deleted.get(rewrite));
@@ -84,16 +86,49 @@ final class RewriteCommit implements KeptTable.Attempt {
         unneeded.add(rewrite);
         continue;
       }
-      update.addFile(output);
+      swap.newData.add(output);
       if (!carried.isEmpty()) {
         deletes.write(output, PositionDeleteIndex.empty(), carried);
       }
     }
     for (DeleteFile file : deletes.finish()) {
-      update.addFile(file);
+      swap.newDeletes.add(file);
       scratch.add(file.location());
     }
-    kept.carrying(draft, update);
+    // Readers of a table's changes pass over a replacement, which must therefore keep every row.
+    boolean dropsRows = landing.stream().anyMatch(rewrite -> rewrite.sievedOut() > 0);
+    kept.carrying(
+        draft, dropsRows ? swap.asOverwrite(draft.table()) : swap.asReplacement(draft.table()));
+  }
+
+  private record Swap(
+      List<DataFile> oldData,
+      List<DeleteFile> oldDeletes,
+      List<DataFile> newData,
+      List<DeleteFile> newDeletes) {
+
+    RewriteFiles asReplacement(Table table) {
+      RewriteFiles update =
+          table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+      oldData.forEach(update::deleteFile);
+      oldDeletes.forEach(update::deleteFile);
+      newData.forEach(update::addFile);
+      newDeletes.forEach(update::addFile);
+      return update;
+    }
+
+    RowDelta asOverwrite(Table table) {
+      RowDelta update =
+          table
+              .newRowDelta()
+              .validateFromSnapshot(table.currentSnapshot().snapshotId())
+              .validateDeletedFiles();
+      oldData.forEach(update::removeRows);
+      oldDeletes.forEach(update::removeDeletes);
+      newData.forEach(update::addRows);
+      newDeletes.forEach(update::addDeletes);
+      return update;
+    }
   }
 
   /**

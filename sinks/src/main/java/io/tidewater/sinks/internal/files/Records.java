@@ -117,7 +117,7 @@ public final class Records {
     Map<Integer, Object> values = new HashMap<>();
     if (file.firstRowId() != null) {
       values.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
-      values.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
+      values.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.dataSequenceNumber());
     }
     List<PartitionField> fields = Objects.requireNonNull(table.specs().get(file.specId())).fields();
     for (int i = 0; i < fields.size(); i++) {

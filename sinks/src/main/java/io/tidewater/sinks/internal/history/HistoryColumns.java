@@ -58,7 +58,7 @@ record HistoryColumns(
     TypeUtil.assignIds(rows.asStruct(), id -> sourceIds.getOrDefault(id, NOT_IN_CHANGES + id))
         .asStructType()
         .fields()
-        .forEach(field -> ofChanges.add(field.asOptional()));
+        .forEach(field -> ofChanges.add(inChanges(field)));
     ofChanges.add(column(source, CHANGE));
 
     List<String> key = layout.key().stream().filter(name -> !name.equals(CHANGED_AT)).toList();
@@ -95,6 +95,16 @@ record HistoryColumns(
 
   static NestedField column(Schema schema, String name) {
     return schema.columns().get(Layout.position(schema, name));
+  }
+
+  /** A column that only the history has reads as its write default. */
+  private static NestedField inChanges(NestedField field) {
+    return field.fieldId() < NOT_IN_CHANGES
+        ? field.asOptional()
+        : NestedField.from(field)
+            .asOptional()
+            .withInitialDefault(field.writeDefaultLiteral())
+            .build();
   }
 
   /** The history's columns, with the field ids of the changes. */

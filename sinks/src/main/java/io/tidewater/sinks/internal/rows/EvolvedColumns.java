@@ -19,7 +19,8 @@ public final class EvolvedColumns {
 
   /**
    * The sink's columns, in their places and under their names but of the table's types, and then
-   * the table's others that a row can leave null. The same holds inside each struct.
+   * the table's others that a row can leave out. The same holds inside each struct. All have the
+   * table's defaults.
    */
   public static Schema of(Schema declared, Schema table) {
     return new Schema(merge(declared.asStruct(), table.asStruct()).fields());
@@ -34,6 +35,13 @@ public final class EvolvedColumns {
               Type stored = table.findType(field.fieldId());
               return stored != null && !stored.equals(field.type());
             });
+  }
+
+  /** Whether these columns lack one with a default. A file without it reads as its initial one. */
+  static boolean lackDefaulted(Schema declared, Schema table) {
+    return TypeUtil.indexById(table.asStruct()).values().stream()
+        .filter(field -> field.writeDefault() != null || field.initialDefault() != null)
+        .anyMatch(field -> declared.findField(field.fieldId()) == null);
   }
 
   /** The type that this one can be widened to at most. */
@@ -54,16 +62,18 @@ public final class EvolvedColumns {
       fields.add(
           stored == null
               ? field
-              : RowTypes.field(field, field.name(), merge(field.type(), stored.type())));
+              : RowTypes.withDefaultsOf(
+                  stored, RowTypes.field(field, field.name(), merge(field.type(), stored.type()))));
       names.add(field.name());
     }
     for (NestedField stored : table.fields()) {
-      if (declared.field(stored.fieldId()) == null && canBeLeftNull(stored)) {
+      if (declared.field(stored.fieldId()) == null
+          && (stored.writeDefault() != null || canBeLeftNull(stored))) {
         String name = stored.name();
         while (!names.add(name)) {
           name += "_";
         }
-        fields.add(RowTypes.field(stored, name, stored.type()));
+        fields.add(RowTypes.withDefaultsOf(stored, RowTypes.field(stored, name, stored.type())));
       }
     }
     return Types.StructType.of(fields);

@@ -1,12 +1,17 @@
 package io.tidewater.sinks.internal.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.RowTypes;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -15,6 +20,8 @@ import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -24,9 +31,15 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows of one schema into rows of another, by field id. Values are widened, or left null. */
+/**
+ * Turns rows of one schema into rows of another, by field id. Values are widened, and a field that
+ * the row lacks gets its write default, or null.
+ */
 public final class Projection {
   private Projection() {}
 
@@ -86,13 +99,43 @@ public final class Projection {
       }
     }
     int arity = to.fields().size();
+    record Default(int target, Object value) {}
+    List<Default> defaults = new ArrayList<>();
+    for (int i = 0; i < arity; i++) {
+      NestedField target = to.fields().get(i);
+      if (target.writeDefault() != null && from.field(target.fieldId()) == null) {
+        defaults.add(new Default(i, writeDefault(target)));
+      }
+    }
     return value -> {
       GenericRowData row = new GenericRowData(arity);
+      for (Default each : defaults) {
+        row.setField(each.target, each.value);
+      }
       for (Move move : moves) {
         Object field = move.source.getFieldOrNull((RowData) value);
         row.setField(move.target, field == null ? null : move.conversion.apply(field));
       }
       return row;
+    };
+  }
+
+  private static Object writeDefault(NestedField field) {
+    Object value = field.writeDefault();
+    return switch (field.type().typeId()) {
+      case STRING -> StringData.fromBytes(value.toString().getBytes(UTF_8));
+      case TIMESTAMP ->
+          TimestampData.fromLocalDateTime(DateTimeUtil.timestampFromMicros((Long) value));
+      case TIMESTAMP_NANO ->
+          TimestampData.fromLocalDateTime(DateTimeUtil.timestampFromNanos((Long) value));
+      case DECIMAL -> {
+        Types.DecimalType type = (Types.DecimalType) field.type();
+        yield Objects.requireNonNull(
+            DecimalData.fromBigDecimal((BigDecimal) value, type.precision(), type.scale()));
+      }
+      case UUID -> UUIDUtil.convert((UUID) value);
+      case FIXED, BINARY -> ByteBuffers.toByteArray((ByteBuffer) value);
+      default -> value;
     };
   }
 

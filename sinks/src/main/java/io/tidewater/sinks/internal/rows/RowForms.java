@@ -37,8 +37,8 @@ public final class RowForms {
 
   /**
    * The form for new files. It holds the rows of every form that has been asked for, has the
-   * table's types, and has the columns that the table is partitioned by. It has the table's {@code
-   * _extra}, from which a patch may take values.
+   * table's types, and has the columns that the table is partitioned by or has defaults for. It has
+   * the table's {@code _extra}, from which a patch may take values.
    */
   public RowForm ofFiles(Table table) {
     boolean suffices =
@@ -46,6 +46,7 @@ public final class RowForms {
             && (ExtraFields.columnIn(table.schema()) == null
                 || ExtraFields.columnIn(layout.rows()) != null)
             && !EvolvedColumns.isWidened(layout.rows(), table.schema())
+            && !EvolvedColumns.lackDefaulted(layout.rows(), table.schema())
             && table.spec().fields().stream()
                 .allMatch(field -> layout.rows().findField(field.sourceId()) != null);
     return suffices ? declared : of(table.schema().schemaId(), table);

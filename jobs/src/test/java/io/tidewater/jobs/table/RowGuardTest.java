@@ -20,7 +20,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
-class PartitionGuardTest {
+class RowGuardTest {
 
   @Test
   void aValueWhosePartitionCannotBeStoredIsADeadLetter() throws Exception {
@@ -36,8 +36,7 @@ class PartitionGuardTest {
     var schema = new Schema(Types.NestedField.optional(1, "amount", Types.DecimalType.of(4, 2)));
     RecordFormat format =
         InstantiationUtil.clone(
-            PartitionGuard.of(
-                    PartitionSpec.builderFor(schema).truncate("amount", 10).build(), schema)
+            RowGuard.of(PartitionSpec.builderFor(schema).truncate("amount", 10).build(), schema)
                 .around(new JsonFormat(shape, new FutureGuard(Duration.ZERO))));
     assertThat(decode(format, "-99.91"))
         .isInstanceOf(Decoded.Dead.class)

@@ -19,10 +19,11 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.SerializableFunction;
 
 /**
- * Makes a dead letter of a row whose partition value Iceberg could not commit. Truncating rounds
- * down, which can take a negative decimal past its type's digits: -99.99 becomes -100.00.
+ * Makes a dead letter of a row that the table could not take: one that lacks {@link
+ * RequiredValues}, or whose partition value Iceberg could not commit. Truncating rounds down, which
+ * can take a negative decimal past its type's digits: -99.99 becomes -100.00.
  */
-public final class PartitionGuard implements Serializable {
+public final class RowGuard implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private record Truncated(
@@ -42,12 +43,16 @@ public final class PartitionGuard implements Serializable {
 
   private final List<Truncated> columns = new ArrayList<>();
 
-  private PartitionGuard() {}
+  private final RequiredValues required;
+
+  private RowGuard(Schema rows) {
+    this.required = new RequiredValues(rows);
+  }
 
   /** For rows of these columns, which have the table's field ids. */
   @SuppressWarnings("unchecked") // Bound to a decimal, truncate takes and gives decimals.
-  public static PartitionGuard of(PartitionSpec spec, Schema rows) {
-    PartitionGuard guard = new PartitionGuard();
+  public static RowGuard of(PartitionSpec spec, Schema rows) {
+    RowGuard guard = new RowGuard(rows);
     for (PartitionField field : spec.fields()) {
       NestedField column = rows.asStruct().field(field.sourceId());
       if (column != null
@@ -66,10 +71,15 @@ public final class PartitionGuard implements Serializable {
 
   /** Guards the format's rows of the declared schema. */
   public RecordFormat around(RecordFormat format) {
-    return columns.isEmpty() ? format : new Guarded(format, this);
+    return columns.isEmpty() && !required.hasNested() ? format : new Guarded(format, this);
   }
 
-  void check(RowData row) throws BadValueException {
+  void check(Decoded.Row row) throws BadValueException {
+    required.check(row);
+    checkPartition(row.row());
+  }
+
+  void checkPartition(RowData row) throws BadValueException {
     for (Truncated column : columns) {
       if (row.getRowKind() != RowKind.DELETE && column.overflows(row)) {
         throw new BadValueException(
@@ -80,7 +90,7 @@ public final class PartitionGuard implements Serializable {
     }
   }
 
-  private record Guarded(RecordFormat format, PartitionGuard guard) implements RecordFormat {
+  private record Guarded(RecordFormat format, RowGuard guard) implements RecordFormat {
     @Override
     public RowType rowType() {
       return format.rowType();
@@ -93,7 +103,7 @@ public final class PartitionGuard implements Serializable {
         Decoded decoded = decoder.decode(record);
         try {
           if (decoded instanceof Decoded.Row row && row.schema() == Decoded.DECLARED_SCHEMA) {
-            guard.check(row.row());
+            guard.check(row);
           }
         } catch (BadValueException e) {
           return new Decoded.Dead(e.reason());
