@@ -9,6 +9,7 @@ import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.FileSource;
 import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.Backfill;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.backfill.TableSource;
 import java.io.IOException;
@@ -71,7 +72,8 @@ final class BackfillCommand implements Subcommand {
         Backfill.run(
             open.pipeline(),
             source,
-            allowRepeats || force ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE,
+            allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE,
+            OnHarm.of(force),
             new Workspace(invocation.home(), name).scratch(),
             terminal::note);
 

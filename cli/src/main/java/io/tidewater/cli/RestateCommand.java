@@ -28,10 +28,15 @@ final class RestateCommand implements Subcommand {
     String name = open.pipeline().name() + " restate";
     open.lock(name);
     Restate.Outcome outcome =
-        Restate.run(open.pipeline(), range, new Workspace(invocation.home(), name).scratch());
+        Restate.run(
+            open.pipeline(),
+            range,
+            options.onHarm(),
+            new Workspace(invocation.home(), name).scratch());
     dropStateOfOtherAggregates(open, invocation);
     invocation.terminal().result(outcome.text() + StatusText.heldBack(open.standing()));
-    return ExitCode.DONE;
+    outcome.refusal().ifPresent(invocation.terminal()::note);
+    return outcome.refusal().isPresent() ? ExitCode.FAILED : ExitCode.DONE;
   }
 
   private static void dropStateOfOtherAggregates(OpenPipeline open, Invocation invocation)

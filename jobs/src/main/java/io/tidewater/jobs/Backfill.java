@@ -2,6 +2,7 @@ package io.tidewater.jobs;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.backfill.PipelineRows;
 import io.tidewater.jobs.backfill.RepeatSearch;
@@ -9,12 +10,14 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.trimmed.WindowGuard;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
@@ -45,7 +48,8 @@ public final class Backfill {
       "Load it even if rows have no key, and the table or Kafka has some of its records.";
 
   /** The help of the option that overrides every refusal. */
-  public static final String FORCE = "Load it even if that doubles rows.";
+  public static final String FORCE =
+      "Load it even if that doubles rows, or recomputes windows that have lost events.";
 
   /** The {@link Counts} of the records that this call took. */
   public record Outcome(Map<String, Long> counts) {
@@ -78,6 +82,7 @@ public final class Backfill {
       Pipeline pipeline,
       BackfillSource source,
       Repeats repeats,
+      OnHarm onHarm,
       Path scratch,
       Consumer<String> notes)
       throws IOException {
@@ -87,10 +92,11 @@ public final class Backfill {
     }
     Parts parts = Parts.direct(pipeline, scratch, Redefinition.REFUSED);
     try (OpenCatalog catalog = parts.table.openCatalog()) {
-      Outcome outcome = load(parts, catalog, source, repeats, notes);
+      Outcome outcome =
+          load(parts, catalog, source, onHarm == OnHarm.GO_AHEAD ? Repeats.LOAD : repeats, notes);
       Pipeline.RollupBlock rollup = pipeline.rollup();
       if (rollup != null) {
-        recompute(parts, catalog, rollup.spec());
+        recompute(parts, catalog, rollup.spec(), onHarm);
         if (Standing.read(pipeline, catalog.catalog())
             .staged()
             .backfillAwaitingWindows()
@@ -198,7 +204,7 @@ public final class Backfill {
     }
   }
 
-  private static void recompute(Parts parts, OpenCatalog catalog, Rollup rollup)
+  private static void recompute(Parts parts, OpenCatalog catalog, Rollup rollup, OnHarm onHarm)
       throws IOException {
     Table results = parts.table.loadFrom(catalog);
     Table events = parts.rowsTable.loadFrom(catalog);
@@ -207,12 +213,18 @@ public final class Backfill {
     if (times.isPresent()) {
       try (DirectSink sink =
           RollupRepairJob.recomputedSink(parts, rollup, Stored.BACKFILL).build().openDirect()) {
+        RollupTables tables = RollupTables.of(parts, rollup);
+        WindowGuard guard =
+            tables.guard(results, events, onHarm, row -> ResultChanges.pass(row, sink::write));
         times
             .get()
-            .recompute(
-                rollup,
-                RollupTables.of(parts, rollup).snapshotOf(results, events, Map.of()),
-                sink::write);
+            .recompute(rollup, tables.snapshotOf(results, events, Map.of()), guard, sink::write);
+        Optional<String> loss = guard.finish();
+        if (loss.isPresent()) {
+          throw new TableConflictException(
+              "The events are loaded, but no window was recomputed. %s Roll back to before this backfill. If it puts the lost events back, run it again with --force."
+                  .formatted(loss.get()));
+        }
         sink.commit();
       }
     }

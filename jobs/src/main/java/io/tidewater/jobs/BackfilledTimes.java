@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Table;
 
 /**
@@ -55,8 +56,9 @@ record BackfilledTimes(String batch, Span pending, long notBefore, boolean isLef
         : Optional.of(new BackfilledTimes(batch, new Span(from, to), notBefore, isBegun));
   }
 
-  /** Passes on the rows of the windows that have closed, and a note of how far that went. */
-  void recompute(Rollup rollup, WindowRepair.Snapshot tables, Consumer<Change> changes) {
+  /** Passes on the rows of the windows that have closed, and to the notes how far that went. */
+  void recompute(
+      Rollup rollup, WindowRepair.Snapshot tables, Consumer<RowData> rows, Consumer<Change> notes) {
     long watermark =
         tables.watermark() == WatermarkPolicy.NONE
             ? Long.MIN_VALUE
@@ -68,7 +70,7 @@ record BackfilledTimes(String batch, Span pending, long notBefore, boolean isLef
     long next = doneUpTo + 1;
     if (doneUpTo > pending.start()) {
       Span open =
-          new Restatement(rollup, tables, row -> ResultChanges.pass(row, changes))
+          new Restatement(rollup, tables, rows)
               .run(new Span(pending.start(), doneUpTo), Restatement.Eventless.KEEP)
               .open();
       if (open != null) {
@@ -76,7 +78,7 @@ record BackfilledTimes(String batch, Span pending, long notBefore, boolean isLef
         next = open.end();
       }
     }
-    changes.accept(
+    notes.accept(
         new Change.Read(
             Advance.ofNotes(Map.of(Stored.RECOMPUTED, batch + " " + doneUpTo + " " + next))));
   }

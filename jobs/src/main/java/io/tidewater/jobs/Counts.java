@@ -16,6 +16,9 @@ public final class Counts {
   /** Rows of a rollup that were written with an aggregate too large for its type. */
   public static final String OVERFLOWED = "overflowed";
 
+  /** Rows of a rollup that repair left without their late events, since others were gone. */
+  public static final String UNREPAIRED = "unrepaired";
+
   /** Rows whose {@code _extra} keeps a value that its column cannot hold. */
   public static final String KEPT_IN_EXTRA = "kept-in-extra";
 

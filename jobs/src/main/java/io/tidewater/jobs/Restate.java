@@ -1,7 +1,9 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.jobs.trimmed.WindowGuard;
 import io.tidewater.operators.rollup.Restatement;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Change;
@@ -15,10 +17,13 @@ import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import org.apache.flink.types.RowKind;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.DateTimeUtil;
 
@@ -32,8 +37,9 @@ public final class Restate {
    *
    * @param removed rows whose events are gone, or now belong to a longer session
    * @param leftOpen whether the range reaches windows that have not closed, and are the live job's
+   * @param refusal why some rows were not restated; empty if all were
    */
-  public record Outcome(long written, long removed, boolean leftOpen) {
+  public record Outcome(long written, long removed, boolean leftOpen, Optional<String> refusal) {
     /** In sentences. */
     public String text() {
       return String.format(
@@ -58,7 +64,8 @@ public final class Restate {
    * @param scratch a directory on local disk
    * @throws InputException if the pipeline is no rollup
    */
-  public static Outcome run(Pipeline pipeline, Range range, Path scratch) throws IOException {
+  public static Outcome run(Pipeline pipeline, Range range, OnHarm onHarm, Path scratch)
+      throws IOException {
     Pipeline.RollupBlock block = pipeline.rollup();
     if (block == null) {
       throw new InputException(
@@ -92,19 +99,37 @@ public final class Restate {
               TableProgress.of(stored, Stored.LIVE).watermark(), Instant.MIN);
       Instant to = range.to;
       if (!watermark.isAfter(range.from)) {
-        return new Outcome(0, 0, true);
+        return new Outcome(0, 0, true, Optional.empty());
       }
+      Table events = parts.rowsTable.loadFrom(catalog);
+      Map<RowKind, Long> passed = new EnumMap<>(RowKind.class);
+      WindowGuard guard =
+          tables.guard(
+              stored,
+              events,
+              onHarm,
+              row -> {
+                passed.merge(row.getRowKind(), 1L, Long::sum);
+                ResultChanges.pass(row, results::write);
+              });
       Restatement.Result result =
-          new Restatement(
-                  block.spec(),
-                  tables.snapshotOf(stored, parts.rowsTable.loadFrom(catalog), Map.of()),
-                  row -> ResultChanges.pass(row, results::write))
+          new Restatement(block.spec(), tables.snapshotOf(stored, events, Map.of()), guard)
               .run(
                   new Span(micros(range.from), micros(to.isAfter(watermark) ? watermark : to)),
                   Restatement.Eventless.REMOVE);
+      Optional<String> refusal =
+          guard
+              .finish()
+              .map(
+                  loss ->
+                      loss
+                          + " Leave them out of the range. To recompute them from the events that are there, add --force.");
       results.commit();
       return new Outcome(
-          result.written(), result.removed(), to.isAfter(watermark) || result.open() != null);
+          passed.getOrDefault(RowKind.INSERT, 0L),
+          passed.getOrDefault(RowKind.DELETE, 0L),
+          to.isAfter(watermark) || result.open() != null,
+          refusal);
     }
   }
 

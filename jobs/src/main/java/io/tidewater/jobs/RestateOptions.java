@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -22,6 +23,15 @@ public final class RestateOptions {
       paramLabel = "INSTANT",
       description = "Its end, which is not in it. Windows that overlap the range are recomputed.")
   private String to;
+
+  @Option(
+      names = "--force",
+      description = "Recompute windows even if the events table has lost some of their events.")
+  private boolean force;
+
+  public OnHarm onHarm() {
+    return OnHarm.of(force);
+  }
 
   public Path file() {
     return file;

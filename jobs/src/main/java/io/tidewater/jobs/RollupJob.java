@@ -52,7 +52,8 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             parts.labelling(Stored.LIVE),
             new LateSplit(LiveRollup.lateRule(rollup)),
             new SideTopics(parts.deadLetters(), repairTopic),
-            Ledger.live(Ledger.Late.HELD_AND_STORED, heldIn, parts.pipeline),
+            Ledger.live(Ledger.Late.HELD_AND_STORED, heldIn, parts.pipeline)
+                .noting(RowsJob.addressOf(parts).notes()),
             parts.rowsSink(Stored.LIVE)),
         parts.resultsSink(rollup, Stored.LIVE).commitAfter(parts.rowsTable.name()).build(),
         repairTopic);

@@ -1,8 +1,13 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.table.RecordedRollup;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.trimmed.EventsHistory;
+import io.tidewater.jobs.trimmed.WindowGuard;
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.rollup.LostEvents;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.StoredRows;
@@ -82,7 +87,10 @@ record RollupTables(
         new TableScans(
             table,
             resultColumns,
-            Stream.concat(rollup.key().stream(), Stream.of(Rollup.WINDOW_END.name())).toList());
+            Stream.concat(
+                    rollup.key().stream(),
+                    Stream.of(Rollup.WINDOW_END, Rollup.REPAIR, Rollup.EVENTS).map(Column::name))
+                .toList());
     String stored = nameIn(table, resultColumns, Rollup.WINDOW_START.name());
     String end = nameIn(table, resultColumns, Rollup.WINDOW_END.name());
     return (spans, consumer) -> scans.scan(within(stored, end, spans, END_OF_YEARS), consumer);
@@ -106,6 +114,18 @@ record RollupTables(
             ErasedSubjects.erasuresOf(eventsTable) > ErasedSubjects.erasuresOf(resultsTable)),
         newest == null ? 0 : newest.sequenceNumber(),
         replayedUpTo);
+  }
+
+  /** What rows that were recomputed from these tables must pass on their way to the sink. */
+  WindowGuard guard(Table resultsTable, Table eventsTable, OnHarm onHarm, Consumer<RowData> out) {
+    return onHarm == OnHarm.GO_AHEAD
+        ? WindowGuard.open(out)
+        : WindowGuard.of(
+            new LostEvents(
+                rollup,
+                snapshotOf(resultsTable, eventsTable, Map.of()),
+                EventsHistory.sinceLastRemoval(resultsTable, eventsTable, this::eventsIn),
+                out));
   }
 
   /** Another engine may have renamed the column. */

@@ -13,6 +13,7 @@ import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
+import io.tidewater.operators.trim.SideConsumer;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
@@ -173,7 +174,7 @@ public final class UndoneRecords {
       }
       Map<Integer, Long> kept =
           after == null || after.epoch() != before.epoch() ? Map.of() : after.offsets();
-      TopicReader.read(
+      SideConsumer.read(
           kafka,
           topic,
           (number, held) -> {

@@ -9,6 +9,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the stored events of some groups in some spans of time. */
 final class Recomputation {
@@ -23,31 +24,48 @@ final class Recomputation {
   private final Aggregator aggregator;
   private final StoredRows events;
   private final Pieces pieces;
+  private final Consumer<RowData> counted;
   private final List<Span> ofOthers;
   private final Map<String, List<Span>> spans = new HashMap<>();
 
   /** Scans the events. */
   Recomputation(Rollup rollup, Map<String, List<Span>> wanted, StoredRows events) {
-    this(rollup, wanted, List.of(), events);
+    this(rollup, wanted, List.of(), events, null);
   }
 
   /** Scans the events of all groups in one span. */
   Recomputation(Rollup rollup, Span span, StoredRows events) {
-    this(rollup, Map.of(), List.of(span), events);
+    this(rollup, Map.of(), List.of(span), events, null);
   }
 
   private Recomputation(
-      Rollup rollup, Map<String, List<Span>> wanted, List<Span> ofOthers, StoredRows events) {
+      Rollup rollup,
+      Map<String, List<Span>> wanted,
+      List<Span> ofOthers,
+      StoredRows events,
+      @Nullable Consumer<RowData> instead) {
     this.ofOthers = ofOthers;
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
     this.events = events;
     this.pieces = new Pieces(aggregator, new Timeline(rollup));
+    this.counted = instead == null ? this::add : instead;
     wanted.forEach((group, ofGroup) -> spans.put(group, Span.union(ofGroup)));
     if (rollup.copiesBy().isEmpty()) {
-      scan(this::add);
+      scan(counted);
     } else {
       addLastCopies(0, 1);
+    }
+  }
+
+  /** Passes on the events that would be added up. */
+  static void forEachEvent(
+      Rollup rollup,
+      Map<String, List<Span>> wanted,
+      StoredRows events,
+      Consumer<RowData> consumer) {
+    if (!wanted.isEmpty()) {
+      var unused = new Recomputation(rollup, wanted, List.of(), events, consumer);
     }
   }
 
@@ -70,7 +88,7 @@ final class Recomputation {
         event -> {
           if (identity.isUnique(event)) {
             if (shares == 1) {
-              add(event);
+              counted.accept(event);
             }
             return;
           }
@@ -84,7 +102,7 @@ final class Recomputation {
           }
         });
     if (leftOut[0] == 0) {
-      lastCopies.values().forEach(this::add);
+      lastCopies.values().forEach(counted);
       return;
     }
     lastCopies.clear();
