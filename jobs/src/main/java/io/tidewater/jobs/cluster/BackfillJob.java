@@ -1,5 +1,6 @@
 package io.tidewater.jobs.cluster;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.backfill.TableSource;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -25,6 +26,9 @@ final class BackfillJob extends OneOffJob {
   @Option(names = "--allow-repeats", description = Backfill.ALLOW_REPEATS)
   private boolean allowRepeats;
 
+  @Option(names = "--force", description = Backfill.FORCE)
+  private boolean force;
+
   @Override
   Path file() {
     return path;
@@ -42,7 +46,7 @@ final class BackfillJob extends OneOffJob {
     }
     Backfill.Repeats repeats = allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE;
     System.out.println(
-        Backfill.run(pipeline, TableSource.in(catalog, source), repeats, scratch, cluster::note)
+        Backfill.run(pipeline, TableSource.in(catalog, source), repeats, OnHarm.of(force), scratch, cluster::note)
             .text());
   }
 }

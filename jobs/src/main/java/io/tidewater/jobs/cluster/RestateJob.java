@@ -27,6 +27,10 @@ final class RestateJob extends OneOffJob {
 
   @Override
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
-    System.out.println(Restate.run(pipeline, options.range(), scratch).text());
+    Restate.Outcome outcome = Restate.run(pipeline, options.range(), options.onHarm(), scratch);
+    System.out.println(outcome.text());
+    if (outcome.refusal().isPresent()) {
+      throw new Refusal(outcome.refusal().get());
+    }
   }
 }

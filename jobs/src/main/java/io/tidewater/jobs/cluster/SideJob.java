@@ -1,5 +1,7 @@
 package io.tidewater.jobs.cluster;
 
+import picocli.CommandLine.Option;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions;
@@ -55,6 +57,9 @@ abstract class SideJob implements JobCommand {
 
   @Command(name = "repair", description = "Brings the late events that were held into the table.")
   static final class Repair extends SideJob {
+    @Option(names = "--force", description = Jobs.FORCE_REPAIR)
+    private boolean force;
+
     @Override
     String topic(Pipeline pipeline) {
       return pipeline.late().topic();
@@ -62,12 +67,15 @@ abstract class SideJob implements JobCommand {
 
     @Override
     FlinkJob job(Pipeline pipeline, RunOptions options) {
-      return Jobs.repair(pipeline, options);
+      return Jobs.repair(pipeline, options.with(OnHarm.of(force)));
     }
   }
 
   @Command(name = "replay", description = "Tries the dead letters again.")
   static final class Replay extends SideJob {
+    @Option(names = "--force", description = Jobs.FORCE_REPLAY)
+    private boolean force;
+
     @Mixin private Request request;
 
     @Override
@@ -111,7 +119,7 @@ abstract class SideJob implements JobCommand {
 
     @Override
     FlinkJob job(Pipeline pipeline, RunOptions options) {
-      return Jobs.replay(pipeline, options);
+      return Jobs.replay(pipeline, options.with(OnHarm.of(force)));
     }
   }
 }
