@@ -2,6 +2,8 @@ package io.tidewater.jobs;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.RunOptions.OnHarm;
+import io.tidewater.jobs.trimmed.WindowGuard;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.operators.rollup.WindowRepair.SessionStart;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -47,6 +50,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
 
   private final RollupTables tables;
   private final SideReadings repairTopic;
+  private final OnHarm onHarm;
   private final Ledger ledger = Ledger.repair();
   private final List<Reading> unreported = new ArrayList<>();
   private final Map<Integer, Long> readUpTo = new HashMap<>();
@@ -64,7 +68,8 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private int sinceRound;
   private boolean finished;
 
-  RepairWindows(RollupTables tables, SideReadings repairTopic) {
+  RepairWindows(RollupTables tables, SideReadings repairTopic, OnHarm onHarm) {
+    this.onHarm = onHarm;
     this.tables = tables;
     this.repairTopic = repairTopic;
   }
@@ -208,7 +213,9 @@ final class RepairWindows extends AbstractStreamOperator<Change>
       round += done.rows().isEmpty() ? 0 : 1;
       done.sessions()
           .forEach(session -> unseen.add(Tuple3.of(round, session.group(), session.start())));
-      done.rows().forEach(row -> ResultChanges.pass(row, this::emit));
+      if (!done.rows().isEmpty()) {
+        write(results, events, done.rows()::forEach);
+      }
     }
   }
 
@@ -220,7 +227,27 @@ final class RepairWindows extends AbstractStreamOperator<Change>
       BackfilledTimes.in(results, TableProgress.of(events, Stored.BACKFILL))
           .filter(BackfilledTimes::isLeftToRepair)
           .ifPresent(
-              times -> times.recompute(tables.rollup(), snapshotOf(results, events), this::emit));
+              times -> {
+                WindowRepair.Snapshot now = snapshotOf(results, events);
+                write(
+                    results,
+                    events,
+                    rows -> times.recompute(tables.rollup(), now, rows, this::emit));
+              });
+    }
+  }
+
+  /**
+   * Emits what the work gives. If that would cut a row short, the job stops before its next commit.
+   */
+  private void write(Table results, Table events, Consumer<WindowGuard> work) {
+    WindowGuard guard =
+        tables.guard(results, events, onHarm, row -> ResultChanges.pass(row, this::emit));
+    work.accept(guard);
+    if (repairTopic.skipsMissing()) {
+      guard.finishSkipping().ifPresent(count -> emit(new Change.Read(count)));
+    } else {
+      guard.finishOrStopRepair();
     }
   }
 

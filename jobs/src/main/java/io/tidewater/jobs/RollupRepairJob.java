@@ -40,7 +40,8 @@ record RollupRepairJob(
         new RepairWindows(
             RollupTables.of(parts, rollup),
             new SideReadings(
-                parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing)),
+                parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing),
+            parts.options.onHarm()),
         recomputedSink(parts, rollup, Stored.REPAIR).build());
   }
 

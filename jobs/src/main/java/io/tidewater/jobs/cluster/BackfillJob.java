@@ -1,7 +1,7 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.Backfill;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.backfill.TableSource;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.IOException;
@@ -46,7 +46,13 @@ final class BackfillJob extends OneOffJob {
     }
     Backfill.Repeats repeats = allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE;
     System.out.println(
-        Backfill.run(pipeline, TableSource.in(catalog, source), repeats, OnHarm.of(force), scratch, cluster::note)
+        Backfill.run(
+                pipeline,
+                TableSource.in(catalog, source),
+                repeats,
+                OnHarm.of(force),
+                scratch,
+                cluster::note)
             .text());
   }
 }

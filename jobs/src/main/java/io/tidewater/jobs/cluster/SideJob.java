@@ -1,10 +1,9 @@
 package io.tidewater.jobs.cluster;
 
-import picocli.CommandLine.Option;
-import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.FlinkJob;
 import io.tidewater.jobs.Jobs;
 import io.tidewater.jobs.RunOptions;
+import io.tidewater.jobs.RunOptions.OnHarm;
 import io.tidewater.jobs.SourceTopics;
 import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -20,6 +19,7 @@ import org.apache.flink.configuration.Configuration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** A job that reads a side topic. Only the live job takes a table's columns from records. */

@@ -56,6 +56,10 @@ public record Losses(Standing standing) {
         losses.add("repair ignored held events as %s (%d)".formatted(reason, count));
       }
     }
+    long unrepaired = repair.counts().getOrDefault(Counts.UNREPAIRED, 0L);
+    if (unrepaired > 0) {
+      losses.add("repair left windows without their late events (%d)".formatted(unrepaired));
+    }
     Table table = standing.table();
     new TreeMap<>(table == null ? Map.<String, String>of() : table.properties())
         .forEach(

@@ -1,13 +1,20 @@
 package io.tidewater.jobs.trimmed;
 
+import io.tidewater.jobs.Counts;
 import io.tidewater.operators.rollup.LostEvents;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Advance;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Stands between a recomputation and its sink, and says which rows it has saved. */
 public final class WindowGuard implements Consumer<RowData> {
@@ -40,7 +47,7 @@ public final class WindowGuard implements Consumer<RowData> {
       return Optional.empty();
     }
     lost.flush();
-    long rows = keptRows();
+    int rows = lost.keptRows();
     return lost.keptTimes()
         .map(
             times ->
@@ -52,8 +59,25 @@ public final class WindowGuard implements Consumer<RowData> {
                     rows));
   }
 
-  /** How many rows those are. */
-  public long keptRows() {
-    return lost == null ? 0 : lost.keptRows();
+  /** The same for the repair job, which fails for good if a row was saved. */
+  public void finishOrStopRepair() {
+    Optional<String> loss = finish();
+    if (loss.isPresent()) {
+      throw new SuppressRestartsException(
+          new TableConflictException(
+              loss.get()
+                  + " To go on without their late events, run with --skip-missing. To recompute them from the events that are there, run with --force."));
+    }
+  }
+
+  /** The same for a repair job that goes on. Returns the count for its table, if there is one. */
+  public Optional<Advance> finishSkipping() {
+    Optional<String> loss = finish();
+    if (loss.isEmpty() || lost == null) {
+      return Optional.empty();
+    }
+    LoggerFactory.getLogger(WindowGuard.class).warn(loss.get());
+    Map<String, Long> count = Map.of(Counts.UNREPAIRED, (long) lost.keptRows());
+    return Optional.of(new Advance(Map.of(), List.of(), count, List.of()));
   }
 }
