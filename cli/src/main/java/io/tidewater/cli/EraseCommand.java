@@ -7,7 +7,6 @@ import io.tidewater.jobs.Erase;
 import io.tidewater.jobs.EraseOptions;
 import io.tidewater.jobs.Receipt;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -31,10 +30,13 @@ final class EraseCommand implements Subcommand {
     OpenPipeline open = invocation.open(file);
     open.requireTableToFit();
     String name = open.pipeline().name();
-    open.lock(name + " erase");
-    Path scratch =
-        Files.createDirectories(invocation.home().directory("work").resolve(name + " erase"));
+    Path scratch = invocation.home().directory("work").resolve(name + " erase");
     Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
+    if (options.isDryRun()) {
+      invocation.terminal().result(erase.dryRun().toJson());
+      return ExitCode.DONE;
+    }
+    open.lock(name + " erase");
     holdOffUpkeep(open, invocation.terminal());
     boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
     Receipt receipt =

@@ -1,15 +1,17 @@
 package io.tidewater.jobs;
 
-import static java.util.stream.Collectors.joining;
-
+import io.tidewater.jobs.bans.ErasableColumn;
+import io.tidewater.jobs.dryrun.Forecast;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.ScalarColumn;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,6 +61,7 @@ public final class Erase {
   private final Subjects subjects;
   private final ScalarColumn column;
   private final Path scratch;
+  private final boolean keepsMisfits;
   private final List<Target> targets = new ArrayList<>();
 
   /**
@@ -89,8 +92,15 @@ public final class Erase {
           "Nothing was erased: data is held back from main, and a discard would need the snapshots of %s that an erasure removes. Run `tidewater publish` with --force or --discard first."
               .formatted(rows));
     }
-    this.column = find(column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
+    this.column =
+        ErasableColumn.find(
+            column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
+    this.keepsMisfits =
+        pipeline.infersTypes()
+            && rowsTable.schema().findField(SystemColumns.EXTRA.name()) != null
+            && !pipeline.rows().rowKey().contains(this.column.name());
     targets.add(target(catalog, rows, this.column, JOBS));
+    ErasableColumn.requireDeletesToLast(this.column.name(), pipeline.rows(), rowsTable);
     Pipeline.RollupBlock rollup = pipeline.rollup();
     if (rollup != null && rollup.spec().groupBy().contains(this.column.name())) {
       String results = pipeline.table().name();
@@ -100,7 +110,7 @@ public final class Erase {
           target(
               catalog,
               results,
-              find(this.column.name(), results, columns),
+              ErasableColumn.find(this.column.name(), results, columns),
               List.of(Stored.LIVE, Stored.REPAIR)));
     }
     if (pipeline.history() != null && !IntervalColumns.isTaken(this.column.name())) {
@@ -110,6 +120,24 @@ public final class Erase {
       ScalarColumn.allOf(table, TableSetup.outputSchema(pipeline)).stream()
           .filter(each -> each.name().equals(this.column.name()))
           .forEach(each -> targets.add(target(catalog, history, each, JOBS)));
+    }
+  }
+
+  /** Searches the tables. It bans nothing, and changes nothing. */
+  public Forecast dryRun() {
+    try {
+      Map<String, Erasure.Preview> tables = new LinkedHashMap<>();
+      targets.forEach(target -> tables.put(target.table, target.erasure.preview()));
+      return new Forecast(
+          pipeline.name(),
+          column.name(),
+          targets.get(0).erasure.hashes(),
+          subjects.count(),
+          tables);
+    } catch (TableConflictException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw subjects.keptOutOf(e);
     }
   }
 
@@ -126,6 +154,13 @@ public final class Erase {
 
   private Receipt erase(Host host) throws IOException, InterruptedException {
     Instant started = Instant.now();
+    TableSink changes =
+        pipeline.history() == null
+            ? null
+            : Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink("erase");
+    if (changes != null) {
+      targets.get(0).erasure.writtenBy(changes);
+    }
     Map<Target, Instant> bans = new LinkedHashMap<>();
     targets.forEach(target -> bans.put(target, target.erasure.ban()));
     Instant banned = Instant.now();
@@ -141,11 +176,10 @@ public final class Erase {
     List<Receipt.OfTable> tables = new ArrayList<>();
     bans.forEach((target, ban) -> tables.add(removeAndProve(target, ban)));
 
-    if (pipeline.history() != null) {
-      // The intervals around an erased one close up, as if its change had never been made.
-      try (DirectSink changes =
-          Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink("erase").openDirect()) {
-        changes.commit();
+    if (changes != null) {
+      // An erased change is a delete now, which ends the interval before it.
+      try (DirectSink keeper = changes.openDirect()) {
+        keeper.commit();
       }
     }
     Receipt.Checkpoints checkpoints = Receipt.Checkpoints.KEPT;
@@ -196,7 +230,7 @@ public final class Erase {
 
   /** Goes round again while that changes what the proof finds. */
   private static Receipt.OfTable removeAndProve(Target target, Instant ban) {
-    Erasure.Removed removed = new Erasure.Removed(0, 0, 0, 0, 0);
+    Erasure.Removed removed = new Erasure.Removed(0, 0, 0, 0, 0, 0);
     List<String> earlier = List.of();
     for (int pass = 1; ; pass++) {
       removed = Receipt.sum(removed, target.erasure.remove(ban));
@@ -215,7 +249,7 @@ public final class Erase {
             catalog,
             table,
             in.fieldId(),
-            subjects.storedIn(in, pipeline),
+            subjects.storedIn(in, pipeline, keepsMisfits),
             pipeline.secret(),
             scratch),
         writers);
@@ -229,28 +263,5 @@ public final class Erase {
               .formatted(name));
     }
     return table;
-  }
-
-  // The name is not quoted: it may be a value in the wrong place.
-  private static ScalarColumn find(String name, String table, List<ScalarColumn> columns) {
-    List<ScalarColumn> found =
-        columns.stream()
-            .filter(each -> each.name().equals(name) || each.nameToday().equals(name))
-            .toList();
-    if (found.size() > 1) {
-      throw new InputException(
-          "--column fits several columns of table %s, by the pipeline's names or by today's: %s. Use a name that only one has."
-              .formatted(
-                  table,
-                  found.stream()
-                      .map(each -> each.name() + " (today " + each.nameToday() + ")")
-                      .collect(joining(", "))));
-    }
-    if (found.isEmpty()) {
-      throw new InputException(
-          "--column must be a column of table %s that holds one value, outside any list or map: %s."
-              .formatted(table, columns.stream().map(ScalarColumn::name).collect(joining(", "))));
-    }
-    return found.get(0);
   }
 }

@@ -45,6 +45,11 @@ public final class EraseOptions {
       description = "A file, or - for standard input, with one subject on each line.")
   private @Nullable Path valuesFile;
 
+  @Option(
+      names = "--dry-run",
+      description = "Print what would be removed. Nothing is changed, and nothing is banned.")
+  private boolean isDryRun;
+
   /** Whether a command line that could not be parsed may hold a subject. */
   public static boolean mayHoldValue(List<String> args) {
     return args.stream().anyMatch(arg -> arg.equals("erase") || arg.startsWith("--value"));
@@ -56,6 +61,10 @@ public final class EraseOptions {
       throw new InputException("The pipeline file does not exist. " + USAGE);
     }
     return file;
+  }
+
+  public boolean isDryRun() {
+    return isDryRun;
   }
 
   public String column() {

@@ -89,6 +89,7 @@ public final class Receipt {
   static Erasure.Removed sum(Erasure.Removed one, Erasure.Removed other) {
     return new Erasure.Removed(
         one.rows() + other.rows(),
+        one.mentions() + other.mentions(),
         one.filesRewritten() + other.filesRewritten(),
         one.snapshotsExpired() + other.snapshotsExpired(),
         one.filesDeleted() + other.filesDeleted(),
@@ -99,6 +100,7 @@ public final class Receipt {
     Erasure.Removed all = tables.stream().map(OfTable::removed).reduce(Receipt::sum).orElseThrow();
     json.writeObjectFieldStart("removed");
     json.writeNumberField("rows", all.rows());
+    json.writeNumberField("mentions", all.mentions());
     json.writeNumberField("files_rewritten", all.filesRewritten());
     json.writeNumberField("snapshots_expired", all.snapshotsExpired());
     json.writeNumberField("files_deleted", all.filesDeleted());
@@ -113,7 +115,7 @@ public final class Receipt {
     places.add("Repair topic " + pipeline.late().topic());
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");
-    places.add("The same value in other columns, or in _extra");
+    places.add("The same value in other columns, or as part of a longer text");
     if (pipeline.rollup() != null) {
       places.add(
           "The aggregates that the events went into, in the rows that remain in "

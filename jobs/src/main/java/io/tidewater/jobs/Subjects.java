@@ -37,8 +37,12 @@ final class Subjects {
     return texts.size();
   }
 
-  /** What rows hold for them. The first {@link #count} are in the order given. */
-  List<Object> storedIn(ScalarColumn column, Pipeline pipeline) {
+  /**
+   * What rows hold for them. The first {@link #count} are in the order given.
+   *
+   * @param keepsMisfits whether {@code _extra} may hold a value that the column's type cannot
+   */
+  List<Object> storedIn(ScalarColumn column, Pipeline pipeline, boolean keepsMisfits) {
     List<String> stored = new ArrayList<>();
     if (pipeline.rows().columns().stream()
         .anyMatch(each -> each.name().equals(column.name()) && each.options().tokenized())) {
@@ -53,6 +57,10 @@ final class Subjects {
       try {
         values.add(parser.parse(text));
       } catch (BadValueException e) {
+        if (keepsMisfits) {
+          values.add(text);
+          continue;
+        }
         throw new InputException(
             "Value %d does not fit column %s: expected %s."
                 .formatted(values.size() % texts.size() + 1, column.name(), parser.expected()));

@@ -34,7 +34,8 @@ final class Reconnection implements AutoCloseable {
         table(Tables::main),
         connection.tables().tombstones() == null
             ? null
-            : table(tables -> Objects.requireNonNull(tables.tombstones())));
+            : table(tables -> Objects.requireNonNull(tables.tombstones())),
+        name -> connection.tables().catalog().apply(name));
   }
 
   @Override

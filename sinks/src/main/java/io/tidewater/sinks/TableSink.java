@@ -1,6 +1,7 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.RowTypes;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -81,6 +82,16 @@ public final class TableSink {
   /** The columns of the rows, with the table's field ids. */
   public Schema columns() {
     return target.layout().rows();
+  }
+
+  /** The columns that identify a row; none if the sink appends. */
+  public List<String> key() {
+    return target.layout().key();
+  }
+
+  /** The columns of a row's version: the order's, and then those of any {@link SourceRule}. */
+  public List<String> versionColumns() {
+    return target.layout().orderBy();
   }
 
   /** The type to declare for a stream of changes. */

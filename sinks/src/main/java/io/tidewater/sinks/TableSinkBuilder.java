@@ -226,7 +226,7 @@ public final class TableSinkBuilder {
                         .filter(column -> history == null || !column.equals(History.CHANGED_AT))
                         .toList()));
       }
-      var unused = Bans.of(tableName, table.properties(), secret);
+      var unused = Bans.of(table, open.catalog()::loadTable, secret);
       TableFit.checkKeyAndOrder(layout);
       Duration retention = layout.isKeyed() ? tombstoneRetention : null;
       if (retention != null) {

@@ -49,7 +49,11 @@ record Target(
         throw dropped(name);
       }
       return new Connection(
-          open, new Tables(table, keepsTombstones ? load(open, Tombstones.tableFor(name)) : null));
+          open,
+          new Tables(
+              table,
+              keepsTombstones ? load(open, Tombstones.tableFor(name)) : null,
+              open.catalog()::loadTable));
     } catch (RuntimeException e) {
       open.close();
       throw e;
@@ -72,7 +76,7 @@ record Target(
         ? null
         : new HistoryKeeper(
             load(connection.catalog, TableIdentifier.parse(history.table())),
-            connection.tables.main(),
+            connection.tables,
             layout,
             history,
             limits.sharedBy(2),

@@ -36,11 +36,11 @@ public final class Audit {
       if (pipeline.history() != null) {
         Table changes = IntervalAudit.changesOf(table, rowsTable);
         Findings intervals = new IntervalAudit(pipeline, table, changes, scratch, limit).run();
-        return new RowAudit(standing, changes, decoder, scratch, limit)
+        return new RowAudit(standing, catalog, changes, decoder, scratch, limit)
             .run(kafka, catalog, truth -> {})
             .after(intervals);
       }
-      RowAudit rows = new RowAudit(standing, rowsTable, decoder, scratch, limit);
+      RowAudit rows = new RowAudit(standing, catalog, rowsTable, decoder, scratch, limit);
       if (pipeline.rollup() == null) {
         return rows.run(kafka, catalog, truth -> {});
       }

@@ -19,8 +19,10 @@ record Entry(Kind kind, Fate fate, Cells cells, List<Integer> unchanged) {
     STORED,
     ROW,
     DELETE,
-    /** A row of an erased subject. */
-    ERASED
+    /** A row of an erased subject, of which the table can keep nothing. */
+    ERASED,
+    /** A version that holds an erased subject, and so deletes its key. */
+    ERASED_VERSION
   }
 
   /** Whether a record has reached the table. */
@@ -36,6 +38,11 @@ record Entry(Kind kind, Fate fate, Cells cells, List<Integer> unchanged) {
 
   Entry(Kind kind, Fate fate, Cells cells) {
     this(kind, fate, cells, List.of());
+  }
+
+  /** Whether it acts as a delete of its key. */
+  boolean deletes() {
+    return kind == Kind.DELETE || kind == Kind.ERASED_VERSION;
   }
 
   /** Whether the windows of this event must have it by now. */

@@ -3,6 +3,7 @@ package io.tidewater.cli.audit;
 import io.tidewater.cli.audit.Findings.Verdict;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.sinks.History;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Judges one key. It gets the key's stored rows and then its records, each oldest first. */
@@ -19,6 +21,7 @@ final class KeyCheck implements Shelf.Group {
   /**
    * What all keys of a table share.
    *
+   * @param changeKind in a history's changes, where a delete is a row, the column that says so
    * @param forgottenBefore a delete that was sent before this may have lost its tombstone
    * @param truths takes what the row of each key should be, where that is known
    */
@@ -27,6 +30,7 @@ final class KeyCheck implements Shelf.Group {
       Coverage coverage,
       Comparison comparison,
       Truncates truncates,
+      @Nullable NestedField changeKind,
       boolean isChangeLog,
       boolean isComplete,
       Instant forgottenBefore,
@@ -51,6 +55,7 @@ final class KeyCheck implements Shelf.Group {
   private @Nullable Entry newest;
 
   private boolean mayBeAbsent;
+  private boolean followsErased;
 
   KeyCheck(Context context) {
     this.context = context;
@@ -67,13 +72,24 @@ final class KeyCheck implements Shelf.Group {
       stored = entry.cells();
     } else {
       take(context.isChangeLog ? completed(entry) : entry);
+      // The subject may be among the values that it left out as unchanged.
+      followsErased =
+          entry.kind() == Entry.Kind.ERASED_VERSION
+              || (followsErased && !entry.unchanged().isEmpty());
+      mayBeAbsent |= followsErased;
     }
   }
 
   @Override
   public void end() {
     Entry wanted = newest != null && newest.kind() == Entry.Kind.ROW ? newest : null;
-    if (stored == null) {
+    if (context.changeKind != null
+        && newest != null
+        && newest.kind() == Entry.Kind.ERASED_VERSION
+        && (stored == null
+            || Arrays.compareUnsigned(keys.version(stored), keys.version(newest.cells())) <= 0)) {
+      requireDelete(newest.cells(), context.changeKind);
+    } else if (stored == null) {
       if (wanted != null && !mayBeAbsent && !context.truncates.mayRemove(wanted.cells())) {
         fault(Verdict.MISSING, wanted.cells());
         context.truths.accept(wanted);
@@ -100,7 +116,7 @@ final class KeyCheck implements Shelf.Group {
       context.truths.accept(record);
       return;
     }
-    boolean isDelete = record.kind() == Entry.Kind.DELETE;
+    boolean isDelete = record.deletes();
     if (!isDelete
         && stored != null
         && Objects.equals(keys.origin(stored), keys.origin(record.cells()))) {
@@ -113,6 +129,19 @@ final class KeyCheck implements Shelf.Group {
     } else {
       newest = record;
       mayBeAbsent = false;
+    }
+  }
+
+  /** A history keeps an erased change as a delete of the same version. */
+  private void requireDelete(Cells erased, NestedField kind) {
+    if (stored == null) {
+      fault(Verdict.MISSING, erased);
+    } else if (Arrays.equals(keys.version(stored), keys.version(erased))
+        && (History.DELETE.equals(stored.get(kind))
+            || History.TOMBSTONE.equals(stored.get(kind)))) {
+      context.findings.compared(keys.describe(stored), List.of());
+    } else {
+      fault(Verdict.EXTRA, stored);
     }
   }
 

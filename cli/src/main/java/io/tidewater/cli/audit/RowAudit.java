@@ -10,17 +10,16 @@ import io.tidewater.operators.decode.ChangeRules;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.History;
 import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.Schema;
@@ -46,15 +45,20 @@ final class RowAudit {
   private final Comparison comparison;
   private final Truncates truncates;
   private final SourceAudit sources;
-  private final ErasedSubjects erased;
-  private final IdentityHashMap<Schema, Predicate<RowData>> isErased = new IdentityHashMap<>();
+  private final ErasedRecords erased;
   private final Shelf entries;
   private final Findings findings;
   private long records;
   private long erasedRecords;
   private long undecodable;
 
-  RowAudit(Standing standing, Table table, Rereading decoder, Scratch scratch, int limit) {
+  RowAudit(
+      Standing standing,
+      Catalog catalog,
+      Table table,
+      Rereading decoder,
+      Scratch scratch,
+      int limit) {
     this.pipeline = standing.pipeline();
     this.table = table;
     this.decoder = decoder;
@@ -70,7 +74,8 @@ final class RowAudit {
     this.comparison = new Comparison(pipeline, table, decoder.declared(), keys);
     this.truncates = new Truncates(keys);
     this.sources = new SourceAudit(pipeline, table, decoder.declared(), keys, scratch);
-    this.erased = ErasedSubjects.of(table, pipeline.secret());
+    this.erased =
+        new ErasedRecords(ErasedSubjects.of(catalog, table, pipeline.secret()), pipeline, keys);
     this.entries = scratch.newShelf();
     this.findings =
         new Findings(TableSetup.rowsTable(pipeline), table, Findings.Verdict.OF_ROWS, limit);
@@ -96,6 +101,7 @@ final class RowAudit {
             coverage,
             comparison,
             truncates,
+            pipeline.history() == null ? null : RowKeys.column(decoder.declared(), History.CHANGE),
             pipeline.rows().changeLog() != null,
             isComplete,
             forgottenBefore,
@@ -114,7 +120,7 @@ final class RowAudit {
   }
 
   boolean hasErasures() {
-    return !erased.isEmpty();
+    return erased.hasAny();
   }
 
   /** Reads the snapshot that the table had when it was loaded, as any other engine would. */
@@ -170,14 +176,18 @@ final class RowAudit {
   private void take(Decoded.Row row, Origin origin) {
     Schema schema = decoder.schemaOf(row);
     Entry.Kind kind = row.row().getRowKind() == RowKind.DELETE ? Entry.Kind.DELETE : Entry.Kind.ROW;
-    if (hasErasures() && isErased.computeIfAbsent(schema, erased::in).test(row.row())) {
-      kind = Entry.Kind.ERASED;
+    if (erased.isSubjects(schema, row.row())) {
+      kind = erased.kindOf(schema, row.row());
       erasedRecords++;
     }
     List<Integer> unchanged =
         row.unchanged().stream().map(position -> schema.columns().get(position).fieldId()).toList();
     Entry entry =
-        new Entry(kind, setAside.fateOf(origin, row), cells(schema, row.row()), unchanged);
+        new Entry(
+            kind,
+            setAside.fateOf(origin, row),
+            cells(schema, erased.scrubbed(schema, row.row())),
+            unchanged);
     put(entry);
     sources.add(entry);
   }

@@ -6,6 +6,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
@@ -62,6 +64,13 @@ final class RowKeys {
 
   byte[] version(Cells row) {
     return new Sortable().columns(version, row).toBytes();
+  }
+
+  /** The field ids of the key and the version. */
+  Set<Integer> identityIds() {
+    return Stream.concat(key.stream(), version.stream())
+        .map(NestedField::fieldId)
+        .collect(Collectors.toSet());
   }
 
   Map<String, @Nullable String> describe(Cells row) {

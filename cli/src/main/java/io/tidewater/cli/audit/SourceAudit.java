@@ -44,8 +44,7 @@ final class SourceAudit {
 
   /** Takes a record. A row that may not have reached the table has harmed none. */
   void add(Entry record) {
-    if (rule == null
-        || (record.kind() != Entry.Kind.DELETE && record.fate() == Entry.Fate.UNSURE)) {
+    if (rule == null || (!record.deletes() && record.fate() == Entry.Fate.UNSURE)) {
       return;
     }
     changes.put(
@@ -95,7 +94,7 @@ final class SourceAudit {
       Entry record = Entry.from(value);
       meetTruncateBelow(keys.version(record.cells()));
       latest = record.cells();
-      meet(version(record.kind() == Entry.Kind.DELETE ? Effect.DELETE : Effect.ROW, latest));
+      meet(version(record.deletes() ? Effect.DELETE : Effect.ROW, latest));
     }
 
     @Override

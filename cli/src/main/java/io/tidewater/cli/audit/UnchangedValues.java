@@ -48,7 +48,8 @@ final class UnchangedValues {
                     && origin.log().equals(previous.log())
                     && origin.offset() > previous.offset()));
     previous = origin;
-    hasUnknownPast |= version.kind() == Entry.Kind.ERASED;
+    hasUnknownPast |=
+        version.kind() == Entry.Kind.ERASED || version.kind() == Entry.Kind.ERASED_VERSION;
     Map<Integer, String> whole = new HashMap<>(version.cells().texts());
     for (int column : version.unchanged()) {
       // A job takes the value from the newest version that it has met, and never leaves it null.

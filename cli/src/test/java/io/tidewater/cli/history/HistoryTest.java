@@ -264,7 +264,7 @@ class HistoryTest {
   }
 
   @Test
-  void anErasedChangeLeavesNoTraceAndNoGap() throws IOException {
+  void anErasedChangeLeavesNoTraceAndEndsTheIntervalBeforeIt() throws IOException {
     pipeline.send(
         0,
         change("a", 0, "A", "email", "kept"),
@@ -278,7 +278,7 @@ class HistoryTest {
         .run(pipeline.arguments("erase", "--column", "email", "--value", "secret@example.org"))
         .exits(0);
 
-    assertThat(pipeline.cells(INTERVALS)).containsExactly(interval("a", "A", 0, 2));
+    assertThat(pipeline.cells(INTERVALS)).containsExactly(interval("a", "A", 0, 1));
     assertThat(Remains.in(erasing.home(), "secret@example.org")).isEmpty();
     withSecret.run(pipeline.arguments("audit")).exits(0);
   }

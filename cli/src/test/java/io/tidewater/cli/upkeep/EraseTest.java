@@ -274,6 +274,7 @@ class EraseTest {
     assertRefused(
         erasing.tryToErase("--column", "revision", "--value", 1, "--value", FIRST),
         "Value 2 does not fit");
+    assertRefused(erasing.tryToErase("--column", "revision", "--value", 1), "orders the versions");
     assertRefused(erasing.tryToErase("--column", FIRST, "--value", "id"), "id, revision, at");
     assertRefused(erasing.tryToErase("--column", "id", "--value", "Ann", FIRST), "Quote");
     assertRefused(erasing.tryToErase("--column", "id", "--valeu=" + FIRST), "--value");

@@ -28,6 +28,11 @@ final class ErasureJob extends OneOffJob {
   }
 
   @Override
+  boolean isDryRun() {
+    return options.isDryRun();
+  }
+
+  @Override
   String arguments(Pipeline pipeline) {
     return tokenOf(options.column(), subjects(), pipeline.secret());
   }
@@ -57,9 +62,12 @@ final class ErasureJob extends OneOffJob {
 
   @Override
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws Exception {
-    Receipt receipt =
-        new Erase(pipeline, catalog, options.column(), subjects(), scratch)
-            .run(new Unknown(cluster));
+    Erase erase = new Erase(pipeline, catalog, options.column(), subjects(), scratch);
+    if (isDryRun()) {
+      System.out.println(erase.dryRun().toJson());
+      return;
+    }
+    Receipt receipt = erase.run(new Unknown(cluster));
     System.out.println(receipt.toJson());
     receipt.action().ifPresent(cluster::note);
     if (!receipt.traces().isEmpty()) {

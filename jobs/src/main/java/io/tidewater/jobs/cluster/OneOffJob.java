@@ -26,6 +26,11 @@ abstract class OneOffJob implements JobCommand {
   /** What is asked for, as a text whose digest may be stored in the table. */
   abstract String arguments(Pipeline pipeline);
 
+  /** Whether it only looks, and so neither is a request nor fulfils one. */
+  boolean isDryRun() {
+    return false;
+  }
+
   abstract void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch)
       throws Exception;
 
@@ -37,10 +42,10 @@ abstract class OneOffJob implements JobCommand {
     PipelineFile file = cluster.read(file());
     Supplier<String> arguments = () -> arguments(file.pipeline());
     if (cluster.prepare(cluster::hasEnded)) {
-      // Erasing again, for one, would end time travel again.
+      // Erasing again, for one, would read the whole table again.
       cluster.note(
           "This `" + command.name() + "` ended under an earlier JobManager, and is not repeated.");
-    } else if (!request.isDone(cluster, file.pipeline(), arguments)) {
+    } else if (isDryRun() || !request.isDone(cluster, file.pipeline(), arguments)) {
       Pipeline pipeline = cluster.prepare(() -> InferredColumns.fromTable(file));
       Path scratch =
           Path.of(
@@ -49,7 +54,9 @@ abstract class OneOffJob implements JobCommand {
       try (OpenCatalog open = cluster.prepare(() -> Catalogs.open(pipeline.catalog()))) {
         work(cluster, pipeline, open.catalog(), Files.createDirectories(scratch));
       }
-      request.recordAsDone(cluster, pipeline, arguments);
+      if (!isDryRun()) {
+        request.recordAsDone(cluster, pipeline, arguments);
+      }
     }
     finish(cluster, file.pipeline(), command.name());
   }

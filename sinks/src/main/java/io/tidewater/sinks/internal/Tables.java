@@ -1,16 +1,32 @@
 package io.tidewater.sinks.internal;
 
+import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A table and, if its rows can be deleted, its tombstone table. For use by one thread. */
-public record Tables(Table main, @Nullable Table tombstones) {
+/**
+ * A table and, if its rows can be deleted, its tombstone table. For use by one thread.
+ *
+ * @param catalog loads the table of erased subjects, which an erasure may create at any time
+ */
+public record Tables(
+    Table main, @Nullable Table tombstones, Function<TableIdentifier, Table> catalog) {
+  /** For tables from which no subject is erased. */
+  public Tables(Table main, @Nullable Table tombstones) {
+    this(
+        main,
+        tombstones,
+        name -> {
+          throw new IllegalStateException("There is no catalog to load " + name + " from");
+        });
+  }
 
   public static TableOperations operations(Table table) {
     return ((HasTableOperations) table).operations();

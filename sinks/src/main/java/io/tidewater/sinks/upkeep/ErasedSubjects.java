@@ -2,10 +2,13 @@ package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.erasure.Secret;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 
 /** The subjects that were erased from a table. For use by one thread. */
 public final class ErasedSubjects {
@@ -21,8 +24,18 @@ public final class ErasedSubjects {
    * @throws io.tidewater.sinks.TableConflictException if there are some, and the secret is not the
    *     one they were erased with
    */
-  public static ErasedSubjects of(Table table, String secret) {
-    return new ErasedSubjects(Bans.of(table.name(), table.properties(), new Secret(secret)));
+  public static ErasedSubjects of(Catalog catalog, Table table, String secret) {
+    return new ErasedSubjects(Bans.of(table, catalog::loadTable, new Secret(secret)));
+  }
+
+  /** Only those that were erased by one of these columns. */
+  public ErasedSubjects within(Set<Integer> fieldIds) {
+    return new ErasedSubjects(bans.within(fieldIds));
+  }
+
+  /** Gives a row as the table would hold it: without the fields of {@code _extra} that name one. */
+  public UnaryOperator<RowData> scrubbing(Schema rowColumns) {
+    return bans.scrubbingRows(rowColumns);
   }
 
   /** Whether there are none. */

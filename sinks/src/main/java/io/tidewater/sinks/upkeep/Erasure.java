@@ -2,7 +2,10 @@ package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.erasure.BanRecord;
 import io.tidewater.sinks.internal.erasure.Bans;
 import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.erasure.SubjectHasher;
@@ -11,17 +14,20 @@ import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.flink.RowDataWrapper;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Erases subjects from a table and its tombstones, for good, while sinks write them: {@link #ban},
@@ -32,11 +38,13 @@ public final class Erasure {
   /**
    * What was removed.
    *
+   * @param mentions other rows, from whose {@code _extra} a subject was taken
    * @param pendingFilesDeleted files that a stopped job's checkpoint would have committed; it must
    *     then start without that state
    */
   public record Removed(
       long rows,
+      long mentions,
       long filesRewritten,
       long snapshotsExpired,
       long filesDeleted,
@@ -47,18 +55,35 @@ public final class Erasure {
    */
   public record Proof(long filesDecoded, List<String> traces) {}
 
+  /**
+   * What an erasure would remove now.
+   *
+   * @param found the hashes of the subjects that were met
+   * @param heldBy the tags and branches that hold a subject, and would fail the proof
+   */
+  public record Preview(
+      long rows,
+      long mentions,
+      long files,
+      long snapshots,
+      Set<String> found,
+      List<String> heldBy) {}
+
+  private final Catalog catalog;
   private final KeptTable main;
   private final int fieldId;
   private final List<String> hashes = new ArrayList<>();
   private final Secret secret;
   private final Path scratch;
   private Instant bannedAt = Instant.now();
+  private @Nullable Layout layout;
 
   /**
    * Changes nothing yet.
    *
    * @param fieldId of a column that is not nested in a list or a map
-   * @param values as the sink's rows hold them
+   * @param values as the sink's rows hold them, or as a {@link String} if one does not fit the
+   *     column, and so can only be in {@code _extra}
    */
   public Erasure(
       Catalog catalog,
@@ -67,6 +92,7 @@ public final class Erasure {
       List<Object> values,
       String secret,
       Path scratch) {
+    this.catalog = catalog;
     this.main = KeptTable.load(catalog, table);
     this.fieldId = fieldId;
     this.secret = new Secret(secret);
@@ -83,7 +109,26 @@ public final class Erasure {
     SubjectHasher hasher = new SubjectHasher(this.secret);
     values.forEach(
         value ->
-            hashes.add(hasher.hash(wrapper.wrap(GenericRowData.of(value)).get(0, Object.class))));
+            hashes.add(
+                value instanceof String misfit
+                    ? hasher.hashOfMisfit(misfit)
+                    : hasher.hash(wrapper.wrap(GenericRowData.of(value)).get(0, Object.class))));
+  }
+
+  /**
+   * Names the sink that writes the table, which a history's changes need: a subject's change then
+   * becomes a delete, as it does in that sink.
+   */
+  public void writtenBy(TableSink sink) {
+    this.layout =
+        Layout.of(
+            main.table, main.name, "erase", sink.columns(), sink.key(), sink.versionColumns());
+  }
+
+  /** Searches the table and its tombstones. It bans nothing, and changes nothing. */
+  public Preview preview() {
+    var unused = bans(main);
+    return new ErasurePreview(hashes, secret).of(main, fieldIds());
   }
 
   /** The subjects' keyed hashes, in their order. */
@@ -95,6 +140,13 @@ public final class Erasure {
   public Instant ban() {
     bannedAt = Instant.now();
     var unused = bans(main);
+    fieldIds().forEach(this::ban);
+    return bannedAt;
+  }
+
+  /** The column in the tombstones, if they have it, and then in the table. */
+  private Map<KeptTable, Integer> fieldIds() {
+    Map<KeptTable, Integer> ids = new LinkedHashMap<>();
     KeptTable tombstones = main.tombstones;
     if (tombstones != null) {
       NestedField inMain =
@@ -102,11 +154,11 @@ public final class Erasure {
       NestedField column =
           inMain == null ? null : tombstones.table.schema().asStruct().field(inMain.name());
       if (column != null) {
-        ban(tombstones, column.fieldId());
+        ids.put(tombstones, column.fieldId());
       }
     }
-    ban(main, fieldId);
-    return bannedAt;
+    ids.put(main, fieldId);
+    return ids;
   }
 
   /**
@@ -123,7 +175,7 @@ public final class Erasure {
    */
   public Removed remove(Instant ban) {
     bannedAt = ban;
-    ErasureSweep sweep = new ErasureSweep(main, secret, scratch);
+    ErasureSweep sweep = new ErasureSweep(main, this::bans, layout, scratch);
     sweep.run(ban);
     return sweep.removed();
   }
@@ -195,17 +247,18 @@ public final class Erasure {
   private void ban(KeptTable kept, int id) {
     kept.commit(
         (draft, unused) -> {
-          UpdateProperties update = draft.table().updateProperties();
-          Bans.of(kept.name, draft.current().properties(), secret)
-              .adding(id, hashes, secret)
-              .forEach(update::set);
-          update.commit();
+          BanRecord.add(catalog, draft.table(), storeName(), id, hashes, secret);
           // A REST catalog would let a change of properties alone pass another commit.
           kept.carrying(draft, draft.table().newAppend());
         });
   }
 
+  /** The tombstones share the table's. */
+  private String storeName() {
+    return main.table.properties().getOrDefault(BanRecord.TABLE, main.name + BanRecord.SUFFIX);
+  }
+
   private Bans bans(KeptTable kept) {
-    return Bans.of(kept.name, kept.refresh().properties(), secret);
+    return Bans.of(kept.at(kept.refresh()), catalog::loadTable, secret);
   }
 }

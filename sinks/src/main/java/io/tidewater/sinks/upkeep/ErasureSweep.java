@@ -1,9 +1,12 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.erasure.ErasedChanges;
+import io.tidewater.sinks.internal.erasure.ErasedVersions;
+import io.tidewater.sinks.internal.erasure.Screen;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
@@ -25,21 +29,28 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileInfo;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One pass that removes a table's banned subjects from its files, its history and its folder. */
 final class ErasureSweep {
   private final KeptTable main;
-  private final Secret secret;
+  private final Function<KeptTable, Bans> bansOf;
+  private final @Nullable Layout layout;
   private final Path scratch;
   private long rows;
+  private long mentions;
   private long filesRewritten;
   private long snapshotsExpired;
   private long filesDeleted;
   private long pendingFilesDeleted;
 
-  ErasureSweep(KeptTable main, Secret secret, Path scratch) {
+  /** The layout is that of the table's sink, if it is known. */
+  ErasureSweep(
+      KeptTable main, Function<KeptTable, Bans> bansOf, @Nullable Layout layout, Path scratch) {
     this.main = main;
-    this.secret = secret;
+    this.bansOf = bansOf;
+    this.layout = layout;
     this.scratch = scratch;
   }
 
@@ -48,15 +59,19 @@ final class ErasureSweep {
     KeptTable published = main.published();
     if (StagedOperations.isStaged(published.refresh())) {
       // Its rows are not counted: most are those of the branch again.
-      filesRewritten += new Compactor(published, scratch).run(planner(bans(published))).filesIn;
+      filesRewritten +=
+          new Compactor(published, scratch).run(planner(bans(published), new HashMap<>())).filesIn;
       dropRemovedEntries(published);
     }
-    rows += rewrite(main);
+    rewrite(main, keepOlderVersionsOut());
+    // Even if no file had a subject: bounds that were cut short may be left of one that had.
+    dropRemovedEntries(main);
+    List<Snapshot> ofTombstones = List.of();
     if (tombstones != null && !bans(tombstones).fieldIds().isEmpty()) {
       main.settleTombstones();
-      rewrite(tombstones);
+      rewrite(tombstones, new HashMap<>());
       dropRemovedEntries(tombstones);
-      List<Snapshot> earlier = tombstones.refresh().snapshots();
+      List<Snapshot> earlier = holdingSubjects(tombstones, snapshot -> false);
       // From this commit on, no committer can name one of those but the one that it names.
       main.settleTombstones();
       long named = main.progress().tombstones().sequence();
@@ -66,30 +81,61 @@ final class ErasureSweep {
           StagedOperations.isStaged(ofReaders)
               ? StoredProgress.read(main.table, ofReaders).tombstones().sequence()
               : 0;
-      // A rollback must not find a snapshot whose tombstones are gone.
-      expireHistory(main);
-      expire(
-          tombstones,
-          Expiry.unreferenced(tombstones.refresh()).stream()
-              .filter(snapshot -> earlier.contains(snapshot) && snapshot.sequenceNumber() != named)
+      ofTombstones =
+          earlier.stream()
+              .filter(snapshot -> snapshot.sequenceNumber() != named)
               .filter(snapshot -> ofMain == 0 || snapshot.sequenceNumber() < ofMain)
-              .toList());
+              .toList();
     }
-    // Even if no file had a subject: bounds that were cut short may be left of one that had.
-    dropRemovedEntries(main);
-    expireHistory(main);
+    // A rollback must not find a snapshot whose tombstones are gone.
+    Set<Long> gone =
+        ofTombstones.stream().map(Snapshot::sequenceNumber).collect(Collectors.toSet());
+    expire(
+        main,
+        holdingSubjects(main, each -> gone.contains(StoredProgress.tombstoneSequenceIn(each))));
+    if (tombstones != null) {
+      expire(tombstones, ofTombstones);
+    }
     main.both().forEach(kept -> deleteStrays(kept, ban));
   }
 
   Erasure.Removed removed() {
     return new Erasure.Removed(
-        rows, filesRewritten, snapshotsExpired, filesDeleted, pendingFilesDeleted);
+        rows, mentions, filesRewritten, snapshotsExpired, filesDeleted, pendingFilesDeleted);
   }
 
-  /** Returns how many live rows went. */
-  private long rewrite(KeptTable kept) {
+  /**
+   * Counts the subjects' live rows, and commits a tombstone for each before it goes. Returns
+   * whether each file holds a subject.
+   */
+  private Map<String, Boolean> keepOlderVersionsOut() {
+    KeptTable tombstones = main.tombstones;
+    Bans bans = bans(main);
+    Table table = main.at(main.refresh());
+    SubjectSearch search = new SubjectSearch(table, bans);
+    ErasedVersions versions =
+        tombstones == null ? null : new ErasedVersions(table, tombstones.table, bans);
+    Map<String, Boolean> searched = new HashMap<>();
+    for (StoredFile file : StoredFile.in(table, Expressions.alwaysTrue())) {
+      SubjectSearch.Places places = search.placesIn(file.file());
+      searched.put(file.file().location(), !places.isEmpty());
+      RoaringBitmap own = file.live(table, places.own());
+      rows += own.getLongCardinality();
+      mentions += file.live(table, places.mentions()).getLongCardinality();
+      if (versions != null) {
+        versions.add(file.file(), own);
+      }
+    }
+    List<DataFile> written = versions == null ? List.of() : versions.finish();
+    if (!written.isEmpty()) {
+      main.addTombstones(written);
+    }
+    return searched;
+  }
+
+  private void rewrite(KeptTable kept, Map<String, Boolean> searched) {
     Bans bans = bans(kept);
-    Function<Table, Compactor.Work> planner = planner(bans);
+    Function<Table, Compactor.Work> planner = planner(bans, searched);
     Compactor.Tally tally = new Compactor(kept, scratch).run(planner);
     filesRewritten += tally.filesIn;
     kept.commit(
@@ -98,11 +144,9 @@ final class ErasureSweep {
             bans.markSwept(draft.table());
           }
         });
-    return tally.sievedOut;
   }
 
-  private static Function<Table, Compactor.Work> planner(Bans bans) {
-    Map<String, Boolean> searched = new HashMap<>();
+  private Function<Table, Compactor.Work> planner(Bans bans, Map<String, Boolean> searched) {
     return table -> {
       SubjectSearch search = new SubjectSearch(table, bans);
       return new Compactor.Work(
@@ -113,19 +157,20 @@ final class ErasureSweep {
                   file ->
                       searched.computeIfAbsent(
                           file.file().location(), unused -> search.isIn(file.file()))),
-          new WithoutSubjects(bans));
+          new WithoutSubjects(
+              new Screen(bans, layout == null ? null : ErasedChanges.of(table, layout))));
     };
   }
 
-  private record WithoutSubjects(Bans bans) implements Rewrite.Sieve {
+  private record WithoutSubjects(Screen screen) implements Rewrite.Sieve {
     @Override
     public Predicate<Record> of(DataFile file, Schema columns) {
-      return bans.inRecords(columns).negate();
+      return screen.ofRecords(columns);
     }
 
     @Override
     public long erasures() {
-      return bans.generation();
+      return screen.bans().generation();
     }
   }
 
@@ -136,8 +181,13 @@ final class ErasureSweep {
         table -> Manifests.all(table).stream().filter(ManifestFile::hasDeletedFiles).toList());
   }
 
-  private void expireHistory(KeptTable kept) {
-    expire(kept, Expiry.unreferenced(kept.refresh()));
+  /** The snapshots that hold a subject or pass the test, but for those of branches and tags. */
+  private List<Snapshot> holdingSubjects(KeptTable kept, Predicate<Snapshot> others) {
+    Bans bans = bans(kept);
+    TableMetadata head = kept.refresh();
+    return Expiry.unreferenced(head).stream()
+        .filter(others.or(new TaintedSnapshots(kept.at(head), bans)::holdsSubject))
+        .toList();
   }
 
   private void expire(KeptTable kept, List<Snapshot> snapshots) {
@@ -186,6 +236,6 @@ final class ErasureSweep {
   }
 
   private Bans bans(KeptTable kept) {
-    return Bans.of(kept.name, kept.refresh().properties(), secret);
+    return bansOf.apply(kept);
   }
 }

@@ -8,11 +8,8 @@ import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URLDecoder;
 import java.nio.ByteBuffer;
-import java.time.DateTimeException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
@@ -29,17 +25,14 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +56,7 @@ final class ErasureTraces {
   private final Map<Integer, NestedField> partitionSources = new LinkedHashMap<>();
 
   private final Schema metadata;
+  private final SubjectPartitions summaries;
   long filesDecoded;
 
   ErasureTraces(Table table, Bans bans) {
@@ -79,8 +73,10 @@ final class ErasureTraces {
         }
       }
     }
+    this.summaries = new SubjectPartitions(partitionSources.values(), bans);
     List<NestedField> ofFile =
-        new ArrayList<>(List.of(DataFile.LOWER_BOUNDS, DataFile.UPPER_BOUNDS));
+        new ArrayList<>(
+            List.of(DataFile.FILE_PATH.asOptional(), DataFile.LOWER_BOUNDS, DataFile.UPPER_BOUNDS));
     if (!partitionSources.isEmpty()) {
       ofFile.add(
           optional(
@@ -125,7 +121,7 @@ final class ErasureTraces {
               filesDecoded++;
               // A live entry's file is decoded itself, and its bounds may be another value that was
               // cut short.
-              if (isInMetadata(manifest.path(), status -> Objects.equals(status, REMOVED))) {
+              if (isInRemovedEntries(manifest)) {
                 tainted.put(FileNames.nameOf(manifest.path()), snapshot);
               }
               folder.forEachFile(
@@ -140,6 +136,31 @@ final class ErasureTraces {
                   });
             });
     return tainted;
+  }
+
+  /** Searches its manifest list and its summary. */
+  boolean isInSnapshotItself(Snapshot snapshot) {
+    return summaries.areNamedIn(snapshot)
+        || isInMetadata(snapshot.manifestListLocation(), status -> true);
+  }
+
+  boolean isInRemovedEntries(ManifestFile manifest) {
+    return isInMetadata(manifest.path(), status -> Objects.equals(status, REMOVED));
+  }
+
+  /** The locations of the files that a manifest lists as removed. */
+  List<String> removedFiles(ManifestFile manifest) {
+    List<String> locations = new ArrayList<>();
+    var unused =
+        anyEntry(
+            manifest.path(),
+            entry -> {
+              if (Objects.equals(entry.get(3, Object.class), REMOVED)) {
+                locations.add(entry.get(0, StructLike.class).get(0, Object.class).toString());
+              }
+              return false;
+            });
+    return locations;
   }
 
   /**
@@ -164,13 +185,20 @@ final class ErasureTraces {
 
   /** Searches a manifest, or those of its entries that have such a status, or a manifest list. */
   private boolean isInMetadata(String location, Predicate<@Nullable Object> statuses) {
+    return anyEntry(
+        location,
+        entry ->
+            (statuses.test(entry.get(3, Object.class)) && isInEntry(entry.get(0, StructLike.class)))
+                || isInSummaries(entry));
+  }
+
+  private boolean anyEntry(String location, Predicate<StructLike> test) {
     try (CloseableIterable<StructLike> entries =
         InternalData.read(FileFormat.AVRO, table.io().newInputFile(location))
             .project(metadata)
             .build()) {
       for (StructLike entry : entries) {
-        if ((statuses.test(entry.get(3, Object.class)) && isInEntry(entry.get(0, StructLike.class)))
-            || isInSummaries(entry)) {
+        if (test.test(entry)) {
           return true;
         }
       }
@@ -205,45 +233,21 @@ final class ErasureTraces {
       return false;
     }
     filesDecoded++;
-    String prefix = SnapshotSummary.CHANGED_PARTITION_PREFIX;
-    return version.snapshots().stream()
-        .flatMap(snapshot -> Stream.ofNullable(snapshot.summary()))
-        .flatMap(summary -> summary.keySet().stream())
-        .filter(key -> key.startsWith(prefix))
-        .flatMap(key -> Stream.of(key.split("/", -1)))
-        .map(field -> URLDecoder.decode(field.substring(field.indexOf('=') + 1), UTF_8))
-        .anyMatch(
-            text -> partitionSources.values().stream().anyMatch(source -> isSubject(source, text)));
-  }
-
-  private boolean isSubject(NestedField source, String text) {
-    try {
-      Type type = source.type();
-      return bans.has(
-          source.fieldId(),
-          switch (type.typeId()) {
-            case TIME, TIMESTAMP, TIMESTAMP_NANO -> Literal.of(text).to(type).value();
-            case BINARY, FIXED -> Base64.getDecoder().decode(text);
-            default -> Conversions.fromPartitionString(type, text);
-          });
-    } catch (IllegalArgumentException | DateTimeException ofAnotherField) {
-      return false;
-    }
+    return version.snapshots().stream().anyMatch(summaries::areNamedIn);
   }
 
   private boolean isInEntry(@Nullable StructLike file) {
     if (file == null) {
       return false;
     }
-    for (int id : bans.fieldIds()) {
-      for (int side = 0; side < 2; side++) {
-        if (file.get(side, Object.class) instanceof Map<?, ?> bounds
-            && isBound(id, bounds.get(id))) {
-          return true;
-        }
+    for (int side = 1; side <= 2; side++) {
+      if (file.get(side, Object.class) instanceof Map<?, ?> bounds
+          && bounds.entrySet().stream()
+              .anyMatch(bound -> isBound((Integer) bound.getKey(), bound.getValue()))) {
+        return true;
       }
     }
-    StructLike partition = partitionSources.isEmpty() ? null : file.get(2, StructLike.class);
+    StructLike partition = partitionSources.isEmpty() ? null : file.get(3, StructLike.class);
     int position = 0;
     for (NestedField source : partitionSources.values()) {
       if (partition != null
@@ -273,9 +277,13 @@ final class ErasureTraces {
   }
 
   private boolean isBound(int fieldId, @Nullable Object bound) {
-    Type type = table.schema().findType(fieldId);
-    return type != null
-        && bound instanceof ByteBuffer bytes
-        && bans.has(fieldId, Conversions.fromByteBuffer(type, bytes));
+    NestedField column = table.schema().findField(fieldId);
+    if (column == null || !(bound instanceof ByteBuffer bytes)) {
+      return false;
+    }
+    return (bans.fieldIds().contains(fieldId)
+            && bans.has(fieldId, Conversions.fromByteBuffer(column.type(), bytes)))
+        || (bans.isExtra(column)
+            && bans.areMentionedIn(UTF_8.decode(bytes.duplicate()).toString()));
   }
 }

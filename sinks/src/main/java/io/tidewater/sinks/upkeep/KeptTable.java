@@ -1,5 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
@@ -186,11 +188,28 @@ final class KeptTable {
    * their snapshot.
    */
   SnapshotMark rewindTo(SnapshotMark named) {
+    return rewindTo(named, List.of(), "upkeep");
+  }
+
+  /** Commits these files of tombstones, and has a new snapshot of this table put them in force. */
+  void addTombstones(List<DataFile> added) {
+    KeptTable companion = Objects.requireNonNull(tombstones);
+    String batch = "erasure" + RandomIds.timed();
+    commit(
+        (draft, scratch) -> {
+          StoredProgress progress = StoredProgress.read(table, draft.current());
+          SnapshotMark named = companion.rewindTo(progress.tombstones(), added, batch);
+          draft.commit(
+              draft.table().newAppend(),
+              progress.carried(named, draft.current().nextSequenceNumber()));
+        });
+  }
+
+  private SnapshotMark rewindTo(SnapshotMark named, List<DataFile> added, String batch) {
     for (int conflicts = 1; ; conflicts++) {
       TableMetadata head = refresh();
       try {
-        return TombstoneCommit.publish(
-            table, head, Tombstones.inForce(head, named), List.of(), "upkeep");
+        return TombstoneCommit.publish(table, head, Tombstones.inForce(head, named), added, batch);
       } catch (CommitFailedException conflict) {
         if (conflicts == MAX_CONFLICTS) {
           throw conflict;

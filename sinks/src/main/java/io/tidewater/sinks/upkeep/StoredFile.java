@@ -13,6 +13,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A data file, with the deletes that applied to it when a rewrite was planned. */
 record StoredFile(FileScanTask task, long deletedRows) {
@@ -44,16 +45,29 @@ record StoredFile(FileScanTask task, long deletedRows) {
     return Math.min(1, (double) deletedRows / Math.max(1, file().recordCount()));
   }
 
+  /** Those of these positions that are not deleted by position. */
+  RoaringBitmap live(Table table, RoaringBitmap positions) {
+    RoaringBitmap live = positions.clone();
+    if (!live.isEmpty()) {
+      LiveFiles.readDeleted(table, file(), byPosition(task))
+          .forEach(position -> live.remove((int) position));
+    }
+    return live;
+  }
+
   boolean hasEqualityDeletes() {
     return task.deletes().stream()
         .anyMatch(deletes -> deletes.content() == FileContent.EQUALITY_DELETES);
   }
 
+  private static List<DeleteFile> byPosition(FileScanTask task) {
+    return task.deletes().stream()
+        .filter(deletes -> deletes.content() == FileContent.POSITION_DELETES)
+        .toList();
+  }
+
   private static long countDeleted(Table table, FileScanTask task) {
-    List<DeleteFile> byPosition =
-        task.deletes().stream()
-            .filter(deletes -> deletes.content() == FileContent.POSITION_DELETES)
-            .toList();
+    List<DeleteFile> byPosition = byPosition(task);
     return byPosition.stream().allMatch(ContentFileUtil::isFileScoped)
         ? byPosition.stream().mapToLong(DeleteFile::recordCount).sum()
         : LiveFiles.readDeleted(table, task.file(), byPosition).cardinality();

@@ -364,7 +364,7 @@ final class HistorySimulation {
               Staging.view(
                   WatchedOperations.watch(
                       catalog.loadTable(HISTORY), () -> {}, this::commitUnreliably)),
-              changes,
+              new Tables(changes, null),
               layout,
               new History(HISTORY.toString(), List.of("tier"), List.of()),
               limits,

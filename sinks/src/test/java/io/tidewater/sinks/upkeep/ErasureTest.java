@@ -14,6 +14,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -120,10 +121,14 @@ class ErasureTest {
     try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
       new Erasure(warehouse.catalog, Warehouse.NAME, 1, List.of(7L), Warehouse.SECRET, root).ban();
 
+      assertThat(
+              TestTables.rows(
+                  warehouse.catalog.loadTable(TableIdentifier.parse(Warehouse.NAME + "_erasures"))))
+          .map(row -> row.get(2))
+          .containsOnly("fbea5168dceefb2686c6e6a0b9ee441d");
       assertThat(warehouse.table().properties())
-          .containsEntry("tidewater.erased.1.1.0", "fbea5168dceefb2686c6e6a0b9ee441d")
           .containsEntry("tidewater.erased.secret-check", "8185fec671264a9f9f850371f12e26b6");
-      assertThatThrownBy(() -> ErasedSubjects.of(warehouse.table(), "another"))
+      assertThatThrownBy(() -> ErasedSubjects.of(warehouse.catalog, warehouse.table(), "another"))
           .hasMessageContaining("TIDEWATER_SECRET");
     }
   }

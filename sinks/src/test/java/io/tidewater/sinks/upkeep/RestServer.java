@@ -14,17 +14,22 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.ErrorResponseParser;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponseParser;
+import org.apache.iceberg.shaded.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.iceberg.util.JsonUtil;
 
 /** Iceberg's own handlers of the REST protocol, for the tables of a local catalog. */
 final class RestServer implements AutoCloseable {
@@ -86,6 +91,18 @@ final class RestServer implements AutoCloseable {
     String[] path = exchange.getRequestURI().getPath().split("/", -1);
     if (path[2].equals("config")) {
       return "{\"defaults\": {}, \"overrides\": {}}";
+    }
+    if (path.length == 5) {
+      JsonNode request = JsonUtil.mapper().readTree(exchange.getRequestBody());
+      return LoadTableResponseParser.toJson(
+          CatalogHandlers.createTable(
+              catalog(),
+              Namespace.of(path[3]),
+              CreateTableRequest.builder()
+                  .withName(request.get("name").asText())
+                  .withSchema(SchemaParser.fromJson(request.get("schema")))
+                  .setProperties(JsonUtil.getStringMap("properties", request))
+                  .build()));
     }
     TableIdentifier name = TableIdentifier.of(path[3], path[5]);
     if (exchange.getRequestMethod().equals("GET")) {

@@ -108,8 +108,12 @@ final class Warehouse implements AutoCloseable {
     }
     writer =
         TableWriter.open(
-            new Tables(table(), tombstones()), layout, limits, new TableWriter.Share(0, 1));
-    committer = new TableCommitter(new Tables(table(), tombstones()), layout, limits);
+            new Tables(table(), tombstones(), catalog::loadTable),
+            layout,
+            limits,
+            new TableWriter.Share(0, 1));
+    committer =
+        new TableCommitter(new Tables(table(), tombstones(), catalog::loadTable), layout, limits);
     chain = new BatchChain(layout.tableId(), TableProgress.of(table(), job), null);
   }
 

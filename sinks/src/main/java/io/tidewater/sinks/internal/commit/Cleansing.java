@@ -2,7 +2,11 @@ package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.ErasedChanges;
+import io.tidewater.sinks.internal.erasure.ErasedVersions;
+import io.tidewater.sinks.internal.erasure.Screen;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.Records;
 import java.io.IOException;
@@ -28,15 +32,34 @@ import org.roaringbitmap.RoaringBitmap;
  * them would not do, so their files are copied, which the writers see as they see a compaction.
  */
 final class Cleansing {
+  private final Tables tables;
   private final Layout layout;
   private final boolean isNeeded;
   private final List<Runnable> deletions = new ArrayList<>();
 
-  Cleansing(Batch batch, TableMetadata head, Layout layout) {
+  Cleansing(Batch batch, TableMetadata head, Tables tables, Layout layout) {
     long generation = Bans.generation(head.properties());
+    this.tables = tables;
     this.layout = layout;
     this.isNeeded =
         batch.parts().stream().anyMatch(part -> part.changesRows() && part.erasures() < generation);
+  }
+
+  /**
+   * The tombstones to commit: the batch's own, and one for each of its rows that is a subject's.
+   */
+  List<DataFile> tombstones(Table companion, BatchFiles files) {
+    if (!isNeeded) {
+      return files.tombstones();
+    }
+    Bans bans = Bans.of(tables.main(), tables.catalog(), layout.secret());
+    SubjectSearch search = new SubjectSearch(tables.main(), bans);
+    ErasedVersions versions = new ErasedVersions(tables.main(), companion, bans);
+    files.rows().forEach(file -> requireToExist(tables.main(), file));
+    List<DataFile> all = new ArrayList<>(clean(companion, files.tombstones(), Map.of()));
+    files.rows().forEach(file -> versions.add(file, search.placesIn(file).own()));
+    all.addAll(versions.finish());
+    return all;
   }
 
   /** The files to commit in place of these. A copy has none of the marked rows. */
@@ -44,16 +67,17 @@ final class Cleansing {
     if (!isNeeded || files.isEmpty()) {
       return files;
     }
-    Bans bans = Bans.of(layout.tableName(), table.properties(), layout.secret());
+    Bans bans = Bans.of(table, tables.catalog(), layout.secret());
     SubjectSearch search = new SubjectSearch(table, bans);
     List<DataFile> clean = new ArrayList<>();
     for (DataFile file : files) {
-      if (!table.io().newInputFile(file.location()).exists()) {
-        throw Admission.refusal(
-            layout.tableName(), "an erasure has removed its file " + file.location());
-      }
+      requireToExist(table, file);
       if (search.isIn(file)) {
-        copy(table, file, bans, marks.getOrDefault(file.location(), new RoaringBitmap()))
+        copy(
+                table,
+                file,
+                new Screen(bans, ErasedChanges.of(table, layout)),
+                marks.getOrDefault(file.location(), new RoaringBitmap()))
             .ifPresent(clean::add);
         deletions.add(
             () -> CatalogUtil.deleteFiles(table.io(), List.of(file.location()), "erased"));
@@ -69,15 +93,22 @@ final class Cleansing {
     deletions.forEach(Runnable::run);
   }
 
+  private void requireToExist(Table table, DataFile file) {
+    if (!table.io().newInputFile(file.location()).exists()) {
+      throw Admission.refusal(
+          layout.tableName(), "an erasure has removed its file " + file.location());
+    }
+  }
+
   private static Optional<DataFile> copy(
-      Table table, DataFile file, Bans bans, RoaringBitmap marked) {
+      Table table, DataFile file, Screen screen, RoaringBitmap marked) {
     Schema columns = table.schema();
-    Predicate<Record> isSubject = bans.inRecords(columns);
+    Predicate<Record> keeps = screen.ofRecords(columns);
     DataWriter<Record> writer = null;
     try (CloseableIterable<Record> records = Records.read(table, file, columns)) {
       int position = 0;
       for (Record record : records) {
-        if (!marked.contains(position++) && !isSubject.test(record)) {
+        if (!marked.contains(position++) && keeps.test(record)) {
           writer =
               writer == null ? Records.write(table, columns, file, SortOrder.unsorted()) : writer;
           writer.write(record);

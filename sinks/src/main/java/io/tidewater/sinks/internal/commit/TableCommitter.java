@@ -130,7 +130,7 @@ public final class TableCommitter {
       Settlement settlement,
       List<String> scratch) {
     StoredProgress stored = StoredProgress.read(tables.main(), head);
-    Cleansing cleansing = new Cleansing(batch, head, layout);
+    Cleansing cleansing = new Cleansing(batch, head, tables, layout);
     SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files, cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
     RowChanges changes;
@@ -173,6 +173,6 @@ public final class TableCommitter {
     Snapshot inForce = Tombstones.inForce(head, named);
     tombstoneFiles = tombstoneFiles.at(inForce);
     return TombstoneCommit.publish(
-        table, head, inForce, cleansing.clean(table, files.tombstones(), Map.of()), batch.id());
+        table, head, inForce, cleansing.tombstones(table, files), batch.id());
   }
 }

@@ -1,22 +1,29 @@
 package io.tidewater.sinks.internal.erasure;
 
+import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.rows.ExtraFields;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.flink.RowDataWrapper;
@@ -24,118 +31,78 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The subjects that a table must not hold. They are in its properties, which a rollback leaves
- * alone and which every commit is checked against. For use by one thread.
- */
+/** The subjects that a table must not hold, and how to tell them in rows. For use by one thread. */
 public final class Bans {
-  /** So many take 3 MB of the table's metadata. */
-  public static final int MAX_SUBJECTS = 100_000;
-
-  public static final Bans NONE = new Bans(0, Map.of(), null);
-
-  private static final String PREFIX = "tidewater.erased.";
-  private static final String VERSION = PREFIX + "version";
-  private static final String GENERATION = PREFIX + "generation";
-  private static final String SWEPT = PREFIX + "swept";
-  private static final String SECRET_CHECK = PREFIX + "secret-check";
-  private static final Pattern SUBJECTS =
-      Pattern.compile("tidewater\\.erased\\.(\\d{1,9})\\.\\d+\\.\\d+");
-
-  /** A Hive metastore takes 4,000 characters in a property. */
-  private static final int SUBJECTS_IN_PROPERTY = 120;
+  public static final Bans NONE = new Bans(0, Map.of(), Set.of());
 
   private final long generation;
-  private final Map<Integer, Set<String>> hashes;
-  private final @Nullable SubjectHasher hasher;
+  private final Map<Integer, BannedColumn> columns;
+  private final Set<Integer> extraIds;
+  private final ExtraSearch extra;
 
-  private Bans(long generation, Map<Integer, Set<String>> hashes, @Nullable SubjectHasher hasher) {
+  private Bans(long generation, Map<Integer, BannedColumn> columns, Set<Integer> extraIds) {
     this.generation = generation;
-    this.hashes = hashes;
-    this.hasher = hasher;
+    this.columns = columns;
+    this.extraIds = extraIds;
+    this.extra = new ExtraSearch(columns.values());
   }
 
   /** How many erasures the table has seen. */
   public static long generation(Map<String, String> properties) {
-    return Long.parseLong(properties.getOrDefault(GENERATION, "0"));
+    return Long.parseLong(properties.getOrDefault(BanRecord.GENERATION, "0"));
   }
 
   /** The last erasure whose subjects no live file has any more. */
   public static long swept(Map<String, String> properties) {
-    return Long.parseLong(properties.getOrDefault(SWEPT, "0"));
+    return Long.parseLong(properties.getOrDefault(BanRecord.SWEPT, "0"));
   }
 
   /** Records that no live file has any of these subjects. */
   public void markSwept(Table table) {
     if (swept(table.properties()) < generation) {
-      table.updateProperties().set(SWEPT, Long.toString(generation)).commit();
+      table.updateProperties().set(BanRecord.SWEPT, Long.toString(generation)).commit();
     }
-  }
-
-  /** Reads them, and throws {@link TableConflictException} if the secret is not theirs. */
-  public static Bans of(String table, Map<String, String> properties, Secret secret) {
-    if (generation(properties) == 0) {
-      return NONE;
-    }
-    if (!"1".equals(properties.get(VERSION))) {
-      throw new TableConflictException(
-          "Table %s records its erasures in format version %s, and this release reads only 1."
-              .formatted(table, properties.get(VERSION)));
-    }
-    SubjectHasher hasher = secret.text().isEmpty() ? null : new SubjectHasher(secret);
-    if (hasher == null || !hasher.hash(SECRET_CHECK).equals(properties.get(SECRET_CHECK))) {
-      throw new TableConflictException(
-          "Subjects were erased from table %s, and keeping them out takes the secret that they were erased with. Set TIDEWATER_SECRET to it. Nothing is lost."
-              .formatted(table));
-    }
-    Map<Integer, Set<String>> hashes = new HashMap<>();
-    properties.forEach(
-        (name, value) -> {
-          Matcher subjects = SUBJECTS.matcher(name);
-          if (subjects.matches()) {
-            hashes
-                .computeIfAbsent(Integer.parseInt(subjects.group(1)), unused -> new HashSet<>())
-                .addAll(List.of(value.split(",", -1)));
-          }
-        });
-    return new Bans(generation(properties), hashes, hasher);
-  }
-
-  /** These, or the table's if it has seen another erasure. */
-  public Bans refreshed(Table table, Layout layout) {
-    return generation(table.properties()) == generation
-        ? this
-        : of(layout.tableName(), table.properties(), layout.secret());
   }
 
   /**
-   * The properties that add these subjects of a column. The generation rises even if none is new.
+   * Reads those of the table as it was last refreshed.
+   *
+   * @throws TableConflictException if the secret is not theirs, or some have been lost
    */
-  public Map<String, String> adding(int fieldId, List<String> subjects, Secret secret) {
-    List<String> fresh =
-        subjects.stream()
-            .distinct()
-            .filter(hash -> !hashes.getOrDefault(fieldId, Set.of()).contains(hash))
-            .toList();
-    if (fresh.size() + hashes.values().stream().mapToInt(Set::size).sum() > MAX_SUBJECTS) {
-      throw new TableConflictException(
-          String.format(
-              Locale.ROOT,
-              "A table keeps at most %,d erased subjects. Once Kafka no longer has the oldest, unset their %s<field>.<erasure>.* properties.",
-              MAX_SUBJECTS,
-              PREFIX));
+  public static Bans of(Table table, Function<TableIdentifier, Table> catalog, Secret secret) {
+    // The count comes first, so that it vouches for no more than is read.
+    long generation = generation(table.properties());
+    if (generation == 0) {
+      return NONE;
     }
-    Map<String, String> properties = new HashMap<>();
-    properties.put(VERSION, "1");
-    properties.put(GENERATION, Long.toString(generation + 1));
-    properties.put(SECRET_CHECK, new SubjectHasher(secret).hash(SECRET_CHECK));
-    for (int first = 0; first < fresh.size(); first += SUBJECTS_IN_PROPERTY) {
-      properties.put(
-          PREFIX + fieldId + "." + (generation + 1) + "." + first,
-          String.join(
-              ",", fresh.subList(first, Math.min(fresh.size(), first + SUBJECTS_IN_PROPERTY))));
-    }
-    return properties;
+    Map<Integer, SubjectHashes> stored = BanRecord.read(table, catalog, secret);
+    SubjectHasher hasher = new SubjectHasher(secret);
+    Map<Integer, BannedColumn> columns = new HashMap<>();
+    stored.forEach(
+        (id, hashes) -> columns.put(id, new BannedColumn(table, id, hashes::contains, hasher)));
+    return new Bans(generation, columns, extraIdsOf(table));
+  }
+
+  /** Subjects of one column that the table need not have banned, told by their hashes. */
+  public static Bans proposed(Table table, int fieldId, Predicate<String> hashes, Secret secret) {
+    return new Bans(
+        0,
+        Map.of(fieldId, new BannedColumn(table, fieldId, hashes, new SubjectHasher(secret))),
+        extraIdsOf(table));
+  }
+
+  /** These, or the table's if it has seen another erasure. */
+  public Bans refreshed(Tables tables, Layout layout) {
+    return generation(tables.main().properties()) == generation
+        ? this
+        : of(tables.main(), tables.catalog(), layout.secret());
+  }
+
+  /** Only those of these columns. */
+  public Bans within(Set<Integer> fieldIds) {
+    Map<Integer, BannedColumn> kept = new HashMap<>(columns);
+    kept.keySet().retainAll(fieldIds);
+    return new Bans(generation, kept, extraIds);
   }
 
   public long generation() {
@@ -143,36 +110,82 @@ public final class Bans {
   }
 
   public Set<Integer> fieldIds() {
-    return hashes.keySet();
+    return columns.keySet();
   }
 
   /** Whether one of Iceberg's internal values is a subject of this column. */
   public boolean has(int fieldId, @Nullable Object value) {
-    return value != null
-        && hasher != null
-        && hashes.getOrDefault(fieldId, Set.of()).contains(hasher.hash(value));
+    BannedColumn column = columns.get(fieldId);
+    return column != null && column.has(value);
   }
 
-  /** For the sink's rows of these columns. */
-  public Predicate<RowData> inRows(Schema columns) {
-    if (hashes.isEmpty()) {
+  /** Whether this is the table's {@code _extra}, under whichever name. */
+  public boolean isExtra(NestedField column) {
+    return extraIds.contains(column.fieldId()) || ExtraFields.is(column);
+  }
+
+  /** Whether a value of {@code _extra}, or its start, has a subject anywhere. */
+  public boolean areMentionedIn(String text) {
+    return extra.mentionsSubject(text);
+  }
+
+  /** Tells a subject's own among the sink's rows of these columns. */
+  public Predicate<RowData> inRows(Schema schema) {
+    if (columns.isEmpty()) {
       return row -> false;
     }
-    RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(columns), columns.asStruct());
-    Predicate<StructLike> test = in(columns);
+    RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(schema), schema.asStruct());
+    Predicate<StructLike> test = in(schema);
     return row -> test.test(wrapper.wrap(row));
   }
 
-  /** For Iceberg's generic records of these columns. */
-  public Predicate<Record> inRecords(Schema columns) {
-    InternalRecordWrapper wrapper = new InternalRecordWrapper(columns.asStruct());
-    Predicate<StructLike> test = in(columns);
+  /** The same for Iceberg's generic records. */
+  public Predicate<Record> inRecords(Schema schema) {
+    InternalRecordWrapper wrapper = new InternalRecordWrapper(schema.asStruct());
+    Predicate<StructLike> test = in(schema);
     return record -> test.test(wrapper.wrap(record));
   }
 
-  private Predicate<StructLike> in(Schema columns) {
+  /** Gives a row, or a copy of it without the fields of {@code _extra} that mention a subject. */
+  public UnaryOperator<RowData> scrubbingRows(Schema schema) {
+    int[] positions = extrasIn(schema);
+    if (positions.length == 0) {
+      return row -> row;
+    }
+    Function<RowData, GenericRowData> copier = ErasedChanges.copier(schema, column -> true);
+    return row -> {
+      RowData clean = row;
+      for (int position : positions) {
+        String text = row.isNullAt(position) ? null : row.getString(position).toString();
+        if (text != null && extra.mentionsSubject(text)) {
+          GenericRowData copy = copier.apply(clean);
+          copy.setField(position, StringData.fromString(extra.withoutMentions(text)));
+          clean = copy;
+        }
+      }
+      return clean;
+    };
+  }
+
+  /** Takes those fields out of a record, and tells whether there were any. */
+  public Predicate<Record> scrubbingRecords(Schema schema) {
+    int[] positions = extrasIn(schema);
+    return record -> {
+      boolean isChanged = false;
+      for (int position : positions) {
+        if (record.get(position) instanceof String text && extra.mentionsSubject(text)) {
+          record.set(position, extra.withoutMentions(text));
+          isChanged = true;
+        }
+      }
+      return isChanged;
+    };
+  }
+
+  private Predicate<StructLike> in(Schema schema) {
     Map<Integer, List<Integer>> paths = new HashMap<>();
-    findPaths(columns.asStruct(), List.of(), paths);
+    findPaths(schema.asStruct(), List.of(), paths);
+    int[] extras = extrasIn(schema);
     return row -> {
       for (Map.Entry<Integer, List<Integer>> path : paths.entrySet()) {
         Object value = row;
@@ -183,8 +196,31 @@ public final class Bans {
           return true;
         }
       }
+      for (int position : extras) {
+        Object text = row.get(position, Object.class);
+        if (text != null && extra.keepsSubject(text.toString())) {
+          return true;
+        }
+      }
       return false;
     };
+  }
+
+  private int[] extrasIn(Schema schema) {
+    return IntStream.range(0, columns.isEmpty() ? 0 : schema.columns().size())
+        .filter(position -> isExtra(schema.columns().get(position)))
+        .toArray();
+  }
+
+  /** Another engine may have renamed or dropped the column, which the files still have. */
+  private static Set<Integer> extraIdsOf(Table table) {
+    List<Schema> schemas = new ArrayList<>(table.schemas().values());
+    schemas.add(TableColumns.of(table, new Schema()).known());
+    Set<Integer> ids = new HashSet<>();
+    schemas.stream()
+        .flatMap(schema -> Stream.ofNullable(ExtraFields.columnIn(schema)))
+        .forEach(column -> ids.add(column.fieldId()));
+    return ids;
   }
 
   private void findPaths(
@@ -194,7 +230,7 @@ public final class Bans {
       List<Integer> path = Stream.concat(above.stream(), Stream.of(i)).toList();
       if (field.type().isStructType()) {
         findPaths(field.type().asStructType(), path, paths);
-      } else if (hashes.containsKey(field.fieldId())) {
+      } else if (columns.containsKey(field.fieldId())) {
         paths.put(field.fieldId(), path);
       }
     }

@@ -20,6 +20,8 @@ public final class SubjectHasher {
   // Sets these hashes apart from any other use of the same secret.
   private static final byte[] PURPOSE = "tidewater.erased\0".getBytes(UTF_8);
 
+  private static final String MISFIT = "tidewater.misfit\0";
+
   private final Mac mac;
 
   public SubjectHasher(Secret secret) {
@@ -35,6 +37,11 @@ public final class SubjectHasher {
   public String hash(Object value) {
     mac.update(PURPOSE);
     return HexFormat.of().formatHex(mac.doFinal(bytes(value)), 0, BYTES);
+  }
+
+  /** Of a value that does not fit its column's type. It cannot be taken for one that does. */
+  public String hashOfMisfit(String text) {
+    return hash(MISFIT + text);
   }
 
   private static byte[] bytes(Object value) {

@@ -29,6 +29,7 @@ import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class HistoryKeeper {
 
   private final Table history;
   private final Table changes;
+  private final Function<TableIdentifier, Table> catalog;
   private final Layout layout;
   private final History settings;
   private final Limits limits;
@@ -53,13 +55,14 @@ public final class HistoryKeeper {
   /** The layout is that of the sink of the changes. */
   public HistoryKeeper(
       Table history,
-      Table changes,
+      Tables changes,
       Layout layout,
       History settings,
       Limits limits,
       @Nullable Gate gate) {
     this.history = history;
-    this.changes = changes;
+    this.changes = changes.main();
+    this.catalog = changes.catalog();
     this.layout = layout;
     this.settings = settings;
     this.limits = limits;
@@ -135,18 +138,15 @@ public final class HistoryKeeper {
     Layout appending =
         Layout.of(table, settings.table(), layout.job(), columns.rows(), List.of(), List.of())
             .withSecret(layout.secret());
-    Bans bans = Bans.of(settings.table(), table.properties(), layout.secret());
+    Bans bans = Bans.of(table, catalog, layout.secret());
     Function<Record, RowData> toRow = ColumnReader.rowsOf(columns.rows());
     try (Revision revision = new Revision(table, source, columns, limits.indexPath());
         TableWriter writer =
             TableWriter.open(
-                new Tables(table, null), appending, limits, new TableWriter.Share(0, 1))) {
+                new Tables(table, null, catalog), appending, limits, new TableWriter.Share(0, 1))) {
       Map<String, RoaringBitmap> marks =
           revision.make(
-              added,
-              bans.inRecords(columns.rows()),
-              opened,
-              row -> writer.upsert(new Change.Upsert(toRow.apply(row))));
+              added, bans, opened, row -> writer.upsert(new Change.Upsert(toRow.apply(row))));
       List<DataFile> written =
           writer.cut(Advance.NONE).dataFiles().stream()
               .map(json -> FileJson.read(json, table))

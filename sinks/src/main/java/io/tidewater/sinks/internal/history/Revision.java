@@ -4,6 +4,8 @@ import static io.tidewater.sinks.History.VALID_FROM;
 import static io.tidewater.sinks.History.VALID_TO;
 
 import io.tidewater.sinks.History;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.ErasedChanges;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.Records;
 import io.tidewater.sinks.internal.files.RowGroups;
@@ -71,13 +73,10 @@ final class Revision implements AutoCloseable {
    * Writes the new rows, and returns the positions of those to remove, by their file.
    *
    * @param added the files with the new changes; null to work out every key from its start
-   * @param isErased tells the changes that count as never made
+   * @param bans the subjects whose changes count as deletes, even before an erasure makes them so
    */
   Map<String, RoaringBitmap> make(
-      @Nullable List<DataFile> added,
-      Predicate<Record> isErased,
-      OpenedRows opened,
-      Consumer<Record> write) {
+      @Nullable List<DataFile> added, Bans bans, OpenedRows opened, Consumer<Record> write) {
     isWhole = added == null;
     if (added != null) {
       added.forEach(this::touch);
@@ -86,7 +85,7 @@ final class Revision implements AutoCloseable {
     Map<String, RoaringBitmap> marks = new HashMap<>();
     long earliest = isWhole ? ALWAYS : touched.ofAll();
     if (earliest != EarliestTimes.NEVER) {
-      addChanges(earliest, isErased);
+      addChanges(earliest, bans);
       addStoredRows(earliest);
       groups.drain(
           new Intervals(
@@ -157,7 +156,9 @@ final class Revision implements AutoCloseable {
     }
   }
 
-  private void addChanges(long earliest, Predicate<Record> isErased) {
+  private void addChanges(long earliest, Bans bans) {
+    Predicate<Record> isErased = bans.inRecords(columns.rows());
+    Predicate<Record> scrub = bans.scrubbingRecords(columns.rows());
     int kind = columns.rows().columns().size();
     for (FileScanTask task :
         files(changes, reaching(earliest, changes, columns.ofChanges(), VALID_FROM))) {
@@ -167,12 +168,13 @@ final class Revision implements AutoCloseable {
           columns.ofChanges(),
           VALID_FROM,
           (row, position) -> {
-            if (!isErased.test(row)) {
-              groups.add(
-                  keys.encode(row),
-                  micros(row.get(validFrom)),
-                  new RowGroups.Member(kindOf(row.get(kind)), 0, row));
-            }
+            Object change =
+                isErased.test(row) ? ErasedChanges.kindAfter(row.get(kind)) : row.get(kind);
+            var unused = scrub.test(row);
+            groups.add(
+                keys.encode(row),
+                micros(row.get(validFrom)),
+                new RowGroups.Member(kindOf(change), 0, row));
           });
     }
   }

@@ -25,7 +25,12 @@ public final class ExtraFields {
   /** Null if the schema has no such column. */
   public static @Nullable NestedField columnIn(Schema schema) {
     NestedField field = schema.asStruct().field(COLUMN);
-    return field != null && field.type().equals(Types.StringType.get()) ? field : null;
+    return field != null && is(field) ? field : null;
+  }
+
+  /** Whether this is the column, by its name and type. */
+  public static boolean is(NestedField field) {
+    return field.name().equals(COLUMN) && field.type().equals(Types.StringType.get());
   }
 
   /** The exact text of each field, with its name. Empty for anything but a JSON object. */

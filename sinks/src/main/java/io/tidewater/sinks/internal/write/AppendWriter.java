@@ -7,6 +7,7 @@ import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.Screen;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
@@ -51,8 +52,8 @@ final class AppendWriter implements TableWriter {
       flush();
       target.take(form);
     }
-    RowData row = form.convert(upsert.row(), target.form());
-    if (target.isErased(row)) {
+    RowData row = target.screened(form.convert(upsert.row(), target.form()));
+    if (row == null) {
       return;
     }
     PartFiles current = target.current();
@@ -134,12 +135,12 @@ final class AppendWriter implements TableWriter {
   private RowFiles files() {
     if (files == null) {
       tables.keepFresh();
-      bans = bans.refreshed(tables.main(), layout);
+      bans = bans.refreshed(tables, layout);
       files =
           new RowFiles(
               tables.main(),
               forms,
-              bans,
+              new Screen(bans, null),
               columns -> new PartFiles(tables.main(), columns, names, part, limits, file -> {}));
     }
     return files;

@@ -7,8 +7,6 @@ import io.tidewater.sinks.internal.Limits;
 import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Truncation;
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.rows.RowForm;
@@ -18,7 +16,6 @@ import io.tidewater.sinks.progress.Advance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.PartitionKey;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +43,7 @@ final class KeyedWriter implements TableWriter {
   private final Arrivals arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
-  private Bans bans = Bans.NONE;
+  private final BannedVersions banned;
   private Part.@Nullable Bases bases;
   private long part = 1;
   private @Nullable RowFiles rowFiles;
@@ -59,13 +56,18 @@ final class KeyedWriter implements TableWriter {
     this.share = share;
     this.forms = new RowForms(layout);
     this.arrivals = new Arrivals(layout);
-    this.attempt = WriterAttempt.start(tables, layout, limits, share, Heads.refresh(tables));
+    this.banned = new BannedVersions(tables, layout);
+    Heads heads = Heads.refresh(tables);
+    banned.refresh();
+    this.attempt = WriterAttempt.start(tables, layout, limits, share, heads);
   }
 
   @Override
   public void upsert(Change.Upsert upsert) {
     RowForm form = form(upsert.schema());
-    upserts.add(form, upsert.row());
+    if (!banned.countsAsNeverSent(form, upsert.row())) {
+      upserts.add(form, upsert.row());
+    }
     arrivals.add(Effect.ROW, form, upsert.row());
     flushIfFull();
   }
@@ -104,12 +106,12 @@ final class KeyedWriter implements TableWriter {
     if (rowFiles == null) {
       catchUp();
       bases = attempt.bases();
-      bans = bans.refreshed(tables.main(), layout);
+      banned.refresh();
       rowFiles =
           new RowFiles(
               tables.main(),
               forms,
-              bans,
+              banned.screen(),
               columns ->
                   new PartFiles(
                       tables.main(), columns, attempt.names(), part, limits, attempt::closed));
@@ -120,6 +122,7 @@ final class KeyedWriter implements TableWriter {
     for (int tries = 1; ; tries++) {
       try {
         arrivals.admit(attempt, part);
+        banned.deleteBeforePatching(upserts, patches, deletes);
         // Deletes go first, so that the rows which they beat are never written.
         flushDeletes();
         patches.drain(
@@ -158,7 +161,7 @@ final class KeyedWriter implements TableWriter {
             tombstoneFiles == null ? List.of() : tombstoneFiles.finish(),
             marks,
             truncatedAt,
-            bans.generation(),
+            banned.generation(),
             advance);
     truncatedAt = "";
     bases = null;
@@ -199,20 +202,23 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void flushDeletes() {
-    KeyIndex index = attempt.index();
-    Predicate<RowData> isErased = bans.inRows(layout.identity());
     for (int number = 0; number < deletes.size(); number++) {
       Waiting delete = deletes.get(number);
       attempt.prepareFor(delete.form, delete.row, part);
-      RowData identity = delete.form.identity(delete.row);
-      if (!index.isDeleted(delete.key, delete.version) && !isErased.test(identity)) {
-        if (tombstoneFiles == null) {
-          tombstoneFiles = new TombstoneFiles(tables, layout, attempt.names(), part, limits);
-        }
-        index.addTombstone(delete.key, delete.version, tombstoneFiles.write(identity), part);
-      }
+      writeTombstone(delete);
     }
     deletes.clear();
+  }
+
+  private void writeTombstone(Waiting change) {
+    KeyIndex index = attempt.index();
+    RowData identity = change.form.identity(change.row);
+    if (!index.isDeleted(change.key, change.version) && !banned.isInIdentity(identity)) {
+      if (tombstoneFiles == null) {
+        tombstoneFiles = new TombstoneFiles(tables, layout, attempt.names(), part, limits);
+      }
+      index.addTombstone(change.key, change.version, tombstoneFiles.write(identity), part);
+    }
   }
 
   private void flushUpserts(RowFiles files) {
@@ -243,10 +249,15 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void writeIfNewest(Waiting upsert, PartitionKey partition, RowFiles files) {
-    RowData row = upsert.form.convert(upsert.row, files.form());
-    if (attempt.isNewest(upsert.key, upsert.version) && !files.isErased(row)) {
-      OpenFile file = files.current().write(partition, row);
-      attempt.addRow(upsert, file, part);
+    if (!attempt.isNewest(upsert.key, upsert.version)) {
+      return;
+    }
+    RowData row = files.screened(upsert.form.convert(upsert.row, files.form()));
+    if (row != null) {
+      attempt.addRow(upsert, files.current().write(partition, row), part);
+    } else if (tables.tombstones() != null) {
+      // An erased subject's version deletes its key, so that no older one stays or lands.
+      writeTombstone(upsert);
     }
   }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -53,6 +54,12 @@ final class Patches {
             + change.version.length
             + row.getSizeInBytes()
             + patch.receipt().length;
+  }
+
+  /** Takes out the patches that the test is true of. */
+  void removeIf(Predicate<Waiting> test) {
+    byKey.values().forEach(ofKey -> ofKey.removeIf(patch -> test.test(patch.change)));
+    byKey.values().removeIf(List::isEmpty);
   }
 
   long bytes() {

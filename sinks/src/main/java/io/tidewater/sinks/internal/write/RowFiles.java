@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.Screen;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
@@ -9,10 +9,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** The data files of one part. When rows come that its files cannot hold, it starts wider ones. */
 final class RowFiles {
@@ -21,18 +21,18 @@ final class RowFiles {
   private final Function<Schema, PartFiles> opener;
   private final List<PartFiles> all = new ArrayList<>();
   private final Set<RowForm> taken = new HashSet<>();
-  private final Bans bans;
-  private Predicate<RowData> isErased;
+  private final Screen screen;
+  private Function<RowData, @Nullable RowData> screening;
   private RowForm form;
   private PartFiles current;
 
-  RowFiles(Table table, RowForms forms, Bans bans, Function<Schema, PartFiles> opener) {
-    this.bans = bans;
+  RowFiles(Table table, RowForms forms, Screen screen, Function<Schema, PartFiles> opener) {
+    this.screen = screen;
     this.table = table;
     this.forms = forms;
     this.opener = opener;
     this.form = forms.ofFiles(table);
-    this.isErased = bans.inRows(form.columns());
+    this.screening = screen.ofRows(form.columns());
     this.current = opener.apply(form.columns());
     all.add(current);
   }
@@ -46,7 +46,7 @@ final class RowFiles {
     if (taken.add(rows) && !forms.ofFiles(table).equals(form)) {
       current.finish();
       form = forms.ofFiles(table);
-      isErased = bans.inRows(form.columns());
+      screening = screen.ofRows(form.columns());
       current = opener.apply(form.columns());
       all.add(current);
     }
@@ -57,9 +57,9 @@ final class RowFiles {
     return form;
   }
 
-  /** Whether a row of that form must not be written. */
-  boolean isErased(RowData row) {
-    return isErased.test(row);
+  /** What may be written of a row of that form, given the erased subjects; null for nothing. */
+  @Nullable RowData screened(RowData row) {
+    return screening.apply(row);
   }
 
   PartFiles current() {

@@ -1,0 +1,77 @@
+package io.tidewater.cli.upkeep;
+
+import static io.tidewater.cli.upkeep.Erasing.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.Outcome;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
+import java.nio.file.Path;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An erasure by a column outside the key, from its dry run to the audit. */
+class EraseByColumnTest {
+  private static final String SUBJECT = "c-subject";
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+  @TempDir Path directory;
+
+  @Test
+  void aSubjectsVersionDeletesItsKeyAndExtraIsReached() throws Exception {
+    var pipeline = new TestPipeline(BROKER, directory, 1).with("unknown-fields", "add");
+    try (Erasing erasing = new Erasing(pipeline)) {
+      // The column becomes a long, so the subject is kept in _extra.
+      pipeline.send(
+          0,
+          event("a", 4, "customer", 1),
+          event("a", 5, "customer", SUBJECT),
+          event("b", 1, "customer", 2, "friend", 3),
+          event("b", 2, "customer", 2, "friend", SUBJECT));
+      erasing.catchUp("run");
+
+      long snapshot = pipeline.table().currentSnapshot().snapshotId();
+      Outcome dryRun =
+          erasing
+              .tryToErase(
+                  "--column", "customer", "--value", "typo", "--value", SUBJECT, "--dry-run")
+              .exits(0);
+      JsonNode forecast = Json.parse(dryRun.out());
+      assertThat(dryRun.toString()).doesNotContain(SUBJECT);
+      assertThat(forecast.requiredAt("/would_remove/rows").asInt()).isEqualTo(1);
+      assertThat(forecast.requiredAt("/would_remove/mentions").asInt()).isEqualTo(1);
+      assertThat(forecast.required("unmatched").toString()).isEqualTo("[1]");
+      assertThat(pipeline.table().currentSnapshot().snapshotId()).isEqualTo(snapshot);
+      assertThat(pipeline.table().properties().keySet()).noneMatch(key -> key.contains("erased"));
+
+      erasing.erase("customer", SUBJECT);
+      pipeline.send(
+          0,
+          event("a", 3, "customer", 1),
+          event("c", 5, "customer", SUBJECT),
+          event("c", 4, "customer", 1),
+          event("d", 1, "customer", SUBJECT),
+          event("d", 2, "customer", 2, "friend", SUBJECT));
+      erasing.catchUp("run");
+      assertThat(erasing.rows("id", "revision")).containsExactlyInAnyOrder("b 2", "d 2");
+      assertThat(Remains.in(erasing.home(), SUBJECT)).isEmpty();
+      erasing.cli().run(pipeline.arguments("audit")).exits(0);
+
+      // Without its tombstone, an older version gets in.
+      pipeline
+          .catalog()
+          .loadTable(TableIdentifier.parse("shop.orders_tombstones"))
+          .newDelete()
+          .deleteFromRowFilter(Expressions.alwaysTrue())
+          .commit();
+      pipeline.send(0, event("a", 2, "customer", 1));
+      erasing.catchUp("run");
+      assertThat(erasing.cli().run(pipeline.arguments("audit")).exits(1).out())
+          .contains("extra id=\"a\"");
+    }
+  }
+}

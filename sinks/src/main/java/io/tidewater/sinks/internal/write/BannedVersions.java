@@ -1,0 +1,84 @@
+package io.tidewater.sinks.internal.write;
+
+import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.ErasedChanges;
+import io.tidewater.sinks.internal.erasure.Screen;
+import io.tidewater.sinks.internal.rows.RowForm;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * A keyed writer's view of the erased subjects. A version that holds one acts as a delete of its
+ * key. Where the table cannot remember a delete, it counts as never sent.
+ */
+final class BannedVersions {
+  private final Tables tables;
+  private final Layout layout;
+  private final boolean remembersDeletes;
+  private final Map<RowForm, Predicate<RowData>> inRows = new HashMap<>();
+  private Bans bans = Bans.NONE;
+  private Predicate<RowData> inIdentity = row -> false;
+
+  BannedVersions(Tables tables, Layout layout) {
+    this.tables = tables;
+    this.layout = layout;
+    this.remembersDeletes =
+        tables.tombstones() != null || ErasedChanges.of(tables.main(), layout) != null;
+  }
+
+  /** Takes in any erasure that the table showed when it was last refreshed. */
+  void refresh() {
+    Bans newest = bans.refreshed(tables, layout);
+    if (newest.generation() != bans.generation()) {
+      bans = newest;
+      inRows.clear();
+      inIdentity = bans.inRows(layout.identity());
+    }
+  }
+
+  long generation() {
+    return bans.generation();
+  }
+
+  Screen screen() {
+    return new Screen(bans, ErasedChanges.of(tables.main(), layout));
+  }
+
+  /** Whether even a tombstone would hold a subject. The row is of {@link Layout#identity}. */
+  boolean isInIdentity(RowData identity) {
+    return inIdentity.test(identity);
+  }
+
+  /** Such a row must not get to wait, where it would push out an older one. */
+  boolean countsAsNeverSent(RowForm form, RowData row) {
+    return !remembersDeletes && isIn(form, row);
+  }
+
+  /** Makes deletes of the waiting versions, so that no patch is completed from one. */
+  void deleteBeforePatching(ChangeBuffer upserts, Patches patches, ChangeBuffer deletes) {
+    if (bans.generation() == 0 || patches.bytes() == 0 || tables.tombstones() == null) {
+      return;
+    }
+    Predicate<Waiting> deleted =
+        change -> {
+          boolean isBanned = isIn(change.form, change.row);
+          if (isBanned) {
+            deletes.add(change.form, change.row);
+          }
+          return isBanned;
+        };
+    for (int number = 0; number < upserts.size(); number++) {
+      var unused = deleted.test(upserts.get(number));
+    }
+    patches.removeIf(deleted);
+  }
+
+  private boolean isIn(RowForm form, RowData row) {
+    return bans.generation() > 0
+        && inRows.computeIfAbsent(form, unused -> bans.inRows(form.columns())).test(row);
+  }
+}
