@@ -12,11 +12,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
@@ -177,12 +179,21 @@ public record Rewind(List<Step> steps) {
               .reduce(all.get(first), (older, newer) -> newer);
       return step(name, lineage, target, before);
     }
-    if (results.topics().isEmpty() && (all.isEmpty() || all.get(0).parentId() == null)) {
+    if (results.topics().isEmpty() && (all.isEmpty() || isFirst(all.get(0)))) {
       return new Step(name, null, all.size(), before, Progress.NONE);
     }
     throw new TableConflictException(
         "Table %s has no snapshot with the offsets of that one, so the two tables cannot go back together. Choose %s snapshot."
             .formatted(name, first == all.size() ? "an earlier" : "a later"));
+  }
+
+  /** Some engines drop the id of a parent that has expired, whose rows the table still has. */
+  private static boolean isFirst(Snapshot snapshot) {
+    Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
+    return snapshot.parentId() == null
+        && summary
+            .getOrDefault(SnapshotSummary.ADDED_RECORDS_PROP, "0")
+            .equals(summary.get(SnapshotSummary.TOTAL_RECORDS_PROP));
   }
 
   private static Step step(String table, Lineage lineage, Snapshot target, Progress before) {

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.commit.Draft;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,6 +24,7 @@ import org.apache.flink.types.RowKind;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -148,6 +151,25 @@ class TableSinkTest {
     table.updateProperties().set("forget-missing-tombstones", "true").commit();
     run(keyed().build(), 1, row(1, 4), delete(2, 5), row(2, 4));
     assertThat(Orders.in(table)).containsExactly("1@4");
+  }
+
+  @Test
+  void aSinkThatHasStartedShutsOutACommitThatWasOnItsWay() throws Exception {
+    TableSink sink = keyed().build();
+    Draft beforeFlink = commitOnItsWay();
+    run(sink, 1, GenericRowData.ofKind(RowKind.UPDATE_BEFORE, 4L, 9L));
+    assertThatThrownBy(beforeFlink::publish).isInstanceOf(CommitFailedException.class);
+
+    Draft beforeDirect = commitOnItsWay();
+    sink.openDirect().close();
+    assertThatThrownBy(beforeDirect::publish).isInstanceOf(CommitFailedException.class);
+    assertThat(Tables.refresh(table).snapshots()).isEmpty();
+  }
+
+  private Draft commitOnItsWay() {
+    Draft draft = new Draft(table, Tables.refresh(table));
+    draft.table().newAppend().commit();
+    return draft;
   }
 
   private TableSinkBuilder keyed() {

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.notice;
 
 import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.sinks.properties.LongProperty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +31,10 @@ public final class FieldHistory {
     }
     UpdateProperties update = table.updateProperties();
     if (sets.size() >= MAX_IN_TOPIC) {
-      update.remove(FieldsFormat.name(sets.get(leastNeeded(sets))));
+      FieldsFormat.properties(sets.get(leastNeeded(sets))).keySet().forEach(update::remove);
     }
-    update.set(FieldsFormat.name(seen), FieldsFormat.value(seen)).commit();
+    FieldsFormat.properties(seen).forEach(update::set);
+    update.commit();
   }
 
   /** Forgets all but each topic's newest set, and with them every notice. */
@@ -43,7 +45,7 @@ public final class FieldHistory {
             .toList();
     if (!earlier.isEmpty()) {
       UpdateProperties update = table.updateProperties();
-      earlier.forEach(seen -> update.remove(FieldsFormat.name(seen)));
+      earlier.forEach(seen -> FieldsFormat.properties(seen).keySet().forEach(update::remove));
       update.commit();
     }
   }
@@ -51,8 +53,8 @@ public final class FieldHistory {
   /** Oldest first. */
   static Map<String, List<FieldsSeen>> byTopic(Map<String, String> properties) {
     Map<String, List<FieldsSeen>> topics = new TreeMap<>();
-    properties.entrySet().stream()
-        .flatMap(property -> FieldsFormat.read(property.getKey(), property.getValue()).stream())
+    properties.keySet().stream()
+        .flatMap(name -> FieldsFormat.read(name, LongProperty.read(properties, name)).stream())
         .sorted(FieldsSeen.OLDEST_FIRST)
         .forEach(
             seen -> topics.computeIfAbsent(seen.topic(), unused -> new ArrayList<>()).add(seen));

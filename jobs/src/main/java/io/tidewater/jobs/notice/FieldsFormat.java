@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.sinks.properties.LongProperty;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -29,6 +31,11 @@ final class FieldsFormat {
 
   static String name(FieldsSeen seen) {
     return PREFIX + UUID.nameUUIDFromBytes(value(seen).getBytes(UTF_8));
+  }
+
+  /** The property, or the several that a wide source needs. */
+  static Map<String, String> properties(FieldsSeen seen) {
+    return LongProperty.split(name(seen), value(seen));
   }
 
   static String value(FieldsSeen seen) {

@@ -87,6 +87,7 @@ enum Option {
   CATALOG("catalog", "{type: rest, uri: \"${CATALOG_URI}\"}"),
   MAINTENANCE("maintenance", "{keep-snapshots: 5d}"),
   KEEP_SNAPSHOTS("maintenance.keep-snapshots", "5d"),
+  MAX_METADATA_SIZE("maintenance.max-metadata-size", "1MB"),
   TARGET_FILE_SIZE("maintenance.target-file-size", "512MB"),
   MAINTENANCE_INTERVAL("maintenance.interval", "5m"),
   ORPHAN_AGE("maintenance.orphan-age", "7d", "3d"),

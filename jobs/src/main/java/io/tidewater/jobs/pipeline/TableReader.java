@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline;
 
 import io.tidewater.jobs.pipeline.Columns.Reference;
 import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.properties.MetadataLimit;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -105,6 +106,7 @@ record TableReader(Options options, Columns columns) {
         Option.KEEP_SNAPSHOTS,
         TableProperties.MAX_SNAPSHOT_AGE_MS,
         value -> Quantities.duration(value, 1).map(Duration::toMillis));
+    addMaintenance(properties, Option.MAX_METADATA_SIZE, MetadataLimit.PROPERTY, Quantities::size);
     addMaintenance(
         properties,
         Option.TARGET_FILE_SIZE,

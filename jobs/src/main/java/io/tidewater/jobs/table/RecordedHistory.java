@@ -4,6 +4,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.properties.LongProperty;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
@@ -30,8 +31,8 @@ final class RecordedHistory {
   }
 
   static Optional<String> difference(@Nullable String wanted, Table table) {
-    String recorded = table.properties().get(PROPERTY);
-    if (recorded == null) {
+    String recorded = LongProperty.read(table.properties(), PROPERTY);
+    if (recorded.isEmpty()) {
       // Rows that no change accounts for would be removed.
       return wanted == null || table.currentSnapshot() == null
           ? Optional.empty()

@@ -3,6 +3,7 @@ package io.tidewater.jobs.table;
 import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
+import io.tidewater.sinks.properties.LongProperty;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class RecordedRollup {
    * its column does, so that its name cannot come back with another meaning.
    */
   static String describe(Rollup rollup, Map<String, String> properties) {
-    Map<String, String> aggregates = aggregatesIn(properties.getOrDefault(PROPERTY, ""));
+    Map<String, String> aggregates = aggregatesIn(LongProperty.read(properties, PROPERTY));
     aggregates.putAll(aggregatesOf(rollup));
     return describeWith(rollup, aggregates);
   }
@@ -107,7 +108,7 @@ public final class RecordedRollup {
 
   /** The aggregates that the table has under the same name, but with another meaning. */
   public static List<String> redefined(Rollup rollup, Map<String, String> properties) {
-    Map<String, String> stored = aggregatesIn(properties.getOrDefault(PROPERTY, ""));
+    Map<String, String> stored = aggregatesIn(LongProperty.read(properties, PROPERTY));
     return aggregatesOf(rollup).entrySet().stream()
         .filter(
             wanted ->
@@ -118,8 +119,8 @@ public final class RecordedRollup {
 
   /** How the table holds another rollup, whatever its aggregates. */
   static Optional<String> difference(@Nullable Rollup rollup, Map<String, String> properties) {
-    String recorded = properties.get(PROPERTY);
-    if (recorded == null
+    String recorded = LongProperty.read(properties, PROPERTY);
+    if (recorded.isEmpty()
         || (rollup != null && recorded.equals(describeWith(rollup, aggregatesIn(recorded))))) {
       return Optional.empty();
     }

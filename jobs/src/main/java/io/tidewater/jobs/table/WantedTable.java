@@ -9,6 +9,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.History;
+import io.tidewater.sinks.properties.LongProperty;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -166,10 +167,11 @@ record WantedTable(
     properties.putAll(RecordedKey.properties(this));
     properties.putAll(tokens);
     if (rollup != null) {
-      properties.put(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup, stored));
+      properties.putAll(
+          LongProperty.split(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup, stored)));
     }
     if (history != null) {
-      properties.put(RecordedHistory.PROPERTY, history);
+      properties.putAll(LongProperty.split(RecordedHistory.PROPERTY, history));
     }
     return properties;
   }

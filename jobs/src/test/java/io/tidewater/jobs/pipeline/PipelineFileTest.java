@@ -117,7 +117,7 @@ class PipelineFileTest {
           format-version: 2
           properties: {owner: 007}
         catalog: {s3: {path-style-access: true}, token: ""}
-        maintenance: {keep-snapshots: 5d, target-file-size: 512MB, orphan-age: 1h}
+        maintenance: {keep-snapshots: 5d, target-file-size: 512MB, orphan-age: 1h, max-metadata-size: 1MB}
         checkpoint-interval: 500ms
         flink: {execution.checkpointing.mode: exactly_once}
         """)
@@ -179,6 +179,8 @@ class PipelineFileTest {
                         "007",
                         "history.expire.max-snapshot-age-ms",
                         "432000000",
+                        "tidewater.max-metadata-bytes",
+                        "1048576",
                         "write.target-file-size-bytes",
                         "536870912")),
                 new GivenConnections(

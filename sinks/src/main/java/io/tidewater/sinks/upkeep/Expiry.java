@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.properties.MetadataLimit;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ExpireSnapshots;
@@ -41,13 +43,17 @@ final class Expiry {
         table.properties(), TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
   }
 
-  /** The snapshots that the table's own retention lets go. */
+  /** The snapshots that the table's own retention, or its limit on size, lets go. */
   static List<Snapshot> due(KeptTable kept, Effort effort) {
     TableMetadata head = kept.refresh();
     if (head.currentSnapshot() == null || !isAllowed(kept.table)) {
       return List.of();
     }
-    return enough(kept.at(head).expireSnapshots().apply(), head, effort);
+    List<Snapshot> old = kept.at(head).expireSnapshots().apply();
+    List<Snapshot> excess = MetadataLimit.excess(head);
+    return excess.isEmpty()
+        ? enough(old, head, effort)
+        : Stream.concat(old.stream(), excess.stream()).distinct().toList();
   }
 
   /** The snapshots of the tombstone table from before the oldest that the main table names. */

@@ -8,14 +8,20 @@ import io.tidewater.sinks.Rig;
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.properties.MetadataLimit;
+import io.tidewater.sinks.upkeep.Chore;
 import io.tidewater.sinks.upkeep.Rollback;
+import io.tidewater.sinks.upkeep.Upkeep;
+import io.tidewater.sinks.upkeep.UpkeepPolicy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.iceberg.PartitionSpec;
@@ -27,6 +33,7 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -77,6 +84,25 @@ class LargeProgressTest {
     assertThat(TableProgress.of(table, "live")).isEqualTo(last);
     assertThat(table.currentSnapshot().summary().toString()).hasSizeLessThan(4000);
     assertThat(table.properties().values()).allMatch(value -> value.length() < 4000);
+  }
+
+  @Test
+  void expiryGoesBySizeOnceTheTableHasALimit() {
+    commit();
+    repeatLastSnapshotUpTo(150);
+    Progress last = commit();
+    long limit = metadataBytes();
+    Upkeep upkeep = new Upkeep(rig.catalog(), Rig.NAME.toString(), scratch);
+    UpkeepPolicy steady = new UpkeepPolicy(UpkeepPolicy.Effort.STEADY, Duration.ofDays(1));
+    assertThat(upkeep.run(steady, Set.of(Chore.EXPIRE))).isEmpty();
+
+    rig.table().updateProperties().set(MetadataLimit.PROPERTY, Long.toString(limit)).commit();
+    upkeep.run(steady, Set.of(Chore.EXPIRE));
+
+    assertThat(metadataBytes()).isBetween(limit * 6 / 10, limit * 7 / 10);
+    assertThat(SnapshotUtil.currentAncestorIds(rig.table())).hasSameSizeAs(rig.table().snapshots());
+    assertThat(TableProgress.of(rig.table(), "live")).isEqualTo(last);
+    assertThat(upkeep.run(steady, Set.of(Chore.EXPIRE))).isEmpty();
   }
 
   @Test
