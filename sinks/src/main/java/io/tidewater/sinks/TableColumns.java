@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.properties.LongProperty;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ public final class TableColumns {
    * @param wanted of which only the names count
    */
   public TableColumns(Schema table, Map<String, String> properties, Schema wanted) {
-    for (String pair : properties.getOrDefault(NAMES, "").split(",", -1)) {
+    for (String pair : LongProperty.read(properties, NAMES).split(",", -1)) {
       if (pair.matches("\\d{1,9}:.+")) {
         int colon = pair.indexOf(':');
         namesOf(Integer.parseInt(pair.substring(0, colon)))
@@ -88,6 +89,11 @@ public final class TableColumns {
                 field.getValue().stream()
                     .map(name -> field.getKey() + ":" + URLEncoder.encode(name, UTF_8)))
         .collect(joining(","));
+  }
+
+  /** The same as table properties, of which a wide table needs several. */
+  public Map<String, String> nameProperties() {
+    return LongProperty.split(NAMES, names());
   }
 
   private Types.StructType rename(Types.StructType table, Types.StructType wanted) {

@@ -233,7 +233,7 @@ final class Adoption {
   /** What the table remembers of the file, beside the properties that the file sets. */
   private Map<String, String> records(Table changed) {
     Map<String, String> records = new HashMap<>(layout.record());
-    records.put(TableColumns.NAMES, TableColumns.of(changed, wanted.schema()).names());
+    records.putAll(TableColumns.of(changed, wanted.schema()).nameProperties());
     return records;
   }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineTexts;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
@@ -53,6 +55,23 @@ class RollupTablesTest extends CatalogFixture {
     assertThat(again.differences()).isEmpty();
     assertThat(again.changes()).isEmpty();
     assertThat(again.notes()).isEmpty();
+  }
+
+  @Test
+  void aWideRollupIsRecordedInShortProperties() {
+    String rollup =
+        IntStream.range(100, 400)
+            .mapToObj(number -> "a_rather_long_name_" + number + ": count()")
+            .collect(
+                Collectors.joining(", ", "rollup: {window: {tumbling: 1h}, aggregates: {", "}}"));
+    Table table = planRollup(rollup).apply();
+    table.updateSchema().renameColumn("a_rather_long_name_399", "renamed").commit();
+
+    assertThat(table.properties().values()).allMatch(value -> value.length() < 4000);
+    assertThat(planRollup(rollup).differences()).isEmpty();
+    assertThat(planRollup(rollup).changes()).isEmpty();
+    assertThat(planRollup(rollup.replace("399: count()", "399: count(at)")).differences())
+        .anyMatch(difference -> difference.contains("399=count() is now"));
   }
 
   @Test

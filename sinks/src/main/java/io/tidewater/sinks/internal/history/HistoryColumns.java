@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -139,10 +140,9 @@ record HistoryColumns(
     if (!lacking.isEmpty()) {
       Transaction change = history.newTransaction();
       change.updateSchema().unionByNameWith(new Schema(lacking)).commit();
-      change
-          .updateProperties()
-          .set(TableColumns.NAMES, TableColumns.of(change.table(), wanted).names())
-          .commit();
+      UpdateProperties update = change.updateProperties();
+      TableColumns.of(change.table(), wanted).nameProperties().forEach(update::set);
+      update.commit();
       change.commitTransaction();
     }
   }
