@@ -1,5 +1,6 @@
 package io.tidewater.jobs;
 
+import io.tidewater.jobs.bans.WithoutErased;
 import io.tidewater.operators.late.LateSplit;
 import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.rollup.LiveRollup;
@@ -28,7 +29,12 @@ import org.apache.flink.util.OutputTag;
  *                                            └─ restore ─ windows ─ results table
  * </pre>
  */
-record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTopic repairTopic)
+record RollupJob(
+    RollupTables tables,
+    RowsJob events,
+    TableSink results,
+    SideTopic repairTopic,
+    boolean hasSecret)
     implements FlinkJob {
 
   static RollupJob of(Parts parts, Rollup rollup) {
@@ -56,7 +62,8 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
                 .noting(RowsJob.addressOf(parts).notes()),
             parts.rowsSink(Stored.LIVE)),
         parts.resultsSink(rollup, Stored.LIVE).commitAfter(parts.rowsTable.name()).build(),
-        repairTopic);
+        repairTopic,
+        !parts.pipeline.secret().isEmpty());
   }
 
   @Override
@@ -72,7 +79,8 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
             .transform("Restore windows", readings.getType(), new RestoreWindows(tables, catchUp))
             .uid("restore-windows");
     LiveRollup windows =
-        LiveRollup.of(tables.rollup(), restored, Resume.windows(tables.results()), "rollup");
+        LiveRollup.of(
+            tables.rollup(), withoutErased(restored), Resume.windows(tables.results()), "rollup");
 
     DataStream<Change> changes =
         windows
@@ -91,6 +99,17 @@ record RollupJob(RollupTables tables, RowsJob events, TableSink results, SideTop
     DataStream<Reading> copies = windows.toRecompute();
     results.write(copies == null ? changes : changes.union(sendToRepair(copies)));
     return rows;
+  }
+
+  /** A job without the secret stops at the first erasure, and need not look for one. */
+  private DataStream<Reading> withoutErased(DataStream<Reading> readings) {
+    TableRef table = tables.events();
+    return hasSecret
+        ? readings
+            .filter(new WithoutErased(table.connections(), table.name(), events.table().columns()))
+            .name("Without erased subjects")
+            .uid("without-erased")
+        : readings;
   }
 
   private DataStream<Change> sendToRepair(DataStream<Reading> copies) {

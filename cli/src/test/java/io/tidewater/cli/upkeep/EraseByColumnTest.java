@@ -74,4 +74,35 @@ class EraseByColumnTest {
           .contains("extra id=\"a\"");
     }
   }
+
+  @Test
+  void aRepairSplitsASessionAndLaterWindowsLeaveTheSubjectOut() throws Exception {
+    var pipeline =
+        new TestPipeline(BROKER, directory, 1)
+            .without("upsert")
+            .with("job", "rollup")
+            .with("columns", "{id: string, revision: long, customer: string, at: timestamptz}")
+            .with(
+                "rollup",
+                "{window: {session: 5m}, group-by: [id], aggregates: {total: sum(revision)}}");
+    try (Erasing erasing = new Erasing(pipeline)) {
+      pipeline.send(
+          0,
+          visit(1, "10:00", "ann"),
+          visit(2, "10:04", SUBJECT),
+          visit(4, "10:08", "ann"),
+          visit(8, "12:00", "ann"));
+      erasing.catchUp("run");
+      erasing.erase("customer", SUBJECT);
+      pipeline.send(
+          0, visit(16, "10:09", "ann"), visit(32, "12:01", SUBJECT), visit(64, "14:00", "ann"));
+      erasing.catchUp("run");
+      erasing.catchUp("repair");
+      assertThat(erasing.rows("total")).containsExactlyInAnyOrder("1", "20", "8");
+    }
+  }
+
+  private static String visit(long amount, String time, String customer) {
+    return event("page", amount, "at", "2026-03-02T" + time + ":00Z", "customer", customer);
+  }
 }
