@@ -211,7 +211,8 @@ class AdmissionTest {
   @Test
   void aCommitThatIsStillOnItsWayCannotLandBehindAFence() {
     job.commit(row(1, 1));
-    Draft late = new Draft(rig.table(), Tables.refresh(rig.table()));
+    Table ofKilledJob = rig.table();
+    Draft late = new Draft(ofKilledJob, Tables.refresh(ofKilledJob));
     late.table().newAppend().commit();
 
     TableProgress.fence(rig.table());
