@@ -1,5 +1,7 @@
 package io.tidewater.sinks;
 
+import org.apache.iceberg.types.Types.NestedField;
+import java.util.Optional;
 import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import io.tidewater.sinks.internal.rows.Projection;
@@ -49,6 +51,14 @@ public final class EvolvedRows {
     BinaryRowData arranged = serializer.toBinaryRow(projection.apply(row)).copy();
     arranged.setRowKind(row.getRowKind());
     return arranged;
+  }
+
+  /** The write default of the given column at this position, if it has the table's type. */
+  public Optional<Object> writeDefault(int givenPosition) {
+    NestedField column = columns.columns().get(position(givenPosition));
+    return column.writeDefault() != null && column.type().equals(given.columns().get(givenPosition).type())
+        ? Optional.of(Projection.writeDefault(column))
+        : Optional.empty();
   }
 
   /** Where the given column at this position is in the arranged rows. */

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.table;
 
+import org.apache.iceberg.types.Types.NestedField;
+import java.util.HashMap;
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.notice.FieldHistory;
 import io.tidewater.operators.decode.BadValueException;
@@ -155,9 +157,7 @@ public record TableEvolution(
                   + " is required, or has required parts; declare it under columns");
         }
       }
-      return arrangement(
-          evolved,
-          changed.schema().schemaId(),
+      return new Evolved( evolved, changed.schema().schemaId(), defaults(given, evolved),
           new RequiredValues(given),
           RowGuard.of(changed.spec(), evolved.columns()));
     } catch (IllegalArgumentException | IllegalStateException | ValidationException e) {
@@ -165,9 +165,25 @@ public record TableEvolution(
     }
   }
 
-  private static Arrangement arrangement(
-      EvolvedRows evolved, int schema, RequiredValues required, RowGuard guard) {
-    return row -> {
+  /** A record without the field gets the same whether or not its reader has met the column. */
+  private Map<Integer, Object> defaults(Schema given, EvolvedRows evolved) {
+    Map<Integer, Object> defaults = new HashMap<>();
+    for (int i = 0; i < given.columns().size(); i++) {
+      int position = i;
+      NestedField column = given.columns().get(i);
+      if (declared.schema().findField(column.fieldId()) == null
+          && !column.name().equals(SystemColumns.EXTRA.name())) {
+        evolved.writeDefault(i).ifPresent(value -> defaults.put(position, value));
+      }
+    }
+    return defaults;
+  }
+
+  private record Evolved(
+      EvolvedRows evolved, int schema, Map<Integer, Object> defaults, RequiredValues required, RowGuard guard)
+      implements Arrangement {
+    @Override
+    public Decoded.Row arrange(Decoded.Row row) throws BadValueException {
       required.check(row);
       RowData arranged = evolved.arrange(row.row());
       guard.checkPartition(arranged);
@@ -178,7 +194,7 @@ public record TableEvolution(
           row.unchanged().isEmpty()
               ? List.of()
               : row.unchanged().stream().map(evolved::position).toList());
-    };
+    }
   }
 
   private UnavailableException unavailable(RuntimeException cause) {

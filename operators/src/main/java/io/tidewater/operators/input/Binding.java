@@ -1,5 +1,8 @@
 package io.tidewater.operators.input;
 
+import org.apache.flink.types.RowKind;
+import org.apache.flink.table.data.GenericRowData;
+import java.util.Map;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Decoded;
@@ -77,6 +80,13 @@ final class Binding {
   }
 
   Decoded.Row arrange(Decoded.Row row) throws BadValueException {
+    if (row.row() instanceof GenericRowData values && values.getRowKind() != RowKind.DELETE) {
+      for (Map.Entry<Integer, Object> column : arrangement.defaults().entrySet()) {
+        if (values.isNullAt(column.getKey()) && !decoder.sawFieldOf(column.getKey())) {
+          values.setField(column.getKey(), column.getValue());
+        }
+      }
+    }
     return arrangement.arrange(row);
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.operators.input;
 
+import java.util.Map;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -41,6 +42,11 @@ public interface Evolution extends Serializable {
 
   /** Puts rows of the planned shape into the form that the table's sink takes. */
   interface Arrangement {
+    /** What a record without its field has in a column, by the column's position in the shape. */
+    default Map<Integer, Object> defaults() {
+      return Map.of();
+    }
+
     /** The row under the id of its schema. */
     Decoded.Row arrange(Decoded.Row row) throws BadValueException;
   }

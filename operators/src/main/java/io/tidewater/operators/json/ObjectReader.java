@@ -80,6 +80,12 @@ final class ObjectReader {
     return field == null ? name : field.name;
   }
 
+  /** Whether the last object had this field, if only as a null. */
+  boolean saw(String name) {
+    KnownField field = known.find(name);
+    return field != null && field.seenIn == objects;
+  }
+
   /** Reads from the opening brace to the closing one. */
   void read(JsonParser parser) throws IOException, BadValueException {
     long object = ++objects;

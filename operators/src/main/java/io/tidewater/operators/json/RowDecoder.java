@@ -121,6 +121,11 @@ public final class RowDecoder {
     return sawMisfit;
   }
 
+  /** Whether the record of the last row had the field of the user's column at this position. */
+  public boolean sawFieldOf(int column) {
+    return allColumns.saw(shape.columns().get(column).from().get(0));
+  }
+
   /**
    * Decodes a record's value, which is null if the record has none.
    *

@@ -73,6 +73,11 @@ final class RowReader implements JsonInput.Reader {
     return reading.hasMisfit;
   }
 
+  /** Whether the last record had this top-level field. */
+  boolean saw(String name) {
+    return root.saw(name);
+  }
+
   /** The pipeline's spelling of a top-level field's name. */
   String declaredName(String name) {
     return root.declaredName(name);

@@ -120,7 +120,8 @@ public final class Projection {
     };
   }
 
-  private static Object writeDefault(NestedField field) {
+  /** The write default of a field that has one, as a row holds it. */
+ public static Object writeDefault(NestedField field) {
     Object value = field.writeDefault();
     return switch (field.type().typeId()) {
       case STRING -> StringData.fromBytes(value.toString().getBytes(UTF_8));
