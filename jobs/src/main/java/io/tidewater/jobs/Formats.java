@@ -71,7 +71,7 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
                 String.valueOf(pipeline.source().registry()),
                 evolution,
                 pipeline.eventTime().maxFuture(),
-                pipeline.tombstoneRetention(),
+                String.valueOf(pipeline.tombstoneRetention()),
                 table.spec(),
                 table.schema().asStruct())
             .toString();
@@ -156,8 +156,8 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
   /**
    * Passes over a backfill's dead letters, which only another backfill decodes rightly.
    *
-   * @param retention that of tombstones: an older record could bring back a row whose tombstone has
-   *     been dropped
+   * @param retention that of tombstones, if it ends: an older record could bring back a row whose
+   *     tombstone has been dropped
    */
   private record FromSideTopic(@Nullable Duration retention, RecordFormat format)
       implements RecordFormat {

@@ -1,16 +1,16 @@
 package io.tidewater.sinks;
 
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.Optional;
 import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.rows.EvolvedColumns;
 import io.tidewater.sinks.internal.rows.Projection;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Makes the rows for a {@link Change} that names a schema of the table. For use by one thread. */
 public final class EvolvedRows {
@@ -56,7 +56,8 @@ public final class EvolvedRows {
   /** The write default of the given column at this position, if it has the table's type. */
   public Optional<Object> writeDefault(int givenPosition) {
     NestedField column = columns.columns().get(position(givenPosition));
-    return column.writeDefault() != null && column.type().equals(given.columns().get(givenPosition).type())
+    return column.writeDefault() != null
+            && column.type().equals(given.columns().get(givenPosition).type())
         ? Optional.of(Projection.writeDefault(column))
         : Optional.empty();
   }

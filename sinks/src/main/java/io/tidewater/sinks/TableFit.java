@@ -6,7 +6,6 @@ import io.tidewater.sinks.internal.SnapshotMark;
 import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.Tombstones;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits a sink's settings to its table. */
 final class TableFit {
-  private static final String RETENTION = Tombstones.RETENTION;
 
   private static final String FORGET = "forget-missing-tombstones";
   private static final int MAX_TRIES = 10;
@@ -68,9 +66,10 @@ final class TableFit {
     }
   }
 
-  static void ensureTombstones(Catalog catalog, Table main, Layout layout, Duration retention) {
+  /** The tombstone table, which is created if it is missing. */
+  static Table ensureTombstones(Catalog catalog, Table main, Layout layout) {
     TableIdentifier name = Tombstones.tableFor(TableIdentifier.parse(layout.tableName()));
-    String millis = Long.toString(retention.toMillis());
+
     boolean exists = catalog.tableExists(name);
     if (!exists) {
       requireNothingForgotten(main, name);
@@ -86,16 +85,13 @@ final class TableFit {
                       TableProperties.FORMAT_VERSION,
                       Integer.toString(TableUtil.formatVersion(main)))
                   .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
-                  .withProperty(RETENTION, millis)
                   .create();
     } catch (AlreadyExistsException createdMeanwhile) {
       table = catalog.loadTable(name);
     }
     addSourceColumns(table, layout);
     Tombstones.schemaIn(table, layout);
-    if (!millis.equals(table.properties().get(RETENTION))) {
-      table.updateProperties().set(RETENTION, millis).commit();
-    }
+    return table;
   }
 
   /** A tombstone table may be older than the rule on sources. */

@@ -25,7 +25,8 @@ public final class TableSinkBuilder {
   private @Nullable Schema columns;
   private List<String> key = List.of();
   private List<String> orderBy = List.of();
-  private @Nullable Duration tombstoneRetention = Duration.ofDays(30);
+  private @Nullable Duration tombstoneRetention;
+  private boolean takesDeletes = true;
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private List<String> nullableKey = List.of();
@@ -138,15 +139,19 @@ public final class TableSinkBuilder {
     return this;
   }
 
-  /** For how long, at least, a delete keeps older rows of its key out. Default: 30 days. */
-  public TableSinkBuilder tombstoneRetention(Duration retention) {
-    this.tombstoneRetention = positive(retention, "tombstone retention");
+  /**
+   * For how long, at least, a delete keeps older rows of its key out. Default: null, which is for
+   * good.
+   */
+  public TableSinkBuilder tombstoneRetention(@Nullable Duration retention) {
+    this.tombstoneRetention = retention == null ? null : positive(retention, "tombstone retention");
+    this.takesDeletes = true;
     return this;
   }
 
   /** Declares that no job deletes from this table, which then needs no tombstone table. */
   public TableSinkBuilder withoutDeletes() {
-    this.tombstoneRetention = null;
+    this.takesDeletes = false;
     return this;
   }
 
@@ -204,8 +209,7 @@ public final class TableSinkBuilder {
     if (key.isEmpty() != orderBy.isEmpty()) {
       throw new IllegalArgumentException("Give both a key and an order, or neither");
     }
-    if (history != null
-        && (key.size() < 2 || !key.contains(History.CHANGED_AT) || tombstoneRetention != null)) {
+    if (history != null && (key.size() < 2 || !key.contains(History.CHANGED_AT) || takesDeletes)) {
       throw new IllegalArgumentException(
           "The changes of a history are keyed by its key and "
               + History.CHANGED_AT
@@ -228,9 +232,10 @@ public final class TableSinkBuilder {
       }
       var unused = Bans.of(table, open.catalog()::loadTable, secret);
       TableFit.checkKeyAndOrder(layout);
-      Duration retention = layout.isKeyed() ? tombstoneRetention : null;
-      if (retention != null) {
-        TableFit.ensureTombstones(open.catalog(), table, layout, retention);
+      boolean keepsTombstones = layout.isKeyed() && takesDeletes;
+      if (keepsTombstones) {
+        TombstoneTable.retain(
+            TableFit.ensureTombstones(open.catalog(), table, layout), tombstoneRetention);
       }
       Limits limits =
           new Limits(
@@ -243,7 +248,7 @@ public final class TableSinkBuilder {
               catalog,
               layout,
               limits,
-              retention != null,
+              keepsTombstones,
               commitPatience,
               leader,
               rejections,

@@ -1,14 +1,58 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.Tombstones;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
+import org.jspecify.annotations.Nullable;
 
 /** The companion table that keeps a keyed table's deletes. */
 public final class TombstoneTable {
-  /** Its property with the milliseconds for which a delete is kept. */
+  /**
+   * Its property with the milliseconds for which a delete is kept. Without it, that is for good.
+   */
   public static final String RETENTION = Tombstones.RETENTION;
 
   /** What its name has after that of the keyed table. */
   public static final String SUFFIX = Tombstones.SUFFIX;
 
+  /** Tells a retention that somebody chose from the 30 days that release 0.1 stored unasked. */
+  private static final String CHOSEN = "tidewater.tombstone-retention-chosen";
+
+  private static final Duration FORMER_DEFAULT = Duration.ofDays(30);
+
   private TombstoneTable() {}
+
+  /** For how long the table keeps a delete; empty if for good. */
+  public static Optional<Duration> retention(Table tombstones) {
+    Map<String, String> properties = tombstones.properties();
+    return Optional.ofNullable(properties.get(RETENTION))
+        .map(millis -> Duration.ofMillis(Long.parseLong(millis)))
+        .filter(retention -> !retention.equals(FORMER_DEFAULT) || properties.containsKey(CHOSEN));
+  }
+
+  /**
+   * Commits a retention, unless the table has it.
+   *
+   * @param retention null to keep deletes for good
+   * @return whether the table changed
+   */
+  public static boolean retain(Table tombstones, @Nullable Duration retention) {
+    String millis = retention == null ? null : Long.toString(retention.toMillis());
+    if (Objects.equals(millis, tombstones.properties().get(RETENTION))
+        && (millis == null || retention(tombstones).isPresent())) {
+      return false;
+    }
+    UpdateProperties update = tombstones.updateProperties();
+    if (millis == null) {
+      update.remove(RETENTION).remove(CHOSEN);
+    } else {
+      update.set(RETENTION, millis).set(CHOSEN, "true");
+    }
+    update.commit();
+    return true;
+  }
 }

@@ -15,6 +15,7 @@ import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -92,9 +93,11 @@ final class RowAudit {
       takeTombstones(catalog);
     }
     Snapshot snapshot = table.currentSnapshot();
+    Duration retention = pipeline.tombstoneRetention();
     Instant forgottenBefore =
-        Instant.ofEpochMilli(snapshot == null ? 0 : snapshot.timestampMillis())
-            .minus(pipeline.tombstoneRetention());
+        snapshot == null || retention == null
+            ? Instant.MIN
+            : Instant.ofEpochMilli(snapshot.timestampMillis()).minus(retention);
     var context =
         new KeyCheck.Context(
             keys,

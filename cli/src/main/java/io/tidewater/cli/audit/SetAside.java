@@ -18,6 +18,7 @@ import io.tidewater.operators.trim.SideConsumer;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -198,9 +199,10 @@ final class SetAside {
               && TopicIds.continues(position.id(), topics.id(topic));
       readUpTo = position != null && isSame ? position.offsets() : Map.of();
     }
+    Duration retention = pipeline.tombstoneRetention();
     long tooOldBefore =
-        counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0
-            ? System.currentTimeMillis() - pipeline.tombstoneRetention().toMillis()
+        retention != null && counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0
+            ? System.currentTimeMillis() - retention.toMillis()
             : Long.MIN_VALUE;
     OwnRecords own = OwnRecords.of(standing);
     SideConsumer.read(

@@ -125,11 +125,17 @@ class OtherEnginesTablesTest {
     try (var pipeline = new TestPipeline(BROKER, directory, 1).appending()) {
       create(pipeline, 3, withDefaults(optional(4, "tier", TEXT), "legacy", "basic")).create();
       pipeline.with("unknown-fields", "add");
-      pipeline.send(0, event("a", 1, ""), event("b", 1, ", 'tier': 'gold'"), event("c", 1, ""), event("d", 1, ", 'tier': null"));
+      pipeline.send(
+          0,
+          event("a", 1, ""),
+          event("b", 1, ", 'tier': 'gold'"),
+          event("c", 1, ""),
+          event("d", 1, ", 'tier': null"));
 
       pipeline.catchUp();
 
-      assertThat(pipeline.cells("id tier")).containsExactly("a basic", "b gold", "c basic", "d null");
+      assertThat(pipeline.cells("id tier"))
+          .containsExactly("a basic", "b gold", "c basic", "d null");
       pipeline.command("audit").exits(0);
     }
   }

@@ -24,10 +24,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code repair} for upserts and ingests. */
 class RepairTest extends TimeCase {
 
-  @Test
-  void anUpsertMergesHeldChangesByVersionAndRefusesThoseOlderThanItsTombstones() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anUpsertMergesHeldChangesByVersionAndRefusesOnlyThoseOlderThanItsTombstones(
+      boolean tombstonesExpire) {
     createPipeline(1);
     holdLateEvents();
+    if (tombstonesExpire) {
+      pipeline.with(
+          "upsert",
+          "{key: id, order-by: revision, delete-when: {field: op, equals: delete}, tombstone-retention: 30d}");
+    }
     pipeline.send(
         0,
         event("deleted", 1, at("10:00")),
@@ -36,16 +43,22 @@ class RepairTest extends TimeCase {
             .formatted(at("09:41")),
         event("newer", 4, at("09:41")));
     long longAgo = Instant.now().minus(Duration.ofDays(31)).toEpochMilli();
-    byte[] tooOld = event("too-old", "09:41").getBytes(UTF_8);
+    byte[] tooOld = event("old", 1, at("09:41")).getBytes(UTF_8);
     pipeline.send(List.of(new ProducerRecord<>(pipeline.name(), 0, longAgo, null, tooOld)));
     pipeline.catchUp();
     assertThat(versions()).containsExactlyInAnyOrder("deleted:1", "newer:5");
 
-    assertThat(once("repair").exits(0).err()).contains("1 ignored.too-old");
+    String said = once("repair").exits(0).err();
 
-    assertThat(versions()).containsExactly("newer:5");
-    assertThat(numbers("repair"))
-        .isEqualTo(Map.of("read", 3, "accepted", 2, "ignored", 1, "ignored.too-old", 1));
+    if (tombstonesExpire) {
+      assertThat(said).contains("1 ignored.too-old");
+      assertThat(versions()).containsExactly("newer:5");
+      assertThat(numbers("repair"))
+          .isEqualTo(Map.of("read", 3, "accepted", 2, "ignored", 1, "ignored.too-old", 1));
+    } else {
+      assertThat(versions()).containsExactlyInAnyOrder("newer:5", "old:1");
+      assertThat(numbers("repair")).isEqualTo(Map.of("read", 3, "accepted", 3));
+    }
   }
 
   @ParameterizedTest

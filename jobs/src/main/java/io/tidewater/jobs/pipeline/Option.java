@@ -42,7 +42,7 @@ enum Option {
   DELETE_WHEN("upsert.delete-when", "{field: op, equals: delete}"),
   DELETE_FIELD("upsert.delete-when.field", "op"),
   DELETE_EQUALS("upsert.delete-when.equals", "delete"),
-  TOMBSTONE_RETENTION("upsert.tombstone-retention", "30d", "30d"),
+  TOMBSTONE_RETENTION("upsert.tombstone-retention", "30d"),
   ROLLUP("rollup", "{window: {tumbling: 1h}, aggregates: {orders: count()}}"),
   WINDOW("rollup.window", "{tumbling: 1h}"),
   TUMBLING("rollup.window.tumbling", "1h"),

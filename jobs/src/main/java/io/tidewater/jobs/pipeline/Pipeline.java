@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows for an ingest with {@code dedupe-by}, those columns are the key and the event time is
  *     the order; {@code rows.deletes()} is null for every ingest. A rollup's rows are its events,
  *     which have no key, no order and no deletes
+ * @param tombstoneRetention null if deletes are remembered for good
  * @param rollup null unless the job is a rollup
  * @param history null unless the job is a history, whose rows are its changes
  * @param publish null if every commit goes to {@code main}
@@ -30,7 +31,7 @@ public record Pipeline(
     RowShape rows,
     Evolution evolution,
     EventTime eventTime,
-    Duration tombstoneRetention,
+    @Nullable Duration tombstoneRetention,
     @Nullable RollupBlock rollup,
     @Nullable HistoryBlock history,
     @Nullable Publish publish,

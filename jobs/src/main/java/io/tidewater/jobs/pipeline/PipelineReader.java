@@ -99,7 +99,10 @@ final class PipelineReader {
         rows,
         evolution,
         eventTime(spec),
-        duration(Option.TOMBSTONE_RETENTION, 1),
+        options
+            .stated(Option.TOMBSTONE_RETENTION)
+            .flatMap(value -> Quantities.duration(value, 1))
+            .orElse(null),
         spec == null ? null : new Pipeline.RollupBlock(spec, tables.eventsTable(table.name())),
         job == Pipeline.Job.HISTORY
             ? new Pipeline.HistoryBlock(track, tables.changesTable(table.name()))

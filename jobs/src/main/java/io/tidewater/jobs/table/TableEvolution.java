@@ -1,7 +1,5 @@
 package io.tidewater.jobs.table;
 
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.HashMap;
 import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.notice.FieldHistory;
 import io.tidewater.operators.decode.BadValueException;
@@ -15,6 +13,7 @@ import io.tidewater.operators.input.Evolution;
 import io.tidewater.operators.input.FieldsSeen;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.TableColumns;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +25,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,7 +157,10 @@ public record TableEvolution(
                   + " is required, or has required parts; declare it under columns");
         }
       }
-      return new Evolved( evolved, changed.schema().schemaId(), defaults(given, evolved),
+      return new Evolved(
+          evolved,
+          changed.schema().schemaId(),
+          defaults(given, evolved),
           new RequiredValues(given),
           RowGuard.of(changed.spec(), evolved.columns()));
     } catch (IllegalArgumentException | IllegalStateException | ValidationException e) {
@@ -180,7 +183,11 @@ public record TableEvolution(
   }
 
   private record Evolved(
-      EvolvedRows evolved, int schema, Map<Integer, Object> defaults, RequiredValues required, RowGuard guard)
+      EvolvedRows evolved,
+      int schema,
+      Map<Integer, Object> defaults,
+      RequiredValues required,
+      RowGuard guard)
       implements Arrangement {
     @Override
     public Decoded.Row arrange(Decoded.Row row) throws BadValueException {

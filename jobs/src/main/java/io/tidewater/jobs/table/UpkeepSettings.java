@@ -4,6 +4,7 @@ import static io.tidewater.sinks.TombstoneTable.RETENTION;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.TombstoneTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,13 +92,19 @@ public final class UpkeepSettings {
 
   private void stageRetention(Pipeline pipeline) {
     TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + TombstoneTable.SUFFIX);
-    String millis = Long.toString(pipeline.tombstoneRetention().toMillis());
+
     Table tombstones = TablePlan.load(name, catalog).orElse(null);
-    if (tombstones != null && !millis.equals(tombstones.properties().get(RETENTION))) {
-      Transaction transaction = tombstones.newTransaction();
-      transaction.updateProperties().set(RETENTION, millis).commit();
+    if (tombstones == null) {
+      return;
+    }
+    Duration retention = pipeline.tombstoneRetention();
+    Transaction transaction = tombstones.newTransaction();
+    if (TombstoneTable.retain(transaction.table(), retention)) {
       staged.put(name, transaction);
-      changes.add(new Remark(name.toString(), "set table property " + RETENTION));
+      changes.add(
+          new Remark(
+              name.toString(),
+              (retention == null ? "unset" : "set") + " table property " + RETENTION));
     }
   }
 }

@@ -66,7 +66,7 @@ class PipelineFileTest {
                     Duration.ofHours(1),
                     false,
                     null),
-                Duration.ofDays(30),
+                null,
                 null,
                 null,
                 null,

@@ -1,15 +1,15 @@
 package io.tidewater.operators.input;
 
-import org.apache.flink.types.RowKind;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.Map;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.json.RowDecoder;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** A set of columns, with the decoder for them and the way from its rows to the sink's. */

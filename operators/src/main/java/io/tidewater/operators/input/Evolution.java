@@ -1,6 +1,5 @@
 package io.tidewater.operators.input;
 
-import java.util.Map;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -9,6 +8,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The table that decoders add columns to, and widen columns of. It travels with the job graph. */

@@ -1,8 +1,10 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.TombstoneTable;
 import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -16,7 +18,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.PropertyUtil;
 
 /** Plans the compaction of a tombstone table, which also drops what is past its retention. */
 final class TombstoneRetention {
@@ -31,7 +32,7 @@ final class TombstoneRetention {
   static Compactor.Work plan(Table table, Effort effort) {
     long now = System.currentTimeMillis();
     long retention =
-        Math.min(now, PropertyUtil.propertyAsLong(table.properties(), Tombstones.RETENTION, now));
+        Math.min(now, TombstoneTable.retention(table).map(Duration::toMillis).orElse(now));
     long cutOff = now - retention;
     long overdue =
         Math.max(0, effort == Effort.THOROUGH ? cutOff : cutOff - retention / SLACK_DIVISOR);

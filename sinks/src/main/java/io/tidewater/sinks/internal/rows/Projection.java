@@ -121,7 +121,7 @@ public final class Projection {
   }
 
   /** The write default of a field that has one, as a row holds it. */
- public static Object writeDefault(NestedField field) {
+  public static Object writeDefault(NestedField field) {
     Object value = field.writeDefault();
     return switch (field.type().typeId()) {
       case STRING -> StringData.fromBytes(value.toString().getBytes(UTF_8));
