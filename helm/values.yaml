@@ -61,6 +61,7 @@ repair:
   parallelism: 1
   restartNonce: 0
   skipMissing: false
+  force: false              # Here and below, gives the job --force. Turn it off afterwards.
   jobManager: {}
   taskManager: {}
   flinkConfiguration: {}
@@ -80,6 +81,7 @@ replay:
   nonce: 0                  # Change it for another pass.
   parallelism: 1
   skipMissing: false
+  force: false
   jobManager: {}
   taskManager: {}
   flinkConfiguration: {}
@@ -102,6 +104,7 @@ backfill:
   sourceTable: ""
   allowRepeats: false
   nonce: 0                  # Change it to run again. One that failed goes on from where it was.
+  force: false
   jobManager: {memory: 4Gi, disk: 10Gi} # The work is done there, and the whole key index is on its disk.
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
@@ -112,6 +115,7 @@ restate:
   from: ""                  # Instants with their zone, in quotes, such as "2026-03-02T00:00:00Z".
   to: ""
   nonce: 0
+  force: false
   jobManager: {memory: 4Gi, disk: 10Gi}
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}

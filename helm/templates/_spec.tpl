@@ -13,6 +13,7 @@
 {{- if and (eq .kind "live") .root.Values.maintain.enabled }}{{ $arguments = append $arguments "--no-maintain" }}{{ end -}}
 {{- if eq .kind "replay" }}{{ $arguments = append $arguments "--until-caught-up" }}{{ end -}}
 {{- if .own.skipMissing }}{{ $arguments = append $arguments "--skip-missing" }}{{ end -}}
+{{- if .own.force }}{{ $arguments = append $arguments "--force" }}{{ end -}}
 {{- toYaml $arguments -}}
 {{- end -}}
 

@@ -44,7 +44,7 @@ class CloudIdentityTest {
 
   @BeforeEach
   void start() throws IOException {
-    aws = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    aws = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     aws.createContext("/", this::answer);
     aws.start();
     address = "http://127.0.0.1:" + aws.getAddress().getPort();

@@ -93,6 +93,8 @@ class RenderingTest {
       live.fromSavepoint=s3://a/b      | live     | /job/initialSavepointPath | s3://a/b
       maintain.state=suspended         | maintain | /job/state               | suspended
       repair.restartNonce=3            | repair   | /restartNonce            | 3
+      repair.force=true                | repair   | /job/args/4              | --force
+      replay.force=true                | replay   | /job/args/5              | --force
       replay.nonce=4                   | replay   | /restartNonce            | 4
       image.tag=2.0-a                  | erase    | /image | registry.example.com/tidewater:2.0-a
       jobManager.replicas=2            | live     | /jobManager/replicas     | 2
