@@ -22,6 +22,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
@@ -120,14 +121,12 @@ public record TableEvolution(
               return Optional.empty();
             }
             Arrangement arrangement = prepare(change, rows, fit);
-            String names = TableColumns.of(change.table(), rows).names();
+            Map<String, String> names = TableColumns.of(change.table(), rows).nameProperties();
             if (!fit.changes().isEmpty()
-                || !names.equals(now.properties().get(TableColumns.NAMES))) {
-              change
-                  .updateProperties()
-                  .set(TableColumns.NAMES, names)
-                  .set(ADDED, Integer.toString(added))
-                  .commit();
+                || !now.properties().entrySet().containsAll(names.entrySet())) {
+              UpdateProperties update = change.updateProperties();
+              names.forEach(update::set);
+              update.set(ADDED, Integer.toString(added)).commit();
               change.commitTransaction();
               fit.changes().forEach(each -> LOG.info("Table {}: {}", now.name(), each));
             }
