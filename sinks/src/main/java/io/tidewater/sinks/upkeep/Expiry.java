@@ -14,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
@@ -131,8 +130,7 @@ final class Expiry {
     Set<String> unused = ConcurrentHashMap.newKeySet();
     removal(kept.at(before), before, ids).deleteWith(unused::add).commit();
     unused.removeAll(pending);
-    CatalogUtil.deleteFiles(kept.table.io(), unused, "expired");
-    return unused.size();
+    return Deletions.attempt(kept.table.io(), unused);
   }
 
   /**

@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
@@ -212,16 +211,17 @@ public final class Upkeep {
                           && !FileNames.mayBeCommitted(file.location(), progress))
               .map(FileInfo::location)
               .toList();
-      if (acts) {
-        CatalogUtil.deleteFiles(table.table.io(), orphans, "orphan");
-      }
+      long deleted = acts ? Deletions.attempt(table.table.io(), orphans) : orphans.size();
       report(
           table,
           Chore.ORPHANS,
           orphans.size(),
           0,
-          acts ? "deleted %,d orphan files" : "would delete %,d orphan files",
-          orphans.size());
+          (acts ? "deleted" : "would delete")
+              + " %,d orphan files"
+              + (deleted < orphans.size() ? ", and could not delete %,d" : ""),
+          deleted,
+          orphans.size() - deleted);
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The texts leave out the values that do not apply.
