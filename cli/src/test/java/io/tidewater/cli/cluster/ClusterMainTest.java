@@ -177,7 +177,7 @@ class ClusterMainTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"upsert", "rollup"})
-  void noJobGraphHoldsASecretUnlessTheFileDoes(String job) throws IOException {
+  void noJobGraphHoldsASecret(String job) throws IOException {
     if (job.equals("rollup")) {
       pipeline
           .appending()
@@ -185,10 +185,10 @@ class ClusterMainTest {
           .with("rollup", "{window: {session: 1h}, aggregates: {n: count()}, dedupe-by: id}");
     }
     withSecrets("${file:%s}".formatted(Files.writeString(directory.resolve("secret"), "hunter2")));
-    assertThat(jobGraphs()).noneMatch(graph -> graph.contains("hunter2"));
+    assertThat(jobGraphs()).allMatch(graph -> graph.contains(directory + "/secret")).noneMatch(graph -> graph.contains("hunter2"));
 
     withSecrets("hunter2");
-    assertThat(jobGraphs()).allMatch(graph -> graph.contains("hunter2"));
+    assertRefused("catalog.token has a secret written in the file", "run");
   }
 
   @Test

@@ -83,14 +83,10 @@ record ConnectionsReader(Options options, Destination destination) {
     properties.forEach(
         (name, property) -> {
           Template template = ((Value.Text) property.at().content()).template();
-          if (SecretNames.holdsSecret(name, property.text())
-              && template.isLiteral()
-              && !property.text().isEmpty()) {
-            property
-                .at()
-                .advise(
-                    property.at().path() + " is written in the file, so it is stored with the job",
-                    "write ${NAME} or ${file:PATH} in its place");
+          if (WrittenSecrets.isIn(name, template)) {
+            property.at().reject(
+                    "has a secret written in the file, which would be stored with the job",
+                    "write ${NAME} or ${file:PATH} in the secret's place, and give that to the client, the JobManager and every TaskManager");
           }
           references.put(
               name,

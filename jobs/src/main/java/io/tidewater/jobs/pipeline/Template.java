@@ -99,9 +99,7 @@ record Template(List<Piece> pieces) implements Serializable {
             .toList());
   }
 
-  boolean isLiteral() {
-    return pieces.stream().allMatch(Literal.class::isInstance);
-  }
+  
 
   String fillIn(Map<String, String> environment) {
     return pieces.stream().map(piece -> piece.fillIn(environment)).collect(joining());

@@ -170,16 +170,6 @@ class SecretsFileTest {
         "cluster's own");
   }
 
-  @Test
-  void aSecretInTheFileItselfIsWarnedOf() {
-    assertThat(
-            PipelineFile.readForCluster(write(directory, with("catalog: {token: hunter2}")))
-                .advice()
-                .toString())
-        .contains("catalog.token is written in the file")
-        .doesNotContain(SECRET);
-  }
-
   private String inFile(String name, String text) throws IOException {
     return "${file:" + Files.writeString(directory.resolve(name), text) + "}";
   }
@@ -195,16 +185,43 @@ class SecretsFileTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "{uri: 'jdbc:postgresql://db/x?password=hunter2'}",
-        "{uri: 'https://me:hunter2@db'}",
-        "{adls.sas-token.account: hunter2}"
+        "catalog: {token: hunter2}",
+        "catalog: {token: '${UNSET:-hunter2}'}",
+        "catalog: {credential: '%s:hunter2'}",
+        "catalog: {uri: 'jdbc:postgresql://%s/x?password=hunter2'}",
+        "catalog: {uri: 'https://me:hunter2@db'}",
+        "catalog: {adls.sas-token.account: hunter2}",
+        "catalog: {gcs.encryption-key: hunter2}",
+        "catalog: {header.Authorization: Bearer hunter2}",
+        "source: {topics: a, properties: {ssl.keystore.key: hunter2}}",
+        "source: {topics: a, properties: {sasl.jaas.config: 'M required username=\"%s\" password=\"hunter2\";'}}",
+        "source: {topics: a, properties: {sasl.jaas.config: 'M required clientSecret=hunter2;'}}",
+        "source: {topics: a, format: avro, schema-registry: 'https://me:hunter2@registry'}",
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', username: me, password: hunter2}}"
       })
-  void soIsOneThatIsLessPlain(String catalog) {
-    assertThat(
-            PipelineFile.readForCluster(write(directory, with("catalog: " + catalog)))
-                .advice()
-                .toString())
-        .contains("is written in the file")
-        .doesNotContain(SECRET);
+  void aSecretInTheFileItselfIsRefusedForAClusterAlone(String block) throws IOException {
+    Path file = write(directory, with("catalog: {type: rest}", block.formatted(inFile("a", "me"))));
+
+    assertThatThrownBy(() -> PipelineFile.readForCluster(file))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContainingAll("stored with the job", "${NAME}")
+        .hasMessageNotContaining(SECRET);
+    assertThat(contents(PipelineFile.read(file, Map.of()).pipeline().connections()))
+        .contains(SECRET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "catalog: {credential: 'me:%s', header.Authorization: 'Bearer %1$s', token: ''}",
+        "catalog: {s3.access-key-id: me, token-refresh-enabled: true, oauth2-server-uri: 'https://a/token'}",
+        "source: {topics: a, properties: {sasl.jaas.config: 'M required useKeyTab=true storeKey=true keyTab=\"/k\";'}}"
+      })
+  void whatOnlyLooksLikeOneIsNotRefused(String block) throws Exception {
+    Path file =
+        write(directory, with("catalog: {type: rest}", block.formatted(inFile("a", SECRET))));
+
+    assertThat(contents(PipelineFile.readForCluster(file).pipeline().connections()))
+        .isEqualTo(contents(PipelineFile.read(file, Map.of()).pipeline().connections()));
   }
 }

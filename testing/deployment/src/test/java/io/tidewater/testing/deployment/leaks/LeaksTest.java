@@ -52,7 +52,7 @@ class LeaksTest {
             "type", "jdbc",
             "uri", "jdbc:postgresql://" + postgres.address() + "/iceberg",
             "jdbc.user", "tidewater",
-            "jdbc.password", "pass",
+            "jdbc.password", "${file:%s}".formatted(Files.writeString(directory.resolve("password"), "pass")),
             "warehouse", directory.resolve("warehouse").toString());
     onPostgres =
         Files.writeString(

@@ -105,10 +105,9 @@ class StoresTest {
     awaitOrders();
     firstKey = stores.keys.newest();
     firstSnapshot = table().currentSnapshot();
-    flink(
-            "maintain",
-            files.write("inline", files.orders().replace("${CATALOG_SECRET}", stores.inlineSecret)))
-        .ok();
+    Path inline = files.write("inline", files.orders().replace("${CATALOG_SECRET}", stores.inlineSecret));
+    assertThat(flink("maintain", inline).all()).contains("has a secret written in the file");
+    flink("maintain", orders).ok();
     cluster.awaitJob("orders maintain", "RUNNING");
   }
 
@@ -266,7 +265,7 @@ class StoresTest {
 
   @Test
   @Order(7)
-  void noSecretShowsButTheOneThatWasWrittenInline() throws Exception {
+  void noSecretShows() throws Exception {
     keepWhatFlinkShows();
     assertThat(secretsIn(printed, KAFKA_REFUSAL)).isEmpty();
     assertThat(secretsIn(pages, KAFKA_REFUSAL)).isEmpty();
@@ -277,9 +276,8 @@ class StoresTest {
     assertThat(secretsIn(filesIn("savepoints"), "payments")).isEmpty();
     assertThat(secretsIn(Places.tableMetadata(stores.store), "tidewater.secret-check")).isEmpty();
 
-    Map<String, List<String>> inGraphs = secretsIn(stored, "S3_SECRET_KEY");
-    assertThat(inGraphs.values()).containsOnly(List.of(Stores.INLINE));
-    assertThat(inGraphs.keySet())
+    assertThat(secretsIn(stored, "S3_SECRET_KEY")).isEmpty();
+    assertThat(stored.keySet())
         .anyMatch(file -> file.contains("/submitted"))
         .anyMatch(file -> file.contains("/blob/job_"));
   }
