@@ -32,16 +32,15 @@ final class EraseCommand implements Subcommand {
     String name = open.pipeline().name();
     Path scratch = invocation.home().directory("work").resolve(name + " erase");
     Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
+    boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
+    var host = new LocalJobs(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
     if (options.isDryRun()) {
-      invocation.terminal().result(erase.dryRun().toJson());
+      invocation.terminal().result(erase.dryRun(host).toJson());
       return ExitCode.DONE;
     }
     open.lock(name + " erase");
     holdOffUpkeep(open, invocation.terminal());
-    boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
-    Receipt receipt =
-        erase.run(
-            new LocalJobs(open.pipeline(), isLocal, invocation.home(), invocation.terminal()));
+    Receipt receipt = erase.run(host);
     receipt.action().ifPresent(invocation.terminal()::note);
     boolean passed = receipt.traces().isEmpty();
     if (!passed) {

@@ -1,5 +1,8 @@
 package io.tidewater.cli;
 
+import io.tidewater.cli.broker.BrokerLease;
+import io.tidewater.cli.broker.SharedBroker;
+import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.run.Workspace;
@@ -9,6 +12,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What a home's locks tell an erasure about a pipeline's jobs.
@@ -38,6 +42,17 @@ record LocalJobs(Pipeline pipeline, boolean isLocal, Home home, Terminal termina
         new Workspace(home, pipeline.name()).dropState();
       }
       return stopped != null && isLocal;
+    }
+  }
+
+  @Override
+  public <T> T withBrokers(String inFile, Function<String, T> work)
+      throws IOException, InterruptedException {
+    if (!inFile.isEmpty()) {
+      return work.apply(inFile);
+    }
+    try (BrokerLease lease = new SharedBroker(home, terminal).lease(Stay.SHORT)) {
+      return work.apply(lease.address());
     }
   }
 

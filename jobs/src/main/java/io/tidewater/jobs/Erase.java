@@ -4,6 +4,7 @@ import io.tidewater.jobs.bans.ErasableColumn;
 import io.tidewater.jobs.dryrun.Forecast;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.sidetopics.SideErasure;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.ScalarColumn;
 import io.tidewater.jobs.table.TableSetup;
@@ -27,8 +28,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
- * Erases subjects from a pipeline's tables, while its jobs may be running. It needs neither Kafka
- * nor Flink. After a crash, the same call finishes the work.
+ * Erases subjects from a pipeline's tables and side topics, while its jobs may be running. The
+ * tables need no Kafka. After a crash, the same call finishes the work.
  */
 public final class Erase {
   /** The most values that one call takes. */
@@ -44,7 +45,7 @@ public final class Erase {
    * What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code
    * replay}.
    */
-  public interface Host {
+  public interface Host extends SideErasure.Brokers {
     /** False only if that job is certainly not running now. */
     boolean mayBeRunning(String job);
 
@@ -61,6 +62,7 @@ public final class Erase {
   private final Subjects subjects;
   private final ScalarColumn column;
   private final Path scratch;
+  private final SideErasure sideTopics;
   private final boolean keepsMisfits;
   private final List<Target> targets = new ArrayList<>();
 
@@ -100,6 +102,8 @@ public final class Erase {
             && rowsTable.schema().findField(SystemColumns.EXTRA.name()) != null
             && !pipeline.rows().rowKey().contains(this.column.name());
     targets.add(target(catalog, rows, this.column, JOBS));
+    List<Object> stored = subjects.storedIn(this.column, pipeline, keepsMisfits);
+    sideTopics = Jobs.sideErasure(Standing.read(pipeline, catalog), this.column, stored, scratch);
     ErasableColumn.requireDeletesToLast(this.column.name(), pipeline.rows(), rowsTable);
     Pipeline.RollupBlock rollup = pipeline.rollup();
     if (rollup != null && rollup.spec().groupBy().contains(this.column.name())) {
@@ -123,8 +127,8 @@ public final class Erase {
     }
   }
 
-  /** Searches the tables. It bans nothing, and changes nothing. */
-  public Forecast dryRun() {
+  /** Searches the tables and side topics. It bans nothing, and changes nothing. */
+  public Forecast dryRun(Host host) throws IOException, InterruptedException {
     try {
       Map<String, Erasure.Preview> tables = new LinkedHashMap<>();
       targets.forEach(target -> tables.put(target.table, target.erasure.preview()));
@@ -133,7 +137,8 @@ public final class Erase {
           column.name(),
           targets.get(0).erasure.hashes(),
           subjects.count(),
-          tables);
+          tables,
+          sideTopics.count(host));
     } catch (TableConflictException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -197,6 +202,7 @@ public final class Erase {
         targets.get(0).erasure.hashes().subList(0, subjects.count()),
         new Receipt.Times(started, banned, Instant.now()),
         tables,
+        sideTopics.remove(host),
         checkpoints);
   }
 

@@ -2,8 +2,15 @@ package io.tidewater.jobs;
 
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.sidetopics.HeldVersions;
+import io.tidewater.jobs.sidetopics.RecordParts;
+import io.tidewater.jobs.sidetopics.SideErasure;
+import io.tidewater.jobs.table.Redefinition;
+import io.tidewater.jobs.table.ScalarColumn;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import java.nio.file.Path;
+import java.util.List;
 
 /**
  * A pipeline's jobs. Each method first creates or adopts the tables and side topics that it needs.
@@ -52,6 +59,21 @@ public final class Jobs {
   /** The same rounds of upkeep, for the live job to do on the side. */
   public static Background upkeep(Pipeline pipeline, MaintainOptions options) {
     return UpkeepWork.of(pipeline, options);
+  }
+
+  /** The erasure of these subjects from the side topics. */
+  static SideErasure sideErasure(
+      Standing standing, ScalarColumn column, List<Object> subjects, Path scratch) {
+    Pipeline pipeline = standing.pipeline();
+    return new SideErasure(
+        standing,
+        RecordParts.of(pipeline, Formats.values(pipeline)),
+        column,
+        subjects,
+        connected -> {
+          Parts parts = Parts.direct(connected, scratch, Redefinition.REFUSED);
+          return new HeldVersions(parts.formats.side(), parts.rowsSink("erase"));
+        });
   }
 
   /** A second pipeline is refused before it can change the table's columns. */

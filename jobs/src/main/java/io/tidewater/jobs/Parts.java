@@ -6,6 +6,7 @@ import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.publish.Checks;
+import io.tidewater.jobs.sidetopics.ErasedScreen;
 import io.tidewater.jobs.sidetopics.PrivateScreen;
 import io.tidewater.jobs.sidetopics.RecordParts;
 import io.tidewater.jobs.sidetopics.Side;
@@ -114,9 +115,12 @@ final class Parts {
   private SideTopic sideTopic(String name, Side side) {
     OwnRecords own = ownRecords();
     RecordParts records = RecordParts.of(pipeline, Formats.values(pipeline));
+    var bans =
+        new ErasedScreen.Source(pipeline.connections(), rowsTable.name(), formats.rows().schema());
     return SideTopic.ensure(kafka, name, pipeline.source().topics())
         .forTables(own.tables())
-        .screenedBy(new PrivateScreen(records, own.seal(), side));
+        .screenedBy(
+            new ErasedScreen(records, side, bans, new PrivateScreen(records, own.seal(), side)));
   }
 
   TopicSourceBuilder liveSource() {

@@ -5,6 +5,7 @@ import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +17,13 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link Standing} that a task can work out, having only names and no pipeline. */
-public record Progresses(Progress live, Progress repair, Progress replay, Progress backfill) {
+public record Progresses(
+    Progress live, Progress repair, Progress replay, Progress backfill, boolean hasErasures) {
+
+  /** Of a table that has seen no erasure. */
+  public Progresses(Progress live, Progress repair, Progress replay, Progress backfill) {
+    this(live, repair, replay, backfill, false);
+  }
 
   /** A table that does not exist yet is null. */
   public static Progresses of(@Nullable Table table, @Nullable Table rowsTable) {
@@ -24,7 +31,8 @@ public record Progresses(Progress live, Progress repair, Progress replay, Progre
         progress(table, Stored.LIVE),
         progress(table, Stored.REPAIR),
         progress(rowsTable, Stored.REPLAY),
-        progress(rowsTable, Stored.BACKFILL));
+        progress(rowsTable, Stored.BACKFILL),
+        hasErasures(rowsTable));
   }
 
   /** See {@link Standing#lastCommit}. */
@@ -90,6 +98,10 @@ public record Progresses(Progress live, Progress repair, Progress replay, Progre
     return epochs;
   }
 
+  static boolean hasErasures(@Nullable Table rowsTable) {
+    return rowsTable != null && ErasedSubjects.erasuresOf(rowsTable) > 0;
+  }
+
   long unreadRepairs(String topic) {
     long written = sum(Counts.LATE, live) + sum(Stored.DIFFERING, live);
     if (replay.notes().containsKey(Stored.sideTopicId(topic))) {
@@ -116,8 +128,8 @@ public record Progresses(Progress live, Progress repair, Progress replay, Progre
     }
     TopicPosition read = reader.topics().get(topic);
     return (read != null && id != null && isSameTopic(read.id(), id)
-            ? new SideBacklog(ends, read.offsets(), written, counts)
-            : new SideBacklog(ends, Map.of(), written, Map.of()))
+            ? new SideBacklog(ends, read.offsets(), written, counts, hasErasures)
+            : new SideBacklog(ends, Map.of(), written, Map.of(), hasErasures))
         .unread();
   }
 

@@ -3,6 +3,7 @@ package io.tidewater.jobs;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.sidetopics.SideErasure;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What an {@link Erase} did. It holds the subjects only as keyed hashes. */
 public final class Receipt {
@@ -29,6 +31,7 @@ public final class Receipt {
   private final List<String> hashes;
   private final Times times;
   private final List<OfTable> tables;
+  private final SideErasure.Outcome sides;
   private final Checkpoints checkpoints;
 
   Receipt(
@@ -37,18 +40,23 @@ public final class Receipt {
       List<String> hashes,
       Times times,
       List<OfTable> tables,
+      SideErasure.Outcome sides,
       Checkpoints checkpoints) {
     this.pipeline = pipeline;
     this.column = column;
     this.hashes = List.copyOf(hashes);
     this.times = times;
     this.tables = List.copyOf(tables);
+    this.sides = sides;
     this.checkpoints = checkpoints;
   }
 
   /** Where the proof still found a subject. Empty if it passed. */
   public List<String> traces() {
-    return tables.stream().flatMap(table -> table.proof.traces().stream()).toList();
+    return Stream.concat(
+            tables.stream().flatMap(table -> table.proof.traces().stream()),
+            sides.traces().stream())
+        .toList();
   }
 
   /** What the user must do before a job runs again, if anything. */
@@ -105,14 +113,14 @@ public final class Receipt {
     json.writeNumberField("snapshots_expired", all.snapshotsExpired());
     json.writeNumberField("files_deleted", all.filesDeleted());
     json.writeNumberField("pending_files_deleted", all.pendingFilesDeleted());
+    json.writeNumberField("side_records", sides.records());
     json.writeEndObject();
   }
 
   private List<String> outOfReach() {
     List<String> places = new ArrayList<>();
     pipeline.source().topics().forEach(topic -> places.add("Source topic " + topic));
-    places.add("Dead-letter topic " + pipeline.deadLetterTopic());
-    places.add("Repair topic " + pipeline.late().topic());
+    places.add("The brokers' disks, until Kafka deletes the segments that were trimmed");
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");
     places.add("The same value in other columns, or as part of a longer text");

@@ -138,7 +138,7 @@ public record Standing(
   }
 
   private Progresses jobs() {
-    return new Progresses(live, repair, replay, backfill);
+    return new Progresses(live, repair, replay, backfill, Progresses.hasErasures(rowsTable));
   }
 
   static @Nullable Table load(Catalog catalog, String name) {

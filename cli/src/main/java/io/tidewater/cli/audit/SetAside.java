@@ -214,7 +214,9 @@ final class SetAside {
             KafkaRecord source = stored.record().source();
             boolean wasUsed =
                 copy.offset() < readUpTo.getOrDefault(copy.partition(), 0L)
-                    && (stored.omitted() == Omitted.NOTHING || stored.omitted() == Omitted.ERASED)
+                    && (stored.omitted() == Omitted.NOTHING
+                        || (stored.omitted() == Omitted.ERASED
+                            && topic.equals(pipeline.late().topic())))
                     && source.timestamp() >= tooOldBefore;
             copies.put(
                 Origin.of(source).log().toBytes(),

@@ -185,7 +185,9 @@ class ClusterMainTest {
           .with("rollup", "{window: {session: 1h}, aggregates: {n: count()}, dedupe-by: id}");
     }
     withSecrets("${file:%s}".formatted(Files.writeString(directory.resolve("secret"), "hunter2")));
-    assertThat(jobGraphs()).allMatch(graph -> graph.contains(directory + "/secret")).noneMatch(graph -> graph.contains("hunter2"));
+    assertThat(jobGraphs())
+        .allMatch(graph -> graph.contains(directory + "/secret"))
+        .noneMatch(graph -> graph.contains("hunter2"));
 
     withSecrets("hunter2");
     assertRefused("catalog.token has a secret written in the file", "run");

@@ -155,11 +155,8 @@ class EraseTest {
         .containsExactly("shop.orders_events", "shop.orders");
     assertThat(receipt.requiredAt("/removed/rows").asInt()).isEqualTo(3);
     assertThat(receipt.required("out_of_reach").toString())
-        .contains(
-            "Source topic " + pipeline.name(),
-            pipeline.name() + ".dead",
-            pipeline.name() + ".repair",
-            "aggregates");
+        .contains("Source topic " + pipeline.name(), "aggregates");
+
     assertThat(Remains.in(erasing.home(), FIRST)).isEmpty();
 
     erasing.cli().run(pipeline.arguments("run", "--drain")).exits(0);

@@ -64,7 +64,7 @@ final class ErasureJob extends OneOffJob {
   void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws Exception {
     Erase erase = new Erase(pipeline, catalog, options.column(), subjects(), scratch);
     if (isDryRun()) {
-      System.out.println(erase.dryRun().toJson());
+      System.out.println(erase.dryRun(new Unknown(cluster)).toJson());
       return;
     }
     Receipt receipt = erase.run(new Unknown(cluster));

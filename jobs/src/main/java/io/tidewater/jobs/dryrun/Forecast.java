@@ -2,6 +2,7 @@ package io.tidewater.jobs.dryrun;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.jobs.sidetopics.SideErasure;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,8 @@ public record Forecast(
     String column,
     List<String> hashes,
     int values,
-    Map<String, Erasure.Preview> tables) {
+    Map<String, Erasure.Preview> tables,
+    SideErasure.Outcome sides) {
 
   /** One line. Fields may be added, but never renamed or removed. */
   public String toJson() {
@@ -35,7 +37,9 @@ public record Forecast(
         .put("rows", sum(Erasure.Preview::rows))
         .put("mentions", sum(Erasure.Preview::mentions))
         .put("files_rewritten", sum(Erasure.Preview::files))
-        .put("snapshots_expired", sum(Erasure.Preview::snapshots));
+        .put("snapshots_expired", sum(Erasure.Preview::snapshots))
+        .put("side_records", sides.records());
+    sides.traces().forEach(json.putArray("not_searched")::add);
     unmatched().forEach(json.putArray("unmatched")::add);
     tables.values().stream()
         .flatMap(table -> table.heldBy().stream())

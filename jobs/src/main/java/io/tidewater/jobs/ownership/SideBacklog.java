@@ -14,9 +14,14 @@ import java.util.Map;
  * @param offsets by partition, the next that the reader will read
  * @param written the records that were committed as set aside
  * @param counts the reader's
+ * @param mayHaveCopies whether an erasure may have taken up offsets with copies, which are not read
  */
 public record SideBacklog(
-    Map<Integer, Long> ends, Map<Integer, Long> offsets, long written, Map<String, Long> counts) {
+    Map<Integer, Long> ends,
+    Map<Integer, Long> offsets,
+    long written,
+    Map<String, Long> counts,
+    boolean mayHaveCopies) {
 
   /** Zero exactly if the reader is past all of the pipeline's records. */
   public long unread() {
@@ -27,7 +32,7 @@ public record SideBacklog(
             .summaryStatistics();
     long ofOthers = ignored(SideOwner.OTHER_PIPELINE) + ignored("foreign");
     long read = counts.getOrDefault(Counts.READ, 0L);
-    if (read > 0 && ofOthers == 0) {
+    if (read > 0 && ofOthers == 0 && !mayHaveCopies) {
       return behind.getSum();
     }
     // The last record of each partition that is behind is the pipeline's own.

@@ -84,7 +84,9 @@ record ConnectionsReader(Options options, Destination destination) {
         (name, property) -> {
           Template template = ((Value.Text) property.at().content()).template();
           if (WrittenSecrets.isIn(name, template)) {
-            property.at().reject(
+            property
+                .at()
+                .reject(
                     "has a secret written in the file, which would be stored with the job",
                     "write ${NAME} or ${file:PATH} in the secret's place, and give that to the client, the JobManager and every TaskManager");
           }

@@ -99,8 +99,6 @@ record Template(List<Piece> pieces) implements Serializable {
             .toList());
   }
 
-  
-
   String fillIn(Map<String, String> environment) {
     return pieces.stream().map(piece -> piece.fillIn(environment)).collect(joining());
   }

@@ -30,6 +30,11 @@ public record RecordParts(RowShape shape, Encoding values, Encoding keys) implem
             : new ConnectJson());
   }
 
+  /** Whether a record may replace the row of an earlier one. */
+  boolean hasVersions() {
+    return shape.deletes() != null;
+  }
+
   boolean hasPrivateFields() {
     return !shape.privacy().dropped().isEmpty()
         || shape.columns().stream().anyMatch(column -> column.options().tokenized());

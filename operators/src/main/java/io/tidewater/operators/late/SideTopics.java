@@ -59,12 +59,14 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
   @Override
   public void processElement(StreamRecord<Reading> element) throws IOException {
     if (element.getValue() instanceof Reading.Row row) {
-      if (row.lateness() != Lateness.ON_TIME && repair != null) {
-        write(repair, new SideRecord(row.source(), reason(row), row.judgedAt()));
+      if (row.lateness() != Lateness.ON_TIME
+          && repair != null
+          && !writer(repair).hold(new SideRecord(row.source(), reason(row), row.judgedAt()))) {
+        element.replace(row.judged(Lateness.ON_TIME, SideRecord.NOT_JUDGED));
       }
       hasPatch |= !row.unchanged().isEmpty();
     } else if (element.getValue() instanceof Reading.Dead dead && deadLetters != null) {
-      write(deadLetters, dead.record());
+      writer(deadLetters).write(dead.record());
     } else if (element.getValue() instanceof Reading.Report && hasPatch) {
       hasPatch = false;
       finish();
@@ -97,8 +99,8 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
     super.close();
   }
 
-  private void write(SideTopic topic, SideRecord record) throws IOException {
-    writers.computeIfAbsent(topic, SideTopic::newWriter).write(record);
+  private SideTopicWriter writer(SideTopic topic) {
+    return writers.computeIfAbsent(topic, SideTopic::newWriter);
   }
 
   private String reason(Reading.Row row) {

@@ -13,6 +13,7 @@ import io.tidewater.operators.redact.Blanker.Piece;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +29,16 @@ public final class Fields {
     byte[] apply(Blanks blanks) throws BadValueException, UnavailableException;
   }
 
+  private interface Search {
+    byte[] remove(Blanks scope, Predicate<String> isUnwanted) throws BadValueException;
+  }
+
   private final List<Leaf> leaves;
   private final Edit edit;
+  private final @Nullable Search search;
 
-  private Fields(List<Leaf> leaves, Edit edit) {
+  private Fields(List<Leaf> leaves, Edit edit, @Nullable Search search) {
+    this.search = search;
     this.leaves = leaves;
     this.edit = edit;
   }
@@ -50,6 +57,15 @@ public final class Fields {
   public byte @Nullable [] with(Blanks blanks) throws UnavailableException {
     try {
       return edit.apply(blanks);
+    } catch (BadValueException e) {
+      return null;
+    }
+  }
+
+  /** The bytes without these texts, where the scope covers them; null unless they are JSON. */
+  public byte @Nullable [] without(Blanks scope, Predicate<String> isUnwanted) {
+    try {
+      return search == null ? null : search.remove(scope, isUnwanted);
     } catch (BadValueException e) {
       return null;
     }
@@ -100,11 +116,15 @@ public final class Fields {
                 return found;
               });
       if (encoding instanceof Blanker blanker) {
-        return new Fields(leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks));
+        return new Fields(
+            leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks), null);
       }
       boolean isWrapped = !payload.equals(Payload.of(bytes));
       List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());
-      return new Fields(leaves, blanks -> JsonBlanks.apply(json, bytes, blanks.within(root)));
+      return new Fields(
+          leaves,
+          blanks -> JsonBlanks.apply(json, bytes, blanks.within(root)),
+          (scope, isUnwanted) -> JsonMentions.remove(json, bytes, scope.within(root), isUnwanted));
     }
 
     private static void collect(JsonParser parser, List<String> path, List<Leaf> found)

@@ -11,6 +11,14 @@ public interface SideScreen extends Serializable {
   /** Starts a check for one writer. */
   Check open();
 
+  /**
+   * Whether a late row of an erased subject goes on as if it were on time. A keyed table refuses it
+   * itself, and must know that its key has such a version.
+   */
+  default boolean leavesErasedRowsToTable() {
+    return false;
+  }
+
   /** Sees each record before it is sent. */
   interface Check {
     /** What is to be written in the record's place. */

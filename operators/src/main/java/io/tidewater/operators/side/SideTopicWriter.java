@@ -66,8 +66,19 @@ public final class SideTopicWriter implements AutoCloseable {
 
   /** Starts to send a record. */
   public void write(SideRecord record) throws IOException {
-    send(screen.screen(new SideFormat.Stored(record, Omitted.NOTHING, topic.tables(), "")), 0);
+    send(screened(record), 0);
     resendRefused();
+  }
+
+  /** The same for a late row. False if it was not sent, but is to go on to the table. */
+  public boolean hold(SideRecord record) throws IOException {
+    SideFormat.Stored screened = screened(record);
+    if (screened.omitted() == Omitted.ERASED && topic.screen().leavesErasedRowsToTable()) {
+      return false;
+    }
+    send(screened, 0);
+    resendRefused();
+    return true;
   }
 
   /** Returns once Kafka has every record, with the offset after the last in each partition. */
@@ -87,6 +98,10 @@ public final class SideTopicWriter implements AutoCloseable {
   public void close() {
     // What was not flushed belongs to no checkpoint, and is read from the source again.
     producersByCodec.values().forEach(producer -> producer.close(Duration.ZERO));
+  }
+
+  private SideFormat.Stored screened(SideRecord record) throws IOException {
+    return screen.screen(new SideFormat.Stored(record, Omitted.NOTHING, topic.tables(), ""));
   }
 
   private Producer<byte[], byte[]> newProducer(String codec) {

@@ -43,6 +43,11 @@ public final class ErasedSubjects {
     return bans.fieldIds().isEmpty();
   }
 
+  /** Whether this text, which need not fit the column, is one that was erased by it. */
+  public boolean hasText(int fieldId, String text) {
+    return bans.hasText(fieldId, text);
+  }
+
   /** Tells the rows that hold one. The columns have the table's field ids. */
   public Predicate<RowData> in(Schema rowColumns) {
     return bans.inRows(rowColumns);

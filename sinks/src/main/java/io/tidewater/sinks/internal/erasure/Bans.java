@@ -119,6 +119,12 @@ public final class Bans {
     return column != null && column.has(value);
   }
 
+  /** The same for the text of a value, which need not fit the column. */
+  public boolean hasText(int fieldId, String text) {
+    BannedColumn column = columns.get(fieldId);
+    return column != null && column.hasText(text);
+  }
+
   /** Whether this is the table's {@code _extra}, under whichever name. */
   public boolean isExtra(NestedField column) {
     return extraIds.contains(column.fieldId()) || ExtraFields.is(column);

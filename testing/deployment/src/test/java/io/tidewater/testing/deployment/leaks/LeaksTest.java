@@ -49,11 +49,16 @@ class LeaksTest {
     site.editPipeline("checkpoint-interval: 2s", "checkpoint-interval: 500ms");
     var catalog =
         Map.of(
-            "type", "jdbc",
-            "uri", "jdbc:postgresql://" + postgres.address() + "/iceberg",
-            "jdbc.user", "tidewater",
-            "jdbc.password", "${file:%s}".formatted(Files.writeString(directory.resolve("password"), "pass")),
-            "warehouse", directory.resolve("warehouse").toString());
+            "type",
+            "jdbc",
+            "uri",
+            "jdbc:postgresql://" + postgres.address() + "/iceberg",
+            "jdbc.user",
+            "tidewater",
+            "jdbc.password",
+            "${file:%s}".formatted(Files.writeString(directory.resolve("password"), "pass")),
+            "warehouse",
+            directory.resolve("warehouse").toString());
     onPostgres =
         Files.writeString(
             directory.resolve("other.yaml"),

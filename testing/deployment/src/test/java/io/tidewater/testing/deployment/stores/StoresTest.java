@@ -105,7 +105,8 @@ class StoresTest {
     awaitOrders();
     firstKey = stores.keys.newest();
     firstSnapshot = table().currentSnapshot();
-    Path inline = files.write("inline", files.orders().replace("${CATALOG_SECRET}", stores.inlineSecret));
+    Path inline =
+        files.write("inline", files.orders().replace("${CATALOG_SECRET}", stores.inlineSecret));
     assertThat(flink("maintain", inline).all()).contains("has a secret written in the file");
     flink("maintain", orders).ok();
     cluster.awaitJob("orders maintain", "RUNNING");

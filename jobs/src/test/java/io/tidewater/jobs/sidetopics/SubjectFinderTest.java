@@ -1,0 +1,127 @@
+package io.tidewater.jobs.sidetopics;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.table.ScalarColumn;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SideFormat.Stored;
+import io.tidewater.operators.side.SideRecord;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The subject is {@code c-47}. In the JSON here, single quotes stand for double. */
+class SubjectFinderTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          who | REPAIR       |      | {'buyer':{'ID':'c-47'}}                | erased
+          who | REPAIR       |      | {'buyer.id':'c-47'}                    | erased
+          who | REPAIR       | c-47 | {'id':'c-47','buyer':{'id':'c-1'}}     | kept
+          who | REPAIR       |      | {'id':'c-47'}                          | kept
+          id  | REPAIR       | c-47 |                                        | erased
+          id  | REPAIR       | {'id':'c-47'} |                               | erased
+          who | DEAD_LETTERS |      | {'buyer':{'id':['c-47']}}              | erased
+          who | DEAD_LETTERS |      | {'byer':{'di':'c-47'}}                 | erased
+          who | DEAD_LETTERS |      | {'body':'{\\'id\\':\\'c-47\\'}'}       | erased
+          who | DEAD_LETTERS |      | {'id':'c-47','buyer':{'id':null}}      | kept
+          who | DEAD_LETTERS |      | {'buyer':{'id':'c-47'                  | erased
+          who | DEAD_LETTERS |      | {'buyer':{'id':'c\\u002d47'            | erased
+          who | DEAD_LETTERS |      | 7;c-47;paid                            | erased
+          who | DEAD_LETTERS | c-47 | broken                                 | erased
+          who | DEAD_LETTERS |      | {'buyer':{'id':'c-470', ac-47          | kept
+          who | REPAIR       |      | {'by':'c-47', 'c-47':{'a':1}, 'id':'a','x':{'a':1,'b':'c-47'},'y':['c-47',2],'z':'c-47'} \
+              | {'id':'a','x':{'a':1},'y':[null,2]}
+          """)
+  void aRecordIsJudgedByItsFieldAndElseByItsBytes(
+      String column, Side side, String key, String value, String expected) throws Exception {
+    assertThat(outcome("json", column, side, bytes(key), bytes(value))).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {'op':'c','after':{'buyer':{'id':'c-47'}}}                | erased
+          {'op':'d','before':{'buyer':{'id':'c-47'}},'after':null}  | erased
+          {'payload':{'op':'u','before':{'buyer':{'id':'c-47'}},'after':{'buyer':{'id':'c-1'}}}} \
+              | {'payload':{'op':'u','before':{'buyer':{'id':null}},'after':{'buyer':{'id':'c-1'}}}}
+          {'op':'c','source':{'db':'c-47'},'after':{'buyer':{'id':'c-1'}}} | kept
+          """)
+  void aChangeIsItsNewOwners(String value, String expected) throws Exception {
+    assertThat(outcome("debezium-json", "who", Side.REPAIR, null, bytes(value)))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void bytesThatAreNoUtf8TextAreSearchedToo() throws Exception {
+    byte[] avro = {0, 0, 0, 0, 9, 8, 'c', '-', '4', '7', 'x'};
+
+    for (byte[] value : List.of(avro, "id=c-47".getBytes(UTF_16LE))) {
+      assertThat(outcome("json", "who", Side.DEAD_LETTERS, null, value)).isEqualTo("erased");
+    }
+  }
+
+  @Test
+  void aSubjectThatNoStretchCanBeIsSearchedInClear() {
+    String subject = "Ann \"Nan\" Smith";
+
+    assertThat(ByteSearch.canFind("ann.smith+1@example.com")).isTrue();
+    assertThat(ByteSearch.canFind(subject)).isFalse();
+    assertThat(
+            ByteSearch.finds(bytes("{'a':'Ann \\'Nan\\' Smith"), text -> false, List.of(subject)))
+        .isTrue();
+  }
+
+  private String outcome(String format, String column, Side side, byte[] key, byte[] value)
+      throws Exception {
+    String file =
+        """
+        name: orders
+        job: upsert
+        source: {topics: [orders], format: %s}
+        columns: {id: string, who: {type: string, from: buyer.id}, at: timestamptz}
+        event-time: {column: at}
+        upsert: {key: id}
+        table: {name: shop.orders}
+        """;
+    Path path = Files.writeString(directory.resolve("orders.yaml"), file.formatted(format));
+    var parts = RecordParts.of(PipelineFile.read(path, Map.of()).pipeline(), new ConnectJson());
+    var subjects =
+        new SubjectColumn(
+            parts.shape(),
+            new ScalarColumn(1, column, column, ColumnType.Simple.STRING),
+            each -> each.toString().equals("c-47"));
+    var record = new SideRecord(new KafkaRecord("orders", 0, 0, 0, 0, key, value), "why");
+    return new SubjectFinder(parts, side)
+        .without(List.of(subjects), List.of(), new Stored(record, Omitted.NOTHING))
+        .map(
+            kept ->
+                kept.omitted() == Omitted.ERASED
+                    ? "erased"
+                    : new String(kept.record().source().value(), UTF_8).replace('"', '\''))
+        .orElse("kept");
+  }
+
+  private static byte[] bytes(String text) {
+    return text == null ? null : text.replace('\'', '"').getBytes(UTF_8);
+  }
+}
