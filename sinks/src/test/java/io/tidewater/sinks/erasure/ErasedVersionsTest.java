@@ -33,7 +33,7 @@ class ErasedVersionsTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int SEEDS = Integer.getInteger("seeds", 2);
   private static final long SUBJECT = 7;
-  private static final int KEYS = 60;
+  private static final int KEYS = 400;
   private static final String CHANGES = "db.changes";
   private static final String HISTORY = "db.history";
 
