@@ -196,13 +196,14 @@ public final class Erase {
       }
     }
     Files.delete(unfinished);
+    SideErasure.Outcome sides = sideTopics.remove(host);
     return new Receipt(
         pipeline,
         column.name(),
         targets.get(0).erasure.hashes().subList(0, subjects.count()),
         new Receipt.Times(started, banned, Instant.now()),
         tables,
-        sideTopics.remove(host),
+        sides,
         checkpoints);
   }
 

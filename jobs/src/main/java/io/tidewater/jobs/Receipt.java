@@ -120,6 +120,7 @@ public final class Receipt {
   private List<String> outOfReach() {
     List<String> places = new ArrayList<>();
     pipeline.source().topics().forEach(topic -> places.add("Source topic " + topic));
+    places.add("Side-topic records of other pipelines, and of tables that were dropped");
     places.add("The brokers' disks, until Kafka deletes the segments that were trimmed");
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");

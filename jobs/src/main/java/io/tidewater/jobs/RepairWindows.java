@@ -102,17 +102,14 @@ final class RepairWindows extends AbstractStreamOperator<Change>
     Map<Integer, Long> firstFound = new HashMap<>();
     try {
       if (!spans.isEmpty()) {
-        repairTopic.read(
-            spans,
-            found -> {
-              firstFound.putIfAbsent(found.partition(), found.offset());
-              repair().hold(found.row(), found.partition(), found.offset());
-            });
+        firstFound.putAll(
+            repairTopic.read(
+                spans, found -> repair().hold(found.row(), found.partition(), found.offset())));
       }
     } catch (SourceStoppedException e) {
       throw new SuppressRestartsException(e);
     }
-    // A span begins at an event that waits.
+    // A span begins at an event that waits, or at what an erasure has left of it.
     spans.forEach(
         (partition, span) -> {
           long first = firstFound.getOrDefault(partition, span.to());

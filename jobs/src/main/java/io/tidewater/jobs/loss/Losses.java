@@ -20,7 +20,7 @@ public record Losses(Standing standing) {
   private static final String LEFT_IN = "tidewater.left-in.";
 
   private static final String ACCEPTED = "tidewater.accepted-losses";
-  private static final List<String> UNUSABLE = List.of("too-large", "too-old");
+  private static final List<String> UNUSABLE = List.of("too-large", "too-old", "private");
 
   /** The offsets that were skipped, in the source topics and in the side topics. */
   public List<OffsetRange> gaps() {

@@ -4,11 +4,13 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.trim.SideConsumer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,6 +26,7 @@ public record SideReadings(
     implements Serializable {
 
   private static final long BETWEEN_TRIES_MILLIS = 1000;
+  private static final Reading ERASED = new Reading.Ignored(Omitted.ERASED.ignoredAs());
 
   /** A row of a side topic, and where in that topic it is. */
   public record Found(Reading.Row row, int partition, long offset) {}
@@ -31,9 +34,12 @@ public record SideReadings(
   /**
    * Passes on the owner's rows in these spans of the partitions.
    *
+   * @return by partition, the offset of the first row, or of an erased record that comes before it
    * @throws SourceStoppedException if part of a span has expired, unless that is to be skipped
    */
-  public void read(Map<Integer, Span> spans, Consumer<Found> consumer) throws IOException {
+  public Map<Integer, Long> read(Map<Integer, Span> spans, Consumer<Found> consumer)
+      throws IOException {
+    Map<Integer, Long> firstOffsets = new HashMap<>();
     RecordFormat.Decoder decoder = format.newDecoder();
     SideConsumer.read(
         kafka,
@@ -50,10 +56,15 @@ public record SideReadings(
           return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
         },
         record -> {
-          if (decode(Incoming.unwrapped(record, owner), decoder) instanceof Reading.Row row) {
+          Reading reading = decode(Incoming.unwrapped(record, owner), decoder);
+          if (reading instanceof Reading.Row || reading.equals(ERASED)) {
+            firstOffsets.putIfAbsent(record.partition(), record.offset());
+          }
+          if (reading instanceof Reading.Row row) {
             consumer.accept(new Found(row, record.partition(), record.offset()));
           }
         });
+    return firstOffsets;
   }
 
   private static Reading decode(Incoming incoming, RecordFormat.Decoder decoder)
