@@ -17,6 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 
 /** A pipeline on a session cluster, with events flowing, and the checks that follow each blow. */
 final class Drill implements AutoCloseable {
@@ -78,7 +79,9 @@ final class Drill implements AutoCloseable {
       String repair =
           snapshot.summary().getOrDefault("tidewater.progress.repair.batch.number", repaired);
       boolean isUpkeep = snapshot.operation().equals(DataOperations.REPLACE);
-      if (!isUpkeep && repair.equals(repaired)) {
+      boolean isStart =
+          !commits.isEmpty() && onlyRepeats(snapshot, commits.get(commits.size() - 1));
+      if (!isUpkeep && !isStart && repair.equals(repaired)) {
         commits.add(snapshot.summary());
       }
       repaired = repair;
@@ -125,6 +128,16 @@ final class Drill implements AutoCloseable {
   @Override
   public void close() {
     site.close();
+  }
+
+  /** A job that starts adds a snapshot with no file, in which the live job stays where it was. */
+  private static boolean onlyRepeats(Snapshot snapshot, Map<String, String> before) {
+    Map<String, String> summary = snapshot.summary();
+    return snapshot.operation().equals(DataOperations.APPEND)
+        && !summary.containsKey(SnapshotSummary.ADDED_FILES_PROP)
+        && summary.entrySet().stream()
+            .filter(entry -> entry.getKey().startsWith(LIVE))
+            .allMatch(before.entrySet()::contains);
   }
 
   private static long offset(Map<String, String> summary, int partition) {

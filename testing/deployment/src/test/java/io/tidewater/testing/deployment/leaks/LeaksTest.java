@@ -129,11 +129,17 @@ class LeaksTest {
     return job;
   }
 
-  private String runOnPostgres() throws SQLException {
+  private String runOnPostgres() throws IOException, SQLException {
     String job = session.submit("run", onPostgres);
-    String before = postgres.metadataLocation("orders");
-    session.cluster().await("a commit", () -> !postgres.metadataLocation("orders").equals(before));
+    long before = lastSequenceOnPostgres();
+    session.cluster().await("a commit", () -> lastSequenceOnPostgres() > before);
     return job;
+  }
+
+  /** Only a snapshot raises it. A job also writes a metadata file as it starts. */
+  private long lastSequenceOnPostgres() throws IOException, SQLException {
+    Path metadata = Path.of(postgres.metadataLocation("orders").replaceFirst("^file:", ""));
+    return Json.read(Files.readString(metadata)).required("last-sequence-number").asLong();
   }
 
   private void failOver(String job, int times) throws IOException {
