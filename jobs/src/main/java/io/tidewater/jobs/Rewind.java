@@ -51,7 +51,7 @@ public record Rewind(List<Step> steps) {
     String problem =
         table.snapshot(id) == null
             ? "has no snapshot %s: it has expired, or never existed."
-            : "does not descend from snapshot %s, which was rolled back or is on another branch.";
+            : "does not descend from snapshot %s, which was rolled back, is on another branch, or is from before an erasure.";
     Snapshot target =
         lineage.snapshots().stream()
             .filter(snapshot -> snapshot.snapshotId() == id)
