@@ -23,6 +23,8 @@ import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.input.Latitude;
+import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
 import java.util.List;
@@ -48,16 +50,26 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
    * For the table that the decoded rows go to, which is ready, and the way for tasks to reach it.
    */
   static Formats of(Pipeline pipeline, Table table, TableRef rowsTable) {
-    return of(pipeline, table, rowsTable, StoredPositions.of(pipeline, rowsTable));
+    long completeSince = Long.MIN_VALUE;
+    if (pipeline.rows().removesRows()) {
+      try (OpenCatalog open = rowsTable.openCatalog()) {
+        completeSince = TombstoneTable.completeSince(open.catalog(), rowsTable.name());
+      }
+    }
+    return of(pipeline, table, rowsTable, StoredPositions.of(pipeline, rowsTable), completeSince);
   }
 
   /** The same, for a reader that goes on from no earlier run. */
   static Formats of(Pipeline pipeline, Table table, TableAccess access) {
-    return of(pipeline, table, access, EarlierPositions.NONE);
+    return of(pipeline, table, access, EarlierPositions.NONE, Long.MIN_VALUE);
   }
 
   private static Formats of(
-      Pipeline pipeline, Table table, TableAccess access, EarlierPositions earlier) {
+      Pipeline pipeline,
+      Table table,
+      TableAccess access,
+      EarlierPositions earlier,
+      long completeSince) {
     RowColumns rows = RowColumns.of(pipeline, table);
     RowShape shape = rows.shape();
     Pipeline.Evolution evolution = pipeline.evolution();
@@ -79,7 +91,8 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
         rows,
         OneSnapshot.around(
             live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
-        new FromSideTopic(shape.removesRows() ? pipeline.tombstoneRetention() : null, live),
+        new FromSideTopic(
+            shape.removesRows() ? pipeline.tombstoneRetention() : null, completeSince, live),
         UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
   }
 
@@ -158,8 +171,10 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
    *
    * @param retention that of tombstones, if it ends: an older record could bring back a row whose
    *     tombstone has been dropped
+   * @param completeSince the same limit, from a retention that the table had before
    */
-  private record FromSideTopic(@Nullable Duration retention, RecordFormat format)
+  private record FromSideTopic(
+      @Nullable Duration retention, long completeSince, RecordFormat format)
       implements RecordFormat {
     @Override
     public RowType rowType() {
@@ -173,9 +188,11 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
         if (record.topic().startsWith(Backfill.TOPIC_PREFIX)) {
           return new Decoded.Ignored("backfill");
         }
-        return retention != null
-                && record.timestamp() >= 0
-                && record.timestamp() < System.currentTimeMillis() - retention.toMillis()
+        long limit =
+            retention == null
+                ? completeSince
+                : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
+        return record.timestamp() >= 0 && record.timestamp() < limit
             ? new Decoded.Ignored("too-old")
             : decoder.decode(record);
       };

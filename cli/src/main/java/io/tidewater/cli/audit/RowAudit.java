@@ -84,7 +84,7 @@ final class RowAudit {
 
   /** Passes on what each row should be, as far as Kafka or else the table can tell. */
   Report run(KafkaAccess kafka, Catalog catalog, Consumer<Entry> truths) throws IOException {
-    setAside.read(kafka);
+    setAside.read(kafka, TombstoneTable.completeSince(catalog, pipeline.table().name()));
     scan(table, row -> takeStored(row, truths));
     coverage.read(kafka, this::take);
     boolean isComplete = coverage.isComplete();

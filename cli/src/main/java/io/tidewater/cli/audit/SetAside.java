@@ -77,8 +77,10 @@ final class SetAside {
 
   /**
    * Reads the side topics. They are flushed before a commit, so they have all that a table lacks.
+   *
+   * @param completeSince repair and replay ignore records from before this time
    */
-  void read(KafkaAccess kafka) throws IOException {
+  void read(KafkaAccess kafka, long completeSince) throws IOException {
     // With no such count, all that a topic has is from attempts that failed or were rolled back.
     if (Stream.of(standing.live(), standing.repair())
         .anyMatch(job -> job.counts().getOrDefault(Counts.DEAD, 0L) > 0)) {
@@ -87,6 +89,7 @@ final class SetAside {
           pipeline.deadLetterTopic(),
           standing.replay(),
           standing.ofReplay().counts(),
+          completeSince,
           this::asDeadLetter);
     }
     if (pipeline.rollup() != null || standing.live().counts().getOrDefault(Counts.HELD, 0L) > 0) {
@@ -95,6 +98,7 @@ final class SetAside {
           pipeline.late().topic(),
           standing.repair(),
           standing.repair().counts(),
+          completeSince,
           this::asHeld);
     }
   }
@@ -188,7 +192,12 @@ final class SetAside {
   }
 
   private void read(
-      KafkaAccess kafka, String topic, Progress reader, Map<String, Long> counts, Judge judge)
+      KafkaAccess kafka,
+      String topic,
+      Progress reader,
+      Map<String, Long> counts,
+      long completeSince,
+      Judge judge)
       throws IOException {
     TopicPosition position = reader.topics().get(topic);
     Map<Integer, Long> readUpTo;
@@ -200,10 +209,12 @@ final class SetAside {
       readUpTo = position != null && isSame ? position.offsets() : Map.of();
     }
     Duration retention = pipeline.tombstoneRetention();
+    long limit =
+        retention == null
+            ? completeSince
+            : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
     long tooOldBefore =
-        retention != null && counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0
-            ? System.currentTimeMillis() - retention.toMillis()
-            : Long.MIN_VALUE;
+        counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0 ? limit : Long.MIN_VALUE;
     OwnRecords own = OwnRecords.of(standing);
     SideConsumer.read(
         kafka,

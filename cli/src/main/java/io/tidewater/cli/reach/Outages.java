@@ -1,6 +1,8 @@
 package io.tidewater.cli.reach;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.concurrent.TimeoutException;
@@ -21,7 +23,13 @@ public final class Outages {
   /** Whether asking again later may help. */
   public static boolean mayPass(Throwable failure) {
     return ExceptionUtils.findThrowable(failure, Outages::isOutage).isPresent()
-        && ExceptionUtils.findThrowable(failure, SSLHandshakeException.class).isEmpty();
+        && ExceptionUtils.findThrowable(failure, Outages::isLasting).isEmpty();
+  }
+
+  private static boolean isLasting(Throwable cause) {
+    return cause instanceof SSLHandshakeException
+        || cause instanceof FileNotFoundException
+        || cause instanceof FileSystemException;
   }
 
   private static boolean isOutage(Throwable cause) {

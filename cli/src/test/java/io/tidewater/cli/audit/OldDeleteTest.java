@@ -50,6 +50,30 @@ class OldDeleteTest {
     }
   }
 
+  @Test
+  void replayLeavesOutWhatIsOlderThanTheTombstonesThatWereKept() {
+    try (var pipeline = new TestPipeline(BROKER, directory, 1)) {
+      long longAgo = Instant.now().minus(Duration.ofDays(400)).toEpochMilli();
+      byte[] update = EVENT.formatted(4, "put").getBytes(UTF_8);
+      String columns = "{id: string, revision: %s, at: timestamptz}";
+      pipeline
+          .with("columns", columns.formatted("{type: long, min: 5}"))
+          .with("upsert", UPSERT.formatted(", tombstone-retention: 1ms"));
+      pipeline.send(List.of(new ProducerRecord<>(pipeline.name(), 0, longAgo, null, update)));
+      pipeline.send(0, EVENT.formatted(5, "delete"));
+      pipeline.catchUp("--no-maintain");
+      assertThat(pipeline.command("maintain", "--once").exits(0).out()).contains("1 tombstones");
+
+      pipeline.with("columns", columns.formatted("long")).with("upsert", UPSERT.formatted(""));
+      pipeline.catchUp("--no-maintain");
+      pipeline.command("replay", "--until-caught-up").exits(0);
+
+      assertThat(pipeline.count("dead")).isOne();
+      assertThat(pipeline.cells("id revision")).isEmpty();
+      pipeline.command("audit").exits(0);
+    }
+  }
+
   private static Table tombstones(TestPipeline pipeline) {
     return pipeline
         .catalog()

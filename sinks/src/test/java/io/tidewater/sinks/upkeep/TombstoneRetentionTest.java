@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TombstoneRetentionTest {
+  private static final String COMPLETE_SINCE = "tidewater.tombstones-complete-since";
   private static final Duration THIRTY_DAYS = Duration.ofDays(30);
 
   @TempDir Path root;
@@ -42,6 +43,28 @@ class TombstoneRetentionTest {
       assertThat(TombstoneTable.retain(tombstones, null)).isTrue();
       assertThat(TombstoneTable.retain(tombstones, null)).isFalse();
       assertThat(keepsYearOld(tombstones)).isTrue();
+    }
+  }
+
+  @Test
+  void aTableThatMayHaveDroppedTombstonesRemembersSinceWhenItHasThemAll() {
+    try (var warehouse = new Warehouse(root, 2, PartitionSpec.unpartitioned())) {
+      warehouse.commit("-1@5");
+      Table tombstones = warehouse.tombstones();
+      String formerDefault = Long.toString(THIRTY_DAYS.toMillis());
+      tombstones.updateProperties().set(TombstoneTable.RETENTION, formerDefault).commit();
+      TombstoneTable.retain(tombstones, null);
+      assertThat(tombstones.properties()).doesNotContainKey(COMPLETE_SINCE);
+
+      long first = tombstones.currentSnapshot().snapshotId();
+      tombstones.newAppend().commit();
+      tombstones.expireSnapshots().expireSnapshotId(first).commit();
+      tombstones.updateProperties().set(TombstoneTable.RETENTION, formerDefault).commit();
+      long before = System.currentTimeMillis() - THIRTY_DAYS.toMillis();
+      TombstoneTable.retain(tombstones, null);
+
+      assertThat(Long.valueOf(tombstones.properties().get(COMPLETE_SINCE)))
+          .isBetween(before, System.currentTimeMillis() - THIRTY_DAYS.toMillis());
     }
   }
 
