@@ -47,6 +47,10 @@ final class EraseCommand implements Subcommand {
       invocation
           .terminal()
           .note("The proof failed. The receipt's traces say where; settle them, and erase again.");
+    } else if (receipt.isEmpty()) {
+      invocation
+          .terminal()
+          .note("Nothing matched. The values are banned all the same, so check their spelling.");
     }
     try {
       invocation.terminal().result(receipt.toJson());

@@ -162,7 +162,7 @@ public final class Erase {
     TableSink changes =
         pipeline.history() == null
             ? null
-            : Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink("erase");
+            : Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink(Stored.ERASE);
     if (changes != null) {
       targets.get(0).erasure.writtenBy(changes);
     }

@@ -72,7 +72,7 @@ public final class Jobs {
         subjects,
         connected -> {
           Parts parts = Parts.direct(connected, scratch, Redefinition.REFUSED);
-          return new HeldVersions(parts.formats.side(), parts.rowsSink("erase"));
+          return new HeldVersions(parts.formats.side(), parts.rowsSink(Stored.ERASE));
         });
   }
 

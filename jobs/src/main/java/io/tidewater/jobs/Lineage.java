@@ -40,6 +40,12 @@ final class Lineage {
     return TableProgress.of(TableScans.asOf(table, snapshot.snapshotId()), Stored.LIVE);
   }
 
+  /** Whether an erasure has since deleted keys for late events that Kafka no longer has. */
+  boolean hasErasedLateEventsAfter(Snapshot snapshot) {
+    Progress then = TableProgress.of(TableScans.asOf(table, snapshot.snapshotId()), Stored.ERASE);
+    return !then.batch().id().equals(TableProgress.of(table, Stored.ERASE).batch().id());
+  }
+
   /** The progress at the snapshot of that index; none before the oldest, or if it has expired. */
   Progress liveOrNoneAt(int index) {
     try {

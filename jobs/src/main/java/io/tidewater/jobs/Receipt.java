@@ -59,6 +59,17 @@ public final class Receipt {
         .toList();
   }
 
+  /** Whether this call found nothing to remove, as with a mistyped value. */
+  public boolean isEmpty() {
+    return sides.records() == 0
+        && tables.stream()
+            .map(OfTable::removed)
+            .allMatch(
+                removed ->
+                    removed.filesRewritten() + removed.filesDeleted() + removed.snapshotsExpired()
+                        == 0);
+  }
+
   /** What the user must do before a job runs again, if anything. */
   public Optional<String> action() {
     return checkpoints == Checkpoints.UNUSABLE
@@ -120,7 +131,7 @@ public final class Receipt {
   private List<String> outOfReach() {
     List<String> places = new ArrayList<>();
     pipeline.source().topics().forEach(topic -> places.add("Source topic " + topic));
-    places.add("Side-topic records of other pipelines, and of tables that were dropped");
+    places.add("Side-topic records of other pipelines");
     places.add("The brokers' disks, until Kafka deletes the segments that were trimmed");
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");

@@ -198,13 +198,20 @@ public record Rewind(List<Step> steps) {
 
   private static Step step(String table, Lineage lineage, Snapshot target, Progress before) {
     int undone = lineage.snapshots().size() - 1 - lineage.snapshots().indexOf(target);
+    Progress after;
     try {
-      return new Step(table, target, undone, before, lineage.liveAt(target));
+      after = lineage.liveAt(target);
     } catch (TableConflictException e) {
       throw new TableConflictException(
           "The offsets of table %s at snapshot %s are not known: another engine wrote it, and the job's snapshots before it have expired. Choose a later snapshot."
               .formatted(table, target.snapshotId()));
     }
+    if (lineage.hasErasedLateEventsAfter(target)) {
+      throw new TableConflictException(
+          "Snapshot %s of table %s is from before an erasure, whose deletes a rollback would undo for good. Choose a later snapshot."
+              .formatted(target.snapshotId(), table));
+    }
+    return new Step(table, target, undone, before, after);
   }
 
   private static Table tableOf(Standing standing) {

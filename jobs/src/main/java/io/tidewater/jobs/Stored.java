@@ -11,6 +11,7 @@ final class Stored {
   static final String LIVE = TableProgress.LIVE;
   static final String REPAIR = "repair";
   static final String REPLAY = "replay";
+  static final String ERASE = "erase";
   static final String BACKFILL = "backfill";
   static final String RESTATE = "restate";
 

@@ -76,6 +76,50 @@ class EraseByColumnTest {
   }
 
   @Test
+  void noRollbackUndoesTheDeleteThatAnErasedLateEventMade() throws Exception {
+    var pipeline =
+        new TestPipeline(BROKER, directory, 1)
+            .with("columns", "{id: string, revision: long, customer: string, at: timestamptz}")
+            .with("late", "{policy: hold}");
+    try (Erasing erasing = new Erasing(pipeline)) {
+      pipeline.send(0, visit(1, "12:00", "ann"));
+      erasing.catchUp("run");
+      pipeline.send(0, visit(2, "09:00", SUBJECT));
+      erasing.catchUp("run");
+      long before = pipeline.table().currentSnapshot().snapshotId();
+      erasing.erase("customer", SUBJECT);
+
+      Outcome refused =
+          erasing.cli().run(pipeline.arguments("rollback", "--to-snapshot", before)).exits(1);
+
+      assertThat(refused.err()).contains("whose deletes a rollback would undo");
+      assertThat(erasing.rows("id")).isEmpty();
+    }
+  }
+
+  @Test
+  void theDeadLettersOfADroppedTableAreErasedToo() throws Exception {
+    var pipeline =
+        new TestPipeline(BROKER, directory, 1)
+            .with("columns", "{id: string, revision: long, customer: string, at: timestamptz}");
+    try (Erasing erasing = new Erasing(pipeline)) {
+      pipeline.send(0, event("a", 1, "at", "never", "customer", SUBJECT), visit(1, "10:00", "ann"));
+      erasing.catchUp("run");
+      pipeline.catalog().dropTable(TestPipeline.TABLE);
+      pipeline.catalog().dropTable(TableIdentifier.parse("shop.orders_tombstones"));
+      erasing.cli().run(pipeline.arguments("run", "--until-caught-up", "--from-table")).exits(0);
+
+      erasing.cli().run(pipeline.arguments("erase", "--column", "customer", "--value", SUBJECT));
+
+      assertThat(BROKER.read(pipeline.name() + ".dead"))
+          .hasSize(2)
+          .allMatch(record -> record.value() == null || record.value().length == 0);
+      assertThat(erasing.tryToErase("--column", "customer", "--value", "typo").err())
+          .contains("Nothing matched");
+    }
+  }
+
+  @Test
   void aRepairSplitsASessionAndLaterWindowsLeaveTheSubjectOut() throws Exception {
     var pipeline =
         new TestPipeline(BROKER, directory, 1)

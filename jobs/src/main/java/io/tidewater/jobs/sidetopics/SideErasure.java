@@ -205,6 +205,7 @@ public final class SideErasure {
             if (clear != null && kept != null) {
               KafkaRecord source = clear.record().source();
               if (holdsVersions
+                  && clear.isOf(own)
                   && kept.omitted() == Omitted.ERASED
                   && clear.omitted() == Omitted.NOTHING) {
                 held.add(source);
@@ -226,7 +227,7 @@ public final class SideErasure {
       }
       Optional<Stored> kept = withoutSubjects(clear);
       boolean wasSealed = SideFormat.read(record).isSealed();
-      if (kept.isEmpty() && (wasSealed || !parts.hasPrivateFields())) {
+      if (kept.isEmpty() && (wasSealed || !parts.hasPrivateFields() || !clear.isOf(own))) {
         return null;
       }
       return SideFormat.write(topic, protection.screen(kept.orElse(clear)));
@@ -244,11 +245,19 @@ public final class SideErasure {
     private @Nullable Stored ownInClear(ConsumerRecord<byte[], byte[]> record) {
       try {
         Stored stored = SideFormat.isForeign(record) ? null : SideFormat.read(record);
-        return stored != null && stored.isOf(own) ? own.seal().open(stored) : null;
+        return stored != null && (stored.isOf(own) || isOfFormerTable(stored))
+            ? own.seal().open(stored)
+            : null;
       } catch (TopicException | SealException e) {
         unreadable = e.getMessage();
         return null;
       }
+    }
+
+    /** A table that was dropped or replaced leaves records that no other pipeline would erase. */
+    private boolean isOfFormerTable(Stored stored) {
+      return topic.startsWith(pipeline.name() + ".")
+          && own.sourceTopics().contains(stored.record().source().topic());
     }
   }
 

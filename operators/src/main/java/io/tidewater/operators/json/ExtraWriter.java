@@ -86,7 +86,11 @@ final class ExtraWriter {
     switch (parser.currentToken()) {
       case START_OBJECT -> copyObject(parser, hidden);
       case START_ARRAY -> copyArray(parser, hidden);
-      case VALUE_STRING -> appendString(Faults.text(parser));
+      case VALUE_STRING -> {
+        CharSequence text = Faults.text(parser);
+        appendString(
+            !hidden.isNothing() && NestedText.mayHoldFields(text) ? NestedText.WITHHELD : text);
+      }
       default ->
           json.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
     }

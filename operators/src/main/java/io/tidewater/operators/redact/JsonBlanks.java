@@ -7,12 +7,14 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.connect.StrictJson;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.json.NestedText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
 /** Puts {@code null} in the place of values in JSON, and leaves every other byte as it is. */
 final class JsonBlanks {
   private static final byte[] NULL = "null".getBytes(US_ASCII);
+  private static final byte[] WITHHELD = ('"' + NestedText.WITHHELD + '"').getBytes(US_ASCII);
 
   private final Payload text;
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -43,18 +45,21 @@ final class JsonBlanks {
       }
     } else if (blanks.isWhole()) {
       if (!blanks.isMark() || !blanks.mark().equals(parser.getValueAsString())) {
-        replace(StrictJson.skip(text, parser));
+        replace(StrictJson.skip(text, parser), NULL);
       }
     } else if (parser.hasToken(JsonToken.START_ARRAY)) {
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         value(parser, blanks);
       }
+    } else if (parser.hasToken(JsonToken.VALUE_STRING)
+        && NestedText.mayHoldFields(parser.getText())) {
+      replace(StrictJson.skip(text, parser), WITHHELD);
     }
   }
 
-  private void replace(Payload value) {
+  private void replace(Payload value, byte[] standIn) {
     out.write(text.json(), copiedTo, value.start() - copiedTo);
-    out.writeBytes(NULL);
+    out.writeBytes(standIn);
     copiedTo = value.end();
   }
 }

@@ -65,6 +65,13 @@ class PrivacyTest {
   }
 
   @Test
+  void textThatMayHoldAPrivateFieldIsWithheldFromExtra() {
+    String value = "{'email':'canary','loose':[{'deep':' {secret:canary}'},'plain'],'other':'{a}'}";
+    assertThat(columns(decode(UnknownFields.KEEP, null, value)))
+        .endsWith("{'loose':[{'deep':'{}'},'plain'],'other':'{a}'}");
+  }
+
+  @Test
   void privateFieldsReachNoOtherColumn() {
     String value = "{'email':'canary'," + String.join(",", FIELDS.subList(0, 6)) + "}";
     assertThat(columns(decode(UnknownFields.KEEP, null, value)).replace(TOKEN, "#"))

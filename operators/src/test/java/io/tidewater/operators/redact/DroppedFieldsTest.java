@@ -37,6 +37,7 @@ class DroppedFieldsTest {
           7 | {'id':7, 'MAIL':'ann','n':1.50,'mail':{'a':1}} | 7 | {'id':7, 'MAIL':null,'n':1.50,'mail':null}
             | {'to':[{'ip':12,'b':2},[{'ip':[1]}]],'ip':3}   |   | {'to':[{'ip':null,'b':2},[{'ip':null}]],'ip':3}
             | {'payload':{'after':{'mail':'ann'}}}           |   | {'payload':{'after':{'mail':null}}}
+          | {'to':[' {ip:12}','x'],'n':'{a}'}              |   | {'to':['{}','x'],'n':'{a}'}
           u:ann               | {'id':7,'mail':'ann'}        |                    | {'id':7,'mail':null}
           {'id':7,'mail':'a'} | {'id':7}                     | {'id':7,'mail':null} | {'id':7}
           7 | {'meta':{'by':'ann','op':'put'},'id':7}        |   7 | {'meta':{'by':null,'op':null},'id':7}
