@@ -52,7 +52,12 @@ public final class SidePrinter {
                 .formatted(printer.firstUnreadable.getMessage(), printer.unreadable));
       }
       if (printer.firstSealed != null) {
-        throw CommandException.failed(String.valueOf(printer.firstSealed.getMessage()));
+        String why = String.valueOf(printer.firstSealed.getMessage());
+        // Reading the reasons takes no secret, but a wrong one is a mistake.
+        if (owner.seal().hasSecret()) {
+          throw CommandException.failed(why);
+        }
+        terminal.note(why);
       }
     }
   }

@@ -77,7 +77,8 @@ class PrivateFieldsTest {
 
     assertThat(SideTopicText.of(BROKER, pipeline)).contains("is held").doesNotContain(PRIVATE);
     assertThat(with("pepper", "peek", "late").exits(0).out()).contains(PRIVATE);
-    Outcome blind = pipeline.command("peek", "late").exits(1);
+    assertThat(with("another", "peek", "late").exits(1).out()).doesNotContain(PRIVATE);
+    Outcome blind = pipeline.command("peek", "late").exits(0);
     assertThat(blind.out()).contains("\"protection\":\"sealed\"").doesNotContain(PRIVATE);
     assertThat(blind.err()).contains("TIDEWATER_SECRET is not set");
 

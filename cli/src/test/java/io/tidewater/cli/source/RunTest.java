@@ -3,6 +3,7 @@ package io.tidewater.cli.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RunTest extends SourceCase {
 
   @Test
-  void statusFollowsTheCommitsAndARunWithNothingNewMakesNone() throws IOException {
+  void statusFollowsTheCommitsAndARunWithNothingNewMakesNoSnapshot() throws IOException {
     pipeline = new TestPipeline(BROKER, directory, BROKER.newName());
     assertThat(pipeline.status())
         .isEqualTo(
@@ -52,9 +53,14 @@ class RunTest extends SourceCase {
         .contains("2020-03-02T08:59:40Z", "3 read, 2 accepted", pipeline.name() + " 0:2 1:1");
 
     pipeline.catchUp();
-    assertThat(pipeline.status()).isEqualTo(status);
+    assertThat(withoutMetadataFile(pipeline.status())).isEqualTo(withoutMetadataFile(status));
     pipeline.catchUp("--from-table");
-    assertThat(pipeline.status()).isEqualTo(status);
+    assertThat(withoutMetadataFile(pipeline.status())).isEqualTo(withoutMetadataFile(status));
+  }
+
+  /** Each start writes one, to shut out a killed job's late commit. */
+  private static JsonNode withoutMetadataFile(JsonNode status) {
+    return status.<ObjectNode>deepCopy().without("metadata_location");
   }
 
   @Test
