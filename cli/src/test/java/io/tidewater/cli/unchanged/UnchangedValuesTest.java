@@ -105,6 +105,7 @@ class UnchangedValuesTest {
   @Test
   void aListThatMayHaveNoMarkerIsInDoubtOnlyAfterALargeValue() {
     try (Changes db = new Changes(BROKER, directory, "vector: list<int>")) {
+      db.create(5, "'vector':" + Collections.nCopies(600, 70_000));
       db.create(1, "'vector':" + Collections.nCopies(600, 7));
       db.update(1, "'vector':null");
       db.create(2, "'vector':[7]");
@@ -112,11 +113,12 @@ class UnchangedValuesTest {
       db.update(3, "'vector':null");
       db.create(4, "'vector':" + Collections.nCopies(600, 70_000));
       db.update(4, "'vector':null");
+      db.update(5, "'vector':null");
       db.run();
 
       assertThat(db.pipeline.cells("id vector"))
-          .hasSize(4)
-          .contains("2 null", "3 null", "4 null")
+          .hasSize(5)
+          .contains("2 null", "3 null", "4 null", "5 null")
           .doesNotContain("1 null");
       assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
       db.audit();

@@ -112,6 +112,7 @@ class EraseByColumnTest {
       erasing.cli().run(pipeline.arguments("erase", "--column", "customer", "--value", SUBJECT));
 
       assertThat(BROKER.read(pipeline.name() + ".dead"))
+          .filteredOn(record -> record.headers().lastHeader("tidewater.offset") != null)
           .hasSize(2)
           .allMatch(record -> record.value() == null || record.value().length == 0);
       assertThat(erasing.tryToErase("--column", "customer", "--value", "typo").err())

@@ -134,6 +134,15 @@ final class PreviousVersions {
     }
     Set<String> nulls = suspects.in(change, outlines.keyFields());
     Set<String> large = new HashSet<>(OutOfLine.fieldsOf(change.after()));
+    change
+        .after()
+        .byName()
+        .forEach(
+            (field, value) -> {
+              if (large.contains(field) && suspects.showsMarkedType(field, value)) {
+                large.remove(field);
+              }
+            });
     Set<String> lacking = new HashSet<>(change.leftOut());
     if (change.isUpdate()) {
       lacking.addAll(nulls);

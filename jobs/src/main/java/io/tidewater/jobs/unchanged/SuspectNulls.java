@@ -73,6 +73,14 @@ final class SuspectNulls {
     return column != null && outOfLine.wayOf(column) == Unchanged.AS_NULL;
   }
 
+  /** Whether this value of the field shows a type for which Debezium has a marker. */
+  boolean showsMarkedType(String field, ChangeOutline.Value value) {
+    NestedField column = columns.get(field);
+    return column != null
+        && column.type().isListType()
+        && !UnmarkedArrays.mayInclude(value.text(), column.type().asListType().elementType());
+  }
+
   /** The dead letter for a null in this field. */
   Decoded.Dead refusal(String field, String because) {
     NestedField column = columns.get(field);
