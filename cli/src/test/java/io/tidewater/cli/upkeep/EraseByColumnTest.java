@@ -94,29 +94,28 @@ class EraseByColumnTest {
 
       assertThat(refused.err()).contains("whose deletes a rollback would undo");
       assertThat(erasing.rows("id")).isEmpty();
+      assertThat(erasing.tryToErase("--column", "customer", "--value", "typo").exits(0).err())
+          .contains("Nothing matched");
     }
   }
 
   @Test
-  void theDeadLettersOfADroppedTableAreErasedToo() throws Exception {
+  void theDeadLettersOfAFormerTableAreErasedToo() throws Exception {
     var pipeline =
         new TestPipeline(BROKER, directory, 1)
             .with("columns", "{id: string, revision: long, customer: string, at: timestamptz}");
     try (Erasing erasing = new Erasing(pipeline)) {
       pipeline.send(0, event("a", 1, "at", "never", "customer", SUBJECT), visit(1, "10:00", "ann"));
       erasing.catchUp("run");
-      pipeline.catalog().dropTable(TestPipeline.TABLE);
-      pipeline.catalog().dropTable(TableIdentifier.parse("shop.orders_tombstones"));
+      pipeline.with("table", "{name: shop.successor}");
       erasing.cli().run(pipeline.arguments("run", "--until-caught-up", "--from-table")).exits(0);
 
-      erasing.cli().run(pipeline.arguments("erase", "--column", "customer", "--value", SUBJECT));
+      erasing.erase("customer", SUBJECT);
 
       assertThat(BROKER.read(pipeline.name() + ".dead"))
           .filteredOn(record -> record.headers().lastHeader("tidewater.offset") != null)
           .hasSize(2)
           .allMatch(record -> record.value() == null || record.value().length == 0);
-      assertThat(erasing.tryToErase("--column", "customer", "--value", "typo").err())
-          .contains("Nothing matched");
     }
   }
 
