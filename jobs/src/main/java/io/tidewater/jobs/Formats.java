@@ -1,6 +1,5 @@
 package io.tidewater.jobs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.changelog.OneSnapshot;
@@ -30,8 +29,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
@@ -72,28 +69,15 @@ record Formats(RowColumns rows, RecordFormat live, RecordFormat side, String fin
       long completeSince) {
     RowColumns rows = RowColumns.of(pipeline, table);
     RowShape shape = rows.shape();
-    Pipeline.Evolution evolution = pipeline.evolution();
     RecordFormat live =
         evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
-    String description =
-        List.of(
-                shape.requiring(Set.of()),
-                new TreeSet<>(shape.required()),
-                pipeline.source().format(),
-                String.valueOf(pipeline.source().registry()),
-                evolution,
-                pipeline.eventTime().maxFuture(),
-                String.valueOf(pipeline.tombstoneRetention()),
-                table.spec(),
-                table.schema().asStruct())
-            .toString();
     return new Formats(
         rows,
         OneSnapshot.around(
             live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
         new FromSideTopic(
             shape.removesRows() ? pipeline.tombstoneRetention() : null, completeSince, live),
-        UUID.nameUUIDFromBytes(description.getBytes(UTF_8)).toString());
+        DecodingFingerprint.of(pipeline, shape, table));
   }
 
   /** The same input, but it changes the table's columns as the pipeline allows. */
