@@ -3,10 +3,36 @@ package io.tidewater.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tidewater.cli.commands.AuditCommand;
+import io.tidewater.cli.commands.BackfillCommand;
+import io.tidewater.cli.commands.BrokerCommand;
+import io.tidewater.cli.commands.ChangesCommand;
+import io.tidewater.cli.commands.CheckCommand;
+import io.tidewater.cli.commands.CompletionCommand;
+import io.tidewater.cli.commands.DemoCommand;
+import io.tidewater.cli.commands.EraseCommand;
+import io.tidewater.cli.commands.InitCommand;
+import io.tidewater.cli.commands.MaintainCommand;
+import io.tidewater.cli.commands.OffsetsCommand;
+import io.tidewater.cli.commands.PeekCommand;
+import io.tidewater.cli.commands.ProduceCommand;
+import io.tidewater.cli.commands.PublishCommand;
+import io.tidewater.cli.commands.RepairCommand;
+import io.tidewater.cli.commands.ReplayCommand;
+import io.tidewater.cli.commands.RestateCommand;
+import io.tidewater.cli.commands.RollbackCommand;
+import io.tidewater.cli.commands.RootCommand;
+import io.tidewater.cli.commands.RunCommand;
+import io.tidewater.cli.commands.RunsCommand;
+import io.tidewater.cli.commands.ScanCommand;
+import io.tidewater.cli.commands.StatusCommand;
+import io.tidewater.cli.commands.WaitCommand;
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.EraseOptions;
+import io.tidewater.jobs.erase.EraseOptions;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -58,7 +84,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       OffsetsCommand.class,
       CompletionCommand.class
     })
-public final class Main {
+public final class Main implements RootCommand {
   private static final Path DEFAULT_HOME = Path.of(".tidewater");
 
   @Option(
@@ -125,6 +151,16 @@ public final class Main {
       OutputStream err,
       StopSignal stop) {
     return new Main().dispatch(args, environment, in, new Terminal(out, err), stop).number();
+  }
+
+  @Override
+  public int runNested(List<String> args, OutputStream out, OutputStream err, StopSignal stop) {
+    return execute(args, Map.of(), out, err, stop);
+  }
+
+  @Override
+  public Class<?> childMain() {
+    return TetheredMain.class;
   }
 
   // Kafka ends the JVM on a fault such as a full disk, and says why only in the log.

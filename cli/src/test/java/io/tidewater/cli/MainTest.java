@@ -2,6 +2,7 @@ package io.tidewater.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;

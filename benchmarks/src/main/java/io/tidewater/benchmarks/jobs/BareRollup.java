@@ -1,10 +1,10 @@
 package io.tidewater.benchmarks.jobs;
 
-import io.tidewater.jobs.FlinkSettings;
-import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.operators.json.JsonFormat;
 import io.tidewater.operators.late.LateSplit;
 import io.tidewater.operators.rollup.LiveRollup;

@@ -1,7 +1,7 @@
 package io.tidewater.cli.audit;
 
-import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -85,7 +85,7 @@ final class Coverage {
       return isAdopted
           || (hasBackfill
               && origin != null
-              && origin.log().topic().startsWith(Backfill.TOPIC_PREFIX));
+              && origin.log().topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX));
     }
     if (!origin.isReadBy(live) || origin.offset() < 0 || origin.log().epoch() < 0) {
       return false;

@@ -2,9 +2,9 @@ package io.tidewater.cli.audit;
 
 import io.tidewater.cli.sample.GenericValues;
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.Rereading;
-import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.ChangeRules;
 import io.tidewater.operators.decode.Decoded;
@@ -39,7 +39,7 @@ import org.apache.iceberg.types.Types.NestedField;
 final class RowAudit {
   private final Pipeline pipeline;
   private final Table table;
-  private final Rereading decoder;
+  private final ReadOnlyDecoder decoder;
   private final RowKeys keys;
   private final Coverage coverage;
   private final SetAside setAside;
@@ -54,13 +54,13 @@ final class RowAudit {
   private long undecodable;
 
   RowAudit(
-      Standing standing,
+      PipelineProgress progress,
       Catalog catalog,
       Table table,
-      Rereading decoder,
+      ReadOnlyDecoder decoder,
       Scratch scratch,
       int limit) {
-    this.pipeline = standing.pipeline();
+    this.pipeline = progress.pipeline();
     this.table = table;
     this.decoder = decoder;
     this.keys = new RowKeys(pipeline.rows(), decoder.declared());
@@ -69,9 +69,9 @@ final class RowAudit {
             pipeline.source(),
             table,
             TableProgress.of(table, TableProgress.LIVE),
-            standing.backfill(),
+            progress.backfill(),
             scratch);
-    this.setAside = new SetAside(standing, decoder, scratch);
+    this.setAside = new SetAside(progress, decoder, scratch);
     this.comparison = new Comparison(pipeline, table, decoder.declared(), keys);
     this.truncates = new Truncates(keys);
     this.sources = new SourceAudit(pipeline, table, decoder.declared(), keys, scratch);

@@ -2,11 +2,11 @@ package io.tidewater.cli.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Rereading;
-import io.tidewater.jobs.Standing;
-import io.tidewater.jobs.ownership.OwnRecords;
+import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -45,9 +45,9 @@ final class SetAside {
     Copy of(ConsumerRecord<byte[], byte[]> copy, KafkaRecord source, boolean wasUsed);
   }
 
-  private final Standing standing;
+  private final PipelineProgress progress;
   private final Pipeline pipeline;
-  private final Rereading decoder;
+  private final ReadOnlyDecoder decoder;
   private final Shelf copies;
   private final boolean replayDecodesAlike;
   private final boolean replayTookAll;
@@ -59,14 +59,14 @@ final class SetAside {
   private long awaitingRepair;
   private long deadLetters;
 
-  SetAside(Standing standing, Rereading decoder, Scratch scratch) {
-    this.standing = standing;
-    this.pipeline = standing.pipeline();
+  SetAside(PipelineProgress progress, ReadOnlyDecoder decoder, Scratch scratch) {
+    this.progress = progress;
+    this.pipeline = progress.pipeline();
     this.decoder = decoder;
     this.copies = scratch.newShelf();
-    this.replayDecodesAlike = decoder.decodesLike(standing.replay());
-    this.replayTookAll = standing.ofReplay().counts().getOrDefault(Counts.DEAD, 0L) == 0;
-    Map<String, String> notes = standing.repair().notes();
+    this.replayDecodesAlike = decoder.decodesLike(progress.replay());
+    this.replayTookAll = progress.ofReplay().counts().getOrDefault(Counts.DEAD, 0L) == 0;
+    Map<String, String> notes = progress.repair().notes();
     String since = notes.get("waiting-since");
     this.waitingSince = since == null ? null : Instant.parse(since);
     String[] spans = notes.getOrDefault("waiting-offsets", "").split("[,:-]", -1);
@@ -82,22 +82,22 @@ final class SetAside {
    */
   void read(KafkaAccess kafka, long completeSince) throws IOException {
     // With no such count, all that a topic has is from attempts that failed or were rolled back.
-    if (Stream.of(standing.live(), standing.repair())
+    if (Stream.of(progress.live(), progress.repair())
         .anyMatch(job -> job.counts().getOrDefault(Counts.DEAD, 0L) > 0)) {
       read(
           kafka,
           pipeline.deadLetterTopic(),
-          standing.replay(),
-          standing.ofReplay().counts(),
+          progress.replay(),
+          progress.ofReplay().counts(),
           completeSince,
           this::asDeadLetter);
     }
-    if (pipeline.rollup() != null || standing.live().counts().getOrDefault(Counts.HELD, 0L) > 0) {
+    if (pipeline.rollup() != null || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0) {
       read(
           kafka,
           pipeline.late().topic(),
-          standing.repair(),
-          standing.repair().counts(),
+          progress.repair(),
+          progress.repair().counts(),
           completeSince,
           this::asHeld);
     }
@@ -135,11 +135,11 @@ final class SetAside {
 
   /** Whether replay may have taken, under another pipeline file, what does not decode today. */
   boolean replayMayHaveDiffered() {
-    return standing.replay().counts().entrySet().stream()
+    return progress.replay().counts().entrySet().stream()
             .anyMatch(
                 count -> count.getKey().endsWith("." + Counts.ACCEPTED) && count.getValue() > 0)
         && (!replayDecodesAlike
-            || standing.replay().topics().values().stream().anyMatch(pass -> pass.epoch() > 0));
+            || progress.replay().topics().values().stream().anyMatch(pass -> pass.epoch() > 0));
   }
 
   boolean has(Origin origin) {
@@ -215,7 +215,7 @@ final class SetAside {
             : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
     long tooOldBefore =
         counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0 ? limit : Long.MIN_VALUE;
-    OwnRecords own = OwnRecords.of(standing);
+    OwnRecords own = OwnRecords.of(progress);
     SideConsumer.read(
         kafka,
         topic,

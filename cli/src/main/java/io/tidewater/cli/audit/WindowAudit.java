@@ -1,8 +1,8 @@
 package io.tidewater.cli.audit;
 
 import io.tidewater.cli.audit.Findings.Verdict;
-import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
@@ -37,18 +37,18 @@ final class WindowAudit {
 
   /** Reads the table at once, before its snapshot can expire. */
   WindowAudit(
-      Standing standing,
+      PipelineProgress progress,
       Rollup rollup,
       Table table,
       Schema eventColumns,
       Scratch scratch,
       int limit)
       throws IOException {
-    Pipeline pipeline = standing.pipeline();
+    Pipeline pipeline = progress.pipeline();
     this.rollup = rollup;
     this.table = table;
-    this.live = standing.live();
-    this.backfilled = standing.backfillAwaitingWindows().orElse(new Span(0, 0));
+    this.live = progress.live();
+    this.backfilled = progress.backfillAwaitingWindows().orElse(new Span(0, 0));
     this.eventKeys = new RowKeys(pipeline.rows(), eventColumns);
     this.columns = TableColumns.of(table, TableSetup.rollupSchema(pipeline)).identified();
     this.key = RowKeys.columns(columns, rollup.key());

@@ -1,6 +1,6 @@
 package io.tidewater.cli.demo;
 
-import io.tidewater.jobs.Counts;
+import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.sinks.progress.TableProgress;

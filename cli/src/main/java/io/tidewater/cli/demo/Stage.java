@@ -1,8 +1,8 @@
 package io.tidewater.cli.demo;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.TableProgress;
 import java.time.Duration;

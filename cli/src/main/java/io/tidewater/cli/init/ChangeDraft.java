@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pipeline that mirrors a database's table from Debezium's JSON. */
-final class ChangeDraft implements Draft {
+final class ChangeDraft implements PipelineDraft {
   private static final List<String> OPS = List.of("c", "u", "d", "r", "t");
   private static final Fields NOTHING = new Fields(Map.of());
 

@@ -22,10 +22,10 @@ final class EventTimeChoice {
   private static final Duration MAX_FUTURE = Duration.ofHours(1);
 
   private final @Nullable DraftColumn column;
-  private final @Nullable Disorder disorder;
+  private final @Nullable SampleDisorder disorder;
   private final List<String> passedOver = new ArrayList<>();
 
-  private record Candidate(List<String> path, Guess guess, Disorder disorder) {
+  private record Candidate(List<String> path, Guess guess, SampleDisorder disorder) {
     int rank() {
       Words name = Words.of(path.get(path.size() - 1));
       if (name.has("event", "occurred", "updated", "modified", "changed")) {
@@ -105,7 +105,7 @@ final class EventTimeChoice {
       } else if (Words.of(shown).has("birth", "born", "dob", "expires", "expiry", "due")) {
         passedOver.add(shown + " does not sound like the time of the event.");
       } else {
-        found.add(new Candidate(path, guess, Disorder.of(millis)));
+        found.add(new Candidate(path, guess, SampleDisorder.of(millis)));
       }
     }
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The pipeline for changes that Debezium's {@code ExtractNewRecordState} has flattened. A delete is
  * then a copy of the old row, or its key among zeros, so no column of the row orders or times it.
  */
-final class FlatDraft implements Draft {
+final class FlatDraft implements PipelineDraft {
   private static final String DELETED = "__deleted";
   private static final String OP = "__op";
   private static final String COMMITTED = "__source_ts_ms";
@@ -91,7 +91,7 @@ final class FlatDraft implements Draft {
   }
 
   private void addOrderAndDeletes(UpsertBlock block) {
-    var rows = new Rows(columns.all(), records.rows());
+    var rows = new SampleRows(columns.all(), records.rows());
     List<DraftColumn> ofTheLog =
         Stream.concat(Stream.of(COMMITTED), POSITIONS.stream())
             .flatMap(field -> columns.find(field).stream())
@@ -116,14 +116,15 @@ final class FlatDraft implements Draft {
   }
 
   /** Whether a key's last record is older than an earlier one, by every field of the log. */
-  private static boolean endsOutOfTurn(Rows rows, List<Integer> life, List<DraftColumn> ofTheLog) {
+  private static boolean endsOutOfTurn(
+      SampleRows rows, List<Integer> life, List<DraftColumn> ofTheLog) {
     long[] last = place(rows, life.get(life.size() - 1), ofTheLog);
     return life.stream()
         .filter(row -> !rows.get(row).text(OP).equals("r"))
         .anyMatch(row -> Arrays.compare(place(rows, row, ofTheLog), last) > 0);
   }
 
-  private static long[] place(Rows rows, int row, List<DraftColumn> ofTheLog) {
+  private static long[] place(SampleRows rows, int row, List<DraftColumn> ofTheLog) {
     return ofTheLog.stream()
         .map(column -> rows.value(column, row))
         .mapToLong(

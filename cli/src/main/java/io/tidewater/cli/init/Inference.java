@@ -19,7 +19,7 @@ public final class Inference {
    */
   public static void print(Input input, Terminal terminal) throws IOException {
     var sample = new Sample(input);
-    Draft draft = draft(sample, Names.ofFile(String.valueOf(input.path().getFileName())));
+    PipelineDraft draft = draft(sample, Names.ofFile(String.valueOf(input.path().getFileName())));
     sample.faults().forEach(terminal::note);
     if (draft.isEmpty()) {
       throw CommandException.failed(
@@ -35,7 +35,7 @@ public final class Inference {
     terminal.result(yaml.text());
   }
 
-  private static Draft draft(Sample sample, Names names) {
+  private static PipelineDraft draft(Sample sample, Names names) {
     if (sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange)) {
       return new ChangeDraft(sample);
     }

@@ -15,7 +15,7 @@ final class JobChoice {
   private static final int MAX_IDS = 12;
 
   private final DraftColumns columns;
-  private final Rows rows;
+  private final SampleRows rows;
   private final KafkaKeys kafkaKeys;
   private final String subject;
   private final @Nullable DeleteMark mark;
@@ -27,7 +27,7 @@ final class JobChoice {
 
   JobChoice(DraftColumns columns, List<Node.Fields> records, KafkaKeys kafkaKeys, String subject) {
     this.columns = columns;
-    this.rows = new Rows(columns.all(), records);
+    this.rows = new SampleRows(columns.all(), records);
     this.kafkaKeys = kafkaKeys;
     this.subject = subject;
     mark = DeleteMark.find(rows.columns()).orElse(null);

@@ -3,7 +3,7 @@ package io.tidewater.cli.init;
 import java.time.Instant;
 
 /** The pipeline for records of plain JSON. */
-final class PlainDraft implements Draft {
+final class PlainDraft implements PipelineDraft {
   private final JsonRecords records;
   private final DraftColumns columns;
   private final Names names;

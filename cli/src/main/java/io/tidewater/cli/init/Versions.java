@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * evidence: so does the user of page views, and the account in a ledger.
  */
 final class Versions {
-  private final Rows rows;
+  private final SampleRows rows;
   private final List<DraftColumn> key;
   private final Words id;
   private final boolean isOwnId;
@@ -31,7 +31,7 @@ final class Versions {
    * @param key ends with the id
    * @param subject what the sample is named for
    */
-  Versions(Rows rows, List<DraftColumn> key, String subject, @Nullable DeleteMark mark) {
+  Versions(SampleRows rows, List<DraftColumn> key, String subject, @Nullable DeleteMark mark) {
     this.rows = rows;
     this.key = key;
     this.id = key.get(key.size() - 1).words();

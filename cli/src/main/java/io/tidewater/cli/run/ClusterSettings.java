@@ -1,7 +1,7 @@
 package io.tidewater.cli.run;
 
-import io.tidewater.jobs.FlinkSettings;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.wiring.FlinkSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;

@@ -1,10 +1,10 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.FlinkSettings;
-import io.tidewater.jobs.SavedState;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.savepoint.SavedState;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.Maintenance;
+import io.tidewater.jobs.maintain.Maintenance;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;

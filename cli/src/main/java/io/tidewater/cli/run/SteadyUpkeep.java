@@ -1,10 +1,10 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.Jobs;
-import io.tidewater.jobs.MaintainOptions;
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;

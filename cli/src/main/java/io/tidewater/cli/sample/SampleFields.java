@@ -3,7 +3,7 @@ package io.tidewater.cli.sample;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.Spelling;
+import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.operators.decode.SystemColumns;
 import java.io.IOException;
 import java.util.LinkedHashSet;

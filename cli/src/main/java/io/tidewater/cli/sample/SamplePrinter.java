@@ -5,10 +5,10 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.Message;
-import io.tidewater.jobs.Preview;
+import io.tidewater.jobs.decoding.SampleDecoder;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import org.apache.iceberg.types.Types;
 
 /** Prints what becomes of each record of a sample, as one JSON line. */
 public final class SamplePrinter {
-  private final Preview preview;
+  private final SampleDecoder preview;
   private final Pipeline pipeline;
   private final JsonGenerator json;
   private final SampleFields fields;
@@ -48,7 +48,7 @@ public final class SamplePrinter {
   }
 
   private SamplePrinter(PipelineFile file, JsonGenerator json) {
-    this.preview = new Preview(file);
+    this.preview = new SampleDecoder(file);
     this.pipeline = file.pipeline();
     this.json = json;
     this.fields = new SampleFields(pipeline.source().format());

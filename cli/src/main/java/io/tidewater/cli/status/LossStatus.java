@@ -3,7 +3,7 @@ package io.tidewater.cli.status;
 import static io.tidewater.cli.status.StatusText.line;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.jobs.loss.Losses;
+import io.tidewater.jobs.status.Losses;
 import io.tidewater.sinks.progress.OffsetRange;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.tidewater.cli.status;
 import static io.tidewater.cli.status.StatusText.line;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.notice.Notice;
 import io.tidewater.jobs.notice.Notices;
+import io.tidewater.jobs.progress.PipelineProgress;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 final class NoticeStatus {
   private NoticeStatus() {}
 
-  static List<String> lines(Standing standing) {
-    return of(standing).stream()
+  static List<String> lines(PipelineProgress progress) {
+    return of(progress).stream()
         .flatMap(
             notice ->
                 Stream.of(
@@ -24,8 +24,8 @@ final class NoticeStatus {
         .toList();
   }
 
-  static void put(Standing standing, ObjectNode json) {
-    for (Notice notice : of(standing)) {
+  static void put(PipelineProgress progress, ObjectNode json) {
+    for (Notice notice : of(progress)) {
       json.withArrayProperty("notices")
           .addObject()
           .put("column", notice.column())
@@ -37,7 +37,7 @@ final class NoticeStatus {
     }
   }
 
-  private static List<Notice> of(Standing standing) {
-    return Notices.of(standing.pipeline(), standing.rowsTable());
+  private static List<Notice> of(PipelineProgress progress) {
+    return Notices.of(progress.pipeline(), progress.rowsTable());
   }
 }

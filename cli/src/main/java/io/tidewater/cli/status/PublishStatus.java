@@ -3,8 +3,8 @@ package io.tidewater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Finding;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.Staging;
@@ -19,7 +19,7 @@ public final class PublishStatus {
   private PublishStatus() {}
 
   /** A few labelled lines. */
-  public static List<String> lines(Standing standing, Publication publication) {
+  public static List<String> lines(PipelineProgress progress, Publication publication) {
     List<String> lines = new ArrayList<>();
     lines.add(
         StatusText.line(
@@ -29,7 +29,7 @@ public final class PublishStatus {
                 : String.format(
                     Locale.ROOT,
                     "%,d records are held back on branch %s%s",
-                    heldRecords(standing),
+                    heldRecords(progress),
                     Staging.BRANCH,
                     publication.heldSince() == null ? "" : ", since " + publication.heldSince())));
     if (publication.hasDiverged() || publication.failures().isEmpty()) {
@@ -46,7 +46,7 @@ public final class PublishStatus {
   }
 
   /** Fields may be added, but never renamed or removed. */
-  public static ObjectNode json(Standing standing, Publication publication) {
+  public static ObjectNode json(PipelineProgress progress, Publication publication) {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
@@ -55,7 +55,7 @@ public final class PublishStatus {
             .put("diverged", publication.hasDiverged())
             .put("branch", Staging.BRANCH)
             .put("held_since", Objects.toString(publication.heldSince(), null))
-            .put("held_records", heldRecords(standing));
+            .put("held_records", heldRecords(progress));
     ArrayNode checks = json.putArray("checks");
     for (Finding finding : publication.findings()) {
       checks
@@ -65,17 +65,17 @@ public final class PublishStatus {
           .put("passed", finding.passed())
           .put("text", finding.text());
     }
-    Progress staged = standing.staged().live();
+    Progress staged = progress.staged().live();
     ObjectNode ahead =
         json.putObject("staged").put("watermark", Objects.toString(staged.watermark(), null));
-    StatusJson.putPosition(standing.staged(), ahead);
+    StatusJson.putPosition(progress.staged(), ahead);
     StatusJson.putCounts(staged.counts(), ahead.putObject("counts"));
     return json;
   }
 
   /** Those of the live job. */
-  private static long heldRecords(Standing standing) {
-    return standing.staged().live().counts().getOrDefault(Counts.READ, 0L)
-        - standing.live().counts().getOrDefault(Counts.READ, 0L);
+  private static long heldRecords(PipelineProgress progress) {
+    return progress.staged().live().counts().getOrDefault(Counts.READ, 0L)
+        - progress.live().counts().getOrDefault(Counts.READ, 0L);
   }
 }

@@ -4,10 +4,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.cli.terminal.Secrets;
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Standing;
-import io.tidewater.jobs.health.Sign;
-import io.tidewater.jobs.loss.Losses;
+import io.tidewater.jobs.health.HealthCheck;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.jobs.status.Losses;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Instant;
@@ -25,49 +26,49 @@ public final class StatusJson {
   private StatusJson() {}
 
   /** One line of JSON, without {@code signs} if there are none. */
-  public static String of(Standing standing, List<Sign> signs) {
-    Table table = standing.table();
+  public static String of(PipelineProgress pipelineProgress, List<HealthCheck> signs) {
+    Table table = pipelineProgress.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("table", standing.pipeline().table().name());
+    json.put("table", pipelineProgress.pipeline().table().name());
     json.put("metadata_location", metadataLocation(table));
     json.put("snapshot_id", snapshot == null ? null : snapshot.snapshotId());
     json.put(
         "committed_at",
         snapshot == null ? null : Instant.ofEpochMilli(snapshot.timestampMillis()).toString());
-    json.put("watermark", Objects.toString(standing.live().watermark(), null));
-    putPosition(standing, json);
-    putCounts(standing.live().counts(), json.putObject("counts"));
-    json.put("held_back_by", standing.heldBackBy().orElse(null));
-    standing.idlePartitions().forEach(json.putArray("idle_partitions")::add);
-    Standing.Spread disorder = standing.disorder();
+    json.put("watermark", Objects.toString(pipelineProgress.live().watermark(), null));
+    putPosition(pipelineProgress, json);
+    putCounts(pipelineProgress.live().counts(), json.putObject("counts"));
+    json.put("held_back_by", pipelineProgress.heldBackBy().orElse(null));
+    pipelineProgress.idlePartitions().forEach(json.putArray("idle_partitions")::add);
+    PipelineProgress.Spread disorder = pipelineProgress.disorder();
     json.putObject("lateness_ms")
         .put("p50", disorder.p50().toMillis())
         .put("p99", disorder.p99().toMillis())
         .put("max", disorder.max().toMillis());
-    putSideJob(standing.ofRepair(), json.putObject("repair"));
-    putSideJob(standing.ofReplay(), json.putObject("replay"));
-    var rollup = standing.pipeline().rollup();
+    putSideJob(pipelineProgress.ofRepair(), json.putObject("repair"));
+    putSideJob(pipelineProgress.ofReplay(), json.putObject("replay"));
+    var rollup = pipelineProgress.pipeline().rollup();
     if (rollup != null) {
       json.put("events_table", rollup.eventsTable());
-      json.put("events_metadata_location", metadataLocation(standing.rowsTable()));
+      json.put("events_metadata_location", metadataLocation(pipelineProgress.rowsTable()));
     }
-    var history = standing.pipeline().history();
+    var history = pipelineProgress.pipeline().history();
     if (history != null) {
       json.put("changes_table", history.changesTable());
-      json.put("changes_metadata_location", metadataLocation(standing.rowsTable()));
+      json.put("changes_metadata_location", metadataLocation(pipelineProgress.rowsTable()));
     }
-    putCounts(standing.backfill().counts(), json.putObject("backfill"));
-    standing
-        .publication()
-        .ifPresent(publication -> json.set("publish", PublishStatus.json(standing, publication)));
-    LossStatus.put(new Losses(standing), json);
-    NoticeStatus.put(standing, json);
+    putCounts(pipelineProgress.backfill().counts(), json.putObject("backfill"));
+    Publication.of(pipelineProgress)
+        .ifPresent(
+            publication -> json.set("publish", PublishStatus.json(pipelineProgress, publication)));
+    LossStatus.put(new Losses(pipelineProgress), json);
+    NoticeStatus.put(pipelineProgress, json);
     signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
     return json.toString();
   }
 
-  private static void putSign(Sign sign, ObjectNode json) {
+  private static void putSign(HealthCheck sign, ObjectNode json) {
     json.put("name", sign.name()).put("table", sign.table());
     Number value = sign.value();
     if (value instanceof Double share) {
@@ -75,13 +76,13 @@ public final class StatusJson {
     } else {
       json.put("value", value == null ? null : Long.valueOf(value.longValue()));
     }
-    Sign.Warning warning = sign.warning();
+    HealthCheck.Warning warning = sign.warning();
     json.put("warning", warning == null ? null : Secrets.hide(warning.problem()));
     json.put("remedy", warning == null ? null : warning.remedy());
   }
 
-  static void putPosition(Standing standing, ObjectNode json) {
-    Progress progress = standing.live();
+  static void putPosition(PipelineProgress pipelineProgress, ObjectNode json) {
+    Progress progress = pipelineProgress.live();
     ObjectNode offsets = json.putObject("offsets");
     ObjectNode epochs = json.putObject("epochs");
     progress
@@ -95,7 +96,7 @@ public final class StatusJson {
               epochs.put(name, topic.epoch());
             });
     ArrayNode gaps = json.putArray("gaps");
-    for (OffsetRange gap : new Losses(standing).gaps()) {
+    for (OffsetRange gap : new Losses(pipelineProgress).gaps()) {
       gaps.addObject()
           .put("topic", gap.topic())
           .put("partition", gap.partition())
@@ -104,7 +105,7 @@ public final class StatusJson {
     }
   }
 
-  private static void putSideJob(Standing.SideJob job, ObjectNode json) {
+  private static void putSideJob(PipelineProgress.SideJob job, ObjectNode json) {
     putCounts(job.counts(), json);
     json.put("backlog", job.backlog());
   }

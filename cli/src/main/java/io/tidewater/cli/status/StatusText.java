@@ -2,10 +2,10 @@ package io.tidewater.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Standing;
-import io.tidewater.jobs.loss.Losses;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
+import io.tidewater.jobs.status.Losses;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.time.Duration;
@@ -28,15 +28,15 @@ public final class StatusText {
   private StatusText() {}
 
   /** A few labelled lines. */
-  public static String of(Standing standing) {
-    Progress live = standing.live();
-    Table table = standing.table();
+  public static String of(PipelineProgress progress) {
+    Progress live = progress.live();
+    Table table = progress.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     List<String> lines = new ArrayList<>();
     lines.add(
         line(
             "Table",
-            standing.pipeline().table().name() + (table == null ? " (not created yet)" : "")));
+            progress.pipeline().table().name() + (table == null ? " (not created yet)" : "")));
     lines.add(
         line(
             "Snapshot",
@@ -49,14 +49,14 @@ public final class StatusText {
         line(
             "Watermark",
             Objects.toString(live.watermark(), "none yet")
-                + standing
+                + progress
                     .heldBackBy()
                     .map(partition -> ", held back by " + partition)
                     .orElse("")));
-    if (!standing.idlePartitions().isEmpty()) {
-      lines.add(line("Idle", String.join(" ", standing.idlePartitions())));
+    if (!progress.idlePartitions().isEmpty()) {
+      lines.add(line("Idle", String.join(" ", progress.idlePartitions())));
     }
-    Standing.Spread disorder = standing.disorder();
+    PipelineProgress.Spread disorder = progress.disorder();
     lines.add(
         line(
             "Lateness",
@@ -64,65 +64,63 @@ public final class StatusText {
                 .formatted(text(disorder.p50()), text(disorder.p99()), text(disorder.max()))));
     lines.add(line("Records", counts(live.counts(), Counts.ALL)));
     live.topics().forEach((name, topic) -> lines.add(line("Offsets", offsets(name, topic))));
-    lines.addAll(LossStatus.lines(new Losses(standing)));
-    addIfUsed("Repair", standing.ofRepair(), lines);
-    addIfUsed("Replay", standing.ofReplay(), lines);
-    if (!standing.backfill().counts().isEmpty()) {
+    lines.addAll(LossStatus.lines(new Losses(progress)));
+    addIfUsed("Repair", progress.ofRepair(), lines);
+    addIfUsed("Replay", progress.ofReplay(), lines);
+    if (!progress.backfill().counts().isEmpty()) {
       lines.add(
           line(
               "Backfill",
-              counts(standing.backfill().counts(), OF_SIDE_JOBS)
-                  + (standing.backfillAwaitingWindows().isEmpty()
+              counts(progress.backfill().counts(), OF_SIDE_JOBS)
+                  + (progress.backfillAwaitingWindows().isEmpty()
                       ? ""
                       : "; some await their windows")));
     }
-    standing
-        .publication()
-        .ifPresent(publication -> lines.addAll(PublishStatus.lines(standing, publication)));
-    lines.addAll(NoticeStatus.lines(standing));
+    Publication.of(progress)
+        .ifPresent(publication -> lines.addAll(PublishStatus.lines(progress, publication)));
+    lines.addAll(NoticeStatus.lines(progress));
     return String.join("\n", lines);
   }
 
   /** One line, for the end of a run. */
-  public static String summary(Standing standing) {
-    return taken(standing.staged()) + heldBack(standing);
+  public static String summary(PipelineProgress progress) {
+    return taken(progress.staged()) + heldBack(progress);
   }
 
   /** A sentence after a space, if the table holds data back from {@code main}. */
-  public static String heldBack(Standing standing) {
-    return standing
-        .publication()
+  public static String heldBack(PipelineProgress progress) {
+    return Publication.of(progress)
         .flatMap(Publication::reason)
         .map(reason -> " New data is held back from main: " + reason + ". See `tidewater publish`.")
         .orElse("");
   }
 
-  private static String taken(Standing standing) {
-    Map<String, Long> counts = standing.live().counts();
-    long backlog = standing.ofRepair().backlog();
+  private static String taken(PipelineProgress progress) {
+    Map<String, Long> counts = progress.live().counts();
+    long backlog = progress.ofRepair().backlog();
     return String.format(
         Locale.ROOT,
         "Table %s has taken %,d records in all: %s. Watermark: %s.%s",
-        standing.pipeline().table().name(),
+        progress.pipeline().table().name(),
         counts.getOrDefault(Counts.READ, 0L),
         counts(
             counts,
             counts.getOrDefault(Counts.HELD, 0L) > 0
                 ? List.of(Counts.ACCEPTED, Counts.HELD, Counts.DEAD)
                 : List.of(Counts.ACCEPTED, Counts.DEAD)),
-        Objects.toString(standing.live().watermark(), "none yet"),
+        Objects.toString(progress.live().watermark(), "none yet"),
         backlog == 0
             ? ""
             : String.format(Locale.ROOT, " `tidewater repair` has a backlog of %,d.", backlog));
   }
 
   /** The counts and the backlog of the repair job or the replay job. */
-  public static String sideJob(Standing.SideJob job) {
+  public static String sideJob(PipelineProgress.SideJob job) {
     return counts(job.counts(), OF_SIDE_JOBS)
         + String.format(Locale.ROOT, "; backlog %,d", job.backlog());
   }
 
-  private static void addIfUsed(String label, Standing.SideJob job, List<String> lines) {
+  private static void addIfUsed(String label, PipelineProgress.SideJob job, List<String> lines) {
     if (job.backlog() > 0 || !job.counts().isEmpty()) {
       lines.add(line(label, sideJob(job)));
     }

@@ -8,6 +8,6 @@ public enum LineFormat {
   ENVELOPE;
 
   Message parse(byte[] line) throws BadLineException {
-    return this == VALUE ? new Message(null, line, null) : Envelope.parse(line);
+    return this == VALUE ? new Message(null, line, null) : EnvelopeLine.parse(line);
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.RowShape;
 import java.io.IOException;
 import java.nio.file.Files;

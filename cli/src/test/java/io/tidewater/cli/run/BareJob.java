@@ -2,11 +2,11 @@ package io.tidewater.cli.run;
 
 import static org.awaitility.Awaitility.await;
 
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.Jobs;
-import io.tidewater.jobs.RunOptions;
-import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.operators.source.TopicSource;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.tidewater.cli.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.cli.testing.Outcome;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.upkeep.Rollback;

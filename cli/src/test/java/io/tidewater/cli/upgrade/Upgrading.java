@@ -11,7 +11,7 @@ import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestPipeline;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

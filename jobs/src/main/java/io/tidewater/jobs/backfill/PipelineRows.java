@@ -1,10 +1,10 @@
 package io.tidewater.jobs.backfill;
 
-import io.tidewater.jobs.Standing;
-import io.tidewater.jobs.health.Footholds;
-import io.tidewater.jobs.ownership.OwnRecords;
+import io.tidewater.jobs.health.ConsumerLag;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.RowColumns;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.sidetopics.OwnRecords;
+import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
@@ -37,7 +37,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
   /** In milliseconds. A bound beyond this would overflow in a column of nanoseconds. */
   private static final long END_OF_NANOS = Long.MAX_VALUE / 1_000_000 - 1;
 
-  private final Standing standing;
+  private final PipelineProgress progress;
   private final Pipeline pipeline;
   private final RowColumns columns;
   private final RecordFormat format;
@@ -46,9 +46,9 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
   private @Nullable Long earliestUnread;
 
   /** The format must leave the table's columns as they are. */
-  public PipelineRows(Standing standing, RowColumns columns, RecordFormat format) {
-    this.standing = standing;
-    this.pipeline = standing.pipeline();
+  public PipelineRows(PipelineProgress progress, RowColumns columns, RecordFormat format) {
+    this.progress = progress;
+    this.pipeline = progress.pipeline();
     this.columns = columns;
     this.format = format;
   }
@@ -70,7 +70,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
   }
 
   private void scanTable(long first, long last, RepeatSearch.Visitor visitor) {
-    Table table = Objects.requireNonNull(standing.rowsTable());
+    Table table = Objects.requireNonNull(progress.rowsTable());
     String name = columns.shape().eventTime();
     NestedField time = columns.schema().asStruct().field(name);
     int position = columns.schema().columns().indexOf(time);
@@ -102,7 +102,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
   private void scanUnread(RepeatSearch.Visitor visitor) throws IOException {
     Map<String, Long> starts = new HashMap<>();
     try {
-      Footholds.ask(pipeline, standing.live(), pipeline.kafka(), PATIENCE)
+      ConsumerLag.ask(pipeline, progress.live(), pipeline.kafka(), PATIENCE)
           .partitions()
           .forEach(partition -> starts.put(partition.partition(), partition.next()));
     } catch (InterruptedException e) {
@@ -139,11 +139,11 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
 
   /** A rollup's held events are in its events table already. */
   private void scanHeld(RepeatSearch.Visitor visitor) throws IOException {
-    if (pipeline.rollup() != null || standing.ofRepair().backlog() == 0) {
+    if (pipeline.rollup() != null || progress.ofRepair().backlog() == 0) {
       return;
     }
     String topic = pipeline.late().topic();
-    TopicPosition read = standing.repair().topics().get(topic);
+    TopicPosition read = progress.repair().topics().get(topic);
     Map<Integer, Long> offsets = read == null ? Map.of() : read.offsets();
     Map<Integer, Span> unread = new HashMap<>();
     try (Topics topics = new Topics(pipeline.kafka())) {
@@ -151,7 +151,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
         unread.put(number, new Span(offsets.getOrDefault(number, 0L), Long.MAX_VALUE));
       }
     }
-    new SideReadings(pipeline.kafka(), topic, format, OwnRecords.of(standing), true)
+    new SideReadings(pipeline.kafka(), topic, format, OwnRecords.of(progress), true)
         .read(unread, found -> visitor.visit(found.row().row(), found.row().eventTime()));
   }
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tidewater.jobs.InputException;
 import io.tidewater.jobs.json.JsonValues;
+import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.OrderedScan;

@@ -9,10 +9,10 @@ import static io.tidewater.operators.decode.SystemColumns.SOURCE_POSITION;
 import static io.tidewater.operators.decode.SystemColumns.SOURCE_TABLE;
 import static io.tidewater.operators.decode.SystemColumns.TOPIC;
 
-import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.Outages;
-import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.table.access.Outages;
+import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -151,7 +151,7 @@ public record OneSnapshot(
                 String topic = text(row, TOPIC);
                 String name = text(row, SOURCE_TABLE);
                 if (topic.isEmpty()
-                    || topic.startsWith(Backfill.TOPIC_PREFIX)
+                    || topic.startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX)
                     || !(name.isEmpty() || name.equals(log.table))) {
                   return;
                 }

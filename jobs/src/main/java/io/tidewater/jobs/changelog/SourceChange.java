@@ -1,7 +1,7 @@
 package io.tidewater.jobs.changelog;
 
-import io.tidewater.jobs.Backfill;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.SourceRule.Version;
@@ -45,7 +45,7 @@ record SourceChange(Version version, boolean isRow) {
 
   /** False for the rows of a backfill and of other engines. */
   boolean isFromKafka() {
-    return !topic().isEmpty() && !topic().startsWith(Backfill.TOPIC_PREFIX);
+    return !topic().isEmpty() && !topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX);
   }
 
   /** Whether it inserts a key that has a row, which no one database does. */

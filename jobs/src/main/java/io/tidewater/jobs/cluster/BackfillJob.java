@@ -1,9 +1,9 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.Backfill;
-import io.tidewater.jobs.RunOptions.OnHarm;
+import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.TableSource;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.catalog.Catalog;

@@ -1,11 +1,11 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.Background;
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.FlinkSettings;
-import io.tidewater.jobs.SavedState;
+import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.savepoint.SavedState;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
@@ -135,7 +135,8 @@ final class Cluster {
   }
 
   /** Returns as Flink's client is set to: once the job is submitted, or once it has ended. */
-  void run(FlinkJob job, Configuration settings, Map<String, Background> beside) throws Exception {
+  void run(FlinkJob job, Configuration settings, Map<String, BackgroundWork> beside)
+      throws Exception {
     environmentOf(job, settings, beside).execute(settings.get(PipelineOptions.NAME));
   }
 
@@ -163,7 +164,7 @@ final class Cluster {
   }
 
   private static StreamExecutionEnvironment environmentOf(
-      FlinkJob job, Configuration settings, Map<String, Background> beside) {
+      FlinkJob job, Configuration settings, Map<String, BackgroundWork> beside) {
     job.insistOn(settings);
     int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     int limit = settings.get(PipelineOptions.MAX_PARALLELISM);

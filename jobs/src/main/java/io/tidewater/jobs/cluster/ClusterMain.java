@@ -1,6 +1,6 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.EraseOptions;
+import io.tidewater.jobs.erase.EraseOptions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;

@@ -2,9 +2,9 @@ package io.tidewater.jobs.cluster;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.jobs.Erase;
-import io.tidewater.jobs.EraseOptions;
-import io.tidewater.jobs.Receipt;
+import io.tidewater.jobs.erase.Erase;
+import io.tidewater.jobs.erase.EraseOptions;
+import io.tidewater.jobs.erase.ErasureReceipt;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Tokens;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ final class ErasureJob extends OneOffJob {
       System.out.println(erase.dryRun(new Unknown(cluster)).toJson());
       return;
     }
-    Receipt receipt = erase.run(new Unknown(cluster));
+    ErasureReceipt receipt = erase.run(new Unknown(cluster));
     System.out.println(receipt.toJson());
     receipt.action().ifPresent(cluster::note);
     if (!receipt.traces().isEmpty()) {

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.InferredColumns;
-import io.tidewater.jobs.Jobs;
-import io.tidewater.jobs.MaintainOptions;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.decoding.InferredColumns;
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
 import java.util.Map;

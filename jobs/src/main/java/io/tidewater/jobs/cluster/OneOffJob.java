@@ -1,8 +1,8 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.InferredColumns;
+import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.nio.file.Files;

@@ -1,12 +1,12 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.InferredColumns;
-import io.tidewater.jobs.RunOptions;
-import io.tidewater.jobs.RunOptions.OnMissing;
-import io.tidewater.jobs.RunOptions.OpenWindows;
-import io.tidewater.jobs.SourceTopics;
+import io.tidewater.jobs.decoding.InferredColumns;
+import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.pipeline.RunOptions.OnMissing;
+import io.tidewater.jobs.pipeline.RunOptions.OpenWindows;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Column;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.InputException;
-import io.tidewater.jobs.pipeline.InvalidPipelineException;
+import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.jobs.table.TableMismatchException;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.sinks.TableConflictException;

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.Restate;
-import io.tidewater.jobs.RestateOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.restate.Restate;
+import io.tidewater.jobs.restate.RestateOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.catalog.Catalog;

@@ -1,17 +1,17 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.Background;
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.InferredColumns;
-import io.tidewater.jobs.Jobs;
-import io.tidewater.jobs.MaintainOptions;
-import io.tidewater.jobs.RunOptions.OpenWindows;
-import io.tidewater.jobs.SourceTopics;
-import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.background.BackgroundWork;
+import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.health.SideTopicWarnings;
 import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.health.TableWatch;
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.launch.SourceTopics;
+import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions.OpenWindows;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.sinks.catalog.Catalogs;
@@ -84,7 +84,7 @@ final class RunJob implements JobCommand {
     cluster
         .prepare(() -> SideTopicWarnings.of(pipeline))
         .forEach(warning -> cluster.note("Warning: " + warning));
-    Map<String, Background> beside = new LinkedHashMap<>();
+    Map<String, BackgroundWork> beside = new LinkedHashMap<>();
     beside.put("Stream metrics", new StreamWatch(pipeline));
     beside.put("Table metrics", new TableWatch(pipeline));
     if (!noMaintain) {
@@ -102,7 +102,7 @@ final class RunJob implements JobCommand {
       throw new Refusal("The pipeline holds late events, and no repair job runs. " + remedy);
     }
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-      long held = Standing.read(pipeline, open.catalog()).staged().heldEvents();
+      long held = PipelineProgress.read(pipeline, open.catalog()).staged().heldEvents();
       if (held > 0) {
         throw new Refusal(
             "Late events that were held earlier await repair (%d), and no repair job runs. %s"

@@ -1,12 +1,12 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.FlinkJob;
-import io.tidewater.jobs.Jobs;
-import io.tidewater.jobs.RunOptions;
-import io.tidewater.jobs.RunOptions.OnHarm;
-import io.tidewater.jobs.SourceTopics;
-import io.tidewater.jobs.Standing;
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.TopicPosition;
@@ -101,7 +101,7 @@ abstract class SideJob implements JobCommand {
     private static boolean hasCaughtUp(Pipeline pipeline, RunOptions options) {
       try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
         TopicPosition read =
-            Standing.read(pipeline, open.catalog())
+            PipelineProgress.read(pipeline, open.catalog())
                 .staged()
                 .replay()
                 .topics()

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.publish.Check;
+import io.tidewater.jobs.publish.CheckKind;
 import io.tidewater.jobs.publish.Publication;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +24,7 @@ final class PublishGauges {
     last = publication;
     if (isFirst) {
       metrics.gauge("publishHeldMillis", this::heldMillis);
-      for (Check check : Check.values()) {
+      for (CheckKind check : CheckKind.values()) {
         addCheck(
             check.word(),
             now -> now.failures().stream().anyMatch(finding -> finding.check() == check));

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.Counts;
-import io.tidewater.jobs.Progresses;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.JobsProgress;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +42,7 @@ record StreamGauges(
         pipeline.eventTime().outOfOrderness().plus(pipeline.eventTime().idleAfter()));
   }
 
-  Map<String, Number> ofProgress(Progresses jobs, @Nullable Instant lastCommit, Instant now) {
+  Map<String, Number> ofProgress(JobsProgress jobs, @Nullable Instant lastCommit, Instant now) {
     Map<String, Number> values = new HashMap<>();
     Map<String, Long> counts = jobs.live().counts();
     TOTALS.forEach((gauge, count) -> values.put(gauge, counts.getOrDefault(count, 0L)));
@@ -64,12 +64,13 @@ record StreamGauges(
     return values;
   }
 
-  static Map<String, Number> ofKafka(Footholds kafka, Instant now) {
+  static Map<String, Number> ofKafka(ConsumerLag kafka, Instant now) {
     Map<String, Number> values = new HashMap<>();
-    List<Foothold> partitions = kafka.partitions();
+    List<PartitionLag> partitions = kafka.partitions();
     values.put("consumerLag", kafka.lag());
     values.put(
-        "retentionSizeShare", partitions.stream().mapToDouble(Foothold::sizeShare).max().orElse(0));
+        "retentionSizeShare",
+        partitions.stream().mapToDouble(PartitionLag::sizeShare).max().orElse(0));
     if (kafka.lag() == 0 || partitions.stream().anyMatch(each -> each.nextAt() != null)) {
       values.put("consumerLagMillis", millis(kafka.waited(now)));
       values.put(

@@ -1,9 +1,9 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.Background;
-import io.tidewater.jobs.Progresses;
+import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Shows as metrics where the table stands, and how far Kafka is ahead of it. It looks from outside,
  * so the figures stay true while the job's own tasks are stuck, and outlast their restarts.
  */
-public final class StreamWatch implements Background {
+public final class StreamWatch implements BackgroundWork {
   private static final long serialVersionUID = 1L;
   private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(2);
   private static final Duration LONGEST_INTERVAL = Duration.ofMinutes(1);
@@ -64,17 +64,17 @@ public final class StreamWatch implements Background {
 
   private final class Looks implements Rounds {
     private final WatchedTables tables = new WatchedTables(connections);
-    private final Brokers brokers = new Brokers(kafka);
-    private final Readings ofProgress;
-    private final Readings ofKafka;
+    private final LagClients brokers = new LagClients(kafka);
+    private final GaugeGroup ofProgress;
+    private final GaugeGroup ofKafka;
     private final PublishGauges ofPublishing;
     private Progress.LastBatch lastBatch = Progress.NONE.batch();
     private @Nullable Instant lastCommit;
 
     Looks(MetricGroup metrics) {
       this.ofPublishing = new PublishGauges(metrics);
-      this.ofProgress = new Readings(metrics, "progressAgeMillis", interval(), System::nanoTime);
-      this.ofKafka = new Readings(metrics, "kafkaAgeMillis", interval(), System::nanoTime);
+      this.ofProgress = new GaugeGroup(metrics, "progressAgeMillis", interval(), System::nanoTime);
+      this.ofKafka = new GaugeGroup(metrics, "kafkaAgeMillis", interval(), System::nanoTime);
     }
 
     @Override
@@ -87,7 +87,7 @@ public final class StreamWatch implements Background {
         throw e;
       }
       try {
-        Footholds footholds = brokers.ask(gauges.topics(), start, live, KAFKA_PATIENCE);
+        ConsumerLag footholds = brokers.ask(gauges.topics(), start, live, KAFKA_PATIENCE);
         ofKafka.publish(StreamGauges.ofKafka(footholds, Instant.now()));
       } catch (RuntimeException e) {
         brokers.close();
@@ -104,8 +104,8 @@ public final class StreamWatch implements Background {
 
     private Progress lookAtTables() {
       Table table = tables.refresh(tableName);
-      Progresses jobs =
-          Progresses.of(
+      JobsProgress jobs =
+          JobsProgress.of(
               table, rowsTableName.equals(tableName) ? table : tables.refresh(rowsTableName));
       if (!jobs.live().batch().id().equals(lastBatch.id())) {
         lastCommit = jobs.lastCommitIn(table).orElse(null);

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.Background;
+import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Shows as metrics how much upkeep a pipeline's tables need. That takes all their manifests, so it
  * has its own slow rounds, which never delay those of {@link StreamWatch}.
  */
-public final class TableWatch implements Background {
+public final class TableWatch implements BackgroundWork {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
   private static final int STREAM_ROUNDS = 5;
@@ -70,7 +70,7 @@ public final class TableWatch implements Background {
 
   private final class Looks implements Rounds {
     private final WatchedTables tables = new WatchedTables(connections);
-    private final Map<String, Readings> readings = new HashMap<>();
+    private final Map<String, GaugeGroup> readings = new HashMap<>();
     private final Map<String, Census> censuses = new HashMap<>();
     private final MetricGroup metrics;
 
@@ -108,8 +108,8 @@ public final class TableWatch implements Background {
           .publish(table == null ? Map.of() : valuesOf(name, healthOf(name, table)));
     }
 
-    private Readings newReadings(String name) {
-      return new Readings(
+    private GaugeGroup newReadings(String name) {
+      return new GaugeGroup(
           metrics.addGroup("table", name), "healthAgeMillis", interval, System::nanoTime);
     }
 

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.ownership;
 
-import io.tidewater.jobs.RunOptions;
-import io.tidewater.jobs.Standing;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
@@ -43,9 +43,9 @@ public record TableOwner(String table, @Nullable String name, Set<String> topics
 
   /** The owner of one of the pipeline's tables, unless the tables show that to be this pipeline. */
   public static Optional<TableOwner> rivalOf(Pipeline pipeline, Catalog catalog) {
-    Standing standing = Standing.read(pipeline, catalog).staged();
-    Table rows = standing.rowsTable();
-    return rivalIn(pipeline.table().name(), standing.live(), pipeline)
+    PipelineProgress progress = PipelineProgress.read(pipeline, catalog).staged();
+    Table rows = progress.rowsTable();
+    return rivalIn(pipeline.table().name(), progress.live(), pipeline)
         .or(
             () ->
                 rows == null

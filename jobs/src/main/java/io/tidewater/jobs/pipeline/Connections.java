@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
  * All of a pipeline that may hold a secret. Operators keep this, and ask it each time that they
  * connect.
  */
-public sealed interface Connections extends Serializable
-    permits GivenConnections, ReferredConnections {
+public interface Connections extends Serializable {
   /** Iceberg catalog properties; empty for the local catalog. */
   Map<String, String> catalog();
 

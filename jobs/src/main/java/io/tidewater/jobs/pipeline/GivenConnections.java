@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the secrets themselves, which suits a job that never leaves this process. */
-record GivenConnections(
+public record GivenConnections(
     Map<String, String> catalog,
     Map<String, String> kafka,
     @Nullable RegistryAccess registry,

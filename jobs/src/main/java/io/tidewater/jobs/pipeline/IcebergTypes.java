@@ -41,7 +41,7 @@ public final class IcebergTypes {
     return Types.fromPrimitiveString(((Simple) type).name().toLowerCase(Locale.ROOT));
   }
 
-  static Type of(ColumnType type) {
+  public static Type of(ColumnType type) {
     return of(type, new AtomicInteger()::incrementAndGet);
   }
 

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.kafka.KafkaAccess;

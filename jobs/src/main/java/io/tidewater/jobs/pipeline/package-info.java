@@ -1,4 +1,4 @@
-/** The pipeline file. */
+/** A checked pipeline: its source, its targets, and the tables that each kind of target owns. */
 @NullMarked
 package io.tidewater.jobs.pipeline;
 

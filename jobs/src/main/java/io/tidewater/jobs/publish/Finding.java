@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param column null unless the check is of one column
  * @param text the measure and its limit, for people
  */
-public record Finding(Check check, @Nullable String column, boolean passed, String text) {
+public record Finding(CheckKind check, @Nullable String column, boolean passed, String text) {
   private static final String PREFIX = "check.";
   private static final String PASSED = "passed: ";
   private static final String FAILED = "failed: ";
 
   static List<Finding> in(Map<String, String> notes) {
     List<Finding> findings = new ArrayList<>();
-    for (Check check : Check.values()) {
+    for (CheckKind check : CheckKind.values()) {
       String key = PREFIX + check.word();
       new TreeMap<>(notes)
           .forEach(

@@ -2,6 +2,7 @@ package io.tidewater.jobs.publish;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.sinks.Staging;
 import java.time.Instant;
 import java.util.List;
@@ -27,16 +28,24 @@ public record Publication(
     long unjudged,
     List<Finding> findings) {
 
+  /** What the checks before publishing say; empty if there are none, and nothing is staged. */
+  public static Optional<Publication> of(PipelineProgress progress) {
+    Table table = progress.table();
+    return table != null && (progress.pipeline().publish() != null || Staging.isHolding(table))
+        ? Optional.of(of(table))
+        : Optional.empty();
+  }
+
   /** As of the table's last refresh. */
   public static Publication of(Table table) {
     boolean isHolding = Staging.isHolding(table);
     Map<String, String> notes = Staging.notes(table);
-    String since = isHolding ? notes.get(Checks.HELD_SINCE) : null;
+    String since = isHolding ? notes.get(PublishChecks.HELD_SINCE) : null;
     return new Publication(
         isHolding,
         Staging.hasDiverged(table),
         since == null ? null : Instant.parse(since),
-        isHolding ? new Tally(notes).size() : 0,
+        isHolding ? new UncheckedCounts(notes).size() : 0,
         Finding.in(notes));
   }
 

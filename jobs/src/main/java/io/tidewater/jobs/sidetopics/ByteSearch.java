@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Finds a subject in bytes that do not parse. A job knows its subjects only as hashes, so this
  * tries each stretch that could be a value. None begins or ends inside a word or a number.
  */
-final class ByteSearch {
+public final class ByteSearch {
   /** A word, a number or any other character. A timestamp has 13. */
   private static final int MAX_PIECES = 16;
 
@@ -37,7 +37,7 @@ final class ByteSearch {
   }
 
   /** Whether a subject is among the stretches that are tried. */
-  static boolean canFind(String subject) {
+  public static boolean canFind(String subject) {
     return inText(subject, subject::equals);
   }
 

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.sidetopics;
 
 import io.tidewater.jobs.pipeline.Connections;
-import io.tidewater.jobs.table.ScalarColumn;
+import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.Tokens;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.side.SideFormat.Stored;
@@ -38,13 +38,13 @@ public final class ErasedScreen implements SideScreen {
   public record Source(Connections connections, String table, Schema columns)
       implements Serializable {}
 
-  private final RecordParts parts;
+  private final RecordEncodings parts;
   private final Side side;
   private final Source source;
   private final SideScreen next;
 
   /** What it lets through goes on to the next screen. */
-  public ErasedScreen(RecordParts parts, Side side, Source source, SideScreen next) {
+  public ErasedScreen(RecordEncodings parts, Side side, Source source, SideScreen next) {
     this.parts = parts;
     this.side = side;
     this.source = source;

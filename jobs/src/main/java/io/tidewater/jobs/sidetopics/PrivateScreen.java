@@ -1,6 +1,6 @@
 package io.tidewater.jobs.sidetopics;
 
-import io.tidewater.jobs.Backfill;
+import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.redact.DroppedFields;
 import io.tidewater.operators.side.Omitted;
@@ -13,12 +13,12 @@ import java.io.IOException;
 public final class PrivateScreen implements SideScreen {
   private static final long serialVersionUID = 1L;
 
-  private final RecordParts parts;
+  private final RecordEncodings parts;
   private final Seal seal;
   private final Side side;
 
   /** For one of the pipeline's side topics. */
-  public PrivateScreen(RecordParts parts, Seal seal, Side side) {
+  public PrivateScreen(RecordEncodings parts, Seal seal, Side side) {
     this.parts = parts;
     this.seal = seal;
     this.side = side;
@@ -42,7 +42,7 @@ public final class PrivateScreen implements SideScreen {
   private static SideFormat.Stored strip(SideFormat.Stored record, DroppedFields dropped)
       throws IOException {
     // A backfill's source need not have the topic's field names, and replay passes over it anyway.
-    if (record.record().source().topic().startsWith(Backfill.TOPIC_PREFIX)) {
+    if (record.record().source().topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX)) {
       return record.with(null, null).omitting(Omitted.PRIVATE);
     }
     try {

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.sidetopics;
 
-import io.tidewater.jobs.table.ScalarColumn;
+import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A column that subjects are erased by: where records have it, and which texts are subjects. */
-final class SubjectColumn {
+public final class SubjectColumn {
   /** The field, as a path and, as some producers flatten it, as one name. */
   final List<List<String>> paths;
 
@@ -27,7 +27,7 @@ final class SubjectColumn {
   private final Predicate<Object> isSubject;
 
   /** The test takes values as rows hold them, but in clear; or a string if one fits no row. */
-  SubjectColumn(RowShape shape, ScalarColumn column, Predicate<Object> isSubject) {
+  public SubjectColumn(RowShape shape, ScalarColumn column, Predicate<Object> isSubject) {
     String name = column.name();
     Column top =
         shape.columns().stream()

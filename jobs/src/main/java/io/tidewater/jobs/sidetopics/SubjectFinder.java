@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * dead letter that lacks it is searched further, so that others' records are not taken for a
  * subject's. For use by one thread.
  */
-final class SubjectFinder {
+public final class SubjectFinder {
   private static final List<List<String>> BEFORE = List.of(List.of(Fields.BEFORE));
   private static final List<String> IMAGES = List.of(Fields.BEFORE, Fields.AFTER);
   private static final List<List<String>> AFTER = List.of(List.of(Fields.AFTER));
@@ -33,7 +33,7 @@ final class SubjectFinder {
   private final Fields.Reader values;
   private final Fields.Reader keys;
 
-  SubjectFinder(RecordParts parts, Side side) {
+  public SubjectFinder(RecordEncodings parts, Side side) {
     this.shape = parts.shape();
     this.side = side;
     this.values = parts.newValueReader();
@@ -45,7 +45,7 @@ final class SubjectFinder {
    *
    * @param unusual as in {@link ByteSearch#finds}
    */
-  Optional<Stored> without(List<SubjectColumn> columns, List<String> unusual, Stored stored)
+  public Optional<Stored> without(List<SubjectColumn> columns, List<String> unusual, Stored stored)
       throws UnavailableException {
     if (columns.isEmpty() || stored.omitted() == Omitted.ERASED) {
       return Optional.empty();

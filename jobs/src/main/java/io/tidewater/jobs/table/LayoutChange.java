@@ -41,9 +41,9 @@ final class LayoutChange {
   LayoutChange(Pipeline.Table settings, Table table, Schema known) {
     this.settings = settings;
     int stored = TableUtil.formatVersion(table);
-    Layout ofFile = Layout.of(settings, stored);
+    TableLayout ofFile = TableLayout.of(settings, stored);
     this.inFile = ofFile.aspects();
-    this.inTable = Layout.of(table, known).aspects();
+    this.inTable = TableLayout.of(table, known).aspects();
     for (int i = 0; i < PROPERTIES.size(); i++) {
       String wanted = inFile.get(i);
       if (!wanted.equals(inTable.get(i))

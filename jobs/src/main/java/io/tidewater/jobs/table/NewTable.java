@@ -78,8 +78,8 @@ record NewTable(WantedTable wanted) {
     }
   }
 
-  private Layout layout() {
-    return Layout.of(wanted.settings(), Layout.formatFor(wanted.schema().asStruct()));
+  private TableLayout layout() {
+    return TableLayout.of(wanted.settings(), TableLayout.formatFor(wanted.schema().asStruct()));
   }
 
   private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {
@@ -102,7 +102,7 @@ record NewTable(WantedTable wanted) {
     PartitionNames names = new PartitionNames(schema);
     for (Pipeline.PartitionField field : wanted.settings().partitionBy()) {
       String column = field.column();
-      Layout.Transform transform = Layout.Transform.parse(field.transform());
+      TableLayout.Transform transform = TableLayout.Transform.parse(field.transform());
       String name = names.take(field);
       switch (transform.name()) {
         case "identity" -> spec.identity(column, name);

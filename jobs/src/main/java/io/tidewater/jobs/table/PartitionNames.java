@@ -22,7 +22,7 @@ final class PartitionNames {
   /** The usual name, unless another field has it once escaped, or another column has it. */
   String take(Pipeline.PartitionField field) {
     String column = field.column();
-    String transform = Layout.Transform.parse(field.transform()).name();
+    String transform = TableLayout.Transform.parse(field.transform()).name();
     String name =
         transform.equals("identity")
             ? column

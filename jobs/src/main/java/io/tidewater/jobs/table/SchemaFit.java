@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** What a table must gain to take rows of a schema, by name, and why it cannot if it cannot. */
-final class SchemaFit {
+public final class SchemaFit {
   private record Addition(@Nullable String parent, String path, NestedField field) {}
 
   private record Widening(int id, String path, Type.PrimitiveType type) {}
@@ -29,7 +29,7 @@ final class SchemaFit {
    * @param mayGrow whether it may be added, gain fields or be widened
    * @param mustEqual whether the table's type may not even be wider
    */
-  record Leeway(Predicate<String> mayGrow, Predicate<String> mustEqual) {}
+  public record Leeway(Predicate<String> mayGrow, Predicate<String> mustEqual) {}
 
   private final List<String> differences = new ArrayList<>();
   private final List<String> requiredParts = new ArrayList<>();
@@ -43,13 +43,13 @@ final class SchemaFit {
    *
    * @param known the table's schema under the names that the rows use
    */
-  SchemaFit(Schema rows, Schema known, Schema table, Leeway leeway) {
+  public SchemaFit(Schema rows, Schema known, Schema table, Leeway leeway) {
     this.table = table;
     this.leeway = leeway;
     compareFields(null, "", rows.columns(), known.asStruct(), null);
   }
 
-  List<String> differences() {
+  public List<String> differences() {
     return differences;
   }
 
@@ -58,7 +58,7 @@ final class SchemaFit {
     return requiredParts;
   }
 
-  List<String> changes() {
+  public List<String> changes() {
     return Stream.concat(
             additions.stream()
                 .map(
@@ -75,17 +75,17 @@ final class SchemaFit {
   /** The paths of the columns to add whose types this format version lacks. */
   List<String> additionsBeyond(int formatVersion) {
     return additions.stream()
-        .filter(each -> Layout.formatFor(each.field.type()) > formatVersion)
+        .filter(each -> TableLayout.formatFor(each.field.type()) > formatVersion)
         .map(Addition::path)
         .toList();
   }
 
   /** How many columns would be added, counting each that is nested in one. */
-  int addedFields() {
+  public int addedFields() {
     return additions.stream().mapToInt(each -> leaves(each.field.type())).sum();
   }
 
-  void applyTo(Transaction transaction) {
+  public void applyTo(Transaction transaction) {
     if (!additions.isEmpty() || !widenings.isEmpty()) {
       UpdateSchema update = transaction.updateSchema();
       additions.forEach(

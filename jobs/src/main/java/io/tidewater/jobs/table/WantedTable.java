@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param rollup what the table's rows are the results of; null if they are not
  * @param history the {@link RecordedHistory}; null unless the table's rows are intervals
  */
-record WantedTable(
+public record WantedTable(
     Pipeline.Table settings,
     Schema schema,
     Set<String> added,
@@ -186,7 +186,7 @@ record WantedTable(
         .toList();
   }
 
-  static Schema schemaOf(RowShape rows) {
+  public static Schema schemaOf(RowShape rows) {
     Set<String> key = Set.copyOf(rows.rowKey());
     return schema(rows.rowColumns(), key, key);
   }

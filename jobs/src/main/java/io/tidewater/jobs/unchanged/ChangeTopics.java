@@ -2,7 +2,7 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.debezium.ChangeOutline;

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.table.Outages;
+import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.operators.debezium.ChangeOutline;
@@ -33,7 +33,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
 
   private final RecordFormat format;
   private final RecordFormat.Decoder decoder;
-  private final Surroundings around;
+  private final DecoderContext around;
   private final SuspectNulls suspects;
   private final NullUpdates nullUpdates;
   private final KeyOnlyDeletes deletes;
@@ -46,7 +46,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
 
   private @Nullable NewKeys newKeys;
 
-  CompletingDecoder(CompletingFormat completing, Surroundings around) {
+  CompletingDecoder(CompletingFormat completing, DecoderContext around) {
     ChangeTopics topics = completing.topics();
     this.format = completing.format();
     this.decoder = format.newDecoder();
@@ -80,7 +80,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
       return new Decoded.Stop(String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       Outages.rethrowIfLasting(e);
-      LOG.warn("Could not look for the earlier versions of {}", Place.of(record), e);
+      LOG.warn("Could not look for the earlier versions of {}", KafkaCoordinates.of(record), e);
       return new Decoded.Wait("The table or Kafka cannot be read for a row's earlier versions");
     }
   }

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.RowColumns;
-import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.table.access.TableAccess;
+import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
@@ -54,7 +54,7 @@ public record CompletingFormat(
     }
     ChangeTopics topics = ChangeTopics.of(pipeline, rows.shape(), values, table);
     Schema declared = rows.schema();
-    Schema known = table.with(new StoredRows(topics, declared)::columns);
+    Schema known = table.with(new StoredRowReader(topics, declared)::columns);
     return new CompletingFormat(format, topics, table, declared, known, reader);
   }
 
@@ -77,6 +77,6 @@ public record CompletingFormat(
 
   /** A decoder for a format whose rows do not name the table's schemas. */
   public CompletingDecoder newDecoder(Function<Decoded.Row, Schema> schemas) {
-    return new CompletingDecoder(this, new Surroundings(this, schemas));
+    return new CompletingDecoder(this, new DecoderContext(this, schemas));
   }
 }

@@ -18,7 +18,7 @@ final class LargeValues {
 
   private static final int KEY_BITS = 27;
 
-  private record Version(Place place, Set<String> large) {}
+  private record Version(KafkaCoordinates place, Set<String> large) {}
 
   private final BitSet seen = new BitSet();
   private final Map<String, List<Version>> byKey = new HashMap<>();
@@ -26,7 +26,7 @@ final class LargeValues {
   private int versions;
 
   /** Notes a version in any order. Small ones count only once a large one of the key is noted. */
-  void add(String key, Place place, Set<String> large) {
+  void add(String key, KafkaCoordinates place, Set<String> large) {
     if (large.isEmpty() && !byKey.containsKey(key)) {
       return;
     }
@@ -41,7 +41,7 @@ final class LargeValues {
   }
 
   /** Notes the version that is next in its partition, and forgets those before it. */
-  void replace(String key, Place place, Set<String> large) {
+  void replace(String key, KafkaCoordinates place, Set<String> large) {
     List<Version> ofKey = byKey.get(key);
     if (ofKey != null) {
       int before = ofKey.size();
@@ -63,7 +63,7 @@ final class LargeValues {
   }
 
   /** The fields that may have been out of line just before this place. */
-  Set<String> before(String key, Place place) {
+  Set<String> before(String key, KafkaCoordinates place) {
     Set<String> elsewhere = new HashSet<>();
     Version previous = null;
     for (Version version : byKey.getOrDefault(key, List.of())) {

@@ -58,8 +58,8 @@ record NamedRow(NamedRow.Form form, RowData data) {
     return positions.stream().map(form.fields::get).collect(Collectors.toSet());
   }
 
-  Place place() {
-    return Place.of(this::get);
+  KafkaCoordinates place() {
+    return KafkaCoordinates.of(this::get);
   }
 
   /** A text that rows share if they have the same values in these columns. */

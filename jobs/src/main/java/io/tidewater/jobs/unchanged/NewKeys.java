@@ -27,19 +27,19 @@ final class NewKeys {
 
   private static final int REMEMBERED = 64;
 
-  private final Surroundings around;
+  private final DecoderContext around;
   private final SuspectNulls suspects;
   private final OutOfLine outOfLine;
   private final RecordFormat.Decoder earlier;
   private final KeyChanges keyChanges;
   private final OldRows oldRows;
   private final boolean hasKey;
-  private final Map<Place, Decoded.Row> completed = new LinkedHashMap<>();
+  private final Map<KafkaCoordinates, Decoded.Row> completed = new LinkedHashMap<>();
   private int chain;
 
   /** With a decoder of its own, for the old row's records. */
   NewKeys(
-      Surroundings around,
+      DecoderContext around,
       ChangeTopics keyed,
       SuspectNulls suspects,
       RecordFormat.Decoder earlier) {
@@ -51,7 +51,7 @@ final class NewKeys {
     this.hasKey = !keyed.keyColumns().isEmpty();
     this.outOfLine = new OutOfLine(keyed, outlines);
     this.keyChanges = new KeyChanges(outlines, index);
-    this.oldRows = new OldRows(keyed, new StoredRows(keyed, around.declared), outlines, index);
+    this.oldRows = new OldRows(keyed, new StoredRowReader(keyed, around.declared), outlines, index);
   }
 
   /** Whether Kafka has a delete of the same change just before this create. */
@@ -74,7 +74,7 @@ final class NewKeys {
     NamedRow named = around.named(row);
     // A dead letter can outlive its source topic.
     boolean isInKafka =
-        StoredRows.reached(table, create.record()) < Long.MAX_VALUE
+        StoredRowReader.reached(table, create.record()) < Long.MAX_VALUE
             && !log.partitions(create.record().topic()).isEmpty();
     Found delete = isInKafka ? keyChanges.deleteOf(create, log) : null;
     boolean isKeyChange = create.record().changesKey() || !row.unchanged().isEmpty();
@@ -113,7 +113,7 @@ final class NewKeys {
     }
     Decoded.Row whole = filled(row, named, old);
     if (whole.unchanged().isEmpty()) {
-      completed.put(Place.of(create.record()), whole);
+      completed.put(KafkaCoordinates.of(create.record()), whole);
       if (completed.size() > REMEMBERED) {
         completed.remove(completed.keySet().iterator().next());
       }
@@ -140,7 +140,7 @@ final class NewKeys {
   /** The old row may itself have come from a change of key. */
   private @Nullable NamedRow decodeEarlier(KafkaRecord record, Table table, LogReader log)
       throws UnavailableException {
-    Decoded.Row known = completed.get(Place.of(record));
+    Decoded.Row known = completed.get(KafkaCoordinates.of(record));
     if (known != null) {
       return around.named(known);
     }

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * version. It knows nothing, and costs nothing, until the first of them. For use by one thread.
  */
 final class NullUpdates {
-  private final Surroundings around;
+  private final DecoderContext around;
   private final SuspectNulls suspects;
   private @Nullable PreviousVersions previous;
   private @Nullable TopicPartition audited;
 
-  NullUpdates(Surroundings around, SuspectNulls suspects) {
+  NullUpdates(DecoderContext around, SuspectNulls suspects) {
     this.around = around;
     this.suspects = suspects;
   }
@@ -77,7 +77,7 @@ final class NullUpdates {
       if (around.reader != Reader.AUDIT) {
         around.search(
             (table, log) -> {
-              fresh.load(table, new StoredRows(topics, around.declared), log);
+              fresh.load(table, new StoredRowReader(topics, around.declared), log);
               return fresh;
             });
       }

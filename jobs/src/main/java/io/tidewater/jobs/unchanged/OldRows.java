@@ -43,12 +43,12 @@ final class OldRows {
   }
 
   private final ChangeTopics topics;
-  private final StoredRows stored;
+  private final StoredRowReader stored;
   private final Outlines outlines;
   private final LogIndex index;
   private final SetAsideChanges setAside;
 
-  OldRows(ChangeTopics topics, StoredRows stored, Outlines outlines, LogIndex index) {
+  OldRows(ChangeTopics topics, StoredRowReader stored, Outlines outlines, LogIndex index) {
     this.topics = topics;
     this.stored = stored;
     this.outlines = outlines;
@@ -62,8 +62,8 @@ final class OldRows {
     KafkaRecord delete = question.delete.record();
     long earliest =
         Math.max(log.start(LogReader.partitionOf(delete)), delete.offset() - LogIndex.MAX_RECORDS);
-    Table snapshot = StoredRows.before(table, delete);
-    long reached = snapshot == null ? -1 : StoredRows.reached(snapshot, delete);
+    Table snapshot = StoredRowReader.before(table, delete);
+    long reached = snapshot == null ? -1 : StoredRowReader.reached(snapshot, delete);
     setAside.catchUp(log);
 
     Map<String, NamedRow> versions = new HashMap<>();

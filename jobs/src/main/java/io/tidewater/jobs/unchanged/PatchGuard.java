@@ -1,6 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.jobs.unchanged.SetAsideChanges.SetAside;
 import io.tidewater.operators.debezium.ChangeOutline;
@@ -74,7 +74,7 @@ public final class PatchGuard implements AutoCloseable {
       return Objects.equals(row.apply(position), previous.apply(position));
     }
     catchUp();
-    Place earlier = Place.of(previous);
+    KafkaCoordinates earlier = KafkaCoordinates.of(previous);
     boolean hasMoved =
         earlier.topic().equals(record.topic())
             && earlier.epoch() == record.epoch()
@@ -135,7 +135,9 @@ public final class PatchGuard implements AutoCloseable {
     catchUp();
     // With no version in the table, the row's first may be held.
     SetAside first =
-        change == null ? null : setAside.between(Place.NOWHERE, record, change, change.leftOut());
+        change == null
+            ? null
+            : setAside.between(KafkaCoordinates.NOWHERE, record, change, change.leftOut());
     return new Refusal(
         UPDATE + "the table has no earlier version with it; " + FULL,
         first != null && first.isHeld());
@@ -153,7 +155,8 @@ public final class PatchGuard implements AutoCloseable {
     }
   }
 
-  private boolean hasUnreadChange(Place earlier, Found patch) throws UnavailableException {
+  private boolean hasUnreadChange(KafkaCoordinates earlier, Found patch)
+      throws UnavailableException {
     LogIndex.Range range =
         unread.computeIfAbsent(
             new TopicPartition(earlier.topic(), earlier.partition()), this::unread);

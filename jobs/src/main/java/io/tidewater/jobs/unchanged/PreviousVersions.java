@@ -40,7 +40,7 @@ final class PreviousVersions {
   }
 
   /** Reads the watched columns of the table, and its others only if their sizes could matter. */
-  void load(Table table, StoredRows stored, LogReader log) throws UnavailableException {
+  void load(Table table, StoredRowReader stored, LogReader log) throws UnavailableException {
     loadedUpTo = TableProgress.of(table, TableProgress.LIVE).topics();
     Predicate<NestedField> narrow =
         column -> outOfLine.isWatched(column) || topics.isKey(column.name());
@@ -95,7 +95,7 @@ final class PreviousVersions {
   /** Takes in the next version of a row, which lacks the values of these fields. */
   void follow(NamedRow row, Set<String> leftOut) {
     String key = keyOf(row);
-    Place place = row.place();
+    KafkaCoordinates place = row.place();
     values.see(key);
     values.replace(key, place, withKept(outOfLine.fieldsOf(row), key, place, leftOut));
   }
@@ -115,7 +115,7 @@ final class PreviousVersions {
   }
 
   private interface Noter {
-    void note(String key, Place place, Set<String> large);
+    void note(String key, KafkaCoordinates place, Set<String> large);
   }
 
   private void addSetAside(LogReader log) throws UnavailableException {
@@ -153,11 +153,12 @@ final class PreviousVersions {
     if (!change.isUpdate() || nulls.stream().noneMatch(suspects::lacksMarker)) {
       values.see(key);
     }
-    Place place = Place.of(record);
+    KafkaCoordinates place = KafkaCoordinates.of(record);
     noter.note(key, place, withKept(large, key, place, lacking));
   }
 
-  private Set<String> withKept(Set<String> own, String key, Place place, Set<String> lacking) {
+  private Set<String> withKept(
+      Set<String> own, String key, KafkaCoordinates place, Set<String> lacking) {
     if (lacking.isEmpty()) {
       return own;
     }
@@ -168,7 +169,7 @@ final class PreviousVersions {
   }
 
   private long loadedUpTo(KafkaRecord record) {
-    return StoredRows.reached(loadedUpTo, record);
+    return StoredRowReader.reached(loadedUpTo, record);
   }
 
   private String keyOf(NamedRow row) {

@@ -28,7 +28,7 @@ final class SetAsideChanges {
    *
    * @param leftOut the fields that it surely did not change
    */
-  record SetAside(Place place, Set<String> leftOut, boolean isHeld) {}
+  record SetAside(KafkaCoordinates place, Set<String> leftOut, boolean isHeld) {}
 
   interface Visitor {
     void visit(SideRecord record, boolean isHeld) throws UnavailableException;
@@ -89,7 +89,8 @@ final class SetAsideChanges {
   void add(KafkaRecord record, boolean isHeld) throws UnavailableException {
     ChangeOutline change = outlines.of(record);
     SetAside entry =
-        new SetAside(Place.of(record), change == null ? Set.of() : change.leftOut(), isHeld);
+        new SetAside(
+            KafkaCoordinates.of(record), change == null ? Set.of() : change.leftOut(), isHeld);
     String key = change == null ? null : outlines.keyOf(change);
     byte[] kafkaKey = record.key();
     Object name = key != null ? key : kafkaKey != null ? ByteBuffer.wrap(kafkaKey) : null;
@@ -115,8 +116,8 @@ final class SetAsideChanges {
    * set one of these fields. A dead letter goes before a held change. Null if there is none.
    */
   @Nullable SetAside between(
-      Place earlier, KafkaRecord record, ChangeOutline change, Set<String> fields) {
-    Place later = Place.of(record);
+      KafkaCoordinates earlier, KafkaRecord record, ChangeOutline change, Set<String> fields) {
+    KafkaCoordinates later = KafkaCoordinates.of(record);
     String key = outlines.keyOf(change);
     byte[] kafkaKey = record.key();
     return Stream.concat(

@@ -3,8 +3,8 @@ package io.tidewater.jobs.changelog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.Preview;
-import io.tidewater.jobs.pipeline.PipelineFile;
+import io.tidewater.jobs.decoding.SampleDecoder;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
@@ -26,7 +26,7 @@ class ChangeIdsTest {
   @CsvSource({"'', true", "'', false", "'drop: [email]', true", "'drop: [email]', false"})
   void insertsOfOneCopyDifferThoughTheirColumnsAreEqual(String privacy, boolean hasKey)
       throws IOException {
-    Preview rollup = rollup(privacy);
+    SampleDecoder rollup = rollup(privacy);
     String first = id(rollup, "c", 1, "a@example.com", hasKey);
 
     assertThat(id(rollup, "c", 2, "a@example.com", hasKey)).isNotEqualTo(first);
@@ -35,7 +35,7 @@ class ChangeIdsTest {
 
   @Test
   void aDroppedValueHasNoPartInAnId() throws IOException {
-    Preview rollup = rollup("drop: [email]");
+    SampleDecoder rollup = rollup("drop: [email]");
 
     assertThat(id(rollup, "c", 1, "a@example.com", true))
         .isEqualTo(id(rollup, "c", 1, "b@example.com", true));
@@ -43,7 +43,7 @@ class ChangeIdsTest {
 
   @Test
   void snapshotRowsDifferThoughTheirKeyIsDropped() throws IOException {
-    Preview rollup = rollup("drop: [id]");
+    SampleDecoder rollup = rollup("drop: [id]");
 
     // A row that equals the first would be taken for the start of another snapshot.
     id(rollup, "r", 1, "first@example.com", true);
@@ -52,7 +52,7 @@ class ChangeIdsTest {
         .isNotEqualTo(id(rollup, "r", 3, "a@example.com", true));
   }
 
-  private Preview rollup(String privacy) throws IOException {
+  private SampleDecoder rollup(String privacy) throws IOException {
     String file =
         """
         name: orders
@@ -66,10 +66,10 @@ class ChangeIdsTest {
         """;
     Path path = directory.resolve("pipeline.yaml");
     Files.writeString(path, file + (privacy.isEmpty() ? "" : "privacy: {" + privacy + "}"));
-    return new Preview(PipelineFile.read(path, Map.of()));
+    return new SampleDecoder(PipelineFile.read(path, Map.of()));
   }
 
-  private String id(Preview rollup, String op, int id, String email, boolean hasKey) {
+  private String id(SampleDecoder rollup, String op, int id, String email, boolean hasKey) {
     String change =
         "{'op':'%s','source':{'table':'orders','lsn':7,'ts_ms':1772445600000},'after':{'id':%d,'email':'%s','city':'Oslo','at':'2026-03-02T10:00:00Z'}}"
             .formatted(op, id, email)

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.jobs.table.TableAccess;
+import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;

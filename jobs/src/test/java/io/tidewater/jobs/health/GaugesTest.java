@@ -2,7 +2,7 @@ package io.tidewater.jobs.health;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.Progresses;
+import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +24,7 @@ class GaugesTest {
 
   @Test
   void aValueIsAbsentUntilItIsKnownAndNaNOnceItIsOld() {
-    Readings readings = new Readings(new Group(), "age", Duration.ofMinutes(1), nanos::get);
+    GaugeGroup readings = new GaugeGroup(new Group(), "age", Duration.ofMinutes(1), nanos::get);
     pass(5);
     assertThat(shown()).isEqualTo(Map.of("age", 5_000L));
 
@@ -41,7 +41,7 @@ class GaugesTest {
 
   @Test
   void aNewTableHasCountsButNoTimes() {
-    assertThat(UPSERT.ofProgress(Progresses.of(null, null), null, NOW))
+    assertThat(UPSERT.ofProgress(JobsProgress.of(null, null), null, NOW))
         .containsEntry("totalRead", 0L)
         .doesNotContainKeys("commitAgeMillis", "watermarkLagMillis", "watermarkOverdueMillis");
   }
@@ -64,13 +64,13 @@ class GaugesTest {
 
   @Test
   void retentionGoesByTheWorstPartition() {
-    var byAge = new Foothold.Retention(Duration.ofSeconds(100), false);
-    var bySize = new Foothold.Retention(null, true);
+    var byAge = new PartitionLag.Retention(Duration.ofSeconds(100), false);
+    var bySize = new PartitionLag.Retention(null, true);
     assertThat(
             ofKafka(
-                new Foothold("a-0", 5, 0, 10, NOW.minusSeconds(25), byAge),
-                new Foothold("b-0", 120, 100, 200, NOW.minusSeconds(60), bySize),
-                new Foothold("b-1", 0, 0, 15, NOW, bySize)))
+                new PartitionLag("a-0", 5, 0, 10, NOW.minusSeconds(25), byAge),
+                new PartitionLag("b-0", 120, 100, 200, NOW.minusSeconds(60), bySize),
+                new PartitionLag("b-1", 0, 0, 15, NOW, bySize)))
         .isEqualTo(
             Map.of(
                 "consumerLag",
@@ -81,24 +81,26 @@ class GaugesTest {
                 0.25,
                 "retentionSizeShare",
                 0.8));
-    assertThat(ofKafka(new Foothold("a-0", 10, 10, 10, null, byAge)).values())
+    assertThat(ofKafka(new PartitionLag("a-0", 10, 10, 10, null, byAge)).values())
         .hasSize(4)
         .allMatch(value -> value.doubleValue() == 0);
   }
 
   @Test
   void recordsOfUnknownAgeAreNotSaidToBeNew() {
-    assertThat(ofKafka(new Foothold("a-0", 5, 0, 10, null, new Foothold.Retention(null, false))))
+    assertThat(
+            ofKafka(
+                new PartitionLag("a-0", 5, 0, 10, null, new PartitionLag.Retention(null, false))))
         .containsOnlyKeys("consumerLag", "retentionSizeShare");
   }
 
-  private static Map<String, Number> ofKafka(Foothold... partitions) {
-    return StreamGauges.ofKafka(new Footholds(List.of(partitions), List.of()), NOW);
+  private static Map<String, Number> ofKafka(PartitionLag... partitions) {
+    return StreamGauges.ofKafka(new ConsumerLag(List.of(partitions), List.of()), NOW);
   }
 
   /** The watermark is an hour old, and the repair topic has four records. */
-  private static Progresses jobs(long held, Instant newestEvent) {
-    return new Progresses(
+  private static JobsProgress jobs(long held, Instant newestEvent) {
+    return new JobsProgress(
         new Progress(
             Progress.NONE.batch(),
             Map.of(),

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 class ThresholdsTest {
   private static final Instant NOW = Instant.parse("2026-03-02T10:00:00Z");
   private static final Duration MINUTE = Duration.ofMinutes(1);
-  private static final Foothold.Retention TWO_HOURS =
-      new Foothold.Retention(Duration.ofHours(2), false);
+  private static final PartitionLag.Retention TWO_HOURS =
+      new PartitionLag.Retention(Duration.ofHours(2), false);
   private static final DataFiles FEW = new DataFiles(1, 1, 1);
 
   @Test
@@ -33,14 +33,15 @@ class ThresholdsTest {
             "small_files", "deleted_share", "equality_deletes", "snapshots", "manifests");
     assertThat(warnings(new TableHealth(FEW, 1, 0, 0, 20_001, 0, 1, 1)))
         .containsExactly("snapshots");
-    assertThat(TableSigns.of("t", new TableHealth(FEW, 1, 0, 0, 500, 499, 1, 1), true))
+    assertThat(TableChecks.of("t", new TableHealth(FEW, 1, 0, 0, 500, 499, 1, 1), true))
         .allMatch(sign -> sign.warning() == null);
   }
 
   @Test
   void timeAloneIsNoWarning() {
-    var caughtUp = signs(new Foothold("t-0", 9, 9, 9, null, new Foothold.Retention(MINUTE, true)));
-    for (StreamSigns idle : List.of(caughtUp, new StreamSigns(null, MINUTE, NOW))) {
+    var caughtUp =
+        signs(new PartitionLag("t-0", 9, 9, 9, null, new PartitionLag.Retention(MINUTE, true)));
+    for (StreamChecks idle : List.of(caughtUp, new StreamChecks(null, MINUTE, NOW))) {
       assertThat(
               List.of(
                   idle.commitAge(Instant.EPOCH),
@@ -59,8 +60,8 @@ class ThresholdsTest {
     turns(waiting(15).consumerLag(), waiting(16).consumerLag());
     var hourly = Duration.ofHours(1);
     turns(
-        new StreamSigns(waiting(180).kafka(), hourly, NOW).consumerLag(),
-        new StreamSigns(waiting(181).kafka(), hourly, NOW).consumerLag());
+        new StreamChecks(waiting(180).kafka(), hourly, NOW).consumerLag(),
+        new StreamChecks(waiting(181).kafka(), hourly, NOW).consumerLag());
     turns(
         waiting(1).watermarkLag(ago(16), NOW, MINUTE),
         waiting(1).watermarkLag(ago(17), NOW, MINUTE));
@@ -69,10 +70,10 @@ class ThresholdsTest {
   @Test
   void backlogs() {
     turns(
-        StreamSigns.deadLetterBacklog(1_000, 1_000_000),
-        StreamSigns.deadLetterBacklog(1_001, 1_000_000));
-    turns(StreamSigns.repairBacklog(1, 100, true), StreamSigns.repairBacklog(2, 100, true));
-    turns(StreamSigns.repairBacklog(2, 100, false), StreamSigns.repairBacklog(2, 100, true));
+        StreamChecks.deadLetterBacklog(1_000, 1_000_000),
+        StreamChecks.deadLetterBacklog(1_001, 1_000_000));
+    turns(StreamChecks.repairBacklog(1, 100, true), StreamChecks.repairBacklog(2, 100, true));
+    turns(StreamChecks.repairBacklog(2, 100, false), StreamChecks.repairBacklog(2, 100, true));
   }
 
   @Test
@@ -80,32 +81,32 @@ class ThresholdsTest {
     turns(waiting(60).retentionTime(), waiting(61).retentionTime());
     assertThat(waiting(61).retentionTime().value()).isEqualTo(Duration.ofMinutes(59).toMillis());
     turns(offsetsAt(100, TWO_HOURS), offsetsAt(99, TWO_HOURS));
-    var bySize = new Foothold.Retention(null, true);
+    var bySize = new PartitionLag.Retention(null, true);
     turns(offsetsAt(110, bySize), offsetsAt(109, bySize));
   }
 
-  private static void turns(Sign quiet, Sign loud) {
+  private static void turns(HealthCheck quiet, HealthCheck loud) {
     assertThat(quiet.warning()).as("%s", quiet).isNull();
     assertThat(loud.warning()).as("%s", loud).isNotNull();
   }
 
   private static List<String> warnings(TableHealth health) {
-    return TableSigns.of("t", health, false).stream()
+    return TableChecks.of("t", health, false).stream()
         .filter(sign -> sign.warning() != null)
-        .map(Sign::name)
+        .map(HealthCheck::name)
         .toList();
   }
 
-  private static Sign offsetsAt(long next, Foothold.Retention retention) {
-    return signs(new Foothold("t-0", next, 100, 200, NOW, retention)).retentionOffsets();
+  private static HealthCheck offsetsAt(long next, PartitionLag.Retention retention) {
+    return signs(new PartitionLag("t-0", next, 100, 200, NOW, retention)).retentionOffsets();
   }
 
-  private static StreamSigns waiting(int minutes) {
-    return signs(new Foothold("t-0", 5, 0, 9, ago(minutes), TWO_HOURS));
+  private static StreamChecks waiting(int minutes) {
+    return signs(new PartitionLag("t-0", 5, 0, 9, ago(minutes), TWO_HOURS));
   }
 
-  private static StreamSigns signs(Foothold only) {
-    return new StreamSigns(new Footholds(List.of(only), List.of()), MINUTE, NOW);
+  private static StreamChecks signs(PartitionLag only) {
+    return new StreamChecks(new ConsumerLag(List.of(only), List.of()), MINUTE, NOW);
   }
 
   private static Instant ago(int minutes) {

@@ -7,6 +7,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.RowShape;

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;

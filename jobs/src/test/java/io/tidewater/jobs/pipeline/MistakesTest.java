@@ -6,6 +6,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -9,6 +9,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import java.nio.file.Path;

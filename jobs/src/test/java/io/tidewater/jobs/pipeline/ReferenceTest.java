@@ -3,6 +3,15 @@ package io.tidewater.jobs.pipeline;
 import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.columns.ColumnOptionsReader;
+import io.tidewater.jobs.pipeline.yaml.columns.Columns;
+import io.tidewater.jobs.pipeline.yaml.columns.TypeText;
+import io.tidewater.jobs.pipeline.yaml.connections.RegistryReader;
+import io.tidewater.jobs.pipeline.yaml.values.FileText;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.ValueTree;
+import io.tidewater.jobs.pipeline.yaml.values.YamlSyntax;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,6 +6,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.read;
 import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
 import java.nio.file.Path;

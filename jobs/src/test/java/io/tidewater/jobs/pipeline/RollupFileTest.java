@@ -6,6 +6,7 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.read;
 import static io.tidewater.jobs.pipeline.PipelineTexts.rollupWith;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Aggregate.Kind;
 import io.tidewater.operators.rollup.Rollup;

@@ -9,6 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.connections.HashSecret;
+import io.tidewater.jobs.pipeline.yaml.connections.ReferredConnections;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.operators.avro.RegistryAccess;
 import java.io.IOException;
 import java.nio.file.Files;

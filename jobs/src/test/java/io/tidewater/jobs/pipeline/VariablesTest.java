@@ -6,6 +6,8 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static io.tidewater.jobs.pipeline.PipelineTexts.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

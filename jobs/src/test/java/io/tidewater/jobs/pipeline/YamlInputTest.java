@@ -6,6 +6,10 @@ import static io.tidewater.jobs.pipeline.PipelineTexts.read;
 import static io.tidewater.jobs.pipeline.PipelineTexts.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.columns.TypeText;
+import io.tidewater.jobs.pipeline.yaml.values.FileText;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;

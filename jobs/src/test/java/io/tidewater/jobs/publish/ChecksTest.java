@@ -2,8 +2,8 @@ package io.tidewater.jobs.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.Counts;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.Counts;
 import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
@@ -101,7 +101,7 @@ class ChecksTest {
                 Map.of()),
             eventTime);
     Gate.Verdict verdict =
-        new Checks(limits, List.of("t"))
+        new PublishChecks(limits, List.of("t"))
             .judge(new Commit(before, live, notes, isHolding, read - dead, nulls), now);
     notes = Progress.NONE.after(Advance.ofNotes(verdict.notes()), null).notes();
     isHolding = !verdict.publishes();

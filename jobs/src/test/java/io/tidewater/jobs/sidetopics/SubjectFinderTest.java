@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.pipeline.PipelineFile;
-import io.tidewater.jobs.table.ScalarColumn;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -104,7 +104,7 @@ class SubjectFinderTest {
         table: {name: shop.orders}
         """;
     Path path = Files.writeString(directory.resolve("orders.yaml"), file.formatted(format));
-    var parts = RecordParts.of(PipelineFile.read(path, Map.of()).pipeline(), new ConnectJson());
+    var parts = RecordEncodings.of(PipelineFile.read(path, Map.of()).pipeline(), new ConnectJson());
     var subjects =
         new SubjectColumn(
             parts.shape(),

@@ -3,6 +3,7 @@ package io.tidewater.jobs.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.table.columns.RowGuard;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;

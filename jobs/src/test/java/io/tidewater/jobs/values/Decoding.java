@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.Preview;
-import io.tidewater.jobs.pipeline.PipelineFile;
-import io.tidewater.jobs.table.StoredTypes;
+import io.tidewater.jobs.decoding.SampleDecoder;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.table.columns.StoredTypes;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.FlinkTypes;
@@ -25,7 +25,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Decodes records as an upsert by {@code id} does. Single quotes stand for double ones. */
 final class Decoding {
-  private final Preview preview;
+  private final SampleDecoder preview;
 
   Decoding(Path directory, String format, String... lines) throws IOException {
     String file =
@@ -41,7 +41,7 @@ final class Decoding {
                 : "table: {name: shop.orders, format-version: 2}\n")
             + String.join("\n", lines);
     preview =
-        new Preview(
+        new SampleDecoder(
             PipelineFile.read(
                 Files.writeString(directory.resolve("pipeline.yaml"), file),
                 Map.of("TIDEWATER_SECRET", "a secret that is long enough")));

@@ -1,0 +1,72 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.Snapshots;
+import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.scan.ChangePrinter;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.TableColumns;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "changes",
+    description = "Print the net inserts, updates and deletes between two snapshots.")
+public final class ChangesCommand implements Subcommand {
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Option(
+      names = "--from-snapshot",
+      required = true,
+      paramLabel = "SNAPSHOT",
+      description = Snapshots.FORMS)
+  private String from;
+
+  @Option(
+      names = "--to-snapshot",
+      paramLabel = "SNAPSHOT",
+      description = "The same. Default: the current one.")
+  private @Nullable String to;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    OpenPipeline open = invocation.open(file);
+    Table table = open.existingTable();
+    Snapshot first = Snapshots.find(table, "--from-snapshot", from);
+    Snapshot last =
+        to == null ? table.currentSnapshot() : Snapshots.find(table, "--to-snapshot", to);
+    open.resolveColumnsFromTable();
+    ChangePrinter printer =
+        new ChangePrinter(
+            table, keyToday(open.pipeline(), table), invocation.home().directory("tmp"));
+    invocation.terminal().note(printer.print(first, last, invocation.terminal()));
+    return ExitCode.DONE;
+  }
+
+  /** Another engine may have renamed the columns. */
+  private static List<String> keyToday(Pipeline pipeline, Table table) {
+    Types.StructType known =
+        TableColumns.of(table, TableSetup.outputSchema(pipeline)).known().asStruct();
+    List<String> key = TableSetup.outputKey(pipeline);
+    if (key.stream().anyMatch(name -> known.field(name) == null)) {
+      throw CommandException.failed(
+          "Table %s lacks the pipeline's key %s.".formatted(pipeline.table().name(), key));
+    }
+    return key.stream()
+        .map(name -> table.schema().findField(known.field(name).fieldId()).name())
+        .toList();
+  }
+}

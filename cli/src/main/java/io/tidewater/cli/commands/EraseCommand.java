@@ -1,0 +1,78 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalJobs;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.OutputClosedException;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.erase.Erase;
+import io.tidewater.jobs.erase.EraseOptions;
+import io.tidewater.jobs.erase.ErasureReceipt;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "erase",
+    description = "Erase subjects from the table for good, and print a receipt.")
+public final class EraseCommand implements Subcommand {
+
+  private static final Duration UPKEEP_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  @Mixin private EraseOptions options;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    Path file = options.file();
+    List<String> subjects = options.subjects(invocation.standardInput());
+    OpenPipeline open = invocation.open(file);
+    open.requireTableToFit();
+    String name = open.pipeline().name();
+    Path scratch = invocation.home().directory("work").resolve(name + " erase");
+    Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
+    boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
+    var host = new LocalJobs(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
+    if (options.isDryRun()) {
+      invocation.terminal().result(erase.dryRun(host).toJson());
+      return ExitCode.DONE;
+    }
+    open.lock(name + " erase");
+    holdOffUpkeep(open, invocation.terminal());
+    ErasureReceipt receipt = erase.run(host);
+    receipt.action().ifPresent(invocation.terminal()::note);
+    boolean passed = receipt.traces().isEmpty();
+    if (!passed) {
+      invocation
+          .terminal()
+          .note("The proof failed. The receipt's traces say where; settle them, and erase again.");
+    } else if (receipt.isEmpty()) {
+      invocation
+          .terminal()
+          .note("Nothing matched. The values are banned all the same, so check their spelling.");
+    }
+    try {
+      invocation.terminal().result(receipt.toJson());
+    } catch (OutputClosedException readerLeft) {
+      // The exit code must still tell of the proof.
+    }
+    return passed ? ExitCode.DONE : ExitCode.FAILED;
+  }
+
+  private static void holdOffUpkeep(OpenPipeline open, Terminal terminal)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    while (!open.tryLock(open.pipeline().name() + " maintain")) {
+      if (System.nanoTime() - start > UPKEEP_PATIENCE.toNanos()) {
+        terminal.note("Upkeep is still running. Going on beside it.");
+        return;
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+}

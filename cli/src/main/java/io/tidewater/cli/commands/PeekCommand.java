@@ -1,0 +1,50 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.topic.SidePrinter;
+import io.tidewater.jobs.sidetopics.OwnRecords;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "peek", description = "Print the dead letters or the late records as JSON lines.")
+public final class PeekCommand implements Subcommand {
+  @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "late|dead",
+      completionCandidates = Sides.class,
+      description = "Which topic to print.")
+  private String side;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    OpenPipeline open = invocation.open(file);
+    String topic =
+        switch (side) {
+          case "dead" -> open.pipeline().deadLetterTopic();
+          case "late" -> open.pipeline().late().topic();
+          default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
+        };
+    SidePrinter.print(
+        open.brokerFor(Stay.SHORT), topic, OwnRecords.of(open.progress()), invocation.terminal());
+    return ExitCode.DONE;
+  }
+
+  static final class Sides implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of("late", "dead").iterator();
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.topic.FileProducer;
+import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.topic.InputFile;
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of a command that sends a file to the source topic, and the sending. */
+final class ProduceOptions {
+  private static final int MAX_PARTITIONS = 10_000;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description =
+          "Line i goes to partition i mod N, and the topic grows to N if it has fewer."
+              + " Default: as many as the topic has, or 1.")
+  private @Nullable Integer partitions;
+
+  @Option(
+      names = "--envelope",
+      description = "Each line is a JSON object with a key, a value and a partition.")
+  private boolean envelope;
+
+  @Option(
+      names = "--topic",
+      paramLabel = "TOPIC",
+      description = "Which of the source topics to send to. Default: the first.")
+  private @Nullable String topic;
+
+  /** Whether the user gave any of these options. */
+  boolean isAnyGiven() {
+    return partitions != null || envelope || topic != null;
+  }
+
+  /** The records of a file, for this pipeline's source. */
+  static Input records(Path file, boolean envelope, Pipeline pipeline, Invocation invocation) {
+    if (!envelope && pipeline.source().format().isAvro()) {
+      throw CommandException.badUsage(
+          "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
+              + " record's bytes in value_base64 and key_base64.");
+    }
+    return invocation.input(file, envelope);
+  }
+
+  /** Checks the file, then gets the broker for that stay and sends the file. */
+  void send(Path file, OpenPipeline open, Stay stay, Invocation invocation)
+      throws IOException, InterruptedException {
+    if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
+      throw CommandException.badUsage(
+          "--partitions must be from 1 to %s, not %s.".formatted(MAX_PARTITIONS, partitions));
+    }
+    List<String> sources = open.pipeline().source().topics();
+    String target = topic == null ? sources.get(0) : topic;
+    if (!sources.contains(target)) {
+      throw CommandException.badUsage(
+          "--topic %s is not one of the source topics: %s."
+              .formatted(target, String.join(", ", sources)));
+    }
+    Input records = records(file, envelope, open.pipeline(), invocation);
+    try (InputFile input = InputFile.check(records, invocation.home())) {
+      long sent = FileProducer.send(input, open.brokerFor(stay), target, partitions);
+      invocation
+          .terminal()
+          .note("Sent %s record%s to topic %s.".formatted(sent, sent == 1 ? "" : "s", target));
+    }
+  }
+}

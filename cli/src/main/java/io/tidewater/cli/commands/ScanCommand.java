@@ -1,0 +1,52 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.Snapshots;
+import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.scan.Condition;
+import io.tidewater.cli.scan.RowFilter;
+import io.tidewater.cli.scan.TablePrinter;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.sinks.TableScans;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "scan", description = "Print the table as JSON lines.")
+public final class ScanCommand implements Subcommand {
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Option(names = "--as-of", paramLabel = "SNAPSHOT", description = Snapshots.FORMS)
+  private @Nullable String asOf;
+
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description = "Only these rows, such as \"status = 'paid' and amount >= 10\".")
+  private @Nullable String where;
+
+  @Option(names = "--limit", paramLabel = "N", description = "At most so many rows.")
+  private long limit = Long.MAX_VALUE;
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    if (limit < 0) {
+      throw CommandException.badUsage("--limit must be 0 or more, not " + limit + ".");
+    }
+    Table table = invocation.open(file).existingTable();
+    TablePrinter.print(
+        asOf == null
+            ? table
+            : TableScans.asOf(table, Snapshots.find(table, "--as-of", asOf).snapshotId()),
+        where == null ? RowFilter.ALL : Condition.parse(where, table.schema()),
+        limit,
+        invocation.terminal());
+    return ExitCode.DONE;
+  }
+}

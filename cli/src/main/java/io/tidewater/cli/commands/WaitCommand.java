@@ -1,0 +1,151 @@
+package io.tidewater.cli.commands;
+
+import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.reach.Outages;
+import io.tidewater.cli.reach.Reach;
+import io.tidewater.cli.status.LossStatus;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.Secrets;
+import io.tidewater.jobs.pipeline.yaml.values.Durations;
+import io.tidewater.jobs.pipeline.yaml.values.Instants;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.status.Completeness;
+import io.tidewater.jobs.status.Losses;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "wait", description = "Wait until the table is complete up to an instant.")
+public final class WaitCommand implements Subcommand {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration SLOWEST_ANSWER = Duration.ofMinutes(5);
+
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
+  private Path file;
+
+  @Option(
+      names = "--until",
+      required = true,
+      paramLabel = "INSTANT",
+      description = "Such as 2026-03-02T10:00:00Z.")
+  private String until;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "D",
+      description = "Give up after this long, such as 30m; 0s looks once. Default: never.")
+  private @Nullable String timeout;
+
+  private Duration answerPatience = Reach.PATIENCE;
+  private String proviso = "";
+  private @Nullable List<Object> lastSeen;
+  private Optional<String> inRepairTopic = Optional.empty();
+
+  @Override
+  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+    Instant instant = Instants.of("--until", until);
+    Duration patience = patience();
+    long start = System.nanoTime();
+    OpenPipeline open = invocation.open(file);
+    String told = "";
+    for (long pause = FIRST_PAUSE.toMillis();
+        ;
+        pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
+      Duration allowed =
+          patience == null ? answerPatience : patience.minusNanos(System.nanoTime() - start);
+      Optional<String> obstacle = obstacleOrOutage(open, instant, allowed);
+      if (obstacle.isEmpty()) {
+        invocation
+            .terminal()
+            .result(
+                "Table %s is complete up to %s.%s"
+                    .formatted(open.pipeline().table().name(), instant, proviso));
+        return ExitCode.DONE;
+      }
+      long left =
+          patience == null ? pause : patience.minusNanos(System.nanoTime() - start).toMillis();
+      if (left <= 0) {
+        throw CommandException.failed(
+            "Not complete up to %s: %s.".formatted(instant, obstacle.get()));
+      }
+      if (!obstacle.get().equals(told)) {
+        told = obstacle.get();
+        invocation.terminal().note("Waiting: " + told + ".");
+      }
+      Thread.sleep(Math.min(pause, left));
+    }
+  }
+
+  /** A catalog or a broker that is slow or away is waited for like anything else. */
+  private Optional<String> obstacleOrOutage(OpenPipeline open, Instant instant, Duration left)
+      throws IOException, InterruptedException {
+    Duration allowed = Collections.min(List.of(answerPatience, left));
+    try {
+      return obstacle(
+          open, open.progressWithin(Collections.max(List.of(allowed, Reach.PATIENCE))), instant);
+    } catch (RuntimeException e) {
+      if (!Outages.mayPass(e)) {
+        throw e;
+      }
+      LoggerFactory.getLogger(WaitCommand.class).warn("Could not look; trying again", e);
+      // A catalog that is always slow must be heard in the end.
+      answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
+      String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+      return Optional.of(Secrets.hide(line).replaceFirst("\\.$", ""));
+    }
+  }
+
+  private Optional<String> obstacle(OpenPipeline open, PipelineProgress progress, Instant instant)
+      throws IOException, InterruptedException {
+    Losses losses = new Losses(progress);
+    if (!losses.areAccepted()) {
+      throw CommandException.failed(
+          "Not complete up to %s. %s".formatted(instant, LossStatus.problem(losses)));
+    }
+    proviso = proviso(losses);
+    Completeness completeness = new Completeness(progress, instant);
+    Optional<String> inTable = completeness.obstacleInTable();
+    if (inTable.isPresent() || !completeness.needsRepairTopic()) {
+      return inTable;
+    }
+    // An event that awaits repair goes on doing so until the repair job has moved.
+    List<Object> seen = List.of(progress.repair().topics());
+    if (!seen.equals(lastSeen)) {
+      inRepairTopic = open.withBrokerBriefly(completeness::obstacleInRepairTopic);
+      lastSeen = seen;
+    }
+    return inRepairTopic;
+  }
+
+  /** A dead letter may have no event time, so all of them are mentioned and none is waited for. */
+  private static String proviso(Losses losses) {
+    long dead = losses.deadLetters();
+    return (dead == 0
+            ? ""
+            : " It lacks dead letters (%d): see `tidewater peek PIPELINE dead`.".formatted(dead))
+        + (losses.all().isEmpty() ? "" : " Accepted losses: " + LossStatus.summary(losses) + ".");
+  }
+
+  private @Nullable Duration patience() {
+    return timeout == null
+        ? null
+        : Durations.parse(timeout)
+            .orElseThrow(
+                () ->
+                    CommandException.badUsage(
+                        "--timeout takes a duration such as 30s or 2h, not '" + timeout + "'."));
+  }
+}

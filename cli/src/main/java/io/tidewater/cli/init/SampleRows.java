@@ -1,0 +1,105 @@
+package io.tidewater.cli.init;
+
+import io.tidewater.cli.init.fields.Guess;
+import io.tidewater.cli.init.fields.Node;
+import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.TextParser;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A sample's distinct records, numbered in order, with their values as the table compares them. */
+final class SampleRows {
+  // Well below the limit on a key and its version together.
+  private static final int MAX_KEY_LENGTH = 1000;
+
+  private final List<Fields> records;
+  private final int sent;
+  private final List<DraftColumn> columns;
+  private final Map<String, List<Object>> values = new HashMap<>();
+
+  SampleRows(List<DraftColumn> columns, List<Fields> all) {
+    this.records = List.copyOf(new LinkedHashSet<>(all));
+    this.sent = all.size();
+    this.columns = columns;
+  }
+
+  List<DraftColumn> columns() {
+    return columns;
+  }
+
+  int size() {
+    return records.size();
+  }
+
+  Fields get(int row) {
+    return records.get(row);
+  }
+
+  /** Whether the sample has a record twice. */
+  boolean hasCopies() {
+    return records.size() < sent;
+  }
+
+  /** Whether every record has a value that can be in a key or a version. */
+  boolean isComplete(DraftColumn column) {
+    Guess guess = column.guess();
+    return guess.canBeKey()
+        && guess.values().size() == sent
+        && guess.texts().stream().allMatch(text -> text.length() <= MAX_KEY_LENGTH);
+  }
+
+  /** {@link Node#NULL} if there is none. */
+  Object value(DraftColumn column, int row) {
+    return values.computeIfAbsent(column.name(), unused -> read(column)).get(row);
+  }
+
+  /** The rows of each value of these columns. */
+  List<List<Integer>> groups(List<DraftColumn> by) {
+    return groups(IntStream.range(0, size()).boxed().toList(), by);
+  }
+
+  List<List<Integer>> groups(List<Integer> rows, List<DraftColumn> by) {
+    Map<List<Object>, List<Integer>> groups = new LinkedHashMap<>();
+    for (int row : rows) {
+      List<Object> key = by.stream().map(column -> value(column, row)).toList();
+      groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(row);
+    }
+    return List.copyOf(groups.values());
+  }
+
+  int count(DraftColumn column) {
+    return groups(List.of(column)).size();
+  }
+
+  /** Whether the column has several values in one of the groups. */
+  boolean varies(DraftColumn column, List<List<Integer>> groups) {
+    return groups.stream()
+        .anyMatch(rows -> rows.stream().map(row -> value(column, row)).distinct().count() > 1);
+  }
+
+  private List<Object> read(DraftColumn column) {
+    List<Node> nodes = records.stream().map(record -> record.at(column.from())).toList();
+    if (!column.guess().isScalar()) {
+      return List.copyOf(nodes);
+    }
+    TextParser parser = column.guess().parser();
+    return nodes.stream().map(node -> parsed(parser, node)).toList();
+  }
+
+  // So that 1 and 1.0, or one instant with two offsets, are one value.
+  private static Object parsed(TextParser parser, Node node) {
+    try {
+      Object value = node instanceof Node.Scalar scalar ? parser.parse(scalar.text()) : node;
+      return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+    } catch (BadValueException ofAnotherSpelling) {
+      return node;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.tidewater.cli.local;
+
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.OutputClosedException;
+import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
+import io.tidewater.jobs.table.TableMismatchException;
+import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.source.SourceStoppedException;
+import io.tidewater.sinks.TableConflictException;
+import org.slf4j.LoggerFactory;
+
+/** Turns what a command throws into a message and an exit code. Stack traces go to the log. */
+final class Failures {
+  private static final int MAX_CAUSES = 20;
+
+  private Failures() {}
+
+  static ExitCode report(Throwable failure, Invocation invocation) {
+    if (failure instanceof OutputClosedException) {
+      return ExitCode.DONE;
+    }
+    if (failure instanceof InvalidPipelineException || failure instanceof InputException) {
+      return tell(failure, ExitCode.BAD_USAGE, invocation);
+    }
+    if (failure instanceof CommandException known) {
+      return tell(failure, known.exitCode(), invocation);
+    }
+    if (failure instanceof TopicException
+        || failure instanceof TableMismatchException
+        || failure instanceof TableConflictException
+        || failure instanceof SourceStoppedException) {
+      return tell(failure, ExitCode.FAILED, invocation);
+    }
+    invocation.terminal().note("Failed: " + summary(failure));
+    try {
+      invocation.terminal().note("The details are in " + invocation.logFile());
+      log(failure);
+    } catch (CommandException noLog) {
+      invocation.terminal().note(String.valueOf(noLog.getMessage()));
+    }
+    return ExitCode.FAILED;
+  }
+
+  private static ExitCode tell(Throwable failure, ExitCode exitCode, Invocation invocation) {
+    invocation.terminal().note(String.valueOf(failure.getMessage()));
+    if (invocation.isLogging()) {
+      log(failure);
+    }
+    return exitCode;
+  }
+
+  private static void log(Throwable failure) {
+    LoggerFactory.getLogger(Failures.class).error("The command failed", failure);
+  }
+
+  // One line, because some messages hold a remote stack trace.
+  private static String summary(Throwable failure) {
+    Throwable root = failure;
+    for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    return root.toString().lines().findFirst().orElse("");
+  }
+}

@@ -1,0 +1,144 @@
+package io.tidewater.cli.local;
+
+import io.tidewater.cli.broker.SharedBroker;
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.home.LogFile;
+import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.StopSignal;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.topic.LineFormat;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One call of a command: its surroundings, and what it has opened. For that command's thread. */
+public final class Invocation {
+  private final String command;
+  private final Path homeDirectory;
+  private final Map<String, String> environment;
+  private final InputStream standardInput;
+  private final Terminal terminal;
+  private final StopSignal stop;
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private @Nullable Home home;
+  private @Nullable LogFile log;
+
+  public Invocation(
+      String command,
+      Path homeDirectory,
+      Map<String, String> environment,
+      InputStream standardInput,
+      Terminal terminal,
+      StopSignal stop) {
+    this.command = command;
+    this.homeDirectory = homeDirectory;
+    this.environment = environment;
+    this.standardInput = standardInput;
+    this.terminal = terminal;
+    this.stop = stop;
+  }
+
+  /** Runs the command, reports its failure if any, and closes all that it opened. */
+  public ExitCode run(Subcommand subcommand) {
+    try {
+      return subcommand.run(this);
+    } catch (Throwable failure) {
+      return Failures.report(failure, this);
+    } finally {
+      closeAll();
+    }
+  }
+
+  public Terminal terminal() {
+    return terminal;
+  }
+
+  public InputStream standardInput() {
+    return standardInput;
+  }
+
+  /** What {@code --home} names, without creating it. */
+  public Path homeDirectory() {
+    return homeDirectory;
+  }
+
+  /** A call of the same command that keeps its data and log in another home. */
+  public Invocation withHome(Path directory) {
+    return new Invocation(command, directory, environment, standardInput, terminal, stop);
+  }
+
+  /** The first call creates the home and starts the log. */
+  public Home home() {
+    if (home == null) {
+      home = Home.open(homeDirectory);
+      logFile();
+    }
+    return home;
+  }
+
+  /** Where the log goes. Like {@link #home}, this starts it. */
+  public Path logFile() {
+    Home open = home();
+    if (log == null) {
+      log = closeAtEnd(new LogFile(open, command));
+    }
+    return log.path();
+  }
+
+  boolean isLogging() {
+    return log != null;
+  }
+
+  /** The records of a file, or of standard input for {@code -}. */
+  public Input input(Path file, boolean envelope) {
+    return new Input(file, standardInput, envelope ? LineFormat.ENVELOPE : LineFormat.VALUE);
+  }
+
+  /** Reads a pipeline file, without touching the home. */
+  public PipelineFile read(Path file) {
+    return PipelineFile.read(file, environment);
+  }
+
+  /** Reads a pipeline file for a command that goes on to use its broker or catalog. */
+  public OpenPipeline open(Path file) {
+    return new OpenPipeline(read(file), this);
+  }
+
+  /** The address of the home's broker, which is started or borrowed until the command ends. */
+  public String embeddedBroker(Stay stay) throws IOException, InterruptedException {
+    return closeAtEnd(new SharedBroker(home(), terminal).lease(stay)).address();
+  }
+
+  /**
+   * Completes on Ctrl-C or SIGTERM, after which the command must return; its broker and log live
+   * until it has. Before this is called, those signals end the process at once.
+   */
+  public CompletableFuture<Void> stopRequested() {
+    return stop.listen();
+  }
+
+  /** Closes this when the command ends, before whatever was opened earlier. */
+  public <T extends AutoCloseable> T closeAtEnd(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  private void closeAll() {
+    while (!opened.isEmpty()) {
+      try {
+        opened.pop().close();
+      } catch (Exception e) {
+        LoggerFactory.getLogger(Invocation.class).warn("Could not clean up", e);
+      }
+    }
+  }
+}

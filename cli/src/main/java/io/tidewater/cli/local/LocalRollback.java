@@ -1,0 +1,107 @@
+package io.tidewater.cli.local;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.run.UpkeepLocks;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.rollback.RollbackPlan;
+import io.tidewater.jobs.rollback.UndoneRecords;
+import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.sinks.progress.Progress;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Catalog;
+
+/** Takes a pipeline's tables back, and with them the state of its jobs under the home. */
+public final class LocalRollback {
+  private LocalRollback() {}
+
+  /** Fails if one of the jobs is running on this home. */
+  public static RollbackPlan apply(
+      OpenPipeline open,
+      Function<PipelineProgress, RollbackPlan> planner,
+      OnHarm onHarm,
+      Invocation invocation)
+      throws IOException, InterruptedException {
+    List<String> jobs =
+        List.of(
+            open.pipeline().name(),
+            LocalSideJob.REPAIR.nameFor(open.pipeline()),
+            LocalSideJob.REPLAY.nameFor(open.pipeline()));
+    jobs.forEach(open::lock);
+    Stream.of(" backfill", " restate")
+        .forEach(command -> open.lock(open.pipeline().name() + command));
+    PipelineProgress pipelineProgress = open.progress();
+    RollbackPlan rewind = planner.apply(pipelineProgress);
+    if (onHarm == OnHarm.REFUSE) {
+      requireInKafka(new UndoneRecords(pipelineProgress, rewind), open);
+    }
+    // The state goes first: a table without it can always be resumed, whether rolled back or not.
+    for (String job : jobs) {
+      new Workspace(invocation.home(), job).dropState();
+    }
+    Catalog catalog = open.catalog();
+    new UpkeepLocks(invocation.home(), open.pipeline().name())
+        .inTurn(
+            () -> rewind.apply(catalog),
+            () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
+    return rewind;
+  }
+
+  /** Says where the next run begins, and whether Kafka still has that. */
+  public static void tellOffsets(OpenPipeline open, RollbackPlan rewind, Invocation invocation)
+      throws IOException, InterruptedException {
+    Terminal terminal = invocation.terminal();
+    terminal.result(
+        "Offsets before: %s\nOffsets after:  %s"
+            .formatted(offsets(rewind.steps().get(0).before()), offsets(rewind.after())));
+    terminal.result(
+        "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
+            .formatted(invocation.home().root()));
+    KafkaLook.at(open, rewind.after(), invocation)
+        .flatMap(ConsumerLag::loss)
+        .ifPresent(
+            loss ->
+                terminal.note(
+                    "Warning: " + loss + " A run stops there, unless it has --skip-missing."));
+  }
+
+  private static void requireInKafka(UndoneRecords undone, OpenPipeline open)
+      throws IOException, InterruptedException {
+    if (undone.isEmpty()) {
+      return;
+    }
+    Optional<String> loss;
+    try {
+      loss = undone.lossIn(open.brokerFor(Stay.SHORT));
+    } catch (CommandException | TopicException e) {
+      throw CommandException.failed(
+          "Nothing was changed, since it is not known whether Kafka still has the records that would be undone. %s To go ahead all the same, add --force."
+              .formatted(e.getMessage()),
+          e);
+    }
+    if (loss.isPresent()) {
+      throw CommandException.failed(
+          "Nothing was changed, since rows would be lost. %s Keep the rows, or first copy them to a table that you can backfill from. To go ahead without them, add --force."
+              .formatted(loss.get()));
+    }
+  }
+
+  private static String offsets(Progress progress) {
+    return progress.topics().isEmpty()
+        ? "none, so a run begins at source.start"
+        : progress.topics().entrySet().stream()
+            .map(topic -> StatusText.offsets(topic.getKey(), topic.getValue()))
+            .collect(joining("; "));
+  }
+}

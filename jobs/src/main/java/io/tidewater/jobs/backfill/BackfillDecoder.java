@@ -1,0 +1,200 @@
+package io.tidewater.jobs.backfill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.jobs.changelog.StoredPositions;
+import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.jobs.table.columns.StoredTypes;
+import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.input.InputFormat;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a backfill's records under the pipeline's rules. For use by one thread. */
+final class BackfillDecoder {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  /** A record as it was decoded, which for a plain row of a change log is in an envelope. */
+  record Result(KafkaRecord record, Decoded decoded) {}
+
+  private final RecordFormat.Decoder decoder;
+
+  /** For rows that no connector wrote, in which digits in quotes are never base64. */
+  private final RecordFormat.Decoder ofPlainRows;
+
+  private final boolean isChangeLog;
+  private final boolean isOfTable;
+  private final String op;
+  private final PartitionMemory stream;
+
+  /** It changes the table's columns as the pipeline allows. */
+  BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
+    this(
+        parts,
+        rowsTable,
+        source,
+        parts.formats.rows().shape(),
+        input ->
+            PipelineFormats.evolving(
+                input, parts.pipeline, parts.formats.rows(), rowsTable, parts.rowsTable));
+  }
+
+  private BackfillDecoder(
+      Parts parts,
+      Table rowsTable,
+      @Nullable Table source,
+      RowShape declared,
+      Function<InputFormat, RecordFormat> formats) {
+    Pipeline pipeline = parts.pipeline;
+    this.isChangeLog = pipeline.source().format().isChangeLog();
+    this.isOfTable = source != null;
+    this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
+    // Rollups and histories pass over some rows of a snapshot.
+    this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
+    Encoding values = isChangeLog ? new ConnectJson() : Encoding.JSON;
+    Function<RowShape, RecordFormat.Decoder> decoders =
+        each -> formats.apply(PipelineFormats.input(pipeline, each, values)).newDecoder();
+    RowShape shape = shapeFor(declared, source);
+    this.decoder = decoders.apply(shape);
+    this.ofPlainRows =
+        decoders.apply(
+            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()));
+  }
+
+  /** One that leaves the table's columns as they are. */
+  static BackfillDecoder readOnly(Parts parts, Table rowsTable, @Nullable Table source) {
+    return new BackfillDecoder(
+        parts,
+        rowsTable,
+        source,
+        ignoringUnknownFields(parts.formats.rows().shape()),
+        input -> input);
+  }
+
+  static RowShape ignoringUnknownFields(RowShape shape) {
+    return new RowShape(
+        shape.columns(),
+        RowShape.UnknownFields.IGNORE,
+        shape.eventTime(),
+        shape.key(),
+        shape.orderBy(),
+        shape.required(),
+        shape.deletes(),
+        shape.privacy(),
+        shape.changeLog());
+  }
+
+  Result decode(KafkaRecord loaded, long committedAt) {
+    KafkaRecord record = loaded.with(stream);
+    byte[] value = record.value();
+    if (!isChangeLog || value == null) {
+      return new Result(record, decoder.decode(record));
+    }
+    if (!isOfTable) {
+      Decoded asEnvelope = decoder.decode(record);
+      if (!(asEnvelope instanceof Decoded.Dead) || !isPlainRow(value)) {
+        return new Result(record, asEnvelope);
+      }
+    }
+    KafkaRecord read =
+        new KafkaRecord(
+            record.topic(),
+            record.partition(),
+            record.offset(),
+            record.epoch(),
+            record.timestamp(),
+            record.key(),
+            inEnvelope(value, committedAt),
+            stream);
+    return new Result(read, ofPlainRows.decode(read));
+  }
+
+  /**
+   * A table has the columns' own names and types. No old record needs a Kafka timestamp to sort
+   * lowest.
+   */
+  private static RowShape shapeFor(RowShape shape, @Nullable Table source) {
+    List<Column> columns =
+        source == null
+            ? shape.columns()
+            : shape.columns().stream()
+                .map(
+                    column ->
+                        source.schema().asStruct().field(column.name()) == null
+                            ? column
+                            : new Column(
+                                column.name(),
+                                column.type(),
+                                List.of(column.name()),
+                                column.options()))
+                .map(column -> column.readFrom(StoredTypes.readable(source.schema())))
+                .toList();
+    return new RowShape(
+        columns,
+        shape.unknownFields(),
+        shape.eventTime(),
+        shape.key(),
+        shape.orderBy().stream()
+            .filter(name -> !name.equals(SystemColumns.TIMESTAMP.name()))
+            .toList(),
+        shape.required(),
+        shape.deletes(),
+        shape.privacy(),
+        shape.changeLog());
+  }
+
+  /** With no log position, it loses to every change. */
+  private byte[] inEnvelope(byte[] row, long committedAt) {
+    ByteArrayOutputStream envelope = new ByteArrayOutputStream();
+    envelope.writeBytes(
+        ("{\"op\":\""
+                + op
+                + "\",\"source\":{\"ts_ms\":"
+                + Math.max(0, committedAt)
+                + "},\"after\":")
+            .getBytes(UTF_8));
+    envelope.writeBytes(row);
+    envelope.write('}');
+    return envelope.toByteArray();
+  }
+
+  /** Whether it is one whole object, and no attempt at an envelope. */
+  private static boolean isPlainRow(byte[] value) {
+    Set<String> names = new HashSet<>();
+    try (JsonParser parser = JSON.createParser(value)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        return false;
+      }
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        names.add(name);
+        parser.nextToken();
+        parser.skipChildren();
+      }
+      return parser.nextToken() == null
+          && !names.containsAll(Set.of("schema", "payload"))
+          && !(names.contains("op") && (names.contains("after") || names.contains("before")));
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+}

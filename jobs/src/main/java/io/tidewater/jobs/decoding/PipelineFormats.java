@@ -1,0 +1,207 @@
+package io.tidewater.jobs.decoding;
+
+import io.tidewater.jobs.changelog.LaterColumns;
+import io.tidewater.jobs.changelog.OneSnapshot;
+import io.tidewater.jobs.changelog.StoredPositions;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.table.access.TableAccess;
+import io.tidewater.jobs.table.access.TableRef;
+import io.tidewater.jobs.table.columns.RowColumns;
+import io.tidewater.jobs.table.columns.RowGuard;
+import io.tidewater.jobs.table.columns.TableEvolution;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.debezium.EarlierPositions;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.Privacy;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.input.Latitude;
+import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.watermarks.FutureGuard;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pipeline's records are decoded.
+ *
+ * @param live for the source topics
+ * @param side for records that come back from a side topic
+ * @param fingerprint changes with anything that could give a record another fate
+ */
+public record PipelineFormats(
+    RowColumns rows, RecordFormat live, RecordFormat side, String fingerprint) {
+
+  /**
+   * For the table that the decoded rows go to, which is ready, and the way for tasks to reach it.
+   */
+  public static PipelineFormats of(Pipeline pipeline, Table table, TableRef rowsTable) {
+    long completeSince = Long.MIN_VALUE;
+    if (pipeline.rows().removesRows()) {
+      try (OpenCatalog open = rowsTable.openCatalog()) {
+        completeSince = TombstoneTable.completeSince(open.catalog(), rowsTable.name());
+      }
+    }
+    return of(
+        pipeline,
+        table,
+        rowsTable,
+        StoredPositions.of(pipeline, rowsTable, values(pipeline)),
+        completeSince);
+  }
+
+  /** The same, for a reader that goes on from no earlier run. */
+  public static PipelineFormats of(Pipeline pipeline, Table table, TableAccess access) {
+    return of(pipeline, table, access, EarlierPositions.NONE, Long.MIN_VALUE);
+  }
+
+  private static PipelineFormats of(
+      Pipeline pipeline,
+      Table table,
+      TableAccess access,
+      EarlierPositions earlier,
+      long completeSince) {
+    RowColumns rows = RowColumns.of(pipeline, table);
+    RowShape shape = rows.shape();
+    RecordFormat live =
+        evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
+    return new PipelineFormats(
+        rows,
+        OneSnapshot.around(
+            live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
+        new FromSideTopic(
+            shape.removesRows() ? pipeline.tombstoneRetention() : null, completeSince, live),
+        DecodingFingerprint.of(pipeline, shape, table));
+  }
+
+  /** The same input, but it changes the table's columns as the pipeline allows. */
+  public static RecordFormat evolving(
+      InputFormat input, Pipeline pipeline, RowColumns rows, Table table, TableAccess access) {
+    Set<String> fixed =
+        pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
+    Pipeline.Evolution evolution = pipeline.evolution();
+    return RowGuard.of(table.spec(), rows.schema())
+        .around(
+            input.evolving(
+                new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
+                new Latitude(
+                    evolution.columns() == Pipeline.ColumnOrigin.FILE,
+                    fixed,
+                    TableUtil.formatVersion(table) >= 3)));
+  }
+
+  /** Decodes as the live job does, as far as it can without changing a column. */
+  public static RecordFormat readOnly(Pipeline pipeline, Table table) {
+    RowShape shape = RowColumns.of(pipeline, LaterColumns.in(table, pipeline)).shape();
+    List<Column> clear =
+        shape.columns().stream()
+            .map(column -> column.options().tokenized() ? column.with(ColumnOptions.NONE) : column)
+            .toList();
+    return input(
+        pipeline,
+        new RowShape(
+            clear,
+            RowShape.UnknownFields.IGNORE,
+            shape.eventTime(),
+            shape.key(),
+            shape.orderBy(),
+            shape.required(),
+            shape.deletes(),
+            Privacy.NONE,
+            shape.changeLog()));
+  }
+
+  public static Encoding values(Pipeline pipeline) {
+    Pipeline.Source source = pipeline.source();
+    return switch (source.format()) {
+      case JSON -> Encoding.JSON;
+      case DEBEZIUM_JSON -> new ConnectJson();
+      case AVRO, DEBEZIUM_AVRO ->
+          avro(
+              pipeline.connections(),
+              source.topics().stream().map(topic -> topic + "-value").toList());
+    };
+  }
+
+  public static InputFormat input(Pipeline pipeline, RowShape shape) {
+    return input(pipeline, shape, values(pipeline));
+  }
+
+  public static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values) {
+    Pipeline.Source source = pipeline.source();
+    InputFormat format =
+        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values);
+    RowShape.Deletes deletes = shape.deletes();
+    return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
+      case STRING -> format;
+      case JSON ->
+          format.withKeys(source.format().isChangeLog() ? new ConnectJson() : Encoding.JSON);
+      case AVRO -> format.withKeys(avro(pipeline.connections(), List.of()));
+    };
+  }
+
+  /** Refuses a pipeline whose records could not be decoded. */
+  public static void requireReady(Pipeline pipeline) {
+    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+      throw new IllegalArgumentException(
+          "The columns of " + pipeline + " are not known yet: see InferredColumns");
+    }
+    if (pipeline.rows().privacy().secret().isEmpty()
+        && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
+      throw new InputException(
+          "privacy.tokenize needs a secret: set the environment variable TIDEWATER_SECRET.");
+    }
+  }
+
+  private static Encoding avro(Connections connections, List<String> subjects) {
+    return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), subjects);
+  }
+
+  /**
+   * Passes over a backfill's dead letters, which only another backfill decodes rightly.
+   *
+   * @param retention that of tombstones, if it ends: an older record could bring back a row whose
+   *     tombstone has been dropped
+   * @param completeSince the same limit, from a retention that the table had before
+   */
+  private record FromSideTopic(
+      @Nullable Duration retention, long completeSince, RecordFormat format)
+      implements RecordFormat {
+    @Override
+    public RowType rowType() {
+      return format.rowType();
+    }
+
+    @Override
+    public Decoder newDecoder() {
+      Decoder decoder = format.newDecoder();
+      return record -> {
+        if (record.topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX)) {
+          return new Decoded.Ignored("backfill");
+        }
+        long limit =
+            retention == null
+                ? completeSince
+                : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
+        return record.timestamp() >= 0 && record.timestamp() < limit
+            ? new Decoded.Ignored("too-old")
+            : decoder.decode(record);
+      };
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.Counts;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.upkeep.TableHealth;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Measures and judges all of a pipeline's signs. */
+public final class HealthChecks {
+  private HealthChecks() {}
+
+  /**
+   * The signs of the stream. Reads nothing.
+   *
+   * @param kafka null if it is not known
+   */
+  public static List<HealthCheck> ofStream(
+      PipelineProgress progress, @Nullable ConsumerLag kafka, Instant now) {
+    Pipeline pipeline = progress.pipeline();
+    Map<String, Long> counts = progress.live().counts();
+    long read = counts.getOrDefault(Counts.READ, 0L);
+    StreamChecks signs = new StreamChecks(kafka, pipeline.checkpointInterval(), now);
+    return List.of(
+        signs.commitAge(progress.lastCommit().orElse(null)),
+        signs.consumerLag(),
+        signs.watermarkLag(
+            progress.live().watermark(),
+            progress.newestEvent().orElse(null),
+            pipeline.eventTime().outOfOrderness().plus(pipeline.eventTime().idleAfter())),
+        StreamChecks.repairBacklog(
+            progress.ofRepair().backlog(),
+            read,
+            pipeline.rollup() != null || counts.getOrDefault(Counts.HELD, 0L) > 0),
+        StreamChecks.deadLetterBacklog(progress.ofReplay().backlog(), read),
+        signs.retentionOffsets(),
+        signs.retentionTime());
+  }
+
+  /** The sign of data that is held back from {@code main}: for how long it has been. */
+  public static HealthCheck ofPublishing(Publication publication, Instant now) {
+    Duration held = Duration.between(Objects.requireNonNullElse(publication.heldSince(), now), now);
+    return HealthCheck.of(
+            "publish_held_ms",
+            held.toMillis(),
+            publication.isHolding()
+                ? "held back for " + HealthCheck.span(held)
+                : "nothing held back")
+        .warnIf(
+            publication.isBlocked(),
+            "New data is held back from main: " + publication.reason().orElse("") + ".",
+            "See `tidewater publish`, and then give it --force, or mend the cause and give it --discard.");
+  }
+
+  /** The signs of those of the pipeline's tables that exist. Reads their manifests. */
+  public static List<HealthCheck> ofTables(PipelineProgress progress, Catalog catalog) {
+    String name = progress.pipeline().table().name();
+    List<HealthCheck> signs = new ArrayList<>(of(name, progress.table(), false));
+    if (TableSetup.hasTwoTables(progress.pipeline())) {
+      signs.addAll(of(TableSetup.rowsTable(progress.pipeline()), progress.rowsTable(), false));
+    }
+    String tombstones = name + TombstoneTable.SUFFIX;
+    TableIdentifier id = TableIdentifier.parse(tombstones);
+    if (progress.table() != null && catalog.tableExists(id)) {
+      signs.addAll(of(tombstones, catalog.loadTable(id), true));
+    }
+    return signs;
+  }
+
+  private static List<HealthCheck> of(String name, @Nullable Table table, boolean isTombstones) {
+    try {
+      return table == null ? List.of() : TableChecks.of(name, TableHealth.of(table), isTombstones);
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(HealthChecks.class)
+          .warn("Could not read the manifests of {}", name, e);
+      return TableChecks.unreadable(name, e);
+    }
+  }
+}

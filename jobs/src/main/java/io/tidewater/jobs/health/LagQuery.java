@@ -1,0 +1,247 @@
+package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.JobsProgress;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TopicPosition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers for {@link ConsumerLag}, within one deadline. */
+final class LagQuery {
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final int FETCH_BYTES = 16 << 10;
+
+  private final KafkaAccess kafka;
+  private final Admin admin;
+  private final Consumer<byte[], byte[]> consumer;
+  private final long deadline;
+  private final List<String> breaks = new ArrayList<>();
+  private final Map<TopicPartition, PartitionLag> found = new LinkedHashMap<>();
+
+  LagQuery(KafkaAccess kafka, Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
+    this.kafka = kafka;
+    this.admin = admin;
+    this.consumer = consumer;
+    this.deadline = System.nanoTime() + patience.toNanos();
+  }
+
+  static Properties consumerProperties(KafkaAccess kafka) {
+    Properties properties = kafka.consumerProperties();
+    properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
+    properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, String.valueOf(FETCH_BYTES));
+    // Retention may overtake an offset while it is being looked at.
+    properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    return properties;
+  }
+
+  ConsumerLag run(List<String> topics, Pipeline.Start start, Progress live)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    for (String topic : topics) {
+      TopicPosition position = live.topics().get(topic);
+      TopicDescription description = describe(topic);
+      if (description == null) {
+        if (position != null) {
+          breaks.add("Topic %s no longer exists.".formatted(topic));
+        }
+      } else if (position == null) {
+        addPartitions(description, startOf(description, start));
+      } else if (TopicIds.continues(position.id(), String.valueOf(description.topicId()))) {
+        addPartitions(description, position.offsets());
+        addTruncations(description, position, JobsProgress.leaderEpochs(live, topic));
+      } else {
+        breaks.add("Topic %s was deleted and made again.".formatted(topic));
+        addPartitions(description, Map.of());
+      }
+    }
+    lookAtNextRecords();
+    return new ConsumerLag(List.copyOf(found.values()), List.copyOf(breaks));
+  }
+
+  private Map<Integer, Long> startOf(TopicDescription topic, Pipeline.Start start)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    if (start.kind() == Pipeline.Start.Kind.EARLIEST
+        || start.kind() == Pipeline.Start.Kind.OFFSETS) {
+      return start.offsets().getOrDefault(topic.name(), Map.of());
+    }
+    Map<Integer, Long> starts = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    Instant at = start.instant();
+    if (at != null) {
+      OffsetSpec from = OffsetSpec.forTimestamp(Math.max(0, at.toEpochMilli()));
+      starts.putAll(offsets(topic, from, IsolationLevel.READ_COMMITTED));
+    }
+    return starts;
+  }
+
+  private void addPartitions(TopicDescription topic, Map<Integer, Long> inTable)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    var starts = offsets(topic, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+    var committed = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    var ends = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    PartitionLag.Retention retention = retention(topic.name());
+    starts.forEach(
+        (number, earliest) -> {
+          var partition = new TopicPartition(topic.name(), number);
+          long next = inTable.getOrDefault(number, earliest);
+          if (next > ends.getOrDefault(number, next)) {
+            breaks.add("The table's offset %s is past the end of %s.".formatted(next, partition));
+          }
+          long end = committed.getOrDefault(number, next);
+          found.put(
+              partition,
+              new PartitionLag(partition.toString(), next, earliest, end, null, retention));
+        });
+  }
+
+  private void addTruncations(
+      TopicDescription topic, TopicPosition position, Map<Integer, Integer> leaderEpochs)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, OffsetAndMetadata> places = new HashMap<>();
+    leaderEpochs.forEach(
+        (number, epoch) -> {
+          if (number < topic.partitions().size()) {
+            places.put(
+                new TopicPartition(topic.name(), number),
+                LogTruncations.place(position.offsets().getOrDefault(number, 0L), epoch));
+          }
+        });
+    LogTruncations.find(kafka, admin, places, Duration.ofNanos(Math.max(0, nanosLeft())))
+        .keySet()
+        .forEach(
+            partition ->
+                breaks.add(
+                    "The log of %s was truncated before the table's offset.".formatted(partition)));
+  }
+
+  /** A partition that has not given its record by the deadline keeps an unknown timestamp. */
+  private void lookAtNextRecords() {
+    Map<TopicPartition, PartitionLag> open = new HashMap<>(found);
+    open.values().removeIf(each -> each.lag() == 0);
+    if (open.isEmpty()) {
+      return;
+    }
+    consumer.assign(List.copyOf(open.keySet()));
+    // An earlier query may have paused them.
+    consumer.resume(open.keySet());
+    open.forEach((partition, at) -> consumer.seek(partition, Math.max(at.next(), at.earliest())));
+    while (!open.isEmpty() && nanosLeft() > 0) {
+      var records = consumer.poll(POLL);
+      records
+          .nextOffsets()
+          .forEach(
+              (partition, reached) -> {
+                PartitionLag at = open.get(partition);
+                var first = records.records(partition).stream().findFirst();
+                if (at == null || (first.isEmpty() && reached.offset() < at.end())) {
+                  return;
+                }
+                // Without a record, only the markers and aborted records of transactions were left.
+                long end = first.isEmpty() ? Math.max(at.next(), at.earliest()) : at.end();
+                Instant time =
+                    first
+                        .filter(record -> record.timestamp() >= 0)
+                        .map(record -> Instant.ofEpochMilli(record.timestamp()))
+                        .orElse(null);
+                found.put(
+                    partition,
+                    new PartitionLag(
+                        at.partition(), at.next(), at.earliest(), end, time, at.retention()));
+                open.remove(partition);
+                consumer.pause(List.of(partition));
+              });
+    }
+  }
+
+  private @Nullable TopicDescription describe(String topic)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    try {
+      return await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Leaves out the partitions that have no such offset. */
+  private Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec spec, IsolationLevel level)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    for (TopicPartitionInfo partition : topic.partitions()) {
+      request.put(new TopicPartition(topic.name(), partition.partition()), spec);
+    }
+    Map<Integer, Long> offsets = new TreeMap<>();
+    await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
+        .forEach((partition, answer) -> offsets.put(partition.partition(), answer.offset()));
+    offsets.values().removeIf(offset -> offset < 0);
+    return offsets;
+  }
+
+  private PartitionLag.Retention retention(String topic)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    Config config = new Config(List.of());
+    try {
+      config = await(admin.describeConfigs(List.of(resource)).all()).getOrDefault(resource, config);
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof AuthorizationException)) {
+        throw e;
+      }
+    }
+    boolean deletes =
+        setting(config, TopicConfig.CLEANUP_POLICY_CONFIG)
+            .contains(TopicConfig.CLEANUP_POLICY_DELETE);
+    long millis = Long.parseLong(setting(config, TopicConfig.RETENTION_MS_CONFIG));
+    long bytes = Long.parseLong(setting(config, TopicConfig.RETENTION_BYTES_CONFIG));
+    return new PartitionLag.Retention(
+        deletes && millis >= 0 && millis < Long.MAX_VALUE ? Duration.ofMillis(millis) : null,
+        deletes && bytes >= 0);
+  }
+
+  private static String setting(Config config, String name) {
+    return Optional.ofNullable(config.get(name)).map(ConfigEntry::value).orElse("-1");
+  }
+
+  private <T> T await(KafkaFuture<T> answer)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    return answer.get(nanosLeft(), TimeUnit.NANOSECONDS);
+  }
+
+  private long nanosLeft() {
+    return deadline - System.nanoTime();
+  }
+}

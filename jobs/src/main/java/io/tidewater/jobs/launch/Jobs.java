@@ -1,0 +1,75 @@
+package io.tidewater.jobs.launch;
+
+import io.tidewater.jobs.background.BackgroundWork;
+import io.tidewater.jobs.maintain.MaintainJob;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.maintain.MaintenanceRounds;
+import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.repair.RollupRepairJob;
+import io.tidewater.jobs.rollup.RollupJob;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.RowsJob;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+
+/**
+ * A pipeline's jobs. Each method first creates or adopts the tables and side topics that it needs.
+ */
+public final class Jobs {
+
+  /** The help of repair's {@code --force}. */
+  public static final String FORCE_REPAIR =
+      "Recompute a rollup's windows even if the events table has lost some of their events.";
+
+  /** The help of replay's {@code --force}. */
+  public static final String FORCE_REPLAY =
+      "Replay even if the key is read in another way than in the last replay.";
+
+  private Jobs() {}
+
+  /** The job that reads the source topics. */
+  public static FlinkJob live(Pipeline pipeline, RunOptions options) {
+    Parts parts = partsOfOwner(pipeline, options);
+    return pipeline.rollup() == null
+        ? RowsJob.live(parts)
+        : RollupJob.of(parts, pipeline.rollup().spec());
+  }
+
+  /** The job that reads the repair topic. */
+  public static FlinkJob repair(Pipeline pipeline, RunOptions options) {
+    Parts parts = partsOfOwner(pipeline, options);
+    return pipeline.rollup() == null
+        ? RowsJob.repair(parts)
+        : RollupRepairJob.of(parts, pipeline.rollup().spec());
+  }
+
+  /** The job that reads the dead-letter topic. For a rollup, it leaves the windows to repair. */
+  public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
+    return RowsJob.replay(partsOfOwner(pipeline, options));
+  }
+
+  /**
+   * The job that looks after the tables. It needs no broker, and creates nothing: it first gives
+   * the tables that exist and fit the file's settings.
+   */
+  public static FlinkJob maintain(Pipeline pipeline, MaintainOptions options) {
+    return MaintainJob.of(pipeline, options);
+  }
+
+  /** The same rounds of upkeep, for the live job to do on the side. */
+  public static BackgroundWork upkeep(Pipeline pipeline, MaintainOptions options) {
+    return MaintenanceRounds.of(pipeline, options);
+  }
+
+  /** A second pipeline is refused before it can change the table's columns. */
+  private static Parts partsOfOwner(Pipeline pipeline, RunOptions options) {
+    try (OpenCatalog open = Catalogs.open(pipeline.connections().catalog())) {
+      TableOwner.rivalOf(pipeline, open.catalog())
+          .ifPresent(owner -> owner.requireToBe(pipeline, pipeline.kafka(), options.onMissing()));
+    }
+    return new Parts(pipeline, options);
+  }
+}

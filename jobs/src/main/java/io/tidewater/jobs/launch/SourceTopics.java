@@ -1,0 +1,60 @@
+package io.tidewater.jobs.launch;
+
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.operators.kafka.Topics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+
+/** What a run asks of its source topics before the job starts. */
+public record SourceTopics(KafkaAccess kafka, List<String> names) {
+  private static final long BETWEEN_LOOKS_MILLIS = 250;
+
+  /** Those that do not exist. */
+  public List<String> missing() {
+    try (Topics topics = new Topics(kafka)) {
+      return names.stream().filter(name -> topics.partitions(name) == 0).toList();
+    }
+  }
+
+  /** Returns true once all exist, or false if the wait is given up first. */
+  public boolean awaitAll(CompletableFuture<Void> giveUp)
+      throws InterruptedException, ExecutionException {
+    try (Topics topics = new Topics(kafka)) {
+      while (names.stream().anyMatch(name -> topics.partitions(name) == 0)) {
+        try {
+          giveUp.get(BETWEEN_LOOKS_MILLIS, TimeUnit.MILLISECONDS);
+          return false;
+        } catch (TimeoutException stillWanted) {
+          // Look again.
+        }
+      }
+    }
+    return true;
+  }
+
+  /** The end of each partition, or the start of its oldest open transaction. */
+  public Map<TopicPartition, Long> committedEnds() {
+    List<TopicPartition> partitions = new ArrayList<>();
+    try (var consumer = new KafkaConsumer<byte[], byte[]>(kafka.consumerProperties())) {
+      for (String name : names) {
+        consumer
+            .partitionsFor(name)
+            .forEach(info -> partitions.add(new TopicPartition(name, info.partition())));
+      }
+      return consumer.endOffsets(partitions);
+    } catch (KafkaException e) {
+      throw new TopicException(
+          "Cannot get the end offsets of %s from %s: %s".formatted(names, kafka, e.getMessage()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.tidewater.jobs.maintain;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.MaintenanceSettings;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.LoggerFactory;
+
+/** Upkeep as a Flink job: one task, which counts off rounds and needs no state. */
+public record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJob {
+
+  public static MaintainJob of(Pipeline pipeline, MaintainOptions options) {
+    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
+      MaintenanceSettings settings = MaintenanceSettings.plan(pipeline, open.catalog());
+      for (MaintenanceSettings.Remark obstacle : settings.obstacles()) {
+        LoggerFactory.getLogger(MaintainJob.class)
+            .warn("Table {} keeps its own settings: {}", obstacle.table(), obstacle.text());
+      }
+      settings.apply();
+    }
+    return new MaintainJob(pipeline, options);
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    // A long round would make them time out.
+    environment.getCheckpointConfig().disableCheckpointing();
+    return environment
+        .fromSequence(1, options.effort() == Effort.THOROUGH ? 1 : Long.MAX_VALUE)
+        .setParallelism(1)
+        .name("Rounds")
+        .uid("rounds")
+        .map(new MaintenanceFunction(MaintenanceRounds.of(pipeline, options)), Types.LONG)
+        .setParallelism(1)
+        .name("Upkeep")
+        .uid("upkeep");
+  }
+
+  @Override
+  public void insistOn(Configuration settings) {
+
+    settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
+    settings.set(StateBackendOptions.STATE_BACKEND, "hashmap");
+    // Flink's default for a job without checkpoints is never to restart it.
+    if (options.effort() == Effort.STEADY
+        && !settings.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
+      settings.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
+    }
+  }
+}

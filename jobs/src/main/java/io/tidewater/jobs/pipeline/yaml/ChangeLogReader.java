@@ -1,0 +1,101 @@
+package io.tidewater.jobs.pipeline.yaml;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.columns.Columns;
+import io.tidewater.jobs.pipeline.yaml.columns.Columns.Reference;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Times;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.SystemColumns;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the options of Debezium's formats. */
+record ChangeLogReader(Options options, Columns columns) {
+  private static final List<Option> OWN =
+      List.of(Option.ON_TRUNCATE, Option.LOG_RESTARTS, Option.UNAVAILABLE_VALUE);
+
+  /** Null for a format that is no change log. */
+  @Nullable ChangeLog read(Pipeline.Format format, Pipeline.Job job, List<Reference> order) {
+    if (!format.isChangeLog()) {
+      OWN.stream()
+          .flatMap(option -> options.filled(option).stream())
+          .forEach(
+              value ->
+                  value.reject(
+                      "is only for Debezium",
+                      "remove it, or set source.format to debezium-json or debezium-avro"));
+      return null;
+    }
+    ChangeLog.Use use =
+        switch (job) {
+          case UPSERT, HISTORY -> ChangeLog.Use.MIRROR;
+          case INGEST -> ChangeLog.Use.ARCHIVE;
+          case ROLLUP -> groupsByOp() ? ChangeLog.Use.COUNTED_CHANGES : ChangeLog.Use.EVENTS;
+        };
+    if (use.isAggregated()
+        && columns.declared().stream()
+            .anyMatch(SystemColumns.SOURCE_CHANGE.name()::equalsIgnoreCase)) {
+      options
+          .implied(Option.COLUMNS, "")
+          .reject(
+              "has _source_change, which a rollup adds to its events",
+              "name the column otherwise, and read the field with from: _source_change");
+    }
+    return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue());
+  }
+
+  private boolean groupsByOp() {
+    return options.items(Option.GROUP_BY).stream()
+        .anyMatch(
+            item ->
+                item.content() instanceof Value.Text text
+                    && text.text().equals(SystemColumns.SOURCE_OP.name()));
+  }
+
+  private ChangeLog.OnTruncate onTruncate(Pipeline.Job job, List<Reference> order) {
+    ChangeLog.OnTruncate choice =
+        options
+            .choice(Option.ON_TRUNCATE, ChangeLog.OnTruncate.class)
+            .orElse(ChangeLog.OnTruncate.STOP);
+    if (choice == ChangeLog.OnTruncate.APPLY) {
+      Value value = options.stated(Option.ON_TRUNCATE).orElseThrow();
+      if (job != Pipeline.Job.UPSERT) {
+        value.reject("can be apply only in an upsert", "use stop or ignore");
+      } else if (options.items(Option.TOPICS).size() > 1) {
+        value.reject(
+            "is apply, but a truncate in one topic would also delete the rows of the others",
+            "use stop or ignore, or give each topic a table of its own");
+      } else if (!order.stream().map(Reference::name).allMatch(columns::isImplicit)) {
+        value.reject(
+            "is apply, but a truncate has no value for the columns of upsert.order-by",
+            "remove order-by, or name only _source_ and _kafka_ columns in it");
+      }
+    }
+    return choice;
+  }
+
+  private List<Instant> restarts() {
+    return options.items(Option.LOG_RESTARTS).stream()
+        .flatMap(
+            item ->
+                Times.instant(
+                    item, "is not an instant with its zone", Option.LOG_RESTARTS.example())
+                    .stream())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private String unavailableValue() {
+    Value value = options.get(Option.UNAVAILABLE_VALUE).orElseThrow();
+    if (value.isBlank()) {
+      value.reject("is empty", "remove it, or copy the connector's unavailable.value.placeholder");
+      return "";
+    }
+    return value.text(Option.UNAVAILABLE_VALUE.example()).orElse("");
+  }
+}

@@ -1,0 +1,235 @@
+package io.tidewater.jobs.pipeline.yaml.connections;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Problems;
+import io.tidewater.jobs.pipeline.yaml.values.Spelling;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.operators.avro.RegistryAccess;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code source.schema-registry}. No message shows a value, as any may hold a password. */
+public final class RegistryReader {
+  public static final List<String> NAMES =
+      List.of(
+          "url",
+          "username",
+          "password",
+          "truststore",
+          "truststore-password",
+          "keystore",
+          "keystore-password");
+
+  private static final String USER_INFO = "basic.auth.user.info";
+  private static final String CREDENTIALS_SOURCE = "basic.auth.credentials.source";
+  // As Confluent's clients spell them, with or without the prefix.
+  private static final String PREFIX = "schema.registry.";
+  private static final Map<String, String> OTHER_NAMES =
+      Map.of(
+          "user", "username",
+          "ssl.truststore.location", "truststore",
+          "ssl.truststore.password", "truststore-password",
+          "ssl.keystore.location", "keystore",
+          "ssl.keystore.password", "keystore-password");
+  private static final Pattern URL = Pattern.compile("(?is)(https?://)(?:(.*)@)?([^@]*)");
+  private static final Pattern ADDRESS =
+      Pattern.compile(
+          "(?:[\\w.-]++|\\[[\\p{XDigit}:.]++])(?::\\d{1,5})?(?:/(?:[\\w.~/:+=-]|%\\p{XDigit}{2})*+)?");
+  private static final String EXAMPLE = Option.SCHEMA_REGISTRY.example();
+
+  private final Value block;
+  private final Map<String, Value> settings = new HashMap<>();
+
+  private RegistryReader(Value block) {
+    this.block = block;
+  }
+
+  /** The registry; null if nothing is Avro, or after a mistake. */
+  public static @Nullable RegistryAccess read(Options options, Pipeline.Format format) {
+    Value block =
+        options.stated(Option.SCHEMA_REGISTRY).filter(value -> !isEmpty(value)).orElse(null);
+    boolean needed =
+        format.isAvro()
+            || options
+                .stated(Option.KEY_FORMAT)
+                .filter(value -> textOf(value).equalsIgnoreCase("avro"))
+                .isPresent();
+    if (block == null) {
+      if (needed && !options.isExcused(Option.SCHEMA_REGISTRY)) {
+        options
+            .implied(Option.SCHEMA_REGISTRY, "")
+            .reject("is missing or empty, but Avro needs a registry", EXAMPLE);
+      }
+      return null;
+    }
+    if (!needed && !options.isExcused(Option.FORMAT)) {
+      block.reject("is only for Avro", "remove it, or set source.format to avro or debezium-avro");
+      return null;
+    }
+    return new RegistryReader(block).read();
+  }
+
+  /** From settings that were checked in the file, and have been filled in afresh. */
+  static @Nullable RegistryAccess read(Map<String, String> settings) {
+    Problems problems = new Problems("the pipeline file", "");
+    String path = Option.SCHEMA_REGISTRY.path();
+    Map<String, Value> entries = new LinkedHashMap<>();
+    settings.forEach(
+        (name, text) ->
+            entries.put(name, new Value(path + "." + name, 0, new Value.Text(text, ""), problems)));
+    RegistryAccess access =
+        new RegistryReader(new Value(path, 0, new Value.Entries(entries), problems)).read();
+    problems.throwIfAny();
+    return access;
+  }
+
+  private static boolean isEmpty(Value value) {
+    return value.isBlank()
+        || (value.content() instanceof Value.Entries map
+            && map.entries().values().stream().allMatch(Value::isBlank));
+  }
+
+  private static String textOf(@Nullable Value value) {
+    return value != null && value.content() instanceof Value.Text scalar ? scalar.text() : "";
+  }
+
+  private @Nullable RegistryAccess read() {
+    boolean understood = true;
+    if (block.content() instanceof Value.Text) {
+      settings.put("url", block);
+    } else {
+      Optional<Map<String, Value>> entries = block.entries(EXAMPLE);
+      understood = entries.isPresent();
+      for (Map.Entry<String, Value> entry : entries.orElse(Map.of()).entrySet()) {
+        understood &= accept(entry.getKey(), entry.getValue());
+      }
+    }
+    if (!understood) {
+      return null;
+    }
+    String url = url();
+    requireBeside("password", "username");
+    requireBeside("truststore-password", "truststore");
+    requireBeside("keystore-password", "keystore");
+    return new RegistryAccess(
+        url,
+        text("username"),
+        text("password"),
+        text("truststore"),
+        text("truststore-password"),
+        text("keystore"),
+        text("keystore-password"));
+  }
+
+  private boolean accept(String key, Value value) {
+    String bare = key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : key;
+    String name = OTHER_NAMES.getOrDefault(bare, bare);
+    if (!NAMES.contains(name) && !name.equals(USER_INFO) && !name.equals(CREDENTIALS_SOURCE)) {
+      rejectUnknown(key, value);
+      return false;
+    }
+    if (value.isBlank()) {
+      return true;
+    }
+    String text = value.text("put the value in quotes").orElse(null);
+    if (text == null) {
+      return false;
+    }
+    if (name.equals(USER_INFO)) {
+      setCredentials(value, text, UnaryOperator.identity());
+    } else if (!name.equals(CREDENTIALS_SOURCE)) {
+      set(name, value);
+    } else if (!text.equalsIgnoreCase("USER_INFO") && !text.equalsIgnoreCase("URL")) {
+      value.reject("is neither USER_INFO nor URL", "remove it, and give username and password");
+    }
+    return true;
+  }
+
+  private void rejectUnknown(String key, Value value) {
+    // YAML makes a name of password:text, and of what follows a comma between braces.
+    if (value.content() == Value.Nothing.EMPTY || key.contains(":")) {
+      block
+          .problems()
+          .add(
+              value.line(),
+              block.path() + " has an entry that is not name: value",
+              "put a space after the colon, and quotes around a value with a comma");
+    } else {
+      block
+          .problems()
+          .add(
+              value.line(),
+              "unknown option " + Value.quote(value.path()),
+              Spelling.suggest(key, NAMES));
+    }
+  }
+
+  private String url() {
+    Value value = settings.get("url");
+    if (value == null) {
+      block.reject("has no url", EXAMPLE);
+      return "";
+    }
+    Matcher parts = URL.matcher(textOf(value).strip());
+    if (!parts.matches()
+        || !ADDRESS.matcher(parts.group(3)).matches()
+        || textOf(value).matches("(?is).*,\\s*https?://.*")) {
+      value.reject("is not one http or https address", "for example: https://registry:8081");
+      return "";
+    }
+    if (parts.group(2) != null) {
+      try {
+        // A plus stands for a space only in forms.
+        setCredentials(
+            value, parts.group(2), text -> URLDecoder.decode(text.replace("+", "%2B"), UTF_8));
+      } catch (IllegalArgumentException e) {
+        value.reject(
+            "has a % in its credentials that begins no escape",
+            "write %25, or give username and password");
+      }
+    }
+    return parts.group(1).toLowerCase(Locale.ROOT) + parts.group(3).replaceFirst("/++$", "");
+  }
+
+  private void setCredentials(Value at, String both, UnaryOperator<String> decoder) {
+    int colon = both.indexOf(':');
+    if (colon < 1) {
+      at.reject("has credentials that are not user:password", "give username and password");
+    } else if (settings.containsKey("username") || settings.containsKey("password")) {
+      at.reject("gives the credentials a second time", "keep one of the two");
+    } else {
+      settings.put("username", at.part(decoder.apply(both.substring(0, colon))));
+      settings.put("password", at.part(decoder.apply(both.substring(colon + 1))));
+    }
+  }
+
+  private void set(String name, Value value) {
+    if (settings.putIfAbsent(name, value) != null) {
+      value.reject("gives the " + name + " a second time", "keep one of the two");
+    }
+  }
+
+  private void requireBeside(String name, String other) {
+    Value value = settings.get(name);
+    if (value != null && !settings.containsKey(other)) {
+      value.reject("has no " + other + " beside it", "give both, or neither");
+    }
+  }
+
+  private String text(String name) {
+    return textOf(settings.get(name));
+  }
+}

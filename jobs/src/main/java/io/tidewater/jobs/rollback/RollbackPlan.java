@@ -1,0 +1,256 @@
+package io.tidewater.jobs.rollback;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.progress.SnapshotLineage;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.upkeep.Rollback;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked plan to take a pipeline back to an earlier snapshot of its table. Making one changes
+ * nothing; a {@link TableConflictException} says why there can be none.
+ *
+ * @param steps one for each table, the pipeline's own first
+ */
+public record RollbackPlan(List<Step> steps) {
+  private static final int LISTED = 5;
+
+  /**
+   * What becomes of one table.
+   *
+   * @param to null to leave the table empty
+   * @param undone the number of snapshots after that one
+   * @param before the live job's progress now
+   */
+  public record Step(
+      String table, @Nullable Snapshot to, int undone, Progress before, Progress after) {}
+
+  /** To the current snapshot or one of its ancestors. */
+  public static RollbackPlan toSnapshot(PipelineProgress pipelineProgress, long id) {
+    Table table = tableOf(pipelineProgress);
+    SnapshotLineage lineage = new SnapshotLineage(table);
+    String problem =
+        table.snapshot(id) == null
+            ? "has no snapshot %s: it has expired, or never existed."
+            : "does not descend from snapshot %s, which was rolled back, is on another branch, or is from before an erasure.";
+    Snapshot target =
+        lineage.snapshots().stream()
+            .filter(snapshot -> snapshot.snapshotId() == id)
+            .findAny()
+            .orElseThrow(
+                () ->
+                    noSuchSnapshot(
+                        pipelineProgress, lineage, problem.replace("%s", Long.toString(id))));
+    return plan(pipelineProgress, lineage, target, SnapshotLineage.timeOf(target));
+  }
+
+  /** To the newest of those that was committed at or before the instant. */
+  public static RollbackPlan toInstant(PipelineProgress pipelineProgress, Instant instant) {
+    SnapshotLineage lineage = new SnapshotLineage(tableOf(pipelineProgress));
+    Snapshot target =
+        lineage.snapshots().stream()
+            .filter(snapshot -> !SnapshotLineage.timeOf(snapshot).isAfter(instant))
+            .reduce((older, newer) -> newer)
+            .orElseThrow(
+                () ->
+                    noSuchSnapshot(
+                        pipelineProgress,
+                        lineage,
+                        "has no snapshot from " + instant + " or before."));
+    return plan(pipelineProgress, lineage, target, instant);
+  }
+
+  /** Back to {@code main} as it is, which drops the commits that are held back from it. */
+  public static RollbackPlan toPublished(PipelineProgress pipelineProgress) {
+    Table table = Objects.requireNonNull(pipelineProgress.table());
+    Snapshot published = table.currentSnapshot();
+    Step step =
+        new Step(
+            pipelineProgress.pipeline().table().name(),
+            published,
+            0,
+            pipelineProgress.staged().live(),
+            pipelineProgress.live());
+    if (published != null || !TableSetup.hasTwoTables(pipelineProgress.pipeline())) {
+      return withRowsTable(
+          pipelineProgress,
+          step,
+          published == null ? Instant.MIN : SnapshotLineage.timeOf(published));
+    }
+    // With nothing published, all rows go, unless they were there before this table.
+    Table rows = pipelineProgress.rowsTable();
+    return new RollbackPlan(
+        rows == null || TableSetup.isRebuilt(table)
+            ? List.of(step)
+            : List.of(
+                step,
+                new Step(
+                    TableSetup.rowsTable(pipelineProgress.pipeline()),
+                    null,
+                    new SnapshotLineage(rows).snapshots().size(),
+                    step.before(),
+                    Progress.NONE)));
+  }
+
+  /** Where the live job will resume. */
+  public Progress after() {
+    return steps.get(0).after();
+  }
+
+  /**
+   * Rolls the tables back. No job may be writing them, and none may restore its state afterwards.
+   * After a crash half-way, the same rollback is planned and applied again.
+   */
+  public void apply(Catalog catalog) {
+    List<Step> inOrder = new ArrayList<>(steps);
+    if (steps.get(0).undone() == 0) {
+      // A discard drops its branch last, so that after a crash there is still something to discard.
+      Collections.reverse(inOrder);
+    }
+    for (Step step : inOrder) {
+      Snapshot to = step.to();
+      if (to != null) {
+        Rollback.to(catalog, step.table(), to.snapshotId());
+      } else if (step.undone() == 0) {
+        Rollback.discardStaged(catalog, step.table());
+      } else {
+        var table =
+            ((HasTableOperations) catalog.loadTable(TableIdentifier.parse(step.table())))
+                .operations();
+        TableMetadata base = table.current();
+        table.commit(
+            base, TableMetadata.buildFrom(base).removeRef(SnapshotRef.MAIN_BRANCH).build());
+      }
+    }
+  }
+
+  private static RollbackPlan plan(
+      PipelineProgress pipelineProgress, SnapshotLineage lineage, Snapshot target, Instant time) {
+    return withRowsTable(
+        pipelineProgress,
+        step(
+            pipelineProgress.pipeline().table().name(),
+            lineage,
+            target,
+            pipelineProgress.staged().live()),
+        time);
+  }
+
+  // The results go first, because the events table may never be behind them.
+  private static RollbackPlan withRowsTable(
+      PipelineProgress pipelineProgress, Step results, Instant time) {
+    Pipeline pipeline = pipelineProgress.pipeline();
+    Table events = pipelineProgress.rowsTable();
+    if (!TableSetup.hasTwoTables(pipeline)
+        || (events == null && results.after().topics().isEmpty())) {
+      return new RollbackPlan(List.of(results));
+    }
+    String name = TableSetup.rowsTable(pipeline);
+    if (events == null) {
+      throw new TableConflictException(
+          "Table %s, which has the %s, does not exist."
+              .formatted(
+                  name, pipeline.rollup() == null ? "history's changes" : "rollup's events"));
+    }
+    return new RollbackPlan(List.of(results, ofEvents(name, events, results.after(), time)));
+  }
+
+  /**
+   * Several snapshots can have the results' offsets, since replay and upkeep commit too. Those that
+   * came after the time are undone.
+   */
+  private static Step ofEvents(String name, Table events, Progress results, Instant time) {
+    SnapshotLineage lineage = new SnapshotLineage(events);
+    List<Snapshot> all = lineage.snapshots();
+    Progress before = TableProgress.of(events, ProgressKeys.LIVE);
+    int first = lineage.firstThat(progress -> progress.covers(results));
+    int end = lineage.firstThat(progress -> !results.covers(progress));
+    if (first < end) {
+      Snapshot target =
+          all.subList(first, end).stream()
+              .filter(snapshot -> !SnapshotLineage.timeOf(snapshot).isAfter(time))
+              .reduce(all.get(first), (older, newer) -> newer);
+      return step(name, lineage, target, before);
+    }
+    if (results.topics().isEmpty() && (all.isEmpty() || isFirst(all.get(0)))) {
+      return new Step(name, null, all.size(), before, Progress.NONE);
+    }
+    throw new TableConflictException(
+        "Table %s has no snapshot with the offsets of that one, so the two tables cannot go back together. Choose %s snapshot."
+            .formatted(name, first == all.size() ? "an earlier" : "a later"));
+  }
+
+  /** Some engines drop the id of a parent that has expired, whose rows the table still has. */
+  private static boolean isFirst(Snapshot snapshot) {
+    Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
+    return snapshot.parentId() == null
+        && summary
+            .getOrDefault(SnapshotSummary.ADDED_RECORDS_PROP, "0")
+            .equals(summary.get(SnapshotSummary.TOTAL_RECORDS_PROP));
+  }
+
+  private static Step step(
+      String table, SnapshotLineage lineage, Snapshot target, Progress before) {
+    int undone = lineage.snapshots().size() - 1 - lineage.snapshots().indexOf(target);
+    Progress after;
+    try {
+      after = lineage.liveAt(target);
+    } catch (TableConflictException e) {
+      throw new TableConflictException(
+          "The offsets of table %s at snapshot %s are not known: another engine wrote it, and the job's snapshots before it have expired. Choose a later snapshot."
+              .formatted(table, target.snapshotId()));
+    }
+    if (lineage.hasErasedLateEventsAfter(target)) {
+      throw new TableConflictException(
+          "Snapshot %s of table %s is from before an erasure, whose deletes a rollback would undo for good. Choose a later snapshot."
+              .formatted(target.snapshotId(), table));
+    }
+    return new Step(table, target, undone, before, after);
+  }
+
+  private static Table tableOf(PipelineProgress pipelineProgress) {
+    Table table = pipelineProgress.table();
+    if (table == null || table.currentSnapshot() == null) {
+      throw new TableConflictException(
+          "Table %s has no snapshot yet, so there is nothing to roll back."
+              .formatted(pipelineProgress.pipeline().table().name()));
+    }
+    return table;
+  }
+
+  private static TableConflictException noSuchSnapshot(
+      PipelineProgress pipelineProgress, SnapshotLineage lineage, String problem) {
+    List<Snapshot> all = lineage.snapshots();
+    String listed =
+        Stream.concat(all.stream().limit(1), all.stream().skip(Math.max(1, all.size() - LISTED)))
+            .map(
+                snapshot ->
+                    "\n  " + snapshot.snapshotId() + "  " + SnapshotLineage.timeOf(snapshot))
+            .collect(joining());
+    return new TableConflictException(
+        "Table %s %s Of the %s that it can go back to, the oldest and the newest are:%s"
+            .formatted(pipelineProgress.pipeline().table().name(), problem, all.size(), listed));
+  }
+}

@@ -1,0 +1,51 @@
+package io.tidewater.jobs.sidetopics;
+
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.redact.Blanker;
+import io.tidewater.operators.redact.Fields;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+
+/** How the keys and values of a pipeline's records are written, and what their rows look like. */
+public record RecordEncodings(RowShape shape, Encoding values, Encoding keys)
+    implements Serializable {
+
+  /** Takes the encoding of the pipeline's values. */
+  public static RecordEncodings of(Pipeline pipeline, Encoding values) {
+    Connections connections = pipeline.connections();
+    RowShape.Deletes deletes = pipeline.rows().deletes();
+    boolean hasAvroKeys =
+        pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO
+            || (deletes != null && deletes.keyFormat() == RowShape.KeyFormat.AVRO);
+    return new RecordEncodings(
+        pipeline.rows(),
+        values,
+        hasAvroKeys
+            ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
+            : new ConnectJson());
+  }
+
+  /** Whether a record may replace the row of an earlier one. */
+  public boolean hasVersions() {
+    return shape.deletes() != null;
+  }
+
+  public boolean hasPrivateFields() {
+    return !shape.privacy().dropped().isEmpty()
+        || shape.columns().stream().anyMatch(column -> column.options().tokenized());
+  }
+
+  Fields.Reader newValueReader() {
+    return new Fields.Reader(values, Blanker.Piece.VALUE);
+  }
+
+  Fields.Reader newKeyReader() {
+    return new Fields.Reader(keys, Blanker.Piece.KEY);
+  }
+}

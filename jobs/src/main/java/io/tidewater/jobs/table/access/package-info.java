@@ -1,0 +1,5 @@
+/** How a task reaches a table for itself. */
+@NullMarked
+package io.tidewater.jobs.table.access;
+
+import org.jspecify.annotations.NullMarked;

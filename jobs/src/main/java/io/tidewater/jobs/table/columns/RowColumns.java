@@ -1,0 +1,67 @@
+package io.tidewater.jobs.table.columns;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.WantedTable;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.input.ReservedNames;
+import io.tidewater.sinks.TableColumns;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * A pipeline's rows as a job writes them to a table that has been made ready.
+ *
+ * @param shape the file's, but with the table's types where those are wider, and requiring what it
+ *     does
+ * @param schema the same columns, with the table's field ids
+ */
+public record RowColumns(RowShape shape, Schema schema) implements Serializable {
+  /** For the table that takes the decoded rows. */
+  public static RowColumns of(Pipeline pipeline, Table table) {
+    RowShape rows = pipeline.rows();
+    Schema schema = WantedTable.schemaOf(rows);
+    Types.StructType wanted = schema.asStruct();
+    Types.StructType known = TableColumns.of(table, schema).known().asStruct();
+    Set<String> required = new TreeSet<>(rows.required());
+    known.fields().stream()
+        .filter(NestedField::isRequired)
+        .filter(field -> wanted.field(field.name()) != null)
+        .forEach(field -> required.add(field.name()));
+    if (pipeline.rollup() != null) {
+      required.addAll(pipeline.rollup().spec().dedupeBy());
+    }
+    RowShape shape =
+        rows.requiring(required)
+            .withColumns(
+                rows.columns().stream()
+                    .map(
+                        column ->
+                            column.withType(
+                                StoredTypes.widened(column.type(), known.fieldType(column.name()))))
+                    .toList());
+    return new RowColumns(shape, TableColumns.of(table, WantedTable.schemaOf(shape)).identified());
+  }
+
+  /** The columns that an existing table gives a pipeline whose file has none. */
+  public static List<Column> inTable(Pipeline pipeline, Table table) {
+    Predicate<String> added = ReservedNames.addedTo(pipeline.rows());
+    return StoredTypes.userColumns(TableColumns.of(table, new Schema()).known(), pipeline.rows())
+        .fields()
+        .stream()
+        .map(
+            field ->
+                new Column(
+                    field.name(),
+                    field.type(),
+                    List.of(ReservedNames.fieldOf(field.name(), added))))
+        .toList();
+  }
+}

@@ -1,0 +1,50 @@
+package io.tidewater.jobs.wiring;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.table.TableSetup;
+import java.time.Duration;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+
+/** The Flink options that a pipeline runs with. */
+public final class FlinkSettings {
+
+  /** Savepoints fix this, so it must not follow the parallelism. It has many divisors. */
+  public static final int MAX_PARALLELISM = 720;
+
+  private FlinkSettings() {}
+
+  /** The pipeline file's {@code flink} block, then the given options, then Tidewater's defaults. */
+  public static Configuration of(Pipeline pipeline, Configuration given) {
+    Configuration settings = new Configuration(given);
+    settings.set(PipelineOptions.NAME, pipeline.name());
+    settings.addAll(Configuration.fromMap(pipeline.flink()));
+    byDefault(settings, PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
+    byDefault(settings, PipelineOptions.OBJECT_REUSE, true);
+    byDefault(settings, PipelineOptions.GENERIC_TYPES, false);
+    byDefault(settings, PipelineOptions.AUTO_GENERATE_UIDS, false);
+    byDefault(settings, StateBackendOptions.STATE_BACKEND, "rocksdb");
+    byDefault(settings, CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+    byDefault(settings, CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.checkpointInterval());
+    byDefault(
+        settings,
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    if (TableSetup.hasTwoTables(pipeline)) {
+      // Working out windows or intervals from the other table holds a barrier up.
+      byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
+    }
+    return settings;
+  }
+
+  /** An option also counts as set under one of its older names. */
+  private static <T> void byDefault(Configuration settings, ConfigOption<T> option, T value) {
+    if (!settings.contains(option)) {
+      settings.set(option, value);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.tidewater.jobs.wiring;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.status.Losses;
+import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a change of the repair topic from stranding the events that are held in the old one. */
+public final class RepairTopicCheck {
+  private RepairTopicCheck() {}
+
+  /**
+   * The topic that the live job notes as having the table's held events; empty if none can have.
+   *
+   * @throws TableConflictException if another still has some, unless they are to be skipped
+   */
+  public static String topicFor(Parts parts) {
+    Pipeline.Late late = parts.pipeline.late();
+    PipelineProgress progress;
+    try (OpenCatalog open = parts.table.openCatalog()) {
+      progress = PipelineProgress.read(parts.pipeline, open.catalog()).staged();
+    }
+    String before = progress.live().notes().getOrDefault(ProgressKeys.HELD_IN, "");
+    long backlog = before.isEmpty() ? 0 : progress.repairBacklogIn(before);
+    boolean holds = late.policy() == Pipeline.Late.Policy.HOLD;
+    if (before.equals(late.topic())) {
+      if (backlog > 0 && isMadeAgain(parts, progress)) {
+        recordLoss(parts, before, backlog);
+      }
+      return holds || backlog > 0 ? before : "";
+    }
+    if (backlog > 0 && parts.options.onMissing() != RunOptions.OnMissing.SKIP) {
+      throw new TableConflictException(
+          "Held events in topic %s await repair (%d), but late.topic, whose default follows name, is now %s. Set late.topic to %1$s, at least until repair has caught up. To go on without them, run with --skip-missing."
+              .formatted(before, backlog, late.topic()));
+    }
+    if (backlog > 0) {
+      LoggerFactory.getLogger(RepairTopicCheck.class)
+          .warn("Going on without the {} held events in topic {}", backlog, before);
+      recordLoss(parts, before, backlog);
+    }
+    return holds ? late.topic() : "";
+  }
+
+  /** The next event that is held will replace what the table knows of the old topic. */
+  private static boolean isMadeAgain(Parts parts, PipelineProgress progress) {
+    String written =
+        progress.live().notes().get(ProgressKeys.sideTopicId(parts.pipeline.late().topic()));
+    return written != null && !TopicIds.continues(written, parts.repairTopic().id());
+  }
+
+  private static void recordLoss(Parts parts, String topic, long events) {
+    try (OpenCatalog open = parts.table.openCatalog()) {
+      new Losses(PipelineProgress.read(parts.pipeline, open.catalog())).recordLeftIn(topic, events);
+    }
+  }
+}
