@@ -57,7 +57,7 @@ public final class Watermarks {
    * while only some of its tasks have finished.
    */
   public static <T> SingleOutputStreamOperator<T> neverBack(DataStream<T> stream) {
-    return stream.transform("Keep watermark", stream.getType(), new WatermarkKeeper<>());
+    return stream.transform("Keep watermark", stream.getType(), new MonotonicWatermarkOperator<>());
   }
 
   private static final class Guarded<T> implements WatermarkGenerator<T> {

@@ -14,7 +14,7 @@ import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
-import io.tidewater.operators.trim.SideConsumer;
+import io.tidewater.operators.side.internal.SideConsumer;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;

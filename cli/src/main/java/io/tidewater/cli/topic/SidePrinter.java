@@ -10,7 +10,7 @@ import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
-import io.tidewater.operators.trim.SideConsumer;
+import io.tidewater.operators.side.internal.SideConsumer;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

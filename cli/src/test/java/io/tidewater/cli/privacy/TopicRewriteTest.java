@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.cli.testing.TestBroker;
-import io.tidewater.operators.trim.SideConsumer;
-import io.tidewater.operators.trim.TopicRewrite;
+import io.tidewater.operators.side.internal.SideConsumer;
+import io.tidewater.operators.side.internal.TopicRewrite;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -11,7 +11,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
-import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.TopicPosition;
@@ -151,7 +151,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
         unread.put(number, new Span(offsets.getOrDefault(number, 0L), Long.MAX_VALUE));
       }
     }
-    new SideReadings(pipeline.kafka(), topic, format, OwnRecords.of(progress), true)
+    new SideTopicScan(pipeline.kafka(), topic, format, OwnRecords.of(progress), true)
         .read(unread, found -> visitor.visit(found.row().row(), found.row().eventTime()));
   }
 }

@@ -20,7 +20,7 @@ import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideFormat.Stored;
 import io.tidewater.operators.side.SideScreen;
-import io.tidewater.operators.trim.TopicRewrite;
+import io.tidewater.operators.side.internal.TopicRewrite;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

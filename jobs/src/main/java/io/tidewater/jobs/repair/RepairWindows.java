@@ -13,7 +13,7 @@ import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.operators.rollup.WindowRepair.SessionStart;
 import io.tidewater.operators.source.Reading;
-import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableConflictException;
@@ -54,7 +54,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private static final int MAX_EVENTS_IN_ROUND = 200_000;
 
   private final RollupTables tables;
-  private final SideReadings repairTopic;
+  private final SideTopicScan repairTopic;
   private final OnHarm onHarm;
   private final ProgressRecorder ledger = ProgressRecorder.repair();
   private final List<Reading> unreported = new ArrayList<>();
@@ -73,7 +73,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private int sinceRound;
   private boolean finished;
 
-  RepairWindows(RollupTables tables, SideReadings repairTopic, OnHarm onHarm) {
+  RepairWindows(RollupTables tables, SideTopicScan repairTopic, OnHarm onHarm) {
     this.onHarm = onHarm;
     this.tables = tables;
     this.repairTopic = repairTopic;

@@ -12,7 +12,7 @@ import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import io.tidewater.operators.side.SideTopic;
-import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.TableSinkBuilder;
@@ -47,7 +47,7 @@ public record RollupRepairJob(
         new SideTopics(parts.deadLetters(), null),
         new RepairWindows(
             RollupTables.of(parts, rollup),
-            new SideReadings(
+            new SideTopicScan(
                 parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing),
             parts.options.onHarm()),
         recomputedSink(parts, rollup, ProgressKeys.REPAIR).build());

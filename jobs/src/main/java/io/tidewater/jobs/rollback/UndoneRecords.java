@@ -12,7 +12,7 @@ import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
-import io.tidewater.operators.trim.SideConsumer;
+import io.tidewater.operators.side.internal.SideConsumer;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.operators.rollup.LostEvents.Earlier;
-import io.tidewater.operators.rollup.StoredRows;
+import io.tidewater.operators.rollup.LostEventsGuard.Earlier;
+import io.tidewater.operators.rollup.TimeRangeReader;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.TableProgress;
@@ -27,7 +27,7 @@ public final class EventsHistory {
 
   /** As far as the snapshots of both tables go back. */
   public static Earlier sinceLastRemoval(
-      Table results, Table events, Function<Table, StoredRows> reader) {
+      Table results, Table events, Function<Table, TimeRangeReader> reader) {
     List<Snapshot> ofResults = newestFirst(results);
     long oldest =
         ofResults.isEmpty()

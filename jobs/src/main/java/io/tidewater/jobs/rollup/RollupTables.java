@@ -9,10 +9,10 @@ import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.wiring.Parts;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.rollup.LostEvents;
+import io.tidewater.operators.rollup.LostEventsGuard;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
-import io.tidewater.operators.rollup.StoredRows;
+import io.tidewater.operators.rollup.TimeRangeReader;
 import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableConflictException;
@@ -47,7 +47,7 @@ public record RollupTables(
 
   private static final long END_OF_YEARS = 300_000_000_000_000_000L;
 
-  private record Events(StoredRows rows, boolean hasErasures) implements StoredRows {
+  private record Events(TimeRangeReader rows, boolean hasErasures) implements TimeRangeReader {
     @Override
     public void scan(List<Span> spans, Consumer<RowData> consumer) {
       rows.scan(spans, consumer);
@@ -63,7 +63,7 @@ public record RollupTables(
         parts.formats.rows().schema());
   }
 
-  StoredRows eventsIn(Table table) {
+  TimeRangeReader eventsIn(Table table) {
     List<String> columns =
         Stream.concat(rollup.columnsUsed().stream(), SystemColumns.TIE_BREAKERS.stream()).toList();
     TableScans scans = new TableScans(table, eventColumns, columns);
@@ -84,7 +84,7 @@ public record RollupTables(
             });
   }
 
-  StoredRows resultsIn(Table table) {
+  TimeRangeReader resultsIn(Table table) {
     TableScans scans =
         new TableScans(
             table,
@@ -124,7 +124,7 @@ public record RollupTables(
     return onHarm == OnHarm.GO_AHEAD
         ? WindowGuard.open(out)
         : WindowGuard.of(
-            new LostEvents(
+            new LostEventsGuard(
                 rollup,
                 snapshotOf(resultsTable, eventsTable, Map.of()),
                 EventsHistory.sinceLastRemoval(resultsTable, eventsTable, this::eventsIn),

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.rollup;
 
 import io.tidewater.jobs.progress.Counts;
-import io.tidewater.operators.rollup.LostEvents;
+import io.tidewater.operators.rollup.LostEventsGuard;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Advance;
 import java.time.Instant;
@@ -19,15 +19,15 @@ import org.slf4j.LoggerFactory;
 /** Stands between a recomputation and its sink, and says which rows it has saved. */
 public final class WindowGuard implements Consumer<RowData> {
   private final Consumer<RowData> out;
-  private final @Nullable LostEvents lost;
+  private final @Nullable LostEventsGuard lost;
 
-  private WindowGuard(Consumer<RowData> out, @Nullable LostEvents lost) {
+  private WindowGuard(Consumer<RowData> out, @Nullable LostEventsGuard lost) {
     this.out = out;
     this.lost = lost;
   }
 
   /** One that withholds what would replace a row whose events are gone. */
-  public static WindowGuard of(LostEvents lost) {
+  public static WindowGuard of(LostEventsGuard lost) {
     return new WindowGuard(lost, lost);
   }
 

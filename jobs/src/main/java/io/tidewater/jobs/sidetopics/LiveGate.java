@@ -4,7 +4,7 @@ import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideOwner;
-import io.tidewater.operators.source.Gate;
+import io.tidewater.operators.source.SideTopicGate;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
@@ -15,7 +15,8 @@ import java.util.List;
  * Admits a record once the live job has committed its offset. Until then it may be from an attempt
  * that fails, and the next may well write it itself.
  */
-public record LiveGate(TableRef table, List<String> sourceTopics, SideOwner owner) implements Gate {
+public record LiveGate(TableRef table, List<String> sourceTopics, SideOwner owner)
+    implements SideTopicGate {
 
   @Override
   public Check open() {

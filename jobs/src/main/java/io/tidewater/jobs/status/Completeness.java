@@ -12,7 +12,7 @@ import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.operators.kafka.Topics;
-import io.tidewater.operators.source.SideReadings;
+import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;
 import java.time.Instant;
@@ -105,7 +105,7 @@ public record Completeness(PipelineProgress progress, Instant until) {
       }
     }
     AtomicLong earlier = new AtomicLong();
-    new SideReadings(
+    new SideTopicScan(
             kafka,
             topic,
             PipelineFormats.readOnly(pipeline, Objects.requireNonNull(progress.rowsTable())),

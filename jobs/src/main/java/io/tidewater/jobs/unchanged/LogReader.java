@@ -3,7 +3,7 @@ package io.tidewater.jobs.unchanged;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.trim.SideConsumer;
+import io.tidewater.operators.side.internal.SideConsumer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

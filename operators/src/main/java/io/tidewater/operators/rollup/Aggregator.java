@@ -2,6 +2,13 @@ package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.FlinkTypes;
+import io.tidewater.operators.rollup.internal.Accumulator;
+import io.tidewater.operators.rollup.internal.ColumnPacker;
+import io.tidewater.operators.rollup.internal.CountAccumulator;
+import io.tidewater.operators.rollup.internal.DistinctAccumulator;
+import io.tidewater.operators.rollup.internal.ExtremeAccumulator;
+import io.tidewater.operators.rollup.internal.Micros;
+import io.tidewater.operators.rollup.internal.SumAccumulator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -103,7 +110,7 @@ final class Aggregator {
   private final int width;
   private final int timePosition;
   private final int timePrecision;
-  private final Values groups;
+  private final ColumnPacker groups;
   private final int[] inputs;
   private final int[] storedOrder;
   private final List<Supplier<Accumulator>> makers = new ArrayList<>();
@@ -116,7 +123,7 @@ final class Aggregator {
     boolean inNanos =
         timeType == ColumnType.Simple.TIMESTAMP_NS || timeType == ColumnType.Simple.TIMESTAMPTZ_NS;
     this.timePrecision = inNanos ? 9 : 6;
-    this.groups = new Values(rollup.input(), rollup.groupBy());
+    this.groups = new ColumnPacker(rollup.input(), rollup.groupBy());
     this.inputs =
         rollup.aggregates().stream()
             .mapToInt(
@@ -165,17 +172,21 @@ final class Aggregator {
       return CountAccumulator::new;
     }
     if (kind == Aggregate.Kind.COUNT_DISTINCT) {
-      Values column =
-          new Values(rollup.input(), List.of(Objects.requireNonNull(aggregate.column())));
+      ColumnPacker column =
+          new ColumnPacker(rollup.input(), List.of(Objects.requireNonNull(aggregate.column())));
       return () -> new DistinctAccumulator(column);
     }
     LogicalType type = rowType.getTypeAt(position);
     RowData.FieldGetter getter = RowData.createFieldGetter(type, position);
     if (kind == Aggregate.Kind.MIN || kind == Aggregate.Kind.MAX) {
       var serializer = InternalSerializers.<Object>create(type);
-      return () -> new ExtremeAccumulator(kind, getter, serializer);
+      return kind == Aggregate.Kind.MIN
+          ? () -> ExtremeAccumulator.min(getter, serializer)
+          : () -> ExtremeAccumulator.max(getter, serializer);
     }
     ColumnType resultType = rollup.resultType(aggregate);
-    return () -> new SumAccumulator(kind, getter, resultType);
+    return kind == Aggregate.Kind.AVG
+        ? () -> SumAccumulator.average(getter, resultType)
+        : () -> SumAccumulator.sum(getter, resultType);
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.operators.rollup;
 
+import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import java.util.Objects;
@@ -23,7 +24,7 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
   static final class ById implements KeySelector<Reading, String> {
     private static final long serialVersionUID = 1L;
     private final Rollup rollup;
-    private transient @Nullable Identity identity;
+    private transient @Nullable EventIdentity identity;
 
     ById(Rollup rollup) {
       this.rollup = rollup;
@@ -32,7 +33,7 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
     @Override
     public String getKey(Reading reading) {
       if (identity == null) {
-        identity = new Identity(rollup);
+        identity = new EventIdentity(rollup);
       }
       return identity.of(((Reading.Row) reading).row());
     }
@@ -40,7 +41,7 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
 
   private final Rollup rollup;
   private final OutputTag<Reading> differing;
-  private transient @Nullable Identity identity;
+  private transient @Nullable EventIdentity identity;
   private transient @Nullable ValueState<String> first;
 
   Deduplicate(Rollup rollup, OutputTag<Reading> differing) {
@@ -50,7 +51,7 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
 
   @Override
   public void open(OpenContext context) {
-    identity = new Identity(rollup);
+    identity = new EventIdentity(rollup);
     first =
         getRuntimeContext()
             .getState(new ValueStateDescriptor<>("first-copy-v1", StringSerializer.INSTANCE));
@@ -60,7 +61,7 @@ final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
   public void processElement(Reading reading, Context context, Collector<Reading> out)
       throws Exception {
     Reading.Row event = (Reading.Row) reading;
-    Identity events = Objects.requireNonNull(identity);
+    EventIdentity events = Objects.requireNonNull(identity);
     if (events.isUnique(event.row())) {
       out.collect(event);
       return;

@@ -2,6 +2,7 @@ package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.decode.FlinkTypes;
 import io.tidewater.operators.late.LateRule;
+import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.operators.source.Drain;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
@@ -60,10 +61,10 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
     }
     TypeInformation<Tuple4<String, Long, Long, byte[]>> pieceType =
         Types.TUPLE(Types.STRING, Types.LONG, Types.LONG, BYTES);
-    WindowKeeper keeper =
+    WindowProcessor keeper =
         rollup.windows() instanceof Windows.Fixed
-            ? new FixedWindowKeeper(rollup, written)
-            : new SessionKeeper(rollup, written);
+            ? new FixedWindowProcessor(rollup, written)
+            : new SessionProcessor(rollup, written);
     return new LiveRollup(
         events
             .transform("Pre-aggregate", pieceType, new PreAggregate(rollup))
@@ -90,13 +91,13 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
         highest == WatermarkPolicy.NONE
             ? highest
             : Micros.ceilToMillis(
-                new Timeline(rollup).lastClosing(Micros.ofMillis(highest + 1) - 1));
+                new WindowTimes(rollup).lastClosing(Micros.ofMillis(highest + 1) - 1));
   }
 
   private static final class Rule implements LateRule {
     private static final long serialVersionUID = 1L;
     private final Rollup rollup;
-    private transient @Nullable Timeline timeline;
+    private transient @Nullable WindowTimes timeline;
 
     Rule(Rollup rollup) {
       this.rollup = rollup;
@@ -105,7 +106,7 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
     @Override
     public Lateness judge(long eventTime, long watermark) {
       if (timeline == null) {
-        timeline = new Timeline(rollup);
+        timeline = new WindowTimes(rollup);
       }
       return timeline.judge(Micros.ofMillis(eventTime), Micros.ofMillis(watermark));
     }

@@ -1,5 +1,6 @@
 package io.tidewater.operators.rollup;
 
+import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,13 +16,13 @@ public final class OpenWindows {
 
   /** Passes on each event with a window that has not closed at this watermark, in milliseconds. */
   public static void forEachEvent(
-      Rollup rollup, long watermark, StoredRows events, Consumer<RowData> consumer) {
+      Rollup rollup, long watermark, TimeRangeReader events, Consumer<RowData> consumer) {
     if (watermark == WatermarkPolicy.NONE) {
       events.scan(List.of(new Span(Long.MIN_VALUE, Long.MAX_VALUE)), consumer);
       return;
     }
     Aggregator aggregator = new Aggregator(rollup);
-    Timeline timeline = new Timeline(rollup);
+    WindowTimes timeline = new WindowTimes(rollup);
     long now = Micros.ofMillis(watermark);
     if (timeline.grid != null) {
       events.scan(
@@ -50,7 +51,8 @@ public final class OpenWindows {
    * Where each group's first open session starts. A session has no set length, so look ever
    * further.
    */
-  private static Map<String, Long> openSessionStarts(Rollup rollup, long now, StoredRows events) {
+  private static Map<String, Long> openSessionStarts(
+      Rollup rollup, long now, TimeRangeReader events) {
     Rollup timesOnly =
         new Rollup(
             rollup.input(),
@@ -61,12 +63,12 @@ public final class OpenWindows {
             Duration.ZERO,
             List.of());
     Aggregator aggregator = new Aggregator(timesOnly);
-    Timeline timeline = new Timeline(timesOnly);
+    WindowTimes timeline = new WindowTimes(timesOnly);
     Map<String, Long> starts = new HashMap<>();
     for (long reach = Recomputation.WIDENING * timeline.gap; ; reach *= Recomputation.WIDENING) {
       long from = now - reach;
       boolean isFirstLook = starts.isEmpty();
-      Pieces sessions = new Pieces(aggregator, timeline);
+      PartialAggregates sessions = new PartialAggregates(aggregator, timeline);
       events.scan(
           from(from),
           event -> {

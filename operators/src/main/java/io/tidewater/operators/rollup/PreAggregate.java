@@ -1,5 +1,6 @@
 package io.tidewater.operators.rollup;
 
+import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.operators.source.Reading;
 import java.util.Objects;
 import org.apache.flink.api.java.tuple.Tuple4;
@@ -24,8 +25,8 @@ final class PreAggregate extends AbstractStreamOperator<Tuple4<String, Long, Lon
 
   private final Rollup rollup;
   private transient @Nullable Aggregator aggregator;
-  private transient @Nullable Timeline timeline;
-  private transient @Nullable Pieces pieces;
+  private transient @Nullable WindowTimes timeline;
+  private transient @Nullable PartialAggregates pieces;
   private transient int events;
   private transient long earliest;
 
@@ -36,7 +37,7 @@ final class PreAggregate extends AbstractStreamOperator<Tuple4<String, Long, Lon
   @Override
   public void open() {
     aggregator = new Aggregator(rollup);
-    timeline = new Timeline(rollup);
+    timeline = new WindowTimes(rollup);
   }
 
   @Override
@@ -45,7 +46,7 @@ final class PreAggregate extends AbstractStreamOperator<Tuple4<String, Long, Lon
     RowData event = ((Reading.Row) element.getValue()).row();
     long time = rows.timeOf(event);
     if (pieces == null) {
-      pieces = new Pieces(rows, Objects.requireNonNull(timeline));
+      pieces = new PartialAggregates(rows, Objects.requireNonNull(timeline));
       earliest = time;
     }
     pieces.add(rows.groupOf(event), time, event);
@@ -77,7 +78,7 @@ final class PreAggregate extends AbstractStreamOperator<Tuple4<String, Long, Lon
           .byGroup()
           .forEach(
               (group, ofGroup) -> {
-                for (Pieces.Piece piece : ofGroup.values()) {
+                for (PartialAggregates.Piece piece : ofGroup.values()) {
                   output.collect(
                       new StreamRecord<>(
                           Tuple4.of(group, piece.start, piece.end, piece.totals.toBytes())));

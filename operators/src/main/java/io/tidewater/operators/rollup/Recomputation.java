@@ -22,19 +22,19 @@ final class Recomputation {
 
   private final Rollup rollup;
   private final Aggregator aggregator;
-  private final StoredRows events;
-  private final Pieces pieces;
+  private final TimeRangeReader events;
+  private final PartialAggregates pieces;
   private final Consumer<RowData> counted;
   private final List<Span> ofOthers;
   private final Map<String, List<Span>> spans = new HashMap<>();
 
   /** Scans the events. */
-  Recomputation(Rollup rollup, Map<String, List<Span>> wanted, StoredRows events) {
+  Recomputation(Rollup rollup, Map<String, List<Span>> wanted, TimeRangeReader events) {
     this(rollup, wanted, List.of(), events, null);
   }
 
   /** Scans the events of all groups in one span. */
-  Recomputation(Rollup rollup, Span span, StoredRows events) {
+  Recomputation(Rollup rollup, Span span, TimeRangeReader events) {
     this(rollup, Map.of(), List.of(span), events, null);
   }
 
@@ -42,13 +42,13 @@ final class Recomputation {
       Rollup rollup,
       Map<String, List<Span>> wanted,
       List<Span> ofOthers,
-      StoredRows events,
+      TimeRangeReader events,
       @Nullable Consumer<RowData> instead) {
     this.ofOthers = ofOthers;
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
     this.events = events;
-    this.pieces = new Pieces(aggregator, new Timeline(rollup));
+    this.pieces = new PartialAggregates(aggregator, new WindowTimes(rollup));
     this.counted = instead == null ? this::add : instead;
     wanted.forEach((group, ofGroup) -> spans.put(group, Span.union(ofGroup)));
     if (rollup.copiesBy().isEmpty()) {
@@ -62,14 +62,14 @@ final class Recomputation {
   static void forEachEvent(
       Rollup rollup,
       Map<String, List<Span>> wanted,
-      StoredRows events,
+      TimeRangeReader events,
       Consumer<RowData> consumer) {
     if (!wanted.isEmpty()) {
       var unused = new Recomputation(rollup, wanted, List.of(), events, consumer);
     }
   }
 
-  Pieces pieces() {
+  PartialAggregates pieces() {
     return pieces;
   }
 
@@ -80,7 +80,7 @@ final class Recomputation {
 
   /** Adds the last copy of each event whose id falls into this share of so many. */
   private void addLastCopies(long share, long shares) {
-    Identity identity = new Identity(rollup);
+    EventIdentity identity = new EventIdentity(rollup);
     BinaryOperator<RowData> later = BinaryOperator.maxBy(copyOrder());
     Map<String, RowData> lastCopies = new HashMap<>();
     long[] leftOut = {0};

@@ -1,6 +1,8 @@
 package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.rollup.WindowRepair.GroupWindow;
+import io.tidewater.operators.rollup.internal.ColumnPacker;
+import io.tidewater.operators.rollup.internal.Micros;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +47,7 @@ public final class Restatement {
     }
   }
 
-  private record Pass(Span span, Pieces pieces) {}
+  private record Pass(Span span, PartialAggregates pieces) {}
 
   /** Ends a scan. */
   private static final class Found extends RuntimeException {
@@ -54,7 +56,7 @@ public final class Restatement {
 
   private final Rollup rollup;
   private final Aggregator aggregator;
-  private final Timeline timeline;
+  private final WindowTimes timeline;
   private final WindowRepair.Snapshot tables;
   private final long watermark;
   private final Consumer<RowData> out;
@@ -75,7 +77,7 @@ public final class Restatement {
       Rollup rollup, WindowRepair.Snapshot tables, Consumer<RowData> out, int eventsInStretch) {
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
-    this.timeline = new Timeline(rollup);
+    this.timeline = new WindowTimes(rollup);
     this.tables = tables;
     this.watermark = Micros.ofMillis(tables.watermark());
     this.out = out;
@@ -101,7 +103,7 @@ public final class Restatement {
     long start = span.start();
     for (long end : endsOfStretches(span, byMinute)) {
       Stretch stretch = new Stretch(new Span(start, end), start == span.start());
-      Grid grid = timeline.grid;
+      FixedWindowGrid grid = timeline.grid;
       Pass pass = grid == null ? sessions(stretch) : fixed(stretch, grid);
       removeStaleRows(stretch, pass, keptUntil);
       if (grid == null) {
@@ -151,7 +153,7 @@ public final class Restatement {
     return ends;
   }
 
-  private Pass fixed(Stretch stretch, Grid grid) {
+  private Pass fixed(Stretch stretch, FixedWindowGrid grid) {
     Pass pass =
         pass(
             new Span(
@@ -215,7 +217,7 @@ public final class Restatement {
   }
 
   private void removeStaleRows(Stretch stretch, Pass pass, long keptUntil) {
-    Values groups = new Values(rollup.output(), rollup.groupBy());
+    ColumnPacker groups = new ColumnPacker(rollup.output(), rollup.groupBy());
     tables
         .results()
         .scan(
@@ -234,10 +236,13 @@ public final class Restatement {
   }
 
   private boolean isStale(
-      Span row, NavigableMap<Long, Pieces.Piece> pieces, Stretch stretch, long keptUntil) {
+      Span row,
+      NavigableMap<Long, PartialAggregates.Piece> pieces,
+      Stretch stretch,
+      long keptUntil) {
     if (timeline.grid == null) {
-      Map.Entry<Long, Pieces.Piece> before = pieces.floorEntry(row.start());
-      Pieces.Piece session = before == null ? null : before.getValue();
+      Map.Entry<Long, PartialAggregates.Piece> before = pieces.floorEntry(row.start());
+      PartialAggregates.Piece session = before == null ? null : before.getValue();
       if (session != null && row.start() < session.end) {
         return session.start < row.start()
             && stretch.has(session.start, session.end)
@@ -254,7 +259,7 @@ public final class Restatement {
   }
 
   private long closingOf(long end) {
-    Grid grid = timeline.grid;
+    FixedWindowGrid grid = timeline.grid;
     return grid == null ? end : grid.closingOf(end);
   }
 }

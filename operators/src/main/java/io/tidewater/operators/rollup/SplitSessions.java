@@ -1,6 +1,8 @@
 package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.rollup.WindowRepair.GroupWindow;
+import io.tidewater.operators.rollup.internal.ColumnPacker;
+import io.tidewater.operators.rollup.internal.Micros;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -30,7 +32,7 @@ final class SplitSessions {
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
     this.tables = tables;
-    this.gap = new Timeline(rollup).gap;
+    this.gap = new WindowTimes(rollup).gap;
     this.watermark = Micros.ofMillis(tables.watermark());
   }
 
@@ -81,7 +83,7 @@ final class SplitSessions {
    * each with the watermark at which to look again. Such a session has an event that was on time,
    * and no row yet, and its group has a session open.
    */
-  Map<GroupWindow, Long> stillLive(Set<GroupWindow> sessions, Collection<HeldEvent> late) {
+  Map<GroupWindow, Long> stillLive(Set<GroupWindow> sessions, Collection<LateEvent> late) {
     Map<GroupWindow, Long> live = new HashMap<>();
     if (!tables.events().hasErasures() || sessions.isEmpty()) {
       return live;
@@ -144,7 +146,7 @@ final class SplitSessions {
 
   private boolean takeIfWhole(
       GroupWindow row, Recomputation pass, Map<GroupWindow, Aggregator.Totals> parts) {
-    List<Pieces.Piece> found =
+    List<PartialAggregates.Piece> found =
         pass.pieces().of(row.group()).headMap(row.window().end()).values().stream()
             .filter(piece -> piece.end > row.window().start())
             .toList();
@@ -152,14 +154,14 @@ final class SplitSessions {
         .allMatch(piece -> pass.covers(row.group(), new Span(piece.start - gap, piece.end)))) {
       return false;
     }
-    for (Pieces.Piece piece : found) {
+    for (PartialAggregates.Piece piece : found) {
       parts.put(new GroupWindow(row.group(), new Span(piece.start, piece.end)), piece.totals);
     }
     return true;
   }
 
   private void scanRows(List<Span> spans, Consumer<GroupWindow> rows) {
-    Values groups = new Values(rollup.output(), rollup.groupBy());
+    ColumnPacker groups = new ColumnPacker(rollup.output(), rollup.groupBy());
     tables
         .results()
         .scan(

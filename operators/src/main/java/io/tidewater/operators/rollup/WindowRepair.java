@@ -1,6 +1,8 @@
 package io.tidewater.operators.rollup;
 
 import io.tidewater.operators.rollup.Aggregator.Totals;
+import io.tidewater.operators.rollup.internal.ColumnPacker;
+import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.source.Reading;
 import java.time.Instant;
@@ -34,8 +36,8 @@ public final class WindowRepair {
    */
   public record Snapshot(
       long watermark,
-      StoredRows results,
-      StoredRows events,
+      TimeRangeReader results,
+      TimeRangeReader events,
       long version,
       Map<Integer, Long> replayedUpTo) {}
 
@@ -49,21 +51,21 @@ public final class WindowRepair {
 
   private final Rollup rollup;
   private final Aggregator aggregator;
-  private final Timeline timeline;
-  private final List<HeldEvent> waiting = new ArrayList<>();
+  private final WindowTimes timeline;
+  private final List<LateEvent> waiting = new ArrayList<>();
 
   /** Starts with no event. */
   public WindowRepair(Rollup rollup) {
     this.rollup = rollup;
     this.aggregator = new Aggregator(rollup);
-    this.timeline = new Timeline(rollup);
+    this.timeline = new WindowTimes(rollup);
   }
 
   /** Takes a row of the repair topic, and where in that topic it is. */
   public void hold(Reading.Row held, int sidePartition, long sideOffset) {
 
     hold(
-        new HeldEvent(
+        new LateEvent(
             aggregator.groupOf(held.row()),
             aggregator.timeOf(held.row()),
             Micros.ofMillis(held.judgedAt()),
@@ -72,7 +74,7 @@ public final class WindowRepair {
             sideOffset));
   }
 
-  void hold(HeldEvent event) {
+  void hold(LateEvent event) {
     waiting.add(event);
   }
 
@@ -103,11 +105,11 @@ public final class WindowRepair {
    */
   public Round recompute(Snapshot snapshot, Collection<SessionStart> unseen) {
     long watermark = Micros.ofMillis(snapshot.watermark);
-    List<HeldEvent> due =
+    List<LateEvent> due =
         waiting.stream()
             .filter(held -> held.notBefore <= watermark && isStored(held, snapshot))
             .toList();
-    Grid grid = timeline.grid;
+    FixedWindowGrid grid = timeline.grid;
     Round round =
         grid == null
             ? sessions(due, watermark, snapshot, unseen)
@@ -116,8 +118,9 @@ public final class WindowRepair {
     return round;
   }
 
-  private Round fixed(List<HeldEvent> due, Grid grid, long watermark, Snapshot snapshot) {
-    Function<HeldEvent, List<Span>> lacking =
+  private Round fixed(
+      List<LateEvent> due, FixedWindowGrid grid, long watermark, Snapshot snapshot) {
+    Function<LateEvent, List<Span>> lacking =
         held ->
             grid.windowsAt(held.time).stream()
                 .filter(
@@ -125,7 +128,7 @@ public final class WindowRepair {
                         grid.closingOf(window.end()) <= held.judgedAt
                             && grid.closingOf(window.end()) > held.doneUpTo)
                 .toList();
-    Function<HeldEvent, List<Span>> closed =
+    Function<LateEvent, List<Span>> closed =
         lacking.andThen(
             windows ->
                 windows.stream()
@@ -133,7 +136,7 @@ public final class WindowRepair {
                     .toList());
     Recomputation pass = scan(due, closed, snapshot);
     Set<GroupWindow> windows = new HashSet<>();
-    for (HeldEvent held : due) {
+    for (LateEvent held : due) {
       closed.apply(held).forEach(window -> windows.add(new GroupWindow(held.group, window)));
       held.doneUpTo = watermark;
       List<Span> left = lacking.apply(held);
@@ -151,10 +154,10 @@ public final class WindowRepair {
   }
 
   private Round sessions(
-      List<HeldEvent> due, long watermark, Snapshot snapshot, Collection<SessionStart> unseen) {
+      List<LateEvent> due, long watermark, Snapshot snapshot, Collection<SessionStart> unseen) {
     Map<GroupWindow, Totals> closed = new HashMap<>();
-    Map<HeldEvent, GroupWindow> sessionOf = new HashMap<>();
-    List<HeldEvent> unresolved = due;
+    Map<LateEvent, GroupWindow> sessionOf = new HashMap<>();
+    List<LateEvent> unresolved = due;
     for (long reach = Recomputation.WIDENING * timeline.gap;
         !unresolved.isEmpty();
         reach *= Recomputation.WIDENING) {
@@ -164,11 +167,12 @@ public final class WindowRepair {
               unresolved,
               held -> List.of(new Span(held.time - within, held.time + within)),
               snapshot);
-      List<HeldEvent> further = new ArrayList<>();
-      for (HeldEvent held : unresolved) {
-        Map.Entry<Long, Pieces.Piece> found = pass.pieces().of(held.group).floorEntry(held.time);
+      List<LateEvent> further = new ArrayList<>();
+      for (LateEvent held : unresolved) {
+        Map.Entry<Long, PartialAggregates.Piece> found =
+            pass.pieces().of(held.group).floorEntry(held.time);
 
-        Pieces.Piece session = found == null ? null : found.getValue();
+        PartialAggregates.Piece session = found == null ? null : found.getValue();
         if (session == null || session.end <= held.time) {
           // The attempt that held it was undone, and the next did not store it.
           held.isDone = true;
@@ -195,7 +199,7 @@ public final class WindowRepair {
 
     List<RowData> rows = splits.around(closed.keySet(), List.of());
     List<SessionStart> starts = new ArrayList<>();
-    Values groups = new Values(rollup.output(), rollup.groupBy());
+    ColumnPacker groups = new ColumnPacker(rollup.output(), rollup.groupBy());
     rows.stream()
         .filter(row -> row.getRowKind() != RowKind.DELETE)
         .forEach(
@@ -231,7 +235,7 @@ public final class WindowRepair {
           }
         };
     unseen.forEach(consider);
-    Values groups = new Values(rollup.output(), rollup.groupBy());
+    ColumnPacker groups = new ColumnPacker(rollup.output(), rollup.groupBy());
     snapshot.results.scan(
         Span.union(sessions.stream().map(GroupWindow::window).toList()),
         row ->
@@ -240,7 +244,7 @@ public final class WindowRepair {
   }
 
   private Recomputation scan(
-      List<HeldEvent> events, Function<HeldEvent, List<Span>> spansOf, Snapshot snapshot) {
+      List<LateEvent> events, Function<LateEvent, List<Span>> spansOf, Snapshot snapshot) {
     Map<String, List<Span>> wanted = new HashMap<>();
     events.forEach(
         held ->
@@ -250,7 +254,7 @@ public final class WindowRepair {
     return new Recomputation(rollup, wanted, snapshot.events);
   }
 
-  private static boolean isStored(HeldEvent held, Snapshot snapshot) {
+  private static boolean isStored(LateEvent held, Snapshot snapshot) {
     return !held.isReplayed
         || held.sideOffset < snapshot.replayedUpTo.getOrDefault(held.sidePartition, 0L);
   }

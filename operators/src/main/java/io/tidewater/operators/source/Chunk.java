@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.List;
 
 /**

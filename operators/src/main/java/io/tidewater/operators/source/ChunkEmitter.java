@@ -1,6 +1,8 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.source.internal.PartitionState;
+import io.tidewater.operators.source.internal.ReaderWatermark;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Emits a chunk's readings, then its report, then the watermark. */
 final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState> {
-  private Verdicts verdicts = new Verdicts();
+  private DeadLetterTally verdicts = new DeadLetterTally();
   private final boolean keepsTime;
-  private final ReaderTime time;
+  private final ReaderWatermark time;
   private final Counter recordsIn;
   private final AtomicLong read = new AtomicLong();
   private Map<String, TopicOffsets> unreportedStarts = Map.of();
   private @Nullable WatermarkOutput readerOutput;
 
-  ChunkEmitter(SourceSettings settings, ReaderTime time, Counter recordsIn) {
+  ChunkEmitter(SourceSettings settings, ReaderWatermark time, Counter recordsIn) {
 
     this.keepsTime = settings.sideGate() == null;
     this.time = time;
@@ -37,9 +39,9 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
   }
 
   /** Of the records since the last call. */
-  Verdicts takeVerdicts() {
-    Verdicts taken = verdicts.closed();
-    verdicts = new Verdicts();
+  DeadLetterTally takeVerdicts() {
+    DeadLetterTally taken = verdicts.closed();
+    verdicts = new DeadLetterTally();
     return taken;
   }
 

@@ -1,5 +1,7 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.source.internal.PartitionSplit;
+import io.tidewater.operators.source.internal.SplitFormat;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -24,7 +26,7 @@ record FlinkSource(SourceSettings settings)
 
   @Override
   public SourceReader<Reading, PartitionSplit> createReader(SourceReaderContext context) {
-    return PartitionReader.create(settings, context);
+    return TopicSourceReader.create(settings, context);
   }
 
   @Override

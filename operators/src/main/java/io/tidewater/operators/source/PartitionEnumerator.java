@@ -1,7 +1,9 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.kafka.LogTruncations;
-import io.tidewater.operators.source.TopicFacts.Outline;
+import io.tidewater.operators.source.TopicMetadata.Outline;
+import io.tidewater.operators.source.internal.PartitionSplit;
+import io.tidewater.operators.source.internal.WatermarkGauges;
 import io.tidewater.watermarks.Disorder;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
@@ -38,7 +40,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private final SourceSettings settings;
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final List<PartitionSplit> restored;
-  private Breaker breaker;
+  private DeadLetterLimit breaker;
   private final Map<Integer, List<PartitionSplit>> handedIn = new HashMap<>();
 
   /** Where each partition began in this run. The n-th belongs to reader n modulo their number. */
@@ -47,8 +49,8 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private @Nullable Admin admin;
   private boolean planning;
   private boolean allRestarting;
-  private @Nullable TimeKeeper time;
-  private @Nullable TimeGauges gauges;
+  private @Nullable WatermarkCoordinator time;
+  private @Nullable WatermarkGauges gauges;
 
   PartitionEnumerator(
       SourceSettings settings,
@@ -57,7 +59,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     this.settings = settings;
     this.context = context;
     this.restored = restored;
-    this.breaker = new Breaker(settings.maxDeadShare());
+    this.breaker = new DeadLetterLimit(settings.maxDeadShare());
   }
 
   @Override
@@ -67,7 +69,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
-    if (event instanceof Messages.WhatTime question) {
+    if (event instanceof SourceEvents.WatermarkRequest question) {
       if (!allRestarting
           && handedIn.containsKey(reader)
           && context.registeredReaders().containsKey(reader)) {
@@ -76,7 +78,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
       }
       return;
     }
-    handedIn.put(reader, ((Messages.Restored) event).splits());
+    handedIn.put(reader, ((SourceEvents.Restored) event).splits());
     if (allRestarting) {
       if (handedIn.size() == context.currentParallelism()) {
         goBackToCheckpoint();
@@ -105,7 +107,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     }
     // A consumer does not notice that its topic was replaced. Nothing read since may be committed.
     try {
-      requireContinuity(TopicFacts.outline(admin(), settings.topics(), CHECK_TIMEOUT));
+      requireContinuity(TopicMetadata.outline(admin(), settings.topics(), CHECK_TIMEOUT));
     } catch (SourceStoppedException e) {
       throw e.withoutRestart();
     } catch (ExecutionException e) {
@@ -145,7 +147,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
               continuity,
               state,
               output,
-              TopicFacts.fetch(brief, settings, PLAN_TIMEOUT),
+              TopicMetadata.fetch(brief, settings, PLAN_TIMEOUT),
               places -> LogTruncations.find(settings.kafka(), brief, places, PLAN_TIMEOUT)),
           output.disorder());
     } finally {
@@ -160,9 +162,9 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
           "Could not work out where to start reading from " + settings.kafka(), failure);
     }
     time =
-        new TimeKeeper(
+        new WatermarkCoordinator(
             settings, Disorder.fromText(made.disorder), admin(), context::runInCoordinatorThread);
-    gauges = new TimeGauges(context.metricGroup(), time::summary);
+    gauges = new WatermarkGauges(context.metricGroup(), time::summary);
     made.splits.forEach(this::addToPlan);
     handedIn.keySet().forEach(reader -> assign(reader, 0));
     if (settings.endsAtPause()) {
@@ -171,7 +173,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     }
     long interval = settings.discoveryInterval().toMillis();
     context.callAsync(
-        () -> TopicFacts.outline(admin(), settings.topics(), CHECK_TIMEOUT),
+        () -> TopicMetadata.outline(admin(), settings.topics(), CHECK_TIMEOUT),
         this::addNewPartitions,
         interval,
         interval);
@@ -183,7 +185,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private void goBackToCheckpoint() {
     allRestarting = false;
     time().forget();
-    breaker = new Breaker(settings.maxDeadShare());
+    breaker = new DeadLetterLimit(settings.maxDeadShare());
     for (int i = 0; i < plan.size(); i++) {
       PartitionSplit planned = plan.get(i);
       int reader = i % context.currentParallelism();
@@ -256,7 +258,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     share.values().forEach(split -> time().add(split, reader));
     context.sendEventToSourceReader(
         reader,
-        new Messages.Assigned(starts(), share.size(), time().watermark(), time().foremost()));
+        new SourceEvents.Assigned(starts(), share.size(), time().watermark(), time().foremost()));
     if (!share.isEmpty()) {
       context.assignSplits(new SplitsAssignment<>(Map.of(reader, List.copyOf(share.values()))));
     }
@@ -290,7 +292,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     return Objects.requireNonNull(admin);
   }
 
-  private TimeKeeper time() {
+  private WatermarkCoordinator time() {
     return Objects.requireNonNull(time);
   }
 }

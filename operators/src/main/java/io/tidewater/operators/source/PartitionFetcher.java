@@ -4,7 +4,9 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
-import io.tidewater.operators.trim.SideConsumer;
+import io.tidewater.operators.side.internal.SideConsumer;
+import io.tidewater.operators.source.internal.GroupOffsets;
+import io.tidewater.operators.source.internal.PartitionSplit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -75,7 +77,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
   private final GroupOffsets group;
   private final Supplier<String> foremost;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Gate.@Nullable Check gate;
+  private final SideTopicGate.@Nullable Check gate;
   private final RecordFormat.Decoder decoder;
   private String waitingFor = "";
   private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
@@ -96,7 +98,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     if (settings.group() != null) {
       properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, settings.group());
     }
-    Gate sideGate = settings.sideGate();
+    SideTopicGate sideGate = settings.sideGate();
     this.consumer =
         sideGate == null
             ? new KafkaConsumer<>(properties)
@@ -129,7 +131,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     try {
       addPolled(consumer.poll(aligning ? POLL_WHILE_ALIGNING : POLL), chunks);
     } catch (LogTruncationException e) {
-      throw Breaks.stop(Breaks.truncated(e)).withoutRestart();
+      throw Discontinuities.stop(Discontinuities.truncated(e)).withoutRestart();
     } catch (OffsetOutOfRangeException e) {
       addGaps(e.offsetOutOfRangePartitions(), chunks);
     }
@@ -200,10 +202,11 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
         break;
       }
       try {
-        Incoming incoming =
+        FetchedRecord incoming =
             gate == null
-                ? Incoming.plain(record, cursor.split.epoch(), cursor.memory)
-                : Incoming.unwrapped(record, Objects.requireNonNull(settings.sideGate()).owner());
+                ? FetchedRecord.plain(record, cursor.split.epoch(), cursor.memory)
+                : FetchedRecord.unwrapped(
+                    record, Objects.requireNonNull(settings.sideGate()).owner());
         if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
           holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
           break;
@@ -240,15 +243,16 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
               Cursor cursor = cursor(partition);
               if (cursor.offset >= earliest) {
                 breaks.add(
-                    Breaks.beyondEnd(partition.topic(), partition.partition(), cursor.offset));
+                    Discontinuities.beyondEnd(
+                        partition.topic(), partition.partition(), cursor.offset));
               } else if (!settings.continuity().skipsMissing()) {
                 breaks.add(
-                    Breaks.expired(
+                    Discontinuities.expired(
                         partition.topic(), partition.partition(), cursor.offset, earliest));
               } else {
                 LOG.warn(
                     "{} They are skipped, as --skip-missing allows.",
-                    Breaks.expired(
+                    Discontinuities.expired(
                         partition.topic(), partition.partition(), cursor.offset, earliest));
                 cursor.offset = earliest;
                 consumer.seek(partition, earliest);
@@ -258,7 +262,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
               }
             });
     if (!breaks.isEmpty()) {
-      throw Breaks.stop(breaks).withoutRestart();
+      throw Discontinuities.stop(breaks).withoutRestart();
     }
   }
 

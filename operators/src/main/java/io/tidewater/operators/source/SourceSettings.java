@@ -23,7 +23,7 @@ record SourceSettings(
     Continuity continuity,
     @Nullable String group,
     @Nullable Pause pause,
-    @Nullable Gate sideGate,
+    @Nullable SideTopicGate sideGate,
     Duration discoveryInterval,
     double maxDeadShare)
     implements Serializable {

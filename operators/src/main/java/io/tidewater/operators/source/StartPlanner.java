@@ -6,7 +6,8 @@ import static io.tidewater.watermarks.WatermarkPolicy.NONE;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.source.SourceSettings.Continuity;
-import io.tidewater.operators.source.TopicFacts.Bounds;
+import io.tidewater.operators.source.TopicMetadata.Bounds;
+import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -48,7 +49,7 @@ final class StartPlanner {
       Continuity continuity,
       Collection<PartitionSplit> restored,
       ResumePoint output,
-      Map<String, TopicFacts> topics,
+      Map<String, TopicMetadata> topics,
       LogCheck logs)
       throws ExecutionException, InterruptedException {
     StartPlanner planner = new StartPlanner(continuity);
@@ -59,7 +60,7 @@ final class StartPlanner {
     List<PartitionSplit> splits = new ArrayList<>();
     new TreeMap<>(topics).forEach((name, facts) -> splits.addAll(planner.planTopic(name, facts)));
     if (!planner.breaks.isEmpty() && !continuity.skipsMissing()) {
-      throw Breaks.stop(planner.breaks);
+      throw Discontinuities.stop(planner.breaks);
     }
     return splits;
   }
@@ -100,7 +101,7 @@ final class StartPlanner {
     watermark = Math.max(watermark, split.watermark());
   }
 
-  private Map<TopicPartition, OffsetAndMetadata> placesIn(Map<String, TopicFacts> topics) {
+  private Map<TopicPartition, OffsetAndMetadata> placesIn(Map<String, TopicMetadata> topics) {
     Map<TopicPartition, OffsetAndMetadata> places = new HashMap<>();
     topics.forEach(
         (name, facts) ->
@@ -114,19 +115,19 @@ final class StartPlanner {
     return places;
   }
 
-  private List<PartitionSplit> planTopic(String name, TopicFacts facts) {
+  private List<PartitionSplit> planTopic(String name, TopicMetadata facts) {
     Map<Integer, PartitionSplit> before = known.getOrDefault(name, Map.of());
     int epoch = before.isEmpty() ? 0 : before.values().iterator().next().epoch();
     int breaksBefore = breaks.size();
     if (before.values().stream().anyMatch(split -> isOfAnotherTopic(split, facts))) {
-      breaks.add(Breaks.recreated(name));
+      breaks.add(Discontinuities.recreated(name));
       before = Map.of();
     } else if (continuity.orderedByOffset() && before.isEmpty() && !known.isEmpty()) {
-      breaks.add(Breaks.newTopic(name));
+      breaks.add(Discontinuities.newTopic(name));
     } else if (continuity.orderedByOffset()
         && !before.isEmpty()
         && before.size() != facts.partitions().size()) {
-      breaks.add(Breaks.morePartitions(name, before.size(), facts.partitions().size()));
+      breaks.add(Discontinuities.morePartitions(name, before.size(), facts.partitions().size()));
     }
     boolean orderIsBroken = breaks.size() > breaksBefore;
 
@@ -142,13 +143,13 @@ final class StartPlanner {
             given.getOrDefault(partition, known.isEmpty() ? bounds.start() : bounds.earliest());
       } else if (split != null && truncations.containsKey(split.topicPartition())) {
         Optional<OffsetAndMetadata> intactTo = truncations.get(split.topicPartition());
-        breaks.add(Breaks.truncated(split.topicPartition(), split.offset(), intactTo));
+        breaks.add(Discontinuities.truncated(split.topicPartition(), split.offset(), intactTo));
         orderIsBroken = true;
         offsets[partition] = intactTo.map(OffsetAndMetadata::offset).orElse(bounds.earliest());
         leaderEpochs[partition] =
             intactTo.flatMap(OffsetAndMetadata::leaderEpoch).orElse(NO_LEADER_EPOCH);
       } else if (split != null && split.offset() > bounds.end()) {
-        breaks.add(Breaks.beyondEnd(name, partition, split.offset()));
+        breaks.add(Discontinuities.beyondEnd(name, partition, split.offset()));
         orderIsBroken = true;
         offsets[partition] = bounds.end();
       } else {
@@ -157,7 +158,7 @@ final class StartPlanner {
         leaderEpochs[partition] = split == null ? NO_LEADER_EPOCH : split.leaderEpoch();
       }
       if (offsets[partition] < bounds.earliest()) {
-        breaks.add(Breaks.expired(name, partition, offsets[partition], bounds.earliest()));
+        breaks.add(Discontinuities.expired(name, partition, offsets[partition], bounds.earliest()));
       }
     }
 
@@ -186,7 +187,7 @@ final class StartPlanner {
   }
 
   /** Offsets that the topic has never had are a mistake, not a loss, so skipping does not help. */
-  private Map<Integer, Long> givenStarts(String name, TopicFacts facts) {
+  private Map<Integer, Long> givenStarts(String name, TopicMetadata facts) {
     if (!(continuity.start() instanceof Start.Offsets start)) {
       return Map.of();
     }
@@ -195,14 +196,14 @@ final class StartPlanner {
     given.forEach(
         (partition, offset) -> {
           if (partition >= partitions.size() || offset > partitions.get(partition).end()) {
-            throw Breaks.noSuchStart(name, partition, offset);
+            throw Discontinuities.noSuchStart(name, partition, offset);
           }
         });
     return given;
   }
 
   /** Where brokers gave topics no id, only a missing or shorter partition gives a new one away. */
-  private static boolean isOfAnotherTopic(PartitionSplit split, TopicFacts facts) {
+  private static boolean isOfAnotherTopic(PartitionSplit split, TopicMetadata facts) {
     if (!TopicIds.continues(split.topicId(), facts.id())
         || split.partition() >= facts.partitions().size()) {
       return true;

@@ -24,7 +24,7 @@ public final class TopicSourceBuilder {
   private @Nullable Map<TopicPartition, Long> pauseAt;
   private @Nullable Drain drain;
   private boolean endsAtPause;
-  private @Nullable Gate sideGate;
+  private @Nullable SideTopicGate sideGate;
   private double maxDeadShare = 1;
   private Duration discoveryInterval = Duration.ofSeconds(10);
 
@@ -102,7 +102,7 @@ public final class TopicSourceBuilder {
    * they stand for, once the gate admits them, and move no watermark. With {@link #pauseAt}, a
    * partition that waits at the gate counts as caught up.
    */
-  public TopicSourceBuilder sideTopics(Gate gate) {
+  public TopicSourceBuilder sideTopics(SideTopicGate gate) {
     this.sideGate = gate;
     return this;
   }

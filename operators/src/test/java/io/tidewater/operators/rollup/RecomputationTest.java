@@ -38,7 +38,7 @@ class RecomputationTest {
             Duration.ZERO,
             List.of("id"));
     AtomicInteger scans = new AtomicInteger();
-    StoredRows events =
+    TimeRangeReader events =
         (spans, consumer) -> {
           scans.incrementAndGet();
           for (int i = 0; i < IDS + 1000; i++) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.rollup.internal.Micros;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

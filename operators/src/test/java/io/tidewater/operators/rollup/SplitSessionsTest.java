@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.rollup.internal.Micros;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,7 +110,7 @@ class SplitSessionsTest {
 
   private static WindowRepair holding(long time) {
     WindowRepair repair = new WindowRepair(ROLLUP);
-    repair.hold(new HeldEvent("", time * MINUTE, Long.MAX_VALUE, false, 0, 0));
+    repair.hold(new LateEvent("", time * MINUTE, Long.MAX_VALUE, false, 0, 0));
     return repair;
   }
 
@@ -128,7 +129,7 @@ class SplitSessionsTest {
         watermark * MINUTE / 1000,
         (spans, out) ->
             rows.forEach((start, row) -> out.accept(GenericRowData.of(at(start), at(row.end)))),
-        new StoredRows() {
+        new TimeRangeReader() {
           @Override
           public void scan(List<Span> spans, Consumer<RowData> out) {
             events.forEach(

@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.source.SourceSettings.Continuity;
-import io.tidewater.operators.source.TopicFacts.Bounds;
+import io.tidewater.operators.source.TopicMetadata.Bounds;
+import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class StartPlannerTest {
   private static final long TABLE_HIGHEST = 500;
 
-  private final Map<String, TopicFacts> brokers = new HashMap<>();
+  private final Map<String, TopicMetadata> brokers = new HashMap<>();
   private List<PartitionSplit> state = List.of();
   private ResumePoint table = ResumePoint.NONE;
   private boolean orderedByOffset;
@@ -220,7 +221,7 @@ class StartPlannerTest {
 
   @Test
   void aTopicMayGainAnIdUnderARunningJobButNotChangeIt() {
-    var outline = new TopicFacts.Outline("id", 1);
+    var outline = new TopicMetadata.Outline("id", 1);
 
     outline.requireToContinue("a", new TopicOffsets(TopicIds.NONE, 0, Map.of(0, 4L)), true);
     assertThatThrownBy(
@@ -232,7 +233,7 @@ class StartPlannerTest {
   @Test
   void manyBreaksAreCutShort() {
     tableIsAt(0, Map.of(0, 0L));
-    brokers.put("a", new TopicFacts("id", Collections.nCopies(25, new Bounds(1, 1, 1))));
+    brokers.put("a", new TopicMetadata("id", Collections.nCopies(25, new Bounds(1, 1, 1))));
 
     assertStops("of a-19, which the job has not read.\n(And 5 more.)");
   }
@@ -276,7 +277,7 @@ class StartPlannerTest {
   }
 
   private void brokersHave(String topic, String id, Bounds... partitions) {
-    brokers.put(topic, new TopicFacts(id, List.of(partitions)));
+    brokers.put(topic, new TopicMetadata(id, List.of(partitions)));
   }
 
   private static Bounds upTo(long end) {

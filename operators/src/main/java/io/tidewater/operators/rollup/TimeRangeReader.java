@@ -1,0 +1,20 @@
+package io.tidewater.operators.rollup;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
+
+/** A table of events or of results, as of one moment. */
+public interface TimeRangeReader {
+
+  /**
+   * Passes on at least the rows whose event time is in one of the spans, or whose window overlaps
+   * one. A row is not reused, and needs values only in the columns that the rollup looks at.
+   */
+  void scan(List<Span> spans, Consumer<RowData> consumer);
+
+  /** Whether events may have been erased that the results still count. */
+  default boolean hasErasures() {
+    return false;
+  }
+}

@@ -1,0 +1,41 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.side.SideRecord;
+import java.io.Serializable;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a reader's latest records were dead letters, in their order. */
+final class DeadLetterTally implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final BitSet dead = new BitSet();
+  int records;
+
+  /** Where the last dead letter is from, and its reason. */
+  String latest = "";
+
+  private transient @Nullable SideRecord letter;
+
+  void add(Reading reading) {
+    if (reading instanceof Reading.Dead found) {
+      dead.set(records);
+      letter = found.record();
+    }
+    records++;
+  }
+
+  /** Gets it ready to be sent. */
+  DeadLetterTally closed() {
+    if (letter != null) {
+      latest =
+          "offset %d of %s-%d: %s"
+              .formatted(
+                  letter.source().offset(),
+                  letter.source().topic(),
+                  letter.source().partition(),
+                  letter.reason());
+    }
+    return this;
+  }
+}

@@ -1,0 +1,86 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.TopicReader.Span;
+import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SideOwner;
+import io.tidewater.operators.side.internal.SideConsumer;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads part of a side topic once, outside any Flink source.
+ *
+ * @param skipsMissing whether to pass over offsets that have expired
+ */
+public record SideTopicScan(
+    KafkaAccess kafka, String topic, RecordFormat format, SideOwner owner, boolean skipsMissing)
+    implements Serializable {
+
+  private static final long BETWEEN_TRIES_MILLIS = 1000;
+  private static final Reading ERASED = new Reading.Ignored(Omitted.ERASED.ignoredAs());
+
+  /** A row of a side topic, and where in that topic it is. */
+  public record Found(Reading.Row row, int partition, long offset) {}
+
+  /**
+   * Passes on the owner's rows in these spans of the partitions.
+   *
+   * @return by partition, the offset of the first row, or of an erased record that comes before it
+   * @throws SourceStoppedException if part of a span has expired, unless that is to be skipped
+   */
+  public Map<Integer, Long> read(Map<Integer, Span> spans, Consumer<Found> consumer)
+      throws IOException {
+    Map<Integer, Long> firstOffsets = new HashMap<>();
+    RecordFormat.Decoder decoder = format.newDecoder();
+    SideConsumer.read(
+        kafka,
+        topic,
+        (partition, held) -> {
+          Span wanted = spans.get(partition);
+          if (wanted == null) {
+            return new Span(held.to(), held.to());
+          }
+          if (wanted.from() < held.from() && !skipsMissing) {
+            throw Discontinuities.stop(
+                List.of(Discontinuities.expired(topic, partition, wanted.from(), held.from())));
+          }
+          return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
+        },
+        record -> {
+          Reading reading = decode(FetchedRecord.unwrapped(record, owner), decoder);
+          if (reading instanceof Reading.Row || reading.equals(ERASED)) {
+            firstOffsets.putIfAbsent(record.partition(), record.offset());
+          }
+          if (reading instanceof Reading.Row row) {
+            consumer.accept(new Found(row, record.partition(), record.offset()));
+          }
+        });
+    return firstOffsets;
+  }
+
+  private static Reading decode(FetchedRecord incoming, RecordFormat.Decoder decoder)
+      throws IOException {
+    while (true) {
+      try {
+        return incoming.decode(decoder);
+      } catch (UnavailableException e) {
+        LoggerFactory.getLogger(SideTopicScan.class).warn("Waiting: {}", e.getMessage());
+      }
+      try {
+        Thread.sleep(BETWEEN_TRIES_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("Cancelled while waiting to decode");
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.tidewater.operators.source;
+
+import io.tidewater.operators.source.internal.PartitionSplit;
+import io.tidewater.watermarks.Disorder;
+import io.tidewater.watermarks.TimeSummary;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the readers and the enumerator tell each other. The enumerator speaks of time only when
+ * asked, since a message to a reader that has just stopped would fail the job.
+ */
+final class SourceEvents {
+
+  /** From a reader that has started: the splits that Flink's state gave it, if any. */
+  record Restored(List<PartitionSplit> splits) implements SourceEvent {}
+
+  /** To a reader, just ahead of so many splits. See {@link WatermarkReply} for {@code foremost}. */
+  record Assigned(Map<String, TopicOffsets> starts, int splits, long watermark, String foremost)
+      implements SourceEvent {}
+
+  /**
+   * From a reader: the splits that have moved, and the events' disorder, since it last asked.
+   *
+   * @param isAtRest whether each of its partitions is at its limit or at the gate
+   */
+  record WatermarkRequest(
+      List<PartitionSplit> moved,
+      Set<String> withEvents,
+      @Nullable Disorder disorder,
+      DeadLetterTally verdicts,
+      boolean isAtRest)
+      implements SourceEvent {}
+
+  /**
+   * The answer.
+   *
+   * @param others the lowest watermark of the other readers' partitions
+   * @param readLimit a partition whose highest event time is past this should wait
+   * @param summary for the reader to pass on, if there is news
+   * @param isFinal whether all partitions are at their limits, so that nothing will change any more
+   * @param foremost the greatest of the partitions' memories
+   */
+  record WatermarkReply(
+      long watermark,
+      long others,
+      long readLimit,
+      @Nullable TimeSummary summary,
+      boolean isFinal,
+      String foremost)
+      implements SourceEvent {}
+
+  private SourceEvents() {}
+}
