@@ -86,6 +86,8 @@ class LayoutTest {
     noClasses()
         .that()
         .resideInAPackage(root("sinks.internal"))
+        .and()
+        .resideOutsideOfPackages(root("sinks.internal.flink"), root("sinks.internal.connect"))
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.flink..")

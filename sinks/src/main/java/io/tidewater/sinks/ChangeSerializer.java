@@ -1,6 +1,6 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.StateFormat;
+import io.tidewater.sinks.internal.state.StateFormat;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;

@@ -1,6 +1,9 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.connect.Patience;
+import io.tidewater.sinks.internal.connect.ReconnectingTables;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.write.PatchSender;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
@@ -12,17 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link TableWriter} that takes every kind of {@link Change}, with its own way to the table. */
 final class ChangeWriter implements AutoCloseable {
-  private final Reconnection connection;
+  private final ReconnectingTables connection;
   private final TableWriter writer;
   private final Rejections.@Nullable Writer rejections;
   private Advance.Sum advance = new Advance.Sum();
 
   /** Builds the index, within this many writers' share of the process. */
-  ChangeWriter(Target target, TableWriter.Share share, int writersInProcess) throws IOException {
+  ChangeWriter(SinkConfig target, TableWriter.Share share, int writersInProcess)
+      throws IOException {
     // Credentials that this process lacks are no outage to wait for.
     var unused = target.catalog().get();
     this.connection =
-        new Reconnection(Patience.retry(target, "open", target::connect), target::connect);
+        new ReconnectingTables(Patience.retry(target, "open", target::connect), target::connect);
     try {
       this.writer =
           TableWriter.open(
@@ -60,8 +64,8 @@ final class ChangeWriter implements AutoCloseable {
   }
 
   /** Hands over all since the last cut, which must have been flushed. */
-  Part cut() {
-    Part part = writer.cut(advance.total());
+  BatchPart cut() {
+    BatchPart part = writer.cut(advance.total());
     advance = new Advance.Sum();
     return part;
   }

@@ -1,8 +1,10 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Batch;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
+import io.tidewater.sinks.internal.connect.RetryingCommitter;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
@@ -16,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  * beside other jobs as a sink in Flink is, and has no watermark. What is not committed is lost.
  */
 public final class DirectSink implements AutoCloseable {
-  private final Target target;
-  private final Commits commits;
+  private final SinkConfig target;
+  private final RetryingCommitter commits;
   private final BatchChain chain;
   private @Nullable ChangeWriter writer;
 
-  DirectSink(Target target) {
+  DirectSink(SinkConfig target) {
     this.target = target;
-    this.commits = new Commits(target);
-    try (Target.Connection connection = target.connect()) {
+    this.commits = new RetryingCommitter(target);
+    try (SinkConfig.Connection connection = target.connect()) {
       TableProgress.fence(connection.tables().main());
       this.chain =
           new BatchChain(

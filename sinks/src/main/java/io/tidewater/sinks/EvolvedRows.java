@@ -1,8 +1,8 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.rows.EvolvedColumns;
-import io.tidewater.sinks.internal.rows.Projection;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
+import io.tidewater.sinks.internal.schema.Projection;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;

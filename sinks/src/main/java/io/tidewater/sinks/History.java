@@ -1,8 +1,8 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.history.Derivation;
+import io.tidewater.sinks.internal.history.HistorySource;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.Serializable;
 import java.util.List;
@@ -77,7 +77,8 @@ public record History(
 
   /** The snapshot of the changes that a history's current snapshot was worked out from. */
   public static OptionalLong sourceOf(Table history) {
-    SnapshotMark source = Derivation.of(TableProgress.of(history, StoredProgress.HISTORY)).source();
+    SnapshotMark source =
+        HistorySource.of(TableProgress.of(history, StoredProgress.HISTORY)).source();
     return source.equals(SnapshotMark.EMPTY) ? OptionalLong.empty() : OptionalLong.of(source.id());
   }
 
@@ -86,7 +87,7 @@ public record History(
    * to be made.
    */
   public static boolean mayFollow(Table history, @Nullable Table changes) {
-    String source = Derivation.of(TableProgress.of(history, StoredProgress.HISTORY)).tableId();
+    String source = HistorySource.of(TableProgress.of(history, StoredProgress.HISTORY)).tableId();
     return source.isEmpty() || (changes != null && source.equals(changes.uuid().toString()));
   }
 }

@@ -1,9 +1,9 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.StagedOperations;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.util.Map;
 import org.apache.iceberg.Table;
@@ -56,7 +56,7 @@ public final class Staging {
   public static boolean publish(Table table) {
     Table view = view(table);
     for (int conflicts = 1; ; conflicts++) {
-      Draft draft = new Draft(view, Tables.refresh(view));
+      CommitDraft draft = new CommitDraft(view, SinkTables.refresh(view));
       if (!StagedOperations.isStaged(draft.realBase())) {
         return conflicts > 1;
       }
@@ -78,6 +78,6 @@ public final class Staging {
   }
 
   private static TableMetadata real(Table table) {
-    return Tables.operations(StagedOperations.under(table)).current();
+    return SinkTables.operations(StagedOperations.under(table)).current();
   }
 }

@@ -1,11 +1,11 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.files.LiveFiles;
-import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RecordFiles;
 import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.RecordEncoder;
-import io.tidewater.sinks.internal.rows.SameValues;
+import io.tidewater.sinks.internal.schema.SameValues;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -95,7 +95,7 @@ public final class TableChanges {
       }
       own.readDeleted(file).forEach(position -> wanted.remove(Math.toIntExact(position)));
       if (!wanted.isEmpty()) {
-        Records.forEach(
+        RecordFiles.forEach(
             table,
             file,
             table.schema(),

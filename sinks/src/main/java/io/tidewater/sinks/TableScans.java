@@ -1,9 +1,10 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -43,26 +44,30 @@ public final class TableScans {
     List<NestedField> read =
         wanted.stream()
             .distinct()
-            .map(name -> rowColumns.columns().get(Layout.position(rowColumns, name)))
+            .map(name -> rowColumns.columns().get(SinkLayout.position(rowColumns, name)))
             .toList();
     Schema stored =
         new Schema(
             known.columns().stream().filter(column -> wanted.contains(column.name())).toList());
     this.table = table;
     // Naming the snapshot would also bring back the column names of its time.
-    this.scan = Tables.frozen(table, Tables.operations(table).current()).newScan();
+    this.scan = SinkTables.frozen(table, SinkTables.operations(table).current()).newScan();
     this.width = rowColumns.columns().size();
     this.positions =
-        wanted.stream().distinct().mapToInt(name -> Layout.position(rowColumns, name)).toArray();
-    this.reader = new ColumnReader(table, TableFit.rows(new Schema(read), stored, Type::equals));
+        wanted.stream()
+            .distinct()
+            .mapToInt(name -> SinkLayout.position(rowColumns, name))
+            .toArray();
+    this.reader =
+        new ColumnReader(table, TablePreparation.rows(new Schema(read), stored, Type::equals));
   }
 
   /**
    * A table that stays at this snapshot. Unlike Iceberg's time travel, it keeps today's columns.
    */
   public static Table asOf(Table table, long snapshotId) {
-    TableMetadata now = Tables.operations(table).current();
-    return Tables.frozen(
+    TableMetadata now = SinkTables.operations(table).current();
+    return SinkTables.frozen(
         table,
         TableMetadata.buildFrom(now)
             .setBranchSnapshot(snapshotId, SnapshotRef.MAIN_BRANCH)
@@ -71,7 +76,7 @@ public final class TableScans {
 
   /** The table as it stands, as if it had these optional text columns too. Nothing is committed. */
   public static Table withTextColumns(Table table, List<String> names) {
-    TableMetadata now = Tables.operations(table).current();
+    TableMetadata now = SinkTables.operations(table).current();
     List<NestedField> columns = new ArrayList<>(now.schema().columns());
     int id = now.lastColumnId();
     for (String name : names) {
@@ -81,7 +86,7 @@ public final class TableScans {
     }
     return id == now.lastColumnId()
         ? table
-        : Tables.frozen(
+        : SinkTables.frozen(
             table,
             TableMetadata.buildFrom(now)
                 .setCurrentSchema(new Schema(columns, now.schema().identifierFieldIds()), id)

@@ -1,6 +1,7 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -42,10 +43,10 @@ public final class TableSink {
   /** The committer's gauge of how many milliseconds the commit in hand has taken; 0 with none. */
   public static final String COMMIT_WAIT_METRIC = "commitWaitMillis";
 
-  private final Target target;
+  private final SinkConfig target;
   private final String uid;
 
-  TableSink(Target target, String uid) {
+  TableSink(SinkConfig target, String uid) {
     this.target = target;
     this.uid = uid;
   }
@@ -133,7 +134,7 @@ public final class TableSink {
     }
     DataStream<Change> routed =
         target.layout().isKeyed()
-            ? changes.partitionCustom(new ByOwner(target), (Change change) -> change)
+            ? changes.partitionCustom(new KeyOwnerPartitioner(target), (Change change) -> change)
             : changes;
     return routed.sinkTo(new TwoPhaseSink(target)).name(target.layout().tableName()).uid(uid);
   }

@@ -2,11 +2,14 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,13 +33,13 @@ public final class TableSinkBuilder {
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private List<String> nullableKey = List.of();
-  private Secret secret = Secret.NONE;
+  private ErasureSecret secret = ErasureSecret.NONE;
   private @Nullable String leader;
   private @Nullable Rejections rejections;
   private @Nullable Gate gate;
   private @Nullable History history;
   private @Nullable SourceRule sourceRule;
-  private Layout.@Nullable Interval interval;
+  private SinkLayout.@Nullable Interval interval;
   private @Nullable String indexDirectory;
   private long bufferBytes;
   private Duration commitPatience = Duration.ofMinutes(5);
@@ -86,7 +89,7 @@ public final class TableSinkBuilder {
    * @param end a timestamp column outside the key and the order; the row holds until just before it
    */
   public TableSinkBuilder disjoint(String start, String end) {
-    this.interval = new Layout.Interval(start, end);
+    this.interval = new SinkLayout.Interval(start, end);
     return this;
   }
 
@@ -105,13 +108,13 @@ public final class TableSinkBuilder {
    * erasure.
    */
   public TableSinkBuilder secret(String text) {
-    this.secret = new Secret(text);
+    this.secret = new ErasureSecret(text);
     return this;
   }
 
   /** The same, but asked for where it is needed, so that it is not in the job graph. */
   public TableSinkBuilder secret(SerializableSupplier<String> source) {
-    this.secret = new Secret(source);
+    this.secret = new ErasureSecret(source);
     return this;
   }
 
@@ -218,33 +221,34 @@ public final class TableSinkBuilder {
     try (OpenCatalog open = Catalogs.open(catalog.get())) {
       TableIdentifier name = TableIdentifier.parse(tableName);
       Table table = Staging.view(open.catalog().loadTable(name));
-      Layout layout =
-          Layout.of(table, tableName, progressName, TableFit.rows(table, columns), key, orderBy);
+      SinkLayout layout =
+          SinkLayout.of(
+              table, tableName, progressName, TablePreparation.rows(table, columns), key, orderBy);
       layout = layout.withNullableKey(nullableKey).withSecret(secret).withInterval(interval);
       if (sourceRule != null && layout.isKeyed()) {
         layout =
             layout.withGuard(
-                new Layout.Guard(
+                new SinkLayout.Guard(
                     sourceRule,
                     key.stream()
                         .filter(column -> history == null || !column.equals(History.CHANGED_AT))
                         .toList()));
       }
-      var unused = Bans.of(table, open.catalog()::loadTable, secret);
-      TableFit.checkKeyAndOrder(layout);
+      var unused = BannedSubjects.of(table, open.catalog()::loadTable, secret);
+      TablePreparation.checkKeyAndOrder(layout);
       boolean keepsTombstones = layout.isKeyed() && takesDeletes;
       if (keepsTombstones) {
         TombstoneTable.retain(
-            TableFit.ensureTombstones(open.catalog(), table, layout), tombstoneRetention);
+            TablePreparation.ensureTombstones(open.catalog(), table, layout), tombstoneRetention);
       }
-      Limits limits =
-          new Limits(
+      WriterLimits limits =
+          new WriterLimits(
               indexDirectory,
               bufferBytes,
-              Limits.DEFAULT.openFiles(),
-              Limits.DEFAULT.coldAfterParts());
+              WriterLimits.DEFAULT.openFiles(),
+              WriterLimits.DEFAULT.coldAfterParts());
       return new TableSink(
-          new Target(
+          new SinkConfig(
               catalog,
               layout,
               limits,

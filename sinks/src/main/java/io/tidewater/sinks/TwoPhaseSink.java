@@ -1,7 +1,11 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Part;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.flink.BatchCommitter;
+import io.tidewater.sinks.internal.flink.Batcher;
+import io.tidewater.sinks.internal.flink.StateSerializer;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.BatchPart;
 import java.io.IOException;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -24,17 +28,17 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * writer ─┘        (at the barrier)    (once the checkpoint is complete)
  * </pre>
  */
-record TwoPhaseSink(Target target)
-    implements Sink<Change>, SupportsPreCommitTopology<Part, Batch>, SupportsCommitter<Batch> {
+record TwoPhaseSink(SinkConfig target)
+    implements Sink<Change>, SupportsPreCommitTopology<BatchPart, Batch>, SupportsCommitter<Batch> {
 
   @Override
   public SinkWriter<Change> createWriter(WriterInitContext context) throws IOException {
-    return new PartWriter(target, context);
+    return new ChangeSinkWriter(target, context);
   }
 
   @Override
   public DataStream<CommittableMessage<Batch>> addPreCommitTopology(
-      DataStream<CommittableMessage<Part>> parts) {
+      DataStream<CommittableMessage<BatchPart>> parts) {
     return parts
         .global()
         .transform(
@@ -54,7 +58,7 @@ record TwoPhaseSink(Target target)
   }
 
   @Override
-  public SimpleVersionedSerializer<Part> getWriteResultSerializer() {
+  public SimpleVersionedSerializer<BatchPart> getWriteResultSerializer() {
     return StateSerializer.PART;
   }
 

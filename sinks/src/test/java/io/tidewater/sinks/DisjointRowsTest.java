@@ -3,8 +3,8 @@ package io.tidewater.sinks;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -60,15 +60,15 @@ class DisjointRowsTest {
         .containsExactlyInAnyOrder("1: 0-5", "1: 5-30", "1: 30-40", "2: 10-20");
   }
 
-  private static Layout layout(Rig rig, String job) {
-    return Layout.of(
+  private static SinkLayout layout(Rig rig, String job) {
+    return SinkLayout.of(
             rig.table(),
             Rig.NAME.toString(),
             job,
             SESSIONS,
             List.of("key", "user"),
             List.of("version"))
-        .withInterval(new Layout.Interval("key", "until"));
+        .withInterval(new SinkLayout.Interval("key", "until"));
   }
 
   private static RowData session(long user, long start, long end, long version) {

@@ -3,7 +3,8 @@ package io.tidewater.sinks;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;

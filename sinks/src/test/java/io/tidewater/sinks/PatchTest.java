@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

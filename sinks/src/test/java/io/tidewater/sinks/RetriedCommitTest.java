@@ -5,9 +5,9 @@ import static io.tidewater.sinks.Orders.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.upkeep.Chore;
 import io.tidewater.sinks.upkeep.Upkeep;
 import io.tidewater.sinks.upkeep.UpkeepPolicy;

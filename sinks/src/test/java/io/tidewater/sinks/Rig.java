@@ -2,13 +2,13 @@ package io.tidewater.sinks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
@@ -39,7 +39,7 @@ public final class Rig {
   final StorageCalls calls = new StorageCalls(filesRead);
 
   private final InMemoryCatalog catalog = new InMemoryCatalog();
-  private final Limits limits;
+  private final WriterLimits limits;
   private final Writes writes;
 
   /** What the jobs do with a row. */
@@ -58,7 +58,7 @@ public final class Rig {
       Path scratch,
       Writes writes,
       Map<String, String> properties) {
-    this.limits = new Limits(scratch.toString(), 1 << 20, 4, 1);
+    this.limits = new WriterLimits(scratch.toString(), 1 << 20, 4, 1);
     this.writes = writes;
     catalog.initialize("test", Map.of());
     catalog.createNamespace(Namespace.of("db"));
@@ -80,10 +80,10 @@ public final class Rig {
     return catalog.loadTable(NAME);
   }
 
-  public Layout layout(String job) {
+  public SinkLayout layout(String job) {
     Table table = table();
     boolean keyed = writes == Writes.UPSERTS;
-    return Layout.of(
+    return SinkLayout.of(
         table,
         NAME.toString(),
         job,
@@ -97,7 +97,7 @@ public final class Rig {
     return new Job(layout(job), new TableWriter.Share(0, 1));
   }
 
-  public Job start(Layout layout) {
+  public Job start(SinkLayout layout) {
     return new Job(layout, new TableWriter.Share(0, 1));
   }
 
@@ -112,7 +112,7 @@ public final class Rig {
     public final TableCommitter committer;
     private final BatchChain chain;
 
-    private Job(Layout layout, TableWriter.Share share) {
+    private Job(SinkLayout layout, TableWriter.Share share) {
       writer = TableWriter.open(tables(), layout, limits, share);
       committer = new TableCommitter(tables(), layout, limits);
       chain = new BatchChain(layout.tableId(), TableProgress.of(table(), layout.job()), null);
@@ -167,8 +167,8 @@ public final class Rig {
     }
   }
 
-  private Tables tables() {
-    return new Tables(
+  private SinkTables tables() {
+    return new SinkTables(
         calls.counting(table()),
         writes == Writes.UPSERTS
             ? calls.counting(catalog.loadTable(Tombstones.tableFor(NAME)))

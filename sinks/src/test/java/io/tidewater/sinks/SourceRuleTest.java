@@ -5,8 +5,8 @@ import static io.tidewater.sinks.Orders.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -120,7 +120,8 @@ class SourceRuleTest {
   }
 
   private Rig.Job start(String job) {
-    return rig.start(rig.layout(job).withGuard(new Layout.Guard(new ByParity(), List.of("key"))));
+    return rig.start(
+        rig.layout(job).withGuard(new SinkLayout.Guard(new ByParity(), List.of("key"))));
   }
 
   private static void assertRefused(String reason, ThrowingCallable work) {

@@ -1,6 +1,6 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,7 +25,7 @@ final class StorageCalls {
   }
 
   Table counting(Table table) {
-    return new BaseTable(new Counted(Tables.operations(table), this), table.name());
+    return new BaseTable(new Counted(SinkTables.operations(table), this), table.name());
   }
 
   Map<String, Integer> during(Runnable work) {

@@ -3,15 +3,16 @@ package io.tidewater.sinks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Part;
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileJson;
-import io.tidewater.sinks.internal.index.Ownership;
-import io.tidewater.sinks.internal.lineage.LastRows;
+import io.tidewater.sinks.internal.flink.StateSerializer;
+import io.tidewater.sinks.internal.index.KeyOwnership;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.BatchPart;
+import io.tidewater.sinks.internal.state.LastRows;
+import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.internal.state.Truncation;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
@@ -60,10 +61,10 @@ class StoredFormatsTest {
           "run1-41",
           PROGRESS,
           List.of(
-              new Part(
+              new BatchPart(
                   "attempt1",
                   3,
-                  new Part.Bases(new SnapshotMark(-5, 40), new SnapshotMark(6, 4)),
+                  new BatchPart.Bases(new SnapshotMark(-5, 40), new SnapshotMark(6, 4)),
                   List.of(FILE),
                   List.of(FILE),
                   Map.of("/t/data/é.parquet", RoaringBitmap.bitmapOf(0, 3, 70_000)),
@@ -76,7 +77,8 @@ class StoredFormatsTest {
                       GAPS,
                       MARKS,
                       NOTES)),
-              new Part("attempt2", 1, null, List.of(), List.of(), Map.of(), "", 0, Advance.NONE)));
+              new BatchPart(
+                  "attempt2", 1, null, List.of(), List.of(), Map.of(), "", 0, Advance.NONE)));
 
   private static final Map<String, String> PROGRESS_V1 =
       Map.ofEntries(
@@ -151,7 +153,7 @@ class StoredFormatsTest {
    */
   @Test
   void aSchemeKeepsItsOwners() {
-    Ownership ownership = new Ownership(rig().layout("live"), Orders.SCHEMA, 5);
+    KeyOwnership ownership = new KeyOwnership(rig().layout("live"), Orders.SCHEMA, 5);
     List<Integer> owners =
         LongStream.range(0, 12)
             .mapToObj(key -> ownership.ownerOf(Orders.row(key * key * key, 0)))
@@ -165,7 +167,7 @@ class StoredFormatsTest {
     AppendFiles append = rig.table().newAppend();
     summary.forEach(append::set);
     append.commit();
-    return StoredProgress.read(rig.table(), Tables.refresh(rig.table()));
+    return StoredProgress.read(rig.table(), SinkTables.refresh(rig.table()));
   }
 
   private Rig rig() {

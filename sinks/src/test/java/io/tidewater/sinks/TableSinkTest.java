@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.CommitDraft;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -156,18 +156,18 @@ class TableSinkTest {
   @Test
   void aSinkThatHasStartedShutsOutACommitThatWasOnItsWay() throws Exception {
     TableSink sink = keyed().build();
-    Draft beforeFlink = commitOnItsWay();
+    CommitDraft beforeFlink = commitOnItsWay();
     run(sink, 1, GenericRowData.ofKind(RowKind.UPDATE_BEFORE, 4L, 9L));
     assertThatThrownBy(beforeFlink::publish).isInstanceOf(CommitFailedException.class);
 
-    Draft beforeDirect = commitOnItsWay();
+    CommitDraft beforeDirect = commitOnItsWay();
     sink.openDirect().close();
     assertThatThrownBy(beforeDirect::publish).isInstanceOf(CommitFailedException.class);
-    assertThat(Tables.refresh(table).snapshots()).isEmpty();
+    assertThat(SinkTables.refresh(table).snapshots()).isEmpty();
   }
 
-  private Draft commitOnItsWay() {
-    Draft draft = new Draft(table, Tables.refresh(table));
+  private CommitDraft commitOnItsWay() {
+    CommitDraft draft = new CommitDraft(table, SinkTables.refresh(table));
     draft.table().newAppend().commit();
     return draft;
   }

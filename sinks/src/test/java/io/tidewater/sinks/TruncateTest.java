@@ -3,7 +3,7 @@ package io.tidewater.sinks;
 import static io.tidewater.sinks.Orders.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.Batch;
+import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.iceberg.PartitionSpec;

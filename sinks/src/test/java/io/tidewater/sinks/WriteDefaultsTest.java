@@ -3,7 +3,7 @@ package io.tidewater.sinks;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -121,9 +121,9 @@ class WriteDefaultsTest {
     cases.forEach(each -> assertThat(row.getField(name(each))).as(name(each)).isEqualTo(each.read));
   }
 
-  private static Layout job(Rig rig) {
-    Layout all = rig.layout("live");
-    return Layout.of(rig.table(), all.tableName(), all.job(), ROWS, all.key(), all.orderBy());
+  private static SinkLayout job(Rig rig) {
+    SinkLayout all = rig.layout("live");
+    return SinkLayout.of(rig.table(), all.tableName(), all.job(), ROWS, all.key(), all.orderBy());
   }
 
   private static String name(Case each) {

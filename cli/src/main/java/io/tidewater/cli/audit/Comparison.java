@@ -5,7 +5,7 @@ import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

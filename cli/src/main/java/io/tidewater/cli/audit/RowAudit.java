@@ -11,7 +11,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.History;
-import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.rollup.Windows;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.time.Instant;

@@ -9,7 +9,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

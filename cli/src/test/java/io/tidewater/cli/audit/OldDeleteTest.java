@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.model.TombstoneTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -8,7 +8,7 @@ import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.sinks.OrderedScan;
+import io.tidewater.sinks.read.OrderedScan;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,7 +5,7 @@ import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
 import java.time.Instant;

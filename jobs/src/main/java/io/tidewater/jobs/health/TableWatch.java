@@ -4,7 +4,7 @@ import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.notice;
 
 import io.tidewater.operators.input.FieldsSeen;
-import io.tidewater.sinks.properties.LongProperty;
+import io.tidewater.sinks.model.LongProperty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.input.FieldsSeen;
-import io.tidewater.sinks.properties.LongProperty;
+import io.tidewater.sinks.model.LongProperty;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Map;

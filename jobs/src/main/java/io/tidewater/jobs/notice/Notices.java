@@ -4,7 +4,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.input.FieldsSeen;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.operators.rollup.Rollup;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

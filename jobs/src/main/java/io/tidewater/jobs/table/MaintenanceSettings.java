@@ -1,9 +1,9 @@
 package io.tidewater.jobs.table;
 
-import static io.tidewater.sinks.TombstoneTable.RETENTION;
+import static io.tidewater.sinks.model.TombstoneTable.RETENTION;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.sinks.TombstoneTable;
+import io.tidewater.sinks.model.TombstoneTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

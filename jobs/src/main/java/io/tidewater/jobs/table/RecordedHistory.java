@@ -4,7 +4,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
-import io.tidewater.sinks.properties.LongProperty;
+import io.tidewater.sinks.model.LongProperty;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;

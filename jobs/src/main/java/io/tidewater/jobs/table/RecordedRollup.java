@@ -3,7 +3,7 @@ package io.tidewater.jobs.table;
 import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
-import io.tidewater.sinks.properties.LongProperty;
+import io.tidewater.sinks.model.LongProperty;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.History;
-import io.tidewater.sinks.properties.LongProperty;
+import io.tidewater.sinks.model.LongProperty;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.sinks.EvolvedRows;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.RowType;

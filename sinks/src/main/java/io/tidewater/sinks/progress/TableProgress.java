@@ -1,9 +1,9 @@
 package io.tidewater.sinks.progress;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.commit.Fence;
+import io.tidewater.sinks.internal.commit.CommitFence;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import org.apache.iceberg.Table;
 
 /** Reads progress from a table. */
@@ -22,7 +22,7 @@ public final class TableProgress {
    *     back to a snapshot whose progress has expired
    */
   public static Progress of(Table table, String job) {
-    return StoredProgress.read(table, Tables.operations(table).current()).of(job);
+    return StoredProgress.read(table, SinkTables.operations(table).current()).of(job);
   }
 
   /**
@@ -30,6 +30,6 @@ public final class TableProgress {
    * and refreshes the table. A source calls this before it reads the progress to resume from.
    */
   public static void fence(Table table) {
-    Fence.raise(table);
+    CommitFence.raise(table);
   }
 }

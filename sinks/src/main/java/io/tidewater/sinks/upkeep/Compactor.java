@@ -19,7 +19,7 @@ final class Compactor {
   private static final int MAX_GROUPS_IN_COMMIT = 100;
 
   /** What to rewrite, and how. */
-  record Work(List<List<StoredFile>> groups, Rewrite.Sieve sieve) {
+  record Work(List<List<StoredFile>> groups, FileRewrite.Sieve sieve) {
     int files() {
       return groups.stream().mapToInt(List::size).sum();
     }
@@ -35,10 +35,10 @@ final class Compactor {
     long deleteFiles;
   }
 
-  private final KeptTable kept;
+  private final MaintainedTable kept;
   private final Path scratch;
 
-  Compactor(KeptTable kept, Path scratch) {
+  Compactor(MaintainedTable kept, Path scratch) {
     this.kept = kept;
     this.scratch = scratch;
   }
@@ -75,7 +75,7 @@ final class Compactor {
     // Each writer of the stream reads the keys of all that a commit adds, before its next
     // checkpoint.
     long maxBytes = new RewritePlanner(table).targetBytes();
-    List<Rewrite> written = new ArrayList<>();
+    List<FileRewrite> written = new ArrayList<>();
     long bytes = 0;
     long rows = 0;
     for (List<StoredFile> group : work.groups) {
@@ -89,10 +89,10 @@ final class Compactor {
         rows = 0;
       }
       try {
-        written.add(Rewrite.of(table, group, work.sieve, scratch));
+        written.add(FileRewrite.of(table, group, work.sieve, scratch));
       } catch (RuntimeException e) {
         if (kept.refresh().snapshot(base.currentSnapshot().snapshotId()) != null) {
-          written.forEach(Rewrite::discard);
+          written.forEach(FileRewrite::discard);
           throw e;
         }
         // Another has expired the snapshot, and with it some of the files.
@@ -104,11 +104,11 @@ final class Compactor {
     commit(base, written, tally);
   }
 
-  private void commit(TableMetadata base, List<Rewrite> written, Tally tally) {
-    List<Rewrite> landed =
+  private void commit(TableMetadata base, List<FileRewrite> written, Tally tally) {
+    List<FileRewrite> landed =
         written.isEmpty() ? List.of() : new RewriteCommit(kept, base, written).commit();
     tally.redone += written.size() - landed.size();
-    for (Rewrite rewrite : landed) {
+    for (FileRewrite rewrite : landed) {
       DataFile output = rewrite.output();
       tally.filesIn += rewrite.inputs().size();
       tally.filesOut += output == null ? 0 : 1;

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -12,9 +12,9 @@ import org.apache.iceberg.catalog.Catalog;
 
 /** The subjects that were erased from a table. For use by one thread. */
 public final class ErasedSubjects {
-  private final Bans bans;
+  private final BannedSubjects bans;
 
-  private ErasedSubjects(Bans bans) {
+  private ErasedSubjects(BannedSubjects bans) {
     this.bans = bans;
   }
 
@@ -25,7 +25,8 @@ public final class ErasedSubjects {
    *     one they were erased with
    */
   public static ErasedSubjects of(Catalog catalog, Table table, String secret) {
-    return new ErasedSubjects(Bans.of(table, catalog::loadTable, new Secret(secret)));
+    return new ErasedSubjects(
+        BannedSubjects.of(table, catalog::loadTable, new ErasureSecret(secret)));
   }
 
   /** Only those that were erased by one of these columns. */
@@ -55,6 +56,6 @@ public final class ErasedSubjects {
 
   /** How many erasures a table has seen. That takes no secret. */
   public static long erasuresOf(Table table) {
-    return Bans.generation(table.properties());
+    return BannedSubjects.generation(table.properties());
   }
 }

@@ -1,15 +1,15 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.Staging;
-import io.tidewater.sinks.TableColumns;
 import io.tidewater.sinks.TableSink;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.erasure.BanRecord;
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.SubjectHasher;
 import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -70,13 +70,13 @@ public final class Erasure {
       List<String> heldBy) {}
 
   private final Catalog catalog;
-  private final KeptTable main;
+  private final MaintainedTable main;
   private final int fieldId;
   private final List<String> hashes = new ArrayList<>();
-  private final Secret secret;
+  private final ErasureSecret secret;
   private final Path scratch;
   private Instant bannedAt = Instant.now();
-  private @Nullable Layout layout;
+  private @Nullable SinkLayout layout;
 
   /**
    * Changes nothing yet.
@@ -93,9 +93,9 @@ public final class Erasure {
       String secret,
       Path scratch) {
     this.catalog = catalog;
-    this.main = KeptTable.load(catalog, table);
+    this.main = MaintainedTable.load(catalog, table);
     this.fieldId = fieldId;
-    this.secret = new Secret(secret);
+    this.secret = new ErasureSecret(secret);
     this.scratch = scratch;
     Type type = main.table.schema().findType(fieldId);
     if (type == null
@@ -121,7 +121,7 @@ public final class Erasure {
    */
   public void writtenBy(TableSink sink) {
     this.layout =
-        Layout.of(
+        SinkLayout.of(
             main.table, main.name, "erase", sink.columns(), sink.key(), sink.versionColumns());
   }
 
@@ -145,9 +145,9 @@ public final class Erasure {
   }
 
   /** The column in the tombstones, if they have it, and then in the table. */
-  private Map<KeptTable, Integer> fieldIds() {
-    Map<KeptTable, Integer> ids = new LinkedHashMap<>();
-    KeptTable tombstones = main.tombstones;
+  private Map<MaintainedTable, Integer> fieldIds() {
+    Map<MaintainedTable, Integer> ids = new LinkedHashMap<>();
+    MaintainedTable tombstones = main.tombstones;
     if (tombstones != null) {
       NestedField inMain =
           TableColumns.of(main.table, tombstones.table.schema()).known().asStruct().field(fieldId);
@@ -184,8 +184,8 @@ public final class Erasure {
   public Proof prove() {
     List<String> found = new ArrayList<>();
     long decoded = 0;
-    for (KeptTable kept : main.both()) {
-      Bans bans = bans(kept);
+    for (MaintainedTable kept : main.both()) {
+      BannedSubjects bans = bans(kept);
       if (!bans.fieldIds().isEmpty()) {
         TableFolder folder = new TableFolder(kept);
         ErasureTraces traces = new ErasureTraces(kept.at(folder.head), bans);
@@ -214,7 +214,7 @@ public final class Erasure {
   }
 
   private void searchStrays(
-      KeptTable kept, TableFolder folder, ErasureTraces traces, List<String> found) {
+      MaintainedTable kept, TableFolder folder, ErasureTraces traces, List<String> found) {
     if (folder.obstacle() != null) {
       found.add(
           "%s: files that it does not know may be left, because %s"
@@ -244,7 +244,7 @@ public final class Erasure {
         .orElse("snapshot " + snapshot.snapshotId());
   }
 
-  private void ban(KeptTable kept, int id) {
+  private void ban(MaintainedTable kept, int id) {
     kept.commit(
         (draft, unused) -> {
           BanRecord.add(catalog, draft.table(), storeName(), id, hashes, secret);
@@ -258,7 +258,7 @@ public final class Erasure {
     return main.table.properties().getOrDefault(BanRecord.TABLE, main.name + BanRecord.SUFFIX);
   }
 
-  private Bans bans(KeptTable kept) {
-    return Bans.of(kept.at(kept.refresh()), catalog::loadTable, secret);
+  private BannedSubjects bans(MaintainedTable kept) {
+    return BannedSubjects.of(kept.at(kept.refresh()), catalog::loadTable, secret);
   }
 }

@@ -1,9 +1,9 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,32 +18,32 @@ import org.apache.iceberg.expressions.Expressions;
 /** Searches a table and its tombstones for subjects that are not banned, and changes nothing. */
 final class ErasurePreview {
   private final Set<String> hashes;
-  private final Secret secret;
+  private final ErasureSecret secret;
   private final Set<String> found = new HashSet<>();
   private long rows;
   private long mentions;
   private long files;
   private long snapshots;
 
-  ErasurePreview(List<String> hashes, Secret secret) {
+  ErasurePreview(List<String> hashes, ErasureSecret secret) {
     this.hashes = Set.copyOf(hashes);
     this.secret = secret;
   }
 
   /** Takes the field id of the column in the main table, and in the tombstones if they have it. */
-  Erasure.Preview of(KeptTable main, Map<KeptTable, Integer> fieldIds) {
+  Erasure.Preview of(MaintainedTable main, Map<MaintainedTable, Integer> fieldIds) {
     Set<Long> tombstonesThatGo = new HashSet<>();
     Set<String> heldBy = new HashSet<>();
     // The tombstones come first, since a snapshot that names theirs goes with them.
     for (int i = main.both().size() - 1; i >= 0; i--) {
-      KeptTable kept = main.both().get(i);
+      MaintainedTable kept = main.both().get(i);
       Integer fieldId = fieldIds.get(kept);
       TableMetadata head = kept.refresh();
       if (fieldId == null || head.currentSnapshot() == null) {
         continue;
       }
       Table table = kept.at(head);
-      Bans bans = Bans.proposed(table, fieldId, this::isNoted, secret);
+      BannedSubjects bans = BannedSubjects.proposed(table, fieldId, this::isNoted, secret);
       countLive(table, bans, kept.equals(main));
       Predicate<Snapshot> holds = new TaintedSnapshots(table, bans)::holdsSubject;
       for (Snapshot snapshot : head.snapshots()) {
@@ -63,7 +63,7 @@ final class ErasurePreview {
         rows, mentions, files, snapshots, Set.copyOf(found), heldBy.stream().sorted().toList());
   }
 
-  private void countLive(Table table, Bans bans, boolean hasRows) {
+  private void countLive(Table table, BannedSubjects bans, boolean hasRows) {
     SubjectSearch search = new SubjectSearch(table, bans);
     for (StoredFile file : StoredFile.in(table, Expressions.alwaysTrue())) {
       SubjectSearch.Places places = search.placesIn(file.file());

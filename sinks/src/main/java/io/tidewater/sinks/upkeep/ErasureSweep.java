@@ -1,14 +1,14 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.commit.StagedOperations;
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasedChanges;
 import io.tidewater.sinks.internal.erasure.ErasedVersions;
-import io.tidewater.sinks.internal.erasure.Screen;
+import io.tidewater.sinks.internal.erasure.ErasureFilter;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.upkeep.ErasureTraces.Finding;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -34,9 +34,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** One pass that removes a table's banned subjects from its files, its history and its folder. */
 final class ErasureSweep {
-  private final KeptTable main;
-  private final Function<KeptTable, Bans> bansOf;
-  private final @Nullable Layout layout;
+  private final MaintainedTable main;
+  private final Function<MaintainedTable, BannedSubjects> bansOf;
+  private final @Nullable SinkLayout layout;
   private final Path scratch;
   private long rows;
   private long mentions;
@@ -47,7 +47,10 @@ final class ErasureSweep {
 
   /** The layout is that of the table's sink, if it is known. */
   ErasureSweep(
-      KeptTable main, Function<KeptTable, Bans> bansOf, @Nullable Layout layout, Path scratch) {
+      MaintainedTable main,
+      Function<MaintainedTable, BannedSubjects> bansOf,
+      @Nullable SinkLayout layout,
+      Path scratch) {
     this.main = main;
     this.bansOf = bansOf;
     this.layout = layout;
@@ -55,8 +58,8 @@ final class ErasureSweep {
   }
 
   void run(Instant ban) {
-    KeptTable tombstones = main.tombstones;
-    KeptTable published = main.published();
+    MaintainedTable tombstones = main.tombstones;
+    MaintainedTable published = main.published();
     if (StagedOperations.isStaged(published.refresh())) {
       // Its rows are not counted: most are those of the branch again.
       filesRewritten +=
@@ -109,8 +112,8 @@ final class ErasureSweep {
    * whether each file holds a subject.
    */
   private Map<String, Boolean> keepOlderVersionsOut() {
-    KeptTable tombstones = main.tombstones;
-    Bans bans = bans(main);
+    MaintainedTable tombstones = main.tombstones;
+    BannedSubjects bans = bans(main);
     Table table = main.at(main.refresh());
     SubjectSearch search = new SubjectSearch(table, bans);
     ErasedVersions versions =
@@ -133,8 +136,8 @@ final class ErasureSweep {
     return searched;
   }
 
-  private void rewrite(KeptTable kept, Map<String, Boolean> searched) {
-    Bans bans = bans(kept);
+  private void rewrite(MaintainedTable kept, Map<String, Boolean> searched) {
+    BannedSubjects bans = bans(kept);
     Function<Table, Compactor.Work> planner = planner(bans, searched);
     Compactor.Tally tally = new Compactor(kept, scratch).run(planner);
     filesRewritten += tally.filesIn;
@@ -146,7 +149,8 @@ final class ErasureSweep {
         });
   }
 
-  private Function<Table, Compactor.Work> planner(Bans bans, Map<String, Boolean> searched) {
+  private Function<Table, Compactor.Work> planner(
+      BannedSubjects bans, Map<String, Boolean> searched) {
     return table -> {
       SubjectSearch search = new SubjectSearch(table, bans);
       return new Compactor.Work(
@@ -158,11 +162,11 @@ final class ErasureSweep {
                       searched.computeIfAbsent(
                           file.file().location(), unused -> search.isIn(file.file()))),
           new WithoutSubjects(
-              new Screen(bans, layout == null ? null : ErasedChanges.of(table, layout))));
+              new ErasureFilter(bans, layout == null ? null : ErasedChanges.of(table, layout))));
     };
   }
 
-  private record WithoutSubjects(Screen screen) implements Rewrite.Sieve {
+  private record WithoutSubjects(ErasureFilter screen) implements FileRewrite.Sieve {
     @Override
     public Predicate<Record> of(DataFile file, Schema columns) {
       return screen.ofRecords(columns);
@@ -175,33 +179,36 @@ final class ErasureSweep {
   }
 
   /** A manifest goes on listing a file that was removed, with its bounds and its partition. */
-  private static void dropRemovedEntries(KeptTable kept) {
-    Manifests.rewrite(
+  private static void dropRemovedEntries(MaintainedTable kept) {
+    ManifestRewriter.rewrite(
         kept,
-        table -> Manifests.all(table).stream().filter(ManifestFile::hasDeletedFiles).toList());
+        table ->
+            ManifestRewriter.all(table).stream().filter(ManifestFile::hasDeletedFiles).toList());
   }
 
   /** The snapshots that hold a subject or pass the test, but for those of branches and tags. */
-  private List<Snapshot> holdingSubjects(KeptTable kept, Predicate<Snapshot> others) {
-    Bans bans = bans(kept);
+  private List<Snapshot> holdingSubjects(MaintainedTable kept, Predicate<Snapshot> others) {
+    BannedSubjects bans = bans(kept);
     TableMetadata head = kept.refresh();
-    return Expiry.unreferenced(head).stream()
+    return SnapshotExpiry.unreferenced(head).stream()
         .filter(others.or(new TaintedSnapshots(kept.at(head), bans)::holdsSubject))
         .toList();
   }
 
-  private void expire(KeptTable kept, List<Snapshot> snapshots) {
-    if (Expiry.isAllowed(kept.table)) {
-      filesDeleted += Expiry.expire(main, kept, snapshots);
+  private void expire(MaintainedTable kept, List<Snapshot> snapshots) {
+    if (SnapshotExpiry.isAllowed(kept.table)) {
+      filesDeleted += SnapshotExpiry.expire(main, kept, snapshots);
       snapshotsExpired += snapshots.size();
     }
   }
 
-  private void deleteStrays(KeptTable kept, Instant ban) {
-    Bans bans = bans(kept);
+  private void deleteStrays(MaintainedTable kept, Instant ban) {
+    BannedSubjects bans = bans(kept);
     StoredProgress progress = main.progress();
     TableFolder folder = new TableFolder(kept);
-    if (bans.fieldIds().isEmpty() || folder.obstacle() != null || !Expiry.isAllowed(kept.table)) {
+    if (bans.fieldIds().isEmpty()
+        || folder.obstacle() != null
+        || !SnapshotExpiry.isAllowed(kept.table)) {
       return;
     }
     ErasureTraces traces = new ErasureTraces(kept.at(folder.head), bans);
@@ -235,7 +242,7 @@ final class ErasureSweep {
     }
   }
 
-  private Bans bans(KeptTable kept) {
+  private BannedSubjects bans(MaintainedTable kept) {
     return bansOf.apply(kept);
   }
 }

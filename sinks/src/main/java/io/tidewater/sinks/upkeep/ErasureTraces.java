@@ -3,7 +3,7 @@ package io.tidewater.sinks.upkeep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class ErasureTraces {
   private static final int REMOVED = 2;
 
   private final Table table;
-  private final Bans bans;
+  private final BannedSubjects bans;
   private final SubjectSearch rows;
 
   /** The identity partition fields of the banned columns, by their own field id. */
@@ -59,7 +59,7 @@ final class ErasureTraces {
   private final SubjectPartitions summaries;
   long filesDecoded;
 
-  ErasureTraces(Table table, Bans bans) {
+  ErasureTraces(Table table, BannedSubjects bans) {
     this.table = table;
     this.bans = bans;
     this.rows = new SubjectSearch(table, bans);

@@ -1,10 +1,10 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.DeleteWriter;
-import io.tidewater.sinks.internal.commit.Draft;
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,39 +25,39 @@ import org.roaringbitmap.RoaringBitmap;
  * Swaps files for their rewrites. Iceberg would reject a rewrite whose rows have been deleted from
  * since; this carries those deletes over to the new files instead.
  */
-final class RewriteCommit implements KeptTable.Attempt {
-  private final KeptTable kept;
+final class RewriteCommit implements MaintainedTable.Attempt {
+  private final MaintainedTable kept;
   private final TableMetadata base;
-  private final List<Rewrite> rewrites;
+  private final List<FileRewrite> rewrites;
 
-  private List<Rewrite> landing = List.of();
-  private final List<Rewrite> unneeded = new ArrayList<>();
+  private List<FileRewrite> landing = List.of();
+  private final List<FileRewrite> unneeded = new ArrayList<>();
 
-  RewriteCommit(KeptTable kept, TableMetadata base, List<Rewrite> rewrites) {
+  RewriteCommit(MaintainedTable kept, TableMetadata base, List<FileRewrite> rewrites) {
     this.kept = kept;
     this.base = base;
     this.rewrites = rewrites;
   }
 
   /** Returns the rewrites that landed. The files of the others are deleted. */
-  List<Rewrite> commit() {
+  List<FileRewrite> commit() {
     kept.commit(this);
     rewrites.stream()
         .filter(rewrite -> !landing.contains(rewrite) || unneeded.contains(rewrite))
-        .forEach(Rewrite::discard);
+        .forEach(FileRewrite::discard);
     return landing;
   }
 
   @Override
-  public void on(Draft draft, List<String> scratch) {
+  public void on(CommitDraft draft, List<String> scratch) {
     TableMetadata head = draft.current();
     LiveFiles files = kept.filesAt(head);
     unneeded.clear();
     landing = isVoid(head, files) ? List.of() : rewrites.stream().filter(this::hasItsFile).toList();
-    Map<Rewrite, RoaringBitmap> deleted = new HashMap<>();
+    Map<FileRewrite, RoaringBitmap> deleted = new HashMap<>();
     landing.forEach(rewrite -> deleted.put(rewrite, rewrite.deletedAt(files)));
     boolean isAccepted = isAcceptedByIceberg(files, deleted);
-    long erasures = Bans.generation(head.properties());
+    long erasures = BannedSubjects.generation(head.properties());
     landing =
         landing.stream()
             .filter(
@@ -75,7 +75,7 @@ final class RewriteCommit implements KeptTable.Attempt {
     Swap swap =
         new Swap(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     DeleteWriter deletes = DeleteWriter.forTable(draft.table());
-    for (Rewrite rewrite : landing) {
+    for (FileRewrite rewrite : landing) {
       for (DataFile input : liveInputs(rewrite, files)) {
         swap.oldData.add(input);
         swap.oldDeletes.addAll(files.ownDeletes(input));
@@ -150,11 +150,11 @@ final class RewriteCommit implements KeptTable.Attempt {
    * Iceberg takes no replacement that adds more rows than it removes, or that adds deletes and
    * removes none.
    */
-  private boolean isAcceptedByIceberg(LiveFiles files, Map<Rewrite, RoaringBitmap> deleted) {
+  private boolean isAcceptedByIceberg(LiveFiles files, Map<FileRewrite, RoaringBitmap> deleted) {
     long surplus = 0;
     boolean addsDeletes = false;
     boolean removesDeletes = false;
-    for (Rewrite rewrite : landing) {
+    for (FileRewrite rewrite : landing) {
       DataFile output = rewrite.output();
       long carried = Objects.requireNonNull(deleted.get(rewrite)).getLongCardinality();
       if (output != null && carried < output.recordCount()) {
@@ -169,12 +169,12 @@ final class RewriteCommit implements KeptTable.Attempt {
     return surplus <= 0 && (removesDeletes || !addsDeletes);
   }
 
-  private boolean hasItsFile(Rewrite rewrite) {
+  private boolean hasItsFile(FileRewrite rewrite) {
     DataFile output = rewrite.output();
     return output == null || kept.table.io().newInputFile(output.location()).exists();
   }
 
-  private static List<DataFile> liveInputs(Rewrite rewrite, LiveFiles files) {
+  private static List<DataFile> liveInputs(FileRewrite rewrite, LiveFiles files) {
     return rewrite.inputs().stream()
         .flatMap(input -> Stream.ofNullable(files.find(input.file().location())))
         .toList();

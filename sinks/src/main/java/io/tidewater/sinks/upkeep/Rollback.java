@@ -1,7 +1,7 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.StagedOperations;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
@@ -38,8 +38,8 @@ public final class Rollback {
     rewind(catalog, table, draft -> {});
   }
 
-  private static void rewind(Catalog catalog, String table, Consumer<Draft> ofMain) {
-    KeptTable kept = KeptTable.load(catalog, table).published();
+  private static void rewind(Catalog catalog, String table, Consumer<CommitDraft> ofMain) {
+    MaintainedTable kept = MaintainedTable.load(catalog, table).published();
     kept.commit(
         (draft, scratch) -> {
           ofMain.accept(draft);

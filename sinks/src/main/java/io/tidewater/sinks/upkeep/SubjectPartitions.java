@@ -2,7 +2,7 @@ package io.tidewater.sinks.upkeep;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import java.net.URLDecoder;
 import java.time.DateTimeException;
 import java.util.Base64;
@@ -20,7 +20,7 @@ import org.apache.iceberg.types.Types.NestedField;
  *
  * @param sources the banned columns that the table is partitioned by
  */
-record SubjectPartitions(Collection<NestedField> sources, Bans bans) {
+record SubjectPartitions(Collection<NestedField> sources, BannedSubjects bans) {
   boolean areNamedIn(Snapshot snapshot) {
     return Stream.ofNullable(snapshot.summary())
         .flatMap(summary -> summary.keySet().stream())

@@ -42,12 +42,12 @@ final class TableFolder {
           TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
 
   final TableMetadata head;
-  private final KeptTable kept;
+  private final MaintainedTable kept;
   private final List<FileInfo> strays = new ArrayList<>();
   private @Nullable String obstacle;
 
   /** Lists the folder first and reads the table after, so that a commit between the two is seen. */
-  TableFolder(KeptTable kept) {
+  TableFolder(MaintainedTable kept) {
     this.kept = kept;
     List<FileInfo> listed = list();
     this.head = kept.refresh();

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +22,7 @@ final class TaintedSnapshots {
   private final SubjectSearch rows;
   private final Map<String, Boolean> searched = new HashMap<>();
 
-  TaintedSnapshots(Table table, Bans bans) {
+  TaintedSnapshots(Table table, BannedSubjects bans) {
     this.table = table;
     this.traces = new ErasureTraces(table, bans);
     this.rows = new SubjectSearch(table, bans);

@@ -1,8 +1,8 @@
 package io.tidewater.sinks.upkeep;
 
-import io.tidewater.sinks.TombstoneTable;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package io.tidewater.sinks.upkeep;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.StoredProgress;
 import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ public final class Upkeep {
   }
 
   private final class Round {
-    private final KeptTable main = KeptTable.load(catalog, name);
+    private final MaintainedTable main = MaintainedTable.load(catalog, name);
     private final List<Outcome> outcomes = new ArrayList<>();
     private final UpkeepPolicy policy;
     private final Effort effort;
@@ -80,7 +80,7 @@ public final class Upkeep {
       }
       try {
         for (Chore chore : Chore.values()) {
-          for (KeptTable table : main.both()) {
+          for (MaintainedTable table : main.both()) {
             if (chores.contains(chore) && !Thread.currentThread().isInterrupted()) {
               perform(chore, table);
             }
@@ -92,7 +92,7 @@ public final class Upkeep {
       return outcomes;
     }
 
-    private void perform(Chore chore, KeptTable table) {
+    private void perform(Chore chore, MaintainedTable table) {
       boolean isMain = table.equals(main);
       switch (chore) {
         case COMPACT, TOMBSTONES -> {
@@ -109,7 +109,9 @@ public final class Upkeep {
         case EXPIRE ->
             expire(
                 table,
-                isMain ? Expiry.due(main, effort) : Expiry.dueTombstones(main, table, effort));
+                isMain
+                    ? SnapshotExpiry.due(main, effort)
+                    : SnapshotExpiry.dueTombstones(main, table, effort));
         case ORPHANS -> removeOrphans(table);
       }
     }
@@ -118,10 +120,11 @@ public final class Upkeep {
       return new Compactor.Work(
           new RewritePlanner(table)
               .plan(StoredFile.in(table, Expressions.alwaysTrue()), effort, file -> false),
-          Rewrite.Sieve.ALL);
+          FileRewrite.Sieve.ALL);
     }
 
-    private void compact(Chore chore, KeptTable table, Function<Table, Compactor.Work> planner) {
+    private void compact(
+        Chore chore, MaintainedTable table, Function<Table, Compactor.Work> planner) {
       if (!acts) {
         Compactor.Work work = planner.apply(table.at(table.refresh()));
         report(
@@ -157,11 +160,11 @@ public final class Upkeep {
           tally.deleteFiles);
     }
 
-    private void mergeManifests(KeptTable table) {
+    private void mergeManifests(MaintainedTable table) {
       int count =
           acts
-              ? Manifests.rewrite(table, now -> Manifests.small(now, effort))
-              : Manifests.small(table.at(table.refresh()), effort).size();
+              ? ManifestRewriter.rewrite(table, now -> ManifestRewriter.small(now, effort))
+              : ManifestRewriter.small(table.at(table.refresh()), effort).size();
       report(
           table,
           Chore.MANIFESTS,
@@ -171,8 +174,8 @@ public final class Upkeep {
           count);
     }
 
-    private void expire(KeptTable table, List<Snapshot> due) {
-      long files = acts ? Expiry.expire(main, table, due) : 0;
+    private void expire(MaintainedTable table, List<Snapshot> due) {
+      long files = acts ? SnapshotExpiry.expire(main, table, due) : 0;
       report(
           table,
           Chore.EXPIRE,
@@ -183,11 +186,11 @@ public final class Upkeep {
           files);
     }
 
-    private void removeOrphans(KeptTable table) {
+    private void removeOrphans(MaintainedTable table) {
       // Read first: what this leaves uncommitted, the folder's later look at the table still finds.
       StoredProgress progress = main.progress();
       String obstacle =
-          Expiry.isAllowed(table.table)
+          SnapshotExpiry.isAllowed(table.table)
               ? TableFolder.obstacleIn(table.table)
               : "it sets gc.enabled to false";
       TableFolder folder = obstacle == null ? new TableFolder(table) : null;
@@ -211,7 +214,7 @@ public final class Upkeep {
                           && !FileNames.mayBeCommitted(file.location(), progress))
               .map(FileInfo::location)
               .toList();
-      long deleted = acts ? Deletions.attempt(table.table.io(), orphans) : orphans.size();
+      long deleted = acts ? FileDeleter.attempt(table.table.io(), orphans) : orphans.size();
       report(
           table,
           Chore.ORPHANS,
@@ -226,7 +229,12 @@ public final class Upkeep {
 
     @SuppressWarnings("AnnotateFormatMethod") // The texts leave out the values that do not apply.
     private void report(
-        KeptTable table, Chore chore, long count, long redone, String text, Object... values) {
+        MaintainedTable table,
+        Chore chore,
+        long count,
+        long redone,
+        String text,
+        Object... values) {
       if (count > 0 || redone > 0) {
         String lost =
             redone == 0

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,7 +105,7 @@ class ErasureReachTest {
       }
       Table table = shop.table(Shop.ORDERS);
       assertThat(table.properties().values()).allMatch(value -> value.length() < 4000);
-      assertThat(TableMetadataParser.toJson(Tables.refresh(table))).hasSizeLessThan(20_000);
+      assertThat(TableMetadataParser.toJson(SinkTables.refresh(table))).hasSizeLessThan(20_000);
 
       table.manageSnapshots().rollbackTo(start).commit();
       shop.commit(

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.Rig;
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.properties.MetadataLimit;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.model.MetadataLimit;
 import io.tidewater.sinks.upkeep.Chore;
 import io.tidewater.sinks.upkeep.Rollback;
 import io.tidewater.sinks.upkeep.Upkeep;
@@ -177,7 +177,7 @@ class LargeProgressTest {
 
   /** Copies a real snapshot, since so many commits would take an hour. */
   private void repeatLastSnapshotUpTo(int count) {
-    var table = Tables.operations(rig.table());
+    var table = SinkTables.operations(rig.table());
     TableMetadata base = table.current();
     ObjectNode json = JsonUtil.parse(TableMetadataParser.toJson(base), ObjectNode.class::cast);
     ObjectNode last = (ObjectNode) json.get("snapshots").get(base.snapshots().size() - 1);
@@ -200,7 +200,7 @@ class LargeProgressTest {
     Table table = rig.table();
     return table
         .io()
-        .newInputFile(Tables.operations(table).current().metadataFileLocation())
+        .newInputFile(SinkTables.operations(table).current().metadataFileLocation())
         .getLength();
   }
 }

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidewater.sinks.Rig;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.TableProgress;
@@ -166,7 +166,7 @@ class ExpiredHistoryTest {
 
   @Test
   void aTableThatWasReplacedHasNoProgress() {
-    var table = Tables.operations(rig.table());
+    var table = SinkTables.operations(rig.table());
     table.commit(
         table.current(), TableMetadata.buildFrom(table.current()).removeRef("main").build());
     rig.table().newAppend().commit();

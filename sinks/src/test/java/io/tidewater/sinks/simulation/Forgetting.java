@@ -1,6 +1,6 @@
 package io.tidewater.sinks.simulation;
 
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -27,9 +27,9 @@ enum Forgetting {
   }
 
   void expireAllBut(int newest, Table table) {
-    TableMetadata base = Tables.refresh(table);
+    TableMetadata base = SinkTables.refresh(table);
     if (base.snapshots().size() > newest) {
-      Tables.operations(table).commit(base, keeping(newest, base));
+      SinkTables.operations(table).commit(base, keeping(newest, base));
     }
   }
 

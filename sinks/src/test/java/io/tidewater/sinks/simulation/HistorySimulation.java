@@ -8,12 +8,12 @@ import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
-import io.tidewater.sinks.internal.history.HistoryKeeper;
+import io.tidewater.sinks.internal.history.HistoryUpdater;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
@@ -290,7 +290,7 @@ final class HistorySimulation {
     private final List<Edit> log;
     private TableWriter writer;
     private TableCommitter committer;
-    private HistoryKeeper keeper;
+    private HistoryUpdater keeper;
     private BatchChain chain;
     private boolean isBusy;
 
@@ -342,29 +342,29 @@ final class HistorySimulation {
 
     private void start() {
       Table changes = catalog.loadTable(CHANGES);
-      Layout layout =
-          Layout.of(
+      SinkLayout layout =
+          SinkLayout.of(
               changes,
               CHANGES.toString(),
               name,
               changes.schema(),
               List.of("key", History.CHANGED_AT),
               List.of("revision"));
-      Limits limits = new Limits(scratch.toString(), 1 << 20, 4, 1);
+      WriterLimits limits = new WriterLimits(scratch.toString(), 1 << 20, 4, 1);
       writer =
           TableWriter.open(
-              new Tables(catalog.loadTable(CHANGES), null),
+              new SinkTables(catalog.loadTable(CHANGES), null),
               layout,
               limits,
               new TableWriter.Share(0, 1));
-      committer = new TableCommitter(new Tables(changes, null), layout, limits);
+      committer = new TableCommitter(new SinkTables(changes, null), layout, limits);
       chain = new BatchChain(layout.tableId(), TableProgress.of(changes, name), null);
       keeper =
-          new HistoryKeeper(
+          new HistoryUpdater(
               Staging.view(
                   WatchedOperations.watch(
                       catalog.loadTable(HISTORY), () -> {}, this::commitUnreliably)),
-              new Tables(changes, null),
+              new SinkTables(changes, null),
               layout,
               new History(HISTORY.toString(), List.of("tier"), List.of()),
               limits,

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
-import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.index.KeyOwnership;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
@@ -37,13 +37,13 @@ final class SimulatedJob {
   }
 
   final List<Event> log;
-  final Layout layout;
+  final SinkLayout layout;
   private final Simulation world;
   private final Random random;
   private final List<TableWriter> writers = new ArrayList<>();
   private final List<Batch> pending = new ArrayList<>();
   private final List<Checkpoint> completed = new ArrayList<>();
-  private Ownership ownership;
+  private KeyOwnership ownership;
   private BatchChain chain;
   private TableCommitter committer;
   private Advance.Sum unreported;
@@ -57,7 +57,7 @@ final class SimulatedJob {
   private boolean starting;
   private boolean sawRollback;
 
-  SimulatedJob(Simulation world, Layout layout, List<Event> log, Random random) {
+  SimulatedJob(Simulation world, SinkLayout layout, List<Event> log, Random random) {
     this.world = world;
     this.layout = layout;
     this.log = log;
@@ -144,16 +144,16 @@ final class SimulatedJob {
   private void start(Checkpoint from) {
     close();
     starting = true;
-    Limits limits =
-        new Limits(
+    WriterLimits limits =
+        new WriterLimits(
             world.scratch.toString(), random.nextBoolean() ? 1500 : 1 << 20, 2, random.nextInt(3));
     int count = 1 + random.nextInt(3);
     for (int i = 0; i < count; i++) {
-      Tables tables = world.tables(this::failSometimes, commit -> {}, commit -> {});
+      SinkTables tables = world.tables(this::failSometimes, commit -> {}, commit -> {});
       writers.add(TableWriter.open(tables, layout, limits, new TableWriter.Share(i, count)));
     }
     starting = false;
-    ownership = layout.isKeyed() ? new Ownership(layout, layout.rows(), count) : null;
+    ownership = layout.isKeyed() ? new KeyOwnership(layout, layout.rows(), count) : null;
     committer =
         new TableCommitter(
             world.tables(this::letOthersAct, this::commitMain, world::commitUnreliably),

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.simulation.Outsider.StoredRow;
@@ -111,7 +111,7 @@ final class Simulation {
     List<String> order = shape == Shape.APPEND ? List.of() : List.of("version");
     Map<String, List<Event>> logs = logs();
     for (String job : List.of("live", "repair")) {
-      Layout layout = Layout.of(table, NAME.toString(), job, table.schema(), key, order);
+      SinkLayout layout = SinkLayout.of(table, NAME.toString(), job, table.schema(), key, order);
       if (layout.isKeyed() && jobs.isEmpty()) {
         catalog.createTable(
             TOMBSTONES, Tombstones.newSchema(layout), PartitionSpec.unpartitioned(), properties);
@@ -157,8 +157,9 @@ final class Simulation {
         catalog.loadTable(name));
   }
 
-  Tables tables(Runnable beforeRefresh, Consumer<Runnable> main, Consumer<Runnable> tombstones) {
-    return new Tables(
+  SinkTables tables(
+      Runnable beforeRefresh, Consumer<Runnable> main, Consumer<Runnable> tombstones) {
+    return new SinkTables(
         WatchedOperations.watch(table(), beforeRefresh, main),
         shape == Shape.APPEND
             ? null

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.simulation;
 
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
@@ -22,7 +22,7 @@ record WatchedOperations(
   static Table watch(Table table, Runnable beforeRefresh, Consumer<Runnable> aroundCommit) {
     return new BaseTable(
         new WatchedOperations(
-            Tables.operations(table),
+            SinkTables.operations(table),
             table.io(),
             beforeRefresh,
             aroundCommit,
@@ -36,7 +36,7 @@ record WatchedOperations(
 
   static Table storedIn(FileIO io, UnaryOperator<TableMetadata> asStored, Table table) {
     return new BaseTable(
-        new WatchedOperations(Tables.operations(table), io, () -> {}, Runnable::run, asStored),
+        new WatchedOperations(SinkTables.operations(table), io, () -> {}, Runnable::run, asStored),
         table.name());
   }
 

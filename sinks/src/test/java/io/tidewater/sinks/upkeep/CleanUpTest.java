@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.commit.Turns;
+import io.tidewater.sinks.internal.commit.MaintenanceTurns;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -152,7 +152,7 @@ class CleanUpTest {
       warehouse.commit("1@1");
       warehouse.commit("2@1");
       Batch next = warehouse.cut("3@1");
-      Turns.ask(warehouse.table(), Duration.ofSeconds(10));
+      MaintenanceTurns.ask(warehouse.table(), Duration.ofSeconds(10));
       Thread stream = new Thread(() -> warehouse.commit(next));
       stream.start();
       await()
@@ -168,7 +168,7 @@ class CleanUpTest {
       assertThat(warehouse.table().snapshots())
           .map(Snapshot::operation)
           .containsExactly("append", "append", "replace", "append");
-      assertThat(warehouse.table().properties()).doesNotContainKey(Turns.PROPERTY);
+      assertThat(warehouse.table().properties()).doesNotContainKey(MaintenanceTurns.PROPERTY);
     }
   }
 

@@ -3,9 +3,9 @@ package io.tidewater.sinks.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.RecordSorter;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.state.Batch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

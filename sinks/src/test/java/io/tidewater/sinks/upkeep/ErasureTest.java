@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.FileJson;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.DirectSink;
-import io.tidewater.sinks.OrderedScan;
 import io.tidewater.sinks.TableChanges;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.read.OrderedScan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

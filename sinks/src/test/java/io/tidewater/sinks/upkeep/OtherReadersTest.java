@@ -32,10 +32,10 @@ class OtherReadersTest {
     try (var warehouse = new Warehouse(root, format, PartitionSpec.unpartitioned())) {
       warehouse.commit("1@1", "2@1", "3@1", "9@1");
       warehouse.commit("1@2");
-      KeptTable kept = KeptTable.load(warehouse.catalog, Warehouse.NAME);
+      MaintainedTable kept = MaintainedTable.load(warehouse.catalog, Warehouse.NAME);
       var base = kept.refresh();
-      Rewrite.Sieve withoutNine = (file, columns) -> row -> !row.getField("key").equals(9L);
-      Rewrite rewrite = Rewrite.of(kept.at(base), warehouse.files(), withoutNine, root);
+      FileRewrite.Sieve withoutNine = (file, columns) -> row -> !row.getField("key").equals(9L);
+      FileRewrite rewrite = FileRewrite.of(kept.at(base), warehouse.files(), withoutNine, root);
       warehouse.commit("2@2");
 
       assertThat(new RewriteCommit(kept, base, List.of(rewrite)).commit()).hasSize(1);
@@ -79,10 +79,10 @@ class OtherReadersTest {
       warehouse.commit("4@2");
       warehouse.commit("2@2");
       Map<String, Long> before = addedBy(warehouse.table());
-      KeptTable kept = KeptTable.load(warehouse.catalog, Warehouse.NAME);
+      MaintainedTable kept = MaintainedTable.load(warehouse.catalog, Warehouse.NAME);
 
       for (int round = 0; round < 2; round++) {
-        assertThat(Manifests.rewrite(kept, Manifests::all)).isGreaterThan(1);
+        assertThat(ManifestRewriter.rewrite(kept, ManifestRewriter::all)).isGreaterThan(1);
         assertThat(addedBy(warehouse.table())).hasSize(6).isEqualTo(before);
       }
     }

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.LocalFileIO;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.commit.Draft;
+import io.tidewater.sinks.internal.commit.CommitDraft;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ class RestCatalogTest {
   @Test
   void aKilledJobsCommitCannotLandBehindItsSuccessorsFence() {
     commit("1@1");
-    Draft late = new Draft(warehouse.table(), Tables.refresh(warehouse.table()));
+    CommitDraft late = new CommitDraft(warehouse.table(), SinkTables.refresh(warehouse.table()));
     late.table().newAppend().commit();
 
     TableProgress.fence(warehouse.table());

@@ -2,8 +2,8 @@ package io.tidewater.sinks.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.TombstoneTable;
-import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.model.TombstoneTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.OffsetDateTime;

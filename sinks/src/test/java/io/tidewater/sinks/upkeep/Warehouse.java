@@ -6,14 +6,14 @@ import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.LocalFileIO;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
-import io.tidewater.sinks.internal.erasure.Secret;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
@@ -48,8 +48,8 @@ final class Warehouse implements AutoCloseable {
   final Path root;
   final Catalog catalog;
   private final Catalogs.OpenCatalog open;
-  private final Layout layout;
-  private final Limits limits;
+  private final SinkLayout layout;
+  private final WriterLimits limits;
   private TableWriter writer;
   private TableCommitter committer;
   private BatchChain chain;
@@ -63,13 +63,13 @@ final class Warehouse implements AutoCloseable {
     this.root = root;
     this.open = Catalogs.open(properties);
     this.catalog = open.catalog();
-    this.limits = new Limits(root.resolve("index").toString(), 1 << 20, 4, 1);
+    this.limits = new WriterLimits(root.resolve("index").toString(), 1 << 20, 4, 1);
     Map<String, String> format = Map.of("format-version", String.valueOf(formatVersion));
     try (Catalogs.OpenCatalog onDisk = Catalogs.open(local(root))) {
       Table table = onDisk.catalog().createTable(TableIdentifier.parse(NAME), SCHEMA, spec, format);
       this.layout =
-          Layout.of(table, NAME, "live", table.schema(), List.of("key"), List.of("version"))
-              .withSecret(new Secret(SECRET));
+          SinkLayout.of(table, NAME, "live", table.schema(), List.of("key"), List.of("version"))
+              .withSecret(new ErasureSecret(SECRET));
       onDisk
           .catalog()
           .createTable(
@@ -100,20 +100,22 @@ final class Warehouse implements AutoCloseable {
 
   /** The same, as another job. */
   void restartAs(String job) {
-    Layout layout =
-        Layout.of(table(), NAME, job, this.layout.rows(), this.layout.key(), this.layout.orderBy())
+    SinkLayout layout =
+        SinkLayout.of(
+                table(), NAME, job, this.layout.rows(), this.layout.key(), this.layout.orderBy())
             .withSecret(this.layout.secret());
     if (writer != null) {
       writer.close();
     }
     writer =
         TableWriter.open(
-            new Tables(table(), tombstones(), catalog::loadTable),
+            new SinkTables(table(), tombstones(), catalog::loadTable),
             layout,
             limits,
             new TableWriter.Share(0, 1));
     committer =
-        new TableCommitter(new Tables(table(), tombstones(), catalog::loadTable), layout, limits);
+        new TableCommitter(
+            new SinkTables(table(), tombstones(), catalog::loadTable), layout, limits);
     chain = new BatchChain(layout.tableId(), TableProgress.of(table(), job), null);
   }
 
@@ -168,10 +170,10 @@ final class Warehouse implements AutoCloseable {
 
   /** Writes a rewrite of all files, and leaves its commit to the caller. */
   RewriteCommit rewriteAll() {
-    KeptTable kept = KeptTable.load(catalog, NAME);
+    MaintainedTable kept = MaintainedTable.load(catalog, NAME);
     TableMetadata base = kept.refresh();
     return new RewriteCommit(
-        kept, base, List.of(Rewrite.of(kept.at(base), files(), Rewrite.Sieve.ALL, root)));
+        kept, base, List.of(FileRewrite.of(kept.at(base), files(), FileRewrite.Sieve.ALL, root)));
   }
 
   List<StoredFile> files() {

@@ -6,7 +6,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.input.Evolution;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

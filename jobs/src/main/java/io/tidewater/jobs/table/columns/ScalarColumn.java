@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table.columns;
 
 import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;

@@ -15,7 +15,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.Evolution;
 import io.tidewater.operators.input.FieldsSeen;
 import io.tidewater.sinks.EvolvedRows;
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

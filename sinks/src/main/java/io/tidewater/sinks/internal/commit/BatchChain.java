@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchChain {
   private final String tableId;
   private final String run = RandomIds.next();
-  private final List<Part> parts = new ArrayList<>();
+  private final List<BatchPart> parts = new ArrayList<>();
   private Progress progress;
 
   /**
@@ -25,7 +25,8 @@ public final class BatchChain {
    */
   public BatchChain(String tableId, Progress inTable, @Nullable Progress restored) {
     this.tableId = tableId;
-    this.progress = restored == null || Admission.isPast(inTable, restored) ? inTable : restored;
+    this.progress =
+        restored == null || BatchAdmission.isPast(inTable, restored) ? inTable : restored;
   }
 
   /** Where the job stands once every batch so far is in: the state to checkpoint. */
@@ -33,7 +34,7 @@ public final class BatchChain {
     return progress;
   }
 
-  public void add(Part part) {
+  public void add(BatchPart part) {
     parts.add(part);
   }
 
@@ -41,7 +42,7 @@ public final class BatchChain {
   public Batch cut(long checkpoint, @Nullable Instant watermark) {
     Progress before = progress;
     progress = before.after(Batch.advanceOf(parts), watermark);
-    if (!progress.equals(before) || parts.stream().anyMatch(Part::changesRows)) {
+    if (!progress.equals(before) || parts.stream().anyMatch(BatchPart::changesRows)) {
       Map<String, Long> writers = new TreeMap<>();
       parts.forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
       progress =

@@ -1,9 +1,9 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Part;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.FileJson;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.BatchPart;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,15 +14,15 @@ import org.apache.iceberg.exceptions.NotFoundException;
 /** The files that a batch adds to a table and to its tombstone table. */
 record BatchFiles(List<DataFile> rows, List<DataFile> tombstones) {
 
-  static BatchFiles of(Batch batch, Tables tables, String tableName) {
+  static BatchFiles of(Batch batch, SinkTables tables, String tableName) {
     List<DataFile> rows = new ArrayList<>();
     List<DataFile> tombstones = new ArrayList<>();
     Table companion = tables.tombstones();
-    for (Part part : batch.parts()) {
+    for (BatchPart part : batch.parts()) {
       part.dataFiles().forEach(json -> rows.add(FileJson.read(json, tables.main())));
       for (String json : part.tombstoneFiles()) {
         if (companion == null) {
-          throw Admission.refusal(
+          throw BatchAdmission.refusal(
               tableName, "the restored state has deletes, and the job has none");
         }
         tombstones.add(FileJson.read(json, companion));
@@ -32,7 +32,7 @@ record BatchFiles(List<DataFile> rows, List<DataFile> tombstones) {
   }
 
   /** The location of a file that no longer exists, if there is one. */
-  Optional<String> findMissing(Tables tables) {
+  Optional<String> findMissing(SinkTables tables) {
     Table companion = tables.tombstones();
     return findMissing(rows, tables.main())
         .or(() -> companion == null ? Optional.empty() : findMissing(tombstones, companion));

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.Gate;
-import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.Progress;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A snapshot that goes where its {@link Gate} sends it. */
 public record GatedCommit(
-    Draft draft, RowChanges changes, NewRows newRows, StoredProgress stored, StoredProgress next)
+    CommitDraft draft,
+    RowChanges changes,
+    NewRows newRows,
+    StoredProgress stored,
+    StoredProgress next)
     implements Gate.Candidate {
 
   /**

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RecordFiles;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataFile;
@@ -27,7 +27,7 @@ public interface NewRows {
 
     @Override
     public long nullsIn(String column) {
-      int id = columns.columns().get(Layout.position(columns, column)).fieldId();
+      int id = columns.columns().get(SinkLayout.position(columns, column)).fieldId();
       return files.stream().mapToLong(file -> nullsIn(id, file)).sum();
     }
 
@@ -38,7 +38,7 @@ public interface NewRows {
       }
       // Iceberg keeps no count for a nested column, or where the table turns its metrics off.
       AtomicLong nulls = new AtomicLong();
-      Records.forEach(
+      RecordFiles.forEach(
           table,
           file,
           new Schema(table.schema().findField(id)),

@@ -1,10 +1,10 @@
 package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.TableScans;
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -55,13 +55,16 @@ final class OverlappingRows {
 
   /** The rows that are marked already count as gone. */
   OverlappingRows(
-      Layout layout, Layout.Interval interval, LiveFiles head, Map<String, RoaringBitmap> marks) {
+      SinkLayout layout,
+      SinkLayout.Interval interval,
+      LiveFiles head,
+      Map<String, RoaringBitmap> marks) {
     List<NestedField> fields = new ArrayList<>(layout.identity().columns());
-    fields.add(layout.rows().columns().get(Layout.position(layout.rows(), interval.end())));
+    fields.add(layout.rows().columns().get(SinkLayout.position(layout.rows(), interval.end())));
     this.head = head;
     this.marks = marks;
     this.columns = new Schema(fields);
-    this.start = Layout.position(columns, interval.start());
+    this.start = SinkLayout.position(columns, interval.start());
     this.end = fields.size() - 1;
     this.groups =
         new KeyEncoder(

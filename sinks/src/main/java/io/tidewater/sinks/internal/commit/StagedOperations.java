@@ -2,9 +2,9 @@ package io.tidewater.sinks.internal.commit;
 
 import static org.apache.iceberg.SnapshotRef.MAIN_BRANCH;
 
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -53,18 +53,18 @@ public final class StagedOperations implements TableOperations {
 
   private StagedOperations(Table table) {
     this.table = table;
-    this.catalog = Tables.operations(table);
+    this.catalog = SinkTables.operations(table);
   }
 
   public static Table over(Table table) {
-    return Tables.operations(table) instanceof StagedOperations
+    return SinkTables.operations(table) instanceof StagedOperations
         ? table
         : new BaseTable(new StagedOperations(table), table.name());
   }
 
   /** The table as its readers see it. */
   public static Table under(Table table) {
-    return Tables.operations(table) instanceof StagedOperations staged ? staged.table : table;
+    return SinkTables.operations(table) instanceof StagedOperations staged ? staged.table : table;
   }
 
   public static boolean isStaged(TableMetadata real) {
@@ -104,7 +104,7 @@ public final class StagedOperations implements TableOperations {
     TableMetadata real = realOf(base);
     TableMetadata next =
         isStaged(real) || landing == Landing.BRANCH ? redo(changed, real, landing) : changed;
-    catalog.commit(real, HeadCheck.addedTo(next, real, catalog));
+    catalog.commit(real, RestHeadCheck.addedTo(next, real, catalog));
   }
 
   /** The catalog's metadata that a view was made of. */

@@ -2,14 +2,14 @@ package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.StoredProgress;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,28 +40,29 @@ public final class TableCommitter {
     RESTORED
   }
 
-  private final Tables tables;
-  private final Layout layout;
-  private final Limits limits;
+  private final SinkTables tables;
+  private final SinkLayout layout;
+  private final WriterLimits limits;
   private final @Nullable Gate gate;
-  private final Turns turns;
+  private final MaintenanceTurns turns;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
-  private final Turns tombstoneTurns;
+  private final MaintenanceTurns tombstoneTurns;
 
-  public TableCommitter(Tables tables, Layout layout, Limits limits) {
+  public TableCommitter(SinkTables tables, SinkLayout layout, WriterLimits limits) {
     this(tables, layout, limits, null);
   }
 
-  public TableCommitter(Tables tables, Layout layout, Limits limits, @Nullable Gate gate) {
+  public TableCommitter(
+      SinkTables tables, SinkLayout layout, WriterLimits limits, @Nullable Gate gate) {
     this.gate = gate;
     this.tables = tables;
     this.layout = layout;
     this.limits = limits;
-    this.turns = new Turns(tables.main());
+    this.turns = new MaintenanceTurns(tables.main());
     this.rowFiles = LiveFiles.none(tables.main());
     Table companion = tables.tombstones();
-    this.tombstoneTurns = companion == null ? turns : new Turns(companion);
+    this.tombstoneTurns = companion == null ? turns : new MaintenanceTurns(companion);
     this.tombstoneFiles = companion == null ? null : LiveFiles.none(companion);
   }
 
@@ -79,7 +80,8 @@ public final class TableCommitter {
     if (origin != Origin.LIVE) {
       requireFiles(files, origin);
     }
-    try (Settlement settlement = new Settlement(batch, files, tables, layout, limits.indexPath())) {
+    try (ConcurrentWriteResolver settlement =
+        new ConcurrentWriteResolver(batch, files, tables, layout, limits.indexPath())) {
       for (int conflicts = 1; ; conflicts++) {
         List<String> scratch = new ArrayList<>();
         try {
@@ -111,7 +113,7 @@ public final class TableCommitter {
   private void requireFiles(BatchFiles files, Origin origin) {
     Optional<String> missing = files.findMissing(tables);
     if (missing.isPresent()) {
-      throw Admission.refusal(
+      throw BatchAdmission.refusal(
           layout.tableName(),
           "the %s file %s no longer exists"
               .formatted(
@@ -120,17 +122,17 @@ public final class TableCommitter {
   }
 
   private boolean admits(Batch batch, Origin origin, TableMetadata head) {
-    return Admission.admits(batch, origin, layout, tables.main(), head);
+    return BatchAdmission.admits(batch, origin, layout, tables.main(), head);
   }
 
   private void commitOn(
       TableMetadata head,
       Batch batch,
       BatchFiles files,
-      Settlement settlement,
+      ConcurrentWriteResolver settlement,
       List<String> scratch) {
     StoredProgress stored = StoredProgress.read(tables.main(), head);
-    Cleansing cleansing = new Cleansing(batch, head, tables, layout);
+    ErasedRowRemoval cleansing = new ErasedRowRemoval(batch, head, tables, layout);
     SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files, cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
     RowChanges changes;
@@ -149,7 +151,7 @@ public final class TableCommitter {
     }
     GatedCommit commit =
         new GatedCommit(
-            new Draft(tables.main(), head),
+            new CommitDraft(tables.main(), head),
             changes,
             new NewRows.InFiles(tables.main(), layout.rows(), changes.added()),
             stored,
@@ -164,7 +166,7 @@ public final class TableCommitter {
   }
 
   private SnapshotMark commitTombstones(
-      SnapshotMark named, Batch batch, BatchFiles files, Cleansing cleansing) {
+      SnapshotMark named, Batch batch, BatchFiles files, ErasedRowRemoval cleansing) {
     if (tombstoneFiles == null) {
       return named;
     }

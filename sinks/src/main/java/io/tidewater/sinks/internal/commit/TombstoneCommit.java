@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.Tombstones;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.lineage.Tombstones;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -38,7 +38,7 @@ public final class TombstoneCommit {
     if (mustRewind && isEarlierTry(table, head, inForce, files, batchId)) {
       return SnapshotMark.of(head.currentSnapshot());
     }
-    Draft draft = new Draft(table, head);
+    CommitDraft draft = new CommitDraft(table, head);
     if (mustRewind && inForce != null) {
       draft.table().manageSnapshots().setCurrentSnapshot(inForce.snapshotId()).commit();
     } else if (mustRewind) {

@@ -1,12 +1,12 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.internal.Batch;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.SourceCheck;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.Truncation;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,13 +16,13 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Marks the rows that a truncation removes and that no writer has kept out. */
 final class TruncatedRows {
-  private final Layout layout;
+  private final SinkLayout layout;
   private final Batch batch;
   private final BatchFiles own;
   private final Map<String, RoaringBitmap> found = new HashMap<>();
   private String foundFor = "";
 
-  TruncatedRows(Layout layout, Batch batch, BatchFiles own) {
+  TruncatedRows(SinkLayout layout, Batch batch, BatchFiles own) {
     this.layout = layout;
     this.batch = batch;
     this.own = own;

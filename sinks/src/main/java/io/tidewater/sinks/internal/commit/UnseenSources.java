@@ -1,13 +1,13 @@
 package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.SourceRule.Effect;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.SourceCheck;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Truncation;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.DataFile;
@@ -21,8 +21,8 @@ final class UnseenSources implements AutoCloseable {
   private final SourceCheck check;
 
   /** For a layout that has a rule. */
-  UnseenSources(BatchFiles own, Tables tables, Layout layout, Path directory) {
-    Layout guarded = layout.guarded();
+  UnseenSources(BatchFiles own, SinkTables tables, SinkLayout layout, Path directory) {
+    SinkLayout guarded = layout.guarded();
     this.own = own;
     this.index = new KeyIndex(tables, guarded, directory);
     this.versions = new KeyEncoder(guarded.identity(), guarded.orderBy());

@@ -1,6 +1,7 @@
 package io.tidewater.sinks.internal.erasure;
 
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class BanRecord {
       String store,
       int fieldId,
       List<String> subjects,
-      Secret secret) {
+      ErasureSecret secret) {
     Map<String, String> properties = table.properties();
     var unused = read(table, catalog::loadTable, secret);
     String name = properties.getOrDefault(TABLE, store);
@@ -76,16 +77,16 @@ public final class BanRecord {
         .set(VERSION, "2")
         .set(TABLE, name)
         .set(COUNT, Long.toString(count(stored) + added))
-        .set(GENERATION, Long.toString(Bans.generation(properties) + 1))
+        .set(GENERATION, Long.toString(BannedSubjects.generation(properties) + 1))
         .set(SECRET_CHECK, new SubjectHasher(secret).hash(SECRET_CHECK))
         .commit();
   }
 
   /** The table's subjects, by the field id of their column. */
   static Map<Integer, SubjectHashes> read(
-      Table table, Function<TableIdentifier, Table> catalog, Secret secret) {
+      Table table, Function<TableIdentifier, Table> catalog, ErasureSecret secret) {
     Map<String, String> properties = table.properties();
-    if (Bans.generation(properties) == 0) {
+    if (BannedSubjects.generation(properties) == 0) {
       return Map.of();
     }
     requireReadable(table.name(), properties, secret);
@@ -103,7 +104,8 @@ public final class BanRecord {
   /**
    * Throws {@link TableConflictException} if the table has erasures that this secret cannot read.
    */
-  private static void requireReadable(String table, Map<String, String> properties, Secret secret) {
+  private static void requireReadable(
+      String table, Map<String, String> properties, ErasureSecret secret) {
     String version = properties.get(VERSION);
     if (!"1".equals(version) && !"2".equals(version)) {
       throw new TableConflictException(

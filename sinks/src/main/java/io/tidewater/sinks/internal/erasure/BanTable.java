@@ -4,7 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.files.LiveFiles;
-import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RecordFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.SoftReference;
@@ -105,7 +105,7 @@ final class BanTable {
   void add(String tableId, Map<Integer, ? extends Collection<String>> hashes) {
     LiveFiles files = files();
     boolean merges = files.all().size() >= MAX_FILES;
-    DataWriter<Record> writer = Companions.write(table, COLUMNS);
+    DataWriter<Record> writer = CompanionFiles.write(table, COLUMNS);
     try (writer) {
       if (merges) {
         forEach(files, writer::write);
@@ -142,7 +142,7 @@ final class BanTable {
   private void forEach(LiveFiles files, Consumer<Record> rows) {
     for (DataFile file : files.all()) {
       PositionDeleteIndex deleted = files.readDeleted(file);
-      Records.forEach(
+      RecordFiles.forEach(
           table,
           file,
           COLUMNS,

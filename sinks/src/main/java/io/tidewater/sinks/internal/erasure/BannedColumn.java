@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.TableColumns;
+import io.tidewater.sinks.model.TableColumns;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.util.Base64;

@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.erasure;
 
 import io.tidewater.sinks.History;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +30,7 @@ public final class ErasedChanges {
   private final int kindId;
   private final Set<Integer> kept;
 
-  private ErasedChanges(Table table, Layout layout, int kindId) {
+  private ErasedChanges(Table table, SinkLayout layout, int kindId) {
     this.kindId = kindId;
     this.kept = new HashSet<>(MetadataColumns.metadataFieldIds());
     layout.identity().columns().forEach(column -> kept.add(column.fieldId()));
@@ -39,7 +39,7 @@ public final class ErasedChanges {
   }
 
   /** Null unless the layout is that of a history's changes. */
-  public static @Nullable ErasedChanges of(Table table, Layout layout) {
+  public static @Nullable ErasedChanges of(Table table, SinkLayout layout) {
     NestedField kind = layout.rows().asStruct().field(History.CHANGE);
     return kind == null || !layout.key().contains(History.CHANGED_AT)
         ? null

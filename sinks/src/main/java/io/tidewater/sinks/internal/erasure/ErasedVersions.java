@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.TableColumns;
-import io.tidewater.sinks.internal.Tombstones;
-import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RecordFiles;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.OffsetDateTime;
@@ -35,7 +35,7 @@ public final class ErasedVersions {
   private final Predicate<Record> holdsSubject;
   private @Nullable DataWriter<Record> writer;
 
-  public ErasedVersions(Table main, Table tombstones, Bans bans) {
+  public ErasedVersions(Table main, Table tombstones, BannedSubjects bans) {
     this.main = main;
     this.tombstones = tombstones;
     Types.StructType known = TableColumns.of(main, tombstones.schema()).known().asStruct();
@@ -53,7 +53,7 @@ public final class ErasedVersions {
   /** Takes the rows at these positions of a file of the main table. */
   public void add(DataFile file, RoaringBitmap positions) {
     if (!positions.isEmpty()) {
-      Records.forEach(main, file, identity, positions::contains, (row, position) -> write(row));
+      RecordFiles.forEach(main, file, identity, positions::contains, (row, position) -> write(row));
     }
   }
 
@@ -78,7 +78,7 @@ public final class ErasedVersions {
     identity.columns().forEach(each -> tombstone.setField(each.name(), row.getField(each.name())));
     tombstone.setField(Tombstones.DELETED_AT, OffsetDateTime.now(ZoneOffset.UTC));
     if (writer == null) {
-      writer = Companions.write(tombstones, tombstones.schema());
+      writer = CompanionFiles.write(tombstones, tombstones.schema());
     }
     writer.write(tombstone);
   }

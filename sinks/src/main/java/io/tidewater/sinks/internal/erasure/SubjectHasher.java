@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.sinks.internal.settings.ErasureSecret;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -24,7 +25,7 @@ public final class SubjectHasher {
 
   private final Mac mac;
 
-  public SubjectHasher(Secret secret) {
+  public SubjectHasher(ErasureSecret secret) {
     try {
       mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret.text().getBytes(UTF_8), ALGORITHM));

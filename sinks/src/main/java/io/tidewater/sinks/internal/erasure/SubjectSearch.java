@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.internal.files.Records;
+import io.tidewater.sinks.internal.files.RecordFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class SubjectSearch {
   private final Predicate<Record> isSubject;
   private final Predicate<Record> mentionsSubject;
 
-  public SubjectSearch(Table table, Bans bans) {
+  public SubjectSearch(Table table, BannedSubjects bans) {
     this.table = table;
     // A column that was dropped is still in the files.
     Schema widest =
@@ -68,7 +68,7 @@ public final class SubjectSearch {
   public Places placesIn(DataFile file) {
     Places places = new Places(new RoaringBitmap(), new RoaringBitmap());
     if (!columns.columns().isEmpty()) {
-      Records.forEach(
+      RecordFiles.forEach(
           table,
           file,
           columns,
@@ -86,13 +86,14 @@ public final class SubjectSearch {
 
   /** Searches a file of the table. */
   public boolean isIn(DataFile file) {
-    return isIn(() -> Records.read(table, file, columns));
+    return isIn(() -> RecordFiles.read(table, file, columns));
   }
 
   /** Searches a file that the table knows nothing of. */
   public boolean isIn(String location, FileFormat format) {
     return isIn(
-        () -> Records.read(table, table.io().newInputFile(location), format, columns, Map.of()));
+        () ->
+            RecordFiles.read(table, table.io().newInputFile(location), format, columns, Map.of()));
   }
 
   private boolean isIn(Supplier<CloseableIterable<Record>> file) {

@@ -64,7 +64,7 @@ public final class ColumnReader {
   private void read(
       DataFile file, IntPredicate wanted, int last, ObjIntConsumer<RowData> consumer) {
     GenericRowData row = new GenericRowData(converters.size());
-    try (CloseableIterable<Record> records = Records.read(table, file, columns)) {
+    try (CloseableIterable<Record> records = RecordFiles.read(table, file, columns)) {
       int position = 0;
       for (Record record : records) {
         if (wanted.test(position)) {

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.StoredProgress;
+import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
 import java.util.regex.Matcher;

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.SnapshotMark;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

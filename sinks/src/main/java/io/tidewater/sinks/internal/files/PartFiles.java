@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class PartFiles {
   private final Consumer<DataFile> onClose;
   private final FileNames names;
   private final long part;
-  private final Limits limits;
+  private final WriterLimits limits;
 
   private final PartitionSpec spec;
   private final PartitionKey partition;
@@ -66,7 +66,7 @@ public final class PartFiles {
       Schema columns,
       FileNames names,
       long part,
-      Limits limits,
+      WriterLimits limits,
       Consumer<DataFile> onClose) {
     this.table = table;
     this.onClose = onClose;

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.files;
 
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

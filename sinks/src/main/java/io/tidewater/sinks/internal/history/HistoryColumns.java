@@ -7,11 +7,11 @@ import static io.tidewater.sinks.History.VALID_FROM;
 import static io.tidewater.sinks.History.VALID_TO;
 
 import io.tidewater.sinks.History;
-import io.tidewater.sinks.TableColumns;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.rows.EvolvedColumns;
-import io.tidewater.sinks.internal.rows.ExtraFields;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
+import io.tidewater.sinks.internal.schema.ExtraFields;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +46,7 @@ record HistoryColumns(
   private static final int NOT_IN_CHANGES = 1_000_000_000;
 
   /** First gives the history the columns and the wider types that the changes have gained. */
-  static HistoryColumns align(Table history, Table changes, Layout layout, History settings) {
+  static HistoryColumns align(Table history, Table changes, SinkLayout layout, History settings) {
     Schema source = EvolvedColumns.of(layout.rows(), changes.schema());
     Schema wanted = wanted(source);
     grow(history, wanted);
@@ -79,13 +79,13 @@ record HistoryColumns(
         new Schema(ofChanges),
         key,
         layout.orderBy().stream().map(name -> name.equals(CHANGED_AT) ? VALID_FROM : name).toList(),
-        tracked.stream().map(name -> Layout.position(rows, name)).toList(),
+        tracked.stream().map(name -> SinkLayout.position(rows, name)).toList(),
         settings.tracksExtra() && ExtraFields.columnIn(rows) != null ? tracked : List.of(),
         settings.deletesYield());
   }
 
   int position(String name) {
-    return Layout.position(rows, name);
+    return SinkLayout.position(rows, name);
   }
 
   /** The key, and then these columns. */
@@ -95,7 +95,7 @@ record HistoryColumns(
   }
 
   static NestedField column(Schema schema, String name) {
-    return schema.columns().get(Layout.position(schema, name));
+    return schema.columns().get(SinkLayout.position(schema, name));
   }
 
   /** A column that only the history has reads as its write default. */

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.history;
 
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.commit.NewRows;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 
@@ -32,6 +32,6 @@ final class OpenedRows implements NewRows {
 
   @Override
   public long nullsIn(String column) {
-    return nulls[Layout.position(columns, column)];
+    return nulls[SinkLayout.position(columns, column)];
   }
 }

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.index;
 
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class KeyEncoder {
     positions = new int[columns.size()];
     encoders = new ValueEncoder[columns.size()];
     for (int i = 0; i < positions.length; i++) {
-      positions[i] = Layout.position(schema, columns.get(i));
+      positions[i] = SinkLayout.position(schema, columns.get(i));
       encoders[i] = encoder(columns.get(i), schema.columns().get(positions[i]).type());
     }
   }

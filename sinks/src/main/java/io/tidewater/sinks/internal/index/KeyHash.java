@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** A 64-bit hash of an encoded key. File names depend on it: see {@link Ownership}. */
+/** A 64-bit hash of an encoded key. File names depend on it: see {@link KeyOwnership}. */
 public final class KeyHash {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);

@@ -1,10 +1,10 @@
 package io.tidewater.sinks.internal.index;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.TableIndex.Entry;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +25,7 @@ public final class KeyIndex implements AutoCloseable {
 
   /** Chooses the stored rows to take in. */
   public interface Wanted {
-    /** The row has the columns of {@link Layout#identity}. */
+    /** The row has the columns of {@link SinkLayout#identity}. */
     boolean test(RowData identity, byte[] key, int position);
   }
 
@@ -37,7 +37,7 @@ public final class KeyIndex implements AutoCloseable {
   private final @Nullable TableIndex tombstones;
   private Map<String, RoaringBitmap> marks = new HashMap<>();
 
-  public KeyIndex(Tables tables, Layout layout, Path directory) {
+  public KeyIndex(SinkTables tables, SinkLayout layout, Path directory) {
     this.rows = new TableIndex(tables.main(), layout.identity(), layout, directory);
     Table companion = tables.tombstones();
     this.tombstones =

@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.index;
 
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.files.ColumnReader;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -18,7 +18,7 @@ public final class RecordEncoder {
   private final GenericRowData row;
 
   public RecordEncoder(Schema schema, List<String> names) {
-    this.positions = names.stream().mapToInt(name -> Layout.position(schema, name)).toArray();
+    this.positions = names.stream().mapToInt(name -> SinkLayout.position(schema, name)).toArray();
     List<NestedField> fields = Arrays.stream(positions).mapToObj(schema.columns()::get).toList();
     this.converters = fields.stream().map(field -> ColumnReader.converter(field.type())).toList();
     this.encoder = new KeyEncoder(new Schema(fields), names);

@@ -3,8 +3,8 @@ package io.tidewater.sinks.internal.index;
 import io.tidewater.sinks.SourceRule;
 import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Truncation;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Truncation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -45,7 +45,7 @@ public final class SourceCheck {
   private final boolean[] namesSource;
 
   /** For a layout that has a rule. */
-  public SourceCheck(Layout layout, Stage stage) {
+  public SourceCheck(SinkLayout layout, Stage stage) {
     this.rule = Objects.requireNonNull(layout.guard()).rule();
     this.decoder = new VersionDecoder(layout);
     this.stage = stage;

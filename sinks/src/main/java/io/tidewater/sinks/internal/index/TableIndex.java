@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.index;
 
-import io.tidewater.sinks.internal.Layout;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ final class TableIndex implements AutoCloseable {
   private LiveFiles base;
   private int nextNumber;
 
-  TableIndex(Table table, Schema identity, Layout layout, Path directory) {
+  TableIndex(Table table, Schema identity, SinkLayout layout, Path directory) {
     this.reader = new ColumnReader(table, identity);
     this.keys = new KeyEncoder(identity, layout.key());
     this.versions = new KeyEncoder(identity, layout.orderBy());

@@ -2,7 +2,7 @@ package io.tidewater.sinks.internal.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,11 +18,11 @@ final class VersionDecoder {
 
   private final List<NestedField> columns;
 
-  VersionDecoder(Layout layout) {
+  VersionDecoder(SinkLayout layout) {
     Schema identity = layout.identity();
     this.columns =
         layout.orderBy().stream()
-            .map(name -> identity.columns().get(Layout.position(identity, name)))
+            .map(name -> identity.columns().get(SinkLayout.position(identity, name)))
             .toList();
   }
 

@@ -1,8 +1,9 @@
 package io.tidewater.sinks.internal.rows;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.index.KeyEncoder;
+import io.tidewater.sinks.internal.schema.Projection;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One of the schemas that a sink's rows come in. For use by one thread. */
 public final class RowForm {
-  private final Layout layout;
+  private final SinkLayout layout;
   private final Schema columns;
   private final RowDataSerializer serializer;
   private final List<String> names;
@@ -33,7 +34,7 @@ public final class RowForm {
   private final List<RowData.FieldGetter> getters = new ArrayList<>();
   private final Map<RowForm, UnaryOperator<RowData>> projections = new HashMap<>();
 
-  public RowForm(Layout layout, Schema columns) {
+  public RowForm(SinkLayout layout, Schema columns) {
     this.layout = layout;
     this.columns = columns;
     this.names = columns.columns().stream().map(NestedField::name).toList();
@@ -63,7 +64,7 @@ public final class RowForm {
     return versions.encode(row);
   }
 
-  /** The row's values of {@link Layout#identity}. */
+  /** The row's values of {@link SinkLayout#identity}. */
   public RowData identity(RowData row) {
     return identity.apply(row);
   }

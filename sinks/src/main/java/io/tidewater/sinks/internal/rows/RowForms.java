@@ -1,7 +1,9 @@
 package io.tidewater.sinks.internal.rows;
 
 import io.tidewater.sinks.Change;
-import io.tidewater.sinks.internal.Layout;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
+import io.tidewater.sinks.internal.schema.ExtraFields;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.Schema;
@@ -9,11 +11,11 @@ import org.apache.iceberg.Table;
 
 /** The forms of a sink's rows, by the id of the table's schema. For use by one thread. */
 public final class RowForms {
-  private final Layout layout;
+  private final SinkLayout layout;
   private final RowForm declared;
   private final Map<Integer, RowForm> evolved = new HashMap<>();
 
-  public RowForms(Layout layout) {
+  public RowForms(SinkLayout layout) {
     this.layout = layout;
     this.declared = new RowForm(layout, layout.rows());
   }
@@ -53,7 +55,7 @@ public final class RowForms {
   }
 
   /** The columns of rows that name this schema. */
-  public static Schema columnsOf(Layout layout, int schema, Table table) {
+  public static Schema columnsOf(SinkLayout layout, int schema, Table table) {
     if (!table.schemas().containsKey(schema)) {
       table.refresh();
     }

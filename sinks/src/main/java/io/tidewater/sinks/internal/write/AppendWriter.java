@@ -1,17 +1,17 @@
 package io.tidewater.sinks.internal.write;
 
 import io.tidewater.sinks.Change;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.erasure.Bans;
-import io.tidewater.sinks.internal.erasure.Screen;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.erasure.ErasureFilter;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.PartFiles;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import io.tidewater.sinks.progress.Advance;
 import java.util.List;
@@ -24,18 +24,18 @@ import org.jspecify.annotations.Nullable;
 final class AppendWriter implements TableWriter {
   private static final byte[] NO_KEY = {};
 
-  private final Tables tables;
-  private final Layout layout;
-  private final Limits limits;
+  private final SinkTables tables;
+  private final SinkLayout layout;
+  private final WriterLimits limits;
   private final FileNames names;
   private final RowForms forms;
   private final RowPages waiting = new RowPages();
-  private final ByPartition byPartition = new ByPartition();
-  private Bans bans = Bans.NONE;
+  private final RowsByPartition byPartition = new RowsByPartition();
+  private BannedSubjects bans = BannedSubjects.NONE;
   private long part = 1;
   private @Nullable RowFiles files;
 
-  AppendWriter(Tables tables, Layout layout, Limits limits, Share share) {
+  AppendWriter(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
     this.layout = layout;
     this.limits = limits;
@@ -99,7 +99,7 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public Part cut(Advance advance) {
+  public BatchPart cut(Advance advance) {
     List<String> written = List.of();
     if (files != null) {
       flush();
@@ -108,7 +108,7 @@ final class AppendWriter implements TableWriter {
     } else {
       tables.keepFresh();
     }
-    return new Part(
+    return new BatchPart(
         names.attempt(),
         part++,
         null,
@@ -140,7 +140,7 @@ final class AppendWriter implements TableWriter {
           new RowFiles(
               tables.main(),
               forms,
-              new Screen(bans, null),
+              new ErasureFilter(bans, null),
               columns -> new PartFiles(tables.main(), columns, names, part, limits, file -> {}));
     }
     return files;

@@ -1,11 +1,11 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.erasure.Bans;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasedChanges;
-import io.tidewater.sinks.internal.erasure.Screen;
+import io.tidewater.sinks.internal.erasure.ErasureFilter;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -16,14 +16,14 @@ import org.apache.flink.table.data.RowData;
  * key. Where the table cannot remember a delete, it counts as never sent.
  */
 final class BannedVersions {
-  private final Tables tables;
-  private final Layout layout;
+  private final SinkTables tables;
+  private final SinkLayout layout;
   private final boolean remembersDeletes;
   private final Map<RowForm, Predicate<RowData>> inRows = new HashMap<>();
-  private Bans bans = Bans.NONE;
+  private BannedSubjects bans = BannedSubjects.NONE;
   private Predicate<RowData> inIdentity = row -> false;
 
-  BannedVersions(Tables tables, Layout layout) {
+  BannedVersions(SinkTables tables, SinkLayout layout) {
     this.tables = tables;
     this.layout = layout;
     this.remembersDeletes =
@@ -32,7 +32,7 @@ final class BannedVersions {
 
   /** Takes in any erasure that the table showed when it was last refreshed. */
   void refresh() {
-    Bans newest = bans.refreshed(tables, layout);
+    BannedSubjects newest = bans.refreshed(tables, layout);
     if (newest.generation() != bans.generation()) {
       bans = newest;
       inRows.clear();
@@ -44,11 +44,11 @@ final class BannedVersions {
     return bans.generation();
   }
 
-  Screen screen() {
-    return new Screen(bans, ErasedChanges.of(tables.main(), layout));
+  ErasureFilter screen() {
+    return new ErasureFilter(bans, ErasedChanges.of(tables.main(), layout));
   }
 
-  /** Whether even a tombstone would hold a subject. The row is of {@link Layout#identity}. */
+  /** Whether even a tombstone would hold a subject. The row is of {@link SinkLayout#identity}. */
   boolean isInIdentity(RowData identity) {
     return inIdentity.test(identity);
   }
@@ -59,11 +59,11 @@ final class BannedVersions {
   }
 
   /** Makes deletes of the waiting versions, so that no patch is completed from one. */
-  void deleteBeforePatching(ChangeBuffer upserts, Patches patches, ChangeBuffer deletes) {
+  void deleteBeforePatching(ChangeBuffer upserts, PendingPatches patches, ChangeBuffer deletes) {
     if (bans.generation() == 0 || patches.bytes() == 0 || tables.tombstones() == null) {
       return;
     }
-    Predicate<Waiting> deleted =
+    Predicate<BufferedRow> deleted =
         change -> {
           boolean isBanned = isIn(change.form, change.row);
           if (isBanned) {

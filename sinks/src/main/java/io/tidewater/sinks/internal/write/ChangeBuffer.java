@@ -43,8 +43,8 @@ final class ChangeBuffer {
   }
 
   /** Its row holds until the next change to the buffer. */
-  Waiting get(int number) {
-    return new Waiting(rows.key(number), rows.version(number), row(number), form(number));
+  BufferedRow get(int number) {
+    return new BufferedRow(rows.key(number), rows.version(number), row(number), form(number));
   }
 
   RowData row(int number) {
@@ -56,7 +56,7 @@ final class ChangeBuffer {
   }
 
   /** The row that waits for this key. */
-  @Nullable Waiting find(byte[] key) {
+  @Nullable BufferedRow find(byte[] key) {
     int index = indexOf(key, KeyHash.of(key));
     return slots[index] == 0 ? null : get(numberAt(index));
   }

@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.RowTypes;
 import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,14 +33,14 @@ final class ColdPartitions {
   /** The files of one spec that agree in those fields. */
   private record Scope(int specId, List<@Nullable Object> values) {}
 
-  private final Layout layout;
+  private final SinkLayout layout;
   private final int coldAfterParts;
   private final RowDataWrapper wrapper;
   private final Map<Integer, List<KeyField>> keyFieldsBySpec = new HashMap<>();
   private final Map<Scope, Long> lastUsed = new HashMap<>();
   private final Map<Scope, List<DataFile>> setAside = new HashMap<>();
 
-  ColdPartitions(Layout layout, int coldAfterParts) {
+  ColdPartitions(SinkLayout layout, int coldAfterParts) {
     this.layout = layout;
     this.coldAfterParts = coldAfterParts;
     this.wrapper =
@@ -103,11 +103,11 @@ final class ColdPartitions {
     for (int i = 0; i < spec.fields().size(); i++) {
       PartitionField field = spec.fields().get(i);
       if (layout.keyFieldIds().contains(field.sourceId())
-          && !Layout.isBucket(field)
+          && !SinkLayout.isBucket(field)
           && !field.transform().isVoid()
           && !(field.transform() instanceof UnknownTransform)) {
         NestedField column = layout.identity().findField(field.sourceId());
-        int inRow = Layout.position(layout.identity(), column.name());
+        int inRow = SinkLayout.position(layout.identity(), column.name());
         fields.add(new KeyField(i, inRow, bind(field.transform(), column.type())));
       }
     }

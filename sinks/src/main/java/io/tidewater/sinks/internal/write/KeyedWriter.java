@@ -2,15 +2,15 @@ package io.tidewater.sinks.internal.write;
 
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.SourceRule.Effect;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Part;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.BatchPart;
+import io.tidewater.sinks.internal.state.Truncation;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import io.tidewater.sinks.progress.Advance;
 import java.util.ArrayList;
@@ -31,33 +31,33 @@ final class KeyedWriter implements TableWriter {
 
   private static final int LOOK_UPS_AT_ONCE = 64;
 
-  private final Tables tables;
-  private final Layout layout;
-  private final Limits limits;
+  private final SinkTables tables;
+  private final SinkLayout layout;
+  private final WriterLimits limits;
   private final Share share;
   private final RowForms forms;
   private final List<RowForm> waitingForms = new ArrayList<>();
   private final ChangeBuffer upserts = new ChangeBuffer();
   private final ChangeBuffer deletes = new ChangeBuffer();
-  private final Patches patches = new Patches();
-  private final Arrivals arrivals;
+  private final PendingPatches patches = new PendingPatches();
+  private final ArrivedVersions arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
   private final BannedVersions banned;
-  private Part.@Nullable Bases bases;
+  private BatchPart.@Nullable Bases bases;
   private long part = 1;
   private @Nullable RowFiles rowFiles;
   private @Nullable TombstoneFiles tombstoneFiles;
 
-  KeyedWriter(Tables tables, Layout layout, Limits limits, Share share) {
+  KeyedWriter(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
     this.layout = layout;
     this.limits = limits;
     this.share = share;
     this.forms = new RowForms(layout);
-    this.arrivals = new Arrivals(layout);
+    this.arrivals = new ArrivedVersions(layout);
     this.banned = new BannedVersions(tables, layout);
-    Heads heads = Heads.refresh(tables);
+    LatestSnapshots heads = LatestSnapshots.refresh(tables);
     banned.refresh();
     this.attempt = WriterAttempt.start(tables, layout, limits, share, heads);
   }
@@ -137,13 +137,13 @@ final class KeyedWriter implements TableWriter {
       } catch (RuntimeException e) {
         // What was written is in the index, so doing it all again repeats nothing.
         ExpiredFiles.rethrowUnlessSo(e, tries);
-        attempt.catchUp(Heads.refresh(tables), part);
+        attempt.catchUp(LatestSnapshots.refresh(tables), part);
       }
     }
   }
 
   @Override
-  public Part cut(Advance advance) {
+  public BatchPart cut(Advance advance) {
     flush();
     if (rowFiles == null) {
       tables.keepFresh();
@@ -152,8 +152,8 @@ final class KeyedWriter implements TableWriter {
       deletes.clear();
     }
     Map<String, RoaringBitmap> marks = attempt.index().takeMarks();
-    Part done =
-        new Part(
+    BatchPart done =
+        new BatchPart(
             attempt.names().attempt(),
             part++,
             bases == null && !marks.isEmpty() ? attempt.bases() : bases,
@@ -203,14 +203,14 @@ final class KeyedWriter implements TableWriter {
 
   private void flushDeletes() {
     for (int number = 0; number < deletes.size(); number++) {
-      Waiting delete = deletes.get(number);
+      BufferedRow delete = deletes.get(number);
       attempt.prepareFor(delete.form, delete.row, part);
       writeTombstone(delete);
     }
     deletes.clear();
   }
 
-  private void writeTombstone(Waiting change) {
+  private void writeTombstone(BufferedRow change) {
     KeyIndex index = attempt.index();
     RowData identity = change.form.identity(change.row);
     if (!index.isDeleted(change.key, change.version) && !banned.isInIdentity(identity)) {
@@ -222,7 +222,7 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void flushUpserts(RowFiles files) {
-    ByPartition byPartition = new ByPartition();
+    RowsByPartition byPartition = new RowsByPartition();
     for (int number = 0; number < upserts.size(); number++) {
       RowForm form = upserts.form(number);
       RowData row = upserts.row(number);
@@ -235,20 +235,20 @@ final class KeyedWriter implements TableWriter {
 
   private void writeIfNewest(int[] numbers, PartitionKey partition, RowFiles files) {
     for (int from = 0; from < numbers.length; from += LOOK_UPS_AT_ONCE) {
-      Waiting[] some = new Waiting[Math.min(LOOK_UPS_AT_ONCE, numbers.length - from)];
+      BufferedRow[] some = new BufferedRow[Math.min(LOOK_UPS_AT_ONCE, numbers.length - from)];
       byte[][] keys = new byte[some.length][];
       for (int i = 0; i < some.length; i++) {
         some[i] = upserts.get(numbers[from + i]);
         keys[i] = some[i].key;
       }
       attempt.index().expect(keys);
-      for (Waiting upsert : some) {
+      for (BufferedRow upsert : some) {
         writeIfNewest(upsert, partition, files);
       }
     }
   }
 
-  private void writeIfNewest(Waiting upsert, PartitionKey partition, RowFiles files) {
+  private void writeIfNewest(BufferedRow upsert, PartitionKey partition, RowFiles files) {
     if (!attempt.isNewest(upsert.key, upsert.version)) {
       return;
     }
@@ -262,9 +262,9 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void catchUp() {
-    Heads heads;
+    LatestSnapshots heads;
     try {
-      heads = Heads.refresh(tables);
+      heads = LatestSnapshots.refresh(tables);
     } catch (RuntimeException e) {
       // An older base is safe, because the committer settles against all that is newer.
       LOG.warn("Could not refresh {}; keeping the last base", layout.tableName(), e);

@@ -1,12 +1,12 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Tables;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.KeyIndex;
-import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.index.KeyOwnership;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,15 +22,15 @@ import org.apache.iceberg.TableMetadata;
  */
 final class NewestChanges implements AutoCloseable {
   private final KeyIndex index;
-  private final Ownership ownership;
+  private final KeyOwnership ownership;
   private final KeyEncoder keys;
   private final Share share;
 
-  NewestChanges(Tables tables, Layout layout, Path directory, Share share) {
-    Layout guarded = layout.guarded();
+  NewestChanges(SinkTables tables, SinkLayout layout, Path directory, Share share) {
+    SinkLayout guarded = layout.guarded();
     List<String> key = guarded.key();
     this.index = new KeyIndex(tables, guarded, directory);
-    this.ownership = new Ownership(guarded, guarded.identity(), share.writers());
+    this.ownership = new KeyOwnership(guarded, guarded.identity(), share.writers());
     this.keys = new KeyEncoder(layout.identity(), key);
     this.share = share;
   }
@@ -51,7 +51,7 @@ final class NewestChanges implements AutoCloseable {
   }
 
   /** Records the change that was just written to the file. */
-  void add(Waiting change, OpenFile file, long part) {
+  void add(BufferedRow change, OpenFile file, long part) {
     byte[] key = keys.encode(change.form.identity(change.row));
     if (index.isNewest(key, change.version)) {
       index.addRow(key, change.version, file, part);

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.erasure.Screen;
+import io.tidewater.sinks.internal.erasure.ErasureFilter;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
@@ -21,12 +21,12 @@ final class RowFiles {
   private final Function<Schema, PartFiles> opener;
   private final List<PartFiles> all = new ArrayList<>();
   private final Set<RowForm> taken = new HashSet<>();
-  private final Screen screen;
+  private final ErasureFilter screen;
   private Function<RowData, @Nullable RowData> screening;
   private RowForm form;
   private PartFiles current;
 
-  RowFiles(Table table, RowForms forms, Screen screen, Function<Schema, PartFiles> opener) {
+  RowFiles(Table table, RowForms forms, ErasureFilter screen, Function<Schema, PartFiles> opener) {
     this.screen = screen;
     this.table = table;
     this.forms = forms;

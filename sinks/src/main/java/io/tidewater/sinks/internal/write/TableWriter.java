@@ -1,10 +1,10 @@
 package io.tidewater.sinks.internal.write;
 
 import io.tidewater.sinks.Change;
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Part;
-import io.tidewater.sinks.internal.Tables;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.progress.Advance;
 
 /** One of a sink's parallel writers. It keeps no state that a restart would need. */
@@ -14,7 +14,7 @@ public interface TableWriter extends AutoCloseable {
   record Share(int writer, int writers) {}
 
   /** Opens a writer. A keyed one builds its index from the table before this returns. */
-  static TableWriter open(Tables tables, Layout layout, Limits limits, Share share) {
+  static TableWriter open(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     return layout.isKeyed()
         ? new KeyedWriter(tables, layout, limits, share)
         : new AppendWriter(tables, layout, limits, share);
@@ -37,7 +37,7 @@ public interface TableWriter extends AutoCloseable {
   void flush();
 
   /** Closes the files, and hands over everything since the last cut. */
-  Part cut(Advance advance);
+  BatchPart cut(Advance advance);
 
   long indexBytes();
 

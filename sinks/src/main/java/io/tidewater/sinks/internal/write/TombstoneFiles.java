@@ -1,13 +1,13 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.RowTypes;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Tombstones;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,8 @@ final class TombstoneFiles {
   private final PartFiles files;
   private final List<RowData.FieldGetter> getters = new ArrayList<>();
 
-  TombstoneFiles(Tables tables, Layout layout, FileNames names, long part, Limits limits) {
+  TombstoneFiles(
+      SinkTables tables, SinkLayout layout, FileNames names, long part, WriterLimits limits) {
     Table table = Objects.requireNonNull(tables.tombstones());
     this.files =
         new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
@@ -31,7 +32,7 @@ final class TombstoneFiles {
     }
   }
 
-  /** The row has the columns of {@link Layout#identity}. */
+  /** The row has the columns of {@link SinkLayout#identity}. */
   OpenFile write(RowData identity) {
     GenericRowData tombstone = new GenericRowData(getters.size() + 1);
     for (int i = 0; i < getters.size(); i++) {

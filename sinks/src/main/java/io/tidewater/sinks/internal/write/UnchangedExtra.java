@@ -1,8 +1,8 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.TableColumns;
-import io.tidewater.sinks.internal.rows.ExtraFields;
 import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.schema.ExtraFields;
+import io.tidewater.sinks.model.TableColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,18 +1,18 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.Limits;
-import io.tidewater.sinks.internal.Part;
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.SnapshotMark;
-import io.tidewater.sinks.internal.Tables;
-import io.tidewater.sinks.internal.Truncation;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.KeyIndex;
-import io.tidewater.sinks.internal.index.Ownership;
+import io.tidewater.sinks.internal.index.KeyOwnership;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.BatchPart;
+import io.tidewater.sinks.internal.state.Truncation;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  * vouches that the index has seen their rows; so an index that is built again gets a new one.
  */
 final class WriterAttempt {
-  private final Tables tables;
-  private final Layout layout;
+  private final SinkTables tables;
+  private final SinkLayout layout;
   private final Share share;
-  private final Ownership ownership;
+  private final KeyOwnership ownership;
   private final FileNames names;
   private final KeyIndex index;
   private final @Nullable NewestChanges newestChanges;
@@ -42,11 +42,11 @@ final class WriterAttempt {
   private Truncation truncation = Truncation.NONE;
   private final Map<String, DataFile> uncommitted = new HashMap<>();
 
-  private WriterAttempt(Tables tables, Layout layout, Limits limits, Share share) {
+  private WriterAttempt(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
     this.layout = layout;
     this.share = share;
-    this.ownership = new Ownership(layout, layout.identity(), share.writers());
+    this.ownership = new KeyOwnership(layout, layout.identity(), share.writers());
     this.names =
         new FileNames(
             layout.job(),
@@ -63,7 +63,11 @@ final class WriterAttempt {
   }
 
   static WriterAttempt start(
-      Tables tables, Layout layout, Limits limits, Share share, Heads heads) {
+      SinkTables tables,
+      SinkLayout layout,
+      WriterLimits limits,
+      Share share,
+      LatestSnapshots heads) {
     WriterAttempt attempt = new WriterAttempt(tables, layout, limits, share);
     try {
       attempt.catchUp(heads, 0);
@@ -78,7 +82,7 @@ final class WriterAttempt {
     return index;
   }
 
-  /** The index whose keys are those of {@link Layout#guarded}. */
+  /** The index whose keys are those of {@link SinkLayout#guarded}. */
   KeyIndex guardedIndex() {
     return newestChanges == null ? index : newestChanges.index();
   }
@@ -88,7 +92,7 @@ final class WriterAttempt {
   }
 
   /** Records the row that was just written to the file. */
-  void addRow(Waiting row, OpenFile file, long part) {
+  void addRow(BufferedRow row, OpenFile file, long part) {
     index.addRow(row.key, row.version, file, part);
     if (newestChanges != null) {
       newestChanges.add(row, file, part);
@@ -109,21 +113,21 @@ final class WriterAttempt {
     return names;
   }
 
-  Part.Bases bases() {
-    return new Part.Bases(
+  BatchPart.Bases bases() {
+    return new BatchPart.Bases(
         rowFiles.mark(), tombstoneFiles == null ? SnapshotMark.EMPTY : tombstoneFiles.mark());
   }
 
   /** Reads the files that others added since the last base, and forgets those that are gone. */
-  void catchUp(Heads heads, long part) {
-    Heads newest = heads;
+  void catchUp(LatestSnapshots heads, long part) {
+    LatestSnapshots newest = heads;
     for (int tries = 1; ; tries++) {
       try {
         read(newest, part);
         return;
       } catch (RuntimeException e) {
         ExpiredFiles.rethrowUnlessSo(e, tries);
-        newest = Heads.refresh(tables);
+        newest = LatestSnapshots.refresh(tables);
         if (newest.mayHaveUndone(rowFiles.mark(), tables.main())) {
           // What was read is void, and the new base would hide that.
           throw e;
@@ -132,7 +136,7 @@ final class WriterAttempt {
     }
   }
 
-  private void read(Heads heads, long part) {
+  private void read(LatestSnapshots heads, long part) {
     rowFiles = rowFiles.at(heads.main().currentSnapshot());
     tombstoneFiles = tombstoneFiles == null ? null : tombstoneFiles.at(heads.tombstones());
     committedPart =

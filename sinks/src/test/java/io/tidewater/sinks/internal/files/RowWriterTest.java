@@ -5,7 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.sinks.internal.RowTypes;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.HexFormat;

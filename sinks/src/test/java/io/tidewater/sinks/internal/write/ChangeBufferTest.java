@@ -3,9 +3,9 @@ package io.tidewater.sinks.internal.write;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.internal.Layout;
-import io.tidewater.sinks.internal.erasure.Secret;
 import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.settings.ErasureSecret;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ class ChangeBufferTest {
           optional(3, "text", Types.StringType.get()));
   private final RowForm form =
       new RowForm(
-          new Layout(
+          new SinkLayout(
               "t",
               "id",
               "live",
@@ -35,7 +35,7 @@ class ChangeBufferTest {
               List.of("version"),
               null,
               List.of(),
-              Secret.NONE,
+              ErasureSecret.NONE,
               null,
               null),
           COLUMNS);

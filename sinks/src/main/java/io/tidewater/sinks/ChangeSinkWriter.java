@@ -1,0 +1,75 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.flink.SinkGauges;
+import io.tidewater.sinks.internal.state.BatchPart;
+import io.tidewater.sinks.internal.write.TableWriter;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Runs a {@link ChangeWriter} in Flink, and hands over its part at each checkpoint barrier. */
+final class ChangeSinkWriter implements CommittingSinkWriter<Change, BatchPart> {
+  private final ChangeWriter writer;
+  private final SinkGauges.OfWriter gauges;
+
+  ChangeSinkWriter(SinkConfig target, WriterInitContext context) throws IOException {
+    TaskInfo task = context.getTaskInfo();
+    this.gauges = new SinkGauges.OfWriter(context.metricGroup(), target);
+    try {
+      this.writer =
+          new ChangeWriter(
+              target,
+              new TableWriter.Share(
+                  task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()),
+              writersInThisProcess(task));
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+    gauges.indexIsBuilt();
+    gauges.indexHas(writer.indexBytes());
+  }
+
+  @Override
+  public void write(Change change, Context context) {
+    try {
+      writer.write(change);
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  @Override
+  public void flush(boolean endOfInput) throws IOException {
+    try {
+      writer.flush();
+    } catch (TableConflictException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  @Override
+  public Collection<BatchPart> prepareCommit() {
+    BatchPart part = SinkConfig.stoppingOnConflict(writer::cut);
+    gauges.indexHas(writer.indexBytes());
+    return List.of(part);
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+
+  /**
+   * An estimate: a task cannot see its neighbours, and a machine seldom runs more than a few to a
+   * core.
+   */
+  private static int writersInThisProcess(TaskInfo task) {
+    return Math.min(
+        task.getNumberOfParallelSubtasks(), 4 * Runtime.getRuntime().availableProcessors());
+  }
+}

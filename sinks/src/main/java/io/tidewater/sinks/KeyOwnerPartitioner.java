@@ -1,0 +1,72 @@
+package io.tidewater.sinks;
+
+import io.tidewater.sinks.internal.connect.Patience;
+import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.index.KeyOwnership;
+import io.tidewater.sinks.internal.rows.RowForms;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.api.common.functions.Partitioner;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each row to the writer that owns its key. */
+final class KeyOwnerPartitioner implements Partitioner<Change> {
+  private static final long serialVersionUID = 1L;
+
+  private final SinkConfig target;
+  private transient @Nullable Map<Integer, KeyOwnership> bySchema;
+
+  KeyOwnerPartitioner(SinkConfig target) {
+    this.target = target;
+  }
+
+  @Override
+  public int partition(Change change, int writers) {
+    if (change instanceof Change.Upsert upsert) {
+      return owner(upsert.row(), upsert.schema(), writers);
+    }
+    if (change instanceof Change.Patch patch) {
+      return owner(patch.row(), patch.schema(), writers);
+    }
+    return change instanceof Change.Delete delete
+        ? owner(delete.row(), delete.schema(), writers)
+        : 0;
+  }
+
+  private int owner(RowData row, int schema, int writers) {
+    if (writers == 1) {
+      return 0;
+    }
+    if (bySchema == null) {
+      bySchema = new HashMap<>();
+    }
+    KeyOwnership ownership = bySchema.get(schema);
+    if (ownership == null) {
+      ownership = new KeyOwnership(target.layout(), columns(schema), writers);
+      bySchema.put(schema, ownership);
+    }
+    return ownership.ownerOf(row);
+  }
+
+  private Schema columns(int schema) {
+    if (schema == Change.DECLARED_SCHEMA) {
+      return target.layout().rows();
+    }
+    try {
+      return Patience.retry(
+          target,
+          "open",
+          () -> {
+            try (SinkConfig.Connection connection = target.connect()) {
+              return RowForms.columnsOf(target.layout(), schema, connection.tables().main());
+            }
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.tidewater.sinks.internal.commit;
+
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.state.BatchPart;
+import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.progress.Progress;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+
+/** Decides whether a batch goes into a table. Flink's job id and checkpoint number play no part. */
+final class BatchAdmission {
+
+  private BatchAdmission() {}
+
+  /**
+   * True to commit the batch, false to skip it.
+   *
+   * @throws TableConflictException if committing could lose or double rows
+   */
+  static boolean admits(
+      Batch batch, Origin origin, SinkLayout layout, Table table, TableMetadata head) {
+    String tableName = layout.tableName();
+    if (!batch.tableId().equals(head.uuid())) {
+      throw refusal(
+          tableName, "it was dropped and made again, or Flink's state is of another table");
+    }
+    Progress inTable = StoredProgress.read(table, head).of(layout.job());
+    if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
+      return false;
+    }
+    if (!batch.isEmpty() && inTable.batch().includes(batch.progress().batch())) {
+      return false;
+    }
+    if (!inTable.batch().id().equals(batch.predecessor())) {
+      long expected = batch.progress().batch().number() - (batch.isEmpty() ? 0 : 1);
+      throw refusal(
+          tableName,
+          inTable.batch().number() < expected
+              ? "it is at batch %d and the job at %d, so it was rolled back, or dropped and made again"
+                  .formatted(inTable.batch().number(), expected)
+              : "its batch %d is not from this job, so a second copy of the pipeline has written it. Stop one of the two"
+                  .formatted(inTable.batch().number()));
+    }
+    Optional<String> misfit = inTable.misfit(batch.advance());
+    if (misfit.isPresent()) {
+      throw refusal(tableName, misfit.get());
+    }
+    for (BatchPart part : batch.parts()) {
+      // Rows may have lost to others that the rollback took away.
+      if (part.bases() != null && part.bases().rows().isRolledBackIn(table, head)) {
+        throw refusal(tableName, "it was rolled back under the running job");
+      }
+    }
+    return !batch.isEmpty();
+  }
+
+  /**
+   * Whether the table holds all that a job had read. Without offsets, only its own run can tell.
+   */
+  static boolean isPast(Progress inTable, Progress job) {
+    return inTable.batch().includes(job.batch())
+        || (!inTable.topics().isEmpty()
+            && inTable.batch().number() >= job.batch().number()
+            && inTable.covers(job));
+  }
+
+  static TableConflictException refusal(String tableName, String reason) {
+    return new TableConflictException(
+        "Stopped writing table %s: %s. Nothing is lost or doubled. To go on from where the table stands, start without Flink state (--from-table)."
+            .formatted(tableName, reason));
+  }
+}

@@ -1,0 +1,216 @@
+package io.tidewater.sinks.internal.settings;
+
+import io.tidewater.sinks.SourceRule;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import java.io.Serializable;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all parts of one sink agree on. It is fixed when the job graph is built.
+ *
+ * @param job the name under which the sink keeps its progress
+ * @param rows the columns of incoming rows, in their order, with the table's field ids
+ * @param key empty if the sink only appends
+ * @param bucket the partition field that decides which writer owns a key, if there is one
+ * @param nullableKey the key columns in which a null is a value like any other
+ * @param guard null if rows of any source may replace each other
+ * @param interval null if rows may overlap in time
+ */
+public record SinkLayout(
+    String tableName,
+    String tableId,
+    String job,
+    Schema rows,
+    List<String> key,
+    List<String> orderBy,
+    @Nullable Bucket bucket,
+    List<String> nullableKey,
+    ErasureSecret secret,
+    @Nullable Guard guard,
+    @Nullable Interval interval)
+    implements Serializable {
+
+  private static final String BUCKET = "bucket[";
+
+  /** A {@code bucket} transform on a key column. */
+  public record Bucket(int fieldId, String transform) implements Serializable {
+    public boolean is(PartitionField field) {
+      return field.sourceId() == fieldId && field.transform().toString().equals(transform);
+    }
+
+    public int count() {
+      return Integer.parseInt(transform.substring(BUCKET.length(), transform.length() - 1));
+    }
+  }
+
+  /** A rule on sources, and the key that it holds for: in a history, without the time. */
+  public record Guard(SourceRule rule, List<String> key) implements Serializable {}
+
+  /** The timestamp columns between which a row holds. The start is part of the key. */
+  public record Interval(String start, String end) implements Serializable {}
+
+  public static SinkLayout of(
+      Table table, String name, String job, Schema rows, List<String> key, List<String> orderBy) {
+    List<Integer> keyIds = fields(rows, key).stream().map(NestedField::fieldId).toList();
+    Bucket bucket =
+        table.spec().fields().stream()
+            .filter(field -> keyIds.contains(field.sourceId()) && isBucket(field))
+            .map(field -> new Bucket(field.sourceId(), field.transform().toString()))
+            .findFirst()
+            .orElse(null);
+    return new SinkLayout(
+        name,
+        table.uuid().toString(),
+        job,
+        rows,
+        List.copyOf(key),
+        List.copyOf(orderBy),
+        bucket,
+        List.of(),
+        ErasureSecret.NONE,
+        null,
+        null);
+  }
+
+  public SinkLayout withNullableKey(List<String> columns) {
+    return new SinkLayout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        List.copyOf(columns),
+        secret,
+        guard,
+        interval);
+  }
+
+  public SinkLayout withSecret(ErasureSecret newSecret) {
+    return new SinkLayout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        nullableKey,
+        newSecret,
+        guard,
+        interval);
+  }
+
+  public SinkLayout withInterval(@Nullable Interval newInterval) {
+    return new SinkLayout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        orderBy,
+        bucket,
+        nullableKey,
+        secret,
+        guard,
+        newInterval);
+  }
+
+  /** The rule's columns come to end the version. */
+  public SinkLayout withGuard(Guard newGuard) {
+    List<String> version =
+        Stream.concat(orderBy.stream(), newGuard.rule.columns().stream()).distinct().toList();
+    return new SinkLayout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        key,
+        version,
+        bucket,
+        nullableKey,
+        secret,
+        newGuard,
+        interval);
+  }
+
+  /** The layout under the guard's key. All rows of one such key go to one writer. */
+  public SinkLayout guarded() {
+    if (guard == null || guard.key.equals(key)) {
+      return this;
+    }
+    return new SinkLayout(
+        tableName,
+        tableId,
+        job,
+        rows,
+        guard.key,
+        orderBy,
+        null,
+        nullableKey,
+        secret,
+        guard,
+        interval);
+  }
+
+  /** The key columns without which a row has no key. */
+  public List<String> mandatoryKey() {
+    return key.stream().filter(name -> !nullableKey.contains(name)).toList();
+  }
+
+  public static boolean isBucket(PartitionField field) {
+    return field.transform().toString().startsWith(BUCKET);
+  }
+
+  public boolean isKeyed() {
+    return !key.isEmpty();
+  }
+
+  public List<Integer> keyFieldIds() {
+    return fields(rows, key).stream().map(NestedField::fieldId).toList();
+  }
+
+  /**
+   * The key and version columns, each once: all that the index needs of a stored row. They are of
+   * their widest types, which read every file and encode like the narrower ones.
+   */
+  public Schema identity() {
+    return identityIn(rows);
+  }
+
+  /** The same columns, with the field ids that they have in another table. */
+  public Schema identityIn(Schema other) {
+    Set<String> names = new LinkedHashSet<>(key);
+    names.addAll(orderBy);
+    return new Schema(
+        fields(other, List.copyOf(names)).stream()
+            .map(field -> RowTypes.field(field, field.name(), EvolvedColumns.widest(field.type())))
+            .toList());
+  }
+
+  /** Where a top-level column is. Unlike Iceberg's look-up, this takes a dot as part of a name. */
+  public static int position(Schema schema, String name) {
+    for (int i = 0; i < schema.columns().size(); i++) {
+      if (schema.columns().get(i).name().equals(name)) {
+        return i;
+      }
+    }
+    throw new IllegalArgumentException(
+        "There is no column %s among %s"
+            .formatted(name, schema.columns().stream().map(NestedField::name).toList()));
+  }
+
+  private static List<NestedField> fields(Schema schema, List<String> names) {
+    return names.stream().map(name -> schema.columns().get(position(schema, name))).toList();
+  }
+}
