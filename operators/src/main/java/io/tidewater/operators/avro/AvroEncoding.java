@@ -53,7 +53,7 @@ public final class AvroEncoding implements Encoding {
 
   @Override
   public Reader newReader() {
-    return new WireReader(new Transcoders(connect(), subjects, System::nanoTime));
+    return new WireReader(connect(), subjects);
   }
 
   private Registry connect() {

@@ -19,7 +19,7 @@ public record RegistryAccess(
     String trustStorePassword,
     String keyStore,
     String keyStorePassword)
-    implements Serializable {
+    implements RegistrySettings, Serializable {
   /** A registry that asks for no credentials. */
   public static RegistryAccess at(String url) {
     return new RegistryAccess(url, "", "", "", "", "", "");

@@ -36,6 +36,7 @@ final class RegistryHttp {
   static final Duration PAUSE = Duration.ofSeconds(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(RegistryHttp.class);
+  private static final int MAX_DENIED_PATHS = 1000;
   private static final int MAX_ANSWER_BYTES = 16 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -47,16 +48,16 @@ final class RegistryHttp {
     }
   }
 
-  private final RegistryAccess access;
+  private final RegistrySettings access;
   private final String base;
   private final Duration timeout;
   private final LongSupplier nanos;
-  private final Set<String> denied = Collections.newSetFromMap(new Recent<>(Transcoders.CAPACITY));
+  private final Set<String> denied = Collections.newSetFromMap(new Recent<>(MAX_DENIED_PATHS));
 
   private @Nullable UnavailableException failure;
   private long failedAt;
 
-  RegistryHttp(RegistryAccess access, Duration timeout, LongSupplier nanos) {
+  RegistryHttp(RegistrySettings access, Duration timeout, LongSupplier nanos) {
     this.access = access;
     this.base = baseOf(access);
     this.timeout = timeout;
@@ -64,7 +65,7 @@ final class RegistryHttp {
   }
 
   /** The URL without a final slash. A faulty one is not quoted, since it may hold a password. */
-  static String baseOf(RegistryAccess access) {
+  static String baseOf(RegistrySettings access) {
     String url = access.url().replaceAll("/+$", "");
     if (!isPlainHttp(url)) {
       throw new IllegalArgumentException(

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Tls {
   private Tls() {}
 
-  static SSLSocketFactory sockets(RegistryAccess access)
+  static SSLSocketFactory sockets(RegistrySettings access)
       throws UnavailableException, GeneralSecurityException {
     if (access.keyStore().isEmpty() && access.trustStore().isEmpty()) {
       return SSLContext.getDefault().getSocketFactory();
@@ -34,7 +34,7 @@ final class Tls {
     return context.getSocketFactory();
   }
 
-  private static KeyManager @Nullable [] keys(RegistryAccess access) throws UnavailableException {
+  private static KeyManager @Nullable [] keys(RegistrySettings access) throws UnavailableException {
     if (access.keyStore().isEmpty()) {
       return null;
     }
@@ -50,7 +50,7 @@ final class Tls {
     }
   }
 
-  private static TrustManager @Nullable [] trust(RegistryAccess access)
+  private static TrustManager @Nullable [] trust(RegistrySettings access)
       throws UnavailableException {
     if (access.trustStore().isEmpty()) {
       return null;

@@ -1,5 +1,6 @@
 package io.tidewater.operators.avro;
 
+import java.util.List;
 import io.tidewater.operators.avro.Transcoders.Part;
 import io.tidewater.operators.avro.Transcoders.Use;
 import io.tidewater.operators.decode.BadValueException;
@@ -19,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class WireReader implements Encoding.Reader, Blanker {
   private final Transcoders transcoders;
   private final Utf8 utf8 = new Utf8();
+
+  /** Takes the subjects whose latest versions give defaults and aliases; none for keys. */
+  WireReader(Registry registry, List<String> subjects) {
+    this(new Transcoders(registry, subjects, System::nanoTime));
+  }
 
   WireReader(Transcoders transcoders) {
     this.transcoders = transcoders;

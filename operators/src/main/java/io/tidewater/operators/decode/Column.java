@@ -30,10 +30,10 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
 
   /** The same column, with {@code format: digits} if it holds numbers and has no format. */
   public Column withDigits() {
-    return OptionChecks.isNumber(type) && options.format() == null
+    return type.isNumber() && options.format() == null
         ? with(
             new ColumnOptions(
-                OptionChecks.DIGITS,
+                ColumnOptions.DIGITS,
                 null,
                 null,
                 options.min(),
@@ -58,7 +58,7 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
       field = field instanceof Struct struct ? fieldOf(struct, step) : field;
     }
     boolean canonical =
-        OptionChecks.isTemporal(field) || (field instanceof Decimal && type instanceof Decimal);
+        field.isTemporal() || (field instanceof Decimal && type instanceof Decimal);
     return canonical ? with(options.withoutSpelling()) : this;
   }
 

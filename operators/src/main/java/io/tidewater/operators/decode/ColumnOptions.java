@@ -27,6 +27,12 @@ public record ColumnOptions(
     List<String> allowed,
     boolean tokenized)
     implements Serializable {
+  /** The {@code format} of a decimal that is written as its unscaled bytes. */
+  public static final String BASE64 = "base64";
+
+  /** The {@code format} of a number whose text is never base64. */
+  public static final String DIGITS = "digits";
+
   /** No options. */
   public static final ColumnOptions NONE =
       new ColumnOptions(null, null, null, null, null, List.of(), false);

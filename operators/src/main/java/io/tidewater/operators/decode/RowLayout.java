@@ -31,7 +31,7 @@ final class RowLayout {
                 .sorted()
                 .toList());
     this.eventTime = position(shape.eventTime());
-    if (!OptionChecks.isTimestamp(columns.get(eventTime).type())) {
+    if (!columns.get(eventTime).type().isTimestamp()) {
       throw new IllegalArgumentException(
           "The event-time column is not a timestamp: " + shape.eventTime());
     }

@@ -15,9 +15,10 @@ public final class SystemColumns {
   public static final Column EPOCH = Column.of("_kafka_epoch", Simple.INT);
   public static final Column TIMESTAMP = Column.of("_kafka_timestamp", Simple.TIMESTAMPTZ);
 
-  /** What a change did: see {@link ChangeEvent.Origin}, also for the next two. */
+  /** What a change did: c, u, d, r or t, for create, update, delete, snapshot read or truncate. */
   public static final Column SOURCE_OP = Column.of("_source_op", Simple.STRING);
 
+  /** Where a change is in the log of its database. As text, it sorts in the order of the log. */
   public static final Column SOURCE_POSITION = Column.of("_source_position", Simple.STRING);
   public static final Column SOURCE_TIMESTAMP = Column.of("_source_timestamp", Simple.TIMESTAMPTZ);
 

@@ -49,7 +49,7 @@ public final class TextParser {
     }
     if (type instanceof Decimal decimal) {
       String name = "a decimal(" + decimal.precision() + "," + decimal.scale() + ")";
-      return !OptionChecks.BASE64.equals(options.format())
+      return !ColumnOptions.BASE64.equals(options.format())
           ? trimming(name, (text, start, end) -> DecimalText.fromDigits(text, start, end, decimal))
           : new TextParser(
               name + " in base64",

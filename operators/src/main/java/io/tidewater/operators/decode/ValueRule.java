@@ -21,7 +21,7 @@ final class ValueRule {
     ColumnType type = column.type();
     this.options = column.options();
     // A row holds the others in a form that would mean nothing to the reader.
-    this.showsValue = type == Simple.STRING || OptionChecks.isNumber(type);
+    this.showsValue = type == Simple.STRING || type.isNumber();
     TextParser parser = TextParser.of(type, options.withoutSpelling());
     this.min = options.min() == null ? null : parse(parser, "min", options.min());
     this.max = options.max() == null ? null : parse(parser, "max", options.max());

@@ -3,10 +3,15 @@ package io.tidewater.operators.input;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.json.Leniency;
+import io.tidewater.operators.json.RowDecoder;
+import io.tidewater.watermarks.FutureGuard;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a record out of its encoding and envelope, and reads it into the columns that suit it. */
@@ -21,11 +26,18 @@ final class InputDecoder implements RecordFormat.Decoder {
   /** The columns of the last row. They serve records that have no schema. */
   private Binding latest;
 
-  InputDecoder(Unwrapper unwrapper, FieldWatch watch, Unions unions, Bindings bindings) {
-    this.watch = watch;
-    this.unions = unions;
+  /**
+   * Makes a decoder for one thread.
+   *
+   * @param keys reads Kafka keys; null if they are plain text
+   * @param evolution null if the columns never change
+   */
+  InputDecoder(RowShape shape, FutureGuard guard, Unwrapper unwrapper, Encoding.@Nullable Reader keys, Latitude rules, @Nullable Evolution evolution) {
     this.unwrapper = unwrapper;
-    this.bindings = bindings;
+    this.watch = new FieldWatch(evolution);
+    this.unions = new Unions(shape, evolution);
+    this.bindings = new Bindings(shape, rules, evolution, (each, schema, addsExtra) ->
+        new RowDecoder(each, guard, keys, new Leniency(new Tolerances(shape, rules, schema), addsExtra)));
     this.latest = bindings.declared();
   }
 

@@ -113,20 +113,12 @@ public final class InputFormat implements RecordFormat {
 
   @Override
   public Decoder newDecoder() {
-    Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     return new InputDecoder(
+        shape,
+        guard,
         new Unwrapper(values.newReader(), shape.changeLog(), earlier),
-        new FieldWatch(evolution),
-        new Unions(shape, evolution),
-        new Bindings(
-            shape,
-            rules,
-            evolution,
-            (each, schema, addsExtra) ->
-                new RowDecoder(
-                    each,
-                    guard,
-                    keyReader,
-                    new Leniency(new Tolerances(shape, rules, schema), addsExtra))));
+        keys == null ? null : keys.newReader(),
+        rules,
+        evolution);
   }
 }

@@ -122,15 +122,7 @@ final class UnionFit {
   }
 
   private static int likeness(ColumnType branch, ColumnType column) {
-    return branch.equals(column) ? 2 : isNumber(branch) == isNumber(column) ? 1 : 0;
-  }
-
-  private static boolean isNumber(ColumnType type) {
-    return type instanceof ColumnType.Decimal
-        || type == ColumnType.Simple.INT
-        || type == ColumnType.Simple.LONG
-        || type == ColumnType.Simple.FLOAT
-        || type == ColumnType.Simple.DOUBLE;
+    return branch.equals(column) ? 2 : branch.isNumber() == column.isNumber() ? 1 : 0;
   }
 
   private static long sharedFields(ColumnType type, ColumnType other) {

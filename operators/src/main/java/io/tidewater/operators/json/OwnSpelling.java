@@ -25,7 +25,7 @@ final class OwnSpelling implements SpellingCheck {
 
   OwnSpelling(ColumnType type, @Nullable ColumnType source) {
     this.isBoolean = type == Simple.BOOLEAN;
-    this.isNumber = source != null && Tolerance.isNumber(source);
+    this.isNumber = source != null && source.isNumber();
     if (isBoolean) {
       this.own = BOOLEAN;
     } else if (type == Simple.INT || type == Simple.LONG) {

@@ -15,7 +15,7 @@ interface SpellingCheck {
   static @Nullable SpellingCheck of(ColumnType type, ColumnOptions options, Tolerance tolerance) {
     if (tolerance.isInferred()
         && tolerance.input() != Tolerance.Input.TEXT
-        && (type == Simple.BOOLEAN || Tolerance.isNumber(type))) {
+        && (type == Simple.BOOLEAN || type.isNumber())) {
       return new OwnSpelling(type, tolerance.source());
     }
     if (options.format() != null) {
@@ -30,9 +30,9 @@ interface SpellingCheck {
     if (tolerance.input() != Tolerance.Input.CONNECT) {
       return null;
     }
-    if (Tolerance.isNumber(type)) {
+    if (type.isNumber()) {
       return new ConnectDigits(type);
     }
-    return options.unit() == null && Tolerance.isTimestamp(type) ? new SteadyUnit() : null;
+    return options.unit() == null && type.isTimestamp() ? new SteadyUnit() : null;
   }
 }

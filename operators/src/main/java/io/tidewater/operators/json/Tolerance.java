@@ -98,20 +98,8 @@ public record Tolerance(
     }
     return type.equals(source)
         || type == Simple.STRING
-        || (isNumber(type) && (isNumber(source) || source == Simple.STRING))
+        || (type.isNumber() && (source.isNumber() || source == Simple.STRING))
         || ALIKE.stream().anyMatch(types -> types.contains(type) && types.contains(source));
-  }
-
-  static boolean isNumber(ColumnType type) {
-    return type instanceof Decimal
-        || type == Simple.INT
-        || type == Simple.LONG
-        || type == Simple.FLOAT
-        || type == Simple.DOUBLE;
-  }
-
-  static boolean isTimestamp(ColumnType type) {
-    return ALIKE.stream().anyMatch(types -> types.contains(type));
   }
 
   static boolean isBytes(@Nullable ColumnType type) {
