@@ -115,7 +115,7 @@ class LayoutTest {
         .that()
         .resideInAnyPackage(WAY_TO_PARQUET)
         .and()
-        .doNotHaveFullyQualifiedName("io.tidewater.operators.decode.PatternText")
+        .doNotHaveFullyQualifiedName("io.tidewater.operators.format.internal.text.PatternText")
         .should()
         .dependOnClassesThat(nameMatching("java\\.time\\.format\\.DateTimeFormatter.*"))
         .check(PRODUCT);

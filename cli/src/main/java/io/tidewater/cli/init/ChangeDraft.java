@@ -5,9 +5,7 @@ import io.tidewater.cli.init.fields.NodeReader;
 import io.tidewater.cli.init.fields.SourceTypes;
 import io.tidewater.cli.init.fields.Spellings;
 import io.tidewater.operators.connect.ConnectJson;
-import io.tidewater.operators.debezium.ChangeReader;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -15,7 +13,9 @@ import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.input.ReservedNames;
+import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,8 +33,8 @@ final class ChangeDraft implements PipelineDraft {
 
   private final Sample sample;
   private final Encoding.Reader payloads = new ConnectJson().newReader();
-  private final ChangeReader changes =
-      new ChangeReader(
+  private final DebeziumEnvelope changes =
+      new DebeziumEnvelope(
           new ChangeLog(
               ChangeLog.Use.MIRROR,
               ChangeLog.OnTruncate.STOP,
@@ -170,18 +170,18 @@ final class ChangeDraft implements PipelineDraft {
       steps.addTombstone();
       return;
     }
-    ChangeEvent event = read(value);
-    if (event instanceof ChangeEvent.Write write) {
+    RecordContent event = read(value);
+    if (event instanceof RecordContent.Write write) {
       written.add(add(write.origin(), write.after(), kafkaKey, value));
-    } else if (event instanceof ChangeEvent.Delete delete && delete.before() != null) {
+    } else if (event instanceof RecordContent.Delete delete && delete.before() != null) {
       deleted.add(add(delete.origin(), delete.before(), kafkaKey, value));
     } else {
-      truncates |= event instanceof ChangeEvent.Truncate;
+      truncates |= event instanceof RecordContent.Truncate;
     }
   }
 
   private Fields add(
-      ChangeEvent.Origin origin, Payload payload, byte @Nullable [] kafkaKey, byte[] value)
+      RecordContent.Origin origin, Payload payload, byte @Nullable [] kafkaKey, byte[] value)
       throws BadValueException {
     Fields row = sample.read(payload);
     steps.add(
@@ -200,7 +200,7 @@ final class ChangeDraft implements PipelineDraft {
     return row;
   }
 
-  private ChangeEvent read(byte[] value) throws BadValueException {
+  private RecordContent read(byte[] value) throws BadValueException {
     try {
       return changes.read(payloads.read(value));
     } catch (UnavailableException e) {

@@ -5,7 +5,7 @@ import io.tidewater.cli.init.fields.Words;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import io.tidewater.cli.init.fields.Guess;
 import io.tidewater.cli.init.fields.Node;
 import io.tidewater.cli.init.fields.Node.Fields;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,12 +3,12 @@ package io.tidewater.cli.order;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.operators.debezium.ChangeReader;
-import io.tidewater.operators.decode.ChangeEvent;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -89,7 +89,7 @@ class ModelOrderTest {
     private final Map<Long, Long> offsets = new HashMap<>();
     private final long[] ends = new long[2];
     private final PartitionMemory[] memories = new PartitionMemory[2];
-    private final ChangeReader reader = new ChangeReader(LOG);
+    private final DebeziumEnvelope reader = new DebeziumEnvelope(LOG);
     private final List<String> trace = new ArrayList<>();
     private final Random random;
     private final long seed;
@@ -158,12 +158,12 @@ class ModelOrderTest {
 
     private @Nullable String positionOf(Sent sent, KafkaRecord record) throws Exception {
       String envelope = sent.envelope();
-      ChangeEvent event =
+      RecordContent event =
           reader.read(envelope == null ? null : Payload.of(envelope.getBytes(UTF_8)), record);
-      if (event instanceof ChangeEvent.Write write) {
+      if (event instanceof RecordContent.Write write) {
         return write.origin().position();
       }
-      return event instanceof ChangeEvent.Delete delete ? delete.origin().position() : null;
+      return event instanceof RecordContent.Delete delete ? delete.origin().position() : null;
     }
 
     private String foremost() {

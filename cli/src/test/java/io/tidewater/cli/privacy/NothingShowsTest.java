@@ -17,7 +17,7 @@ import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.FlinkSettings;
-import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -13,7 +13,7 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import io.tidewater.cli.upkeep.Remains.Find;
 import io.tidewater.cli.upkeep.Remains.Place;
-import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

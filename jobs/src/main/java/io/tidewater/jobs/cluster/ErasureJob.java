@@ -6,7 +6,7 @@ import io.tidewater.jobs.erase.Erase;
 import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;

@@ -14,7 +14,6 @@ import io.tidewater.jobs.table.columns.RowGuard;
 import io.tidewater.jobs.table.columns.TableEvolution;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
-import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.Decoded;
@@ -23,8 +22,9 @@ import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.input.InputFormat;
-import io.tidewater.operators.input.Latitude;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.watermarks.FutureGuard;
@@ -99,7 +99,7 @@ public record PipelineFormats(
         .around(
             input.evolving(
                 new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
-                new Latitude(
+                new EvolutionRules(
                     evolution.columns() == Pipeline.ColumnOrigin.FILE,
                     fixed,
                     TableUtil.formatVersion(table) >= 3)));

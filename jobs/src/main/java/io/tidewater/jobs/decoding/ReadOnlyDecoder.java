@@ -15,7 +15,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
-import io.tidewater.operators.input.Latitude;
+import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.sinks.progress.Progress;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,8 +52,8 @@ public final class ReadOnlyDecoder {
               + e.getMessage());
     }
     RowColumns rows = formats.rows();
-    Latitude latitude =
-        new Latitude(
+    EvolutionRules latitude =
+        new EvolutionRules(
             pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE,
             pipeline.rollup() == null ? Set.of() : pipeline.rollup().spec().columnsUsed(),
             TableUtil.formatVersion(table) >= 3);

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.notice;
 
 import io.tidewater.operators.decode.SourceFields;
-import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.notice;
 
-import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import io.tidewater.sinks.model.LongProperty;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidewater.operators.decode.SourceFields;
-import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import io.tidewater.sinks.model.LongProperty;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.notice;
 
-import io.tidewater.operators.decode.Excerpts;
+import io.tidewater.operators.format.internal.text.Excerpts;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;

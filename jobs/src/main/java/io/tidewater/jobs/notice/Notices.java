@@ -3,7 +3,7 @@ package io.tidewater.jobs.notice;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,8 +2,8 @@ package io.tidewater.jobs.sidetopics;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.table.columns.ScalarColumn;
-import io.tidewater.operators.decode.Tokens;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import io.tidewater.operators.side.SideFormat.Stored;
 import io.tidewater.operators.side.SideScreen;
 import io.tidewater.sinks.catalog.Catalogs;

@@ -2,7 +2,7 @@ package io.tidewater.jobs.sidetopics;
 
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.redact.DroppedFields;
+import io.tidewater.operators.format.internal.redact.DroppedFields;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SideFormat;

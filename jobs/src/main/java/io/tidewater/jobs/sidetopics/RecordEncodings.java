@@ -6,8 +6,8 @@ import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.redact.Blanker;
-import io.tidewater.operators.redact.Fields;
+import io.tidewater.operators.format.internal.redact.Blanker;
+import io.tidewater.operators.format.internal.redact.RecordFields;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -41,11 +41,11 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys)
         || shape.columns().stream().anyMatch(column -> column.options().tokenized());
   }
 
-  Fields.Reader newValueReader() {
-    return new Fields.Reader(values, Blanker.Piece.VALUE);
+  RecordFields.Reader newValueReader() {
+    return new RecordFields.Reader(values, Blanker.Piece.VALUE);
   }
 
-  Fields.Reader newKeyReader() {
-    return new Fields.Reader(keys, Blanker.Piece.KEY);
+  RecordFields.Reader newKeyReader() {
+    return new RecordFields.Reader(keys, Blanker.Piece.KEY);
   }
 }

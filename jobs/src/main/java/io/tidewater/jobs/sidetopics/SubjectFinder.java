@@ -6,9 +6,9 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.redact.Blanks;
-import io.tidewater.operators.redact.Fields;
-import io.tidewater.operators.redact.Leaf;
+import io.tidewater.operators.format.internal.redact.Blanks;
+import io.tidewater.operators.format.internal.redact.LeafField;
+import io.tidewater.operators.format.internal.redact.RecordFields;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat.Stored;
 import java.util.ArrayList;
@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * subject's. For use by one thread.
  */
 public final class SubjectFinder {
-  private static final List<List<String>> BEFORE = List.of(List.of(Fields.BEFORE));
-  private static final List<String> IMAGES = List.of(Fields.BEFORE, Fields.AFTER);
-  private static final List<List<String>> AFTER = List.of(List.of(Fields.AFTER));
+  private static final List<List<String>> BEFORE = List.of(List.of(RecordFields.BEFORE));
+  private static final List<String> IMAGES = List.of(RecordFields.BEFORE, RecordFields.AFTER);
+  private static final List<List<String>> AFTER = List.of(List.of(RecordFields.AFTER));
 
   private final RowShape shape;
   private final Side side;
-  private final Fields.Reader values;
-  private final Fields.Reader keys;
+  private final RecordFields.Reader values;
+  private final RecordFields.Reader keys;
 
   public SubjectFinder(RecordEncodings parts, Side side) {
     this.shape = parts.shape();
@@ -51,8 +51,8 @@ public final class SubjectFinder {
       return Optional.empty();
     }
     KafkaRecord source = stored.record().source();
-    Fields value = values.of(source);
-    Fields key = keys.of(source);
+    RecordFields value = values.of(source);
+    RecordFields key = keys.of(source);
     List<List<String>> formerly = new ArrayList<>();
     for (SubjectColumn column : columns) {
       if (isInKey(column, source, key) || isOf(column, unusual, stored, value)) {
@@ -70,20 +70,20 @@ public final class SubjectFinder {
     // The change has given the row to someone else, who must not lose it.
     byte[] blanked = value.with(new Blanks(formerly).within(BEFORE));
     Stored kept = blanked == null ? stored.erased() : stored.with(source.key(), blanked);
-    Fields rest = values.of(kept.record().source());
+    RecordFields rest = values.of(kept.record().source());
     return Optional.of(rest == null ? kept : withoutMentions(columns, kept, rest).orElse(kept));
   }
 
   /** What {@code _extra} would lose of another's row goes from its record too. */
   private Optional<Stored> withoutMentions(
-      List<SubjectColumn> columns, Stored stored, Fields value) {
+      List<SubjectColumn> columns, Stored stored, RecordFields value) {
     if (shape.unknownFields() == RowShape.UnknownFields.ADD) {
       return Optional.empty();
     }
     int depth = isChange(value) ? 1 : 0;
     List<List<String>> unknown =
         value.leaves().stream()
-            .map(Leaf::path)
+            .map(LeafField::path)
             .filter(path -> path.size() > depth && (depth == 0 || IMAGES.contains(path.get(0))))
             .map(path -> path.subList(0, depth + 1))
             .distinct()
@@ -111,7 +111,7 @@ public final class SubjectFinder {
   }
 
   private boolean isOf(
-      SubjectColumn column, List<String> unusual, Stored stored, @Nullable Fields value) {
+      SubjectColumn column, List<String> unusual, Stored stored, @Nullable RecordFields value) {
     KafkaRecord source = stored.record().source();
     if (value == null && (source.value() != null || stored.omitted() != Omitted.NOTHING)) {
       // Where the value was left out, the reason may still quote it.
@@ -119,7 +119,7 @@ public final class SubjectFinder {
       return Stream.of(source.key(), rest)
           .anyMatch(bytes -> bytes != null && ByteSearch.finds(bytes, column::isSubject, unusual));
     }
-    List<Leaf> own = at(column, isChange(value) ? AFTER : List.of(List.of()), value);
+    List<LeafField> own = at(column, isChange(value) ? AFTER : List.of(List.of()), value);
     if (own.isEmpty() && isChange(value)) {
       own = at(column, BEFORE, value);
     }
@@ -133,7 +133,7 @@ public final class SubjectFinder {
   }
 
   /** In a field of that name elsewhere, as any whole string, or in JSON that a string holds. */
-  private static boolean isAstray(SubjectColumn column, List<String> unusual, Leaf leaf) {
+  private static boolean isAstray(SubjectColumn column, List<String> unusual, LeafField leaf) {
     String text = leaf.text();
     if (text == null) {
       return false;
@@ -144,7 +144,8 @@ public final class SubjectFinder {
         && column.isSubject(text);
   }
 
-  private static boolean isInKey(SubjectColumn column, KafkaRecord source, @Nullable Fields key) {
+  private static boolean isInKey(
+      SubjectColumn column, KafkaRecord source, @Nullable RecordFields key) {
     byte[] bytes = source.key();
     if (key != null) {
       return has(column, at(column, List.of(List.of()), key));
@@ -154,19 +155,19 @@ public final class SubjectFinder {
         && column.isSubject(new String(bytes, UTF_8).replaceFirst("^\"(.*)\"$", "$1"));
   }
 
-  private boolean isChange(@Nullable Fields value) {
+  private boolean isChange(@Nullable RecordFields value) {
     return shape.changeLog() != null && value != null && value.isEnvelope();
   }
 
-  private static List<Leaf> at(
-      SubjectColumn column, List<List<String>> parts, @Nullable Fields fields) {
+  private static List<LeafField> at(
+      SubjectColumn column, List<List<String>> parts, @Nullable RecordFields fields) {
     Blanks field = new Blanks(column.paths).within(parts);
     return fields == null
         ? List.of()
         : fields.leaves().stream().filter(leaf -> field.covers(leaf.path())).toList();
   }
 
-  private static boolean has(SubjectColumn column, List<Leaf> leaves) {
+  private static boolean has(SubjectColumn column, List<LeafField> leaves) {
     return leaves.stream().anyMatch(leaf -> column.isSubject(leaf.text()));
   }
 

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.decode.HollowDeletes;
+import io.tidewater.operators.format.internal.rules.HollowDeletes;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;

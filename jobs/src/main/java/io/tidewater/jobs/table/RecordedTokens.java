@@ -3,7 +3,7 @@ package io.tidewater.jobs.table;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Rollup;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.jobs.unchanged.LogIndex.Range;
-import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.debezium.ChangeOutline;
-import io.tidewater.operators.debezium.ChangeOutline.Fields;
-import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

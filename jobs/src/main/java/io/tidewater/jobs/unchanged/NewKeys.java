@@ -2,12 +2,12 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
-import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

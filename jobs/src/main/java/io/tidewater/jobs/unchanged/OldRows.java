@@ -2,12 +2,12 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.unchanged.LogIndex.Found;
 import io.tidewater.jobs.unchanged.LogIndex.Range;
-import io.tidewater.operators.debezium.ChangeOutline;
-import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

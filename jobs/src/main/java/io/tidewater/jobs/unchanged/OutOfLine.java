@@ -1,10 +1,10 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.debezium.ChangeOutline;
-import io.tidewater.operators.debezium.ChangeOutline.Fields;
-import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

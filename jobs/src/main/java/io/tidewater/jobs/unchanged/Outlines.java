@@ -1,13 +1,13 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.debezium.ChangeOutline;
-import io.tidewater.operators.debezium.ChangeOutline.Fields;
-import io.tidewater.operators.debezium.OutlineReader;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
+import io.tidewater.operators.format.internal.debezium.OutlineReader;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.debezium.ChangeOutline;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.unchanged.OutOfLine.Unchanged;
-import io.tidewater.operators.debezium.ChangeOutline;
-import io.tidewater.operators.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.SourceFields;
-import io.tidewater.operators.input.FieldsSeen;
+import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

@@ -2,6 +2,9 @@ package io.tidewater.operators.avro;
 
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.avro.AvroReader;
+import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.RegistryHttp;
 import java.io.Reader;
 import java.util.List;
 import org.apache.flink.util.function.SerializableSupplier;
@@ -53,7 +56,7 @@ public final class AvroEncoding implements Encoding {
 
   @Override
   public Reader newReader() {
-    return new WireReader(connect(), subjects);
+    return new AvroReader(connect(), subjects);
   }
 
   private Registry connect() {

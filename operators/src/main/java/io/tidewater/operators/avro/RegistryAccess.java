@@ -1,5 +1,6 @@
 package io.tidewater.operators.avro;
 
+import io.tidewater.operators.format.internal.registry.RegistrySettings;
 import java.io.Serializable;
 
 /**

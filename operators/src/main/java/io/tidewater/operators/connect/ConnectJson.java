@@ -1,6 +1,7 @@
 package io.tidewater.operators.connect;
 
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.format.internal.connect.ConnectJsonReader;
 
 /**
  * What Kafka Connect's {@code JsonConverter} writes. A value within {@code schema} and {@code
@@ -11,6 +12,6 @@ public final class ConnectJson implements Encoding {
 
   @Override
   public Reader newReader() {
-    return new WrapperReader();
+    return new ConnectJsonReader();
   }
 }

@@ -37,7 +37,7 @@ public final class BadValueException extends Exception {
   }
 
   /** The same fault, with what was expected and what was found in front. */
-  BadValueException expected(String expected, String found) {
+  public BadValueException expected(String expected, String found) {
     return new BadValueException(
         "expected " + expected + ", found " + found + ": " + reason,
         "expected " + expected + ": " + withoutValues);

@@ -57,8 +57,7 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
     for (String step : from) {
       field = field instanceof Struct struct ? fieldOf(struct, step) : field;
     }
-    boolean canonical =
-        field.isTemporal() || (field instanceof Decimal && type instanceof Decimal);
+    boolean canonical = field.isTemporal() || (field instanceof Decimal && type instanceof Decimal);
     return canonical ? with(options.withoutSpelling()) : this;
   }
 

@@ -13,12 +13,19 @@ public sealed interface ColumnType extends Serializable {
 
   /** Whether this is a whole number, a floating-point number or a decimal. */
   default boolean isNumber() {
-    return this instanceof Decimal || this == Simple.INT || this == Simple.LONG || this == Simple.FLOAT || this == Simple.DOUBLE;
+    return this instanceof Decimal
+        || this == Simple.INT
+        || this == Simple.LONG
+        || this == Simple.FLOAT
+        || this == Simple.DOUBLE;
   }
 
   /** Whether this is a timestamp of any precision, with or without a zone. */
   default boolean isTimestamp() {
-    return this == Simple.TIMESTAMP || this == Simple.TIMESTAMPTZ || this == Simple.TIMESTAMP_NS || this == Simple.TIMESTAMPTZ_NS;
+    return this == Simple.TIMESTAMP
+        || this == Simple.TIMESTAMPTZ
+        || this == Simple.TIMESTAMP_NS
+        || this == Simple.TIMESTAMPTZ_NS;
   }
 
   /** Whether this is a date, a time or a timestamp. */

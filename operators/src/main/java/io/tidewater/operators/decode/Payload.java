@@ -5,8 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Kafka key or value, or part of one, as JSON in UTF-8. Nobody may change the array.
  *
- * @param schema the value's type if the record carries one. Its values are then spelt as a column without options reads them, and may be out of their type's range. Decoders cache
- *     by identity, so one schema should always be the same instance
+ * @param schema the value's type if the record carries one. Its values are then spelt as a column
+ *     without options reads them, and may be out of their type's range. Decoders cache by identity,
+ *     so one schema should always be the same instance
  * @param written the fields of the row, or of an envelope's row, if a whole record's schema tells
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.

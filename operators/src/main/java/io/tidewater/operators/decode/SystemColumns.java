@@ -20,6 +20,7 @@ public final class SystemColumns {
 
   /** Where a change is in the log of its database. As text, it sorts in the order of the log. */
   public static final Column SOURCE_POSITION = Column.of("_source_position", Simple.STRING);
+
   public static final Column SOURCE_TIMESTAMP = Column.of("_source_timestamp", Simple.TIMESTAMPTZ);
 
   /** The table that a change is of, and the name of its connector; null if the record has none. */

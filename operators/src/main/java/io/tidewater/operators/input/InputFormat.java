@@ -1,6 +1,5 @@
 package io.tidewater.operators.input;
 
-import io.tidewater.operators.debezium.EarlierPositions;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -13,8 +12,13 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.json.Leniency;
-import io.tidewater.operators.json.RowDecoder;
+import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.evolution.Evolution;
+import io.tidewater.operators.format.internal.evolution.EvolutionRules;
+import io.tidewater.operators.format.internal.evolution.InputDecoder;
+import io.tidewater.operators.format.internal.evolution.Structs;
+import io.tidewater.operators.format.internal.evolution.Unwrapper;
+import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +41,7 @@ public final class InputFormat implements RecordFormat {
   private final FutureGuard guard;
   private final Encoding values;
   private final @Nullable Encoding keys;
-  private final Latitude rules;
+  private final EvolutionRules rules;
   private final @Nullable Evolution evolution;
   private final EarlierPositions earlier;
 
@@ -46,7 +50,7 @@ public final class InputFormat implements RecordFormat {
       FutureGuard guard,
       Encoding values,
       @Nullable Encoding keys,
-      Latitude rules,
+      EvolutionRules rules,
       @Nullable Evolution evolution,
       EarlierPositions earlier) {
     this.earlier = earlier;
@@ -67,7 +71,13 @@ public final class InputFormat implements RecordFormat {
     var unused = new RowDecoder(shape, guard, null);
     Set<String> all = shape.columns().stream().map(Column::name).collect(Collectors.toSet());
     return new InputFormat(
-        shape, guard, values, null, new Latitude(true, all, true), null, EarlierPositions.NONE);
+        shape,
+        guard,
+        values,
+        null,
+        new EvolutionRules(true, all, true),
+        null,
+        EarlierPositions.NONE);
   }
 
   /** The same, with Kafka keys in this encoding. */
@@ -76,7 +86,7 @@ public final class InputFormat implements RecordFormat {
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
-  public InputFormat evolving(Evolution table, Latitude columnRules) {
+  public InputFormat evolving(Evolution table, EvolutionRules columnRules) {
     return new InputFormat(shape, guard, values, keys, columnRules, table, earlier);
   }
 

@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.RowShape.Deletes;
 import io.tidewater.operators.decode.RowShape.KeyFormat;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
 import org.apache.flink.table.types.logical.RowType;
 

@@ -1,9 +1,9 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.internal.types.Codec;
+import io.tidewater.operators.internal.types.InFlightType;
 import io.tidewater.operators.side.SideRecord;
-import io.tidewater.operators.types.Codec;
-import io.tidewater.operators.types.InFlightType;
 import io.tidewater.watermarks.TimeSummary;
 import java.io.IOException;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -9,8 +9,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.tidewater.cli.init.fields.Node.Fields;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Limits;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordLimits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -27,8 +27,8 @@ public final class NodeReader {
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder()
-                  .maxNestingDepth(Limits.DEPTH)
-                  .maxNumberLength(Limits.NUMBER_LENGTH)
+                  .maxNestingDepth(RecordLimits.DEPTH)
+                  .maxNumberLength(RecordLimits.NUMBER_LENGTH)
                   .maxTokenCount(MAX_TOKENS)
                   .build())
           .build();

@@ -4,7 +4,7 @@ import io.tidewater.cli.init.fields.Node.Scalar;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.util.List;
 import java.util.regex.Pattern;
 

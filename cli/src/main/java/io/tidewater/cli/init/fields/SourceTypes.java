@@ -1,11 +1,11 @@
 package io.tidewater.cli.init.fields;
 
 import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.operators.connect.LogicalTypes;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.format.internal.connect.LogicalTypes;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;

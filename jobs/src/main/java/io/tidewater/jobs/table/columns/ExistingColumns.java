@@ -5,7 +5,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.input.Evolution;
+import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
 import java.util.List;

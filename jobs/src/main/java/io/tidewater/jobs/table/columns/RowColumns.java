@@ -4,7 +4,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.WantedTable;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.input.ReservedNames;
+import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import io.tidewater.sinks.model.TableColumns;
 import java.io.Serializable;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;

@@ -9,7 +9,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.input.ReservedNames;
+import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package io.tidewater.jobs.pipeline.yaml.columns;
 
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.TextParser;
+import io.tidewater.operators.format.internal.text.TextParser;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml.connections;
 
 import io.tidewater.jobs.pipeline.yaml.values.Template;
-import io.tidewater.operators.decode.Tokens;
+import io.tidewater.operators.format.internal.rules.Tokens;
 import java.util.Map;
 
 /** The key of tokens and of erased subjects' hashes, which is never in the pipeline file. */

@@ -1,0 +1,32 @@
+package io.tidewater.operators.decode;
+
+/** How much a decoder takes. Past these, a record is a dead letter. */
+public final class RecordLimits {
+
+  /** The size of a Kafka value or key. */
+  public static final int RECORD_BYTES = 64 << 20;
+
+  /** The size of a row's key and order-by values together, which the sink holds in its index. */
+  public static final int KEY_AND_VERSION_BYTES = 64 << 10;
+
+  /** Levels of nested values, counting the record itself. */
+  public static final int DEPTH = 500;
+
+  /** The digits of a number. Exact arithmetic takes more than linear time. */
+  public static final int NUMBER_LENGTH = 1000;
+
+  private RecordLimits() {}
+
+  /** Refuses a Kafka value or key of more than {@link #RECORD_BYTES}. */
+  public static void requireRecordSize(byte[] bytes) throws BadValueException {
+    requireRecordSize(bytes.length);
+  }
+
+  /** Refuses a size of more than {@link #RECORD_BYTES}. */
+  public static void requireRecordSize(int bytes) throws BadValueException {
+    if (bytes > RECORD_BYTES) {
+      throw new BadValueException(
+          "its size is " + bytes + " bytes; the limit is " + (RECORD_BYTES >> 20) + " MiB");
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.tidewater.operators.format.internal.avro;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.avro.CompiledSchemas.Part;
+import io.tidewater.operators.format.internal.avro.CompiledSchemas.Use;
+import io.tidewater.operators.format.internal.redact.Blanker;
+import io.tidewater.operators.format.internal.redact.Blanks;
+import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.SchemaId;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the Confluent wire format apart. */
+public final class AvroReader implements Encoding.Reader, Blanker {
+  private final CompiledSchemas transcoders;
+  private final StrictUtf8 utf8 = new StrictUtf8();
+
+  /** Takes the subjects whose latest versions give defaults and aliases; none for keys. */
+  public AvroReader(Registry registry, List<String> subjects) {
+    this(new CompiledSchemas(registry, subjects, System::nanoTime));
+  }
+
+  AvroReader(CompiledSchemas transcoders) {
+    this.transcoders = transcoders;
+  }
+
+  @Override
+  public Payload read(byte[] bytes) throws BadValueException, UnavailableException {
+    return read(bytes, null, Part.VALUE);
+  }
+
+  private Payload read(byte[] bytes, @Nullable String topic, Part part)
+      throws BadValueException, UnavailableException {
+    RecordLimits.requireRecordSize(bytes);
+    SchemaId id = SchemaId.of(bytes);
+    try {
+      return transcoders.of(new Use(id, topic, part)).read(new AvroDatum(bytes, id.length(), utf8));
+    } catch (BadValueException e) {
+      throw e.at("Avro schema " + id);
+    }
+  }
+
+  @Override
+  public Payload readValue(byte[] value, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    return read(value, record.topic(), Part.VALUE);
+  }
+
+  @Override
+  public Payload readKey(byte[] key, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    return read(key, record.topic(), Part.KEY);
+  }
+
+  @Override
+  public byte[] blank(byte[] bytes, String topic, Piece part, Blanks blanks)
+      throws BadValueException, UnavailableException {
+    SchemaId id = SchemaId.of(bytes);
+    var out = new ByteArrayOutputStream();
+    out.write(bytes, 0, id.length());
+    try {
+      transcoders.blank(
+          new Use(id, topic, part == Piece.KEY ? Part.KEY : Part.VALUE),
+          new AvroDatum(bytes, id.length(), utf8),
+          blanks,
+          out);
+    } catch (IOException e) {
+      throw new BadValueException("the data is malformed");
+    }
+    return out.toByteArray();
+  }
+}

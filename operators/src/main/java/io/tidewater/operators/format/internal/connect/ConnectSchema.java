@@ -1,0 +1,61 @@
+package io.tidewater.operators.format.internal.connect;
+
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.SourceFields;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A Connect schema, ready for transcoding values. */
+sealed interface ConnectSchema {
+  ColumnType type();
+
+  /** The fields of the row, if this is an envelope. */
+  default @Nullable SourceFields written() {
+    return null;
+  }
+
+  /**
+   * A single value.
+   *
+   * @param stored the type's name in Connect
+   */
+  record Scalar(String stored, ColumnType physical, LogicalType logical) implements ConnectSchema {
+    @Override
+    public ColumnType type() {
+      return logical.type();
+    }
+  }
+
+  /** See {@link LogicalTypes#isVariableScaleDecimal}. */
+  record VariableScale() implements ConnectSchema {
+    @Override
+    public ColumnType type() {
+      return LogicalTypes.ANY_SCALE;
+    }
+  }
+
+  record ArrayOf(ColumnType type, ConnectSchema element) implements ConnectSchema {}
+
+  /** If the keys are nested, the type is a list of structs of {@code key} and {@code value}. */
+  record MapOf(ColumnType type, ConnectSchema key, ConnectSchema value) implements ConnectSchema {}
+
+  /**
+   * Named fields.
+   *
+   * @param isOpen whether a field that is not listed is passed on, and not refused
+   */
+  record Struct(
+      ColumnType type,
+      Map<String, Member> members,
+      List<Member> defaulted,
+      boolean isOpen,
+      @Nullable SourceFields written)
+      implements ConnectSchema {}
+
+  /** A struct's field, and what it is when a value lacks it. */
+  record Member(int index, String name, ConnectSchema schema, @Nullable Default fallback) {}
+
+  /** A default as transcoded JSON, or why it is not valid, which matters only once it is needed. */
+  record Default(String text, boolean isValid) {}
+}

@@ -1,0 +1,43 @@
+package io.tidewater.operators.format.internal.envelope;
+
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Payload;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a change log, out of its envelope. */
+public sealed interface RecordContent {
+  /**
+   * Where and when a change happened.
+   *
+   * @param op c, u, d, r or t: create, update, delete, snapshot read or truncate
+   * @param position sorts, as text, in the order of the log
+   * @param committedAt in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
+   * @param table its database, schema and name, joined by dots; empty if the record names none
+   * @param log the name of the connector; empty if the record has none
+   */
+  record Origin(
+      String op, String position, long committedAt, boolean isSnapshot, String table, String log) {
+
+    /** For a record that names neither its table nor its connector. */
+    public Origin(String op, String position, long committedAt, boolean isSnapshot) {
+      this(op, position, committedAt, isSnapshot, "", "");
+    }
+  }
+
+  /**
+   * A row as it is now.
+   *
+   * @param unchanged the top-level fields that are absent because an update did not change them
+   */
+  record Write(Origin origin, Payload after, List<String> unchanged) implements RecordContent {}
+
+  /** A delete. What it says of the row may be only the key, or nothing. */
+  record Delete(Origin origin, @Nullable Payload before) implements RecordContent {}
+
+  /** The removal of all rows. */
+  record Truncate(Origin origin) implements RecordContent {}
+
+  /** No change, such as a heartbeat. The reason is a short, fixed word. */
+  record Other(String reason) implements RecordContent {}
+}

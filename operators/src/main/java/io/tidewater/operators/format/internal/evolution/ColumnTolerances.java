@@ -1,0 +1,61 @@
+package io.tidewater.operators.format.internal.evolution;
+
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.rows.Tolerance;
+import io.tidewater.operators.format.internal.rows.Tolerance.Input;
+import io.tidewater.operators.format.internal.rows.Tolerance.Remedy;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides for each column what becomes of a value that it cannot hold.
+ *
+ * @param declared has the columns that the job started with
+ * @param schema of the records, if they have one
+ */
+record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struct schema)
+    implements Function<Column, Tolerance> {
+  @Override
+  public Tolerance apply(Column column) {
+    return new Tolerance(
+        remedy(column), usersType(column), Structs.at(schema, column.from()), input());
+  }
+
+  private Remedy remedy(Column column) {
+    String name = column.name();
+    if (column.options().tokenized()) {
+      return Remedy.NONE;
+    }
+    if (declared.key().contains(name) || declared.orderBy().contains(name)) {
+      return Remedy.REFUSE;
+    }
+    if (declared.eventTime().equals(name)) {
+      return Remedy.CUT;
+    }
+    return declared.required().contains(name) || rules.fixed().contains(name)
+        ? Remedy.REFUSE
+        : Remedy.KEEP;
+  }
+
+  private @Nullable ColumnType usersType(Column column) {
+    return declared.columns().stream()
+        .filter(each -> rules.areChosen() && each.name().equals(column.name()))
+        .map(Column::type)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Input input() {
+    if (schema != null) {
+      return Input.TYPED;
+    }
+    if (!rules.areChosen()) {
+      // Columns from a schema, and a record without one: a backfill's row, perhaps all in quotes.
+      return Input.TEXT;
+    }
+    return declared.changeLog() == null ? Input.TYPED : Input.CONNECT;
+  }
+}

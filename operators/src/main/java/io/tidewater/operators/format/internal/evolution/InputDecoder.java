@@ -1,0 +1,141 @@
+package io.tidewater.operators.format.internal.evolution;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.rows.MisfitPolicy;
+import io.tidewater.operators.format.internal.rows.RowDecoder;
+import io.tidewater.watermarks.FutureGuard;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a record out of its encoding and envelope, and reads it into the columns that suit it. */
+public final class InputDecoder implements RecordFormat.Decoder {
+  private static final int MAX_RACES = 10;
+
+  private final Unwrapper unwrapper;
+  private final ColumnBindings bindings;
+  private final FieldWatch watch;
+  private final UnionAdapter unions;
+
+  /** The columns of the last row. They serve records that have no schema. */
+  private ColumnBinding latest;
+
+  /**
+   * Makes a decoder for one thread.
+   *
+   * @param keys reads Kafka keys; null if they are plain text
+   * @param evolution null if the columns never change
+   */
+  public InputDecoder(
+      RowShape shape,
+      FutureGuard guard,
+      Unwrapper unwrapper,
+      Encoding.@Nullable Reader keys,
+      EvolutionRules rules,
+      @Nullable Evolution evolution) {
+    this.unwrapper = unwrapper;
+    this.watch = new FieldWatch(evolution);
+    this.unions = new UnionAdapter(shape, evolution);
+    this.bindings =
+        new ColumnBindings(
+            shape,
+            rules,
+            evolution,
+            (each, schema, addsExtra) ->
+                new RowDecoder(
+                    each,
+                    guard,
+                    keys,
+                    new MisfitPolicy(new ColumnTolerances(shape, rules, schema), addsExtra)));
+    this.latest = bindings.declared();
+  }
+
+  @Override
+  public Decoded decode(KafkaRecord record) {
+    try {
+      Unwrapper.Content content = unwrapper.unwrap(record);
+      for (int race = 0; race < MAX_RACES; race++) {
+        Decoded decoded = decode(unions.fit(content), record);
+        if (decoded != null) {
+          return decoded;
+        }
+        bindings.forget();
+        unions.forget();
+      }
+      return new Decoded.Wait("Others keep changing the table's columns");
+    } catch (BadValueException e) {
+      return new Decoded.Dead(e.reason());
+    } catch (UnavailableException e) {
+      return new Decoded.Wait(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Null if another has changed the table first. A record that fails changes nothing. */
+  private @Nullable Decoded decode(Unwrapper.Content content, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    try {
+      return decode(bindingOf(content), content, record);
+    } catch (BadValueException fault) {
+      // A column that the table cannot take must not keep a row alive.
+      if (content.change() instanceof RecordContent.Delete && latest.shape.deletes() != null) {
+        return decode(latest, content, record);
+      }
+      throw fault;
+    }
+  }
+
+  private @Nullable Decoded decode(
+      ColumnBinding first, Unwrapper.Content content, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    Payload fields = content.fields();
+    ColumnBinding binding = first;
+    Decoded decoded;
+    try {
+      decoded = content.decodeWith(binding.decoder, record);
+    } catch (BadValueException fault) {
+      if (fields == null || fields.schema() != null) {
+        throw fault;
+      }
+      binding = bindings.wider(binding, fields, fault);
+      try {
+        decoded = content.decodeWith(binding.decoder, record);
+      } catch (BadValueException still) {
+        throw bindings.explained(binding, fields, still);
+      }
+    }
+    if (decoded instanceof Decoded.Row && binding.decoder.sawMisfit() && !binding.hasExtra) {
+      binding = bindings.withExtra(binding);
+      decoded = content.decodeWith(binding.decoder, record);
+    }
+    if (!(decoded instanceof Decoded.Row row)) {
+      return decoded;
+    }
+    if (!bindings.settle(binding)) {
+      return null;
+    }
+    latest = binding;
+    watch.saw(content, record);
+    Decoded.Row arranged = binding.arrange(row);
+    return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
+  }
+
+  private ColumnBinding bindingOf(Unwrapper.Content content)
+      throws BadValueException, UnavailableException {
+    if (content.change() instanceof RecordContent.Truncate) {
+      return bindings.declared();
+    }
+    Payload fields = content.fields();
+    if (fields == null || fields.schema() == null) {
+      return content.change() instanceof RecordContent.Write write && !write.unchanged().isEmpty()
+          ? bindings.withUnchanged(latest, write.unchanged())
+          : latest;
+    }
+    return bindings.of(fields.schema());
+  }
+}

@@ -1,0 +1,136 @@
+package io.tidewater.operators.format.internal.evolution;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Decimal;
+import io.tidewater.operators.decode.ColumnType.Field;
+import io.tidewater.operators.decode.ColumnType.ListOf;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.Payload;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the types of a record that has no schema from its values. A field without one is left out.
+ */
+final class TypeInference {
+  private static final int MAX_DEPTH = 32;
+  private static final int MAX_FIELDS = 10_000;
+  private static final Decimal HUGE_INTEGER = new Decimal(38, 0);
+
+  /** Of two scalars in one list, the later here holds both. */
+  private static final List<ColumnType> NUMBERS =
+      List.of(Simple.INT, Simple.LONG, HUGE_INTEGER, Simple.DOUBLE);
+
+  private final JsonFactory factory =
+      new JsonFactoryBuilder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .recyclerPool(JsonRecyclerPools.newBoundedPool(1))
+          .build();
+
+  /** Null if the record is no JSON object, or is past the limits. */
+  @Nullable Struct of(Payload record) {
+    try (JsonParser parser =
+        factory.createParser(record.json(), record.start(), record.end() - record.start())) {
+      Node root = new Node(new int[1]);
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        return null;
+      }
+      root.add(parser, 0);
+      return root.type() instanceof Struct struct ? struct : null;
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  /**
+   * All values at one place. Where they differ in kind, the reader refuses some whatever is chosen.
+   */
+  private static final class Node {
+    private final int[] count;
+    private final Map<String, Node> fields = new LinkedHashMap<>();
+    private @Nullable Node element;
+    private @Nullable ColumnType scalar;
+
+    Node(int[] count) {
+      this.count = count;
+    }
+
+    void add(JsonParser parser, int depth) throws IOException {
+      JsonToken token = parser.currentToken();
+      if (token.isStructStart() && depth >= MAX_DEPTH) {
+        parser.skipChildren();
+      } else if (token == JsonToken.START_OBJECT) {
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+          Node field = fields.get(parser.currentName());
+          if (field == null && ++count[0] <= MAX_FIELDS) {
+            field = new Node(count);
+            fields.put(parser.currentName(), field);
+          }
+          parser.nextToken();
+          if (field == null) {
+            parser.skipChildren();
+          } else {
+            field.add(parser, depth + 1);
+          }
+        }
+      } else if (token == JsonToken.START_ARRAY) {
+        element = element == null ? new Node(count) : element;
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          element.add(parser, depth + 1);
+        }
+      } else if (token != JsonToken.VALUE_NULL) {
+        addScalar(scalarAt(parser));
+      }
+    }
+
+    @Nullable ColumnType type() {
+      List<Field> known = new ArrayList<>();
+      fields.forEach(
+          (name, field) -> {
+            ColumnType type = field.type();
+            if (type != null) {
+              known.add(new Field(name, type));
+            }
+          });
+      if (!known.isEmpty()) {
+        return new Struct(known);
+      }
+      ColumnType elements = element == null ? null : element.type();
+      return elements == null ? scalar : new ListOf(elements);
+    }
+
+    private void addScalar(ColumnType type) {
+      if (scalar == null || scalar.equals(type)) {
+        scalar = type;
+      } else if (NUMBERS.contains(scalar) && NUMBERS.contains(type)) {
+        scalar = NUMBERS.get(Math.max(NUMBERS.indexOf(scalar), NUMBERS.indexOf(type)));
+      } else {
+        scalar = Simple.STRING;
+      }
+    }
+
+    private static ColumnType scalarAt(JsonParser parser) throws IOException {
+      return switch (parser.currentToken()) {
+        case VALUE_STRING -> Simple.STRING;
+        case VALUE_NUMBER_FLOAT -> Simple.DOUBLE;
+        case VALUE_NUMBER_INT ->
+            switch (parser.getNumberType()) {
+              case INT -> Simple.INT;
+              case LONG -> Simple.LONG;
+              default -> HUGE_INTEGER;
+            };
+        default -> Simple.BOOLEAN;
+      };
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.tidewater.operators.format.internal.redact;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.SideFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a shape's dropped fields out of records, which then still decode to the same rows. For use
+ * by one thread.
+ */
+public final class DroppedFields {
+  private static final List<List<String>> ROOT = List.of(List.of());
+  private static final List<List<String>> IMAGES =
+      List.of(List.of(RecordFields.BEFORE), List.of(RecordFields.AFTER));
+
+  /** Where the fields are if a record was wrapped in a way that the pipeline does not expect. */
+  private static final List<List<String>> WRAPPERS =
+      List.of(
+          List.of("payload"),
+          List.of(RecordFields.BEFORE),
+          List.of(RecordFields.AFTER),
+          List.of("payload", RecordFields.BEFORE),
+          List.of("payload", RecordFields.AFTER));
+
+  private final RowShape shape;
+  private final RecordFields.Reader values;
+  private final RecordFields.Reader keys;
+  private final Blanks ofRow;
+  private final Blanks ofBareRecord;
+
+  /** Takes whether the records are dead letters, which may have any form. */
+  public DroppedFields(
+      RowShape shape,
+      RecordFields.Reader values,
+      RecordFields.Reader keys,
+      boolean areDeadLetters) {
+    this.shape = shape;
+    this.values = values;
+    this.keys = keys;
+    RowShape.DeleteWhen when = shape.deletes() == null ? null : shape.deletes().when();
+    List<List<String>> dropped = shape.privacy().dropped();
+    this.ofRow =
+        when == null
+            ? new Blanks(dropped)
+            : new Blanks(dropped, List.of(when.field()), when.value());
+    Stream<List<String>> wrappers =
+        WRAPPERS.stream().filter(wrapper -> areDeadLetters && !isRead(wrapper.get(0)));
+    this.ofBareRecord = ofRow.within(Stream.concat(ROOT.stream(), wrappers).toList());
+  }
+
+  /** The record without them, and without a value that does not parse. */
+  public SideFormat.Stored strip(SideFormat.Stored stored) throws UnavailableException {
+    KafkaRecord source = stored.record().source();
+    RecordFields value = values.of(source);
+    boolean isChange = value != null && shape.changeLog() != null && value.isEnvelope();
+    Blanks blanks = isChange ? ofRow.within(IMAGES) : ofBareRecord;
+    byte[] stripped =
+        value == null || (isChange && hasImageAsText(value)) ? null : value.with(blanks);
+    boolean isLeftOut = stripped == null && source.value() != null;
+    SideFormat.Stored result =
+        stored
+            .with(keyOf(source, isLeftOut ? null : value, blanks), stripped)
+            .protectedAs(SideFormat.STRIPPED);
+    return isLeftOut ? result.omitting(Omitted.PRIVATE) : result;
+  }
+
+  private byte @Nullable [] keyOf(KafkaRecord source, @Nullable RecordFields value, Blanks ofValue)
+      throws UnavailableException {
+    RecordFields fields = keys.of(source);
+    byte[] key = source.key();
+    byte[] kept;
+    if (key == null) {
+      return null;
+    } else if (fields != null) {
+      kept = fields.with(ofBareRecord);
+    } else if (value == null) {
+      // Where a null value deletes, its key is the row's, and no key column is dropped.
+      kept = source.value() == null && shape.deletes() != null ? key : null;
+    } else {
+      kept = isNeeded(value) || !shows(key, value, ofValue) ? key : null;
+    }
+    // A change log's rows tell whether their record had a key.
+    return kept == null && shape.changeLog() != null ? new byte[0] : kept;
+  }
+
+  /** A key has no field names, so only its text can tell that it is a dropped field. */
+  private static boolean shows(byte[] key, RecordFields value, Blanks blanks) {
+    String bytes = new String(key, ISO_8859_1);
+    return value.leaves().stream()
+        .anyMatch(
+            leaf ->
+                leaf.text() != null
+                    && !leaf.text().isEmpty()
+                    && blanks.covers(leaf.path())
+                    && bytes.contains(new String(leaf.text().getBytes(UTF_8), ISO_8859_1)));
+  }
+
+  /** A delete whose value lacks the key column takes it from the Kafka key. */
+  private boolean isNeeded(RecordFields value) {
+    if (ofRow.marks().isEmpty() || shape.changeLog() != null) {
+      return false;
+    }
+    var marks = new Blanks(ofRow.marks());
+    var key =
+        new Blanks(
+            shape.columns().stream()
+                .filter(column -> shape.key().contains(column.name()))
+                .map(Column::from)
+                .toList());
+    return value.leaves().stream()
+            .anyMatch(leaf -> ofRow.mark().equals(leaf.text()) && marks.covers(leaf.path()))
+        && value.leaves().stream()
+            .noneMatch(leaf -> leaf.text() != null && key.covers(leaf.path()));
+  }
+
+  private static boolean hasImageAsText(RecordFields change) {
+    return change.leaves().stream()
+        .anyMatch(leaf -> leaf.text() != null && IMAGES.contains(leaf.path()));
+  }
+
+  private boolean isRead(String field) {
+    return shape.columns().stream()
+        .anyMatch(column -> column.from().get(0).equalsIgnoreCase(field));
+  }
+}

@@ -1,0 +1,149 @@
+package io.tidewater.operators.format.internal.redact;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.redact.Blanker.Piece;
+import io.tidewater.operators.format.internal.values.StrictJson;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a record's key or value, whatever its encoding. */
+public final class RecordFields {
+  /** Debezium's row before a change. */
+  public static final String BEFORE = "before";
+
+  /** Debezium's row after it. */
+  public static final String AFTER = "after";
+
+  private interface Edit {
+    byte[] apply(Blanks blanks) throws BadValueException, UnavailableException;
+  }
+
+  private interface Search {
+    byte[] remove(Blanks scope, Predicate<String> isUnwanted) throws BadValueException;
+  }
+
+  private final List<LeafField> leaves;
+  private final Edit edit;
+  private final @Nullable Search search;
+
+  private RecordFields(List<LeafField> leaves, Edit edit, @Nullable Search search) {
+    this.search = search;
+    this.leaves = leaves;
+    this.edit = edit;
+  }
+
+  /** All scalars, in the record's order. */
+  public List<LeafField> leaves() {
+    return leaves;
+  }
+
+  /** Whether they are those of Debezium's envelope. */
+  public boolean isEnvelope() {
+    return has("op") && (has("source") || has(BEFORE) || has(AFTER));
+  }
+
+  /** The bytes with blanks, in the same encoding; null if that cannot be done. */
+  public byte @Nullable [] with(Blanks blanks) throws UnavailableException {
+    try {
+      return edit.apply(blanks);
+    } catch (BadValueException e) {
+      return null;
+    }
+  }
+
+  /** The bytes without these texts, where the scope covers them; null unless they are JSON. */
+  public byte @Nullable [] without(Blanks scope, Predicate<String> isUnwanted) {
+    try {
+      return search == null ? null : search.remove(scope, isUnwanted);
+    } catch (BadValueException e) {
+      return null;
+    }
+  }
+
+  private boolean has(String name) {
+    return leaves.stream().anyMatch(leaf -> leaf.path().get(0).equals(name));
+  }
+
+  /** Reads the keys or the values of records. For use by one thread. */
+  public static final class Reader {
+    private final Piece part;
+    private final List<Encoding.Reader> encodings;
+    private final StrictJson json = new StrictJson();
+
+    /** It reads JSON too, since a dead letter need not be in its topic's encoding. */
+    public Reader(Encoding encoding, Piece part) {
+      this.part = part;
+      this.encodings = List.of(encoding.newReader(), new ConnectJson().newReader());
+    }
+
+    /** Null if the record lacks the part, or it does not parse as an object. */
+    public @Nullable RecordFields of(KafkaRecord record) throws UnavailableException {
+      byte[] bytes = part == Piece.KEY ? record.key() : record.value();
+      for (int i = 0; bytes != null && i < encodings.size(); i++) {
+        try {
+          return read(encodings.get(i), bytes, record);
+        } catch (BadValueException e) {
+          // The next encoding may do.
+        }
+      }
+      return null;
+    }
+
+    private RecordFields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      Payload payload =
+          part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+      List<LeafField> leaves =
+          json.read(
+              StrictJson.trimStart(payload),
+              parser -> {
+                if (!parser.hasToken(JsonToken.START_OBJECT)) {
+                  throw StrictJson.expected("an object", parser);
+                }
+                List<LeafField> found = new ArrayList<>();
+                collect(parser, List.of(), found);
+                return found;
+              });
+      if (encoding instanceof Blanker blanker) {
+        return new RecordFields(
+            leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks), null);
+      }
+      boolean isWrapped = !payload.equals(Payload.of(bytes));
+      List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());
+      return new RecordFields(
+          leaves,
+          blanks -> JsonBlanks.apply(json, bytes, blanks.within(root)),
+          (scope, isUnwanted) -> JsonMentions.remove(json, bytes, scope.within(root), isUnwanted));
+    }
+
+    private static void collect(JsonParser parser, List<String> path, List<LeafField> found)
+        throws IOException {
+      if (parser.hasToken(JsonToken.START_OBJECT)) {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+          parser.nextToken();
+          collect(
+              parser, Stream.concat(path.stream(), Stream.of(Blanks.fold(name))).toList(), found);
+        }
+      } else if (parser.hasToken(JsonToken.START_ARRAY)) {
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          collect(parser, path, found);
+        }
+      } else {
+        found.add(
+            new LeafField(
+                path, parser.getValueAsString(), parser.hasToken(JsonToken.VALUE_STRING)));
+      }
+    }
+  }
+}

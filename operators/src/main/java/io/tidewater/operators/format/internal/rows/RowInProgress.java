@@ -1,0 +1,94 @@
+package io.tidewater.operators.format.internal.rows;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.RowShape.UnknownFields;
+import java.io.IOException;
+
+/** What the readers of one tree share while they read a record. */
+final class RowInProgress {
+  final ValueSlots slots = new ValueSlots();
+  final ExtraWriter extra = new ExtraWriter();
+  final UnknownFields unknownFields;
+
+  /** Whether the {@code delete-when} field has matched. */
+  boolean delete;
+
+  /** Whether the record came with a schema. */
+  boolean hasSchema;
+
+  /** Whether a value was kept in {@link #extra} because its column cannot hold it. */
+  boolean hasMisfit;
+
+  RowInProgress(UnknownFields unknownFields) {
+    this.unknownFields = unknownFields;
+  }
+
+  /** Forgets whatever a record that failed half-way left behind. */
+  void reset(boolean hasSchema) {
+    this.hasSchema = hasSchema;
+    slots.clear();
+    extra.reset();
+    delete = false;
+    hasMisfit = false;
+  }
+
+  /** Keeps a value that its column cannot hold, and reads to its end. */
+  void misfit(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+    hasMisfit = true;
+    extra.add(parser, hidden);
+  }
+
+  /** Whether nothing becomes of a value that no column takes. */
+  boolean drops(HiddenFields hidden) {
+    return unknownFields == UnknownFields.IGNORE || hidden.isWhole();
+  }
+
+  /** Deals with the value of a field that the pipeline does not know. */
+  void unknown(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+    if (unknownFields == UnknownFields.KEEP || unknownFields == UnknownFields.IGNORE) {
+      keepOrSkip(parser, hidden);
+      return;
+    }
+    String name = parser.currentName();
+    if (unknownFields == UnknownFields.REJECT) {
+      if (hidden.isNothing() || holdsScalar(parser, hidden)) {
+        throw FieldFaults.unknownField(name, "unknown-fields is reject");
+      }
+    } else if (holdsScalar(parser, hidden)) {
+      throw FieldFaults.unknownField(
+          name,
+          "there is no table to add one to; declare the column, or set unknown-fields to keep or"
+              + " ignore");
+    }
+  }
+
+  /** Deals with a value that no column takes, without rejecting it. */
+  void keepOrSkip(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+    if (unknownFields == UnknownFields.KEEP && !hidden.isWhole()) {
+      extra.add(parser, hidden);
+    } else {
+      parser.skipChildren();
+    }
+  }
+
+  /** Reads to the value's end. The parser's limit on nesting bounds the recursion. */
+  private static boolean holdsScalar(JsonParser parser, HiddenFields hidden) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (hidden.isWhole() || token.isScalarValue()) {
+      parser.skipChildren();
+      return !hidden.isWhole() && token != JsonToken.VALUE_NULL;
+    }
+    boolean found = false;
+    while (!parser.nextToken().isStructEnd()) {
+      HiddenFields inMember = hidden;
+      if (token == JsonToken.START_OBJECT) {
+        inMember = hidden.below(parser.currentName());
+        parser.nextToken();
+      }
+      found |= holdsScalar(parser, inMember);
+    }
+    return found;
+  }
+}

@@ -1,0 +1,174 @@
+package io.tidewater.operators.format.internal.rows;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.ListOf;
+import io.tidewater.operators.decode.ColumnType.MapOf;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.RowShape.DeleteWhen;
+import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.format.internal.values.JsonScanner;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the value at one place in a record, for all the targets at or below that place. */
+final class ValueReader {
+  private final RowInProgress reading;
+  private final HiddenFields hidden;
+  private final ScalarReader[] scalars;
+  private final @Nullable ArrayReader array;
+  private final @Nullable ObjectReader object;
+  private final boolean hasTargets;
+  private final boolean needsObject;
+  private final boolean keepsMisfits;
+
+  /** Whether the record's schema gives this place a type that its column cannot stand for. */
+  private final boolean isForeign;
+
+  /** The text that means a delete, if this is the {@code delete-when} field. */
+  private final @Nullable String deleteText;
+
+  /** Builds the readers below this place; the paths of the arguments start here. */
+  ValueReader(
+      List<ColumnTarget> all,
+      @Nullable DeleteWhen deleteWhen,
+      HiddenFields hidden,
+      RowInProgress reading) {
+    List<ColumnTarget> targets =
+        hidden.isWhole() ? all.stream().filter(each -> each.options().tokenized()).toList() : all;
+    List<ScalarReader> scalarReaders = new ArrayList<>();
+    List<ColumnTarget> inArray = new ArrayList<>();
+    List<ColumnTarget> inObject = new ArrayList<>();
+    for (ColumnTarget target : targets) {
+      ColumnType type = target.type();
+      if (!target.path().isEmpty() || type instanceof Struct || type instanceof MapOf) {
+        inObject.add(target);
+      } else if (target.isRead() && type instanceof ListOf) {
+        inArray.add(target);
+      } else if (target.isRead()) {
+        scalarReaders.add(
+            new ScalarReader(type, target.options(), target.tolerance(), target.slot()));
+      }
+    }
+    DeleteWhen below = deleteWhen == null || deleteWhen.field().isEmpty() ? null : deleteWhen;
+
+    this.reading = reading;
+    this.hidden = hidden;
+    this.scalars = scalarReaders.toArray(ScalarReader[]::new);
+    this.array = inArray.isEmpty() ? null : new ArrayReader(inArray, hidden, reading);
+    this.hasTargets = targets.stream().anyMatch(ColumnTarget::isRead);
+    this.needsObject = inObject.stream().anyMatch(ColumnTarget::isRead);
+    this.object =
+        needsObject || below != null ? new ObjectReader(inObject, below, hidden, reading) : null;
+    this.deleteText = deleteWhen != null && below == null ? deleteWhen.value() : null;
+    List<ColumnTarget> read = targets.stream().filter(ColumnTarget::isRead).toList();
+    this.keepsMisfits =
+        hasTargets
+            && below == null
+            && read.stream().allMatch(each -> each.path().isEmpty() && each.tolerance().keeps());
+    this.isForeign =
+        read.stream()
+            .anyMatch(each -> each.path().isEmpty() && each.tolerance().isForeignTo(each.type()));
+  }
+
+  /** Whether the value counts for anything, so that a second one would contradict it. */
+  boolean takesValue() {
+    return hasTargets || object != null || deleteText != null;
+  }
+
+  /** Reads the same from plain text. False to give the record up. */
+  boolean skim(JsonScanner text) throws BadValueException {
+    if (object != null && !isForeign && text.startsObject()) {
+      return scalars.length == 0 && array == null && deleteText == null && object.skim(text);
+    }
+    JsonScanner.Scalar found = text.scalar();
+    if (found == JsonScanner.Scalar.NULL && hasTargets) {
+      return true;
+    }
+    if (found == JsonScanner.Scalar.NONE
+        || isForeign
+        || object != null
+        || array != null
+        || !(hasTargets || reading.drops(hidden))) {
+      return false;
+    }
+    for (ScalarReader scalar : scalars) {
+      Object value = scalar.skim(text, found == JsonScanner.Scalar.STRING);
+      if (value == null) {
+        return false;
+      }
+      reading.slots.put(scalar.slot, value);
+    }
+    if (deleteText != null && found != JsonScanner.Scalar.NULL) {
+      reading.delete = deleteText.equals(text.text());
+    }
+    return true;
+  }
+
+  /** Reads from the value's first token to its last. */
+  void read(JsonParser parser) throws IOException, BadValueException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.VALUE_NULL) {
+      if (!hasTargets) {
+        reading.keepOrSkip(parser, hidden);
+      }
+      return;
+    }
+    if (deleteText != null && token.isScalarValue()) {
+      reading.delete = deleteText.contentEquals(FieldFaults.text(parser));
+    }
+    if (!fits(parser)) {
+      reading.misfit(parser, hidden);
+    } else if (array != null) {
+      array.read(parser);
+    } else if (object != null && token == JsonToken.START_OBJECT) {
+      object.read(parser);
+    } else if (!hasTargets && deleteText != null) {
+      reading.keepOrSkip(parser, hidden);
+    } else if (!hasTargets) {
+      reading.unknown(parser, hidden);
+    }
+  }
+
+  /** Reads a scalar, or checks the start of another value. False if {@code _extra} must keep it. */
+  private boolean fits(JsonParser parser) throws IOException, BadValueException {
+    try {
+      return readFirstToken(parser);
+    } catch (BadValueException fault) {
+      if (!keepsMisfits || needsWidening(parser)) {
+        throw fault;
+      }
+      return false;
+    }
+  }
+
+  private boolean readFirstToken(JsonParser parser) throws IOException, BadValueException {
+    if (isForeign && reading.hasSchema) {
+      throw new BadValueException("the record's schema gives it another type than its column has");
+    }
+    boolean isExact = true;
+    for (ScalarReader scalar : scalars) {
+      reading.slots.put(scalar.slot, scalar.read(parser, reading.hasSchema));
+      isExact &= !scalar.hasRounded;
+    }
+    if (needsObject && !parser.hasToken(JsonToken.START_OBJECT)) {
+      throw FieldFaults.expected("an object", parser);
+    }
+    if (array != null && !parser.hasToken(JsonToken.START_ARRAY)) {
+      throw FieldFaults.expected("an array", parser);
+    }
+    return isExact;
+  }
+
+  /** Without a schema, it takes a fault to have a column widened. */
+  private boolean needsWidening(JsonParser parser) throws IOException {
+    return reading.unknownFields == UnknownFields.ADD
+        && !reading.hasSchema
+        && scalars.length > 0
+        && scalars[0].isTooNarrowFor(parser);
+  }
+}

@@ -1,0 +1,260 @@
+package io.tidewater.operators.format.internal.rules;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.watermarks.FutureGuard;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a record a row or a delete, whatever its encoding. A format reads the user's columns
+ * and {@code _extra} into a row of {@link RowShape#rowColumns()}; these rules add Kafka's columns
+ * and check the key, the version, the event time and the columns' rules. An instance serves one
+ * thread.
+ */
+public final class RowRules {
+  private final RowShape shape;
+  private final RowLayout layout;
+  private final ColumnRules columnRules;
+  private final HollowDeletes hollowDeletes;
+  private final FutureGuard guard;
+  private final KeyReader keyReader;
+  private final boolean orderedByKafka;
+  private final @Nullable ChangeStamp stamp;
+
+  private String topic = "";
+  private StringData topicValue = StringData.fromString("");
+
+  /**
+   * Applies the rules of one shape.
+   *
+   * @param keyReaders makes the reader of Kafka keys, given the key columns
+   * @throws IllegalArgumentException if the shape names a column that is absent or of a wrong type
+   */
+  public RowRules(RowShape shape, FutureGuard guard, Function<List<Column>, KeyReader> keyReaders) {
+    this.shape = shape;
+    this.layout = new RowLayout(shape);
+    this.columnRules = new ColumnRules(shape, layout);
+    this.hollowDeletes = new HollowDeletes(shape, layout);
+    this.guard = guard;
+    this.stamp = shape.keepsEveryChange() ? new ChangeStamp(shape, layout) : null;
+    this.keyReader = keyReaders.apply(Arrays.stream(layout.key).mapToObj(layout::column).toList());
+    this.orderedByKafka = Arrays.stream(layout.orderBy).allMatch(i -> i >= layout.firstKafkaColumn);
+  }
+
+  /** Completes a row that is to be written. */
+  public Decoded.Row row(GenericRowData row, KafkaRecord record) throws BadValueException {
+    completeRow(row, record);
+    long eventTime = eventTime(row, record);
+    checkValues(row, List.of());
+    return finish(row, eventTime, List.of());
+  }
+
+  /** Completes a delete. Key columns that the row lacks come from the Kafka key. */
+  public Decoded.Row delete(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    row.setRowKind(RowKind.DELETE);
+    identify(row, record);
+    hollowDeletes.check(row);
+    return finish(row, eventTime(row, record), List.of());
+  }
+
+  /** The delete that a record with a null value stands for. */
+  public Decoded.Row nullValue(KafkaRecord record) throws BadValueException, UnavailableException {
+    if (shape.deletes() == null) {
+      throw new BadValueException(
+          "the value is null, and this job does not delete; null values delete their key with"
+              + " job: upsert and order-by: [_kafka_offset]");
+    }
+    if (!orderedByKafka && stamp != null) {
+      throw new BadValueException(
+          "the value is null, so it does not say when its key was deleted; for null values to end an interval, set event-time.column to _kafka_timestamp and leave history.order-by out");
+    }
+    if (!orderedByKafka) {
+      throw new BadValueException(
+          "the value is null, so it has no "
+              + String.join(", ", shape.orderBy())
+              + " to order a delete by; for null values to delete their key, set order-by to"
+              + " [_kafka_offset] or [_kafka_timestamp]");
+    }
+    GenericRowData row = emptyRow();
+    row.setRowKind(RowKind.DELETE);
+    identify(row, record);
+    return finish(row, Decoded.NO_EVENT_TIME, List.of());
+  }
+
+  /** A row of nulls. */
+  public GenericRowData emptyRow() {
+    return new GenericRowData(layout.firstKafkaColumn + SystemColumns.KAFKA.size());
+  }
+
+  boolean keepsEveryChange() {
+    return stamp != null;
+  }
+
+  RowLayout layout() {
+    return layout;
+  }
+
+  void completeRow(GenericRowData row, KafkaRecord record) throws BadValueException {
+    addKafkaColumns(row, record);
+    checkKeyAndVersion(row);
+  }
+
+  void checkValues(GenericRowData row, List<Integer> exempt) throws BadValueException {
+    for (int position : layout.required) {
+      if (row.isNullAt(position) && !exempt.contains(position)) {
+        throw missing(position, "a required column");
+      }
+    }
+    columnRules.check(row);
+  }
+
+  /** Tokenizes last, so that every check sees the clear values. */
+  Decoded.Row finish(GenericRowData row, long eventTime, List<Integer> unchanged) {
+    if (stamp != null) {
+      stamp.apply(row);
+    }
+    columnRules.tokenize(row);
+    return new Decoded.Row(row, eventTime, Decoded.DECLARED_SCHEMA, unchanged);
+  }
+
+  /** Gives a delete its key and version. */
+  void identify(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    addKafkaColumns(row, record);
+    for (int position : layout.key) {
+      if (row.isNullAt(position)) {
+        try {
+          addKey(row, record);
+        } catch (BadValueException e) {
+          throw e.at(
+              layout.describe(position)
+                  + ": a delete needs this key column, but its value"
+                  + " lacks it and the Kafka key does not give it");
+        }
+      }
+    }
+    checkKeyAndVersion(row);
+  }
+
+  private void addKey(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    byte[] bytes = record.key();
+    if (bytes == null) {
+      throw new BadValueException("the Kafka key is null");
+    }
+    RecordLimits.requireRecordSize(bytes);
+    GenericRowData key = keyReader.read(bytes, record);
+    for (int i = 0; i < layout.key.length; i++) {
+      int position = layout.key[i];
+      if (row.isNullAt(position)) {
+        if (key.isNullAt(i)) {
+          throw new BadValueException("it has no " + layout.describe(position));
+        }
+        row.setField(position, key.getField(i));
+      } else if (!key.isNullAt(i) && !Objects.deepEquals(row.getField(position), key.getField(i))) {
+        // Half of one key and half of another would delete a third row.
+        throw new BadValueException("it differs from the value in " + layout.describe(position));
+      }
+    }
+  }
+
+  void addKafkaColumns(GenericRowData row, KafkaRecord record) {
+    if (!topic.equals(record.topic())) {
+      topic = record.topic();
+      // Rows share this value across threads, so it must not be left to materialise lazily.
+      topicValue = StringData.fromBytes(StringData.fromString(topic).toBytes());
+    }
+    int first = layout.firstKafkaColumn;
+    row.setField(first, topicValue);
+    row.setField(first + 1, record.partition());
+    row.setField(first + 2, record.offset());
+    row.setField(first + 3, record.epoch());
+    if (record.timestamp() >= 0 && record.timestamp() <= Long.MAX_VALUE / 1000) {
+      // Any later, and it would wrap around when it is stored as microseconds.
+      row.setField(first + 4, TimestampData.fromEpochMillis(record.timestamp()));
+    }
+  }
+
+  private void checkKeyAndVersion(GenericRowData row) throws BadValueException {
+    requireValues(row, layout.key, "a key column");
+    requireValues(row, layout.orderBy, "an order-by column");
+    long bytes = size(row, layout.key) + size(row, layout.orderBy);
+    if (bytes > RecordLimits.KEY_AND_VERSION_BYTES) {
+      throw new BadValueException(
+          "the key "
+              + shape.key()
+              + " and order-by "
+              + shape.orderBy()
+              + " values take "
+              + bytes
+              + " bytes; the limit is "
+              + (RecordLimits.KEY_AND_VERSION_BYTES >> 10)
+              + " KiB");
+    }
+  }
+
+  long eventTime(GenericRowData row, KafkaRecord record) throws BadValueException {
+    if (!(row.getField(layout.eventTime) instanceof TimestampData time)) {
+      throw missing(layout.eventTime, "the event time");
+    }
+    if (guard.refuses(time.getMillisecond(), record.timestamp())) {
+      String reference =
+          record.timestamp() < 0
+              ? "the clock"
+              : "the clock or the Kafka timestamp " + Instant.ofEpochMilli(record.timestamp());
+      String allowed = guard.maxFuture().toString().substring(2).toLowerCase(Locale.ROOT);
+      String fault = " is more than event-time.max-future (" + allowed + ") ahead of " + reference;
+      throw new BadValueException(time.toInstant() + fault, "it" + fault)
+          .at(layout.describe(layout.eventTime));
+    }
+    return time.getMillisecond();
+  }
+
+  private void requireValues(GenericRowData row, int[] positions, String role)
+      throws BadValueException {
+    for (int position : positions) {
+      if (row.isNullAt(position)) {
+        throw missing(position, role);
+      }
+    }
+  }
+
+  private BadValueException missing(int position, String role) {
+    return new BadValueException("it is missing or null, but is " + role)
+        .at(layout.describe(position));
+  }
+
+  private static long size(GenericRowData row, int[] positions) {
+    long size = 0;
+    for (int position : positions) {
+      Object value = row.getField(position);
+      if (value instanceof BinaryStringData text) {
+        size += text.getSizeInBytes();
+      } else if (value instanceof byte[] bytes) {
+        size += bytes.length;
+      } else {
+        size += value instanceof DecimalData ? 2 * Long.BYTES : Long.BYTES;
+      }
+    }
+    return size;
+  }
+}

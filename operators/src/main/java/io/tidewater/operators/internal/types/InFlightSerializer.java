@@ -1,0 +1,85 @@
+package io.tidewater.operators.internal.types;
+
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** The serializer of an {@link InFlightType}. */
+final class InFlightSerializer<T> extends TypeSerializer<T> {
+  private static final long serialVersionUID = 1L;
+
+  private final Codec<T> codec;
+
+  InFlightSerializer(Codec<T> codec) {
+    this.codec = codec;
+  }
+
+  @Override
+  public void serialize(T value, DataOutputView out) throws IOException {
+    codec.write(value, out);
+  }
+
+  @Override
+  public T deserialize(DataInputView in) throws IOException {
+    return codec.read(in);
+  }
+
+  @Override
+  public T deserialize(T reuse, DataInputView in) throws IOException {
+    return codec.read(in);
+  }
+
+  @Override
+  public void copy(DataInputView in, DataOutputView out) throws IOException {
+    codec.write(codec.read(in), out);
+  }
+
+  @Override
+  public T copy(T value) {
+    return value;
+  }
+
+  @Override
+  public T copy(T value, T reuse) {
+    return value;
+  }
+
+  @Override
+  public boolean isImmutableType() {
+    return true;
+  }
+
+  @Override
+  public TypeSerializer<T> duplicate() {
+    return new InFlightSerializer<>(codec.duplicate());
+  }
+
+  @Override
+  public @Nullable T createInstance() {
+    return null;
+  }
+
+  @Override
+  public int getLength() {
+    return -1;
+  }
+
+  @Override
+  public TypeSerializerSnapshot<T> snapshotConfiguration() {
+    throw new UnsupportedOperationException(
+        "These values have no stable format, so they cannot be kept in state. Keep their rows.");
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof InFlightSerializer<?> that && codec.equals(that.codec);
+  }
+
+  @Override
+  public int hashCode() {
+    return codec.hashCode();
+  }
+}
