@@ -13,7 +13,10 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** See {@link Watermarks#neverBack}. */
+/**
+ * Keeps the watermark in state, and emits it again after a restore. See {@link
+ * Watermarks#neverBack}.
+ */
 final class MonotonicWatermarkOperator<T> extends AbstractStreamOperator<T>
     implements OneInputStreamOperator<T, T> {
   private static final long serialVersionUID = 1L;

@@ -105,7 +105,7 @@ public final class WatermarkBoard {
     }
   }
 
-  /** Moves time on by decree, as when a job is drained. */
+  /** Moves the watermark to this time whatever the partitions say, as when a job is drained. */
   public void advanceTo(long instant) {
     watermark = Math.max(watermark, instant);
   }

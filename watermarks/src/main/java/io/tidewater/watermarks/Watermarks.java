@@ -57,7 +57,8 @@ public final class Watermarks {
    * while only some of its tasks have finished.
    */
   public static <T> SingleOutputStreamOperator<T> neverBack(DataStream<T> stream) {
-    return stream.transform("Keep watermark", stream.getType(), new MonotonicWatermarkOperator<>());
+    return stream.transform(
+        "Keep the watermark across restores", stream.getType(), new MonotonicWatermarkOperator<>());
   }
 
   private static final class Guarded<T> implements WatermarkGenerator<T> {

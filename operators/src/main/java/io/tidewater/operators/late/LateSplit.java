@@ -7,10 +7,9 @@ import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * Gives each late row its verdict, for {@link SideTopics} and the job to act on. It belongs
- * directly after the source: the watermark there is never behind any downstream, so a row that it
- * lets through as on time finds its windows open, and the original bytes need not cross the
- * network.
+ * Marks each row that is late, for {@link SideTopics} and the job to act on. Put it directly after
+ * the source. The watermark there is never behind that of a later operator, so a row that is on
+ * time here finds its windows open, and the record's bytes need not cross the network.
  */
 public final class LateSplit extends ProcessFunction<Reading, Reading> {
   private static final long serialVersionUID = 1L;

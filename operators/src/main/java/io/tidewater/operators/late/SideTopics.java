@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Before each barrier it emits a {@link Reading.SideEnds} for each topic that it has written to.
  *
- * <p>A row that leaves values out must not take them from before a change that was set aside. So
- * Kafka has all earlier copies by the time that such a row's report is passed on.
+ * <p>A change log's row may leave unchanged values out, and must not take them from before a change
+ * that went to a side topic. So the topics are also flushed before such a row's report is passed
+ * on.
  */
 public final class SideTopics extends AbstractStreamOperator<Reading>
     implements OneInputStreamOperator<Reading, Reading> {

@@ -26,7 +26,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
-/** A rollup's way from events to result rows. For use by one thread. */
+/** Adds events up, and turns the totals into result rows. For use by one thread. */
 final class Aggregator {
 
   /** The first byte of {@link Totals#toBytes}, which Flink's state holds. */

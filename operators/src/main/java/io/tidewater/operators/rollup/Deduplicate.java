@@ -15,8 +15,8 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets the first copy of an event through. The last should count, but that matters only if they
- * differ; such a copy is sent aside, for repair to put right.
+ * Lets the first copy of an event through. The last copy is the one that should count, so a later
+ * copy that differs goes to a side output, and the repair job recomputes its windows.
  */
 final class Deduplicate extends KeyedProcessFunction<String, Reading, Reading> {
   private static final long serialVersionUID = 1L;

@@ -10,8 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where fixed windows lie. Overlapping windows are made of shared slices, so that an event is added
- * once however many windows it is in. The arithmetic is in units: microseconds, or local days.
+ * The boundaries of tumbling and sliding windows. Overlapping windows are made of shared slices, so
+ * that an event is added once however many windows it is in. The arithmetic is in units, which are
+ * microseconds or local days.
  */
 final class FixedWindowGrid {
   private final @Nullable ZoneId zone;

@@ -45,7 +45,7 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
         readings
             .filter(
                 reading -> reading instanceof Reading.Row row && row.lateness() != Lateness.LATE)
-            .name("Events with an open window")
+            .name("Select events with an open window")
             .uid(uid + "-events");
     DataStream<Reading> toRecompute = null;
     if (!rollup.copiesBy().isEmpty()) {
@@ -54,7 +54,7 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
           events
               .keyBy(new Deduplicate.ById(rollup), Types.STRING)
               .process(new Deduplicate(rollup, differing), readings.getType())
-              .name("De-duplicate")
+              .name("Drop duplicate events")
               .uid(uid + "-dedupe");
       toRecompute = firstCopies.getSideOutput(differing);
       events = firstCopies;
@@ -67,11 +67,11 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
             : new SessionProcessor(rollup, written);
     return new LiveRollup(
         events
-            .transform("Pre-aggregate", pieceType, new PreAggregate(rollup))
+            .transform("Pre-aggregate events", pieceType, new PreAggregate(rollup))
             .uid(uid + "-pre-aggregate")
             .keyBy(piece -> piece.f0, Types.STRING)
             .process(keeper, InternalTypeInfo.of(FlinkTypes.rowType(rollup.output())))
-            .name("Windows")
+            .name("Aggregate windows")
             .uid(uid + "-windows"),
         toRecompute);
   }

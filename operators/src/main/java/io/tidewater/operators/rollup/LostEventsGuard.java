@@ -19,8 +19,9 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes recomputed rows and deletes on, except those that would replace a row which counts more
- * events than the events table has left. For use by one thread.
+ * Protects stored results whose events have been removed from the events table. It passes
+ * recomputed rows and deletes on, except those that would replace a row which counts more events
+ * than are left. For use by one thread.
  */
 public final class LostEventsGuard implements Consumer<RowData> {
   private static final int ROWS_AT_ONCE = 200_000;

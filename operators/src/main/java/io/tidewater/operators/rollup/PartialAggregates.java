@@ -8,7 +8,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.flink.table.data.RowData;
 
-/** Events added up in memory, by group and then by slice or session. */
+/** Partial totals in memory, by group and then by slice or session. */
 final class PartialAggregates {
 
   /** A slice, whose end is not used, or a session. */

@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 import org.apache.flink.table.data.RowData;
 
 /**
- * Without an erased event, a session may fall into several, while its row and the live job still
- * take it for one. Writing only one of the parts would count that part's events twice, or lose the
- * others. So a row is replaced by all of its parts at once.
+ * Finds the sessions that an erasure has split in several. The stored row and the live job still
+ * take such a session for one, and writing only one part would count that part's events twice or
+ * lose the others. So the row is replaced by all of its parts at once.
  */
 final class SplitSessions {
   private final Rollup rollup;

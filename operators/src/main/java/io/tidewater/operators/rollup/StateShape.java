@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * A text that is equal for two rollups exactly when one can go on from the other's state.
- * Savepoints hold it, so its form must not change.
+ * Describes a rollup in a text that is equal for two rollups exactly when one can restore the
+ * other's state. Savepoints hold the text, so its form must not change.
  */
 public final class StateShape {
   private StateShape() {}

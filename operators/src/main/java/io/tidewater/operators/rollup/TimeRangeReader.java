@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 
-/** A table of events or of results, as of one moment. */
+/** Reads a rollup's events or results by time, from one snapshot of their table. */
 public interface TimeRangeReader {
 
   /**

@@ -4,7 +4,10 @@ import io.tidewater.operators.rollup.internal.Micros;
 import io.tidewater.operators.source.Lateness;
 import org.jspecify.annotations.Nullable;
 
-/** What an event's time says about its windows, whichever their kind. All is in microseconds. */
+/**
+ * The times at which an event's windows start, are written and close, for fixed windows and for
+ * sessions. All times are in microseconds.
+ */
 final class WindowTimes {
 
   /** Null for sessions. */

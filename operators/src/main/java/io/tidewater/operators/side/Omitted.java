@@ -1,6 +1,6 @@
 package io.tidewater.operators.side;
 
-/** What a side topic lacks of a record, and why. */
+/** The part of a record that was left out of its copy in a side topic, and why. */
 public enum Omitted {
   NOTHING("", ""),
   /** It did not fit the topic. */

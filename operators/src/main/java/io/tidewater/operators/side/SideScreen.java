@@ -3,7 +3,10 @@ package io.tidewater.operators.side;
 import java.io.IOException;
 import java.io.Serializable;
 
-/** Decides how much of a record a side topic gets to hold. */
+/**
+ * Removes or encrypts parts of a record, such as private fields, before it is written to a side
+ * topic.
+ */
 public interface SideScreen extends Serializable {
   /** Lets all of every record through. */
   SideScreen NONE = () -> record -> record;
@@ -24,7 +27,9 @@ public interface SideScreen extends Serializable {
     /** What is to be written in the record's place. */
     SideFormat.Stored screen(SideFormat.Stored record) throws IOException;
 
-    /** Called at each flush. What it has learnt from elsewhere must not outlast this. */
+    /**
+     * Called at each flush. Anything that the check has cached must be looked up again afterwards.
+     */
     default void expire() {}
   }
 }

@@ -16,7 +16,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A side topic that exists, and the settings that one needs in order to lose nothing.
+ * A dead-letter or repair topic that exists. {@link #ensure} creates one with settings that lose
+ * nothing.
  *
  * @param id Kafka's id for it
  * @param tables the ids of the tables that its writers' records are meant for, by which a {@link

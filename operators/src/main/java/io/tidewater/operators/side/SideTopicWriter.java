@@ -22,10 +22,9 @@ import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
- * Writes records to a side topic in {@link SideFormat}, and asks of the brokers only what all of
- * them give. A record is compressed only if it is too large otherwise, since the source may have
- * taken it that way. If that does not help, it is written without its value, and if need be without
- * its key.
+ * Writes records to a side topic in {@link SideFormat}, using only features that every broker has.
+ * A record is compressed only if it is too large otherwise. If that does not help, it is written
+ * without its value, and if need be without its key.
  */
 public final class SideTopicWriter implements AutoCloseable {
   private static final String UNCOMPRESSED = "none";

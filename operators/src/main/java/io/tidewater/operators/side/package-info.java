@@ -1,4 +1,7 @@
-/** Side topics, which hold records that did not go into the table. */
+/**
+ * Side topics: the dead-letter topic and the repair topic, which keep records that did not go into
+ * the table.
+ */
 @NullMarked
 package io.tidewater.operators.side;
 

@@ -4,7 +4,8 @@ import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.List;
 
 /**
- * What one fetch brought from one partition. It is emitted whole, so no barrier falls inside it.
+ * The decoded records that one poll returned for one partition. A chunk is emitted whole, so no
+ * checkpoint barrier falls inside it.
  *
  * @param next the offset to read next, which is past any aborted records and transaction markers
  * @param end the offset after the partition's last committed record; negative if not yet known

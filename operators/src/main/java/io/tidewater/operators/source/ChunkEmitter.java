@@ -12,9 +12,9 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** Emits a chunk's readings, then its report, then the watermark. */
+/** Emits a chunk's records, then the report of their offsets, then the watermark. */
 final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState> {
-  private DeadLetterTally verdicts = new DeadLetterTally();
+  private DeadLetterTally tally = new DeadLetterTally();
   private final boolean keepsTime;
   private final ReaderWatermark time;
   private final Counter recordsIn;
@@ -38,10 +38,10 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     readerOutput = output;
   }
 
-  /** Of the records since the last call. */
-  DeadLetterTally takeVerdicts() {
-    DeadLetterTally taken = verdicts.closed();
-    verdicts = new DeadLetterTally();
+  /** The dead letters among the records that were emitted since the last call. */
+  DeadLetterTally takeTally() {
+    DeadLetterTally taken = tally.closed();
+    tally = new DeadLetterTally();
     return taken;
   }
 
@@ -56,7 +56,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
       time.beginChunk(partition);
     }
     for (Reading reading : chunk.records()) {
-      verdicts.add(reading);
+      tally.add(reading);
       if (keepsTime
           && reading instanceof Reading.Row row
           && row.eventTime() != Decoded.NO_EVENT_TIME) {

@@ -4,8 +4,8 @@ import java.util.BitSet;
 import java.util.Locale;
 
 /**
- * Stops a job that would otherwise drain its topics into the dead letters. It sees all readers'
- * records.
+ * Stops the job when too many of the latest records, over all readers, are dead letters. A wrong
+ * column type would otherwise send a whole topic to the dead-letter topic.
  */
 final class DeadLetterLimit {
   private static final int WINDOW = 10_000;
@@ -20,17 +20,17 @@ final class DeadLetterLimit {
     this.maxShare = maxShare;
   }
 
-  void count(DeadLetterTally verdicts) {
-    latest = verdicts.latest.isEmpty() ? latest : verdicts.latest;
-    for (int i = 0; i < verdicts.records; i++) {
+  void count(DeadLetterTally tally) {
+    latest = tally.latest.isEmpty() ? latest : tally.latest;
+    for (int i = 0; i < tally.records; i++) {
       int slot = (int) (records++ % WINDOW);
-      dead += (verdicts.dead.get(i) ? 1 : 0) - (isDead.get(slot) ? 1 : 0);
-      isDead.set(slot, verdicts.dead.get(i));
+      dead += (tally.dead.get(i) ? 1 : 0) - (isDead.get(slot) ? 1 : 0);
+      isDead.set(slot, tally.dead.get(i));
       if (records >= WINDOW && (double) dead / WINDOW > maxShare) {
         throw new SourceStoppedException(
                 String.format(
                     Locale.ROOT,
-                    "%,d of the last %,d records were dead letters, which is more than dead-letters.max-share (%s) allows. The latest is at %s%nMend the pipeline file, or raise that share, and run again. Nothing is lost.",
+                    "%,d of the last %,d records were dead letters, which is more than dead-letters.max-share (%s) allows. The latest is at %s%nFix the pipeline file, or raise that share, and run again. Nothing is lost.",
                     dead,
                     WINDOW,
                     maxShare,

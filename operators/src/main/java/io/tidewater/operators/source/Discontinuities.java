@@ -6,7 +6,10 @@ import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** The words for each way in which a topic can fail to continue where the job left it. */
+/**
+ * The error messages for a topic that does not continue where the job left it: its offsets have
+ * expired, its log was truncated, it was recreated, or its keys may have moved.
+ */
 final class Discontinuities {
   private static final int MAX_LISTED = 20;
 

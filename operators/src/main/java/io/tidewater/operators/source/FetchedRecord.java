@@ -15,7 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record on its way to the decoder.
+ * A Kafka record that has been fetched and is about to be decoded.
  *
  * @param unusable why it must not be decoded, if there is a reason
  */

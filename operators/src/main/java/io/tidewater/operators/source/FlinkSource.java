@@ -12,9 +12,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * The source as Flink sees it. Flink's own Kafka source would not do: it cannot say what it has
- * read in step with the records, nor move its restored offsets forward, nor tell a topic from its
- * namesake, and it counts a trailing transaction marker as lag for ever.
+ * Implements Flink's source interface. Flink's own Kafka source cannot be used, because it cannot
+ * report its offsets in step with its records, skip ahead of its restored offsets, or tell a
+ * recreated topic from the original. It also counts a trailing transaction marker as lag for ever.
  */
 record FlinkSource(SourceSettings settings)
     implements Source<Reading, PartitionSplit, List<PartitionSplit>> {

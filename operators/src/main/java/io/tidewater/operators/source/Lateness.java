@@ -1,6 +1,6 @@
 package io.tidewater.operators.source;
 
-/** How a row stands to the watermark. */
+/** Whether a row is late, given the watermark at the time it was read. */
 public enum Lateness {
   ON_TIME,
   /** Some of its windows have closed, and some have not. */

@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deals the partitions out. Readers do not act on their restored splits but hand them in, so that
- * one place can weigh all of them against the output and the brokers before a record is read.
+ * Assigns partitions to readers. Readers first hand in their restored splits, so that all of them
+ * can be checked against the output's offsets and the brokers' before any record is read.
  */
 final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<PartitionSplit>> {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionEnumerator.class);
@@ -40,7 +40,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private final SourceSettings settings;
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final List<PartitionSplit> restored;
-  private DeadLetterLimit breaker;
+  private DeadLetterLimit deadLetterLimit;
   private final Map<Integer, List<PartitionSplit>> handedIn = new HashMap<>();
 
   /** Where each partition began in this run. The n-th belongs to reader n modulo their number. */
@@ -59,7 +59,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     this.settings = settings;
     this.context = context;
     this.restored = restored;
-    this.breaker = new DeadLetterLimit(settings.maxDeadShare());
+    this.deadLetterLimit = new DeadLetterLimit(settings.maxDeadShare());
   }
 
   @Override
@@ -73,7 +73,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
       if (!allRestarting
           && handedIn.containsKey(reader)
           && context.registeredReaders().containsKey(reader)) {
-        breaker.count(question.verdicts());
+        deadLetterLimit.count(question.tally());
         context.sendEventToSourceReader(reader, time().answer(reader, question));
       }
       return;
@@ -185,7 +185,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   private void goBackToCheckpoint() {
     allRestarting = false;
     time().forget();
-    breaker = new DeadLetterLimit(settings.maxDeadShare());
+    deadLetterLimit = new DeadLetterLimit(settings.maxDeadShare());
     for (int i = 0; i < plan.size(); i++) {
       PartitionSplit planned = plan.get(i);
       int reader = i % context.currentParallelism();

@@ -202,16 +202,18 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
         break;
       }
       try {
-        FetchedRecord incoming =
+        FetchedRecord fetchedRecord =
             gate == null
                 ? FetchedRecord.plain(record, cursor.split.epoch(), cursor.memory)
                 : FetchedRecord.unwrapped(
                     record, Objects.requireNonNull(settings.sideGate()).owner());
-        if (gate != null && incoming.unusable() == null && !gate.admits(incoming.record())) {
+        if (gate != null
+            && fetchedRecord.unusable() == null
+            && !gate.admits(fetchedRecord.record())) {
           holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
           break;
         }
-        records.add(incoming.decode(decoder));
+        records.add(fetchedRecord.decode(decoder));
         cursor.memory = cursor.memory.next();
       } catch (UnavailableException e) {
         if (!waitingFor.equals(e.getMessage())) {

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
-/** What flows from the source. None of it is changed or reused afterwards. */
+/**
+ * An element of the source's stream: the outcome of one Kafka record, or a report about the records
+ * before it. A reading is never changed or reused after it is emitted.
+ */
 public sealed interface Reading {
 
   /**

@@ -5,8 +5,8 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * How far the job's output has come. The source reads nothing from before this, and its watermark
- * starts no lower, whatever Flink's state says.
+ * The offsets and the watermark that the job's output already holds. The source reads nothing from
+ * before this point, and its watermark starts no lower, whatever Flink's state says.
  *
  * @param watermark in epoch milliseconds, or {@link WatermarkPolicy#NONE}
  * @param highest the highest event time that was reported, by topic and partition

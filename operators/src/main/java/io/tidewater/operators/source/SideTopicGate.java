@@ -4,7 +4,10 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideOwner;
 import java.io.Serializable;
 
-/** Holds a side topic's records back, in their order, until their time has come. */
+/**
+ * Decides when a side topic's record may be read. While a record waits, so do the later ones of its
+ * partition.
+ */
 public interface SideTopicGate extends Serializable {
 
   /** Starts a check for one thread. */
@@ -15,7 +18,7 @@ public interface SideTopicGate extends Serializable {
     return SideOwner.OF_ALL;
   }
 
-  /** Asked about a record again and again, until it says yes. */
+  /** Is asked about a waiting record once a second, until it admits the record. */
   interface Check extends AutoCloseable {
     boolean admits(KafkaRecord source);
 

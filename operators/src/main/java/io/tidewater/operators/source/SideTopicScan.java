@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads part of a side topic once, outside any Flink source.
+ * Reads and decodes a range of a side topic once, on the caller's thread.
  *
  * @param skipsMissing whether to pass over offsets that have expired
  */
@@ -67,11 +67,11 @@ public record SideTopicScan(
     return firstOffsets;
   }
 
-  private static Reading decode(FetchedRecord incoming, RecordFormat.Decoder decoder)
+  private static Reading decode(FetchedRecord fetchedRecord, RecordFormat.Decoder decoder)
       throws IOException {
     while (true) {
       try {
-        return incoming.decode(decoder);
+        return fetchedRecord.decode(decoder);
       } catch (UnavailableException e) {
         LoggerFactory.getLogger(SideTopicScan.class).warn("Waiting: {}", e.getMessage());
       }

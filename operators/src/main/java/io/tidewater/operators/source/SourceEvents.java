@@ -10,8 +10,8 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the readers and the enumerator tell each other. The enumerator speaks of time only when
- * asked, since a message to a reader that has just stopped would fail the job.
+ * The messages between the readers and the enumerator. The enumerator sends the watermark only in
+ * reply to a request, because a message to a reader that has just stopped would fail the job.
  */
 final class SourceEvents {
 
@@ -23,7 +23,8 @@ final class SourceEvents {
       implements SourceEvent {}
 
   /**
-   * From a reader: the splits that have moved, and the events' disorder, since it last asked.
+   * From a reader: the splits that have moved, and how out of order their events were, since its
+   * last request.
    *
    * @param isAtRest whether each of its partitions is at its limit or at the gate
    */
@@ -31,12 +32,12 @@ final class SourceEvents {
       List<PartitionSplit> moved,
       Set<String> withEvents,
       @Nullable Disorder disorder,
-      DeadLetterTally verdicts,
+      DeadLetterTally tally,
       boolean isAtRest)
       implements SourceEvent {}
 
   /**
-   * The answer.
+   * The enumerator's reply.
    *
    * @param others the lowest watermark of the other readers' partitions
    * @param readLimit a partition whose highest event time is past this should wait

@@ -28,7 +28,7 @@ record SourceSettings(
     double maxDeadShare)
     implements Serializable {
 
-  /** Where reading begins, and which breaks in a topic matter. */
+  /** Where reading begins, and which discontinuities in a topic stop the job. */
   record Continuity(
       ResumePoint.Lookup resume, Start start, boolean orderedByOffset, boolean skipsMissing)
       implements Serializable {}

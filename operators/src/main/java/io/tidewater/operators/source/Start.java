@@ -10,7 +10,7 @@ public sealed interface Start extends Serializable {
   /** At the oldest record that Kafka has. */
   record Earliest() implements Start {}
 
-  /** At offset 0, so that it is a break if any record has expired. */
+  /** At offset 0, so that the job stops if any record has expired. */
   record Zero() implements Start {}
 
   /** After the newest record. */

@@ -21,7 +21,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** What the brokers say of a topic. */
+/** A topic's id and the offsets of its partitions, as the brokers report them. */
 record TopicMetadata(String id, List<Bounds> partitions) {
 
   /**

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A place in a topic.
+ * The offsets up to which a topic has been read.
  *
  * @param id Kafka's id for the topic, which a topic made again under the same name does not share
  * @param epoch rises each time the user accepts that offsets no longer give the order of records

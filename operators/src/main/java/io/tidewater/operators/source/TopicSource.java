@@ -11,8 +11,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * Reads and decodes the committed records of Kafka topics, with a watermark for each partition.
  *
  * <p>After the records of each fetch comes a {@link Reading.Report} of their offsets, and no
- * checkpoint barrier ever parts the two. The source never skips a record silently: when offsets
- * have expired, or a topic was made again, it stops with a {@link SourceStoppedException}.
+ * checkpoint barrier ever falls between the two. The source never skips a record silently: when
+ * offsets have expired, or a topic was recreated, it stops with a {@link SourceStoppedException}.
  *
  * <pre>{@code
  * DataStream<Reading> readings =
@@ -39,13 +39,16 @@ public final class TopicSource {
   /** Each reader's gauge of its partitions that wait for a schema registry or a catalog. */
   public static final String WAITING_METRIC = "partitionsWaiting";
 
+  /** Flink cuts an operator's name to 80 characters in metrics, and puts "Source: " before it. */
+  private static final int MAX_NAME_TOPICS_LENGTH = 50;
+
   private final SourceSettings settings;
 
   TopicSource(SourceSettings settings) {
     this.settings = settings;
   }
 
-  /** Starts on a source. */
+  /** Returns a builder for a source of these topics. */
   public static TopicSourceBuilder builder(
       KafkaAccess kafka, List<String> topics, RecordFormat format) {
     return new TopicSourceBuilder(kafka, topics, format);
@@ -59,8 +62,27 @@ public final class TopicSource {
             new FlinkSource(settings),
             // The readers emit the watermarks: only they know which partitions have a backlog.
             WatermarkStrategy.noWatermarks(),
-            "Kafka",
+            nameOf(settings.topics()),
             ReadingCodec.readings(settings.format().rowType()))
-        .uid(uid);
+        .uid(uid)
+        .setDescription("Reads and decodes " + String.join(", ", settings.topics()));
+  }
+
+  /** The operator's name in Flink's UI and in metrics: the first topics, and how many follow. */
+  static String nameOf(List<String> topics) {
+    String first = topics.get(0);
+    StringBuilder listed =
+        new StringBuilder(
+            first.length() > MAX_NAME_TOPICS_LENGTH
+                ? first.substring(0, MAX_NAME_TOPICS_LENGTH - 3) + "..."
+                : first);
+    int shown = 1;
+    while (shown < topics.size()
+        && listed.length() + 2 + topics.get(shown).length() <= MAX_NAME_TOPICS_LENGTH) {
+      listed.append(", ").append(topics.get(shown++));
+    }
+    return "Read "
+        + listed
+        + (shown < topics.size() ? " and " + (topics.size() - shown) + " more" : "");
   }
 }

@@ -43,7 +43,10 @@ public final class TopicSourceBuilder {
     return this;
   }
 
-  /** Where the output stands, so that the job can do without Flink's state. Default: nowhere. */
+  /**
+   * Looks up the offsets that the output holds, so that the job can resume without Flink's state.
+   * By default, only Flink's state is used.
+   */
   public TopicSourceBuilder resumeFrom(ResumePoint.Lookup lookup) {
     this.resume = lookup;
     return this;
@@ -55,13 +58,19 @@ public final class TopicSourceBuilder {
     return this;
   }
 
-  /** Declares that offsets alone order a key's records, so that a new partition is a break. */
+  /**
+   * Declares that offsets alone order a key's records. A new partition may move keys, so it then
+   * stops the job.
+   */
   public TopicSourceBuilder orderedByOffset() {
     this.orderedByOffset = true;
     return this;
   }
 
-  /** Goes on past expired offsets and, at the start, past the other breaks, instead of stopping. */
+  /**
+   * Skips expired offsets instead of stopping. At the start of the job, it also accepts a topic
+   * that was recreated, truncated or repartitioned.
+   */
   public TopicSourceBuilder skipMissing() {
     this.skipsMissing = true;
     return this;

@@ -27,14 +27,17 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One of the source's parallel readers. */
+/**
+ * One of the source's parallel readers. It emits what its {@link PartitionFetcher} has decoded, and
+ * asks the enumerator for the shared watermark.
+ */
 final class TopicSourceReader
     extends SingleThreadMultiplexSourceReaderBase<Chunk, Reading, PartitionSplit, PartitionState> {
-  // A question is an RPC of serialized objects, and costs as much as reading a hundred records.
+  // A request is an RPC of serialized objects, and costs as much as reading a hundred records.
   private static final Duration ASK_WHILE_ALIGNING = Duration.ofMillis(10);
   private static final Duration ASK_OTHERWISE = Duration.ofMillis(100);
 
-  private record Parts(
+  private record Components(
       List<PartitionState> partitions,
       ReaderWatermark time,
       ChunkEmitter emitter,
@@ -48,7 +51,7 @@ final class TopicSourceReader
   private final GroupOffsets group;
   private final AtomicReference<String> foremost;
 
-  /** From Flink's state. They are not read, only kept, until the enumerator has dealt anew. */
+  /** From Flink's state. They are kept, but not read, until the enumerator has assigned splits. */
   private final List<PartitionSplit> restored = new ArrayList<>();
 
   /** The JDK's shared timer would hold on to the classes of the first job that used it. */
@@ -62,18 +65,19 @@ final class TopicSourceReader
   private volatile boolean timeIsFinal;
   private volatile int assignedCount = -1;
 
-  private TopicSourceReader(SourceSettings settings, SourceReaderContext context, Parts parts) {
+  private TopicSourceReader(
+      SourceSettings settings, SourceReaderContext context, Components components) {
     super(
-        () -> new PartitionFetcher(settings, parts.group, parts.foremost::get),
-        parts.emitter,
+        () -> new PartitionFetcher(settings, components.group, components.foremost::get),
+        components.emitter,
         new Configuration(),
         context);
     this.settings = settings;
-    this.partitions = parts.partitions;
-    this.time = parts.time;
-    this.emitter = parts.emitter;
-    this.group = parts.group;
-    this.foremost = parts.foremost;
+    this.partitions = components.partitions;
+    this.time = components.time;
+    this.emitter = components.emitter;
+    this.group = components.group;
+    this.foremost = components.foremost;
     this.askAgainAt = System.nanoTime();
   }
 
@@ -87,7 +91,8 @@ final class TopicSourceReader
         new TopicSourceReader(
             settings,
             context,
-            new Parts(partitions, time, emitter, new GroupOffsets(), new AtomicReference<>("")));
+            new Components(
+                partitions, time, emitter, new GroupOffsets(), new AtomicReference<>("")));
     MetricGroup own = metrics.addGroup(WatermarkGauges.GROUP);
     own.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
     own.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
@@ -202,11 +207,7 @@ final class TopicSourceReader
     asking = true;
     context.sendSourceEventToCoordinator(
         new SourceEvents.WatermarkRequest(
-            moved,
-            withEvents,
-            time.takeDisorder(),
-            emitter.takeVerdicts(),
-            partitionsBehind() == 0));
+            moved, withEvents, time.takeDisorder(), emitter.takeTally(), partitionsBehind() == 0));
   }
 
   private void act(SourceEvents.WatermarkReply answered, ReaderOutput<Reading> output) {

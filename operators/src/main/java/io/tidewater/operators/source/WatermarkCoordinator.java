@@ -20,7 +20,10 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the source's {@link WatermarkBoard}, on the enumerator's thread. */
+/**
+ * Works out the watermark that all readers share, on the enumerator's thread. It feeds a {@link
+ * WatermarkBoard} with the readers' positions and the brokers' end offsets.
+ */
 final class WatermarkCoordinator {
   private static final long BETWEEN_CHECKS_MILLIS = 500;
   private static final int CHECK_TIMEOUT_MILLIS = 5000;
@@ -121,9 +124,7 @@ final class WatermarkCoordinator {
         foremost);
   }
 
-  /**
-   * The greatest of the partitions' memories. It travels with the time, as readers ask for that.
-   */
+  /** The greatest of the partitions' memories. Readers get it with each watermark reply. */
   String foremost() {
     return foremost;
   }

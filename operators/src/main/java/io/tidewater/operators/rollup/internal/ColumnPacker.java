@@ -19,8 +19,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Packs some columns of a row into a string, one character to a byte, that is equal exactly when
- * they are. Flink hashes a string alike in every JVM, so it can key state. For use by one thread.
+ * Packs some columns of a row into a string, one character to a byte. Two such strings are equal
+ * exactly when the values are. Flink hashes a string alike in every JVM, so it can key state. For
+ * use by one thread.
  */
 public final class ColumnPacker {
   private final List<RowData.FieldGetter> getters = new ArrayList<>();

@@ -5,6 +5,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
 
+/** Counts events, or the values of a column that are not null. */
 public final class CountAccumulator implements Accumulator {
   private long count;
 

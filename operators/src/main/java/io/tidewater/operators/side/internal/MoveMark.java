@@ -10,8 +10,9 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The header of each record that a move appends to a partition: its beginning, a copy of each
- * earlier record, and its end. A move is known by its cut, which is the offset of its beginning.
+ * The header of each record that a {@link TopicRewrite} appends to a partition. One such move
+ * consists of a beginning, a copy of each earlier record, and an end. It is identified by its cut,
+ * which is the offset of its beginning.
  *
  * @param offset of a beginning, the first offset that was moved; of a copy, the one that it stands
  *     for; of an end, the cut

@@ -25,9 +25,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
- * A consumer to which a {@link TopicRewrite} has moved nothing. Each record of a side topic comes
- * once, in its order, under the offset that it was first written at, so the offsets that tables and
- * checkpoints hold stay good.
+ * A consumer that hides the effects of a {@link TopicRewrite}. Each record of a side topic comes
+ * once, in its order, under the offset that it was first written at, so the offsets in tables and
+ * checkpoints stay valid.
  *
  * <p>Below the trim it reads the copies in the place of the records. From the trim on it passes
  * over all that moves have appended. The records that one poll gives of a partition have

@@ -10,8 +10,8 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reader's watermark: the enumerator's, or further if its own partitions allow. So with one
- * reader, whether an event is late does not depend on where a fetch happened to end.
+ * A reader's watermark. It is the enumerator's, or later if the reader's own partitions allow. With
+ * one reader, whether an event is late therefore does not depend on where a fetch happened to end.
  *
  * <p>No reader ever calls itself idle. An operator downstream is therefore never ahead of any
  * reader, and what a reader finds on time is on time there too.
@@ -49,7 +49,8 @@ public final class ReaderWatermark {
   }
 
   /**
-   * Call before emitting the event. A watermark for each would be dear, so only late ones get one.
+   * Call before emitting the event. A watermark before every event would be slow, so only late
+   * events get one.
    */
   public void observe(PartitionState partition, long eventTime, WatermarkOutput output) {
     if (eventTime < watermark) {
