@@ -2,6 +2,7 @@ package io.tidewater.benchmarks.jobs;
 
 import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RollupKind;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.wiring.FlinkSettings;
@@ -17,7 +18,6 @@ import io.tidewater.watermarks.FutureGuard;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -29,7 +29,7 @@ public final class BareRollup {
 
   public static void main(String[] arguments) throws Exception {
     Pipeline pipeline = PipelineFile.read(Path.of(arguments[0]), System.getenv()).pipeline();
-    Rollup rollup = Objects.requireNonNull(pipeline.rollup()).spec();
+    Rollup rollup = ((RollupKind) pipeline.target().kind()).spec();
     try (var open = Catalogs.open(pipeline.catalog())) {
       TableSetup.plan(pipeline, open.catalog()).apply();
     }
@@ -43,7 +43,7 @@ public final class BareRollup {
         TopicSource.builder(
                 pipeline.kafka(),
                 topics,
-                new JsonFormat(pipeline.rows(), new FutureGuard(time.maxFuture())))
+                new JsonFormat(pipeline.target().rows(), new FutureGuard(time.maxFuture())))
             .watermarks(
                 new WatermarkPolicy(
                     time.outOfOrderness(), time.idleAfter(), false, time.maxDrift()))
@@ -57,7 +57,7 @@ public final class BareRollup {
             .process(new LateSplit(LiveRollup.lateRule(rollup)), readings.getType())
             .uid("late-split");
     TableSink.builder(pipeline.catalog(), Settings.TABLE)
-        .columns(TableSetup.rollupSchema(pipeline))
+        .columns(TableSetup.outputSchema(pipeline))
         .key(rollup.key().toArray(String[]::new))
         .orderBy(Rollup.ORDER_BY.toArray(String[]::new))
         .withoutDeletes()

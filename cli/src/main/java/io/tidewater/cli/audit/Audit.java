@@ -3,10 +3,12 @@ package io.tidewater.cli.audit;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.changelog.LaterColumns;
 import io.tidewater.jobs.decoding.ReadOnlyDecoder;
+import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.rollup.Rollup;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
@@ -15,7 +17,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares a pipeline's tables with what Kafka's records should have made of them. */
 public final class Audit {
-  private Audit() {}
+  private interface Run {
+    Report on(Audit audit) throws IOException;
+  }
+
+  private final PipelineProgress progress;
+  private final Catalog catalog;
+  private final KafkaAccess kafka;
+  private final Scratch scratch;
+  private final int limit;
+  private final Table output;
+  private final Table rowsTable;
+  private final ReadOnlyDecoder decoder;
+
+  private Audit(
+      PipelineProgress progress, Catalog catalog, KafkaAccess kafka, Scratch scratch, int limit) {
+    Pipeline pipeline = progress.pipeline();
+    this.progress = progress;
+    this.catalog = catalog;
+    this.kafka = kafka;
+    this.scratch = scratch;
+    this.limit = limit;
+    this.output = existing(progress.table(), pipeline.target().output());
+    this.rowsTable =
+        LaterColumns.in(existing(progress.rowsTable(), pipeline.target().rowsTable()), pipeline);
+    this.decoder = new ReadOnlyDecoder(pipeline, rowsTable);
+  }
 
   /**
    * Audits the snapshots that the progress was read from, and changes nothing.
@@ -26,36 +53,49 @@ public final class Audit {
   public static Report run(
       PipelineProgress progress, Catalog catalog, KafkaAccess kafka, Path directory, int limit)
       throws IOException {
-    Pipeline pipeline = progress.pipeline();
-    Table output = existing(progress.table(), pipeline.table().name());
-    Table table = pipeline.rollup() == null ? LaterColumns.in(output, pipeline) : output;
-    Table rowsTable =
-        LaterColumns.in(existing(progress.rowsTable(), TableSetup.rowsTable(pipeline)), pipeline);
-    ReadOnlyDecoder decoder = new ReadOnlyDecoder(pipeline, rowsTable);
+    Run run =
+        progress
+            .pipeline()
+            .target()
+            .kind()
+            .<Run>match(
+                ingest -> Audit::ofRows,
+                upsert -> Audit::ofRows,
+                rollup -> audit -> audit.ofWindows(rollup.spec()),
+                history -> audit -> audit.ofIntervals(history));
     try (Scratch scratch = new Scratch(directory)) {
-      if (pipeline.history() != null) {
-        Table changes = IntervalAudit.changesOf(table, rowsTable);
-        Findings intervals = new IntervalAudit(pipeline, table, changes, scratch, limit).run();
-        return new RowAudit(progress, catalog, changes, decoder, scratch, limit)
-            .run(kafka, catalog, truth -> {})
-            .after(intervals);
-      }
-      RowAudit rows = new RowAudit(progress, catalog, rowsTable, decoder, scratch, limit);
-      if (pipeline.rollup() == null) {
-        return rows.run(kafka, catalog, truth -> {});
-      }
-      WindowAudit windows =
-          new WindowAudit(
-              progress, pipeline.rollup().spec(), table, decoder.declared(), scratch, limit);
-      Report events = rows.run(kafka, catalog, windows::add);
-      return events.after(windows.finish(events.isComplete, rows.hasErasures()));
+      return run.on(new Audit(progress, catalog, kafka, scratch, limit));
     }
   }
 
-  private static Table existing(@Nullable Table table, String name) {
+  private Report ofRows() throws IOException {
+    return rowAudit(rowsTable).run(kafka, catalog, truth -> {});
+  }
+
+  private Report ofWindows(Rollup rollup) throws IOException {
+    RowAudit rows = rowAudit(rowsTable);
+    WindowAudit windows =
+        new WindowAudit(progress, rollup, output, decoder.declared(), scratch, limit);
+    Report events = rows.run(kafka, catalog, windows::add);
+    return events.after(windows.finish(events.isComplete, rows.hasErasures()));
+  }
+
+  private Report ofIntervals(HistoryKind history) throws IOException {
+    Table table = LaterColumns.in(output, progress.pipeline());
+    Table changes = IntervalAudit.changesOf(table, rowsTable);
+    Findings intervals =
+        new IntervalAudit(progress.pipeline(), history, table, changes, scratch, limit).run();
+    return rowAudit(changes).run(kafka, catalog, truth -> {}).after(intervals);
+  }
+
+  private RowAudit rowAudit(Table table) {
+    return new RowAudit(progress, catalog, table, decoder, scratch, limit);
+  }
+
+  private static Table existing(@Nullable Table table, TargetTable wanted) {
     if (table == null) {
       throw CommandException.failed(
-          "Table %s does not exist yet. `tidewater run` creates it.".formatted(name));
+          "Table %s does not exist yet. `tidewater run` creates it.".formatted(wanted.name()));
     }
     return table;
   }

@@ -67,12 +67,12 @@ final class Comparison {
 
     Schema first =
         Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));
-    boolean recordsAdd = pipeline.rows().unknownFields() == RowShape.UnknownFields.ADD;
-    boolean fileDeclares = pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE;
+    boolean recordsAdd = pipeline.target().rows().unknownFields() == RowShape.UnknownFields.ADD;
+    boolean fileDeclares = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
     NestedField kept = declared.asStruct().field(SystemColumns.EXTRA.name());
     NestedField undeclared =
         kept == null ? table.schema().findField(SystemColumns.EXTRA.name()) : null;
-    this.isExtraOnDemand = undeclared != null && pipeline.infersTypes();
+    this.isExtraOnDemand = undeclared != null && pipeline.target().infersTypes();
     this.extra = isExtraOnDemand ? undeclared : kept;
     this.wasMadeWithExtra = extra != null && first.findField(extra.fieldId()) != null;
     for (NestedField field :

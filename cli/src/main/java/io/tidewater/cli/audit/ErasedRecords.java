@@ -22,7 +22,7 @@ final class ErasedRecords {
   ErasedRecords(ErasedSubjects subjects, Pipeline pipeline, RowKeys keys) {
     this.subjects = subjects;
     this.identity = keys.identityIds();
-    this.remembersDeletes = pipeline.rows().removesRows() || pipeline.history() != null;
+    this.remembersDeletes = pipeline.target().rows().deletes() != null;
   }
 
   boolean hasAny() {

@@ -2,6 +2,7 @@ package io.tidewater.cli.audit;
 
 import io.tidewater.cli.audit.Findings.Verdict;
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
@@ -51,22 +52,29 @@ final class IntervalAudit {
   private final Shelf entries;
   private final Findings findings;
 
-  IntervalAudit(Pipeline pipeline, Table history, Table changes, Scratch scratch, int limit) {
+  IntervalAudit(
+      Pipeline pipeline,
+      HistoryKind kind,
+      Table history,
+      Table changes,
+      Scratch scratch,
+      int limit) {
     this.history = history;
     this.changes = changes;
     this.intervals = TableColumns.of(history, TableSetup.outputSchema(pipeline)).known();
     Schema source = TableColumns.of(changes, TableSetup.rowSchema(pipeline)).known();
-    this.key = RowKeys.columns(intervals, pipeline.rows().key());
+    this.key = RowKeys.columns(intervals, pipeline.target().rows().key());
     this.described = RowKeys.columns(intervals, TableSetup.outputKey(pipeline));
-    this.extra = pipeline.infersTypes() ? source.findField(SystemColumns.EXTRA.name()) : null;
+    this.extra =
+        pipeline.target().infersTypes() ? source.findField(SystemColumns.EXTRA.name()) : null;
     this.kind = RowKeys.column(source, History.CHANGE);
     this.validFrom = RowKeys.column(intervals, History.VALID_FROM);
     this.validTo = RowKeys.column(intervals, History.VALID_TO);
     this.isCurrent = RowKeys.column(intervals, History.IS_CURRENT);
-    this.changeKeys = new RowKeys(pipeline.rows(), source);
-    this.deletesYield = IntervalColumns.deletesYield(pipeline.rows());
+    this.changeKeys = new RowKeys(pipeline.target().rows(), source);
+    this.deletesYield = IntervalColumns.deletesYield(pipeline.target().rows());
     this.entries = scratch.newShelf();
-    this.findings = new Findings(pipeline.table().name(), history, Verdict.OF_ROWS, limit);
+    this.findings = new Findings(pipeline.target().table().name(), history, Verdict.OF_ROWS, limit);
 
     TypeUtil.indexNameById(source.asStruct())
         .forEach(
@@ -77,8 +85,8 @@ final class IntervalAudit {
                 ids.put(id, same.fieldId());
               }
             });
-    List<String> track = Objects.requireNonNull(pipeline.history()).track();
-    List<String> untracked = IntervalColumns.untracked(pipeline.rows());
+    List<String> track = kind.track();
+    List<String> untracked = IntervalColumns.untracked(pipeline.target().rows());
     source.columns().stream()
         .filter(
             column ->

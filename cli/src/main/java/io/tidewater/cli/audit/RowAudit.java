@@ -5,7 +5,6 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.rules.ChangeRules;
@@ -63,7 +62,7 @@ final class RowAudit {
     this.pipeline = progress.pipeline();
     this.table = table;
     this.decoder = decoder;
-    this.keys = new RowKeys(pipeline.rows(), decoder.declared());
+    this.keys = new RowKeys(pipeline.target().rows(), decoder.declared());
     this.coverage =
         new Coverage(
             pipeline.source(),
@@ -79,21 +78,21 @@ final class RowAudit {
         new ErasedRecords(ErasedSubjects.of(catalog, table, pipeline.secret()), pipeline, keys);
     this.entries = scratch.newShelf();
     this.findings =
-        new Findings(TableSetup.rowsTable(pipeline), table, Findings.Verdict.OF_ROWS, limit);
+        new Findings(pipeline.target().rowsTable().name(), table, Findings.Verdict.OF_ROWS, limit);
   }
 
   /** Passes on what each row should be, as far as Kafka or else the table can tell. */
   Report run(KafkaAccess kafka, Catalog catalog, Consumer<Entry> truths) throws IOException {
-    setAside.read(kafka, TombstoneTable.completeSince(catalog, pipeline.table().name()));
+    setAside.read(kafka, TombstoneTable.completeSince(catalog, pipeline.target().table().name()));
     scan(table, row -> takeStored(row, truths));
     coverage.read(kafka, this::take);
     boolean isComplete = coverage.isComplete();
-    if (!isComplete && pipeline.rows().removesRows()) {
-      truncates.trust(table, pipeline.rows());
+    if (!isComplete && pipeline.target().rows().removesRows()) {
+      truncates.trust(table, pipeline.target().rows());
       takeTombstones(catalog);
     }
     Snapshot snapshot = table.currentSnapshot();
-    Duration retention = pipeline.tombstoneRetention();
+    Duration retention = pipeline.target().tombstoneRetention();
     Instant forgottenBefore =
         snapshot == null || retention == null
             ? Instant.MIN
@@ -104,8 +103,10 @@ final class RowAudit {
             coverage,
             comparison,
             truncates,
-            pipeline.history() == null ? null : RowKeys.column(decoder.declared(), History.CHANGE),
-            pipeline.rows().changeLog() != null,
+            !pipeline.target().rows().keepsEveryChange()
+                ? null
+                : RowKeys.column(decoder.declared(), History.CHANGE),
+            pipeline.target().rows().changeLog() != null,
             isComplete,
             forgottenBefore,
             findings,
@@ -197,7 +198,8 @@ final class RowAudit {
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */
   private void takeTombstones(Catalog catalog) throws IOException {
-    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + TombstoneTable.SUFFIX);
+    TableIdentifier name =
+        TableIdentifier.parse(pipeline.target().table().name() + TombstoneTable.SUFFIX);
     if (!catalog.tableExists(name)) {
       return;
     }

@@ -2,6 +2,7 @@ package io.tidewater.cli.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.Counts;
@@ -18,7 +19,6 @@ import io.tidewater.operators.side.internal.SideConsumer;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -92,7 +92,8 @@ final class SetAside {
           completeSince,
           this::asDeadLetter);
     }
-    if (pipeline.rollup() != null || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0) {
+    if (pipeline.target().isAggregated()
+        || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0) {
       read(
           kafka,
           pipeline.late().topic(),
@@ -106,7 +107,7 @@ final class SetAside {
   /** What became of a record that decodes today. Call it once for each. */
   Entry.Fate fateOf(Origin origin, Decoded.Row row) {
     Set<Copy> found = copiesOf(origin);
-    boolean isRollup = pipeline.rollup() != null;
+    boolean isAggregated = pipeline.target().isAggregated();
     // Only the table can tell whether a patch has a version to take its values from.
     boolean isReplayed =
         found.contains(Copy.REPLAYED) && (replayTookAll || !decoder.restsOnEarlierVersions(row));
@@ -115,11 +116,11 @@ final class SetAside {
       return Entry.Fate.UNSURE;
     }
     boolean isHeld = found.contains(Copy.HELD);
-    if (isRollup
+    if (isAggregated
         ? isHeld || waits(found, row)
         : isHeld && !isReplayed && !found.contains(Copy.REPAIRED)) {
       awaitingRepair++;
-      return isRollup ? Entry.Fate.AWAITS_WINDOWS : Entry.Fate.UNSURE;
+      return isAggregated ? Entry.Fate.AWAITS_WINDOWS : Entry.Fate.UNSURE;
     }
     return found.isEmpty() ? Entry.Fate.APPLIED : Entry.Fate.APPLIED_LATER;
   }
@@ -208,11 +209,8 @@ final class SetAside {
               && TopicIds.continues(position.id(), topics.id(topic));
       readUpTo = position != null && isSame ? position.offsets() : Map.of();
     }
-    Duration retention = pipeline.tombstoneRetention();
     long limit =
-        retention == null
-            ? completeSince
-            : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
+        PipelineFormats.tooOldBefore(pipeline.target().tombstoneRetention(), completeSince);
     long tooOldBefore =
         counts.getOrDefault(Counts.IGNORED + ".too-old", 0L) > 0 ? limit : Long.MIN_VALUE;
     OwnRecords own = OwnRecords.of(progress);

@@ -31,7 +31,7 @@ final class SourceAudit {
   SourceAudit(Pipeline pipeline, Table table, Schema declared, RowKeys keys, Scratch scratch) {
     this.rule = SourceTables.of(pipeline, table.properties()).orElse(null);
     this.keys = keys;
-    this.key = RowKeys.columns(declared, pipeline.rows().key());
+    this.key = RowKeys.columns(declared, pipeline.target().rows().key());
     this.ofRule =
         RowKeys.columns(
             declared,

@@ -49,14 +49,15 @@ final class WindowAudit {
     this.table = table;
     this.live = progress.live();
     this.backfilled = progress.backfillAwaitingWindows().orElse(new Span(0, 0));
-    this.eventKeys = new RowKeys(pipeline.rows(), eventColumns);
-    this.columns = TableColumns.of(table, TableSetup.rollupSchema(pipeline)).identified();
+    this.eventKeys = new RowKeys(pipeline.target().rows(), eventColumns);
+    this.columns = TableColumns.of(table, TableSetup.outputSchema(pipeline)).identified();
     this.key = RowKeys.columns(columns, rollup.key());
     this.groupBy = RowKeys.columns(columns, rollup.groupBy());
     this.isSessions = rollup.windows() instanceof Windows.Sessions;
     this.batch = new BatchRollup(rollup, eventColumns, columns, scratch);
     this.rows = scratch.newShelf();
-    this.findings = new Findings(pipeline.table().name(), table, List.of(Verdict.values()), limit);
+    this.findings =
+        new Findings(pipeline.target().table().name(), table, List.of(Verdict.values()), limit);
     RowAudit.scan(table, row -> put(new Entry(Entry.Kind.STORED, Entry.Fate.APPLIED, row)));
   }
 

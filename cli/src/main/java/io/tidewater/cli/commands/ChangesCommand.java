@@ -63,7 +63,7 @@ public final class ChangesCommand implements Subcommand {
     List<String> key = TableSetup.outputKey(pipeline);
     if (key.stream().anyMatch(name -> known.field(name) == null)) {
       throw CommandException.failed(
-          "Table %s lacks the pipeline's key %s.".formatted(pipeline.table().name(), key));
+          "Table %s lacks the pipeline's key %s.".formatted(pipeline.target().table().name(), key));
     }
     return key.stream()
         .map(name -> table.schema().findField(known.field(name).fieldId()).name())

@@ -159,7 +159,7 @@ public final class CheckCommand implements Subcommand {
 
   private static boolean checkTable(OpenPipeline open, Consumer<String> say)
       throws IOException, InterruptedException {
-    String table = open.pipeline().table().name();
+    String table = open.pipeline().target().table().name();
     if (!open.resolveColumns()) {
       say.accept("A run would create table " + table + " once a record gives its columns.");
       return true;

@@ -71,7 +71,7 @@ public final class MaintainCommand implements Subcommand {
           open.table().isPresent()
               ? "There is nothing to do."
               : "There is nothing to do: table %s does not exist."
-                  .formatted(open.pipeline().table().name()));
+                  .formatted(open.pipeline().target().table().name()));
     }
     return ExitCode.DONE;
   }

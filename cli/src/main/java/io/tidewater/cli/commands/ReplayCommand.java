@@ -38,7 +38,7 @@ public final class ReplayCommand implements Subcommand {
     boolean mustRepair =
         replayed == ExitCode.DONE
             && run.until() == Until.CAUGHT_UP
-            && open.pipeline().rollup() != null
+            && open.pipeline().target().isAggregated()
             && open.tryLock(LocalSideJob.REPAIR.nameFor(open.pipeline()));
     return mustRepair ? LocalSideJob.REPAIR.run(run, OnHarm.REFUSE, open, invocation) : replayed;
   }

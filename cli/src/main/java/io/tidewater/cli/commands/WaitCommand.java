@@ -72,7 +72,7 @@ public final class WaitCommand implements Subcommand {
             .terminal()
             .result(
                 "Table %s is complete up to %s.%s"
-                    .formatted(open.pipeline().table().name(), instant, proviso));
+                    .formatted(open.pipeline().target().table().name(), instant, proviso));
         return ExitCode.DONE;
       }
       long left =

@@ -92,7 +92,10 @@ public final class JobRun {
           .note(
               "%s %s into table %s. The log is %s"
                   .formatted(
-                      task.title, pipeline.name(), pipeline.table().name(), invocation.logFile()));
+                      task.title,
+                      pipeline.name(),
+                      pipeline.target().table().name(),
+                      invocation.logFile()));
       ending =
           new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile())
               .watch(until(), stopRequested);

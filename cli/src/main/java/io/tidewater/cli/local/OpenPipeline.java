@@ -116,7 +116,7 @@ public final class OpenPipeline {
             () ->
                 CommandException.failed(
                     "Table %s does not exist yet. `tidewater run` creates it."
-                        .formatted(pipeline.table().name())));
+                        .formatted(pipeline.target().table().name())));
   }
 
   public boolean hasEmbeddedBroker() {
@@ -184,7 +184,7 @@ public final class OpenPipeline {
 
   /** Whether the pipeline has its columns, from the file or as resolved so far. */
   boolean hasColumns() {
-    return pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
+    return pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
   }
 
   /** As {@link #resolveColumns}, without the broker. */
@@ -236,6 +236,6 @@ public final class OpenPipeline {
   }
 
   private TableIdentifier tableName() {
-    return TableIdentifier.parse(pipeline.table().name());
+    return TableIdentifier.parse(pipeline.target().table().name());
   }
 }

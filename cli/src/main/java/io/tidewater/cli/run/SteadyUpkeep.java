@@ -45,7 +45,8 @@ public final class SteadyUpkeep {
     RUNNING.put(id, this);
     try (EmbeddedJob running =
         EmbeddedJob.start(pipeline, job, workspace, new EmbeddedJob.Launch(null, 1))) {
-      terminal.note("Maintaining table %s. The log is %s".formatted(pipeline.table().name(), log));
+      terminal.note(
+          "Maintaining table %s. The log is %s".formatted(pipeline.target().table().name(), log));
       CompletableFuture.anyOf(running.result(), stopRequested, outputFailed).get();
       if (outputFailed.isDone()) {
         throw outputFailed.get();

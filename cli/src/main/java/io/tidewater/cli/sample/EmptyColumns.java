@@ -25,8 +25,8 @@ final class EmptyColumns {
   private boolean hasRows;
 
   EmptyColumns(Pipeline pipeline, SampleFields fields) {
-    boolean declared = pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE;
-    this.columns = declared ? pipeline.rows().columns() : List.of();
+    boolean declared = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
+    this.columns = declared ? pipeline.target().rows().columns() : List.of();
     this.fields = fields;
   }
 

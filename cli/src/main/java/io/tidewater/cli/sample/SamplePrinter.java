@@ -110,7 +110,7 @@ public final class SamplePrinter {
     if (row.row().getRowKind() == RowKind.DELETE) {
       writeResult(Result.DELETE);
       json.writeObjectFieldStart("key");
-      for (String name : pipeline.rows().key()) {
+      for (String name : pipeline.target().rows().key()) {
         json.writeFieldName(name);
         JsonValues.write(json, columns.fieldType(name), values.getField(name));
       }

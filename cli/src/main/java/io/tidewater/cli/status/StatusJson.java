@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.health.HealthCheck;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
@@ -30,7 +31,7 @@ public final class StatusJson {
     Table table = pipelineProgress.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("table", pipelineProgress.pipeline().table().name());
+    json.put("table", pipelineProgress.pipeline().target().table().name());
     json.put("metadata_location", metadataLocation(table));
     json.put("snapshot_id", snapshot == null ? null : snapshot.snapshotId());
     json.put(
@@ -48,15 +49,11 @@ public final class StatusJson {
         .put("max", disorder.max().toMillis());
     putSideJob(pipelineProgress.ofRepair(), json.putObject("repair"));
     putSideJob(pipelineProgress.ofReplay(), json.putObject("replay"));
-    var rollup = pipelineProgress.pipeline().rollup();
-    if (rollup != null) {
-      json.put("events_table", rollup.eventsTable());
-      json.put("events_metadata_location", metadataLocation(pipelineProgress.rowsTable()));
-    }
-    var history = pipelineProgress.pipeline().history();
-    if (history != null) {
-      json.put("changes_table", history.changesTable());
-      json.put("changes_metadata_location", metadataLocation(pipelineProgress.rowsTable()));
+    Target target = pipelineProgress.pipeline().target();
+    if (target.isDerived()) {
+      String rows = target.rowsTable().role().word();
+      json.put(rows + "_table", target.rowsTable().name());
+      json.put(rows + "_metadata_location", metadataLocation(pipelineProgress.rowsTable()));
     }
     putCounts(pipelineProgress.backfill().counts(), json.putObject("backfill"));
     Publication.of(pipelineProgress)

@@ -36,7 +36,8 @@ public final class StatusText {
     lines.add(
         line(
             "Table",
-            progress.pipeline().table().name() + (table == null ? " (not created yet)" : "")));
+            progress.pipeline().target().table().name()
+                + (table == null ? " (not created yet)" : "")));
     lines.add(
         line(
             "Snapshot",
@@ -101,7 +102,7 @@ public final class StatusText {
     return String.format(
         Locale.ROOT,
         "Table %s has taken %,d records in all: %s. Watermark: %s.%s",
-        progress.pipeline().table().name(),
+        progress.pipeline().target().table().name(),
         counts.getOrDefault(Counts.READ, 0L),
         counts(
             counts,

@@ -7,7 +7,6 @@ import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
-import io.tidewater.jobs.pipeline.Pipeline.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +25,13 @@ import picocli.CommandLine.Command;
 /** Every command on every kind of job, with a file that names neither brokers nor a catalog. */
 @Tag("slow")
 class EveryCommandTest {
+  private enum Job {
+    INGEST,
+    UPSERT,
+    ROLLUP,
+    HISTORY
+  }
+
   private static final String PIPELINE =
       """
       name: %1$s

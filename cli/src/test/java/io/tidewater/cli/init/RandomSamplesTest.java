@@ -141,7 +141,10 @@ class RandomSamplesTest extends InitCase {
       String story = "seed %s%n%s%n%s%n%s".formatted(seed, source.sample(), yaml, checked);
       assertThat(checked.exitCode()).as(story).isZero();
       RowShape shape =
-          PipelineFile.read(directory.resolve("pipeline.yaml"), Map.of()).pipeline().rows();
+          PipelineFile.read(directory.resolve("pipeline.yaml"), Map.of())
+              .pipeline()
+              .target()
+              .rows();
       Set<Integer> kept = rowsKept(shape, checked);
       assertThat(kept).as(story).containsAll(source.rows());
       if (shape.removesRows()) {

@@ -3,21 +3,26 @@ package io.tidewater.jobs.backfill;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RollupKind;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.BackfilledTimes;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.repair.RollupRepairJob;
 import io.tidewater.jobs.rollup.ResultChanges;
+import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
 import io.tidewater.jobs.rollup.WindowGuard;
+import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.columns.RowColumns;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.KafkaJobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.RowsSink;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RowShape;
@@ -90,17 +95,16 @@ public final class Backfill {
       Path scratch,
       Consumer<String> notes)
       throws IOException {
-    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+    if (pipeline.target().awaitsColumns()) {
       throw new InputException(
           "The pipeline file has no columns, and its table does not exist yet. Declare them, or let `tidewater run` create it.");
     }
-    Parts parts = Parts.direct(pipeline, scratch, Redefinition.REFUSED);
-    try (OpenCatalog catalog = parts.table.openCatalog()) {
+    PreparedTables tables = PreparedTables.prepare(pipeline, Redefinition.REFUSED, scratch);
+    try (OpenCatalog catalog = tables.output().openCatalog()) {
       Outcome outcome =
-          load(parts, catalog, source, onHarm == OnHarm.GO_AHEAD ? Repeats.LOAD : repeats, notes);
-      Pipeline.RollupBlock rollup = pipeline.rollup();
-      if (rollup != null) {
-        recompute(parts, catalog, rollup.spec(), onHarm);
+          load(tables, catalog, source, onHarm == OnHarm.GO_AHEAD ? Repeats.LOAD : repeats, notes);
+      if (pipeline.target().kind() instanceof RollupKind rollup) {
+        recompute(tables, catalog, rollup.spec(), onHarm);
         if (PipelineProgress.read(pipeline, catalog.catalog())
             .staged()
             .backfillAwaitingWindows()
@@ -118,27 +122,33 @@ public final class Backfill {
   }
 
   private static Outcome load(
-      Parts parts,
+      PreparedTables tables,
       OpenCatalog catalog,
       BackfillSource source,
       Repeats repeats,
       Consumer<String> notes)
       throws IOException {
-    Table table = parts.table.loadFrom(catalog);
-    Table rows = parts.rowsTable.loadFrom(catalog);
-    source.table().ifPresent(other -> requireForeign(other, parts.pipeline, List.of(table, rows)));
-    BackfillDecoder decoder = new BackfillDecoder(parts, rows, source.table().orElse(null));
+    Table table = tables.output().loadFrom(catalog);
+    Table rows = tables.rows().loadFrom(catalog);
+    source
+        .table()
+        .ifPresent(other -> requireForeign(other, tables.pipeline(), List.of(table, rows)));
+    BackfillDecoder decoder = new BackfillDecoder(tables, rows, source.table().orElse(null));
     // The file may have changed since, and with it the partition of a row that is loaded.
     boolean isBegun =
         new LoadedSamples(TableProgress.of(rows, ProgressKeys.BACKFILL), source.id()).isBegun();
+    KafkaJobTopics topics = KafkaJobTopics.forWriting(tables);
     try (DirectSink sink =
-            (isBegun
-                    ? parts.rowsSinkOfAnyPartition(ProgressKeys.BACKFILL)
-                    : parts.rowsSink(ProgressKeys.BACKFILL))
+            KindJobs.rowsSink(
+                    tables,
+                    topics,
+                    ProgressKeys.BACKFILL,
+                    isBegun ? RowsSink.Search.WHOLE_TABLE : RowsSink.Search.OWN_PARTITION)
                 .openDirect();
         BackfillLoad load =
             new BackfillLoad(
-                parts,
+                tables,
+                topics.sideTopic(Side.DEAD_LETTERS),
                 decoder,
                 sink,
                 source.id(),
@@ -151,7 +161,7 @@ public final class Backfill {
             "Nothing was loaded: the source has records that an earlier backfill loaded, and without a key they would be doubled. Load only the others, or roll that backfill back, or give --force.");
       }
       if (repeats == Repeats.REFUSE && !isBegun) {
-        requireNew(parts, catalog, source, rows);
+        requireNew(tables, catalog, source, rows);
       }
       if (load.skipped() > 0) {
         notes.accept(
@@ -171,14 +181,14 @@ public final class Backfill {
 
   /** Without a key, only its values tell that a row is an event that the pipeline has already. */
   private static void requireNew(
-      Parts parts, OpenCatalog catalog, BackfillSource source, Table rows) throws IOException {
-    Pipeline pipeline = parts.pipeline;
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    if (!pipeline.rows().key().isEmpty()
-        || (rollup != null && !rollup.spec().dedupeBy().isEmpty())) {
+      PreparedTables tables, OpenCatalog catalog, BackfillSource source, Table rows)
+      throws IOException {
+    Pipeline pipeline = tables.pipeline();
+    if (!pipeline.target().rows().key().isEmpty()
+        || !pipeline.target().kind().aggregatedColumns().dedupeBy().isEmpty()) {
       return;
     }
-    RowColumns columns = parts.formats.rows();
+    RowColumns columns = tables.formats().rows();
     RowShape lenient = BackfillDecoder.ignoringUnknownFields(columns.shape());
     RepeatSearch search =
         new RepeatSearch(
@@ -187,7 +197,7 @@ public final class Backfill {
                 PipelineProgress.read(pipeline, catalog.catalog()).staged(),
                 columns,
                 PipelineFormats.input(pipeline, lenient)));
-    BackfillDecoder decoder = BackfillDecoder.readOnly(parts, rows, source.table().orElse(null));
+    BackfillDecoder decoder = BackfillDecoder.readOnly(tables, rows, source.table().orElse(null));
     source.forEach(
         entry -> {
           KafkaRecord record =
@@ -215,23 +225,23 @@ public final class Backfill {
     }
   }
 
-  private static void recompute(Parts parts, OpenCatalog catalog, Rollup rollup, OnHarm onHarm)
-      throws IOException {
-    Table results = parts.table.loadFrom(catalog);
-    Table events = parts.rowsTable.loadFrom(catalog);
+  private static void recompute(
+      PreparedTables tables, OpenCatalog catalog, Rollup rollup, OnHarm onHarm) throws IOException {
+    Table results = tables.output().loadFrom(catalog);
+    Table events = tables.rows().loadFrom(catalog);
     Optional<BackfilledTimes> times =
         BackfilledTimes.in(results, TableProgress.of(events, ProgressKeys.BACKFILL));
     if (times.isPresent()) {
       try (DirectSink sink =
-          RollupRepairJob.recomputedSink(parts, rollup, ProgressKeys.BACKFILL)
-              .build()
-              .openDirect()) {
-        RollupTables tables = RollupTables.of(parts, rollup);
+          ResultSinks.recomputed(tables, rollup, ProgressKeys.BACKFILL).build().openDirect()) {
+        RollupTables rollupTables = RollupTables.of(tables, rollup);
         WindowGuard guard =
-            tables.guard(results, events, onHarm, row -> ResultChanges.pass(row, sink::write));
+            rollupTables.guard(
+                results, events, onHarm, row -> ResultChanges.pass(row, sink::write));
         times
             .get()
-            .recompute(rollup, tables.snapshotOf(results, events, Map.of()), guard, sink::write);
+            .recompute(
+                rollup, rollupTables.snapshotOf(results, events, Map.of()), guard, sink::write);
         Optional<String> loss = guard.finish();
         if (loss.isPresent()) {
           throw new TableConflictException(
@@ -247,13 +257,14 @@ public final class Backfill {
     if (own.stream().anyMatch(table -> table.uuid().equals(source.uuid()))) {
       throw new InputException("The source is one of the pipeline's own tables. Name another.");
     }
-    if ((pipeline.rows().deletes() != null || pipeline.rows().changeLog() != null)
+    if ((pipeline.target().rows().deletes() != null || pipeline.target().rows().changeLog() != null)
         && holdsDeletes(source.schema())) {
       throw new InputException(
           "The source is an archive of changes, and its deletes would be loaded as rows. Backfill from a table of rows, or from a file of the records.");
     }
     if (RecordedTokens.areIn(source)
-        && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
+        && pipeline.target().rows().columns().stream()
+            .anyMatch(column -> column.options().tokenized())) {
       throw new InputException(
           "The source holds tokens, and privacy.tokenize would make tokens of those, which match nothing. Backfill from the values in clear.");
     }

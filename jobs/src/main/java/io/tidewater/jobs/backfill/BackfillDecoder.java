@@ -8,9 +8,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.columns.StoredTypes;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
@@ -48,29 +47,29 @@ final class BackfillDecoder {
   private final PartitionMemory stream;
 
   /** It changes the table's columns as the pipeline allows. */
-  BackfillDecoder(Parts parts, Table rowsTable, @Nullable Table source) {
+  BackfillDecoder(PreparedTables tables, Table rowsTable, @Nullable Table source) {
     this(
-        parts,
+        tables,
         rowsTable,
         source,
-        parts.formats.rows().shape(),
+        tables.formats().rows().shape(),
         input ->
             PipelineFormats.evolving(
-                input, parts.pipeline, parts.formats.rows(), rowsTable, parts.rowsTable));
+                input, tables.pipeline(), tables.formats().rows(), rowsTable, tables.rows()));
   }
 
   private BackfillDecoder(
-      Parts parts,
+      PreparedTables tables,
       Table rowsTable,
       @Nullable Table source,
       RowShape declared,
       Function<InputFormat, RecordFormat> formats) {
-    Pipeline pipeline = parts.pipeline;
+    Pipeline pipeline = tables.pipeline();
     this.isChangeLog = pipeline.source().format().isChangeLog();
     this.isOfTable = source != null;
     this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
     // Rollups and histories pass over some rows of a snapshot.
-    this.op = TableSetup.hasTwoTables(pipeline) ? "c" : "r";
+    this.op = pipeline.target().isDerived() ? "c" : "r";
     Encoding values = isChangeLog ? new ConnectJson() : Encoding.JSON;
     Function<RowShape, RecordFormat.Decoder> decoders =
         each -> formats.apply(PipelineFormats.input(pipeline, each, values)).newDecoder();
@@ -82,12 +81,12 @@ final class BackfillDecoder {
   }
 
   /** One that leaves the table's columns as they are. */
-  static BackfillDecoder readOnly(Parts parts, Table rowsTable, @Nullable Table source) {
+  static BackfillDecoder readOnly(PreparedTables tables, Table rowsTable, @Nullable Table source) {
     return new BackfillDecoder(
-        parts,
+        tables,
         rowsTable,
         source,
-        ignoringUnknownFields(parts.formats.rows().shape()),
+        ignoringUnknownFields(tables.formats().rows().shape()),
         input -> input);
   }
 

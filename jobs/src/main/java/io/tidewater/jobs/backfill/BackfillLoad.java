@@ -3,7 +3,7 @@ package io.tidewater.jobs.backfill;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.progress.BackfilledTimes;
 import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.jobs.wiring.ProgressRecorder;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -40,7 +40,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   /** Below every epoch of Kafka's, so that a backfilled row loses each tie with a live one. */
   private static final int FIRST_EPOCH = -1_000_000_000;
 
-  private final Parts parts;
+  private final PreparedTables tables;
   private final BackfillDecoder decoder;
   private final DirectSink sink;
   private final String topic;
@@ -49,7 +49,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   private final int epoch;
   private final @Nullable LoadedSamples samples;
   private final Consumer<String> notes;
-  private final ProgressRecorder ledger = ProgressRecorder.repair();
+  private final ProgressRecorder recorder = ProgressRecorder.repair();
   private final List<SideRecord> deadAtStart = new ArrayList<>();
   private final SideTopic deadLetters;
   private final SideTopicWriter letters;
@@ -61,34 +61,35 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
 
   /** The times are those of earlier loads that still await their windows. */
   BackfillLoad(
-      Parts parts,
+      PreparedTables tables,
+      SideTopic deadLetters,
       BackfillDecoder decoder,
       DirectSink sink,
       String sourceId,
       @Nullable Span times,
       Consumer<String> notes) {
-    this.parts = parts;
+    this.tables = tables;
     this.decoder = decoder;
     this.sink = sink;
     this.topic = ProgressKeys.BACKFILL_TOPIC_PREFIX + sourceId;
     this.times = times;
     this.notes = notes;
     // Under another pipeline file, records may have another fate: so begin again.
-    String pass = sourceId + "." + parts.formats.fingerprint();
+    String pass = sourceId + "." + tables.formats().fingerprint();
     TopicPosition last = sink.progress().topics().get(ProgressKeys.BACKFILL);
     this.start =
         last != null && last.id().equals(pass)
             ? new TopicOffsets(pass, last.epoch(), last.offsets())
             : new TopicOffsets(pass, last == null ? 0 : last.epoch() + 1, Map.of(0, 0L));
     this.resumeAt = start.offsets().getOrDefault(0, 0L);
-    boolean isKeyed = !parts.pipeline.rows().key().isEmpty();
+    boolean isKeyed = !tables.pipeline().target().rows().key().isEmpty();
     // A later load wins ties with an earlier one. Without a key, the epoch is part of what a row is
     // known by.
     this.epoch = FIRST_EPOCH + (isKeyed ? start.epoch() : 0);
     this.samples = isKeyed ? null : new LoadedSamples(sink.progress(), sourceId);
     this.reported = resumeAt;
     this.hasDecodedOne = resumeAt > 0;
-    this.deadLetters = parts.deadLetters();
+    this.deadLetters = deadLetters;
     this.letters = deadLetters.newWriter();
   }
 
@@ -117,11 +118,11 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
     if (samples != null && result.decoded() instanceof Decoded.Row) {
       samples.add(entry);
     }
-    ledger.pass(readingOf(result.record(), result.decoded()), sink::write);
+    recorder.pass(readingOf(result.record(), result.decoded()), sink::write);
     if (offset - reported >= RECORDS_IN_REPORT) {
       report();
       Duration interval =
-          Collections.max(List.of(LEAST_BETWEEN_COMMITS, parts.pipeline.checkpointInterval()));
+          Collections.max(List.of(LEAST_BETWEEN_COMMITS, tables.pipeline().checkpointInterval()));
       if (hasDecodedOne && System.nanoTime() - committedAt > interval.toNanos()) {
         commit();
         notes.accept(String.format(Locale.ROOT, "%,d records so far.", offset));
@@ -184,7 +185,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   }
 
   private void noteTime(long millis) {
-    if (parts.pipeline.rollup() != null && millis != Decoded.NO_EVENT_TIME) {
+    if (tables.pipeline().target().isAggregated() && millis != Decoded.NO_EVENT_TIME) {
       Span event = new Span(millis * 1000, (millis + 1) * 1000);
       times =
           times == null
@@ -195,7 +196,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   }
 
   private void report() {
-    ledger.pass(
+    recorder.pass(
         new Reading.Report(
             Map.of(ProgressKeys.BACKFILL, start),
             ProgressKeys.BACKFILL,
@@ -218,7 +219,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   private void commit() throws IOException {
     Map<Integer, Long> ends = letters.flush();
     if (!ends.isEmpty()) {
-      ledger.pass(new Reading.SideEnds(deadLetters.name(), deadLetters.id(), ends), sink::write);
+      recorder.pass(new Reading.SideEnds(deadLetters.name(), deadLetters.id(), ends), sink::write);
     }
     sink.commit();
     committedAt = System.nanoTime();

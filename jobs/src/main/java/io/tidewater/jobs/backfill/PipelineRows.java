@@ -139,7 +139,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
 
   /** A rollup's held events are in its events table already. */
   private void scanHeld(RepeatSearch.Visitor visitor) throws IOException {
-    if (pipeline.rollup() != null || progress.ofRepair().backlog() == 0) {
+    if (pipeline.target().isAggregated() || progress.ofRepair().backlog() == 0) {
       return;
     }
     String topic = pipeline.late().topic();

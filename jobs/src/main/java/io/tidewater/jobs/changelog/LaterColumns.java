@@ -14,7 +14,7 @@ public final class LaterColumns {
 
   /** Those that the pipeline's rows have. Older rows have nulls there. */
   public static List<String> of(Pipeline pipeline) {
-    List<Column> own = pipeline.rows().withColumns(List.of()).rowColumns();
+    List<Column> own = pipeline.target().rows().withColumns(List.of()).rowColumns();
     return Stream.of(
             SystemColumns.SOURCE_CHANGE, SystemColumns.SOURCE_TABLE, SystemColumns.SOURCE_NAME)
         .filter(own::contains)

@@ -65,8 +65,7 @@ public record OneSnapshot(
       TableAccess events,
       Schema columns,
       AddedColumns added) {
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    return rollup != null && rollup.spec().copiesBy().contains(SOURCE_CHANGE.name())
+    return pipeline.target().kind().aggregatedColumns().copiesBy().contains(SOURCE_CHANGE.name())
         ? new OneSnapshot(format, events, columns, Set.copyOf(pipeline.source().topics()), added)
         : format;
   }

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.changelog;
 
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.SourceRule.Effect;
@@ -16,10 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 record SourceChange(Version version, boolean isRow) {
 
-  static SourceChange of(Version version, Pipeline.Job job) {
+  static SourceChange of(Version version, boolean deletesAreRows) {
     // A history stores its deletes as rows.
-    boolean isDelete =
-        job == Pipeline.Job.HISTORY && version.text(SystemColumns.SOURCE_OP.name()).equals("d");
+    boolean isDelete = deletesAreRows && version.text(SystemColumns.SOURCE_OP.name()).equals("d");
     return new SourceChange(version, version.effect() == Effect.ROW && !isDelete);
   }
 

@@ -21,10 +21,11 @@ import java.util.stream.Stream;
  * Lets no row be touched by a change of another table or database. Tables may share a pipeline
  * while their keys differ, and a key may pass from one to another if the first has deleted it.
  *
+ * @param keepsEveryChange whether a delete is stored as a row, as in a history
  * @param topics those that the pipeline reads now
  * @param sameNames tables, connectors and topics that the user has declared to be one table
  */
-public record SourceTables(Pipeline.Job job, Set<String> topics, Set<String> sameNames)
+public record SourceTables(boolean keepsEveryChange, Set<String> topics, Set<String> sameNames)
     implements SourceRule {
   /** The table property with those names, separated by commas. */
   public static final String SAME = "same-source-table";
@@ -40,12 +41,12 @@ public record SourceTables(Pipeline.Job job, Set<String> topics, Set<String> sam
 
   /** The rule for a table with these properties; none unless it has a key and a change log. */
   public static Optional<SourceRule> of(Pipeline pipeline, Map<String, String> properties) {
-    if (pipeline.rows().changeLog() == null || pipeline.rows().key().isEmpty()) {
+    if (pipeline.target().rows().changeLog() == null || pipeline.target().rows().key().isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         new SourceTables(
-            pipeline.job(),
+            pipeline.target().rows().keepsEveryChange(),
             Set.copyOf(pipeline.source().topics()),
             Stream.of(properties.getOrDefault(SAME, "").split(",", -1))
                 .map(String::strip)
@@ -67,8 +68,8 @@ public record SourceTables(Pipeline.Job job, Set<String> topics, Set<String> sam
 
   @Override
   public Optional<String> objection(Version lowerVersion, Version higherVersion) {
-    SourceChange lower = SourceChange.of(lowerVersion, job);
-    SourceChange higher = SourceChange.of(higherVersion, job);
+    SourceChange lower = SourceChange.of(lowerVersion, keepsEveryChange);
+    SourceChange higher = SourceChange.of(higherVersion, keepsEveryChange);
     boolean conflicts =
         switch (relation(lower, higher)) {
           case SAME -> false;
@@ -108,7 +109,7 @@ public record SourceTables(Pipeline.Job job, Set<String> topics, Set<String> sam
 
   /** The row that is changed here may have been made before the other table's delete. */
   private boolean overlapsInHistory(SourceChange higher) {
-    return job == Pipeline.Job.HISTORY && !higher.beginsARow();
+    return keepsEveryChange && !higher.beginsARow();
   }
 
   private boolean areDeclared(String one, String other) {

@@ -73,7 +73,7 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
 
   public static StoredPositions of(Pipeline pipeline, TableRef rowsTable, Encoding values) {
     return new StoredPositions(
-        rowsTable, pipeline.rows().deletes() != null, pipeline.kafka(), values);
+        rowsTable, pipeline.target().rows().deletes() != null, pipeline.kafka(), values);
   }
 
   /** The greatest of the partitions' memories, as the source would pass it round. */

@@ -72,7 +72,7 @@ final class ReadOptions {
     }
     for (boolean told = false; ; told = true) {
       Pipeline pipeline = cluster.prepare(() -> withColumns(file, search));
-      if (pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
+      if (pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
         return pipeline;
       }
       String obstacle = "No record has given the table its columns yet.";
@@ -104,7 +104,7 @@ final class ReadOptions {
 
   private static Pipeline withColumns(PipelineFile file, ColumnSearch search) throws IOException {
     Pipeline pipeline = InferredColumns.fromTable(file);
-    return pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED
+    return pipeline.target().awaitsColumns()
         ? search.in(pipeline).map(found -> file.withColumns(found).pipeline()).orElse(pipeline)
         : pipeline;
   }

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
@@ -72,7 +71,8 @@ final class Request {
         () -> {
           try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
             Table table =
-                open.catalog().loadTable(TableIdentifier.parse(TableSetup.rowsTable(pipeline)));
+                open.catalog()
+                    .loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
             return action.apply(new DoneRequests(table, command.name()));
           } catch (NoSuchTableException | NoSuchNamespaceException e) {
             return Optional.empty();

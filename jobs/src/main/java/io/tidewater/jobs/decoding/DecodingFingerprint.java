@@ -47,9 +47,10 @@ public final class DecodingFingerprint {
                 list(new TreeSet<>(shape.required())),
                 pipeline.source().format().name(),
                 registry == null ? "null" : registry.url(),
-                evolution(pipeline.evolution()),
+                evolution(pipeline.target().evolution()),
                 pipeline.eventTime().maxFuture().toString(),
-                Objects.requireNonNullElse(pipeline.tombstoneRetention(), NO_RETENTION).toString(),
+                Objects.requireNonNullElse(pipeline.target().tombstoneRetention(), NO_RETENTION)
+                    .toString(),
                 partitioning(table.spec()),
                 storedType(table.schema().asStruct())));
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();

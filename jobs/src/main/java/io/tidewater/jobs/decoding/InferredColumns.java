@@ -4,7 +4,6 @@ import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -47,14 +46,14 @@ public final class InferredColumns {
 
   private InferredColumns(Pipeline pipeline) {
     this.values = PipelineFormats.values(pipeline).newReader();
-    this.key = pipeline.rows().key();
-    this.log = pipeline.rows().changeLog();
+    this.key = pipeline.target().rows().key();
+    this.log = pipeline.target().rows().changeLog();
   }
 
   /** The file's pipeline, with its table's columns if it has none and the table exists. */
   public static Pipeline fromTable(PipelineFile file) {
     Pipeline pipeline = file.pipeline();
-    if (pipeline.evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
+    if (pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
       return pipeline;
     }
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
@@ -66,7 +65,7 @@ public final class InferredColumns {
 
   /** Empty if the table does not exist yet. */
   public static Optional<List<Column>> inTable(Pipeline pipeline, Catalog catalog) {
-    return Optional.ofNullable(PipelineProgress.load(catalog, TableSetup.rowsTable(pipeline)))
+    return Optional.ofNullable(PipelineProgress.load(catalog, pipeline.target().rowsTable().name()))
         .map(table -> RowColumns.inTable(pipeline, table));
   }
 

@@ -25,7 +25,6 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.input.InputFormat;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
@@ -35,6 +34,7 @@ import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,13 +50,12 @@ public record PipelineFormats(
   /**
    * For the table that the decoded rows go to, which is ready, and the way for tasks to reach it.
    */
-  public static PipelineFormats of(Pipeline pipeline, Table table, TableRef rowsTable) {
-    long completeSince = Long.MIN_VALUE;
-    if (pipeline.rows().removesRows()) {
-      try (OpenCatalog open = rowsTable.openCatalog()) {
-        completeSince = TombstoneTable.completeSince(open.catalog(), rowsTable.name());
-      }
-    }
+  public static PipelineFormats of(
+      Pipeline pipeline, Catalog catalog, Table table, TableRef rowsTable) {
+    long completeSince =
+        pipeline.target().rows().removesRows()
+            ? TombstoneTable.completeSince(catalog, rowsTable.name())
+            : Long.MIN_VALUE;
     return of(
         pipeline,
         table,
@@ -85,16 +84,17 @@ public record PipelineFormats(
         OneSnapshot.around(
             live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
         new FromSideTopic(
-            shape.removesRows() ? pipeline.tombstoneRetention() : null, completeSince, live),
+            shape.removesRows() ? pipeline.target().tombstoneRetention() : null,
+            completeSince,
+            live),
         DecodingFingerprint.of(pipeline, shape, table));
   }
 
   /** The same input, but it changes the table's columns as the pipeline allows. */
   public static RecordFormat evolving(
       InputFormat input, Pipeline pipeline, RowColumns rows, Table table, TableAccess access) {
-    Set<String> fixed =
-        pipeline.rollup() == null ? Set.of() : Set.copyOf(pipeline.rollup().spec().columnsUsed());
-    Pipeline.Evolution evolution = pipeline.evolution();
+    Set<String> fixed = pipeline.target().kind().aggregatedColumns().all();
+    Pipeline.Evolution evolution = pipeline.target().evolution();
     return RowGuard.of(table.spec(), rows.schema())
         .around(
             input.evolving(
@@ -157,15 +157,23 @@ public record PipelineFormats(
 
   /** Refuses a pipeline whose records could not be decoded. */
   public static void requireReady(Pipeline pipeline) {
-    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+    if (pipeline.target().awaitsColumns()) {
       throw new IllegalArgumentException(
           "The columns of " + pipeline + " are not known yet: see InferredColumns");
     }
-    if (pipeline.rows().privacy().secret().isEmpty()
-        && pipeline.rows().columns().stream().anyMatch(column -> column.options().tokenized())) {
+    if (pipeline.target().rows().privacy().secret().isEmpty()
+        && pipeline.target().rows().columns().stream()
+            .anyMatch(column -> column.options().tokenized())) {
       throw new InputException(
           "privacy.tokenize needs a secret: set the environment variable TIDEWATER_SECRET.");
     }
+  }
+
+  /** The Kafka timestamp before which repair and replay ignore a record as too old. */
+  public static long tooOldBefore(@Nullable Duration retention, long completeSince) {
+    return retention == null
+        ? completeSince
+        : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
   }
 
   private static Encoding avro(Connections connections, List<String> subjects) {
@@ -194,10 +202,7 @@ public record PipelineFormats(
         if (record.topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX)) {
           return new Decoded.Ignored("backfill");
         }
-        long limit =
-            retention == null
-                ? completeSince
-                : Math.max(completeSince, System.currentTimeMillis() - retention.toMillis());
+        long limit = tooOldBefore(retention, completeSince);
         return record.timestamp() >= 0 && record.timestamp() < limit
             ? new Decoded.Ignored("too-old")
             : decoder.decode(record);

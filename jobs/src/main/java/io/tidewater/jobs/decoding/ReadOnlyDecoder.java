@@ -19,7 +19,6 @@ import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.sinks.progress.Progress;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -54,8 +53,8 @@ public final class ReadOnlyDecoder {
     RowColumns rows = formats.rows();
     EvolutionRules latitude =
         new EvolutionRules(
-            pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE,
-            pipeline.rollup() == null ? Set.of() : pipeline.rollup().spec().columnsUsed(),
+            pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE,
+            pipeline.target().kind().aggregatedColumns().all(),
             TableUtil.formatVersion(table) >= 3);
     foremost = StoredPositions.foremostMemory(table);
     columns = new ExistingColumns(table, rows);

@@ -51,9 +51,9 @@ public final class SampleDecoder {
     if (started == null) {
       Pipeline pipeline = file.pipeline();
       try {
-        if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+        if (pipeline.target().awaitsColumns()) {
           Optional<List<Column>> columns =
-              InputFormat.columnsOf(record, values, pipeline.rows().changeLog());
+              InputFormat.columnsOf(record, values, pipeline.target().rows().changeLog());
           if (columns.isEmpty()) {
             return new Decoded.Ignored("no-row");
           }
@@ -89,7 +89,7 @@ public final class SampleDecoder {
     InMemoryCatalog catalog = new InMemoryCatalog();
     catalog.initialize("preview", Map.of());
     TableSetup.plan(pipeline, catalog).apply();
-    Table table = catalog.loadTable(TableIdentifier.parse(TableSetup.rowsTable(pipeline)));
+    Table table = catalog.loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
     PipelineFormats formats = PipelineFormats.of(pipeline, table, new InMemory(table));
     return new Started(table, formats.rows().schema(), formats.live().newDecoder());
   }

@@ -1,16 +1,19 @@
 package io.tidewater.jobs.erase;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.InputException;
-import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.sidetopics.RecordEncodings;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.columns.ScalarColumn;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.KafkaJobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.RowsSink;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.Staging;
@@ -60,7 +63,7 @@ public final class Erase {
     void note(String line);
   }
 
-  private record Target(String table, Erasure erasure, List<String> writers) {}
+  private record TableErasure(String table, Erasure erasure, List<String> writers) {}
 
   private final Pipeline pipeline;
   private final SubjectValues subjects;
@@ -68,7 +71,7 @@ public final class Erase {
   private final Path scratch;
   private final SideErasure sideTopics;
   private final boolean keepsMisfits;
-  private final List<Target> targets = new ArrayList<>();
+  private final List<TableErasure> erasures = new ArrayList<>();
 
   /**
    * Checks the request, and changes nothing.
@@ -88,12 +91,12 @@ public final class Erase {
     this.pipeline = pipeline;
     this.subjects = new SubjectValues(values);
     this.scratch = scratch;
-    String rows = TableSetup.rowsTable(pipeline);
+    String rows = pipeline.target().rowsTable().name();
     Table rowsTable = load(catalog, rows);
     // Among other things: tokens made with another secret would match nothing, and prove nothing.
     TableSetup.plan(pipeline, catalog).requireFit();
-    if (TableSetup.hasTwoTables(pipeline)
-        && Staging.isHolding(load(catalog, pipeline.table().name()))) {
+    if (pipeline.target().isDerived()
+        && Staging.isHolding(load(catalog, pipeline.target().table().name()))) {
       throw new TableConflictException(
           "Nothing was erased: data is held back from main, and a discard would need the snapshots of %s that an erasure removes. Run `tidewater publish` with --force or --discard first."
               .formatted(rows));
@@ -102,10 +105,10 @@ public final class Erase {
         ErasableColumn.find(
             column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
     this.keepsMisfits =
-        pipeline.infersTypes()
+        pipeline.target().infersTypes()
             && rowsTable.schema().findField(SystemColumns.EXTRA.name()) != null
-            && !pipeline.rows().rowKey().contains(this.column.name());
-    targets.add(target(catalog, rows, this.column, JOBS));
+            && !pipeline.target().rows().rowKey().contains(this.column.name());
+    erasures.add(erasureOf(catalog, rows, this.column, JOBS));
     List<Object> stored = subjects.storedIn(this.column, pipeline, keepsMisfits);
     sideTopics =
         new SideErasure(
@@ -114,26 +117,16 @@ public final class Erase {
             this.column,
             stored,
             this::heldVersions);
-    ErasableColumn.requireDeletesToLast(this.column.name(), pipeline.rows(), rowsTable);
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    if (rollup != null && rollup.spec().groupBy().contains(this.column.name())) {
-      String results = pipeline.table().name();
-      List<ScalarColumn> columns =
-          ScalarColumn.allOf(load(catalog, results), TableSetup.rollupSchema(pipeline));
-      targets.add(
-          target(
-              catalog,
-              results,
-              ErasableColumn.find(this.column.name(), results, columns),
-              List.of(ProgressKeys.LIVE, ProgressKeys.REPAIR)));
-    }
-    if (pipeline.history() != null && !IntervalColumns.isTaken(this.column.name())) {
-      String history = pipeline.table().name();
-      Table table = load(catalog, history);
-      // It lacks a column that a record has only just added, and then also the column's values.
-      ScalarColumn.allOf(table, TableSetup.outputSchema(pipeline)).stream()
+    ErasableColumn.requireDeletesToLast(this.column.name(), pipeline.target().rows(), rowsTable);
+    TargetTable output = pipeline.target().output();
+    if (output.role().isDerived() && pipeline.target().kind().outputHas(this.column.name())) {
+      // Replay reaches aggregates only by way of repair.
+      List<String> writers =
+          output.role().isAggregated() ? List.of(ProgressKeys.LIVE, ProgressKeys.REPAIR) : JOBS;
+      // A history lacks a column that a record has only just added, and then also its values.
+      ScalarColumn.allOf(load(catalog, output.name()), TableSetup.outputSchema(pipeline)).stream()
           .filter(each -> each.name().equals(this.column.name()))
-          .forEach(each -> targets.add(target(catalog, history, each, JOBS)));
+          .forEach(each -> erasures.add(erasureOf(catalog, output.name(), each, writers)));
     }
   }
 
@@ -141,11 +134,11 @@ public final class Erase {
   public ErasureDryRun dryRun(Host host) throws IOException, InterruptedException {
     try {
       Map<String, Erasure.Preview> tables = new LinkedHashMap<>();
-      targets.forEach(target -> tables.put(target.table, target.erasure.preview()));
+      erasures.forEach(each -> tables.put(each.table, each.erasure.preview()));
       return new ErasureDryRun(
           pipeline.name(),
           column.name(),
-          targets.get(0).erasure.hashes(),
+          erasures.get(0).erasure.hashes(),
           subjects.count(),
           tables,
           sideTopics.count(host));
@@ -170,14 +163,14 @@ public final class Erase {
   private ErasureReceipt erase(Host host) throws IOException, InterruptedException {
     Instant started = Instant.now();
     TableSink changes =
-        pipeline.history() == null
+        !pipeline.target().rows().keepsEveryChange()
             ? null
-            : Parts.direct(pipeline, scratch, Redefinition.REFUSED).rowsSink(ProgressKeys.ERASE);
+            : rowsSink(PreparedTables.prepare(pipeline, Redefinition.REFUSED, scratch));
     if (changes != null) {
-      targets.get(0).erasure.writtenBy(changes);
+      erasures.get(0).erasure.writtenBy(changes);
     }
-    Map<Target, Instant> bans = new LinkedHashMap<>();
-    targets.forEach(target -> bans.put(target, target.erasure.ban()));
+    Map<TableErasure, Instant> bans = new LinkedHashMap<>();
+    erasures.forEach(each -> bans.put(each, each.erasure.ban()));
     Instant banned = Instant.now();
     // A writer opens its next files before the batch of its last ones is cut.
     Instant known = banned.plus(Collections.min(List.of(pipeline.checkpointInterval(), CUT_DELAY)));
@@ -189,7 +182,7 @@ public final class Erase {
     Files.write(unfinished, new byte[0]);
     host.note("Removing the subjects, and decoding what is left.");
     List<ErasureReceipt.OfTable> tables = new ArrayList<>();
-    bans.forEach((target, ban) -> tables.add(removeAndProve(target, ban)));
+    bans.forEach((each, ban) -> tables.add(removeAndProve(each, ban)));
 
     if (changes != null) {
       // An erased change is a delete now, which ends the interval before it.
@@ -210,7 +203,7 @@ public final class Erase {
     return new ErasureReceipt(
         pipeline,
         column.name(),
-        targets.get(0).erasure.hashes().subList(0, subjects.count()),
+        erasures.get(0).erasure.hashes().subList(0, subjects.count()),
         new ErasureReceipt.Times(started, banned, Instant.now()),
         tables,
         sides,
@@ -240,32 +233,41 @@ public final class Erase {
   }
 
   private boolean hasReached(String job, Instant known) {
-    return targets.stream()
-        .filter(target -> target.writers.contains(job))
-        .allMatch(target -> target.erasure.hasReached(job, known));
+    return erasures.stream()
+        .filter(each -> each.writers.contains(job))
+        .allMatch(each -> each.erasure.hasReached(job, known));
   }
 
   /** Goes round again while that changes what the proof finds. */
-  private static ErasureReceipt.OfTable removeAndProve(Target target, Instant ban) {
+  private static ErasureReceipt.OfTable removeAndProve(TableErasure each, Instant ban) {
     Erasure.Removed removed = new Erasure.Removed(0, 0, 0, 0, 0, 0);
     List<String> earlier = List.of();
     for (int pass = 1; ; pass++) {
-      removed = ErasureReceipt.sum(removed, target.erasure.remove(ban));
-      Erasure.Proof proof = target.erasure.prove();
+      removed = ErasureReceipt.sum(removed, each.erasure.remove(ban));
+      Erasure.Proof proof = each.erasure.prove();
       if (proof.traces().isEmpty() || proof.traces().equals(earlier) || pass == MAX_PASSES) {
-        return new ErasureReceipt.OfTable(target.table, removed, proof);
+        return new ErasureReceipt.OfTable(each.table, removed, proof);
       }
       earlier = proof.traces();
     }
   }
 
   private HeldVersions heldVersions(Pipeline connected) {
-    Parts parts = Parts.direct(connected, scratch, Redefinition.REFUSED);
-    return new HeldVersions(parts.formats.side(), parts.rowsSink(ProgressKeys.ERASE));
+    PreparedTables tables = PreparedTables.prepare(connected, Redefinition.REFUSED, scratch);
+    return new HeldVersions(tables.formats().side(), rowsSink(tables));
   }
 
-  private Target target(Catalog catalog, String table, ScalarColumn in, List<String> writers) {
-    return new Target(
+  private static TableSink rowsSink(PreparedTables tables) {
+    return KindJobs.rowsSink(
+        tables,
+        KafkaJobTopics.forWriting(tables),
+        ProgressKeys.ERASE,
+        RowsSink.Search.OWN_PARTITION);
+  }
+
+  private TableErasure erasureOf(
+      Catalog catalog, String table, ScalarColumn in, List<String> writers) {
+    return new TableErasure(
         table,
         new Erasure(
             catalog,

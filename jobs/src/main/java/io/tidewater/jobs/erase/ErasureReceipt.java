@@ -136,10 +136,10 @@ public final class ErasureReceipt {
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");
     places.add("The same value in other columns, or as part of a longer text");
-    if (pipeline.rollup() != null) {
+    if (pipeline.target().isAggregated()) {
       places.add(
           "The aggregates that the events went into, in the rows that remain in "
-              + pipeline.table().name());
+              + pipeline.target().table().name());
     }
     return places;
   }

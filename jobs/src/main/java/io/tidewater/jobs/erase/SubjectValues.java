@@ -45,7 +45,7 @@ final class SubjectValues {
    */
   List<Object> storedIn(ScalarColumn column, Pipeline pipeline, boolean keepsMisfits) {
     List<String> stored = new ArrayList<>();
-    if (pipeline.rows().columns().stream()
+    if (pipeline.target().rows().columns().stream()
         .anyMatch(each -> each.name().equals(column.name()) && each.options().tokenized())) {
       Tokens tokens = new Tokens(pipeline.secret());
       texts.forEach(text -> stored.add(tokens.of(text)));

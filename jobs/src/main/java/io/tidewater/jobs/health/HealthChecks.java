@@ -4,7 +4,6 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
@@ -44,7 +43,7 @@ public final class HealthChecks {
         StreamChecks.repairBacklog(
             progress.ofRepair().backlog(),
             read,
-            pipeline.rollup() != null || counts.getOrDefault(Counts.HELD, 0L) > 0),
+            pipeline.target().isAggregated() || counts.getOrDefault(Counts.HELD, 0L) > 0),
         StreamChecks.deadLetterBacklog(progress.ofReplay().backlog(), read),
         signs.retentionOffsets(),
         signs.retentionTime());
@@ -67,10 +66,11 @@ public final class HealthChecks {
 
   /** The signs of those of the pipeline's tables that exist. Reads their manifests. */
   public static List<HealthCheck> ofTables(PipelineProgress progress, Catalog catalog) {
-    String name = progress.pipeline().table().name();
+    String name = progress.pipeline().target().table().name();
     List<HealthCheck> signs = new ArrayList<>(of(name, progress.table(), false));
-    if (TableSetup.hasTwoTables(progress.pipeline())) {
-      signs.addAll(of(TableSetup.rowsTable(progress.pipeline()), progress.rowsTable(), false));
+    if (progress.pipeline().target().isDerived()) {
+      signs.addAll(
+          of(progress.pipeline().target().rowsTable().name(), progress.rowsTable(), false));
     }
     String tombstones = name + TombstoneTable.SUFFIX;
     TableIdentifier id = TableIdentifier.parse(tombstones);

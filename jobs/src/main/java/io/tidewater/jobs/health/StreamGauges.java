@@ -20,7 +20,7 @@ record StreamGauges(
     List<String> topics,
     String repairTopic,
     String deadLetterTopic,
-    boolean isRollup,
+    boolean isAggregated,
     Duration allowedTrail)
     implements Serializable {
 
@@ -38,7 +38,7 @@ record StreamGauges(
         List.copyOf(pipeline.source().topics()),
         pipeline.late().topic(),
         pipeline.deadLetterTopic(),
-        pipeline.rollup() != null,
+        pipeline.target().isAggregated(),
         pipeline.eventTime().outOfOrderness().plus(pipeline.eventTime().idleAfter()));
   }
 
@@ -47,7 +47,7 @@ record StreamGauges(
     Map<String, Long> counts = jobs.live().counts();
     TOTALS.forEach((gauge, count) -> values.put(gauge, counts.getOrDefault(count, 0L)));
     // Under late.policy: apply, the repair topic has only copies of what the table has.
-    boolean holds = isRollup || counts.getOrDefault(Counts.HELD, 0L) > 0;
+    boolean holds = isAggregated || counts.getOrDefault(Counts.HELD, 0L) > 0;
     values.put("repairBacklog", holds ? jobs.ofRepair(repairTopic).backlog() : 0);
     values.put("deadLetterBacklog", jobs.ofReplay(deadLetterTopic).backlog());
     if (lastCommit != null) {

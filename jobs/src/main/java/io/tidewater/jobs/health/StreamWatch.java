@@ -5,7 +5,6 @@ import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.publish.Publication;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
@@ -37,8 +36,8 @@ public final class StreamWatch implements BackgroundWork {
     this.connections = pipeline.connections();
     this.kafka = pipeline.kafka();
     this.start = pipeline.source().start();
-    this.tableName = pipeline.table().name();
-    this.rowsTableName = TableSetup.rowsTable(pipeline);
+    this.tableName = pipeline.target().table().name();
+    this.rowsTableName = pipeline.target().rowsTable().name();
     this.checkpointInterval = pipeline.checkpointInterval();
     this.gauges = StreamGauges.of(pipeline);
   }

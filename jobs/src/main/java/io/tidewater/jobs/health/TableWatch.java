@@ -3,7 +3,6 @@ package io.tidewater.jobs.health;
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
@@ -33,10 +32,11 @@ public final class TableWatch implements BackgroundWork {
 
   /** Keeps nothing of the pipeline that is secret. */
   public TableWatch(Pipeline pipeline) {
-    String name = pipeline.table().name();
+    String name = pipeline.target().table().name();
     this.connections = pipeline.connections();
     this.tombstones = name + TombstoneTable.SUFFIX;
-    this.names = Stream.of(name, TableSetup.rowsTable(pipeline), tombstones).distinct().toList();
+    this.names =
+        Stream.of(name, pipeline.target().rowsTable().name(), tombstones).distinct().toList();
     this.interval =
         StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
   }

@@ -1,17 +1,19 @@
 package io.tidewater.jobs.launch;
 
 import io.tidewater.jobs.background.BackgroundWork;
+import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.maintain.MaintainJob;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.jobs.maintain.MaintenanceRounds;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.repair.RollupRepairJob;
-import io.tidewater.jobs.rollup.RollupJob;
+import io.tidewater.jobs.repair.RepairJob;
+import io.tidewater.jobs.replay.ReplayJob;
+import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.wiring.FlinkJob;
-import io.tidewater.jobs.wiring.Parts;
-import io.tidewater.jobs.wiring.RowsJob;
+import io.tidewater.jobs.wiring.KafkaJobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 
@@ -32,23 +34,20 @@ public final class Jobs {
 
   /** The job that reads the source topics. */
   public static FlinkJob live(Pipeline pipeline, RunOptions options) {
-    Parts parts = partsOfOwner(pipeline, options);
-    return pipeline.rollup() == null
-        ? RowsJob.live(parts)
-        : RollupJob.of(parts, pipeline.rollup().spec());
+    PreparedTables tables = prepare(pipeline, options);
+    return KindJobs.live(tables, new KafkaJobTopics(tables, options), options.openWindows());
   }
 
   /** The job that reads the repair topic. */
   public static FlinkJob repair(Pipeline pipeline, RunOptions options) {
-    Parts parts = partsOfOwner(pipeline, options);
-    return pipeline.rollup() == null
-        ? RowsJob.repair(parts)
-        : RollupRepairJob.of(parts, pipeline.rollup().spec());
+    PreparedTables tables = prepare(pipeline, options);
+    return RepairJob.of(tables, new KafkaJobTopics(tables, options), options.onHarm());
   }
 
   /** The job that reads the dead-letter topic. For a rollup, it leaves the windows to repair. */
   public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
-    return RowsJob.replay(partsOfOwner(pipeline, options));
+    PreparedTables tables = prepare(pipeline, options);
+    return ReplayJob.of(tables, new KafkaJobTopics(tables, options), options.onHarm());
   }
 
   /**
@@ -56,7 +55,8 @@ public final class Jobs {
    * the tables that exist and fit the file's settings.
    */
   public static FlinkJob maintain(Pipeline pipeline, MaintainOptions options) {
-    return MaintainJob.of(pipeline, options);
+    MaintainJob.prepare(pipeline);
+    return new MaintainJob(pipeline, options);
   }
 
   /** The same rounds of upkeep, for the live job to do on the side. */
@@ -65,11 +65,11 @@ public final class Jobs {
   }
 
   /** A second pipeline is refused before it can change the table's columns. */
-  private static Parts partsOfOwner(Pipeline pipeline, RunOptions options) {
+  private static PreparedTables prepare(Pipeline pipeline, RunOptions options) {
     try (OpenCatalog open = Catalogs.open(pipeline.connections().catalog())) {
       TableOwner.rivalOf(pipeline, open.catalog())
           .ifPresent(owner -> owner.requireToBe(pipeline, pipeline.kafka(), options.onMissing()));
     }
-    return new Parts(pipeline, options);
+    return PreparedTables.prepare(pipeline, Redefinition.REFUSED, options.indexDirectory());
   }
 }

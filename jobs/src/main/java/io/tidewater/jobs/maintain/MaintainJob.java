@@ -15,10 +15,14 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.LoggerFactory;
 
-/** Upkeep as a Flink job: one task, which counts off rounds and needs no state. */
+/**
+ * The {@code maintain} job: one task that does a round of maintenance for each number of a
+ * sequence, and has no state.
+ */
 public record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJob {
 
-  public static MaintainJob of(Pipeline pipeline, MaintainOptions options) {
+  /** Gives the tables that exist and fit the file its settings. It creates none. */
+  public static void prepare(Pipeline pipeline) {
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
       MaintenanceSettings settings = MaintenanceSettings.plan(pipeline, open.catalog());
       for (MaintenanceSettings.Remark obstacle : settings.obstacles()) {
@@ -27,7 +31,6 @@ public record MaintainJob(Pipeline pipeline, MaintainOptions options) implements
       }
       settings.apply();
     }
-    return new MaintainJob(pipeline, options);
   }
 
   @Override
@@ -37,11 +40,11 @@ public record MaintainJob(Pipeline pipeline, MaintainOptions options) implements
     return environment
         .fromSequence(1, options.effort() == Effort.THOROUGH ? 1 : Long.MAX_VALUE)
         .setParallelism(1)
-        .name("Rounds")
+        .name("Count rounds")
         .uid("rounds")
         .map(new MaintenanceFunction(MaintenanceRounds.of(pipeline, options)), Types.LONG)
         .setParallelism(1)
-        .name("Upkeep")
+        .name("Maintain tables")
         .uid("upkeep");
   }
 

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.maintain;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.MaintenanceSettings;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -52,7 +51,7 @@ public final class Maintenance {
   }
 
   static List<String> tablesOf(Pipeline pipeline) {
-    return Stream.of(pipeline.table().name(), TableSetup.rowsTable(pipeline)).distinct().toList();
+    return pipeline.target().tables().stream().map(TargetTable::name).toList();
   }
 
   /**

@@ -51,7 +51,7 @@ public final class Notices {
 
   /** A table of changes is right without a default: a change from before it had no such value. */
   private boolean matters(FieldChange change) {
-    ChangeLog log = pipeline.rows().changeLog();
+    ChangeLog log = pipeline.target().rows().changeLog();
     return log == null
         || log.use() == ChangeLog.Use.MIRROR
         || change.change() == Notice.Change.REMOVED
@@ -60,7 +60,7 @@ public final class Notices {
 
   /** Whether the column was renamed in the table too, so that both fields have filled it. */
   private boolean isFollowed(List<String> columns, FieldChange change) {
-    return pipeline.evolution().columns() != Pipeline.ColumnOrigin.FILE
+    return pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.FILE
         && change.counterparts().stream()
             .anyMatch(other -> !Collections.disjoint(columns, columnsOf(other)));
   }
@@ -68,12 +68,12 @@ public final class Notices {
   /** Today's names of the table's columns that the field fills, or has filled. */
   private List<String> columnsOf(String field) {
     List<String> declared =
-        pipeline.rows().columns().stream()
+        pipeline.target().rows().columns().stream()
             .filter(column -> column.from().get(0).equalsIgnoreCase(field))
             .map(Column::name)
             .toList();
     boolean isNameTaken =
-        pipeline.rows().columns().stream()
+        pipeline.target().rows().columns().stream()
             .anyMatch(column -> column.name().equalsIgnoreCase(field));
     return (declared.isEmpty() && !isNameTaken ? Stream.of(field) : declared.stream())
         .map(this::nameToday)

@@ -3,7 +3,6 @@ package io.tidewater.jobs.ownership;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.TableConflictException;
@@ -45,13 +44,13 @@ public record TableOwner(String table, @Nullable String name, Set<String> topics
   public static Optional<TableOwner> rivalOf(Pipeline pipeline, Catalog catalog) {
     PipelineProgress progress = PipelineProgress.read(pipeline, catalog).staged();
     Table rows = progress.rowsTable();
-    return rivalIn(pipeline.table().name(), progress.live(), pipeline)
+    return rivalIn(pipeline.target().table().name(), progress.live(), pipeline)
         .or(
             () ->
                 rows == null
                     ? Optional.empty()
                     : rivalIn(
-                        TableSetup.rowsTable(pipeline),
+                        pipeline.target().rowsTable().name(),
                         TableProgress.of(rows, TableProgress.LIVE),
                         pipeline));
   }

@@ -2,9 +2,7 @@ package io.tidewater.jobs.pipeline;
 
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.avro.RegistryAccess;
-import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.rollup.Rollup;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,45 +11,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked pipeline file, with its defaults filled in.
+ * A checked pipeline file, with its defaults filled in: a source, and the targets that its records
+ * go to.
  *
- * @param rows for an ingest with {@code dedupe-by}, those columns are the key and the event time is
- *     the order; {@code rows.deletes()} is null for every ingest. A rollup's rows are its events,
- *     which have no key, no order and no deletes
- * @param tombstoneRetention null if deletes are remembered for good
- * @param rollup null unless the job is a rollup
- * @param history null unless the job is a history, whose rows are its changes
- * @param publish null if every commit goes to {@code main}
+ * @param targets a file describes exactly one
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param flink Flink options
  */
 public record Pipeline(
     String name,
-    Job job,
     Source source,
-    RowShape rows,
-    Evolution evolution,
+    List<Target> targets,
     EventTime eventTime,
-    @Nullable Duration tombstoneRetention,
-    @Nullable RollupBlock rollup,
-    @Nullable HistoryBlock history,
-    @Nullable Publish publish,
     Late late,
     String deadLetterTopic,
     double maxDeadShare,
-    Table table,
     Connections connections,
     Duration checkpointInterval,
     Map<String, String> flink,
     Maintenance maintenance) {
-
-  /** The kind of job. */
-  public enum Job {
-    INGEST,
-    UPSERT,
-    ROLLUP,
-    HISTORY
-  }
 
   /** How the values of records are written. */
   public enum Format {
@@ -148,16 +126,6 @@ public record Pipeline(
       boolean followClock,
       @Nullable Duration maxDrift) {}
 
-  /** What a rollup computes, and the table that keeps its events. */
-  public record RollupBlock(Rollup spec, String eventsTable) {}
-
-  /**
-   * What opens an interval of a history, and the table that keeps its changes.
-   *
-   * @param track empty for all of the user's columns but the event time and the order
-   */
-  public record HistoryBlock(List<String> track, String changesTable) {}
-
   /**
    * What new data must pass before {@code main} shows it. A check that is null is not made.
    *
@@ -217,10 +185,16 @@ public record Pipeline(
   /** A sort field. */
   public record SortField(String column, boolean descending) {}
 
-  /** Whether Tidewater chooses the types of some columns, from a schema or from values. */
-  public boolean infersTypes() {
-    return evolution.columns() != ColumnOrigin.FILE
-        || rows.unknownFields() == RowShape.UnknownFields.ADD;
+  /**
+   * The only target.
+   *
+   * @throws IllegalStateException if there are several
+   */
+  public Target target() {
+    if (targets.size() != 1) {
+      throw new IllegalStateException(this + " has " + targets.size() + " targets");
+    }
+    return targets.get(0);
   }
 
   /** Iceberg catalog properties; empty for the local catalog. */
@@ -264,19 +238,12 @@ public record Pipeline(
   private Pipeline with(Source newSource, Connections newConnections) {
     return new Pipeline(
         name,
-        job,
         newSource,
-        rows,
-        evolution,
+        targets,
         eventTime,
-        tombstoneRetention,
-        rollup,
-        history,
-        publish,
         late,
         deadLetterTopic,
         maxDeadShare,
-        table,
         newConnections,
         checkpointInterval,
         flink,

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.progress;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.progress.Progress;
@@ -45,11 +44,13 @@ public record PipelineProgress(
 
   /** Loads the tables. */
   public static PipelineProgress read(Pipeline pipeline, Catalog catalog) {
-    Table table = load(catalog, pipeline.table().name());
+    Table table = load(catalog, pipeline.target().table().name());
     return of(
         pipeline,
         table,
-        TableSetup.hasTwoTables(pipeline) ? load(catalog, TableSetup.rowsTable(pipeline)) : table);
+        pipeline.target().isDerived()
+            ? load(catalog, pipeline.target().rowsTable().name())
+            : table);
   }
 
   private static PipelineProgress of(

@@ -31,7 +31,8 @@ public record Publication(
   /** What the checks before publishing say; empty if there are none, and nothing is staged. */
   public static Optional<Publication> of(PipelineProgress progress) {
     Table table = progress.table();
-    return table != null && (progress.pipeline().publish() != null || Staging.isHolding(table))
+    return table != null
+            && (progress.pipeline().target().publish() != null || Staging.isHolding(table))
         ? Optional.of(of(table))
         : Optional.empty();
   }

@@ -56,7 +56,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private final RollupTables tables;
   private final SideTopicScan repairTopic;
   private final OnHarm onHarm;
-  private final ProgressRecorder ledger = ProgressRecorder.repair();
+  private final ProgressRecorder recorder;
   private final List<Reading> unreported = new ArrayList<>();
   private final Map<Integer, Long> readUpTo = new HashMap<>();
 
@@ -73,7 +73,9 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   private int sinceRound;
   private boolean finished;
 
-  RepairWindows(RollupTables tables, SideTopicScan repairTopic, OnHarm onHarm) {
+  RepairWindows(
+      RollupTables tables, ProgressRecorder recorder, SideTopicScan repairTopic, OnHarm onHarm) {
+    this.recorder = recorder;
     this.onHarm = onHarm;
     this.tables = tables;
     this.repairTopic = repairTopic;
@@ -127,7 +129,7 @@ final class RepairWindows extends AbstractStreamOperator<Change>
   @Override
   public void processElement(StreamRecord<Reading> element) {
     Reading reading = element.getValue();
-    ledger.pass(
+    recorder.pass(
         reading,
         change -> {
           if (change instanceof Change.Read) {

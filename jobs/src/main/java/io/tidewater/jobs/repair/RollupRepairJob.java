@@ -3,62 +3,48 @@ package io.tidewater.jobs.repair;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
-import io.tidewater.jobs.savepoint.LabelOperator;
+import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.wiring.FlinkJob;
-import io.tidewater.jobs.wiring.Parts;
-import io.tidewater.jobs.wiring.RepairTopicCheck;
-import io.tidewater.operators.late.SideTopics;
+import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.ProgressRecorder;
+import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.operators.rollup.Rollup;
-import io.tidewater.operators.rollup.Windows;
-import io.tidewater.operators.side.SideTopic;
-import io.tidewater.operators.source.SideTopicScan;
-import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
-import io.tidewater.sinks.TableSinkBuilder;
+import java.util.Set;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
- * A rollup's {@code repair} job.
+ * A rollup's {@code repair} job. A late event is in the events table already, so this recomputes
+ * its windows from there.
  *
  * <pre>
- * repair topic ─ decode ─ recompute from the events table ─ results table
+ * repair topic ─ dead letters ─ recompute from the events table ─ results table
  * </pre>
  */
-public record RollupRepairJob(
-    TopicSource source,
-    LabelOperator labelling,
-    SideTopics sideTopics,
-    RepairWindows repair,
-    TableSink results)
-    implements FlinkJob {
+record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) implements FlinkJob {
 
-  public static RollupRepairJob of(Parts parts, Rollup rollup) {
-    // The table notes the events that wait by their offsets in that topic.
-    RepairTopicCheck.topicFor(parts);
-    SideTopic topic = parts.repairTopic();
-    boolean skipsMissing = parts.options.onMissing() == RunOptions.OnMissing.SKIP;
+  static RollupRepairJob of(
+      PreparedTables tables, JobTopics topics, Rollup rollup, RunOptions.OnHarm onHarm) {
+    // The table notes the events that wait by their offsets in that topic, so it must be the same.
+    topics.lateEventsTopic();
+    RowFlow flow =
+        new RowFlow(
+            topics.sideSource(Side.REPAIR, ResumePoints.repair(tables.output())),
+            tables.label(ProgressKeys.REPAIR),
+            /* lateSplit= */ null,
+            topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
+            ProgressRecorder.repair());
     return new RollupRepairJob(
-        parts.sideSource(topic).resumeFrom(ResumePoints.repair(parts.table)).build(),
-        parts.labelling(ProgressKeys.REPAIR),
-        new SideTopics(parts.deadLetters(), null),
+        flow,
         new RepairWindows(
-            RollupTables.of(parts, rollup),
-            new SideTopicScan(
-                parts.kafka, topic.name(), parts.formats.side(), parts.ownRecords(), skipsMissing),
-            parts.options.onHarm()),
-        recomputedSink(parts, rollup, ProgressKeys.REPAIR).build());
-  }
-
-  /** Repair, restate and a backfill may each write one session at once, and differ on its start. */
-  public static TableSinkBuilder recomputedSink(Parts parts, Rollup rollup, String job) {
-    TableSinkBuilder sink = parts.resultsSink(rollup, job);
-    return rollup.windows() instanceof Windows.Sessions
-        ? sink.disjoint(Rollup.WINDOW_START.name(), Rollup.WINDOW_END.name())
-        : sink;
+            RollupTables.of(tables, rollup), flow.recorder(), topics.repairTopic(), onHarm),
+        ResultSinks.recomputed(tables, rollup, ProgressKeys.REPAIR).build());
   }
 
   /** Each task would scan the same files, and two could not agree on a session. */
@@ -69,12 +55,9 @@ public record RollupRepairJob(
 
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
-    var readings = labelling.addTo(source.addTo(environment, "source"));
     var changes =
-        readings
-            .transform("Side topics", readings.getType(), sideTopics)
-            .uid("side-topics")
-            .transform("Recompute", results.changeType(), repair)
+        flow.read(environment)
+            .transform("Recompute windows", results.changeType(), repair)
             .uid("recompute");
     results.write(changes);
     return changes;

@@ -2,15 +2,16 @@ package io.tidewater.jobs.restate;
 
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RollupKind;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.repair.RollupRepairJob;
 import io.tidewater.jobs.rollup.ResultChanges;
+import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
 import io.tidewater.jobs.rollup.WindowGuard;
 import io.tidewater.jobs.table.Redefinition;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.rollup.Restatement;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Change;
@@ -73,34 +74,38 @@ public final class Restate {
    */
   public static Outcome run(Pipeline pipeline, Range range, OnHarm onHarm, Path scratch)
       throws IOException {
-    Pipeline.RollupBlock block = pipeline.rollup();
-    if (block == null) {
+    if (!(pipeline.target().kind() instanceof RollupKind rollup)) {
       throw new InputException(
           "Only a rollup has windows to restate, and %s is none.".formatted(pipeline.name()));
     }
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-      if (PipelineProgress.load(open.catalog(), block.eventsTable()) == null) {
+      if (PipelineProgress.load(open.catalog(), rollup.eventsTable()) == null) {
         throw new TableConflictException(
             "Table %s does not exist yet. `tidewater run` creates it."
-                .formatted(block.eventsTable()));
+                .formatted(rollup.eventsTable()));
       }
     }
-    Parts parts = Parts.direct(pipeline, scratch, Redefinition.ACCEPTED);
+    PreparedTables tables = PreparedTables.prepare(pipeline, Redefinition.ACCEPTED, scratch);
     // A row's version is the events table's sequence number, and these rows must beat all so far.
-    try (DirectSink events = parts.notesSink(ProgressKeys.RESTATE).openDirect()) {
+    try (DirectSink events =
+        tables
+            .sink(tables.rows(), ProgressKeys.RESTATE)
+            .columns(tables.rowColumns())
+            .build()
+            .openDirect()) {
       events.write(
           new Change.Read(
               new Advance(Map.of(), List.of(), Map.of(ProgressKeys.RESTATEMENTS, 1L), List.of())));
       events.commit();
     }
-    RollupTables tables = RollupTables.of(parts, block.spec());
+    RollupTables rollupTables = RollupTables.of(tables, rollup.spec());
     TableSink sink =
-        RollupRepairJob.recomputedSink(parts, block.spec(), ProgressKeys.RESTATE)
-            .tombstoneRetention(pipeline.tombstoneRetention())
+        ResultSinks.recomputed(tables, rollup.spec(), ProgressKeys.RESTATE)
+            .tombstoneRetention(pipeline.target().tombstoneRetention())
             .build();
-    try (OpenCatalog catalog = parts.table.openCatalog();
+    try (OpenCatalog catalog = tables.output().openCatalog();
         DirectSink results = sink.openDirect()) {
-      Table stored = parts.table.loadFrom(catalog);
+      Table stored = tables.output().loadFrom(catalog);
       Instant watermark =
           Objects.requireNonNullElse(
               TableProgress.of(stored, ProgressKeys.LIVE).watermark(), Instant.MIN);
@@ -108,10 +113,10 @@ public final class Restate {
       if (!watermark.isAfter(range.from)) {
         return new Outcome(0, 0, true, Optional.empty());
       }
-      Table events = parts.rowsTable.loadFrom(catalog);
+      Table events = tables.rows().loadFrom(catalog);
       Map<RowKind, Long> passed = new EnumMap<>(RowKind.class);
       WindowGuard guard =
-          tables.guard(
+          rollupTables.guard(
               stored,
               events,
               onHarm,
@@ -120,7 +125,7 @@ public final class Restate {
                 ResultChanges.pass(row, results::write);
               });
       Restatement.Result result =
-          new Restatement(block.spec(), tables.snapshotOf(stored, events, Map.of()), guard)
+          new Restatement(rollup.spec(), rollupTables.snapshotOf(stored, events, Map.of()), guard)
               .run(
                   new Span(micros(range.from), micros(to.isAfter(watermark) ? watermark : to)),
                   Restatement.Eventless.REMOVE);

@@ -88,12 +88,12 @@ public record RollbackPlan(List<Step> steps) {
     Snapshot published = table.currentSnapshot();
     Step step =
         new Step(
-            pipelineProgress.pipeline().table().name(),
+            pipelineProgress.pipeline().target().table().name(),
             published,
             0,
             pipelineProgress.staged().live(),
             pipelineProgress.live());
-    if (published != null || !TableSetup.hasTwoTables(pipelineProgress.pipeline())) {
+    if (published != null || !pipelineProgress.pipeline().target().isDerived()) {
       return withRowsTable(
           pipelineProgress,
           step,
@@ -107,7 +107,7 @@ public record RollbackPlan(List<Step> steps) {
             : List.of(
                 step,
                 new Step(
-                    TableSetup.rowsTable(pipelineProgress.pipeline()),
+                    pipelineProgress.pipeline().target().rowsTable().name(),
                     null,
                     new SnapshotLineage(rows).snapshots().size(),
                     step.before(),
@@ -151,7 +151,7 @@ public record RollbackPlan(List<Step> steps) {
     return withRowsTable(
         pipelineProgress,
         step(
-            pipelineProgress.pipeline().table().name(),
+            pipelineProgress.pipeline().target().table().name(),
             lineage,
             target,
             pipelineProgress.staged().live()),
@@ -163,16 +163,17 @@ public record RollbackPlan(List<Step> steps) {
       PipelineProgress pipelineProgress, Step results, Instant time) {
     Pipeline pipeline = pipelineProgress.pipeline();
     Table events = pipelineProgress.rowsTable();
-    if (!TableSetup.hasTwoTables(pipeline)
-        || (events == null && results.after().topics().isEmpty())) {
+    if (!pipeline.target().isDerived() || (events == null && results.after().topics().isEmpty())) {
       return new RollbackPlan(List.of(results));
     }
-    String name = TableSetup.rowsTable(pipeline);
+    String name = pipeline.target().rowsTable().name();
     if (events == null) {
       throw new TableConflictException(
-          "Table %s, which has the %s, does not exist."
+          "Table %s, which has the %s's %s, does not exist."
               .formatted(
-                  name, pipeline.rollup() == null ? "history's changes" : "rollup's events"));
+                  name,
+                  pipeline.target().kind().word(),
+                  pipeline.target().rowsTable().role().word()));
     }
     return new RollbackPlan(List.of(results, ofEvents(name, events, results.after(), time)));
   }
@@ -235,7 +236,7 @@ public record RollbackPlan(List<Step> steps) {
     if (table == null || table.currentSnapshot() == null) {
       throw new TableConflictException(
           "Table %s has no snapshot yet, so there is nothing to roll back."
-              .formatted(pipelineProgress.pipeline().table().name()));
+              .formatted(pipelineProgress.pipeline().target().table().name()));
     }
     return table;
   }
@@ -251,6 +252,7 @@ public record RollbackPlan(List<Step> steps) {
             .collect(joining());
     return new TableConflictException(
         "Table %s %s Of the %s that it can go back to, the oldest and the newest are:%s"
-            .formatted(pipelineProgress.pipeline().table().name(), problem, all.size(), listed));
+            .formatted(
+                pipelineProgress.pipeline().target().table().name(), problem, all.size(), listed));
   }
 }

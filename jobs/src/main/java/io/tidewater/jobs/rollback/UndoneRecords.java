@@ -6,7 +6,6 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.kafka.TopicReader;
@@ -59,7 +58,7 @@ public final class UndoneRecords {
     RollbackPlan.Step own = rewind.steps().get(0);
     RollbackPlan.Step ofRows = rewind.steps().get(rewind.steps().size() - 1);
     // While the events or the changes stay, the other table is worked out from them.
-    if (!ofRows.table().equals(TableSetup.rowsTable(pipeline))) {
+    if (!ofRows.table().equals(pipeline.target().rowsTable().name())) {
       this.live = new Undone(Progress.NONE, Progress.NONE);
       return;
     }

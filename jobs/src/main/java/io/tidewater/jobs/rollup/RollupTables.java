@@ -6,7 +6,7 @@ import io.tidewater.jobs.progress.ResumePoints;
 import io.tidewater.jobs.table.RecordedRollup;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.access.TableRef;
-import io.tidewater.jobs.wiring.Parts;
+import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.LostEventsGuard;
@@ -54,13 +54,13 @@ public record RollupTables(
     }
   }
 
-  public static RollupTables of(Parts parts, Rollup rollup) {
+  public static RollupTables of(PreparedTables tables, Rollup rollup) {
     return new RollupTables(
         rollup,
-        parts.table,
-        TableSetup.rollupSchema(parts.pipeline),
-        parts.rowsTable,
-        parts.formats.rows().schema());
+        tables.output(),
+        TableSetup.outputSchema(tables.pipeline()),
+        tables.rows(),
+        tables.rowColumns());
   }
 
   TimeRangeReader eventsIn(Table table) {

@@ -1,8 +1,6 @@
 package io.tidewater.jobs.savepoint;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.savepoint.StateLabel.TableId;
-import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.source.Reading;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.jobgraph.OperatorID;
@@ -26,8 +24,8 @@ public record LabelOperator(Pipeline pipeline, String role, TableId table, Table
     return new LabelOperator(
         pipeline,
         role,
-        TableId.in(catalog, pipeline.table().name()),
-        TableId.in(catalog, TableSetup.rowsTable(pipeline)));
+        TableId.in(catalog, pipeline.target().table().name()),
+        TableId.in(catalog, pipeline.target().rowsTable().name()));
   }
 
   StateLabel under(ReadableConfig flink) {

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.savepoint;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.pipeline.TargetKind;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.rollup.StateShape;
 import io.tidewater.sinks.TableConflictException;
@@ -17,8 +17,6 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.types.StringValue;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Catalog;
 
 /**
  * What a job's Flink state was made for: all that must stay as it is and that no table records.
@@ -43,27 +41,25 @@ record StateLabel(
     implements Serializable {
   private static final int VERSION = 1;
 
-  /** A table is known by its UUID, which is empty if it does not exist. Its name may change. */
-  record TableId(String name, String uuid) implements Serializable {
-    static TableId in(Catalog catalog, String name) {
-      Table table = PipelineProgress.load(catalog, name);
-      return new TableId(name, table == null ? "" : table.uuid().toString());
-    }
-  }
-
   static StateLabel of(
       Pipeline pipeline, String role, TableId table, TableId events, ReadableConfig flink) {
     boolean isLive = role.equals(ProgressKeys.LIVE);
+    TargetKind kind = pipeline.target().kind();
+    String windows =
+        isLive
+            ? kind.match(
+                ingest -> "", upsert -> "", rollup -> StateShape.of(rollup.spec()), history -> "")
+            : "";
     return new StateLabel(
         role,
-        pipeline.job().name().toLowerCase(Locale.ROOT),
+        kind.word(),
         table,
         events,
         pipeline.late().topic(),
         !isLive || pipeline.late().policy() == Pipeline.Late.Policy.HOLD,
-        isLive && pipeline.rollup() != null ? backendOf(flink) : "",
+        windows.isEmpty() ? "" : backendOf(flink),
         flink.get(PipelineOptions.MAX_PARALLELISM),
-        isLive && pipeline.rollup() != null ? StateShape.of(pipeline.rollup().spec()) : "");
+        windows);
   }
 
   /**
@@ -89,7 +85,7 @@ record StateLabel(
       return List.of(changed("job", state.job, job));
     }
     List<String> differences = new ArrayList<>();
-    compare("table.name", state.table, table, differences);
+    compare("table.name()", state.table, table, differences);
     if (!events.equals(table)) {
       compare(
           job.equals("rollup") ? "rollup.events-table" : "history.changes-table",
@@ -115,12 +111,12 @@ record StateLabel(
   }
 
   private static void compare(String option, TableId then, TableId now, List<String> differences) {
-    if (!now.uuid.equals(then.uuid)) {
+    if (!now.uuid().equals(then.uuid())) {
       differences.add(
-          now.name.equals(then.name)
+          now.name().equals(then.name())
               ? "%s is not the table that it was: it was dropped, or catalog names another catalog"
-                  .formatted(now.name)
-              : changed(option, then.name, now.name) + ", which is another table");
+                  .formatted(now.name())
+              : changed(option, then.name(), now.name()) + ", which is another table");
     }
   }
 
@@ -138,7 +134,7 @@ record StateLabel(
     DataOutputSerializer out = new DataOutputSerializer(256);
     out.writeInt(VERSION);
     for (String text :
-        List.of(role, job, table.name, table.uuid, events.name, events.uuid, repairTopic)) {
+        List.of(role, job, table.name(), table.uuid(), events.name(), events.uuid(), repairTopic)) {
       out.writeUTF(text);
     }
     out.writeBoolean(holds);

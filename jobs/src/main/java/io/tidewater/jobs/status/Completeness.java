@@ -1,6 +1,7 @@
 package io.tidewater.jobs.status;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.pipeline.AggregatedColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
@@ -66,9 +67,8 @@ public record Completeness(PipelineProgress progress, Instant until) {
             || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
     // What the table notes of differing copies is lost if the job loses its state between two
     // commits.
-    Pipeline.RollupBlock rollup = progress.pipeline().rollup();
-    return (holds && progress.unreadRepairs() > 0)
-        || (rollup != null && !rollup.spec().dedupeBy().isEmpty());
+    AggregatedColumns aggregated = progress.pipeline().target().kind().aggregatedColumns();
+    return (holds && progress.unreadRepairs() > 0) || !aggregated.dedupeBy().isEmpty();
   }
 
   /** Whether events are unread in one topic of this name, while repair has read another. */

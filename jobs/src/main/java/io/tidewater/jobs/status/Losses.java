@@ -30,7 +30,7 @@ public record Losses(PipelineProgress progress) {
   public List<String> all() {
     // Unless events were held, the repair topic has only copies of what the table has.
     boolean hasHeld =
-        progress.pipeline().rollup() != null
+        progress.pipeline().target().isAggregated()
             || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
     Progress repair = hasHeld ? progress.repair() : Progress.NONE;
     List<String> losses = new ArrayList<>();

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.table;
 
-import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,22 +46,16 @@ final class Adoption {
     this.wanted = wanted;
     this.table = table;
     this.known = TableColumns.of(table, wanted.schema()).known();
-    // A stranger's table that lacks the file's columns is more likely the wrong table.
-    boolean evolves = LayoutChange.isRecorded(table) && wanted.rollup() == null;
+    boolean evolves = wanted.contents().evolves(table, redefinition);
     Predicate<String> isAddable =
-        wanted.rollup() != null && table.properties().containsKey(RecordedRollup.PROPERTY)
-            ? name -> true
-            : wanted.added()::contains;
+        wanted.contents().gainsColumns(table) ? name -> true : wanted.added()::contains;
     this.fit =
         new SchemaFit(
             wanted.schema(),
             known,
             table.schema(),
             new SchemaFit.Leeway(
-                name ->
-                    evolves
-                        || (wanted.rollup() != null && redefinition == Redefinition.ACCEPTED)
-                        || (isAddable.test(name) && known.asStruct().field(name) == null),
+                name -> evolves || (isAddable.test(name) && known.asStruct().field(name) == null),
                 wanted.fixed()::contains));
     this.layout = new LayoutChange(wanted.settings(), table, known);
   }
@@ -78,37 +71,17 @@ final class Adoption {
 
   /** The differences that upkeep cannot remove. */
   List<String> misfits() {
-    // Another rollup or history explains whatever else differs.
-    Optional<String> other =
-        RecordedRollup.difference(wanted.rollup(), table.properties())
-            .or(() -> RecordedHistory.difference(wanted.history(), table));
+    Optional<String> other = wanted.contents().otherContents(table);
     if (other.isPresent()) {
       return List.of(other.get());
     }
-    List<String> differences = new ArrayList<>();
-    Rollup rollup = wanted.rollup();
-    if (rollup != null && redefinition == Redefinition.REFUSED) {
-      RecordedRollup.redefined(rollup, table.properties())
-          .forEach(
-              change ->
-                  differences.add(
-                      "the aggregate "
-                          + change
-                          + ", and its column would mix the two; run `tidewater restate` over the windows that should change, or name it otherwise"));
-    }
+    List<String> differences =
+        new ArrayList<>(wanted.contents().differences(table, fit, redefinition));
     int version = TableUtil.formatVersion(table);
     if (version != 2 && version != 3) {
       differences.add("the table has format version " + version + "; Tidewater writes 2 and 3");
     }
     differences.addAll(fit.differences());
-    if (wanted.history() != null) {
-      // Elsewhere, a record without the value is a dead letter. Here it is a change already.
-      fit.requiredParts()
-          .forEach(
-              path ->
-                  differences.add(
-                      path + " is required in the table, but must be optional in a history"));
-    }
     if (layout.formatVersion() == 2) {
       fit.additionsBeyond(2).forEach(path -> differences.add(needsUpgrade(path)));
     }
@@ -118,7 +91,7 @@ final class Adoption {
             "column "
                 + stored.name()
                 + " is required in the table, but "
-                + (wanted.rollup() == null ? "is often null" : "must be optional in a rollup"));
+                + wanted.contents().whyOptional());
       }
     }
     differences.addAll(keyDifferences());
@@ -221,13 +194,7 @@ final class Adoption {
         || identifiers.equals(wanted.schema().identifierFieldNames())) {
       return recorded;
     }
-    if (wanted.rollup() != null) {
-      return List.of("the table has identifier fields, but a rollup's table has none");
-    }
-    return List.of(
-        "the table's identifier fields are "
-            + identifiers.stream().sorted().toList()
-            + (key.isEmpty() ? ", but the pipeline has no key" : ", but the key is " + key));
+    return List.of(wanted.contents().otherIdentifiers(identifiers, key));
   }
 
   /** What the table remembers of the file, beside the properties that the file sets. */

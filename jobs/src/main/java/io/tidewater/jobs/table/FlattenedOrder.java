@@ -14,14 +14,14 @@ final class FlattenedOrder {
   private FlattenedOrder() {}
 
   static List<String> differences(Pipeline pipeline, Catalog catalog) {
-    List<String> unfit = HollowDeletes.unfitOrder(pipeline.rows());
+    List<String> unfit = HollowDeletes.unfitOrder(pipeline.target().rows());
     if (unfit.isEmpty()
-        || TablePlan.load(TableIdentifier.parse(TableSetup.rowsTable(pipeline)), catalog)
+        || TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
             .isPresent()) {
       return List.of();
     }
     String remedy =
-        pipeline.history() == null
+        !pipeline.target().rows().keepsEveryChange()
             ? "set upsert.order-by to [_kafka_offset]"
             : "set event-time.column to __source_ts_ms or _kafka_timestamp, and leave history.order-by out";
     return List.of(

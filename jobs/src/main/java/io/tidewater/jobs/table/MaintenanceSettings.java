@@ -36,14 +36,14 @@ public final class MaintenanceSettings {
   /** Compares the pipeline with what the catalog holds, and changes nothing. */
   public static MaintenanceSettings plan(Pipeline pipeline, Catalog catalog) {
     MaintenanceSettings settings = new MaintenanceSettings(catalog);
-    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.AWAITED) {
+    if (pipeline.target().awaitsColumns()) {
       // Whether a table fits is unknown. A run that finds the columns applies the settings itself.
       return settings;
     }
-    if (TableSetup.hasTwoTables(pipeline)) {
+    if (pipeline.target().isDerived()) {
       settings.stage(WantedTable.ofOutput(pipeline));
     }
-    if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.rows().removesRows()) {
+    if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.target().rows().removesRows()) {
       settings.stageRetention(pipeline);
     }
     return settings;
@@ -91,13 +91,14 @@ public final class MaintenanceSettings {
   }
 
   private void stageRetention(Pipeline pipeline) {
-    TableIdentifier name = TableIdentifier.parse(pipeline.table().name() + TombstoneTable.SUFFIX);
+    TableIdentifier name =
+        TableIdentifier.parse(pipeline.target().table().name() + TombstoneTable.SUFFIX);
 
     Table tombstones = TablePlan.load(name, catalog).orElse(null);
     if (tombstones == null) {
       return;
     }
-    Duration retention = pipeline.tombstoneRetention();
+    Duration retention = pipeline.target().tombstoneRetention();
     Transaction transaction = tombstones.newTransaction();
     if (TombstoneTable.retain(transaction.table(), retention)) {
       staged.put(name, transaction);

@@ -1,6 +1,9 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.TableRole;
+import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
@@ -21,7 +24,7 @@ final class RecordedHistory {
 
   private RecordedHistory() {}
 
-  static String describe(RowShape changes, Pipeline.HistoryBlock history) {
+  static String describe(RowShape changes, HistoryKind history) {
     return "event-time %s; track %s"
         .formatted(
             RecordedKey.encode(List.of(changes.eventTime())),
@@ -55,17 +58,17 @@ final class RecordedHistory {
 
   /** A sentence, if the history was worked out from another table of changes than the file's. */
   static Optional<String> lostChanges(Pipeline pipeline, Catalog catalog) {
-    Pipeline.HistoryBlock block = pipeline.history();
-    if (block == null) {
+    TargetTable rows = pipeline.target().rowsTable();
+    if (rows.role() != TableRole.CHANGES) {
       return Optional.empty();
     }
-    Optional<Table> changes = TablePlan.load(TableIdentifier.parse(block.changesTable()), catalog);
-    return TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog)
+    Optional<Table> changes = TablePlan.load(TableIdentifier.parse(rows.name()), catalog);
+    return TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
         .filter(history -> !History.mayFollow(Staging.view(history), changes.orElse(null)))
         .map(
             history ->
                 "the history was not worked out from history.changes-table "
-                    + block.changesTable()
+                    + rows.name()
                     + ", and would lose its rows; name the table that has its changes, or choose a new table.name");
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.pipeline.AggregatedColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
@@ -29,13 +30,12 @@ public final class RecordedTokens {
   }
 
   static Map<String, String> properties(Pipeline pipeline) {
-    RowShape rows = pipeline.rows();
+    RowShape rows = pipeline.target().rows();
     List<String> tokenized = tokenized(rows);
     Set<String> identifying = new HashSet<>(rows.key());
-    if (pipeline.rollup() != null) {
-      identifying.addAll(pipeline.rollup().spec().groupBy());
-      identifying.addAll(pipeline.rollup().spec().dedupeBy());
-    }
+    AggregatedColumns aggregated = pipeline.target().kind().aggregatedColumns();
+    identifying.addAll(aggregated.groupBy());
+    identifying.addAll(aggregated.dedupeBy());
     Map<String, String> properties = new HashMap<>();
     properties.put(
         KEYS, RecordedKey.encode(tokenized.stream().filter(identifying::contains).toList()));
@@ -51,7 +51,7 @@ public final class RecordedTokens {
   /** Only a plain count is the same over values in clear and their tokens. */
   static Map<String, String> ofResults(Pipeline pipeline, Rollup rollup) {
     List<String> compared =
-        tokenized(pipeline.rows()).stream()
+        tokenized(pipeline.target().rows()).stream()
             .filter(
                 name ->
                     rollup.aggregates().stream()

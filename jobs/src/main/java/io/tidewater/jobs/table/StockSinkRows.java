@@ -22,11 +22,11 @@ final class StockSinkRows {
 
   /** A sentence, if the pipeline's first run is likely to append them again. */
   static List<String> differences(Pipeline pipeline, Catalog catalog) {
-    if (!pipeline.rows().key().isEmpty()
+    if (!pipeline.target().rows().key().isEmpty()
         || pipeline.source().start().kind() != Pipeline.Start.Kind.EARLIEST) {
       return List.of();
     }
-    return TablePlan.load(TableIdentifier.parse(TableSetup.rowsTable(pipeline)), catalog)
+    return TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
         .flatMap(StockSinkRows::awaitedHandover)
         .stream()
         .toList();

@@ -34,9 +34,10 @@ public final class TableSetup {
     this.main = TablePlan.of(wantedOutput(pipeline, catalog), redefinition, "", catalog);
     String label =
         "%s table %s: "
-            .formatted(pipeline.rollup() == null ? "changes" : "events", rowsTable(pipeline));
+            .formatted(
+                pipeline.target().rowsTable().role().word(), pipeline.target().rowsTable().name());
     this.events =
-        hasTwoTables(pipeline)
+        pipeline.target().isDerived()
             ? TablePlan.of(WantedTable.ofRows(pipeline), redefinition, label, catalog)
             : null;
     this.crossed =
@@ -76,42 +77,12 @@ public final class TableSetup {
     return output.properties().containsKey(REBUILT);
   }
 
-  /** Whether the decoded rows go to a table of their own. */
-  public static boolean hasTwoTables(Pipeline pipeline) {
-    return pipeline.rollup() != null || pipeline.history() != null;
-  }
-
   /**
    * The schema of the pipeline's decoded rows, in row order. Key columns are required and are the
    * identifier fields. An adopted table has field ids of its own: match by name.
    */
   public static Schema rowSchema(Pipeline pipeline) {
     return WantedTable.ofRows(pipeline).schema();
-  }
-
-  /**
-   * The schema of a rollup's results, in row order. Only the window's start and end are required.
-   *
-   * @throws IllegalArgumentException if the pipeline is not a rollup
-   */
-  public static Schema rollupSchema(Pipeline pipeline) {
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    if (rollup == null) {
-      throw new IllegalArgumentException("Pipeline " + pipeline.name() + " is not a rollup");
-    }
-    return WantedTable.ofResults(pipeline, rollup.spec()).schema();
-  }
-
-  /**
-   * The name of the table that takes the decoded rows: a rollup's events, a history's changes, or
-   * else the table itself.
-   */
-  public static String rowsTable(Pipeline pipeline) {
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    Pipeline.HistoryBlock history = pipeline.history();
-    return rollup != null
-        ? rollup.eventsTable()
-        : history != null ? history.changesTable() : pipeline.table().name();
   }
 
   /** Why the existing tables do not fit; empty if they fit, or if there are none. */
@@ -150,7 +121,7 @@ public final class TableSetup {
   public void requireFit() {
     List<String> found = differences();
     if (!found.isEmpty()) {
-      throw new TableMismatchException(pipeline.table().name(), found);
+      throw new TableMismatchException(pipeline.target().table().name(), found);
     }
   }
 
@@ -165,23 +136,24 @@ public final class TableSetup {
 
   private static WantedTable wantedOutput(Pipeline pipeline, Catalog catalog) {
     WantedTable wanted = WantedTable.ofOutput(pipeline);
-    if (pipeline.history() != null
-        && pipeline.table().formatVersion() == null
-        && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog).isEmpty()) {
+    if (pipeline.target().rows().keepsEveryChange()
+        && pipeline.target().table().formatVersion() == null
+        && TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
+            .isEmpty()) {
       // A history must be able to hold every column that its changes may gain.
       wanted =
-          TablePlan.load(TableIdentifier.parse(rowsTable(pipeline)), catalog)
+          TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
               .map(TableUtil::formatVersion)
               .filter(version -> version == 3)
               .map(wanted::inFormat)
               .orElse(wanted);
     }
     boolean isRebuilt =
-        hasTwoTables(pipeline)
-            && TablePlan.load(TableIdentifier.parse(pipeline.table().name()), catalog)
+        pipeline.target().isDerived()
+            && TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
                 .filter(LayoutChange::isRecorded)
                 .isEmpty()
-            && TablePlan.load(TableIdentifier.parse(rowsTable(pipeline)), catalog)
+            && TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
                 .map(Table::currentSnapshot)
                 .isPresent();
     return isRebuilt ? wanted.with(REBUILT, "true") : wanted;

@@ -1,15 +1,16 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.History;
-import io.tidewater.sinks.model.LongProperty;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  * @param nullable columns that the table may not require
  * @param fixed columns whose types must be the table's, because a rollup computes with them
  * @param tokens the {@link RecordedTokens}
- * @param rollup what the table's rows are the results of; null if they are not
- * @param history the {@link RecordedHistory}; null unless the table's rows are intervals
  */
 public record WantedTable(
     Pipeline.Table settings,
@@ -43,61 +42,69 @@ public record WantedTable(
     List<String> key,
     List<String> orderBy,
     Map<String, String> tokens,
-    @Nullable Rollup rollup,
-    @Nullable String history) {
+    TableContents contents) {
 
   /**
    * The table of decoded records: a rollup's events, a history's changes, or else the table itself.
    */
   static WantedTable ofRows(Pipeline pipeline) {
-    RowShape rows = pipeline.rows();
+    RowShape rows = pipeline.target().rows();
     List<Column> columns = rows.rowColumns();
     Schema schema = schemaOf(rows);
     Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
-    Pipeline.Table settings = pipeline.table();
-    Pipeline.RollupBlock block = pipeline.rollup();
-    if (block != null || rows.keepsEveryChange()) {
-      settings =
-          new Pipeline.Table(
-              TableSetup.rowsTable(pipeline),
-              List.of(
-                  new Pipeline.PartitionField(
-                      block == null ? SystemColumns.CHANGED_AT.name() : rows.eventTime(),
-                      block == null ? "month" : "day")),
-              List.of(),
-              settings.formatVersion(),
-              ColumnProperties.keep(settings.properties(), has(schema)));
-    }
+
+    Pipeline.Table settings =
+        pipeline
+            .target()
+            .kind()
+            .match(
+                ingest -> pipeline.target().table(),
+                upsert -> pipeline.target().table(),
+                rollup -> secondTable(pipeline.target(), rows.eventTime(), "day"),
+                history ->
+                    secondTable(pipeline.target(), SystemColumns.CHANGED_AT.name(), "month"));
 
     return new WantedTable(
         settings,
         schema,
         added,
         nullable(rows),
-        block == null ? Set.of() : block.spec().columnsUsed(),
+        pipeline.target().kind().aggregatedColumns().all(),
         rows.rowKey(),
         rows.orderBy(),
         RecordedTokens.properties(pipeline),
-        null,
-        null);
+        TableContents.DECODED);
   }
 
   /** The table that the pipeline is named for. */
   static WantedTable ofOutput(Pipeline pipeline) {
-    Pipeline.RollupBlock rollup = pipeline.rollup();
-    Pipeline.HistoryBlock history = pipeline.history();
-    return rollup != null
-        ? ofResults(pipeline, rollup.spec())
-        : history != null ? ofHistory(pipeline, history) : ofRows(pipeline);
+    return pipeline
+        .target()
+        .kind()
+        .match(
+            ingest -> ofRows(pipeline),
+            upsert -> ofRows(pipeline),
+            rollup -> ofResults(pipeline, rollup.spec()),
+            history -> ofHistory(pipeline, history));
   }
 
-  private static WantedTable ofHistory(Pipeline pipeline, Pipeline.HistoryBlock history) {
-    RowShape rows = pipeline.rows();
+  /** A table of decoded rows beside a derived one. It has those of its properties that apply. */
+  private static Pipeline.Table secondTable(Target target, String column, String transform) {
+    return new Pipeline.Table(
+        target.rowsTable().name(),
+        List.of(new Pipeline.PartitionField(column, transform)),
+        List.of(),
+        target.table().formatVersion(),
+        ColumnProperties.keep(target.table().properties(), has(schemaOf(target.rows()))));
+  }
+
+  private static WantedTable ofHistory(Pipeline pipeline, HistoryKind history) {
+    RowShape rows = pipeline.target().rows();
     List<Column> columns = IntervalColumns.of(rows);
     List<String> key = IntervalColumns.key(rows);
     Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
     return new WantedTable(
-        pipeline.table(),
+        pipeline.target().table(),
         schema(columns, Set.copyOf(key), Set.copyOf(key)),
         added,
         Set.of(History.VALID_TO, SystemColumns.EXTRA.name(), SystemColumns.SOURCE_TIMESTAMP.name()),
@@ -105,15 +112,14 @@ public record WantedTable(
         key,
         rows.orderBy(),
         RecordedTokens.properties(pipeline),
-        null,
-        RecordedHistory.describe(rows, history));
+        new TableContents.IntervalRows(RecordedHistory.describe(rows, history)));
   }
 
   /** The table of a rollup's results. */
-  static WantedTable ofResults(Pipeline pipeline, Rollup rollup) {
+  private static WantedTable ofResults(Pipeline pipeline, Rollup rollup) {
     Set<String> window = names(List.of(Rollup.WINDOW_START, Rollup.WINDOW_END));
     Schema schema = schema(rollup.output(), window, Set.of());
-    Pipeline.Table file = pipeline.table();
+    Pipeline.Table file = pipeline.target().table();
     // A property of a column that neither table has stays, for Iceberg to judge.
     Predicate<String> notOnlyOfEvents = has(schema).or(has(ofRows(pipeline).schema()).negate());
     return new WantedTable(
@@ -132,8 +138,7 @@ public record WantedTable(
         rollup.key(),
         Rollup.ORDER_BY,
         RecordedTokens.ofResults(pipeline, rollup),
-        rollup,
-        null);
+        new TableContents.WindowRows(rollup));
   }
 
   WantedTable with(String property, String value) {
@@ -157,8 +162,7 @@ public record WantedTable(
         key,
         orderBy,
         tokens,
-        rollup,
-        history);
+        contents);
   }
 
   /** The file's properties, and those that Tidewater records, for a table that has these so far. */
@@ -166,13 +170,7 @@ public record WantedTable(
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.putAll(RecordedKey.properties(this));
     properties.putAll(tokens);
-    if (rollup != null) {
-      properties.putAll(
-          LongProperty.split(RecordedRollup.PROPERTY, RecordedRollup.describe(rollup, stored)));
-    }
-    if (history != null) {
-      properties.putAll(LongProperty.split(RecordedHistory.PROPERTY, history));
-    }
+    properties.putAll(contents.properties(stored));
     return properties;
   }
 

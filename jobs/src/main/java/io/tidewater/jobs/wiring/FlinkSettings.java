@@ -1,7 +1,6 @@
 package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.table.TableSetup;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -34,7 +33,7 @@ public final class FlinkSettings {
         settings,
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
-    if (TableSetup.hasTwoTables(pipeline)) {
+    if (pipeline.target().isDerived()) {
       // Working out windows or intervals from the other table holds a barrier up.
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
     }

@@ -1,7 +1,5 @@
 package io.tidewater.jobs.wiring;
 
-import io.tidewater.jobs.ownership.TableOwner;
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.Decoded;
@@ -23,8 +21,8 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts readings into the sink's terms, and counts them. It has no state to checkpoint, since a
- * report follows its readings before any barrier.
+ * Turns readings into the sink's changes, and each report of offsets into progress with its counts.
+ * It has no state to checkpoint, since a report follows its readings before any barrier.
  */
 public final class ProgressRecorder implements FlatMapFunction<Reading, Change> {
   private static final long serialVersionUID = 1L;
@@ -63,17 +61,15 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
     this.decoding = decoding;
   }
 
-  public static ProgressRecorder live(Late late, String heldIn, Pipeline pipeline) {
-    Map<String, String> notes = new HashMap<>(TableOwner.notesOf(pipeline));
-    notes.put(ProgressKeys.HELD_IN, heldIn);
-    return new ProgressRecorder(late, true, notes, null);
+  public static ProgressRecorder live(Late late) {
+    return new ProgressRecorder(late, true, Map.of(), null);
   }
 
   public static ProgressRecorder repair() {
     return new ProgressRecorder(Late.APPLIED, false, Map.of(), null);
   }
 
-  static ProgressRecorder replay(String decoding) {
+  public static ProgressRecorder replay(String decoding) {
     return new ProgressRecorder(Late.APPLIED, false, Map.of(), decoding);
   }
 

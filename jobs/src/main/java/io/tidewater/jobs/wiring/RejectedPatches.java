@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sets aside the changes that lack a value which no earlier version can give. Only the sink's
- * writers can tell, by when the ledger has counted them as accepted; so this moves them to another
- * count.
+ * writers can tell, by when the progress recorder has counted them as accepted; so this moves them
+ * to another count.
  *
  * @param deadLetters null if the records come from there
  * @param repair takes a change that only has to follow one that is held; null if this job holds

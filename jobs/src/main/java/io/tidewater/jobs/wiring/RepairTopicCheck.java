@@ -8,10 +8,11 @@ import io.tidewater.jobs.status.Losses;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a change of the repair topic from stranding the events that are held in the old one. */
-public final class RepairTopicCheck {
+final class RepairTopicCheck {
   private RepairTopicCheck() {}
 
   /**
@@ -19,22 +20,20 @@ public final class RepairTopicCheck {
    *
    * @throws TableConflictException if another still has some, unless they are to be skipped
    */
-  public static String topicFor(Parts parts) {
-    Pipeline.Late late = parts.pipeline.late();
-    PipelineProgress progress;
-    try (OpenCatalog open = parts.table.openCatalog()) {
-      progress = PipelineProgress.read(parts.pipeline, open.catalog()).staged();
-    }
+  static String topicFor(
+      PreparedTables tables, RunOptions.OnMissing onMissing, Supplier<String> repairTopicId) {
+    Pipeline.Late late = tables.pipeline().late();
+    PipelineProgress progress = tables.progress().staged();
     String before = progress.live().notes().getOrDefault(ProgressKeys.HELD_IN, "");
     long backlog = before.isEmpty() ? 0 : progress.repairBacklogIn(before);
     boolean holds = late.policy() == Pipeline.Late.Policy.HOLD;
     if (before.equals(late.topic())) {
-      if (backlog > 0 && isMadeAgain(parts, progress)) {
-        recordLoss(parts, before, backlog);
+      if (backlog > 0 && isMadeAgain(progress, repairTopicId)) {
+        recordLoss(tables, before, backlog);
       }
       return holds || backlog > 0 ? before : "";
     }
-    if (backlog > 0 && parts.options.onMissing() != RunOptions.OnMissing.SKIP) {
+    if (backlog > 0 && onMissing != RunOptions.OnMissing.SKIP) {
       throw new TableConflictException(
           "Held events in topic %s await repair (%d), but late.topic, whose default follows name, is now %s. Set late.topic to %1$s, at least until repair has caught up. To go on without them, run with --skip-missing."
               .formatted(before, backlog, late.topic()));
@@ -42,21 +41,22 @@ public final class RepairTopicCheck {
     if (backlog > 0) {
       LoggerFactory.getLogger(RepairTopicCheck.class)
           .warn("Going on without the {} held events in topic {}", backlog, before);
-      recordLoss(parts, before, backlog);
+      recordLoss(tables, before, backlog);
     }
     return holds ? late.topic() : "";
   }
 
   /** The next event that is held will replace what the table knows of the old topic. */
-  private static boolean isMadeAgain(Parts parts, PipelineProgress progress) {
+  private static boolean isMadeAgain(PipelineProgress progress, Supplier<String> repairTopicId) {
     String written =
-        progress.live().notes().get(ProgressKeys.sideTopicId(parts.pipeline.late().topic()));
-    return written != null && !TopicIds.continues(written, parts.repairTopic().id());
+        progress.live().notes().get(ProgressKeys.sideTopicId(progress.pipeline().late().topic()));
+    return written != null && !TopicIds.continues(written, repairTopicId.get());
   }
 
-  private static void recordLoss(Parts parts, String topic, long events) {
-    try (OpenCatalog open = parts.table.openCatalog()) {
-      new Losses(PipelineProgress.read(parts.pipeline, open.catalog())).recordLeftIn(topic, events);
+  private static void recordLoss(PreparedTables tables, String topic, long events) {
+    try (OpenCatalog open = tables.output().openCatalog()) {
+      new Losses(PipelineProgress.read(tables.pipeline(), open.catalog()))
+          .recordLeftIn(topic, events);
     }
   }
 }

@@ -2,7 +2,6 @@ package io.tidewater.jobs.changelog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.SourceRule.Version;
 import java.util.HashMap;
@@ -48,15 +47,15 @@ class SourceTablesTest {
           another's Kafka tombstone  | c d.s.orders a a.s.orders 1 1 | d - - a.s.items 2 -           | UPSERT  | false
           """)
   void aChangeMayFollowAnother(
-      String what, String lower, String higher, Pipeline.Job job, boolean isAllowed) {
-    var rule = new SourceTables(job, TOPICS, Set.of("d.s.old", "d.s.new"));
+      String what, String lower, String higher, String job, boolean isAllowed) {
+    var rule = new SourceTables(job.equals("HISTORY"), TOPICS, Set.of("d.s.old", "d.s.new"));
 
     assertThat(rule.objection(version(lower, job), version(higher, job)).isEmpty())
         .as(what)
         .isEqualTo(isAllowed);
   }
 
-  private static Version version(String change, Pipeline.Job job) {
+  private static Version version(String change, String job) {
     String[] parts = change.split(" ", -1);
     String[] columns = {
       "_source_op",
@@ -72,7 +71,7 @@ class SourceTablesTest {
         values.put(columns[i], i == columns.length - 1 ? Long.valueOf(parts[i]) : parts[i]);
       }
     }
-    boolean deletes = parts[0].equals("d") && job == Pipeline.Job.UPSERT;
+    boolean deletes = parts[0].equals("d") && job.equals("UPSERT");
     return new Version(
         parts[0].equals("t") ? Effect.TRUNCATE : deletes ? Effect.DELETE : Effect.ROW, values);
   }

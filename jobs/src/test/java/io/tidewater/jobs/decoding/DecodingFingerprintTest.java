@@ -37,7 +37,7 @@ class DecodingFingerprintTest {
     try (InMemoryCatalog planned = catalog();
         InMemoryCatalog released = catalog()) {
       TableSetup.plan(pipeline, planned).apply();
-      TableIdentifier name = TableIdentifier.parse(TableSetup.rowsTable(pipeline));
+      TableIdentifier name = TableIdentifier.parse(pipeline.target().rowsTable().name());
       Table table = planned.loadTable(name);
       RowShape shape = RowColumns.of(pipeline, table).shape();
       if (shape.changeLog() != null) {

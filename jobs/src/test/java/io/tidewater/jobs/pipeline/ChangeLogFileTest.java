@@ -13,7 +13,6 @@ import io.tidewater.operators.decode.SystemColumns;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,11 +28,11 @@ class ChangeLogFileTest {
     Pipeline pipeline = read(directory, with(SOURCE, "event-time:")).pipeline();
 
     assertThat(pipeline.source().format()).isEqualTo(Pipeline.Format.DEBEZIUM_JSON);
-    assertThat(pipeline.rows().eventTime()).isEqualTo("_source_timestamp");
-    assertThat(pipeline.rows().orderBy()).containsExactly("_source_position");
-    assertThat(pipeline.rows().deletes())
+    assertThat(pipeline.target().rows().eventTime()).isEqualTo("_source_timestamp");
+    assertThat(pipeline.target().rows().orderBy()).containsExactly("_source_position");
+    assertThat(pipeline.target().rows().deletes())
         .isEqualTo(new RowShape.Deletes(RowShape.KeyFormat.JSON, null));
-    assertThat(pipeline.rows().changeLog())
+    assertThat(pipeline.target().rows().changeLog())
         .isEqualTo(
             new ChangeLog(
                 ChangeLog.Use.MIRROR,
@@ -97,16 +96,16 @@ class ChangeLogFileTest {
                     "rollup: {window: {tumbling: 1h}, group-by: _source_op, aggregates: {n: count()}}"))
             .pipeline();
 
-    assertThat(archive.rows().changeLog())
+    assertThat(archive.target().rows().changeLog())
         .extracting(ChangeLog::use)
         .isEqualTo(ChangeLog.Use.ARCHIVE);
-    assertThat(archive.rows().key()).containsExactly("id", "_source_position");
-    assertThat(archive.table().partitionBy())
+    assertThat(archive.target().rows().key()).containsExactly("id", "_source_position");
+    assertThat(archive.target().table().partitionBy())
         .containsExactly(new Pipeline.PartitionField("_source_timestamp", "day"));
-    assertThat(rollup.rows().changeLog())
+    assertThat(rollup.target().rows().changeLog())
         .extracting(ChangeLog::use)
         .isEqualTo(ChangeLog.Use.COUNTED_CHANGES);
-    assertThat(Objects.requireNonNull(rollup.rollup()).spec().output())
+    assertThat(((RollupKind) rollup.target().kind()).spec().output())
         .contains(SystemColumns.SOURCE_OP);
   }
 
@@ -161,6 +160,6 @@ class ChangeLogFileTest {
   }
 
   private RowShape rows(String text) {
-    return read(directory, text).pipeline().rows();
+    return read(directory, text).pipeline().target().rows();
   }
 }

@@ -117,7 +117,7 @@ class ColumnOptionsFileTest {
   }
 
   private RowShape rows(String... columns) {
-    return read(directory, file(columns)).pipeline().rows();
+    return read(directory, file(columns)).pipeline().target().rows();
   }
 
   private static String file(String... columns) {

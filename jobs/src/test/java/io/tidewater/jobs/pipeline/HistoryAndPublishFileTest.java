@@ -31,10 +31,10 @@ class HistoryAndPublishFileTest {
                     "history: {key: id, track: price, order-by: revision}",
                     "table: {name: a.b, partition-by: day(valid_from)}"))
             .pipeline();
-    assertThat(pipeline.history())
-        .isEqualTo(new Pipeline.HistoryBlock(List.of("price"), "a.b_changes"));
-    assertThat(pipeline.rows().orderBy()).containsExactly("at", "revision");
-    assertThat(pipeline.rows().rowKey()).containsExactly("id", History.CHANGED_AT);
+    assertThat(pipeline.target().kind())
+        .isEqualTo(new HistoryKind(List.of("price"), "a.b_changes"));
+    assertThat(pipeline.target().rows().orderBy()).containsExactly("at", "revision");
+    assertThat(pipeline.target().rows().rowKey()).containsExactly("id", History.CHANGED_AT);
     assertThat(SystemColumns.HISTORY)
         .map(Column::name)
         .containsExactly(History.CHANGE, History.CHANGED_AT);
@@ -44,7 +44,7 @@ class HistoryAndPublishFileTest {
   void everyCheckIsRead() {
     String block =
         "publish: {max-dead-share: 1%, max-null-share: {price: 0}, row-count: {min: 20%, max: 5}, freshness: 15m, min-records: 10}";
-    assertThat(read(directory, with(block)).pipeline().publish())
+    assertThat(read(directory, with(block)).pipeline().target().publish())
         .isEqualTo(
             new Pipeline.Publish(
                 0.01,

@@ -22,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.junit.jupiter.api.Test;
@@ -46,14 +45,16 @@ class InferredColumnsTest {
     Pipeline awaited = file.pipeline();
     Pipeline inferred = file.withColumns(List.of(ID, AT)).pipeline();
 
-    assertThat(awaited.evolution()).isEqualTo(new Pipeline.Evolution(ColumnOrigin.AWAITED, 200));
-    assertThat(awaited.rows().columns()).isEmpty();
-    assertThat(awaited.rows().unknownFields()).isEqualTo(RowShape.UnknownFields.ADD);
-    assertThat(awaited.rows().key()).containsExactly("id");
-    assertThat(inferred.evolution().columns()).isEqualTo(ColumnOrigin.INFERRED);
-    assertThat(inferred.rows()).isEqualTo(awaited.rows().withColumns(List.of(ID, AT)));
-    assertThat(inferred.table()).isEqualTo(awaited.table());
-    assertThat(inferred.table().partitionBy()).hasSize(2);
+    assertThat(awaited.target().evolution())
+        .isEqualTo(new Pipeline.Evolution(ColumnOrigin.AWAITED, 200));
+    assertThat(awaited.target().rows().columns()).isEmpty();
+    assertThat(awaited.target().rows().unknownFields()).isEqualTo(RowShape.UnknownFields.ADD);
+    assertThat(awaited.target().rows().key()).containsExactly("id");
+    assertThat(inferred.target().evolution().columns()).isEqualTo(ColumnOrigin.INFERRED);
+    assertThat(inferred.target().rows())
+        .isEqualTo(awaited.target().rows().withColumns(List.of(ID, AT)));
+    assertThat(inferred.target().table()).isEqualTo(awaited.target().table());
+    assertThat(inferred.target().table().partitionBy()).hasSize(2);
   }
 
   @Test
@@ -66,9 +67,8 @@ class InferredColumnsTest {
                 "columns:",
                 "rollup: {window: {tumbling: 1h}, group-by: id, dedupe-by: at, aggregates: {s: sum(id)}}",
                 "table: {name: a.b, partition-by: day(window_start)}"));
-    Pipeline.RollupBlock awaited = Objects.requireNonNull(file.pipeline().rollup());
-    Pipeline.RollupBlock inferred =
-        Objects.requireNonNull(file.withColumns(List.of(ID, AT)).pipeline().rollup());
+    RollupKind awaited = (RollupKind) file.pipeline().target().kind();
+    RollupKind inferred = (RollupKind) file.withColumns(List.of(ID, AT)).pipeline().target().kind();
 
     assertThat(awaited)
         .usingRecursiveComparison()
@@ -84,9 +84,10 @@ class InferredColumnsTest {
   void declaredColumnsStay() {
     PipelineFile file = read(directory, with(SOURCE, "max-added-columns: 10,000"));
 
-    assertThat(file.pipeline().evolution())
+    assertThat(file.pipeline().target().evolution())
         .isEqualTo(new Pipeline.Evolution(ColumnOrigin.FILE, 10_000));
-    assertThat(file.pipeline().rows().unknownFields()).isEqualTo(RowShape.UnknownFields.KEEP);
+    assertThat(file.pipeline().target().rows().unknownFields())
+        .isEqualTo(RowShape.UnknownFields.KEEP);
     assertThatThrownBy(() -> file.withColumns(List.of(ID, AT)))
         .isInstanceOf(IllegalStateException.class);
     assertOnly(problems(directory, with("columns:")), 4, "columns has no value", "order_id");
@@ -197,7 +198,7 @@ class InferredColumnsTest {
   }
 
   private static List<Column> columns(PipelineFile file, List<Column> input) {
-    return file.withColumns(input).pipeline().rows().columns();
+    return file.withColumns(input).pipeline().target().rows().columns();
   }
 
   private static Column struct(String name, String... fields) {

@@ -43,7 +43,6 @@ class PipelineFileTest {
         .isEqualTo(
             new Pipeline(
                 "orders",
-                Pipeline.Job.UPSERT,
                 new Pipeline.Source(
                     List.of("orders"),
                     "",
@@ -51,29 +50,30 @@ class PipelineFileTest {
                     Map.of(),
                     Pipeline.Format.JSON,
                     null),
-                new RowShape(
-                    pipeline.rows().columns(),
-                    RowShape.UnknownFields.KEEP,
-                    "at",
-                    List.of("id"),
-                    List.of("at"),
-                    Set.of(),
-                    new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
-                new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                List.of(
+                    new Target(
+                        new UpsertKind(),
+                        new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
+                        new RowShape(
+                            pipeline.target().rows().columns(),
+                            RowShape.UnknownFields.KEEP,
+                            "at",
+                            List.of("id"),
+                            List.of("at"),
+                            Set.of(),
+                            new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
+                        new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                        null,
+                        null)),
                 new Pipeline.EventTime(
                     Duration.ofSeconds(20),
                     Duration.ofMinutes(1),
                     Duration.ofHours(1),
                     false,
                     null),
-                null,
-                null,
-                null,
-                null,
                 new Pipeline.Late(Pipeline.Late.Policy.APPLY, "orders.repair", false),
                 "orders.dead",
                 0.5,
-                new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
                 new GivenConnections(Map.of(), Map.of(), null, ""),
                 Duration.ofMinutes(1),
                 Map.of(),
@@ -127,7 +127,6 @@ class PipelineFileTest {
         .isEqualTo(
             new Pipeline(
                 "orders",
-                Pipeline.Job.UPSERT,
                 new Pipeline.Source(
                     List.of("a", "b"),
                     "one:1,two:2,three:3",
@@ -136,53 +135,55 @@ class PipelineFileTest {
                     Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed"),
                     Pipeline.Format.JSON,
                     null),
-                new RowShape(
-                    List.of(
-                        Column.of("id", Simple.STRING),
-                        new Column("city", Simple.STRING, List.of("address", "city")),
-                        new Column("version", Simple.LONG, List.of("meta", "app.version")),
-                        Column.of("at", Simple.TIMESTAMP)),
-                    RowShape.UnknownFields.REJECT,
-                    "at",
-                    List.of("id"),
-                    List.of("version", "_kafka_timestamp"),
-                    Set.of(),
-                    new RowShape.Deletes(
-                        RowShape.KeyFormat.JSON,
-                        new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
-                new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                List.of(
+                    new Target(
+                        new UpsertKind(),
+                        new Pipeline.Table(
+                            "a.b.c",
+                            List.of(
+                                new Pipeline.PartitionField("at", "day"),
+                                new Pipeline.PartitionField("id", "bucket[16]"),
+                                new Pipeline.PartitionField("city", "truncate[2]"),
+                                new Pipeline.PartitionField("_kafka_topic", "identity")),
+                            List.of(
+                                new Pipeline.SortField("city", true),
+                                new Pipeline.SortField("id", false)),
+                            2,
+                            Map.of(
+                                "owner",
+                                "007",
+                                "history.expire.max-snapshot-age-ms",
+                                "432000000",
+                                "tidewater.max-metadata-bytes",
+                                "1048576",
+                                "write.target-file-size-bytes",
+                                "536870912")),
+                        new RowShape(
+                            List.of(
+                                Column.of("id", Simple.STRING),
+                                new Column("city", Simple.STRING, List.of("address", "city")),
+                                new Column("version", Simple.LONG, List.of("meta", "app.version")),
+                                Column.of("at", Simple.TIMESTAMP)),
+                            RowShape.UnknownFields.REJECT,
+                            "at",
+                            List.of("id"),
+                            List.of("version", "_kafka_timestamp"),
+                            Set.of(),
+                            new RowShape.Deletes(
+                                RowShape.KeyFormat.JSON,
+                                new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
+                        new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                        Duration.ofDays(7),
+                        null)),
                 new Pipeline.EventTime(
                     Duration.ZERO,
                     Duration.ofMinutes(90),
                     Duration.ofDays(2),
                     true,
                     Duration.ofMinutes(3)),
-                Duration.ofDays(7),
-                null,
-                null,
-                null,
                 new Pipeline.Late(Pipeline.Late.Policy.APPLY, "slow", true),
                 "bad",
                 0.5,
-                new Pipeline.Table(
-                    "a.b.c",
-                    List.of(
-                        new Pipeline.PartitionField("at", "day"),
-                        new Pipeline.PartitionField("id", "bucket[16]"),
-                        new Pipeline.PartitionField("city", "truncate[2]"),
-                        new Pipeline.PartitionField("_kafka_topic", "identity")),
-                    List.of(
-                        new Pipeline.SortField("city", true), new Pipeline.SortField("id", false)),
-                    2,
-                    Map.of(
-                        "owner",
-                        "007",
-                        "history.expire.max-snapshot-age-ms",
-                        "432000000",
-                        "tidewater.max-metadata-bytes",
-                        "1048576",
-                        "write.target-file-size-bytes",
-                        "536870912")),
                 new GivenConnections(
                     Map.of("s3.path-style-access", "true", "token", ""),
                     pipeline.source().properties(),
@@ -201,8 +202,9 @@ class PipelineFileTest {
 
   @Test
   void anIngestHasAKeyOnlyIfItDeduplicates() {
-    RowShape appended = pipeline("job: ingest", "upsert:").rows();
-    RowShape deduplicated = pipeline("job: ingest", "upsert:", "ingest: {dedupe-by: id}").rows();
+    RowShape appended = pipeline("job: ingest", "upsert:").target().rows();
+    RowShape deduplicated =
+        pipeline("job: ingest", "upsert:", "ingest: {dedupe-by: id}").target().rows();
 
     assertThat(appended.key()).isEmpty();
     assertThat(appended.orderBy()).isEmpty();
@@ -217,8 +219,14 @@ class PipelineFileTest {
     String stringKeys = "source: {topics: orders, key-format: string}";
     String logOrder = "upsert: {key: [id, revision], order-by: _kafka_offset}";
 
-    assertThat(pipeline(logOrder).rows().deletes().keyFormat()).isEqualTo(RowShape.KeyFormat.JSON);
-    assertThat(pipeline(stringKeys, "upsert: {key: [id, revision]}").rows().deletes().keyFormat())
+    assertThat(pipeline(logOrder).target().rows().deletes().keyFormat())
+        .isEqualTo(RowShape.KeyFormat.JSON);
+    assertThat(
+            pipeline(stringKeys, "upsert: {key: [id, revision]}")
+                .target()
+                .rows()
+                .deletes()
+                .keyFormat())
         .isEqualTo(RowShape.KeyFormat.STRING);
     assertOnly(problems(directory, with(stringKeys, logOrder)), 3, "several key columns", "json");
   }
@@ -235,7 +243,7 @@ class PipelineFileTest {
   void everySpellingOfATypeIsTheSameType(String type) {
     Pipeline pipeline = pipeline("columns:\n  id: int\n  at: timestamp_ns\n  nested: " + type);
 
-    assertThat(pipeline.rows().columns().get(2).type())
+    assertThat(pipeline.target().rows().columns().get(2).type())
         .isEqualTo(
             new ColumnType.Struct(
                 List.of(
@@ -250,7 +258,7 @@ class PipelineFileTest {
         pipeline(
             "columns: {id: decimal(9,2), b: decimal(5,2), c: map<string,map<int,int>>, at: timestamp}");
 
-    assertThat(pipeline.rows().columns())
+    assertThat(pipeline.target().rows().columns())
         .extracting(Column::type)
         .containsExactly(
             new ColumnType.Decimal(9, 2),
@@ -268,7 +276,7 @@ class PipelineFileTest {
             "event-time: {column: _kafka_timestamp}",
             "upsert: {key: _id}");
 
-    assertThat(pipeline.rows().columns())
+    assertThat(pipeline.target().rows().columns())
         .extracting(Column::name)
         .containsExactly("_id", "_extra", "_deleted_at");
   }

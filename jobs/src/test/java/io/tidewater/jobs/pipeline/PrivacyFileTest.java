@@ -39,7 +39,7 @@ class PrivacyFileTest {
     PipelineFile file =
         PipelineFile.read(write(directory, text), Map.of("TIDEWATER_SECRET", "key"));
 
-    RowShape rows = file.pipeline().rows();
+    RowShape rows = file.pipeline().target().rows();
     assertThat(rows.columns())
         .extracting(Column::name, column -> column.options().tokenized())
         .containsExactly(
@@ -68,6 +68,7 @@ class PrivacyFileTest {
                     COLUMNS + "token: {type: string, from: phone}}",
                     "privacy: {tokenize: token, drop: phone}"))
             .pipeline()
+            .target()
             .rows();
 
     assertThat(rows.columns().get(3).options().tokenized()).isTrue();
@@ -79,7 +80,7 @@ class PrivacyFileTest {
     PipelineFile file =
         read(directory, with(COLUMNS + "}", "privacy:\n  tokenize: id\n  drop: emial"));
 
-    assertThat(file.pipeline().rows().privacy().secret()).isEmpty();
+    assertThat(file.pipeline().target().rows().privacy().secret()).isEmpty();
     assertOnly(file.advice().subList(1, 2), 9, "TIDEWATER_SECRET", "never changes");
     assertOnly(file.advice().subList(2, 3), 10, "'emial' is not a column", "did you mean 'email'");
   }

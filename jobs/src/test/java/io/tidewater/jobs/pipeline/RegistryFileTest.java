@@ -57,7 +57,7 @@ class RegistryFileTest {
 
     assertThat(keys.withBrokers("b:1").source().registry())
         .isEqualTo(RegistryAccess.at("http://r"));
-    assertThat(keys.rows().deletes())
+    assertThat(keys.target().rows().deletes())
         .isEqualTo(new RowShape.Deletes(RowShape.KeyFormat.AVRO, null));
     assertThat(plain.source().registry()).isNull();
   }

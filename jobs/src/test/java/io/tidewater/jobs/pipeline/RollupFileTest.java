@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,12 +27,12 @@ class RollupFileTest {
   void fillsInTheDefaults() {
     Pipeline pipeline = read(directory, rollupWith()).pipeline();
 
-    assertThat(pipeline.job()).isEqualTo(Pipeline.Job.ROLLUP);
-    assertThat(pipeline.rollup())
+    assertThat(pipeline.target().kind().word()).isEqualTo("rollup");
+    assertThat(pipeline.target().kind())
         .isEqualTo(
-            new Pipeline.RollupBlock(
+            new RollupKind(
                 new Rollup(
-                    pipeline.rows().rowColumns(),
+                    pipeline.target().rows().rowColumns(),
                     "at",
                     Windows.tumbling(Duration.ofHours(1)),
                     List.of("id"),
@@ -44,9 +43,9 @@ class RollupFileTest {
     assertThat(pipeline.late())
         .isEqualTo(new Pipeline.Late(Pipeline.Late.Policy.HOLD, "orders.repair", true));
     assertThat(pipeline.eventTime().maxDrift()).isEqualTo(Duration.ofHours(1));
-    assertThat(pipeline.rows().key()).isEmpty();
-    assertThat(pipeline.rows().orderBy()).isEmpty();
-    assertThat(pipeline.rows().deletes()).isNull();
+    assertThat(pipeline.target().rows().key()).isEmpty();
+    assertThat(pipeline.target().rows().orderBy()).isEmpty();
+    assertThat(pipeline.target().rows().deletes()).isNull();
   }
 
   @Test
@@ -66,11 +65,11 @@ class RollupFileTest {
           events-table: raw.orders"""))
             .pipeline();
 
-    assertThat(pipeline.rollup())
+    assertThat(pipeline.target().kind())
         .isEqualTo(
-            new Pipeline.RollupBlock(
+            new RollupKind(
                 new Rollup(
-                    pipeline.rows().rowColumns(),
+                    pipeline.target().rows().rowColumns(),
                     "at",
                     new Windows.Fixed(
                         Duration.ofDays(7), Duration.ofDays(1), ZoneId.of("Europe/Oslo")),
@@ -93,7 +92,7 @@ class RollupFileTest {
             rollupWith(
                 "rollup: {window: {session: 1m, zone: Etc/UTC}, allowed-lateness: 1m, aggregates: {n: count()}}"));
 
-    Rollup spec = Objects.requireNonNull(file.pipeline().rollup()).spec();
+    Rollup spec = ((RollupKind) file.pipeline().target().kind()).spec();
     assertThat(spec.windows()).isEqualTo(new Windows.Sessions(Duration.ofMinutes(1)));
     assertThat(spec.allowedLateness()).isZero();
     assertThat(file.pipeline().eventTime().maxDrift()).isEqualTo(Duration.ofMinutes(10));

@@ -99,7 +99,12 @@ class YamlInputTest {
     assertOnly(problems(directory, "a: " + "[".repeat(500_000)), 1, "nested more than", "less");
     assertOnly(problems(directory, "#".repeat(FileText.MAX_BYTES + 1)), 0, "larger", "not data");
     assertOnly(problems(directory, withListsNested(TypeText.MAX_DEPTH + 1)), 4, "nested", "from:");
-    assertThat(read(directory, withListsNested(TypeText.MAX_DEPTH)).pipeline().rows().columns())
+    assertThat(
+            read(directory, withListsNested(TypeText.MAX_DEPTH))
+                .pipeline()
+                .target()
+                .rows()
+                .columns())
         .hasSize(3);
   }
 
@@ -126,7 +131,7 @@ class YamlInputTest {
             String.valueOf(damage.charAt(random.nextInt(damage.length()))));
       }
       try {
-        assertThat(read(directory, text.toString()).pipeline().rows().key())
+        assertThat(read(directory, text.toString()).pipeline().target().rows().key())
             .as("%s", text)
             .isNotEmpty();
       } catch (InvalidPipelineException e) {

@@ -35,7 +35,7 @@ class RollupTablesTest extends CatalogFixture {
 
     Table table = setup.apply();
 
-    assertThat(table.schema().asStruct()).isEqualTo(TableSetup.rollupSchema(pipeline).asStruct());
+    assertThat(table.schema().asStruct()).isEqualTo(TableSetup.outputSchema(pipeline).asStruct());
     assertThat(table.schema().identifierFieldIds()).isEmpty();
     assertThat(requiredColumns(table)).containsOnly("window_start", "window_end");
     assertThat(table.properties())
@@ -46,7 +46,7 @@ class RollupTablesTest extends CatalogFixture {
             "event-time at; window tumbling 1h; group-by id; aggregates n=count()")
         .containsKeys("owner", METRICS + "n")
         .doesNotContainKey(METRICS + "price");
-    Table events = catalog().loadTable(TableIdentifier.parse(TableSetup.rowsTable(pipeline)));
+    Table events = catalog().loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
     assertThat(events.schema().asStruct()).isEqualTo(TableSetup.rowSchema(pipeline).asStruct());
     assertThat(events.properties())
         .containsKeys("owner", METRICS + "price")

@@ -19,7 +19,7 @@ record ChangeLogReader(Options options, Columns columns) {
       List.of(Option.ON_TRUNCATE, Option.LOG_RESTARTS, Option.UNAVAILABLE_VALUE);
 
   /** Null for a format that is no change log. */
-  @Nullable ChangeLog read(Pipeline.Format format, Pipeline.Job job, List<Reference> order) {
+  @Nullable ChangeLog read(Pipeline.Format format, JobBlock job, List<Reference> order) {
     if (!format.isChangeLog()) {
       OWN.stream()
           .flatMap(option -> options.filled(option).stream())
@@ -56,14 +56,14 @@ record ChangeLogReader(Options options, Columns columns) {
                     && text.text().equals(SystemColumns.SOURCE_OP.name()));
   }
 
-  private ChangeLog.OnTruncate onTruncate(Pipeline.Job job, List<Reference> order) {
+  private ChangeLog.OnTruncate onTruncate(JobBlock job, List<Reference> order) {
     ChangeLog.OnTruncate choice =
         options
             .choice(Option.ON_TRUNCATE, ChangeLog.OnTruncate.class)
             .orElse(ChangeLog.OnTruncate.STOP);
     if (choice == ChangeLog.OnTruncate.APPLY) {
       Value value = options.stated(Option.ON_TRUNCATE).orElseThrow();
-      if (job != Pipeline.Job.UPSERT) {
+      if (!job.changesKeys() || job.keepsEveryChange()) {
         value.reject("can be apply only in an upsert", "use stop or ignore");
       } else if (options.items(Option.TOPICS).size() > 1) {
         value.reject(

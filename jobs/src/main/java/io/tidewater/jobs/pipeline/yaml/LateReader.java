@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline.yaml;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Pipeline.Late.Policy;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
@@ -11,8 +12,8 @@ import java.util.Optional;
 /** Reads the block {@code late}. */
 record LateReader(Options options, Pipeline.Source source, String deadLetterTopic) {
 
-  Pipeline.Late read(String pipelineName, Pipeline.Job job) {
-    Policy policy = policy(job);
+  Pipeline.Late read(String pipelineName, Target target) {
+    Policy policy = policy(target);
     Optional<Value> stated = options.stated(Option.LATE_TOPIC);
     String topic =
         stated.isPresent()
@@ -34,10 +35,10 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
     return new Pipeline.Late(policy, topic, usesTopic);
   }
 
-  private Policy policy(Pipeline.Job job) {
+  private Policy policy(Target target) {
     String word = options.choice(Option.LATE_POLICY, List.of("apply", "hold")).orElse("");
-    boolean rollup = job == Pipeline.Job.ROLLUP;
-    if (rollup && word.equals("apply")) {
+
+    if (target.isAggregated() && word.equals("apply")) {
       options
           .stated(Option.LATE_POLICY)
           .ifPresent(
@@ -46,6 +47,6 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
                       "cannot be apply in a rollup, as only repair can change a closed window",
                       "remove it, or write policy: hold"));
     }
-    return rollup || word.equals("hold") ? Policy.HOLD : Policy.APPLY;
+    return target.isAggregated() || word.equals("hold") ? Policy.HOLD : Policy.APPLY;
   }
 }

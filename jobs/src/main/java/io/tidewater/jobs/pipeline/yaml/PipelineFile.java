@@ -94,7 +94,7 @@ public final class PipelineFile {
    * @throws IllegalStateException if the file declares columns
    */
   public PipelineFile withColumns(List<Column> columns) {
-    if (pipeline.evolution().columns() == Pipeline.ColumnOrigin.FILE) {
+    if (pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE) {
       throw new IllegalStateException(name + " declares its columns");
     }
     return new PipelineFile(name, text, environment, destination, columns);

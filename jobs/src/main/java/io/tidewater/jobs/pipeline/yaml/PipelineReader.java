@@ -2,10 +2,8 @@ package io.tidewater.jobs.pipeline.yaml;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
-import io.tidewater.jobs.pipeline.yaml.columns.Columns;
-import io.tidewater.jobs.pipeline.yaml.columns.ColumnsReader;
-import io.tidewater.jobs.pipeline.yaml.columns.PrivacyReader;
+import io.tidewater.jobs.pipeline.Target;
+import io.tidewater.jobs.pipeline.TargetKind;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
 import io.tidewater.jobs.pipeline.yaml.connections.HashSecret;
@@ -15,26 +13,20 @@ import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Quantities;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a pipeline together from its options. */
 final class PipelineReader {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-][A-Za-z0-9._-]{0,199}");
-  private static final List<Option> JOB_BLOCKS =
-      List.of(Option.INGEST, Option.UPSERT, Option.ROLLUP, Option.HISTORY);
 
   private static final Duration LEAST_DEFAULT_DRIFT = Duration.ofMinutes(10);
   private static final long FLINK_LEAST_CHECKPOINT_MILLISECONDS = 10;
@@ -66,64 +58,21 @@ final class PipelineReader {
       Map<String, String> environment, Destination destination, @Nullable List<Column> inferred) {
     String secret = secret(environment);
     String name = name();
-    Pipeline.Job job = Pipeline.Job.valueOf(jobName().toUpperCase(Locale.ROOT));
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read();
     Connections connections = new ConnectionsReader(options, destination).read(source, secret);
-    Pipeline.Evolution evolution = evolution(source.format(), inferred != null);
-    RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
-    Integer formatVersion =
-        options.choice(Option.FORMAT_VERSION, List.of("2", "3")).map(Integer::valueOf).orElse(null);
-    PrivacyReader privacy = new PrivacyReader(options);
-    Columns columns = Columns.ofInput(source.format(), evolution.columns());
-    ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);
-    if (inferred != null) {
-      columnsReader.addInferred(privacy.withoutDropped(inferred));
-    } else if (evolution.columns() == ColumnOrigin.FILE) {
-      columnsReader.addDeclared();
-    }
-    RowShape rows =
-        new RowsReader(options, columns, source.format())
-            .read(job, unknownFields, privacy.applyTo(columns, secret, connections));
-    Columns tableColumns = columns;
-    Rollup spec = null;
-    if (job == Pipeline.Job.ROLLUP) {
-      RollupReader reader = new RollupReader(options, columns);
-      spec = reader.read(rows);
-      tableColumns = reader.outputColumns(spec);
-    }
-    List<String> track = List.of();
-    if (job == Pipeline.Job.HISTORY) {
-      HistoryReader reader = new HistoryReader(options, columns);
-      track = reader.track(rows);
-      tableColumns = reader.outputColumns(rows);
-    }
-    TableReader tables = new TableReader(options, tableColumns);
-    Pipeline.Table table = tables.read(formatVersion);
+    Target target = new TargetReader(options, source.format()).read(secret, connections, inferred);
     String deadLetterTopic = kafka.deadLetterTopic(name, source);
-    adviseOnBuckets(rows, table);
     Duration checkpointInterval =
         duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS);
     return new Pipeline(
         name,
-        job,
         source,
-        rows,
-        evolution,
-        eventTime(spec),
-        options
-            .stated(Option.TOMBSTONE_RETENTION)
-            .flatMap(value -> Quantities.duration(value, 1))
-            .orElse(null),
-        spec == null ? null : new Pipeline.RollupBlock(spec, tables.eventsTable(table.name())),
-        job == Pipeline.Job.HISTORY
-            ? new Pipeline.HistoryBlock(track, tables.changesTable(table.name()))
-            : null,
-        new PublishReader(options, tableColumns).read(),
-        new LateReader(options, source, deadLetterTopic).read(name, job),
+        List.of(target),
+        eventTime(target.kind()),
+        new LateReader(options, source, deadLetterTopic).read(name, target),
         deadLetterTopic,
         options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
-        table,
         connections,
         checkpointInterval,
         flink(destination, checkpointInterval),
@@ -174,50 +123,7 @@ final class PipelineReader {
     return name.orElse("");
   }
 
-  private String jobName() {
-    Optional<String> job =
-        options
-            .require(Option.JOB)
-            .flatMap(
-                stated ->
-                    options.choice(Option.JOB, JOB_BLOCKS.stream().map(Option::key).toList()));
-    if (job.isEmpty()) {
-      // The block tells what was meant, so that its mistakes are found too.
-      return Stream.of(Option.UPSERT, Option.ROLLUP, Option.HISTORY)
-          .filter(block -> options.stated(block).isPresent())
-          .findFirst()
-          .orElse(Option.INGEST)
-          .key();
-    }
-    for (Option block : JOB_BLOCKS) {
-      Value value = options.stated(block).orElse(null);
-      if (value != null && !block.key().equals(job.get())) {
-        value.reject("is the block of another job", "remove it, or write job: " + block.key());
-      }
-    }
-    return job.get();
-  }
-
-  private Pipeline.Evolution evolution(Pipeline.Format format, boolean inferred) {
-    boolean declared = format == Pipeline.Format.JSON || options.filled(Option.COLUMNS).isPresent();
-    return new Pipeline.Evolution(
-        declared ? ColumnOrigin.FILE : inferred ? ColumnOrigin.INFERRED : ColumnOrigin.AWAITED,
-        options
-            .get(Option.MAX_ADDED_COLUMNS)
-            .flatMap(value -> Quantities.count(value, Columns.MAX_COLUMNS))
-            .orElse(0));
-  }
-
-  private RowShape.UnknownFields unknownFields(ColumnOrigin origin) {
-    if (options.stated(Option.UNKNOWN_FIELDS).isEmpty()) {
-      return origin == ColumnOrigin.FILE ? RowShape.UnknownFields.KEEP : RowShape.UnknownFields.ADD;
-    }
-    return options
-        .choice(Option.UNKNOWN_FIELDS, RowShape.UnknownFields.class)
-        .orElse(RowShape.UnknownFields.IGNORE);
-  }
-
-  private Pipeline.EventTime eventTime(@Nullable Rollup rollup) {
+  private Pipeline.EventTime eventTime(TargetKind kind) {
     return new Pipeline.EventTime(
         duration(Option.OUT_OF_ORDERNESS, 0),
         duration(Option.IDLE_AFTER, 1),
@@ -229,7 +135,17 @@ final class PipelineReader {
         options
             .stated(Option.MAX_DRIFT)
             .flatMap(value -> Quantities.duration(value, 1))
-            .orElse(rollup == null ? null : defaultDrift(rollup.windows())));
+            .or(() -> defaultDrift(kind))
+            .orElse(null));
+  }
+
+  /** Only open windows grow when one partition is read far ahead of another. */
+  private static Optional<Duration> defaultDrift(TargetKind kind) {
+    return kind.match(
+        ingest -> Optional.empty(),
+        upsert -> Optional.empty(),
+        rollup -> Optional.of(defaultDrift(rollup.spec().windows())),
+        history -> Optional.empty());
   }
 
   private static Duration defaultDrift(Windows windows) {
@@ -260,22 +176,6 @@ final class PipelineReader {
             .flatMap(value -> Quantities.duration(value, 1))
             .orElse(Duration.ofMillis(usual)),
         orphanAge);
-  }
-
-  private void adviseOnBuckets(RowShape rows, Pipeline.Table table) {
-    boolean bucketed =
-        table.partitionBy().stream()
-            .anyMatch(
-                field ->
-                    field.transform().startsWith("bucket") && rows.key().contains(field.column()));
-    if (!rows.key().isEmpty() && !rows.keepsEveryChange() && !bucketed) {
-      options
-          .implied(Option.PARTITION_BY, "")
-          .advise(
-              "the table is not partitioned by a bucket of its key, so each writer reads every key"
-                  + " when the job is rescaled and after a compaction",
-              "for a large table, add \"bucket(16, <key column>)\" to table.partition-by");
-    }
   }
 
   private Duration duration(Option option, long leastMilliseconds) {

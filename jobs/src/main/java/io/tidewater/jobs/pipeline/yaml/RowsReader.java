@@ -46,9 +46,9 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
             Option.HISTORY_DELETE_EQUALS);
   }
 
-  RowShape read(Pipeline.Job job, RowShape.UnknownFields unknownFields, Privacy privacy) {
-    boolean history = job == Pipeline.Job.HISTORY;
-    boolean deletes = history || job == Pipeline.Job.UPSERT;
+  RowShape read(JobBlock job, RowShape.UnknownFields unknownFields, Privacy privacy) {
+    boolean history = job.keepsEveryChange();
+    boolean deletes = job.changesKeys();
     Keyed block = history ? Keyed.HISTORY : Keyed.UPSERT;
     Optional<Reference> eventTime = eventTime();
 

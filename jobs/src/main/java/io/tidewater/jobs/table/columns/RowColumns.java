@@ -26,7 +26,7 @@ import org.apache.iceberg.types.Types.NestedField;
 public record RowColumns(RowShape shape, Schema schema) implements Serializable {
   /** For the table that takes the decoded rows. */
   public static RowColumns of(Pipeline pipeline, Table table) {
-    RowShape rows = pipeline.rows();
+    RowShape rows = pipeline.target().rows();
     Schema schema = WantedTable.schemaOf(rows);
     Types.StructType wanted = schema.asStruct();
     Types.StructType known = TableColumns.of(table, schema).known().asStruct();
@@ -35,9 +35,7 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
         .filter(NestedField::isRequired)
         .filter(field -> wanted.field(field.name()) != null)
         .forEach(field -> required.add(field.name()));
-    if (pipeline.rollup() != null) {
-      required.addAll(pipeline.rollup().spec().dedupeBy());
-    }
+    required.addAll(pipeline.target().kind().aggregatedColumns().dedupeBy());
     RowShape shape =
         rows.requiring(required)
             .withColumns(
@@ -52,8 +50,9 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
 
   /** The columns that an existing table gives a pipeline whose file has none. */
   public static List<Column> inTable(Pipeline pipeline, Table table) {
-    Predicate<String> added = ReservedNames.addedTo(pipeline.rows());
-    return StoredTypes.userColumns(TableColumns.of(table, new Schema()).known(), pipeline.rows())
+    Predicate<String> added = ReservedNames.addedTo(pipeline.target().rows());
+    return StoredTypes.userColumns(
+            TableColumns.of(table, new Schema()).known(), pipeline.target().rows())
         .fields()
         .stream()
         .map(

@@ -1,0 +1,41 @@
+package io.tidewater.jobs.ingest;
+
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.RowFlow;
+import io.tidewater.jobs.wiring.RowsSink;
+import io.tidewater.sinks.TableSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The {@code ingest} job, which appends a row for each record.
+ *
+ * <pre>
+ * source topics ─ late split ─ side topics ─ progress ─ writers ─ committer ─ table
+ * </pre>
+ */
+public record IngestJob(RowFlow flow, TableSink table) implements FlinkJob {
+  /** Reads the given topics into the given tables. */
+  public static IngestJob of(PreparedTables tables, JobTopics topics) {
+    return new IngestJob(RowFlow.live(tables, topics), sink(RowsSink.live(tables, topics)));
+  }
+
+  /** The sink of an ingest. Repair, replay and backfill write through it too. */
+  public static TableSink sink(RowsSink sink) {
+    // With dedupe-by, the copies of an event share a key.
+    boolean dedupes = !sink.target().rows().key().isEmpty();
+    return (dedupes ? sink.newestOfEachKey() : sink.onceForEachRecord())
+        .rejectingIncompleteChanges()
+        .checkedBeforePublishing()
+        .builder()
+        .withoutDeletes()
+        .build();
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    return flow.write(flow.read(environment), table);
+  }
+}

@@ -1,0 +1,36 @@
+package io.tidewater.jobs.pipeline;
+
+import java.util.List;
+import java.util.function.Function;
+
+/** Appends a row for each record. */
+public record IngestKind() implements TargetKind {
+  @Override
+  public String word() {
+    return "ingest";
+  }
+
+  @Override
+  public List<TargetTable> tables(String name) {
+    return List.of(new TargetTable(name, TableRole.ROWS));
+  }
+
+  @Override
+  public AggregatedColumns aggregatedColumns() {
+    return AggregatedColumns.NONE;
+  }
+
+  @Override
+  public boolean outputHas(String column) {
+    return true;
+  }
+
+  @Override
+  public <T> T match(
+      Function<IngestKind, T> ingest,
+      Function<UpsertKind, T> upsert,
+      Function<RollupKind, T> rollup,
+      Function<HistoryKind, T> history) {
+    return ingest.apply(this);
+  }
+}

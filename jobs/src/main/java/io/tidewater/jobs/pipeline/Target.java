@@ -1,0 +1,65 @@
+package io.tidewater.jobs.pipeline;
+
+import io.tidewater.operators.decode.RowShape;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pipeline makes of its source's records: one table that users read, and any that its kind
+ * keeps beside it.
+ *
+ * @param table the settings of the table that users read
+ * @param rows how records are decoded. For an ingest with {@code dedupe-by}, those columns are the
+ *     key and the event time is the order. A rollup's rows are its events, which have no key, and a
+ *     history's are its changes
+ * @param tombstoneRetention null if deletes are remembered for good
+ * @param publish null if every commit goes to {@code main}
+ */
+public record Target(
+    TargetKind kind,
+    Pipeline.Table table,
+    RowShape rows,
+    Pipeline.Evolution evolution,
+    @Nullable Duration tombstoneRetention,
+    Pipeline.@Nullable Publish publish) {
+
+  /** Its tables, beginning with the {@link #output}. */
+  public List<TargetTable> tables() {
+    return kind.tables(table.name());
+  }
+
+  /** The table that users read. */
+  public TargetTable output() {
+    return tables().get(0);
+  }
+
+  /** The table that takes the decoded rows, which is the output unless that is derived. */
+  public TargetTable rowsTable() {
+    return tables().stream().filter(each -> !each.role().isDerived()).findFirst().orElseThrow();
+  }
+
+  /** Whether the output is computed from the {@link #rowsTable}. */
+  public boolean isDerived() {
+    return output().role().isDerived();
+  }
+
+  /**
+   * Whether the output is aggregated. A late event is then in the {@link #rowsTable} at once, and
+   * reaches the output only when repair recomputes its windows.
+   */
+  public boolean isAggregated() {
+    return output().role().isAggregated();
+  }
+
+  /** Whether the columns are not known until the table or the first records have been read. */
+  public boolean awaitsColumns() {
+    return evolution.columns() == Pipeline.ColumnOrigin.AWAITED;
+  }
+
+  /** Whether Tidewater chooses the types of some columns, from a schema or from values. */
+  public boolean infersTypes() {
+    return evolution.columns() != Pipeline.ColumnOrigin.FILE
+        || rows.unknownFields() == RowShape.UnknownFields.ADD;
+  }
+}

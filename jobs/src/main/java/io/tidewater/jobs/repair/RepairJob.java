@@ -1,0 +1,57 @@
+package io.tidewater.jobs.repair;
+
+import io.tidewater.jobs.decoding.RowAddress;
+import io.tidewater.jobs.kinds.KindJobs;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.ProgressRecorder;
+import io.tidewater.jobs.wiring.RowFlow;
+import io.tidewater.sinks.TableSink;
+import java.util.Set;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The {@code repair} job, which brings late events into a table. It writes their rows as the live
+ * job would have; a rollup's windows need the {@link RollupRepairJob}.
+ *
+ * <pre>
+ * repair topic ─ dead letters ─ progress ─ writers ─ committer ─ table
+ * </pre>
+ */
+public record RepairJob(RowFlow flow, TableSink table) implements FlinkJob {
+  /** The job that suits the kind of target. */
+  public static FlinkJob of(PreparedTables tables, JobTopics topics, RunOptions.OnHarm onHarm) {
+    return tables
+        .pipeline()
+        .target()
+        .kind()
+        .match(
+            ingest -> ofRows(tables, topics),
+            upsert -> ofRows(tables, topics),
+            rollup -> RollupRepairJob.of(tables, topics, rollup.spec(), onHarm),
+            history -> ofRows(tables, topics));
+  }
+
+  private static RepairJob ofRows(PreparedTables tables, JobTopics topics) {
+    RowAddress address = tables.rowAddress();
+    return new RepairJob(
+        new RowFlow(
+            topics.sideSource(Side.REPAIR, ResumePoints.repair(tables.rows())),
+            tables.label(ProgressKeys.REPAIR),
+            /* lateSplit= */ null,
+            topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
+            ProgressRecorder.repair().noting(address.notes())),
+        KindJobs.rowsSink(tables, topics, ProgressKeys.REPAIR, address));
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    return flow.write(flow.read(environment), table);
+  }
+}

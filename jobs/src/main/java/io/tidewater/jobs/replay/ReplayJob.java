@@ -1,0 +1,59 @@
+package io.tidewater.jobs.replay;
+
+import io.tidewater.jobs.decoding.RowAddress;
+import io.tidewater.jobs.kinds.KindJobs;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.ProgressRecorder;
+import io.tidewater.jobs.wiring.RowFlow;
+import io.tidewater.sinks.TableSink;
+import java.util.Set;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The {@code replay} job, which tries dead letters again under the pipeline file as it is now. A
+ * record that still fails stays where it is. In a rollup the others also go to the repair topic,
+ * since only repair can change a closed window.
+ *
+ * <pre>
+ * dead-letter topic ─ (repair topic) ─ progress ─ writers ─ committer ─ table
+ * </pre>
+ */
+public record ReplayJob(RowFlow flow, TableSink table) implements FlinkJob {
+  /**
+   * Reads the given topics into the given tables.
+   *
+   * @throws TableConflictException if rows of the last replay could be added again under other keys
+   */
+  public static ReplayJob of(PreparedTables tables, JobTopics topics, RunOptions.OnHarm onHarm) {
+    RowAddress address = tables.rowAddress();
+    if (onHarm == RunOptions.OnHarm.REFUSE) {
+      address.requireSameKeys();
+    }
+    boolean needsRepair = tables.pipeline().target().isAggregated();
+    if (needsRepair) {
+      topics.lateEventsTopic();
+    }
+    String decoding = tables.formats().fingerprint();
+    return new ReplayJob(
+        new RowFlow(
+            topics.sideSource(Side.DEAD_LETTERS, ResumePoints.replay(tables.rows(), decoding)),
+            tables.label(ProgressKeys.REPLAY),
+            needsRepair ? new AllToRecompute() : null,
+            topics.copyingTo(
+                needsRepair ? Set.of(Side.REPAIR) : Set.of(), "replayed from the dead letters"),
+            ProgressRecorder.replay(decoding).noting(address.notesOfReplay())),
+        KindJobs.rowsSink(tables, topics, ProgressKeys.REPLAY, address));
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    return flow.write(flow.read(environment), table);
+  }
+}

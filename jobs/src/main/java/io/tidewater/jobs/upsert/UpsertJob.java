@@ -1,0 +1,39 @@
+package io.tidewater.jobs.upsert;
+
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.RowFlow;
+import io.tidewater.jobs.wiring.RowsSink;
+import io.tidewater.sinks.TableSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The {@code upsert} job, which keeps the newest row of each key in whatever order they arrive.
+ *
+ * <pre>
+ * source topics ─ late split ─ side topics ─ progress ─ writers, by key ─ committer ─ table
+ * </pre>
+ */
+public record UpsertJob(RowFlow flow, TableSink table) implements FlinkJob {
+  /** Reads the given topics into the given tables. */
+  public static UpsertJob of(PreparedTables tables, JobTopics topics) {
+    return new UpsertJob(RowFlow.live(tables, topics), sink(RowsSink.live(tables, topics)));
+  }
+
+  /** The sink of an upsert. Repair, replay and backfill write through it too. */
+  public static TableSink sink(RowsSink sink) {
+    return sink.newestOfEachKey()
+        .rejectingIncompleteChanges()
+        .checkedBeforePublishing()
+        .builder()
+        .tombstoneRetention(sink.target().tombstoneRetention())
+        .build();
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    return flow.write(flow.read(environment), table);
+  }
+}

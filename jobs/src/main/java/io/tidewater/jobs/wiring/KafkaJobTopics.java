@@ -1,0 +1,186 @@
+package io.tidewater.jobs.wiring;
+
+import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.ProgressKeys;
+import io.tidewater.jobs.sidetopics.ErasedScreen;
+import io.tidewater.jobs.sidetopics.LiveGate;
+import io.tidewater.jobs.sidetopics.OwnRecords;
+import io.tidewater.jobs.sidetopics.PrivateScreen;
+import io.tidewater.jobs.sidetopics.RecordEncodings;
+import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.unchanged.ChangeTopics;
+import io.tidewater.jobs.unchanged.CompletingFormat;
+import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.late.SideTopics;
+import io.tidewater.operators.side.SideTopic;
+import io.tidewater.operators.source.Drain;
+import io.tidewater.operators.source.ResumePoint;
+import io.tidewater.operators.source.SideTopicScan;
+import io.tidewater.operators.source.Start;
+import io.tidewater.operators.source.TopicSource;
+import io.tidewater.operators.source.TopicSourceBuilder;
+import io.tidewater.sinks.Rejections;
+import io.tidewater.watermarks.WatermarkPolicy;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline's topics in Kafka. A side topic is created when it is first asked for. */
+public final class KafkaJobTopics implements JobTopics {
+  private final PreparedTables tables;
+  private final Pipeline pipeline;
+  private final RunOptions options;
+  private final Map<Side, SideTopic> sideTopics = new EnumMap<>(Side.class);
+  private @Nullable OwnRecords ownRecords;
+
+  /** Makes no contact with the brokers yet. */
+  public KafkaJobTopics(PreparedTables tables, RunOptions options) {
+    this.tables = tables;
+    this.pipeline = tables.pipeline();
+    this.options = options;
+  }
+
+  /** For work that reads no topic, and may write dead letters. */
+  public static KafkaJobTopics forWriting(PreparedTables tables) {
+    return new KafkaJobTopics(
+        tables,
+        new RunOptions(
+            RunOptions.OnMissing.STOP,
+            null,
+            RunOptions.AtPause.FINISH,
+            RunOptions.OpenWindows.KEEP,
+            tables.indexDirectory()));
+  }
+
+  @Override
+  public ReadingSource source(ResumePoint.Lookup resume, @Nullable Drain drain) {
+    Pipeline.EventTime time = pipeline.eventTime();
+    TopicSourceBuilder source =
+        reading(pipeline.source().topics(), tables.formats().live(), Reader.LIVE)
+            .watermarks(
+                new WatermarkPolicy(
+                    time.outOfOrderness(), time.idleAfter(), time.followClock(), time.maxDrift()))
+            .start(startOf(pipeline.source().start()))
+            .maxDeadShare(pipeline.maxDeadShare())
+            .reportTo(TableOwner.groupOf(pipeline))
+            .resumeFrom(resume);
+    RowShape rows = pipeline.target().rows();
+    if (!rows.key().isEmpty() && SystemColumns.TIE_BREAKERS.containsAll(rows.orderBy())) {
+      source.orderedByOffset();
+    }
+    if (drain != null) {
+      source.drain(drain);
+    }
+    return source.build()::addTo;
+  }
+
+  @Override
+  public ReadingSource sideSource(Side side, ResumePoint.Lookup resume) {
+    Reader reader = side == Side.DEAD_LETTERS ? Reader.REPLAY : Reader.REPAIR;
+    return reading(List.of(sideTopic(side).name()), tables.formats().side(), reader)
+            .start(new Start.Zero())
+            .sideTopics(new LiveGate(tables.output(), pipeline.source().topics(), ownRecords()))
+            .resumeFrom(resume)
+            .build()
+        ::addTo;
+  }
+
+  @Override
+  public SideTopics copyingTo(Set<Side> sides, String reasonToRecompute) {
+    return new SideTopics(
+        sides.contains(Side.DEAD_LETTERS) ? sideTopic(Side.DEAD_LETTERS) : null,
+        sides.contains(Side.REPAIR) ? sideTopic(Side.REPAIR) : null,
+        reasonToRecompute);
+  }
+
+  @Override
+  public Rejections rejections(String job) {
+    boolean holdsLateEvents = job.equals(ProgressKeys.LIVE) && pipeline.late().usesTopic();
+    return new RejectedPatches(
+        job.equals(ProgressKeys.REPLAY) ? null : sideTopic(Side.DEAD_LETTERS),
+        holdsLateEvents ? sideTopic(Side.REPAIR) : null,
+        ChangeTopics.of(
+            pipeline,
+            tables.formats().rows().shape(),
+            PipelineFormats.values(pipeline),
+            tables.rows()),
+        tables.rows());
+  }
+
+  @Override
+  public SideTopicScan repairTopic() {
+    return new SideTopicScan(
+        pipeline.kafka(),
+        sideTopic(Side.REPAIR).name(),
+        tables.formats().side(),
+        ownRecords(),
+        options.onMissing() == RunOptions.OnMissing.SKIP);
+  }
+
+  @Override
+  public String lateEventsTopic() {
+    return RepairTopicCheck.topicFor(
+        tables, options.onMissing(), () -> sideTopic(Side.REPAIR).id());
+  }
+
+  /** Creates it if it does not exist. */
+  public SideTopic sideTopic(Side side) {
+    return sideTopics.computeIfAbsent(side, this::ensure);
+  }
+
+  private SideTopic ensure(Side side) {
+    String name = side == Side.DEAD_LETTERS ? pipeline.deadLetterTopic() : pipeline.late().topic();
+    OwnRecords own = ownRecords();
+    RecordEncodings records = RecordEncodings.of(pipeline, PipelineFormats.values(pipeline));
+    var erased =
+        new ErasedScreen.Source(pipeline.connections(), tables.rows().name(), tables.rowColumns());
+    return SideTopic.ensure(pipeline.kafka(), name, pipeline.source().topics())
+        .forTables(own.tables())
+        .screenedBy(
+            new ErasedScreen(records, side, erased, new PrivateScreen(records, own.seal(), side)));
+  }
+
+  private OwnRecords ownRecords() {
+    if (ownRecords == null) {
+      ownRecords = OwnRecords.of(tables.progress());
+    }
+    return ownRecords;
+  }
+
+  private TopicSourceBuilder reading(List<String> topics, RecordFormat format, Reader reader) {
+    RecordFormat completing =
+        CompletingFormat.around(
+            format,
+            pipeline,
+            tables.formats().rows(),
+            PipelineFormats.values(pipeline),
+            tables.rows(),
+            reader);
+    TopicSourceBuilder source = TopicSource.builder(pipeline.kafka(), topics, completing);
+    if (options.onMissing() == RunOptions.OnMissing.SKIP) {
+      source.skipMissing();
+    }
+    if (options.atPause() == RunOptions.AtPause.FINISH) {
+      source.endAtPause();
+    }
+    return options.pauseAt() == null ? source : source.pauseAt(options.pauseAt());
+  }
+
+  private static Start startOf(Pipeline.Start start) {
+    return switch (start.kind()) {
+      case EARLIEST -> new Start.Earliest();
+      case LATEST -> new Start.Latest();
+      case AT -> new Start.At(Objects.requireNonNull(start.instant()));
+      case OFFSETS -> new Start.Offsets(start.offsets());
+    };
+  }
+}
