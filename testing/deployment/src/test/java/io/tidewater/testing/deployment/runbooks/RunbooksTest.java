@@ -155,7 +155,7 @@ class RunbooksTest {
       assertThat(at.follow(SYMPTOM)).containsPattern("\\A +\\d+ status: .*\n\\z");
 
       at.edit("new, paid", "new, paid, refunded");
-      at.follow(SYMPTOM, "Try the mended file");
+      at.follow(SYMPTOM, "Try the fixed file");
       at.follow(CLI, "If the breaker has stopped the job");
       at.awaitRead(10_350);
       at.follow(CLI, "Replay");
