@@ -1,5 +1,5 @@
 # One release is one pipeline. `pipeline`, `image.repository` and `storage.path` are required.
-# docs/kubernetes.md is the manual, and examples/ has whole files.
+# See docs/kubernetes.md for the manual, and examples/ for complete values files.
 
 # The pipeline file, as text: write `pipeline: |` and indent the file below it, or pass
 # `--set-file pipeline=orders.yaml`. A map is refused, since Helm would reorder its columns.
@@ -10,29 +10,29 @@ pipeline: ""
 image:
   repository: ""
   tag: ""                   # Default: the chart's appVersion.
-  digest: ""                # sha256:..., which beats the tag.
+  digest: ""                # sha256:..., which overrides the tag.
   pullPolicy: IfNotPresent
   pullSecrets: []           # Names of Secrets.
 
-# Where Flink keeps its own state. The table's files are the catalog's business.
+# Where Flink keeps its own state. The catalog decides where the table's files go.
 storage:
   path: ""                  # Such as s3://bucket/flink/orders. It gets checkpoints/, savepoints/ and ha/.
   s3:
     endpoint: ""            # For a store other than Amazon's.
     pathStyleAccess: false
-  plugin: ""                # The image has S3 on. For another store, a jar in its /opt/flink/opt.
+  plugin: ""                # S3 is enabled in the image. For another store, name a jar in /opt/flink/opt.
 
-# Every pod gets these, in Kubernetes' own form. A secret must come through valueFrom or envFrom.
+# Environment variables for every pod, in Kubernetes syntax. Secrets must use valueFrom or envFrom.
 env: []
 envFrom: []
 
 # Names of Secrets. Every pod gets their keys as the files /etc/tidewater/secrets/<name>/<key>.
 secretFiles: []
 
-# Savepoints fix this, so it can change only with upgradeMode: stateless.
+# This cannot change across a savepoint, so changing it needs upgradeMode: stateless.
 maxParallelism: 720
 
-# The job that reads the source topics: the FlinkDeployment <release>.
+# The live job, which reads the source topics: the FlinkDeployment <release>.
 live:
   state: running            # Or suspended.
   parallelism: 1
@@ -43,32 +43,32 @@ live:
   fromSavepoint: ""
   redeployNonce: 0          # Change it to restore fromSavepoint once more.
   restartNonce: 0           # Change it to redeploy when nothing else has changed.
-  skipMissing: false        # Go on past offsets that Kafka no longer has. Turn it off afterwards.
+  skipMissing: false        # Skip offsets that Kafka no longer has. Turn it off afterwards.
   autoscaler:
     enabled: false
     minParallelism: 1
     maxParallelism: 12
     targetUtilization: 0.7
-  # Here and in the other jobs, these three override the top-level ones, key by key.
+  # In every job, these three override the top-level values of the same name, key by key.
   jobManager: {}
   taskManager: {}
   flinkConfiguration: {}
 
-# The job that reads held late events: <release>-repair.
+# The job that merges late events into the table: <release>-repair.
 repair:
-  enabled: auto             # Or true or false. auto: for a rollup and for late.policy: hold, which need it.
+  enabled: auto             # Or true or false. auto deploys it for a rollup and for late.policy: hold.
   state: running
   parallelism: 1
   restartNonce: 0
   skipMissing: false
-  force: false              # Here and below, gives the job --force. Turn it off afterwards.
+  force: false              # Passes --force, as in the jobs below. Turn it off afterwards.
   jobManager: {}
   taskManager: {}
   flinkConfiguration: {}
 
 # Compaction, expiry and orphan removal: <release>-maintain.
 maintain:
-  enabled: true             # With false, the live job does the upkeep itself.
+  enabled: true             # If false, the live job does the maintenance itself.
   state: running
   restartNonce: 0
   jobManager: {}
@@ -94,7 +94,7 @@ erase:
   valuesSecret: ""          # The name of a Secret that holds the subjects, one on each line,
   valuesKey: values         # under this key.
   nonce: 0                  # Change it for new subjects in the same Secret.
-  jobManager: {memory: 2Gi} # The work is done there.
+  jobManager: {memory: 2Gi} # The JobManager does the work.
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 
@@ -103,9 +103,9 @@ backfill:
   enabled: false
   sourceTable: ""
   allowRepeats: false
-  nonce: 0                  # Change it to run again. One that failed goes on from where it was.
+  nonce: 0                  # Change it to run again. A failed backfill resumes where it stopped.
   force: false
-  jobManager: {memory: 4Gi, disk: 10Gi} # The work is done there, and the whole key index is on its disk.
+  jobManager: {memory: 4Gi, disk: 10Gi} # The JobManager does the work, and stores the whole key index.
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 
@@ -129,7 +129,7 @@ savepoints:
 
 # Sizes are whole numbers of Mi or Gi.
 jobManager:
-  replicas: 1               # More are standbys, which shorten a fail-over.
+  replicas: 1               # Extra replicas are standbys, which shorten a failover.
   cpu: 0.5
   memory: 1536Mi
   disk: 2Gi
@@ -140,12 +140,12 @@ taskManager:
   memory: 2Gi               # For Flink and its JVM. The pod asks for this plus indexMemory.
   indexMemory: 1Gi          # Left free for the page cache, in which the key index lives.
   disk: 10Gi                # /tmp: the index, RocksDB, sort files and uploads.
-  storageClass: ""          # Take the disk from this class, as an ephemeral volume, and not from the node.
+  storageClass: ""          # Use an ephemeral volume of this class instead of the node's disk.
 
 # More Flink options, or the operator's, for every job.
 flinkConfiguration: {}
 
-# For every pod, in Kubernetes' own form.
+# For every pod, in Kubernetes syntax.
 pod:
   labels: {}
   annotations: {}
@@ -171,19 +171,19 @@ serviceAccount:
   create: true
   jobManager: ""            # Default: <release>-jobmanager.
   taskManager: ""           # Default: <release>-taskmanager.
-  annotations: {}           # For both, as to bind a cloud identity.
+  annotations: {}           # For both accounts, for example to bind a cloud identity.
 
 rbac:
   create: true
 
 # Flink's ports have no authentication, so only the release's own pods may reach all of them.
-# The lists are in Kubernetes' own form.
+# The lists are in Kubernetes syntax.
 networkPolicy:
   enabled: true
   operator: []              # Peers that may reach the REST port. Default: pods of any namespace with the
                             # label app.kubernetes.io/name: flink-kubernetes-operator.
   metrics: []               # Peers that may reach the port `metrics`. Default: all.
-  ingress: []               # Further rules, as for a proxy in front of the web UI or a sidecar's port.
+  ingress: []               # Extra rules, such as for a proxy in front of the web UI or a sidecar's port.
 
 # Every pod serves Prometheus metrics on the port `metrics`, 9249. The first two need the
 # Prometheus Operator's CRDs.
@@ -205,7 +205,7 @@ monitoring:
     stalledMinutes: 5
     behindMinutes: 15
     watermarkOverdueMinutes: 15
-    watermarkLagMinutes: 0  # 0 is off, since old events need be no fault.
+    watermarkLagMinutes: 0  # 0 turns the alert off, because old events can be normal.
     deadLetterPercent: 1
     deadLetterBacklog: 1000
     repairBacklog: 1000

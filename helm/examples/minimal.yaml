@@ -1,4 +1,4 @@
-# The least that a release needs. The Secret `object-store` holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+# The smallest working values file. The Secret `object-store` holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
 image:
   repository: registry.example.com/tidewater
 storage:

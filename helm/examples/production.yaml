@@ -30,7 +30,7 @@ live:
   jobManager: {replicas: 2}
   taskManager: {slots: 2, cpu: 2, memory: 6Gi, indexMemory: 4Gi, disk: 50Gi, storageClass: local-ssd}
   flinkConfiguration:
-    # Each rescaling builds the index anew, so it should be rare.
+    # Each rescale rebuilds the key index, so it should be rare.
     job.autoscaler.metrics.window: 30m
     job.autoscaler.scale-down.interval: 6h
 

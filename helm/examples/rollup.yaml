@@ -15,7 +15,7 @@ live:
   parallelism: 2
   taskManager: {memory: 4Gi, indexMemory: 256Mi, disk: 20Gi}
 maintain:
-  enabled: false            # The tables are small, so the live job looks after them.
+  enabled: false            # The tables are small, so the live job maintains them.
 
 pipeline: |
   name: sales

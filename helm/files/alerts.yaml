@@ -2,9 +2,9 @@
 #   ${live}, ${repair}, ${maintain}  the labels of one of the release's jobs
 #   ${release}                       those of all its jobs
 #   ${name}                          the value monitoring.alerts.name
-#   needs                            a job that must be meant to run, or a value that must be above 0
+#   needs                            a job that must be enabled and not suspended, or a value that must be above 0
 #   runbook                          a file in docs/runbooks
-# A gauge that is not known is NaN, which passes no threshold.
+# An unknown gauge is NaN, which never crosses a threshold.
 
 # A job that has ended has no metrics. One that keeps failing never runs for a minute, and one that
 # waits for slots has no tasks.
@@ -20,7 +20,7 @@
       and count(flink_taskmanager_job_task_numRecordsIn{${live}})
     )
 
-# Each restart takes the gauges away, and so starts the other alerts' clocks again.
+# Each restart removes the gauges and resets the other alerts' timers, so they would miss this.
 - alert: TidewaterLiveJobCrashing
   needs: live
   severity: critical
@@ -61,7 +61,7 @@
   expr: |-
     sum by (app_kubernetes_io_component) (increase(flink_jobmanager_job_numRestarts{${release}}[30m])) >= 3
 
-# The job gives up after five minutes and restarts, which the look back bridges.
+# The job gives up and restarts after five minutes. max_over_time keeps the alert firing meanwhile.
 - alert: TidewaterCommitBlocked
   severity: critical
   runbook: outage.md
@@ -69,7 +69,7 @@
   expr: |-
     max by (app_kubernetes_io_component, table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_commitWaitMillis{${release}}[3m])) > 120000
 
-# A job waits for its brokers for ever, and looks idle. Kafka is asked only once the table has been read.
+# A job that waits for its brokers looks idle. Kafka is polled only if the table could be read.
 - alert: TidewaterKafkaUnreachable
   severity: critical
   runbook: falling-behind.md
@@ -81,7 +81,7 @@
 - alert: TidewaterTableUnreadable
   severity: warning
   runbook: outage.md
-  summary: A table cannot be read for its metrics, so the alerts that go by them are blind.
+  summary: A table cannot be read for its metrics, so the alerts that depend on them cannot fire.
   expr: |-
     max(flink_taskmanager_job_task_operator_tidewater_progressAgeMillis{${live}}) > 300000
     or max(flink_taskmanager_job_task_operator_tidewater_table_healthAgeMillis{${live}}) > 1800000
@@ -168,12 +168,12 @@
 - alert: TidewaterUpkeepFailing
   severity: warning
   runbook: table-health.md
-  summary: Most rounds of upkeep fail.
+  summary: Most maintenance rounds fail.
   for: 30m
   expr: |-
     sum(increase(flink_taskmanager_job_task_operator_tidewater_upkeepFailures{${release}}[30m])) > 0.5 * sum(increase(flink_taskmanager_job_task_operator_tidewater_upkeepRounds{${release}}[30m]))
 
-# These thresholds are those of `tidewater status`, and above what steady upkeep leaves.
+# These thresholds match `tidewater status`, and are above what normal maintenance leaves.
 - alert: TidewaterSmallFiles
   severity: warning
   runbook: table-health.md

@@ -1,6 +1,6 @@
 {{/*
-Takes (list $ suffix). The operator wants at most 45 of a-z, 0-9 and -, with a letter first; any
-other name is cut, and a hash keeps it apart from other releases'.
+Takes (list $ suffix). The operator accepts up to 45 of a-z, 0-9 and -, starting with a letter.
+Any other name is shortened, and gets a hash to keep it unique.
 */}}
 {{- define "tidewater.name" -}}
 {{- $release := (first .).Release.Name -}}
@@ -17,7 +17,7 @@ other name is cut, and a hash keeps it apart from other releases'.
 {{- include "tidewater.name" (list (first .) (eq (last .) "live" | ternary "" (last .))) -}}
 {{- end -}}
 
-{{/* The jobs that are on, parted by spaces. */}}
+{{/* The enabled jobs, separated by spaces. */}}
 {{- define "tidewater.jobs" -}}
 live{{ if include "tidewater.hasRepair" . }} repair{{ end }}{{ range list "maintain" "replay" "erase" "backfill" "restate" }}{{ if (get $.Values .).enabled }} {{ . }}{{ end }}{{ end }}
 {{- end -}}
