@@ -20,6 +20,10 @@ public record WatermarkPolicy(
   /** The event time or watermark of something that has had no event. */
   public static final long NONE = Long.MIN_VALUE;
 
+  /** Allows events to be 20 seconds out of order, and takes a partition for idle after a minute. */
+  public static final WatermarkPolicy DEFAULT =
+      new WatermarkPolicy(Duration.ofSeconds(20), Duration.ofMinutes(1));
+
   public WatermarkPolicy {
     if (outOfOrderness.isNegative()
         || idleAfter.isNegative()

@@ -39,6 +39,11 @@ public record RowShape(
     this(columns, unknownFields, eventTime, key, orderBy, required, deletes, Privacy.NONE, null);
   }
 
+  /** Returns a builder, which names each setting and has defaults for all but the columns. */
+  public static RowShapeBuilder builder() {
+    return new RowShapeBuilder();
+  }
+
   /** What becomes of a field that no column takes. */
   public enum UnknownFields {
     KEEP,

@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
  * record a dead letter; {@code docs/json.md} says how each type is written.
  *
  * <pre>{@code
- * RecordFormat format = new JsonFormat(shape, new FutureGuard(Duration.ofHours(1)));
+ * RecordFormat format = new JsonFormat(shape);
  * Decoded decoded = format.newDecoder().decode(record);
  * }</pre>
  */
@@ -28,6 +28,11 @@ public final class JsonFormat implements RecordFormat {
 
   private final RowShape shape;
   private final FutureGuard guard;
+
+  /** Reads rows of the given shape, whose event times may be up to an hour ahead. */
+  public JsonFormat(RowShape shape) {
+    this(shape, FutureGuard.DEFAULT);
+  }
 
   /**
    * Reads rows of the given shape.

@@ -30,6 +30,11 @@ public final class KafkaAccess implements Serializable {
   private final String brokers;
   private final SerializableSupplier<Map<String, String>> properties;
 
+  /** Takes the comma-separated bootstrap servers of a cluster that needs no login. */
+  public KafkaAccess(String brokers) {
+    this(brokers, Map.of());
+  }
+
   /** Takes the bootstrap servers, and properties for every client such as those of SASL and TLS. */
   public KafkaAccess(String brokers, Map<String, String> properties) {
     this(brokers, always(Map.copyOf(properties)));

@@ -16,7 +16,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  *
  * <pre>{@code
  * DataStream<Reading> readings =
- *     TopicSource.builder(kafka, List.of("orders"), new JsonFormat(shape, guard))
+ *     TopicSource.builder(kafka, List.of("orders"), new JsonFormat(shape))
  *         .build()
  *         .addTo(environment, "orders-source");
  * }</pre>

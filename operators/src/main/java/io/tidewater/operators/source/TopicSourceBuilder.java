@@ -14,8 +14,7 @@ public final class TopicSourceBuilder {
   private final KafkaAccess kafka;
   private final List<String> topics;
   private final RecordFormat format;
-  private WatermarkPolicy watermarks =
-      new WatermarkPolicy(Duration.ofSeconds(20), Duration.ofMinutes(1));
+  private WatermarkPolicy watermarks = WatermarkPolicy.DEFAULT;
   private ResumePoint.Lookup resume = () -> ResumePoint.NONE;
   private Start start = new Start.Earliest();
   private boolean orderedByOffset;
