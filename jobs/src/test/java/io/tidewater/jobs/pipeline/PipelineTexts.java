@@ -73,7 +73,8 @@ public final class PipelineTexts {
     assertThat(problem.line()).as("the line of %s", problem).isEqualTo(line);
   }
 
-  static Path write(Path directory, String text) {
+  /** Saves the text as a file in this directory. */
+  public static Path write(Path directory, String text) {
     try {
       return Files.write(directory.resolve("p.yaml"), text.getBytes(StandardCharsets.UTF_8));
     } catch (IOException e) {

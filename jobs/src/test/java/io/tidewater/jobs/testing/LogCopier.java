@@ -1,0 +1,43 @@
+package io.tidewater.jobs.testing;
+
+import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.source.Lateness;
+import io.tidewater.operators.source.Reading;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Copies dead letters and late rows to those of the side logs that it is given. */
+final class LogCopier extends AbstractStreamOperator<Reading>
+    implements OneInputStreamOperator<Reading, Reading> {
+  private static final long serialVersionUID = 1L;
+
+  private final Map<Side, MemoryLog> logs;
+
+  LogCopier(Map<Side, MemoryLog> logs) {
+    this.logs = logs;
+  }
+
+  @Override
+  public void processElement(StreamRecord<Reading> element) {
+    Reading reading = element.getValue();
+    output.collect(element);
+    if (reading instanceof Reading.Dead dead) {
+      copy(Side.DEAD_LETTERS, dead.record());
+    } else if (reading instanceof Reading.Row row && row.lateness() != Lateness.ON_TIME) {
+      copy(Side.REPAIR, new SideRecord(row.source(), "late", row.judgedAt()));
+    }
+  }
+
+  private void copy(Side side, SideRecord record) {
+    MemoryLog log = logs.get(side);
+    if (log != null) {
+      log.records().add(record);
+      output.collect(
+          new StreamRecord<>(
+              new Reading.SideEnds(log.name(), log.id(), Map.of(0, (long) log.records().size()))));
+    }
+  }
+}
