@@ -15,10 +15,10 @@ import java.time.Duration;
 public final class FutureGuard implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  private static final Duration LONGEST = Duration.ofMillis(Long.MAX_VALUE);
+
   /** Lets an event be up to one hour ahead. */
   public static final FutureGuard DEFAULT = new FutureGuard(Duration.ofHours(1));
-
-  private static final Duration LONGEST = Duration.ofMillis(Long.MAX_VALUE);
 
   private final long maxFutureMillis;
   private final Clock clock;
