@@ -1,9 +1,5 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.audit.Audit;
-import io.tidewater.cli.audit.Report;
-import io.tidewater.cli.audit.ReportJson;
-import io.tidewater.cli.audit.ReportText;
 import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
@@ -11,6 +7,10 @@ import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
+import io.tidewater.jobs.audit.Audit;
+import io.tidewater.jobs.audit.report.AuditReport;
+import io.tidewater.jobs.audit.report.ReportJson;
+import io.tidewater.jobs.audit.report.ReportText;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,15 +42,11 @@ public final class AuditCommand implements Subcommand {
     OpenPipeline open = invocation.open(file);
     KafkaAccess kafka = open.brokerFor(Stay.SHORT);
     open.requireTableToFit();
-    Report report =
+    AuditReport report =
         Audit.run(
             open.progress(), open.catalog(), kafka, invocation.home().directory("tmp"), limit);
     try {
-      if (json) {
-        ReportJson.print(report, invocation.terminal());
-      } else {
-        ReportText.print(report, invocation.terminal());
-      }
+      invocation.terminal().result(json ? ReportJson.of(report) : ReportText.of(report));
     } catch (OutputClosedException readerLeft) {
       // The verdict stands, however much of it was read.
     }

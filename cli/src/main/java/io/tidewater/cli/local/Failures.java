@@ -4,6 +4,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.jobs.table.TableMismatchException;
 import io.tidewater.operators.kafka.TopicException;
@@ -27,7 +28,8 @@ final class Failures {
     if (failure instanceof CommandException known) {
       return tell(failure, known.exitCode(), invocation);
     }
-    if (failure instanceof TopicException
+    if (failure instanceof RefusedException
+        || failure instanceof TopicException
         || failure instanceof TableMismatchException
         || failure instanceof TableConflictException
         || failure instanceof SourceStoppedException) {

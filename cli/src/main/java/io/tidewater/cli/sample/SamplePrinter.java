@@ -5,6 +5,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.Message;
+import io.tidewater.jobs.decoding.GenericValues;
 import io.tidewater.jobs.decoding.SampleDecoder;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.Pipeline;
