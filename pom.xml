@@ -249,6 +249,12 @@
         <version>2.13.17</version>
       </dependency>
       <dependency>
+        <!-- Keep this at the version that Iceberg's runtime jar has a copy of. -->
+        <groupId>dev.failsafe</groupId>
+        <artifactId>failsafe</artifactId>
+        <version>3.3.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>
         <version>1.6.23</version>
@@ -327,6 +333,7 @@
             <ignoreUnusedRuntime>true</ignoreUnusedRuntime>
             <ignoredUnusedDeclaredDependencies>
               <!-- Used, but Iceberg's runtime jar has unshaded copies, and gets the credit. -->
+              <dependency>dev.failsafe:failsafe</dependency>
               <dependency>org.jspecify:jspecify</dependency>
               <dependency>org.roaringbitmap:RoaringBitmap</dependency>
               <!-- Tests load these as services, or through other modules. -->

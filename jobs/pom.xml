@@ -153,6 +153,7 @@
                     <!-- Iceberg's jars have copies of these, and two versions must not be mixed. -->
                     <excludes>
                       <exclude>com.github.luben:zstd-jni</exclude>
+                      <exclude>dev.failsafe:failsafe</exclude>
                       <exclude>org.checkerframework:checker-qual</exclude>
                       <exclude>org.jspecify:jspecify</exclude>
                       <exclude>org.roaringbitmap:RoaringBitmap</exclude>

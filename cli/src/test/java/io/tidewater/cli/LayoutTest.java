@@ -87,7 +87,7 @@ class LayoutTest {
         .that()
         .resideInAPackage(root("sinks.internal"))
         .and()
-        .resideOutsideOfPackages(root("sinks.internal.flink"), root("sinks.internal.connect"))
+        .resideOutsideOfPackage(root("sinks.internal.flink"))
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.flink..")

@@ -1,5 +1,6 @@
 package io.tidewater.sinks;
 
+import io.tidewater.sinks.internal.rows.RowForms;
 import io.tidewater.sinks.progress.Advance;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
@@ -11,7 +12,7 @@ import org.apache.flink.table.data.RowData;
  */
 public sealed interface Change {
   /** The schema of rows that have the columns which the sink was built with. */
-  int DECLARED_SCHEMA = -1;
+  int DECLARED_SCHEMA = RowForms.DECLARED_SCHEMA;
 
   /** A row to append or, if the sink has a key, to keep if it is its key's newest. */
   record Upsert(RowData row, int schema) implements Change {

@@ -1,6 +1,7 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.flink.JobStop;
 import io.tidewater.sinks.internal.flink.SinkGauges;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.write.TableWriter;
@@ -11,19 +12,22 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link ChangeWriter} in Flink, and hands over its part at each checkpoint barrier. */
 final class ChangeSinkWriter implements CommittingSinkWriter<Change, BatchPart> {
   private final ChangeWriter writer;
   private final SinkGauges.OfWriter gauges;
 
-  ChangeSinkWriter(SinkConfig target, WriterInitContext context) throws IOException {
+  ChangeSinkWriter(SinkConfig config, @Nullable Rejections rejections, WriterInitContext context)
+      throws IOException {
     TaskInfo task = context.getTaskInfo();
-    this.gauges = new SinkGauges.OfWriter(context.metricGroup(), target);
+    this.gauges = new SinkGauges.OfWriter(context.metricGroup(), config);
     try {
       this.writer =
           new ChangeWriter(
-              target,
+              config,
+              rejections,
               new TableWriter.Share(
                   task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()),
               writersInThisProcess(task));
@@ -53,8 +57,8 @@ final class ChangeSinkWriter implements CommittingSinkWriter<Change, BatchPart> 
   }
 
   @Override
-  public Collection<BatchPart> prepareCommit() {
-    BatchPart part = SinkConfig.stoppingOnConflict(writer::cut);
+  public Collection<BatchPart> prepareCommit() throws IOException {
+    BatchPart part = JobStop.onConflict(writer::cut);
     gauges.indexHas(writer.indexBytes());
     return List.of(part);
   }

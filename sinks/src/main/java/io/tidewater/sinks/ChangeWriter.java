@@ -1,6 +1,5 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.connect.Patience;
 import io.tidewater.sinks.internal.connect.ReconnectingTables;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.state.BatchPart;
@@ -21,36 +20,40 @@ final class ChangeWriter implements AutoCloseable {
   private Advance.Sum advance = new Advance.Sum();
 
   /** Builds the index, within this many writers' share of the process. */
-  ChangeWriter(SinkConfig target, TableWriter.Share share, int writersInProcess)
+  ChangeWriter(
+      SinkConfig config,
+      @Nullable Rejections rejected,
+      TableWriter.Share share,
+      int writersInProcess)
       throws IOException {
     // Credentials that this process lacks are no outage to wait for.
-    var unused = target.catalog().get();
+    var unused = config.catalog().get();
     this.connection =
-        new ReconnectingTables(Patience.retry(target, "open", target::connect), target::connect);
+        new ReconnectingTables(config.retrying("open", config::connect), config::connect);
     try {
       this.writer =
           TableWriter.open(
               connection.tables(),
-              target.layout(),
-              target.limits().sharedBy(writersInProcess),
+              config.layout(),
+              config.limits().sharedBy(writersInProcess),
               share);
     } catch (RuntimeException e) {
       connection.close();
       throw e;
     }
-    Rejections rejected = target.rejections();
+
     this.rejections = rejected == null ? null : rejected.open();
   }
 
   void write(Change change) {
     if (change instanceof Change.Upsert upsert) {
-      writer.upsert(upsert);
+      writer.upsert(upsert.row(), upsert.schema());
     } else if (change instanceof Change.Delete delete) {
-      writer.delete(delete);
+      writer.delete(delete.row(), delete.schema());
     } else if (change instanceof Change.Patch patch) {
       patch(patch);
     } else if (change instanceof Change.Truncate truncate) {
-      writer.truncate(truncate);
+      writer.truncate(truncate.version());
     } else {
       advance.add(((Change.Read) change).advance());
     }
@@ -83,17 +86,24 @@ final class ChangeWriter implements AutoCloseable {
   }
 
   private void patch(Change.Patch patch) {
-    Rejections.Writer target =
+    Rejections.Writer rejected =
         Objects.requireNonNull(rejections, "A sink needs rejections in order to take patches");
     byte[] receipt = patch.receipt();
-    target.expect();
+    rejected.expect();
     writer.patch(
-        patch,
+        patch.row(),
+        patch.schema(),
+        patch.unchanged(),
         new PatchSender() {
+          @Override
+          public int heldBytes() {
+            return receipt.length;
+          }
+
           @Override
           public void reject() {
             try {
-              target.reject(receipt);
+              rejected.reject(receipt);
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }
@@ -103,7 +113,7 @@ final class ChangeWriter implements AutoCloseable {
           public boolean admits(
               Function<String, @Nullable Object> own, Function<String, @Nullable Object> previous) {
             try {
-              return target.admits(receipt, own, previous);
+              return rejected.admits(receipt, own, previous);
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }

@@ -4,13 +4,11 @@ import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
 import io.tidewater.sinks.internal.connect.RetryingCommitter;
 import io.tidewater.sinks.internal.connect.SinkConfig;
-import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,20 +16,22 @@ import org.jspecify.annotations.Nullable;
  * beside other jobs as a sink in Flink is, and has no watermark. What is not committed is lost.
  */
 public final class DirectSink implements AutoCloseable {
-  private final SinkConfig target;
+  private final SinkConfig config;
+  private final @Nullable Rejections rejections;
   private final RetryingCommitter commits;
   private final BatchChain chain;
   private @Nullable ChangeWriter writer;
 
-  DirectSink(SinkConfig target) {
-    this.target = target;
-    this.commits = new RetryingCommitter(target);
-    try (SinkConfig.Connection connection = target.connect()) {
+  DirectSink(SinkConfig config, @Nullable Rejections rejections) {
+    this.config = config;
+    this.rejections = rejections;
+    this.commits = new RetryingCommitter(config);
+    try (SinkConfig.Connection connection = config.connect()) {
       TableProgress.fence(connection.tables().main());
       this.chain =
           new BatchChain(
-              target.layout().tableId(),
-              TableProgress.of(connection.tables().main(), target.layout().job()),
+              config.layout().tableId(),
+              TableProgress.of(connection.tables().main(), config.layout().job()),
               null);
     }
   }
@@ -45,7 +45,7 @@ public final class DirectSink implements AutoCloseable {
   public void write(Change change) {
     if (writer == null) {
       try {
-        writer = withPlainConflicts(() -> new ChangeWriter(target, new TableWriter.Share(0, 1), 1));
+        writer = new ChangeWriter(config, rejections, new TableWriter.Share(0, 1), 1);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -65,8 +65,7 @@ public final class DirectSink implements AutoCloseable {
       writer.flush();
       chain.add(writer.cut());
     }
-    Batch batch = chain.cut(0, null);
-    var unused = withPlainConflicts(() -> commits.commit(batch, TableCommitter.Origin.LIVE));
+    commits.commit(chain.cut(0, null), TableCommitter.Origin.LIVE);
   }
 
   @Override
@@ -75,18 +74,6 @@ public final class DirectSink implements AutoCloseable {
       if (writer != null) {
         writer.close();
       }
-    }
-  }
-
-  private interface Step<T> {
-    T take() throws IOException;
-  }
-
-  private static <T> T withPlainConflicts(Step<T> step) throws IOException {
-    try {
-      return step.take();
-    } catch (SuppressRestartsException forFlink) {
-      throw forFlink.getCause() instanceof TableConflictException conflict ? conflict : forFlink;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.history.HistorySource;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.Serializable;
@@ -37,28 +38,28 @@ public record History(
    * A string: {@link #DELETE}, {@link #TOMBSTONE}, {@link #SNAPSHOT}, or anything else for new
    * values.
    */
-  public static final String CHANGE = "_change";
+  public static final String CHANGE = HistorySettings.CHANGE;
 
   /** A {@code timestamptz}: when the change took effect. */
-  public static final String CHANGED_AT = "_changed_at";
+  public static final String CHANGED_AT = HistorySettings.CHANGED_AT;
 
   /** The change ends the key's interval. */
-  public static final String DELETE = "delete";
+  public static final String DELETE = HistorySettings.DELETE;
 
   /** The key was gone by then. It does not count if an earlier change has a higher version. */
-  public static final String TOMBSTONE = "tombstone";
+  public static final String TOMBSTONE = HistorySettings.TOMBSTONE;
 
   /** The values were read then. They do not count if an earlier change has a higher version. */
-  public static final String SNAPSHOT = "snapshot";
+  public static final String SNAPSHOT = HistorySettings.SNAPSHOT;
 
   /** A {@code timestamptz}: the first instant of the interval. */
-  public static final String VALID_FROM = "valid_from";
+  public static final String VALID_FROM = HistorySettings.VALID_FROM;
 
   /** A {@code timestamptz}: the first instant after it; null while it lasts. */
-  public static final String VALID_TO = "valid_to";
+  public static final String VALID_TO = HistorySettings.VALID_TO;
 
   /** A {@code boolean}: whether {@link #VALID_TO} is null. */
-  public static final String IS_CURRENT = "is_current";
+  public static final String IS_CURRENT = HistorySettings.IS_CURRENT;
 
   /** A history in which every delete counts. */
   public History(String table, List<String> track, List<String> untracked) {
@@ -89,5 +90,9 @@ public record History(
   public static boolean mayFollow(Table history, @Nullable Table changes) {
     String source = HistorySource.of(TableProgress.of(history, StoredProgress.HISTORY)).tableId();
     return source.isEmpty() || (changes != null && source.equals(changes.uuid().toString()));
+  }
+
+  HistorySettings settings() {
+    return new HistorySettings(table, track, untracked, deletesYield, tracksExtra);
   }
 }

@@ -1,7 +1,7 @@
 package io.tidewater.sinks;
 
-import io.tidewater.sinks.internal.connect.Patience;
 import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.flink.JobStop;
 import io.tidewater.sinks.internal.index.KeyOwnership;
 import io.tidewater.sinks.internal.rows.RowForms;
 import java.io.IOException;
@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class KeyOwnerPartitioner implements Partitioner<Change> {
   private static final long serialVersionUID = 1L;
 
-  private final SinkConfig target;
+  private final SinkConfig config;
   private transient @Nullable Map<Integer, KeyOwnership> bySchema;
 
-  KeyOwnerPartitioner(SinkConfig target) {
-    this.target = target;
+  KeyOwnerPartitioner(SinkConfig config) {
+    this.config = config;
   }
 
   @Override
@@ -46,7 +46,7 @@ final class KeyOwnerPartitioner implements Partitioner<Change> {
     }
     KeyOwnership ownership = bySchema.get(schema);
     if (ownership == null) {
-      ownership = new KeyOwnership(target.layout(), columns(schema), writers);
+      ownership = new KeyOwnership(config.layout(), columns(schema), writers);
       bySchema.put(schema, ownership);
     }
     return ownership.ownerOf(row);
@@ -54,19 +54,18 @@ final class KeyOwnerPartitioner implements Partitioner<Change> {
 
   private Schema columns(int schema) {
     if (schema == Change.DECLARED_SCHEMA) {
-      return target.layout().rows();
+      return config.layout().rows();
     }
     try {
-      return Patience.retry(
-          target,
-          "open",
-          () -> {
-            try (SinkConfig.Connection connection = target.connect()) {
-              return RowForms.columnsOf(target.layout(), schema, connection.tables().main());
-            }
-          });
+      return JobStop.onConflict(() -> config.retrying("open", () -> storedColumns(schema)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private Schema storedColumns(int schema) {
+    try (SinkConfig.Connection connection = config.connect()) {
+      return RowForms.columnsOf(config.layout(), schema, connection.tables().main());
     }
   }
 }

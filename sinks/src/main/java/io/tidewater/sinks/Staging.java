@@ -5,10 +5,11 @@ import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.retry.Retry;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CommitFailedException;
 
 /**
  * The branch on which a {@link Gate} holds commits back. It exists only while it does, and all of
@@ -55,26 +56,26 @@ public final class Staging {
    */
   public static boolean publish(Table table) {
     Table view = view(table);
-    for (int conflicts = 1; ; conflicts++) {
-      CommitDraft draft = new CommitDraft(view, SinkTables.refresh(view));
-      if (!StagedOperations.isStaged(draft.realBase())) {
-        return conflicts > 1;
-      }
-      if (StagedOperations.hasDiverged(draft.realBase())) {
-        throw new TableConflictException(
-            "Another engine has changed main of table %s since data was held back, and publishing would undo that. Discard the data instead: the job then reads it again."
-                .formatted(table.name()));
-      }
-      draft.copyProgress();
-      try {
-        draft.publish(StagedOperations.Landing.MAIN);
-        return true;
-      } catch (CommitFailedException conflict) {
-        if (conflicts == MAX_CONFLICTS) {
-          throw conflict;
-        }
-      }
+    // A try that was reported as failed may have landed, and left nothing to publish.
+    AtomicBoolean hasTried = new AtomicBoolean();
+    return Retry.onConflict(MAX_CONFLICTS)
+        .recovering(conflict -> hasTried.set(true))
+        .get(() -> publishOnce(view) || hasTried.get());
+  }
+
+  private static boolean publishOnce(Table view) {
+    CommitDraft draft = new CommitDraft(view, SinkTables.refresh(view));
+    if (!StagedOperations.isStaged(draft.realBase())) {
+      return false;
     }
+    if (StagedOperations.hasDiverged(draft.realBase())) {
+      throw new TableConflictException(
+          "Another engine has changed main of table %s since data was held back, and publishing would undo that. Discard the data instead: the job then reads it again."
+              .formatted(view.name()));
+    }
+    draft.copyProgress();
+    draft.publish(StagedOperations.Landing.MAIN);
+    return true;
   }
 
   private static TableMetadata real(Table table) {

@@ -3,6 +3,7 @@ package io.tidewater.sinks;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.schema.ColumnMatcher;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.model.TableColumns;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableScan;
@@ -58,20 +58,14 @@ public final class TableScans {
             .distinct()
             .mapToInt(name -> SinkLayout.position(rowColumns, name))
             .toArray();
-    this.reader =
-        new ColumnReader(table, TablePreparation.rows(new Schema(read), stored, Type::equals));
+    this.reader = new ColumnReader(table, ColumnMatcher.of(new Schema(read), stored, Type::equals));
   }
 
   /**
    * A table that stays at this snapshot. Unlike Iceberg's time travel, it keeps today's columns.
    */
   public static Table asOf(Table table, long snapshotId) {
-    TableMetadata now = SinkTables.operations(table).current();
-    return SinkTables.frozen(
-        table,
-        TableMetadata.buildFrom(now)
-            .setBranchSnapshot(snapshotId, SnapshotRef.MAIN_BRANCH)
-            .build());
+    return SinkTables.asOf(table, snapshotId);
   }
 
   /** The table as it stands, as if it had these optional text columns too. Nothing is committed. */

@@ -1,6 +1,7 @@
 package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.flink.SinkGauges;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a stream to an Iceberg table, exactly once, with one snapshot for each checkpoint.
@@ -41,13 +43,15 @@ import org.apache.iceberg.Schema;
 public final class TableSink {
 
   /** The committer's gauge of how many milliseconds the commit in hand has taken; 0 with none. */
-  public static final String COMMIT_WAIT_METRIC = "commitWaitMillis";
+  public static final String COMMIT_WAIT_METRIC = SinkGauges.COMMIT_WAIT;
 
-  private final SinkConfig target;
+  private final SinkConfig config;
+  private final @Nullable Rejections rejections;
   private final String uid;
 
-  TableSink(SinkConfig target, String uid) {
-    this.target = target;
+  TableSink(SinkConfig config, @Nullable Rejections rejections, String uid) {
+    this.config = config;
+    this.rejections = rejections;
     this.uid = uid;
   }
 
@@ -77,22 +81,22 @@ public final class TableSink {
    * milliseconds.
    */
   public RowType rowType() {
-    return RowTypes.rowType(target.layout().rows());
+    return RowTypes.rowType(config.layout().rows());
   }
 
   /** The columns of the rows, with the table's field ids. */
   public Schema columns() {
-    return target.layout().rows();
+    return config.layout().rows();
   }
 
   /** The columns that identify a row; none if the sink appends. */
   public List<String> key() {
-    return target.layout().key();
+    return config.layout().key();
   }
 
   /** The columns of a row's version: the order's, and then those of any {@link SourceRule}. */
   public List<String> versionColumns() {
-    return target.layout().orderBy();
+    return config.layout().orderBy();
   }
 
   /** The type to declare for a stream of changes. */
@@ -133,15 +137,18 @@ public final class TableSink {
           "The stream has type " + changes.getType() + "; give it the sink's changeType()");
     }
     DataStream<Change> routed =
-        target.layout().isKeyed()
-            ? changes.partitionCustom(new KeyOwnerPartitioner(target), (Change change) -> change)
+        config.layout().isKeyed()
+            ? changes.partitionCustom(new KeyOwnerPartitioner(config), (Change change) -> change)
             : changes;
-    return routed.sinkTo(new TwoPhaseSink(target)).name(target.layout().tableName()).uid(uid);
+    return routed
+        .sinkTo(new TwoPhaseSink(config, rejections))
+        .name(config.layout().tableName())
+        .uid(uid);
   }
 
   /** Opens the sink for writing on this thread, without Flink. */
   public DirectSink openDirect() {
-    return new DirectSink(target);
+    return new DirectSink(config, rejections);
   }
 
   private static void requireAlignedCheckpoints(StreamExecutionEnvironment environment) {

@@ -119,8 +119,8 @@ public final class TableSinkBuilder {
   }
 
   /** Where patches go that cannot be completed. A sink without this takes no patches. */
-  public TableSinkBuilder rejections(Rejections target) {
-    this.rejections = target;
+  public TableSinkBuilder rejections(Rejections config) {
+    this.rejections = config;
     return this;
   }
 
@@ -221,19 +221,7 @@ public final class TableSinkBuilder {
     try (OpenCatalog open = Catalogs.open(catalog.get())) {
       TableIdentifier name = TableIdentifier.parse(tableName);
       Table table = Staging.view(open.catalog().loadTable(name));
-      SinkLayout layout =
-          SinkLayout.of(
-              table, tableName, progressName, TablePreparation.rows(table, columns), key, orderBy);
-      layout = layout.withNullableKey(nullableKey).withSecret(secret).withInterval(interval);
-      if (sourceRule != null && layout.isKeyed()) {
-        layout =
-            layout.withGuard(
-                new SinkLayout.Guard(
-                    sourceRule,
-                    key.stream()
-                        .filter(column -> history == null || !column.equals(History.CHANGED_AT))
-                        .toList()));
-      }
+      SinkLayout layout = layoutFor(table);
       var unused = BannedSubjects.of(table, open.catalog()::loadTable, secret);
       TablePreparation.checkKeyAndOrder(layout);
       boolean keepsTombstones = layout.isKeyed() && takesDeletes;
@@ -249,17 +237,35 @@ public final class TableSinkBuilder {
               WriterLimits.DEFAULT.coldAfterParts());
       return new TableSink(
           new SinkConfig(
-              catalog,
+              catalog::get,
               layout,
               limits,
               keepsTombstones,
               commitPatience,
               leader,
-              rejections,
-              gate,
-              history),
+              gate == null ? null : new GateAdapter(gate),
+              history == null ? null : history.settings()),
+          rejections,
           uid);
     }
+  }
+
+  private SinkLayout layoutFor(Table table) {
+    SinkLayout.Builder layout =
+        SinkLayout.of(
+                table, tableName, progressName, TablePreparation.rows(table, columns), key, orderBy)
+            .toBuilder()
+            .nullableKey(nullableKey)
+            .secret(secret)
+            .interval(interval);
+    if (sourceRule != null && !key.isEmpty()) {
+      List<String> guardedKey =
+          key.stream()
+              .filter(column -> history == null || !column.equals(History.CHANGED_AT))
+              .toList();
+      layout.guard(new SinkLayout.Guard(new SourceRuleAdapter(sourceRule), guardedKey));
+    }
+    return layout.build();
   }
 
   private static Duration positive(Duration duration, String what) {

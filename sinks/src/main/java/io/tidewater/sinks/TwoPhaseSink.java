@@ -18,6 +18,7 @@ import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sink as Flink sees it.
@@ -28,12 +29,12 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * writer ─┘        (at the barrier)    (once the checkpoint is complete)
  * </pre>
  */
-record TwoPhaseSink(SinkConfig target)
+record TwoPhaseSink(SinkConfig config, @Nullable Rejections rejections)
     implements Sink<Change>, SupportsPreCommitTopology<BatchPart, Batch>, SupportsCommitter<Batch> {
 
   @Override
   public SinkWriter<Change> createWriter(WriterInitContext context) throws IOException {
-    return new ChangeSinkWriter(target, context);
+    return new ChangeSinkWriter(config, rejections, context);
   }
 
   @Override
@@ -44,7 +45,7 @@ record TwoPhaseSink(SinkConfig target)
         .transform(
             "Batcher",
             CommittableMessageTypeInfo.of(() -> StateSerializer.BATCH),
-            new Batcher(target))
+            new Batcher(config))
         .uid("batcher")
         .setParallelism(1)
         .setMaxParallelism(1)
@@ -54,7 +55,7 @@ record TwoPhaseSink(SinkConfig target)
 
   @Override
   public Committer<Batch> createCommitter(CommitterInitContext context) {
-    return new BatchCommitter(target, context);
+    return new BatchCommitter(config, context);
   }
 
   @Override

@@ -68,7 +68,9 @@ class DisjointRowsTest {
             SESSIONS,
             List.of("key", "user"),
             List.of("version"))
-        .withInterval(new SinkLayout.Interval("key", "until"));
+        .toBuilder()
+        .interval(new SinkLayout.Interval("key", "until"))
+        .build();
   }
 
   private static RowData session(long user, long start, long end, long version) {

@@ -3,12 +3,14 @@ package io.tidewater.sinks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.internal.commit.BatchChain;
+import io.tidewater.sinks.internal.commit.PublishRule;
 import io.tidewater.sinks.internal.commit.TableCommitter;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.Tombstones;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.internal.write.PatchSender;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
@@ -125,9 +127,9 @@ public final class Rig {
     public Batch cut(Advance advance, RowData... rows) {
       for (RowData row : rows) {
         if (row.getRowKind() == RowKind.DELETE) {
-          writer.delete(new Change.Delete(row));
+          writer.delete(row, Change.DECLARED_SCHEMA);
         } else {
-          writer.upsert(new Change.Upsert(row));
+          writer.upsert(row, Change.DECLARED_SCHEMA);
         }
       }
       chain.add(writer.cut(advance));
@@ -141,16 +143,30 @@ public final class Rig {
     public Job send(Change... changes) {
       for (Change change : changes) {
         if (change instanceof Change.Upsert upsert) {
-          writer.upsert(upsert);
+          writer.upsert(upsert.row(), upsert.schema());
         } else if (change instanceof Change.Delete delete) {
-          writer.delete(delete);
+          writer.delete(delete.row(), delete.schema());
         } else if (change instanceof Change.Patch patch) {
-          writer.patch(patch, () -> rejected.add(new String(patch.receipt(), UTF_8)));
+          writer.patch(patch.row(), patch.schema(), patch.unchanged(), senderOf(patch));
         } else {
-          writer.truncate((Change.Truncate) change);
+          writer.truncate(((Change.Truncate) change).version());
         }
       }
       return this;
+    }
+
+    private PatchSender senderOf(Change.Patch patch) {
+      return new PatchSender() {
+        @Override
+        public void reject() {
+          rejected.add(new String(patch.receipt(), UTF_8));
+        }
+
+        @Override
+        public int heldBytes() {
+          return patch.receipt().length;
+        }
+      };
     }
 
     public void commit(Batch batch) {
@@ -173,5 +189,10 @@ public final class Rig {
         writes == Writes.UPSERTS
             ? calls.counting(catalog.loadTable(Tombstones.tableFor(NAME)))
             : null);
+  }
+
+  /** A gate in the form that a committer takes. */
+  public static PublishRule ruleOf(Gate gate) {
+    return new GateAdapter(gate);
   }
 }

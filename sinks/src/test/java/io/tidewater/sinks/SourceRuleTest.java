@@ -121,7 +121,9 @@ class SourceRuleTest {
 
   private Rig.Job start(String job) {
     return rig.start(
-        rig.layout(job).withGuard(new SinkLayout.Guard(new ByParity(), List.of("key"))));
+        rig.layout(job).toBuilder()
+            .guard(new SinkLayout.Guard(new SourceRuleAdapter(new ByParity()), List.of("key")))
+            .build());
   }
 
   private static void assertRefused(String reason, ThrowingCallable work) {

@@ -2,10 +2,15 @@ package io.tidewater.sinks.catalog;
 
 import io.tidewater.sinks.internal.unload.LoaderWatch;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Opens Iceberg catalogs by their properties. */
 public final class Catalogs {
@@ -53,6 +58,20 @@ public final class Catalogs {
       open.close();
       throw e;
     }
+  }
+
+  /** Loads a table. The result is empty if the table or its namespace does not exist. */
+  public static Optional<Table> find(Catalog catalog, TableIdentifier name) {
+    try {
+      return Optional.of(catalog.loadTable(name));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The same, by a dot-separated name. */
+  public static Optional<Table> find(Catalog catalog, String name) {
+    return find(catalog, TableIdentifier.parse(name));
   }
 
   /** A catalog that its user must close. */

@@ -3,8 +3,8 @@ package io.tidewater.sinks.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.sinks.TablePreparation;
 import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.schema.ColumnMatcher;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ public final class TableColumns {
    *     same or wider
    */
   public Schema identified() {
-    return TablePreparation.rows(wanted, known, TypeUtil::isPromotionAllowed);
+    return ColumnMatcher.of(wanted, known, TypeUtil::isPromotionAllowed);
   }
 
   /** The value of {@link #NAMES} that also records the wanted columns. */

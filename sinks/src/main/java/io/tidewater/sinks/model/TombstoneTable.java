@@ -1,5 +1,6 @@
 package io.tidewater.sinks.model;
 
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.internal.lineage.Tombstones;
 import java.time.Duration;
 import java.util.Map;
@@ -47,7 +48,7 @@ public final class TombstoneTable {
    */
   public static long completeSince(Catalog catalog, String keyedTable) {
     TableIdentifier name = TableIdentifier.parse(keyedTable + SUFFIX);
-    return catalog.tableExists(name) ? completeSince(catalog.loadTable(name)) : Long.MIN_VALUE;
+    return Catalogs.find(catalog, name).map(TombstoneTable::completeSince).orElse(Long.MIN_VALUE);
   }
 
   private static long completeSince(Table tombstones) {

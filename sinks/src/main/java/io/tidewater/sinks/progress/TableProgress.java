@@ -1,9 +1,6 @@
 package io.tidewater.sinks.progress;
 
-import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.internal.commit.CommitFence;
-import io.tidewater.sinks.internal.lineage.SinkTables;
-import io.tidewater.sinks.internal.state.StoredProgress;
+import java.util.ServiceLoader;
 import org.apache.iceberg.Table;
 
 /** Reads progress from a table. */
@@ -12,17 +9,24 @@ public final class TableProgress {
   /** The name under which a sink keeps its progress unless it is given another. */
   public static final String LIVE = "live";
 
+  private static final ProgressStore STORE =
+      ServiceLoader.load(ProgressStore.class, ProgressStore.class.getClassLoader())
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new IllegalStateException("The jar lacks META-INF/services of tidewater-sinks"));
+
   private TableProgress() {}
 
   /**
    * The progress of one job as of the table's current snapshot, without refreshing the table;
    * {@link Progress#NONE} if the job has committed nothing.
    *
-   * @throws TableConflictException if a later release wrote the progress, or the table was rolled
-   *     back to a snapshot whose progress has expired
+   * @throws io.tidewater.sinks.TableConflictException if a later release wrote the progress, or the
+   *     table was rolled back to a snapshot whose progress has expired
    */
   public static Progress of(Table table, String job) {
-    return StoredProgress.read(table, SinkTables.operations(table).current()).of(job);
+    return STORE.read(table, job);
   }
 
   /**
@@ -30,6 +34,6 @@ public final class TableProgress {
    * and refreshes the table. A source calls this before it reads the progress to resume from.
    */
   public static void fence(Table table) {
-    CommitFence.raise(table);
+    STORE.fence(table);
   }
 }

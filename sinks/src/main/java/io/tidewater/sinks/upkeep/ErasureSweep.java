@@ -237,7 +237,7 @@ final class ErasureSweep {
       if (doomed.contains(file.location())) {
         kept.table.io().deleteFile(file.location());
         filesDeleted++;
-        pendingFilesDeleted += FileNames.mayBeCommitted(file.location(), progress) ? 1 : 0;
+        pendingFilesDeleted += FileNames.mayBeCommitted(file.location(), progress::of) ? 1 : 0;
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.MaintenanceTurns;
@@ -10,6 +11,7 @@ import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import io.tidewater.sinks.internal.lineage.Tombstones;
 import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.retry.Retry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,12 +59,12 @@ final class MaintainedTable {
     TableIdentifier main = TableIdentifier.parse(name);
     TableIdentifier companion = Tombstones.tableFor(main);
     Table table = StagedOperations.over(catalog.loadTable(main));
-    Table beside = catalog.tableExists(companion) ? catalog.loadTable(companion) : null;
-    boolean isOurs = beside != null && beside.schema().findField(Tombstones.DELETED_AT) != null;
-    return new MaintainedTable(
-        name,
-        table,
-        beside != null && isOurs ? new MaintainedTable(companion.toString(), beside, null) : null);
+    MaintainedTable tombstones =
+        Catalogs.find(catalog, companion)
+            .filter(beside -> beside.schema().findField(Tombstones.DELETED_AT) != null)
+            .map(beside -> new MaintainedTable(companion.toString(), beside, null))
+            .orElse(null);
+    return new MaintainedTable(name, table, tombstones);
   }
 
   /** The table's {@code main}, even while commits are held back. */
@@ -206,16 +208,13 @@ final class MaintainedTable {
   }
 
   private SnapshotMark rewindTo(SnapshotMark named, List<DataFile> added, String batch) {
-    for (int conflicts = 1; ; conflicts++) {
-      TableMetadata head = refresh();
-      try {
-        return TombstoneCommit.publish(table, head, Tombstones.inForce(head, named), added, batch);
-      } catch (CommitFailedException conflict) {
-        if (conflicts == MAX_CONFLICTS) {
-          throw conflict;
-        }
-      }
-    }
+    return Retry.onConflict(MAX_CONFLICTS)
+        .get(
+            () -> {
+              TableMetadata head = refresh();
+              return TombstoneCommit.publish(
+                  table, head, Tombstones.inForce(head, named), added, batch);
+            });
   }
 
   private void askForTurn(Duration duration) {

@@ -211,7 +211,7 @@ public final class Upkeep {
               .filter(
                   file ->
                       file.createdAtMillis() < cutOff
-                          && !FileNames.mayBeCommitted(file.location(), progress))
+                          && !FileNames.mayBeCommitted(file.location(), progress::of))
               .map(FileInfo::location)
               .toList();
       long deleted = acts ? FileDeleter.attempt(table.table.io(), orphans) : orphans.size();

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.History;
+import io.tidewater.sinks.Rig;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TestTables;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
 import io.tidewater.sinks.internal.history.HistoryUpdater;
 import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.write.TableWriter;
@@ -330,7 +332,7 @@ final class HistorySimulation {
       }
       int from = readIn(catalog.loadTable(CHANGES));
       int to = Math.min(log.size(), from + 1 + random.nextInt(6));
-      log.subList(from, to).forEach(edit -> writer.upsert(new Change.Upsert(edit.toRow())));
+      log.subList(from, to).forEach(edit -> writer.upsert(edit.toRow(), Change.DECLARED_SCHEMA));
       chain.add(
           writer.cut(
               new Advance(Map.of(), List.of(), Map.of("read", (long) to - from), List.of())));
@@ -366,9 +368,11 @@ final class HistorySimulation {
                       catalog.loadTable(HISTORY), () -> {}, this::commitUnreliably)),
               new SinkTables(changes, null),
               layout,
-              new History(HISTORY.toString(), List.of("tier"), List.of()),
+              new HistorySettings(HISTORY.toString(), List.of("tier"), List.of(), false, false),
               limits,
-              isGated ? commit -> new Gate.Verdict(!chance(2, "holds"), Map.of()) : null);
+              isGated
+                  ? Rig.ruleOf(commit -> new Gate.Verdict(!chance(2, "holds"), Map.of()))
+                  : null);
     }
 
     private void commitUnreliably(Runnable commit) {

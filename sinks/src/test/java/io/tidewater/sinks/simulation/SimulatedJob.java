@@ -194,9 +194,9 @@ final class SimulatedJob {
                   ? random.nextInt(writers.size())
                   : ownership.ownerOf(event.toRow()));
       if (event.isDelete()) {
-        writer.delete(new Change.Delete(event.toRow()));
+        writer.delete(event.toRow(), Change.DECLARED_SCHEMA);
       } else {
-        writer.upsert(new Change.Upsert(event.toRow()));
+        writer.upsert(event.toRow(), Change.DECLARED_SCHEMA);
       }
     }
     unreported.add(

@@ -69,7 +69,9 @@ final class Warehouse implements AutoCloseable {
       Table table = onDisk.catalog().createTable(TableIdentifier.parse(NAME), SCHEMA, spec, format);
       this.layout =
           SinkLayout.of(table, NAME, "live", table.schema(), List.of("key"), List.of("version"))
-              .withSecret(new ErasureSecret(SECRET));
+              .toBuilder()
+              .secret(new ErasureSecret(SECRET))
+              .build();
       onDisk
           .catalog()
           .createTable(
@@ -103,7 +105,9 @@ final class Warehouse implements AutoCloseable {
     SinkLayout layout =
         SinkLayout.of(
                 table(), NAME, job, this.layout.rows(), this.layout.key(), this.layout.orderBy())
-            .withSecret(this.layout.secret());
+            .toBuilder()
+            .secret(this.layout.secret())
+            .build();
     if (writer != null) {
       writer.close();
     }
@@ -137,9 +141,9 @@ final class Warehouse implements AutoCloseable {
               Long.valueOf(parts[1]),
               StringData.fromString("of " + parts[0]));
       if (change.startsWith("-")) {
-        writer.delete(new Change.Delete(row));
+        writer.delete(row, Change.DECLARED_SCHEMA);
       } else {
-        writer.upsert(new Change.Upsert(row));
+        writer.upsert(row, Change.DECLARED_SCHEMA);
       }
     }
     return writer;

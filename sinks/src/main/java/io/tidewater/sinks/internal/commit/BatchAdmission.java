@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.Batch;
@@ -19,7 +19,7 @@ final class BatchAdmission {
   /**
    * True to commit the batch, false to skip it.
    *
-   * @throws TableConflictException if committing could lose or double rows
+   * @throws ConflictException if committing could lose or double rows
    */
   static boolean admits(
       Batch batch, Origin origin, SinkLayout layout, Table table, TableMetadata head) {
@@ -68,8 +68,8 @@ final class BatchAdmission {
             && inTable.covers(job));
   }
 
-  static TableConflictException refusal(String tableName, String reason) {
-    return new TableConflictException(
+  static ConflictException refusal(String tableName, String reason) {
+    return ConflictException.of(
         "Stopped writing table %s: %s. Nothing is lost or doubled. To go on from where the table stands, start without Flink state (--from-table)."
             .formatted(tableName, reason));
   }

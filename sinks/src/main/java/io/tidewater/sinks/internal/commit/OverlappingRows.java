@@ -1,9 +1,9 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -98,7 +98,7 @@ final class OverlappingRows {
     if (waiting == 0) {
       return;
     }
-    Table table = TableScans.asOf(head.table(), head.mark().id());
+    Table table = SinkTables.asOf(head.table(), head.mark().id());
     Expression filter =
         Expressions.and(
             Expressions.lessThan(nameIn(table, start), to),

@@ -1,7 +1,6 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.Gate;
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
@@ -43,7 +42,7 @@ public final class TableCommitter {
   private final SinkTables tables;
   private final SinkLayout layout;
   private final WriterLimits limits;
-  private final @Nullable Gate gate;
+  private final @Nullable PublishRule gate;
   private final MaintenanceTurns turns;
   private LiveFiles rowFiles;
   private @Nullable LiveFiles tombstoneFiles;
@@ -54,7 +53,7 @@ public final class TableCommitter {
   }
 
   public TableCommitter(
-      SinkTables tables, SinkLayout layout, WriterLimits limits, @Nullable Gate gate) {
+      SinkTables tables, SinkLayout layout, WriterLimits limits, @Nullable PublishRule gate) {
     this.gate = gate;
     this.tables = tables;
     this.layout = layout;
@@ -69,7 +68,7 @@ public final class TableCommitter {
   /**
    * Returns once the batch is in the table.
    *
-   * @throws TableConflictException if it never can be
+   * @throws ConflictException if it never can be
    */
   public void commit(Batch batch, Origin origin) {
     TableMetadata head = turns.headOnceFree();

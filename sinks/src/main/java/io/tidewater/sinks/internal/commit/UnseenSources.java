@@ -1,12 +1,12 @@
 package io.tidewater.sinks.internal.commit;
 
-import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.SourceCheck;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.VersionRule.Effect;
 import io.tidewater.sinks.internal.state.Truncation;
 import java.nio.file.Path;
 import java.util.List;

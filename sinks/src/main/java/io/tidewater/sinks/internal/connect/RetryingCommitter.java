@@ -15,17 +15,17 @@ public final class RetryingCommitter implements AutoCloseable {
       @Nullable LeadingTable leader,
       @Nullable HistoryUpdater history) {}
 
-  private final SinkConfig target;
+  private final SinkConfig config;
   private @Nullable Connected connected;
   private boolean hasFailed;
 
-  public RetryingCommitter(SinkConfig target) {
-    this.target = target;
+  public RetryingCommitter(SinkConfig config) {
+    this.config = config;
   }
 
   /** Returns the batch, once it is in. */
   public Batch commit(Batch batch, Origin origin) throws IOException {
-    return Patience.retry(target, "commit to", () -> commitOnce(batch, origin));
+    return config.retrying("commit to", () -> commitOnce(batch, origin));
   }
 
   @Override
@@ -60,14 +60,14 @@ public final class RetryingCommitter implements AutoCloseable {
 
   private Connected connected() {
     if (connected == null) {
-      SinkConfig.Connection connection = target.connect();
+      SinkConfig.Connection connection = config.connect();
       try {
         connected =
             new Connected(
                 connection,
-                target.committerIn(connection),
-                target.leaderIn(connection),
-                target.historyIn(connection));
+                config.committerIn(connection),
+                config.leaderIn(connection),
+                config.historyIn(connection));
       } catch (RuntimeException e) {
         connection.close();
         throw e;

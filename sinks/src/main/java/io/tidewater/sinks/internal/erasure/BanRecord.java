@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.settings.ErasureSecret;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -101,20 +101,18 @@ public final class BanRecord {
     return hashes;
   }
 
-  /**
-   * Throws {@link TableConflictException} if the table has erasures that this secret cannot read.
-   */
+  /** Throws {@link ConflictException} if the table has erasures that this secret cannot read. */
   private static void requireReadable(
       String table, Map<String, String> properties, ErasureSecret secret) {
     String version = properties.get(VERSION);
     if (!"1".equals(version) && !"2".equals(version)) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Table %s records its erasures in format version %s, and this release reads only 1 and 2."
               .formatted(table, version));
     }
     if (secret.text().isEmpty()
         || !new SubjectHasher(secret).hash(SECRET_CHECK).equals(properties.get(SECRET_CHECK))) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Subjects were erased from table %s, and keeping them out takes the secret that they were erased with. Set TIDEWATER_SECRET to it. Nothing is lost."
               .formatted(table));
     }
@@ -132,7 +130,7 @@ public final class BanRecord {
       hashes = Map.of();
     }
     if (count(hashes) < expected) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Table %s should hold %d subjects that were erased from table %s, but is missing or has only %d, so they could come back. Restore it, or if it was renamed, set the table property %s to its name. To lift the missing bans, set %s to %d."
               .formatted(name, expected, table.name(), count(hashes), TABLE, COUNT, count(hashes)));
     }

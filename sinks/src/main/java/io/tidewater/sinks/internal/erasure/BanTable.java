@@ -2,7 +2,7 @@ package io.tidewater.sinks.internal.erasure;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.RecordFiles;
 import java.io.IOException;
@@ -54,7 +54,7 @@ final class BanTable {
 
   BanTable(Table table) {
     if (!table.schema().asStruct().equals(COLUMNS.asStruct())) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Table %s is not one of erased subjects. Rename it, or set the property %s of the table to erase from to another name."
               .formatted(table.name(), BanRecord.TABLE));
     }

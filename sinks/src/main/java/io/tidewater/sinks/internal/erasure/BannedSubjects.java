@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.schema.RowTypes;
@@ -69,7 +69,7 @@ public final class BannedSubjects {
   /**
    * Reads those of the table as it was last refreshed.
    *
-   * @throws TableConflictException if the secret is not theirs, or some have been lost
+   * @throws ConflictException if the secret is not theirs, or some have been lost
    */
   public static BannedSubjects of(
       Table table, Function<TableIdentifier, Table> catalog, ErasureSecret secret) {

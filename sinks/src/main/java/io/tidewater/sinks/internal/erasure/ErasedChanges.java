@@ -1,7 +1,7 @@
 package io.tidewater.sinks.internal.erasure;
 
-import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.HashSet;
 import java.util.List;
@@ -40,17 +40,17 @@ public final class ErasedChanges {
 
   /** Null unless the layout is that of a history's changes. */
   public static @Nullable ErasedChanges of(Table table, SinkLayout layout) {
-    NestedField kind = layout.rows().asStruct().field(History.CHANGE);
-    return kind == null || !layout.key().contains(History.CHANGED_AT)
+    NestedField kind = layout.rows().asStruct().field(HistorySettings.CHANGE);
+    return kind == null || !layout.key().contains(HistorySettings.CHANGED_AT)
         ? null
         : new ErasedChanges(table, layout, kind.fieldId());
   }
 
   /** The kind of delete that a change of this kind becomes. What could be overtaken still can. */
   public static String kindAfter(@Nullable Object kind) {
-    return History.SNAPSHOT.equals(kind) || History.TOMBSTONE.equals(kind)
-        ? History.TOMBSTONE
-        : History.DELETE;
+    return HistorySettings.SNAPSHOT.equals(kind) || HistorySettings.TOMBSTONE.equals(kind)
+        ? HistorySettings.TOMBSTONE
+        : HistorySettings.DELETE;
   }
 
   /** For the sink's rows of these columns. */

@@ -1,9 +1,9 @@
 package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -78,12 +78,12 @@ public final class FileNames {
   }
 
   /** Whether a sink wrote the file, and a checkpoint, however old, may yet commit it. */
-  public static boolean mayBeCommitted(String location, StoredProgress progress) {
+  public static boolean mayBeCommitted(String location, Function<String, Progress> progressOfJob) {
     Matcher name = NAME.matcher(nameOf(location));
     if (!name.matches()) {
       return false;
     }
-    Progress.LastBatch batch = progress.of(name.group(1)).batch();
+    Progress.LastBatch batch = progressOfJob.apply(name.group(1)).batch();
     Long committed = batch.writers().get(name.group(2));
     // Every writer has a part in every batch. So one that began before the last batch, and has
     // none, is over.

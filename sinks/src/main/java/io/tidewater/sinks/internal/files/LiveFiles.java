@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.files;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -163,7 +163,7 @@ public final class LiveFiles {
 
   private static void requireByPosition(Table table, DeleteFile file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Table %s holds equality deletes, such as %s. Stop whatever writes them, and run `tidewater maintain --once` to be rid of them."
               .formatted(table.name(), file.location()));
     }

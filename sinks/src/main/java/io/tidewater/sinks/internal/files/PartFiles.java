@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.files;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import java.io.IOException;
@@ -78,7 +78,7 @@ public final class PartFiles {
     this.spec = table.spec();
     for (PartitionField field : spec.fields()) {
       if (columns.findField(field.sourceId()) == null) {
-        throw new TableConflictException(
+        throw ConflictException.of(
             "Table %s is partitioned by %s, whose column the rows do not have. Add the column to the job, or change the partitioning."
                 .formatted(table.name(), field.name()));
       }

@@ -15,10 +15,10 @@ public final class BatchCommitter implements Committer<Batch> {
   private final long restoredCheckpoint;
   private final SinkGauges.OfCommitter gauges;
 
-  public BatchCommitter(SinkConfig target, CommitterInitContext context) {
-    this.commits = new RetryingCommitter(target);
+  public BatchCommitter(SinkConfig config, CommitterInitContext context) {
+    this.commits = new RetryingCommitter(config);
     this.restoredCheckpoint = context.getRestoredCheckpointId().orElse(-1);
-    this.gauges = new SinkGauges.OfCommitter(context.metricGroup(), target);
+    this.gauges = new SinkGauges.OfCommitter(context.metricGroup(), config);
   }
 
   @Override
@@ -26,8 +26,8 @@ public final class BatchCommitter implements Committer<Batch> {
     for (CommitRequest<Batch> request : requests) {
       Batch batch = request.getCommittable();
       gauges.begin();
-      commits.commit(
-          batch, batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : Origin.LIVE);
+      Origin origin = batch.checkpoint() <= restoredCheckpoint ? Origin.RESTORED : Origin.LIVE;
+      JobStop.onConflict(() -> commits.commit(batch, origin));
       gauges.end(batch);
     }
   }

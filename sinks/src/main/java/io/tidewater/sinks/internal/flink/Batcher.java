@@ -1,7 +1,6 @@
 package io.tidewater.sinks.internal.flink;
 
 import io.tidewater.sinks.internal.commit.BatchChain;
-import io.tidewater.sinks.internal.connect.Patience;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.state.BatchPart;
@@ -30,15 +29,15 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
     implements OneInputStreamOperator<CommittableMessage<BatchPart>, CommittableMessage<Batch>> {
   private static final long serialVersionUID = 1L;
 
-  private final SinkConfig target;
+  private final SinkConfig config;
   private transient @Nullable ListState<byte[]> state;
   private transient @Nullable BatchChain chain;
   private transient @Nullable Instant watermark;
   private transient long lastCheckpoint;
   private transient boolean finished;
 
-  public Batcher(SinkConfig target) {
-    this.target = target;
+  public Batcher(SinkConfig config) {
+    this.config = config;
   }
 
   @Override
@@ -57,8 +56,9 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
     // After a failure within the job, its last checkpoint has any commit that is still on its way.
     boolean isNewJob =
         restored == null || getRuntimeContext().getTaskInfo().getAttemptNumber() == 0;
-    Progress inTable = Patience.retry(target, "open", () -> readProgress(isNewJob));
-    chain = new BatchChain(target.layout().tableId(), inTable, restored);
+    Progress inTable =
+        JobStop.onConflict(() -> config.retrying("open", () -> readProgress(isNewJob)));
+    chain = new BatchChain(config.layout().tableId(), inTable, restored);
   }
 
   @Override
@@ -106,12 +106,12 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
   }
 
   private Progress readProgress(boolean isNewJob) {
-    try (SinkConfig.Connection connection = target.connect()) {
+    try (SinkConfig.Connection connection = config.connect()) {
       if (isNewJob) {
         TableProgress.fence(connection.tables().main());
       }
 
-      return TableProgress.of(connection.tables().main(), target.layout().job());
+      return TableProgress.of(connection.tables().main(), config.layout().job());
     }
   }
 

@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.flink;
 
-import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.state.Batch;
 import java.time.Duration;
@@ -8,6 +7,8 @@ import org.apache.flink.metrics.MetricGroup;
 
 /** The sink's metrics. They name their table, because a job may have several sinks. */
 public final class SinkGauges {
+
+  public static final String COMMIT_WAIT = "commitWaitMillis";
 
   private SinkGauges() {}
 
@@ -19,8 +20,8 @@ public final class SinkGauges {
     private volatile long beganAt;
     private volatile long lastMillis;
 
-    OfCommitter(MetricGroup operator, SinkConfig target) {
-      this.metrics = groupOf(operator, target);
+    OfCommitter(MetricGroup operator, SinkConfig config) {
+      this.metrics = groupOf(operator, config);
     }
 
     void begin() {
@@ -28,7 +29,7 @@ public final class SinkGauges {
       isWaiting = true;
       if (!isShown) {
         isShown = true;
-        metrics.gauge(TableSink.COMMIT_WAIT_METRIC, () -> isWaiting ? millisSince(beganAt) : 0);
+        metrics.gauge(COMMIT_WAIT, () -> isWaiting ? millisSince(beganAt) : 0);
         metrics.gauge("commitMillis", () -> lastMillis);
       }
     }
@@ -47,9 +48,9 @@ public final class SinkGauges {
     private volatile long rebuildMillis = -1;
     private volatile long indexBytes;
 
-    public OfWriter(MetricGroup operator, SinkConfig target) {
-      if (target.layout().isKeyed()) {
-        MetricGroup metrics = groupOf(operator, target);
+    public OfWriter(MetricGroup operator, SinkConfig config) {
+      if (config.layout().isKeyed()) {
+        MetricGroup metrics = groupOf(operator, config);
         metrics.gauge("indexBytes", () -> indexBytes);
         metrics.gauge(
             "indexRebuildMillis", () -> rebuildMillis < 0 ? millisSince(beganAt) : rebuildMillis);
@@ -65,8 +66,8 @@ public final class SinkGauges {
     }
   }
 
-  private static MetricGroup groupOf(MetricGroup operator, SinkConfig target) {
-    return operator.addGroup("tidewater").addGroup("table", target.layout().tableName());
+  private static MetricGroup groupOf(MetricGroup operator, SinkConfig config) {
+    return operator.addGroup("tidewater").addGroup("table", config.layout().tableName());
   }
 
   private static long millisSince(long nanoTime) {

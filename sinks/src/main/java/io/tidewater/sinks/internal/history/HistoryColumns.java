@@ -1,15 +1,15 @@
 package io.tidewater.sinks.internal.history;
 
-import static io.tidewater.sinks.History.CHANGE;
-import static io.tidewater.sinks.History.CHANGED_AT;
-import static io.tidewater.sinks.History.IS_CURRENT;
-import static io.tidewater.sinks.History.VALID_FROM;
-import static io.tidewater.sinks.History.VALID_TO;
+import static io.tidewater.sinks.internal.settings.HistorySettings.CHANGE;
+import static io.tidewater.sinks.internal.settings.HistorySettings.CHANGED_AT;
+import static io.tidewater.sinks.internal.settings.HistorySettings.IS_CURRENT;
+import static io.tidewater.sinks.internal.settings.HistorySettings.VALID_FROM;
+import static io.tidewater.sinks.internal.settings.HistorySettings.VALID_TO;
 
-import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
@@ -46,7 +46,8 @@ record HistoryColumns(
   private static final int NOT_IN_CHANGES = 1_000_000_000;
 
   /** First gives the history the columns and the wider types that the changes have gained. */
-  static HistoryColumns align(Table history, Table changes, SinkLayout layout, History settings) {
+  static HistoryColumns align(
+      Table history, Table changes, SinkLayout layout, HistorySettings settings) {
     Schema source = EvolvedColumns.of(layout.rows(), changes.schema());
     Schema wanted = wanted(source);
     grow(history, wanted);

@@ -1,9 +1,8 @@
 package io.tidewater.sinks.internal.history;
 
-import static io.tidewater.sinks.History.VALID_FROM;
-import static io.tidewater.sinks.History.VALID_TO;
+import static io.tidewater.sinks.internal.settings.HistorySettings.VALID_FROM;
+import static io.tidewater.sinks.internal.settings.HistorySettings.VALID_TO;
 
-import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasedChanges;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -11,6 +10,7 @@ import io.tidewater.sinks.internal.files.RecordFiles;
 import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.index.EarliestTimes;
 import io.tidewater.sinks.internal.index.RecordEncoder;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -44,7 +44,8 @@ final class HistoryRevision implements AutoCloseable {
   private static final long ALWAYS = Long.MIN_VALUE;
 
   /** The changes that are timed by when they were seen, and so may be overtaken. */
-  private static final Set<String> SIGHTINGS = Set.of(History.SNAPSHOT, History.TOMBSTONE);
+  private static final Set<String> SIGHTINGS =
+      Set.of(HistorySettings.SNAPSHOT, HistorySettings.TOMBSTONE);
 
   private final Table history;
   private final Table changes;
@@ -117,7 +118,7 @@ final class HistoryRevision implements AutoCloseable {
     RecordFiles.forEach(
         changes,
         file,
-        columns.keyAnd(columns.ofChanges(), VALID_FROM, History.CHANGE),
+        columns.keyAnd(columns.ofChanges(), VALID_FROM, HistorySettings.CHANGE),
         position -> true,
         (row, position) ->
             touched.add(
@@ -140,13 +141,13 @@ final class HistoryRevision implements AutoCloseable {
     int time = columns.key().size();
     Expression sightings =
         Expressions.and(
-            Expressions.in(nameIn(changes, form, History.CHANGE), SIGHTINGS),
+            Expressions.in(nameIn(changes, form, HistorySettings.CHANGE), SIGHTINGS),
             reaching(touched.ofAll(), changes, form, VALID_FROM));
     for (FileScanTask task : files(changes, sightings)) {
       RecordFiles.forEach(
           changes,
           task.file(),
-          columns.keyAnd(form, VALID_FROM, History.CHANGE),
+          columns.keyAnd(form, VALID_FROM, HistorySettings.CHANGE),
           position -> true,
           (row, position) -> {
             if (SIGHTINGS.contains(String.valueOf(row.get(time + 1)))) {
@@ -254,12 +255,14 @@ final class HistoryRevision implements AutoCloseable {
   }
 
   private static int kindOf(@Nullable Object change) {
-    if (History.DELETE.equals(change)) {
+    if (HistorySettings.DELETE.equals(change)) {
       return IntervalBuilder.DELETE;
-    } else if (History.TOMBSTONE.equals(change)) {
+    } else if (HistorySettings.TOMBSTONE.equals(change)) {
       return IntervalBuilder.TOMBSTONE;
     }
-    return History.SNAPSHOT.equals(change) ? IntervalBuilder.SNAPSHOT : IntervalBuilder.VALUES;
+    return HistorySettings.SNAPSHOT.equals(change)
+        ? IntervalBuilder.SNAPSHOT
+        : IntervalBuilder.VALUES;
   }
 
   private static long micros(@Nullable Object time) {

@@ -1,13 +1,11 @@
 package io.tidewater.sinks.internal.history;
 
-import io.tidewater.sinks.Change;
-import io.tidewater.sinks.Gate;
-import io.tidewater.sinks.History;
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.DeleteWriter;
 import io.tidewater.sinks.internal.commit.GatedCommit;
 import io.tidewater.sinks.internal.commit.MaintenanceTurns;
+import io.tidewater.sinks.internal.commit.PublishRule;
 import io.tidewater.sinks.internal.commit.RowChanges;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.files.ColumnReader;
@@ -15,11 +13,14 @@ import io.tidewater.sinks.internal.files.FileJson;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.rows.RowForms;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.internal.write.TableWriter;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.sinks.retry.Retry;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,9 +47,9 @@ public final class HistoryUpdater {
   private final Table changes;
   private final Function<TableIdentifier, Table> catalog;
   private final SinkLayout layout;
-  private final History settings;
+  private final HistorySettings settings;
   private final WriterLimits limits;
-  private final @Nullable Gate gate;
+  private final @Nullable PublishRule gate;
   private final MaintenanceTurns turns;
   private LiveFiles files;
 
@@ -57,9 +58,9 @@ public final class HistoryUpdater {
       Table history,
       SinkTables changes,
       SinkLayout layout,
-      History settings,
+      HistorySettings settings,
       WriterLimits limits,
-      @Nullable Gate gate) {
+      @Nullable PublishRule gate) {
     this.history = history;
     this.changes = changes.main();
     this.catalog = changes.catalog();
@@ -73,16 +74,7 @@ public final class HistoryUpdater {
 
   /** Returns once the history has all that the changes had at the call. */
   public void catchUp() {
-    for (int conflicts = 1; ; conflicts++) {
-      try {
-        tryOnce();
-        return;
-      } catch (CommitFailedException conflict) {
-        if (conflicts == MAX_CONFLICTS) {
-          throw conflict;
-        }
-      }
-    }
+    Retry.onConflict(MAX_CONFLICTS).run(this::tryOnce);
   }
 
   private void tryOnce() {
@@ -102,7 +94,7 @@ public final class HistoryUpdater {
     }
     StoredProgress leader = StoredProgress.read(changes, source);
     if (!last.tableId().equals(source.uuid()) && !last.tableId().isEmpty()) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "Table %s was worked out from another table than %s, or that was dropped and made again. Going on would remove its rows. Choose a new name for it, or drop it."
               .formatted(settings.table(), layout.tableName()));
     }
@@ -137,7 +129,9 @@ public final class HistoryUpdater {
       OpenedRows opened) {
     SinkLayout appending =
         SinkLayout.of(table, settings.table(), layout.job(), columns.rows(), List.of(), List.of())
-            .withSecret(layout.secret());
+            .toBuilder()
+            .secret(layout.secret())
+            .build();
     BannedSubjects bans = BannedSubjects.of(table, catalog, layout.secret());
     Function<Record, RowData> toRow = ColumnReader.rowsOf(columns.rows());
     try (HistoryRevision revision =
@@ -150,7 +144,10 @@ public final class HistoryUpdater {
                 new TableWriter.Share(0, 1))) {
       Map<String, RoaringBitmap> marks =
           revision.make(
-              added, bans, opened, row -> writer.upsert(new Change.Upsert(toRow.apply(row))));
+              added,
+              bans,
+              opened,
+              row -> writer.upsert(toRow.apply(row), RowForms.DECLARED_SCHEMA));
       List<DataFile> written =
           writer.cut(Advance.NONE).dataFiles().stream()
               .map(json -> FileJson.read(json, table))

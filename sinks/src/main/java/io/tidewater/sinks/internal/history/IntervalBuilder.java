@@ -1,11 +1,11 @@
 package io.tidewater.sinks.internal.history;
 
-import io.tidewater.sinks.History;
 import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.files.RowGroups.Member;
 import io.tidewater.sinks.internal.index.RecordEncoder;
 import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.schema.SameValues;
+import io.tidewater.sinks.internal.settings.HistorySettings;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -57,9 +57,9 @@ final class IntervalBuilder implements RowGroups.Visitor {
     this.tracked = columns.tracked();
     this.trackedInExtra = columns.trackedInExtra();
     this.extra = columns.rows().columns().indexOf(ExtraFields.columnIn(columns.rows()));
-    this.validFrom = columns.position(History.VALID_FROM);
-    this.validTo = columns.position(History.VALID_TO);
-    this.isCurrent = columns.position(History.IS_CURRENT);
+    this.validFrom = columns.position(HistorySettings.VALID_FROM);
+    this.validTo = columns.position(HistorySettings.VALID_TO);
+    this.isCurrent = columns.position(HistorySettings.IS_CURRENT);
     this.versions = new RecordEncoder(columns.rows(), columns.orderBy());
     this.write = write;
     this.remove = remove;

@@ -1,9 +1,9 @@
 package io.tidewater.sinks.internal.index;
 
-import io.tidewater.sinks.SourceRule;
-import io.tidewater.sinks.SourceRule.Effect;
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.VersionRule;
+import io.tidewater.sinks.internal.settings.VersionRule.Effect;
 import io.tidewater.sinks.internal.state.Truncation;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Puts the versions of a key before a sink's {@link SourceRule}. */
+/** Puts the versions of a key before a sink's {@link VersionRule}. */
 public final class SourceCheck {
   /** An encoded version that is new to the index. */
   @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
@@ -39,7 +39,7 @@ public final class SourceCheck {
       Comparator.comparing((Met met) -> met.arrival.version, Arrays::compareUnsigned)
           .thenComparing(met -> met.arrival.effect);
 
-  private final SourceRule rule;
+  private final VersionRule rule;
   private final VersionDecoder decoder;
   private final Stage stage;
   private final boolean[] namesSource;
@@ -55,7 +55,7 @@ public final class SourceCheck {
   /**
    * Lines the arrivals up with what is known of their key, in whatever order they came.
    *
-   * @throws TableConflictException if the rule objects
+   * @throws ConflictException if the rule objects
    */
   public void admit(byte[] key, List<Arrival> arrivals, KeyIndex index, Truncation truncation) {
     List<Met> all = new ArrayList<>(arrivals.size() + 3);
@@ -90,10 +90,10 @@ public final class SourceCheck {
     }
     Optional<String> objection =
         rule.objection(
-            new SourceRule.Version(lower.effect, decoder.decode(lower.version)),
-            new SourceRule.Version(higher.effect, decoder.decode(higher.version)));
+            new VersionRule.Version(lower.effect, decoder.decode(lower.version)),
+            new VersionRule.Version(higher.effect, decoder.decode(higher.version)));
     if (objection.isPresent()) {
-      throw new TableConflictException(objection.get() + stage.advice);
+      throw ConflictException.of(objection.get() + stage.advice);
     }
   }
 

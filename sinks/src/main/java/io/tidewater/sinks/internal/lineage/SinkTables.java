@@ -3,6 +3,7 @@ package io.tidewater.sinks.internal.lineage;
 import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -57,5 +58,14 @@ public record SinkTables(
   public static Table frozen(Table table, TableMetadata metadata) {
     return new BaseTable(
         new StaticTableOperations(metadata, table.io(), table.locationProvider()), table.name());
+  }
+
+  /** The table at this snapshot, with its current columns. */
+  public static Table asOf(Table table, long snapshotId) {
+    return frozen(
+        table,
+        TableMetadata.buildFrom(operations(table).current())
+            .setBranchSnapshot(snapshotId, SnapshotRef.MAIN_BRANCH)
+            .build());
   }
 }

@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.lineage;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class Tombstones {
     for (NestedField wanted : newSchema(layout).columns()) {
       NestedField found = tombstones.schema().asStruct().field(wanted.name());
       if (found == null || !found.type().equals(wanted.type())) {
-        throw new TableConflictException(
+        throw ConflictException.of(
             "Table %s has no column %s of type %s, so it holds the tombstones of another key or order. Restore the key and order, or drop that table to forget its deletes."
                 .formatted(tombstones.name(), wanted.name(), wanted.type()));
       }

@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.rows;
 
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.settings.SinkLayout;
@@ -11,6 +10,9 @@ import org.apache.iceberg.Table;
 
 /** The forms of a sink's rows, by the id of the table's schema. For use by one thread. */
 public final class RowForms {
+  /** Stands for the columns that the sink was built with. Any other value is a schema's id. */
+  public static final int DECLARED_SCHEMA = -1;
+
   private final SinkLayout layout;
   private final RowForm declared;
   private final Map<Integer, RowForm> evolved = new HashMap<>();
@@ -26,7 +28,7 @@ public final class RowForms {
 
   /** Refreshes the table if it does not know the schema yet. */
   public RowForm of(int schema, Table table) {
-    if (schema == Change.DECLARED_SCHEMA) {
+    if (schema == DECLARED_SCHEMA) {
       return declared;
     }
     RowForm form = evolved.get(schema);

@@ -2,7 +2,7 @@ package io.tidewater.sinks.internal.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public final class Projection {
       return value -> value;
     }
     if (from.isPrimitiveType() && !TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "A column of the table was changed from %s to %s. Change the job's column likewise."
               .formatted(from, to));
     }

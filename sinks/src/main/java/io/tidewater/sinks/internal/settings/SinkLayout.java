@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.settings;
 
-import io.tidewater.sinks.SourceRule;
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.io.Serializable;
@@ -53,7 +52,7 @@ public record SinkLayout(
   }
 
   /** A rule on sources, and the key that it holds for: in a history, without the time. */
-  public record Guard(SourceRule rule, List<String> key) implements Serializable {}
+  public record Guard(VersionRule rule, List<String> key) implements Serializable {}
 
   /** The timestamp columns between which a row holds. The start is part of the key. */
   public record Interval(String start, String end) implements Serializable {}
@@ -81,86 +80,16 @@ public record SinkLayout(
         null);
   }
 
-  public SinkLayout withNullableKey(List<String> columns) {
-    return new SinkLayout(
-        tableName,
-        tableId,
-        job,
-        rows,
-        key,
-        orderBy,
-        bucket,
-        List.copyOf(columns),
-        secret,
-        guard,
-        interval);
-  }
-
-  public SinkLayout withSecret(ErasureSecret newSecret) {
-    return new SinkLayout(
-        tableName,
-        tableId,
-        job,
-        rows,
-        key,
-        orderBy,
-        bucket,
-        nullableKey,
-        newSecret,
-        guard,
-        interval);
-  }
-
-  public SinkLayout withInterval(@Nullable Interval newInterval) {
-    return new SinkLayout(
-        tableName,
-        tableId,
-        job,
-        rows,
-        key,
-        orderBy,
-        bucket,
-        nullableKey,
-        secret,
-        guard,
-        newInterval);
-  }
-
-  /** The rule's columns come to end the version. */
-  public SinkLayout withGuard(Guard newGuard) {
-    List<String> version =
-        Stream.concat(orderBy.stream(), newGuard.rule.columns().stream()).distinct().toList();
-    return new SinkLayout(
-        tableName,
-        tableId,
-        job,
-        rows,
-        key,
-        version,
-        bucket,
-        nullableKey,
-        secret,
-        newGuard,
-        interval);
+  /** Starts a copy with other settings. */
+  public Builder toBuilder() {
+    return new Builder(this);
   }
 
   /** The layout under the guard's key. All rows of one such key go to one writer. */
   public SinkLayout guarded() {
-    if (guard == null || guard.key.equals(key)) {
-      return this;
-    }
-    return new SinkLayout(
-        tableName,
-        tableId,
-        job,
-        rows,
-        guard.key,
-        orderBy,
-        null,
-        nullableKey,
-        secret,
-        guard,
-        interval);
+    return guard == null || guard.key.equals(key)
+        ? this
+        : toBuilder().keyWithoutBucket(guard.key).build();
   }
 
   /** The key columns without which a row has no key. */
@@ -212,5 +141,72 @@ public record SinkLayout(
 
   private static List<NestedField> fields(Schema schema, List<String> names) {
     return names.stream().map(name -> schema.columns().get(position(schema, name))).toList();
+  }
+
+  /** Changes the optional settings of a layout. */
+  public static final class Builder {
+    private final SinkLayout base;
+    private List<String> key;
+    private List<String> orderBy;
+    private @Nullable Bucket bucket;
+    private List<String> nullableKey;
+    private ErasureSecret secret;
+    private @Nullable Guard guard;
+    private @Nullable Interval interval;
+
+    private Builder(SinkLayout base) {
+      this.base = base;
+      this.key = base.key;
+      this.orderBy = base.orderBy;
+      this.bucket = base.bucket;
+      this.nullableKey = base.nullableKey;
+      this.secret = base.secret;
+      this.guard = base.guard;
+      this.interval = base.interval;
+    }
+
+    public Builder nullableKey(List<String> columns) {
+      this.nullableKey = List.copyOf(columns);
+      return this;
+    }
+
+    public Builder secret(ErasureSecret newSecret) {
+      this.secret = newSecret;
+      return this;
+    }
+
+    public Builder interval(@Nullable Interval newInterval) {
+      this.interval = newInterval;
+      return this;
+    }
+
+    /** Also appends the rule's columns to the version. */
+    public Builder guard(Guard newGuard) {
+      this.guard = newGuard;
+      this.orderBy =
+          Stream.concat(orderBy.stream(), newGuard.rule.columns().stream()).distinct().toList();
+      return this;
+    }
+
+    private Builder keyWithoutBucket(List<String> columns) {
+      this.key = columns;
+      this.bucket = null;
+      return this;
+    }
+
+    public SinkLayout build() {
+      return new SinkLayout(
+          base.tableName,
+          base.tableId,
+          base.job,
+          base.rows,
+          key,
+          orderBy,
+          bucket,
+          nullableKey,
+          secret,
+          guard,
+          interval);
+    }
   }
 }

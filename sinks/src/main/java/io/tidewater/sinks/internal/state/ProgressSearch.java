@@ -3,7 +3,7 @@ package io.tidewater.sinks.internal.state;
 import static io.tidewater.sinks.internal.state.StoredProgress.SNAPSHOT;
 import static io.tidewater.sinks.internal.state.StoredProgress.VERSION_KEY;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.AncestorWalk;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotLookupCache;
@@ -97,7 +97,7 @@ public final class ProgressSearch {
     if (id.equals(head.properties().get(TRUST))) {
       return properties;
     }
-    throw new TableConflictException(
+    throw ConflictException.of(
         "Table %s may have been rolled back: no row of its jobs' last commit is to be found, and the history that would tell why has expired. Going on could lose or double rows. If it was not rolled back, set the table property %s to %s. If it was: %s"
             .formatted(table.name(), TRUST, id, remedy()));
   }
@@ -163,8 +163,8 @@ public final class ProgressSearch {
         : "";
   }
 
-  private TableConflictException rolledBack() {
-    return new TableConflictException(
+  private ConflictException rolledBack() {
+    return ConflictException.of(
         "Table %s was rolled back, and the record of its offsets at that point has expired. %s"
             .formatted(table.name(), remedy()));
   }

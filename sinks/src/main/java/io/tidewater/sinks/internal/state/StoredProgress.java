@@ -1,6 +1,6 @@
 package io.tidewater.sinks.internal.state;
 
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
@@ -162,7 +162,7 @@ public record StoredProgress(
   public static StoredProgress parse(Map<String, String> stored) {
     String version = stored.get(VERSION_KEY);
     if (!VERSION.equals(version) && !PackedProgress.VERSION.equals(version)) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "The table's progress has format version %s, and this release reads only %s and %s. Use the release that wrote it, or a later one."
               .formatted(version, VERSION, PackedProgress.VERSION));
     }
@@ -191,7 +191,7 @@ public record StoredProgress(
               number(entries, entries.containsKey(ROWS_SEQUENCE) ? ROWS_SEQUENCE : SEQUENCE),
               ProgressFormat.ranges(entries.getOrDefault(ROWS_FROM, ""))));
     } catch (RuntimeException e) {
-      throw new TableConflictException(
+      throw ConflictException.of(
           "The table's " + PREFIX + "* entries are damaged: " + e.getMessage());
     }
   }

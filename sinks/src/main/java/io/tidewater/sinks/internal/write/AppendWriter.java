@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasureFilter;
@@ -45,14 +44,14 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public void upsert(Change.Upsert upsert) {
-    RowForm form = forms.of(upsert.schema(), tables.main());
+  public void upsert(RowData given, int schema) {
+    RowForm form = forms.of(schema, tables.main());
     RowFiles target = files();
     if (!target.takes(form)) {
       flush();
       target.take(form);
     }
-    RowData row = target.screened(form.convert(upsert.row(), target.form()));
+    RowData row = target.screened(form.convert(given, target.form()));
     if (row == null) {
       return;
     }
@@ -69,17 +68,17 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public void delete(Change.Delete delete) {
+  public void delete(RowData row, int schema) {
     throw withoutKey("a delete");
   }
 
   @Override
-  public void patch(Change.Patch patch, PatchSender sender) {
+  public void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender) {
     throw withoutKey("a patch");
   }
 
   @Override
-  public void truncate(Change.Truncate truncate) {
+  public void truncate(RowData version) {
     throw withoutKey("a truncate");
   }
 

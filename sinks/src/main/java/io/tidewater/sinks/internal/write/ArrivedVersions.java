@@ -1,11 +1,11 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.SourceCheck;
 import io.tidewater.sinks.internal.index.SourceCheck.Arrival;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.VersionRule.Effect;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

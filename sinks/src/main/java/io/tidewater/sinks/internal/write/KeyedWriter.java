@@ -1,13 +1,12 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.Change;
-import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.VersionRule.Effect;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.state.Truncation;
@@ -63,39 +62,37 @@ final class KeyedWriter implements TableWriter {
   }
 
   @Override
-  public void upsert(Change.Upsert upsert) {
-    RowForm form = form(upsert.schema());
-    if (!banned.countsAsNeverSent(form, upsert.row())) {
-      upserts.add(form, upsert.row());
+  public void upsert(RowData row, int schema) {
+    RowForm form = form(schema);
+    if (!banned.countsAsNeverSent(form, row)) {
+      upserts.add(form, row);
     }
-    arrivals.add(Effect.ROW, form, upsert.row());
+    arrivals.add(Effect.ROW, form, row);
     flushIfFull();
   }
 
   @Override
-  public void delete(Change.Delete delete) {
+  public void delete(RowData row, int schema) {
     if (tables.tombstones() == null) {
       throw new IllegalArgumentException(
           "The sink for " + layout.tableName() + " was built without deletes, but got one");
     }
-    RowForm form = form(delete.schema());
-    deletes.add(form, delete.row());
-    arrivals.add(Effect.DELETE, form, delete.row());
+    RowForm form = form(schema);
+    deletes.add(form, row);
+    arrivals.add(Effect.DELETE, form, row);
     flushIfFull();
   }
 
   @Override
-  public void patch(Change.Patch patch, PatchSender sender) {
-    patches.add(form(patch.schema()), patch, sender);
-    arrivals.add(Effect.ROW, form(patch.schema()), patch.row());
+  public void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender) {
+    patches.add(form(schema), row, unchanged, sender);
+    arrivals.add(Effect.ROW, form(schema), row);
     flushIfFull();
   }
 
   @Override
-  public void truncate(Change.Truncate truncate) {
-    truncatedAt =
-        Truncation.later(
-            truncatedAt, Truncation.text(forms.declared().version(truncate.version())));
+  public void truncate(RowData version) {
+    truncatedAt = Truncation.later(truncatedAt, Truncation.text(forms.declared().version(version)));
   }
 
   @Override
@@ -119,27 +116,25 @@ final class KeyedWriter implements TableWriter {
     RowFiles files = rowFiles;
     waitingForms.forEach(files::take);
     waitingForms.clear();
-    for (int tries = 1; ; tries++) {
-      try {
-        arrivals.admit(attempt, part);
-        banned.deleteBeforePatching(upserts, patches, deletes);
-        // Deletes go first, so that the rows which they beat are never written.
-        flushDeletes();
-        patches.drain(
-            attempt,
-            part,
-            upserts,
-            files,
-            tables.main(),
-            row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
-        flushUpserts(files);
-        return;
-      } catch (RuntimeException e) {
-        // What was written is in the index, so doing it all again repeats nothing.
-        ExpiredFiles.rethrowUnlessSo(e, tries);
-        attempt.catchUp(LatestSnapshots.refresh(tables), part);
-      }
-    }
+    // What was written is in the index, so doing it all again repeats nothing.
+    ExpiredFiles.retry()
+        .recovering(failure -> attempt.catchUp(LatestSnapshots.refresh(tables), part))
+        .run(() -> writeWaiting(files));
+  }
+
+  private void writeWaiting(RowFiles files) {
+    arrivals.admit(attempt, part);
+    banned.deleteBeforePatching(upserts, patches, deletes);
+    // Deletes go first, so that the rows which they beat are never written.
+    flushDeletes();
+    patches.drain(
+        attempt,
+        part,
+        upserts,
+        files,
+        tables.main(),
+        row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
+    flushUpserts(files);
   }
 
   @Override

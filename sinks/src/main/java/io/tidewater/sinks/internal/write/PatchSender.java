@@ -8,6 +8,9 @@ public interface PatchSender {
   /** Takes the patch back, as it cannot be completed. */
   void reject();
 
+  /** The memory that this holds while the patch waits, which counts towards the writer's buffer. */
+  int heldBytes();
+
   /** Whether the patch may take values from this version. Both give their values by column. */
   default boolean admits(
       Function<String, @Nullable Object> patch, Function<String, @Nullable Object> previous) {

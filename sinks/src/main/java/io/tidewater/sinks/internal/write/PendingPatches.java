@@ -1,6 +1,5 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.rows.RowForm;
@@ -38,13 +37,11 @@ final class PendingPatches {
   private final List<Patch> rejected = new ArrayList<>();
   private long bytes;
 
-  void add(RowForm form, Change.Patch patch, PatchSender sender) {
-    BinaryRowData row = form.binary(patch.row()).copy();
+  void add(RowForm form, RowData given, List<Integer> positions, PatchSender sender) {
+    BinaryRowData row = form.binary(given).copy();
     BufferedRow change = new BufferedRow(form, row);
     Set<Integer> unchanged = new HashSet<>();
-    patch
-        .unchanged()
-        .forEach(position -> unchanged.add(form.columns().columns().get(position).fieldId()));
+    positions.forEach(position -> unchanged.add(form.columns().columns().get(position).fieldId()));
     byKey
         .computeIfAbsent(ByteBuffer.wrap(change.key), unused -> new ArrayList<>(1))
         .add(new Patch(change, unchanged, sender));
@@ -53,7 +50,7 @@ final class PendingPatches {
             + change.key.length
             + change.version.length
             + row.getSizeInBytes()
-            + patch.receipt().length;
+            + sender.heldBytes();
   }
 
   /** Takes out the patches that the test is true of. */

@@ -1,11 +1,12 @@
 package io.tidewater.sinks.internal.write;
 
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.progress.Advance;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
 
 /** One of a sink's parallel writers. It keeps no state that a restart would need. */
 public interface TableWriter extends AutoCloseable {
@@ -20,18 +21,19 @@ public interface TableWriter extends AutoCloseable {
         : new AppendWriter(tables, layout, limits, share);
   }
 
-  /** Takes a row, which the caller may reuse afterwards. */
-  void upsert(Change.Upsert upsert);
+  /** Takes a row, which the caller may reuse afterwards. For the schema, see {@code RowForms}. */
+  void upsert(RowData row, int schema);
 
   /** Takes a delete, of which only the key and version columns are read. */
-  void delete(Change.Delete delete);
+  void delete(RowData row, int schema);
 
   /**
    * Takes a patch, and rejects it, in this call or a later one, if its key has no previous version.
    */
-  void patch(Change.Patch patch, PatchSender sender);
+  void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender);
 
-  void truncate(Change.Truncate truncate);
+  /** Deletes all rows up to a version, which is given as a row of the declared schema. */
+  void truncate(RowData version);
 
   /** Writes what waits. No patch so far is rejected after this. */
   void flush();

@@ -17,6 +17,7 @@ import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -120,20 +121,17 @@ final class WriterAttempt {
 
   /** Reads the files that others added since the last base, and forgets those that are gone. */
   void catchUp(LatestSnapshots heads, long part) {
-    LatestSnapshots newest = heads;
-    for (int tries = 1; ; tries++) {
-      try {
-        read(newest, part);
-        return;
-      } catch (RuntimeException e) {
-        ExpiredFiles.rethrowUnlessSo(e, tries);
-        newest = LatestSnapshots.refresh(tables);
-        if (newest.mayHaveUndone(rowFiles.mark(), tables.main())) {
-          // What was read is void, and the new base would hide that.
-          throw e;
-        }
-      }
-    }
+    AtomicReference<LatestSnapshots> newest = new AtomicReference<>(heads);
+    ExpiredFiles.retry()
+        .recovering(
+            failure -> {
+              newest.set(LatestSnapshots.refresh(tables));
+              if (newest.get().mayHaveUndone(rowFiles.mark(), tables.main())) {
+                // What was read is void, and the new base would hide that.
+                throw failure;
+              }
+            })
+        .run(() -> read(newest.get(), part));
   }
 
   private void read(LatestSnapshots heads, long part) {
