@@ -45,6 +45,9 @@ public final class TableSink {
   /** The committer's gauge of how many milliseconds the commit in hand has taken; 0 with none. */
   public static final String COMMIT_WAIT_METRIC = SinkGauges.COMMIT_WAIT;
 
+  /** How the name of the task ends that sees the table's watermark, in Flink's UI and metrics. */
+  public static final String BATCHER_NAME = "Batch files and offsets for the commit";
+
   private final SinkConfig config;
   private final @Nullable Rejections rejections;
   private final String uid;
@@ -121,7 +124,7 @@ public final class TableSink {
                   }
                 },
                 changeType())
-            .name("To changes")
+            .name("Turn rows into upserts and deletes")
             .uid(uid + "-changes"));
   }
 
@@ -142,7 +145,7 @@ public final class TableSink {
             : changes;
     return routed
         .sinkTo(new TwoPhaseSink(config, rejections))
-        .name(config.layout().tableName())
+        .name("Iceberg table " + config.layout().tableName())
         .uid(uid);
   }
 

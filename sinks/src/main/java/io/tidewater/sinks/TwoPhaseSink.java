@@ -43,7 +43,7 @@ record TwoPhaseSink(SinkConfig config, @Nullable Rejections rejections)
     return parts
         .global()
         .transform(
-            "Batcher",
+            TableSink.BATCHER_NAME,
             CommittableMessageTypeInfo.of(() -> StateSerializer.BATCH),
             new Batcher(config))
         .uid("batcher")

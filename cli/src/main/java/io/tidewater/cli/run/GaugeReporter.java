@@ -1,5 +1,6 @@
 package io.tidewater.cli.run;
 
+import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
@@ -17,9 +18,10 @@ public final class GaugeReporter implements MetricReporterFactory {
     return new MetricReporter() {
       @Override
       public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-        String operator = group.getAllVariables().get("<operator_name>");
-        if (operator != null && metric instanceof Gauge<?> gauge) {
-          gauges.add(gauge, operator, name);
+        Map<String, String> scope = group.getAllVariables();
+        if (scope.containsKey("<operator_name>") && metric instanceof Gauge<?> gauge) {
+          // Flink cuts an operator's name off after 80 characters, but not its task's.
+          gauges.add(gauge, scope.getOrDefault("<task_name>", ""), name);
         }
       }
 

@@ -13,7 +13,7 @@ final class Gauges implements AutoCloseable {
   private static final String REPORTER = "metrics.reporter.terminal.";
   private static final Map<String, Gauges> OPEN = new ConcurrentHashMap<>();
 
-  private record Name(String operator, String metric) {}
+  private record Name(String task, String metric) {}
 
   private final String id = UUID.randomUUID().toString();
   private final Map<Gauge<?>, Name> gauges = new ConcurrentHashMap<>();
@@ -35,19 +35,19 @@ final class Gauges implements AutoCloseable {
     return OPEN.getOrDefault(id, new Gauges());
   }
 
-  void add(Gauge<?> gauge, String operator, String metric) {
-    gauges.put(gauge, new Name(operator, metric));
+  void add(Gauge<?> gauge, String task, String metric) {
+    gauges.put(gauge, new Name(task, metric));
   }
 
   void remove(Gauge<?> gauge) {
     gauges.remove(gauge);
   }
 
-  /** The metric's value in each task of the operators whose name ends like this. */
-  LongStream values(String operator, String metric) {
+  /** The metric's value in each operator of the tasks whose name ends like this. */
+  LongStream values(String task, String metric) {
     return gauges.entrySet().stream()
         .filter(entry -> entry.getValue().metric.equals(metric))
-        .filter(entry -> entry.getValue().operator.endsWith(operator))
+        .filter(entry -> entry.getValue().task.endsWith(task))
         .mapToLong(entry -> ((Number) entry.getKey().getValue()).longValue());
   }
 

@@ -2,6 +2,7 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.operators.source.TopicSource;
+import io.tidewater.sinks.TableSink;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -47,7 +48,8 @@ final class ProgressLines {
   }
 
   private String watermark() {
-    long flinks = gauges.values("Batcher", "currentInputWatermark").min().orElse(Long.MIN_VALUE);
+    long flinks =
+        gauges.values(TableSink.BATCHER_NAME, "currentInputWatermark").min().orElse(Long.MIN_VALUE);
     return flinks == Long.MIN_VALUE ? "none yet" : Instant.ofEpochMilli(flinks + 1).toString();
   }
 }

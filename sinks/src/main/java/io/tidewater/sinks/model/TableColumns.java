@@ -3,8 +3,8 @@ package io.tidewater.sinks.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.internal.schema.ColumnMatcher;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;

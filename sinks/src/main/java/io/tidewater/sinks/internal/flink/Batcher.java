@@ -29,15 +29,15 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
     implements OneInputStreamOperator<CommittableMessage<BatchPart>, CommittableMessage<Batch>> {
   private static final long serialVersionUID = 1L;
 
-  private final SinkConfig config;
+  private final SinkConfig sink;
   private transient @Nullable ListState<byte[]> state;
   private transient @Nullable BatchChain chain;
   private transient @Nullable Instant watermark;
   private transient long lastCheckpoint;
   private transient boolean finished;
 
-  public Batcher(SinkConfig config) {
-    this.config = config;
+  public Batcher(SinkConfig sink) {
+    this.sink = sink;
   }
 
   @Override
@@ -57,8 +57,8 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
     boolean isNewJob =
         restored == null || getRuntimeContext().getTaskInfo().getAttemptNumber() == 0;
     Progress inTable =
-        JobStop.onConflict(() -> config.retrying("open", () -> readProgress(isNewJob)));
-    chain = new BatchChain(config.layout().tableId(), inTable, restored);
+        JobStop.onConflict(() -> sink.retrying("open", () -> readProgress(isNewJob)));
+    chain = new BatchChain(sink.layout().tableId(), inTable, restored);
   }
 
   @Override
@@ -106,12 +106,12 @@ public final class Batcher extends AbstractStreamOperator<CommittableMessage<Bat
   }
 
   private Progress readProgress(boolean isNewJob) {
-    try (SinkConfig.Connection connection = config.connect()) {
+    try (SinkConfig.Connection connection = sink.connect()) {
       if (isNewJob) {
         TableProgress.fence(connection.tables().main());
       }
 
-      return TableProgress.of(connection.tables().main(), config.layout().job());
+      return TableProgress.of(connection.tables().main(), sink.layout().job());
     }
   }
 

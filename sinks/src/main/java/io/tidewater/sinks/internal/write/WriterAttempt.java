@@ -17,7 +17,6 @@ import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -121,17 +120,17 @@ final class WriterAttempt {
 
   /** Reads the files that others added since the last base, and forgets those that are gone. */
   void catchUp(LatestSnapshots heads, long part) {
-    AtomicReference<LatestSnapshots> newest = new AtomicReference<>(heads);
+    LatestSnapshots[] newest = {heads};
     ExpiredFiles.retry()
         .recovering(
             failure -> {
-              newest.set(LatestSnapshots.refresh(tables));
-              if (newest.get().mayHaveUndone(rowFiles.mark(), tables.main())) {
+              newest[0] = LatestSnapshots.refresh(tables);
+              if (newest[0].mayHaveUndone(rowFiles.mark(), tables.main())) {
                 // What was read is void, and the new base would hide that.
                 throw failure;
               }
             })
-        .run(() -> read(newest.get(), part));
+        .run(() -> read(newest[0], part));
   }
 
   private void read(LatestSnapshots heads, long part) {
