@@ -8,7 +8,7 @@ import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.terminal.Secrets;
+import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.yaml.values.Durations;
 import io.tidewater.jobs.pipeline.yaml.values.Instants;
 import io.tidewater.jobs.progress.PipelineProgress;
@@ -104,7 +104,7 @@ public final class WaitCommand implements Subcommand {
       // A catalog that is always slow must be heard in the end.
       answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
       String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      return Optional.of(Secrets.hide(line).replaceFirst("\\.$", ""));
+      return Optional.of(UrlSecrets.hide(line).replaceFirst("\\.$", ""));
     }
   }
 

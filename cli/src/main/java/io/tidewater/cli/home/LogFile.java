@@ -3,7 +3,7 @@ package io.tidewater.cli.home;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Secrets;
+import io.tidewater.jobs.launch.UrlSecrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
@@ -59,7 +59,7 @@ public final class LogFile implements AutoCloseable {
             .withCharset(UTF_8)
             .withPattern("%d{ISO8601}{UTC}Z %-5level [%t] %c{1.} %msg%n")
             .withRegexReplacement(
-                RegexReplacement.createRegexReplacement(Secrets.PATTERN, Secrets.MASK))
+                RegexReplacement.createRegexReplacement(UrlSecrets.PATTERN, UrlSecrets.MASK))
             .build();
     // Log4j would expand "%" and "${" in a file pattern, so the path stays out of it.
     return RollingFileAppender.newBuilder()

@@ -1,7 +1,7 @@
 package io.tidewater.cli.reach;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Secrets;
+import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -115,7 +115,7 @@ public final class Reach {
         properties.getOrDefault(
             CatalogProperties.URI,
             properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "its default address"));
-    return Secrets.hide(address).replace(Secrets.MASK + "@", "").replaceFirst("[?;].*", "");
+    return UrlSecrets.hide(address).replace(UrlSecrets.MASK + "@", "").replaceFirst("[?;].*", "");
   }
 
   private <T> T await(String what, CompletableFuture<T> answer) throws InterruptedException {
@@ -145,7 +145,7 @@ public final class Reach {
     String hint = lacksJar ? ". If a jar is missing, add it to TIDEWATER_CLASSPATH." : "";
     String why = terse ? root.getClass().getSimpleName() + ": " : "";
     return CommandException.failed(
-        Secrets.hide(
+        UrlSecrets.hide(
             "Cannot reach " + what + ": " + why + Objects.toString(root.getMessage(), "") + hint),
         failure);
   }

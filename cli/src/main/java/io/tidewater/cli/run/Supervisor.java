@@ -1,8 +1,8 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.source.TopicSource;
 import java.nio.file.Path;
@@ -151,7 +151,7 @@ public final class Supervisor {
     if (failure.isPresent() && failure.get().getTimestamp() > lastFailureShown) {
       lastFailureShown = failure.get().getTimestamp();
       terminal.note(
-          Secrets.hide(
+          UrlSecrets.hide(
               "Restarting after a failure: " + JobFailures.summary(failure.get().getException())));
     }
   }

@@ -2,8 +2,8 @@ package io.tidewater.cli.status;
 
 import static io.tidewater.cli.status.StatusText.line;
 
-import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.health.HealthCheck;
+import io.tidewater.jobs.launch.UrlSecrets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class HealthText {
       HealthCheck.Warning warning = sign.warning();
       if (warning != null) {
         String table = sign.table() == null ? "" : sign.table() + ": ";
-        lines.add(line("Warning", table + Secrets.hide(warning.problem())));
+        lines.add(line("Warning", table + UrlSecrets.hide(warning.problem())));
         lines.add(line("", warning.remedy()));
       }
     }

@@ -3,8 +3,8 @@ package io.tidewater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.cli.terminal.Secrets;
 import io.tidewater.jobs.health.HealthCheck;
+import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
@@ -74,7 +74,7 @@ public final class StatusJson {
       json.put("value", value == null ? null : Long.valueOf(value.longValue()));
     }
     HealthCheck.Warning warning = sign.warning();
-    json.put("warning", warning == null ? null : Secrets.hide(warning.problem()));
+    json.put("warning", warning == null ? null : UrlSecrets.hide(warning.problem()));
     json.put("remedy", warning == null ? null : warning.remedy());
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import io.tidewater.jobs.launch.UrlSecrets;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -44,6 +45,6 @@ public final class Terminal {
 
   /** Prints a line of progress, a warning or an error, without the credentials of its URLs. */
   public void note(String line) {
-    err.println(Secrets.hide(line));
+    err.println(UrlSecrets.hide(line));
   }
 }

@@ -17,13 +17,13 @@ import picocli.CommandLine.ScopeType;
     description = "Submits one of a pipeline's jobs to a Flink cluster.",
     synopsisSubcommandLabel = "JOB",
     subcommands = {
-      RunJob.class,
+      ClusterRunCommand.class,
       SideJob.Repair.class,
       SideJob.Replay.class,
-      MaintenanceJob.class,
-      ErasureJob.class,
-      BackfillJob.class,
-      RestateJob.class
+      ClusterMaintainCommand.class,
+      ClusterEraseCommand.class,
+      ClusterBackfillCommand.class,
+      ClusterRestateCommand.class
     })
 public final class ClusterMain {
   @Option(
@@ -66,7 +66,7 @@ public final class ClusterMain {
           .subcommand()
           .commandSpec()
           .commandLine()
-          .<JobCommand>getCommand()
+          .<ClusterCommand>getCommand()
           .submitTo(new Cluster());
     } catch (RuntimeException e) {
       throw Refusal.isOne(e) ? new Refusal(String.valueOf(e.getMessage())) : e;

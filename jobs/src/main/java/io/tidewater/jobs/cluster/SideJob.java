@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** A job that reads a side topic. Only the live job takes a table's columns from records. */
-abstract class SideJob implements JobCommand {
+abstract class SideJob implements ClusterCommand {
   @Mixin ReadOptions reading;
   @Spec private CommandSpec command;
 
@@ -76,7 +76,7 @@ abstract class SideJob implements JobCommand {
     @Option(names = "--force", description = Jobs.FORCE_REPLAY)
     private boolean force;
 
-    @Mixin private Request request;
+    @Mixin private RequestOption request;
 
     @Override
     public void submitTo(Cluster cluster) throws Exception {
@@ -87,7 +87,7 @@ abstract class SideJob implements JobCommand {
       reading.finishWhenCaughtUp();
       Pipeline pipeline = pipeline(cluster);
       if (request.isDone(cluster, pipeline, () -> "")) {
-        OneOffJob.finish(cluster, pipeline, "replay");
+        OneOffCommand.finish(cluster, pipeline, "replay");
         return;
       }
       Prepared prepared = prepare(cluster, pipeline);

@@ -71,17 +71,19 @@ class DoneRequestsTest {
 
   @Test
   void anErasuresIdDoesNotPassForOtherSubjects() {
-    String erased = ErasureJob.tokenOf("id", List.of("ann", "bo"), "pepper");
+    String erased = ClusterEraseCommand.tokenOf("id", List.of("ann", "bo"), "pepper");
     of("erase").add("1", erased, NOW);
 
-    assertThat(of("erase").find("1", ErasureJob.tokenOf("id", List.of("bo", "ann"), "pepper")))
+    assertThat(
+            of("erase")
+                .find("1", ClusterEraseCommand.tokenOf("id", List.of("bo", "ann"), "pepper")))
         .contains(NOW);
     for (String other :
         List.of(
-            ErasureJob.tokenOf("id", List.of("ann", "bo", "cy"), "pepper"),
-            ErasureJob.tokenOf("id", List.of("ann,bo"), "pepper"),
-            ErasureJob.tokenOf("name", List.of("ann", "bo"), "pepper"),
-            ErasureJob.tokenOf("id", List.of("ann", "bo"), "a guess"))) {
+            ClusterEraseCommand.tokenOf("id", List.of("ann", "bo", "cy"), "pepper"),
+            ClusterEraseCommand.tokenOf("id", List.of("ann,bo"), "pepper"),
+            ClusterEraseCommand.tokenOf("name", List.of("ann", "bo"), "pepper"),
+            ClusterEraseCommand.tokenOf("id", List.of("ann", "bo"), "a guess"))) {
       assertThatThrownBy(() -> of("erase").find("1", other))
           .hasMessageContainingAll("Nothing was done", "erase.nonce");
     }

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backfill", description = "Loads history that Kafka no longer has from a table.")
-final class BackfillJob extends OneOffJob {
+final class ClusterBackfillCommand extends OneOffCommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path path;
 

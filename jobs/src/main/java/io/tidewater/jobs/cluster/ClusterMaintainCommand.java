@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "maintain",
     description = "Compacts the tables, expires old snapshots and deletes orphan files.")
-final class MaintenanceJob implements JobCommand {
+final class ClusterMaintainCommand implements ClusterCommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path path;
 

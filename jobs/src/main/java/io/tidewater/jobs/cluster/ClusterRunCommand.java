@@ -31,7 +31,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "The live job.")
-final class RunJob implements JobCommand {
+final class ClusterRunCommand implements ClusterCommand {
   @Mixin private ReadOptions reading;
 
   @Option(
@@ -61,7 +61,7 @@ final class RunJob implements JobCommand {
     if (drain) {
       reading.finishWhenCaughtUp();
     }
-    Pipeline pipeline = reading.pipeline(cluster, RunJob::columnsInTopics);
+    Pipeline pipeline = reading.pipeline(cluster, ClusterRunCommand::columnsInTopics);
     Configuration settings = reading.applyTo(cluster.settings(pipeline));
     if (savepoint != null) {
       settings.set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.cluster;
 
 /** What the jar's arguments ask for. */
-interface JobCommand {
+interface ClusterCommand {
   void submitTo(Cluster cluster) throws Exception;
 }

@@ -1,9 +1,9 @@
-package io.tidewater.cli.terminal;
+package io.tidewater.jobs.launch;
 
 import java.util.regex.Pattern;
 
 /** Hides the credentials that URLs carry, which libraries repeat in their errors. */
-public final class Secrets {
+public final class UrlSecrets {
   /** Matches the user part of a URL, and the value of a parameter that is named like a secret. */
   public static final Pattern PATTERN =
       Pattern.compile(
@@ -18,7 +18,7 @@ public final class Secrets {
   /** What stands in a secret's place. */
   public static final String MASK = "***";
 
-  private Secrets() {}
+  private UrlSecrets() {}
 
   /** The text with its secrets masked. */
   public static String hide(String text) {

@@ -1,11 +1,11 @@
-package io.tidewater.cli.terminal;
+package io.tidewater.jobs.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SecretsTest {
+class UrlSecretsTest {
   @ParameterizedTest
   @CsvSource({
     "https://me:p@ss@host/a, https://***@host/a",
@@ -16,6 +16,6 @@ class SecretsTest {
     "file:///home/me@work/a, file:///home/me@work/a"
   })
   void masksCredentialsAndNothingElse(String text, String shown) {
-    assertThat(Secrets.hide(text)).isEqualTo(shown);
+    assertThat(UrlSecrets.hide(text)).isEqualTo(shown);
   }
 }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The option that makes a job do its work once, however often it is deployed. */
-final class Request {
+final class RequestOption {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 

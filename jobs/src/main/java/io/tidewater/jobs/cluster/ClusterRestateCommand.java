@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "restate",
     description = "Recomputes a rollup's closed windows from its events table.")
-final class RestateJob extends OneOffJob {
+final class ClusterRestateCommand extends OneOffCommand {
   @Mixin private RestateOptions options;
 
   @Override

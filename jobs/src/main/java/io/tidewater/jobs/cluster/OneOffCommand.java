@@ -17,9 +17,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** Work that is done once, in the client or the JobManager, and needs no tasks. */
-abstract class OneOffJob implements JobCommand {
+abstract class OneOffCommand implements ClusterCommand {
   @Spec private CommandSpec command;
-  @Mixin private Request request;
+  @Mixin private RequestOption request;
 
   abstract Path file();
 
@@ -64,7 +64,7 @@ abstract class OneOffJob implements JobCommand {
   /** Flink takes an application without a job for a failure, so this gives it an empty one. */
   static void finish(Cluster cluster, Pipeline pipeline, String job) throws Exception {
     if (cluster.isInJobManager()) {
-      cluster.run(OneOffJob::finishAtOnce, cluster.settings(pipeline, job), Map.of());
+      cluster.run(OneOffCommand::finishAtOnce, cluster.settings(pipeline, job), Map.of());
     }
   }
 

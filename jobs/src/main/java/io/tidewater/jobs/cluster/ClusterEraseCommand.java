@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
  * Works in this process, since Flink would store the subjects with a job and show them in its UI.
  */
 @Command(name = "erase", description = "Erases subjects for good, and prints a receipt.")
-final class ErasureJob extends OneOffJob {
+final class ClusterEraseCommand extends OneOffCommand {
   @Mixin private EraseOptions options;
   private @Nullable List<String> subjects;
 
