@@ -78,11 +78,20 @@ public final class FlinkSetup {
             arguments));
   }
 
+  /** Starts nothing, and returns a shell in which {@code start-cluster.sh} starts this cluster. */
+  public Shell unstarted() throws IOException {
+    return configure(Ports.free());
+  }
+
   private FlinkCluster start(List<Object> jobManager) throws IOException {
+    int restPort = Ports.free();
+    return new FlinkCluster(folder, configure(restPort), restPort, prometheusReporter(), jobManager);
+  }
+
+  private Shell configure(int restPort) throws IOException {
     for (String part : List.of("conf", "log", "tmp")) {
       Files.createDirectories(folder.resolve(part));
     }
-    int restPort = Ports.free();
     writeConfiguration(restPort);
     Shell shell =
         new Shell(folder)
@@ -92,18 +101,17 @@ public final class FlinkSetup {
             .with("FLINK_LOG_DIR", folder.resolve("log"))
             .with("FLINK_PID_DIR", folder.resolve("tmp"));
     String jvm = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir=" + folder + "/tmp";
-    String reporter = prometheusReporter();
-    if (reporter != null) {
+    if (prometheusReporter() != null) {
       jvm += " --add-exports=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED";
       jvm += " -Dcom.sun.net.httpserver.HttpServerProvider=" + LoopbackHttp.class.getName();
       shell = shell.with("HADOOP_CLASSPATH", copyLoopbackHttp());
     }
-    return new FlinkCluster(folder, shell.with("JVM_ARGS", jvm), restPort, reporter, jobManager);
+    return shell.with("JVM_ARGS", jvm);
   }
 
   private void writeConfiguration(int restPort) throws IOException {
     Path stock = Tools.flink().resolve("conf");
-    for (String file : List.of("log4j-cli.properties", "log4j-console.properties")) {
+    for (String file : List.of("log4j.properties", "log4j-cli.properties", "log4j-console.properties", "workers")) {
       Files.write(folder.resolve("conf").resolve(file), Files.readAllBytes(stock.resolve(file)));
     }
     Map<String, String> all = new TreeMap<>(options);
