@@ -85,7 +85,8 @@ public final class FlinkSetup {
 
   private FlinkCluster start(List<Object> jobManager) throws IOException {
     int restPort = Ports.free();
-    return new FlinkCluster(folder, configure(restPort), restPort, prometheusReporter(), jobManager);
+    return new FlinkCluster(
+        folder, configure(restPort), restPort, prometheusReporter(), jobManager);
   }
 
   private Shell configure(int restPort) throws IOException {
@@ -111,7 +112,9 @@ public final class FlinkSetup {
 
   private void writeConfiguration(int restPort) throws IOException {
     Path stock = Tools.flink().resolve("conf");
-    for (String file : List.of("log4j.properties", "log4j-cli.properties", "log4j-console.properties", "workers")) {
+    for (String file :
+        List.of(
+            "log4j.properties", "log4j-cli.properties", "log4j-console.properties", "workers")) {
       Files.write(folder.resolve("conf").resolve(file), Files.readAllBytes(stock.resolve(file)));
     }
     Map<String, String> all = new TreeMap<>(options);
