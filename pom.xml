@@ -21,6 +21,7 @@
     <module>watermarks</module>
     <module>operators</module>
     <module>sinks</module>
+    <module>streams</module>
     <module>jobs</module>
     <module>cli</module>
     <module>examples/java</module>
@@ -73,6 +74,11 @@
       <dependency>
         <groupId>io.tidewater</groupId>
         <artifactId>tidewater-sinks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tidewater</groupId>
+        <artifactId>tidewater-streams</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

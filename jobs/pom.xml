@@ -26,6 +26,10 @@
       <artifactId>tidewater-sinks</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tidewater</groupId>
+      <artifactId>tidewater-streams</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
     </dependency>

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 /** Holds the product's classes to the layout of the modules. */
 class LayoutTest {
   private static final List<String> MODULES =
-      List.of("watermarks", "operators", "sinks", "jobs", "cli");
+      List.of("watermarks", "operators", "sinks", "streams", "jobs", "cli");
   private static final String[] WAY_TO_PARQUET = {
     root("operators.decode"), root("operators.json"), root("operators.source"), root("sinks")
   };
@@ -45,8 +45,9 @@ class LayoutTest {
     "watermarks, watermarks",
     "operators, operators watermarks",
     "sinks, sinks",
-    "jobs, jobs watermarks operators sinks",
-    "cli, cli jobs operators sinks"
+    "streams, streams watermarks operators sinks",
+    "jobs, jobs watermarks operators sinks streams",
+    "cli, cli jobs operators sinks streams"
   })
   void aModuleUsesOnlyTheModulesBelowIt(String module, String allowed) {
     String[] roots = Stream.of(allowed.split(" ")).map(LayoutTest::root).toArray(String[]::new);

@@ -1,9 +1,9 @@
 package io.tidewater.cli.demo;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.Counts;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;

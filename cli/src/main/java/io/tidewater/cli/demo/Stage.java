@@ -2,9 +2,9 @@ package io.tidewater.cli.demo;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;

@@ -2,12 +2,12 @@ package io.tidewater.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.status.Losses;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,9 +2,7 @@ package io.tidewater.jobs.backfill;
 
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.progress.BackfilledTimes;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.rollup.Span;
@@ -19,6 +17,8 @@ import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.tidewater.jobs.backfill;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

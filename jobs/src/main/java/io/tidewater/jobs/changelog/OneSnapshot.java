@@ -10,7 +10,6 @@ import static io.tidewater.operators.decode.SystemColumns.SOURCE_TABLE;
 import static io.tidewater.operators.decode.SystemColumns.TOPIC;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.decode.Column;
@@ -18,6 +17,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.sinks.TableScans;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.tidewater.jobs.changelog;
 
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.SourceRule.Effect;
 import io.tidewater.sinks.SourceRule.Version;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

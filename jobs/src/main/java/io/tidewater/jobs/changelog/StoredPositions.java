@@ -1,7 +1,6 @@
 package io.tidewater.jobs.changelog;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.ResumePoints;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.operators.decode.BadValueException;
@@ -20,6 +19,7 @@ import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.internal.flow.ResumePoints;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

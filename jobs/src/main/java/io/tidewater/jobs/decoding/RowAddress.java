@@ -2,13 +2,13 @@ package io.tidewater.jobs.decoding;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.Counts;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -1,11 +1,11 @@
 package io.tidewater.jobs.health;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
+import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

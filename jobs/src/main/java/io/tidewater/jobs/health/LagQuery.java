@@ -1,12 +1,12 @@
 package io.tidewater.jobs.health;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.internal.flow.ResumePoints;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ final class LagQuery {
         addPartitions(description, startOf(description, start));
       } else if (TopicIds.continues(position.id(), String.valueOf(description.topicId()))) {
         addPartitions(description, position.offsets());
-        addTruncations(description, position, JobsProgress.leaderEpochs(live, topic));
+        addTruncations(description, position, ResumePoints.leaderEpochs(live, topic));
       } else {
         breaks.add("Topic %s was deleted and made again.".formatted(topic));
         addPartitions(description, Map.of());

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.health;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.JobsProgress;
+import io.tidewater.streams.progress.Counts;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;

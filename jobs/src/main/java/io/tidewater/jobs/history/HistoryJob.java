@@ -5,11 +5,12 @@ import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.LiveFlow;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.jobs.wiring.RowsSink;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.RowFlow;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -27,7 +28,7 @@ public record HistoryJob(RowFlow flow, TableSink table) implements FlinkJob {
   /** Reads the given topics into the given tables. */
   public static HistoryJob of(PreparedTables tables, JobTopics topics, HistoryKind history) {
     return new HistoryJob(
-        RowFlow.live(tables, topics), sink(RowsSink.live(tables, topics), history));
+        LiveFlow.of(tables, topics), sink(RowsSink.live(tables, topics), history));
   }
 
   /** The sink of both tables. Repair, replay and backfill write through it too. */

@@ -8,6 +8,7 @@ import io.tidewater.sinks.Change;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.List;
 import java.util.Map;

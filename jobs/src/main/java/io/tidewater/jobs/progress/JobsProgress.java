@@ -5,6 +5,8 @@ import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
+import io.tidewater.streams.progress.Counts;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -87,18 +89,6 @@ public record JobsProgress(
         counts,
         unread(deadLetterTopic, replay, sum(Counts.DEAD, live, repair, backfill), counts)
             + counts.getOrDefault(Counts.DEAD, 0L));
-  }
-
-  /** By partition, the leader epoch of the last record that a job has read of a topic. */
-  public static Map<Integer, Integer> leaderEpochs(Progress job, String topic) {
-    TopicPosition position = job.topics().get(topic);
-    Map<Integer, Integer> epochs = new HashMap<>();
-    if (position != null) {
-      job.marks()
-          .getOrDefault(ProgressKeys.leaderEpochs(topic, position.epoch()), Map.of())
-          .forEach((partition, epoch) -> epochs.put(partition, epoch.intValue()));
-    }
-    return epochs;
   }
 
   static boolean hasErasures(@Nullable Table rowsTable) {

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.progress;
 
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.Counts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.Disorder;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.progress;
 
 import io.tidewater.operators.side.SideOwner;
+import io.tidewater.streams.progress.Counts;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 

@@ -4,6 +4,7 @@ import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

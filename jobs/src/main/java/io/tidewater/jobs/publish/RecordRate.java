@@ -3,8 +3,8 @@ package io.tidewater.jobs.publish;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.sinks.Gate;
+import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.tidewater.jobs.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.Counts;
 import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Set;

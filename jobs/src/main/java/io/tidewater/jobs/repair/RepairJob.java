@@ -3,15 +3,15 @@ package io.tidewater.jobs.repair;
 import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -42,8 +42,9 @@ public record RepairJob(RowFlow flow, TableSink table) implements FlinkJob {
     RowAddress address = tables.rowAddress();
     return new RepairJob(
         new RowFlow(
-            topics.sideSource(Side.REPAIR, ResumePoints.repair(tables.rows())),
-            tables.label(ProgressKeys.REPAIR),
+            tables
+                .label(ProgressKeys.REPAIR)
+                .after(topics.sideSource(Side.REPAIR, JobResumePoints.repair(tables.rows()))),
             /* lateSplit= */ null,
             topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
             ProgressRecorder.repair().noting(address.notes())),

@@ -1,18 +1,18 @@
 package io.tidewater.jobs.repair;
 
 import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -35,8 +35,9 @@ record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) im
     topics.lateEventsTopic();
     RowFlow flow =
         new RowFlow(
-            topics.sideSource(Side.REPAIR, ResumePoints.repair(tables.output())),
-            tables.label(ProgressKeys.REPAIR),
+            tables
+                .label(ProgressKeys.REPAIR)
+                .after(topics.sideSource(Side.REPAIR, JobResumePoints.repair(tables.output()))),
             /* lateSplit= */ null,
             topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
             ProgressRecorder.repair());

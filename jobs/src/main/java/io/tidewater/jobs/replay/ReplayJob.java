@@ -3,15 +3,15 @@ package io.tidewater.jobs.replay;
 import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -43,8 +43,11 @@ public record ReplayJob(RowFlow flow, TableSink table) implements FlinkJob {
     String decoding = tables.formats().fingerprint();
     return new ReplayJob(
         new RowFlow(
-            topics.sideSource(Side.DEAD_LETTERS, ResumePoints.replay(tables.rows(), decoding)),
-            tables.label(ProgressKeys.REPLAY),
+            tables
+                .label(ProgressKeys.REPLAY)
+                .after(
+                    topics.sideSource(
+                        Side.DEAD_LETTERS, JobResumePoints.replay(tables.rows(), decoding))),
             needsRepair ? new AllToRecompute() : null,
             topics.copyingTo(
                 needsRepair ? Set.of(Side.REPAIR) : Set.of(), "replayed from the dead letters"),

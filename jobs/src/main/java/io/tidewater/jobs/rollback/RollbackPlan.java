@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.progress.SnapshotLineage;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Rollback;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,7 +1,5 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
@@ -14,6 +12,8 @@ import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.internal.flow.ResumePoints;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

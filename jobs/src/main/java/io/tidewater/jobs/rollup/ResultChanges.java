@@ -1,9 +1,9 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.streams.progress.Counts;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,12 +1,12 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.TableSinkBuilder;
+import io.tidewater.streams.progress.ProgressKeys;
 
 /** The sinks of a rollup's results. */
 public final class ResultSinks {

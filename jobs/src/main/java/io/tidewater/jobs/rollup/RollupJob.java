@@ -1,15 +1,12 @@
 package io.tidewater.jobs.rollup;
 
 import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.progress.JobsProgress;
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.LiveFlow;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
-import io.tidewater.jobs.wiring.ReadingSource;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.jobs.wiring.RowsSink;
 import io.tidewater.operators.rollup.LiveRollup;
 import io.tidewater.operators.rollup.Rollup;
@@ -17,6 +14,10 @@ import io.tidewater.operators.source.Drain;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.internal.flow.ReadingSource;
+import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Instant;
 import java.util.List;
@@ -39,10 +40,10 @@ public record RollupJob(RowFlow flow, TableSink events, WindowFlow windows) impl
       PreparedTables tables, JobTopics topics, Rollup rollup, RunOptions.OpenWindows openWindows) {
     ReadingSource source =
         topics.source(
-            ResumePoints.rollup(tables.output(), tables.rows()),
+            JobResumePoints.rollup(tables.output(), tables.rows()),
             openWindows == RunOptions.OpenWindows.DRAIN ? drain(tables, rollup) : null);
     return new RollupJob(
-        RowFlow.live(
+        LiveFlow.of(
             tables,
             topics,
             source,

@@ -1,8 +1,6 @@
 package io.tidewater.jobs.rollup;
 
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
 import io.tidewater.jobs.table.RecordedRollup;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.access.TableRef;
@@ -19,6 +17,8 @@ import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
+import io.tidewater.streams.internal.flow.ResumePoints;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

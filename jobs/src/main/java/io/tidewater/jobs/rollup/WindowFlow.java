@@ -1,18 +1,18 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.jobs.progress.ProgressKeys;
-import io.tidewater.jobs.progress.ResumePoints;
+import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.ProgressRecorder;
 import io.tidewater.operators.rollup.LiveRollup;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,7 +59,7 @@ public record WindowFlow(
         LiveRollup.of(
             tables.rollup(),
             withoutErased(restored, eventColumns),
-            ResumePoints.windows(tables.results()),
+            JobResumePoints.windows(tables.results()),
             "rollup");
     DataStream<Change> changes =
         windows

@@ -1,9 +1,9 @@
 package io.tidewater.jobs.rollup;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.operators.rollup.LostEventsGuard;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.streams.progress.Counts;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

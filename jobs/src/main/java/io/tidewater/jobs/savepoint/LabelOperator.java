@@ -2,6 +2,7 @@ package io.tidewater.jobs.savepoint;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.source.Reading;
+import io.tidewater.streams.internal.flow.ReadingSource;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
@@ -32,8 +33,12 @@ public record LabelOperator(Pipeline pipeline, String role, TableId table, Table
     return StateLabel.of(pipeline, role, table, events, flink);
   }
 
-  /** The same readings. */
-  public DataStream<Reading> addTo(DataStream<Reading> readings) {
+  /** The same source, followed by this operator. */
+  public ReadingSource after(ReadingSource source) {
+    return (environment, uid) -> addTo(source.addTo(environment, uid));
+  }
+
+  private DataStream<Reading> addTo(DataStream<Reading> readings) {
     StateLabel label = under(readings.getExecutionEnvironment().getConfiguration());
     return readings.transform("Label", readings.getType(), new Factory(label)).uid(UID);
   }

@@ -2,9 +2,9 @@ package io.tidewater.jobs.savepoint;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.TargetKind;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.rollup.StateShape;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

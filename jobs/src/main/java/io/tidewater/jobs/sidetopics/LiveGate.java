@@ -1,6 +1,5 @@
 package io.tidewater.jobs.sidetopics;
 
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideOwner;
@@ -9,6 +8,7 @@ import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.List;
 
 /**

@@ -1,9 +1,9 @@
 package io.tidewater.jobs.sidetopics;
 
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SideOwner;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.tidewater.jobs.sidetopics;
 
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.DroppedFields;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideScreen;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
 
 /** Seals the records of a pipeline that has private fields. Without a secret, it strips them. */

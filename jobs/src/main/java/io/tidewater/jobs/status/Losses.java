@@ -2,10 +2,10 @@ package io.tidewater.jobs.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.Counts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.model.LongProperty;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
@@ -27,10 +28,10 @@ final class RecordedHistory {
   static String describe(RowShape changes, HistoryKind history) {
     return "event-time %s; track %s"
         .formatted(
-            RecordedKey.encode(List.of(changes.eventTime())),
+            KeyAndOrder.encode(List.of(changes.eventTime())),
             history.track().isEmpty()
                 ? "all columns"
-                : RecordedKey.encode(history.track().stream().sorted().toList()));
+                : KeyAndOrder.encode(history.track().stream().sorted().toList()));
   }
 
   static Optional<String> difference(@Nullable String wanted, Table table) {

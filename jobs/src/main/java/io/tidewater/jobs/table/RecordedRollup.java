@@ -4,6 +4,7 @@ import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.rollup.Windows;
 import io.tidewater.sinks.model.LongProperty;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,14 +44,14 @@ public final class RecordedRollup {
 
   private static String describeWith(Rollup rollup, Map<String, String> aggregates) {
     List<String> parts = new ArrayList<>();
-    parts.add("event-time " + RecordedKey.encode(List.of(rollup.eventTime())));
+    parts.add("event-time " + KeyAndOrder.encode(List.of(rollup.eventTime())));
     parts.add("window " + describe(rollup.windows()));
     if (!rollup.groupBy().isEmpty()) {
-      parts.add("group-by " + RecordedKey.encode(rollup.groupBy()));
+      parts.add("group-by " + KeyAndOrder.encode(rollup.groupBy()));
     }
     parts.add(AGGREGATES + String.join(",", aggregates.values()));
     if (!rollup.dedupeBy().isEmpty()) {
-      parts.add("dedupe-by " + RecordedKey.encode(rollup.dedupeBy().stream().sorted().toList()));
+      parts.add("dedupe-by " + KeyAndOrder.encode(rollup.dedupeBy().stream().sorted().toList()));
     }
     // Raised, it would open windows again that repair has written, and whose rows beat live ones.
     // Repair also takes it for granted that the live job judged by the same.
@@ -74,9 +75,9 @@ public final class RecordedRollup {
   private static String describe(Aggregate aggregate) {
     return "%s=%s(%s)"
         .formatted(
-            RecordedKey.encode(List.of(aggregate.name())),
+            KeyAndOrder.encode(List.of(aggregate.name())),
             aggregate.kind().name().toLowerCase(Locale.ROOT),
-            aggregate.column() == null ? "" : RecordedKey.encode(List.of(aggregate.column())));
+            aggregate.column() == null ? "" : KeyAndOrder.encode(List.of(aggregate.column())));
   }
 
   private static String describe(Duration duration) {

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.rules.Tokens;
 import io.tidewater.operators.rollup.Aggregate;
 import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,7 +39,7 @@ public final class RecordedTokens {
     identifying.addAll(aggregated.dedupeBy());
     Map<String, String> properties = new HashMap<>();
     properties.put(
-        KEYS, RecordedKey.encode(tokenized.stream().filter(identifying::contains).toList()));
+        KEYS, KeyAndOrder.encode(tokenized.stream().filter(identifying::contains).toList()));
     if (!tokenized.isEmpty() && !rows.privacy().secret().isEmpty()) {
       properties.put(
           SECRET_CHECK,
@@ -59,7 +60,7 @@ public final class RecordedTokens {
                             each ->
                                 each.kind() != Aggregate.Kind.COUNT && name.equals(each.column())))
             .toList();
-    return compared.isEmpty() ? Map.of() : Map.of(AGGREGATED, RecordedKey.encode(compared));
+    return compared.isEmpty() ? Map.of() : Map.of(AGGREGATED, KeyAndOrder.encode(compared));
   }
 
   static List<String> differences(WantedTable wanted, Table table) {

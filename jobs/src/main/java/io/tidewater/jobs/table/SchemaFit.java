@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.HistoryKind;
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
@@ -11,6 +10,8 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.History;
+import io.tidewater.streams.internal.table.IcebergTypes;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -168,7 +169,7 @@ public record WantedTable(
   /** The file's properties, and those that Tidewater records, for a table that has these so far. */
   Map<String, String> properties(Map<String, String> stored) {
     Map<String, String> properties = new HashMap<>(settings.properties());
-    properties.putAll(RecordedKey.properties(this));
+    properties.putAll(KeyAndOrder.properties(key, orderBy));
     properties.putAll(tokens);
     properties.putAll(contents.properties(stored));
     return properties;

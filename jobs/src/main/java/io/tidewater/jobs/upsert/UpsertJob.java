@@ -2,10 +2,11 @@ package io.tidewater.jobs.upsert;
 
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
+import io.tidewater.jobs.wiring.LiveFlow;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.jobs.wiring.RowFlow;
 import io.tidewater.jobs.wiring.RowsSink;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.RowFlow;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -19,7 +20,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public record UpsertJob(RowFlow flow, TableSink table) implements FlinkJob {
   /** Reads the given topics into the given tables. */
   public static UpsertJob of(PreparedTables tables, JobTopics topics) {
-    return new UpsertJob(RowFlow.live(tables, topics), sink(RowsSink.live(tables, topics)));
+    return new UpsertJob(LiveFlow.of(tables, topics), sink(RowsSink.live(tables, topics)));
   }
 
   /** The sink of an upsert. Repair, replay and backfill write through it too. */

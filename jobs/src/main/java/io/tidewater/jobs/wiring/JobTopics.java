@@ -6,6 +6,7 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.ResumePoint;
 import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.sinks.Rejections;
+import io.tidewater.streams.internal.flow.ReadingSource;
 import java.util.Set;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,6 @@ import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.sidetopics.ErasedScreen;
 import io.tidewater.jobs.sidetopics.LiveGate;
 import io.tidewater.jobs.sidetopics.OwnRecords;
@@ -16,7 +15,6 @@ import io.tidewater.jobs.unchanged.CompletingFormat;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.source.Drain;
@@ -26,6 +24,9 @@ import io.tidewater.operators.source.Start;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.Rejections;
+import io.tidewater.streams.internal.flow.ReadingSource;
+import io.tidewater.streams.internal.table.KeyAndOrder;
+import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.EnumMap;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class KafkaJobTopics implements JobTopics {
             .reportTo(TableOwner.groupOf(pipeline))
             .resumeFrom(resume);
     RowShape rows = pipeline.target().rows();
-    if (!rows.key().isEmpty() && SystemColumns.TIE_BREAKERS.containsAll(rows.orderBy())) {
+    if (KeyAndOrder.isOrderedByOffset(rows)) {
       source.orderedByOffset();
     }
     if (drain != null) {

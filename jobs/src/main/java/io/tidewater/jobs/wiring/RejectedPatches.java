@@ -1,10 +1,8 @@
 package io.tidewater.jobs.wiring;
 
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.unchanged.ChangeTopics;
 import io.tidewater.jobs.unchanged.PatchGuard;
-import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideRecord;
@@ -14,14 +12,14 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Rejections;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Advance;
+import io.tidewater.streams.internal.flow.PatchReceipt;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.progress.Counts;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,18 +38,6 @@ record RejectedPatches(
     ChangeTopics topics,
     TableAccess table)
     implements Rejections {
-  /** What a patch carries in case it is rejected. */
-  static byte[] receipt(KafkaRecord source, String countPrefix) {
-    DataOutputSerializer out = new DataOutputSerializer(1024);
-    try {
-      out.writeUTF(countPrefix);
-      new SideRecord(source, "").writeTo(out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.getCopyOfBuffer();
-  }
-
   @Override
   public Writer open() {
     return new Guarded();
@@ -60,13 +46,6 @@ record RejectedPatches(
   private static RuntimeException stop(SealException cause) {
     return new SuppressRestartsException(
         new TableConflictException(String.valueOf(cause.getMessage())));
-  }
-
-  private record Opened(String countPrefix, KafkaRecord source) {
-    static Opened of(byte[] receipt) throws IOException {
-      DataInputDeserializer in = new DataInputDeserializer(receipt);
-      return new Opened(in.readUTF(), SideRecord.readFrom(in).source());
-    }
   }
 
   private final class Guarded implements Writer {
@@ -86,7 +65,7 @@ record RejectedPatches(
         Function<String, @Nullable Object> previous)
         throws IOException {
       try {
-        return guard.admits(Opened.of(receipt).source, patch, previous);
+        return guard.admits(PatchReceipt.read(receipt).source(), patch, previous);
       } catch (UnavailableException e) {
         throw new IOException(e.getMessage(), e);
       } catch (SealException e) {
@@ -96,10 +75,10 @@ record RejectedPatches(
 
     @Override
     public void reject(byte[] receipt) throws IOException {
-      Opened patch = Opened.of(receipt);
+      PatchReceipt patch = PatchReceipt.read(receipt);
       PatchGuard.Refusal refusal;
       try {
-        refusal = guard.setAside(patch.source, repair != null);
+        refusal = guard.setAside(patch.source(), repair != null);
       } catch (UnavailableException e) {
         throw new IOException(e.getMessage(), e);
       } catch (SealException e) {
@@ -110,13 +89,13 @@ record RejectedPatches(
           new Advance(
               Map.of(),
               List.of(),
-              Map.of(patch.countPrefix + Counts.ACCEPTED, -1L, patch.countPrefix + count, 1L),
+              Map.of(patch.countPrefix() + Counts.ACCEPTED, -1L, patch.countPrefix() + count, 1L),
               List.of()));
       SideTopic topic = refusal.awaitsRepair() ? repair : deadLetters;
       if (topic != null) {
         writers
             .computeIfAbsent(topic, SideTopic::newWriter)
-            .write(new SideRecord(patch.source, refusal.reason()));
+            .write(new SideRecord(patch.source(), refusal.reason()));
       }
     }
 

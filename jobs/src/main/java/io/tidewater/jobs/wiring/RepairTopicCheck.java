@@ -3,11 +3,11 @@ package io.tidewater.jobs.wiring;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.status.Losses;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 

@@ -1,10 +1,11 @@
 package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.pipeline.Target;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.TableSinkBuilder;
+import io.tidewater.streams.internal.table.KeyAndOrder;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -52,7 +53,7 @@ public final class RowsSink {
   /** Keeps only the highest version of each key. */
   public RowsSink newestOfEachKey() {
     RowShape rows = target().rows();
-    sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+    sink.key(rows.rowKey().toArray(String[]::new)).orderBy(KeyAndOrder.version(rows));
     tables.sourceRule().ifPresent(sink::sourceRule);
     return this;
   }
@@ -99,17 +100,5 @@ public final class RowsSink {
   /** The sink's builder, with the steps so far. */
   public TableSinkBuilder builder() {
     return sink;
-  }
-
-  /** The user's order, then the Kafka coordinates. An offset never comes without its epoch. */
-  private static String[] version(RowShape rows) {
-    return Stream.concat(rows.orderBy().stream(), SystemColumns.TIE_BREAKERS.stream())
-        .flatMap(
-            name ->
-                name.equals(SystemColumns.OFFSET.name())
-                    ? Stream.of(SystemColumns.EPOCH.name(), name)
-                    : Stream.of(name))
-        .distinct()
-        .toArray(String[]::new);
   }
 }

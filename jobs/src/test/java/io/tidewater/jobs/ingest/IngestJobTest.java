@@ -3,9 +3,9 @@ package io.tidewater.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.PipelineTexts;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.testing.JobRig;
+import io.tidewater.streams.progress.Counts;
 import java.nio.file.Path;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.Test;

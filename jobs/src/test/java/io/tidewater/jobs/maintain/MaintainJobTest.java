@@ -3,9 +3,9 @@ package io.tidewater.jobs.maintain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.PipelineTexts;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.testing.JobRig;
 import io.tidewater.sinks.upkeep.UpkeepPolicy;
+import io.tidewater.streams.progress.Counts;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.test.junit5.MiniClusterExtension;

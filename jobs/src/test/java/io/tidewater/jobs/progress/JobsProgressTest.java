@@ -2,12 +2,13 @@ package io.tidewater.jobs.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.wiring.ProgressRecorder;
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.progress.Counts;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -3,10 +3,10 @@ package io.tidewater.jobs.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.sinks.Gate;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

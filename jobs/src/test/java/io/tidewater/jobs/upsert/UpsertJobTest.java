@@ -3,8 +3,8 @@ package io.tidewater.jobs.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.PipelineTexts;
-import io.tidewater.jobs.progress.Counts;
 import io.tidewater.jobs.testing.JobRig;
+import io.tidewater.streams.progress.Counts;
 import java.nio.file.Path;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.Test;

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.streams.internal.table.RowGuard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

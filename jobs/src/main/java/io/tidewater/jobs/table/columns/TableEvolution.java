@@ -1,7 +1,6 @@
 package io.tidewater.jobs.table.columns;
 
 import io.tidewater.jobs.notice.FieldHistory;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.jobs.table.SchemaFit;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableAccess;
@@ -16,6 +15,9 @@ import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.streams.internal.table.RequiredValues;
+import io.tidewater.streams.internal.table.RowGuard;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.jobs.pipeline.yaml.values.Times;
@@ -11,6 +10,7 @@ import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.format.internal.text.TextParser;
+import io.tidewater.streams.internal.table.IcebergTypes;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;

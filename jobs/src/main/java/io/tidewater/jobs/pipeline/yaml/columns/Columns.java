@@ -1,6 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
@@ -10,6 +9,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
@@ -10,6 +9,7 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
+import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

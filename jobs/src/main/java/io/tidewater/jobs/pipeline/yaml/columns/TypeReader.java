@@ -1,9 +1,9 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
-import io.tidewater.jobs.pipeline.IcebergTypes;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -33,7 +33,7 @@ class LibrariesTest {
         .with("COPY", copy)
         .script(
             """
-            tar -c mvnw .mvn pom.xml */pom.xml {watermarks,operators,sinks}/src/main \
+            tar -c mvnw .mvn pom.xml */pom.xml {watermarks,operators,sinks,streams}/src/main \
               examples/java/{*.xml,src} | tar -x -C "$COPY"
             """)
         .ok();

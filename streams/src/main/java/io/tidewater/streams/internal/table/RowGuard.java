@@ -1,4 +1,4 @@
-package io.tidewater.jobs.table.columns;
+package io.tidewater.streams.internal.table;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
@@ -74,12 +74,12 @@ public final class RowGuard implements Serializable {
     return columns.isEmpty() && !required.hasNested() ? format : new Guarded(format, this);
   }
 
-  void check(Decoded.Row row) throws BadValueException {
+  public void check(Decoded.Row row) throws BadValueException {
     required.check(row);
     checkPartition(row.row());
   }
 
-  void checkPartition(RowData row) throws BadValueException {
+  public void checkPartition(RowData row) throws BadValueException {
     for (Truncated column : columns) {
       if (row.getRowKind() != RowKind.DELETE && column.overflows(row)) {
         throw new BadValueException(

@@ -1,9 +1,8 @@
-package io.tidewater.jobs.table;
+package io.tidewater.streams.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.table.columns.RowGuard;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;

@@ -1,13 +1,13 @@
-package io.tidewater.jobs.wiring;
+package io.tidewater.streams.internal.flow;
 
-import io.tidewater.jobs.progress.Counts;
-import io.tidewater.jobs.progress.ProgressKeys;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.streams.progress.Counts;
+import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.TimeSummary;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -101,7 +101,7 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
                       row.row(),
                       row.schema(),
                       row.unchanged(),
-                      RejectedPatches.receipt(row.source(), countPrefix))));
+                      PatchReceipt.of(row.source(), countPrefix))));
       patches.clear();
     } else if (reading instanceof Reading.Truncate truncate) {
       accepted++;

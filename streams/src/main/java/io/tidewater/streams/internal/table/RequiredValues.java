@@ -1,4 +1,4 @@
-package io.tidewater.jobs.table.columns;
+package io.tidewater.streams.internal.table;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a dead letter of a decoded row with a null that the table forbids and the decoder lets
  * through: in a nested field, a list or a map, or in a column that the file does not declare.
  */
-final class RequiredValues implements Serializable {
+public final class RequiredValues implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** A place that is required, or that has such places inside. */
@@ -29,7 +29,7 @@ final class RequiredValues implements Serializable {
   private final List<Place> columns;
 
   /** For rows of these columns, which are required where the table's are. */
-  RequiredValues(Schema rows) {
+  public RequiredValues(Schema rows) {
     this.columns = places("", rows.asStruct());
   }
 
@@ -38,7 +38,7 @@ final class RequiredValues implements Serializable {
     return columns.stream().anyMatch(column -> !column.inside.isEmpty());
   }
 
-  void check(Decoded.Row decoded) throws BadValueException {
+  public void check(Decoded.Row decoded) throws BadValueException {
     RowData row = decoded.row();
     for (Place column : columns) {
       String missing = decoded.unchanged().contains(column.position) ? null : missing(column, row);

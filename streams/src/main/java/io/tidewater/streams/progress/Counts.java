@@ -1,4 +1,4 @@
-package io.tidewater.jobs.progress;
+package io.tidewater.streams.progress;
 
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.pipeline;
+package io.tidewater.streams.internal.table;
 
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.wiring;
+package io.tidewater.streams.internal.flow;
 
 import io.tidewater.operators.source.Reading;
 import org.apache.flink.streaming.api.datastream.DataStream;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.progress;
+package io.tidewater.streams.progress;
 
 import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.sinks.progress.Progress;
@@ -39,7 +39,7 @@ public final class ProgressKeys {
   public static final String LOADED = "loaded";
 
   /** The note, in a rollup's table, of how far a job has recomputed the windows of those times. */
-  static final String RECOMPUTED = "recomputed";
+  public static final String RECOMPUTED = "recomputed";
 
   /** The count, in an events table, that gives each restatement a snapshot of its own. */
   public static final String RESTATEMENTS = "restatements";
