@@ -9,6 +9,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.PushbackInputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
@@ -18,7 +19,10 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
-/** Undoes gzip, and the encoding that a byte order mark names. Other bytes pass unchanged. */
+/**
+ * Decompresses gzip, and converts text with a byte order mark to UTF-8. Other bytes pass unchanged,
+ * so a line that is not UTF-8 becomes a dead letter and does not stop the file.
+ */
 final class Unpacking {
   private static final byte[] GZIP = {0x1F, (byte) 0x8B, 8};
   private static final int BUFFER_BYTES = 1 << 16;
@@ -36,7 +40,10 @@ final class Unpacking {
                 ByteOrderMark.UTF_32LE,
                 ByteOrderMark.UTF_32BE)
             .get();
-    if (!text.hasBOM() || text.hasBOM(ByteOrderMark.UTF_8)) {
+    if (!text.hasBOM()) {
+      return refusingZeros(text);
+    }
+    if (text.hasBOM(ByteOrderMark.UTF_8)) {
       return text;
     }
     return ReaderInputStream.builder()
@@ -55,6 +62,18 @@ final class Unpacking {
       return "it is not in the encoding that its byte order mark names; save it as UTF-8";
     }
     return CommandException.reason(failure);
+  }
+
+  /** Unmarked UTF-16 or UTF-32 would otherwise be sent as lines, all of them dead letters. */
+  private static InputStream refusingZeros(InputStream text) throws IOException {
+    var buffered = new PushbackInputStream(text, 2);
+    byte[] start = buffered.readNBytes(2);
+    if (start.length == 2 && (start[0] == 0 || start[1] == 0)) {
+      throw new IOException(
+          "it has a zero byte at its start, like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8");
+    }
+    buffered.unread(start);
+    return buffered;
   }
 
   private static InputStream unzipped(InputStream bytes) throws IOException {

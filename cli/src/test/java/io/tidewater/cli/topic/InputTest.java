@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +45,45 @@ class InputTest {
     assertThat(read("{}\r{\"a\":1}\r")).containsExactly("1 {}", "2 {\"a\":1}");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "[INFO] starting~[INFO] up~{}",
+        "[{\"a\":1}]~[{\"a\":2}]",
+        "{\"a\":\"one~two\"}~{}",
+        "{\"a\":\"{\\\"[\"}~x~{}",
+        "{}~{~}",
+        "{\"a\":"
+      })
+  void severalBadLinesAreStillLines(String text) throws IOException {
+    assertThat(read(text.replace('~', '\n')))
+        .map(record -> record.substring(2))
+        .containsExactly(text.split("~", -1));
+  }
+
+  /** Wherever the lines of a valid document break, its records are the same. */
+  @Test
+  void aDocumentIsNeverReadAsLines() throws IOException {
+    long seed = Long.getLong("seed", 15);
+    var random = new Random(seed);
+    List<String> records =
+        List.of("{~}", "{~\"a\"~:~{~\"b\":\"}\\\"\"~}~}", "{~\"a\":[~{}~,~{}~]~}", "{\"a\":1}");
+    for (int round = 0; round < 2000; round++) {
+      List<String> chosen =
+          random.ints(1 + random.nextInt(3), 0, records.size()).mapToObj(records::get).toList();
+      boolean isArray = random.nextBoolean();
+      String form = isArray ? "[~" + String.join("~,~", chosen) + "~]" : String.join("\n", chosen);
+      String text =
+          Pattern.compile("~").matcher(form).replaceAll(gap -> random.nextInt(3) == 0 ? "\n" : "");
+      if (isArray || !text.startsWith(chosen.get(0).replace("~", ""))) {
+        assertThat(read(text))
+            .as("-Dseed=%s: %s", seed, text)
+            .map(record -> record.replaceAll("^\\d+ |\n", ""))
+            .isEqualTo(chosen.stream().map(record -> record.replace("~", "")).toList());
+      }
+    }
+  }
+
   @Test
   void objectsMaySpanLines() throws IOException {
     assertThat(read("{\n \"a\": 1\n}\n{\"a\": 2}{\n}"))
@@ -69,6 +110,9 @@ class InputTest {
         "{\"a\":",
         "{\"a\":[",
         "{}{}",
+        "{\"a\":\"b",
+        "{\"a\":1,",
+        "}",
         "x"
       })
   void aBadFirstLineIsStillALine(String bad) throws IOException {
@@ -88,6 +132,7 @@ class InputTest {
           [{"a":1},,{"a":2}]         | line 1: expected an element
           {~"a":1~}~{~"a":"b~}       | line 5: a string is not closed
           {~"a":1~},~{~"a":2~}       | line 3: expected { or [
+          {"a":1,~{"a":2,~{"a":3}    | line 1: the file ends inside the record
           """)
   void aBrokenDocumentIsRefusedWithItsLine(String text, String why) {
     assertThatThrownBy(() -> read(text.replace('~', '\n')))
@@ -105,9 +150,17 @@ class InputTest {
         .isEqualTo(read(gzip(bytes)));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void wideTextWithoutAByteOrderMarkIsRefused(String charset) {
+    for (String text : List.of("{\"a\":1}", "\n[{}]", "bad\n{}")) {
+      assertThatThrownBy(() -> read(text.getBytes(charset)))
+          .hasMessageContaining("UTF-16 or UTF-32 without a byte order mark");
+    }
+  }
+
   @Test
-  void otherUtf16IsRefused() {
-    assertThatThrownBy(() -> read("{\"a\":1}".getBytes(UTF_16LE))).hasMessageContaining("UTF-16");
+  void textThatBeliesItsByteOrderMarkIsRefused() {
     assertThatThrownBy(() -> read(Arrays.copyOf("\uFEFF{}".getBytes(UTF_16LE), 5)))
         .hasMessageContaining("save it as UTF-8");
   }

@@ -1,12 +1,11 @@
 package io.tidewater.jobs.erase;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.jobs.text.NotTextException;
+import io.tidewater.jobs.text.UnicodeText;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -98,14 +97,10 @@ public final class EraseOptions {
         throw new InputException(
             "--values-file is larger than %d MB. Split it.".formatted(MAX_FILE_MEGABYTES));
       }
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      if (text.indexOf('\0') >= 0) {
-        // UTF-16 without its mark.
-        throw new CharacterCodingException();
-      }
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
-      throw new InputException("--values-file is not UTF-8 text.");
+      return UnicodeText.decode(bytes);
+    } catch (NotTextException e) {
+      throw new InputException(
+          "Line %d of --values-file %s. Save it as UTF-8.".formatted(e.line(), e.getMessage()));
     } catch (NoSuchFileException e) {
       throw new InputException("Cannot read --values-file: there is no such file.");
     } catch (IOException e) {

@@ -32,7 +32,7 @@ class YamlInputTest {
     String text = with("catalog: {a: 'blå" + "🌊".repeat(2000) + "'}");
     Pipeline expected = read(directory, text).pipeline();
 
-    for (String mark : List.of("", "\uFEFF")) {
+    for (String mark : charset.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
       for (String ending : List.of("\n", "\r\n", "\r")) {
         Path file =
             Files.writeString(
@@ -41,6 +41,16 @@ class YamlInputTest {
                 Charset.forName(charset));
         assertThat(PipelineFile.read(file, Map.of()).pipeline()).isEqualTo(expected);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void refusesWideTextWithoutAByteOrderMark(String charset) throws IOException {
+    for (String text : List.of(with(), with("catalog: {a: blå}"))) {
+      Path file = Files.writeString(directory.resolve("wide.yaml"), text, Charset.forName(charset));
+
+      assertOnly(problems(file, Map.of()), 1, "without a byte order mark", "UTF-8");
     }
   }
 
@@ -71,6 +81,10 @@ class YamlInputTest {
     assertOnly(
         problems(directory, with("columns:\n  a: struct<b: int>")), 5, "needs quotes", "struct<");
     assertOnly(problems(directory, with("columns: {a: fixed[4]}")), 4, "needs quotes", "fixed[16]");
+    assertOnly(problems(directory, with("job: \"🌊\\d\"")), 2, "unknown escape", "single quotes");
+    assertOnly(problems(directory, with("job: *upsert")), 2, "alias", "in quotes");
+    assertOnly(problems(directory, with("job: @upsert")), 2, "begins with", "in quotes");
+    assertOnly(problems(directory, with("job: a: b")), 2, "where no name can", "quote a value");
     assertOnly(problems(directory, with("job:upsert")), 2, "no ': '", "with the space");
     assertOnly(
         problems(directory, with("source:\n   topics: a\n  start: latest")),

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline.yaml.values;
 
+import io.tidewater.jobs.text.UnicodeText;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -40,7 +41,7 @@ public final class YamlSyntax {
       throw SyntaxErrors.explain(e, text, problems);
     } catch (ReaderException e) {
       throw problems.fatal(
-          FileText.lineAt(text, text.indexOf(e.getCodePoint())),
+          UnicodeText.lineOf(text, e.getCodePoint()),
           "this line has a control character, which YAML does not allow",
           "remove it, and check that this is a text file");
     } catch (YamlEngineException | IllegalArgumentException e) {
