@@ -71,6 +71,11 @@ public record OneSnapshot(
   }
 
   @Override
+  public List<String> sourceFields() {
+    return format.sourceFields();
+  }
+
+  @Override
   public RowType rowType() {
     return format.rowType();
   }

@@ -191,7 +191,12 @@ public record PipelineFormats(
       @Nullable Duration retention, long completeSince, RecordFormat format)
       implements RecordFormat {
     @Override
-    public RowType rowType() {
+  public List<String> sourceFields() {
+    return format.sourceFields();
+  }
+
+  @Override
+  public RowType rowType() {
       return format.rowType();
     }
 

@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.model.TableColumns;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.RowType;
@@ -56,6 +57,11 @@ public record CompletingFormat(
     Schema declared = rows.schema();
     Schema known = table.with(new StoredRowReader(topics, declared)::columns);
     return new CompletingFormat(format, topics, table, declared, known, reader);
+  }
+
+  @Override
+  public List<String> sourceFields() {
+    return format.sourceFields();
   }
 
   @Override

@@ -4,6 +4,8 @@ import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.unchanged.ChangeTopics;
 import io.tidewater.jobs.unchanged.PatchGuard;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.internal.deadletters.DeadLetterLog;
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
@@ -51,6 +53,7 @@ record RejectedPatches(
   private final class Guarded implements Writer {
     private final PatchGuard guard = new PatchGuard(topics, table);
     private final Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
+    private final DeadLetterLog log = new DeadLetterLog(ReasonSummary.withoutNames());
     private Advance.Sum advance = new Advance.Sum();
 
     @Override
@@ -84,7 +87,10 @@ record RejectedPatches(
       } catch (SealException e) {
         throw stop(e);
       }
-      String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
+      if (!refusal.awaitsRepair()) {
+ log.add(patch.source, refusal.reason());
+}
+ String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
       advance.add(
           new Advance(
               Map.of(),
@@ -101,6 +107,7 @@ record RejectedPatches(
 
     @Override
     public Advance flush() throws IOException {
+ log.reportIfDue();
       for (Map.Entry<SideTopic, SideTopicWriter> entry : writers.entrySet()) {
         SideTopic topic = entry.getKey();
         Map<Integer, Long> ends = entry.getValue().flush();
@@ -116,7 +123,7 @@ record RejectedPatches(
 
     @Override
     public void close() {
-      try (guard) {
+      try (guard; log) {
         writers.values().forEach(SideTopicWriter::close);
       }
     }

@@ -117,6 +117,11 @@ public final class InputFormat implements RecordFormat {
   }
 
   @Override
+  public List<String> sourceFields() {
+    return shape.columns().stream().flatMap(column -> column.from().stream()).toList();
+  }
+
+  @Override
   public RowType rowType() {
     return FlinkTypes.rowType(shape.rowColumns());
   }

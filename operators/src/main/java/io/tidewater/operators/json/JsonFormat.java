@@ -12,6 +12,7 @@ import io.tidewater.operators.decode.RowShape.KeyFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
+import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -44,6 +45,11 @@ public final class JsonFormat implements RecordFormat {
     this.guard = guard;
     // A faulty shape fails here, before a job is submitted with it.
     var unused = newDecoder();
+  }
+
+  @Override
+  public List<String> sourceFields() {
+    return shape.columns().stream().flatMap(column -> column.from().stream()).toList();
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.internal.deadletters.DeadLetterLog;
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import io.tidewater.operators.source.internal.PartitionState;
 import io.tidewater.operators.source.internal.ReaderWatermark;
 import java.util.Map;
@@ -12,13 +14,16 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** Emits a chunk's records, then the report of their offsets, then the watermark. */
-final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState> {
+/** Emits a chunk's records, then the report of their offsets, then the watermark. It also counts and logs the dead letters. */
+final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState>, AutoCloseable {
   private DeadLetterTally tally = new DeadLetterTally();
   private final boolean keepsTime;
   private final ReaderWatermark time;
   private final Counter recordsIn;
   private final AtomicLong read = new AtomicLong();
+  private final AtomicLong dead = new AtomicLong();
+  private final ReasonSummary reasons;
+  private final DeadLetterLog log;
   private Map<String, TopicOffsets> unreportedStarts = Map.of();
   private @Nullable WatermarkOutput readerOutput;
 
@@ -27,6 +32,8 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     this.keepsTime = settings.sideGate() == null;
     this.time = time;
     this.recordsIn = recordsIn;
+    this.reasons = ReasonSummary.of(settings.format());
+    this.log = new DeadLetterLog(reasons);
   }
 
   void reportNext(Map<String, TopicOffsets> starts) {
@@ -40,7 +47,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
 
   /** The dead letters among the records that were emitted since the last call. */
   DeadLetterTally takeTally() {
-    DeadLetterTally taken = tally.closed();
+    DeadLetterTally taken = tally.closed(reasons);
     tally = new DeadLetterTally();
     return taken;
   }
@@ -49,14 +56,29 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     return read.get();
   }
 
+  long deadLetters() {
+    return dead.get();
+  }
+
+  @Override
+  public void close() {
+    log.close();
+  }
+
   @Override
   public void emitRecord(Chunk chunk, SourceOutput<Reading> output, PartitionState partition) {
     WatermarkOutput watermarks = Objects.requireNonNull(readerOutput);
+    // Even an idle partition sends a chunk every second.
+    log.reportIfDue();
     if (!chunk.records().isEmpty()) {
       time.beginChunk(partition);
     }
     for (Reading reading : chunk.records()) {
       tally.add(reading);
+      if (reading instanceof Reading.Dead letter) {
+        dead.incrementAndGet();
+        log.add(letter.record().source(), letter.record().reason());
+      }
       if (keepsTime
           && reading instanceof Reading.Row row
           && row.eventTime() != Decoded.NO_EVENT_TIME) {

@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import io.tidewater.operators.side.SideRecord;
 import java.io.Serializable;
 import java.util.BitSet;
@@ -12,7 +13,7 @@ final class DeadLetterTally implements Serializable {
   final BitSet dead = new BitSet();
   int records;
 
-  /** Where the last dead letter is from, and its reason. */
+  /** Where the last dead letter is from, and its reason without values, since this may be logged. */
   String latest = "";
 
   private transient @Nullable SideRecord letter;
@@ -26,7 +27,7 @@ final class DeadLetterTally implements Serializable {
   }
 
   /** Gets it ready to be sent. */
-  DeadLetterTally closed() {
+  DeadLetterTally closed(ReasonSummary reasons) {
     if (letter != null) {
       latest =
           "offset %d of %s-%d: %s"
@@ -34,7 +35,7 @@ final class DeadLetterTally implements Serializable {
                   letter.source().offset(),
                   letter.source().topic(),
                   letter.source().partition(),
-                  letter.reason());
+                  reasons.summarize(letter.reason()));
     }
     return this;
   }

@@ -1,12 +1,15 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.source.internal.GroupOffsets;
+import io.tidewater.operators.source.internal.Heartbeat;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.operators.source.internal.PartitionState;
+import io.tidewater.operators.source.internal.PendingRecords;
 import io.tidewater.operators.source.internal.ReaderWatermark;
 import io.tidewater.operators.source.internal.WatermarkGauges;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -50,6 +53,7 @@ final class TopicSourceReader
   private final ChunkEmitter emitter;
   private final GroupOffsets group;
   private final AtomicReference<String> foremost;
+  private final PendingRecords pending;
 
   /** From Flink's state. They are kept, but not read, until the enumerator has assigned splits. */
   private final List<PartitionSplit> restored = new ArrayList<>();
@@ -78,6 +82,7 @@ final class TopicSourceReader
     this.emitter = components.emitter;
     this.group = components.group;
     this.foremost = components.foremost;
+    this.pending = new PendingRecords(settings.kafka(), partitions, System::nanoTime);
     this.askAgainAt = System.nanoTime();
   }
 
@@ -95,30 +100,40 @@ final class TopicSourceReader
                 partitions, time, emitter, new GroupOffsets(), new AtomicReference<>("")));
     MetricGroup own = metrics.addGroup(WatermarkGauges.GROUP);
     own.gauge(TopicSource.READ_METRIC, emitter::recordsRead);
+    own.gauge(TopicSource.DEAD_METRIC, emitter::deadLetters);
     own.gauge(TopicSource.BEHIND_METRIC, reader::partitionsBehind);
     own.gauge(
         TopicSource.WAITING_METRIC,
         () -> partitions.stream().filter(partition -> partition.waiting).count());
-    metrics.setPendingRecordsGauge(() -> partitions.stream().mapToLong(PartitionState::lag).sum());
+    // Flink's setter for this gauge takes only longs, which cannot say "unknown".
+    metrics.gauge(TopicSource.LAG_METRIC, () -> reader.pending.count(reader.assignedCount));
     return reader;
   }
 
   @Override
   public void start() {
     started = true;
+    long interval = PendingRecords.INTERVAL.toMillis();
+    var unused =
+        alarm.scheduleWithFixedDelay(pending::refresh, interval, interval, TimeUnit.MILLISECONDS);
     context.sendSourceEventToCoordinator(new SourceEvents.Restored(List.copyOf(restored)));
   }
 
   @Override
   public void close() throws Exception {
     alarm.shutdownNow();
-    super.close();
+    try (pending;
+        emitter) {
+      super.close();
+    }
   }
 
   @Override
   public void addSplits(List<PartitionSplit> splits) {
     if (started) {
       super.addSplits(splits);
+      pending.connect();
+      pending.refresh();
     } else {
       restored.addAll(splits);
     }
@@ -170,7 +185,7 @@ final class TopicSourceReader
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    group.completed(checkpoint);
+    group.completed(checkpoint, new Heartbeat(Instant.now(), settings.pause() != null));
   }
 
   @Override

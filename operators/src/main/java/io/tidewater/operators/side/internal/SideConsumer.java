@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -71,6 +72,18 @@ public final class SideConsumer extends KafkaConsumer<byte[], byte[]> {
       throws IOException {
     TopicReader.read(
         kafka, topic, choice, visitor, properties -> new SideConsumer(properties, Set.of(topic)));
+  }
+
+  /**
+   * For a record that a plain consumer has read, the offset that it was first written at. It is
+   * empty for the markers around a move.
+   */
+  public static OptionalLong firstOffsetOf(ConsumerRecord<byte[], byte[]> record) {
+    MoveMark mark = MoveMark.of(record);
+    if (mark == null) {
+      return OptionalLong.of(record.offset());
+    }
+    return mark.kind() == Kind.COPY ? OptionalLong.of(mark.offset()) : OptionalLong.empty();
   }
 
   @Override

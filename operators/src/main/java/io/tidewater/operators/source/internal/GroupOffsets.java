@@ -10,26 +10,26 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Carries the offsets of completed checkpoints from a reader to its fetcher, for the consumer
- * group.
+ * Carries the offsets of completed checkpoints from a reader to its fetcher, for the consumer group. Each offset gets a {@link Heartbeat} as its metadata.
  */
 public final class GroupOffsets {
-  private final NavigableMap<Long, Map<TopicPartition, OffsetAndMetadata>> pending =
-      new TreeMap<>();
+  private final NavigableMap<Long, List<PartitionSplit>> pending = new TreeMap<>();
   private final AtomicReference<Map<TopicPartition, OffsetAndMetadata>> due =
       new AtomicReference<>(Map.of());
 
   public void checkpointed(long checkpoint, List<PartitionSplit> splits) {
-    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    splits.forEach(
-        split -> offsets.put(split.topicPartition(), new OffsetAndMetadata(split.offset())));
-    pending.put(checkpoint, offsets);
+    pending.put(checkpoint, List.copyOf(splits));
   }
 
-  public void completed(long checkpoint) {
-    Map<TopicPartition, OffsetAndMetadata> offsets = pending.get(checkpoint);
+  public void completed(long checkpoint, Heartbeat heartbeat) {
+    List<PartitionSplit> splits = pending.get(checkpoint);
     pending.headMap(checkpoint, true).clear();
-    if (offsets != null) {
+    if (splits != null) {
+      String metadata = heartbeat.toMetadata();
+      Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+      for (PartitionSplit split : splits) {
+        offsets.put(split.topicPartition(), new OffsetAndMetadata(split.offset(), metadata));
+      }
       due.set(offsets);
     }
   }

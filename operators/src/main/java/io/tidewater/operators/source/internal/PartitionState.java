@@ -33,8 +33,8 @@ public final class PartitionState {
         .inLeaderEpoch(leaderEpoch);
   }
 
-  public long lag() {
-    return Math.max(0, Math.min(end, limit) - offset);
+  boolean hasLimit() {
+    return limit != Long.MAX_VALUE;
   }
 
   public boolean isBehindLimit() {

@@ -92,7 +92,12 @@ public final class RowGuard implements Serializable {
 
   private record Guarded(RecordFormat format, RowGuard guard) implements RecordFormat {
     @Override
-    public RowType rowType() {
+  public List<String> sourceFields() {
+    return format.sourceFields();
+  }
+
+  @Override
+  public RowType rowType() {
       return format.rowType();
     }
 
