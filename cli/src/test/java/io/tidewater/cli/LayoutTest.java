@@ -129,9 +129,6 @@ class LayoutTest {
     noClasses()
         .that()
         .resideInAnyPackage(WAY_TO_PARQUET)
-        .and()
-        // It runs once, after the job has ended.
-        .resideOutsideOfPackage(root("sinks.internal.unload"))
         .should()
         .dependOnClassesThat(nameMatching(slow))
         .check(PRODUCT);

@@ -1,6 +1,5 @@
 package io.tidewater.sinks.catalog;
 
-import io.tidewater.sinks.internal.unload.LoaderWatch;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -31,7 +30,6 @@ public final class Catalogs {
    * {@code jdbc:} URI shows in no error.
    */
   public static OpenCatalog open(Map<String, String> given) {
-    LoaderWatch.start();
     Map<String, String> properties = CatalogSettings.complete(given);
     String uri = properties.getOrDefault(CatalogProperties.URI, "");
     if (uri.startsWith("jdbc:")) {

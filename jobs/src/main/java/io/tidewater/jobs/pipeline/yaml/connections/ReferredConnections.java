@@ -3,6 +3,7 @@ package io.tidewater.jobs.pipeline.yaml.connections;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Template;
+import io.tidewater.jobs.unload.ClassLoaderWatch;
 import io.tidewater.operators.avro.RegistryAccess;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,6 +25,8 @@ public record ReferredConnections(
     implements Connections {
   @Override
   public Map<String, String> catalog() {
+    // Every process of a cluster asks for these before it loads Iceberg's and Hadoop's clients.
+    ClassLoaderWatch.start();
     return fillIn(Option.CATALOG, ofCatalog);
   }
 

@@ -1,5 +1,5 @@
 /** Lets the JVM unload a job's classes once a session cluster has finished with the job. */
 @NullMarked
-package io.tidewater.sinks.internal.unload;
+package io.tidewater.jobs.unload;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.tidewater.sinks.internal.unload;
+package io.tidewater.jobs.unload;
 
 import java.lang.ref.Reference;
 import java.lang.reflect.Field;
@@ -10,7 +10,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the JDK keeps private. Flink opens these packages for its own sake. */
-final class Internals {
+final class JdkInternals {
 
   List<Thread> shutdownHooks() throws ReflectiveOperationException {
     Class<?> registry = Class.forName("java.lang.ApplicationShutdownHooks");

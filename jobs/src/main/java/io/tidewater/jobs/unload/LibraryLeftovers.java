@@ -1,4 +1,4 @@
-package io.tidewater.sinks.internal.unload;
+package io.tidewater.jobs.unload;
 
 import java.io.File;
 import java.io.IOException;
@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A closed loader loads no more classes, so the constructor loads all that are needed.
  */
-final class Leftovers {
-  private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+final class LibraryLeftovers {
+  private static final Logger LOG = LoggerFactory.getLogger(LibraryLeftovers.class);
   private static final List<String> LIBRARIES =
       List.of("org.apache.iceberg.", "org.apache.hadoop.", "software.amazon.awssdk.");
 
@@ -35,8 +35,8 @@ final class Leftovers {
   }
 
   private final ClassLoader loader;
-  private final Internals internals = new Internals();
-  private final Class<?> ownHook = HadoopHook.class;
+  private final JdkInternals internals = new JdkInternals();
+  private final Class<?> ownHook = HadoopShutdownHook.class;
   private final List<Step> steps =
       List.of(
           this::deregisterDrivers,
@@ -46,7 +46,7 @@ final class Leftovers {
           this::endThreads,
           this::clearThreadLocals);
 
-  Leftovers(ClassLoader loader) {
+  LibraryLeftovers(ClassLoader loader) {
     this.loader = loader;
   }
 

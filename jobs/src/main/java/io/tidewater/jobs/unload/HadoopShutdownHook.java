@@ -1,4 +1,4 @@
-package io.tidewater.sinks.internal.unload;
+package io.tidewater.jobs.unload;
 
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.util.ShutdownHookManager;
@@ -9,11 +9,11 @@ import org.slf4j.LoggerFactory;
  * Stands in for Hadoop's shutdown hook, which loads classes. Flink's client closes a program's
  * loader just before it exits, and the hook would then end in a stack trace.
  */
-final class HadoopHook extends Thread {
+final class HadoopShutdownHook extends Thread {
   private final Thread original;
   private final BooleanSupplier isLoaderOpen;
 
-  private HadoopHook(Thread original, ClassLoader loader, BooleanSupplier isLoaderOpen) {
+  private HadoopShutdownHook(Thread original, ClassLoader loader, BooleanSupplier isLoaderOpen) {
     super(null, null, "tidewater-hadoop-hook", 0, false);
     this.original = original;
     this.isLoaderOpen = isLoaderOpen;
@@ -25,10 +25,10 @@ final class HadoopHook extends Thread {
     try {
       Thread original = find(loader);
       if (original != null && Runtime.getRuntime().removeShutdownHook(original)) {
-        Runtime.getRuntime().addShutdownHook(new HadoopHook(original, loader, isLoaderOpen));
+        Runtime.getRuntime().addShutdownHook(new HadoopShutdownHook(original, loader, isLoaderOpen));
       }
     } catch (ReflectiveOperationException | RuntimeException e) {
-      LoggerFactory.getLogger(HadoopHook.class).debug("Hadoop's shutdown hook stays as it is", e);
+      LoggerFactory.getLogger(HadoopShutdownHook.class).debug("Hadoop's shutdown hook stays as it is", e);
     }
   }
 
@@ -38,7 +38,7 @@ final class HadoopHook extends Thread {
     }
     // This adds the hook, unless Hadoop has done so already.
     Class<?> manager = ShutdownHookManager.get().getClass();
-    return new Internals()
+    return new JdkInternals()
         .shutdownHooks().stream()
             .filter(hook -> hook.getClass().getClassLoader() == loader)
             .filter(hook -> hook.getClass().getName().startsWith(manager.getName()))
