@@ -3,7 +3,6 @@ package io.tidewater.cli.commands;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.reach.Outages;
 import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.terminal.CommandException;
@@ -14,13 +13,17 @@ import io.tidewater.jobs.pipeline.yaml.values.Instants;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.status.Completeness;
 import io.tidewater.jobs.status.Losses;
+import io.tidewater.jobs.table.access.Outages;
+import io.tidewater.sinks.retry.Retry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -32,6 +35,7 @@ public final class WaitCommand implements Subcommand {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
   private static final Duration SLOWEST_ANSWER = Duration.ofMinutes(5);
+  private static final Duration NO_TIMEOUT = ChronoUnit.CENTURIES.getDuration();
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
@@ -51,6 +55,7 @@ public final class WaitCommand implements Subcommand {
 
   private Duration answerPatience = Reach.PATIENCE;
   private String proviso = "";
+  private String lastObstacle = "";
   private @Nullable List<Object> lastSeen;
   private Optional<String> inRepairTopic = Optional.empty();
 
@@ -60,33 +65,33 @@ public final class WaitCommand implements Subcommand {
     Duration patience = patience();
     long start = System.nanoTime();
     OpenPipeline open = invocation.open(file);
-    String told = "";
-    for (long pause = FIRST_PAUSE.toMillis();
-        ;
-        pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
-      Duration allowed =
-          patience == null ? answerPatience : patience.minusNanos(System.nanoTime() - start);
-      Optional<String> obstacle = obstacleOrOutage(open, instant, allowed);
-      if (obstacle.isEmpty()) {
-        invocation
-            .terminal()
-            .result(
-                "Table %s is complete up to %s.%s"
-                    .formatted(open.pipeline().target().table().name(), instant, proviso));
-        return ExitCode.DONE;
-      }
-      long left =
-          patience == null ? pause : patience.minusNanos(System.nanoTime() - start).toMillis();
-      if (left <= 0) {
-        throw CommandException.failed(
-            "Not complete up to %s: %s.".formatted(instant, obstacle.get()));
-      }
-      if (!obstacle.get().equals(told)) {
-        told = obstacle.get();
-        invocation.terminal().note("Waiting: " + told + ".");
-      }
-      Thread.sleep(Math.min(pause, left));
+    Supplier<Duration> left =
+        () -> (patience == null ? NO_TIMEOUT : patience).minusNanos(System.nanoTime() - start);
+    Retry polling = Retry.polling().pausing(FIRST_PAUSE, LONGEST_PAUSE).within(left.get());
+    if (!polling.awaitTrue(() -> isComplete(invocation, open, instant, left))) {
+      throw CommandException.failed("Not complete up to %s: %s.".formatted(instant, lastObstacle));
     }
+    invocation
+        .terminal()
+        .result(
+            "Table %s is complete up to %s.%s"
+                .formatted(open.pipeline().target().table().name(), instant, proviso));
+    return ExitCode.DONE;
+  }
+
+  /** Looks once. If there is time to look again, it tells the user of a new obstacle. */
+  private boolean isComplete(
+      Invocation invocation, OpenPipeline open, Instant instant, Supplier<Duration> left)
+      throws IOException, InterruptedException {
+    Optional<String> obstacle = obstacleOrOutage(open, instant, left.get());
+    if (obstacle.isEmpty()) {
+      return true;
+    }
+    if (!obstacle.get().equals(lastObstacle) && left.get().toMillis() > 0) {
+      invocation.terminal().note("Waiting: " + obstacle.get() + ".");
+    }
+    lastObstacle = obstacle.get();
+    return false;
   }
 
   /** A catalog or a broker that is slow or away is waited for like anything else. */
@@ -97,7 +102,7 @@ public final class WaitCommand implements Subcommand {
       return obstacle(
           open, open.progressWithin(Collections.max(List.of(allowed, Reach.PATIENCE))), instant);
     } catch (RuntimeException e) {
-      if (!Outages.mayPass(e)) {
+      if (!Outages.isKnownOutage(e)) {
         throw e;
       }
       LoggerFactory.getLogger(WaitCommand.class).warn("Could not look; trying again", e);

@@ -2,6 +2,7 @@ package io.tidewater.cli.reach;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.launch.UrlSecrets;
+import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -68,7 +69,7 @@ public final class Reach {
     try {
       return await("the catalog at " + address(properties), inBackground(question));
     } catch (CommandException e) {
-      if (!Outages.mayPass(e)
+      if (!Outages.isKnownOutage(e)
           && e.getCause() instanceof ExecutionException failed
           && failed.getCause() instanceof RuntimeException refusal) {
         throw refusal;

@@ -3,6 +3,7 @@ package io.tidewater.cli.reach;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,7 +38,7 @@ class ReachTest {
     assertThatThrownBy(() -> reach.broker(new KafkaAccess("127.0.0.1", Map.of())))
         .isInstanceOf(CommandException.class)
         .hasMessageContaining("Invalid url")
-        .matches(failure -> !Outages.mayPass(failure));
+        .matches(failure -> !Outages.isKnownOutage(failure));
   }
 
   @Test
@@ -46,7 +47,7 @@ class ReachTest {
     try {
       assertThatThrownBy(() -> reach.answer(Map.of("uri", "thrift://127.0.0.1"), answer::join))
           .hasMessageContaining("no answer in 1 seconds")
-          .matches(Outages::mayPass);
+          .matches(Outages::isKnownOutage);
     } finally {
       answer.complete("late");
     }
@@ -56,14 +57,14 @@ class ReachTest {
     assertThatThrownBy(() -> reach.broker(new KafkaAccess(address, Map.of())))
         .isInstanceOf(CommandException.class)
         .hasMessageStartingWith("Cannot reach the Kafka broker at " + address)
-        .matches(Outages::mayPass);
+        .matches(Outages::isKnownOutage);
     for (String user : new String[] {"", "me:hunter2@"}) {
       var rest = Map.of("type", "rest", "uri", "http://" + user + address + "/api?token=hunter2");
       assertThatThrownBy(() -> reach.catalog(rest, TableIdentifier.of("shop", "orders")))
           .isInstanceOf(CommandException.class)
           .hasMessageStartingWith("Cannot reach the catalog at http://" + address + "/api:")
           .hasMessageNotContaining("hunter2")
-          .matches(Outages::mayPass);
+          .matches(Outages::isKnownOutage);
     }
   }
 

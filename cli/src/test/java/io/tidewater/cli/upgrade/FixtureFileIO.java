@@ -1,14 +1,14 @@
 package io.tidewater.cli.upgrade;
 
 import io.tidewater.sinks.catalog.LocalFileIO;
+import io.tidewater.sinks.internal.files.AliasedInputFile;
+import io.tidewater.sinks.internal.files.AliasedOutputFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Finds {@code fixture://} locations under the catalog's {@code root}, so that tables can move. */
@@ -31,12 +31,12 @@ public final class FixtureFileIO implements SupportsPrefixOperations {
 
   @Override
   public InputFile newInputFile(String location) {
-    return new Input(location, disk.newInputFile(path(location)));
+    return new AliasedInputFile(location, disk.newInputFile(path(location)));
   }
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return new Output(location, disk.newOutputFile(path(location)));
+    return new AliasedOutputFile(location, disk.newOutputFile(path(location)));
   }
 
   @Override
@@ -64,39 +64,5 @@ public final class FixtureFileIO implements SupportsPrefixOperations {
 
   private String path(String location) {
     return root + location.substring(SCHEME.length());
-  }
-
-  private record Input(String location, InputFile file) implements InputFile {
-    @Override
-    public long getLength() {
-      return file.getLength();
-    }
-
-    @Override
-    public SeekableInputStream newStream() {
-      return file.newStream();
-    }
-
-    @Override
-    public boolean exists() {
-      return file.exists();
-    }
-  }
-
-  private record Output(String location, OutputFile file) implements OutputFile {
-    @Override
-    public PositionOutputStream create() {
-      return file.create();
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite() {
-      return file.createOrOverwrite();
-    }
-
-    @Override
-    public InputFile toInputFile() {
-      return new Input(location, file.toInputFile());
-    }
   }
 }

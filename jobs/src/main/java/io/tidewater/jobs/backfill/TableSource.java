@@ -8,6 +8,7 @@ import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.read.OrderedScan;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,10 +22,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The rows of a table's current snapshot, without the columns that Tidewater adds for itself. */
@@ -53,11 +51,10 @@ public final class TableSource implements BackfillSource {
       throw new InputException(
           "--source-table takes a name with its namespace, such as shop.old_orders.");
     }
-    try {
-      return new TableSource(catalog.loadTable(TableIdentifier.parse(name)));
-    } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      throw new InputException("The pipeline's catalog has no table " + name + ".");
-    }
+    return new TableSource(
+        Catalogs.find(catalog, name)
+            .orElseThrow(
+                () -> new InputException("The pipeline's catalog has no table " + name + ".")));
   }
 
   @Override

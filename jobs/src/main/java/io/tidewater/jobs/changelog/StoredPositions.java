@@ -16,6 +16,7 @@ import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.sinks.TableScans;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
@@ -35,7 +36,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.kafka.common.KafkaException;
@@ -100,10 +100,11 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
       scan(table.loadFrom(open), READ, row -> take.accept(stored(row, timeOf(row), isRead(row))));
       // A tombstone has no commit time, so that of its partition's highest row stands in.
       Map<Kind, Stored> ofRows = Map.copyOf(highest);
-      TableIdentifier tombstones = TableIdentifier.parse(table.name() + TombstoneTable.SUFFIX);
-      if (open.catalog().tableExists(tombstones)) {
+      Table tombstones =
+          Catalogs.find(open.catalog(), table.name() + TombstoneTable.SUFFIX).orElse(null);
+      if (tombstones != null) {
         scan(
-            open.catalog().loadTable(tombstones),
+            tombstones,
             READ.subList(0, OF_TOMBSTONES),
             row -> {
               Stored before =

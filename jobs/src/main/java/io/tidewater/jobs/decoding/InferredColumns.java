@@ -3,7 +3,6 @@ package io.tidewater.jobs.decoding;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -65,7 +64,7 @@ public final class InferredColumns {
 
   /** Empty if the table does not exist yet. */
   public static Optional<List<Column>> inTable(Pipeline pipeline, Catalog catalog) {
-    return Optional.ofNullable(PipelineProgress.load(catalog, pipeline.target().rowsTable().name()))
+    return Catalogs.find(catalog, pipeline.target().rowsTable().name())
         .map(table -> RowColumns.inTable(pipeline, table));
   }
 

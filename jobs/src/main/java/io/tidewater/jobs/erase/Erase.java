@@ -18,6 +18,7 @@ import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.upkeep.Erasure;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
@@ -280,7 +281,7 @@ public final class Erase {
   }
 
   private static Table load(Catalog catalog, String name) {
-    Table table = PipelineProgress.load(catalog, name);
+    Table table = Catalogs.find(catalog, name).orElse(null);
     if (table == null) {
       throw new InputException(
           "Table %s does not exist, so nothing was erased. Check the pipeline's catalog, or --home."

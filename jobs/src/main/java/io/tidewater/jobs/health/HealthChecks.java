@@ -3,6 +3,7 @@ package io.tidewater.jobs.health;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import io.tidewater.streams.progress.Counts;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -73,9 +73,9 @@ public final class HealthChecks {
           of(progress.pipeline().target().rowsTable().name(), progress.rowsTable(), false));
     }
     String tombstones = name + TombstoneTable.SUFFIX;
-    TableIdentifier id = TableIdentifier.parse(tombstones);
-    if (progress.table() != null && catalog.tableExists(id)) {
-      signs.addAll(of(tombstones, catalog.loadTable(id), true));
+    if (progress.table() != null) {
+      Catalogs.find(catalog, tombstones)
+          .ifPresent(table -> signs.addAll(of(tombstones, table, true)));
     }
     return signs;
   }

@@ -2,9 +2,9 @@ package io.tidewater.jobs.maintain;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.TargetTable;
-import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.MaintenanceSettings;
 import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Chore;
@@ -106,8 +106,8 @@ public final class Maintenance {
     if (names.size() == 1 || !table.equals(tables.get(names.get(1)))) {
       return chores;
     }
-    Table output = PipelineProgress.load(catalog, names.get(0));
-    Table rows = PipelineProgress.load(catalog, names.get(1));
+    Table output = Catalogs.find(catalog, names.get(0)).orElse(null);
+    Table rows = Catalogs.find(catalog, names.get(1)).orElse(null);
     Set<Chore> allowed = EnumSet.copyOf(chores);
     if (output != null
         && rows != null
@@ -130,7 +130,7 @@ public final class Maintenance {
 
   private List<Upkeep> existing() {
     return tables.entrySet().stream()
-        .filter(table -> PipelineProgress.load(catalog, table.getKey()) != null)
+        .filter(table -> Catalogs.find(catalog, table.getKey()).isPresent())
         .map(Map.Entry::getValue)
         .toList();
   }

@@ -3,6 +3,7 @@ package io.tidewater.jobs.progress;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.Disorder;
@@ -13,9 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +43,12 @@ public record PipelineProgress(
 
   /** Loads the tables. */
   public static PipelineProgress read(Pipeline pipeline, Catalog catalog) {
-    Table table = load(catalog, pipeline.target().table().name());
+    Table table = Catalogs.find(catalog, pipeline.target().table().name()).orElse(null);
     return of(
         pipeline,
         table,
         pipeline.target().isDerived()
-            ? load(catalog, pipeline.target().rowsTable().name())
+            ? Catalogs.find(catalog, pipeline.target().rowsTable().name()).orElse(null)
             : table);
   }
 
@@ -134,13 +132,5 @@ public record PipelineProgress(
 
   private JobsProgress jobs() {
     return new JobsProgress(live, repair, replay, backfill, JobsProgress.hasErasures(rowsTable));
-  }
-
-  public static @Nullable Table load(Catalog catalog, String name) {
-    try {
-      return catalog.loadTable(TableIdentifier.parse(name));
-    } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      return null;
-    }
   }
 }

@@ -4,7 +4,6 @@ import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RollupKind;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
-import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.rollup.ResultChanges;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
@@ -79,7 +78,7 @@ public final class Restate {
           "Only a rollup has windows to restate, and %s is none.".formatted(pipeline.name()));
     }
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-      if (PipelineProgress.load(open.catalog(), rollup.eventsTable()) == null) {
+      if (Catalogs.find(open.catalog(), rollup.eventsTable()).isEmpty()) {
         throw new TableConflictException(
             "Table %s does not exist yet. `tidewater run` creates it."
                 .formatted(rollup.eventsTable()));

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.savepoint;
 
-import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.sinks.catalog.Catalogs;
 import java.io.Serializable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -9,7 +9,7 @@ import org.apache.iceberg.catalog.Catalog;
 public record TableId(String name, String uuid) implements Serializable {
   /** As the catalog has it now. */
   public static TableId in(Catalog catalog, String name) {
-    Table table = PipelineProgress.load(catalog, name);
+    Table table = Catalogs.find(catalog, name).orElse(null);
     return new TableId(name, table == null ? "" : table.uuid().toString());
   }
 }

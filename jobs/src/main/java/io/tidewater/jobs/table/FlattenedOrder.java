@@ -2,9 +2,9 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.format.internal.rules.HollowDeletes;
+import io.tidewater.sinks.catalog.Catalogs;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * Refuses to make a table in whose order Debezium's flattened deletes can lose. A table that exists
@@ -16,8 +16,7 @@ final class FlattenedOrder {
   static List<String> differences(Pipeline pipeline, Catalog catalog) {
     List<String> unfit = HollowDeletes.unfitOrder(pipeline.target().rows());
     if (unfit.isEmpty()
-        || TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
-            .isPresent()) {
+        || Catalogs.find(catalog, pipeline.target().rowsTable().name()).isPresent()) {
       return List.of();
     }
     String remedy =

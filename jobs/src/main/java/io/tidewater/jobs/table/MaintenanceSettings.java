@@ -3,6 +3,7 @@ package io.tidewater.jobs.table;
 import static io.tidewater.sinks.model.TombstoneTable.RETENTION;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.TombstoneTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ public final class MaintenanceSettings {
   /** Whether the table exists and fits. */
   private boolean stage(WantedTable wanted) {
     TableIdentifier name = TableIdentifier.parse(wanted.settings().name());
-    Table table = TablePlan.load(name, catalog).orElse(null);
+    Table table = Catalogs.find(catalog, name).orElse(null);
     if (table == null) {
       return false;
     }
@@ -94,7 +95,7 @@ public final class MaintenanceSettings {
     TableIdentifier name =
         TableIdentifier.parse(pipeline.target().table().name() + TombstoneTable.SUFFIX);
 
-    Table tombstones = TablePlan.load(name, catalog).orElse(null);
+    Table tombstones = Catalogs.find(catalog, name).orElse(null);
     if (tombstones == null) {
       return;
     }

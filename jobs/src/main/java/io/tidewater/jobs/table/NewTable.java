@@ -1,6 +1,8 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.retry.Retry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -58,23 +60,22 @@ record NewTable(WantedTable wanted) {
     properties.putAll(wanted.properties(Map.of()));
     properties.put(TableProperties.FORMAT_VERSION, String.valueOf(layout().formatVersion()));
     Schema schema = wanted.schema();
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return catalog
-            .buildTable(identifier(), schema)
-            .withPartitionSpec(spec(schema))
-            .withSortOrder(sortOrder(schema))
-            .withProperties(properties)
-            .create();
-      } catch (RuntimeException e) {
-        if (catalog.tableExists(identifier())) {
-          return catalog.loadTable(identifier());
-        }
-        // A racer can make this fail before its own table shows, as when both make the folder.
-        if (attempt == CREATION_ATTEMPTS) {
-          throw e;
-        }
-      }
+    // A racer can make this fail before its own table shows, as when both make the folder.
+    return Retry.on(failure -> true)
+        .atMost(CREATION_ATTEMPTS)
+        .get(() -> createOrLoad(catalog, schema, properties));
+  }
+
+  private Table createOrLoad(Catalog catalog, Schema schema, Map<String, String> properties) {
+    try {
+      return catalog
+          .buildTable(identifier(), schema)
+          .withPartitionSpec(spec(schema))
+          .withSortOrder(sortOrder(schema))
+          .withProperties(properties)
+          .create();
+    } catch (RuntimeException e) {
+      return Catalogs.find(catalog, identifier()).orElseThrow(() -> e);
     }
   }
 

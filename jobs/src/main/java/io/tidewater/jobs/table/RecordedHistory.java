@@ -7,13 +7,13 @@ import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.LongProperty;
 import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +63,8 @@ final class RecordedHistory {
     if (rows.role() != TableRole.CHANGES) {
       return Optional.empty();
     }
-    Optional<Table> changes = TablePlan.load(TableIdentifier.parse(rows.name()), catalog);
-    return TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
+    Optional<Table> changes = Catalogs.find(catalog, rows.name());
+    return Catalogs.find(catalog, pipeline.target().table().name())
         .filter(history -> !History.mayFollow(Staging.view(history), changes.orElse(null)))
         .map(
             history ->

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.progress.TableProgress;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +9,6 @@ import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * Rows from Iceberg's own sinks, for Flink and for Kafka Connect, have no Kafka coordinates. So
@@ -26,7 +26,7 @@ final class StockSinkRows {
         || pipeline.source().start().kind() != Pipeline.Start.Kind.EARLIEST) {
       return List.of();
     }
-    return TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
+    return Catalogs.find(catalog, pipeline.target().rowsTable().name())
         .flatMap(StockSinkRows::awaitedHandover)
         .stream()
         .toList();

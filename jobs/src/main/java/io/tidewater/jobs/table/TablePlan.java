@@ -1,13 +1,11 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.retry.Retry;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** What it takes to make one table ready, as the catalog stood when the plan was made. */
 record TablePlan(
@@ -37,23 +35,18 @@ record TablePlan(
 
   /** Creates or adopts the table, as the catalog stands now. */
   Table apply(Catalog catalog) {
-    for (int attempt = 1; ; attempt++) {
-      Table table =
-          load(wanted, catalog).orElseGet(() -> new NewTable(wanted).createOrLoad(catalog));
-      Adoption adoption = new Adoption(wanted, table, redefinition);
-      List<String> found = adoption.differences();
-      if (!found.isEmpty()) {
-        throw new TableMismatchException(wanted.settings().name(), found);
-      }
-      try {
-        adoption.commit();
-        return table;
-      } catch (CommitFailedException e) {
-        if (attempt == ADOPTION_ATTEMPTS) {
-          throw e;
-        }
-      }
+    return Retry.onConflict(ADOPTION_ATTEMPTS).get(() -> applyOnce(catalog));
+  }
+
+  private Table applyOnce(Catalog catalog) {
+    Table table = load(wanted, catalog).orElseGet(() -> new NewTable(wanted).createOrLoad(catalog));
+    Adoption adoption = new Adoption(wanted, table, redefinition);
+    List<String> found = adoption.differences();
+    if (!found.isEmpty()) {
+      throw new TableMismatchException(wanted.settings().name(), found);
     }
+    adoption.commit();
+    return table;
   }
 
   private static List<String> labelled(String label, List<String> sentences) {
@@ -61,14 +54,6 @@ record TablePlan(
   }
 
   private static Optional<Table> load(WantedTable wanted, Catalog catalog) {
-    return load(new NewTable(wanted).identifier(), catalog);
-  }
-
-  static Optional<Table> load(TableIdentifier name, Catalog catalog) {
-    try {
-      return Optional.of(catalog.loadTable(name));
-    } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      return Optional.empty();
-    }
+    return Catalogs.find(catalog, wanted.settings().name());
   }
 }

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -8,7 +9,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,11 +138,10 @@ public final class TableSetup {
     WantedTable wanted = WantedTable.ofOutput(pipeline);
     if (pipeline.target().rows().keepsEveryChange()
         && pipeline.target().table().formatVersion() == null
-        && TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
-            .isEmpty()) {
+        && Catalogs.find(catalog, pipeline.target().table().name()).isEmpty()) {
       // A history must be able to hold every column that its changes may gain.
       wanted =
-          TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
+          Catalogs.find(catalog, pipeline.target().rowsTable().name())
               .map(TableUtil::formatVersion)
               .filter(version -> version == 3)
               .map(wanted::inFormat)
@@ -150,10 +149,10 @@ public final class TableSetup {
     }
     boolean isRebuilt =
         pipeline.target().isDerived()
-            && TablePlan.load(TableIdentifier.parse(pipeline.target().table().name()), catalog)
+            && Catalogs.find(catalog, pipeline.target().table().name())
                 .filter(LayoutChange::isRecorded)
                 .isEmpty()
-            && TablePlan.load(TableIdentifier.parse(pipeline.target().rowsTable().name()), catalog)
+            && Catalogs.find(catalog, pipeline.target().rowsTable().name())
                 .map(Table::currentSnapshot)
                 .isPresent();
     return isRebuilt ? wanted.with(REBUILT, "true") : wanted;

@@ -5,12 +5,13 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Releases the {@link LibraryLeftovers} of this class's loader once that has been closed, which Flink does
- * when a job has left a process. Only tasks can ask Flink to tell them, and a JobManager or a
- * program's main method cannot, so this looks for itself.
+ * Releases the {@link LibraryLeftovers} of this class's loader once that has been closed, which
+ * Flink does when a job has left a process. Only tasks can ask Flink to tell them, and a JobManager
+ * or a program's main method cannot, so this looks for itself.
  */
 public final class ClassLoaderWatch {
-  private static final String OWN_FILE = ClassLoaderWatch.class.getName().replace('.', '/') + ".class";
+  private static final String OWN_FILE =
+      ClassLoaderWatch.class.getName().replace('.', '/') + ".class";
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
   private static final AtomicBoolean STARTED = new AtomicBoolean();
 

@@ -25,10 +25,12 @@ final class HadoopShutdownHook extends Thread {
     try {
       Thread original = find(loader);
       if (original != null && Runtime.getRuntime().removeShutdownHook(original)) {
-        Runtime.getRuntime().addShutdownHook(new HadoopShutdownHook(original, loader, isLoaderOpen));
+        Runtime.getRuntime()
+            .addShutdownHook(new HadoopShutdownHook(original, loader, isLoaderOpen));
       }
     } catch (ReflectiveOperationException | RuntimeException e) {
-      LoggerFactory.getLogger(HadoopShutdownHook.class).debug("Hadoop's shutdown hook stays as it is", e);
+      LoggerFactory.getLogger(HadoopShutdownHook.class)
+          .debug("Hadoop's shutdown hook stays as it is", e);
     }
   }
 

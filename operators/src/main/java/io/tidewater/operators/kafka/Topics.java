@@ -1,5 +1,8 @@
 package io.tidewater.operators.kafka;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +31,13 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Looks at, creates and grows topics. Whatever Kafka refuses is a {@link TopicException}. */
 public final class Topics implements AutoCloseable {
-  private static final Duration APPEARS_WITHIN = Duration.ofSeconds(60);
-  private static final long POLL_MILLIS = 25;
+  private static final RetryPolicy<Boolean> UNTIL_SEEN =
+      RetryPolicy.<Boolean>builder()
+          .handleIf((isSeen, failure) -> failure == null && !isSeen)
+          .withDelay(Duration.ofMillis(25))
+          .withMaxAttempts(-1)
+          .withMaxDuration(Duration.ofSeconds(60))
+          .build();
 
   private final KafkaAccess kafka;
   private final Admin admin;
@@ -172,18 +180,14 @@ public final class Topics implements AutoCloseable {
 
   // Brokers learn of a change a moment after the controller has confirmed it.
   private void awaitPartitions(String topic, int partitions) {
-    long deadline = System.nanoTime() + APPEARS_WITHIN.toNanos();
-    while (partitions(topic) < partitions) {
-      if (System.nanoTime() - deadline > 0) {
+    try {
+      if (!Failsafe.with(UNTIL_SEEN).get(() -> partitions(topic) >= partitions)) {
         throw new TopicException(
             "Topic %s did not get %s partitions in time (%s)".formatted(topic, partitions, kafka),
             null);
       }
-      try {
-        Thread.sleep(POLL_MILLIS);
-      } catch (InterruptedException e) {
-        throw new InterruptException(e);
-      }
+    } catch (FailsafeException interrupted) {
+      throw new InterruptException((InterruptedException) interrupted.getCause());
     }
   }
 

@@ -1,5 +1,8 @@
 package io.tidewater.operators.source;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -10,10 +13,12 @@ import io.tidewater.operators.side.internal.SideConsumer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -25,7 +30,14 @@ public record SideTopicScan(
     KafkaAccess kafka, String topic, RecordFormat format, SideOwner owner, boolean skipsMissing)
     implements Serializable {
 
-  private static final long BETWEEN_TRIES_MILLIS = 1000;
+  private static final Logger LOG = LoggerFactory.getLogger(SideTopicScan.class);
+  private static final RetryPolicy<Reading> UNTIL_AVAILABLE =
+      RetryPolicy.<Reading>builder()
+          .handle(UnavailableException.class)
+          .withDelay(Duration.ofSeconds(1))
+          .withMaxAttempts(-1)
+          .onRetryScheduled(event -> LOG.warn("Waiting: {}", event.getLastException().getMessage()))
+          .build();
   private static final Reading ERASED = new Reading.Ignored(Omitted.ERASED.ignoredAs());
 
   /** A row of a side topic, and where in that topic it is. */
@@ -69,18 +81,12 @@ public record SideTopicScan(
 
   private static Reading decode(FetchedRecord fetchedRecord, RecordFormat.Decoder decoder)
       throws IOException {
-    while (true) {
-      try {
-        return fetchedRecord.decode(decoder);
-      } catch (UnavailableException e) {
-        LoggerFactory.getLogger(SideTopicScan.class).warn("Waiting: {}", e.getMessage());
-      }
-      try {
-        Thread.sleep(BETWEEN_TRIES_MILLIS);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException("Cancelled while waiting to decode");
-      }
+    try {
+      return Failsafe.with(UNTIL_AVAILABLE).get(() -> fetchedRecord.decode(decoder));
+    } catch (FailsafeException interrupted) {
+      throw (IOException)
+          new InterruptedIOException("Cancelled while waiting to decode")
+              .initCause(interrupted.getCause());
     }
   }
 }

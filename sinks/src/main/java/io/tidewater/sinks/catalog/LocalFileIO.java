@@ -1,5 +1,7 @@
 package io.tidewater.sinks.catalog;
 
+import io.tidewater.sinks.internal.files.AliasedInputFile;
+import io.tidewater.sinks.internal.files.AliasedOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
@@ -15,8 +17,6 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
@@ -32,7 +32,8 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
   @Override
   public InputFile newInputFile(String location) {
-    return new Input(location, org.apache.iceberg.Files.localInput(path(location).toFile()));
+    return new AliasedInputFile(
+        location, org.apache.iceberg.Files.localInput(path(location).toFile()));
   }
 
   @Override
@@ -44,7 +45,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Output(
+    return new AliasedOutputFile(
         path(location).isAbsolute() ? location : path.toString(),
         org.apache.iceberg.Files.localOutput(path.toFile()));
   }
@@ -105,49 +106,5 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
   private static Path path(String location) {
     return Path.of(SCHEME.matcher(location).replaceFirst(""));
-  }
-
-  private record Input(String location, InputFile file) implements InputFile {
-    @Override
-    public long getLength() {
-      return file.getLength();
-    }
-
-    @Override
-    public SeekableInputStream newStream() {
-      return file.newStream();
-    }
-
-    @Override
-    public boolean exists() {
-      return file.exists();
-    }
-
-    @Override
-    public String toString() {
-      return location;
-    }
-  }
-
-  private record Output(String location, OutputFile file) implements OutputFile {
-    @Override
-    public PositionOutputStream create() {
-      return file.create();
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite() {
-      return file.createOrOverwrite();
-    }
-
-    @Override
-    public InputFile toInputFile() {
-      return new Input(location, file.toInputFile());
-    }
-
-    @Override
-    public String toString() {
-      return location;
-    }
   }
 }

@@ -6,6 +6,8 @@ import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.failsafe.RetryPolicyBuilder;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class Retry {
   private static final int MAX_CAUSES = 32;
   private static final int UNLIMITED = -1;
+
+  /** Failsafe counts in nanoseconds. */
+  private static final Duration LONGEST_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
 
   /** An action that may throw a checked exception, which is never retried. */
   public interface Action<T, E extends Exception> {
@@ -65,7 +70,10 @@ public final class Retry {
     return this;
   }
 
-  /** Gives up after this long. The last pause is cut short, and a try is never. Zero tries once. */
+  /**
+   * Gives up after this long. The last pause is cut short, and a try is never. With no time left it
+   * tries once.
+   */
   public Retry within(Duration limit) {
     this.timeLimit = limit;
     return this;
@@ -179,7 +187,9 @@ public final class Retry {
       if (timeLimit == null) {
         return policy.build();
       }
-      return (timeLimit.isZero() ? policy.withMaxAttempts(1) : policy.withMaxDuration(timeLimit))
+      return (timeLimit.compareTo(Duration.ZERO) <= 0
+              ? policy.withMaxAttempts(1)
+              : policy.withMaxDuration(Collections.min(List.of(timeLimit, LONGEST_LIMIT))))
           .build();
     }
 

@@ -19,6 +19,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.rules.ChangeRules;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.History;
+import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
@@ -35,7 +36,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
@@ -212,12 +212,12 @@ public final class RowAudit {
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */
   private void takeTombstones(Catalog catalog) throws IOException {
-    TableIdentifier name =
-        TableIdentifier.parse(pipeline.target().table().name() + TombstoneTable.SUFFIX);
-    if (!catalog.tableExists(name)) {
+    Table tombstones =
+        Catalogs.find(catalog, pipeline.target().table().name() + TombstoneTable.SUFFIX)
+            .orElse(null);
+    if (tombstones == null) {
       return;
     }
-    Table tombstones = catalog.loadTable(name);
     scan(
         tombstones,
         tombstone -> {

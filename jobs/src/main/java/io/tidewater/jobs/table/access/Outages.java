@@ -1,15 +1,39 @@
 package io.tidewater.jobs.table.access;
 
 import io.tidewater.operators.kafka.TopicException;
+import io.tidewater.sinks.retry.Retry;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.kafka.common.errors.RetriableException;
 
-/** Tells the failures of a look-up that are worth waiting out from those that would recur. */
+/**
+ * Tells an outage of a catalog, a store or a broker from a failure that would happen again.
+ *
+ * <p>Some failures could be either, such as a rejected password. A command reports those at once,
+ * because its settings have never been seen to work: it waits only if {@link #isKnownOutage}. A
+ * running job has connected before, so it waits unless {@link #rethrowIfLasting} throws.
+ */
 public final class Outages {
+  /** The classes of SQL states for a lost connection, a lack of resources and a shutdown. */
+  private static final String TRANSIENT_STATES = "(08|53|57)...";
+
   private Outages() {}
 
-  /**
-   * Throws a failure that no catalog, store or broker causes by being away. Each of those has
-   * exceptions of its own, so any other kind counts as an outage.
-   */
+  /** Whether the failure shows that a server is slow or down, so that asking later may help. */
+  public static boolean isKnownOutage(Throwable failure) {
+    return Retry.causes(failure).anyMatch(Outages::isTransient)
+        && Retry.causes(failure).noneMatch(Outages::isMisconfiguration);
+  }
+
+  /** Throws a failure that no outage can cause, such as a bug. */
   public static void rethrowIfLasting(RuntimeException failure) {
     if (failure instanceof NullPointerException
         || failure instanceof ClassCastException
@@ -20,5 +44,28 @@ public final class Outages {
         || (failure instanceof TopicException && failure.getCause() == null)) {
       throw failure;
     }
+  }
+
+  private static boolean isMisconfiguration(Throwable cause) {
+    return cause instanceof SSLHandshakeException
+        || cause instanceof FileNotFoundException
+        || cause instanceof FileSystemException;
+  }
+
+  private static boolean isTransient(Throwable cause) {
+    if (cause instanceof SQLException sql) {
+      String message = String.valueOf(sql.getMessage());
+      return sql instanceof SQLTransientException
+          || message.contains("SQLITE_BUSY")
+          || (String.valueOf(sql.getSQLState()).matches(TRANSIENT_STATES)
+              && !message.startsWith("No suitable driver"));
+    }
+    return cause instanceof TimeoutException
+        || cause instanceof IOException
+        || cause instanceof RetriableException
+        || cause instanceof ServiceFailureException
+        || cause instanceof ServiceUnavailableException
+        // A status without a class of its own, such as 429 or a gateway's 502.
+        || cause.getClass() == RESTException.class;
   }
 }
