@@ -26,7 +26,15 @@ class LayoutTest {
   private static final List<String> MODULES =
       List.of("watermarks", "operators", "sinks", "streams", "jobs", "cli");
   private static final String[] WAY_TO_PARQUET = {
-    root("operators.decode"), root("operators.json"), root("operators.source"), root("sinks")
+    root("operators.decode"),
+    root("operators.json"),
+    root("operators.format.internal.text"),
+    root("operators.format.internal.values"),
+    root("operators.format.internal.envelope"),
+    root("operators.format.internal.rows"),
+    root("operators.format.internal.rules"),
+    root("operators.source"),
+    root("sinks")
   };
   private static final JavaClasses PRODUCT =
       new ClassFileImporter().importPaths(MODULES.stream().map(LayoutTest::classesOf).toList());

@@ -4,7 +4,7 @@ import io.tidewater.cli.init.fields.Guess;
 import io.tidewater.cli.init.fields.Node;
 import io.tidewater.cli.init.fields.Node.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
-import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +31,7 @@ final class JsonRecords {
     List<Keyed> all = new ArrayList<>();
     sample.forEach(
         (key, value) ->
-            all.add(new Keyed(key, value == null ? null : sample.read(Payload.of(value)))));
+            all.add(new Keyed(key, value == null ? null : sample.read(JsonPayload.of(value)))));
     List<Fields> values = all.stream().map(Keyed::value).filter(Objects::nonNull).toList();
     schemas =
         values.stream().allMatch(JsonRecords::isWrapper)

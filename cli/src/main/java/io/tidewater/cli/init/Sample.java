@@ -7,6 +7,7 @@ import io.tidewater.cli.topic.LineFormat;
 import io.tidewater.cli.topic.Message;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,7 +99,7 @@ final class Sample {
 
   static Optional<Fields> tryToRead(byte[] json) {
     try {
-      return Optional.of(new NodeReader().read(Payload.of(json)));
+      return Optional.of(new NodeReader().read(JsonPayload.of(json)));
     } catch (BadValueException e) {
       return Optional.empty();
     }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -159,7 +159,7 @@ class ModelOrderTest {
     private @Nullable String positionOf(Sent sent, KafkaRecord record) throws Exception {
       String envelope = sent.envelope();
       RecordContent event =
-          reader.read(envelope == null ? null : Payload.of(envelope.getBytes(UTF_8)), record);
+          reader.read(envelope == null ? null : JsonPayload.of(envelope.getBytes(UTF_8)), record);
       if (event instanceof RecordContent.Write write) {
         return write.origin().position();
       }

@@ -20,6 +20,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.json.JsonEncoding;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashSet;
@@ -70,7 +71,7 @@ final class BackfillDecoder {
     this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
     // Rollups and histories pass over some rows of a snapshot.
     this.op = pipeline.target().isDerived() ? "c" : "r";
-    Encoding values = isChangeLog ? new ConnectJson() : Encoding.JSON;
+    Encoding values = isChangeLog ? new ConnectJson() : new JsonEncoding();
     Function<RowShape, RecordFormat.Decoder> decoders =
         each -> formats.apply(PipelineFormats.input(pipeline, each, values)).newDecoder();
     RowShape shape = shapeFor(declared, source);

@@ -23,6 +23,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.json.JsonEncoding;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.streams.internal.table.RowGuard;
 import io.tidewater.streams.progress.ProgressKeys;
@@ -129,7 +130,7 @@ public record PipelineFormats(
   public static Encoding values(Pipeline pipeline) {
     Pipeline.Source source = pipeline.source();
     return switch (source.format()) {
-      case JSON -> Encoding.JSON;
+      case JSON -> new JsonEncoding();
       case DEBEZIUM_JSON -> new ConnectJson();
       case AVRO, DEBEZIUM_AVRO ->
           avro(
@@ -150,7 +151,7 @@ public record PipelineFormats(
     return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
       case STRING -> format;
       case JSON ->
-          format.withKeys(source.format().isChangeLog() ? new ConnectJson() : Encoding.JSON);
+          format.withKeys(source.format().isChangeLog() ? new ConnectJson() : new JsonEncoding());
       case AVRO -> format.withKeys(avro(pipeline.connections(), List.of()));
     };
   }

@@ -3,11 +3,11 @@ package io.tidewater.jobs.unchanged;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
 import io.tidewater.operators.format.internal.debezium.OutlineReader;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -50,7 +50,7 @@ final class Outlines {
   /** The fields in the text of {@code _extra}. */
   Fields ofExtra(byte[] json) {
     try {
-      return reader.fields(Payload.of(json));
+      return reader.fields(JsonPayload.of(json));
     } catch (BadValueException e) {
       return Fields.NONE;
     }

@@ -2,11 +2,11 @@ package io.tidewater.operators.decode;
 
 import java.io.Serializable;
 
-/** How Kafka keys or values are written. It travels with the job graph. */
+/**
+ * How the bytes of Kafka keys or values are written, such as JSON or Avro. An encoding turns them
+ * into a {@link Payload}, and knows nothing of envelopes or columns. It travels with the job graph.
+ */
 public interface Encoding extends Serializable {
-  /** JSON as it stands. */
-  Encoding JSON = () -> Payload::of;
-
   /** Makes a reader for use by one thread. */
   Reader newReader();
 

@@ -1,25 +1,26 @@
 package io.tidewater.operators.decode;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Kafka key or value, or part of one, as JSON in UTF-8. Nobody may change the array.
- *
- * @param schema the value's type if the record carries one. Its values are then spelt as a column
- *     without options reads them, and may be out of their type's range. Decoders cache by identity,
- *     so one schema should always be the same instance
- * @param written the fields of the row, or of an envelope's row, if a whole record's schema tells
+ * The values in a Kafka key or value, or in a part of one, once its {@link Encoding} has been read.
+ * JSON without a schema stays as its text, and every other encoding gives typed values. Only
+ * Tidewater's own encodings implement this interface. A payload never changes.
  */
-@SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.
-public record Payload(
-    byte[] json, int start, int end, @Nullable ColumnType schema, @Nullable SourceFields written) {
-  /** A payload that does not tell how its row was written. */
-  public Payload(byte[] json, int start, int end, @Nullable ColumnType schema) {
-    this(json, start, end, schema, null);
-  }
+public interface Payload {
+  /**
+   * The type of the whole payload, if the record carries a schema. Values may be out of their
+   * type's range. Decoders cache by identity, so one schema should always be the same instance.
+   */
+  @Nullable ColumnType schema();
 
-  /** All of the bytes, without a schema. */
-  public static Payload of(byte[] json) {
-    return new Payload(json, 0, json.length, null);
-  }
+  /** The fields of the row, or of an envelope's row, if a whole record's schema tells them. */
+  @Nullable SourceFields written();
+
+  /** The same values, described by another schema. */
+  Payload withSchema(@Nullable ColumnType schema, @Nullable SourceFields written);
+
+  /** The values as JSON in UTF-8, to show or compare them. Nobody may change the bytes. */
+  ByteBuffer toJson();
 }

@@ -15,6 +15,12 @@ public final class RecordLimits {
   /** The digits of a number. Exact arithmetic takes more than linear time. */
   public static final int NUMBER_LENGTH = 1000;
 
+  /** The names, scalars and brackets in a record. Each can take fifty times its size in a row. */
+  public static final int TOKENS = 5_000_000;
+
+  /** The size of a field's name or a map's key. */
+  public static final int NAME_BYTES = 50_000;
+
   private RecordLimits() {}
 
   /** Refuses a Kafka value or key of more than {@link #RECORD_BYTES}. */

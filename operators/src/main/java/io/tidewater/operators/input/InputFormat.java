@@ -12,12 +12,13 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.format.internal.evolution.InputDecoder;
 import io.tidewater.operators.format.internal.evolution.Structs;
-import io.tidewater.operators.format.internal.evolution.Unwrapper;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
@@ -103,7 +104,7 @@ public final class InputFormat implements RecordFormat {
   public static Optional<List<Column>> columnsOf(
       KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
       throws BadValueException, UnavailableException {
-    Payload fields = new Unwrapper(values, log, EarlierPositions.NONE).unwrap(record).fields();
+    Payload fields = envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row();
     if (fields == null) {
       return Optional.empty();
     }
@@ -131,9 +132,14 @@ public final class InputFormat implements RecordFormat {
     return new InputDecoder(
         shape,
         guard,
-        new Unwrapper(values.newReader(), shape.changeLog(), earlier),
+        values.newReader(),
+        envelopeOf(shape.changeLog(), earlier),
         keys == null ? null : keys.newReader(),
         rules,
         evolution);
+  }
+
+  private static EnvelopeReader envelopeOf(@Nullable ChangeLog log, EarlierPositions earlier) {
+    return log == null ? EnvelopeReader.NONE : new DebeziumEnvelope(log, earlier);
   }
 }

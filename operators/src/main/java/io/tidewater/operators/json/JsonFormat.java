@@ -4,12 +4,12 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.FlinkTypes;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.RowShape.Deletes;
 import io.tidewater.operators.decode.RowShape.KeyFormat;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
@@ -64,12 +64,11 @@ public final class JsonFormat implements RecordFormat {
     if (keys == KeyFormat.AVRO) {
       throw new IllegalArgumentException("JsonFormat cannot read Avro keys");
     }
-    RowDecoder rows =
-        new RowDecoder(shape, guard, keys == KeyFormat.JSON ? Encoding.JSON.newReader() : null);
+    Encoding.Reader json = new JsonEncoding().newReader();
+    RowDecoder rows = new RowDecoder(shape, guard, keys == KeyFormat.JSON ? json : null);
     return record -> {
-      byte[] value = record.value();
       try {
-        return rows.decode(value == null ? null : Payload.of(value), record);
+        return rows.decode(EnvelopeReader.NONE.unwrap(record, json), record);
       } catch (BadValueException e) {
         return new Decoded.Dead(e.reason());
       } catch (UnavailableException e) {

@@ -12,7 +12,6 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordLimits;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -60,7 +59,7 @@ public final class NodeReader {
   }
 
   private static String text(Payload payload) throws CharacterCodingException {
-    var bytes = ByteBuffer.wrap(payload.json(), payload.start(), payload.end() - payload.start());
+    var bytes = payload.toJson();
     String text = UTF_8.newDecoder().decode(bytes).toString();
     return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }

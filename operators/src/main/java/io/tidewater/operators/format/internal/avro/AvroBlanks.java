@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a datum that is known to be sound, with blanks in the place of some values: null where the
- * schema allows it, and else a constant. Paths are those of the JSON that a transcoder gives.
+ * schema allows it, and else a constant. Paths are those of the record's payload.
  */
 final class AvroBlanks {
   private static final Blanks NOTHING = new Blanks(List.of());

@@ -2,27 +2,29 @@ package io.tidewater.operators.format.internal.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.ListOf;
 import io.tidewater.operators.decode.ColumnType.MapOf;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.avro.CompiledSchema.Copier;
+import io.tidewater.operators.format.internal.values.JsonTextWriter;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.TypedValue.StringValue;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import java.io.IOException;
 import java.util.List;
 
-/** Puts transcoders together into those of records, arrays, maps and unions. */
+/** Puts compiled schemas together into those of records, arrays, maps and unions. */
 final class AvroContainers {
 
   /** A field of a struct. */
-  record Member(SerializedString name, String path, CompiledSchema value) {
-    Member(String name, String path, CompiledSchema value) {
-      this(new SerializedString(name), path, value);
-    }
-
+  record Member(String name, String path, CompiledSchema value) {
     Field field() {
-      return new Field(name.getValue(), value.type());
+      return new Field(name, value.type());
     }
   }
 
@@ -33,14 +35,14 @@ final class AvroContainers {
     return new CompiledSchema(
         new Struct(members.stream().map(Member::field).toList()),
         (in, out) -> {
-          out.writeStartObject();
+          out.startObject();
           for (Member member : inOrder) {
             in.enter(member.path());
-            out.writeFieldName(member.name());
+            out.name(member.name());
             member.value().copier().copy(in, out);
           }
           in.enter(path);
-          out.writeEndObject();
+          out.endObject();
         });
   }
 
@@ -59,9 +61,9 @@ final class AvroContainers {
     return new CompiledSchema(
         new ListOf(element.type()),
         (in, out) -> {
-          out.writeStartArray();
+          out.startArray();
           items.copy(in, out);
-          out.writeEndArray();
+          out.endArray();
         });
   }
 
@@ -69,7 +71,7 @@ final class AvroContainers {
     return map(
         new MapOf(Simple.STRING, value.type()),
         (in, out) -> {
-          out.writeFieldName(new String(in.readUtf8(), UTF_8));
+          out.name(new String(in.readUtf8(), UTF_8));
           value.copier().copy(in, out);
         });
   }
@@ -79,13 +81,32 @@ final class AvroContainers {
     return map(
         new MapOf(key.type(), value.type()),
         (in, out) -> {
-          String name = JsonBuffer.of(key.copier(), in).scalarText();
-          if (name == null) {
-            throw new BadValueException("a map key is null");
-          }
-          out.writeFieldName(name);
+          out.name(keyText(key.copier(), in));
           value.copier().copy(in, out);
         });
+  }
+
+  /** Writes a value as a string of JSON, unless it is already a part of such a string. */
+  static Copier asJsonString(Copier value) {
+    return (in, out) -> {
+      if (out instanceof JsonTextWriter) {
+        value.copy(in, out);
+      } else {
+        JsonTextWriter text = new JsonTextWriter(RecordLimits.RECORD_BYTES);
+        value.copy(in, text);
+        out.value(new StringValue(text.finish()));
+      }
+    };
+  }
+
+  private static String keyText(Copier key, AvroDatum in) throws IOException, BadValueException {
+    TypedPayloadBuilder value = new TypedPayloadBuilder();
+    key.copy(in, value);
+    ValueCursor scalar = value.build(null, null).open();
+    if (scalar.next() == JsonToken.VALUE_NULL) {
+      throw new BadValueException("a map key is null");
+    }
+    return scalar.text();
   }
 
   private static CompiledSchema map(MapOf type, Copier entry) {
@@ -93,9 +114,9 @@ final class AvroContainers {
     return new CompiledSchema(
         type,
         (in, out) -> {
-          out.writeStartObject();
+          out.startObject();
           entries.copy(in, out);
-          out.writeEndObject();
+          out.endObject();
         });
   }
 

@@ -1,9 +1,10 @@
 package io.tidewater.operators.format.internal.avro;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.format.internal.values.TypedPayload;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Optional;
@@ -12,7 +13,9 @@ import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.io.parsing.ResolvingGrammarGenerator;
 import org.apache.avro.util.internal.Accessor;
 
-/** Spells a field's default as its values are spelt, by encoding it and reading it back. */
+/**
+ * Gives a field's default the same form as its other values, by encoding it and reading it back.
+ */
 final class AvroDefaults {
   private AvroDefaults() {}
 
@@ -22,7 +25,7 @@ final class AvroDefaults {
 
   /** Reads nothing and writes null. */
   static CompiledSchema none(CompiledSchema values) {
-    return new CompiledSchema(values.type(), (in, out) -> out.writeNull());
+    return new CompiledSchema(values.type(), (in, out) -> out.nullValue());
   }
 
   /** Reads nothing and writes the default; empty if that is not a value of the field's type. */
@@ -37,9 +40,10 @@ final class AvroDefaults {
       ResolvingGrammarGenerator.encode(
           EncoderFactory.get().directBinaryEncoder(bytes, null), field.schema(), given);
       AvroDatum datum = new AvroDatum(bytes.toByteArray(), 0, new StrictUtf8());
-      SerializedString json =
-          new SerializedString(JsonBuffer.of(values.copier(), datum).toString());
-      return Optional.of(new CompiledSchema(values.type(), (in, out) -> out.writeRawValue(json)));
+      TypedPayloadBuilder builder = new TypedPayloadBuilder();
+      values.copier().copy(datum, builder);
+      TypedPayload value = builder.build(null, null);
+      return Optional.of(new CompiledSchema(values.type(), (in, out) -> out.copy(value)));
     } catch (IOException | BadValueException | RuntimeException | StackOverflowError e) {
       // The stack overflows on a recursive record whose default contains itself.
       return Optional.empty();

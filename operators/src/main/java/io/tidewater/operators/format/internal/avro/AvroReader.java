@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the Confluent wire format apart. */
 public final class AvroReader implements Encoding.Reader, Blanker {
-  private final CompiledSchemas transcoders;
+  private final CompiledSchemas schemas;
   private final StrictUtf8 utf8 = new StrictUtf8();
 
   /** Takes the subjects whose latest versions give defaults and aliases; none for keys. */
@@ -28,8 +28,8 @@ public final class AvroReader implements Encoding.Reader, Blanker {
     this(new CompiledSchemas(registry, subjects, System::nanoTime));
   }
 
-  AvroReader(CompiledSchemas transcoders) {
-    this.transcoders = transcoders;
+  AvroReader(CompiledSchemas schemas) {
+    this.schemas = schemas;
   }
 
   @Override
@@ -42,7 +42,7 @@ public final class AvroReader implements Encoding.Reader, Blanker {
     RecordLimits.requireRecordSize(bytes);
     SchemaId id = SchemaId.of(bytes);
     try {
-      return transcoders.of(new Use(id, topic, part)).read(new AvroDatum(bytes, id.length(), utf8));
+      return schemas.of(new Use(id, topic, part)).read(new AvroDatum(bytes, id.length(), utf8));
     } catch (BadValueException e) {
       throw e.at("Avro schema " + id);
     }
@@ -67,7 +67,7 @@ public final class AvroReader implements Encoding.Reader, Blanker {
     var out = new ByteArrayOutputStream();
     out.write(bytes, 0, id.length());
     try {
-      transcoders.blank(
+      schemas.blank(
           new Use(id, topic, part == Piece.KEY ? Part.KEY : Part.VALUE),
           new AvroDatum(bytes, id.length(), utf8),
           blanks,

@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
@@ -20,7 +18,15 @@ import io.tidewater.operators.format.internal.connect.LogicalType.FromString;
 import io.tidewater.operators.format.internal.connect.LogicalType.Plain;
 import io.tidewater.operators.format.internal.connect.LogicalType.Unscaled;
 import io.tidewater.operators.format.internal.connect.LogicalTypes;
-import io.tidewater.operators.format.internal.values.LogicalText;
+import io.tidewater.operators.format.internal.values.TypedValue.BooleanValue;
+import io.tidewater.operators.format.internal.values.TypedValue.BytesValue;
+import io.tidewater.operators.format.internal.values.TypedValue.DecimalValue;
+import io.tidewater.operators.format.internal.values.TypedValue.DoubleValue;
+import io.tidewater.operators.format.internal.values.TypedValue.Literal;
+import io.tidewater.operators.format.internal.values.TypedValue.LongValue;
+import io.tidewater.operators.format.internal.values.TypedValue.StringValue;
+import io.tidewater.operators.format.internal.values.TypedValue.UuidValue;
+import io.tidewater.operators.format.internal.values.ValueWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -68,26 +74,25 @@ final class AvroScalars {
     return new CompiledSchema(logical.type(), converted(logical, size, stored.copier()));
   }
 
-  /** The string of a decimal whose scale comes with each value. */
-  static void writeDecimal(byte[] unscaled, int scale, JsonGenerator out)
-      throws IOException, BadValueException {
-    out.writeString(LogicalText.decimal(unscaled, scale));
-  }
-
   private static CompiledSchema stored(Schema schema) {
     return switch (schema.getType()) {
-      case NULL -> new CompiledSchema(Simple.STRING, (in, out) -> out.writeNull());
+      case NULL -> new CompiledSchema(Simple.STRING, (in, out) -> out.nullValue());
       case BOOLEAN ->
-          new CompiledSchema(Simple.BOOLEAN, (in, out) -> out.writeBoolean(in.readBoolean()));
-      case INT -> new CompiledSchema(Simple.INT, (in, out) -> out.writeNumber(in.readInt()));
-      case LONG -> new CompiledSchema(Simple.LONG, (in, out) -> out.writeNumber(in.readLong()));
-      // With a double's digits, so that a column that was widened gets the same value.
+          new CompiledSchema(
+              Simple.BOOLEAN, (in, out) -> out.value(new BooleanValue(in.readBoolean())));
+      case INT ->
+          new CompiledSchema(Simple.INT, (in, out) -> out.value(new LongValue(in.readInt())));
+      case LONG ->
+          new CompiledSchema(Simple.LONG, (in, out) -> out.value(new LongValue(in.readLong())));
       case FLOAT ->
-          new CompiledSchema(Simple.FLOAT, (in, out) -> out.writeNumber((double) in.readFloat()));
+          new CompiledSchema(Simple.FLOAT, (in, out) -> out.value(new DoubleValue(in.readFloat())));
       case DOUBLE ->
-          new CompiledSchema(Simple.DOUBLE, (in, out) -> out.writeNumber(in.readDouble()));
-      case STRING -> new CompiledSchema(Simple.STRING, AvroScalars::copyString);
-      case BYTES -> new CompiledSchema(Simple.BINARY, (in, out) -> out.writeBinary(in.readBytes()));
+          new CompiledSchema(
+              Simple.DOUBLE, (in, out) -> out.value(new DoubleValue(in.readDouble())));
+      case STRING ->
+          new CompiledSchema(Simple.STRING, (in, out) -> out.value(new StringValue(in.readUtf8())));
+      case BYTES ->
+          new CompiledSchema(Simple.BINARY, (in, out) -> out.value(new BytesValue(in.readBytes())));
       case FIXED -> fixed(schema.getFixedSize());
       case ENUM -> symbols(schema.getEnumSymbols());
       case RECORD, ARRAY, MAP, UNION -> throw new IllegalArgumentException(schema.getName());
@@ -98,14 +103,15 @@ final class AvroScalars {
   private static CompiledSchema fixed(int size) {
     return new CompiledSchema(
         size == 0 ? Simple.BINARY : new Fixed(size),
-        (in, out) -> out.writeBinary(in.readFixed(size)));
+        (in, out) -> out.value(new BytesValue(in.readFixed(size))));
   }
 
   private static CompiledSchema symbols(List<String> names) {
-    List<SerializedString> symbols = names.stream().map(SerializedString::new).toList();
+    List<StringValue> symbols =
+        names.stream().map(name -> new StringValue(name.getBytes(UTF_8))).toList();
     return new CompiledSchema(
         Simple.STRING,
-        (in, out) -> out.writeString(symbols.get(in.readChoice(symbols.size(), "enum symbol"))));
+        (in, out) -> out.value(symbols.get(in.readChoice(symbols.size(), "enum symbol"))));
   }
 
   private static LogicalType ofConnect(Schema schema, ColumnType stored) throws BadValueException {
@@ -153,44 +159,40 @@ final class AvroScalars {
   private static Copier converted(LogicalType logical, int fixedSize, Copier stored) {
     if (logical instanceof FromLong number) {
       // An int is encoded as a long is.
-      return (in, out) -> out.writeString(number.text().apply(in.readLong()));
+      return (in, out) -> out.value(number.value().apply(in.readLong()));
     }
     if (logical instanceof FromString string) {
-      return (in, out) -> out.writeString(string.text().apply(new String(in.readUtf8(), UTF_8)));
+      return (in, out) ->
+          out.value(Literal.string(string.text().apply(new String(in.readUtf8(), UTF_8))));
     }
     if (logical instanceof Unscaled decimal) {
       return (in, out) ->
-          out.writeNumber(decimal.text(fixedSize < 0 ? in.readBytes() : in.readFixed(fixedSize)));
+          out.value(decimal.value(fixedSize < 0 ? in.readBytes() : in.readFixed(fixedSize)));
     }
     return stored;
   }
 
-  private static void copyString(AvroDatum in, JsonGenerator out)
-      throws IOException, BadValueException {
-    byte[] text = in.readUtf8();
-    out.writeUTF8String(text, 0, text.length);
-  }
-
-  private static void copyUuid(AvroDatum in, JsonGenerator out)
+  private static void copyUuid(AvroDatum in, ValueWriter out)
       throws IOException, BadValueException {
     ByteBuffer bytes = ByteBuffer.wrap(in.readFixed(UUID_BYTES));
-    out.writeString(new UUID(bytes.getLong(), bytes.getLong()).toString());
+    out.value(new UuidValue(new UUID(bytes.getLong(), bytes.getLong())));
   }
 
-  private static void copyDuration(AvroDatum in, JsonGenerator out)
+  private static void copyDuration(AvroDatum in, ValueWriter out)
       throws IOException, BadValueException {
     ByteBuffer bytes = ByteBuffer.wrap(in.readFixed(DURATION_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
-    out.writeStartObject();
+    out.startObject();
     for (Field part : DURATION.fields()) {
-      out.writeNumberField(part.name(), Integer.toUnsignedLong(bytes.getInt()));
+      out.name(part.name());
+      out.value(new LongValue(Integer.toUnsignedLong(bytes.getInt())));
     }
-    out.writeEndObject();
+    out.endObject();
   }
 
-  private static void copyBigDecimal(AvroDatum in, JsonGenerator out)
+  private static void copyBigDecimal(AvroDatum in, ValueWriter out)
       throws IOException, BadValueException {
     AvroDatum decimal = in.readEnclosed();
-    writeDecimal(decimal.readBytes(), decimal.readInt(), out);
+    out.value(DecimalValue.withOwnScale(decimal.readBytes(), decimal.readInt()));
     decimal.requireEnd();
   }
 }

@@ -48,7 +48,7 @@ final class CompiledSchemas {
       RegisteredSchema writer,
       ReaderSchemas.@Nullable Follower follower,
       @Nullable RegisteredSchema reader,
-      CompiledSchema transcoder) {}
+      CompiledSchema compiled) {}
 
   private record Refusal(BadValueException fault, long at) {}
 
@@ -78,11 +78,11 @@ final class CompiledSchemas {
       return load(use);
     }
     return entry.follower() == null || entry.follower().reader() == entry.reader()
-        ? entry.transcoder()
+        ? entry.compiled()
         : compile(use, entry.writer(), entry.follower());
   }
 
-  /** Writes a datum that the use's transcoder can read, with blanks. */
+  /** Writes a datum that the use's schema can read, with blanks. */
   void blank(Use use, AvroDatum datum, Blanks blanks, OutputStream target)
       throws IOException, BadValueException, UnavailableException {
     of(use);
@@ -124,12 +124,12 @@ final class CompiledSchemas {
       reader.rules().requireNoUpgrade();
     }
     List<String> texts = List.of(writer.text(), reader == null ? "" : reader.text());
-    CompiledSchema transcoder = byText.get(texts);
-    if (transcoder == null) {
-      transcoder = SchemaCompiler.compile(writer.schema(), reader == null ? null : reader.schema());
-      byText.put(texts, transcoder);
+    CompiledSchema compiled = byText.get(texts);
+    if (compiled == null) {
+      compiled = SchemaCompiler.compile(writer.schema(), reader == null ? null : reader.schema());
+      byText.put(texts, compiled);
     }
-    known.put(use, new Known(writer, follower, reader, transcoder));
-    return transcoder;
+    known.put(use, new Known(writer, follower, reader, compiled));
+    return compiled;
   }
 }

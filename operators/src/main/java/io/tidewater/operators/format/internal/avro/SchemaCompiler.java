@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.format.internal.avro.AvroContainers.Member;
 import io.tidewater.operators.format.internal.avro.CompiledSchema.Copier;
 import io.tidewater.operators.format.internal.connect.LogicalTypes;
+import io.tidewater.operators.format.internal.values.TypedValue.DecimalValue;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,7 +25,9 @@ import org.apache.avro.Schema;
 import org.apache.avro.Schema.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a writer's schema, with the reader's beside it, and builds its transcoder. */
+/**
+ * Walks a writer's schema, with the reader's beside it, and compiles the way to read its records.
+ */
 final class SchemaCompiler {
   /** A named type counts each time that it is used, which can double with every level. */
   private static final int MAX_TYPES = 50_000;
@@ -176,7 +179,7 @@ final class SchemaCompiler {
       throws BadValueException {
     Copier outer = enclosing.get(writer);
     if (outer != null) {
-      return new CompiledSchema(Simple.STRING, JsonBuffer.asString(outer));
+      return new CompiledSchema(Simple.STRING, AvroContainers.asJsonString(outer));
     }
     // A field that the reader adds refers back to the reader's version of an enclosing record.
     boolean recursive =
@@ -195,7 +198,7 @@ final class SchemaCompiler {
     }
     // Parquet has no struct without fields.
     return recursive || (members.isEmpty() && depth > 1)
-        ? new CompiledSchema(Simple.STRING, JsonBuffer.asString(struct.copier()))
+        ? new CompiledSchema(Simple.STRING, AvroContainers.asJsonString(struct.copier()))
         : struct;
   }
 
@@ -209,7 +212,7 @@ final class SchemaCompiler {
         LogicalTypes.ANY_SCALE,
         (in, out) -> {
           int scale = in.readInt();
-          AvroScalars.writeDecimal(in.readBytes(), scale, out);
+          out.value(DecimalValue.withOwnScale(in.readBytes(), scale));
         });
   }
 

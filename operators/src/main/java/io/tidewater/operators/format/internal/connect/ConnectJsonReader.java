@@ -2,12 +2,14 @@ package io.tidewater.operators.format.internal.connect;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.fasterxml.jackson.core.JsonParser;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordLimits;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -21,34 +23,35 @@ public final class ConnectJsonReader implements Encoding.Reader {
   private static final byte[] PAYLOAD = "\"payload\"".getBytes(US_ASCII);
   private static final int NO_MATCH = -1;
 
-  private record Parts(@Nullable Payload schema, @Nullable Payload payload, boolean hasOthers) {}
+  private record Parts(
+      @Nullable JsonPayload schema, @Nullable JsonPayload payload, boolean hasOthers) {}
 
-  private final StrictJson json = new StrictJson();
+  private final PayloadParser json = new PayloadParser();
   private final SchemaCache schemas = new SchemaCache(json);
 
   @Override
   public Payload read(byte[] bytes) throws BadValueException {
     RecordLimits.requireRecordSize(bytes);
-    Payload whole = Payload.of(bytes);
-    Payload text = StrictJson.trimStart(whole);
+    JsonPayload whole = JsonPayload.of(bytes);
+    JsonPayload text = whole.trimStart();
     int firstName = after(OPEN, bytes, text.start());
     int schemaStart = after(COLON, bytes, after(SCHEMA, bytes, firstName));
     if (schemaStart == NO_MATCH && after(PAYLOAD, bytes, firstName) == NO_MATCH) {
       return whole;
     }
     SchemaCache.Entry known = schemaStart == NO_MATCH ? null : schemas.recentAt(bytes, schemaStart);
-    Payload last = known == null ? null : lastPayload(bytes, schemaStart + known.text.length);
+    JsonPayload last = known == null ? null : lastPayload(bytes, schemaStart + known.text.length);
     if (known != null && last != null) {
-      return transcode(last, known.schema);
+      return typed(last, known.schema);
     }
-    Payload unwrapped = unwrap(json.read(text, parser -> parts(text, parser)));
+    Payload unwrapped = unwrap(json.readJson(text, ConnectJsonReader::parts));
     return unwrapped == null ? whole : unwrapped;
   }
 
   // A row or a key may well have a column named schema or payload.
   private @Nullable Payload unwrap(Parts parts) throws BadValueException {
-    Payload schema = parts.schema();
-    Payload payload = parts.payload();
+    JsonPayload schema = parts.schema();
+    JsonPayload payload = parts.payload();
     if (payload == null) {
       return null;
     }
@@ -56,32 +59,31 @@ public final class ConnectJsonReader implements Encoding.Reader {
       if (parts.hasOthers()) {
         throw new BadValueException("there are other fields beside schema and payload");
       }
-      return transcode(payload, schemas.get(schema));
+      return typed(payload, schemas.get(schema));
     }
     boolean isWrapper = schema == null ? first(payload) == '{' : first(schema) == 'n';
     return isWrapper && !parts.hasOthers() ? payload : null;
   }
 
-  private Payload transcode(Payload payload, ConnectSchema schema) throws BadValueException {
-    byte[] bytes =
-        ConnectValueReader.run(json, payload, schema, new Output(RecordLimits.RECORD_BYTES));
-    return new Payload(bytes, 0, bytes.length, schema.type(), schema.written());
+  private Payload typed(JsonPayload payload, ConnectSchema schema) throws BadValueException {
+    TypedPayloadBuilder values = new TypedPayloadBuilder();
+    ConnectValueReader.read(json, payload, schema, values, RecordLimits.RECORD_BYTES);
+    return values.build(schema.type(), schema.written());
   }
 
-  private static Parts parts(Payload text, JsonParser parser)
-      throws IOException, BadValueException {
-    Payload schema = null;
-    Payload payload = null;
+  private static Parts parts(JsonCursor cursor) throws IOException, BadValueException {
+    JsonPayload schema = null;
+    JsonPayload payload = null;
     boolean hasOthers = false;
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      parser.nextToken();
-      Payload value = StrictJson.skip(text, parser);
+    for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+      cursor.next();
+      JsonPayload value = cursor.skipValue();
       if (name.equals("schema") && schema == null) {
         schema = value;
       } else if (name.equals("payload") && payload == null) {
         payload = value;
       } else if (name.equals("schema") || name.equals("payload")) {
-        throw StrictJson.repeated(name);
+        throw PayloadParser.repeated(name);
       } else {
         hasOthers = true;
       }
@@ -90,15 +92,15 @@ public final class ConnectJsonReader implements Encoding.Reader {
   }
 
   /** All between a payload's name and the closing brace. Parsing it shows if it is one value. */
-  private static @Nullable Payload lastPayload(byte[] bytes, int schemaEnd) {
+  private static @Nullable JsonPayload lastPayload(byte[] bytes, int schemaEnd) {
     int name = after(COMMA, bytes, skipSpace(bytes, schemaEnd));
     int start = after(COLON, bytes, after(PAYLOAD, bytes, name));
     int end = bytes.length - 1;
-    while (StrictJson.isSpace(bytes[end])) {
+    while (JsonPayload.isSpace(bytes[end])) {
       end--;
     }
     boolean matches = start != NO_MATCH && start < end && bytes[end] == '}';
-    return matches ? new Payload(bytes, start, end, null) : null;
+    return matches ? new JsonPayload(bytes, start, end, null) : null;
   }
 
   /** Where the next token begins, if this one stands at the position. */
@@ -113,13 +115,13 @@ public final class ConnectJsonReader implements Encoding.Reader {
 
   private static int skipSpace(byte[] bytes, int start) {
     int position = start;
-    while (position < bytes.length && StrictJson.isSpace(bytes[position])) {
+    while (position < bytes.length && JsonPayload.isSpace(bytes[position])) {
       position++;
     }
     return position;
   }
 
-  private static byte first(Payload value) {
+  private static byte first(JsonPayload value) {
     return value.json()[value.start()];
   }
 }

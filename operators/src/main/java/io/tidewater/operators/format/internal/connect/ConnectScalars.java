@@ -1,7 +1,5 @@
 package io.tidewater.operators.format.internal.connect;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonParser.NumberType;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
@@ -10,68 +8,60 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Scalar;
 import io.tidewater.operators.format.internal.connect.LogicalType.FromLong;
 import io.tidewater.operators.format.internal.connect.LogicalType.FromString;
-import io.tidewater.operators.format.internal.connect.LogicalType.Plain;
 import io.tidewater.operators.format.internal.connect.LogicalType.Unscaled;
-import io.tidewater.operators.format.internal.values.LogicalText;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.TypedValue.BooleanValue;
+import io.tidewater.operators.format.internal.values.TypedValue.DecimalValue;
+import io.tidewater.operators.format.internal.values.TypedValue.Literal;
+import io.tidewater.operators.format.internal.values.TypedValue.LongValue;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Set;
 
-/** Checks single values against their schema and respells them. Numbers keep their digits. */
+/** Checks a scalar against its schema, and gives its typed value. A fraction keeps its digits. */
 final class ConnectScalars {
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private ConnectScalars() {}
 
-  static void copy(Scalar schema, JsonParser in, JsonGenerator out)
-      throws IOException, BadValueException {
-    if (schema.logical() instanceof Plain) {
-      requirePhysical(schema, in);
-      copyToken(in, out);
-    } else if (schema.logical() instanceof Unscaled) {
-      out.writeNumber(text(schema, in));
-    } else {
-      out.writeString(text(schema, in));
-    }
-  }
-
-  static void copyToken(JsonParser in, JsonGenerator out) throws IOException {
-    if (in.currentToken().isNumeric()) {
-      out.writeNumber(in.getTextCharacters(), in.getTextOffset(), in.getTextLength());
-    } else {
-      out.copyCurrentEvent(in);
-    }
-  }
-
-  static String text(Scalar schema, JsonParser in) throws IOException, BadValueException {
+  /** Reads the current token, which may be a map's key. */
+  static TypedValue read(Scalar schema, JsonCursor in) throws IOException, BadValueException {
     if (schema.logical() instanceof Unscaled decimal) {
-      return in.currentToken().isNumeric() ? in.getText() : decimal.text(unscaled(in));
+      return in.token().isNumeric()
+          ? new Literal(in.token(), in.text())
+          : decimal.value(unscaled(in));
     }
     requirePhysical(schema, in);
     if (schema.logical() instanceof FromLong number) {
-      if (!in.hasToken(JsonToken.VALUE_NUMBER_INT)
-          || in.getNumberType() == NumberType.BIG_INTEGER) {
+      if (!in.isAt(JsonToken.VALUE_NUMBER_INT) || in.wholeNumberType() == NumberType.BIG_INTEGER) {
         throw new BadValueException("the number is not of its schema's type " + schema.stored());
       }
-      return number.text().apply(in.getLongValue());
+      return number.value().apply(in.longValue());
     }
-    return schema.logical() instanceof FromString string
-        ? string.text().apply(in.getText())
-        : in.getText();
+    if (schema.logical() instanceof FromString string) {
+      return Literal.string(string.text().apply(in.text()));
+    }
+    return switch (in.token()) {
+      case VALUE_TRUE, VALUE_FALSE -> new BooleanValue(in.isAt(JsonToken.VALUE_TRUE));
+      case VALUE_NUMBER_INT -> wholeNumber(in);
+      case VALUE_NUMBER_FLOAT -> new Literal(in.token(), in.text());
+      default -> Literal.string(in.text());
+    };
   }
 
-  static String variableScale(JsonParser in) throws IOException, BadValueException {
-    if (!in.hasToken(JsonToken.START_OBJECT)) {
-      throw StrictJson.expected("a decimal's scale and value", in);
+  static TypedValue variableScale(JsonCursor in) throws IOException, BadValueException {
+    if (!in.isAt(JsonToken.START_OBJECT)) {
+      throw PayloadParser.expected("a decimal's scale and value", in);
     }
     Integer scale = null;
     byte[] value = null;
-    for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+    for (String name = in.nextName(); name != null; name = in.nextName()) {
       boolean isInt =
-          in.nextToken() == JsonToken.VALUE_NUMBER_INT && in.getNumberType() == NumberType.INT;
+          in.next() == JsonToken.VALUE_NUMBER_INT && in.wholeNumberType() == NumberType.INT;
       if (name.equals("scale") && scale == null && isInt) {
-        scale = in.getIntValue();
+        scale = (int) in.longValue();
       } else if (name.equals("value") && value == null) {
         value = unscaled(in);
       } else {
@@ -81,23 +71,31 @@ final class ConnectScalars {
     if (scale == null || value == null) {
       throw notScaleAndValue();
     }
-    return LogicalText.decimal(value, scale);
+    return DecimalValue.withOwnScale(value, scale);
+  }
+
+  /** A long cannot hold every whole number of JSON, nor the sign of -0. */
+  private static TypedValue wholeNumber(JsonCursor in) throws IOException {
+    boolean isLong =
+        in.wholeNumberType() != NumberType.BIG_INTEGER
+            && (in.longValue() != 0 || in.textLength() == 1);
+    return isLong ? new LongValue(in.longValue()) : new Literal(in.token(), in.text());
   }
 
   private static BadValueException notScaleAndValue() {
     return new BadValueException("a decimal must have one whole scale, one value and no more");
   }
 
-  private static byte[] unscaled(JsonParser in) throws IOException, BadValueException {
-    if (!in.hasToken(JsonToken.VALUE_STRING)) {
-      throw StrictJson.expected("a decimal", in);
+  private static byte[] unscaled(JsonCursor in) throws IOException, BadValueException {
+    if (!in.isAt(JsonToken.VALUE_STRING)) {
+      throw PayloadParser.expected("a decimal", in);
     }
     // Connect always pads. Without this check, more digits in quotes would pass for base64.
-    if (in.getTextLength() % 4 != 0) {
+    if (in.textLength() % 4 != 0) {
       throw notBase64();
     }
     try {
-      return Base64.getDecoder().decode(in.getText());
+      return Base64.getDecoder().decode(in.text());
     } catch (IllegalArgumentException e) {
       throw notBase64();
     }
@@ -107,23 +105,23 @@ final class ConnectScalars {
     return new BadValueException("a decimal in a string must be base64");
   }
 
-  private static void requirePhysical(Scalar schema, JsonParser in)
+  private static void requirePhysical(Scalar schema, JsonCursor in)
       throws IOException, BadValueException {
     ColumnType type = schema.physical();
     boolean isFloating = type == Simple.FLOAT || type == Simple.DOUBLE;
     boolean matches =
-        switch (in.currentToken()) {
+        switch (in.token()) {
           case VALUE_TRUE, VALUE_FALSE -> type == Simple.BOOLEAN;
           case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
               isFloating || type == Simple.INT || type == Simple.LONG;
           case VALUE_STRING, FIELD_NAME ->
               type == Simple.STRING
                   || type == Simple.BINARY
-                  || (isFloating && NOT_FINITE.contains(in.getText()));
+                  || (isFloating && NOT_FINITE.contains(in.text()));
           default -> false;
         };
     if (!matches) {
-      throw StrictJson.expected("its schema's type " + schema.stored(), in);
+      throw PayloadParser.expected("its schema's type " + schema.stored(), in);
     }
   }
 }

@@ -2,11 +2,12 @@ package io.tidewater.operators.format.internal.connect;
 
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.values.TypedPayload;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A Connect schema, ready for transcoding values. */
+/** A Connect schema, ready for reading values. */
 sealed interface ConnectSchema {
   ColumnType type();
 
@@ -56,6 +57,11 @@ sealed interface ConnectSchema {
   /** A struct's field, and what it is when a value lacks it. */
   record Member(int index, String name, ConnectSchema schema, @Nullable Default fallback) {}
 
-  /** A default as transcoded JSON, or why it is not valid, which matters only once it is needed. */
-  record Default(String text, boolean isValid) {}
+  /**
+   * A field's default.
+   *
+   * @param value null if it is not valid, which matters only once a record needs it
+   * @param fault why it is not valid
+   */
+  record Default(@Nullable TypedPayload value, String fault) {}
 }

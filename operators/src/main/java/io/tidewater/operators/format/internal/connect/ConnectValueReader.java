@@ -1,11 +1,8 @@
 package io.tidewater.operators.format.internal.connect;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.ArrayOf;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Default;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.MapOf;
@@ -13,81 +10,93 @@ import io.tidewater.operators.format.internal.connect.ConnectSchema.Member;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Scalar;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Struct;
 import io.tidewater.operators.format.internal.text.Excerpts;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayload;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.ValueWriter;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.Objects;
 
-/** Rewrites one value of Connect's JSON as a {@link Payload} with a schema spells it. */
+/** Reads one value of Connect's JSON by its schema, and writes it as typed values. */
 final class ConnectValueReader {
   private static final int PATH_CHARACTERS = 300;
 
-  private final JsonParser in;
-  private final JsonGenerator out;
-  private final Output output;
+  private final JsonCursor in;
+  private final ValueWriter out;
 
   // The parser's own path would show the keys of maps, which are data.
   private final Deque<String> path = new ArrayDeque<>();
 
-  private ConnectValueReader(JsonParser in, JsonGenerator out, Output output) {
+  private ConnectValueReader(JsonCursor in, ValueWriter out) {
     this.in = in;
     this.out = out;
-    this.output = output;
   }
 
-  static byte[] run(StrictJson json, Payload text, ConnectSchema schema, Output output)
+  /**
+   * Writes the text's value.
+   *
+   * @param limit the most bytes that the writer takes, which a reason names
+   */
+  static void read(
+      PayloadParser json, JsonPayload text, ConnectSchema schema, ValueWriter out, int limit)
       throws BadValueException {
-    output.reset();
-    return json.read(
+    json.readJson(
         text,
         in -> {
-          try (JsonGenerator out = json.newGenerator(output)) {
-            new ConnectValueReader(in, out, output).root(schema);
-          }
-          return output.toByteArray();
+          new ConnectValueReader(in, out).root(schema, limit);
+          return out;
         });
   }
 
-  private void root(ConnectSchema schema) throws IOException, BadValueException {
+  private void root(ConnectSchema schema, int limit) throws IOException, BadValueException {
     try {
       value(schema);
-      out.flush();
-      requireRoom();
     } catch (BadValueException e) {
-      throw e.at(Excerpts.shorten(String.join(".", path), PATH_CHARACTERS));
+      throw e.at(place());
+    } catch (ValueWriter.TooLargeException e) {
+      throw new BadValueException(
+              "written out in full, the value is larger than " + (limit >> 20) + " MiB")
+          .at(place());
     }
   }
 
+  private String place() {
+    return Excerpts.shorten(String.join(".", path), PATH_CHARACTERS);
+  }
+
   private void value(ConnectSchema schema) throws IOException, BadValueException {
-    requireRoom();
-    if (in.hasToken(JsonToken.VALUE_NULL)) {
-      out.writeNull();
+    if (in.isAt(JsonToken.VALUE_NULL)) {
+      out.nullValue();
     } else if (schema instanceof Scalar scalar) {
-      ConnectScalars.copy(scalar, in, out);
+      out.value(ConnectScalars.read(scalar, in));
     } else if (schema instanceof Struct struct) {
       struct(struct);
     } else if (schema instanceof ArrayOf array) {
       require(JsonToken.START_ARRAY, "its schema's type array");
-      out.writeStartArray();
-      while (in.nextToken() != JsonToken.END_ARRAY) {
+      out.startArray();
+      while (in.next() != JsonToken.END_ARRAY) {
         value(array.element());
       }
-      out.writeEndArray();
+      out.endArray();
     } else if (schema instanceof MapOf map) {
       map(map);
     } else {
-      out.writeString(ConnectScalars.variableScale(in));
+      out.value(ConnectScalars.variableScale(in));
     }
   }
 
   private void struct(Struct schema) throws IOException, BadValueException {
     require(JsonToken.START_OBJECT, "its schema's type struct");
-    out.writeStartObject();
+    out.startObject();
     BitSet seen = new BitSet();
-    for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-      in.nextToken();
+    for (String name = in.nextName(); name != null; name = in.nextName()) {
+      in.next();
       path.addLast(name);
       Member member = schema.members().get(name);
       if (member == null) {
@@ -96,7 +105,7 @@ final class ConnectValueReader {
         throw new BadValueException("the field is given twice");
       } else {
         seen.set(member.index());
-        out.writeFieldName(name);
+        out.name(name);
         value(member.schema());
       }
       path.removeLast();
@@ -106,58 +115,55 @@ final class ConnectValueReader {
         writeDefault(member.name(), Objects.requireNonNull(member.fallback()));
       }
     }
-    out.writeEndObject();
+    out.endObject();
   }
 
   private void unlisted(String name, Struct schema) throws IOException, BadValueException {
     if (schema.isOpen()) {
-      out.writeFieldName(name);
-      int depth = 0;
-      do {
-        ConnectScalars.copyToken(in, out);
-        depth += in.currentToken().isStructStart() ? 1 : in.currentToken().isStructEnd() ? -1 : 0;
-      } while (depth > 0 && in.nextToken() != null);
-    } else if (!in.hasToken(JsonToken.VALUE_NULL)) {
+      out.name(name);
+      out.copy(in);
+    } else if (!in.isAt(JsonToken.VALUE_NULL)) {
       throw new BadValueException("the record's own schema lacks this field");
     }
   }
 
   private void writeDefault(String name, Default fallback) throws IOException, BadValueException {
-    if (!fallback.isValid()) {
+    TypedPayload value = fallback.value();
+    if (value == null) {
       path.addLast(name);
-      throw new BadValueException(fallback.text()).at("it is missing, and its default is invalid");
+      throw new BadValueException(fallback.fault()).at("it is missing, and its default is invalid");
     }
-    out.writeFieldName(name);
-    out.writeRawValue(fallback.text());
+    out.name(name);
+    out.copy(value);
   }
 
   private void map(MapOf schema) throws IOException, BadValueException {
-    if (in.hasToken(JsonToken.START_OBJECT)
+    if (in.isAt(JsonToken.START_OBJECT)
         && schema.key() instanceof Scalar key
         && key.physical() == Simple.STRING) {
-      out.writeStartObject();
-      while (in.nextToken() != JsonToken.END_OBJECT) {
+      out.startObject();
+      while (in.next() != JsonToken.END_OBJECT) {
         entry(schema);
       }
-      out.writeEndObject();
+      out.endObject();
     } else if (schema.key().type().isNested()) {
-      out.writeStartArray();
+      out.startArray();
       pairs(schema);
-      out.writeEndArray();
+      out.endArray();
     } else {
-      out.writeStartObject();
+      out.startObject();
       pairs(schema);
-      out.writeEndObject();
+      out.endObject();
     }
   }
 
   private void pairs(MapOf schema) throws IOException, BadValueException {
     require(JsonToken.START_ARRAY, "its schema's type map");
-    while (in.nextToken() != JsonToken.END_ARRAY) {
+    while (in.next() != JsonToken.END_ARRAY) {
       require(JsonToken.START_ARRAY, "a map's key and value in an array");
-      in.nextToken();
+      in.next();
       entry(schema);
-      in.nextToken();
+      in.next();
       require(JsonToken.END_ARRAY, "only a key and a value in a map's entry");
     }
   }
@@ -165,33 +171,37 @@ final class ConnectValueReader {
   private void entry(MapOf schema) throws IOException, BadValueException {
     boolean asStruct = schema.key().type().isNested();
     if (asStruct) {
-      out.writeStartObject();
-      out.writeFieldName("key");
+      out.startObject();
+      out.name("key");
       value(schema.key());
-      out.writeFieldName("value");
+      out.name("value");
     } else {
-      out.writeFieldName(
-          schema.key() instanceof Scalar key
-              ? ConnectScalars.text(key, in)
-              : ConnectScalars.variableScale(in));
+      TypedValue key =
+          schema.key() instanceof Scalar scalar
+              ? ConnectScalars.read(scalar, in)
+              : ConnectScalars.variableScale(in);
+      out.name(nameOf(key));
     }
-    in.nextToken();
+    in.next();
     value(schema.value());
     if (asStruct) {
-      out.writeEndObject();
+      out.endObject();
     }
+  }
+
+  private static String nameOf(TypedValue key) throws BadValueException {
+    String name = key.text();
+    try {
+      StrictUtf8.requireEncodable(name);
+    } catch (BadValueException e) {
+      throw e.withoutValues().at("as a map key");
+    }
+    return name;
   }
 
   private void require(JsonToken token, String expected) throws BadValueException {
-    if (!in.hasToken(token)) {
-      throw StrictJson.expected(expected, in);
-    }
-  }
-
-  private void requireRoom() throws BadValueException {
-    if (output.isFull()) {
-      throw new BadValueException(
-          "written out in full, the value is larger than " + (output.limit() >> 20) + " MiB");
+    if (!in.isAt(token)) {
+      throw PayloadParser.expected(expected, in);
     }
   }
 }

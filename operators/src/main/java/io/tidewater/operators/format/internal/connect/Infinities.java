@@ -1,6 +1,8 @@
 package io.tidewater.operators.format.internal.connect;
 
 import io.tidewater.operators.format.internal.connect.LogicalType.FromLong;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.TypedValue.Literal;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -8,8 +10,8 @@ import java.util.concurrent.TimeUnit;
  * wrong side of today. This spells them as what they are, which no date or timestamp column takes.
  */
 final class Infinities {
-  private static final String LATEST = "infinity";
-  private static final String EARLIEST = "-infinity";
+  private static final TypedValue LATEST = Literal.string("infinity");
+  private static final TypedValue EARLIEST = Literal.string("-infinity");
 
   // The JDBC driver's stand-ins, which Debezium passes on as milliseconds or as microseconds.
   private static final long LATEST_STAMP = 9_223_372_036_825_200_000L;
@@ -28,7 +30,7 @@ final class Infinities {
   static FromLong date() {
     FromLong finite = LogicalTypes.date();
     return new FromLong(
-        finite.type(), day -> day < FIRST_DAY ? ofDay(day) : finite.text().apply(day));
+        finite.type(), day -> day < FIRST_DAY ? ofDay(day) : finite.value().apply(day));
   }
 
   static FromLong timestamp(TimeUnit unit, boolean zoned) {
@@ -44,20 +46,20 @@ final class Infinities {
           }
           return value == earliest || value == EARLIEST_STAMP
               ? EARLIEST
-              : finite.text().apply(value);
+              : finite.value().apply(value);
         });
   }
 
   /** For a date or timestamp in ISO 8601, without its zone. */
   static String iso(String text) {
     return switch (text) {
-      case "-5877611-06-21", "+294247-01-10T04:00:25.2" -> LATEST;
-      case "-5877611-06-22", "-290308-12-21T19:59:27.6" -> EARLIEST;
+      case "-5877611-06-21", "+294247-01-10T04:00:25.2" -> LATEST.text();
+      case "-5877611-06-22", "-290308-12-21T19:59:27.6" -> EARLIEST.text();
       default -> text;
     };
   }
 
-  private static String ofDay(long day) {
+  private static TypedValue ofDay(long day) {
     boolean isLatest =
         day == LATEST_DAY_IN_LOG
             || day == LATEST_DAY_IN_SNAPSHOT

@@ -14,7 +14,9 @@ import io.tidewater.operators.format.internal.connect.LogicalType.FromLong;
 import io.tidewater.operators.format.internal.connect.LogicalType.FromString;
 import io.tidewater.operators.format.internal.connect.LogicalType.Plain;
 import io.tidewater.operators.format.internal.connect.LogicalType.Unscaled;
-import io.tidewater.operators.format.internal.values.LogicalText;
+import io.tidewater.operators.format.internal.values.TypedValue.DateValue;
+import io.tidewater.operators.format.internal.values.TypedValue.TimeValue;
+import io.tidewater.operators.format.internal.values.TypedValue.TimestampValue;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -65,7 +67,7 @@ public final class LogicalTypes {
 
   /**
    * Whether this is Debezium's struct of {@code scale} and {@code value}. It becomes an {@link
-   * #ANY_SCALE}, spelt by {@link LogicalText#decimal}.
+   * #ANY_SCALE}.
    */
   public static boolean isVariableScaleDecimal(@Nullable String name, ColumnType physical) {
     return (DATA + "VariableScaleDecimal").equals(name) && physical.equals(SCALE_AND_VALUE);
@@ -73,12 +75,12 @@ public final class LogicalTypes {
 
   /** Days since 1970. */
   public static FromLong date() {
-    return new FromLong(Simple.DATE, LogicalText::date);
+    return new FromLong(Simple.DATE, DateValue::new);
   }
 
   /** Milliseconds, microseconds or nanoseconds since midnight. */
   public static FromLong time(TimeUnit unit) {
-    return new FromLong(Simple.TIME, value -> LogicalText.time(value, unit));
+    return new FromLong(Simple.TIME, value -> new TimeValue(value, unit));
   }
 
   /** Milliseconds, microseconds or nanoseconds since 1970, in UTC or on a clock without a zone. */
@@ -86,7 +88,7 @@ public final class LogicalTypes {
     Simple micros = zoned ? Simple.TIMESTAMPTZ : Simple.TIMESTAMP;
     Simple nanos = zoned ? Simple.TIMESTAMPTZ_NS : Simple.TIMESTAMP_NS;
     return new FromLong(
-        unit == NANOSECONDS ? nanos : micros, value -> LogicalText.timestamp(value, unit, zoned));
+        unit == NANOSECONDS ? nanos : micros, value -> new TimestampValue(value, unit, zoned));
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.tidewater.operators.format.internal.connect;
 
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -28,12 +28,12 @@ final class SchemaCache {
     }
   }
 
-  private final StrictJson json;
+  private final PayloadParser json;
   private final Map<ByteBuffer, Entry> entries = new HashMap<>();
   private final Deque<Entry> recent = new ArrayDeque<>();
   private long bytes;
 
-  SchemaCache(StrictJson json) {
+  SchemaCache(PayloadParser json) {
     this.json = json;
   }
 
@@ -49,7 +49,7 @@ final class SchemaCache {
     return null;
   }
 
-  ConnectSchema get(Payload text) throws BadValueException {
+  ConnectSchema get(JsonPayload text) throws BadValueException {
     Entry entry =
         entries.get(ByteBuffer.wrap(text.json(), text.start(), text.end() - text.start()));
     if (entry == null) {
@@ -64,9 +64,9 @@ final class SchemaCache {
     return entry.schema;
   }
 
-  private Entry add(Payload text) throws BadValueException {
-    Output defaults = new Output(SchemaParser.MAX_BYTES);
-    ConnectSchema schema = SchemaParser.parse(json, text, defaults);
+  private Entry add(JsonPayload text) throws BadValueException {
+    SchemaParser parser = new SchemaParser(json);
+    ConnectSchema schema = parser.parse(text);
     Entry entry = new Entry(Arrays.copyOfRange(text.json(), text.start(), text.end()), schema);
     if (entries.size() >= MAX_SCHEMAS || bytes >= MAX_BYTES) {
       entries.clear();
@@ -74,7 +74,7 @@ final class SchemaCache {
       bytes = 0;
     }
     entries.put(ByteBuffer.wrap(entry.text), entry);
-    bytes += entry.text.length + defaults.written();
+    bytes += entry.text.length + parser.defaultsBytes();
     return entry;
   }
 }

@@ -1,17 +1,18 @@
 package io.tidewater.operators.format.internal.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Default;
 import io.tidewater.operators.format.internal.connect.ConnectSchema.Member;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,24 +23,27 @@ import org.jspecify.annotations.Nullable;
 final class SchemaParser {
   static final int MAX_BYTES = 4 << 20;
 
-  private final StrictJson json;
-  private final Output defaults;
+  private final PayloadParser json;
 
-  private SchemaParser(StrictJson json, Output defaults) {
+  /** Defaults that hold defaults could grow exponentially, so all of a schema's share one limit. */
+  private int defaultsBytes;
+
+  SchemaParser(PayloadParser json) {
     this.json = json;
-    this.defaults = defaults;
   }
 
-  /** Defaults that hold defaults could grow exponentially, so all go through one output. */
-  static ConnectSchema parse(StrictJson json, Payload text, Output defaults)
-      throws BadValueException {
+  /** The size as JSON of the defaults in the schema that it has parsed. */
+  int defaultsBytes() {
+    return defaultsBytes;
+  }
+
+  ConnectSchema parse(JsonPayload text) throws BadValueException {
     try {
       if (text.end() - text.start() > MAX_BYTES) {
         throw new BadValueException("it is larger than " + (MAX_BYTES >> 20) + " MiB");
       }
-      SchemaText root = json.read(text, parser -> SchemaText.read(text, parser));
-      SchemaParser parser = new SchemaParser(json, defaults);
-      return isEnvelope(root) ? parser.envelope(root) : parser.schema(root);
+      SchemaText root = json.readJson(text, SchemaText::read);
+      return isEnvelope(root) ? envelope(root) : schema(root);
     } catch (BadValueException e) {
       throw e.at("schema");
     }
@@ -137,20 +141,28 @@ final class SchemaParser {
     }
     try {
       ConnectSchema schema = isOpenStruct ? struct(members(text), true, null) : schema(text);
-      Payload fallback = text.fallback;
+      JsonPayload fallback = text.fallback;
       return new Member(index, name, schema, fallback == null ? null : fallback(fallback, schema));
     } catch (BadValueException e) {
-      throw e.at(StrictJson.printable(name));
+      throw e.at(PayloadParser.printable(name));
     }
   }
 
-  private Default fallback(Payload text, ConnectSchema schema) {
+  private Default fallback(JsonPayload text, ConnectSchema schema) {
+    TypedPayloadBuilder value = new TypedPayloadBuilder(MAX_BYTES - defaultsBytes);
+    String fault = "";
     try {
-      return new Default(
-          new String(ConnectValueReader.run(json, text, schema, defaults), UTF_8), true);
+      ConnectValueReader.read(json, text, schema, value, MAX_BYTES);
     } catch (BadValueException e) {
-      return new Default(e.reason(), false);
+      fault = e.reason();
     }
+    try {
+      // An invalid one counts too, or a schema could repeat the work of it without end.
+      defaultsBytes += value.jsonBytes();
+    } catch (IOException tooLarge) {
+      defaultsBytes = MAX_BYTES;
+    }
+    return new Default(fault.isEmpty() ? value.build(null, null) : null, fault);
   }
 
   private static ConnectSchema struct(
@@ -159,7 +171,7 @@ final class SchemaParser {
     Map<String, Member> byName = new HashMap<>();
     for (Member member : members) {
       if (byName.put(member.name(), member) != null) {
-        throw StrictJson.repeated(member.name());
+        throw PayloadParser.repeated(member.name());
       }
     }
     return new ConnectSchema.Struct(

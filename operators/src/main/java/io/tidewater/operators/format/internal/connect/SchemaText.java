@@ -1,10 +1,10 @@
 package io.tidewater.operators.format.internal.connect;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ final class SchemaText {
   boolean isOptional = true;
   @Nullable String name;
   @Nullable String field;
-  @Nullable Payload fallback;
+  @Nullable JsonPayload fallback;
   @Nullable SchemaText items;
   @Nullable SchemaText keys;
   @Nullable SchemaText values;
@@ -29,16 +29,16 @@ final class SchemaText {
 
   private SchemaText() {}
 
-  static SchemaText read(Payload text, JsonParser parser) throws IOException, BadValueException {
-    require(JsonToken.START_OBJECT, "an object", parser);
+  static SchemaText read(JsonCursor cursor) throws IOException, BadValueException {
+    require(JsonToken.START_OBJECT, "an object", cursor);
     SchemaText schema = new SchemaText();
     Set<String> seen = new HashSet<>();
-    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+    for (String key = cursor.nextName(); key != null; key = cursor.nextName()) {
       if (!seen.add(key)) {
-        throw StrictJson.repeated(key);
+        throw PayloadParser.repeated(key);
       }
-      if (parser.nextToken() != JsonToken.VALUE_NULL) {
-        schema.readProperty(key, text, parser);
+      if (cursor.next() != JsonToken.VALUE_NULL) {
+        schema.readProperty(key, cursor);
       }
     }
     return schema;
@@ -48,52 +48,51 @@ final class SchemaText {
     return fields.stream().filter(each -> wanted.equals(each.field)).findFirst().orElse(null);
   }
 
-  private void readProperty(String key, Payload text, JsonParser parser)
-      throws IOException, BadValueException {
+  private void readProperty(String key, JsonCursor cursor) throws IOException, BadValueException {
     switch (key) {
-      case "type" -> type = string(parser);
+      case "type" -> type = string(cursor);
       case "optional" -> {
-        isOptional = !parser.hasToken(JsonToken.VALUE_FALSE);
-        parser.skipChildren();
+        isOptional = !cursor.isAt(JsonToken.VALUE_FALSE);
+        cursor.skipChildren();
       }
-      case "name" -> name = string(parser);
-      case "field" -> field = string(parser);
-      case "default" -> fallback = StrictJson.skip(text, parser);
-      case "items" -> items = read(text, parser);
-      case "keys" -> keys = read(text, parser);
-      case "values" -> values = read(text, parser);
-      case "parameters" -> readParameters(parser);
+      case "name" -> name = string(cursor);
+      case "field" -> field = string(cursor);
+      case "default" -> fallback = cursor.skipValue();
+      case "items" -> items = read(cursor);
+      case "keys" -> keys = read(cursor);
+      case "values" -> values = read(cursor);
+      case "parameters" -> readParameters(cursor);
       case "fields" -> {
-        require(JsonToken.START_ARRAY, "an array of fields", parser);
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-          fields.add(read(text, parser));
+        require(JsonToken.START_ARRAY, "an array of fields", cursor);
+        while (cursor.next() != JsonToken.END_ARRAY) {
+          fields.add(read(cursor));
         }
       }
-      default -> parser.skipChildren();
+      default -> cursor.skipChildren();
     }
   }
 
-  private void readParameters(JsonParser parser) throws IOException, BadValueException {
-    require(JsonToken.START_OBJECT, "an object of parameters", parser);
-    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-      if (!parser.nextToken().isScalarValue()) {
-        throw StrictJson.expected("a string as a parameter", parser);
+  private void readParameters(JsonCursor cursor) throws IOException, BadValueException {
+    require(JsonToken.START_OBJECT, "an object of parameters", cursor);
+    for (String key = cursor.nextName(); key != null; key = cursor.nextName()) {
+      if (!cursor.next().isScalarValue()) {
+        throw PayloadParser.expected("a string as a parameter", cursor);
       }
-      if (parameters.put(key, parser.getText()) != null) {
-        throw StrictJson.repeated(key);
+      if (parameters.put(key, cursor.text()) != null) {
+        throw PayloadParser.repeated(key);
       }
     }
   }
 
-  private static String string(JsonParser parser) throws IOException, BadValueException {
-    require(JsonToken.VALUE_STRING, "a string", parser);
-    return parser.getText();
+  private static String string(JsonCursor cursor) throws IOException, BadValueException {
+    require(JsonToken.VALUE_STRING, "a string", cursor);
+    return cursor.text();
   }
 
-  private static void require(JsonToken token, String expected, JsonParser parser)
+  private static void require(JsonToken token, String expected, JsonCursor cursor)
       throws BadValueException {
-    if (!parser.hasToken(token)) {
-      throw StrictJson.expected(expected, parser);
+    if (!cursor.isAt(token)) {
+      throw PayloadParser.expected(expected, cursor);
     }
   }
 }

@@ -36,7 +36,7 @@ public record ChangeOutline(
    *
    * @param bytes about how much room it takes in PostgreSQL, uncompressed
    */
-  public record Value(Kind kind, long bytes, Payload json) {
+  public record Value(Kind kind, long bytes, Payload value) {
     /** Whether the database cannot have left it out of its log. */
     public boolean isLogged() {
       return kind == Kind.SCALAR || kind == Kind.NESTED;
@@ -44,7 +44,7 @@ public record ChangeOutline(
 
     /** Its JSON. */
     public String text() {
-      return new String(json.json(), json.start(), json.end() - json.start(), UTF_8);
+      return UTF_8.decode(value.toJson()).toString();
     }
   }
 

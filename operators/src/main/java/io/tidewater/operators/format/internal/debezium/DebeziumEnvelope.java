@@ -9,9 +9,10 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.debezium.EnvelopeFields.Image;
 import io.tidewater.operators.format.internal.debezium.PartitionOrder.Effect;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +20,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes changes out of Debezium's envelopes. An instance serves one thread. */
-public final class DebeziumEnvelope {
+public final class DebeziumEnvelope implements EnvelopeReader {
   /** Gives a change its position. */
   private interface Order<E extends Exception> {
     String positionOf(LogPlace place, Effect effect) throws E;
@@ -34,7 +35,7 @@ public final class DebeziumEnvelope {
 
   private final EarlierPositions earlier;
   private final PositionAssigner placer;
-  private final StrictJson json = new StrictJson();
+  private final PayloadParser parser = new PayloadParser();
   private final List<Instant> restarts;
   private final UnavailableMarkers markers;
   private final UnchangedFields unchanged;
@@ -50,13 +51,13 @@ public final class DebeziumEnvelope {
     this.placer = new PositionAssigner(log, earlier);
     this.restarts = log.restarts();
     this.markers = new UnavailableMarkers(log.unavailableValue());
-    this.unchanged = new UnchangedFields(json, markers);
+    this.unchanged = new UnchangedFields(parser, markers);
   }
 
   /**
-   * Reads a Kafka value. The rows in the result hold no marker of an unavailable value, and may
-   * share the value's array. What is no change is a {@code tombstone}, {@code heartbeat}, {@code
-   * schema-change}, {@code transaction} or {@code message}.
+   * Reads a Kafka value. The rows in the result hold no marker of an unavailable value. What is no
+   * change is a {@code tombstone}, {@code heartbeat}, {@code schema-change}, {@code transaction} or
+   * {@code message}.
    *
    * @throws BadValueException if the value is nothing that Debezium writes for a relational
    *     database
@@ -71,12 +72,13 @@ public final class DebeziumEnvelope {
    *
    * @throws BadValueException as {@link #read(Payload)} does
    */
+  @Override
   public RecordContent read(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
     return read(value, record, recall(record));
   }
 
-  /** Notes a record whose value could not be taken out of its encoding. */
+  @Override
   public void passOver(KafkaRecord record) throws UnavailableException {
     placer.pass(record, recall(record));
   }
@@ -132,8 +134,8 @@ public final class DebeziumEnvelope {
     if (value == null) {
       return TOMBSTONE;
     }
-    Payload text = StrictJson.trimStart(value);
-    EnvelopeFields envelope = json.read(text, parser -> EnvelopeFields.read(text, parser, markers));
+    EnvelopeFields envelope =
+        parser.read(value, cursor -> EnvelopeFields.read(value, cursor, markers));
     String op = envelope.op;
     if (op == null || !envelope.isChange()) {
       return other(envelope);

@@ -1,11 +1,11 @@
 package io.tidewater.operators.format.internal.debezium;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -35,20 +35,20 @@ final class EnvelopeFields {
 
   private EnvelopeFields() {}
 
-  static EnvelopeFields read(Payload text, JsonParser parser, UnavailableMarkers markers)
+  static EnvelopeFields read(Payload value, ValueCursor cursor, UnavailableMarkers markers)
       throws IOException, BadValueException {
     EnvelopeFields envelope = new EnvelopeFields();
-    envelope.isNull = parser.hasToken(JsonToken.VALUE_NULL);
-    if (!parser.hasToken(JsonToken.START_OBJECT)) {
-      parser.skipChildren();
+    envelope.isNull = cursor.isAt(JsonToken.VALUE_NULL);
+    if (!cursor.isAt(JsonToken.START_OBJECT)) {
+      cursor.skipChildren();
       return envelope;
     }
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+    for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
       if (!envelope.names.add(name)) {
-        throw StrictJson.repeated(name);
+        throw PayloadParser.repeated(name);
       }
-      if (parser.nextToken() != JsonToken.VALUE_NULL) {
-        envelope.readField(name, text, parser, markers);
+      if (cursor.next() != JsonToken.VALUE_NULL) {
+        envelope.readField(name, value, cursor, markers);
       }
     }
     return envelope;
@@ -76,28 +76,27 @@ final class EnvelopeFields {
     return names.contains(name);
   }
 
-  private void readField(String name, Payload text, JsonParser parser, UnavailableMarkers markers)
+  private void readField(String name, Payload value, ValueCursor cursor, UnavailableMarkers markers)
       throws IOException, BadValueException {
     switch (name) {
-      case "op" -> op = parser.getText();
-      case "ts_ms" -> processedAt = parser.getText();
-      case "status" ->
-          beginsOrEnds = "BEGIN".equals(parser.getText()) || "END".equals(parser.getText());
+      case "op" -> op = cursor.text();
+      case "ts_ms" -> processedAt = cursor.text();
+      case "status" -> beginsOrEnds = "BEGIN".equals(cursor.text()) || "END".equals(cursor.text());
       case "source" ->
-          source = isObject(name, parser) ? SourceBlock.read(parser) : SourceBlock.NONE;
-      case "before" -> before = isObject(name, parser) ? image(name, text, parser, markers) : null;
-      case "after" -> after = isObject(name, parser) ? image(name, text, parser, markers) : null;
+          source = isObject(name, cursor) ? SourceBlock.read(cursor) : SourceBlock.NONE;
+      case "before" -> before = isObject(name, cursor) ? image(name, value, cursor, markers) : null;
+      case "after" -> after = isObject(name, cursor) ? image(name, value, cursor, markers) : null;
       default -> {}
     }
-    parser.skipChildren();
+    cursor.skipChildren();
   }
 
-  private boolean isObject(String name, JsonParser parser) {
-    if (parser.hasToken(JsonToken.START_OBJECT)) {
+  private boolean isObject(String name, ValueCursor cursor) {
+    if (cursor.isAt(JsonToken.START_OBJECT)) {
       return true;
     }
-    String reason = name + ": " + StrictJson.expected("an object", parser).reason();
-    boolean isDocument = parser.hasToken(JsonToken.VALUE_STRING) && !name.equals("source");
+    String reason = name + ": " + PayloadParser.expected("an object", cursor).reason();
+    boolean isDocument = cursor.isAt(JsonToken.VALUE_STRING) && !name.equals("source");
     misfit =
         new BadValueException(
             isDocument
@@ -109,17 +108,16 @@ final class EnvelopeFields {
   }
 
   private static Image image(
-      String name, Payload text, JsonParser parser, UnavailableMarkers markers) throws IOException {
-    int start = StrictJson.tokenStart(text, parser);
+      String name, Payload value, ValueCursor cursor, UnavailableMarkers markers)
+      throws IOException {
+    int start = cursor.position();
     boolean hasMarkers = false;
-    while (parser.nextFieldName() != null) {
-      parser.nextToken();
-      hasMarkers |= markers.skip(parser);
+    while (cursor.nextName() != null) {
+      cursor.next();
+      hasMarkers |= markers.skip(cursor);
     }
-    int end = StrictJson.since(start, text, parser).end();
-    return new Image(
-        new Payload(text.json(), start, end, rowType(name, text.schema()), text.written()),
-        hasMarkers);
+    Payload row = cursor.since(start).withSchema(rowType(name, value.schema()), value.written());
+    return new Image(row, hasMarkers);
   }
 
   /** The type of this image, or else of the other. */

@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.debezium;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -8,7 +7,8 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Value;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class OutlineReader {
           "|\\{}|\\[]|AA==|0(\\.0*)?|0{8}(-0{4}){3}-0{12}"
               + "|1970-01-01Z?|(1970-01-01T)?00:00(:00(\\.0+)?)?(Z|\\+00:00)?");
 
-  private final StrictJson json = new StrictJson();
+  private final PayloadParser parser = new PayloadParser();
   private final UnavailableMarkers markers;
 
   public OutlineReader(ChangeLog log) {
@@ -42,8 +42,8 @@ public final class OutlineReader {
 
   /** Null if the value is no change of a row. */
   public @Nullable ChangeOutline read(Payload value) throws BadValueException {
-    Payload text = StrictJson.trimStart(value);
-    EnvelopeFields envelope = json.read(text, parser -> EnvelopeFields.read(text, parser, markers));
+    EnvelopeFields envelope =
+        parser.read(value, cursor -> EnvelopeFields.read(value, cursor, markers));
     String op = envelope.op;
     if (op == null || !envelope.isChange() || !ROW_OPS.contains(op)) {
       return null;
@@ -62,60 +62,60 @@ public final class OutlineReader {
         envelope.after == null ? Fields.NONE : fields(envelope.after.row()));
   }
 
-  /** The fields of a JSON object. Any other value has none. */
+  /** The fields of an object. Any other value has none. */
   public Fields fields(Payload object) throws BadValueException {
-    Payload text = StrictJson.trimStart(object);
-    return json.read(
-        text,
-        parser -> {
+    return parser.read(
+        object,
+        cursor -> {
           Map<String, Value> fields = new HashMap<>();
-          if (!parser.hasToken(JsonToken.START_OBJECT)) {
-            parser.skipChildren();
+          if (!cursor.isAt(JsonToken.START_OBJECT)) {
+            cursor.skipChildren();
             return Fields.NONE;
           }
-          for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            parser.nextToken();
-            fields.putIfAbsent(Fields.fold(name), value(text, parser));
+          for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+            cursor.next();
+            fields.putIfAbsent(Fields.fold(name), value(cursor));
           }
           return new Fields(fields);
         });
   }
 
-  private Value value(Payload text, JsonParser parser) throws IOException, BadValueException {
-    int start = StrictJson.tokenStart(text, parser);
-    boolean isNested = parser.currentToken().isStructStart();
-    Kind scalar = isNested ? Kind.NESTED : kindOfScalar(parser);
-    long scalarBytes = bytesOfToken(parser);
-    boolean isMarker = markers.skip(parser);
-    Payload value = StrictJson.since(start, text, parser);
+  private Value value(ValueCursor cursor) throws IOException, BadValueException {
+    int start = cursor.position();
+    boolean isNested = cursor.token().isStructStart();
+    Kind scalar = isNested ? Kind.NESTED : kindOfScalar(cursor);
+    long scalarBytes = bytesOfToken(cursor);
+    boolean isMarker = markers.skip(cursor);
+    Payload value = cursor.since(start);
     if (isMarker || !isNested) {
       return new Value(isMarker ? Kind.MARKER : scalar, scalarBytes, value);
     }
-    long bytes = json.read(value, OutlineReader::bytesOfNested);
+    long bytes = parser.read(value, OutlineReader::bytesOfNested);
     return new Value(bytes == 0 ? Kind.ZERO : Kind.NESTED, bytes, value);
   }
 
-  private static Kind kindOfScalar(JsonParser parser) throws IOException {
-    if (parser.hasToken(JsonToken.VALUE_NULL)) {
+  private static Kind kindOfScalar(ValueCursor cursor) throws IOException {
+    if (cursor.isAt(JsonToken.VALUE_NULL)) {
       return Kind.NULL;
     }
     boolean isZero =
-        parser.hasToken(JsonToken.VALUE_FALSE)
-            || (parser.getTextLength() <= LONGEST_ZERO && ZERO.matcher(parser.getText()).matches());
+        cursor.isAt(JsonToken.VALUE_FALSE)
+            || (cursor.textLength() <= LONGEST_ZERO && ZERO.matcher(cursor.text()).matches());
     return isZero ? Kind.ZERO : Kind.SCALAR;
   }
 
-  private static long bytesOfNested(JsonParser parser) throws IOException {
+  private static long bytesOfNested(ValueCursor cursor) throws IOException {
     long bytes = 0;
-    while (!parser.getParsingContext().inRoot() && parser.nextToken() != null) {
-      bytes += bytesOfToken(parser);
+    while (!cursor.context().inRoot()) {
+      cursor.next();
+      bytes += bytesOfToken(cursor);
     }
     return bytes;
   }
 
-  private static long bytesOfToken(JsonParser parser) throws IOException {
-    return switch (parser.currentToken()) {
-      case VALUE_STRING -> LENGTH_BYTES + parser.getTextLength();
+  private static long bytesOfToken(ValueCursor cursor) throws IOException {
+    return switch (cursor.token()) {
+      case VALUE_STRING -> LENGTH_BYTES + cursor.textLength();
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Long.BYTES;
       case VALUE_TRUE, VALUE_FALSE -> 1;
       default -> 0;

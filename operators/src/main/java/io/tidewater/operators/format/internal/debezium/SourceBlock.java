@@ -1,10 +1,10 @@
 package io.tidewater.operators.format.internal.debezium;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -48,18 +48,18 @@ final class SourceBlock {
 
   private SourceBlock() {}
 
-  static SourceBlock read(JsonParser parser) throws IOException, BadValueException {
+  static SourceBlock read(ValueCursor cursor) throws IOException, BadValueException {
     SourceBlock source = new SourceBlock();
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      JsonToken token = parser.nextToken();
+    for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+      JsonToken token = cursor.next();
       if (WANTED.contains(name)) {
         if (source.has(name)) {
-          throw StrictJson.repeated("source." + name);
+          throw PayloadParser.repeated("source." + name);
         }
         // The text of an object or array is its bracket, which is refused where it is needed.
-        source.fields.put(name, token == JsonToken.VALUE_NULL ? null : parser.getText());
+        source.fields.put(name, token == JsonToken.VALUE_NULL ? null : cursor.text());
       }
-      parser.skipChildren();
+      cursor.skipChildren();
     }
     return source;
   }

@@ -2,9 +2,13 @@ package io.tidewater.operators.format.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.TypedValue.BytesValue;
+import io.tidewater.operators.format.internal.values.TypedValue.Literal;
+import io.tidewater.operators.format.internal.values.TypedValue.StringValue;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -23,6 +27,7 @@ final class UnavailableMarkers {
   private final String uuid;
   private final Set<String> strings;
   private final BitSet lengths = new BitSet();
+  private final BitSet utf8Lengths = new BitSet();
 
   // An array of integers holds the marker's bytes, and in an array of dates these are epoch days.
   private final List<String> numbers = new ArrayList<>();
@@ -46,6 +51,7 @@ final class UnavailableMarkers {
                 HexFormat.of().formatHex(bytes),
                 '{' + quoted + ':' + quoted + '}'));
     strings.forEach(string -> lengths.set(string.length()));
+    strings.forEach(string -> utf8Lengths.set(string.getBytes(UTF_8).length));
     for (byte each : bytes) {
       numbers.add(Byte.toString(each));
       dates.add(LocalDate.ofEpochDay(each).toString());
@@ -53,50 +59,60 @@ final class UnavailableMarkers {
   }
 
   /** Passes over the value at the current token, and says whether it is a marker. */
-  boolean skip(JsonParser parser) throws IOException {
-    return switch (parser.currentToken()) {
-      case VALUE_STRING -> isMarkerString(parser);
-      case START_ARRAY -> skipArray(parser);
-      case START_OBJECT -> skipMap(parser);
+  boolean skip(ValueCursor cursor) throws IOException {
+    return switch (cursor.token()) {
+      case VALUE_STRING -> isMarkerString(cursor);
+      case START_ARRAY -> skipArray(cursor);
+      case START_OBJECT -> skipMap(cursor);
       default -> false;
     };
   }
 
-  private boolean isMarkerString(JsonParser parser) throws IOException {
-    return lengths.get(parser.getTextLength()) && strings.contains(parser.getText());
+  private boolean isMarkerString(ValueCursor cursor) throws IOException {
+    TypedValue typed = cursor.typed();
+    boolean mayBe;
+    // The lengths rule out nearly all values, and typed ones without spelling them.
+    if (typed instanceof StringValue string) {
+      mayBe = utf8Lengths.get(string.utf8().length);
+    } else if (typed instanceof BytesValue bytes) {
+      mayBe = lengths.get(bytes.base64Length());
+    } else {
+      mayBe = (typed == null || typed instanceof Literal) && lengths.get(cursor.textLength());
+    }
+    return mayBe && strings.contains(cursor.text());
   }
 
-  private boolean skipArray(JsonParser parser) throws IOException {
+  private boolean skipArray(ValueCursor cursor) throws IOException {
     int count = 0;
     boolean startsWithMarker = false;
     boolean spellsBytes = true;
-    for (; parser.nextToken() != JsonToken.END_ARRAY; count++) {
-      boolean isString = parser.hasToken(JsonToken.VALUE_STRING);
+    for (; cursor.next() != JsonToken.END_ARRAY; count++) {
+      boolean isString = cursor.isAt(JsonToken.VALUE_STRING);
       if (count == 0 && isString) {
-        startsWithMarker = isMarkerString(parser) || is(uuid, parser);
+        startsWithMarker = isMarkerString(cursor) || is(uuid, cursor);
       }
       spellsBytes =
           spellsBytes
               && count < numbers.size()
-              && is((isString ? dates : numbers).get(count), parser);
-      parser.skipChildren();
+              && is((isString ? dates : numbers).get(count), cursor);
+      cursor.skipChildren();
     }
     return (count == 1 && startsWithMarker)
         || (count > 0 && spellsBytes && count == numbers.size());
   }
 
-  private boolean skipMap(JsonParser parser) throws IOException {
+  private boolean skipMap(ValueCursor cursor) throws IOException {
     int count = 0;
     boolean isMarker = false;
-    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-      parser.nextToken();
-      isMarker = ++count == 1 && key.equals(text) && is(text, parser);
-      parser.skipChildren();
+    for (String key = cursor.nextName(); key != null; key = cursor.nextName()) {
+      cursor.next();
+      isMarker = ++count == 1 && key.equals(text) && is(text, cursor);
+      cursor.skipChildren();
     }
     return isMarker;
   }
 
-  private static boolean is(String wanted, JsonParser parser) throws IOException {
-    return parser.getTextLength() == wanted.length() && parser.getText().equals(wanted);
+  private static boolean is(String wanted, ValueCursor cursor) throws IOException {
+    return cursor.textLength() == wanted.length() && cursor.text().equals(wanted);
   }
 }

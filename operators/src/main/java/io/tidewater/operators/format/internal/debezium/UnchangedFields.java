@@ -1,11 +1,11 @@
 package io.tidewater.operators.format.internal.debezium;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.StrictJson;
-import java.io.ByteArrayOutputStream;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,14 +22,14 @@ final class UnchangedFields {
   /** A row without markers, and the fields that it now lacks. */
   record Result(Payload row, List<String> missing) {}
 
-  /** A field's text, from its name to the end of its value. */
-  private record Field(Payload text, boolean isMarker, boolean isEmpty) {}
+  /** A field's value. */
+  private record Field(Payload value, boolean isMarker, boolean isEmpty) {}
 
-  private final StrictJson json;
+  private final PayloadParser parser;
   private final UnavailableMarkers markers;
 
-  UnchangedFields(StrictJson json, UnavailableMarkers markers) {
-    this.json = json;
+  UnchangedFields(PayloadParser parser, UnavailableMarkers markers) {
+    this.parser = parser;
     this.markers = markers;
   }
 
@@ -37,56 +37,58 @@ final class UnchangedFields {
   Result resolve(Payload row, @Nullable Payload earlier) throws BadValueException {
     Map<String, Field> known = earlier == null ? Map.of() : fields(earlier);
     List<String> missing = new ArrayList<>();
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    out.write('{');
-    for (Map.Entry<String, Field> entry : fields(row).entrySet()) {
-      Field field = entry.getValue();
-      if (field.isMarker()) {
-        field = known.get(entry.getKey());
-        if (field == null || field.isMarker() || field.isEmpty()) {
-          missing.add(entry.getKey());
-          continue;
+    // The row is only a part of its record, whose size has been checked.
+    TypedPayloadBuilder out = new TypedPayloadBuilder(Integer.MAX_VALUE);
+    try {
+      out.startObject();
+      for (Map.Entry<String, Field> entry : fields(row).entrySet()) {
+        Field field = entry.getValue();
+        if (field.isMarker()) {
+          field = known.get(entry.getKey());
+          if (field == null || field.isMarker() || field.isEmpty()) {
+            missing.add(entry.getKey());
+            continue;
+          }
+        }
+        out.name(entry.getKey());
+        try (ValueCursor value = parser.open(field.value())) {
+          value.next();
+          out.copy(value);
         }
       }
-      if (out.size() > 1) {
-        out.write(',');
-      }
-      Payload text = field.text();
-      out.write(text.json(), text.start(), text.end() - text.start());
+      out.endObject();
+    } catch (IOException e) {
+      throw new BadValueException("with its unchanged values, the row passes a limit on its size");
     }
-    out.write('}');
-    return new Result(
-        new Payload(out.toByteArray(), 0, out.size(), row.schema(), row.written()),
-        List.copyOf(missing));
+    return new Result(out.build(row.schema(), row.written()), List.copyOf(missing));
   }
 
   private Map<String, Field> fields(Payload row) throws BadValueException {
-    return json.read(
+    return parser.read(
         row,
-        parser -> {
+        cursor -> {
           Map<String, Field> fields = new LinkedHashMap<>();
-          while (parser.nextToken() == JsonToken.FIELD_NAME) {
-            String name = parser.currentName();
-            if (fields.put(name, field(row, parser)) != null) {
-              throw StrictJson.repeated(name);
+          while (cursor.next() == JsonToken.FIELD_NAME) {
+            String name = cursor.name();
+            if (fields.put(name, field(cursor)) != null) {
+              throw PayloadParser.repeated(name);
             }
           }
           return fields;
         });
   }
 
-  private Field field(Payload row, JsonParser parser) throws IOException {
-    int start = StrictJson.tokenStart(row, parser);
-    JsonToken token = parser.nextToken();
-    long tokensBefore = parser.currentTokenCount();
-    boolean isMarker = markers.skip(parser);
+  private Field field(ValueCursor cursor) throws IOException {
+    JsonToken token = cursor.next();
+    int start = cursor.position();
+    long tokensBefore = cursor.tokenCount();
+    boolean isMarker = markers.skip(cursor);
     boolean isEmpty =
         switch (token) {
-          case VALUE_STRING ->
-              parser.getTextLength() <= 2 && EMPTY_STRINGS.contains(parser.getText());
-          case START_ARRAY, START_OBJECT -> parser.currentTokenCount() == tokensBefore + 1;
+          case VALUE_STRING -> cursor.textLength() <= 2 && EMPTY_STRINGS.contains(cursor.text());
+          case START_ARRAY, START_OBJECT -> cursor.tokenCount() == tokensBefore + 1;
           default -> true; // Nulls, numbers and booleans are never stored out of line.
         };
-    return new Field(StrictJson.since(start, row, parser), isMarker, isEmpty);
+    return new Field(cursor.since(start), isMarker, isEmpty);
   }
 }

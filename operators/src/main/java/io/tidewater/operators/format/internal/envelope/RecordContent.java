@@ -5,8 +5,24 @@ import io.tidewater.operators.decode.Payload;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One record of a change log, out of its envelope. */
+/**
+ * What a record holds, once it is out of its encoding and its envelope: a plain row, or an entry of
+ * a database's change log.
+ */
 public sealed interface RecordContent {
+
+  /** The values of its row, if it has one. For a delete, that is the row before it. */
+  default @Nullable Payload row() {
+    return null;
+  }
+
+  /**
+   * A record without an envelope.
+   *
+   * @param row null if the Kafka value is null
+   */
+  record Plain(@Nullable Payload row) implements RecordContent {}
+
   /**
    * Where and when a change happened.
    *
@@ -30,10 +46,20 @@ public sealed interface RecordContent {
    *
    * @param unchanged the top-level fields that are absent because an update did not change them
    */
-  record Write(Origin origin, Payload after, List<String> unchanged) implements RecordContent {}
+  record Write(Origin origin, Payload after, List<String> unchanged) implements RecordContent {
+    @Override
+    public Payload row() {
+      return after;
+    }
+  }
 
   /** A delete. What it says of the row may be only the key, or nothing. */
-  record Delete(Origin origin, @Nullable Payload before) implements RecordContent {}
+  record Delete(Origin origin, @Nullable Payload before) implements RecordContent {
+    @Override
+    public @Nullable Payload row() {
+      return before;
+    }
+  }
 
   /** The removal of all rows. */
   record Truncate(Origin origin) implements RecordContent {}

@@ -30,7 +30,7 @@ final class FieldWatch {
 
   /** Takes a record that has become a row. */
   @SuppressWarnings("ReferenceEquality") // Comparing the sets would slow every record.
-  void saw(Unwrapper.Content content, KafkaRecord record) throws UnavailableException {
+  void saw(RecordContent content, KafkaRecord record) throws UnavailableException {
     SourceFields fields = table == null ? null : fieldsOf(content);
     if (table == null || fields == null) {
       return;
@@ -47,7 +47,7 @@ final class FieldWatch {
             : previous != null && !previous.equals(fields) && reports <= MAX_RETURNS;
     if (isNews) {
       long committedAt =
-          content.change() instanceof RecordContent.Write write
+          content instanceof RecordContent.Write write
               ? write.origin().committedAt()
               : record.timestamp();
       table.note(
@@ -57,12 +57,12 @@ final class FieldWatch {
     topic.byPartition.put(record.partition(), fields);
   }
 
-  private @Nullable SourceFields fieldsOf(Unwrapper.Content content) {
-    Payload row = content.fields();
-    if (row == null || content.change() instanceof RecordContent.Delete) {
+  private @Nullable SourceFields fieldsOf(RecordContent content) {
+    Payload row = content.row();
+    if (row == null || content instanceof RecordContent.Delete) {
       return null;
     }
-    return row.schema() == null && content.change() instanceof RecordContent.Write write
+    return row.schema() == null && content instanceof RecordContent.Write write
         ? images.of(row, write.unchanged())
         : row.written();
   }

@@ -1,9 +1,10 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,39 +15,43 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of a change without a schema. Its row names them all, even those that are null. */
 final class ImageFields {
-  private static final JsonFactory JSON = new JsonFactory();
   private static final int MAX_KNOWN = 256;
 
+  private final PayloadParser parser = new PayloadParser();
   private final Map<Long, SourceFields> known = new HashMap<>();
 
-  /** The same instance for rows with the same names. Null if the row cannot be parsed. */
+  /**
+   * Rows of JSON text that have the same names get the same instance. Null if the row cannot be
+   * parsed.
+   */
   @Nullable SourceFields of(Payload row, List<String> unchanged) {
-    long hash = 31 * hashOfNames(row) + unchanged.hashCode();
-    SourceFields fields = known.get(hash);
-    if (fields != null) {
-      return fields;
-    }
-    Set<String> names = new HashSet<>(unchanged);
-    try (JsonParser parser = JSON.createParser(row.json(), row.start(), row.end() - row.start())) {
-      parser.nextToken();
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        names.add(name);
-        parser.nextToken();
-        parser.skipChildren();
-      }
-    } catch (IOException e) {
-      return null;
+    if (!(row instanceof JsonPayload text)) {
+      return read(row, unchanged);
     }
     if (known.size() >= MAX_KNOWN) {
       known.clear();
     }
-    fields = new SourceFields(names, Set.of(), true);
-    known.put(hash, fields);
-    return fields;
+    return known.computeIfAbsent(
+        31 * hashOfNames(text) + unchanged.hashCode(), hash -> read(row, unchanged));
+  }
+
+  private @Nullable SourceFields read(Payload row, List<String> unchanged) {
+    Set<String> names = new HashSet<>(unchanged);
+    try (ValueCursor cursor = parser.open(row)) {
+      cursor.next();
+      for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+        names.add(name);
+        cursor.next();
+        cursor.skipChildren();
+      }
+    } catch (IOException e) {
+      return null;
+    }
+    return new SourceFields(names, Set.of(), true);
   }
 
   /** Over the top-level names of an object that is known to be sound. Parsing costs far more. */
-  private static long hashOfNames(Payload row) {
+  private static long hashOfNames(JsonPayload row) {
     byte[] json = row.json();
     long hash = 0;
     int depth = 0;

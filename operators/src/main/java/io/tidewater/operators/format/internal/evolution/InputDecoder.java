@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.rows.MisfitPolicy;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class InputDecoder implements RecordFormat.Decoder {
   private static final int MAX_RACES = 10;
 
-  private final Unwrapper unwrapper;
+  private final Encoding.Reader values;
+  private final EnvelopeReader envelope;
   private final ColumnBindings bindings;
   private final FieldWatch watch;
   private final UnionAdapter unions;
@@ -35,11 +37,13 @@ public final class InputDecoder implements RecordFormat.Decoder {
   public InputDecoder(
       RowShape shape,
       FutureGuard guard,
-      Unwrapper unwrapper,
+      Encoding.Reader values,
+      EnvelopeReader envelope,
       Encoding.@Nullable Reader keys,
       EvolutionRules rules,
       @Nullable Evolution evolution) {
-    this.unwrapper = unwrapper;
+    this.values = values;
+    this.envelope = envelope;
     this.watch = new FieldWatch(evolution);
     this.unions = new UnionAdapter(shape, evolution);
     this.bindings =
@@ -59,7 +63,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
   @Override
   public Decoded decode(KafkaRecord record) {
     try {
-      Unwrapper.Content content = unwrapper.unwrap(record);
+      RecordContent content = envelope.unwrap(record, values);
       for (int race = 0; race < MAX_RACES; race++) {
         Decoded decoded = decode(unions.fit(content), record);
         if (decoded != null) {
@@ -77,41 +81,40 @@ public final class InputDecoder implements RecordFormat.Decoder {
   }
 
   /** Null if another has changed the table first. A record that fails changes nothing. */
-  private @Nullable Decoded decode(Unwrapper.Content content, KafkaRecord record)
+  private @Nullable Decoded decode(RecordContent content, KafkaRecord record)
       throws BadValueException, UnavailableException {
     try {
       return decode(bindingOf(content), content, record);
     } catch (BadValueException fault) {
       // A column that the table cannot take must not keep a row alive.
-      if (content.change() instanceof RecordContent.Delete && latest.shape.deletes() != null) {
+      if (content instanceof RecordContent.Delete && latest.shape.deletes() != null) {
         return decode(latest, content, record);
       }
       throw fault;
     }
   }
 
-  private @Nullable Decoded decode(
-      ColumnBinding first, Unwrapper.Content content, KafkaRecord record)
+  private @Nullable Decoded decode(ColumnBinding first, RecordContent content, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    Payload fields = content.fields();
+    Payload fields = content.row();
     ColumnBinding binding = first;
     Decoded decoded;
     try {
-      decoded = content.decodeWith(binding.decoder, record);
+      decoded = binding.decoder.decode(content, record);
     } catch (BadValueException fault) {
       if (fields == null || fields.schema() != null) {
         throw fault;
       }
       binding = bindings.wider(binding, fields, fault);
       try {
-        decoded = content.decodeWith(binding.decoder, record);
+        decoded = binding.decoder.decode(content, record);
       } catch (BadValueException still) {
         throw bindings.explained(binding, fields, still);
       }
     }
     if (decoded instanceof Decoded.Row && binding.decoder.sawMisfit() && !binding.hasExtra) {
       binding = bindings.withExtra(binding);
-      decoded = content.decodeWith(binding.decoder, record);
+      decoded = binding.decoder.decode(content, record);
     }
     if (!(decoded instanceof Decoded.Row row)) {
       return decoded;
@@ -125,14 +128,14 @@ public final class InputDecoder implements RecordFormat.Decoder {
     return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
   }
 
-  private ColumnBinding bindingOf(Unwrapper.Content content)
+  private ColumnBinding bindingOf(RecordContent content)
       throws BadValueException, UnavailableException {
-    if (content.change() instanceof RecordContent.Truncate) {
+    if (content instanceof RecordContent.Truncate) {
       return bindings.declared();
     }
-    Payload fields = content.fields();
+    Payload fields = content.row();
     if (fields == null || fields.schema() == null) {
-      return content.change() instanceof RecordContent.Write write && !write.unchanged().isEmpty()
+      return content instanceof RecordContent.Write write && !write.unchanged().isEmpty()
           ? bindings.withUnchanged(latest, write.unchanged())
           : latest;
     }

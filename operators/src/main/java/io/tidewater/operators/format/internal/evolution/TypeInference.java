@@ -1,10 +1,6 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Decimal;
 import io.tidewater.operators.decode.ColumnType.Field;
@@ -12,6 +8,9 @@ import io.tidewater.operators.decode.ColumnType.ListOf;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.LimitException;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,25 +30,22 @@ final class TypeInference {
   private static final List<ColumnType> NUMBERS =
       List.of(Simple.INT, Simple.LONG, HUGE_INTEGER, Simple.DOUBLE);
 
-  private final JsonFactory factory =
-      new JsonFactoryBuilder()
-          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-          .recyclerPool(JsonRecyclerPools.newBoundedPool(1))
-          .build();
+  private final PayloadParser parser = new PayloadParser();
 
-  /** Null if the record is no JSON object, or is past the limits. */
+  /** Null if the record is not an object, or is malformed. */
   @Nullable Struct of(Payload record) {
-    try (JsonParser parser =
-        factory.createParser(record.json(), record.start(), record.end() - record.start())) {
-      Node root = new Node(new int[1]);
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
+    Node root = new Node(new int[1]);
+    try (ValueCursor cursor = parser.open(record)) {
+      if (cursor.next() != JsonToken.START_OBJECT) {
         return null;
       }
-      root.add(parser, 0);
-      return root.type() instanceof Struct struct ? struct : null;
+      root.add(cursor, 0);
+    } catch (LimitException e) {
+      // With columns for the fields so far, the row's reader gets to the limit and names its place.
     } catch (IOException e) {
       return null;
     }
+    return root.type() instanceof Struct struct ? struct : null;
   }
 
   /**
@@ -65,31 +61,31 @@ final class TypeInference {
       this.count = count;
     }
 
-    void add(JsonParser parser, int depth) throws IOException {
-      JsonToken token = parser.currentToken();
+    void add(ValueCursor cursor, int depth) throws IOException {
+      JsonToken token = cursor.token();
       if (token.isStructStart() && depth >= MAX_DEPTH) {
-        parser.skipChildren();
+        cursor.skipChildren();
       } else if (token == JsonToken.START_OBJECT) {
-        while (parser.nextToken() == JsonToken.FIELD_NAME) {
-          Node field = fields.get(parser.currentName());
+        while (cursor.next() == JsonToken.FIELD_NAME) {
+          Node field = fields.get(cursor.name());
           if (field == null && ++count[0] <= MAX_FIELDS) {
             field = new Node(count);
-            fields.put(parser.currentName(), field);
+            fields.put(cursor.name(), field);
           }
-          parser.nextToken();
+          cursor.next();
           if (field == null) {
-            parser.skipChildren();
+            cursor.skipChildren();
           } else {
-            field.add(parser, depth + 1);
+            field.add(cursor, depth + 1);
           }
         }
       } else if (token == JsonToken.START_ARRAY) {
         element = element == null ? new Node(count) : element;
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-          element.add(parser, depth + 1);
+        while (cursor.next() != JsonToken.END_ARRAY) {
+          element.add(cursor, depth + 1);
         }
       } else if (token != JsonToken.VALUE_NULL) {
-        addScalar(scalarAt(parser));
+        addScalar(scalarAt(cursor));
       }
     }
 
@@ -119,12 +115,12 @@ final class TypeInference {
       }
     }
 
-    private static ColumnType scalarAt(JsonParser parser) throws IOException {
-      return switch (parser.currentToken()) {
+    private static ColumnType scalarAt(ValueCursor cursor) throws IOException {
+      return switch (cursor.token()) {
         case VALUE_STRING -> Simple.STRING;
         case VALUE_NUMBER_FLOAT -> Simple.DOUBLE;
         case VALUE_NUMBER_INT ->
-            switch (parser.getNumberType()) {
+            switch (cursor.wholeNumberType()) {
               case INT -> Simple.INT;
               case LONG -> Simple.LONG;
               default -> HUGE_INTEGER;

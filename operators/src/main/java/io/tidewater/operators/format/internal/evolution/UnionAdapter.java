@@ -1,7 +1,5 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -13,9 +11,11 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.evolution.UnionFit.Fitted;
-import io.tidewater.operators.format.internal.values.JsonParsers;
-import java.io.ByteArrayOutputStream;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -30,7 +30,7 @@ final class UnionAdapter {
 
   private final RowShape shape;
   private final @Nullable Evolution evolution;
-  private final JsonParsers json = new JsonParsers();
+  private final PayloadParser parser = new PayloadParser();
   private final IdentityHashMap<ColumnType, Optional<Fitted>> bySchema = new IdentityHashMap<>();
 
   UnionAdapter(RowShape shape, @Nullable Evolution evolution) {
@@ -39,9 +39,9 @@ final class UnionAdapter {
   }
 
   /** A database's rows have no unions, so changes stay as they are. */
-  Unwrapper.Content fit(Unwrapper.Content content) throws BadValueException, UnavailableException {
-    Payload row = content.fields();
-    if (row == null || content.change() != null) {
+  RecordContent fit(RecordContent content) throws BadValueException, UnavailableException {
+    Payload row = content.row();
+    if (row == null || !(content instanceof RecordContent.Plain)) {
       return content;
     }
     ColumnType schema = row.schema();
@@ -57,7 +57,7 @@ final class UnionAdapter {
       fitted = Optional.ofNullable(new UnionFit(written.branches()).of(List.of(), schema, read()));
       bySchema.put(schema, fitted);
     }
-    return fitted.isEmpty() ? content : new Unwrapper.Content(rewritten(row, fitted.get()), null);
+    return fitted.isEmpty() ? content : new RecordContent.Plain(rewritten(row, fitted.get()));
   }
 
   /** Drops what was worked out from a table that has since changed. */
@@ -66,15 +66,14 @@ final class UnionAdapter {
   }
 
   private Payload rewritten(Payload row, Fitted fitted) throws BadValueException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(row.end() - row.start());
-    try (JsonParser in = json.newParser(row.json(), row.start(), row.end() - row.start());
-        JsonGenerator out = json.newGenerator(bytes)) {
-      in.nextToken();
+    TypedPayloadBuilder out = new TypedPayloadBuilder();
+    try (ValueCursor in = parser.open(row)) {
+      in.next();
       fitted.rewrite().applyUnlessNull(in, out);
     } catch (IOException e) {
       throw new BadValueException("as JSON, it passes a limit on its size or depth");
     }
-    return new Payload(bytes.toByteArray(), 0, bytes.size(), fitted.type(), row.written());
+    return out.build(fitted.type(), row.written());
   }
 
   /** The record that the columns would read best. Private fields must stay where they are named. */

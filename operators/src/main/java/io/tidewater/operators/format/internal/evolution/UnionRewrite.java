@@ -1,34 +1,21 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import io.tidewater.operators.format.internal.values.ValueWriter;
 import java.io.IOException;
 import java.util.function.Function;
 
-/** Copies the JSON value that a parser stands at, and changes its form. */
+/** Copies the value at a cursor, and wraps or unwraps the union branches in it. */
 interface UnionRewrite {
-  /** Numbers keep their spelling. */
-  UnionRewrite COPY =
-      (in, out) -> {
-        int depth = 0;
-        do {
-          JsonToken token = in.currentToken();
-          if (token.isNumeric()) {
-            out.writeNumber(in.getText());
-          } else {
-            out.copyCurrentEvent(in);
-          }
-          depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-        } while (depth > 0 && in.nextToken() != null);
-      };
+  UnionRewrite COPY = (in, out) -> out.copy(in);
 
   /** The value is not null. */
-  void apply(JsonParser in, JsonGenerator out) throws IOException;
+  void apply(ValueCursor in, ValueWriter out) throws IOException;
 
-  default void applyUnlessNull(JsonParser in, JsonGenerator out) throws IOException {
-    if (in.hasToken(JsonToken.VALUE_NULL)) {
-      out.writeNull();
+  default void applyUnlessNull(ValueCursor in, ValueWriter out) throws IOException {
+    if (in.isAt(JsonToken.VALUE_NULL)) {
+      out.nullValue();
     } else {
       apply(in, out);
     }
@@ -36,42 +23,42 @@ interface UnionRewrite {
 
   static UnionRewrite ofFields(Function<String, UnionRewrite> fields) {
     return (in, out) -> {
-      out.writeStartObject();
-      for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-        in.nextToken();
-        out.writeFieldName(name);
+      out.startObject();
+      for (String name = in.nextName(); name != null; name = in.nextName()) {
+        in.next();
+        out.name(name);
         fields.apply(name).applyUnlessNull(in, out);
       }
-      out.writeEndObject();
+      out.endObject();
     };
   }
 
   static UnionRewrite ofElements(UnionRewrite element) {
     return (in, out) -> {
-      out.writeStartArray();
-      while (in.nextToken() != JsonToken.END_ARRAY) {
+      out.startArray();
+      while (in.next() != JsonToken.END_ARRAY) {
         element.applyUnlessNull(in, out);
       }
-      out.writeEndArray();
+      out.endArray();
     };
   }
 
   /** Makes the value the only field of an object. */
   static UnionRewrite wrapping(String name, UnionRewrite value) {
     return (in, out) -> {
-      out.writeStartObject();
-      out.writeFieldName(name);
+      out.startObject();
+      out.name(name);
       value.apply(in, out);
-      out.writeEndObject();
+      out.endObject();
     };
   }
 
   /** Makes the value the only element of an array. */
   static UnionRewrite inList(UnionRewrite value) {
     return (in, out) -> {
-      out.writeStartArray();
+      out.startArray();
       value.apply(in, out);
-      out.writeEndArray();
+      out.endArray();
     };
   }
 
@@ -83,10 +70,11 @@ interface UnionRewrite {
   static UnionRewrite unwrapping(
       String name, UnionRewrite value, Function<String, UnionRewrite> others) {
     return (in, out) -> {
-      String only = in.nextFieldName();
-      in.nextToken();
+      in.next();
+      String only = in.name();
+      in.next();
       (only.equals(name) ? value : others.apply(only)).applyUnlessNull(in, out);
-      in.nextToken();
+      in.next();
     };
   }
 }

@@ -2,12 +2,12 @@ package io.tidewater.operators.format.internal.redact;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.rows.NestedText;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
@@ -16,48 +16,53 @@ final class JsonBlanks {
   private static final byte[] NULL = "null".getBytes(US_ASCII);
   private static final byte[] WITHHELD = ('"' + NestedText.WITHHELD + '"').getBytes(US_ASCII);
 
-  private final Payload text;
+  private final JsonPayload text;
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
   private int copiedTo;
 
-  private JsonBlanks(Payload text) {
+  private JsonBlanks(JsonPayload text) {
     this.text = text;
   }
 
-  static byte[] apply(StrictJson json, byte[] bytes, Blanks blanks) throws BadValueException {
-    var edit = new JsonBlanks(StrictJson.trimStart(Payload.of(bytes)));
-    return json.read(
+  static byte[] apply(PayloadParser json, byte[] bytes, Blanks blanks) throws BadValueException {
+    var edit = new JsonBlanks(JsonPayload.of(bytes).trimStart());
+    return json.readJson(
         edit.text,
-        parser -> {
-          edit.value(parser, blanks);
+        cursor -> {
+          edit.value(cursor, blanks);
           edit.out.write(bytes, edit.copiedTo, bytes.length - edit.copiedTo);
           return edit.out.toByteArray();
         });
   }
 
-  private void value(JsonParser parser, Blanks blanks) throws IOException {
+  private void value(JsonCursor cursor, Blanks blanks) throws IOException {
     if (blanks.isNothing()) {
-      parser.skipChildren();
-    } else if (parser.hasToken(JsonToken.START_OBJECT) && !blanks.sparesNothing()) {
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        parser.nextToken();
-        value(parser, blanks.below(name));
+      cursor.skipChildren();
+    } else if (cursor.isAt(JsonToken.START_OBJECT) && !blanks.sparesNothing()) {
+      for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+        cursor.next();
+        value(cursor, blanks.below(name));
       }
     } else if (blanks.isWhole()) {
-      if (!blanks.isMark() || !blanks.mark().equals(parser.getValueAsString())) {
-        replace(StrictJson.skip(text, parser), NULL);
+      if (!blanks.isMark() || !isText(blanks.mark(), cursor)) {
+        replace(cursor.skipValue(), NULL);
       }
-    } else if (parser.hasToken(JsonToken.START_ARRAY)) {
-      while (parser.nextToken() != JsonToken.END_ARRAY) {
-        value(parser, blanks);
+    } else if (cursor.isAt(JsonToken.START_ARRAY)) {
+      while (cursor.next() != JsonToken.END_ARRAY) {
+        value(cursor, blanks);
       }
-    } else if (parser.hasToken(JsonToken.VALUE_STRING)
-        && NestedText.mayHoldFields(parser.getText())) {
-      replace(StrictJson.skip(text, parser), WITHHELD);
+    } else if (cursor.isAt(JsonToken.VALUE_STRING) && NestedText.mayHoldFields(cursor.text())) {
+      replace(cursor.skipValue(), WITHHELD);
     }
   }
 
-  private void replace(Payload value, byte[] standIn) {
+  private static boolean isText(String text, JsonCursor cursor) throws IOException {
+    return cursor.token().isScalarValue()
+        && !cursor.isAt(JsonToken.VALUE_NULL)
+        && text.equals(cursor.text());
+  }
+
+  private void replace(JsonPayload value, byte[] standIn) {
     out.write(text.json(), copiedTo, value.start() - copiedTo);
     out.writeBytes(standIn);
     copiedTo = value.end();

@@ -2,11 +2,11 @@ package io.tidewater.operators.format.internal.redact;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.function.Predicate;
@@ -16,77 +16,77 @@ import java.util.function.Predicate;
  * its name or value goes, and an element of a list becomes null.
  */
 final class JsonMentions {
-  private final Payload text;
+  private final JsonPayload text;
   private final Predicate<String> isUnwanted;
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
   private int copiedTo;
 
-  private JsonMentions(Payload text, Predicate<String> isUnwanted) {
+  private JsonMentions(JsonPayload text, Predicate<String> isUnwanted) {
     this.text = text;
     this.isUnwanted = isUnwanted;
   }
 
   /** Only the values that the scope covers are looked at. */
-  static byte[] remove(StrictJson json, byte[] bytes, Blanks scope, Predicate<String> isUnwanted)
+  static byte[] remove(PayloadParser json, byte[] bytes, Blanks scope, Predicate<String> isUnwanted)
       throws BadValueException {
-    var edit = new JsonMentions(StrictJson.trimStart(Payload.of(bytes)), isUnwanted);
-    return json.read(
+    var edit = new JsonMentions(JsonPayload.of(bytes).trimStart(), isUnwanted);
+    return json.readJson(
         edit.text,
-        parser -> {
-          edit.value(parser, scope);
+        cursor -> {
+          edit.value(cursor, scope);
           edit.cut(bytes.length, bytes.length);
           return edit.out.toByteArray();
         });
   }
 
-  private void value(JsonParser parser, Blanks scope) throws IOException {
+  private void value(JsonCursor cursor, Blanks scope) throws IOException {
     if (scope.isNothing()) {
-      parser.skipChildren();
-    } else if (parser.hasToken(JsonToken.START_OBJECT)) {
-      object(parser, scope);
-    } else if (parser.hasToken(JsonToken.START_ARRAY)) {
-      while (parser.nextToken() != JsonToken.END_ARRAY) {
-        value(parser, scope);
+      cursor.skipChildren();
+    } else if (cursor.isAt(JsonToken.START_OBJECT)) {
+      object(cursor, scope);
+    } else if (cursor.isAt(JsonToken.START_ARRAY)) {
+      while (cursor.next() != JsonToken.END_ARRAY) {
+        value(cursor, scope);
       }
-    } else if (isMention(parser, scope)) {
-      Payload element = StrictJson.skip(text, parser);
+    } else if (isMention(cursor, scope)) {
+      JsonPayload element = cursor.skipValue();
       cut(element.start(), element.end());
       out.writeBytes("null".getBytes(US_ASCII));
     }
   }
 
-  private void object(JsonParser parser, Blanks scope) throws IOException {
+  private void object(JsonCursor cursor, Blanks scope) throws IOException {
     boolean hasKeptOne = false;
     int lastEnd = 0;
-    parser.nextToken();
-    while (parser.hasToken(JsonToken.FIELD_NAME)) {
-      String name = parser.currentName();
-      int start = StrictJson.tokenStart(text, parser);
+    cursor.next();
+    while (cursor.isAt(JsonToken.FIELD_NAME)) {
+      String name = cursor.name();
+      int start = cursor.position();
       Blanks inside = scope.below(name);
-      parser.nextToken();
-      boolean goes = (inside.isWhole() && isUnwanted.test(name)) || isMention(parser, inside);
+      cursor.next();
+      boolean goes = (inside.isWhole() && isUnwanted.test(name)) || isMention(cursor, inside);
       if (goes) {
-        parser.skipChildren();
+        cursor.skipChildren();
       } else {
-        value(parser, inside);
+        value(cursor, inside);
       }
-      int end = StrictJson.since(start, text, parser).end();
-      parser.nextToken();
+      int end = cursor.since(start).end();
+      cursor.next();
       // A field takes the comma before it along, and a first one the comma after it.
       if (goes && hasKeptOne) {
         cut(lastEnd, end);
       } else if (goes) {
-        cut(start, StrictJson.tokenStart(text, parser));
+        cut(start, cursor.position());
       }
       hasKeptOne |= !goes;
       lastEnd = end;
     }
   }
 
-  private boolean isMention(JsonParser parser, Blanks scope) throws IOException {
+  private boolean isMention(JsonCursor cursor, Blanks scope) throws IOException {
     return scope.isWhole()
-        && (parser.hasToken(JsonToken.VALUE_STRING) || parser.currentToken().isNumeric())
-        && isUnwanted.test(parser.getText());
+        && (cursor.isAt(JsonToken.VALUE_STRING) || cursor.token().isNumeric())
+        && isUnwanted.test(cursor.text());
   }
 
   private void cut(int from, int to) {

@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.redact;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.BadValueException;
@@ -9,7 +8,9 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.Blanker.Piece;
-import io.tidewater.operators.format.internal.values.StrictJson;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +80,7 @@ public final class RecordFields {
   public static final class Reader {
     private final Piece part;
     private final List<Encoding.Reader> encodings;
-    private final StrictJson json = new StrictJson();
+    private final PayloadParser json = new PayloadParser();
 
     /** It reads JSON too, since a dead letter need not be in its topic's encoding. */
     public Reader(Encoding encoding, Piece part) {
@@ -106,20 +107,20 @@ public final class RecordFields {
           part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
       List<LeafField> leaves =
           json.read(
-              StrictJson.trimStart(payload),
-              parser -> {
-                if (!parser.hasToken(JsonToken.START_OBJECT)) {
-                  throw StrictJson.expected("an object", parser);
+              payload,
+              cursor -> {
+                if (!cursor.isAt(JsonToken.START_OBJECT)) {
+                  throw PayloadParser.expected("an object", cursor);
                 }
                 List<LeafField> found = new ArrayList<>();
-                collect(parser, List.of(), found);
+                collect(cursor, List.of(), found);
                 return found;
               });
       if (encoding instanceof Blanker blanker) {
         return new RecordFields(
             leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks), null);
       }
-      boolean isWrapped = !payload.equals(Payload.of(bytes));
+      boolean isWrapped = !payload.equals(JsonPayload.of(bytes));
       List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());
       return new RecordFields(
           leaves,
@@ -127,22 +128,24 @@ public final class RecordFields {
           (scope, isUnwanted) -> JsonMentions.remove(json, bytes, scope.within(root), isUnwanted));
     }
 
-    private static void collect(JsonParser parser, List<String> path, List<LeafField> found)
+    private static void collect(ValueCursor cursor, List<String> path, List<LeafField> found)
         throws IOException {
-      if (parser.hasToken(JsonToken.START_OBJECT)) {
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-          parser.nextToken();
+      if (cursor.isAt(JsonToken.START_OBJECT)) {
+        for (String name = cursor.nextName(); name != null; name = cursor.nextName()) {
+          cursor.next();
           collect(
-              parser, Stream.concat(path.stream(), Stream.of(Blanks.fold(name))).toList(), found);
+              cursor, Stream.concat(path.stream(), Stream.of(Blanks.fold(name))).toList(), found);
         }
-      } else if (parser.hasToken(JsonToken.START_ARRAY)) {
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-          collect(parser, path, found);
+      } else if (cursor.isAt(JsonToken.START_ARRAY)) {
+        while (cursor.next() != JsonToken.END_ARRAY) {
+          collect(cursor, path, found);
         }
       } else {
         found.add(
             new LeafField(
-                path, parser.getValueAsString(), parser.hasToken(JsonToken.VALUE_STRING)));
+                path,
+                cursor.isAt(JsonToken.VALUE_NULL) ? null : cursor.text(),
+                cursor.isAt(JsonToken.VALUE_STRING)));
       }
     }
   }

@@ -1,9 +1,9 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.ListOf;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,17 +29,17 @@ final class ArrayReader {
     this.element = new ValueReader(elements, null, hidden, reading);
   }
 
-  void read(JsonParser parser) throws IOException, BadValueException {
+  void read(ValueCursor cursor) throws IOException, BadValueException {
     // Each element adds one value for each list.
     List<@Nullable Object> values = new ArrayList<>();
     int lists = listSlots.length;
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      element.read(parser);
+    while (cursor.next() != JsonToken.END_ARRAY) {
+      element.read(cursor);
       for (int list = 0; list < lists; list++) {
         values.add(reading.slots.take(firstElementSlot + list));
       }
     }
-    reading.extra.leave(parser);
+    reading.extra.leave(cursor);
     for (int list = 0; list < lists; list++) {
       @Nullable Object[] elements = new Object[values.size() / lists];
       for (int i = 0; i < elements.length; i++) {

@@ -1,8 +1,10 @@
 package io.tidewater.operators.format.internal.rows;
 
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.format.internal.values.TypedValue;
 import java.nio.CharBuffer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,12 @@ final class CanonicalSpellingCheck implements SpellingCheck {
     } else {
       this.own = type instanceof ColumnType.Decimal ? DECIMAL : FLOATING;
     }
+  }
+
+  @Override
+  public boolean passes(TypedValue value) {
+    JsonToken token = value.token();
+    return token == JsonToken.VALUE_STRING ? isNumber : !isBoolean || token.isBoolean();
   }
 
   @Override

@@ -2,13 +2,13 @@ package io.tidewater.operators.format.internal.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -43,16 +43,16 @@ final class ExtraWriter {
   }
 
   /** Adds the field whose value starts at the current token, and reads to the value's end. */
-  void add(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
-    JsonStreamContext context = parser.getParsingContext();
-    startMember(parser.currentToken().isStructStart() ? context.getParent() : context);
-    copy(parser, hidden);
+  void add(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
+    JsonStreamContext context = cursor.context();
+    startMember(cursor.token().isStructStart() ? context.getParent() : context);
+    copy(cursor, hidden);
   }
 
   /** Closes the object or array that the current token ends, if it was opened. */
-  void leave(JsonParser parser) {
-    if (openLevels > parser.getParsingContext().getNestingDepth()) {
-      json.append(parser.currentToken().asString());
+  void leave(ValueCursor cursor) {
+    if (openLevels > cursor.context().getNestingDepth()) {
+      json.append(cursor.token().asString());
       openLevels--;
     }
   }
@@ -82,53 +82,52 @@ final class ExtraWriter {
   }
 
   // The parser's limit on nesting bounds the recursion.
-  private void copy(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
-    switch (parser.currentToken()) {
-      case START_OBJECT -> copyObject(parser, hidden);
-      case START_ARRAY -> copyArray(parser, hidden);
+  private void copy(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
+    switch (cursor.token()) {
+      case START_OBJECT -> copyObject(cursor, hidden);
+      case START_ARRAY -> copyArray(cursor, hidden);
       case VALUE_STRING -> {
-        CharSequence text = FieldFaults.text(parser);
+        CharSequence text = FieldFaults.text(cursor);
         appendString(
             !hidden.isNothing() && NestedText.mayHoldFields(text) ? NestedText.WITHHELD : text);
       }
-      default ->
-          json.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+      default -> json.append(cursor.textCharacters(), cursor.textOffset(), cursor.textLength());
     }
   }
 
-  private void copyObject(JsonParser parser, HiddenFields hidden)
+  private void copyObject(ValueCursor cursor, HiddenFields hidden)
       throws IOException, BadValueException {
     Set<String> names = new HashSet<>();
     json.append('{');
-    while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      HiddenFields inField = hidden.below(parser.currentName());
+    while (cursor.next() == JsonToken.FIELD_NAME) {
+      HiddenFields inField = hidden.below(cursor.name());
       if (inField.isWhole()) {
-        parser.nextToken();
-        parser.skipChildren();
+        cursor.next();
+        cursor.skipChildren();
         continue;
       }
       if (!names.isEmpty()) {
         json.append(',');
       }
-      if (!names.add(parser.currentName())) {
+      if (!names.add(cursor.name())) {
         throw FieldFaults.repeatedField();
       }
-      appendString(parser.currentName());
+      appendString(cursor.name());
       json.append(':');
-      parser.nextToken();
-      copy(parser, inField);
+      cursor.next();
+      copy(cursor, inField);
     }
     json.append('}');
   }
 
-  private void copyArray(JsonParser parser, HiddenFields hidden)
+  private void copyArray(ValueCursor cursor, HiddenFields hidden)
       throws IOException, BadValueException {
     json.append('[');
-    for (int i = 0; parser.nextToken() != JsonToken.END_ARRAY; i++) {
+    for (int i = 0; cursor.next() != JsonToken.END_ARRAY; i++) {
       if (i > 0) {
         json.append(',');
       }
-      copy(parser, hidden);
+      copy(cursor, hidden);
     }
     json.append(']');
   }

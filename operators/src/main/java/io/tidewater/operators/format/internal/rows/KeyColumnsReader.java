@@ -1,11 +1,11 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -70,12 +70,12 @@ final class KeyColumnsReader {
     return named;
   }
 
-  private GenericRowData readBareOrByPath(JsonParser parser, boolean hasSchema)
+  private GenericRowData readBareOrByPath(ValueCursor cursor, boolean hasSchema)
       throws IOException, BadValueException {
-    JsonToken token = parser.currentToken();
+    JsonToken token = cursor.token();
     return bare != null && token.isScalarValue() && token != JsonToken.VALUE_NULL
-        ? GenericRowData.of(bare.read(parser, hasSchema))
-        : byPath.read(parser, hasSchema);
+        ? GenericRowData.of(bare.read(cursor, hasSchema))
+        : byPath.read(cursor, hasSchema);
   }
 
   private static List<Column> named(List<Column> columns) {

@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Field;
@@ -9,6 +8,7 @@ import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.JsonScanner;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,20 +91,20 @@ final class ObjectReader {
   }
 
   /** Reads from the opening brace to the closing one. */
-  void read(JsonParser parser) throws IOException, BadValueException {
+  void read(ValueCursor cursor) throws IOException, BadValueException {
     long object = ++objects;
     Set<String> kept = null;
     for (MapBuilder map : maps) {
       map.start();
     }
-    while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      String name = parser.currentName();
-      parser.nextToken();
+    while (cursor.next() == JsonToken.FIELD_NAME) {
+      String name = cursor.name();
+      cursor.next();
       KnownField field = known.find(name);
       if (field != null) {
-        readKnown(field, object, name, parser);
+        readKnown(field, object, name, cursor);
       } else if (mapValue != null) {
-        readEntry(mapValue, name, parser);
+        readEntry(mapValue, name, cursor);
       } else {
         HiddenFields inField = hidden.below(name);
         if (reading.unknownFields == UnknownFields.KEEP && !inField.isWhole()) {
@@ -113,10 +113,10 @@ final class ObjectReader {
             throw FieldFaults.repeatedField();
           }
         }
-        reading.unknown(parser, inField);
+        reading.unknown(cursor, inField);
       }
     }
-    finish(parser);
+    finish(cursor);
   }
 
   /** Reads the same from plain text, if it has only known fields. False to give the record up. */
@@ -152,26 +152,26 @@ final class ObjectReader {
     return field;
   }
 
-  private void readKnown(KnownField field, long object, String name, JsonParser parser)
+  private void readKnown(KnownField field, long object, String name, ValueCursor cursor)
       throws IOException, BadValueException {
     if (field.seenIn == object && field.reader.takesValue()) {
       throw FieldFaults.repeatedField();
     }
     field.seenIn = object;
-    field.reader.read(parser);
+    field.reader.read(cursor);
     if (!field.hidden.isWhole()) {
       addToMaps(name);
     }
   }
 
-  private void readEntry(ValueReader value, String name, JsonParser parser)
+  private void readEntry(ValueReader value, String name, ValueCursor cursor)
       throws IOException, BadValueException {
     if (hidden.below(name).isNothing()) {
-      value.read(parser);
+      value.read(cursor);
       addToMaps(name);
     } else {
       // It is a third spelling of two known names, and may hold what either hides.
-      parser.skipChildren();
+      cursor.skipChildren();
     }
   }
 
@@ -181,8 +181,8 @@ final class ObjectReader {
     }
   }
 
-  private void finish(JsonParser parser) {
-    reading.extra.leave(parser);
+  private void finish(ValueCursor cursor) {
+    reading.extra.leave(cursor);
     collectStructs();
     for (MapBuilder map : maps) {
       map.finish();

@@ -127,55 +127,51 @@ public final class RowDecoder {
   }
 
   /**
-   * Decodes a record's value, which is null if the record has none.
+   * Decodes what a record holds. A change needs a shape that has a change log.
    *
    * @throws BadValueException if the record is a dead letter
    * @throws UnavailableException if its Kafka key is needed, and cannot be read yet
    */
-  public Decoded decode(@Nullable Payload value, KafkaRecord record)
+  public Decoded decode(RecordContent content, KafkaRecord record)
       throws BadValueException, UnavailableException {
     sawMisfit = false;
     try {
-      if (value == null) {
-        return rules.nullValue(record);
-      }
-      GenericRowData row = readRowOrDelete(value);
-      return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
+      return content instanceof RecordContent.Plain
+          ? decodePlain(content.row(), record)
+          : decodeChange(content, record);
     } catch (BadValueException e) {
       throw discretion.word(e);
     }
   }
 
-  /**
-   * Decodes a change, for a shape that has a change log.
-   *
-   * @throws BadValueException if the record is a dead letter
-   * @throws UnavailableException if its Kafka key is needed, and cannot be read yet
-   */
-  public Decoded decodeChange(RecordContent event, KafkaRecord record)
+  private Decoded decodePlain(@Nullable Payload value, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    if (value == null) {
+      return rules.nullValue(record);
+    }
+    GenericRowData row = readRowOrDelete(value);
+    return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
+  }
+
+  private Decoded decodeChange(RecordContent event, KafkaRecord record)
       throws BadValueException, UnavailableException {
     if (changes == null || events == null) {
       throw new IllegalStateException("The shape has no change log");
     }
-    sawMisfit = false;
-    try {
-      Origin origin =
-          event instanceof RecordContent.Write write
-              ? write.origin()
-              : event instanceof RecordContent.Delete delete ? delete.origin() : null;
-      Decoded refusal = origin == null ? null : events.refusal(origin, record).orElse(null);
-      Decoded decoded = refusal != null ? refusal : decodeChange(event, changes, record);
-      if (origin == null || !(decoded instanceof Decoded.Row row)) {
-        return decoded;
-      }
-      String sourceRow = events.needsSourceRow(origin, record) ? publicFieldsOf(event) : "";
-      return events.finish(row, sourceRow, origin, record);
-    } catch (BadValueException e) {
-      throw discretion.word(e);
+    Origin origin =
+        event instanceof RecordContent.Write write
+            ? write.origin()
+            : event instanceof RecordContent.Delete delete ? delete.origin() : null;
+    Decoded refusal = origin == null ? null : events.refusal(origin, record).orElse(null);
+    Decoded decoded = refusal != null ? refusal : readChange(event, changes, record);
+    if (origin == null || !(decoded instanceof Decoded.Row row)) {
+      return decoded;
     }
+    String sourceRow = events.needsSourceRow(origin, record) ? publicFieldsOf(event.row()) : "";
+    return events.finish(row, sourceRow, origin, record);
   }
 
-  private Decoded decodeChange(RecordContent event, ChangeRules changes, KafkaRecord record)
+  private Decoded readChange(RecordContent event, ChangeRules changes, KafkaRecord record)
       throws BadValueException, UnavailableException {
     if (event instanceof RecordContent.Write write) {
       return changes.ignoresWrite(write.origin())
@@ -190,11 +186,7 @@ public final class RowDecoder {
         : new Decoded.Ignored(((RecordContent.Other) event).reason());
   }
 
-  private String publicFieldsOf(RecordContent event) throws BadValueException {
-    Payload image =
-        event instanceof RecordContent.Write write
-            ? write.after()
-            : ((RecordContent.Delete) event).before();
+  private String publicFieldsOf(@Nullable Payload image) throws BadValueException {
     return image == null ? "" : Objects.toString(input.parse(image, publicFields).getField(0), "");
   }
 

@@ -1,9 +1,9 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 
 /** What the readers of one tree share while they read a record. */
@@ -35,9 +35,9 @@ final class RowInProgress {
   }
 
   /** Keeps a value that its column cannot hold, and reads to its end. */
-  void misfit(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+  void misfit(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
     hasMisfit = true;
-    extra.add(parser, hidden);
+    extra.add(cursor, hidden);
   }
 
   /** Whether nothing becomes of a value that no column takes. */
@@ -46,17 +46,17 @@ final class RowInProgress {
   }
 
   /** Deals with the value of a field that the pipeline does not know. */
-  void unknown(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+  void unknown(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
     if (unknownFields == UnknownFields.KEEP || unknownFields == UnknownFields.IGNORE) {
-      keepOrSkip(parser, hidden);
+      keepOrSkip(cursor, hidden);
       return;
     }
-    String name = parser.currentName();
+    String name = cursor.name();
     if (unknownFields == UnknownFields.REJECT) {
-      if (hidden.isNothing() || holdsScalar(parser, hidden)) {
+      if (hidden.isNothing() || holdsScalar(cursor, hidden)) {
         throw FieldFaults.unknownField(name, "unknown-fields is reject");
       }
-    } else if (holdsScalar(parser, hidden)) {
+    } else if (holdsScalar(cursor, hidden)) {
       throw FieldFaults.unknownField(
           name,
           "there is no table to add one to; declare the column, or set unknown-fields to keep or"
@@ -65,29 +65,29 @@ final class RowInProgress {
   }
 
   /** Deals with a value that no column takes, without rejecting it. */
-  void keepOrSkip(JsonParser parser, HiddenFields hidden) throws IOException, BadValueException {
+  void keepOrSkip(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
     if (unknownFields == UnknownFields.KEEP && !hidden.isWhole()) {
-      extra.add(parser, hidden);
+      extra.add(cursor, hidden);
     } else {
-      parser.skipChildren();
+      cursor.skipChildren();
     }
   }
 
   /** Reads to the value's end. The parser's limit on nesting bounds the recursion. */
-  private static boolean holdsScalar(JsonParser parser, HiddenFields hidden) throws IOException {
-    JsonToken token = parser.currentToken();
+  private static boolean holdsScalar(ValueCursor cursor, HiddenFields hidden) throws IOException {
+    JsonToken token = cursor.token();
     if (hidden.isWhole() || token.isScalarValue()) {
-      parser.skipChildren();
+      cursor.skipChildren();
       return !hidden.isWhole() && token != JsonToken.VALUE_NULL;
     }
     boolean found = false;
-    while (!parser.nextToken().isStructEnd()) {
+    while (!cursor.next().isStructEnd()) {
       HiddenFields inMember = hidden;
       if (token == JsonToken.START_OBJECT) {
-        inMember = hidden.below(parser.currentName());
-        parser.nextToken();
+        inMember = hidden.below(cursor.name());
+        cursor.next();
       }
-      found |= holdsScalar(parser, inMember);
+      found |= holdsScalar(cursor, inMember);
     }
     return found;
   }

@@ -1,12 +1,12 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.JsonScanner;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,13 +85,13 @@ final class RowReader implements RowInput.Reader {
   }
 
   @Override
-  public GenericRowData read(JsonParser parser, boolean hasSchema)
+  public GenericRowData read(ValueCursor cursor, boolean hasSchema)
       throws IOException, BadValueException {
-    if (parser.currentToken() != JsonToken.START_OBJECT) {
-      throw FieldFaults.expected("a JSON object", parser);
+    if (cursor.token() != JsonToken.START_OBJECT) {
+      throw FieldFaults.expected("a JSON object", cursor);
     }
     reading.reset(hasSchema);
-    root.read(parser);
+    root.read(cursor);
     return takeRow();
   }
 

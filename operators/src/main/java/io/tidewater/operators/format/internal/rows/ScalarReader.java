@@ -1,6 +1,6 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonParser.NumberType;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
@@ -11,6 +11,10 @@ import io.tidewater.operators.decode.ColumnType.Fixed;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.format.internal.text.TextParser;
 import io.tidewater.operators.format.internal.values.JsonScanner;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.TypedValue.DoubleValue;
+import io.tidewater.operators.format.internal.values.ValueConverter;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,7 @@ final class ScalarReader {
   private final boolean isString;
   private final TextParser type;
   private final TextParser unquoted;
+  private final ValueConverter converter;
   private final Map<String, Object> nonFinite;
 
   /** {@code 1234} and {@code true} happen to be valid base64, but were not meant as such. */
@@ -62,34 +67,40 @@ final class ScalarReader {
     this.type = TextParser.of(Column.of("", type).with(options));
     // A number is a number, even where strings are base64.
     this.unquoted = type instanceof Decimal ? TextParser.of(type) : this.type;
+    this.converter = new ValueConverter(type, options);
     this.nonFinite = type == Simple.FLOAT ? FLOATS : type == Simple.DOUBLE ? DOUBLES : Map.of();
     this.needsQuotes = type == Simple.BINARY || type instanceof Fixed;
   }
 
   /** Reads the current token, which is not null, and leaves the parser on it. */
-  Object read(JsonParser parser, boolean hasSchema) throws IOException, BadValueException {
-    JsonToken token = parser.currentToken();
+  Object read(ValueCursor cursor, boolean hasSchema) throws IOException, BadValueException {
+    JsonToken token = cursor.token();
     hasRounded = false;
     if (token != JsonToken.VALUE_STRING && (needsQuotes || token.isStructStart())) {
-      throw FieldFaults.expected(type.expected(), parser);
+      throw FieldFaults.expected(type.expected(), cursor);
+    }
+    TypedValue typed = cursor.typed();
+    Object converted = typed == null ? null : convert(typed);
+    if (converted != null) {
+      return converted;
     }
     // Without a schema, these words more likely stand for a missing value.
     if (hasSchema && token == JsonToken.VALUE_STRING && !nonFinite.isEmpty()) {
-      Object value = nonFinite.get(parser.getText());
+      Object value = nonFinite.get(cursor.text());
       if (value != null) {
         return value;
       }
     }
-    char[] text = parser.getTextCharacters();
-    int start = parser.getTextOffset();
-    return parse(text, start, start + parser.getTextLength(), token == JsonToken.VALUE_STRING);
+    char[] text = cursor.textCharacters();
+    int start = cursor.textOffset();
+    return parse(text, start, start + cursor.textLength(), token == JsonToken.VALUE_STRING);
   }
 
   /** Whether the current token needs a {@code long} where the column is an {@code int}. */
-  boolean isTooNarrowFor(JsonParser parser) throws IOException {
+  boolean isTooNarrowFor(ValueCursor cursor) throws IOException {
     return columnType == Simple.INT
-        && parser.hasToken(JsonToken.VALUE_NUMBER_INT)
-        && parser.getNumberType() == JsonParser.NumberType.LONG;
+        && cursor.isAt(JsonToken.VALUE_NUMBER_INT)
+        && cursor.wholeNumberType() == NumberType.LONG;
   }
 
   /** Reads the same from plain text. Null to give the record up. */
@@ -103,6 +114,14 @@ final class ScalarReader {
     }
     Object value = parse(characters, 0, text.length(), isQuoted);
     return hasRounded ? null : value;
+  }
+
+  /** Null if the value must be read from its text. */
+  private @Nullable Object convert(TypedValue value) {
+    boolean needsText =
+        (spelling != null && !spelling.passes(value))
+            || (keepsDigits && value instanceof DoubleValue);
+    return needsText ? null : converter.convert(value);
   }
 
   private Object parse(char[] text, int start, int end, boolean isQuoted) throws BadValueException {

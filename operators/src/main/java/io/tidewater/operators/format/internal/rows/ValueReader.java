@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.rows;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
@@ -10,6 +9,7 @@ import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.JsonScanner;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,65 +110,65 @@ final class ValueReader {
   }
 
   /** Reads from the value's first token to its last. */
-  void read(JsonParser parser) throws IOException, BadValueException {
-    JsonToken token = parser.currentToken();
+  void read(ValueCursor cursor) throws IOException, BadValueException {
+    JsonToken token = cursor.token();
     if (token == JsonToken.VALUE_NULL) {
       if (!hasTargets) {
-        reading.keepOrSkip(parser, hidden);
+        reading.keepOrSkip(cursor, hidden);
       }
       return;
     }
     if (deleteText != null && token.isScalarValue()) {
-      reading.delete = deleteText.contentEquals(FieldFaults.text(parser));
+      reading.delete = deleteText.contentEquals(FieldFaults.text(cursor));
     }
-    if (!fits(parser)) {
-      reading.misfit(parser, hidden);
+    if (!fits(cursor)) {
+      reading.misfit(cursor, hidden);
     } else if (array != null) {
-      array.read(parser);
+      array.read(cursor);
     } else if (object != null && token == JsonToken.START_OBJECT) {
-      object.read(parser);
+      object.read(cursor);
     } else if (!hasTargets && deleteText != null) {
-      reading.keepOrSkip(parser, hidden);
+      reading.keepOrSkip(cursor, hidden);
     } else if (!hasTargets) {
-      reading.unknown(parser, hidden);
+      reading.unknown(cursor, hidden);
     }
   }
 
   /** Reads a scalar, or checks the start of another value. False if {@code _extra} must keep it. */
-  private boolean fits(JsonParser parser) throws IOException, BadValueException {
+  private boolean fits(ValueCursor cursor) throws IOException, BadValueException {
     try {
-      return readFirstToken(parser);
+      return readFirstToken(cursor);
     } catch (BadValueException fault) {
-      if (!keepsMisfits || needsWidening(parser)) {
+      if (!keepsMisfits || needsWidening(cursor)) {
         throw fault;
       }
       return false;
     }
   }
 
-  private boolean readFirstToken(JsonParser parser) throws IOException, BadValueException {
+  private boolean readFirstToken(ValueCursor cursor) throws IOException, BadValueException {
     if (isForeign && reading.hasSchema) {
       throw new BadValueException("the record's schema gives it another type than its column has");
     }
     boolean isExact = true;
     for (ScalarReader scalar : scalars) {
-      reading.slots.put(scalar.slot, scalar.read(parser, reading.hasSchema));
+      reading.slots.put(scalar.slot, scalar.read(cursor, reading.hasSchema));
       isExact &= !scalar.hasRounded;
     }
-    if (needsObject && !parser.hasToken(JsonToken.START_OBJECT)) {
-      throw FieldFaults.expected("an object", parser);
+    if (needsObject && !cursor.isAt(JsonToken.START_OBJECT)) {
+      throw FieldFaults.expected("an object", cursor);
     }
-    if (array != null && !parser.hasToken(JsonToken.START_ARRAY)) {
-      throw FieldFaults.expected("an array", parser);
+    if (array != null && !cursor.isAt(JsonToken.START_ARRAY)) {
+      throw FieldFaults.expected("an array", cursor);
     }
     return isExact;
   }
 
   /** Without a schema, it takes a fault to have a column widened. */
-  private boolean needsWidening(JsonParser parser) throws IOException {
+  private boolean needsWidening(ValueCursor cursor) throws IOException {
     return reading.unknownFields == UnknownFields.ADD
         && !reading.hasSchema
         && scalars.length > 0
-        && scalars[0].isTooNarrowFor(parser);
+        && scalars[0].isTooNarrowFor(cursor);
   }
 }

@@ -31,8 +31,7 @@ record DayTime(long day, long nanoOfDay, int offset) {
     long nanosPerUnit = nanosPer(unit);
     long whole = NumberText.plain(text, start, end, 18, 0);
     if (whole != NumberText.NOT_PLAIN) {
-      long perDay = NANOS_PER_DAY / nanosPerUnit;
-      return inUtc(Math.floorDiv(whole, perDay), Math.floorMod(whole, perDay) * nanosPerUnit);
+      return ofCount(whole, nanosPerUnit, 0);
     }
     BigDecimal count = NumberText.exact(text, start, end);
     if ((long) count.precision() - count.scale() > COUNT_DIGITS) {
@@ -53,6 +52,15 @@ record DayTime(long day, long nanoOfDay, int offset) {
     return inUtc(
         parts[0].longValue() + Math.floorDiv(rest, NANOS_PER_DAY),
         Math.floorMod(rest, NANOS_PER_DAY));
+  }
+
+  /** A whole number of units since the start of 1970, on a clock with this offset. */
+  static DayTime ofCount(long count, long nanosPerUnit, int offset) throws BadValueException {
+    long perDay = NANOS_PER_DAY / nanosPerUnit;
+    return new DayTime(
+        requireDay(Math.floorDiv(count, perDay)),
+        Math.floorMod(count, perDay) * nanosPerUnit,
+        offset);
   }
 
   static long nanosPer(Unit unit) {

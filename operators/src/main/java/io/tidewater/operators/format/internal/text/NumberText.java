@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.apache.flink.table.data.DecimalData;
 
 /** Reads decimal numbers, and refuses those that their type cannot hold. */
-final class NumberText {
+public final class NumberText {
   /** What {@link #plain} gives for any other text. */
   static final long NOT_PLAIN = Long.MIN_VALUE;
 
@@ -39,7 +39,12 @@ final class NumberText {
     if (plain != NOT_PLAIN) {
       return plain;
     }
-    BigInteger value = fit(exact(text, start, end), SAFE_DIGITS + 1, 0).unscaledValue();
+    return toLong(exact(text, start, end));
+  }
+
+  /** Refuses a number that a long cannot hold exactly. */
+  public static long toLong(BigDecimal number) throws BadValueException {
+    BigInteger value = fit(number, SAFE_DIGITS + 1, 0).unscaledValue();
     if (value.bitLength() >= Long.SIZE) {
       throw new BadValueException(OUT_OF_RANGE);
     }
@@ -57,6 +62,13 @@ final class NumberText {
             ? fit(exact(text, start, end), precision, scale)
             : BigDecimal.valueOf(plain, scale);
     return Objects.requireNonNull(DecimalData.fromBigDecimal(value, precision, scale));
+  }
+
+  /** Refuses a number that the decimal type cannot hold exactly. */
+  public static DecimalData toDecimal(BigDecimal number, int precision, int scale)
+      throws BadValueException {
+    return Objects.requireNonNull(
+        DecimalData.fromBigDecimal(fit(number, precision, scale), precision, scale));
   }
 
   static float toFloat(char[] text, int start, int end) throws BadValueException {
@@ -128,8 +140,9 @@ final class NumberText {
   }
 
   // Counts digits before scaling, since writing out 1e999999999 would take all memory.
-  private static BigDecimal fit(BigDecimal value, int precision, int scale)
+  private static BigDecimal fit(BigDecimal number, int precision, int scale)
       throws BadValueException {
+    BigDecimal value = number.scale() > scale ? number.stripTrailingZeros() : number;
     if (value.scale() > scale) {
       throw new BadValueException(
           scale == 0 ? "it has a fraction" : "it has too many digits after the point");

@@ -93,12 +93,10 @@ public final class TextParser {
       case LONG -> trimming("a long", NumberText::toLong);
       case FLOAT -> trimming("a float", NumberText::toFloat);
       case DOUBLE -> trimming("a double", NumberText::toDouble);
-      case DATE -> ofTime(type, options, "2026-03-02", new TimeText(type, options)::toDate);
-      case TIME -> ofTime(type, options, "09:47:00", new TimeText(type, options)::toTime);
-      case TIMESTAMP, TIMESTAMP_NS ->
-          ofTime(type, options, "2026-03-02T09:47:00", new TimeText(type, options)::toTimestamp);
-      case TIMESTAMPTZ, TIMESTAMPTZ_NS ->
-          ofTime(type, options, "2026-03-02T09:47:00Z", new TimeText(type, options)::toTimestamp);
+      case DATE -> ofTime(type, options, "2026-03-02");
+      case TIME -> ofTime(type, options, "09:47:00");
+      case TIMESTAMP, TIMESTAMP_NS -> ofTime(type, options, "2026-03-02T09:47:00");
+      case TIMESTAMPTZ, TIMESTAMPTZ_NS -> ofTime(type, options, "2026-03-02T09:47:00Z");
       case STRING ->
           new TextParser(
               "a string",
@@ -108,11 +106,10 @@ public final class TextParser {
     };
   }
 
-  private static TextParser ofTime(
-      Simple type, ColumnOptions options, String example, Conversion conversion) {
+  private static TextParser ofTime(Simple type, ColumnOptions options, String example) {
     String name = type.name().toLowerCase(Locale.ROOT);
     String like = options.format() == null ? example : options.format();
-    return trimming("a " + name + " like " + like, conversion);
+    return trimming("a " + name + " like " + like, new TimeText(type, options)::parse);
   }
 
   /** For types to which surrounding blanks can mean nothing. */

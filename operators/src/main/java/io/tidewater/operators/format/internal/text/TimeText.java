@@ -6,6 +6,7 @@ import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a date, time or timestamp from ISO 8601, another form with one meaning, a column's pattern,
  * or a number.
  */
-final class TimeText {
+public final class TimeText {
   private static final int NANOS_PER_MILLI = 1_000_000;
   private static final long MILLIS_PER_DAY = 86_400_000L;
 
@@ -27,7 +28,8 @@ final class TimeText {
   private final @Nullable Unit unit;
   private final @Nullable ZoneId zone;
 
-  TimeText(Simple type, ColumnOptions options) {
+  /** For a column of a date, time or timestamp type. */
+  public TimeText(Simple type, ColumnOptions options) {
     this.type = type;
     this.pattern = options.format() == null ? null : new PatternText(options.format(), type);
     this.unit = options.unit();
@@ -37,9 +39,37 @@ final class TimeText {
     }
   }
 
-  /** In days since 1970. */
-  int toDate(char[] text, int start, int end) throws BadValueException {
+  /** The column's value for a typed date, time or timestamp, which counts from 1970 or midnight. */
+  public Object ofClock(long count, TimeUnit counted, boolean isUtc) throws BadValueException {
+    return valueOf(DayTime.ofCount(count, counted.toNanos(1), isUtc ? 0 : DayTime.NO_OFFSET));
+  }
+
+  /**
+   * The column's value for a plain number. Null if neither the column nor its size gives a unit.
+   */
+  public @Nullable Object ofCount(long count) throws BadValueException {
+    Unit counted = unit == null && type.isTimestamp() ? EpochUnits.of(count) : unit;
+    return counted == null ? null : valueOf(DayTime.ofCount(count, DayTime.nanosPer(counted), 0));
+  }
+
+  /** The column's value for a text. */
+  Object parse(char[] text, int start, int end) throws BadValueException {
     DayTime written = read(text, start, end);
+    if (type == Simple.TIME && written.hasOffset() && !NumberText.isNumber(text, start, end)) {
+      throw new BadValueException("its offset would be lost");
+    }
+    return valueOf(written);
+  }
+
+  private Object valueOf(DayTime written) throws BadValueException {
+    if (type == Simple.DATE) {
+      return toDate(written);
+    }
+    return type == Simple.TIME ? toTime(written) : toTimestamp(written);
+  }
+
+  /** In days since 1970. */
+  private static int toDate(DayTime written) throws BadValueException {
     if (written.nanoOfDay() != 0) {
       throw new BadValueException("its time of day would be lost");
     }
@@ -47,20 +77,15 @@ final class TimeText {
   }
 
   /** In microseconds since midnight. */
-  long toTime(char[] text, int start, int end) throws BadValueException {
-    DayTime written = read(text, start, end);
+  private static long toTime(DayTime written) throws BadValueException {
     if (written.day() != 0) {
       throw new BadValueException("there is no such time of day");
-    }
-    if (written.hasOffset() && !NumberText.isNumber(text, start, end)) {
-      throw new BadValueException("its offset would be lost");
     }
     requireWholeMicros(written.nanoOfDay());
     return written.nanoOfDay() / 1000;
   }
 
-  TimestampData toTimestamp(char[] text, int start, int end) throws BadValueException {
-    DayTime written = read(text, start, end);
+  private TimestampData toTimestamp(DayTime written) throws BadValueException {
     TimestampData value =
         fromNanos(written.day() * MILLIS_PER_DAY - shift(written) * 1000L, written.nanoOfDay());
     if (type == Simple.TIMESTAMP_NS || type == Simple.TIMESTAMPTZ_NS) {

@@ -1,24 +1,15 @@
 package io.tidewater.operators.format.internal.values;
 
-import com.fasterxml.jackson.core.ErrorReportConfiguration;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.format.internal.values.LimitException.Limit;
 import java.io.IOException;
-import java.io.OutputStream;
 
-/** Makes parsers that keep to the {@link RecordLimits}. An instance serves one thread. */
-public final class JsonParsers {
-  /** A token can take fifty times more memory in a row than in the record. */
-  private static final int MAX_TOKENS = 5_000_000;
-
-  private static final int MAX_NAME_BYTES = 50_000;
+/** Opens JSON text as UTF-8, within the {@link RecordLimits}. An instance serves one thread. */
+final class JsonParsers {
   private static final int PARSERS_PER_FACTORY = 256;
   private static final int BYTES_PER_FACTORY = 8 << 20;
 
@@ -30,16 +21,7 @@ public final class JsonParsers {
           .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
           // The default keeps buffers on the thread, which can outlive the job.
           .recyclerPool(JsonRecyclerPools.newBoundedPool(2))
-          .errorReportConfiguration(
-              ErrorReportConfiguration.builder().maxErrorTokenLength(32).build())
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(RecordLimits.DEPTH)
-                  .maxNumberLength(RecordLimits.NUMBER_LENGTH)
-                  .maxStringLength(RecordLimits.RECORD_BYTES)
-                  .maxNameLength(MAX_NAME_BYTES)
-                  .maxTokenCount(MAX_TOKENS)
-                  .build());
+          .streamReadConstraints(new Constraints());
 
   private JsonFactory factory = settings.build();
   private long parsers;
@@ -47,36 +29,60 @@ public final class JsonParsers {
 
   // A factory remembers the names it has seen, and copies them all for each record with a new one.
   // Starting afresh now and then keeps that cheap when the keys of a map never repeat.
-  public JsonParser newParser(byte[] text, int start, int length) throws IOException {
+  JsonCursor open(JsonPayload text) throws IOException {
     if (parsers >= PARSERS_PER_FACTORY || bytes >= BYTES_PER_FACTORY) {
       factory = settings.build();
       parsers = 0;
       bytes = 0;
     }
     parsers++;
-    bytes += length;
-    return factory.createParser(text, start, length);
+    bytes += text.length();
+    return new JsonCursor(factory.createParser(text.json(), text.start(), text.length()), text);
   }
 
-  public JsonGenerator newGenerator(OutputStream target) throws IOException {
-    return factory.createGenerator(target).disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT);
-  }
+  /** Has the parser throw our own exception, which tells the limits apart. */
+  private static final class Constraints extends StreamReadConstraints {
+    private static final long serialVersionUID = 1L;
+    private static final long ANY_DOCUMENT_LENGTH = -1;
 
-  /** Whether anything follows the value that the parser has read. */
-  public static boolean hasMore(JsonParser parser) throws IOException {
-    try {
-      return parser.nextToken() != null;
-    } catch (JsonProcessingException e) {
-      return true;
+    Constraints() {
+      super(
+          RecordLimits.DEPTH,
+          ANY_DOCUMENT_LENGTH,
+          RecordLimits.NUMBER_LENGTH,
+          RecordLimits.RECORD_BYTES,
+          RecordLimits.NAME_BYTES,
+          RecordLimits.TOKENS);
     }
-  }
 
-  public static boolean hasByteOrderMark(Payload text) {
-    byte[] json = text.json();
-    int start = text.start();
-    return text.end() - start >= 3
-        && json[start] == (byte) 0xEF
-        && json[start + 1] == (byte) 0xBB
-        && json[start + 2] == (byte) 0xBF;
+    @Override
+    public void validateNestingDepth(int depth) throws LimitException {
+      Limit.DEPTH.require(depth);
+    }
+
+    @Override
+    public void validateTokenCount(long count) throws LimitException {
+      Limit.TOKENS.require(count);
+    }
+
+    @Override
+    public void validateNameLength(int length) throws LimitException {
+      Limit.NAME.require(length);
+    }
+
+    @Override
+    public void validateIntegerLength(int length) throws LimitException {
+      Limit.NUMBER.require(length);
+    }
+
+    @Override
+    public void validateFPLength(int length) throws LimitException {
+      Limit.NUMBER.require(length);
+    }
+
+    @Override
+    public void validateStringLength(int length) throws LimitException {
+      Limit.STRING.require(length);
+    }
   }
 }

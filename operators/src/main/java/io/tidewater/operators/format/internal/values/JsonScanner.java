@@ -2,7 +2,6 @@ package io.tidewater.operators.format.internal.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
 import java.util.Arrays;
 import org.apache.flink.core.memory.MemorySegment;
@@ -45,7 +44,7 @@ public final class JsonScanner {
   private int to;
   private boolean isAscii;
 
-  public void start(Payload payload) {
+  public void start(JsonPayload payload) {
     bytes = payload.json();
     segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
     position = payload.start();

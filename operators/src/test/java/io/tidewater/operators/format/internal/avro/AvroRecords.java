@@ -64,6 +64,6 @@ public final class AvroRecords {
   }
 
   public static String text(Payload payload) {
-    return new String(payload.json(), payload.start(), payload.end() - payload.start(), UTF_8);
+    return UTF_8.decode(payload.toJson()).toString();
   }
 }

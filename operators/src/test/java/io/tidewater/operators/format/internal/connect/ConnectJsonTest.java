@@ -15,6 +15,7 @@ import io.tidewater.operators.decode.ColumnType.MapOf;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,7 +49,7 @@ class ConnectJsonTest {
   void whatHasNoWrapperIsPassedOn(String text) throws BadValueException {
     byte[] bytes = bytes(text);
 
-    assertThat(reader.read(bytes)).isEqualTo(Payload.of(bytes));
+    assertThat(reader.read(bytes)).isEqualTo(JsonPayload.of(bytes));
   }
 
   @ParameterizedTest
@@ -163,6 +164,12 @@ class ConnectJsonTest {
       // The second round finds the schema by its bytes.
       reader.read(bytes(wrap(ROW, "{}")));
     }
+  }
+
+  @Test
+  void aMapKeyWithHalfOfASurrogatePairIsRefused() {
+    assertThatThrownBy(() -> read(wrap(ROW, "{'map':[['secret\\ud800',1]]}")))
+        .hasMessage("map: as a map key: it holds half of a surrogate pair");
   }
 
   @Test

@@ -26,7 +26,6 @@ final class Wrapped {
   }
 
   static String text(Payload payload) {
-    return new String(payload.json(), payload.start(), payload.end() - payload.start(), UTF_8)
-        .replace('"', '\'');
+    return UTF_8.decode(payload.toJson()).toString().replace('"', '\'');
   }
 }

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Write;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,17 +30,14 @@ final class Changes {
   }
 
   static RecordContent read(String text) throws BadValueException {
-    return reader().read(Payload.of(bytes(text)));
+    return reader().read(JsonPayload.of(bytes(text)));
   }
 
   static Write write(DebeziumEnvelope reader, String text) throws BadValueException {
-    return (Write) reader.read(Payload.of(bytes(text)));
+    return (Write) reader.read(JsonPayload.of(bytes(text)));
   }
 
   static String text(@Nullable Payload payload) {
-    return payload == null
-        ? "null"
-        : new String(payload.json(), payload.start(), payload.end() - payload.start(), UTF_8)
-            .replace('"', '\'');
+    return payload == null ? "null" : UTF_8.decode(payload.toJson()).toString().replace('"', '\'');
   }
 }

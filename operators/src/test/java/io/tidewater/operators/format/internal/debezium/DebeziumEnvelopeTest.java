@@ -12,12 +12,12 @@ import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.ColumnType.Struct;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Delete;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Other;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Truncate;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Write;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,9 +46,9 @@ class DebeziumEnvelopeTest {
     byte[] bytes = Changes.bytes("xx{'op':'d','before':{'a':1}}xx");
     Struct envelope = new Struct(List.of(new Field("after", row)));
 
-    Delete delete = (Delete) reader().read(new Payload(bytes, 2, bytes.length - 2, envelope));
+    Delete delete = (Delete) reader().read(new JsonPayload(bytes, 2, bytes.length - 2, envelope));
 
-    assertThat(delete.before()).isEqualTo(new Payload(bytes, 21, 28, row));
+    assertThat(delete.before()).isEqualTo(new JsonPayload(bytes, 21, 28, row));
   }
 
   @ParameterizedTest

@@ -81,10 +81,10 @@ class DebeziumFuzzTest {
         return "no write";
       }
       Payload after = write.after();
-      JsonNode row = MAPPER.readTree(after.json(), after.start(), after.end() - after.start());
+      JsonNode row = MAPPER.readTree(UTF_8.decode(after.toJson()).toString());
       assertThat(row.isObject()).isTrue();
       assertThat(row).noneMatch(field -> ChangeLog.UNAVAILABLE_VALUE.equals(field.textValue()));
-      assertThat(after.end() - after.start()).isLessThan(bytes.length + 2000);
+      assertThat(after.toJson().remaining()).isLessThan(bytes.length + 2000);
       assertThat(write.origin().position()).matches("[a-z0-9.]{4,200}");
       return write.origin() + Changes.text(after) + after.schema() + write.unchanged();
     } catch (BadValueException e) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Write;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +83,7 @@ class PartitionOrderTest {
     var write =
         (Write)
             reader.read(
-                Payload.of(Changes.bytes(envelope)),
+                JsonPayload.of(Changes.bytes(envelope)),
                 new KafkaRecord(topic, partition, 0, 0, 0, null, null));
     return write.origin().position();
   }

@@ -7,12 +7,12 @@ import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.Blanker.Piece;
+import io.tidewater.operators.json.JsonEncoding;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat.Stored;
 import io.tidewater.operators.side.SideRecord;
@@ -107,7 +107,8 @@ class DroppedFieldsTest {
     var source = new KafkaRecord("orders", 0, 0, 0, 0, bytes(key), bytes(value));
     return new DroppedFields(
             shape,
-            new RecordFields.Reader(log == null ? Encoding.JSON : new ConnectJson(), Piece.VALUE),
+            new RecordFields.Reader(
+                log == null ? new JsonEncoding() : new ConnectJson(), Piece.VALUE),
             new RecordFields.Reader(new ConnectJson(), Piece.KEY),
             true)
         .strip(new Stored(new SideRecord(source, "why"), Omitted.NOTHING));

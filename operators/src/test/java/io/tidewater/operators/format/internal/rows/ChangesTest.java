@@ -18,7 +18,6 @@ import io.tidewater.operators.decode.ChangeLog.Use;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
@@ -32,6 +31,8 @@ import io.tidewater.operators.format.internal.envelope.RecordContent.Delete;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Truncate;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Write;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.json.JsonEncoding;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.types.RowKind;
@@ -133,13 +134,12 @@ class ChangesTest {
   }
 
   private static Decoded truncate(Use use, OnTruncate onTruncate) throws Exception {
-    return rows(use, onTruncate, "at").decodeChange(new Truncate(origin("t")), record(""));
+    return rows(use, onTruncate, "at").decode(new Truncate(origin("t")), record(""));
   }
 
   private static Decoded decode(Use use, String eventTime, RecordContent event) {
     try {
-      return rows(use, OnTruncate.STOP, eventTime)
-          .decodeChange(event, record(json("{'id':9}"), null));
+      return rows(use, OnTruncate.STOP, eventTime).decode(event, record(json("{'id':9}"), null));
     } catch (BadValueException e) {
       return new Decoded.Dead(e.reason());
     } catch (UnavailableException e) {
@@ -165,7 +165,7 @@ class ChangesTest {
             Privacy.NONE,
             new ChangeLog(use, onTruncate, List.of(), ChangeLog.UNAVAILABLE_VALUE)),
         GUARD,
-        Encoding.JSON.newReader());
+        new JsonEncoding().newReader());
   }
 
   private static Write write(String op, String after, String... unchanged) {
@@ -180,7 +180,7 @@ class ChangesTest {
   private static Payload payload(String text) {
     byte[] bytes = ("ø" + text.replace('\'', '"') + "ø").getBytes(UTF_8);
     bytes[0] = '}';
-    return new Payload(bytes, 2, bytes.length - 2, null);
+    return new JsonPayload(bytes, 2, bytes.length - 2, null);
   }
 
   private static long time(Decoded decoded) {

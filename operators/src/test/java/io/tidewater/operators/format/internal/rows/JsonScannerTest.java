@@ -11,6 +11,7 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -97,7 +98,7 @@ class JsonScannerTest {
   void aUsualRecordIsSkimmed() throws Exception {
     RowReader reader = reader(UnknownFields.KEEP);
     byte[] padded = ("xx" + USUAL + " yy").getBytes(UTF_8);
-    Payload payload = new Payload(padded, 2, padded.length - 2, null);
+    JsonPayload payload = new JsonPayload(padded, 2, padded.length - 2, null);
 
     assertThat(input.skim(payload, reader)).isEqualTo(input.parse(payload, reader));
   }
@@ -106,7 +107,7 @@ class JsonScannerTest {
   @EnumSource(UnknownFields.class)
   void whatIsSkimmedEqualsWhatIsParsed(UnknownFields unknown) throws Exception {
     long seed = Long.getLong("seed", System.nanoTime());
-    System.out.println("PlainTextTest: -Dseed=" + seed);
+    System.out.println("JsonScannerTest: -Dseed=" + seed);
     Random random = new Random(seed);
     RowReader reader = reader(unknown);
     int skimmed = 0;
@@ -116,7 +117,8 @@ class JsonScannerTest {
         bytes[random.nextInt(bytes.length)] = MISCHIEF[random.nextInt(MISCHIEF.length)];
       }
       int end = random.nextInt(20) == 0 ? random.nextInt(bytes.length) : bytes.length;
-      Payload payload = new Payload(bytes, 0, end, random.nextBoolean() ? null : Simple.STRING);
+      JsonPayload payload =
+          new JsonPayload(bytes, 0, end, random.nextBoolean() ? null : Simple.STRING);
       GenericRowData row = input.skim(payload, reader);
       if (row != null) {
         skimmed++;

@@ -14,11 +14,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.MapOf;
+import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import java.nio.charset.Charset;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -78,6 +82,27 @@ class MalformedInputTest {
   @ValueSource(strings = {"UTF-16", "UTF-16BE", "UTF-16LE", "UTF-32BE", "UTF-32LE"})
   void takesNoOtherEncoding(String charset) {
     assertThat(refusal("{\"n\":1}".getBytes(Charset.forName(charset)))).contains("invalid");
+  }
+
+  @Test
+  void showsTheTextAtASyntaxFaultUnlessSomethingIsPrivate() {
+    Column tokenized = Column.of("s", STRING).with(Fixtures.options("tokenized"));
+    var shape =
+        new RowShape(
+            List.of(tokenized),
+            UnknownFields.KEEP,
+            "_kafka_timestamp",
+            List.of(),
+            List.of(),
+            Set.of(),
+            null,
+            new Privacy(List.of(), "secret"),
+            null);
+
+    assertThat(refusal(json("{'s':'ann',,}")))
+        .isEqualTo("s: invalid JSON near byte 11: the text there is \"{\"s\":\"ann\",,}\"");
+    assertThat(reason(decoder(shape).decode(record("{'s':'ann',,}"))))
+        .isEqualTo("s: invalid JSON near byte 11");
   }
 
   @Test

@@ -24,6 +24,8 @@ import io.tidewater.operators.decode.RowShape.Deletes;
 import io.tidewater.operators.decode.RowShape.KeyFormat;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -35,7 +37,10 @@ class SchemaPayloadsTest {
     RowShape shape =
         shape(UnknownFields.REJECT, Column.of("f", Simple.FLOAT), Column.of("d", Simple.DOUBLE));
     Payload value = typed("{'f':'NaN','d':'-Infinity'}", struct());
-    assertThat(columns(new RowDecoder(shape, GUARD, null).decode(value, record(""))))
+    assertThat(
+            columns(
+                new RowDecoder(shape, GUARD, null)
+                    .decode(new RecordContent.Plain(value), record(""))))
         .isEqualTo("NaN -Infinity");
   }
 
@@ -51,7 +56,8 @@ class SchemaPayloadsTest {
         bytes -> {
           throw new UnavailableException("down", null);
         };
-    assertThatThrownBy(() -> byDay(keys).decode(null, record(json("1"), null)))
+    assertThatThrownBy(
+            () -> byDay(keys).decode(new RecordContent.Plain(null), record(json("1"), null)))
         .isInstanceOf(UnavailableException.class);
   }
 
@@ -67,7 +73,8 @@ class SchemaPayloadsTest {
 
   private static String keyOfType(ColumnType type) throws Exception {
     Payload key = typed("{'day':'1970-01-02'}", struct(new Field("day", type)));
-    return columns(byDay(bytes -> key).decode(null, record(json("1"), null)));
+    return columns(
+        byDay(bytes -> key).decode(new RecordContent.Plain(null), record(json("1"), null)));
   }
 
   private static RowDecoder byDay(Encoding.Reader keys) {
@@ -86,6 +93,6 @@ class SchemaPayloadsTest {
 
   private static Payload typed(String text, ColumnType schema) {
     byte[] bytes = text.replace('\'', '"').getBytes(UTF_8);
-    return new Payload(bytes, 0, bytes.length, schema);
+    return new JsonPayload(bytes, 0, bytes.length, schema);
   }
 }

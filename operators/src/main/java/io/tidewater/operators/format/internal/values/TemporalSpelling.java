@@ -1,54 +1,25 @@
 package io.tidewater.operators.format.internal.values;
 
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.RecordLimits;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Spells stored numbers as a column's parser reads them. A value out of its type's range is spelt
- * as it is, for the parser to refuse: nothing is wrapped or rounded.
+ * Spells dates, times and timestamps in ISO 8601. A value out of its range is spelled as it is, for
+ * the parser to refuse: nothing is wrapped or rounded.
  */
-public final class LogicalText {
+final class TemporalSpelling {
   private static final long SECONDS_PER_DAY = 86_400;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-  /** A byte holds more than two digits, so longer input is surely past the limit. */
-  private static final int MAX_UNSCALED_BYTES = RecordLimits.NUMBER_LENGTH / 2;
+  private TemporalSpelling() {}
 
-  private static final int MAX_PLAIN_SCALE = RecordLimits.NUMBER_LENGTH / 2;
-
-  private LogicalText() {}
-
-  /**
-   * The number with these big-endian, two's-complement digits, as JSON spells numbers.
-   *
-   * @throws BadValueException if there are no bytes, or too many to convert quickly
-   */
-  public static String decimal(byte[] unscaled, int scale) throws BadValueException {
-    if (unscaled.length == 0) {
-      throw new BadValueException("a decimal has no bytes");
-    }
-    if (unscaled.length > MAX_UNSCALED_BYTES) {
-      throw new BadValueException(
-          "a decimal is longer than " + RecordLimits.NUMBER_LENGTH + " digits");
-    }
-    BigInteger digits = new BigInteger(unscaled);
-    // Writing out the zeros of any scale could take all memory.
-    return Math.abs((long) scale) <= MAX_PLAIN_SCALE
-        ? new BigDecimal(digits, scale).toPlainString()
-        : digits + "E" + -(long) scale;
-  }
-
-  public static String date(long epochDay) {
+  static String date(long epochDay) {
     boolean hasYear =
         epochDay >= LocalDate.MIN.toEpochDay() && epochDay <= LocalDate.MAX.toEpochDay();
     return hasYear ? LocalDate.ofEpochDay(epochDay).toString() : "day " + epochDay;
   }
 
-  public static String time(long sinceMidnight, TimeUnit unit) {
+  static String time(long sinceMidnight, TimeUnit unit) {
     long perSecond = unit.convert(1, TimeUnit.SECONDS);
     StringBuilder text = new StringBuilder(sinceMidnight < 0 ? "-" : "");
     long seconds = Math.abs(sinceMidnight / perSecond);
@@ -56,7 +27,7 @@ public final class LogicalText {
     return text.toString();
   }
 
-  public static String timestamp(long sinceEpoch, TimeUnit unit, boolean zoned) {
+  static String timestamp(long sinceEpoch, TimeUnit unit, boolean zoned) {
     long perSecond = unit.convert(1, TimeUnit.SECONDS);
     long seconds = Math.floorDiv(sinceEpoch, perSecond);
     StringBuilder text = new StringBuilder(32);
