@@ -24,6 +24,8 @@
     <module>streams</module>
     <module>jobs</module>
     <module>cli</module>
+    <module>broker</module>
+    <module>testing/support</module>
     <module>examples/java</module>
   </modules>
 
@@ -89,6 +91,16 @@
       <dependency>
         <groupId>io.tidewater</groupId>
         <artifactId>tidewater-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tidewater</groupId>
+        <artifactId>tidewater-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tidewater</groupId>
+        <artifactId>tidewater-testing-support</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -92,6 +92,11 @@
       <artifactId>junit-jupiter-params</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.tidewater</groupId>
+      <artifactId>tidewater-testing-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

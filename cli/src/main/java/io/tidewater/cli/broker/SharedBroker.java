@@ -3,6 +3,7 @@ package io.tidewater.cli.broker;
 import static io.tidewater.cli.home.HeldLock.Mode.EXCLUSIVE;
 import static io.tidewater.cli.home.HeldLock.Mode.SHARED;
 
+import io.tidewater.broker.EmbeddedBroker;
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.terminal.CommandException;
@@ -107,7 +108,12 @@ public final class SharedBroker {
   }
 
   private BrokerLease own(HeldLock owner, Stay stay) throws IOException {
-    EmbeddedBroker broker = EmbeddedBroker.start(data, Map.of());
+    EmbeddedBroker broker;
+    try {
+      broker = EmbeddedBroker.start(data, Map.of());
+    } catch (IOException e) {
+      throw CommandException.failed(String.valueOf(e.getMessage()), e);
+    }
     try {
       if (stay != Stay.SHORT) {
         new Offer(broker.address(), stay).write(offerFile);

@@ -1,14 +1,14 @@
 package io.tidewater.cli.e2e;
 
-import static io.tidewater.cli.upkeep.Erasing.event;
+import static io.tidewater.cli.erase.Erasing.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.erase.Erasing;
+import io.tidewater.cli.erase.Remains;
 import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.cli.upkeep.Erasing;
-import io.tidewater.cli.upkeep.Remains;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -7,6 +7,8 @@ import static io.tidewater.cli.history.Customers.change;
 import static io.tidewater.cli.history.Customers.interval;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.cli.erase.Erasing;
+import io.tidewater.cli.erase.Remains;
 import io.tidewater.cli.rollup.CrashingCatalog;
 import io.tidewater.cli.rollup.CrashingCatalog.Moment;
 import io.tidewater.cli.testing.BackgroundCommand;
@@ -14,8 +16,6 @@ import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.cli.upkeep.Erasing;
-import io.tidewater.cli.upkeep.Remains;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.erase.Remains;
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.cli.upkeep.Remains;
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;

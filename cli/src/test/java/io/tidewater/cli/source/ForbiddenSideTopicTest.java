@@ -5,17 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 class ForbiddenSideTopicTest {
-  // The same settings as SideTopicTest's, and so the same broker.
-  @RegisterExtension
-  static final TestBroker BROKER =
-      new TestBroker(
-          Map.of("create.topic.policy.class.name", "io.tidewater.cli.SideTopicTest$Policy"));
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
   @Test
   void stopsTheRunBeforeAnyRecordNeedsIt(@TempDir Path directory) {

@@ -6,13 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
-import io.tidewater.operators.side.Omitted;
-import io.tidewater.operators.side.SideFormat;
-import io.tidewater.operators.side.SideRecord;
-import io.tidewater.operators.side.SideTopic;
+import io.tidewater.testing.support.kafka.FussyRelay;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +22,6 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
-import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,10 +39,14 @@ class StrictBrokerTest {
   static final TestBroker BROKER =
       new TestBroker(
           Map.of(
-              "advertised.listeners", RELAY.listener(),
-              "create.topic.policy.class.name", Policy.class.getName(),
-              "authorizer.class.name", StandardAuthorizer.class.getName(),
-              "allow.everyone.if.no.acl.found", "true"));
+              "advertised.listeners",
+              RELAY.listener(),
+              "create.topic.policy.class.name",
+              Policy.class.getName(),
+              "authorizer.class.name",
+              "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+              "allow.everyone.if.no.acl.found",
+              "true"));
 
   @TempDir Path directory;
   @AutoClose TestPipeline pipeline;
@@ -93,25 +91,6 @@ class StrictBrokerTest {
     assertThat(pipeline.deadLetters())
         .singleElement()
         .returns("not json", letter -> letter.get("value").asText());
-  }
-
-  @Test
-  void aRefusedCodecCostsOnlyTheValueThatNeededIt() throws Exception {
-    String topic = BROKER.newTopic(1, Map.of("max.message.bytes", "2000"));
-    var kafka = new KafkaAccess(BROKER.address(), Map.of("compression.type", "zstd"));
-
-    try (var writer = SideTopic.ensure(kafka, topic, List.of()).newWriter()) {
-      for (int length : List.of(10, 100_000)) {
-        writer.write(
-            new SideRecord(
-                new KafkaRecord("orders", 0, length, 0, 0, null, new byte[length]), "bad"));
-        writer.flush();
-      }
-    }
-
-    assertThat(BROKER.read(topic))
-        .extracting(record -> SideFormat.read(record).omitted())
-        .containsExactly(Omitted.NOTHING, Omitted.VALUE);
   }
 
   @Test

@@ -4,7 +4,7 @@ import static io.tidewater.cli.source.SourceCase.order;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.cli.broker.EmbeddedBroker;
+import io.tidewater.broker.EmbeddedBroker;
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
@@ -12,6 +12,7 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
+import io.tidewater.testing.support.kafka.FussyRelay;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -91,7 +92,7 @@ class TruncatedLogTest {
         .doesNotContain("Restarting");
   }
 
-  private void startBrokerForTheJob() {
+  private void startBrokerForTheJob() throws IOException {
     broker =
         EmbeddedBroker.start(
             directory.resolve("broker"), Map.of("advertised.listeners", relay.listener()));

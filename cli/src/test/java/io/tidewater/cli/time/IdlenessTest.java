@@ -3,7 +3,7 @@ package io.tidewater.cli.time;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tidewater.cli.broker.EmbeddedBroker;
+import io.tidewater.broker.EmbeddedBroker;
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.Json;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tidewater.cli.broker.EmbeddedBroker;
+import io.tidewater.broker.EmbeddedBroker;
 import io.tidewater.cli.home.Home;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicReader;

@@ -3,8 +3,8 @@ package io.tidewater.jobs.decoding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineTexts;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.RowShape;

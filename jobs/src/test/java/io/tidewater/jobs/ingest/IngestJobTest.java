@@ -2,7 +2,7 @@ package io.tidewater.jobs.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.pipeline.PipelineTexts;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.jobs.sidetopics.Side;
 import io.tidewater.jobs.testing.JobRig;
 import io.tidewater.streams.progress.Counts;

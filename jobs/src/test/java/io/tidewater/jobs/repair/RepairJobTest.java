@@ -2,7 +2,7 @@ package io.tidewater.jobs.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.jobs.pipeline.PipelineTexts;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.testing.JobRig;
 import java.nio.file.Path;

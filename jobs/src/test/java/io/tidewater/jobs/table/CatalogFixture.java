@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineTexts;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.LocalFileIO;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineTexts;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;

@@ -3,7 +3,7 @@ package io.tidewater.jobs.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineTexts;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineTexts;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.repair.RepairJob;
 import io.tidewater.jobs.replay.ReplayJob;

@@ -1,0 +1,78 @@
+package io.tidewater.jobs.table.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.jobs.changelog.OneSnapshot;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Privacy;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.watermarks.FutureGuard;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+
+/** A record whose decoding looks at a table waits for that only if waiting can help. */
+class OutagesTest {
+  @Test
+  void aStoreThatIsAwayIsWaitedFor() {
+    assertThat(snapshotRowWith(new UncheckedIOException(new IOException("timed out"))))
+        .isInstanceOf(Decoded.Wait.class);
+  }
+
+  @Test
+  void aFaultThatWouldRecurFailsTheJob() {
+    RuntimeException fault = new ClassCastException("a long is no int");
+
+    assertThatThrownBy(() -> snapshotRowWith(fault)).isSameAs(fault);
+  }
+
+  private record Failing(RuntimeException failure) implements TableAccess {
+    @Override
+    public <T> T with(Function<Table, T> work) {
+      throw failure;
+    }
+  }
+
+  private static Decoded snapshotRowWith(RuntimeException failure) {
+    RowShape shape =
+        new RowShape(
+            List.of(Column.of("at", Simple.TIMESTAMPTZ)),
+            RowShape.UnknownFields.IGNORE,
+            "at",
+            List.of(),
+            List.of(),
+            Set.of(),
+            null,
+            Privacy.NONE,
+            new ChangeLog(
+                ChangeLog.Use.EVENTS,
+                ChangeLog.OnTruncate.STOP,
+                List.of(),
+                ChangeLog.UNAVAILABLE_VALUE));
+    byte[] value =
+        "{\"op\":\"r\",\"source\":{\"lsn\":1},\"after\":{\"at\":\"2026-03-02T10:00:00Z\"}}"
+            .getBytes(UTF_8);
+    return new OneSnapshot(
+            InputFormat.of(shape, new FutureGuard(Duration.ofHours(1)), new ConnectJson()),
+            new Failing(failure),
+            new Schema(),
+            Set.of("orders"),
+            OneSnapshot.AddedColumns.AT_THE_END)
+        .newDecoder()
+        .decode(new KafkaRecord("orders", 0, 0, 0, System.currentTimeMillis(), null, value));
+  }
+}
