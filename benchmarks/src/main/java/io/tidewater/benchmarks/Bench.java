@@ -51,15 +51,15 @@ final class Bench implements AutoCloseable {
     brokers = broker.awaitOutput("(?m)^127\\.0\\.0\\.1:\\d+$");
   }
 
-  Feed feed(Events events) throws ExecutionException, InterruptedException {
-    return new Feed(brokers, events);
+  TopicFeed feed(Events events) throws ExecutionException, InterruptedException {
+    return new TopicFeed(brokers, events);
   }
 
   /** Puts the events into their topic, unless they are there. */
   void fill(Events events) throws ExecutionException, InterruptedException, IOException {
     if (filled.add(events.topic())) {
       System.err.printf("Sending %,d events to %s%n", events.count(), events.topic());
-      try (Feed feed = feed(events)) {
+      try (TopicFeed feed = feed(events)) {
         IntStream.range(0, events.count()).forEach(feed::send);
       }
       // Or the first contender would share the disk with the broker's writes.

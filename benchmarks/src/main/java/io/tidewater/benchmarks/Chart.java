@@ -22,8 +22,8 @@ final class Chart {
     pixelsPerEvent = LONGEST_BAR / highest;
   }
 
-  static String of(List<Outcome> outcomes) {
-    List<Outcome> compared =
+  static String of(List<Measurement> outcomes) {
+    List<Measurement> compared =
         outcomes.stream().filter(outcome -> outcome.contenders().size() > 1).toList();
     Chart chart =
         new Chart(
@@ -38,14 +38,14 @@ final class Chart {
         WIDTH, chart.y + 10, chart.shapes);
   }
 
-  private void add(Outcome outcome) {
+  private void add(Measurement outcome) {
     shapes.append(
         format(
             "<text x='10' y='%d' font-weight='bold'>%s, events a second</text>%n",
             y + 15, outcome.name()));
     y += ROW;
     for (String contender : outcome.contenders()) {
-      Outcome.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
+      Measurement.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
       double wrong = outcome.spread(contender, Result::wrongRows).highest();
       String colour =
           wrong > 0 ? "#d9822b" : contender.startsWith(Ours.NAME) ? "#1668a8" : "#a5adb5";

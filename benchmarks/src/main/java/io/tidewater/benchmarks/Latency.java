@@ -31,7 +31,7 @@ final class Latency {
   /** The numbers of each partition's events, by offset. */
   private final int[][] byOffset;
 
-  private final int[] visible = new int[Feed.PARTITIONS];
+  private final int[] visible = new int[TopicFeed.PARTITIONS];
   private final double[] seconds;
   private int seen;
 
@@ -40,16 +40,16 @@ final class Latency {
     this.events = new Orders((int) (perSecond * SECONDS / 3), 30, Orders.Disorder.OVERTAKEN);
     this.seconds = new double[events.count()];
     this.byOffset =
-        IntStream.range(0, Feed.PARTITIONS)
+        IntStream.range(0, TopicFeed.PARTITIONS)
             .mapToObj(
                 partition ->
                     IntStream.range(0, events.count())
-                        .filter(event -> Feed.partitionOf(events, event) == partition)
+                        .filter(event -> TopicFeed.partitionOf(events, event) == partition)
                         .toArray())
             .toArray(int[][]::new);
   }
 
-  static Outcome at(double eventsPerSecond, Bench bench) throws Exception {
+  static Measurement at(double eventsPerSecond, Bench bench) throws Exception {
     return new Latency(eventsPerSecond).measure(bench);
   }
 
@@ -57,9 +57,9 @@ final class Latency {
     return TableProgress.of(table, TableProgress.LIVE).counts().getOrDefault("read", 0L);
   }
 
-  private Outcome measure(Bench bench) throws Exception {
+  private Measurement measure(Bench bench) throws Exception {
     Path folder = bench.newFolder();
-    try (Feed feed = bench.feed(events);
+    try (TopicFeed feed = bench.feed(events);
         Child job = bench.tidewater(folder, events, "run", "upsert")) {
       job.awaitOutput("0 records read");
       try (Lake lake = new Lake(folder)) {
@@ -86,10 +86,10 @@ final class Latency {
     figures.put("Median, s", seconds[seconds.length / 2]);
     figures.put("99th percentile, s", seconds[(int) (seconds.length * 0.99)]);
     figures.put("Longest, s", seconds[seconds.length - 1]);
-    return new Outcome(NAME, events.count(), List.of(), figures);
+    return new Measurement(NAME, events.count(), List.of(), figures);
   }
 
-  private void send(Feed feed, long start) {
+  private void send(TopicFeed feed, long start) {
     for (int event = 0; event < events.count(); event++) {
       long early = start + (long) (event / perSecond * 1e9) - System.nanoTime();
       if (early > 0) {

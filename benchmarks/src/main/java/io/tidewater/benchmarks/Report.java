@@ -8,7 +8,7 @@ import java.util.function.ToDoubleFunction;
 final class Report {
   private Report() {}
 
-  static String of(Outcome outcome) {
+  static String of(Measurement outcome) {
     StringBuilder text =
         new StringBuilder(format("%n### %s, %,d events%n%n", outcome.name(), outcome.events()));
     if (!outcome.results().isEmpty()) {
@@ -23,8 +23,8 @@ final class Report {
     return text.toString();
   }
 
-  private static String row(Outcome outcome, String contender) {
-    Outcome.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
+  private static String row(Measurement outcome, String contender) {
+    Measurement.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
     ToDoubleFunction<ToDoubleFunction<Result>> median =
         measure -> outcome.spread(contender, measure).median();
     ToDoubleFunction<Result> scan = result -> Objects.requireNonNull(result.scanSeconds());
@@ -54,7 +54,7 @@ final class Report {
         median.applyAsDouble(Result::anonymousBytes) / 1e6);
   }
 
-  private static String scans(Outcome.Spread seconds) {
+  private static String scans(Measurement.Spread seconds) {
     return format("%.2f (%.2f to %.2f)", seconds.median(), seconds.lowest(), seconds.highest());
   }
 

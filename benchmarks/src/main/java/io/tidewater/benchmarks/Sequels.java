@@ -34,8 +34,8 @@ final class Sequels {
         ofKept[i] = secondsToScan(lake.result(), oracle);
         ofFresh[i] = secondsToScan(fresh, oracle);
       }
-      double kept = Outcome.Spread.of(ofKept).median();
-      double copy = Outcome.Spread.of(ofFresh).median();
+      double kept = Measurement.Spread.of(ofKept).median();
+      double copy = Measurement.Spread.of(ofFresh).median();
       figures.put("Scan after maintain, s", kept);
       figures.put("Scan of a fresh copy, s", copy);
       figures.put("Ratio of the two", kept / copy);
@@ -49,7 +49,7 @@ final class Sequels {
     double[] seconds = new double[RESTARTS];
     long indexBytes = 0;
     try (Lake lake = new Lake(folder);
-        Feed feed = bench.feed(events)) {
+        TopicFeed feed = bench.feed(events)) {
       for (int i = 0; i < RESTARTS; i++) {
         IntStream.range(0, FEW_EVENTS).forEach(feed::send);
         feed.flush();
@@ -66,7 +66,7 @@ final class Sequels {
       }
       secondsToScan(lake.result(), oracle);
     }
-    Outcome.Spread spread = Outcome.Spread.of(seconds);
+    Measurement.Spread spread = Measurement.Spread.of(seconds);
     Map<String, Double> figures = new LinkedHashMap<>();
     figures.put("From starting the process again to its first commit, median, s", spread.median());
     figures.put("The same, slowest, s", spread.highest());
@@ -80,7 +80,7 @@ final class Sequels {
     double[] seconds = new double[COMMITS];
     int sent = events.count();
     try (Lake lake = new Lake(folder);
-        Feed feed = bench.feed(events);
+        TopicFeed feed = bench.feed(events);
         Child job = bench.tidewater(folder, events, "run", "history", "--no-maintain")) {
       for (int i = 0; i < COMMITS; i++) {
         IntStream.range(sent, sent + FEW_EVENTS).forEach(feed::send);
@@ -96,7 +96,7 @@ final class Sequels {
       }
       secondsToScan(lake.result(), Oracle.intervalsOfStatus(events, sent));
     }
-    Outcome.Spread spread = Outcome.Spread.of(seconds);
+    Measurement.Spread spread = Measurement.Spread.of(seconds);
     Map<String, Double> figures = new LinkedHashMap<>();
     figures.put("Working out the intervals of 1,000 more changes, median, s", spread.median());
     figures.put("The same, slowest, s", spread.highest());

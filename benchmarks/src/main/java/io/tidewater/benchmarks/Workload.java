@@ -32,7 +32,7 @@ record Workload(
   }
 
   /** Runs the contenders in turn, so that a slow spell of the machine falls on all of them. */
-  Outcome run(Bench bench, int runs, Predicate<Contender> wanted) throws Exception {
+  Measurement run(Bench bench, int runs, Predicate<Contender> wanted) throws Exception {
     bench.fill(events);
     Oracle expected = oracle.apply(events);
     List<Result> results = new ArrayList<>();
@@ -67,7 +67,7 @@ record Workload(
         FileUtils.deleteDirectory(folder.toFile());
       }
     }
-    return new Outcome(name, events.count(), results, figures);
+    return new Measurement(name, events.count(), results, figures);
   }
 
   private Result measure(Contender contender, Contender.Finish finish, Path folder, Oracle expected)

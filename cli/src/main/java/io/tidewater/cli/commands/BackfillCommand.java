@@ -14,6 +14,7 @@ import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.backfill.TableSource;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +59,7 @@ public final class BackfillCommand implements Subcommand {
           "Give either --source-table NAME or --source-file FILE. Only a file takes --envelope.");
     }
     OpenPipeline open = invocation.open(file);
-    String name = open.pipeline().name() + " backfill";
+    String name = JobRole.BACKFILL.nameIn(open.pipeline().name());
     open.lock(name);
     open.requireTableToFit();
     BackfillSource source =

@@ -103,7 +103,7 @@ public final class CheckCommand implements Subcommand {
       return true;
     }
     try {
-      EmbeddedJob.requireToFit(state, open.pipeline(), open.catalog());
+      EmbeddedJob.requireToFit(state, open);
     } catch (TableConflictException e) {
       say.accept(String.valueOf(e.getMessage()));
       return false;
@@ -157,10 +157,19 @@ public final class CheckCommand implements Subcommand {
     SideTopic.warnings(kafka, topic, sources).forEach(warning -> say.accept("Warning: " + warning));
   }
 
+  private static boolean resolveColumns(OpenPipeline open)
+      throws IOException, InterruptedException {
+    try {
+      return open.resolveColumns();
+    } catch (UnavailableException e) {
+      throw CommandException.failed(String.valueOf(e.getMessage()), e);
+    }
+  }
+
   private static boolean checkTable(OpenPipeline open, Consumer<String> say)
       throws IOException, InterruptedException {
     String table = open.pipeline().target().table().name();
-    if (!open.resolveColumns()) {
+    if (!resolveColumns(open)) {
       say.accept("A run would create table " + table + " once a record gives its columns.");
       return true;
     }

@@ -10,6 +10,7 @@ import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.erase.Erase;
 import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
+import io.tidewater.jobs.launch.JobRole;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,8 +34,8 @@ public final class EraseCommand implements Subcommand {
     List<String> subjects = options.subjects(invocation.standardInput());
     OpenPipeline open = invocation.open(file);
     open.requireTableToFit();
-    String name = open.pipeline().name();
-    Path scratch = invocation.home().directory("work").resolve(name + " erase");
+    String name = JobRole.ERASE.nameIn(open.pipeline().name());
+    Path scratch = invocation.home().directory("work").resolve(name);
     Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
     boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
     var host = new LocalJobs(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
@@ -42,7 +43,7 @@ public final class EraseCommand implements Subcommand {
       invocation.terminal().result(erase.dryRun(host).toJson());
       return ExitCode.DONE;
     }
-    open.lock(name + " erase");
+    open.lock(name);
     holdOffUpkeep(open, invocation.terminal());
     ErasureReceipt receipt = erase.run(host);
     receipt.action().ifPresent(invocation.terminal()::note);
@@ -67,7 +68,7 @@ public final class EraseCommand implements Subcommand {
   private static void holdOffUpkeep(OpenPipeline open, Terminal terminal)
       throws InterruptedException {
     long start = System.nanoTime();
-    while (!open.tryLock(open.pipeline().name() + " maintain")) {
+    while (!open.tryLock(JobRole.MAINTAIN.nameIn(open.pipeline().name()))) {
       if (System.nanoTime() - start > UPKEEP_PATIENCE.toNanos()) {
         terminal.note("Upkeep is still running. Going on beside it.");
         return;

@@ -54,7 +54,7 @@ public final class MaintainCommand implements Subcommand {
       Workspace workspace = new Workspace(invocation.home(), locks.name());
       if (!once) {
         new SteadyUpkeep(locks, outcome -> print(terminal, outcome), terminal, invocation.logFile())
-            .run(open.pipeline(), workspace, invocation.stopRequested());
+            .run(open, workspace, invocation.stopRequested());
         terminal.note("Stopped.");
         return ExitCode.DONE;
       }

@@ -3,13 +3,13 @@ package io.tidewater.cli.commands;
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobs;
-import io.tidewater.cli.local.LocalSideJob;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.EmbeddedJob;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.restate.Restate;
 import io.tidewater.jobs.restate.RestateOptions;
 import io.tidewater.sinks.TableConflictException;
@@ -30,7 +30,7 @@ public final class RestateCommand implements Subcommand {
     Restate.Range range = options.range();
     OpenPipeline open = invocation.open(options.file());
     open.resolveColumnsFromTable();
-    String name = open.pipeline().name() + " restate";
+    String name = JobRole.RESTATE.nameIn(open.pipeline().name());
     open.lock(name);
     Restate.Outcome outcome =
         Restate.run(
@@ -54,7 +54,7 @@ public final class RestateCommand implements Subcommand {
               open.pipeline().catalog().equals(invocation.home().catalog()),
               invocation.home(),
               invocation.terminal());
-      if (stopped == null || jobs.mayBeRunning(LocalSideJob.REPAIR.command())) {
+      if (stopped == null || jobs.mayBeRunning(JobRole.REPAIR.label())) {
         invocation
             .terminal()
             .note(
@@ -67,7 +67,7 @@ public final class RestateCommand implements Subcommand {
       Optional<Path> state = workspace.keepNewestState();
       try {
         if (state.isPresent()) {
-          EmbeddedJob.requireToFit(state.get(), open.pipeline(), open.catalog());
+          EmbeddedJob.requireToFit(state.get(), open);
         }
       } catch (TableConflictException misfit) {
         workspace.dropState();

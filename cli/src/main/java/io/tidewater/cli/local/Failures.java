@@ -3,13 +3,7 @@ package io.tidewater.cli.local;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
-import io.tidewater.jobs.pipeline.InputException;
-import io.tidewater.jobs.pipeline.RefusedException;
-import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
-import io.tidewater.jobs.table.TableMismatchException;
-import io.tidewater.operators.kafka.TopicException;
-import io.tidewater.operators.source.SourceStoppedException;
-import io.tidewater.sinks.TableConflictException;
+import io.tidewater.jobs.launch.UserErrors;
 import org.slf4j.LoggerFactory;
 
 /** Turns what a command throws into a message and an exit code. Stack traces go to the log. */
@@ -22,17 +16,13 @@ final class Failures {
     if (failure instanceof OutputClosedException) {
       return ExitCode.DONE;
     }
-    if (failure instanceof InvalidPipelineException || failure instanceof InputException) {
+    if (UserErrors.isBadInput(failure)) {
       return tell(failure, ExitCode.BAD_USAGE, invocation);
     }
     if (failure instanceof CommandException known) {
       return tell(failure, known.exitCode(), invocation);
     }
-    if (failure instanceof RefusedException
-        || failure instanceof TopicException
-        || failure instanceof TableMismatchException
-        || failure instanceof TableConflictException
-        || failure instanceof SourceStoppedException) {
+    if (UserErrors.explainsItself(failure)) {
       return tell(failure, ExitCode.FAILED, invocation);
     }
     invocation.terminal().note("Failed: " + summary(failure));

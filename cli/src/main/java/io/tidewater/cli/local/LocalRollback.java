@@ -9,6 +9,7 @@ import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.rollback.RollbackPlan;
@@ -33,14 +34,13 @@ public final class LocalRollback {
       OnHarm onHarm,
       Invocation invocation)
       throws IOException, InterruptedException {
+    String name = open.pipeline().name();
     List<String> jobs =
-        List.of(
-            open.pipeline().name(),
-            LocalSideJob.REPAIR.nameFor(open.pipeline()),
-            LocalSideJob.REPLAY.nameFor(open.pipeline()));
+        Stream.of(JobRole.LIVE, JobRole.REPAIR, JobRole.REPLAY)
+            .map(job -> job.nameIn(name))
+            .toList();
     jobs.forEach(open::lock);
-    Stream.of(" backfill", " restate")
-        .forEach(command -> open.lock(open.pipeline().name() + command));
+    Stream.of(JobRole.BACKFILL, JobRole.RESTATE).forEach(job -> open.lock(job.nameIn(name)));
     PipelineProgress pipelineProgress = open.progress();
     RollbackPlan rewind = planner.apply(pipelineProgress);
     if (onHarm == OnHarm.REFUSE) {

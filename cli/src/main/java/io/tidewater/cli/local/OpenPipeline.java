@@ -7,20 +7,15 @@ import io.tidewater.cli.home.Home;
 import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.decoding.InferredColumns;
-import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.Table;
@@ -34,29 +29,36 @@ import org.jspecify.annotations.Nullable;
  * A command's pipeline, with the home's catalog and broker standing in where the file names none.
  * What this opens stays open until the command ends.
  */
-public final class OpenPipeline {
-  private final PipelineFile file;
+public final class OpenPipeline extends ConnectedPipeline {
+
   private final Invocation invocation;
   private final Reach reach = new Reach(Reach.PATIENCE);
   private final boolean localCatalog;
   private final boolean embeddedBroker;
-  private Pipeline pipeline;
+  private Stay stay = Stay.SHORT;
   private @Nullable KafkaAccess kafka;
   private @Nullable OpenCatalog catalog;
 
   public OpenPipeline(PipelineFile file, Invocation invocation) {
+    super(file);
     Pipeline fromFile = file.pipeline();
-    this.file = file;
     Home home = invocation.home();
     this.invocation = invocation;
     this.embeddedBroker = fromFile.source().brokers().isEmpty();
     this.localCatalog = fromFile.catalog().isEmpty();
-    this.pipeline = localCatalog ? fromFile.withCatalog(home.catalog()) : fromFile;
+    if (localCatalog) {
+      useCatalog(home.catalog());
+    }
   }
 
-  /** The pipeline with its catalog, and with its brokers once {@link #brokerFor} has returned. */
-  public Pipeline pipeline() {
-    return pipeline;
+  /** Says for how long {@link #kafka} is to keep the embedded broker. The default is short. */
+  void needBrokerFor(Stay stay) {
+    this.stay = stay;
+  }
+
+  @Override
+  public KafkaAccess kafka() throws IOException, InterruptedException {
+    return brokerFor(stay);
   }
 
   /**
@@ -66,9 +68,9 @@ public final class OpenPipeline {
   public KafkaAccess brokerFor(Stay stay) throws IOException, InterruptedException {
     if (kafka == null) {
       if (embeddedBroker) {
-        pipeline = pipeline.withBrokers(invocation.embeddedBroker(stay));
+        useBrokers(invocation.embeddedBroker(stay));
       }
-      var access = pipeline.kafka();
+      var access = pipeline().kafka();
       reach.broker(access);
       kafka = access;
     }
@@ -76,6 +78,7 @@ public final class OpenPipeline {
   }
 
   /** The catalog, which has answered at least once. */
+  @Override
   public Catalog catalog() throws InterruptedException {
     return catalog(reach);
   }
@@ -85,8 +88,8 @@ public final class OpenPipeline {
       // The local one cannot hang, and on a busy machine should not be taken for dead.
       catalog =
           localCatalog
-              ? Catalogs.open(pipeline.catalog())
-              : within.catalog(pipeline.catalog(), tableName());
+              ? Catalogs.open(pipeline().catalog())
+              : within.catalog(pipeline().catalog(), tableName());
       invocation.<AutoCloseable>closeAtEnd(this::closeCatalog);
     }
     return catalog.catalog();
@@ -116,7 +119,7 @@ public final class OpenPipeline {
             () ->
                 CommandException.failed(
                     "Table %s does not exist yet. `tidewater run` creates it."
-                        .formatted(pipeline.target().table().name())));
+                        .formatted(pipeline().target().table().name())));
   }
 
   public boolean hasEmbeddedBroker() {
@@ -124,44 +127,9 @@ public final class OpenPipeline {
   }
 
   /**
-   * Gives a pipeline whose file has no columns those of its table, or else of its first records.
-   * False if there are neither yet.
+   * As {@link #progress}, but it fails if the catalog takes longer. After a failure it connects
+   * afresh.
    */
-  public boolean resolveColumns() throws IOException, InterruptedException {
-    if (!resolveColumnsFromTable()) {
-      brokerFor(Stay.SHORT);
-      try {
-        InferredColumns.inTopics(pipeline).ifPresent(this::takeColumns);
-      } catch (UnavailableException e) {
-        throw CommandException.failed(String.valueOf(e.getMessage()), e);
-      }
-    }
-    return hasColumns();
-  }
-
-  /** Fails if the table exists and differs from the file. Changes nothing. */
-  public void requireTableToFit() throws InterruptedException {
-    if (resolveColumnsFromTable()) {
-      TableSetup.plan(pipeline, catalog()).requireFit();
-    }
-  }
-
-  /** Fails if the table holds the offsets of another pipeline. */
-  public void requireTableToBeOwn(Stay stay, RunOptions.OnMissing onMissing)
-      throws IOException, InterruptedException {
-    Optional<TableOwner> rival = TableOwner.rivalOf(pipeline, catalog());
-    if (rival.isPresent()) {
-      rival.get().requireToBe(pipeline, brokerFor(stay), onMissing);
-    }
-  }
-
-  /** Where the jobs stand now. */
-  public PipelineProgress progress() throws InterruptedException {
-    resolveColumnsFromTable();
-    return PipelineProgress.read(pipeline, catalog());
-  }
-
-  /** The same, but it fails if the catalog takes longer. After a failure it connects afresh. */
   public PipelineProgress progressWithin(Duration patience) throws InterruptedException {
     if (localCatalog) {
       return progress();
@@ -171,36 +139,15 @@ public final class OpenPipeline {
     try {
       if (!hasColumns()) {
         within
-            .answer(pipeline.catalog(), () -> InferredColumns.inTable(pipeline, asked))
+            .answer(pipeline().catalog(), () -> InferredColumns.inTable(pipeline(), asked))
             .ifPresent(this::takeColumns);
       }
-      return within.answer(pipeline.catalog(), () -> PipelineProgress.read(pipeline, asked));
+      return within.answer(pipeline().catalog(), () -> PipelineProgress.read(pipeline(), asked));
     } catch (CommandException e) {
       Reach.abandon(Objects.requireNonNull(catalog));
       catalog = null;
       throw e;
     }
-  }
-
-  /** Whether the pipeline has its columns, from the file or as resolved so far. */
-  boolean hasColumns() {
-    return pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
-  }
-
-  /** As {@link #resolveColumns}, without the broker. */
-  public boolean resolveColumnsFromTable() throws InterruptedException {
-    if (!hasColumns()) {
-      InferredColumns.inTable(pipeline, catalog()).ifPresent(this::takeColumns);
-    }
-    return hasColumns();
-  }
-
-  private void takeColumns(List<Column> columns) {
-    pipeline =
-        file.withColumns(columns)
-            .pipeline()
-            .withCatalog(pipeline.catalog())
-            .withBrokers(pipeline.source().brokers());
   }
 
   /** Work that needs the broker. */
@@ -218,7 +165,7 @@ public final class OpenPipeline {
     }
     try (BrokerLease lease =
         new SharedBroker(invocation.home(), invocation.terminal()).lease(Stay.SHORT)) {
-      return work.doWith(new KafkaAccess(lease.address(), pipeline.source().properties()));
+      return work.doWith(new KafkaAccess(lease.address(), pipeline().source().properties()));
     }
   }
 
@@ -236,6 +183,6 @@ public final class OpenPipeline {
   }
 
   private TableIdentifier tableName() {
-    return TableIdentifier.parse(pipeline.target().table().name());
+    return TableIdentifier.parse(pipeline().target().table().name());
   }
 }

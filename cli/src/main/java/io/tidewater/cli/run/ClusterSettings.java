@@ -1,7 +1,5 @@
 package io.tidewater.cli.run;
 
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.wiring.FlinkSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -15,7 +13,6 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
-import org.jspecify.annotations.Nullable;
 
 /** The Flink options of the embedded cluster. */
 public final class ClusterSettings {
@@ -28,8 +25,8 @@ public final class ClusterSettings {
 
   private ClusterSettings() {}
 
-  static Configuration of(
-      Pipeline pipeline, @Nullable Integer parallelism, Path run, Path scratch) {
+  /** The options that the pipeline file may override. */
+  static Configuration of(Path run, Path scratch) {
     Configuration local = new Configuration();
     local.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, uri(run));
     local.set(CoreOptions.TMP_DIRS, scratch.toString());
@@ -51,10 +48,13 @@ public final class ClusterSettings {
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
         Duration.ofMinutes(3));
 
-    Configuration settings = FlinkSettings.of(pipeline, local);
-    if (parallelism != null) {
-      settings.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
-    }
+    return local;
+  }
+
+  /**
+   * Gives a job as many network buffers as its parallelism needs, unless the file says how many.
+   */
+  static void sizeNetworkMemory(Configuration settings) {
     long tasks = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     if (!settings.contains(TaskManagerOptions.NETWORK_MEMORY_MAX)) {
       long buffer = settings.get(TaskManagerOptions.MEMORY_SEGMENT_SIZE).getBytes();
@@ -62,11 +62,10 @@ public final class ClusterSettings {
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MIN, network);
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
     }
-    return settings;
   }
 
   /** Flink takes what follows the scheme as it is, without decoding it. */
-  static String uri(Path path) {
+  public static String uri(Path path) {
     return "file://" + path.toAbsolutePath();
   }
 }

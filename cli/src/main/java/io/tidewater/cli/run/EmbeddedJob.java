@@ -1,11 +1,10 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.savepoint.SavedState;
-import io.tidewater.jobs.wiring.FlinkJob;
-import io.tidewater.jobs.wiring.FlinkSettings;
-import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.jobs.launch.ConnectedPipeline;
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.JobStart;
+import io.tidewater.jobs.launch.Submission;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,21 +28,11 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.iceberg.catalog.Catalog;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One job on a Flink cluster in this process. Closing it ends both, and keeps the checkpoints. */
 public final class EmbeddedJob implements AutoCloseable {
   private static final long CLOSE_SECONDS = 15;
-
-  /**
-   * How a job starts.
-   *
-   * @param state a checkpoint or savepoint to restore
-   * @param parallelism null for the pipeline file's, or 1
-   */
-  public record Launch(@Nullable Path state, @Nullable Integer parallelism) {}
 
   private final MiniCluster cluster;
   private final Gauges gauges;
@@ -68,33 +57,28 @@ public final class EmbeddedJob implements AutoCloseable {
   }
 
   /** Refuses a checkpoint or savepoint that the pipeline's live job cannot go on from. */
-  public static void requireToFit(Path state, Pipeline pipeline, Catalog catalog) {
-    SavedState.requireToFit(
-        ClusterSettings.uri(state),
-        pipeline,
-        TableProgress.LIVE,
-        catalog,
-        FlinkSettings.of(pipeline, new Configuration()));
+  public static void requireToFit(Path state, ConnectedPipeline open) throws InterruptedException {
+    new JobStart(JobRole.LIVE, ClusterSettings.uri(state), null)
+        .requireStateToFit(open, new Configuration());
   }
 
   /** Starts the cluster and submits the job. */
-  public static EmbeddedJob start(
-      Pipeline pipeline, FlinkJob job, Workspace workspace, Launch launch) throws Exception {
+  public static EmbeddedJob start(Submission submission, Workspace workspace) throws Exception {
     Path run = workspace.newRun();
-    Configuration settings =
-        ClusterSettings.of(pipeline, launch.parallelism, run, workspace.scratch());
-    job.insistOn(settings);
+    Configuration settings = submission.settings(ClusterSettings.of(run, workspace.scratch()));
+    ClusterSettings.sizeNetworkMemory(settings);
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
-    job.addTo(environment);
+    submission.job().addTo(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
     // On a cluster, Flink's client does this.
     settings
         .getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
         .map(JobID::fromHexString)
         .ifPresent(graph::setJobID);
-    if (launch.state != null) {
-      graph.setSavepointRestoreSettings(
-          SavepointRestoreSettings.forPath(ClusterSettings.uri(launch.state)));
+    String state = submission.start().state();
+    if (state != null) {
+      // Flink must not claim the state, whatever the file says for a cluster.
+      graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(state));
     }
     EmbeddedJob embedded = new EmbeddedJob(settings, graph, run);
     try {

@@ -1,10 +1,10 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.launch.ConnectedPipeline;
+import io.tidewater.jobs.launch.Launcher;
+import io.tidewater.jobs.launch.Submission;
 import io.tidewater.jobs.maintain.MaintainOptions;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
@@ -35,18 +35,19 @@ public final class SteadyUpkeep {
   }
 
   /** Returns when the stop is requested; throws a {@code CommandException} if the job fails. */
-  public void run(Pipeline pipeline, Workspace workspace, CompletableFuture<Void> stopRequested)
+  public void run(
+      ConnectedPipeline open, Workspace workspace, CompletableFuture<Void> stopRequested)
       throws Exception {
     UUID id = UUID.randomUUID();
     workspace.dropState();
-    FlinkJob job =
-        Jobs.maintain(
-            pipeline, new MaintainOptions(Effort.STEADY, workspace.scratch(), new Link(id)));
+    Submission submission =
+        Launcher.prepareMaintenance(
+            open, new MaintainOptions(Effort.STEADY, workspace.scratch(), new Link(id)));
     RUNNING.put(id, this);
-    try (EmbeddedJob running =
-        EmbeddedJob.start(pipeline, job, workspace, new EmbeddedJob.Launch(null, 1))) {
+    try (EmbeddedJob running = EmbeddedJob.start(submission, workspace)) {
       terminal.note(
-          "Maintaining table %s. The log is %s".formatted(pipeline.target().table().name(), log));
+          "Maintaining table %s. The log is %s"
+              .formatted(open.pipeline().target().table().name(), log));
       CompletableFuture.anyOf(running.result(), stopRequested, outputFailed).get();
       if (outputFailed.isDone()) {
         throw outputFailed.get();

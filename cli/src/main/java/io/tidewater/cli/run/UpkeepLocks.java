@@ -3,6 +3,7 @@ package io.tidewater.cli.run;
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.launch.JobRole;
 import java.util.Optional;
 
 /**
@@ -12,9 +13,9 @@ import java.util.Optional;
 public record UpkeepLocks(Home home, String pipeline) {
   private static final long BETWEEN_TRIES_MILLIS = 50;
 
-  /** The name of the round's lock, and of the command's folders. No pipeline's name has a space. */
+  /** The name of the round's lock, and of the command's folders. */
   public String name() {
-    return pipeline + " maintain";
+    return JobRole.MAINTAIN.nameIn(pipeline);
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.tidewater.cli.privacy;
 
-
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.util.List;

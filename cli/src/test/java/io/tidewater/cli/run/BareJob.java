@@ -2,6 +2,8 @@ package io.tidewater.cli.run;
 
 import static org.awaitility.Awaitility.await;
 
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.JobStart;
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -56,7 +58,9 @@ public final class BareJob implements AutoCloseable {
             directory);
     FlinkJob job = isLive ? Jobs.live(pipeline, options) : Jobs.repair(pipeline, options);
 
-    Configuration settings = ClusterSettings.of(pipeline, 1, directory, directory);
+    Configuration settings =
+        new JobStart(isLive ? JobRole.LIVE : JobRole.REPAIR, null, 1)
+            .settings(pipeline, ClusterSettings.of(directory, directory));
     settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, NEVER);
     settings.set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, NEVER);
     // State that is small enough to go into _metadata takes its absolute path along.

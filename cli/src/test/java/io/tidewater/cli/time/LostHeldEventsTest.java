@@ -1,7 +1,9 @@
 package io.tidewater.cli.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -41,6 +43,23 @@ class LostHeldEventsTest extends TimeCase {
     once("repair", "--skip-missing").exits(0);
 
     assertThat(refusal()).contains("offsets 0 to 0 of " + repairTopic() + "-0");
+  }
+
+  @Test
+  void repairDoesNotTakeADeletedTopicForAnEmptyOne() throws Exception {
+    createPipeline(1);
+    holdLateEvents();
+    pipeline.send(0, event("first", "10:07"), event("repaired", "09:40"));
+    pipeline.catchUp();
+    repair();
+    pipeline.send(0, event("held", "09:41"));
+    pipeline.catchUp();
+    try (Admin admin = BROKER.kafka().admin()) {
+      admin.deleteTopics(List.of(repairTopic())).all().get();
+      await().until(() -> !admin.listTopics().names().get().contains(repairTopic()));
+    }
+
+    assertThat(once("repair").exits(1).err()).contains(repairTopic(), "--skip-missing");
   }
 
   private String refusal() {

@@ -1,28 +1,28 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.background.BackgroundWork;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.launch.UrlSecrets;
+import io.tidewater.jobs.launch.UserErrors;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import io.tidewater.jobs.savepoint.SavedState;
-import io.tidewater.jobs.wiring.FlinkJob;
-import io.tidewater.jobs.wiring.FlinkSettings;
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.PipelineOptionsInternal;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.highavailability.FileSystemJobResultStore;
 import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,11 +36,6 @@ final class Cluster {
   private final Configuration given =
       Configuration.fromMap(
           StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap());
-
-  /** Work that needs the broker or the catalog. */
-  interface Preparation<T> {
-    T make() throws IOException;
-  }
 
   boolean isInJobManager() {
     return "embedded".equals(given.get(DeploymentOptions.TARGET));
@@ -78,30 +73,42 @@ final class Cluster {
             .join();
   }
 
-  /** Tells whoever started this. */
+  /** The cluster's own Flink options. */
+  Configuration options() {
+    return given;
+  }
+
+  /** Tells whoever started this, without the credentials of any URL. */
   void note(String line) {
-    LOG.info("{}", line);
+    String shown = UrlSecrets.hide(line);
+    LOG.info("{}", shown);
     if (!isInJobManager()) {
-      System.err.println(line);
+      System.err.println(shown);
     }
   }
 
-  PipelineFile read(Path path) {
+  /** Prints a result in UTF-8, as the command does, whatever the locale of Flink's process. */
+  void result(String text) {
+    System.out.writeBytes((text + "\n").getBytes(UTF_8));
+    System.out.flush();
+  }
+
+  ClusterPipeline read(Path path) {
     PipelineFile file = PipelineFile.readForCluster(path);
     file.advice().forEach(advice -> note("Advice: " + advice));
-    return file;
+    return new ClusterPipeline(path, file);
   }
 
   /**
    * An application waits out an outage: nobody would start it again, and Flink may have recovered
    * its job.
    */
-  <T> T prepare(Preparation<T> preparation) throws IOException, InterruptedException {
+  <T> T prepare(JobHost.Query<T> query) throws IOException, InterruptedException {
     for (; ; pause()) {
       try {
-        return preparation.make();
+        return query.ask();
       } catch (RuntimeException e) {
-        if (!isApplication() || Refusal.isOne(e)) {
+        if (!isApplication() || UserErrors.needsTheUser(e)) {
           throw e;
         }
         LOG.warn("Could not prepare the job; trying again", e);
@@ -113,43 +120,23 @@ final class Cluster {
     Thread.sleep(BETWEEN_TRIES.toMillis());
   }
 
-  /** The options of the pipeline's live job. */
-  Configuration settings(Pipeline pipeline) {
-    return FlinkSettings.of(pipeline, given);
-  }
-
-  /** The options of another of its jobs. */
-  Configuration settings(Pipeline pipeline, String job) {
-    Configuration settings = settings(pipeline);
-    return settings.set(PipelineOptions.NAME, settings.get(PipelineOptions.NAME) + " " + job);
-  }
-
-  /** Refuses the savepoint that these options name, if the job cannot go on from it. */
-  static void requireStateToFit(Pipeline pipeline, String job, Configuration settings) {
-    String savepoint = settings.get(StateRecoveryOptions.SAVEPOINT_PATH);
-    if (savepoint != null) {
-      try (OpenCatalog open = Catalogs.open(pipeline.connections().catalog())) {
-        SavedState.requireToFit(savepoint, pipeline, job, open.catalog(), settings);
-      }
-    }
-  }
-
   /** Returns as Flink's client is set to: once the job is submitted, or once it has ended. */
-  void run(FlinkJob job, Configuration settings, Map<String, BackgroundWork> beside)
-      throws Exception {
-    environmentOf(job, settings, beside).execute(settings.get(PipelineOptions.NAME));
+  void run(Submission submission) throws Exception {
+    Configuration settings = submission.settings(given);
+    environmentOf(submission, settings).execute(settings.get(PipelineOptions.NAME));
   }
 
   /**
    * Waits for the job's end, even where Flink's client is set not to, and says whether it finished.
    */
-  boolean runToItsEnd(FlinkJob job, Configuration settings) throws Exception {
+  boolean runToItsEnd(Submission submission) throws Exception {
     if (isInJobManager() && !isApplication()) {
-      throw new Refusal(
+      throw new RefusedException(
           "A job that is submitted over REST cannot be waited for, which --request needs. Use `flink run`, or application mode.");
     }
+    Configuration settings = submission.settings(given);
     JobClient client =
-        environmentOf(job, settings, Map.of()).executeAsync(settings.get(PipelineOptions.NAME));
+        environmentOf(submission, settings).executeAsync(settings.get(PipelineOptions.NAME));
     try {
       client.getJobExecutionResult().get();
       return true;
@@ -163,19 +150,30 @@ final class Cluster {
     }
   }
 
-  private static StreamExecutionEnvironment environmentOf(
-      FlinkJob job, Configuration settings, Map<String, BackgroundWork> beside) {
-    job.insistOn(settings);
-    int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
-    int limit = settings.get(PipelineOptions.MAX_PARALLELISM);
-    if (limit > 0 && parallelism > limit) {
-      throw new Refusal(
-          "The parallelism is %d, and the job's maximum is %d. Lower it; or raise pipeline.max-parallelism, and start without a savepoint."
-              .formatted(parallelism, limit));
+  /** Flink takes an application without a job for a failure, so this gives it an empty one. */
+  void finishWithoutJob(Pipeline pipeline, JobRole role) throws Exception {
+    if (isInJobManager()) {
+      run(Submission.of(pipeline, role, Cluster::finishAtOnce));
     }
+  }
+
+  private static SingleOutputStreamOperator<?> finishAtOnce(
+      StreamExecutionEnvironment environment) {
+    environment.getCheckpointConfig().disableCheckpointing();
+    return environment
+        .fromSequence(1, 1)
+        .setParallelism(1)
+        .uid("once")
+        .filter(number -> false)
+        .setParallelism(1)
+        .name("Done")
+        .uid("done");
+  }
+
+  private static StreamExecutionEnvironment environmentOf(
+      Submission submission, Configuration settings) {
     var environment = StreamExecutionEnvironment.getExecutionEnvironment(settings);
-    var stream = job.addTo(environment);
-    beside.forEach((name, work) -> work.addBeside(stream, name));
+    submission.addWithBackgroundTasks(environment);
     return environment;
   }
 }

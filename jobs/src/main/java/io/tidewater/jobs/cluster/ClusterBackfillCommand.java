@@ -2,17 +2,18 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.TableSource;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.apache.iceberg.catalog.Catalog;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backfill", description = "Loads history that Kafka no longer has from a table.")
-final class ClusterBackfillCommand extends OneOffCommand {
+final class ClusterBackfillCommand extends RequestedCommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path path;
 
@@ -30,6 +31,11 @@ final class ClusterBackfillCommand extends OneOffCommand {
   private boolean force;
 
   @Override
+  JobRole role() {
+    return JobRole.BACKFILL;
+  }
+
+  @Override
   Path file() {
     return path;
   }
@@ -40,15 +46,17 @@ final class ClusterBackfillCommand extends OneOffCommand {
   }
 
   @Override
-  void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
+  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws IOException {
+    Pipeline pipeline = open.pipeline();
     if (pipeline.source().brokers().isEmpty()) {
-      throw new Refusal(path + " has no source.brokers, which take a backfill's dead letters.");
+      throw new RefusedException(
+          path + " has no source.brokers, which take a backfill's dead letters.");
     }
     Backfill.Repeats repeats = allowRepeats ? Backfill.Repeats.LOAD : Backfill.Repeats.REFUSE;
-    System.out.println(
+    cluster.result(
         Backfill.run(
                 pipeline,
-                TableSource.in(catalog, source),
+                TableSource.in(open.catalog(), source),
                 repeats,
                 OnHarm.of(force),
                 scratch,

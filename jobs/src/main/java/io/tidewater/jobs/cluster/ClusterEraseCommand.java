@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.tidewater.jobs.erase.Erase;
 import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.operators.format.internal.rules.Tokens;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,9 +19,14 @@ import picocli.CommandLine.Mixin;
  * Works in this process, since Flink would store the subjects with a job and show them in its UI.
  */
 @Command(name = "erase", description = "Erases subjects for good, and prints a receipt.")
-final class ClusterEraseCommand extends OneOffCommand {
+final class ClusterEraseCommand extends RequestedCommand {
   @Mixin private EraseOptions options;
   private @Nullable List<String> subjects;
+
+  @Override
+  JobRole role() {
+    return JobRole.ERASE;
+  }
 
   @Override
   Path file() {
@@ -61,17 +67,18 @@ final class ClusterEraseCommand extends OneOffCommand {
   }
 
   @Override
-  void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws Exception {
-    Erase erase = new Erase(pipeline, catalog, options.column(), subjects(), scratch);
+  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws Exception {
+    open.requireTableToFit();
+    Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects(), scratch);
     if (isDryRun()) {
-      System.out.println(erase.dryRun(new Unknown(cluster)).toJson());
+      cluster.result(erase.dryRun(new Unknown(cluster)).toJson());
       return;
     }
     ErasureReceipt receipt = erase.run(new Unknown(cluster));
-    System.out.println(receipt.toJson());
+    cluster.result(receipt.toJson());
     receipt.action().ifPresent(cluster::note);
     if (!receipt.traces().isEmpty()) {
-      throw new Refusal(
+      throw new RefusedException(
           "The proof failed. The receipt's traces say where; settle them, and erase again.");
     }
   }

@@ -1,6 +1,9 @@
 package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.erase.EraseOptions;
+import io.tidewater.jobs.launch.UrlSecrets;
+import io.tidewater.jobs.launch.UserErrors;
+import io.tidewater.jobs.pipeline.RefusedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -18,12 +21,13 @@ import picocli.CommandLine.ScopeType;
     synopsisSubcommandLabel = "JOB",
     subcommands = {
       ClusterRunCommand.class,
-      SideJob.Repair.class,
-      SideJob.Replay.class,
+      ClusterRepairCommand.class,
+      ClusterReplayCommand.class,
       ClusterMaintainCommand.class,
       ClusterEraseCommand.class,
       ClusterBackfillCommand.class,
-      ClusterRestateCommand.class
+      ClusterRestateCommand.class,
+      ClusterAuditCommand.class
     })
 public final class ClusterMain {
   @Option(
@@ -50,7 +54,7 @@ public final class ClusterMain {
     try {
       parsed = root.parseArgs(args);
     } catch (ParameterException e) {
-      throw new Refusal(
+      throw new RefusedException(
           EraseOptions.mayHoldValue(List.of(args))
               ? EraseOptions.USAGE
               : e.getMessage() + "\n" + e.getCommandLine().getUsageMessage(Ansi.OFF));
@@ -59,7 +63,7 @@ public final class ClusterMain {
       return;
     }
     if (!parsed.hasSubcommand()) {
-      throw new Refusal("Name a job.\n" + root.getUsageMessage(Ansi.OFF));
+      throw new RefusedException("Name a job.\n" + root.getUsageMessage(Ansi.OFF));
     }
     try {
       parsed
@@ -69,7 +73,9 @@ public final class ClusterMain {
           .<ClusterCommand>getCommand()
           .submitTo(new Cluster());
     } catch (RuntimeException e) {
-      throw Refusal.isOne(e) ? new Refusal(String.valueOf(e.getMessage())) : e;
+      throw UserErrors.needsTheUser(e)
+          ? new RefusedException(UrlSecrets.hide(String.valueOf(e.getMessage())))
+          : e;
     }
   }
 }

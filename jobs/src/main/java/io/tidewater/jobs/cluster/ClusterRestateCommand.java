@@ -1,19 +1,25 @@
 package io.tidewater.jobs.cluster;
 
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.restate.Restate;
 import io.tidewater.jobs.restate.RestateOptions;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.apache.iceberg.catalog.Catalog;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "restate",
     description = "Recomputes a rollup's closed windows from its events table.")
-final class ClusterRestateCommand extends OneOffCommand {
+final class ClusterRestateCommand extends RequestedCommand {
   @Mixin private RestateOptions options;
+
+  @Override
+  JobRole role() {
+    return JobRole.RESTATE;
+  }
 
   @Override
   Path file() {
@@ -26,11 +32,12 @@ final class ClusterRestateCommand extends OneOffCommand {
   }
 
   @Override
-  void work(Cluster cluster, Pipeline pipeline, Catalog catalog, Path scratch) throws IOException {
-    Restate.Outcome outcome = Restate.run(pipeline, options.range(), options.onHarm(), scratch);
-    System.out.println(outcome.text());
+  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws IOException {
+    Restate.Outcome outcome =
+        Restate.run(open.pipeline(), options.range(), options.onHarm(), scratch);
+    cluster.result(outcome.text());
     if (outcome.refusal().isPresent()) {
-      throw new Refusal(outcome.refusal().get());
+      throw new RefusedException(outcome.refusal().get());
     }
   }
 }

@@ -2,6 +2,7 @@ package io.tidewater.jobs.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.jobs.pipeline.RefusedException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
@@ -20,7 +21,7 @@ record DoneRequests(Table table, String job) {
   /**
    * When the request was done, if it was.
    *
-   * @throws Refusal if it was done with other arguments
+   * @throws RefusedException if it was done with other arguments
    */
   Optional<Instant> find(String id, String arguments) {
     String entry = table.properties().get(prefix() + digest(id));
@@ -28,7 +29,7 @@ record DoneRequests(Table table, String job) {
       return Optional.empty();
     }
     if (!entry.endsWith(";" + digest(arguments))) {
-      throw new Refusal(
+      throw new RefusedException(
           "Nothing was done: this request id served at %s for a `%s` with other arguments or subjects. Give another id; with the chart, change %2$s.nonce."
               .formatted(timeIn(entry), job));
     }

@@ -2,7 +2,6 @@ package io.tidewater.jobs.decoding;
 
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -14,7 +13,6 @@ import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -47,19 +45,6 @@ public final class InferredColumns {
     this.values = PipelineFormats.values(pipeline).newReader();
     this.key = pipeline.target().rows().key();
     this.log = pipeline.target().rows().changeLog();
-  }
-
-  /** The file's pipeline, with its table's columns if it has none and the table exists. */
-  public static Pipeline fromTable(PipelineFile file) {
-    Pipeline pipeline = file.pipeline();
-    if (pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
-      return pipeline;
-    }
-    try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-      return inTable(pipeline, open.catalog())
-          .map(columns -> file.withColumns(columns).pipeline())
-          .orElse(pipeline);
-    }
   }
 
   /** Empty if the table does not exist yet. */

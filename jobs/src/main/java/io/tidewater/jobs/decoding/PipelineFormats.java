@@ -192,12 +192,12 @@ public record PipelineFormats(
       @Nullable Duration retention, long completeSince, RecordFormat format)
       implements RecordFormat {
     @Override
-  public List<String> sourceFields() {
-    return format.sourceFields();
-  }
+    public List<String> sourceFields() {
+      return format.sourceFields();
+    }
 
-  @Override
-  public RowType rowType() {
+    @Override
+    public RowType rowType() {
       return format.rowType();
     }
 

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.erase;
 
-
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.text.NotTextException;
 import io.tidewater.jobs.text.UnicodeText;

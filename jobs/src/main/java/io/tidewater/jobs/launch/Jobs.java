@@ -59,7 +59,7 @@ public final class Jobs {
     return new MaintainJob(pipeline, options);
   }
 
-  /** The same rounds of upkeep, for the live job to do on the side. */
+  /** The same rounds of maintenance, for the live job to do on the side. */
   public static BackgroundWork upkeep(Pipeline pipeline, MaintainOptions options) {
     return MaintenanceRounds.of(pipeline, options);
   }

@@ -6,17 +6,12 @@ import io.tidewater.operators.kafka.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** What a run asks of its source topics before the job starts. */
 public record SourceTopics(KafkaAccess kafka, List<String> names) {
-  private static final long BETWEEN_LOOKS_MILLIS = 250;
 
   /** Those that do not exist. */
   public List<String> missing() {
@@ -25,16 +20,12 @@ public record SourceTopics(KafkaAccess kafka, List<String> names) {
     }
   }
 
-  /** Returns true once all exist, or false if the wait is given up first. */
-  public boolean awaitAll(CompletableFuture<Void> giveUp)
-      throws InterruptedException, ExecutionException {
+  /** Returns true once all exist, or false if the user stops the wait first. */
+  boolean awaitAll(JobHost host) throws InterruptedException {
     try (Topics topics = new Topics(kafka)) {
       while (names.stream().anyMatch(name -> topics.partitions(name) == 0)) {
-        try {
-          giveUp.get(BETWEEN_LOOKS_MILLIS, TimeUnit.MILLISECONDS);
+        if (!host.pause()) {
           return false;
-        } catch (TimeoutException stillWanted) {
-          // Look again.
         }
       }
     }

@@ -1,4 +1,7 @@
-/** Makes a pipeline's jobs ready to run, for the command and for the cluster's jar. */
+/**
+ * The way from a pipeline file and options to a running job, which the command and the cluster's
+ * jar share. {@link io.tidewater.jobs.launch.Launcher} has the steps.
+ */
 @NullMarked
 package io.tidewater.jobs.launch;
 

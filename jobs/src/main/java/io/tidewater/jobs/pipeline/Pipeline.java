@@ -1,6 +1,5 @@
 package io.tidewater.jobs.pipeline;
 
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.Serializable;
@@ -54,7 +53,7 @@ public record Pipeline(
     /** The file declares them. */
     FILE,
     /**
-     * The input's schema has yet to give them, through {@link PipelineFile#withColumns}. Until then
+     * The input's schema has yet to give them, through {@code PipelineFile.withColumns}. Until then
      * there are none, and the names of columns in other options are unchecked.
      */
     AWAITED,

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.savepoint;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.TableConflictException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -31,7 +30,7 @@ public final class SavedState {
    * here, as by a client without access to the store, is left to the job.
    *
    * @param role {@code live}, {@code repair} or {@code replay}
-   * @param flink the job's {@link FlinkSettings}
+   * @param flink the options that the job runs with
    * @throws TableConflictException with the options that have changed
    */
   public static void requireToFit(

@@ -88,9 +88,9 @@ record RejectedPatches(
         throw stop(e);
       }
       if (!refusal.awaitsRepair()) {
- log.add(patch.source, refusal.reason());
-}
- String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
+        log.add(patch.source(), refusal.reason());
+      }
+      String count = refusal.awaitsRepair() ? Counts.HELD : Counts.DEAD;
       advance.add(
           new Advance(
               Map.of(),
@@ -107,7 +107,7 @@ record RejectedPatches(
 
     @Override
     public Advance flush() throws IOException {
- log.reportIfDue();
+      log.reportIfDue();
       for (Map.Entry<SideTopic, SideTopicWriter> entry : writers.entrySet()) {
         SideTopic topic = entry.getKey();
         Map<Integer, Long> ends = entry.getValue().flush();
@@ -123,7 +123,8 @@ record RejectedPatches(
 
     @Override
     public void close() {
-      try (guard; log) {
+      try (guard;
+          log) {
         writers.values().forEach(SideTopicWriter::close);
       }
     }

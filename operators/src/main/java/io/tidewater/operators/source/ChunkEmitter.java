@@ -14,7 +14,10 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** Emits a chunk's records, then the report of their offsets, then the watermark. It also counts and logs the dead letters. */
+/**
+ * Emits a chunk's records, then the report of their offsets, then the watermark. It also counts and
+ * logs the dead letters.
+ */
 final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState>, AutoCloseable {
   private DeadLetterTally tally = new DeadLetterTally();
   private final boolean keepsTime;

@@ -13,7 +13,9 @@ final class DeadLetterTally implements Serializable {
   final BitSet dead = new BitSet();
   int records;
 
-  /** Where the last dead letter is from, and its reason without values, since this may be logged. */
+  /**
+   * Where the last dead letter is from, and its reason without values, since this may be logged.
+   */
   String latest = "";
 
   private transient @Nullable SideRecord letter;

@@ -29,7 +29,10 @@ public final class TopicSource {
   /** Each reader's gauge of the dead letters among those records. */
   public static final String DEAD_METRIC = "deadLettersRead";
 
-  /** Each reader's gauge of the offsets that are left to read, under Flink's standard name. It is NaN while that is unknown. */
+  /**
+   * Each reader's gauge of the offsets that are left to read, under Flink's standard name. It is
+   * NaN while that is unknown.
+   */
   public static final String LAG_METRIC = "pendingRecords";
 
   /**

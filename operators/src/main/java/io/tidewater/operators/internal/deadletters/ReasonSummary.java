@@ -13,8 +13,8 @@ import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Rewrites a dead letter's reason so that it has nothing of the record: no value, position, map key
- * or undeclared field name. The result is safe to log, and is the same for all records with the same
- * fault.
+ * or undeclared field name. The result is safe to log, and is the same for all records with the
+ * same fault.
  *
  * <p>A reason is free text, which may come from a user's own format or from an older release. This
  * therefore keeps only what it knows to be safe: declared names and {@link ReasonWords}.

@@ -10,7 +10,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Carries the offsets of completed checkpoints from a reader to its fetcher, for the consumer group. Each offset gets a {@link Heartbeat} as its metadata.
+ * Carries the offsets of completed checkpoints from a reader to its fetcher, for the consumer
+ * group. Each offset gets a {@link Heartbeat} as its metadata.
  */
 public final class GroupOffsets {
   private final NavigableMap<Long, List<PartitionSplit>> pending = new TreeMap<>();

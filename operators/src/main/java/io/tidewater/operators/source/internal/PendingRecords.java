@@ -115,6 +115,8 @@ public final class PendingRecords implements AutoCloseable {
 
   void noteEnd(TopicPartition partition, long offset, long askedAt) {
     ends.merge(
-        partition, new End(offset, askedAt), (old, now) -> now.askedAt - old.askedAt < 0 ? old : now);
+        partition,
+        new End(offset, askedAt),
+        (old, now) -> now.askedAt - old.askedAt < 0 ? old : now);
   }
 }

@@ -42,7 +42,8 @@ class ReasonSummaryTest {
                   Column.of("scores", new ColumnType.MapOf(Simple.STRING, Simple.INT)),
                   new Column("years", Simple.INT, List.of("buyer", "age")),
                   Column.of("colour", Simple.STRING)
-                      .with(new ColumnOptions(null, null, null, null, null, List.of("red"), false))),
+                      .with(
+                          new ColumnOptions(null, null, null, null, null, List.of("red"), false))),
               RowShape.UnknownFields.REJECT,
               "at",
               List.of(),
@@ -124,7 +125,8 @@ class ReasonSummaryTest {
   }
 
   private static String reasonOf(String json) {
-    var record = new KafkaRecord("orders", 0, 0, 0, System.currentTimeMillis(), null, json.getBytes(UTF_8));
+    var record =
+        new KafkaRecord("orders", 0, 0, 0, System.currentTimeMillis(), null, json.getBytes(UTF_8));
     return ((Decoded.Dead) FORMAT.newDecoder().decode(record)).reason();
   }
 }

@@ -92,12 +92,12 @@ public final class RowGuard implements Serializable {
 
   private record Guarded(RecordFormat format, RowGuard guard) implements RecordFormat {
     @Override
-  public List<String> sourceFields() {
-    return format.sourceFields();
-  }
+    public List<String> sourceFields() {
+      return format.sourceFields();
+    }
 
-  @Override
-  public RowType rowType() {
+    @Override
+    public RowType rowType() {
       return format.rowType();
     }
 

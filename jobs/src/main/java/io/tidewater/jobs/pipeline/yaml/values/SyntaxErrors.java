@@ -38,7 +38,8 @@ final class SyntaxErrors {
     // For something left open, the place where it began is the one to look at.
     boolean isLeftOpen =
         fault == Fault.OPEN_BRACKET || (error instanceof ScannerException && fault != Fault.ESCAPE);
-    Optional<Mark> mark = error.getContextMark().filter(start -> isLeftOpen).or(error::getProblemMark);
+    Optional<Mark> mark =
+        error.getContextMark().filter(start -> isLeftOpen).or(error::getProblemMark);
     List<String> lines = text.lines().toList();
     int line = Math.min(YamlSyntax.line(mark), lines.size());
     // An unusual space joins its line to the next, so the parser stops one line late.

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** All that one benchmark measured. */
-record Outcome(String name, int events, List<Result> results, Map<String, Double> figures) {
+record Measurement(String name, int events, List<Result> results, Map<String, Double> figures) {
   List<String> contenders() {
     return results.stream().map(Result::contender).distinct().toList();
   }

@@ -13,14 +13,14 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends events to their topic, uncompressed, with all of a key's in one partition. */
-final class Feed implements AutoCloseable {
+final class TopicFeed implements AutoCloseable {
   static final int PARTITIONS = 4;
 
   private final Events events;
   private final KafkaProducer<String, String> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
-  Feed(String brokers, Events events) throws ExecutionException, InterruptedException {
+  TopicFeed(String brokers, Events events) throws ExecutionException, InterruptedException {
     try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", brokers))) {
       if (!admin.listTopics().names().get().contains(events.topic())) {
         admin

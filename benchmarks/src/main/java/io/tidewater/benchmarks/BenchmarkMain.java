@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description =
         "Runs Tidewater and the stock Flink pipelines in turn, and checks each table against an oracle.")
-public final class Main implements Callable<Integer> {
+public final class BenchmarkMain implements Callable<Integer> {
   private static final int MIN_KEYS = 1000;
   private static final int MAX_KEYS = 10_000_000;
 
@@ -76,11 +76,11 @@ public final class Main implements Callable<Integer> {
   boolean help;
 
   private final ObjectMapper json = new ObjectMapper();
-  private final Map<String, Outcome> measured = new HashMap<>();
+  private final Map<String, Measurement> measured = new HashMap<>();
 
   public static void main(String[] arguments) {
     System.setProperty("log4j2.configurationFile", Bench.LOGGING);
-    System.exit(new CommandLine(new Main()).execute(arguments));
+    System.exit(new CommandLine(new BenchmarkMain()).execute(arguments));
   }
 
   @Override
@@ -119,7 +119,7 @@ public final class Main implements Callable<Integer> {
       }
       bench.clear();
     }
-    List<Outcome> latest = new ArrayList<>();
+    List<Measurement> latest = new ArrayList<>();
     for (String name : all) {
       kept(name).ifPresent(latest::add);
     }
@@ -135,7 +135,7 @@ public final class Main implements Callable<Integer> {
   }
 
   /** Only a whole comparison replaces the one on disk. */
-  private void keep(Outcome outcome) throws IOException {
+  private void keep(Measurement outcome) throws IOException {
     System.out.print(Report.of(outcome));
     measured.put(outcome.name(), outcome);
     if (only == null) {
@@ -144,10 +144,10 @@ public final class Main implements Callable<Integer> {
   }
 
   /** From this time, or else from the last with as many keys. */
-  private Optional<Outcome> kept(String name) throws IOException {
+  private Optional<Measurement> kept(String name) throws IOException {
     return measured.containsKey(name) || !Files.exists(fileOf(name))
         ? Optional.ofNullable(measured.get(name))
-        : Optional.of(json.readValue(fileOf(name).toFile(), Outcome.class));
+        : Optional.of(json.readValue(fileOf(name).toFile(), Measurement.class));
   }
 
   private Path fileOf(String name) {

@@ -1,0 +1,23 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.launch.Jobs;
+import io.tidewater.jobs.launch.ReadOptions;
+import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "repair", description = "Brings the late events that were held into the table.")
+final class ClusterRepairCommand implements ClusterCommand {
+  @Mixin private ReadOptions reading;
+  @Mixin private IndexDirectoryOption index;
+
+  @Option(names = "--force", description = Jobs.FORCE_REPAIR)
+  private boolean force;
+
+  @Override
+  public void submitTo(Cluster cluster) throws Exception {
+    ClusterPipeline open = ClusterHost.read(cluster, reading);
+    new ClusterHost(cluster, open, index).launcher().repair(reading, OnHarm.of(force));
+  }
+}
