@@ -51,7 +51,7 @@ public final class SharedBroker {
    *
    * @throws CommandException if its owner cannot lend it for that long
    */
-  public BrokerLease lease(Stay stay) throws IOException, InterruptedException {
+  public BrokerLease lease(LeaseTerm stay) throws IOException, InterruptedException {
     boolean announced = false;
     while (true) {
       Optional<HeldLock> gate = home.tryLock(GATE, EXCLUSIVE);
@@ -80,7 +80,7 @@ public final class SharedBroker {
           // An owner that was killed leaves its offer behind.
           Optional<HeldLock> vacant = home.tryLock(OWNER, EXCLUSIVE);
           vacant.ifPresent(HeldLock::close);
-          return vacant.isPresent() ? Optional.empty() : borrow(Stay.SHORT);
+          return vacant.isPresent() ? Optional.empty() : borrow(LeaseTerm.SHORT);
         } finally {
           gate.get().close();
         }
@@ -90,7 +90,7 @@ public final class SharedBroker {
     return Optional.empty();
   }
 
-  private Optional<BrokerLease> passGate(HeldLock gate, Stay stay) throws IOException {
+  private Optional<BrokerLease> passGate(HeldLock gate, LeaseTerm stay) throws IOException {
     try (gate) {
       Optional<HeldLock> owner = home.tryLock(OWNER, EXCLUSIVE);
       if (owner.isEmpty()) {
@@ -107,7 +107,7 @@ public final class SharedBroker {
     }
   }
 
-  private BrokerLease own(HeldLock owner, Stay stay) throws IOException {
+  private BrokerLease own(HeldLock owner, LeaseTerm stay) throws IOException {
     EmbeddedBroker broker;
     try {
       broker = EmbeddedBroker.start(data, Map.of());
@@ -115,8 +115,8 @@ public final class SharedBroker {
       throw CommandException.failed(String.valueOf(e.getMessage()), e);
     }
     try {
-      if (stay != Stay.SHORT) {
-        new Offer(broker.address(), stay).write(offerFile);
+      if (stay != LeaseTerm.SHORT) {
+        new LeaseOffer(broker.address(), stay).write(offerFile);
       }
     } catch (IOException e) {
       broker.close();
@@ -127,7 +127,7 @@ public final class SharedBroker {
         () -> {
           try (owner;
               broker) {
-            if (stay != Stay.SHORT) {
+            if (stay != LeaseTerm.SHORT) {
               Files.deleteIfExists(offerFile);
               awaitBorrowers();
             }
@@ -137,14 +137,14 @@ public final class SharedBroker {
         });
   }
 
-  private Optional<BrokerLease> borrow(Stay stay) throws IOException {
+  private Optional<BrokerLease> borrow(LeaseTerm stay) throws IOException {
     Optional<HeldLock> loan = home.tryLock(LOAN, SHARED);
     if (loan.isEmpty()) {
       return Optional.empty();
     }
     Optional<BrokerLease> lease = Optional.empty();
     try {
-      lease = Offer.read(offerFile).map(offer -> accept(offer, stay, loan.get()));
+      lease = LeaseOffer.read(offerFile).map(offer -> accept(offer, stay, loan.get()));
       return lease;
     } finally {
       if (lease.isEmpty()) {
@@ -153,14 +153,14 @@ public final class SharedBroker {
     }
   }
 
-  private BrokerLease accept(Offer offer, Stay stay, HeldLock loan) {
-    if (stay != Stay.SHORT && offer.owner() == Stay.LONG) {
+  private BrokerLease accept(LeaseOffer offer, LeaseTerm stay, HeldLock loan) {
+    if (stay != LeaseTerm.SHORT && offer.owner() == LeaseTerm.LONG) {
       throw CommandException.failed(
           ("The embedded broker of %s belongs to a running job, and stops with it. To run several"
                   + " at once, stop that job and start `tidewater broker` first.")
               .formatted(home.root()));
     }
-    if (stay == Stay.HOST) {
+    if (stay == LeaseTerm.HOST) {
       throw CommandException.failed(
           "The embedded broker of %s is already up, at %s."
               .formatted(home.root(), offer.address()));

@@ -1,6 +1,6 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
@@ -70,7 +70,7 @@ public final class BackfillCommand implements Subcommand {
                     InputFile.check(invocation.input(sourceFile, envelope), invocation.home())));
 
     // For the dead letters.
-    open.brokerFor(Stay.LONG);
+    open.brokerFor(LeaseTerm.LONG);
     Terminal terminal = invocation.terminal();
     Backfill.Outcome outcome =
         Backfill.run(

@@ -1,6 +1,6 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
@@ -15,7 +15,7 @@ public final class BrokerCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    String address = invocation.embeddedBroker(Stay.HOST);
+    String address = invocation.embeddedBroker(LeaseTerm.HOST);
     CompletableFuture<Void> stop = invocation.stopRequested();
     invocation.terminal().result(address);
     invocation.terminal().note("The embedded broker is up. Ctrl-C stops it.");

@@ -2,7 +2,7 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
-import io.tidewater.cli.local.Snapshots;
+import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.ChangePrinter;
 import io.tidewater.cli.terminal.CommandException;
@@ -32,7 +32,7 @@ public final class ChangesCommand implements Subcommand {
       names = "--from-snapshot",
       required = true,
       paramLabel = "SNAPSHOT",
-      description = Snapshots.FORMS)
+      description = SnapshotLookup.FORMS)
   private String from;
 
   @Option(
@@ -45,9 +45,9 @@ public final class ChangesCommand implements Subcommand {
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     OpenPipeline open = invocation.open(file);
     Table table = open.existingTable();
-    Snapshot first = Snapshots.find(table, "--from-snapshot", from);
+    Snapshot first = SnapshotLookup.find(table, "--from-snapshot", from);
     Snapshot last =
-        to == null ? table.currentSnapshot() : Snapshots.find(table, "--to-snapshot", to);
+        to == null ? table.currentSnapshot() : SnapshotLookup.find(table, "--to-snapshot", to);
     open.resolveColumnsFromTable();
     ChangePrinter printer =
         new ChangePrinter(

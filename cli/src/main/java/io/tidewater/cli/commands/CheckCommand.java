@@ -1,6 +1,6 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
@@ -126,7 +126,7 @@ public final class CheckCommand implements Subcommand {
 
   private static void checkTopics(OpenPipeline open, Consumer<String> say)
       throws IOException, InterruptedException {
-    KafkaAccess kafka = open.brokerFor(Stay.SHORT);
+    KafkaAccess kafka = open.brokerFor(LeaseTerm.SHORT);
     List<String> sources = open.pipeline().source().topics();
 
     try (var topics = new Topics(kafka)) {

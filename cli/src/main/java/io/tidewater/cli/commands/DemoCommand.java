@@ -1,9 +1,9 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.demo.Demo;
+import io.tidewater.cli.demo.DemoContext;
 import io.tidewater.cli.demo.DemoFolder;
-import io.tidewater.cli.demo.Stage;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
@@ -29,9 +29,9 @@ public final class DemoCommand implements Subcommand {
     var stopRequested = invocation.stopRequested();
     invocation.terminal().note("Starting an embedded Kafka broker in " + folder.root());
     OpenPipeline open = invocation.open(folder.pipelineFile());
-    KafkaAccess kafka = open.brokerFor(Stay.HOST);
+    KafkaAccess kafka = open.brokerFor(LeaseTerm.HOST);
     Demo.tell(
-        new Stage(
+        new DemoContext(
             folder,
             open.pipeline(),
             kafka,

@@ -1,7 +1,7 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.LocalJobs;
+import io.tidewater.cli.local.LocalErasureHost;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
@@ -38,7 +38,8 @@ public final class EraseCommand implements Subcommand {
     Path scratch = invocation.home().directory("work").resolve(name);
     Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
     boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
-    var host = new LocalJobs(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
+    var host =
+        new LocalErasureHost(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
     if (options.isDryRun()) {
       invocation.terminal().result(erase.dryRun(host).toJson());
       return ExitCode.DONE;

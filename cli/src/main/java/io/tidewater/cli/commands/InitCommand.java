@@ -1,6 +1,6 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.init.Inference;
+import io.tidewater.cli.init.PipelineInference;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
@@ -24,7 +24,7 @@ public final class InitCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException {
-    Inference.print(invocation.input(sample, envelope), invocation.terminal());
+    PipelineInference.print(invocation.input(sample, envelope), invocation.terminal());
     return ExitCode.DONE;
   }
 }

@@ -3,9 +3,9 @@ package io.tidewater.cli.commands;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.run.SteadyUpkeep;
-import io.tidewater.cli.run.UpkeepLocks;
-import io.tidewater.cli.run.Worker;
+import io.tidewater.cli.run.ContinuousMaintenance;
+import io.tidewater.cli.run.MaintenanceLocks;
+import io.tidewater.cli.run.WorkerThread;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
@@ -46,14 +46,15 @@ public final class MaintainCommand implements Subcommand {
     if (dryRun) {
       printPlan(open, invocation);
     } else {
-      UpkeepLocks locks = new UpkeepLocks(invocation.home(), open.pipeline().name());
+      MaintenanceLocks locks = new MaintenanceLocks(invocation.home(), open.pipeline().name());
       invocation.closeAtEnd(locks.claimCommand());
       MaintenanceSettings settings = settings(open, terminal);
       settings.apply();
       settings.changes().forEach(change -> print(terminal, change.table(), change.text()));
       Workspace workspace = new Workspace(invocation.home(), locks.name());
       if (!once) {
-        new SteadyUpkeep(locks, outcome -> print(terminal, outcome), terminal, invocation.logFile())
+        new ContinuousMaintenance(
+                locks, outcome -> print(terminal, outcome), terminal, invocation.logFile())
             .run(open, workspace, invocation.stopRequested());
         terminal.note("Stopped.");
         return ExitCode.DONE;
@@ -88,12 +89,13 @@ public final class MaintainCommand implements Subcommand {
   }
 
   /** False if Ctrl-C cut it short. */
-  private boolean finishRound(Maintenance maintenance, UpkeepLocks locks, Invocation invocation)
+  private boolean finishRound(
+      Maintenance maintenance, MaintenanceLocks locks, Invocation invocation)
       throws InterruptedException {
     Terminal terminal = invocation.terminal();
     var stopRequested = invocation.stopRequested();
-    try (Worker round =
-        new Worker(
+    try (WorkerThread round =
+        new WorkerThread(
             "upkeep",
             () ->
                 locks.inTurn(

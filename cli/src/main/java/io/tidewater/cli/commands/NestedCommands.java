@@ -2,7 +2,7 @@ package io.tidewater.cli.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.cli.demo.Commands;
+import io.tidewater.cli.demo.DemoCommandRunner;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
@@ -12,9 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Commands inside another, which spares each a JVM's start. Ctrl-C reaches them too. */
+/** Runs commands in the JVM of another, which saves starting one. Ctrl-C reaches them too. */
 record NestedCommands(RootCommand root, Path home, CompletableFuture<Void> stopRequested)
-    implements Commands {
+    implements DemoCommandRunner {
 
   @Override
   public String run(List<String> arguments) {

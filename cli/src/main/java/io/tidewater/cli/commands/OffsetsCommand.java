@@ -1,11 +1,11 @@
 package io.tidewater.cli.commands;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.migrate.Handover;
+import io.tidewater.cli.migrate.HandoverOffsets;
 import io.tidewater.cli.migrate.StockSavepoint;
 import io.tidewater.cli.terminal.ExitCode;
 import java.io.IOException;
@@ -39,8 +39,8 @@ public final class OffsetsCommand implements Subcommand {
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     OpenPipeline open = invocation.open(file);
     StockSavepoint stopped = StockSavepoint.read(savepoint, open.pipeline().source().topics());
-    open.table().ifPresent(table -> Handover.requireToEndAt(table, stopped));
-    var offsets = Handover.offsets(stopped, open.brokerFor(Stay.SHORT), group);
+    open.table().ifPresent(table -> HandoverOffsets.requireToEndAt(table, stopped));
+    var offsets = HandoverOffsets.offsets(stopped, open.brokerFor(LeaseTerm.SHORT), group);
     invocation.terminal().result(new ObjectMapper().writeValueAsString(Map.of("offsets", offsets)));
     return ExitCode.DONE;
   }

@@ -1,12 +1,12 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.topic.SidePrinter;
+import io.tidewater.cli.topic.SideTopicPrinter;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,8 +36,11 @@ public final class PeekCommand implements Subcommand {
           case "late" -> open.pipeline().late().topic();
           default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
         };
-    SidePrinter.print(
-        open.brokerFor(Stay.SHORT), topic, OwnRecords.of(open.progress()), invocation.terminal());
+    SideTopicPrinter.print(
+        open.brokerFor(LeaseTerm.SHORT),
+        topic,
+        OwnRecords.of(open.progress()),
+        invocation.terminal());
     return ExitCode.DONE;
   }
 

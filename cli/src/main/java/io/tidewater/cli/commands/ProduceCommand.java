@@ -1,6 +1,6 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
@@ -25,7 +25,7 @@ public final class ProduceCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    options.send(input, invocation.open(file), Stay.SHORT, invocation);
+    options.send(input, invocation.open(file), LeaseTerm.SHORT, invocation);
     return ExitCode.DONE;
   }
 }

@@ -1,12 +1,12 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.topic.FileProducer;
-import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.InputFile;
+import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +43,8 @@ final class ProduceOptions {
   }
 
   /** The records of a file, for this pipeline's source. */
-  static Input records(Path file, boolean envelope, Pipeline pipeline, Invocation invocation) {
+  static RecordInput records(
+      Path file, boolean envelope, Pipeline pipeline, Invocation invocation) {
     if (!envelope && pipeline.source().format().isAvro()) {
       throw CommandException.badUsage(
           "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
@@ -53,7 +54,7 @@ final class ProduceOptions {
   }
 
   /** Checks the file, then gets the broker for that stay and sends the file. */
-  void send(Path file, OpenPipeline open, Stay stay, Invocation invocation)
+  void send(Path file, OpenPipeline open, LeaseTerm stay, Invocation invocation)
       throws IOException, InterruptedException {
     if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
       throw CommandException.badUsage(
@@ -66,7 +67,7 @@ final class ProduceOptions {
           "--topic %s is not one of the source topics: %s."
               .formatted(target, String.join(", ", sources)));
     }
-    Input records = records(file, envelope, open.pipeline(), invocation);
+    RecordInput records = records(file, envelope, open.pipeline(), invocation);
     try (InputFile input = InputFile.check(records, invocation.home())) {
       long sent = FileProducer.send(input, open.brokerFor(stay), target, partitions);
       invocation

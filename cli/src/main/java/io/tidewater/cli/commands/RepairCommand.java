@@ -1,7 +1,7 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.LocalHost;
+import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.launch.JobRole;
@@ -22,7 +22,7 @@ public final class RepairCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
-    LocalHost host = LocalHost.claim(JobRole.REPAIR, reading, invocation);
+    LocalJobHost host = LocalJobHost.claim(JobRole.REPAIR, reading, invocation);
     return host.exitCodeOf(host.launcher().repair(reading, OnHarm.of(force)));
   }
 }

@@ -1,7 +1,7 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.LocalHost;
+import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.launch.JobRole;
@@ -24,7 +24,7 @@ public final class ReplayCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
-    LocalHost host = LocalHost.claim(JobRole.REPLAY, reading, invocation);
+    LocalJobHost host = LocalJobHost.claim(JobRole.REPLAY, reading, invocation);
     return host.exitCodeOf(host.launcher().replay(reading, OnHarm.of(force)));
   }
 }

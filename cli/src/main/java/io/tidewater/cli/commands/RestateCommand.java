@@ -2,7 +2,7 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.home.HeldLock;
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.LocalJobs;
+import io.tidewater.cli.local.LocalErasureHost;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.EmbeddedJob;
@@ -49,7 +49,7 @@ public final class RestateCommand implements Subcommand {
     String live = open.pipeline().name();
     try (HeldLock stopped = invocation.home().tryLockPipeline(live).orElse(null)) {
       var jobs =
-          new LocalJobs(
+          new LocalErasureHost(
               open.pipeline(),
               open.pipeline().catalog().equals(invocation.home().catalog()),
               invocation.home(),

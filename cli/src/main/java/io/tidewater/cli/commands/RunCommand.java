@@ -1,8 +1,8 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.LocalHost;
+import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.Workspace;
@@ -40,7 +40,7 @@ public final class RunCommand implements Subcommand {
     if (input != null) {
       options.reading().stopWhenCaughtUp();
     }
-    LocalHost host = LocalHost.claim(JobRole.LIVE, options.reading(), invocation);
+    LocalJobHost host = LocalJobHost.claim(JobRole.LIVE, options.reading(), invocation);
     // The input is sent after the checks, so that a run that cannot start does not leave it behind.
     return host.exitCodeOf(host.launcher().live(options, () -> sendInput(host.open(), invocation)));
   }
@@ -48,7 +48,7 @@ public final class RunCommand implements Subcommand {
   private void sendInput(OpenPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
     if (input != null) {
-      produce.send(input, open, Stay.LONG, invocation);
+      produce.send(input, open, LeaseTerm.LONG, invocation);
     }
   }
 

@@ -1,7 +1,7 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.Snapshots;
+import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.Condition;
 import io.tidewater.cli.scan.RowFilter;
@@ -22,7 +22,7 @@ public final class ScanCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
-  @Option(names = "--as-of", paramLabel = "SNAPSHOT", description = Snapshots.FORMS)
+  @Option(names = "--as-of", paramLabel = "SNAPSHOT", description = SnapshotLookup.FORMS)
   private @Nullable String asOf;
 
   @Option(
@@ -43,7 +43,7 @@ public final class ScanCommand implements Subcommand {
     TablePrinter.print(
         asOf == null
             ? table
-            : TableScans.asOf(table, Snapshots.find(table, "--as-of", asOf).snapshotId()),
+            : TableScans.asOf(table, SnapshotLookup.find(table, "--as-of", asOf).snapshotId()),
         where == null ? RowFilter.ALL : Condition.parse(where, table.schema()),
         limit,
         invocation.terminal());

@@ -1,8 +1,8 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.KafkaLook;
+import io.tidewater.cli.local.KafkaProbe;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.status.HealthText;
@@ -63,7 +63,7 @@ public final class StatusCommand implements Subcommand {
     }
     OpenPipeline open = invocation.open(file);
     if (startBroker && open.hasEmbeddedBroker()) {
-      open.brokerFor(Stay.SHORT);
+      open.brokerFor(LeaseTerm.SHORT);
     }
     Table rows = clearNotices ? open.progress().rowsTable() : null;
     if (rows != null) {
@@ -87,7 +87,7 @@ public final class StatusCommand implements Subcommand {
       throws IOException, InterruptedException {
     // Data that is held back has been read all the same.
     PipelineProgress staged = status.staged();
-    ConsumerLag kafka = KafkaLook.at(open, staged.live(), invocation).orElse(null);
+    ConsumerLag kafka = KafkaProbe.at(open, staged.live(), invocation).orElse(null);
     if (kafka == null && open.hasEmbeddedBroker() && !startBroker && !json) {
       invocation.terminal().note("Lag and retention need the embedded broker. --kafka starts it.");
     }

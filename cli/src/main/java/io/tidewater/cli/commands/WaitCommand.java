@@ -1,9 +1,9 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -53,7 +53,7 @@ public final class WaitCommand implements Subcommand {
       description = "Give up after this long, such as 30m; 0s looks once. Default: never.")
   private @Nullable String timeout;
 
-  private Duration answerPatience = Reach.PATIENCE;
+  private Duration answerPatience = ConnectionCheck.PATIENCE;
   private String proviso = "";
   private String lastObstacle = "";
   private @Nullable List<Object> lastSeen;
@@ -100,7 +100,9 @@ public final class WaitCommand implements Subcommand {
     Duration allowed = Collections.min(List.of(answerPatience, left));
     try {
       return obstacle(
-          open, open.progressWithin(Collections.max(List.of(allowed, Reach.PATIENCE))), instant);
+          open,
+          open.progressWithin(Collections.max(List.of(allowed, ConnectionCheck.PATIENCE))),
+          instant);
     } catch (RuntimeException e) {
       if (!Outages.isKnownOutage(e)) {
         throw e;

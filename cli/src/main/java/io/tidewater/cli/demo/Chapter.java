@@ -5,5 +5,5 @@ interface Chapter {
   String title();
 
   /** Does the step, and throws a {@code CommandException} if the outcome is wrong. */
-  void tell(Stage stage, Narrator narrator) throws Exception;
+  void tell(DemoContext stage, Narrator narrator) throws Exception;
 }

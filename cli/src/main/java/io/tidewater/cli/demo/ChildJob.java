@@ -20,12 +20,12 @@ final class ChildJob implements AutoCloseable {
   private static final List<String> INHERITED_OPTIONS =
       List.of("--add-opens", "--enable-native-access", "--sun-misc-unsafe", "-Djava.io.tmpdir");
 
-  private final Stage stage;
+  private final DemoContext stage;
   private final Path output;
   private final Process process;
 
   /** What it prints goes to {@code logs/<name>.out}. */
-  ChildJob(Stage stage, String name, int parallelism, String... options) throws IOException {
+  ChildJob(DemoContext stage, String name, int parallelism, String... options) throws IOException {
     DemoFolder folder = stage.folder();
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -17,7 +17,7 @@ record CountsChapter(OrderStream stream) implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws Exception {
+  public void tell(DemoContext stage, Narrator narrator) throws Exception {
     Map<String, Long> counts = TableProgress.of(stage.table(), TableProgress.LIVE).counts();
     long sent = stream.messages().size();
     long read = counts.getOrDefault(Counts.READ, 0L);

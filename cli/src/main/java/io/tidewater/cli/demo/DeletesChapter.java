@@ -14,7 +14,7 @@ final class DeletesChapter implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws Exception {
+  public void tell(DemoContext stage, Narrator narrator) throws Exception {
     long byPosition = 0;
     long byEquality = 0;
     try (CloseableIterable<FileScanTask> files = stage.table().newScan().planFiles()) {

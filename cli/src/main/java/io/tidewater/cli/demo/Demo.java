@@ -12,10 +12,10 @@ public final class Demo {
    *
    * @throws CommandException if a check fails, or on Ctrl-C
    */
-  public static void tell(Stage stage, Terminal terminal) throws Exception {
+  public static void tell(DemoContext stage, Terminal terminal) throws Exception {
     OrderStream stream = OrderStream.generate();
     Narrator narrator = new Narrator(terminal);
-    try (Feed feed = new Feed(stage, stream.messages())) {
+    try (OrderProducer feed = new OrderProducer(stage, stream.messages())) {
       List<Chapter> chapters =
           List.of(
               new StreamChapter(stream),

@@ -1,7 +1,7 @@
 package io.tidewater.cli.demo;
 
 /** Kills the job after a commit, while it holds records that it has not committed. */
-record KillChapter(Feed feed) implements Chapter {
+record KillChapter(OrderProducer feed) implements Chapter {
   private static final int PARALLELISM = 1;
   private static final int RECORDS_PER_TICK = 20;
 
@@ -11,7 +11,7 @@ record KillChapter(Feed feed) implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws Exception {
+  public void tell(DemoContext stage, Narrator narrator) throws Exception {
     feed.send(feed.left() / 2);
     long read;
     try (ChildJob job = new ChildJob(stage, "killed", PARALLELISM)) {

@@ -48,7 +48,7 @@ final class LateChapter implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws IOException {
+  public void tell(DemoContext stage, Narrator narrator) throws IOException {
     List<Sale> sales = new ArrayList<>(oneEachMinute());
     rollUp(stage, "sales.jsonl", sales);
     Total closed = firstHour(stage, narrator);
@@ -87,13 +87,14 @@ final class LateChapter implements Chapter {
     return new Total(amounts.size(), amounts.stream().reduce(BigDecimal.ZERO, BigDecimal::add));
   }
 
-  private static void rollUp(Stage stage, String fileName, List<Sale> sales) throws IOException {
+  private static void rollUp(DemoContext stage, String fileName, List<Sale> sales)
+      throws IOException {
     Path input = stage.folder().root().resolve(fileName);
     Files.write(input, sales.stream().map(Sale::json).toList());
     stage.commands().run(List.of("run", pipeline(stage), "--input", input.toString()));
   }
 
-  private static Total firstHour(Stage stage, Narrator narrator) throws IOException {
+  private static Total firstHour(DemoContext stage, Narrator narrator) throws IOException {
     List<String> rows = stage.commands().run(List.of("scan", pipeline(stage))).lines().toList();
     narrator.check(rows.size() == 1, "a row for the closed hour, and none for the open one");
     JsonNode row = JSON.readTree(rows.get(0));
@@ -102,7 +103,7 @@ final class LateChapter implements Chapter {
     return new Total(row.path("sales").asLong(), row.path("revenue").decimalValue());
   }
 
-  private static String pipeline(Stage stage) {
+  private static String pipeline(DemoContext stage) {
     return stage.folder().rollupFile().toString();
   }
 }

@@ -16,7 +16,7 @@ final class LookAroundChapter implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws URISyntaxException {
+  public void tell(DemoContext stage, Narrator narrator) throws URISyntaxException {
     String launcher = launcher();
     String file = word(stage.folder().pipelineFile());
     String home = word(stage.folder().root());

@@ -1,7 +1,7 @@
 package io.tidewater.cli.demo;
 
 /** Sends the rest of the stream, and runs the job to its end. */
-record ResumeChapter(Feed feed) implements Chapter {
+record ResumeChapter(OrderProducer feed) implements Chapter {
   private static final int PARALLELISM = 2;
 
   @Override
@@ -10,7 +10,7 @@ record ResumeChapter(Feed feed) implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws Exception {
+  public void tell(DemoContext stage, Narrator narrator) throws Exception {
     long before = stage.committed();
     feed.send(feed.left());
     try (ChildJob job = new ChildJob(stage, "resumed", PARALLELISM, "--until-caught-up")) {

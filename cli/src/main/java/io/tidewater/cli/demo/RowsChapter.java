@@ -25,7 +25,7 @@ record RowsChapter(OrderStream stream) implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) throws Exception {
+  public void tell(DemoContext stage, Narrator narrator) throws Exception {
     List<Order> rows = read(stage.table());
     Map<String, Order> found = new HashMap<>();
     rows.forEach(row -> found.put(row.id(), row));

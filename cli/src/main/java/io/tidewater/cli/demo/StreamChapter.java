@@ -14,7 +14,7 @@ record StreamChapter(OrderStream stream) implements Chapter {
   }
 
   @Override
-  public void tell(Stage stage, Narrator narrator) {
+  public void tell(DemoContext stage, Narrator narrator) {
     Set<Order> seen = new HashSet<>();
     Map<String, Order> newest = new HashMap<>();
     int overtaken = 0;

@@ -1,9 +1,9 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.NodeReader;
+import io.tidewater.cli.init.fields.FieldSpellings;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.fields.SampleNodeReader;
 import io.tidewater.cli.init.fields.SourceTypes;
-import io.tidewater.cli.init.fields.Spellings;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -49,7 +49,7 @@ final class ChangeDraft implements PipelineDraft {
   private final Set<String> tables = new LinkedHashSet<>();
   private final ChangeKey.Choice key;
   private final DraftColumns columns;
-  private Names names = Names.ofTable("", "", "");
+  private PipelineNames names = PipelineNames.ofTable("", "", "");
   private boolean lacksSchema;
   private boolean truncates;
 
@@ -89,8 +89,8 @@ final class ChangeDraft implements PipelineDraft {
   }
 
   @Override
-  public void write(Yaml yaml) {
-    yaml.line(0, "name: " + Yaml.value(names.pipeline()));
+  public void write(YamlWriter yaml) {
+    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
     key.writeJob(yaml);
     writeSource(yaml);
     yaml.gap();
@@ -108,7 +108,7 @@ final class ChangeDraft implements PipelineDraft {
     yaml.comment(0, "The event time is the database's commit time; the order is that of its log.");
     Optional<UpsertBlock> upsert = key.block(this::columnOf);
     upsert.ifPresent(block -> key.write(block, yaml));
-    Partitioning.write(
+    PartitionChoice.write(
         yaml,
         names.table(),
         upsert.filter(block -> key.isSure()).map(block -> block.key().get(0)),
@@ -116,7 +116,7 @@ final class ChangeDraft implements PipelineDraft {
         columns::has);
   }
 
-  private void writeSource(Yaml yaml) {
+  private void writeSource(YamlWriter yaml) {
     names.writeSource(yaml);
     yaml.line(1, "format: debezium-json");
     if (!key.kafkaFormat().equals("json")) {
@@ -156,7 +156,7 @@ final class ChangeDraft implements PipelineDraft {
   private boolean declaresColumns() {
     Set<String> fields = types.keySet();
     return lacksSchema
-        || fields.stream().map(Spellings::fold).distinct().count() < fields.size()
+        || fields.stream().map(FieldSpellings::fold).distinct().count() < fields.size()
         || fields.stream()
             .anyMatch(
                 field ->
@@ -211,7 +211,7 @@ final class ChangeDraft implements PipelineDraft {
   /** The row before an update, converted as the row after it is. */
   private Fields before(byte[] value) throws BadValueException {
     try {
-      return new NodeReader().read(payloads.read(value)).get("before") instanceof Fields row
+      return new SampleNodeReader().read(payloads.read(value)).get("before") instanceof Fields row
           ? row
           : NOTHING;
     } catch (UnavailableException e) {
@@ -222,7 +222,7 @@ final class ChangeDraft implements PipelineDraft {
   private void describeTable(Fields record) {
     Fields source = record.unwrapped().get("source") instanceof Fields fields ? fields : NOTHING;
     String namespace = source.text(source.text("schema").isEmpty() ? "db" : "schema");
-    names = Names.ofTable(source.text("name"), namespace, source.text("table"));
+    names = PipelineNames.ofTable(source.text("name"), namespace, source.text("table"));
     if (record.get("schema") instanceof Fields schema) {
       SourceTypes.schemasOf(List.of(schema), "after").forEach(rowSchemas::add);
     }

@@ -1,8 +1,8 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node;
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.Words;
+import io.tidewater.cli.init.fields.FieldNameWords;
+import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -54,7 +54,7 @@ final class ChangeKey {
       return doubt.isEmpty();
     }
 
-    void writeJob(Yaml yaml) {
+    void writeJob(YamlWriter yaml) {
       if (isSure()) {
         yaml.line(0, "job: upsert", "mirrors the database's table");
       } else {
@@ -69,7 +69,7 @@ final class ChangeKey {
           : Optional.of(new UpsertBlock(fields.stream().map(columnOf).toList(), note));
     }
 
-    void write(UpsertBlock block, Yaml yaml) {
+    void write(UpsertBlock block, YamlWriter yaml) {
       if (isSure()) {
         block.write(yaml);
       } else {
@@ -112,12 +112,13 @@ final class ChangeKey {
                 field ->
                     changes()
                         .filter(step -> !step.op().equals("d"))
-                        .allMatch(step -> step.row().get(field) instanceof Node.Scalar))
+                        .allMatch(step -> step.row().get(field) instanceof SampleNode.Scalar))
             .toList();
     List<String> present =
         written.stream()
             .filter(
-                field -> changes().allMatch(step -> step.row().get(field) instanceof Node.Scalar))
+                field ->
+                    changes().allMatch(step -> step.row().get(field) instanceof SampleNode.Scalar))
             .toList();
     Choice offered = inKafka != null ? inKafka : Choice.guessed(likeliest(present, table));
     if (hasUnlikeTables()) {
@@ -160,7 +161,8 @@ final class ChangeKey {
     // A column with a default is filled too.
     boolean isKey =
         key.size() == 1
-            || (key.size() > 1 && key.stream().allMatch(field -> Words.of(field).isKeyPart()));
+            || (key.size() > 1
+                && key.stream().allMatch(field -> FieldNameWords.of(field).isKeyPart()));
     return areBare && isKey ? Stream.of(key) : Stream.empty();
   }
 
@@ -168,13 +170,15 @@ final class ChangeKey {
       List<String> present, Predicate<String> isNullable, String table) {
     return byRank(present, table).stream()
         .filter(
-            field -> Words.of(field).isIdOf(table) && (changesRows() || !isNullable.test(field)))
+            field ->
+                FieldNameWords.of(field).isIdOf(table)
+                    && (changesRows() || !isNullable.test(field)))
         .limit(1)
         .flatMap(
             id -> {
               List<String> scoped =
                   present.subList(0, present.indexOf(id) + 1).stream()
-                      .filter(field -> Words.of(field).isId())
+                      .filter(field -> FieldNameWords.of(field).isId())
                       .toList();
               return Stream.of(List.of(id), scoped)
                   .filter(key -> key.size() <= MAX_FIELDS && determines(key, scoped));
@@ -192,10 +196,14 @@ final class ChangeKey {
     List<String> leading =
         written.stream()
             .takeWhile(
-                field -> Words.of(field).isKeyPart() || (hasAKey && field.equals(written.get(0))))
+                field ->
+                    FieldNameWords.of(field).isKeyPart()
+                        || (hasAKey && field.equals(written.get(0))))
             .toList();
     return prefixes(leading)
-        .filter(key -> hasAKey || !key.stream().allMatch(field -> Words.of(field).isReference()))
+        .filter(
+            key ->
+                hasAKey || !key.stream().allMatch(field -> FieldNameWords.of(field).isReference()))
         .filter(key -> determines(key, leading))
         .filter(key -> !mayBeTooLong(key));
   }
@@ -209,13 +217,15 @@ final class ChangeKey {
     return IntStream.range(1, key.size())
         .anyMatch(
             next ->
-                !Words.of(key.get(next)).has("line")
+                !FieldNameWords.of(key.get(next)).has("line")
                     && holds(key.subList(0, next), Set.of("c", "r")));
   }
 
   private List<String> likeliest(List<String> present, String table) {
     Stream<List<String>> ids =
-        byRank(present, table).stream().filter(field -> Words.of(field).isId()).map(List::of);
+        byRank(present, table).stream()
+            .filter(field -> FieldNameWords.of(field).isId())
+            .map(List::of);
     List<List<String>> keys = Stream.concat(ids, prefixes(present)).toList();
     return keys.stream()
         .filter(key -> holds(key, Set.of("c", "r")))
@@ -296,7 +306,7 @@ final class ChangeKey {
 
   private static List<String> byRank(List<String> fields, String table) {
     return fields.stream()
-        .sorted(Comparator.comparingInt(field -> Words.of(field).rankAsIdOf(table)))
+        .sorted(Comparator.comparingInt(field -> FieldNameWords.of(field).rankAsIdOf(table)))
         .toList();
   }
 

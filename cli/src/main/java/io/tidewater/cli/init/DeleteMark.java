@@ -1,8 +1,8 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node;
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.Words;
+import io.tidewater.cli.init.fields.FieldNameWords;
+import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -45,21 +45,22 @@ record DeleteMark(String field, String value, boolean isCertain) {
                 text ->
                     isCreate(text)
                         || isUpdate(text)
-                        || Words.of(text)
+                        || FieldNameWords.of(text)
                             .endsIn("d", "delete", "deleted", "r", "read", "snapshot"));
   }
 
   static boolean isCreate(String operation) {
-    return Words.of(operation).endsIn("c", "i", "create", "created", "insert", "inserted");
+    return FieldNameWords.of(operation).endsIn("c", "i", "create", "created", "insert", "inserted");
   }
 
   static boolean isUpdate(String operation) {
-    return Words.of(operation)
+    return FieldNameWords.of(operation)
         .endsIn("u", "update", "updated", "put", "upsert", "modify", "modified", "changed");
   }
 
   boolean matches(Fields record) {
-    return record.at(List.of(field)) instanceof Node.Scalar scalar && scalar.text().equals(value);
+    return record.at(List.of(field)) instanceof SampleNode.Scalar scalar
+        && scalar.text().equals(value);
   }
 
   boolean isIn(DraftColumn column) {
@@ -71,16 +72,18 @@ record DeleteMark(String field, String value, boolean isCertain) {
     List<String> path = columns.inRecord(List.of(field));
     return "{field: %s, equals: %s}"
         .formatted(
-            path.size() == 1 && field.matches("\\w+") ? Yaml.value(field) : Yaml.list(path),
-            Yaml.value(value));
+            path.size() == 1 && field.matches("\\w+")
+                ? YamlWriter.value(field)
+                : YamlWriter.list(path),
+            YamlWriter.value(value));
   }
 
-  private static boolean marks(Words name, String text) {
+  private static boolean marks(FieldNameWords name, String text) {
     if (name.is("deleted", "is_deleted", "tombstone")) {
       return text.equalsIgnoreCase("true") || text.equals("1");
     }
     return name.isOperation()
-        && (Words.of(text).is("delete", "deleted")
+        && (FieldNameWords.of(text).is("delete", "deleted")
             || (!name.isKind() && text.equalsIgnoreCase("d")));
   }
 }

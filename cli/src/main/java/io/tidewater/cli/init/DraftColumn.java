@@ -1,7 +1,7 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Guess;
-import io.tidewater.cli.init.fields.Words;
+import io.tidewater.cli.init.fields.FieldNameWords;
+import io.tidewater.cli.init.fields.TypeGuess;
 import java.util.List;
 
 /**
@@ -9,13 +9,13 @@ import java.util.List;
  *
  * @param from the path of its field
  */
-record DraftColumn(String name, List<String> from, Guess guess) {
+record DraftColumn(String name, List<String> from, TypeGuess guess) {
 
-  Words words() {
-    return Words.of(String.join("_", from));
+  FieldNameWords words() {
+    return FieldNameWords.of(String.join("_", from));
   }
 
   String shown() {
-    return Yaml.shown(name);
+    return YamlWriter.shown(name);
   }
 }

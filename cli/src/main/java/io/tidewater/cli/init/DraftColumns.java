@@ -1,8 +1,8 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Guess;
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.Spellings;
+import io.tidewater.cli.init.fields.FieldSpellings;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.fields.TypeGuess;
 import io.tidewater.cli.init.fields.TypeGuesser;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
@@ -33,7 +33,7 @@ final class DraftColumns {
   private final boolean incomplete;
 
   /** The function may correct the guess for each top-level field. */
-  DraftColumns(List<Fields> records, BiFunction<String, Guess, Guess> correction) {
+  DraftColumns(List<Fields> records, BiFunction<String, TypeGuess, TypeGuess> correction) {
     this(records, correction, List.of());
   }
 
@@ -45,18 +45,18 @@ final class DraftColumns {
    */
   DraftColumns(
       List<Fields> records,
-      BiFunction<String, Guess, Guess> correction,
+      BiFunction<String, TypeGuess, TypeGuess> correction,
       List<String> wrapper,
       String... avoided) {
     this.wrapper = wrapper;
     taken.addAll(List.of(avoided));
     var guesser = new TypeGuesser();
-    Map<String, Guess> fields = guesser.ofRecords(records);
+    Map<String, TypeGuess> fields = guesser.ofRecords(records);
     incomplete = guesser.isFull();
     // First the fields that can keep their names, so that no made-up name takes one of theirs.
     Set<String> keeping = new HashSet<>();
     for (String field : fields.keySet()) {
-      if (isAllowed(field) && taken.add(Spellings.fold(field))) {
+      if (isAllowed(field) && taken.add(FieldSpellings.fold(field))) {
         keeping.add(field);
       }
     }
@@ -89,11 +89,11 @@ final class DraftColumns {
   }
 
   boolean has(String name) {
-    return taken.contains(Spellings.fold(name));
+    return taken.contains(FieldSpellings.fold(name));
   }
 
   /** The column for a field at any depth, which is added if the field is nested. */
-  DraftColumn lift(List<String> path, Guess guess) {
+  DraftColumn lift(List<String> path, TypeGuess guess) {
     for (DraftColumn column : columns) {
       if (column.from().equals(path)) {
         return column;
@@ -104,12 +104,12 @@ final class DraftColumns {
     return lifted;
   }
 
-  void write(Yaml yaml) {
+  void write(YamlWriter yaml) {
     yaml.comment(0, "A field that has no column is kept as JSON in the column _extra.");
     yaml.line(0, "columns:");
     for (DraftColumn column : columns) {
       String field = column.from().get(0);
-      Guess guess = column.guess();
+      TypeGuess guess = column.guess();
       List<String> from = inRecord(column.from());
       boolean isNamed = from.equals(List.of(column.name()));
       if (guess.type() == null || (isNamed && guess.spelling().equals(ColumnOptions.NONE))) {
@@ -118,20 +118,20 @@ final class DraftColumns {
           && (!wrapper.isEmpty() || !guess.spelling().equals(ColumnOptions.NONE))) {
         yaml.line(
             1,
-            Yaml.key(column.name())
+            YamlWriter.key(column.name())
                 + ": "
-                + withOptions(guess, isNamed ? "" : ", from: " + Yaml.list(from)),
+                + withOptions(guess, isNamed ? "" : ", from: " + YamlWriter.list(from)),
             guess.note());
       } else {
         yaml.line(
             1,
-            Yaml.key(column.name()) + ":",
+            YamlWriter.key(column.name()) + ":",
             column.from().size() > 1
                 ? "lifted, since options name only top-level columns"
                 : column.name().equals(field)
                     ? ""
                     : "renamed, since the field's own name is taken or would not suit a column");
-        yaml.line(2, "from: " + Yaml.list(from));
+        yaml.line(2, "from: " + YamlWriter.list(from));
         writeBody(yaml, 2, column.guess());
       }
     }
@@ -140,10 +140,10 @@ final class DraftColumns {
     }
   }
 
-  private static String withOptions(Guess guess, String more) {
+  private static String withOptions(TypeGuess guess, String more) {
     ColumnOptions spelling = guess.spelling();
     return "{type: "
-        + Yaml.value(Objects.requireNonNull(oneLine(guess)))
+        + YamlWriter.value(Objects.requireNonNull(oneLine(guess)))
         + (spelling.format() == null ? "" : ", format: " + spelling.format())
         + (spelling.unit() == null
             ? ""
@@ -152,15 +152,15 @@ final class DraftColumns {
         + "}";
   }
 
-  private static void writeField(Yaml yaml, int depth, String name, Guess guess) {
+  private static void writeField(YamlWriter yaml, int depth, String name, TypeGuess guess) {
     if (guess.type() == null) {
-      yaml.comment(depth, Yaml.shown(name) + " stays in _extra: " + guess.note() + ".");
+      yaml.comment(depth, YamlWriter.shown(name) + " stays in _extra: " + guess.note() + ".");
     } else {
-      writeEntry(yaml, depth, Yaml.key(name), guess);
+      writeEntry(yaml, depth, YamlWriter.key(name), guess);
     }
   }
 
-  private static void writeEntry(Yaml yaml, int depth, String key, Guess guess) {
+  private static void writeEntry(YamlWriter yaml, int depth, String key, TypeGuess guess) {
     String text = oneLine(guess);
     if (text == null) {
       yaml.line(depth, key + ":");
@@ -170,7 +170,7 @@ final class DraftColumns {
     }
   }
 
-  private static void writeBody(Yaml yaml, int depth, Guess guess) {
+  private static void writeBody(YamlWriter yaml, int depth, TypeGuess guess) {
     if (oneLine(guess) != null) {
       writeEntry(yaml, depth, "type", guess);
     } else if (guess.type() instanceof ColumnType.ListOf) {
@@ -186,7 +186,7 @@ final class DraftColumns {
   }
 
   /** The type as text; null if it has a struct in it. */
-  private static @Nullable String oneLine(Guess guess) {
+  private static @Nullable String oneLine(TypeGuess guess) {
     if (guess.type() instanceof ColumnType.Simple simple) {
       return simple.name().toLowerCase(Locale.ROOT);
     }
@@ -198,7 +198,7 @@ final class DraftColumns {
     return inside == null ? null : head + inside + ">";
   }
 
-  private static String noteOf(Guess guess) {
+  private static String noteOf(TypeGuess guess) {
     return guess.note().isEmpty() && !guess.parts().isEmpty()
         ? noteOf(guess.inside())
         : guess.note();
@@ -208,7 +208,7 @@ final class DraftColumns {
     String base = wanted.replaceAll("[^\\p{L}\\d]+", "_").replaceAll("^_|_$", "");
     String stem = base.isEmpty() || base.length() > 100 ? "field" : base;
     String name = stem;
-    for (int number = 2; !taken.add(Spellings.fold(name)); number++) {
+    for (int number = 2; !taken.add(FieldSpellings.fold(name)); number++) {
       name = stem + "_" + number;
     }
     return name;
@@ -216,7 +216,7 @@ final class DraftColumns {
 
   // A dot is allowed, but can make the name that of a nested field.
   private static boolean isAllowed(String name) {
-    String folded = Spellings.fold(name);
+    String folded = FieldSpellings.fold(name);
     return !name.isBlank()
         && !name.contains(".")
         && !RESERVED.matcher(folded).matches()

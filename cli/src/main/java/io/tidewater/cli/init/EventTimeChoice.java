@@ -1,7 +1,7 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Guess;
-import io.tidewater.cli.init.fields.Words;
+import io.tidewater.cli.init.fields.FieldNameWords;
+import io.tidewater.cli.init.fields.TypeGuess;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SystemColumns;
@@ -25,9 +25,9 @@ final class EventTimeChoice {
   private final @Nullable SampleDisorder disorder;
   private final List<String> passedOver = new ArrayList<>();
 
-  private record Candidate(List<String> path, Guess guess, SampleDisorder disorder) {
+  private record Candidate(List<String> path, TypeGuess guess, SampleDisorder disorder) {
     int rank() {
-      Words name = Words.of(path.get(path.size() - 1));
+      FieldNameWords name = FieldNameWords.of(path.get(path.size() - 1));
       if (name.has("event", "occurred", "updated", "modified", "changed")) {
         return 0;
       }
@@ -65,21 +65,21 @@ final class EventTimeChoice {
     return column == null ? SystemColumns.TIMESTAMP.name() : column.name();
   }
 
-  void write(Yaml yaml) {
+  void write(YamlWriter yaml) {
     yaml.line(0, "event-time:");
     if (column == null || disorder == null) {
       yaml.comment(1, "No field can be the event time, so it is when Kafka got the record.");
       passedOver.stream().limit(5).forEach(why -> yaml.comment(1, why));
       yaml.line(1, "column: " + name());
     } else {
-      yaml.line(1, "column: " + Yaml.value(name()), "every record has it");
+      yaml.line(1, "column: " + YamlWriter.value(name()), "every record has it");
       yaml.comment(1, disorder.explanation());
       yaml.line(1, "out-of-orderness: " + disorder.bound());
     }
   }
 
   private void collect(
-      List<String> path, Guess guess, int records, Instant now, List<Candidate> found) {
+      List<String> path, TypeGuess guess, int records, Instant now, List<Candidate> found) {
     if (guess.type() instanceof ColumnType.Struct) {
       guess
           .parts()
@@ -92,7 +92,7 @@ final class EventTimeChoice {
                       now,
                       found));
     } else if (guess.isTimestamp()) {
-      String shown = Yaml.shown(String.join(".", path));
+      String shown = YamlWriter.shown(String.join(".", path));
       long[] millis = millis(guess);
       if (millis.length < records) {
         passedOver.add(
@@ -102,7 +102,7 @@ final class EventTimeChoice {
         passedOver.add(shown + " has times more than max-future ahead of the clock.");
       } else if (Arrays.stream(millis).anyMatch(time -> time == 0)) {
         passedOver.add(shown + " is zero in some records, which stands for no time.");
-      } else if (Words.of(shown).has("birth", "born", "dob", "expires", "expiry", "due")) {
+      } else if (FieldNameWords.of(shown).has("birth", "born", "dob", "expires", "expiry", "due")) {
         passedOver.add(shown + " does not sound like the time of the event.");
       } else {
         found.add(new Candidate(path, guess, SampleDisorder.of(millis)));
@@ -110,7 +110,7 @@ final class EventTimeChoice {
     }
   }
 
-  private static long[] millis(Guess guess) {
+  private static long[] millis(TypeGuess guess) {
     TextParser parser = guess.parser();
     List<String> texts = guess.texts();
     var millis = new long[texts.size()];

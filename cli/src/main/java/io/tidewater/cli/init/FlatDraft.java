@@ -1,6 +1,6 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.ColumnType.Simple;
@@ -28,12 +28,12 @@ final class FlatDraft implements PipelineDraft {
           .toList();
 
   private final JsonRecords records;
-  private final Names names;
+  private final PipelineNames names;
   private final @Nullable DeleteMark mark;
   private final ChangeKey.Choice key;
   private final DraftColumns columns;
 
-  FlatDraft(JsonRecords records, Names names, boolean hasKafkaKeys) {
+  FlatDraft(JsonRecords records, PipelineNames names, boolean hasKafkaKeys) {
     this.records = records;
     this.names = names;
     this.mark =
@@ -62,8 +62,8 @@ final class FlatDraft implements PipelineDraft {
   }
 
   @Override
-  public void write(Yaml yaml) {
-    yaml.line(0, "name: " + Yaml.value(names.pipeline()));
+  public void write(YamlWriter yaml) {
+    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
     yaml.comment(0, "These are changes of a database's table, which Debezium has flattened.");
     key.writeJob(yaml);
     names.writeSource(yaml);
@@ -82,7 +82,7 @@ final class FlatDraft implements PipelineDraft {
     Optional<UpsertBlock> upsert = key.block(field -> columns.of(field).name());
     upsert.ifPresent(this::addOrderAndDeletes);
     upsert.ifPresent(block -> key.write(block, yaml));
-    Partitioning.write(
+    PartitionChoice.write(
         yaml,
         names.table(),
         upsert.filter(block -> key.isSure()).map(block -> block.key().get(0)),

@@ -1,6 +1,6 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node;
+import io.tidewater.cli.init.fields.SampleNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -22,10 +22,11 @@ final class JobChoice {
   private final List<DraftColumn> ids;
   private final KafkaKeys.@Nullable Match inKafka;
   private final @Nullable DraftColumn unique;
-  private final @Nullable Versions likeliest;
+  private final @Nullable VersionEvidence likeliest;
   private final @Nullable String evidence;
 
-  JobChoice(DraftColumns columns, List<Node.Fields> records, KafkaKeys kafkaKeys, String subject) {
+  JobChoice(
+      DraftColumns columns, List<SampleNode.Fields> records, KafkaKeys kafkaKeys, String subject) {
     this.columns = columns;
     this.rows = new SampleRows(columns.all(), records);
     this.kafkaKeys = kafkaKeys;
@@ -42,17 +43,17 @@ final class JobChoice {
             .match(complete.stream().map(column -> column.from().get(0)).toList())
             .orElse(null);
     unique = ids.stream().filter(this::identifiesARecord).findFirst().orElse(null);
-    List<Versions> keys = possibleKeys();
+    List<VersionEvidence> keys = possibleKeys();
     if (deletesByTombstone()) {
       likeliest = keys.get(0);
       evidence = "The sample has tombstones, which delete their Kafka key";
     } else {
-      Optional<Versions> proven =
+      Optional<VersionEvidence> proven =
           keys.stream()
               .filter(key -> key.evidence().isPresent())
-              .max(Comparator.comparingInt(Versions::keys));
+              .max(Comparator.comparingInt(VersionEvidence::keys));
       likeliest = proven.or(() -> keys.stream().findFirst()).orElse(null);
-      evidence = proven.flatMap(Versions::evidence).orElse(null);
+      evidence = proven.flatMap(VersionEvidence::evidence).orElse(null);
     }
   }
 
@@ -72,7 +73,7 @@ final class JobChoice {
     return Optional.ofNullable(key).map(DraftColumn::name);
   }
 
-  void writeJob(Yaml yaml) {
+  void writeJob(YamlWriter yaml) {
     if (evidence != null) {
       yaml.comment(
           0,
@@ -91,7 +92,7 @@ final class JobChoice {
   }
 
   /** Writes what belongs in the {@code source} block. */
-  void writeSource(Yaml yaml) {
+  void writeSource(YamlWriter yaml) {
     if (inKafka != null && deletesByTombstone()) {
       yaml.line(1, "key-format: " + inKafka.format());
     } else if (kafkaKeys.tombstones() > 0) {
@@ -99,7 +100,7 @@ final class JobChoice {
     }
   }
 
-  void writeBlock(Yaml yaml, String eventTime) {
+  void writeBlock(YamlWriter yaml, String eventTime) {
     if (evidence != null && likeliest != null) {
       upsert(likeliest, eventTime).write(yaml);
       return;
@@ -112,7 +113,8 @@ final class JobChoice {
               ? "Some records are in the sample twice; this keeps one of each."
               : "To keep one row of a record that is sent twice:");
       yaml.line(0, (dedupes() ? "" : "# ") + "ingest:");
-      yaml.line(0, (dedupes() ? "" : "# ") + "  dedupe-by: " + Yaml.list(List.of(unique.name())));
+      yaml.line(
+          0, (dedupes() ? "" : "# ") + "  dedupe-by: " + YamlWriter.list(List.of(unique.name())));
     }
     if (likeliest != null) {
       upsert(likeliest, eventTime)
@@ -120,7 +122,7 @@ final class JobChoice {
     }
   }
 
-  private UpsertBlock upsert(Versions versions, String eventTime) {
+  private UpsertBlock upsert(VersionEvidence versions, String eventTime) {
     var block = new UpsertBlock(versions.key().stream().map(DraftColumn::name).toList(), "");
     DraftColumn order = versions.order().orElse(null);
     if (deletesByTombstone()) {
@@ -139,12 +141,12 @@ final class JobChoice {
   }
 
   /** The Kafka key first, and then each id, as far as they repeat. */
-  private List<Versions> possibleKeys() {
+  private List<VersionEvidence> possibleKeys() {
     Stream<List<DraftColumn>> ofKafka =
         Stream.ofNullable(inKafka).map(match -> match.fields().stream().map(columns::of).toList());
     return Stream.concat(
             ofKafka, ids.stream().filter(id -> !id.words().isIdOfAMessage()).map(this::withScope))
-        .map(key -> new Versions(rows, key, subject, mark))
+        .map(key -> new VersionEvidence(rows, key, subject, mark))
         .filter(key -> key.keys() < rows.size() || deletesByTombstone())
         .toList();
   }

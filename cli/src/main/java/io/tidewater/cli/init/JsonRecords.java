@@ -1,9 +1,9 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Guess;
-import io.tidewater.cli.init.fields.Node;
-import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
+import io.tidewater.cli.init.fields.TypeGuess;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,7 +63,7 @@ final class JsonRecords {
   }
 
   /** The columns for some of the rows. Where no schema gives a field's type, the function may. */
-  DraftColumns columnsOf(List<Fields> some, BiFunction<String, Guess, Guess> schemaless) {
+  DraftColumns columnsOf(List<Fields> some, BiFunction<String, TypeGuess, TypeGuess> schemaless) {
     return schemas.isEmpty()
         ? new DraftColumns(some, schemaless)
         : new DraftColumns(
@@ -74,7 +74,7 @@ final class JsonRecords {
   }
 
   /** Writes what the wrapper needs beside the columns. */
-  void writeWrapper(Yaml yaml) {
+  void writeWrapper(YamlWriter yaml) {
     if (schemas.isEmpty()) {
       return;
     }
@@ -109,7 +109,7 @@ final class JsonRecords {
   private static boolean isWrapper(Fields record) {
     return record.fields().keySet().equals(Set.of(SCHEMA, PAYLOAD))
         && record.get(SCHEMA) instanceof Fields schema
-        && schema.get("fields") instanceof Node.Items
-        && (record.get(PAYLOAD) instanceof Fields || record.get(PAYLOAD).equals(Node.NULL));
+        && schema.get("fields") instanceof SampleNode.Items
+        && (record.get(PAYLOAD) instanceof Fields || record.get(PAYLOAD).equals(SampleNode.NULL));
   }
 }

@@ -2,7 +2,7 @@ package io.tidewater.cli.init;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -5,5 +5,5 @@ interface PipelineDraft {
   /** Whether the sample gave nothing to make a table of. */
   boolean isEmpty();
 
-  void write(Yaml yaml);
+  void write(YamlWriter yaml);
 }

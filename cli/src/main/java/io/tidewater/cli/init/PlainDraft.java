@@ -6,9 +6,9 @@ import java.time.Instant;
 final class PlainDraft implements PipelineDraft {
   private final JsonRecords records;
   private final DraftColumns columns;
-  private final Names names;
+  private final PipelineNames names;
 
-  PlainDraft(JsonRecords records, Names names) {
+  PlainDraft(JsonRecords records, PipelineNames names) {
     this.records = records;
     this.columns = records.columnsOf(records.rows(), (field, guess) -> guess);
     this.names = names;
@@ -20,10 +20,10 @@ final class PlainDraft implements PipelineDraft {
   }
 
   @Override
-  public void write(Yaml yaml) {
+  public void write(YamlWriter yaml) {
     var job = new JobChoice(columns, records.rows(), records.kafkaKeys(), names.pipeline());
     var eventTime = new EventTimeChoice(columns, records.rows().size(), Instant.now());
-    yaml.line(0, "name: " + Yaml.value(names.pipeline()));
+    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
     job.writeJob(yaml);
     names.writeSource(yaml);
     job.writeSource(yaml);
@@ -33,6 +33,6 @@ final class PlainDraft implements PipelineDraft {
     yaml.gap();
     eventTime.write(yaml);
     job.writeBlock(yaml, eventTime.name());
-    Partitioning.write(yaml, names.table(), job.key(), eventTime.name(), columns::has);
+    PartitionChoice.write(yaml, names.table(), job.key(), eventTime.name(), columns::has);
   }
 }

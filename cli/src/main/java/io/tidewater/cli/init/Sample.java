@@ -1,10 +1,10 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.NodeReader;
-import io.tidewater.cli.topic.Input;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.fields.SampleNodeReader;
+import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.cli.topic.LineFormat;
-import io.tidewater.cli.topic.Message;
+import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.values.JsonPayload;
@@ -25,21 +25,21 @@ final class Sample {
 
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> faults = new ArrayList<>();
-  private final NodeReader nodes = new NodeReader();
+  private final SampleNodeReader nodes = new SampleNodeReader();
   private final boolean showsKafkaKeys;
   private long bytes;
   private int visited;
   private int skipped;
   private boolean partial;
 
-  private record Entry(Message message, long line) {}
+  private record Entry(InputRecord message, long line) {}
 
   /** Takes a record. */
   interface Visitor {
     void visit(byte @Nullable [] key, byte @Nullable [] value) throws BadValueException;
   }
 
-  Sample(Input input) throws IOException {
+  Sample(RecordInput input) throws IOException {
     showsKafkaKeys = input.format() == LineFormat.ENVELOPE;
     input.forEach(this::add);
   }
@@ -99,13 +99,13 @@ final class Sample {
 
   static Optional<Fields> tryToRead(byte[] json) {
     try {
-      return Optional.of(new NodeReader().read(JsonPayload.of(json)));
+      return Optional.of(new SampleNodeReader().read(JsonPayload.of(json)));
     } catch (BadValueException e) {
       return Optional.empty();
     }
   }
 
-  private boolean add(Message message, long line) {
+  private boolean add(InputRecord message, long line) {
     partial = entries.size() == MAX_RECORDS || bytes >= MAX_BYTES;
     if (!partial) {
       entries.add(new Entry(message, line));

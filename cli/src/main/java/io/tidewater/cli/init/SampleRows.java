@@ -1,8 +1,8 @@
 package io.tidewater.cli.init;
 
-import io.tidewater.cli.init.fields.Guess;
-import io.tidewater.cli.init.fields.Node;
-import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.fields.TypeGuess;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.format.internal.text.TextParser;
 import java.nio.ByteBuffer;
@@ -49,13 +49,13 @@ final class SampleRows {
 
   /** Whether every record has a value that can be in a key or a version. */
   boolean isComplete(DraftColumn column) {
-    Guess guess = column.guess();
+    TypeGuess guess = column.guess();
     return guess.canBeKey()
         && guess.values().size() == sent
         && guess.texts().stream().allMatch(text -> text.length() <= MAX_KEY_LENGTH);
   }
 
-  /** {@link Node#NULL} if there is none. */
+  /** {@link SampleNode#NULL} if there is none. */
   Object value(DraftColumn column, int row) {
     return values.computeIfAbsent(column.name(), unused -> read(column)).get(row);
   }
@@ -85,7 +85,7 @@ final class SampleRows {
   }
 
   private List<Object> read(DraftColumn column) {
-    List<Node> nodes = records.stream().map(record -> record.at(column.from())).toList();
+    List<SampleNode> nodes = records.stream().map(record -> record.at(column.from())).toList();
     if (!column.guess().isScalar()) {
       return List.copyOf(nodes);
     }
@@ -94,9 +94,9 @@ final class SampleRows {
   }
 
   // So that 1 and 1.0, or one instant with two offsets, are one value.
-  private static Object parsed(TextParser parser, Node node) {
+  private static Object parsed(TextParser parser, SampleNode node) {
     try {
-      Object value = node instanceof Node.Scalar scalar ? parser.parse(scalar.text()) : node;
+      Object value = node instanceof SampleNode.Scalar scalar ? parser.parse(scalar.text()) : node;
       return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
     } catch (BadValueException ofAnotherSpelling) {
       return node;

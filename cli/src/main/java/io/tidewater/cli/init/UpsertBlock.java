@@ -11,7 +11,7 @@ final class UpsertBlock {
 
   UpsertBlock(List<String> key, String note) {
     this.key = key;
-    add("key: " + Yaml.list(key), note);
+    add("key: " + YamlWriter.list(key), note);
   }
 
   List<String> key() {
@@ -19,7 +19,7 @@ final class UpsertBlock {
   }
 
   void orderBy(List<String> columns, String note) {
-    add("order-by: " + Yaml.list(columns), note);
+    add("order-by: " + YamlWriter.list(columns), note);
   }
 
   void orderAsKafka(String why) {
@@ -30,14 +30,14 @@ final class UpsertBlock {
     add("delete-when: " + mark.setting(columns), "such a record removes its row");
   }
 
-  void write(Yaml yaml) {
+  void write(YamlWriter yaml) {
     yaml.gap();
     yaml.line(0, "upsert:");
     lines.forEach(line -> yaml.line(1, line));
   }
 
   /** Writes it as a comment, below a sentence on what else the user must do. */
-  void offer(Yaml yaml, String steps) {
+  void offer(YamlWriter yaml, String steps) {
     yaml.gap();
     yaml.comment(
         0,

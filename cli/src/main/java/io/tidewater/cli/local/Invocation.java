@@ -1,14 +1,14 @@
 package io.tidewater.cli.local;
 
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.broker.SharedBroker;
-import io.tidewater.cli.broker.Stay;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.home.LogFile;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.topic.Input;
 import io.tidewater.cli.topic.LineFormat;
+import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +52,7 @@ public final class Invocation {
     try {
       return subcommand.run(this);
     } catch (Throwable failure) {
-      return Failures.report(failure, this);
+      return FailureReporter.report(failure, this);
     } finally {
       closeAll();
     }
@@ -99,8 +99,8 @@ public final class Invocation {
   }
 
   /** The records of a file, or of standard input for {@code -}. */
-  public Input input(Path file, boolean envelope) {
-    return new Input(file, standardInput, envelope ? LineFormat.ENVELOPE : LineFormat.VALUE);
+  public RecordInput input(Path file, boolean envelope) {
+    return new RecordInput(file, standardInput, envelope ? LineFormat.ENVELOPE : LineFormat.VALUE);
   }
 
   /** Reads a pipeline file, without touching the home. */
@@ -114,7 +114,7 @@ public final class Invocation {
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */
-  public String embeddedBroker(Stay stay) throws IOException, InterruptedException {
+  public String embeddedBroker(LeaseTerm stay) throws IOException, InterruptedException {
     return closeAtEnd(new SharedBroker(home(), terminal).lease(stay)).address();
   }
 

@@ -2,8 +2,8 @@ package io.tidewater.cli.local;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidewater.cli.broker.Stay;
-import io.tidewater.cli.run.UpkeepLocks;
+import io.tidewater.cli.broker.LeaseTerm;
+import io.tidewater.cli.run.MaintenanceLocks;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
@@ -51,7 +51,7 @@ public final class LocalRollback {
       new Workspace(invocation.home(), job).dropState();
     }
     Catalog catalog = open.catalog();
-    new UpkeepLocks(invocation.home(), open.pipeline().name())
+    new MaintenanceLocks(invocation.home(), open.pipeline().name())
         .inTurn(
             () -> rewind.apply(catalog),
             () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
@@ -68,7 +68,7 @@ public final class LocalRollback {
     terminal.result(
         "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
             .formatted(invocation.home().root()));
-    KafkaLook.at(open, rewind.after(), invocation)
+    KafkaProbe.at(open, rewind.after(), invocation)
         .flatMap(ConsumerLag::loss)
         .ifPresent(
             loss ->
@@ -83,7 +83,7 @@ public final class LocalRollback {
     }
     Optional<String> loss;
     try {
-      loss = undone.lossIn(open.brokerFor(Stay.SHORT));
+      loss = undone.lossIn(open.brokerFor(LeaseTerm.SHORT));
     } catch (CommandException | TopicException e) {
       throw CommandException.failed(
           "Nothing was changed, since it is not known whether Kafka still has the records that would be undone. %s To go ahead all the same, add --force."

@@ -1,10 +1,10 @@
 package io.tidewater.cli.local;
 
 import io.tidewater.cli.broker.BrokerLease;
+import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.broker.SharedBroker;
-import io.tidewater.cli.broker.Stay;
+import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.home.Home;
-import io.tidewater.cli.reach.Reach;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.launch.ConnectedPipeline;
@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class OpenPipeline extends ConnectedPipeline {
 
   private final Invocation invocation;
-  private final Reach reach = new Reach(Reach.PATIENCE);
+  private final ConnectionCheck reach = new ConnectionCheck(ConnectionCheck.PATIENCE);
   private final boolean localCatalog;
   private final boolean embeddedBroker;
-  private Stay stay = Stay.SHORT;
+  private LeaseTerm stay = LeaseTerm.SHORT;
   private @Nullable KafkaAccess kafka;
   private @Nullable OpenCatalog catalog;
 
@@ -52,7 +52,7 @@ public final class OpenPipeline extends ConnectedPipeline {
   }
 
   /** Says for how long {@link #kafka} is to keep the embedded broker. The default is short. */
-  void needBrokerFor(Stay stay) {
+  void needBrokerFor(LeaseTerm stay) {
     this.stay = stay;
   }
 
@@ -65,7 +65,7 @@ public final class OpenPipeline extends ConnectedPipeline {
    * Checks that the file's brokers answer, or else starts or borrows the embedded one. Later calls
    * get the same broker, so ask for the longest stay first.
    */
-  public KafkaAccess brokerFor(Stay stay) throws IOException, InterruptedException {
+  public KafkaAccess brokerFor(LeaseTerm stay) throws IOException, InterruptedException {
     if (kafka == null) {
       if (embeddedBroker) {
         useBrokers(invocation.embeddedBroker(stay));
@@ -83,7 +83,7 @@ public final class OpenPipeline extends ConnectedPipeline {
     return catalog(reach);
   }
 
-  private Catalog catalog(Reach within) throws InterruptedException {
+  private Catalog catalog(ConnectionCheck within) throws InterruptedException {
     if (catalog == null) {
       // The local one cannot hang, and on a busy machine should not be taken for dead.
       catalog =
@@ -134,7 +134,7 @@ public final class OpenPipeline extends ConnectedPipeline {
     if (localCatalog) {
       return progress();
     }
-    Reach within = new Reach(patience);
+    ConnectionCheck within = new ConnectionCheck(patience);
     Catalog asked = catalog(within);
     try {
       if (!hasColumns()) {
@@ -144,7 +144,7 @@ public final class OpenPipeline extends ConnectedPipeline {
       }
       return within.answer(pipeline().catalog(), () -> PipelineProgress.read(pipeline(), asked));
     } catch (CommandException e) {
-      Reach.abandon(Objects.requireNonNull(catalog));
+      ConnectionCheck.abandon(Objects.requireNonNull(catalog));
       catalog = null;
       throw e;
     }
@@ -161,10 +161,10 @@ public final class OpenPipeline extends ConnectedPipeline {
    */
   public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
     if (!embeddedBroker) {
-      return work.doWith(brokerFor(Stay.SHORT));
+      return work.doWith(brokerFor(LeaseTerm.SHORT));
     }
     try (BrokerLease lease =
-        new SharedBroker(invocation.home(), invocation.terminal()).lease(Stay.SHORT)) {
+        new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
       return work.doWith(new KafkaAccess(lease.address(), pipeline().source().properties()));
     }
   }

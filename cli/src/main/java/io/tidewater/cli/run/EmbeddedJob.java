@@ -50,7 +50,7 @@ public final class EmbeddedJob implements AutoCloseable {
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
-                .setCommonBindAddress(ClusterSettings.LOOPBACK)
+                .setCommonBindAddress(MiniClusterSettings.LOOPBACK)
                 .setNumTaskManagers(1)
                 .setNumSlotsPerTaskManager(parallelism)
                 .build());
@@ -58,15 +58,15 @@ public final class EmbeddedJob implements AutoCloseable {
 
   /** Refuses a checkpoint or savepoint that the pipeline's live job cannot go on from. */
   public static void requireToFit(Path state, ConnectedPipeline open) throws InterruptedException {
-    new JobStart(JobRole.LIVE, ClusterSettings.uri(state), null)
+    new JobStart(JobRole.LIVE, MiniClusterSettings.uri(state), null)
         .requireStateToFit(open, new Configuration());
   }
 
   /** Starts the cluster and submits the job. */
   public static EmbeddedJob start(Submission submission, Workspace workspace) throws Exception {
     Path run = workspace.newRun();
-    Configuration settings = submission.settings(ClusterSettings.of(run, workspace.scratch()));
-    ClusterSettings.sizeNetworkMemory(settings);
+    Configuration settings = submission.settings(MiniClusterSettings.of(run, workspace.scratch()));
+    MiniClusterSettings.sizeNetworkMemory(settings);
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
     submission.job().addTo(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
@@ -147,7 +147,7 @@ public final class EmbeddedJob implements AutoCloseable {
   /** Commits what has been read and ends the job, leaving event time where it is. */
   CompletableFuture<String> stopWithSavepoint() {
     return cluster.stopWithSavepoint(
-        id, ClusterSettings.uri(run), false, SavepointFormatType.NATIVE);
+        id, MiniClusterSettings.uri(run), false, SavepointFormatType.NATIVE);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.tidewater.cli.run;
 
-import io.tidewater.cli.reach.Reach;
+import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.source.TopicSource;
@@ -39,13 +39,16 @@ final class OutageWatch implements AutoCloseable {
     lookAtBroker();
     lookAtDecoding();
     long waited = gauges.values("", TableSink.COMMIT_WAIT_METRIC).max().orElse(0);
-    boolean isOut = waited >= Reach.PATIENCE.toMillis();
+    boolean isOut = waited >= ConnectionCheck.PATIENCE.toMillis();
     if (isOut != catalogIsOut) {
       catalogIsOut = isOut;
       terminal.note(
           isOut
               ? "A commit through the catalog at %s has not succeeded in %s seconds. Still trying; see %s"
-                  .formatted(Reach.address(pipeline.catalog()), Reach.PATIENCE.toSeconds(), log)
+                  .formatted(
+                      ConnectionCheck.address(pipeline.catalog()),
+                      ConnectionCheck.PATIENCE.toSeconds(),
+                      log)
               : "The commit is no longer waiting.");
     }
   }
@@ -80,7 +83,8 @@ final class OutageWatch implements AutoCloseable {
     }
     if (probe == null && System.nanoTime() - probedAt >= BETWEEN_PROBES.toNanos()) {
       probedAt = System.nanoTime();
-      var options = new DescribeClusterOptions().timeoutMs((int) Reach.PATIENCE.toMillis());
+      var options =
+          new DescribeClusterOptions().timeoutMs((int) ConnectionCheck.PATIENCE.toMillis());
       probe = admin.describeCluster(options).clusterId();
     }
   }

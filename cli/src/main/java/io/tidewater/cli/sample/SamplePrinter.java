@@ -3,8 +3,8 @@ package io.tidewater.cli.sample;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.topic.Input;
-import io.tidewater.cli.topic.Message;
+import io.tidewater.cli.topic.InputRecord;
+import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.jobs.decoding.GenericValues;
 import io.tidewater.jobs.decoding.SampleDecoder;
 import io.tidewater.jobs.json.JsonValues;
@@ -57,7 +57,7 @@ public final class SamplePrinter {
   }
 
   /** Prints the records and a summary. False if one is dead, or would stop the job. */
-  public static boolean print(PipelineFile file, Input sample, Terminal terminal)
+  public static boolean print(PipelineFile file, RecordInput sample, Terminal terminal)
       throws IOException {
     SamplePrinter printer;
     try (JsonGenerator json = terminal.json()) {
@@ -72,7 +72,7 @@ public final class SamplePrinter {
     return !printer.counts.containsKey(Result.DEAD) && !printer.counts.containsKey(Result.STOP);
   }
 
-  private boolean visit(Message message, long line) throws IOException {
+  private boolean visit(InputRecord message, long line) throws IOException {
     int partition = Objects.requireNonNullElse(message.partition(), 0);
     long offset = offsets.merge(partition, 1L, Long::sum) - 1;
     String topic = pipeline.source().topics().get(0);
@@ -91,7 +91,7 @@ public final class SamplePrinter {
     return true;
   }
 
-  private void write(Decoded decoded, Message message) throws IOException {
+  private void write(Decoded decoded, InputRecord message) throws IOException {
     if (decoded instanceof Decoded.Row row) {
       writeRow(row, message);
     } else if (decoded instanceof Decoded.Dead dead) {
@@ -105,7 +105,7 @@ public final class SamplePrinter {
     }
   }
 
-  private void writeRow(Decoded.Row row, Message message) throws IOException {
+  private void writeRow(Decoded.Row row, InputRecord message) throws IOException {
     Types.StructType columns = preview.schemaOf(row).asStruct();
     GenericRecord values = GenericValues.of(columns, row.row());
     if (row.row().getRowKind() == RowKind.DELETE) {

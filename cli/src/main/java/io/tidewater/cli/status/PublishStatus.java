@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.publish.Finding;
+import io.tidewater.jobs.publish.CheckResult;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.progress.Progress;
@@ -35,7 +35,7 @@ public final class PublishStatus {
     if (publication.hasDiverged() || publication.failures().isEmpty()) {
       publication.reason().ifPresent(reason -> lines.add(StatusText.line("Because", reason)));
     }
-    for (Finding finding : publication.findings()) {
+    for (CheckResult finding : publication.findings()) {
       String verdict =
           finding.passed() ? "passed" : publication.isHolding() ? "FAILED" : "was overridden";
       lines.add(
@@ -57,7 +57,7 @@ public final class PublishStatus {
             .put("held_since", Objects.toString(publication.heldSince(), null))
             .put("held_records", heldRecords(progress));
     ArrayNode checks = json.putArray("checks");
-    for (Finding finding : publication.findings()) {
+    for (CheckResult finding : publication.findings()) {
       checks
           .addObject()
           .put("check", finding.check().word())

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts out the elements of arrays, and objects that follow each other. It follows only brackets and
  * quotes, so a record keeps its exact text, and one with another fault becomes a dead letter.
  */
-final class DocumentSplitter implements Splitter {
+final class DocumentSplitter implements RecordSplitter {
   private static final int END = -1;
 
   private final InputStream text;
@@ -100,7 +100,7 @@ final class DocumentSplitter implements Splitter {
       throw new BadLineException("the file ends inside the record that begins here");
     }
     if (record.size() == MAX_RECORD_BYTES) {
-      throw Splitter.tooLong();
+      throw RecordSplitter.tooLong();
     }
     record.write(next);
     skip();

@@ -24,13 +24,13 @@ final class EnvelopeLine {
 
   private EnvelopeLine() {}
 
-  static Message parse(byte[] line) throws BadLineException {
+  static InputRecord parse(byte[] line) throws BadLineException {
     String text = Utf8.decode(line).orElseThrow(() -> new BadLineException("it is not UTF-8"));
     try (JsonParser parser = JSON.createParser(text)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new BadLineException("an envelope must be a JSON object");
       }
-      Message message = fields(parser);
+      InputRecord message = fields(parser);
       if (parser.nextToken() != null) {
         throw new BadLineException("there is more after the closing brace");
       }
@@ -42,7 +42,7 @@ final class EnvelopeLine {
     }
   }
 
-  private static Message fields(JsonParser parser) throws IOException, BadLineException {
+  private static InputRecord fields(JsonParser parser) throws IOException, BadLineException {
     byte[] key = null;
     byte[] value = null;
     Integer partition = null;
@@ -74,7 +74,7 @@ final class EnvelopeLine {
       // A null value can delete a row, so it has to be asked for.
       throw new BadLineException("\"value\" is missing; write null for a record without one");
     }
-    return new Message(key, value, partition, headers);
+    return new InputRecord(key, value, partition, headers);
   }
 
   private static Map<String, String> headers(JsonParser parser)

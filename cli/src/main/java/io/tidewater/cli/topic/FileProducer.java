@@ -26,22 +26,22 @@ import org.jspecify.annotations.Nullable;
 public final class FileProducer {
   // The most that Kafka adds to a lone record of up to the longest line.
   private static final int FRAMING_BYTES = 77;
-  private static final int CREATED_MESSAGE_BYTES = Splitter.MAX_RECORD_BYTES + 1024;
+  private static final int CREATED_MESSAGE_BYTES = RecordSplitter.MAX_RECORD_BYTES + 1024;
   private static final int MAX_BATCH_BYTES = 256 << 10;
   private static final int ALL_BATCHES_BYTES = 16 << 20;
 
   private final String topic;
-  private final Layout layout;
+  private final SplitterChoice layout;
   private final AtomicLong confirmed = new AtomicLong();
   private final AtomicReference<Refusal> refusal = new AtomicReference<>();
   private long sent;
 
   /** Records without a key go round the first {@code rotation} of the topic's partitions. */
-  private record Layout(int partitions, int rotation, int maxMessageBytes) {}
+  private record SplitterChoice(int partitions, int rotation, int maxMessageBytes) {}
 
   private record Refusal(long line, Exception cause) {}
 
-  private FileProducer(String topic, Layout layout) {
+  private FileProducer(String topic, SplitterChoice layout) {
     this.topic = topic;
     this.layout = layout;
   }
@@ -57,7 +57,7 @@ public final class FileProducer {
     return new FileProducer(topic, prepare(input, kafka, topic, partitions)).sendAll(input, kafka);
   }
 
-  private static Layout prepare(
+  private static SplitterChoice prepare(
       InputFile input, KafkaAccess kafka, String topic, @Nullable Integer wanted) {
     try (var topics = new Topics(kafka)) {
       int existing = topics.partitions(topic);
@@ -72,7 +72,7 @@ public final class FileProducer {
             Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(maxMessageBytes)));
       }
       topics.grow(topic, partitions);
-      return new Layout(partitions, rotation, maxMessageBytes);
+      return new SplitterChoice(partitions, rotation, maxMessageBytes);
     }
   }
 
@@ -96,7 +96,7 @@ public final class FileProducer {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  private void sendOne(Producer<byte[], byte[]> producer, Message message, long line) {
+  private void sendOne(Producer<byte[], byte[]> producer, InputRecord message, long line) {
     failIfRefused();
     producer.send(
         new ProducerRecord<>(
@@ -118,7 +118,7 @@ public final class FileProducer {
     sent++;
   }
 
-  private int partitionOf(Message message) {
+  private int partitionOf(InputRecord message) {
     if (message.partition() != null) {
       return message.partition();
     }

@@ -20,7 +20,7 @@ import org.apache.commons.io.input.CloseShieldInputStream;
 public final class InputFile implements AutoCloseable {
   private static final String NOTHING_SENT = " Nothing was sent.";
 
-  private final Input input;
+  private final RecordInput input;
   private final FileChannel channel;
   private final long size;
   private Peak largest = new Peak(0, 0);
@@ -33,7 +33,7 @@ public final class InputFile implements AutoCloseable {
     }
   }
 
-  private InputFile(Input input, FileChannel channel) throws IOException {
+  private InputFile(RecordInput input, FileChannel channel) throws IOException {
     this.input = input;
     this.channel = channel;
     this.size = channel.size();
@@ -44,7 +44,7 @@ public final class InputFile implements AutoCloseable {
    *
    * @throws CommandException if it cannot be read or has a bad line
    */
-  public static InputFile check(Input input, Home home) throws IOException {
+  public static InputFile check(RecordInput input, Home home) throws IOException {
     FileChannel channel = open(input, home);
     try {
       var file = new InputFile(input, channel);
@@ -62,7 +62,7 @@ public final class InputFile implements AutoCloseable {
   }
 
   /** Hands over each message with the number of its line. */
-  public void forEach(ObjLongConsumer<Message> action) throws IOException {
+  public void forEach(ObjLongConsumer<InputRecord> action) throws IOException {
     read(action, "");
   }
 
@@ -82,7 +82,7 @@ public final class InputFile implements AutoCloseable {
     }
   }
 
-  private void measure(Message message, long line) {
+  private void measure(InputRecord message, long line) {
     largest = largest.with(message.size(), line);
     if (message.partition() != null) {
       highestPartition = highestPartition.with(message.partition(), line);
@@ -90,7 +90,7 @@ public final class InputFile implements AutoCloseable {
   }
 
   // Only as far as the size at the start, so that both readings agree on a file that is growing.
-  private void read(ObjLongConsumer<Message> action, String consequence) throws IOException {
+  private void read(ObjLongConsumer<InputRecord> action, String consequence) throws IOException {
     // A reader may close a stream at its end, and the channel is read twice.
     input.read(
         CloseShieldInputStream.wrap(
@@ -106,7 +106,7 @@ public final class InputFile implements AutoCloseable {
     return input.badLine(line, why, NOTHING_SENT);
   }
 
-  private static FileChannel open(Input input, Home home) throws IOException {
+  private static FileChannel open(RecordInput input, Home home) throws IOException {
     if (!input.isStandardInput() && Files.isRegularFile(input.path())) {
       try {
         return FileChannel.open(input.path(), READ);

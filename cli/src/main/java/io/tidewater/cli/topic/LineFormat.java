@@ -7,7 +7,7 @@ public enum LineFormat {
   /** A JSON object with a record's key, value and partition. */
   ENVELOPE;
 
-  Message parse(byte[] line) throws BadLineException {
-    return this == VALUE ? new Message(null, line, null) : EnvelopeLine.parse(line);
+  InputRecord parse(byte[] line) throws BadLineException {
+    return this == VALUE ? new InputRecord(null, line, null) : EnvelopeLine.parse(line);
   }
 }

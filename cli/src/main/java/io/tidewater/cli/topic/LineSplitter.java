@@ -7,7 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lines as bytes, without line ends or blank lines. */
-final class LineSplitter implements Splitter {
+final class LineSplitter implements RecordSplitter {
   private final InputStream text;
   private final char lineEnd;
   private final byte[] buffer = new byte[1 << 16];
@@ -32,7 +32,7 @@ final class LineSplitter implements Splitter {
       number++;
       byte[] bytes = trimmed(readLine());
       if (bytes.length > MAX_RECORD_BYTES) {
-        throw Splitter.tooLong();
+        throw RecordSplitter.tooLong();
       }
       if (!isBlank(bytes)) {
         return bytes;
@@ -54,7 +54,7 @@ final class LineSplitter implements Splitter {
         break;
       }
       if (line.size() > MAX_RECORD_BYTES + buffer.length) {
-        throw Splitter.tooLong();
+        throw RecordSplitter.tooLong();
       }
     } while (fill());
     return line.toByteArray();

@@ -56,7 +56,7 @@ class SharedBrokerTest {
 
     try (CliProcess broker = cli.spawn("broker")) {
       broker.awaitNote("is up");
-      try (BrokerLease loan = shared.lease(Stay.LONG)) {
+      try (BrokerLease loan = shared.lease(LeaseTerm.LONG)) {
         assertThat(loan.address()).startsWith("127.0.0.1:").isEqualTo(broker.out().strip());
         cli.run("produce", pipeline, input).exits(0);
         broker.stop();
@@ -69,11 +69,11 @@ class SharedBrokerTest {
 
   @Test
   void aLongOwnerLendsOnlyToShortCommands() throws Exception {
-    try (BrokerLease owner = shared.lease(Stay.LONG)) {
+    try (BrokerLease owner = shared.lease(LeaseTerm.LONG)) {
       cli.run("produce", pipeline, input).exits(0);
 
       assertThat(values(owner)).containsExactly("a", "b");
-      assertThatThrownBy(() -> shared.lease(Stay.LONG))
+      assertThatThrownBy(() -> shared.lease(LeaseTerm.LONG))
           .hasMessageContaining("start `tidewater broker`");
     }
     assertThat(notes.size()).isZero();
@@ -82,8 +82,8 @@ class SharedBrokerTest {
   @Test
   void othersWaitForAShortOwnerAndIgnoreAStaleAddress() throws Exception {
     Files.writeString(cli.home().resolve("broker/address"), "127.0.0.1:0 HOST\n");
-    var waiter = new FutureTask<>(() -> shared.lease(Stay.LONG));
-    try (BrokerLease owner = shared.lease(Stay.SHORT)) {
+    var waiter = new FutureTask<>(() -> shared.lease(LeaseTerm.LONG));
+    try (BrokerLease owner = shared.lease(LeaseTerm.SHORT)) {
       assertThat(values(owner)).isEmpty();
       new Thread(waiter).start();
       await()

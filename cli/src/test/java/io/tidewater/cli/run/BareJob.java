@@ -60,7 +60,7 @@ public final class BareJob implements AutoCloseable {
 
     Configuration settings =
         new JobStart(isLive ? JobRole.LIVE : JobRole.REPAIR, null, 1)
-            .settings(pipeline, ClusterSettings.of(directory, directory));
+            .settings(pipeline, MiniClusterSettings.of(directory, directory));
     settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, NEVER);
     settings.set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, NEVER);
     // State that is small enough to go into _metadata takes its absolute path along.
@@ -73,7 +73,7 @@ public final class BareJob implements AutoCloseable {
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
-                .setCommonBindAddress(ClusterSettings.LOOPBACK)
+                .setCommonBindAddress(MiniClusterSettings.LOOPBACK)
                 .build());
   }
 
@@ -84,7 +84,7 @@ public final class BareJob implements AutoCloseable {
         cluster
             .triggerSavepoint(
                 graph.getJobID(),
-                ClusterSettings.uri(directory),
+                MiniClusterSettings.uri(directory),
                 false,
                 SavepointFormatType.CANONICAL)
             .get();
@@ -96,14 +96,14 @@ public final class BareJob implements AutoCloseable {
     catchUp(savepoint);
     cluster
         .stopWithSavepoint(
-            graph.getJobID(), ClusterSettings.uri(directory), false, SavepointFormatType.NATIVE)
+            graph.getJobID(), MiniClusterSettings.uri(directory), false, SavepointFormatType.NATIVE)
         .get();
   }
 
   private void catchUp(@Nullable Path savepoint) throws Exception {
     if (savepoint != null) {
       graph.setSavepointRestoreSettings(
-          SavepointRestoreSettings.forPath(ClusterSettings.uri(savepoint)));
+          SavepointRestoreSettings.forPath(MiniClusterSettings.uri(savepoint)));
     }
     cluster.start();
     cluster.submitJob(graph).get();

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InputFileTest {
-  private static final int RECORDS = Splitter.MAX_RECORD_BYTES / 150;
+  private static final int RECORDS = RecordSplitter.MAX_RECORD_BYTES / 150;
 
   @TempDir Path directory;
 
@@ -34,7 +34,7 @@ class InputFileTest {
       out.write(text);
     }
     var input =
-        new Input(
+        new RecordInput(
             form.equals("pipe") ? Path.of("-") : path,
             new ByteArrayInputStream(text),
             LineFormat.VALUE);

@@ -5,7 +5,7 @@ import io.tidewater.jobs.audit.report.TableFindings;
 import io.tidewater.jobs.audit.rows.RowAudit;
 import io.tidewater.jobs.audit.scratch.ScratchDatabase;
 import io.tidewater.jobs.audit.windows.WindowAudit;
-import io.tidewater.jobs.changelog.LaterColumns;
+import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
 import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -49,7 +49,8 @@ public final class Audit {
     this.limit = limit;
     this.output = existing(progress.table(), pipeline.target().output());
     this.rowsTable =
-        LaterColumns.in(existing(progress.rowsTable(), pipeline.target().rowsTable()), pipeline);
+        ColumnsAddedOnUpgrade.in(
+            existing(progress.rowsTable(), pipeline.target().rowsTable()), pipeline);
     this.decoder = new ReadOnlyDecoder(pipeline, rowsTable);
   }
 
@@ -90,7 +91,7 @@ public final class Audit {
   }
 
   private AuditReport ofIntervals(HistoryKind history) throws IOException {
-    Table table = LaterColumns.in(output, progress.pipeline());
+    Table table = ColumnsAddedOnUpgrade.in(output, progress.pipeline());
     Table changes = IntervalAudit.changesOf(table, rowsTable);
     TableFindings intervals =
         new IntervalAudit(progress.pipeline(), history, table, changes, scratch, limit).run();

@@ -14,7 +14,7 @@ import io.tidewater.jobs.rollup.ResultChanges;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
 import io.tidewater.jobs.rollup.WindowGuard;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.table.RecordedTokens;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.columns.RowColumns;
@@ -148,7 +148,7 @@ public final class Backfill {
         BackfillLoad load =
             new BackfillLoad(
                 tables,
-                topics.sideTopic(Side.DEAD_LETTERS),
+                topics.sideTopic(SideTopicKind.DEAD_LETTERS),
                 decoder,
                 sink,
                 source.id(),

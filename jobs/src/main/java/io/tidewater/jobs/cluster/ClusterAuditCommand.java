@@ -30,7 +30,7 @@ final class ClusterAuditCommand extends OneOffCommand {
   }
 
   @Override
-  void work(Cluster cluster, ClusterPipeline open, Path scratch)
+  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch)
       throws IOException, InterruptedException {
     int limit = options.limit();
     KafkaAccess kafka = open.kafka();

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backfill", description = "Loads history that Kafka no longer has from a table.")
-final class ClusterBackfillCommand extends RequestedCommand {
+final class ClusterBackfillCommand extends IdempotentCommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path path;
 
@@ -46,7 +46,7 @@ final class ClusterBackfillCommand extends RequestedCommand {
   }
 
   @Override
-  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws IOException {
+  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch) throws IOException {
     Pipeline pipeline = open.pipeline();
     if (pipeline.source().brokers().isEmpty()) {
       throw new RefusedException(

@@ -2,5 +2,5 @@ package io.tidewater.jobs.cluster;
 
 /** What the jar's arguments ask for. */
 interface ClusterCommand {
-  void submitTo(Cluster cluster) throws Exception;
+  void submitTo(ClusterEnvironment cluster) throws Exception;
 }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Mixin;
  * Works in this process, since Flink would store the subjects with a job and show them in its UI.
  */
 @Command(name = "erase", description = "Erases subjects for good, and prints a receipt.")
-final class ClusterEraseCommand extends RequestedCommand {
+final class ClusterEraseCommand extends IdempotentCommand {
   @Mixin private EraseOptions options;
   private @Nullable List<String> subjects;
 
@@ -67,7 +67,7 @@ final class ClusterEraseCommand extends RequestedCommand {
   }
 
   @Override
-  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws Exception {
+  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch) throws Exception {
     open.requireTableToFit();
     Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects(), scratch);
     if (isDryRun()) {
@@ -84,7 +84,7 @@ final class ClusterEraseCommand extends RequestedCommand {
   }
 
   /** From here, any job may be running, and none's checkpoints are in reach. */
-  private record Unknown(Cluster cluster) implements Erase.Host {
+  private record Unknown(ClusterEnvironment cluster) implements Erase.Host {
     @Override
     public boolean mayBeRunning(String job) {
       return true;

@@ -71,7 +71,7 @@ public final class ClusterMain {
           .commandSpec()
           .commandLine()
           .<ClusterCommand>getCommand()
-          .submitTo(new Cluster());
+          .submitTo(new ClusterEnvironment());
     } catch (RuntimeException e) {
       throw UserErrors.needsTheUser(e)
           ? new RefusedException(UrlSecrets.hide(String.valueOf(e.getMessage())))

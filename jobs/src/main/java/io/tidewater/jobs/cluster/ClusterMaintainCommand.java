@@ -22,7 +22,7 @@ final class ClusterMaintainCommand implements ClusterCommand {
   @Mixin private IndexDirectoryOption index;
 
   @Override
-  public void submitTo(Cluster cluster) throws Exception {
+  public void submitTo(ClusterEnvironment cluster) throws Exception {
     ClusterPipeline open = cluster.read(path);
     var options = new MaintainOptions(once ? Effort.THOROUGH : Effort.STEADY, index.directory());
     cluster.run(open.ask(cluster, () -> Launcher.prepareMaintenance(open, options)));

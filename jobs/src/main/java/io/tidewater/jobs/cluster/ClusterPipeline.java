@@ -40,10 +40,12 @@ final class ClusterPipeline extends ConnectedPipeline implements AutoCloseable {
   }
 
   /**
-   * Asks as {@link Cluster#prepare} does, and closes the catalog after each attempt. So the next
-   * one connects afresh, and no connection stays open while this program waits for its job.
+   * Asks as {@link ClusterEnvironment#prepare} does, and closes the catalog after each attempt. So
+   * the next one connects afresh, and no connection stays open while this program waits for its
+   * job.
    */
-  <T> T ask(Cluster cluster, JobHost.Query<T> query) throws IOException, InterruptedException {
+  <T> T ask(ClusterEnvironment cluster, JobHost.Query<T> query)
+      throws IOException, InterruptedException {
     return cluster.prepare(
         () -> {
           try (ClusterPipeline unused = this) {

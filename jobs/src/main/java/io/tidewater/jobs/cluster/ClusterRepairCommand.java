@@ -16,8 +16,8 @@ final class ClusterRepairCommand implements ClusterCommand {
   private boolean force;
 
   @Override
-  public void submitTo(Cluster cluster) throws Exception {
-    ClusterPipeline open = ClusterHost.read(cluster, reading);
-    new ClusterHost(cluster, open, index).launcher().repair(reading, OnHarm.of(force));
+  public void submitTo(ClusterEnvironment cluster) throws Exception {
+    ClusterPipeline open = ClusterJobHost.read(cluster, reading);
+    new ClusterJobHost(cluster, open, index).launcher().repair(reading, OnHarm.of(force));
   }
 }

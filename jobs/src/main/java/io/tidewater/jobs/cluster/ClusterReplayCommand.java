@@ -23,10 +23,10 @@ final class ClusterReplayCommand implements ClusterCommand {
   private boolean force;
 
   @Override
-  public void submitTo(Cluster cluster) throws Exception {
-    ClusterPipeline open = ClusterHost.read(cluster, reading);
+  public void submitTo(ClusterEnvironment cluster) throws Exception {
+    ClusterPipeline open = ClusterJobHost.read(cluster, reading);
     if (!request.isGiven()) {
-      new ClusterHost(cluster, open, index).launcher().replay(reading, OnHarm.of(force));
+      new ClusterJobHost(cluster, open, index).launcher().replay(reading, OnHarm.of(force));
     } else if (request.isDone(cluster, open.pipeline(), () -> "")) {
       cluster.finishWithoutJob(open.pipeline(), JobRole.REPLAY);
     } else {
@@ -39,8 +39,8 @@ final class ClusterReplayCommand implements ClusterCommand {
   }
 
   /** A host that waits for the job's end, and so can tell whether the request is done. */
-  private ClusterHost awaitingHost(Cluster cluster, ClusterPipeline open) {
-    return new ClusterHost(cluster, open, index) {
+  private ClusterJobHost awaitingHost(ClusterEnvironment cluster, ClusterPipeline open) {
+    return new ClusterJobHost(cluster, open, index) {
       @Override
       public LaunchResult run(Submission submission) throws Exception {
         return cluster.runToItsEnd(submission) && ask(() -> hasCaughtUp(open, submission))

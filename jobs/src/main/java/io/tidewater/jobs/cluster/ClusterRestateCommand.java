@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "restate",
     description = "Recomputes a rollup's closed windows from its events table.")
-final class ClusterRestateCommand extends RequestedCommand {
+final class ClusterRestateCommand extends IdempotentCommand {
   @Mixin private RestateOptions options;
 
   @Override
@@ -32,7 +32,7 @@ final class ClusterRestateCommand extends RequestedCommand {
   }
 
   @Override
-  void work(Cluster cluster, ClusterPipeline open, Path scratch) throws IOException {
+  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch) throws IOException {
     Restate.Outcome outcome =
         Restate.run(open.pipeline(), options.range(), options.onHarm(), scratch);
     cluster.result(outcome.text());

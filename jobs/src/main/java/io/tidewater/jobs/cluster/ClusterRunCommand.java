@@ -19,10 +19,12 @@ final class ClusterRunCommand implements ClusterCommand {
   private boolean noRepair;
 
   @Override
-  public void submitTo(Cluster cluster) throws Exception {
+  public void submitTo(ClusterEnvironment cluster) throws Exception {
     options.check();
-    ClusterPipeline open = ClusterHost.read(cluster, options.reading());
-    new ClusterHost(cluster, open, index).launcher().live(options, () -> requireRepairIfHeld(open));
+    ClusterPipeline open = ClusterJobHost.read(cluster, options.reading());
+    new ClusterJobHost(cluster, open, index)
+        .launcher()
+        .live(options, () -> requireRepairIfHeld(open));
   }
 
   /** Events that an earlier file had held would otherwise never reach the table. */

@@ -12,10 +12,11 @@ abstract class OneOffCommand implements ClusterCommand {
   abstract Path file();
 
   /** Does the work, for a pipeline that has its table's columns. It throws if the work fails. */
-  abstract void work(Cluster cluster, ClusterPipeline open, Path scratch) throws Exception;
+  abstract void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch)
+      throws Exception;
 
   @Override
-  public final void submitTo(Cluster cluster) throws Exception {
+  public final void submitTo(ClusterEnvironment cluster) throws Exception {
     String name = role().label();
     if (cluster.isPlanning()) {
       throw new RefusedException("`" + name + "` has no plan to show.");
@@ -30,7 +31,7 @@ abstract class OneOffCommand implements ClusterCommand {
     cluster.finishWithoutJob(open.pipeline(), role());
   }
 
-  void connectAndWork(Cluster cluster, ClusterPipeline open) throws Exception {
+  void connectAndWork(ClusterEnvironment cluster, ClusterPipeline open) throws Exception {
     open.ask(cluster, open::resolveColumnsFromTable);
     Path scratch =
         Path.of(

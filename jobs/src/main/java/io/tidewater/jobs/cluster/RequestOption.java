@@ -33,7 +33,7 @@ final class RequestOption {
   }
 
   /** Whether the work is done already, which the user is then told. Changes no table. */
-  boolean isDone(Cluster cluster, Pipeline pipeline, Supplier<String> arguments)
+  boolean isDone(ClusterEnvironment cluster, Pipeline pipeline, Supplier<String> arguments)
       throws IOException, InterruptedException {
     if (!isGiven()) {
       return false;
@@ -48,7 +48,7 @@ final class RequestOption {
     return done.isPresent();
   }
 
-  void recordAsDone(Cluster cluster, Pipeline pipeline, Supplier<String> arguments)
+  void recordAsDone(ClusterEnvironment cluster, Pipeline pipeline, Supplier<String> arguments)
       throws IOException, InterruptedException {
     if (isGiven()) {
       String asked = arguments.get();
@@ -65,7 +65,9 @@ final class RequestOption {
 
   /** The table of decoded rows, since the other of two tables may be dropped and rebuilt. */
   private Optional<Instant> inTable(
-      Cluster cluster, Pipeline pipeline, Function<DoneRequests, Optional<Instant>> action)
+      ClusterEnvironment cluster,
+      Pipeline pipeline,
+      Function<CompletedRequests, Optional<Instant>> action)
       throws IOException, InterruptedException {
     return cluster.prepare(
         () -> {
@@ -73,7 +75,7 @@ final class RequestOption {
             Table table =
                 open.catalog()
                     .loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
-            return action.apply(new DoneRequests(table, command.name()));
+            return action.apply(new CompletedRequests(table, command.name()));
           } catch (NoSuchTableException | NoSuchNamespaceException e) {
             return Optional.empty();
           }

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.decoding;
 
-import io.tidewater.jobs.changelog.LaterColumns;
-import io.tidewater.jobs.changelog.OneSnapshot;
+import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
+import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InputException;
@@ -82,8 +82,8 @@ public record PipelineFormats(
         evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
     return new PipelineFormats(
         rows,
-        OneSnapshot.around(
-            live, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.AT_THE_END),
+        RepeatedSnapshotGuard.around(
+            live, pipeline, access, rows.schema(), RepeatedSnapshotGuard.AddedColumns.AT_THE_END),
         new FromSideTopic(
             shape.removesRows() ? pipeline.target().tombstoneRetention() : null,
             completeSince,
@@ -108,7 +108,7 @@ public record PipelineFormats(
 
   /** Decodes as the live job does, as far as it can without changing a column. */
   public static RecordFormat readOnly(Pipeline pipeline, Table table) {
-    RowShape shape = RowColumns.of(pipeline, LaterColumns.in(table, pipeline)).shape();
+    RowShape shape = RowColumns.of(pipeline, ColumnsAddedOnUpgrade.in(table, pipeline)).shape();
     List<Column> clear =
         shape.columns().stream()
             .map(column -> column.options().tokenized() ? column.with(ColumnOptions.NONE) : column)

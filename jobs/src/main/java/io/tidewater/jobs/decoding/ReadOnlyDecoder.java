@@ -1,6 +1,6 @@
 package io.tidewater.jobs.decoding;
 
-import io.tidewater.jobs.changelog.OneSnapshot;
+import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -62,8 +62,12 @@ public final class ReadOnlyDecoder {
         RowGuard.of(table.spec(), rows.schema())
             .around(PipelineFormats.input(pipeline, rows.shape()).evolving(columns, latitude));
     RecordFormat guarded =
-        OneSnapshot.around(
-            format, pipeline, access, rows.schema(), OneSnapshot.AddedColumns.BEFORE_TIDEWATERS);
+        RepeatedSnapshotGuard.around(
+            format,
+            pipeline,
+            access,
+            rows.schema(),
+            RepeatedSnapshotGuard.AddedColumns.BEFORE_TIDEWATERS);
     decoder =
         CompletingFormat.around(
                     guarded,

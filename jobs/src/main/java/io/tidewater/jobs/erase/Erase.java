@@ -53,7 +53,7 @@ public final class Erase {
    * What the caller knows about the pipeline's jobs: {@code live}, {@code repair} and {@code
    * replay}.
    */
-  public interface Host extends SideErasure.Brokers {
+  public interface Host extends SideTopicErasure.Brokers {
     /** False only if that job is certainly not running now. */
     boolean mayBeRunning(String job);
 
@@ -70,7 +70,7 @@ public final class Erase {
   private final SubjectValues subjects;
   private final ScalarColumn column;
   private final Path scratch;
-  private final SideErasure sideTopics;
+  private final SideTopicErasure sideTopics;
   private final boolean keepsMisfits;
   private final List<TableErasure> erasures = new ArrayList<>();
 
@@ -112,7 +112,7 @@ public final class Erase {
     erasures.add(erasureOf(catalog, rows, this.column, JOBS));
     List<Object> stored = subjects.storedIn(this.column, pipeline, keepsMisfits);
     sideTopics =
-        new SideErasure(
+        new SideTopicErasure(
             PipelineProgress.read(pipeline, catalog),
             RecordEncodings.of(pipeline, PipelineFormats.values(pipeline)),
             this.column,
@@ -200,7 +200,7 @@ public final class Erase {
       }
     }
     Files.delete(unfinished);
-    SideErasure.Outcome sides = sideTopics.remove(host);
+    SideTopicErasure.Outcome sides = sideTopics.remove(host);
     return new ErasureReceipt(
         pipeline,
         column.name(),
@@ -253,9 +253,9 @@ public final class Erase {
     }
   }
 
-  private HeldVersions heldVersions(Pipeline connected) {
+  private LateEventVersions heldVersions(Pipeline connected) {
     PreparedTables tables = PreparedTables.prepare(connected, Redefinition.REFUSED, scratch);
-    return new HeldVersions(tables.formats().side(), rowsSink(tables));
+    return new LateEventVersions(tables.formats().side(), rowsSink(tables));
   }
 
   private static TableSink rowsSink(PreparedTables tables) {

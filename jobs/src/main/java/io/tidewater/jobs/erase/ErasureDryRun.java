@@ -23,7 +23,7 @@ public record ErasureDryRun(
     List<String> hashes,
     int values,
     Map<String, Erasure.Preview> tables,
-    SideErasure.Outcome sides) {
+    SideTopicErasure.Outcome sides) {
 
   /** One line. Fields may be added, but never renamed or removed. */
   public String toJson() {

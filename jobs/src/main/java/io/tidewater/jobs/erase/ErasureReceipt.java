@@ -30,7 +30,7 @@ public final class ErasureReceipt {
   private final List<String> hashes;
   private final Times times;
   private final List<OfTable> tables;
-  private final SideErasure.Outcome sides;
+  private final SideTopicErasure.Outcome sides;
   private final Checkpoints checkpoints;
 
   ErasureReceipt(
@@ -39,7 +39,7 @@ public final class ErasureReceipt {
       List<String> hashes,
       Times times,
       List<OfTable> tables,
-      SideErasure.Outcome sides,
+      SideTopicErasure.Outcome sides,
       Checkpoints checkpoints) {
     this.pipeline = pipeline;
     this.column = column;

@@ -57,12 +57,12 @@ public final class Launcher {
 
   /** Launches the job that reads the repair topic. */
   public LaunchResult repair(ReadOptions reading, OnHarm onHarm) throws Exception {
-    return launch(SideReader.REPAIR, reading, onHarm);
+    return launch(SideTopicJob.REPAIR, reading, onHarm);
   }
 
   /** Launches the job that reads the dead-letter topic, and then the repair that a rollup needs. */
   public LaunchResult replay(ReadOptions reading, OnHarm onHarm) throws Exception {
-    LaunchResult replayed = launch(SideReader.REPLAY, reading, onHarm);
+    LaunchResult replayed = launch(SideTopicJob.REPLAY, reading, onHarm);
     // Replay leaves the windows to repair. A repair job that is running already takes them.
     boolean repairsNow =
         replayed == LaunchResult.CAUGHT_UP
@@ -108,7 +108,7 @@ public final class Launcher {
     return host.run(new Submission(pipeline, start, job, run.pauseAt(), maintenance));
   }
 
-  private LaunchResult launch(SideReader side, ReadOptions reading, OnHarm onHarm)
+  private LaunchResult launch(SideTopicJob side, ReadOptions reading, OnHarm onHarm)
       throws Exception {
     take(open::requireTableToFit);
     String topic = side.topicOf(open.pipeline());

@@ -26,7 +26,7 @@ public record Publication(
     boolean hasDiverged,
     @Nullable Instant heldSince,
     long unjudged,
-    List<Finding> findings) {
+    List<CheckResult> findings) {
 
   /** What the checks before publishing say; empty if there are none, and nothing is staged. */
   public static Optional<Publication> of(PipelineProgress progress) {
@@ -47,11 +47,11 @@ public record Publication(
         Staging.hasDiverged(table),
         since == null ? null : Instant.parse(since),
         isHolding ? new UncheckedCounts(notes).size() : 0,
-        Finding.in(notes));
+        CheckResult.in(notes));
   }
 
   /** The findings that keep {@code main} where it is. */
-  public List<Finding> failures() {
+  public List<CheckResult> failures() {
     return findings.stream().filter(finding -> isHolding && !finding.passed()).toList();
   }
 

@@ -36,8 +36,8 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
     RecordRate pace = new RecordRate(commit.notes());
     pace.add(commit);
 
-    Map<String, Finding> findings = new TreeMap<>();
-    for (Finding earlier : Finding.in(commit.notes())) {
+    Map<String, CheckResult> findings = new TreeMap<>();
+    for (CheckResult earlier : CheckResult.in(commit.notes())) {
       if (earlier.passed()
           ? isMade(earlier)
           : isHolding && (earlier.check() != CheckKind.FRESHNESS || isMade(earlier))) {
@@ -49,7 +49,7 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
     if (isTooSmall) {
       tally.addTo(notes);
     } else {
-      for (Finding finding : findingsOf(tally, pace, commit.after(TableProgress.LIVE), now)) {
+      for (CheckResult finding : findingsOf(tally, pace, commit.after(TableProgress.LIVE), now)) {
         findings.merge(
             finding.key(),
             finding,
@@ -61,16 +61,16 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
     if (limits.rowCount() != null) {
       pace.addTo(notes);
     }
-    boolean publishes = !isTooSmall && findings.values().stream().allMatch(Finding::passed);
+    boolean publishes = !isTooSmall && findings.values().stream().allMatch(CheckResult::passed);
     if (isHolding || !publishes) {
       notes.put(HELD_SINCE, held.getOrDefault(HELD_SINCE, now.toString()));
     }
     return new Verdict(publishes, notes);
   }
 
-  private List<Finding> findingsOf(
+  private List<CheckResult> findingsOf(
       UncheckedCounts tally, RecordRate pace, Progress live, Instant now) {
-    List<Finding> findings = new ArrayList<>();
+    List<CheckResult> findings = new ArrayList<>();
     Double maxDead = limits.maxDeadShare();
     if (maxDead != null && tally.read() > 0) {
       findings.add(
@@ -107,7 +107,7 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
               newest -> {
                 Duration age = Duration.between(newest, now);
                 findings.add(
-                    new Finding(
+                    new CheckResult(
                         CheckKind.FRESHNESS,
                         null,
                         age.compareTo(freshness) <= 0,
@@ -122,7 +122,7 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
   }
 
   /** Whether the file still asks for that check. */
-  private boolean isMade(Finding finding) {
+  private boolean isMade(CheckResult finding) {
     return switch (finding.check()) {
       case DEAD_SHARE -> limits.maxDeadShare() != null;
       case NULL_SHARE -> limits.maxNullShares().containsKey(finding.column());
@@ -131,10 +131,10 @@ public record PublishChecks(Pipeline.Publish limits, List<String> topics) implem
     };
   }
 
-  private static Finding share(
+  private static CheckResult share(
       CheckKind check, @Nullable String column, long part, long all, String what, double most) {
     double share = (double) part / all;
-    return new Finding(
+    return new CheckResult(
         check,
         column,
         share <= most,

@@ -49,7 +49,7 @@ final class RecordRate {
   /**
    * Ends a sample, and compares it with the median of those before. Empty if time has not moved.
    */
-  Optional<Finding> judge(@Nullable Instant watermark, Pipeline.RowCount limits) {
+  Optional<CheckResult> judge(@Nullable Instant watermark, Pipeline.RowCount limits) {
     Instant start = since;
     if (watermark == null || (start != null && !watermark.isAfter(start))) {
       return Optional.empty();
@@ -62,9 +62,9 @@ final class RecordRate {
                 / Math.max(1, Duration.between(start, watermark).toMillis());
     since = watermark;
     records = 0;
-    Finding finding =
+    CheckResult finding =
         recent.size() < LEAST_SAMPLES
-            ? new Finding(CheckKind.ROW_COUNT, null, true, "there is no norm yet")
+            ? new CheckResult(CheckKind.ROW_COUNT, null, true, "there is no norm yet")
             : compare(pace, limits);
     if (start != null) {
       recent.add(pace);
@@ -83,11 +83,11 @@ final class RecordRate {
             .collect(joining(",")));
   }
 
-  private Finding compare(double pace, Pipeline.RowCount limits) {
+  private CheckResult compare(double pace, Pipeline.RowCount limits) {
     double norm = recent.stream().sorted().toList().get(recent.size() / 2);
     // A stream that is mostly quiet has no norm to exceed.
     boolean passed = norm == 0 || (pace >= limits.min() * norm && pace <= limits.max() * norm);
-    return new Finding(
+    return new CheckResult(
         CheckKind.ROW_COUNT,
         null,
         passed,

@@ -4,7 +4,7 @@ import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
@@ -44,9 +44,10 @@ public record RepairJob(RowFlow flow, TableSink table) implements FlinkJob {
         new RowFlow(
             tables
                 .label(ProgressKeys.REPAIR)
-                .after(topics.sideSource(Side.REPAIR, JobResumePoints.repair(tables.rows()))),
+                .after(
+                    topics.sideSource(SideTopicKind.REPAIR, JobResumePoints.repair(tables.rows()))),
             /* lateSplit= */ null,
-            topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
+            topics.copyingTo(Set.of(SideTopicKind.DEAD_LETTERS), ""),
             ProgressRecorder.repair().noting(address.notes())),
         KindJobs.rowsSink(tables, topics, ProgressKeys.REPAIR, address));
   }

@@ -4,7 +4,7 @@ import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
@@ -37,9 +37,11 @@ record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) im
         new RowFlow(
             tables
                 .label(ProgressKeys.REPAIR)
-                .after(topics.sideSource(Side.REPAIR, JobResumePoints.repair(tables.output()))),
+                .after(
+                    topics.sideSource(
+                        SideTopicKind.REPAIR, JobResumePoints.repair(tables.output()))),
             /* lateSplit= */ null,
-            topics.copyingTo(Set.of(Side.DEAD_LETTERS), ""),
+            topics.copyingTo(Set.of(SideTopicKind.DEAD_LETTERS), ""),
             ProgressRecorder.repair());
     return new RollupRepairJob(
         flow,

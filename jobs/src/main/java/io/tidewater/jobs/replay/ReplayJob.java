@@ -4,7 +4,7 @@ import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
@@ -47,10 +47,12 @@ public record ReplayJob(RowFlow flow, TableSink table) implements FlinkJob {
                 .label(ProgressKeys.REPLAY)
                 .after(
                     topics.sideSource(
-                        Side.DEAD_LETTERS, JobResumePoints.replay(tables.rows(), decoding))),
-            needsRepair ? new AllToRecompute() : null,
+                        SideTopicKind.DEAD_LETTERS,
+                        JobResumePoints.replay(tables.rows(), decoding))),
+            needsRepair ? new MarkForRecomputation() : null,
             topics.copyingTo(
-                needsRepair ? Set.of(Side.REPAIR) : Set.of(), "replayed from the dead letters"),
+                needsRepair ? Set.of(SideTopicKind.REPAIR) : Set.of(),
+                "replayed from the dead letters"),
             ProgressRecorder.replay(decoding).noting(address.notesOfReplay())),
         KindJobs.rowsSink(tables, topics, ProgressKeys.REPLAY, address));
   }

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.rollup;
 
 import io.tidewater.jobs.progress.JobResumePoints;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
@@ -43,7 +43,7 @@ public record WindowFlow(
     return new WindowFlow(
         RollupTables.of(tables, rollup),
         ResultSinks.live(tables, rollup),
-        topics.copyingTo(Set.of(Side.REPAIR), "differs from an earlier copy"),
+        topics.copyingTo(Set.of(SideTopicKind.REPAIR), "differs from an earlier copy"),
         !tables.pipeline().secret().isEmpty());
   }
 
@@ -86,7 +86,7 @@ public record WindowFlow(
     TableRef table = tables.events();
     return hasSecret
         ? readings
-            .filter(new WithoutErased(table.connections(), table.name(), eventColumns))
+            .filter(new ErasedEventFilter(table.connections(), table.name(), eventColumns))
             .name("Drop erased subjects")
             .uid("without-erased")
         : readings;

@@ -37,7 +37,8 @@ public final class SavedState {
       String location, Pipeline pipeline, String role, Catalog catalog, Configuration flink) {
     labelAt(location)
         .ifPresent(
-            state -> LabelOperator.of(pipeline, role, catalog).under(flink).requireToFit(state));
+            state ->
+                StateLabelOperator.of(pipeline, role, catalog).under(flink).requireToFit(state));
   }
 
   private static Optional<StateLabel> labelAt(String location) {
@@ -60,7 +61,8 @@ public final class SavedState {
                 in, SavedState.class.getClassLoader(), found.getExternalPointer())
             .getOperatorStates()
             .stream()
-            .filter(operator -> operator.getOperatorUid().equals(Optional.of(LabelOperator.UID)))
+            .filter(
+                operator -> operator.getOperatorUid().equals(Optional.of(StateLabelOperator.UID)))
             .map(OperatorState::getCoordinatorState)
             .filter(Objects::nonNull)
             .map(ByteStreamStateHandle::getData)

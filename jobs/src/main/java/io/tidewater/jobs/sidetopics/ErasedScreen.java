@@ -39,12 +39,12 @@ public final class ErasedScreen implements SideScreen {
       implements Serializable {}
 
   private final RecordEncodings parts;
-  private final Side side;
+  private final SideTopicKind side;
   private final Source source;
   private final SideScreen next;
 
   /** What it lets through goes on to the next screen. */
-  public ErasedScreen(RecordEncodings parts, Side side, Source source, SideScreen next) {
+  public ErasedScreen(RecordEncodings parts, SideTopicKind side, Source source, SideScreen next) {
     this.parts = parts;
     this.side = side;
     this.source = source;

@@ -15,10 +15,10 @@ public final class PrivateScreen implements SideScreen {
 
   private final RecordEncodings parts;
   private final Seal seal;
-  private final Side side;
+  private final SideTopicKind side;
 
   /** For one of the pipeline's side topics. */
-  public PrivateScreen(RecordEncodings parts, Seal seal, Side side) {
+  public PrivateScreen(RecordEncodings parts, Seal seal, SideTopicKind side) {
     this.parts = parts;
     this.seal = seal;
     this.side = side;
@@ -35,7 +35,10 @@ public final class PrivateScreen implements SideScreen {
     // No job starts with tokenised columns and no secret, so all private fields are dropped ones.
     var dropped =
         new DroppedFields(
-            parts.shape(), parts.newValueReader(), parts.newKeyReader(), side == Side.DEAD_LETTERS);
+            parts.shape(),
+            parts.newValueReader(),
+            parts.newKeyReader(),
+            side == SideTopicKind.DEAD_LETTERS);
     return record -> strip(record, dropped);
   }
 

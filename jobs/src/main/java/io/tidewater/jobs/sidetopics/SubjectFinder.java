@@ -29,11 +29,11 @@ public final class SubjectFinder {
   private static final List<List<String>> AFTER = List.of(List.of(RecordFields.AFTER));
 
   private final RowShape shape;
-  private final Side side;
+  private final SideTopicKind side;
   private final RecordFields.Reader values;
   private final RecordFields.Reader keys;
 
-  public SubjectFinder(RecordEncodings parts, Side side) {
+  public SubjectFinder(RecordEncodings parts, SideTopicKind side) {
     this.shape = parts.shape();
     this.side = side;
     this.values = parts.newValueReader();
@@ -123,7 +123,7 @@ public final class SubjectFinder {
     if (own.isEmpty() && isChange(value)) {
       own = at(column, BEFORE, value);
     }
-    if (!own.isEmpty() || side == Side.REPAIR) {
+    if (!own.isEmpty() || side == SideTopicKind.REPAIR) {
       return has(column, own);
     }
     byte[] key = source.key();

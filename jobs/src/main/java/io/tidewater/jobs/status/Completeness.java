@@ -5,7 +5,7 @@ import io.tidewater.jobs.pipeline.AggregatedColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
-import io.tidewater.jobs.sidetopics.LiveGate;
+import io.tidewater.jobs.sidetopics.CommittedOffsetGate;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicIds;
@@ -115,7 +115,7 @@ public record Completeness(PipelineProgress progress, Instant until) {
             unread,
             found -> {
               if (Instant.ofEpochMilli(found.row().eventTime()).isBefore(until)
-                  && LiveGate.isPassed(
+                  && CommittedOffsetGate.isPassed(
                       found.row().source(), progress.live(), pipeline.source().topics())) {
                 earlier.incrementAndGet();
               }

@@ -52,7 +52,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     this.decoder = format.newDecoder();
     this.around = around;
     this.suspects =
-        new SuspectNulls(topics, new OutOfLine(topics, around.outlines), completing.known());
+        new SuspectNulls(topics, new ToastEstimate(topics, around.outlines), completing.known());
     this.nullUpdates = new NullUpdates(around, suspects);
     this.deletes = new KeyOnlyDeletes(topics, around.outlines);
   }

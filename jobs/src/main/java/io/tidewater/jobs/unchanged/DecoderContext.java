@@ -24,7 +24,7 @@ final class DecoderContext {
   final ChangeTopics topics;
   final Schema declared;
   final CompletingFormat.Reader reader;
-  final Outlines outlines;
+  final ChangeOutliner outlines;
   private final TableAccess table;
   private final Function<Decoded.Row, Schema> schemas;
   private final NamedRow.Form declaredForm;
@@ -38,7 +38,7 @@ final class DecoderContext {
     this.reader = format.reader();
     this.table = format.table();
     this.schemas = schemas;
-    this.outlines = new Outlines(topics);
+    this.outlines = new ChangeOutliner(topics);
     this.declaredForm = new NamedRow.Form(declared, topics);
   }
 

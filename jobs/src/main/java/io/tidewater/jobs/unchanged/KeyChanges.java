@@ -27,10 +27,10 @@ final class KeyChanges {
   /** How long a delete may take to reach its broker after the create has reached another. */
   private static final Duration UNDER_WAY = Duration.ofSeconds(10);
 
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final LogIndex index;
 
-  KeyChanges(Outlines outlines, LogIndex index) {
+  KeyChanges(ChangeOutliner outlines, LogIndex index) {
     this.outlines = outlines;
     this.index = index;
   }

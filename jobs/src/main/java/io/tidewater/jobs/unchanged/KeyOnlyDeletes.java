@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * another column. Debezium puts a zero there, which would delete another row or lose to its own.
  */
 final class KeyOnlyDeletes {
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final List<Column> key;
   private final List<Column> needed;
 
-  KeyOnlyDeletes(ChangeTopics topics, Outlines outlines) {
+  KeyOnlyDeletes(ChangeTopics topics, ChangeOutliner outlines) {
     this.outlines = outlines;
     this.key = topics.keyColumns();
     this.needed =

@@ -35,10 +35,10 @@ final class LogIndex {
     long to;
   }
 
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final Map<TopicPartition, Stretch> stretches = new HashMap<>();
 
-  LogIndex(Outlines outlines) {
+  LogIndex(ChangeOutliner outlines) {
     this.outlines = outlines;
   }
 

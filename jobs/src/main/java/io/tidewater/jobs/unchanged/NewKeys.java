@@ -29,7 +29,7 @@ final class NewKeys {
 
   private final DecoderContext around;
   private final SuspectNulls suspects;
-  private final OutOfLine outOfLine;
+  private final ToastEstimate outOfLine;
   private final RecordFormat.Decoder earlier;
   private final KeyChanges keyChanges;
   private final OldRows oldRows;
@@ -43,13 +43,13 @@ final class NewKeys {
       ChangeTopics keyed,
       SuspectNulls suspects,
       RecordFormat.Decoder earlier) {
-    Outlines outlines = new Outlines(keyed);
+    ChangeOutliner outlines = new ChangeOutliner(keyed);
     LogIndex index = new LogIndex(outlines);
     this.around = around;
     this.suspects = suspects;
     this.earlier = earlier;
     this.hasKey = !keyed.keyColumns().isEmpty();
-    this.outOfLine = new OutOfLine(keyed, outlines);
+    this.outOfLine = new ToastEstimate(keyed, outlines);
     this.keyChanges = new KeyChanges(outlines, index);
     this.oldRows = new OldRows(keyed, new StoredRowReader(keyed, around.declared), outlines, index);
   }

@@ -44,11 +44,11 @@ final class OldRows {
 
   private final ChangeTopics topics;
   private final StoredRowReader stored;
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final LogIndex index;
   private final SetAsideChanges setAside;
 
-  OldRows(ChangeTopics topics, StoredRowReader stored, Outlines outlines, LogIndex index) {
+  OldRows(ChangeTopics topics, StoredRowReader stored, ChangeOutliner outlines, LogIndex index) {
     this.topics = topics;
     this.stored = stored;
     this.outlines = outlines;

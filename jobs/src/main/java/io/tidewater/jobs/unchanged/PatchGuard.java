@@ -36,7 +36,7 @@ public final class PatchGuard implements AutoCloseable {
   public record Refusal(String reason, boolean awaitsRepair) {}
 
   private final TableAccess table;
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final SetAsideChanges setAside;
   private final LogIndex index;
   private final LogReader log;
@@ -49,7 +49,7 @@ public final class PatchGuard implements AutoCloseable {
 
   public PatchGuard(ChangeTopics topics, TableAccess table) {
     this.table = table;
-    this.outlines = new Outlines(topics);
+    this.outlines = new ChangeOutliner(topics);
     this.setAside = new SetAsideChanges(topics, outlines);
     this.index = new LogIndex(outlines);
     this.log = new LogReader(topics);

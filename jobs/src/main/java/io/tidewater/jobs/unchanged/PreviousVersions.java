@@ -23,8 +23,8 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class PreviousVersions {
   private final ChangeTopics topics;
-  private final Outlines outlines;
-  private final OutOfLine outOfLine;
+  private final ChangeOutliner outlines;
+  private final ToastEstimate outOfLine;
   private final SuspectNulls suspects;
   private final KeyDecoder keys;
   private final LargeValues values = new LargeValues();
@@ -33,8 +33,8 @@ final class PreviousVersions {
 
   PreviousVersions(ChangeTopics topics, SuspectNulls suspects, Schema declared) {
     this.topics = topics;
-    this.outlines = new Outlines(topics);
-    this.outOfLine = new OutOfLine(topics, outlines);
+    this.outlines = new ChangeOutliner(topics);
+    this.outOfLine = new ToastEstimate(topics, outlines);
     this.suspects = suspects;
     this.keys = new KeyDecoder(topics, declared);
   }
@@ -59,7 +59,7 @@ final class PreviousVersions {
     for (int pass = 0; pass < passes; pass++) {
       stored.scan(
           table,
-          sizes.getMin() > OutOfLine.ROW_BYTES ? narrow : column -> true,
+          sizes.getMin() > ToastEstimate.ROW_BYTES ? narrow : column -> true,
           Expressions.alwaysTrue(),
           row -> values.add(keyOf(row), row.place(), outOfLine.fieldsOf(row)));
     }
@@ -133,7 +133,7 @@ final class PreviousVersions {
       return;
     }
     Set<String> nulls = suspects.in(change, outlines.keyFields());
-    Set<String> large = new HashSet<>(OutOfLine.fieldsOf(change.after()));
+    Set<String> large = new HashSet<>(ToastEstimate.fieldsOf(change.after()));
     change
         .after()
         .byName()

@@ -35,7 +35,7 @@ final class SetAsideChanges {
   }
 
   private final ChangeTopics topics;
-  private final Outlines outlines;
+  private final ChangeOutliner outlines;
   private final Map<TopicPartition, Long> readUpTo = new HashMap<>();
   private final Map<Object, List<SetAside>> byKey = new HashMap<>();
 
@@ -44,7 +44,7 @@ final class SetAsideChanges {
 
   private int changes;
 
-  SetAsideChanges(ChangeTopics topics, Outlines outlines) {
+  SetAsideChanges(ChangeTopics topics, ChangeOutliner outlines) {
     this.topics = topics;
     this.outlines = outlines;
   }

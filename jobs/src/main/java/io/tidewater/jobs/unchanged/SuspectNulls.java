@@ -1,6 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.unchanged.OutOfLine.Unchanged;
+import io.tidewater.jobs.unchanged.ToastEstimate.Unchanged;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RowShape;
@@ -25,14 +25,14 @@ final class SuspectNulls {
   static final String WORDS = "a large value that is unchanged arrives as null too";
 
   private final ChangeTopics topics;
-  private final OutOfLine outOfLine;
+  private final ToastEstimate outOfLine;
 
   /** The watched columns met so far, by field. */
   private final Map<String, NestedField> columns = new LinkedHashMap<>();
 
   private final Map<NamedRow.Form, int[]> positions = new HashMap<>();
 
-  SuspectNulls(ChangeTopics topics, OutOfLine outOfLine, Schema known) {
+  SuspectNulls(ChangeTopics topics, ToastEstimate outOfLine, Schema known) {
     this.topics = topics;
     this.outOfLine = outOfLine;
     learn(known);

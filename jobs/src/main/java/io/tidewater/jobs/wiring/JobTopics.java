@@ -1,6 +1,6 @@
 package io.tidewater.jobs.wiring;
 
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.operators.source.Drain;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.ResumePoint;
@@ -24,7 +24,7 @@ public interface JobTopics {
   ReadingSource source(ResumePoint.Lookup resume, @Nullable Drain drain);
 
   /** The pipeline's records in one of its side topics. */
-  ReadingSource sideSource(Side side, ResumePoint.Lookup resume);
+  ReadingSource sideSource(SideTopicKind side, ResumePoint.Lookup resume);
 
   /**
    * An operator that copies dead letters or late events to these side topics, and passes all
@@ -33,7 +33,8 @@ public interface JobTopics {
    * @param reasonToRecompute what the repair topic says of an event that is not late, but whose
    *     windows must be recomputed
    */
-  OneInputStreamOperator<Reading, Reading> copyingTo(Set<Side> sides, String reasonToRecompute);
+  OneInputStreamOperator<Reading, Reading> copyingTo(
+      Set<SideTopicKind> sides, String reasonToRecompute);
 
   /** Where this job's sink sets aside a partial change that it cannot complete. */
   Rejections rejections(String job);

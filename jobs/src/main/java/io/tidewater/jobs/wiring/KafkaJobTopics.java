@@ -4,12 +4,12 @@ import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.sidetopics.CommittedOffsetGate;
 import io.tidewater.jobs.sidetopics.ErasedScreen;
-import io.tidewater.jobs.sidetopics.LiveGate;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.jobs.sidetopics.PrivateScreen;
 import io.tidewater.jobs.sidetopics.RecordEncodings;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.unchanged.ChangeTopics;
 import io.tidewater.jobs.unchanged.CompletingFormat;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
@@ -40,7 +40,7 @@ public final class KafkaJobTopics implements JobTopics {
   private final PreparedTables tables;
   private final Pipeline pipeline;
   private final RunOptions options;
-  private final Map<Side, SideTopic> sideTopics = new EnumMap<>(Side.class);
+  private final Map<SideTopicKind, SideTopic> sideTopics = new EnumMap<>(SideTopicKind.class);
   private @Nullable OwnRecords ownRecords;
 
   /** Makes no contact with the brokers yet. */
@@ -85,21 +85,22 @@ public final class KafkaJobTopics implements JobTopics {
   }
 
   @Override
-  public ReadingSource sideSource(Side side, ResumePoint.Lookup resume) {
-    Reader reader = side == Side.DEAD_LETTERS ? Reader.REPLAY : Reader.REPAIR;
+  public ReadingSource sideSource(SideTopicKind side, ResumePoint.Lookup resume) {
+    Reader reader = side == SideTopicKind.DEAD_LETTERS ? Reader.REPLAY : Reader.REPAIR;
     return reading(List.of(sideTopic(side).name()), tables.formats().side(), reader)
             .start(new Start.Zero())
-            .sideTopics(new LiveGate(tables.output(), pipeline.source().topics(), ownRecords()))
+            .sideTopics(
+                new CommittedOffsetGate(tables.output(), pipeline.source().topics(), ownRecords()))
             .resumeFrom(resume)
             .build()
         ::addTo;
   }
 
   @Override
-  public SideTopics copyingTo(Set<Side> sides, String reasonToRecompute) {
+  public SideTopics copyingTo(Set<SideTopicKind> sides, String reasonToRecompute) {
     return new SideTopics(
-        sides.contains(Side.DEAD_LETTERS) ? sideTopic(Side.DEAD_LETTERS) : null,
-        sides.contains(Side.REPAIR) ? sideTopic(Side.REPAIR) : null,
+        sides.contains(SideTopicKind.DEAD_LETTERS) ? sideTopic(SideTopicKind.DEAD_LETTERS) : null,
+        sides.contains(SideTopicKind.REPAIR) ? sideTopic(SideTopicKind.REPAIR) : null,
         reasonToRecompute);
   }
 
@@ -107,8 +108,8 @@ public final class KafkaJobTopics implements JobTopics {
   public Rejections rejections(String job) {
     boolean holdsLateEvents = job.equals(ProgressKeys.LIVE) && pipeline.late().usesTopic();
     return new RejectedPatches(
-        job.equals(ProgressKeys.REPLAY) ? null : sideTopic(Side.DEAD_LETTERS),
-        holdsLateEvents ? sideTopic(Side.REPAIR) : null,
+        job.equals(ProgressKeys.REPLAY) ? null : sideTopic(SideTopicKind.DEAD_LETTERS),
+        holdsLateEvents ? sideTopic(SideTopicKind.REPAIR) : null,
         ChangeTopics.of(
             pipeline,
             tables.formats().rows().shape(),
@@ -121,7 +122,7 @@ public final class KafkaJobTopics implements JobTopics {
   public SideTopicScan repairTopic() {
     return new SideTopicScan(
         pipeline.kafka(),
-        sideTopic(Side.REPAIR).name(),
+        sideTopic(SideTopicKind.REPAIR).name(),
         tables.formats().side(),
         ownRecords(),
         options.onMissing() == RunOptions.OnMissing.SKIP);
@@ -130,16 +131,17 @@ public final class KafkaJobTopics implements JobTopics {
   @Override
   public String lateEventsTopic() {
     return RepairTopicCheck.topicFor(
-        tables, options.onMissing(), () -> sideTopic(Side.REPAIR).id());
+        tables, options.onMissing(), () -> sideTopic(SideTopicKind.REPAIR).id());
   }
 
   /** Creates it if it does not exist. */
-  public SideTopic sideTopic(Side side) {
+  public SideTopic sideTopic(SideTopicKind side) {
     return sideTopics.computeIfAbsent(side, this::ensure);
   }
 
-  private SideTopic ensure(Side side) {
-    String name = side == Side.DEAD_LETTERS ? pipeline.deadLetterTopic() : pipeline.late().topic();
+  private SideTopic ensure(SideTopicKind side) {
+    String name =
+        side == SideTopicKind.DEAD_LETTERS ? pipeline.deadLetterTopic() : pipeline.late().topic();
     OwnRecords own = ownRecords();
     RecordEncodings records = RecordEncodings.of(pipeline, PipelineFormats.values(pipeline));
     var erased =

@@ -2,7 +2,7 @@ package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.operators.late.LateRule;
 import io.tidewater.operators.late.LateSplit;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
@@ -44,7 +44,10 @@ public final class LiveFlow {
         tables.label(ProgressKeys.LIVE).after(source),
         new LateSplit(rule),
         topics.copyingTo(
-            pipeline.late().usesTopic() ? Set.of(Side.values()) : Set.of(Side.DEAD_LETTERS), ""),
+            pipeline.late().usesTopic()
+                ? Set.of(SideTopicKind.values())
+                : Set.of(SideTopicKind.DEAD_LETTERS),
+            ""),
         ProgressRecorder.live(late).noting(notes));
   }
 }

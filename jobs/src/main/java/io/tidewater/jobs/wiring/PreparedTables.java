@@ -6,7 +6,7 @@ import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.PublishChecks;
-import io.tidewater.jobs.savepoint.LabelOperator;
+import io.tidewater.jobs.savepoint.StateLabelOperator;
 import io.tidewater.jobs.savepoint.TableId;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.table.TableSetup;
@@ -93,8 +93,8 @@ public record PreparedTables(
   }
 
   /** What labels this job's Flink state with these tables. */
-  public LabelOperator label(String job) {
-    return new LabelOperator(pipeline, job, outputId, rowsId);
+  public StateLabelOperator label(String job) {
+    return new StateLabelOperator(pipeline, job, outputId, rowsId);
   }
 
   /** Starts on a sink that stores this job's progress in one of the tables. */

@@ -3,7 +3,7 @@ package io.tidewater.jobs.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.testing.JobRig;
 import io.tidewater.streams.progress.Counts;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class IngestJobTest {
     rig.run(rig.live());
 
     assertThat(rig.rows("id", "_kafka_offset")).containsExactly("a 0", "a 1", "b 3");
-    assertThat(rig.offsetsIn(Side.DEAD_LETTERS)).containsExactly(2L);
+    assertThat(rig.offsetsIn(SideTopicKind.DEAD_LETTERS)).containsExactly(2L);
     assertThat(Counts.ALL.stream().map(name -> name + " " + rig.count(name)))
         .containsExactly("read 4", "accepted 3", "held 0", "dead 1", "ignored 0", "late 1");
   }

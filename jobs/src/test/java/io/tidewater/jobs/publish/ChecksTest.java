@@ -109,7 +109,7 @@ class ChecksTest {
   }
 
   private List<String> failures() {
-    return Finding.in(notes).stream()
+    return CheckResult.in(notes).stream()
         .filter(finding -> !finding.passed())
         .map(finding -> finding.title() + ": " + finding.text())
         .toList();

@@ -3,7 +3,7 @@ package io.tidewater.jobs.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.testing.JobRig;
 import java.nio.file.Path;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -29,7 +29,7 @@ class ReplayJobTest {
     rig.edit(ingestUpTo(3));
     rig.run(rig.replay());
     assertThat(rig.rows("n")).containsExactly("1", "2", "3");
-    assertThat(rig.offsetsIn(Side.DEAD_LETTERS)).containsExactly(1L, 2L);
+    assertThat(rig.offsetsIn(SideTopicKind.DEAD_LETTERS)).containsExactly(1L, 2L);
   }
 
   @Test

@@ -50,7 +50,8 @@ class SubjectFinderTest {
               | {'id':'a','x':{'a':1},'y':[null,2]}
           """)
   void aRecordIsJudgedByItsFieldAndElseByItsBytes(
-      String column, Side side, String key, String value, String expected) throws Exception {
+      String column, SideTopicKind side, String key, String value, String expected)
+      throws Exception {
     assertThat(outcome("json", column, side, bytes(key), bytes(value))).isEqualTo(expected);
   }
 
@@ -67,7 +68,7 @@ class SubjectFinderTest {
           {'op':'c','source':{'db':'c-47'},'after':{'buyer':{'id':'c-1'}}} | kept
           """)
   void aChangeIsItsNewOwners(String value, String expected) throws Exception {
-    assertThat(outcome("debezium-json", "who", Side.REPAIR, null, bytes(value)))
+    assertThat(outcome("debezium-json", "who", SideTopicKind.REPAIR, null, bytes(value)))
         .isEqualTo(expected);
   }
 
@@ -76,7 +77,8 @@ class SubjectFinderTest {
     byte[] avro = {0, 0, 0, 0, 9, 8, 'c', '-', '4', '7', 'x'};
 
     for (byte[] value : List.of(avro, "id=c-47".getBytes(UTF_16LE))) {
-      assertThat(outcome("json", "who", Side.DEAD_LETTERS, null, value)).isEqualTo("erased");
+      assertThat(outcome("json", "who", SideTopicKind.DEAD_LETTERS, null, value))
+          .isEqualTo("erased");
     }
   }
 
@@ -91,7 +93,7 @@ class SubjectFinderTest {
         .isTrue();
   }
 
-  private String outcome(String format, String column, Side side, byte[] key, byte[] value)
+  private String outcome(String format, String column, SideTopicKind side, byte[] key, byte[] value)
       throws Exception {
     String file =
         """

@@ -11,7 +11,7 @@ import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.repair.RepairJob;
 import io.tidewater.jobs.replay.ReplayJob;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.FlinkSettings;
@@ -48,11 +48,11 @@ public final class JobRig {
 
   private final Path directory;
   private final MemoryLog input = MemoryLog.named("orders");
-  private final Map<Side, MemoryLog> sides =
+  private final Map<SideTopicKind, MemoryLog> sides =
       Map.of(
-          Side.DEAD_LETTERS,
+          SideTopicKind.DEAD_LETTERS,
           MemoryLog.named("orders.dead"),
-          Side.REPAIR,
+          SideTopicKind.REPAIR,
           MemoryLog.named("orders.repair"));
   private Pipeline pipeline;
 
@@ -152,7 +152,7 @@ public final class JobRig {
   }
 
   /** The source offsets of the records in a side topic. */
-  public List<Long> offsetsIn(Side side) {
+  public List<Long> offsetsIn(SideTopicKind side) {
     return sides.get(side).records().stream().map(record -> record.source().offset()).toList();
   }
 

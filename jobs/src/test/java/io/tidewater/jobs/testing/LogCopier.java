@@ -1,6 +1,6 @@
 package io.tidewater.jobs.testing;
 
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
@@ -14,9 +14,9 @@ final class LogCopier extends AbstractStreamOperator<Reading>
     implements OneInputStreamOperator<Reading, Reading> {
   private static final long serialVersionUID = 1L;
 
-  private final Map<Side, MemoryLog> logs;
+  private final Map<SideTopicKind, MemoryLog> logs;
 
-  LogCopier(Map<Side, MemoryLog> logs) {
+  LogCopier(Map<SideTopicKind, MemoryLog> logs) {
     this.logs = logs;
   }
 
@@ -25,13 +25,13 @@ final class LogCopier extends AbstractStreamOperator<Reading>
     Reading reading = element.getValue();
     output.collect(element);
     if (reading instanceof Reading.Dead dead) {
-      copy(Side.DEAD_LETTERS, dead.record());
+      copy(SideTopicKind.DEAD_LETTERS, dead.record());
     } else if (reading instanceof Reading.Row row && row.lateness() != Lateness.ON_TIME) {
-      copy(Side.REPAIR, new SideRecord(row.source(), "late", row.judgedAt()));
+      copy(SideTopicKind.REPAIR, new SideRecord(row.source(), "late", row.judgedAt()));
     }
   }
 
-  private void copy(Side side, SideRecord record) {
+  private void copy(SideTopicKind side, SideRecord record) {
     MemoryLog log = logs.get(side);
     if (log != null) {
       log.records().add(record);

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.testing;
 
 import io.tidewater.jobs.sidetopics.OwnRecords;
-import io.tidewater.jobs.sidetopics.Side;
+import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -21,7 +21,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's topics, without a broker. Its sources end where their logs do. */
-record MemoryTopics(PreparedTables tables, MemoryLog input, Map<Side, MemoryLog> sides)
+record MemoryTopics(PreparedTables tables, MemoryLog input, Map<SideTopicKind, MemoryLog> sides)
     implements JobTopics {
   @Override
   public ReadingSource source(ResumePoint.Lookup resume, @Nullable Drain drain) {
@@ -29,14 +29,14 @@ record MemoryTopics(PreparedTables tables, MemoryLog input, Map<Side, MemoryLog>
   }
 
   @Override
-  public ReadingSource sideSource(Side side, ResumePoint.Lookup resume) {
+  public ReadingSource sideSource(SideTopicKind side, ResumePoint.Lookup resume) {
     return sourceOf(
         new LogEmitter(sides.get(side), tables.formats().side(), resume, /* keepsTime= */ false));
   }
 
   @Override
-  public LogCopier copyingTo(Set<Side> wanted, String reasonToRecompute) {
-    Map<Side, MemoryLog> logs = new EnumMap<>(sides);
+  public LogCopier copyingTo(Set<SideTopicKind> wanted, String reasonToRecompute) {
+    Map<SideTopicKind, MemoryLog> logs = new EnumMap<>(sides);
     logs.keySet().retainAll(wanted);
     return new LogCopier(logs);
   }
@@ -51,7 +51,7 @@ record MemoryTopics(PreparedTables tables, MemoryLog input, Map<Side, MemoryLog>
   public SideTopicScan repairTopic() {
     return new SideTopicScan(
         KafkaAccess.withoutBrokers(),
-        sides.get(Side.REPAIR).name(),
+        sides.get(SideTopicKind.REPAIR).name(),
         tables.formats().side(),
         OwnRecords.of(tables.progress()),
         /* skipsMissing= */ false);
@@ -59,7 +59,7 @@ record MemoryTopics(PreparedTables tables, MemoryLog input, Map<Side, MemoryLog>
 
   @Override
   public String lateEventsTopic() {
-    return tables.pipeline().late().usesTopic() ? sides.get(Side.REPAIR).name() : "";
+    return tables.pipeline().late().usesTopic() ? sides.get(SideTopicKind.REPAIR).name() : "";
   }
 
   private ReadingSource sourceOf(LogEmitter emitter) {

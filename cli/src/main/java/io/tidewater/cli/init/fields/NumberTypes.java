@@ -20,7 +20,7 @@ final class NumberTypes {
 
   private NumberTypes() {}
 
-  static Guess guess(Words name, List<Node> values, List<String> texts) {
+  static TypeGuess guess(FieldNameWords name, List<SampleNode> values, List<String> texts) {
     List<BigDecimal> numbers = texts.stream().map(BigDecimal::new).toList();
     boolean plain = texts.stream().noneMatch(text -> text.contains("e") || text.contains("E"));
     int scale = Math.max(0, numbers.stream().mapToInt(BigDecimal::scale).max().orElse(0));
@@ -29,30 +29,30 @@ final class NumberTypes {
     // Some writers print 12.0 for 12, and a double can neither key nor be trusted to order.
     boolean counts = name.isId() || name.isRevision();
     if ((integers || counts) && ScalarTypes.allFit(Simple.LONG, texts)) {
-      return Guess.of(Simple.LONG, "", values);
+      return TypeGuess.of(Simple.LONG, "", values);
     }
     boolean fitsDecimal = Math.max(whole, 0) + scale <= MAX_PRECISION;
     if (plain && scale > 0 && scale <= MAX_MONEY_SCALE && whole + scale < MONEY_PRECISION - 1) {
       if (hasFixedScale(texts, numbers, scale)) {
-        return Guess.of(
+        return TypeGuess.of(
             new Decimal(MONEY_PRECISION, scale),
             "always " + scale + " digits after the point; more would be a dead letter",
             values);
       }
       if (name.isMoney()) {
-        return Guess.of(
+        return TypeGuess.of(
             new Decimal(MONEY_PRECISION, Math.max(2, scale)),
             "named like money; more digits after the point would be a dead letter",
             values);
       }
     }
     if (!integers && numbers.stream().allMatch(NumberTypes::fitsDouble)) {
-      return Guess.of(Simple.DOUBLE, "", values);
+      return TypeGuess.of(Simple.DOUBLE, "", values);
     }
     String why = "more digits than a " + (integers ? "long" : "double") + " holds";
     return fitsDecimal
-        ? Guess.of(new Decimal(MAX_PRECISION, scale), why, values)
-        : Guess.of(Simple.STRING, "more digits than any type of number holds", values);
+        ? TypeGuess.of(new Decimal(MAX_PRECISION, scale), why, values)
+        : TypeGuess.of(Simple.STRING, "more digits than any type of number holds", values);
   }
 
   // A double is never printed as 1.50, nor many times with just two digits.

@@ -1,6 +1,6 @@
 package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.fields.Node.Scalar;
+import io.tidewater.cli.init.fields.SampleNode.Scalar;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
@@ -24,7 +24,7 @@ final class ScalarTypes {
 
   private ScalarTypes() {}
 
-  static Guess guess(Words name, List<Node> values) {
+  static TypeGuess guess(FieldNameWords name, List<SampleNode> values) {
     List<String> texts = values.stream().map(value -> ((Scalar) value).text()).toList();
     long quoted = values.stream().filter(value -> ((Scalar) value).quoted()).count();
 
@@ -33,12 +33,12 @@ final class ScalarTypes {
     }
     if (allFit(Simple.BOOLEAN, texts)
         && texts.stream().noneMatch(NumberTypes.NUMBER.asMatchPredicate())) {
-      return Guess.of(Simple.BOOLEAN, "", values);
+      return TypeGuess.of(Simple.BOOLEAN, "", values);
     }
     if (texts.stream().anyMatch(text -> DATE_LIKE.matcher(text).lookingAt())) {
       return ofDates(values, texts);
     }
-    return Guess.of(
+    return TypeGuess.of(
         Simple.STRING, quoted < values.size() ? "mixed types, kept as text" : "", values);
   }
 
@@ -57,16 +57,16 @@ final class ScalarTypes {
     }
   }
 
-  private static Guess ofNumbers(
-      Words name, List<Node> values, List<String> texts, boolean quoted) {
+  private static TypeGuess ofNumbers(
+      FieldNameWords name, List<SampleNode> values, List<String> texts, boolean quoted) {
     if (name.isTime()) {
       for (Simple type : List.of(Simple.TIMESTAMPTZ, Simple.TIMESTAMPTZ_NS)) {
         if (allFit(type, texts)) {
-          return Guess.of(type, "epoch numbers", values);
+          return TypeGuess.of(type, "epoch numbers", values);
         }
       }
     }
-    Guess number = NumberTypes.guess(name, values, texts);
+    TypeGuess number = NumberTypes.guess(name, values, texts);
     if (quoted) {
       // A postcode, or the version 1.10, is spelt like a number but is none.
       boolean counts = name.isRevision() || name.has("count", "quantity", "qty");
@@ -80,24 +80,25 @@ final class ScalarTypes {
                       && texts.stream().anyMatch(text -> text.contains(".")));
       return isNumber
           ? number
-          : Guess.of(Simple.STRING, "numbers in quotes; a type of number reads them too", values);
+          : TypeGuess.of(
+              Simple.STRING, "numbers in quotes; a type of number reads them too", values);
     }
     return name.isTime() && number.type() == Simple.LONG
-        ? Guess.of(Simple.LONG, "if this is a date or time, give its type and unit:", values)
+        ? TypeGuess.of(Simple.LONG, "if this is a date or time, give its type and unit:", values)
         : number;
   }
 
-  private static Guess ofDates(List<Node> values, List<String> texts) {
+  private static TypeGuess ofDates(List<SampleNode> values, List<String> texts) {
     // A date reads midnight too, but would refuse the first record from another time of day.
     boolean hasTimeOfDay = texts.stream().anyMatch(text -> text.contains(":"));
     for (Simple type : TIMES) {
       if (!(hasTimeOfDay && type == Simple.DATE) && allFit(type, texts)) {
         boolean local = type == Simple.TIMESTAMP || type == Simple.TIMESTAMP_NS;
-        return Guess.of(
+        return TypeGuess.of(
             type, local ? "no offset; for instants, use timestamptz with zone:" : "", values);
       }
     }
-    return Guess.of(
+    return TypeGuess.of(
         Simple.STRING,
         "if these are dates or times, give their type with format: or zone:",
         values);

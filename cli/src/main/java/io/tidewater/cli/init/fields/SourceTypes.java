@@ -1,6 +1,6 @@
 package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.fields.Node.Fields;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
@@ -35,19 +35,19 @@ public final class SourceTypes {
   private SourceTypes() {}
 
   /** For a database's column whose type no record tells. */
-  public static Guess withoutSchema(String field, Guess guess) {
+  public static TypeGuess withoutSchema(String field, TypeGuess guess) {
     if (!guess.isScalar() || guess.values().isEmpty()) {
       return guess;
     }
-    Words name = Words.of(field);
-    if (guess.values().stream().allMatch(value -> ((Node.Scalar) value).quoted())) {
+    FieldNameWords name = FieldNameWords.of(field);
+    if (guess.values().stream().allMatch(value -> ((SampleNode.Scalar) value).quoted())) {
       boolean mayBeBytes =
           guess.all(BASE64)
               && (name.isMoney()
                   || guess.type() != Simple.STRING
                   || guess.texts().stream().anyMatch(text -> text.endsWith("=")));
       return mayBeBytes && guess.type() != Simple.BOOLEAN
-          ? Guess.of(
+          ? TypeGuess.of(
               Simple.STRING,
               "if this is a decimal's bytes, write {type: \"decimal(P,S)\", format: base64} with the source's scale",
               guess.values())
@@ -73,7 +73,7 @@ public final class SourceTypes {
   /**
    * A column has one unit, and its latest time tells which: an early one could pass for another.
    */
-  private static Optional<Guess> withUnit(Guess guess) {
+  private static Optional<TypeGuess> withUnit(TypeGuess guess) {
     long latest =
         guess.texts().stream().mapToLong(text -> new BigDecimal(text).longValue()).max().orElse(0);
     if (!ScalarTypes.allFit(Simple.TIMESTAMPTZ_NS, List.of(Long.toString(latest)))) {
@@ -90,15 +90,15 @@ public final class SourceTypes {
   }
 
   /** For a field that is read from the wrapper as it is, without the help of these schemas. */
-  public static Guess inWrapper(List<Fields> schemas, String field, Guess guess) {
-    List<Optional<Guess>> bySchema =
+  public static TypeGuess inWrapper(List<Fields> schemas, String field, TypeGuess guess) {
+    List<Optional<TypeGuess>> bySchema =
         schemasOf(schemas, field).map(schema -> declared(schema, field, guess)).distinct().toList();
     if (bySchema.size() == 1 && bySchema.get(0).isPresent()) {
       return bySchema.get(0).get();
     }
     return guess.isScalar()
             && schemasOf(schemas, field).anyMatch(schema -> schema.text("type").equals("bytes"))
-        ? Guess.of(
+        ? TypeGuess.of(
             Simple.STRING,
             "kept as it is, since no one type reads all of its values",
             guess.values())
@@ -106,9 +106,9 @@ public final class SourceTypes {
   }
 
   /** For a field of a format that converts it by its schema. */
-  public static Guess converted(ColumnType type, Guess guess) {
+  public static TypeGuess converted(ColumnType type, TypeGuess guess) {
     return guess.isScalar() && (type instanceof Simple || type instanceof ColumnType.Decimal)
-        ? Guess.of(type, "", guess.values())
+        ? TypeGuess.of(type, "", guess.values())
         : guess;
   }
 
@@ -117,7 +117,7 @@ public final class SourceTypes {
     return structs.stream()
         .flatMap(
             struct ->
-                struct.get("fields") instanceof Node.Items items
+                struct.get("fields") instanceof SampleNode.Items items
                     ? items.items().stream()
                     : Stream.empty())
         .flatMap(
@@ -131,7 +131,7 @@ public final class SourceTypes {
     return schemasOf(structs, field).anyMatch(schema -> schema.text("optional").equals("true"));
   }
 
-  private static Optional<Guess> declared(Fields schema, String field, Guess guess) {
+  private static Optional<TypeGuess> declared(Fields schema, String field, TypeGuess guess) {
     Simple stored = STORED.get(schema.text("type"));
     if (stored == null || !guess.isScalar()) {
       return Optional.empty();

@@ -1,8 +1,8 @@
 package io.tidewater.cli.init.fields;
 
-import io.tidewater.cli.init.fields.Node.Fields;
-import io.tidewater.cli.init.fields.Node.Items;
-import io.tidewater.cli.init.fields.Node.Scalar;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.fields.SampleNode.Items;
+import io.tidewater.cli.init.fields.SampleNode.Scalar;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.util.ArrayList;
@@ -34,33 +34,35 @@ public final class TypeGuesser {
   }
 
   /** The top-level fields, in the order in which they first appear. */
-  public Map<String, Guess> ofRecords(List<Fields> records) {
+  public Map<String, TypeGuess> ofRecords(List<Fields> records) {
     return fieldsOf(records, 0);
   }
 
-  private Guess guess(String name, List<Node> all, int depth) {
-    List<Node> values = all.stream().filter(value -> !value.equals(Node.NULL)).toList();
+  private TypeGuess guess(String name, List<SampleNode> all, int depth) {
+    List<SampleNode> values = all.stream().filter(value -> !value.equals(SampleNode.NULL)).toList();
     if (values.isEmpty()) {
-      return Guess.of(Simple.STRING, "no value in the sample, so the type is a guess", values);
+      return TypeGuess.of(Simple.STRING, "no value in the sample, so the type is a guess", values);
     }
     if (values.stream().allMatch(Scalar.class::isInstance)) {
-      return ScalarTypes.guess(Words.of(name), values);
+      return ScalarTypes.guess(FieldNameWords.of(name), values);
     }
     if (depth >= MAX_DEPTH) {
-      return Guess.leftOut("it is nested too deeply");
+      return TypeGuess.leftOut("it is nested too deeply");
     }
     if (values.stream().allMatch(Items.class::isInstance)) {
-      List<Node> items = values.stream().flatMap(list -> ((Items) list).items().stream()).toList();
+      List<SampleNode> items =
+          values.stream().flatMap(list -> ((Items) list).items().stream()).toList();
       return around(guess(name, items, depth + 1), ColumnType.ListOf::new, "", values);
     }
     return values.stream().allMatch(Fields.class::isInstance)
         ? ofObjects(name, values, depth + 1)
-        : Guess.leftOut("no type takes its mix of objects, lists or plain values");
+        : TypeGuess.leftOut("no type takes its mix of objects, lists or plain values");
   }
 
-  private Guess ofObjects(String name, List<Node> values, int depth) {
+  private TypeGuess ofObjects(String name, List<SampleNode> values, int depth) {
     List<Fields> objects = values.stream().map(Fields.class::cast).toList();
-    List<Node> inside = objects.stream().flatMap(each -> each.fields().values().stream()).toList();
+    List<SampleNode> inside =
+        objects.stream().flatMap(each -> each.fields().values().stream()).toList();
     if (hasDataAsKeys(objects, inside)) {
       return around(
           guess(name, inside, depth),
@@ -68,7 +70,7 @@ public final class TypeGuesser {
           inside.isEmpty() ? "always empty in the sample" : "its keys look like data",
           values);
     }
-    Map<String, Guess> parts = fieldsOf(objects, depth);
+    Map<String, TypeGuess> parts = fieldsOf(objects, depth);
     List<ColumnType.Field> typed = new ArrayList<>();
     parts.forEach(
         (field, part) -> {
@@ -77,25 +79,25 @@ public final class TypeGuesser {
           }
         });
     return typed.isEmpty()
-        ? Guess.leftOut("none of its fields can be a column")
-        : new Guess(new ColumnType.Struct(typed), "", values, parts);
+        ? TypeGuess.leftOut("none of its fields can be a column")
+        : new TypeGuess(new ColumnType.Struct(typed), "", values, parts);
   }
 
-  private static Guess around(
-      Guess inside, UnaryOperator<ColumnType> wrap, String note, List<Node> values) {
+  private static TypeGuess around(
+      TypeGuess inside, UnaryOperator<ColumnType> wrap, String note, List<SampleNode> values) {
     return inside.type() == null
         ? inside
-        : new Guess(wrap.apply(inside.type()), note, values, Map.of(Guess.INSIDE, inside));
+        : new TypeGuess(wrap.apply(inside.type()), note, values, Map.of(TypeGuess.INSIDE, inside));
   }
 
-  private static boolean hasDataAsKeys(List<Fields> objects, List<Node> inside) {
+  private static boolean hasDataAsKeys(List<Fields> objects, List<SampleNode> inside) {
     Set<String> keys = new HashSet<>();
     objects.forEach(object -> keys.addAll(object.fields().keySet()));
     boolean sparse =
         keys.size() >= MIN_SPARSE_KEYS && inside.size() * 4L < (long) keys.size() * objects.size();
     boolean alike =
         inside.stream()
-                .filter(value -> !value.equals(Node.NULL))
+                .filter(value -> !value.equals(SampleNode.NULL))
                 .map(value -> value instanceof Scalar scalar ? scalar.quoted() : value.getClass())
                 .distinct()
                 .count()
@@ -105,18 +107,18 @@ public final class TypeGuesser {
         || (sparse && (alike || keys.size() > MAX_STRUCT_FIELDS));
   }
 
-  private Map<String, Guess> fieldsOf(List<Fields> objects, int depth) {
-    Map<String, Guess> guesses = new LinkedHashMap<>();
-    List<Spellings> all = Spellings.in(objects);
-    for (Spellings field : all) {
+  private Map<String, TypeGuess> fieldsOf(List<Fields> objects, int depth) {
+    Map<String, TypeGuess> guesses = new LinkedHashMap<>();
+    List<FieldSpellings> all = FieldSpellings.in(objects);
+    for (FieldSpellings field : all) {
       if (++fields > MAX_FIELDS) {
         break;
       }
       String name = field.commonest();
       if (name.length() > MAX_NAME_LENGTH) {
-        guesses.put(name, Guess.leftOut("its name is too long"));
+        guesses.put(name, TypeGuess.leftOut("its name is too long"));
       } else if (depth > 0 && (name.isBlank() || isPathOfAnother(name, all))) {
-        guesses.put(name, Guess.leftOut("a struct cannot have a field of this name"));
+        guesses.put(name, TypeGuess.leftOut("a struct cannot have a field of this name"));
       } else if (!field.clash()) {
         guesses.put(name, guess(name, field.values(), depth));
       } else {
@@ -127,22 +129,22 @@ public final class TypeGuesser {
   }
 
   // All or none, since the decoder would take one without a column for the other.
-  private Map<String, Guess> ofClash(Spellings field, int depth) {
-    Map<String, Guess> guesses = new LinkedHashMap<>();
+  private Map<String, TypeGuess> ofClash(FieldSpellings field, int depth) {
+    Map<String, TypeGuess> guesses = new LinkedHashMap<>();
     if (depth == 0 && fields + field.bySpelling().size() <= MAX_FIELDS) {
       fields += field.bySpelling().size() - 1;
       field.bySpelling().forEach((name, values) -> guesses.put(name, guess(name, values, depth)));
     }
     return guesses.isEmpty() || guesses.values().stream().anyMatch(guess -> guess.type() == null)
-        ? Map.of(field.commonest(), Guess.leftOut("another field differs from it only in case"))
+        ? Map.of(field.commonest(), TypeGuess.leftOut("another field differs from it only in case"))
         : guesses;
   }
 
   // Iceberg knows a nested field by its dotted path.
-  private static boolean isPathOfAnother(String name, List<Spellings> siblings) {
+  private static boolean isPathOfAnother(String name, List<FieldSpellings> siblings) {
     return name.contains(".")
         && siblings.stream()
-            .map(sibling -> Spellings.fold(sibling.commonest()) + ".")
-            .anyMatch(Spellings.fold(name)::startsWith);
+            .map(sibling -> FieldSpellings.fold(sibling.commonest()) + ".")
+            .anyMatch(FieldSpellings.fold(name)::startsWith);
   }
 }

@@ -6,7 +6,7 @@ import io.tidewater.jobs.audit.values.ExtraColumnText;
 import io.tidewater.jobs.audit.values.RecordOrigin;
 import io.tidewater.jobs.audit.values.RowKeys;
 import io.tidewater.jobs.audit.values.TextRow;
-import io.tidewater.jobs.changelog.LaterColumns;
+import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
@@ -68,7 +68,7 @@ final class RowComparison {
     this.declared = declared;
     this.written = TableColumns.of(table, new Schema()).known();
     this.keys = keys;
-    this.laterColumns = LaterColumns.of(pipeline);
+    this.laterColumns = ColumnsAddedOnUpgrade.of(pipeline);
 
     Schema first =
         Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.jobs.changelog.OneSnapshot;
+import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -66,12 +66,12 @@ class OutagesTest {
     byte[] value =
         "{\"op\":\"r\",\"source\":{\"lsn\":1},\"after\":{\"at\":\"2026-03-02T10:00:00Z\"}}"
             .getBytes(UTF_8);
-    return new OneSnapshot(
+    return new RepeatedSnapshotGuard(
             InputFormat.of(shape, new FutureGuard(Duration.ofHours(1)), new ConnectJson()),
             new Failing(failure),
             new Schema(),
             Set.of("orders"),
-            OneSnapshot.AddedColumns.AT_THE_END)
+            RepeatedSnapshotGuard.AddedColumns.AT_THE_END)
         .newDecoder()
         .decode(new KafkaRecord("orders", 0, 0, 0, System.currentTimeMillis(), null, value));
   }

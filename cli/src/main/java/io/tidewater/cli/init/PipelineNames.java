@@ -1,0 +1,37 @@
+package io.tidewater.cli.init;
+
+import java.util.List;
+
+/** Names for a pipeline, its topic and its table, made of characters that all of them allow. */
+record PipelineNames(String pipeline, String topic, String table) {
+  private static final int MAX_LENGTH = 60;
+
+  /** After a file, without its extensions. */
+  static PipelineNames ofFile(String fileName) {
+    String name = clean(fileName.replaceFirst("\\..*", ""), "events");
+    return new PipelineNames(name, name, "default." + name.replace('-', '_'));
+  }
+
+  /** After a database's table, with the topic that Debezium gives it by default. */
+  static PipelineNames ofTable(String server, String namespace, String table) {
+    String name = clean(table, "changes");
+    String space = clean(namespace, "default");
+    return new PipelineNames(
+        name,
+        String.join(".", clean(server, "server"), space, name),
+        (space + "." + name).replace('-', '_'));
+  }
+
+  /** Writes the {@code source} block, without its format. */
+  void writeSource(YamlWriter yaml) {
+    yaml.gap();
+    yaml.line(0, "source:");
+    yaml.line(1, "topics: " + YamlWriter.list(List.of(topic)));
+    yaml.line(1, "brokers: ${KAFKA_BROKERS:-}", "empty: the embedded broker");
+  }
+
+  private static String clean(String text, String otherwise) {
+    String name = text.replaceAll("[^\\w-]+", "_").replaceAll("^[_-]+|[_-]+$", "");
+    return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), MAX_LENGTH));
+  }
+}

@@ -1,0 +1,88 @@
+package io.tidewater.cli.init;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes YAML line by line. Text from the sample must go through one of the quoting methods. */
+final class YamlWriter {
+  private static final int WIDTH = 100;
+  private static final int MAX_SHOWN = 60;
+  private static final Pattern PLAIN =
+      Pattern.compile("(?!(?i:null|true|false|yes|no|on|off)$)[A-Za-z_][\\w.-]*+");
+
+  private final List<String> lines = new ArrayList<>();
+
+  /** A name before a colon. Variables are not substituted there. */
+  static String key(String name) {
+    if (PLAIN.matcher(name).matches()) {
+      return name;
+    }
+    var quoted = new StringBuilder("\"");
+    name.codePoints().forEach(each -> quoted.append(escape(each)));
+    return quoted.append('"').toString();
+  }
+
+  /** A value that stays as it is, even if it looks like a variable. */
+  static String value(String text) {
+    return key(text.replace("${", "$${"));
+  }
+
+  static String list(List<String> texts) {
+    return texts.stream().map(YamlWriter::value).collect(Collectors.joining(", ", "[", "]"));
+  }
+
+  /** A name or value for a comment: on one line, and not too long. */
+  static String shown(String text) {
+    return key(text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text);
+  }
+
+  void line(int depth, String text) {
+    lines.add("  ".repeat(depth) + text);
+  }
+
+  /** A line with a comment at its end, unless that is empty. */
+  void line(int depth, String text, String comment) {
+    line(depth, comment.isEmpty() ? text : text + "  # " + comment);
+  }
+
+  /** A comment on lines of its own. */
+  void comment(int depth, String text) {
+    var line = new StringBuilder("#");
+    for (String word : text.split(" ", -1)) {
+      if (line.length() > 1 && 2 * depth + line.length() + word.length() >= WIDTH) {
+        line(depth, line.toString());
+        line.setLength(1);
+      }
+      line.append(' ').append(word);
+    }
+    line(depth, line.toString());
+  }
+
+  /** Parts two blocks. */
+  void gap() {
+    lines.add("");
+  }
+
+  String text() {
+    return String.join("\n", lines);
+  }
+
+  private static String escape(int codePoint) {
+    if (codePoint == '"' || codePoint == '\\') {
+      return "\\" + (char) codePoint;
+    }
+    return switch (Character.getType(codePoint)) {
+      case Character.CONTROL,
+          Character.FORMAT,
+          Character.LINE_SEPARATOR,
+          Character.PARAGRAPH_SEPARATOR,
+          Character.SURROGATE,
+          Character.PRIVATE_USE,
+          Character.UNASSIGNED ->
+          (Character.isBmpCodePoint(codePoint) ? "\\u%04X" : "\\U%08X").formatted(codePoint);
+      default -> Character.toString(codePoint);
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package io.tidewater.cli.local;
+
+import io.tidewater.cli.broker.BrokerLease;
+import io.tidewater.cli.broker.LeaseTerm;
+import io.tidewater.cli.broker.SharedBroker;
+import io.tidewater.cli.home.HeldLock;
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.erase.Erase;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.progress.TableProgress;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * What a home's locks tell an erasure about a pipeline's jobs.
+ *
+ * @param isLocal whether the catalog is the home's own, so that no job can be running elsewhere
+ */
+public record LocalErasureHost(Pipeline pipeline, boolean isLocal, Home home, Terminal terminal)
+    implements Erase.Host {
+
+  @Override
+  public boolean mayBeRunning(String job) {
+    if (!isLocal) {
+      return true;
+    }
+    // Not held: a job that starts now finds the ban in the table.
+    Optional<HeldLock> free =
+        home.tryLockPipeline(
+            job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);
+    free.ifPresent(HeldLock::close);
+    return free.isEmpty();
+  }
+
+  @Override
+  public boolean dropCheckpoints() throws IOException {
+    try (HeldLock stopped = home.tryLockPipeline(pipeline.name()).orElse(null)) {
+      if (stopped != null) {
+        new Workspace(home, pipeline.name()).dropState();
+      }
+      return stopped != null && isLocal;
+    }
+  }
+
+  @Override
+  public <T> T withBrokers(String inFile, Function<String, T> work)
+      throws IOException, InterruptedException {
+    if (!inFile.isEmpty()) {
+      return work.apply(inFile);
+    }
+    try (BrokerLease lease = new SharedBroker(home, terminal).lease(LeaseTerm.SHORT)) {
+      return work.apply(lease.address());
+    }
+  }
+
+  @Override
+  public void note(String line) {
+    terminal.note(line);
+  }
+}

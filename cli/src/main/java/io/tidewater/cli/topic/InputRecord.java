@@ -1,0 +1,22 @@
+package io.tidewater.cli.topic;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What one record of a file asks to have sent. */
+@SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
+public record InputRecord(
+    byte @Nullable [] key,
+    byte @Nullable [] value,
+    @Nullable Integer partition,
+    Map<String, String> headers) {
+  /** One without headers. */
+  public InputRecord(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
+    this(key, value, partition, Map.of());
+  }
+
+  /** The bytes of its key and value together. */
+  public int size() {
+    return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+  }
+}

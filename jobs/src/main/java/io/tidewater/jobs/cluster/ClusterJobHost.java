@@ -1,0 +1,95 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.LaunchResult;
+import io.tidewater.jobs.launch.Launcher;
+import io.tidewater.jobs.launch.LiveOptions;
+import io.tidewater.jobs.launch.ReadOptions;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.pipeline.RunOptions.AtPause;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/** Runs a pipeline's job on the cluster that this program was started for. */
+class ClusterJobHost implements JobHost {
+  private final ClusterEnvironment cluster;
+  private final ClusterPipeline open;
+  private final IndexDirectoryOption index;
+
+  ClusterJobHost(ClusterEnvironment cluster, ClusterPipeline open, IndexDirectoryOption index) {
+    this.cluster = cluster;
+    this.open = open;
+    this.index = index;
+  }
+
+  /** Checks the options, and reads a pipeline file, which must name its brokers. */
+  static ClusterPipeline read(ClusterEnvironment cluster, ReadOptions reading) {
+    reading.check(KeyGroupRangeAssignment.UPPER_BOUND_MAX_PARALLELISM);
+    ClusterPipeline open = cluster.read(reading.file());
+    open.kafka();
+    return open;
+  }
+
+  final Launcher launcher() {
+    return new Launcher(open, this);
+  }
+
+  @Override
+  public void note(String line) {
+    cluster.note(line);
+  }
+
+  @Override
+  public <T> T ask(Query<T> query) throws IOException, InterruptedException {
+    return open.ask(cluster, query);
+  }
+
+  /** A missing topic is most likely misspelt, and a wait would hold up a REST call. */
+  @Override
+  public boolean waitsFor(Prerequisite prerequisite) {
+    return prerequisite != Prerequisite.TOPICS
+        && (!cluster.isInJobManager() || cluster.isApplication());
+  }
+
+  @Override
+  public boolean pause() throws InterruptedException {
+    ClusterEnvironment.pause();
+    return true;
+  }
+
+  @Override
+  public Placement place(JobRole role) {
+    return new Placement(cluster.options(), index.directory(), AtPause.FINISH);
+  }
+
+  @Override
+  public Optional<String> stateToRestore(LiveOptions options) {
+    return options.savepoint();
+  }
+
+  /** A program submits one job, and cannot tell which others are running. */
+  @Override
+  public boolean tryClaimRepair() {
+    return false;
+  }
+
+  @Override
+  public LaunchResult run(Submission submission) throws Exception {
+    cluster.run(submission);
+    return LaunchResult.SUBMITTED;
+  }
+
+  /** Whoever submits the live job expects a table afterwards, so that one is refused. */
+  @Override
+  public LaunchResult skip(JobRole role, String reason) throws Exception {
+    if (role == JobRole.LIVE) {
+      throw new RefusedException(reason);
+    }
+    cluster.note(reason);
+    cluster.finishWithoutJob(open.pipeline(), role);
+    return LaunchResult.CAUGHT_UP;
+  }
+}

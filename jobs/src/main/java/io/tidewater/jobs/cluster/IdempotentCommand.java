@@ -1,0 +1,29 @@
+package io.tidewater.jobs.cluster;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import java.util.function.Supplier;
+import picocli.CommandLine.Mixin;
+
+/** One-off work that changes the table, and so takes {@code --request} to be done only once. */
+abstract class IdempotentCommand extends OneOffCommand {
+  @Mixin private RequestOption request;
+
+  /** What is asked for, as a text whose digest may be stored in the table. */
+  abstract String arguments(Pipeline pipeline);
+
+  /** Whether it only looks, and so neither is a request nor fulfils one. */
+  boolean isDryRun() {
+    return false;
+  }
+
+  @Override
+  final void connectAndWork(ClusterEnvironment cluster, ClusterPipeline open) throws Exception {
+    Supplier<String> arguments = () -> arguments(open.pipeline());
+    if (isDryRun()) {
+      super.connectAndWork(cluster, open);
+    } else if (!request.isDone(cluster, open.pipeline(), arguments)) {
+      super.connectAndWork(cluster, open);
+      request.recordAsDone(cluster, open.pipeline(), arguments);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.tidewater.jobs.erase;
+
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.TableSink;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Shows a keyed table the versions that an erasure is about to take from the repair topic. The sink
+ * stores none of them, but each may replace an older version of its key, as it would in repair.
+ *
+ * @param format that of the repair job
+ */
+public record LateEventVersions(RecordFormat format, TableSink table) {
+
+  void apply(List<KafkaRecord> records) throws IOException {
+    RecordFormat.Decoder decoder = format.newDecoder();
+    try (DirectSink sink = table.openDirect()) {
+      for (KafkaRecord record : records) {
+        Decoded decoded = decoder.decode(record);
+        if (decoded instanceof Decoded.Wait wait) {
+          throw new IOException(wait.reason());
+        } else if (decoded instanceof Decoded.Row row) {
+          sink.write(
+              row.row().getRowKind() == RowKind.DELETE
+                  ? new Change.Delete(row.row(), row.schema())
+                  : new Change.Upsert(row.row(), row.schema()));
+        }
+      }
+      sink.commit();
+    }
+  }
+}
