@@ -5,11 +5,11 @@ import io.tidewater.jobs.progress.BackfilledTimes;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.rollup.Span;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.side.SideTopicWriter;
-import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.TopicOffsets;
 import io.tidewater.sinks.Change;
@@ -147,41 +147,33 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
   }
 
   private Reading readingOf(KafkaRecord record, Decoded decoded) throws IOException {
-    if (decoded instanceof Decoded.Dead dead) {
-      SideRecord letter = new SideRecord(record, dead.reason());
+    if (decoded instanceof Decoded.Stop stop) {
+      throw new TableConflictException(stop.reason());
+    }
+    Reading reading;
+    try {
+      reading = Reading.of(decoded, record, SideRecord.NOT_JUDGED);
+    } catch (UnavailableException e) {
+      throw new IOException(e.getMessage());
+    }
+    if (reading instanceof Reading.Dead dead) {
+      SideRecord letter = dead.record();
       if (hasDecodedOne) {
         letters.write(letter);
       } else if (deadAtStart.add(letter) && deadAtStart.size() == MAX_DEAD_AT_START) {
         throw nothingFits();
       }
-      return new Reading.Dead(letter);
-    }
-    if (decoded instanceof Decoded.Stop stop) {
-      throw new TableConflictException(stop.reason());
-    }
-    if (decoded instanceof Decoded.Wait wait) {
-      throw new IOException(wait.reason());
+      return reading;
     }
     hasDecodedOne = true;
     for (SideRecord letter : deadAtStart) {
       letters.write(letter);
     }
     deadAtStart.clear();
-    if (decoded instanceof Decoded.Row row) {
+    if (reading instanceof Reading.Row row) {
       noteTime(row.eventTime());
-      return new Reading.Row(
-          row.row(),
-          row.eventTime(),
-          record,
-          Lateness.ON_TIME,
-          SideRecord.NOT_JUDGED,
-          row.schema(),
-          row.unchanged(),
-          row.hasMisfit());
     }
-    return decoded instanceof Decoded.Truncate truncate
-        ? new Reading.Truncate(truncate.version())
-        : new Reading.Ignored(((Decoded.Ignored) decoded).reason());
+    return reading;
   }
 
   private void noteTime(long millis) {

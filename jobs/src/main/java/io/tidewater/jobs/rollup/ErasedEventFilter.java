@@ -54,11 +54,14 @@ public final class ErasedEventFilter extends RichFilterFunction<Reading>
     if (subjects == null || !(reading instanceof Reading.Row row)) {
       return true;
     }
-    if (row.schema() != Decoded.DECLARED_SCHEMA && !schemas.containsKey(row.schema())) {
+    if (row.decoded().schema() != Decoded.DECLARED_SCHEMA
+        && !schemas.containsKey(row.decoded().schema())) {
       refresh();
     }
     ErasedSubjects known = subjects;
-    return !bySchema.computeIfAbsent(row.schema(), id -> known.in(columnsOf(id))).test(row.row());
+    return !bySchema
+        .computeIfAbsent(row.decoded().schema(), id -> known.in(columnsOf(id)))
+        .test(row.row());
   }
 
   @Override

@@ -158,8 +158,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
             output.collect(
                 new StreamRecord<>(
                     new Reading.Row(
-                        event,
-                        Decoded.NO_EVENT_TIME,
+                        new Decoded.Row(event, Decoded.NO_EVENT_TIME),
                         NOT_FROM_KAFKA,
                         Lateness.ON_TIME,
                         SideRecord.NOT_JUDGED)));

@@ -67,8 +67,7 @@ final class LogEmitter extends AbstractStreamOperator<Reading>
   private static Reading read(SideRecord record, RecordFormat.Decoder decoder) {
     Decoded decoded = decoder.decode(record.source());
     return decoded instanceof Decoded.Row row
-        ? new Reading.Row(
-            row.row(), row.eventTime(), record.source(), Lateness.ON_TIME, record.judgedAt())
+        ? new Reading.Row(row, record.source(), Lateness.ON_TIME, record.judgedAt())
         : new Reading.Dead(new SideRecord(record.source(), ((Decoded.Dead) decoded).reason()));
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.operators.decode;
 
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,21 @@ public record KafkaRecord(
       byte @Nullable [] key,
       byte @Nullable [] value) {
     this(topic, partition, offset, epoch, timestamp, key, value, null);
+  }
+
+  /** A record as Kafka's consumer gives it. */
+  public static KafkaRecord of(
+      ConsumerRecord<byte[], byte[]> fetched, int epoch, @Nullable PartitionMemory memory) {
+    return new KafkaRecord(
+        fetched.topic(),
+        fetched.partition(),
+        fetched.offset(),
+        epoch,
+        fetched.timestamp(),
+        fetched.key(),
+        fetched.value(),
+        memory,
+        changesKey(fetched.headers()));
   }
 
   /** The same record, with this memory. */

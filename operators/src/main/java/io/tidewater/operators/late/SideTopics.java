@@ -65,7 +65,7 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
           && !writer(repair).hold(new SideRecord(row.source(), reason(row), row.judgedAt()))) {
         element.replace(row.judged(Lateness.ON_TIME, SideRecord.NOT_JUDGED));
       }
-      hasPatch |= !row.unchanged().isEmpty();
+      hasPatch |= !row.decoded().unchanged().isEmpty();
     } else if (element.getValue() instanceof Reading.Dead dead && deadLetters != null) {
       writer(deadLetters).write(dead.record());
     } else if (element.getValue() instanceof Reading.Report && hasPatch) {

@@ -1,9 +1,11 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
+import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.internal.SideConsumer;
 import io.tidewater.operators.source.internal.GroupOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
@@ -202,18 +204,18 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
         break;
       }
       try {
-        FetchedRecord fetchedRecord =
-            gate == null
-                ? FetchedRecord.plain(record, cursor.split.epoch(), cursor.memory)
-                : FetchedRecord.unwrapped(
-                    record, Objects.requireNonNull(settings.sideGate()).owner());
-        if (gate != null
-            && fetchedRecord.unusable() == null
-            && !gate.admits(fetchedRecord.record())) {
-          holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
-          break;
+        if (gate == null) {
+          KafkaRecord source = KafkaRecord.of(record, cursor.split.epoch(), cursor.memory);
+          records.add(Reading.of(decoder.decode(source), source, SideRecord.NOT_JUDGED));
+        } else {
+          var side =
+              UnwrappedRecord.of(record, Objects.requireNonNull(settings.sideGate()).owner());
+          if (side.unusable() == null && !gate.admits(side.record())) {
+            holdAt(record.offset(), Chunk.Kind.AT_GATE, cursor);
+            break;
+          }
+          records.add(side.decode(decoder));
         }
-        records.add(fetchedRecord.decode(decoder));
         cursor.memory = cursor.memory.next();
       } catch (UnavailableException e) {
         if (!waitingFor.equals(e.getMessage())) {

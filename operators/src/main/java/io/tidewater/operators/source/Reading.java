@@ -2,10 +2,10 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
@@ -16,31 +16,52 @@ import org.apache.flink.table.data.RowData;
 public sealed interface Reading {
 
   /**
-   * A row, or a delete if its kind is {@code RowKind.DELETE}.
+   * The reading of a record that has been decoded, and not yet judged for lateness in this job.
    *
-   * @param eventTime in epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}
-   * @param judgedAt the watermark by which it was late; else {@link SideRecord#NOT_JUDGED}
-   * @param schema as in {@link Decoded.Row}, like {@code unchanged} and {@code hasMisfit}; an
-   *     evolved row is a {@code BinaryRowData}
+   * @param judgedAt as in {@link Row}
+   * @throws UnavailableException if the record must be decoded again later
+   * @throws SourceStoppedException if the job must not go past it
    */
-  record Row(
-      RowData row,
-      long eventTime,
-      KafkaRecord source,
-      Lateness lateness,
-      long judgedAt,
-      int schema,
-      List<Integer> unchanged,
-      boolean hasMisfit)
+  static Reading of(Decoded decoded, KafkaRecord source, long judgedAt)
+      throws UnavailableException {
+    if (decoded instanceof Decoded.Row row) {
+      return new Row(row, source, Lateness.ON_TIME, judgedAt);
+    }
+    if (decoded instanceof Decoded.Truncate truncate) {
+      return new Truncate(truncate.version());
+    }
+    if (decoded instanceof Decoded.Wait wait) {
+      throw new UnavailableException(wait.reason(), null);
+    }
+    if (decoded instanceof Decoded.Stop stop) {
+      throw new SourceStoppedException(stop.reason());
+    }
+    return decoded instanceof Decoded.Dead dead
+        ? new Dead(new SideRecord(source, dead.reason()))
+        : new Ignored(((Decoded.Ignored) decoded).reason());
+  }
+
+  /**
+   * A decoded row or delete, with the record that it came from and the verdict on its lateness.
+   *
+   * @param decoded if it has an evolved schema, its row is a {@code BinaryRowData}
+   * @param judgedAt the watermark by which it was late; else {@link SideRecord#NOT_JUDGED}
+   */
+  record Row(Decoded.Row decoded, KafkaRecord source, Lateness lateness, long judgedAt)
       implements Reading {
-    /** A whole row of the declared schema. */
-    public Row(RowData row, long eventTime, KafkaRecord source, Lateness lateness, long judgedAt) {
-      this(row, eventTime, source, lateness, judgedAt, Decoded.DECLARED_SCHEMA, List.of(), false);
+    /** The values. They are a delete if their kind is {@code RowKind.DELETE}. */
+    public RowData row() {
+      return decoded.row();
+    }
+
+    /** In epoch milliseconds, or {@link Decoded#NO_EVENT_TIME}. */
+    public long eventTime() {
+      return decoded.eventTime();
     }
 
     /** The same row, with another verdict. */
     public Row judged(Lateness verdict, long watermark) {
-      return new Row(row, eventTime, source, verdict, watermark, schema, unchanged, hasMisfit);
+      return new Row(decoded, source, verdict, watermark);
     }
   }
 

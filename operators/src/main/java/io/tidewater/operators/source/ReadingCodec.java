@@ -132,7 +132,8 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         in.readInt());
   }
 
-  private void writeRow(Reading.Row row, DataOutputView out) throws IOException {
+  private void writeRow(Reading.Row reading, DataOutputView out) throws IOException {
+    Decoded.Row row = reading.decoded();
     out.writeInt(row.schema());
     if (row.schema() == Decoded.DECLARED_SCHEMA) {
       rows.serialize(row.row(), out);
@@ -140,11 +141,11 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
       out.writeInt(row.row().getArity());
       new BinaryRowDataSerializer(row.row().getArity()).serialize((BinaryRowData) row.row(), out);
     }
-    new SideRecord(row.source(), "", row.judgedAt()).writeTo(out);
     out.writeLong(row.eventTime());
-    out.writeByte(VERDICTS.indexOf(row.lateness()));
     POSITIONS.serialize(row.unchanged(), out);
     out.writeBoolean(row.hasMisfit());
+    new SideRecord(reading.source(), "", reading.judgedAt()).writeTo(out);
+    out.writeByte(VERDICTS.indexOf(reading.lateness()));
   }
 
   private Reading.Row readRow(DataInputView in) throws IOException {
@@ -153,15 +154,10 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         schema == Decoded.DECLARED_SCHEMA
             ? rows.deserialize(in)
             : new BinaryRowDataSerializer(in.readInt()).deserialize(in);
+    var decoded =
+        new Decoded.Row(row, in.readLong(), schema, POSITIONS.deserialize(in), in.readBoolean());
     SideRecord record = SideRecord.readFrom(in);
     return new Reading.Row(
-        row,
-        in.readLong(),
-        record.source(),
-        VERDICTS.get(in.readByte()),
-        record.judgedAt(),
-        schema,
-        POSITIONS.deserialize(in),
-        in.readBoolean());
+        decoded, record.source(), VERDICTS.get(in.readByte()), record.judgedAt());
   }
 }

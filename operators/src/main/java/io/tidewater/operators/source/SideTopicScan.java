@@ -68,7 +68,7 @@ public record SideTopicScan(
           return new Span(Math.max(wanted.from(), held.from()), Math.min(wanted.to(), held.to()));
         },
         record -> {
-          Reading reading = decode(FetchedRecord.unwrapped(record, owner), decoder);
+          Reading reading = decode(UnwrappedRecord.of(record, owner), decoder);
           if (reading instanceof Reading.Row || reading.equals(ERASED)) {
             firstOffsets.putIfAbsent(record.partition(), record.offset());
           }
@@ -79,10 +79,10 @@ public record SideTopicScan(
     return firstOffsets;
   }
 
-  private static Reading decode(FetchedRecord fetchedRecord, RecordFormat.Decoder decoder)
+  private static Reading decode(UnwrappedRecord unwrapped, RecordFormat.Decoder decoder)
       throws IOException {
     try {
-      return Failsafe.with(UNTIL_AVAILABLE).get(() -> fetchedRecord.decode(decoder));
+      return Failsafe.with(UNTIL_AVAILABLE).get(() -> unwrapped.decode(decoder));
     } catch (FailsafeException interrupted) {
       throw (IOException)
           new InterruptedIOException("Cancelled while waiting to decode")

@@ -3,6 +3,7 @@ package io.tidewater.operators.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.side.SideRecord;
@@ -34,11 +35,12 @@ class ReadingCodecTest {
     var source =
         new KafkaRecord(
             "orders", 2, 7, 3, 99, new byte[] {1}, null, PartitionMemory.outOfTurn("m"));
-    var sent = new Reading.Row(delete, -5, source, Lateness.PARTLY_LATE, 8);
+    var decoded = new Decoded.Row(delete, -5, Decoded.DECLARED_SCHEMA, List.of(1), true);
+    var sent = new Reading.Row(decoded, source, Lateness.PARTLY_LATE, 8);
     var copy = (Reading.Row) roundTrip(sent);
     RowData row = copy.row();
 
-    assertThat(copy).usingRecursiveComparison().ignoringFields("row").isEqualTo(sent);
+    assertThat(copy).usingRecursiveComparison().ignoringFields("decoded.row").isEqualTo(sent);
 
     assertThat(row.getRowKind()).isEqualTo(RowKind.DELETE);
     assertThat(row.getString(0)).hasToString("🌊");

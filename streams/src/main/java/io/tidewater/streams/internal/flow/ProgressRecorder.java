@@ -99,8 +99,8 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
               changes.accept(
                   new Change.Patch(
                       row.row(),
-                      row.schema(),
-                      row.unchanged(),
+                      row.decoded().schema(),
+                      row.decoded().unchanged(),
                       PatchReceipt.of(row.source(), countPrefix))));
       patches.clear();
     } else if (reading instanceof Reading.Truncate truncate) {
@@ -140,11 +140,11 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
     if (isHeld && late != Late.HELD_AND_STORED) {
       return;
     }
-    misfits += row.hasMisfit() ? 1 : 0;
+    misfits += row.decoded().hasMisfit() ? 1 : 0;
     if (row.row().getRowKind() == RowKind.DELETE) {
-      changes.accept(new Change.Delete(row.row(), row.schema()));
-    } else if (row.unchanged().isEmpty()) {
-      changes.accept(new Change.Upsert(row.row(), row.schema()));
+      changes.accept(new Change.Delete(row.row(), row.decoded().schema()));
+    } else if (row.decoded().unchanged().isEmpty()) {
+      changes.accept(new Change.Upsert(row.row(), row.decoded().schema()));
     } else {
       patches.add(row);
     }

@@ -2,7 +2,6 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.TopicException;
@@ -15,38 +14,21 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Kafka record that has been fetched and is about to be decoded.
+ * The source record that a side topic's record stands for.
  *
  * @param unusable why it must not be decoded, if there is a reason
  */
-record FetchedRecord(KafkaRecord record, long judgedAt, @Nullable String unusable) {
+record UnwrappedRecord(KafkaRecord record, long judgedAt, @Nullable String unusable) {
   private static final String FOREIGN = "foreign";
 
-  static FetchedRecord plain(
-      ConsumerRecord<byte[], byte[]> fetched, int epoch, @Nullable PartitionMemory memory) {
-    return new FetchedRecord(
-        new KafkaRecord(
-            fetched.topic(),
-            fetched.partition(),
-            fetched.offset(),
-            epoch,
-            fetched.timestamp(),
-            fetched.key(),
-            fetched.value(),
-            memory,
-            KafkaRecord.changesKey(fetched.headers())),
-        SideRecord.NOT_JUDGED,
-        null);
-  }
-
   /**
-   * The source record that a side topic's record stands for.
+   * Takes the source record out, and opens its seal if it is the owner's.
    *
    * @throws SourceStoppedException if it cannot be read or opened
    */
-  static FetchedRecord unwrapped(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
+  static UnwrappedRecord of(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
     if (SideFormat.isForeign(fetched)) {
-      return new FetchedRecord(plain(fetched, 0, null).record, SideRecord.NOT_JUDGED, FOREIGN);
+      return new UnwrappedRecord(KafkaRecord.of(fetched, 0, null), SideRecord.NOT_JUDGED, FOREIGN);
     }
     SideFormat.Stored stored;
     try {
@@ -55,7 +37,7 @@ record FetchedRecord(KafkaRecord record, long judgedAt, @Nullable String unusabl
       throw new SourceStoppedException(e.getMessage() + ".");
     }
     if (!stored.isOf(owner)) {
-      return new FetchedRecord(
+      return new UnwrappedRecord(
           stored.record().source(), SideRecord.NOT_JUDGED, SideOwner.OTHER_PIPELINE);
     }
     try {
@@ -64,7 +46,7 @@ record FetchedRecord(KafkaRecord record, long judgedAt, @Nullable String unusabl
       throw new SourceStoppedException(String.valueOf(e.getMessage()));
     }
     // Decoded, a record without its value would be taken for a delete.
-    return new FetchedRecord(
+    return new UnwrappedRecord(
         stored.record().source(),
         stored.record().judgedAt(),
         stored.omitted() == Omitted.NOTHING ? null : stored.omitted().ignoredAs());
@@ -78,28 +60,6 @@ record FetchedRecord(KafkaRecord record, long judgedAt, @Nullable String unusabl
    */
   Reading decode(RecordFormat.Decoder decoder) throws UnavailableException {
     Decoded decoded = unusable == null ? decoder.decode(record) : new Decoded.Ignored(unusable);
-    if (decoded instanceof Decoded.Row row) {
-      return new Reading.Row(
-          row.row(),
-          row.eventTime(),
-          record,
-          Lateness.ON_TIME,
-          judgedAt,
-          row.schema(),
-          row.unchanged(),
-          row.hasMisfit());
-    }
-    if (decoded instanceof Decoded.Truncate truncate) {
-      return new Reading.Truncate(truncate.version());
-    }
-    if (decoded instanceof Decoded.Wait wait) {
-      throw new UnavailableException(wait.reason(), null);
-    }
-    if (decoded instanceof Decoded.Stop stop) {
-      throw new SourceStoppedException(stop.reason());
-    }
-    return decoded instanceof Decoded.Dead dead
-        ? new Reading.Dead(new SideRecord(record, dead.reason()))
-        : new Reading.Ignored(((Decoded.Ignored) decoded).reason());
+    return Reading.of(decoded, record, judgedAt);
   }
 }
