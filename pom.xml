@@ -120,6 +120,11 @@
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
+        <artifactId>flink-rpc-core</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
         <artifactId>flink-streaming-java</artifactId>
         <version>${flink.version}</version>
       </dependency>
@@ -354,8 +359,12 @@
               <dependency>dev.failsafe:failsafe</dependency>
               <dependency>org.jspecify:jspecify</dependency>
               <dependency>org.roaringbitmap:RoaringBitmap</dependency>
+              <!-- Every module inherits these, and some have no tests. -->
+              <dependency>org.assertj:assertj-core</dependency>
+              <dependency>org.junit.jupiter:junit-jupiter-api</dependency>
               <!-- Tests load these as services, or through other modules. -->
               <dependency>org.apache.flink:flink-clients</dependency>
+              <dependency>org.apache.flink:flink-connector-base</dependency>
               <dependency>org.apache.flink:flink-table-runtime</dependency>
               <dependency>org.apache.logging.log4j:log4j-core</dependency>
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>

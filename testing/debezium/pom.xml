@@ -65,13 +65,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <configuration>
-          <!-- Every module inherits these, and this one has no tests of its own. -->
-          <ignoredUnusedDeclaredDependencies>
-            <dependency>org.assertj:assertj-core</dependency>
-            <dependency>org.junit.jupiter:junit-jupiter-api</dependency>
-          </ignoredUnusedDeclaredDependencies>
-        </configuration>
         <executions>
           <execution>
             <id>class-path-for-tests</id>

@@ -57,15 +57,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <configuration>
-          <!-- Every module inherits these, and this one has no tests of its own. -->
-          <ignoredUnusedDeclaredDependencies>
-            <dependency>org.assertj:assertj-core</dependency>
-            <dependency>org.junit.jupiter:junit-jupiter-api</dependency>
-            <!-- Used only by package-info. -->
-            <dependency>org.jspecify:jspecify</dependency>
-          </ignoredUnusedDeclaredDependencies>
-        </configuration>
         <executions>
           <execution>
             <id>class-path-for-tests</id>
