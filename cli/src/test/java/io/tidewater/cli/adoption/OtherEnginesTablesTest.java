@@ -16,11 +16,13 @@ import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tables with what Tidewater's own never have. */
+@Tag("slow")
 class OtherEnginesTablesTest {
   private static final Type LONG = Types.LongType.get();
   private static final Type TEXT = Types.StringType.get();

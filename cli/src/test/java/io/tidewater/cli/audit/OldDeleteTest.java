@@ -13,11 +13,13 @@ import java.util.List;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A delete's age excuses a row that came back only if the file lets tombstones expire. */
+@Tag("slow")
 class OldDeleteTest {
   private static final String UPSERT =
       "{key: id, order-by: revision, delete-when: {field: op, equals: delete}%s}";

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.parallel.Resources;
 
 /** The jar's {@code audit}, compared with the command's. */
 @ResourceLock(Resources.SYSTEM_OUT)
+@Tag("slow")
 class ClusterAuditTest {
   private static final String EVENT =
       "{\"id\": \"%s\", \"revision\": 1, \"at\": \"2021-03-02T10:00:00Z\"}";

@@ -8,10 +8,12 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class ChangeLogTest {
   private static final String MARKER = "__debezium_unavailable_value";
   private static final Instant START = Instant.parse("2026-03-02T09:00:00Z");

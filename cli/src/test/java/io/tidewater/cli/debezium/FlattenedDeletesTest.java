@@ -6,11 +6,13 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Files that users write for the records of {@code ExtractNewRecordState}. */
+@Tag("slow")
 class FlattenedDeletesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
   private static final String COLUMNS =

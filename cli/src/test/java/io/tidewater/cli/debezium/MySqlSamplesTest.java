@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Records of a real connector. The files are not part of the project. */
+@Tag("slow")
 class MySqlSamplesTest {
   private static final Path SAMPLES =
       Path.of(System.getenv().getOrDefault("TIDEWATER_DATA", "../../shared/data"), "debezium");

@@ -7,11 +7,13 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A source table's columns that are named like Tidewater's or Iceberg's own. */
+@Tag("slow")
 class ReservedColumnsTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

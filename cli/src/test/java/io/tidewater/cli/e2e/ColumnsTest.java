@@ -10,11 +10,13 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** From JSON to what {@code scan} prints. */
+@Tag("slow")
 class ColumnsTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

@@ -12,11 +12,13 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A job dies between a checkpoint and its commit, and a file of that commit holds the subject. */
+@Tag("slow")
 class ErasePendingCommitTest {
   private static final String SUBJECT = "the-subject";
 

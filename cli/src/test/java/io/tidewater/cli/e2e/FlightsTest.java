@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real flights, most of them out of order. The file is not part of the project. */
+@Tag("slow")
 class FlightsTest {
   private static final Path FLIGHTS =
       Path.of(System.getenv().getOrDefault("TIDEWATER_DATA", "../../shared/data"), "flights.jsonl");

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kills a busy job again and again. {@code -Dseed=N} repeats a run's data and delays. */
+@Tag("slow")
 class KillTest {
   private static final int CHECKPOINT_MILLIS = 200;
 
@@ -40,13 +41,11 @@ class KillTest {
   }
 
   @Test
-  @Tag("slow")
   void tenKillsLoseAndDoubleNothing() throws Exception {
     killRepeatedly(10, Checkpoints.KEPT, 3);
   }
 
   @Test
-  @Tag("slow")
   void tenKillsThatTakeTheCheckpointsLoseAndDoubleNothing() throws Exception {
     killRepeatedly(10, Checkpoints.DELETED, 3);
   }

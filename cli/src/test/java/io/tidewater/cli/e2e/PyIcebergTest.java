@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Another engine, which refuses equality deletes, sees the same rows as {@code scan}. */
+@Tag("slow")
 class PyIcebergTest {
   private static final String PYTHON = "TIDEWATER_PYICEBERG_PYTHON";
 

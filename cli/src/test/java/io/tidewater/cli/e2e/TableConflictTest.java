@@ -12,6 +12,7 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** When someone else takes the table away from a job, it stops and says how to go on. */
+@Tag("slow")
 class TableConflictTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

@@ -8,10 +8,12 @@ import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class WaitForCatalogTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
   private static final String UNTIL = "2020-03-02T09:00:00Z";

@@ -11,11 +11,13 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An erasure by a column outside the key, from its dry run to the audit. */
+@Tag("slow")
 class EraseByColumnTest {
   private static final String SUBJECT = "c-subject";
   @RegisterExtension static final TestBroker BROKER = new TestBroker();

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Erasure leaves no trace in any file, whatever the job, and changes nobody else's rows. */
+@Tag("slow")
 class EraseTest {
   private static final String FIRST = "aa-subject";
   private static final String LAST = "zz-subject";

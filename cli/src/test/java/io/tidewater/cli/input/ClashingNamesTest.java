@@ -8,11 +8,13 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Iceberg escapes {@code 2fa} to {@code _2fa} in its files. {@code scan} uses its own reader. */
+@Tag("slow")
 class ClashingNamesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

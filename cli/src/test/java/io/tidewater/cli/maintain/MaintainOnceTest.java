@@ -24,8 +24,10 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class MaintainOnceTest extends MaintainCase {
 
   @Test

@@ -16,9 +16,11 @@ import java.util.List;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Upkeep takes nothing from a stopped job that it needs to go on. */
+@Tag("slow")
 class ResumeAfterUpkeepTest extends MaintainCase {
 
   @Test

@@ -18,9 +18,11 @@ import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Upkeep beside a stream: a run's own, and the maintain job. */
+@Tag("slow")
 class SteadyUpkeepTest extends MaintainCase {
   private static final int COMMITS = 12;
 

@@ -17,6 +17,7 @@ import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * In each test a producer renames the field {@code amount} to {@code total}, so that its column
  * turns null.
  */
+@Tag("slow")
 class PublishTest {
   private static final String COLUMNS = "{id: string, revision: long, amount: %s, at: timestamptz}";
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Whatever befalls the two jobs, together they give what a batch would. {@code -Dseeds=N} runs more
  * seeds, {@code -Dseed=N} names the first, and {@code -Dsteps=N} adds random mishaps to each.
  */
+@Tag("slow")
 class BatchEquivalenceTest {
   private static final int KINDS_OF_WINDOW = 4;
 
@@ -33,7 +34,6 @@ class BatchEquivalenceTest {
   }
 
   @Test
-  @Tag("slow")
   void whenProcessesHaltAtACommit() {
     runSeeds(Long.getLong("seed", 4), Integer.getInteger("steps", 2), true);
   }

@@ -15,12 +15,14 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real flights, most of them out of order. The file is not part of the project. */
+@Tag("slow")
 class FlightsRollupTest {
   private static final Path FLIGHTS =
       Path.of(System.getenv().getOrDefault("TIDEWATER_DATA", "../../shared/data"), "flights.jsonl");

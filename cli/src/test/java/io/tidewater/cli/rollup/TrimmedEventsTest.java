@@ -17,11 +17,13 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Another engine deletes a rollup's oldest events, and its rows must stay right. */
+@Tag("slow")
 class TrimmedEventsTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

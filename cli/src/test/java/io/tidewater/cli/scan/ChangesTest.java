@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class ChangesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 

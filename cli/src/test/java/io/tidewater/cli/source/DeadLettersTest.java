@@ -12,9 +12,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Records that do not become rows. */
+@Tag("slow")
 class DeadLettersTest extends SourceCase {
   private static final int LARGEST_BATCH = 200_000;
 

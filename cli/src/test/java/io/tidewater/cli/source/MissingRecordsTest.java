@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Kafka no longer has what the job was going to read. */
+@Tag("slow")
 class MissingRecordsTest extends SourceCase {
 
   @Test

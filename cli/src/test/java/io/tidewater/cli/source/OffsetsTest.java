@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Where a run begins and ends. */
+@Tag("slow")
 class OffsetsTest extends SourceCase {
 
   @Test

@@ -11,8 +11,10 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ReplayEdgesTest extends SourceCase {
   private static final String WITH_UNKNOWN_FIELD =
       "{\"id\": \"a\", \"revision\": 1, \"at\": \"2020-03-02T09:30:00Z\", \"gift\": true}";

@@ -27,9 +27,11 @@ import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
 import org.apache.flink.runtime.state.memory.MemCheckpointStreamFactory;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The {@code offsets} command. The rehearsal of the migration gives it a real job's savepoint. */
+@Tag("slow")
 class StockOffsetsTest extends SourceCase {
   private static final long CHECKPOINT = 7;
   private static final CheckpointProperties STOP =

@@ -25,11 +25,13 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Side topics on a broker with a policy and ACLs, which refuses compression and idempotence. */
+@Tag("slow")
 class StrictBrokerTest {
   private static final Duration LONGEST_RETENTION = Duration.ofDays(45);
 

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.testing.BackgroundCommand;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The watermark that {@code status} shows. */
+@Tag("slow")
 class WatermarkTest extends SourceCase {
 
   @Test

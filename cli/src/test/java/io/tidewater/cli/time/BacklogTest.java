@@ -12,9 +12,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Partitions that have more to read than the job takes. */
+@Tag("slow")
 class BacklogTest extends TimeCase {
   private static final int EACH = 20_000;
   private static final Duration IDLE_AFTER = Duration.ofMillis(300);

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Partitions that have nothing to read. */
+@Tag("slow")
 class IdlenessTest extends TimeCase {
   private static final Duration BOUND = Duration.ofMinutes(20);
 
@@ -84,7 +85,6 @@ class IdlenessTest extends TimeCase {
   }
 
   @Test
-  @Tag("slow")
   void timeDoesNotFollowTheClockWhileTheBrokerIsGone() throws Exception {
     createPipeline(1);
     withEventTime("idle-after: 300ms, follow-clock: true");

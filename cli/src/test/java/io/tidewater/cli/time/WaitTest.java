@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class WaitTest extends TimeCase {
 
   @Test
@@ -43,7 +44,6 @@ class WaitTest extends TimeCase {
   }
 
   @Test
-  @Tag("slow")
   void keepsTheEmbeddedBrokerFromNeitherRunNorRepair() throws IOException {
     createPipeline(1);
     holdLateEvents();

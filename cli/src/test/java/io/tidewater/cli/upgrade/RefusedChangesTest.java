@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** The changes that docs/runbooks/changes.md says are refused, each with a commit pending. */
+@Tag("slow")
 class RefusedChangesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
@@ -182,7 +183,6 @@ class RefusedChangesTest {
   }
 
   @Test
-  @Tag("slow")
   void aNewTableIsRebuiltFromTheEventsWithAnotherAllowedLateness(@TempDir Path directory) {
     String rollup =
         "{window: {tumbling: 1h}, aggregates: {n: count()}, events-table: shop.events, allowed-lateness: %s}";

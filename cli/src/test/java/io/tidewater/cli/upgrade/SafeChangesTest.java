@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Many changes that docs/runbooks/changes.md calls safe, all at once. Each savepoint is restored
  * with its commit still pending, and again when the table has gone past it.
  */
+@Tag("slow")
 class SafeChangesTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
@@ -129,7 +130,6 @@ class SafeChangesTest {
   }
 
   @Test
-  @Tag("slow")
   void ofAnIngest() throws Exception {
     try (var upgrading = new Upgrading(new TestPipeline(BROKER, directory, 1).appending())) {
       TestPipeline pipeline = upgrading.pipeline();
@@ -164,7 +164,6 @@ class SafeChangesTest {
   }
 
   @Test
-  @Tag("slow")
   void ofTheFormat() throws Exception {
     try (var upgrading = new Upgrading(new TestPipeline(BROKER, directory, 1).appending())) {
       upgrading.send("id=a revision=1 at=10:00");
@@ -187,7 +186,6 @@ class SafeChangesTest {
   }
 
   @Test
-  @Tag("slow")
   void ofSlidingWindowsWithDedupeBy() throws Exception {
     changeARollup(
         "window: {sliding: 1h, every: 30m}",
@@ -197,7 +195,6 @@ class SafeChangesTest {
   }
 
   @Test
-  @Tag("slow")
   void ofTumblingWindows() throws Exception {
     changeARollup(
         "window: {tumbling: 1h}, allowed-lateness: 5m",
@@ -208,7 +205,6 @@ class SafeChangesTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  @Tag("slow")
   void ofSessions(boolean dedupes) throws Exception {
     changeARollup(
         "window: {session: 45m}", "window: {session: 45m}, allowed-lateness: 1h", dedupes, 5);
