@@ -141,8 +141,7 @@ public final class ConnectionCheck {
             || root instanceof ClassNotFoundException
             || root instanceof IOException;
     boolean lacksJar =
-        root instanceof ClassNotFoundException
-            || String.valueOf(root.getMessage()).startsWith("No suitable driver");
+        root instanceof ClassNotFoundException || Outages.isMissingDriver(root);
     String hint = lacksJar ? ". If a jar is missing, add it to TIDEWATER_CLASSPATH." : "";
     String why = terse ? root.getClass().getSimpleName() + ": " : "";
     return CommandException.failed(

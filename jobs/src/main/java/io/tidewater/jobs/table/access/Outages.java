@@ -5,6 +5,7 @@ import io.tidewater.sinks.retry.Retry;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.concurrent.TimeoutException;
@@ -13,6 +14,8 @@ import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /**
  * Tells an outage of a catalog, a store or a broker from a failure that would happen again.
@@ -31,6 +34,14 @@ public final class Outages {
   public static boolean isKnownOutage(Throwable failure) {
     return Retry.causes(failure).anyMatch(Outages::isTransient)
         && Retry.causes(failure).noneMatch(Outages::isMisconfiguration);
+  }
+
+  /** Whether JDBC has no driver for a URL. Drivers report the same SQL state when they cannot connect. */
+  public static boolean isMissingDriver(Throwable cause) {
+    StackTraceElement[] trace = cause.getStackTrace();
+    return cause instanceof SQLException
+        && trace.length > 0
+        && trace[0].getClassName().equals(DriverManager.class.getName());
   }
 
   /** Throws a failure that no outage can cause, such as a bug. */
@@ -54,11 +65,10 @@ public final class Outages {
 
   private static boolean isTransient(Throwable cause) {
     if (cause instanceof SQLException sql) {
-      String message = String.valueOf(sql.getMessage());
       return sql instanceof SQLTransientException
-          || message.contains("SQLITE_BUSY")
+          || (sql instanceof SQLiteException && sql.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code)
           || (String.valueOf(sql.getSQLState()).matches(TRANSIENT_STATES)
-              && !message.startsWith("No suitable driver"));
+              && !isMissingDriver(sql));
     }
     return cause instanceof TimeoutException
         || cause instanceof IOException

@@ -3,6 +3,7 @@ package io.tidewater.jobs.table.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.operators.connect.ConnectJson;
@@ -17,6 +18,8 @@ import io.tidewater.operators.input.InputFormat;
 import io.tidewater.watermarks.FutureGuard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +27,8 @@ import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** A record whose decoding looks at a table waits for that only if waiting can help. */
 class OutagesTest {
@@ -31,6 +36,23 @@ class OutagesTest {
   void aStoreThatIsAwayIsWaitedFor() {
     assertThat(snapshotRowWith(new UncheckedIOException(new IOException("timed out"))))
         .isInstanceOf(Decoded.Wait.class);
+  }
+
+  @Test
+  void aMissingDriverIsNoOutageThoughItHasTheStateOfARefusedConnection() {
+    SQLException missing =
+        catchThrowableOfType(SQLException.class, () -> DriverManager.getConnection("jdbc:none:"));
+
+    assertThat(Outages.isKnownOutage(missing)).isFalse();
+    assertThat(Outages.isKnownOutage(new SQLException("refused", missing.getSQLState()))).isTrue();
+  }
+
+  @Test
+  void aLockedSqliteFileIsAnOutageButADamagedOneIsNot() {
+    assertThat(Outages.isKnownOutage(new SQLiteException("", SQLiteErrorCode.SQLITE_BUSY_SNAPSHOT)))
+        .isTrue();
+    assertThat(Outages.isKnownOutage(new SQLiteException("", SQLiteErrorCode.SQLITE_CORRUPT)))
+        .isFalse();
   }
 
   @Test
