@@ -19,3 +19,4 @@ upsert:
   delete-when: {field: status, equals: cancelled}
 table:
   name: examples.orders
+  partition-by: ["bucket(4, order_id)"]   # Each writer then reads only its own keys after a rescale.

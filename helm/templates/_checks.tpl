@@ -42,7 +42,7 @@
 {{- end -}}
 
 {{- if and (not $values.repair.enabled) (or (eq (get $stated "job" | lower) "rollup") (eq (get $stated "late.policy" | lower) "hold")) -}}
-  {{- fail "repair.enabled is false, so the late events that this pipeline holds would never reach the table: to pause repair, set repair.state to suspended" -}}
+  {{- fail "repair.enabled is false, so this pipeline's late events would never reach the table: to pause repair, set repair.state to suspended" -}}
 {{- end -}}
 
 {{- if $values.backfill.enabled -}}

@@ -17,7 +17,7 @@ operator would merge a common one's lists by position.
 {{- if and $runsMain $job.onDemand -}}
   {{- $env = append $env (dict "name" "TIDEWATER_REQUEST" "value" $job.request.id) -}}
 {{- end -}}
-{{- /* The chart cannot see whether an earlier pipeline held events, but the live job can. */ -}}
+{{- /* The chart cannot see whether an earlier pipeline left late events, but the live job can. */ -}}
 {{- if and $runsMain (eq $job.kind "live") (eq (toString $values.repair.enabled) "auto") (not (include "tidewater.hasRepair" $job.root)) -}}
   {{- $env = append $env (dict "name" "TIDEWATER_NO_REPAIR" "value" "true") -}}
 {{- end -}}

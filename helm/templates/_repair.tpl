@@ -8,8 +8,8 @@
 {{- end -}}
 
 {{/*
-Gives "true" if there is to be a repair job. One that is deployed stays, since what an earlier
-pipeline held may still await it.
+Gives "true" if there is to be a repair job. One that is deployed stays, since late events of an
+earlier pipeline may still await repair.
 */}}
 {{- define "tidewater.hasRepair" -}}
 {{- if ne (toString .Values.repair.enabled) "auto" -}}

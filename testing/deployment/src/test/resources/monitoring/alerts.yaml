@@ -188,7 +188,7 @@ cases:
     fires: TidewaterDataHeldBack
     by: 5
     series: {live check_publishCheckFailed: 1}
-  - name: every round of upkeep fails
+  - name: every round of maintenance fails
     fires: TidewaterUpkeepFailing
     by: 31
     series: {maintain upkeepFailures: 0+1}

@@ -5,7 +5,7 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * Decides at each commit whether {@code main} moves. Commits that it holds back go to the {@link
+ * Decides at each commit whether {@code main} moves. Commits that it stages go to the {@link
  * Staging} branch, and reach {@code main} together with the next one that it lets through.
  */
 public interface Gate extends Serializable {
@@ -20,7 +20,7 @@ public interface Gate extends Serializable {
     /** The notes of the last verdict. */
     Map<String, String> notes();
 
-    /** Whether earlier commits are still held back. */
+    /** Whether earlier commits are still staged. */
     boolean isBehindOthers();
 
     /** How many rows it writes; for a history, how many intervals it opens. */

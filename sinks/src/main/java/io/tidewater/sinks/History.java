@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A table of intervals (a slowly changing dimension of type 2) that follows a table of changes.
- * Each of its snapshots is worked out from one snapshot of the changes, and has its progress.
+ * Each of its snapshots is computed from one snapshot of the changes, and has its progress.
  *
  * <p>A sink writes the changes, keyed by the history's key and {@link #CHANGED_AT}. The history has
  * their columns, but {@link #VALID_FROM}, {@link #VALID_TO} and {@link #IS_CURRENT} in place of
@@ -76,7 +76,7 @@ public record History(
     untracked = List.copyOf(untracked);
   }
 
-  /** The snapshot of the changes that a history's current snapshot was worked out from. */
+  /** The snapshot of the changes that a history's current snapshot was computed from. */
   public static OptionalLong sourceOf(Table history) {
     SnapshotMark source =
         HistorySource.of(TableProgress.of(history, StoredProgress.HISTORY)).source();
@@ -84,8 +84,8 @@ public record History(
   }
 
   /**
-   * False if the history was worked out from other changes than these. Null is a table that is yet
-   * to be made.
+   * False if the history was computed from other changes than these. Null is a table that is yet to
+   * be made.
    */
   public static boolean mayFollow(Table history, @Nullable Table changes) {
     String source = HistorySource.of(TableProgress.of(history, StoredProgress.HISTORY)).tableId();

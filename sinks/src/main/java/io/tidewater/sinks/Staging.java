@@ -31,7 +31,7 @@ public final class Staging {
     return StagedOperations.over(table);
   }
 
-  /** Whether commits are held back. */
+  /** Whether commits are staged. */
   public static boolean isHolding(Table table) {
     return StagedOperations.isStaged(real(table));
   }
@@ -51,7 +51,7 @@ public final class Staging {
   /**
    * Moves {@code main} to the branch, whatever the gate says. Running jobs go on.
    *
-   * @return false if nothing was held back
+   * @return false if nothing was staged
    * @throws TableConflictException if it {@link #hasDiverged}
    */
   public static boolean publish(Table table) {
@@ -70,7 +70,7 @@ public final class Staging {
     }
     if (StagedOperations.hasDiverged(draft.realBase())) {
       throw new TableConflictException(
-          "Another engine has changed main of table %s since data was held back, and publishing would undo that. Discard the data instead: the job then reads it again."
+          "Another engine has changed main of table %s since the data was staged, and publishing would undo that. Discard the data instead: the job then reads it again."
               .formatted(view.name()));
     }
     draft.copyProgress();

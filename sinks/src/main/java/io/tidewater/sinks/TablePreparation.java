@@ -114,7 +114,7 @@ final class TablePreparation {
     if (!StoredProgress.read(main, SinkTables.refresh(main)).tombstones().equals(SnapshotMark.EMPTY)
         && !Boolean.parseBoolean(main.properties().get(FORGET))) {
       throw new TableConflictException(
-          "Table %s is missing, and older updates could bring deleted rows back. If the table was renamed or moved, do the same to its tombstones. To do without them, set the table property %s to true."
+          "Table %s is missing, and older updates could bring deleted rows back. If the table was renamed or moved, do the same to its table of delete markers. To do without them, set the table property %s to true."
               .formatted(missing, FORGET));
     }
   }

@@ -62,7 +62,7 @@ public final class TableSink {
    * Starts on a sink for an existing table of format version 2 or 3.
    *
    * @param catalog the properties of any Iceberg catalog
-   * @param table the table's name with its namespace, parted by dots
+   * @param table the table's name with its namespace, separated by dots
    */
   public static TableSinkBuilder builder(Map<String, String> catalog, String table) {
     Map<String, String> copy = Map.copyOf(catalog);

@@ -38,7 +38,7 @@ public final class ChangesCommand implements Subcommand {
   @Option(
       names = "--to-snapshot",
       paramLabel = "SNAPSHOT",
-      description = "The same. Default: the current one.")
+      description = "The last snapshot, in the same forms. Default: the current one.")
   private @Nullable String to;
 
   @Override

@@ -61,14 +61,14 @@ public final class CheckCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if (sample == null && envelope) {
-      throw CommandException.badUsage("--envelope goes with --sample.");
+      throw CommandException.badUsage("--envelope requires --sample.");
     }
     if (savepoint != null && !connect) {
-      throw CommandException.badUsage("--from-savepoint goes with --connect.");
+      throw CommandException.badUsage("--from-savepoint requires --connect.");
     }
     if (savepoint != null && !Workspace.isComplete(savepoint)) {
       throw CommandException.badUsage(
-          savepoint + " is not a savepoint. Give the folder that holds its _metadata file.");
+          savepoint + " is not a savepoint. Give the directory that contains its _metadata file.");
     }
     Terminal terminal = invocation.terminal();
     // With a sample, standard output is for its JSON alone.
@@ -119,7 +119,7 @@ public final class CheckCommand implements Subcommand {
     try {
       new AvroEncoding(registry).probe();
     } catch (UnavailableException e) {
-      throw CommandException.failed("Cannot go on: " + e.getMessage(), e);
+      throw CommandException.failed("Cannot continue: " + e.getMessage(), e);
     }
     say.accept("The schema registry at " + registry.url() + " answers.");
   }

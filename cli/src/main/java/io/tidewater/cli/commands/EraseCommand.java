@@ -52,11 +52,12 @@ public final class EraseCommand implements Subcommand {
     if (!passed) {
       invocation
           .terminal()
-          .note("The proof failed. The receipt's traces say where; settle them, and erase again.");
+          .note(
+              "The erasure could not be verified. Resolve the traces that the receipt lists, and erase again.");
     } else if (receipt.isEmpty()) {
       invocation
           .terminal()
-          .note("Nothing matched. The values are banned all the same, so check their spelling.");
+          .note("Nothing matched. The values are still banned, so check their spelling.");
     }
     try {
       invocation.terminal().result(receipt.toJson());
@@ -71,7 +72,7 @@ public final class EraseCommand implements Subcommand {
     long start = System.nanoTime();
     while (!open.tryLock(JobRole.MAINTAIN.nameIn(open.pipeline().name()))) {
       if (System.nanoTime() - start > UPKEEP_PATIENCE.toNanos()) {
-        terminal.note("Upkeep is still running. Going on beside it.");
+        terminal.note("Maintenance is still running. The erasure continues alongside it.");
         return;
       }
       Thread.sleep(POLL.toMillis());

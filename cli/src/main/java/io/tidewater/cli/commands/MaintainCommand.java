@@ -28,9 +28,7 @@ public final class MaintainCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
-  @Option(
-      names = "--once",
-      description = "Do one thorough round, instead of going on until Ctrl-C.")
+  @Option(names = "--once", description = "Do one thorough round, instead of running until Ctrl-C.")
   private boolean once;
 
   @Option(names = "--dry-run", description = "Print what --once would do, and change nothing.")

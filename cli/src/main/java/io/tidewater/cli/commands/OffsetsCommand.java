@@ -32,7 +32,7 @@ public final class OffsetsCommand implements Subcommand {
   @Option(
       names = "--group",
       paramLabel = "NAME",
-      description = "That job's consumer group, for partitions that it has read nothing of.")
+      description = "That job's consumer group, for partitions from which it read no record.")
   private @Nullable String group;
 
   @Override

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "publish",
-    description = "Show the checks before main, and publish or discard what they hold back.")
+    description = "Show the results of the checks, and publish or discard staged data.")
 public final class PublishCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
@@ -31,12 +31,13 @@ public final class PublishCommand implements Subcommand {
   @Option(
       names = "--force",
       description =
-          "Move main to the data that is held back, as it is. With --discard, drop it even if Kafka no longer has the records.")
+          "Publish the staged data to main as it is. With --discard, drop it even if Kafka no longer has the records.")
   private boolean force;
 
   @Option(
       names = "--discard",
-      description = "Drop that data, so that the next run reads it again. Stop the jobs first.")
+      description =
+          "Drop the staged data, so that the next run reads it again. Stop the jobs first.")
   private boolean discard;
 
   @Option(names = "--json", description = "Print the checks as one JSON object.")
@@ -45,7 +46,7 @@ public final class PublishCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if (json && (force || discard)) {
-      throw CommandException.badUsage("--json goes with neither --force nor --discard.");
+      throw CommandException.badUsage("--json cannot be combined with --force or --discard.");
     }
     OpenPipeline open = invocation.open(file);
     Table table = open.existingTable();
@@ -54,7 +55,7 @@ public final class PublishCommand implements Subcommand {
       return show(open.progress(), terminal);
     }
     if (!Staging.isHolding(table)) {
-      terminal.result("Nothing is held back.");
+      terminal.result("No data is staged.");
     } else if (!discard) {
       Staging.publish(table);
       terminal.result(
@@ -64,11 +65,11 @@ public final class PublishCommand implements Subcommand {
       RollbackPlan rewind =
           LocalRollback.apply(open, RollbackPlan::toPublished, OnHarm.of(force), invocation);
       terminal.result(
-          "The data that was held back is discarded. A backfill or a restatement among it must be run again.");
+          "The staged data was discarded. If it included a backfill or a restate, run that again.");
       LocalRollback.tellOffsets(open, rewind, invocation);
       if (open.progress().backfillAwaitingWindows().isPresent()) {
         terminal.note(
-            "The events of a backfill stay, and await their windows. To be rid of them, use `tidewater rollback` to before it.");
+            "The backfilled events remain in the events table. To remove them, use `tidewater rollback` to a snapshot from before the backfill.");
       }
     }
     return ExitCode.DONE;

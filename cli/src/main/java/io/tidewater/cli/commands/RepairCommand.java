@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "repair", description = "Bring the late events that were held into the table.")
+@Command(name = "repair", description = "Apply the late events in the repair topic to the table.")
 public final class RepairCommand implements Subcommand {
 
   @Mixin private ReadOptions reading;

@@ -12,9 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-    name = "replay",
-    description = "Try the dead letters again, after fixing the pipeline file.")
+@Command(name = "replay", description = "Retry the dead letters, after fixing the pipeline file.")
 public final class ReplayCommand implements Subcommand {
 
   @Mixin private ReadOptions reading;

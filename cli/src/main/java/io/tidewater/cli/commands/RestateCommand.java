@@ -74,7 +74,7 @@ public final class RestateCommand implements Subcommand {
         invocation
             .terminal()
             .note(
-                "The checkpoints were of another pipeline file, so the next run resumes from the table.");
+                "The checkpoints belong to another pipeline file, so the next run resumes from the table.");
       }
     }
   }

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "rollback",
-    description = "Take the table's rows and offsets back to an earlier snapshot.")
+    description = "Roll the table's rows and offsets back to an earlier snapshot.")
 public final class RollbackCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
@@ -40,7 +40,7 @@ public final class RollbackCommand implements Subcommand {
 
   @Option(
       names = "--force",
-      description = "Go back even if Kafka no longer has the records, whose rows are then lost.")
+      description = "Roll back even if Kafka no longer has the records, whose rows are then lost.")
   private boolean force;
 
   @Override
@@ -51,7 +51,7 @@ public final class RollbackCommand implements Subcommand {
     RollbackPlan rewind = LocalRollback.apply(open, planner, OnHarm.of(force), invocation);
     rewind.steps().forEach(step -> invocation.terminal().result(text(step)));
     if (wasHolding) {
-      invocation.terminal().result("The data that was held back is discarded.");
+      invocation.terminal().result("The staged data was discarded.");
     }
     LocalRollback.tellOffsets(open, rewind, invocation);
     return ExitCode.DONE;

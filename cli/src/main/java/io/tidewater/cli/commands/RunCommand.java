@@ -55,12 +55,13 @@ public final class RunCommand implements Subcommand {
   private void checkOptions() {
     options.check();
     if (input == null && produce.isAnyGiven()) {
-      throw CommandException.badUsage("--partitions, --envelope and --topic go with --input.");
+      throw CommandException.badUsage("--partitions, --envelope and --topic require --input.");
     }
     Optional<String> savepoint = options.savepoint();
     if (savepoint.isPresent() && !Workspace.isComplete(Path.of(savepoint.get()))) {
       throw CommandException.badUsage(
-          savepoint.get() + " is not a savepoint. Give the folder that holds its _metadata file.");
+          savepoint.get()
+              + " is not a savepoint. Give the directory that contains its _metadata file.");
     }
   }
 }

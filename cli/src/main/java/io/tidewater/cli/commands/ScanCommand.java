@@ -31,7 +31,7 @@ public final class ScanCommand implements Subcommand {
       description = "Only these rows, such as \"status = 'paid' and amount >= 10\".")
   private @Nullable String where;
 
-  @Option(names = "--limit", paramLabel = "N", description = "At most so many rows.")
+  @Option(names = "--limit", paramLabel = "N", description = "Print at most this many rows.")
   private long limit = Long.MAX_VALUE;
 
   @Override

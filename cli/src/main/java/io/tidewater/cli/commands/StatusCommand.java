@@ -27,7 +27,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "status", description = "Show where the pipeline stands, and any signs of trouble.")
+@Command(name = "status", description = "Show the pipeline's progress and any warnings.")
 public final class StatusCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
@@ -38,12 +38,12 @@ public final class StatusCommand implements Subcommand {
 
   @Option(
       names = "--brief",
-      description = "Leave out the signs, and so read neither Kafka nor manifests.")
+      description = "Skip the warnings, so that neither Kafka nor manifests are read.")
   private boolean brief;
 
   @Option(
       names = "--kafka",
-      description = "Start the embedded broker if it is not up, to learn the lag.")
+      description = "Start the embedded broker if it is not up, to measure the lag.")
   private boolean startBroker;
 
   @Option(

@@ -50,7 +50,7 @@ public final class WaitCommand implements Subcommand {
   @Option(
       names = "--timeout",
       paramLabel = "D",
-      description = "Give up after this long, such as 30m; 0s looks once. Default: never.")
+      description = "Give up after this long, such as 30m; 0s checks once. Default: never.")
   private @Nullable String timeout;
 
   private Duration answerPatience = ConnectionCheck.PATIENCE;
@@ -107,7 +107,7 @@ public final class WaitCommand implements Subcommand {
       if (!Outages.isKnownOutage(e)) {
         throw e;
       }
-      LoggerFactory.getLogger(WaitCommand.class).warn("Could not look; trying again", e);
+      LoggerFactory.getLogger(WaitCommand.class).warn("Could not check the table; trying again", e);
       // A catalog that is always slow must be heard in the end.
       answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
       String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");

@@ -140,8 +140,7 @@ public final class ConnectionCheck {
         root.getMessage() == null
             || root instanceof ClassNotFoundException
             || root instanceof IOException;
-    boolean lacksJar =
-        root instanceof ClassNotFoundException || Outages.isMissingDriver(root);
+    boolean lacksJar = root instanceof ClassNotFoundException || Outages.isMissingDriver(root);
     String hint = lacksJar ? ". If a jar is missing, add it to TIDEWATER_CLASSPATH." : "";
     String why = terse ? root.getClass().getSimpleName() + ": " : "";
     return CommandException.failed(

@@ -59,9 +59,10 @@ final class LateChapter implements Chapter {
     sales.add(LATE);
     Total before = firstHour(stage, narrator);
     long held = stage.commands().run(List.of("peek", pipeline(stage), "late")).lines().count();
-    narrator.say("Then comes a sale of %s from 09:41. Held for repair: %,d.", LATE.amount, held);
+    narrator.say(
+        "Then comes a sale of %s from 09:41. Sent to the repair topic: %,d.", LATE.amount, held);
     narrator.say("The row before repair: %s.", before);
-    narrator.check(held == 1 && before.equals(closed), "the late sale to be held");
+    narrator.check(held == 1 && before.equals(closed), "the late sale to reach the repair topic");
 
     stage.commands().run(List.of("repair", pipeline(stage), "--until-caught-up"));
     Total after = firstHour(stage, narrator);

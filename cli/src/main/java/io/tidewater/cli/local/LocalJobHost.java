@@ -186,7 +186,7 @@ public final class LocalJobHost implements JobHost {
     note(
         switch (ending) {
           case ABANDONED ->
-              "Stopped without a last commit. The next run goes on from the one before.";
+              "Stopped without a final commit. The next run resumes from the previous commit.";
           case CAUGHT_UP -> "Caught up. " + summaryOf(role, open.progress());
           case STOPPED -> "Stopped. " + summaryOf(role, open.progress());
         });

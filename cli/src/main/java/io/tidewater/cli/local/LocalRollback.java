@@ -54,7 +54,7 @@ public final class LocalRollback {
     new MaintenanceLocks(invocation.home(), open.pipeline().name())
         .inTurn(
             () -> rewind.apply(catalog),
-            () -> invocation.terminal().note("Waiting for a round of upkeep to end."));
+            () -> invocation.terminal().note("Waiting for a round of maintenance to end."));
     return rewind;
   }
 
@@ -86,7 +86,7 @@ public final class LocalRollback {
       loss = undone.lossIn(open.brokerFor(LeaseTerm.SHORT));
     } catch (CommandException | TopicException e) {
       throw CommandException.failed(
-          "Nothing was changed, since it is not known whether Kafka still has the records that would be undone. %s To go ahead all the same, add --force."
+          "Nothing was changed, since it is not known whether Kafka still has the records that would be undone. %s To proceed anyway, add --force."
               .formatted(e.getMessage()),
           e);
     }

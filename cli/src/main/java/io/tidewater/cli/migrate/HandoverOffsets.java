@@ -57,7 +57,7 @@ public final class HandoverOffsets {
       }
     } catch (ExecutionException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw CommandException.failed(kafka + " cannot be asked: " + cause.getMessage(), e);
+      throw CommandException.failed(kafka + " cannot be queried: " + cause.getMessage(), e);
     }
     return offsets;
   }

@@ -118,7 +118,7 @@ public record StockSavepoint(long checkpoint, Ending ending, Map<TopicPartition,
     for (String topic : topics) {
       if (offsets.keySet().stream().noneMatch(partition -> partition.topic().equals(topic))) {
         throw CommandException.failed(
-            "The savepoint has no offsets of topic %s. Is it of the job that read it with Flink's KafkaSource?"
+            "The savepoint has no offsets of topic %s. Is it from the job that read it with Flink's KafkaSource?"
                 .formatted(topic));
       }
     }

@@ -61,11 +61,11 @@ public final class BackgroundMaintenance implements AutoCloseable {
   }
 
   private void report(Throwable failure) {
-    LOG.warn("A round of upkeep failed", failure);
+    LOG.warn("A round of maintenance failed", failure);
     if (!hasFailed) {
       hasFailed = true;
       terminal.note(
-          "Upkeep failed, which does not affect the job: %s\nThis and any later failures are in %s"
+          "Maintenance failed, which does not affect the job: %s\nThis and any later failures are in %s"
               .formatted(JobFailures.summary(failure), log));
     }
   }

@@ -24,7 +24,7 @@ final class JobFailures {
     }
     String hint =
         causes.stream().anyMatch(JobInitializationException.class::isInstance)
-            ? "\nIf its Flink state cannot be restored, --from-table does without."
+            ? "\nIf its Flink state cannot be restored, use --from-table to start without it."
             : "";
     return CommandException.failed(
         "The job failed: " + summary(failure) + hint + "\nThe details are in " + log, failure);

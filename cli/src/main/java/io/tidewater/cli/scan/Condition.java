@@ -179,7 +179,7 @@ public final class Condition {
     NestedField field = name.text().isEmpty() ? null : columns.findField(name.text());
     if (field == null || columns.accessorForField(field.fieldId()) == null) {
       throw ConditionTokens.fault(
-          "%s is no column outside a list or a map; the table has %s"
+          "%s is not a column outside a list or a map; the table has %s"
               .formatted(
                   ConditionTokens.quoted(name.text()),
                   columns.columns().stream().map(NestedField::name).collect(joining(", "))));

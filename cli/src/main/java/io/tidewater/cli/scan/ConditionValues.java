@@ -27,7 +27,7 @@ final class ConditionValues {
       return convert(token.text(), type);
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw ConditionTokens.fault(
-          "%s is no value of column %s, which is a %s"
+          "%s is not a value of column %s, which is a %s"
               .formatted(ConditionTokens.quoted(token.text()), column, type));
     }
   }

@@ -40,7 +40,8 @@ class OldDeleteTest {
       assertThat(TombstoneTable.retention(tombstones(pipeline))).isEmpty();
 
       pipeline.with("upsert", UPSERT.formatted(", tombstone-retention: 1ms"));
-      assertThat(pipeline.command("maintain", "--once").exits(0).out()).contains("1 tombstones");
+      assertThat(pipeline.command("maintain", "--once").exits(0).out())
+          .contains("1 delete markers");
       pipeline.with("upsert", UPSERT.formatted("")).send(0, EVENT.formatted(4, "put"));
       pipeline.catchUp();
 
@@ -64,7 +65,8 @@ class OldDeleteTest {
       pipeline.send(List.of(new ProducerRecord<>(pipeline.name(), 0, longAgo, null, update)));
       pipeline.send(0, EVENT.formatted(5, "delete"));
       pipeline.catchUp("--no-maintain");
-      assertThat(pipeline.command("maintain", "--once").exits(0).out()).contains("1 tombstones");
+      assertThat(pipeline.command("maintain", "--once").exits(0).out())
+          .contains("1 delete markers");
 
       pipeline.with("columns", columns.formatted("long")).with("upsert", UPSERT.formatted(""));
       pipeline.catchUp("--no-maintain");

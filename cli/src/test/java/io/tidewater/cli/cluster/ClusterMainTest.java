@@ -80,9 +80,10 @@ class ClusterMainTest {
     submit("run", "--until-caught-up", "--from-table", "--no-maintain");
     assertThat(rows("id", "revision")).containsExactly("a 1", "b 2", "c 1");
 
-    assertRefused("holds late events", "run", "--until-caught-up", "--no-repair");
+    assertRefused(
+        "sends late events to the repair topic", "run", "--until-caught-up", "--no-repair");
     pipeline.without("late");
-    assertRefused("held earlier await repair (1)", "run", "--until-caught-up", "--no-repair");
+    assertRefused("an earlier run await repair (1)", "run", "--until-caught-up", "--no-repair");
 
     submit("repair", "--until-caught-up", "--parallelism", "2");
     submit("run", "--until-caught-up", "--no-maintain", "--no-repair");

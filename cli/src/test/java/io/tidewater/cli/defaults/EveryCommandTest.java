@@ -137,7 +137,7 @@ class EveryCommandTest {
     void withoutKafka() {
       assertThat(run("runs", "--json").exits(0).lines()).hasSize(1);
       assertThat(run("status").exits(0).out()).contains("4 read");
-      assertThat(run("publish", "--force").exits(0).out()).contains("Nothing is held back");
+      assertThat(run("publish", "--force").exits(0).out()).contains("No data is staged");
       Outcome restated = run("restate", "--from", at("10:00"), "--to", at("11:00"));
       if (job == Job.ROLLUP) {
         assertThat(restated.exits(0).out()).contains("Restated 2 rows");

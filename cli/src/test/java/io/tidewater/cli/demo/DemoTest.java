@@ -27,7 +27,7 @@ class DemoTest {
         .containsPattern("last arrival would have [1-9][\\d,]* wrong, [1-9]")
         .containsPattern("Dead letter from .*amount")
         .contains("Equality deletes: 0.")
-        .contains("Held for repair: 1.", "The row before repair: 60 sales")
+        .contains("Sent to the repair topic: 1.", "The row before repair: 60 sales")
         .containsPattern("after repair: +(61 sales, revenue \\S+)\\s+Summed in plain Java: +\\1");
     assertThat(new Cli(folder).run("scan", folder.resolve("sales.yaml")).exits(0).lines())
         .singleElement()

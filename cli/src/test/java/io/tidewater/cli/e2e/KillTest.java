@@ -115,7 +115,8 @@ class KillTest {
           .until(() -> !run.isAlive() || pipeline.count("read") > sentBefore);
       Thread.sleep(delayMillis);
       run.kill();
-      assertThat(run.outcome().exits(128 + 9).err()).doesNotContain("Restarting", "Upkeep failed");
+      assertThat(run.outcome().exits(128 + 9).err())
+          .doesNotContain("Restarting", "Maintenance failed");
     }
     assertThat(pipeline.count("read")).isGreaterThan(sentBefore);
   }

@@ -34,7 +34,7 @@ class SteadyUpkeepTest extends MaintainCase {
       run.awaitThat("a compaction", () -> dataFiles(pipeline.table()) < COMMITS / 2);
       put("key 0", 2);
       awaitCommit(run);
-      assertThat(run.stop().exits(0).err()).doesNotContain("Restarting", "Upkeep failed");
+      assertThat(run.stop().exits(0).err()).doesNotContain("Restarting", "Maintenance failed");
     }
     assertComplete();
   }
@@ -86,7 +86,7 @@ class SteadyUpkeepTest extends MaintainCase {
 
     assertThat(pipeline.command("maintain", "--once").exits(1).err()).contains("soon");
     put("b", 1);
-    assertThat(pipeline.catchUp().err()).containsOnlyOnce("Upkeep failed");
+    assertThat(pipeline.catchUp().err()).containsOnlyOnce("Maintenance failed");
     try (BackgroundCommand maintain = pipeline.cli().start(pipeline.arguments("maintain"))) {
       maintain.awaitNote("will be tried again");
       pipeline.table().updateProperties().set("history.expire.max-snapshot-age-ms", "1").commit();

@@ -70,7 +70,7 @@ class PublishTest {
         .contains("null-share of amount FAILED", "6 records are held back");
     assertThat(pipeline.command("status").exits(0).out()).contains("null-share of amount failed");
     assertThat(pipeline.command("wait", "--until", at(5), "--timeout", "0s").exits(1).err())
-        .contains("held back");
+        .contains("new data is staged");
     pipeline.command("audit").exits(0);
 
     pipeline.with("columns", COLUMNS.formatted("{type: int, from: total}"));

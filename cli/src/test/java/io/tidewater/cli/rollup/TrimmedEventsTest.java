@@ -44,7 +44,7 @@ class TrimmedEventsTest {
 
     repair("--skip-missing").exits(0);
     assertThat(pipeline.status().at("/repair/unrepaired").asInt()).isOne();
-    assertThat(restate().exits(1).err()).contains("(1) would come out short");
+    assertThat(restate().exits(1).err()).contains("(1) would be incomplete");
     assertThat(totals()).containsExactly("2 3", "2 68");
 
     restate("--force").exits(0);

@@ -85,8 +85,8 @@ class WhereTest {
       nope = 1 | the table has id, n
       id = a | single quotes
       day = 2020-01-01 | single quotes
-      day = '2020-13-01' | no value of column day
-      n = 1.5 | no value of column n
+      day = '2020-13-01' | not a value of column day
+      n = 1.5 | not a value of column n
       n = null | is null
       (n = 1 | not the end
       n = 1 n | or the end

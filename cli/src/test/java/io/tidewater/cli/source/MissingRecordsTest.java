@@ -62,8 +62,7 @@ class MissingRecordsTest extends SourceCase {
     recreateTopic();
     // Longer than the old topic, so that only its id gives it away.
     produce(order("a", 2), order("b", 2), order("c", 2));
-    assertStops(
-        pipeline.tryToCatchUp(), "Topic " + pipeline.name() + " was deleted and made again");
+    assertStops(pipeline.tryToCatchUp(), "Topic " + pipeline.name() + " was deleted and recreated");
 
     pipeline.catchUp("--skip-missing");
     produce(order("b", 3));

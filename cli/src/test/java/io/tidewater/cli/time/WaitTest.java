@@ -75,7 +75,7 @@ class WaitTest extends TimeCase {
       topics.create(repairTopic(), Optional.of(1), Map.of());
     }
 
-    assertThat(look("09:42").exits(1).err()).contains(repairTopic() + " was made again");
+    assertThat(look("09:42").exits(1).err()).contains(repairTopic() + " was recreated");
     repair();
     assertThat(look("09:42").exits(1).err()).contains(repairTopic(), "--accept-losses");
   }

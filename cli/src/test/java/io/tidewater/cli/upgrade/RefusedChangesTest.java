@@ -125,7 +125,7 @@ class RefusedChangesTest {
   @ParameterizedTest
   @CsvSource({
     "ROLLUP, live, {state.backend.type: hashmap}, state.backend.type was rocksdb",
-    "UPSERT, repair, {}, 'it is of the live job, and this is the repair job'"
+    "UPSERT, repair, {}, 'it belongs to the live job, and this is the repair job'"
   })
   void theJobItselfRefusesBeforeItsTasksStart(Kind kind, String role, String flink, String said)
       throws IOException {

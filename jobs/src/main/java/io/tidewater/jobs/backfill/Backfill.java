@@ -115,7 +115,7 @@ public final class Backfill {
       }
       if (outcome.counts.getOrDefault(Counts.DEAD, 0L) > 0) {
         notes.accept(
-            "Some records are dead letters. `tidewater peek` with `dead` shows why. Mend the pipeline file and backfill again, or backfill those records once mended.");
+            "Some records are dead letters. `tidewater peek` with `dead` shows why. Fix the pipeline file and backfill again, or correct those records and backfill them.");
       }
       return outcome;
     }

@@ -79,7 +79,7 @@ final class ClusterEraseCommand extends IdempotentCommand {
     receipt.action().ifPresent(cluster::note);
     if (!receipt.traces().isEmpty()) {
       throw new RefusedException(
-          "The proof failed. The receipt's traces say where; settle them, and erase again.");
+          "The erasure could not be verified. Resolve the traces that the receipt lists, and erase again.");
     }
   }
 

@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "repair", description = "Brings the late events that were held into the table.")
+@Command(name = "repair", description = "Applies the late events in the repair topic to the table.")
 final class ClusterRepairCommand implements ClusterCommand {
   @Mixin private ReadOptions reading;
   @Mixin private IndexDirectoryOption index;

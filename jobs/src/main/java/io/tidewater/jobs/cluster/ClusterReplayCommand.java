@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "replay", description = "Tries the dead letters again.")
+@Command(name = "replay", description = "Retries the dead letters.")
 final class ClusterReplayCommand implements ClusterCommand {
   @Mixin private ReadOptions reading;
   @Mixin private IndexDirectoryOption index;

@@ -15,7 +15,7 @@ final class ClusterRunCommand implements ClusterCommand {
   @Option(
       names = "--no-repair",
       description =
-          "No repair job runs, so refuse to start if held events await one. Also set by TIDEWATER_NO_REPAIR=true.")
+          "No repair job runs, so refuse to start if late events await repair. Also set by TIDEWATER_NO_REPAIR=true.")
   private boolean noRepair;
 
   @Override
@@ -35,12 +35,12 @@ final class ClusterRunCommand implements ClusterCommand {
     String remedy = "Run `repair` beside this job; with the chart, set repair.enabled to true.";
     if (open.pipeline().late().policy() == Pipeline.Late.Policy.HOLD) {
       throw new RefusedException(
-          "The pipeline holds late events, and no repair job runs. " + remedy);
+          "The pipeline sends late events to the repair topic, and no repair job runs. " + remedy);
     }
     long held = open.progress().staged().heldEvents();
     if (held > 0) {
       throw new RefusedException(
-          "Late events that were held earlier await repair (%d), and no repair job runs. %s"
+          "Late events from an earlier run await repair (%d), and no repair job runs. %s"
               .formatted(held, remedy));
     }
   }

@@ -30,7 +30,7 @@ record CompletedRequests(Table table, String job) {
     }
     if (!entry.endsWith(";" + digest(arguments))) {
       throw new RefusedException(
-          "Nothing was done: this request id served at %s for a `%s` with other arguments or subjects. Give another id; with the chart, change %2$s.nonce."
+          "Nothing was done: this request id was used at %s for a `%s` with other arguments or subjects. Give another id; with the chart, change %2$s.nonce."
               .formatted(timeIn(entry), job));
     }
     return Optional.of(timeIn(entry));

@@ -50,7 +50,7 @@ public final class ErasableColumn {
     }
     if (Staging.isHolding(rowsTable)) {
       throw new TableConflictException(
-          "Nothing was erased: data is held back from main, and a discard would undo the deletes that keep older versions out. Run `tidewater publish` with --force or --discard first.");
+          "Nothing was erased: data is staged, and discarding it would undo the deletes that keep older versions out. Run `tidewater publish` with --force or --discard first.");
     }
   }
 }

@@ -99,7 +99,7 @@ public final class Erase {
     if (pipeline.target().isDerived()
         && Staging.isHolding(load(catalog, pipeline.target().table().name()))) {
       throw new TableConflictException(
-          "Nothing was erased: data is held back from main, and a discard would need the snapshots of %s that an erasure removes. Run `tidewater publish` with --force or --discard first."
+          "Nothing was erased: data is staged, and discarding it would need the snapshots of %s that an erasure removes. Run `tidewater publish` with --force or --discard first."
               .formatted(rows));
     }
     this.column =

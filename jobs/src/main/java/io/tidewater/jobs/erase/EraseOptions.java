@@ -103,7 +103,8 @@ public final class EraseOptions {
     } catch (NoSuchFileException e) {
       throw new InputException("Cannot read --values-file: there is no such file.");
     } catch (IOException e) {
-      throw new InputException("Cannot read --values-file: it is no file, or may not be read.");
+      throw new InputException(
+          "Cannot read --values-file: it is not a file, or permission was denied.");
     }
   }
 }

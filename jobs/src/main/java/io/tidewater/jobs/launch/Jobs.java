@@ -28,7 +28,7 @@ public final class Jobs {
 
   /** The help of replay's {@code --force}. */
   public static final String FORCE_REPLAY =
-      "Replay even if the key is read in another way than in the last replay.";
+      "Replay even if the key is read differently than in the last replay.";
 
   private Jobs() {}
 

@@ -23,7 +23,7 @@ public final class ReadOptions {
 
   @Option(
       names = "--skip-missing",
-      description = "Go on past offsets that Kafka no longer has, or a topic that was made again.")
+      description = "Continue past offsets that Kafka no longer has, or a recreated topic.")
   private boolean skipMissing;
 
   public Path file() {

@@ -71,7 +71,7 @@ public record MaintenanceRounds(
         if (effort == Effort.THOROUGH || Thread.currentThread().isInterrupted()) {
           throw e;
         }
-        LOG.warn("A round of upkeep failed", e);
+        LOG.warn("A round of maintenance failed", e);
         failures.inc();
         host.failed(e);
       }

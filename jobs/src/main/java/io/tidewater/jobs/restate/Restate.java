@@ -75,7 +75,8 @@ public final class Restate {
       throws IOException {
     if (!(pipeline.target().kind() instanceof RollupKind rollup)) {
       throw new InputException(
-          "Only a rollup has windows to restate, and %s is none.".formatted(pipeline.name()));
+          "Only a rollup has windows to restate, and %s is not a rollup."
+              .formatted(pipeline.name()));
     }
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
       if (Catalogs.find(open.catalog(), rollup.eventsTable()).isEmpty()) {

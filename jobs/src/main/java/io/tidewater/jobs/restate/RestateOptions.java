@@ -23,7 +23,8 @@ public final class RestateOptions {
       names = "--to",
       required = true,
       paramLabel = "INSTANT",
-      description = "Its end, which is not in it. Windows that overlap the range are recomputed.")
+      description =
+          "The end of the range, exclusive. Windows that overlap the range are recomputed.")
   private String to;
 
   @Option(

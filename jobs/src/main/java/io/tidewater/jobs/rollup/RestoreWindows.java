@@ -116,7 +116,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
       if (!events.covers(results)) {
         throw new SuppressRestartsException(
             new TableConflictException(
-                "Table %s is behind table %s, so it was rolled back or made again. Roll %2$s back at least as far, or drop it to have it rebuilt. Then start without Flink state (--from-table)."
+                "Table %s is behind table %s, so it was rolled back or recreated. Roll %2$s back at least as far, or drop it to have it rebuilt. Then start without Flink state (--from-table)."
                     .formatted(tables.events(), tables.results())));
       }
       // A job without state also takes the events of a backfill that came before its first run.

@@ -53,7 +53,7 @@ public final class WindowGuard implements Consumer<RowData> {
             times ->
                 String.format(
                     Locale.ROOT,
-                    "The events table has lost events of windows from %s to %s, so their rows (%,d) would come out short, and are left as they are.",
+                    "The events table has lost events of windows from %s to %s, so their rows (%,d) would be incomplete, and are left as they are.",
                     Instant.EPOCH.plus(times.start(), ChronoUnit.MICROS),
                     Instant.EPOCH.plus(times.end(), ChronoUnit.MICROS),
                     rows));
@@ -66,7 +66,7 @@ public final class WindowGuard implements Consumer<RowData> {
       throw new SuppressRestartsException(
           new TableConflictException(
               loss.get()
-                  + " To go on without their late events, run with --skip-missing. To recompute them from the events that are there, run with --force."));
+                  + " To continue without their late events, run with --skip-missing. To recompute them from the events that are there, run with --force."));
     }
   }
 

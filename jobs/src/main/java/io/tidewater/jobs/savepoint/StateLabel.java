@@ -73,13 +73,14 @@ record StateLabel(
       throw new TableConflictException(
           "Flink's state does not fit this job:\n  "
               + String.join("\n  ", differences)
-              + "\nNo row was written. Undo the change, or start without Flink state (--from-table), to go on from where the table stands.");
+              + "\nNo row was written. Undo the change, or start without Flink state (--from-table), to resume from the offsets in the table.");
     }
   }
 
   private List<String> differencesFrom(StateLabel state) {
     if (!role.equals(state.role)) {
-      return List.of("it is of the %s job, and this is the %s job".formatted(state.role, role));
+      return List.of(
+          "it belongs to the %s job, and this is the %s job".formatted(state.role, role));
     }
     if (!job.equals(state.job)) {
       return List.of(changed("job", state.job, job));

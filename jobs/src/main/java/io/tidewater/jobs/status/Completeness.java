@@ -36,7 +36,7 @@ public record Completeness(PipelineProgress progress, Instant until) {
       return Optional.of(
           Publication.of(progress)
                   .filter(Publication::isHolding)
-                  .map(held -> "new data is held back (see `tidewater publish`), and ")
+                  .map(held -> "new data is staged (see `tidewater publish`), and ")
                   .orElse("")
               + (watermark == null
                   ? "the table has no watermark yet"
@@ -46,7 +46,7 @@ public record Completeness(PipelineProgress progress, Instant until) {
     return progress
         .repairsWaitSince()
         .filter(since -> since.isBefore(until))
-        .map(since -> "a held event from " + since + " waits for its window to close")
+        .map(since -> "a late event from " + since + " waits for its window to close")
         .or(
             () ->
                 progress
@@ -95,7 +95,7 @@ public record Completeness(PipelineProgress progress, Instant until) {
           read != null ? read.id() : progress.live().notes().get(ProgressKeys.sideTopicId(topic));
       if (former != null && !TopicIds.continues(former, id) && progress.unreadRepairs() > 0) {
         return Optional.of(
-            "topic %s was made again, and `tidewater repair` has not taken all events that were held in it"
+            "topic %s was recreated, and `tidewater repair` has not applied all of its late events"
                 .formatted(topic));
       }
       Map<Integer, Long> offsets =
@@ -122,6 +122,6 @@ public record Completeness(PipelineProgress progress, Instant until) {
             });
     return earlier.get() == 0
         ? Optional.empty()
-        : Optional.of("held events from before it await `tidewater repair` (" + earlier + ")");
+        : Optional.of("late events from before it await `tidewater repair` (" + earlier + ")");
   }
 }

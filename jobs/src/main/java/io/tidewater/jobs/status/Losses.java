@@ -26,7 +26,7 @@ public record Losses(PipelineProgress progress) {
     return gapsOf(progress.live(), progress.repair(), progress.replay());
   }
 
-  /** A phrase for each loss. */
+  /** A phrase for each loss. {@link #accept} stores their hash, so rewording one revokes that. */
   public List<String> all() {
     // Unless events were held, the repair topic has only copies of what the table has.
     boolean hasHeld =

@@ -68,7 +68,7 @@ final class RecordedHistory {
         .filter(history -> !History.mayFollow(Staging.view(history), changes.orElse(null)))
         .map(
             history ->
-                "the history was not worked out from history.changes-table "
+                "the history was not computed from history.changes-table "
                     + rows.name()
                     + ", and would lose its rows; name the table that has its changes, or choose a new table.name");
   }

@@ -89,7 +89,7 @@ interface TableContents {
                   change ->
                       "the aggregate "
                           + change
-                          + ", and its column would mix the two; run `tidewater restate` over the windows that should change, or name it otherwise")
+                          + ", and its column would mix the two; run `tidewater restate` over the windows that should change, or rename it")
               .toList();
     }
 

@@ -35,12 +35,12 @@ final class RepairTopicCheck {
     }
     if (backlog > 0 && onMissing != RunOptions.OnMissing.SKIP) {
       throw new TableConflictException(
-          "Held events in topic %s await repair (%d), but late.topic, whose default follows name, is now %s. Set late.topic to %1$s, at least until repair has caught up. To go on without them, run with --skip-missing."
+          "Late events in topic %s await repair (%d), but late.topic, whose default follows name, is now %s. Set late.topic to %1$s, at least until repair has caught up. To continue without them, run with --skip-missing."
               .formatted(before, backlog, late.topic()));
     }
     if (backlog > 0) {
       LoggerFactory.getLogger(RepairTopicCheck.class)
-          .warn("Going on without the {} held events in topic {}", backlog, before);
+          .warn("Continuing without the {} late events in topic {}", backlog, before);
       recordLoss(tables, before, backlog);
     }
     return holds ? late.topic() : "";

@@ -22,7 +22,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /**
- * Recomputes the windows of held events from the stored events, once the live job has closed them.
+ * Recomputes the windows of late events from the stored events, once the live job has closed them.
  * It adds no deltas, so meeting an event twice does no harm. For use by one thread.
  */
 public final class WindowRepair {

@@ -104,7 +104,7 @@ public final class Seal implements Serializable {
     if (!hasSecret() || !keys().protection.equals(stored.protection())) {
       throw refusal(
           source,
-          "is sealed, and TIDEWATER_SECRET is %s. Set it to the secret that the job had when it set the record aside. Nothing is lost"
+          "is sealed, and TIDEWATER_SECRET is %s. Set it to the secret that the job had when it wrote the record. Nothing is lost"
               .formatted(hasSecret() ? "another secret" : "not set"));
     }
     try {

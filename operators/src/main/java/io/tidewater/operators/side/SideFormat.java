@@ -91,7 +91,7 @@ public final class SideFormat {
       return new Stored(new SideRecord(source, Omitted.ERASED.text()), Omitted.ERASED, tables, "");
     }
 
-    /** Whether it was set aside by that pipeline. */
+    /** Whether that pipeline wrote it. */
     public boolean isOf(SideOwner owner) {
       return owner.owns(tables, record.source().topic());
     }

@@ -18,7 +18,7 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
   /** For a record that the live job has put into no window: a dead letter, replayed or not. */
   public static final long NOT_JUDGED = Long.MAX_VALUE;
 
-  /** A record that was not set aside for being late. */
+  /** A record that is not a late event. */
   public SideRecord(KafkaRecord source, String reason) {
     this(source, reason, NOT_JUDGED);
   }

@@ -99,7 +99,7 @@ public record SideTopic(
   private static void requireUsable(Topics topics, String topic) {
     if (topics.deniesWriting(topic)) {
       throw new TopicException(
-          "The brokers do not let this user write to topic %s, so a record that is set aside would stop the job. Grant Write on it, or name another topic."
+          "The brokers do not let this user write to topic %s, so a dead letter or late event would stop the job. Grant Write on it, or name another topic."
               .formatted(topic),
           null);
     }

@@ -21,7 +21,7 @@ final class Discontinuities {
   }
 
   static String beyondEnd(String topic, int partition, long next) {
-    return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and made again, or the broker lost records. In the second case, the job can go on only from the end, without the records that were written since."
+    return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and recreated, or the broker lost records. In the second case, the job can continue only from the end, without the records that were written since."
         .formatted(next, topic, partition);
   }
 
@@ -31,10 +31,10 @@ final class Discontinuities {
     return intactTo
         .map(
             place ->
-                "The log of %s was truncated, as by an unclean leader election: Kafka lost offsets %d to %d after the job had read them, and gives them to other records. The job can go on from offset %2$d, and the table keeps what it got from the lost records."
+                "The log of %s was truncated, as by an unclean leader election: Kafka lost offsets %d to %d after the job had read them, and gives them to other records. The job can continue from offset %2$d, and the table keeps what it got from the lost records."
                     .formatted(partition, place.offset(), next - 1))
         .orElse(
-            "The log of %s is not the one that the job read up to offset %d: it was truncated or restored from a backup, and Kafka cannot tell where the two part. The job can go on only by reading the partition again from its oldest record."
+            "The log of %s is not the one that the job read up to offset %d: it was truncated or restored from a backup, and Kafka cannot tell where the two diverge. The job can continue only by reading the partition again from its oldest record."
                 .formatted(partition, next));
   }
 
@@ -50,7 +50,7 @@ final class Discontinuities {
   }
 
   static String recreated(String topic) {
-    return "Topic %s was deleted and made again (recreated), or this is another cluster. Whatever the job had not read of the old topic is missing."
+    return "Topic %s was deleted and recreated, or this is another cluster. Whatever the job had not read of the old topic is missing."
         .formatted(topic);
   }
 
@@ -70,7 +70,7 @@ final class Discontinuities {
 
   static SourceStoppedException noSuchStart(String topic, int partition, long offset) {
     return new SourceStoppedException(
-        "source.start gives offset %d of %s-%d, which has not come that far or does not exist. Are these the offsets of another topic or cluster?"
+        "source.start gives offset %d of %s-%d, which has not reached that offset or does not exist. Are these the offsets of another topic or cluster?"
             .formatted(offset, topic, partition));
   }
 
@@ -79,6 +79,8 @@ final class Discontinuities {
     String more =
         breaks.size() > MAX_LISTED ? "\n(And " + (breaks.size() - MAX_LISTED) + " more.)" : "";
     return new SourceStoppedException(
-        listed + more + "\nTo accept this and go on with what Kafka has, run with --skip-missing.");
+        listed
+            + more
+            + "\nTo accept this and continue with what Kafka has, run with --skip-missing.");
   }
 }

@@ -159,7 +159,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     stopIfAsked(failure);
     if (failure != null) {
       throw new FlinkRuntimeException(
-          "Could not work out where to start reading from " + settings.kafka(), failure);
+          "Could not determine where to start reading from " + settings.kafka(), failure);
     }
     time =
         new WatermarkCoordinator(

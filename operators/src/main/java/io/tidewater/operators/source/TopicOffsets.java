@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /**
  * The offsets up to which a topic has been read.
  *
- * @param id Kafka's id for the topic, which a topic made again under the same name does not share
+ * @param id Kafka's id for the topic, which a topic recreated under the same name does not share
  * @param epoch rises each time the user accepts that offsets no longer give the order of records
  * @param offsets the next offset to read, by partition
  */

@@ -109,7 +109,7 @@ class StartPlannerTest {
     table = new ResumePoint(Map.of("a", new TopicOffsets("old", 2, Map.of(0, 4L, 1, 4L))), 70);
     brokersHave("a", "id", new Bounds(1, 9, 9));
 
-    assertStops("Topic a was deleted and made again");
+    assertStops("Topic a was deleted and recreated");
     assertThat(planSkipping()).containsExactly(new PartitionSplit("a", "id", 3, 0, 1, NONE, 70));
   }
 
@@ -216,7 +216,7 @@ class StartPlannerTest {
 
     tableIsAt(0, Map.of(0, 4L));
     brokersHave("a", "another", upTo(9));
-    assertStops("made again");
+    assertStops("recreated");
   }
 
   @Test
@@ -227,7 +227,7 @@ class StartPlannerTest {
     assertThatThrownBy(
             () -> outline.requireToContinue("a", new TopicOffsets("old", 0, Map.of(0, 4L)), true))
         .rootCause()
-        .hasMessageContaining("made again");
+        .hasMessageContaining("recreated");
   }
 
   @Test

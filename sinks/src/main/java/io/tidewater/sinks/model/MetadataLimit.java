@@ -12,12 +12,14 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** For a catalog that caps a table's metadata file: upkeep then also expires snapshots by size. */
+/**
+ * For a catalog that caps a table's metadata file: maintenance then also expires snapshots by size.
+ */
 public final class MetadataLimit {
   /** The table property with the cap, in bytes. */
   public static final String PROPERTY = "tidewater.max-metadata-bytes";
 
-  /** The rest is room for the commits that come before the next round of upkeep. */
+  /** The rest is room for the commits that come before the next round of maintenance. */
   private static final double FULL = 0.8;
 
   private static final double AFTER_EXPIRY = 0.7;

@@ -30,7 +30,8 @@ import org.apache.iceberg.types.Types.NestedField;
  */
 public final class TableColumns {
   /**
-   * The table property with those names, as {@code id:name} pairs parted by commas and URL-encoded.
+   * The table property with those names, as {@code id:name} pairs separated by commas and
+   * URL-encoded.
    */
   public static final String NAMES = "tidewater.field-names";
 

@@ -9,7 +9,7 @@ public record OffsetRange(String topic, int partition, long from, long to) {
     }
     if (from < 0 || to < from) {
       throw new IllegalArgumentException(
-          "Offsets %d to %d of %s-%d are no range".formatted(from, to, topic, partition));
+          "Offsets %d to %d of %s-%d are not a range".formatted(from, to, topic, partition));
     }
   }
 }

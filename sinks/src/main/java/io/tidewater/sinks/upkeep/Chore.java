@@ -1,6 +1,6 @@
 package io.tidewater.sinks.upkeep;
 
-/** The kinds of upkeep, in the order in which they are done. */
+/** The kinds of maintenance, in the order in which they are done. */
 public enum Chore {
   /** Rewrites small files, and those with many deleted rows or any equality delete. */
   COMPACT,

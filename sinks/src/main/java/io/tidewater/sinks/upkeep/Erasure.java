@@ -208,7 +208,7 @@ public final class Erasure {
     if (!found.isEmpty() && Staging.isHolding(main.table)) {
       found.add(
           main.name
-              + ": data is held back from main, and a discard would need old snapshots; publish or discard it first");
+              + ": data is staged, and discarding it would need old snapshots; publish or discard it first");
     }
     return new Proof(decoded, found);
   }

@@ -29,7 +29,7 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A table under upkeep, and the way to commit to it between the commits of a stream. */
+/** A table under maintenance, and the way to commit to it between the commits of a stream. */
 final class MaintainedTable {
   private static final int MAX_CONFLICTS = 50;
   private static final int CONFLICTS_BEFORE_ASKING = 2;
@@ -67,7 +67,7 @@ final class MaintainedTable {
     return new MaintainedTable(name, table, tombstones);
   }
 
-  /** The table's {@code main}, even while commits are held back. */
+  /** The table's {@code main}, even while commits are staged. */
   MaintainedTable published() {
     return new MaintainedTable(name, StagedOperations.under(table), tombstones);
   }

@@ -32,7 +32,7 @@ public final class Rollback {
   }
 
   /**
-   * Drops the commits that a gate holds back, as a rollback also does. Running jobs stop likewise.
+   * Drops the commits that a gate has staged, as a rollback also does. Running jobs stop likewise.
    */
   public static void discardStaged(Catalog catalog, String table) {
     rewind(catalog, table, draft -> {});

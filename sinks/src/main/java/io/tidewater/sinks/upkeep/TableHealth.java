@@ -20,7 +20,7 @@ import org.apache.iceberg.util.PartitionMap;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * How much upkeep a table needs, from its metadata and manifests alone.
+ * How much maintenance a table needs, from its metadata and manifests alone.
  *
  * @param storedRows the rows of the data files, deleted or not
  * @param deletedRows those that are deleted by position; what equality deletes remove is not known

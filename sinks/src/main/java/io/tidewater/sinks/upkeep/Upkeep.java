@@ -146,7 +146,7 @@ public final class Upkeep {
           tally.filesIn,
           tally.redone,
           "rewrote %,d files into %,d, of %,d bytes"
-              + (tally.sievedOut > 0 ? ", and dropped %,d tombstones" : ""),
+              + (tally.sievedOut > 0 ? ", and dropped %,d delete markers" : ""),
           tally.filesIn,
           tally.filesOut,
           tally.bytesOut,
@@ -239,8 +239,7 @@ public final class Upkeep {
         String lost =
             redone == 0
                 ? ""
-                : "; threw %d rewrites away, because another writer got in the way"
-                    .formatted(redone);
+                : "; discarded %d rewrites that conflicted with another writer".formatted(redone);
         outcomes.add(
             new Outcome(
                 table.name, chore, count, redone, String.format(Locale.ROOT, text, values) + lost));

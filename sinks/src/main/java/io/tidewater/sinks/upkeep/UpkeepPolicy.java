@@ -3,7 +3,7 @@ package io.tidewater.sinks.upkeep;
 import java.time.Duration;
 
 /**
- * How a round of {@link Upkeep} goes about its work.
+ * How a round of {@link Upkeep} is configured.
  *
  * @param orphanAge how old a file that the table does not know must be before it is removed
  */

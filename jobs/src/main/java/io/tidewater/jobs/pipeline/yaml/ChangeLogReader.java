@@ -43,7 +43,7 @@ record ChangeLogReader(Options options, Columns columns) {
           .implied(Option.COLUMNS, "")
           .reject(
               "has _source_change, which a rollup adds to its events",
-              "name the column otherwise, and read the field with from: _source_change");
+              "rename the column, and read the field with from: _source_change");
     }
     return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue());
   }

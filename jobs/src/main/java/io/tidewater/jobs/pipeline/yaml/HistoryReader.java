@@ -44,7 +44,7 @@ record HistoryReader(Options options, Columns columns) {
         Value at = entry == null ? block.part(name) : ColumnNames.keyOf(block, name, entry);
         at.rejectText(
             "clashes with a column that a history adds",
-            "name the column otherwise, and read the field with from: " + name);
+            "rename the column, and read the field with from: " + name);
       }
     }
   }

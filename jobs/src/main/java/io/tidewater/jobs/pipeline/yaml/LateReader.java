@@ -26,7 +26,7 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
       String suggestion = "give late events a topic of their own";
       if (source.topics().contains(topic)) {
         at.reject(
-            lead + "is also a source topic, so late events would be read again for ever",
+            lead + "is also a source topic, so late events would be read again forever",
             suggestion);
       } else if (topic.equals(deadLetterTopic)) {
         at.reject(lead + "is also the dead-letter topic", suggestion);

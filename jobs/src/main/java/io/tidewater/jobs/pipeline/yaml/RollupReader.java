@@ -70,10 +70,7 @@ final class RollupReader {
         group.rejectType(
             "which cannot be a group", "lift a field out of it with from:, and name that");
       } else if (claim(
-          group.at(),
-          group.name(),
-          "group",
-          "name the column otherwise, and read its field with from:")) {
+          group.at(), group.name(), "group", "rename the column, and read its field with from:")) {
         groups.add(group.name());
       }
     }
@@ -98,7 +95,7 @@ final class RollupReader {
                       ColumnNames.keyOf(block, name, value),
                       name,
                       "aggregate",
-                      "name the aggregate otherwise");
+                      "rename the aggregate");
               reader.read(name, value).filter(found -> usable).ifPresent(aggregates::add);
             });
     return aggregates;

@@ -146,7 +146,7 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
     if (columns.isImplicit(key.name()) && !key.isKafkaColumn()) {
       key.at()
           .rejectText(
-              "tells of a change, not of a row, and cannot be a key", "name one of your columns");
+              "describes a change, not a row, and cannot be a key", "name one of your columns");
     } else {
       checkEventIdentity(key);
     }
@@ -185,8 +185,8 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
       reference
           .at()
           .rejectText(
-              "cannot key or order rows, as the table of tombstones has a column of that name",
-              "name the column otherwise, and read the field with from: " + DELETED_AT);
+              "cannot key or order rows, as the table of delete markers has a column of that name",
+              "rename the column, and read the field with from: " + DELETED_AT);
     }
   }
 

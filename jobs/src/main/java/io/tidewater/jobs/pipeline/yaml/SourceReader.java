@@ -42,7 +42,7 @@ record SourceReader(Options options) {
           .orElseGet(() -> options.implied(Option.DEAD_LETTER_TOPIC, topic))
           .reject(
               (stated.isPresent() ? "" : "defaults to <name>.dead, which ")
-                  + "is also a source topic, so dead letters would be read again for ever",
+                  + "is also a source topic, so dead letters would be read again forever",
               "give dead letters a topic of their own");
     }
     return topic;

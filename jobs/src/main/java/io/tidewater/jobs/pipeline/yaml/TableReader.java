@@ -60,7 +60,7 @@ record TableReader(Options options, Columns columns) {
     if (!name.isEmpty() && name.equalsIgnoreCase(table)) {
       value.rejectText("is the " + option.block() + "'s own table", suggestion);
     } else if (name.equalsIgnoreCase(table + TombstoneTable.SUFFIX)) {
-      value.rejectText("is the " + option.block() + "'s table of tombstones", suggestion);
+      value.rejectText("is the " + option.block() + "'s table of delete markers", suggestion);
     }
     return name;
   }

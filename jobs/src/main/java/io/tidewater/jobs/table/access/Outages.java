@@ -36,7 +36,10 @@ public final class Outages {
         && Retry.causes(failure).noneMatch(Outages::isMisconfiguration);
   }
 
-  /** Whether JDBC has no driver for a URL. Drivers report the same SQL state when they cannot connect. */
+  /**
+   * Whether JDBC has no driver for a URL. Drivers report the same SQL state when they cannot
+   * connect.
+   */
   public static boolean isMissingDriver(Throwable cause) {
     StackTraceElement[] trace = cause.getStackTrace();
     return cause instanceof SQLException
@@ -66,9 +69,9 @@ public final class Outages {
   private static boolean isTransient(Throwable cause) {
     if (cause instanceof SQLException sql) {
       return sql instanceof SQLTransientException
-          || (sql instanceof SQLiteException && sql.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code)
-          || (String.valueOf(sql.getSQLState()).matches(TRANSIENT_STATES)
-              && !isMissingDriver(sql));
+          || (sql instanceof SQLiteException
+              && sql.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code)
+          || (String.valueOf(sql.getSQLState()).matches(TRANSIENT_STATES) && !isMissingDriver(sql));
     }
     return cause instanceof TimeoutException
         || cause instanceof IOException

@@ -166,7 +166,7 @@ class MistakesTest {
             with(
                 "columns: {id: int, _deleted_at: timestamp}", "event-time: {column: _deleted_at}")),
         5,
-        "tombstones",
+        "delete markers",
         "from:");
     assertOnly(
         problems(directory, with("columns: {id: int, at: timestamp, a.b: int, a: struct<b:int>}")),

@@ -84,7 +84,8 @@ class YamlInputTest {
     assertOnly(problems(directory, with("job: \"🌊\\d\"")), 2, "unknown escape", "single quotes");
     assertOnly(problems(directory, with("job: *upsert")), 2, "alias", "in quotes");
     assertOnly(problems(directory, with("job: @upsert")), 2, "begins with", "in quotes");
-    assertOnly(problems(directory, with("job: a: b")), 2, "where no name can", "quote a value");
+    assertOnly(
+        problems(directory, with("job: a: b")), 2, "in an unexpected place", "quote a value");
     assertOnly(problems(directory, with("job:upsert")), 2, "no ': '", "with the space");
     assertOnly(
         problems(directory, with("source:\n   topics: a\n  start: latest")),

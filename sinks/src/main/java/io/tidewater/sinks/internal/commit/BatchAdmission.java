@@ -26,7 +26,7 @@ final class BatchAdmission {
     String tableName = layout.tableName();
     if (!batch.tableId().equals(head.uuid())) {
       throw refusal(
-          tableName, "it was dropped and made again, or Flink's state is of another table");
+          tableName, "it was dropped and recreated, or Flink's state belongs to another table");
     }
     Progress inTable = StoredProgress.read(table, head).of(layout.job());
     if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
@@ -40,7 +40,7 @@ final class BatchAdmission {
       throw refusal(
           tableName,
           inTable.batch().number() < expected
-              ? "it is at batch %d and the job at %d, so it was rolled back, or dropped and made again"
+              ? "it is at batch %d and the job at %d, so it was rolled back, or dropped and recreated"
                   .formatted(inTable.batch().number(), expected)
               : "its batch %d is not from this job, so a second copy of the pipeline has written it. Stop one of the two"
                   .formatted(inTable.batch().number()));
@@ -70,7 +70,7 @@ final class BatchAdmission {
 
   static ConflictException refusal(String tableName, String reason) {
     return ConflictException.of(
-        "Stopped writing table %s: %s. Nothing is lost or doubled. To go on from where the table stands, start without Flink state (--from-table)."
+        "Stopped writing table %s: %s. Nothing is lost or doubled. To resume from the offsets in the table, start without Flink state (--from-table)."
             .formatted(tableName, reason));
   }
 }

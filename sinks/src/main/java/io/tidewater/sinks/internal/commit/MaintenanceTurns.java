@@ -9,11 +9,12 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 
 /**
- * Keeps a stream that commits without a pause from starving upkeep. Upkeep that keeps losing asks
- * for a turn in a table property, and each committer then holds back once, for a bounded time.
+ * Keeps a stream that commits without a pause from starving maintenance. Maintenance that keeps
+ * losing asks for a turn in a table property, and each committer then pauses once, for a bounded
+ * time.
  */
 public final class MaintenanceTurns {
-  /** {@code <id>:<milliseconds>} while upkeep asks for a turn. Its commit removes this. */
+  /** {@code <id>:<milliseconds>} while maintenance asks for a turn. Its commit removes this. */
   public static final String PROPERTY = "tidewater.upkeep.turn";
 
   private static final long LONGEST_MILLIS = 10_000;
@@ -26,7 +27,9 @@ public final class MaintenanceTurns {
     this.table = table;
   }
 
-  /** Asks the table's committers to hold back for so long, or until the next commit of upkeep. */
+  /**
+   * Asks the table's committers to pause for this long, or until the next commit of maintenance.
+   */
   public static void ask(Table table, Duration duration) {
     table
         .updateProperties()

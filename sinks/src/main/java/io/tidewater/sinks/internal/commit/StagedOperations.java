@@ -21,11 +21,11 @@ import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as its writers see it. While commits are held back on the staging branch, that branch
- * stands in for {@code main}, so writers and upkeep need not know of it. Otherwise it is the table.
+ * A table as its writers see it. While commits wait on the staging branch, that branch stands in
+ * for {@code main}, so writers and maintenance need not know of it. Otherwise it is the table.
  */
 public final class StagedOperations implements TableOperations {
-  /** It exists only while something is held back. */
+  /** It exists only while something is staged. */
   public static final String BRANCH = "tidewater_staging";
 
   /**

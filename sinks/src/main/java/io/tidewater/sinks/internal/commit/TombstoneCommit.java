@@ -58,7 +58,10 @@ public final class TombstoneCommit {
     return SnapshotMark.of(draft.current().currentSnapshot());
   }
 
-  /** Whether all that is not in force is this very batch. Rewinding it would undo upkeep's work. */
+  /**
+   * Whether this batch is the only one that is not yet in force. Rewinding it would undo
+   * maintenance's work.
+   */
   private static boolean isEarlierTry(
       Table table,
       TableMetadata head,

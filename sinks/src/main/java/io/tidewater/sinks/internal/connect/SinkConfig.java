@@ -76,7 +76,7 @@ public record SinkConfig(
         : new LeadingTable(load(connection.catalog, TableIdentifier.parse(leader)), layout.job());
   }
 
-  /** With a history, the gate is the history's: the changes are never held back. */
+  /** With a history, the gate is the history's: the changes are never staged. */
   TableCommitter committerIn(Connection connection) {
     return new TableCommitter(connection.tables, layout, limits, history == null ? gate : null);
   }

@@ -164,7 +164,7 @@ public final class LiveFiles {
   private static void requireByPosition(Table table, DeleteFile file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
       throw ConflictException.of(
-          "Table %s holds equality deletes, such as %s. Stop whatever writes them, and run `tidewater maintain --once` to be rid of them."
+          "Table %s holds equality deletes, such as %s. Stop whatever writes them, and run `tidewater maintain --once` to remove them."
               .formatted(table.name(), file.location()));
     }
   }

@@ -38,7 +38,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * What one snapshot of a history needs in order to match one of its changes. Only keys with new
- * changes are worked out again, each from its earliest new change on.
+ * changes are recomputed, each from its earliest new change on.
  */
 final class HistoryRevision implements AutoCloseable {
   private static final long ALWAYS = Long.MIN_VALUE;

@@ -17,7 +17,7 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a snapshot of a history was worked out from.
+ * What a snapshot of a history was computed from.
  *
  * @param source a snapshot of the changes
  * @param erasures how many the history had seen
@@ -51,7 +51,7 @@ public record HistorySource(String tableId, SnapshotMark source, long erasures) 
   }
 
   /**
-   * The files with the changes since; null if some may have gone, so that all must be worked out
+   * The files with the changes since; null if some may have gone, so that all must be computed
    * again.
    */
   @Nullable List<DataFile> addedSince(Table changes, HistorySource now) {

@@ -95,7 +95,7 @@ public final class HistoryUpdater {
     StoredProgress leader = StoredProgress.read(changes, source);
     if (!last.tableId().equals(source.uuid()) && !last.tableId().isEmpty()) {
       throw ConflictException.of(
-          "Table %s was worked out from another table than %s, or that was dropped and made again. Going on would remove its rows. Choose a new name for it, or drop it."
+          "Table %s was computed from a table other than %s, or that was dropped and recreated. Continuing would remove its rows. Choose a new name for it, or drop it."
               .formatted(settings.table(), layout.tableName()));
     }
     Table frozen = SinkTables.frozen(changes, source);

@@ -181,6 +181,6 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   private TableIndex tombstones() {
-    return Objects.requireNonNull(tombstones, "This sink keeps no tombstones");
+    return Objects.requireNonNull(tombstones, "This sink keeps no delete markers");
   }
 }

@@ -56,7 +56,7 @@ public final class Tombstones {
       NestedField found = tombstones.schema().asStruct().field(wanted.name());
       if (found == null || !found.type().equals(wanted.type())) {
         throw ConflictException.of(
-            "Table %s has no column %s of type %s, so it holds the tombstones of another key or order. Restore the key and order, or drop that table to forget its deletes."
+            "Table %s has no column %s of type %s, so it holds the delete markers of another key or order. Restore the key and order, or drop that table to forget its deletes."
                 .formatted(tombstones.name(), wanted.name(), wanted.type()));
       }
       fields.add(found);
@@ -66,7 +66,7 @@ public final class Tombstones {
 
   /**
    * The snapshot whose tombstones are in force, given the one that the main table names. That is
-   * the named one, or a later one that upkeep alone has made of it.
+   * the named one, or a later one that maintenance alone has made of it.
    */
   public static @Nullable Snapshot inForce(TableMetadata tombstones, SnapshotMark named) {
     if (named.equals(SnapshotMark.EMPTY)) {

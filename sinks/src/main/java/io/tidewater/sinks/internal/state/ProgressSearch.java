@@ -98,7 +98,7 @@ public final class ProgressSearch {
       return properties;
     }
     throw ConflictException.of(
-        "Table %s may have been rolled back: no row of its jobs' last commit is to be found, and the history that would tell why has expired. Going on could lose or double rows. If it was not rolled back, set the table property %s to %s. If it was: %s"
+        "Table %s may have been rolled back: no row of its jobs' last commit is to be found, and the history that would tell why has expired. Continuing could lose or double rows. If it was not rolled back, set the table property %s to %s. If it was: %s"
             .formatted(table.name(), TRUST, id, remedy()));
   }
 
@@ -170,7 +170,7 @@ public final class ProgressSearch {
   }
 
   private static String remedy() {
-    return "Set the table to a snapshot whose summary has %1$s. If none is left, unset the table property %1$s, which forgets the offsets and tombstones, set source.start to where the rows end, and start with --from-table."
+    return "Set the table to a snapshot whose summary has %1$s. If none is left, unset the table property %1$s, which forgets the offsets and delete markers, set source.start to where the rows end, and start with --from-table."
         .formatted(VERSION_KEY);
   }
 

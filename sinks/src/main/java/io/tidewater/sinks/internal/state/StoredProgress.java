@@ -36,7 +36,7 @@ public record StoredProgress(
   /** Not a job: under this name are the notes of the table's gate. */
   public static final String GATE = "publish";
 
-  /** Not a job: under this name a history notes what it was worked out from. */
+  /** Not a job: under this name a history notes what it was computed from. */
   public static final String HISTORY = "history";
 
   /** The entry that all progress has. */

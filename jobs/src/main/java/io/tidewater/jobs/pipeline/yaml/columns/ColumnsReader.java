@@ -101,7 +101,7 @@ public record ColumnsReader(
 
   private boolean isFree(Value key, String name) {
     String lowerCase = name.toLowerCase(Locale.ROOT);
-    String rename = "name the column otherwise, and read the field with from: " + name;
+    String rename = "rename the column, and read the field with from: " + name;
     if (columns.isImplicit(lowerCase)) {
       key.rejectText("clashes with a column that Tidewater adds", rename);
     } else if (lowerCase.equals(SystemColumns.EXTRA.name())

@@ -161,7 +161,7 @@ final class TypeReader {
         (key, value) -> {
           if (ColumnOptionsReader.NAMES.contains(key)) {
             value.reject(
-                "may only stand directly in a top-level column",
+                "is only allowed directly in a top-level column",
                 "lift the field into one, such as city: {type: string, from: address.city}");
           } else if (!parts.contains(key)) {
             value.reject(

@@ -129,7 +129,7 @@ final class SyntaxErrors {
     }
     if (fault == Fault.STRAY_COLON) {
       return new Explanation(
-          "a ': ' stands where no name can",
+          "a ': ' is in an unexpected place",
           "check the indentation and the colon of the line above, and quote a value with ': '");
     }
     return new Explanation(

@@ -73,7 +73,7 @@ public final class ValueTree {
       if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
         throw problems.fatal(
             line,
-            "a list or map stands where a name should",
+            "a list or map is used as a name",
             "write name: value, and quote a value that begins with {{");
       }
       String name = key.getValue();

@@ -129,7 +129,7 @@ final class ReaderSchemas {
     try {
       return ask(subject);
     } catch (UnavailableException e) {
-      LOG.warn("Going on with the known version of {}: {}", subject, e.getMessage());
+      LOG.warn("Continuing with the known version of {}: {}", subject, e.getMessage());
       return asked(subject);
     }
   }

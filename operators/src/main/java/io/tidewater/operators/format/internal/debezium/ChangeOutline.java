@@ -21,7 +21,7 @@ public record ChangeOutline(
     String op, boolean isPostgres, long lsn, long committedAt, Fields before, Fields after) {
   public static final long NO_LSN = -1;
 
-  /** What stands in a field. */
+  /** What a field contains. */
   public enum Kind {
     NULL,
     /** What Debezium makes up for a required column that the log lacks: zero, or empty. */

@@ -116,7 +116,7 @@ public final class DebeziumEnvelope implements EnvelopeReader {
         try {
           var unused = read(before.value(), before.record(), past);
         } catch (BadValueException deadLetter) {
-          // It was set aside when it was first read.
+          // It was sent to a side topic when it was first read.
         }
         past = past.next();
       }

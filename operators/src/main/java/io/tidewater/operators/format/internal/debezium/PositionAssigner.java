@@ -69,7 +69,10 @@ final class PositionAssigner {
     return !(memory.known() instanceof PartitionOrder) && memory.known().text().isEmpty();
   }
 
-  /** A backfill's record, or one that was set aside with no memory. It begins no generation. */
+  /**
+   * A backfill's record, or one that was sent to a side topic with no memory. It begins no
+   * generation.
+   */
   private String alone(LogPlace place, KafkaRecord record, PartitionMemory memory)
       throws UnavailableException {
     LogOrder streamed = foremostIn(memory).logOf(place);

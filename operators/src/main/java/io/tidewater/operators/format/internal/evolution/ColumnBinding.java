@@ -64,9 +64,7 @@ final class ColumnBinding {
     return step == null;
   }
 
-  /**
-   * Makes the table hold these columns, at the first row. False if they must be worked out anew.
-   */
+  /** Makes the table hold these columns, at the first row. False if they must be recomputed. */
   boolean settle() throws BadValueException, UnavailableException {
     if (step != null) {
       Optional<Evolution.Arrangement> taken = step.take();

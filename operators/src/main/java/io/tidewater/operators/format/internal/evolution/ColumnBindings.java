@@ -144,7 +144,7 @@ final class ColumnBindings {
       throw new BadValueException(
           "a value does not fit its column, and _extra cannot keep it, as the records have a field of that name; read that field into another column with from:");
     }
-    // Columns that are yet to be added were worked out from the table as it was last seen.
+    // Columns that are yet to be added were computed from the table as it was last seen.
     Evolution.Version version =
         table != null && !tried.isSettled() ? table : read(tried.shape.columns());
     ColumnBinding binding =
@@ -168,7 +168,7 @@ final class ColumnBindings {
     return new ColumnBinding(shape, null, decoders, version.plan(shape), false);
   }
 
-  /** Makes the table hold the binding's columns. False if they must be worked out anew. */
+  /** Makes the table hold the binding's columns. False if they must be recomputed. */
   boolean settle(ColumnBinding binding) throws BadValueException, UnavailableException {
     if (binding.isSettled()) {
       return true;
@@ -185,7 +185,7 @@ final class ColumnBindings {
         new ColumnFit(tried.shape, rules, fields, Evidence.VALUE, Structs.EMPTY).conflicts());
   }
 
-  /** Drops what was worked out from a table that has since changed. */
+  /** Drops what was computed from a table that has since changed. */
   void forget() {
     bySchema.clear();
     refused.clear();

@@ -60,7 +60,7 @@ final class UnionAdapter {
     return fitted.isEmpty() ? content : new RecordContent.Plain(rewritten(row, fitted.get()));
   }
 
-  /** Drops what was worked out from a table that has since changed. */
+  /** Drops what was computed from a table that has since changed. */
   void forget() {
     bySchema.clear();
   }

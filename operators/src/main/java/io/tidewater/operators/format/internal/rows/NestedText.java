@@ -5,7 +5,7 @@ package io.tidewater.operators.format.internal.rows;
  * such a string, the whole of it is withheld. This is public only for Tidewater's own use.
  */
 public final class NestedText {
-  /** What stands in its place. It is still a string, so the record decodes or fails as before. */
+  /** Its replacement. It is still a string, so the record decodes or fails as before. */
   public static final String WITHHELD = "{}";
 
   private NestedText() {}

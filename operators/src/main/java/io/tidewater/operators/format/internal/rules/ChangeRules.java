@@ -93,7 +93,7 @@ public final class ChangeRules {
     if (log.onTruncate() == ChangeLog.OnTruncate.STOP) {
       return new Decoded.Stop(
           TRUNCATED
-              + ", at offset %d of %s-%d. To go on, set source.on-truncate"
+              + ", at offset %d of %s-%d. To continue, set source.on-truncate"
                   .formatted(record.offset(), record.topic(), record.partition())
               + " to apply or ignore.");
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A scalar that is not null, as an encoding with a schema gives it. {@link ValueConverter} puts it
- * into a column of its own kind. Its {@linkplain #text text} is worked out only where it is needed:
+ * into a column of its own kind. Its {@linkplain #text text} is computed only where it is needed:
  * in {@code _extra}, in a reason, and for a column of another kind. Nobody may change its array.
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.

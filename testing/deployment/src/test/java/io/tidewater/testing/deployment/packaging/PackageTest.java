@@ -72,7 +72,10 @@ class PackageTest {
         .contains("Rows that differ in any of the order's fields: 0.")
         .containsPattern("last arrival would have [1-9][\\d,]* wrong, [1-9]")
         .containsPattern("Dead letter from .*amount")
-        .contains("Equality deletes: 0.", "Held for repair: 1.", "The row before repair: 60 sales")
+        .contains(
+            "Equality deletes: 0.",
+            "Sent to the repair topic: 1.",
+            "The row before repair: 60 sales")
         .containsPattern("after repair: +(61 sales, revenue \\S+)\\s+Summed in plain Java: +\\1");
     String status = story.lines().filter(line -> line.contains(" status ")).findFirst().get();
     assertThat(status).contains("my programs/tidewater/bin/tidewater");
