@@ -2,32 +2,29 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.KafkaProbe;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.status.HealthText;
+import io.tidewater.cli.status.HealthStatus;
+import io.tidewater.cli.status.KafkaStatus;
+import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.status.StatusJson;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.jobs.health.ConsumerLag;
-import io.tidewater.jobs.health.HealthCheck;
-import io.tidewater.jobs.health.HealthChecks;
+import io.tidewater.jobs.health.Plurals;
 import io.tidewater.jobs.notice.FieldHistory;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.status.Losses;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.iceberg.Table;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "status", description = "Show the pipeline's progress and any warnings.")
+@Command(
+    name = "status",
+    description = "Show the table's progress, the job's heartbeat and any warnings.")
 public final class StatusCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
@@ -38,13 +35,20 @@ public final class StatusCommand implements Subcommand {
 
   @Option(
       names = "--brief",
-      description = "Skip the warnings, so that neither Kafka nor manifests are read.")
+      description = "Skip the health checks, and so read neither Kafka nor manifests.")
   private boolean brief;
 
   @Option(
       names = "--kafka",
-      description = "Start the embedded broker if it is not up, to measure the lag.")
+      description =
+          "Start the embedded broker if it is not running, to read the lag, the heartbeat and the dead letters.")
   private boolean startBroker;
+
+  @Option(
+      names = "--fail-on-warning",
+      description =
+          "Exit 1 on a warning, on a loss that is not accepted, or if Kafka cannot be checked.")
+  private boolean failOnWarning;
 
   @Option(
       names = "--clear-notices",
@@ -61,6 +65,10 @@ public final class StatusCommand implements Subcommand {
     if (brief && startBroker) {
       throw CommandException.badUsage("Give --brief or --kafka, not both.");
     }
+    if (brief && failOnWarning) {
+      throw CommandException.badUsage(
+          "Give --brief or --fail-on-warning, not both: --brief skips the checks that warn.");
+    }
     OpenPipeline open = invocation.open(file);
     if (startBroker && open.hasEmbeddedBroker()) {
       open.brokerFor(LeaseTerm.SHORT);
@@ -73,28 +81,44 @@ public final class StatusCommand implements Subcommand {
       new Losses(open.progress()).accept();
     }
     PipelineProgress status = open.progress();
-    List<HealthCheck> signs = brief ? List.of() : signs(status, open, invocation);
+    HealthStatus health = brief ? null : health(status, open, invocation);
     invocation
         .terminal()
         .result(
             json
-                ? StatusJson.of(status, signs)
-                : StatusText.of(status) + (brief ? "" : "\n" + HealthText.of(signs)));
+                ? StatusJson.of(status, health)
+                : StatusText.of(status) + (health == null ? "" : "\n" + health.text()));
+    if (failOnWarning && health != null) {
+      requireHealthy(health, new Losses(status));
+    }
     return ExitCode.DONE;
   }
 
-  private List<HealthCheck> signs(PipelineProgress status, OpenPipeline open, Invocation invocation)
+  private HealthStatus health(PipelineProgress status, OpenPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
-    // Data that is held back has been read all the same.
-    PipelineProgress staged = status.staged();
-    ConsumerLag kafka = KafkaProbe.at(open, staged.live(), invocation).orElse(null);
-    if (kafka == null && open.hasEmbeddedBroker() && !startBroker && !json) {
-      invocation.terminal().note("Lag and retention need the embedded broker. --kafka starts it.");
+    KafkaStatus kafka = KafkaStatus.ask(open, status.staged(), invocation);
+    if (kafka.lag() == null
+        && open.hasEmbeddedBroker()
+        && !startBroker
+        && (!json || failOnWarning)) {
+      invocation
+          .terminal()
+          .note(
+              "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
     }
-    List<HealthCheck> signs = new ArrayList<>(HealthChecks.ofStream(staged, kafka, Instant.now()));
-    Publication.of(status)
-        .ifPresent(publication -> signs.add(HealthChecks.ofPublishing(publication, Instant.now())));
-    signs.addAll(HealthChecks.ofTables(staged, open.catalog()));
-    return signs;
+    return HealthStatus.of(status, kafka, open.catalog());
+  }
+
+  private static void requireHealthy(HealthStatus health, Losses losses) {
+    if (health.warnings() > 0) {
+      throw CommandException.failed(
+          "The status has " + Plurals.count(health.warnings(), "warning") + ".");
+    }
+    if (!losses.all().isEmpty() && !losses.areAccepted()) {
+      throw CommandException.failed(LossStatus.problem(losses));
+    }
+    if (!health.isComplete()) {
+      throw CommandException.failed("Kafka could not be checked, so warnings may be missing.");
+    }
   }
 }

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** {@code tidewater run} in a JVM of its own. Closing kills it. */
 final class ChildJob implements AutoCloseable {
-  private static final Pattern PROGRESS = Pattern.compile("(\\d[\\d,]*) records read");
+  private static final Pattern PROGRESS = Pattern.compile("(\\d[\\d,]*) records? read");
 
   // Others, such as a debugger's port, cannot be shared with a child.
   private static final List<String> INHERITED_OPTIONS =

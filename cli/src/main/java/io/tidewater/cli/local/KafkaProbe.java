@@ -2,6 +2,7 @@ package io.tidewater.cli.local;
 
 import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.SharedBroker;
+import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.health.ConsumerLag;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -10,39 +11,77 @@ import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A short look at Kafka, for commands that do their work without it. */
-public final class KafkaProbe {
+public final class KafkaProbe implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private KafkaProbe() {}
+  /** Something to ask the brokers, which throws a {@link TopicException} if they do not answer. */
+  public interface Question<T> {
+    T ask(KafkaAccess kafka, Duration patience) throws InterruptedException;
+  }
 
-  /** Empty if the embedded broker is not up, or if Kafka gives no answer, which is then noted. */
-  public static Optional<ConsumerLag> at(OpenPipeline open, Progress live, Invocation invocation)
+  private final Pipeline pipeline;
+  private final Terminal terminal;
+  private final @Nullable BrokerLease lease;
+
+  private KafkaProbe(Pipeline pipeline, Terminal terminal, @Nullable BrokerLease lease) {
+    this.pipeline = pipeline;
+    this.terminal = terminal;
+    this.lease = lease;
+  }
+
+  /** Uses the embedded broker only if it is already running. */
+  public static KafkaProbe open(OpenPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
     Pipeline pipeline = open.pipeline();
-    if (!pipeline.source().brokers().isEmpty()) {
-      return ask(pipeline, live, pipeline.source().brokers(), invocation);
-    }
-    Optional<BrokerLease> loan =
-        new SharedBroker(invocation.home(), invocation.terminal()).borrowIfUp();
-    if (loan.isEmpty()) {
-      return Optional.empty();
-    }
-    try (BrokerLease lease = loan.get()) {
-      return ask(pipeline, live, lease.address(), invocation);
+    return new KafkaProbe(
+        pipeline,
+        invocation.terminal(),
+        pipeline.source().brokers().isEmpty()
+            ? new SharedBroker(invocation.home(), invocation.terminal()).borrowIfUp().orElse(null)
+            : null);
+  }
+
+  /** Asks only for the lag. */
+  public static Optional<ConsumerLag> at(OpenPipeline open, Progress live, Invocation invocation)
+      throws IOException, InterruptedException {
+    try (KafkaProbe probe = open(open, invocation)) {
+      return probe.lag(live);
     }
   }
 
-  private static Optional<ConsumerLag> ask(
-      Pipeline pipeline, Progress live, String brokers, Invocation invocation)
-      throws InterruptedException {
-    try {
-      var kafka = new KafkaAccess(brokers, pipeline.source().properties());
-      return Optional.of(ConsumerLag.ask(pipeline, live, kafka, PATIENCE));
-    } catch (TopicException e) {
-      invocation.terminal().note("Lag and retention are unknown. " + e.getMessage());
+  /** How far Kafka is ahead of this progress. */
+  public Optional<ConsumerLag> lag(Progress live) throws InterruptedException {
+    return ask(
+        "Lag and retention are unknown.",
+        (kafka, patience) -> ConsumerLag.ask(pipeline, live, kafka, patience));
+  }
+
+  /**
+   * Empty if the embedded broker is not up, or if Kafka gives no answer.
+   *
+   * @param unknown the sentence to note, with the cause, if Kafka gives no answer
+   */
+  public <T> Optional<T> ask(String unknown, Question<T> question) throws InterruptedException {
+    String brokers = lease == null ? pipeline.source().brokers() : lease.address();
+    if (brokers.isEmpty()) {
       return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          question.ask(new KafkaAccess(brokers, pipeline.source().properties()), PATIENCE));
+    } catch (TopicException e) {
+      terminal.note(unknown + " " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (lease != null) {
+      lease.close();
     }
   }
 }

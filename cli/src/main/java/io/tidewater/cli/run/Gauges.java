@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Gauge;
 
@@ -45,10 +46,15 @@ final class Gauges implements AutoCloseable {
 
   /** The metric's value in each operator of the tasks whose name ends like this. */
   LongStream values(String task, String metric) {
+    return numbers(task, metric).mapToLong(Number::longValue);
+  }
+
+  /** The same, for a metric that may be NaN, which a long would turn into 0. */
+  Stream<Number> numbers(String task, String metric) {
     return gauges.entrySet().stream()
         .filter(entry -> entry.getValue().metric.equals(metric))
         .filter(entry -> entry.getValue().task.endsWith(task))
-        .mapToLong(entry -> ((Number) entry.getKey().getValue()).longValue());
+        .map(entry -> (Number) entry.getKey().getValue());
   }
 
   @Override

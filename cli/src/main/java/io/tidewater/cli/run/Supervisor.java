@@ -65,7 +65,7 @@ public final class Supervisor {
   /** Returns when the job has ended; throws a {@code CommandException} if it failed. */
   public Ending watch(Until until, CompletableFuture<Void> stopRequested)
       throws InterruptedException {
-    ProgressLines progress = new ProgressLines(job.gauges(), terminal);
+    ProgressLines progress = new ProgressLines(job.gauges(), job.parallelism(), terminal);
     Long giveUpAt = null;
     try (OutageWatch outages = new OutageWatch(pipeline, job.gauges(), terminal, log)) {
       while (!hasEnded()) {

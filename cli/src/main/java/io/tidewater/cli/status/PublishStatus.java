@@ -3,6 +3,7 @@ package io.tidewater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.jobs.health.Plurals;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.CheckResult;
 import io.tidewater.jobs.publish.Publication;
@@ -28,8 +29,8 @@ public final class PublishStatus {
                 ? "main has all that was committed"
                 : String.format(
                     Locale.ROOT,
-                    "%,d records are held back on branch %s%s",
-                    heldRecords(progress),
+                    "%s staged on branch %s%s",
+                    Plurals.count(heldRecords(progress), "record is", "records are"),
                     Staging.BRANCH,
                     publication.heldSince() == null ? "" : ", since " + publication.heldSince())));
     if (publication.hasDiverged() || publication.failures().isEmpty()) {

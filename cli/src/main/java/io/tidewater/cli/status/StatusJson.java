@@ -3,8 +3,6 @@ package io.tidewater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.jobs.health.HealthCheck;
-import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
@@ -13,7 +11,6 @@ import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.streams.progress.Counts;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.HasTableOperations;
@@ -26,8 +23,8 @@ public final class StatusJson {
 
   private StatusJson() {}
 
-  /** One line of JSON, without {@code signs} if there are none. */
-  public static String of(PipelineProgress pipelineProgress, List<HealthCheck> signs) {
+  /** One line of JSON, without the health fields if {@code health} is null. */
+  public static String of(PipelineProgress pipelineProgress, @Nullable HealthStatus health) {
     Table table = pipelineProgress.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
@@ -61,21 +58,10 @@ public final class StatusJson {
             publication -> json.set("publish", PublishStatus.json(pipelineProgress, publication)));
     LossStatus.put(new Losses(pipelineProgress), json);
     NoticeStatus.put(pipelineProgress, json);
-    signs.forEach(sign -> putSign(sign, json.withArrayProperty("signs").addObject()));
-    return json.toString();
-  }
-
-  private static void putSign(HealthCheck sign, ObjectNode json) {
-    json.put("name", sign.name()).put("table", sign.table());
-    Number value = sign.value();
-    if (value instanceof Double share) {
-      json.put("value", share);
-    } else {
-      json.put("value", value == null ? null : Long.valueOf(value.longValue()));
+    if (health != null) {
+      health.put(json);
     }
-    HealthCheck.Warning warning = sign.warning();
-    json.put("warning", warning == null ? null : UrlSecrets.hide(warning.problem()));
-    json.put("remedy", warning == null ? null : warning.remedy());
+    return json.toString();
   }
 
   static void putPosition(PipelineProgress pipelineProgress, ObjectNode json) {

@@ -2,6 +2,7 @@ package io.tidewater.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidewater.jobs.health.Plurals;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.status.Losses;
@@ -88,11 +89,13 @@ public final class StatusText {
     return taken(progress.staged()) + heldBack(progress);
   }
 
-  /** A sentence after a space, if the table holds data back from {@code main}. */
+  /** A sentence after a space, if the table has staged data. */
   public static String heldBack(PipelineProgress progress) {
     return Publication.of(progress)
         .flatMap(Publication::reason)
-        .map(reason -> " New data is held back from main: " + reason + ". See `tidewater publish`.")
+        .map(
+            reason ->
+                " New data is staged, not published: " + reason + ". See `tidewater publish`.")
         .orElse("");
   }
 
@@ -101,9 +104,9 @@ public final class StatusText {
     long backlog = progress.ofRepair().backlog();
     return String.format(
         Locale.ROOT,
-        "Table %s has taken %,d records in all: %s. Watermark: %s.%s",
+        "Table %s has taken %s in all: %s. Watermark: %s.%s",
         progress.pipeline().target().table().name(),
-        counts.getOrDefault(Counts.READ, 0L),
+        Plurals.count(counts.getOrDefault(Counts.READ, 0L), "record"),
         counts(
             counts,
             counts.getOrDefault(Counts.HELD, 0L) > 0

@@ -56,7 +56,7 @@ class PublishTest {
     List<String> published = pipeline.cells("amount");
     sendBad(3, 6);
     assertThat(pipeline.catchUp().err())
-        .contains("held back from main: null-share of amount failed");
+        .contains("staged, not published: null-share of amount failed");
     sendBad(6, 9);
     pipeline.catchUp();
     pipeline.command("maintain", "--once").exits(0);
@@ -67,7 +67,7 @@ class PublishTest {
         .as("ingest goes on")
         .isEqualTo(9);
     assertThat(pipeline.command("publish").exits(1).out())
-        .contains("null-share of amount FAILED", "6 records are held back");
+        .contains("null-share of amount FAILED", "6 records are staged");
     assertThat(pipeline.command("status").exits(0).out()).contains("null-share of amount failed");
     assertThat(pipeline.command("wait", "--until", at(5), "--timeout", "0s").exits(1).err())
         .contains("new data is staged");

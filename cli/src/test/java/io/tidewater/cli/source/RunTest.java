@@ -84,7 +84,7 @@ class RunTest extends SourceCase {
       assertThat(outcome.out()).isEmpty();
       assertThat(outcome.err().lines())
           .allMatch(
-              line -> line.matches("(Running |\\d+ records read, |Stopping\\. |Stopped\\. ).*"));
+              line -> line.matches("(Running |\\d+ records? read, |Stopping\\. |Stopped\\. ).*"));
     }
     assertThat(orders()).containsExactlyInAnyOrder("a:1", "b:1");
     assertThat(pipeline.status().required("watermark").asText()).isEqualTo("2020-03-02T08:59:40Z");

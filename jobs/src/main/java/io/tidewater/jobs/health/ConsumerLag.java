@@ -27,8 +27,8 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
   public static ConsumerLag ask(
       Pipeline pipeline, Progress live, KafkaAccess kafka, Duration patience)
       throws InterruptedException {
-    try (LagClients brokers = new LagClients(kafka)) {
-      return brokers.ask(pipeline.source().topics(), pipeline.source().start(), live, patience);
+    try (HealthClients brokers = new HealthClients(kafka)) {
+      return brokers.lag(pipeline.source().topics(), pipeline.source().start(), live, patience);
     }
   }
 

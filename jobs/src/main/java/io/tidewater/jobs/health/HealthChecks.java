@@ -18,25 +18,30 @@ import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Measures and judges all of a pipeline's signs. */
+/** Measures a pipeline's health, and decides on the warnings. */
 public final class HealthChecks {
   private HealthChecks() {}
 
   /**
-   * The signs of the stream. Reads nothing.
+   * The checks of the stream. Reads nothing.
    *
-   * @param kafka null if it is not known
+   * @param kafka null if it is not known, as is the heartbeat
    */
   public static List<HealthCheck> ofStream(
-      PipelineProgress progress, @Nullable ConsumerLag kafka, Instant now) {
+      PipelineProgress progress,
+      @Nullable ConsumerLag kafka,
+      @Nullable LastHeartbeat heartbeat,
+      Instant now) {
     Pipeline pipeline = progress.pipeline();
     Map<String, Long> counts = progress.live().counts();
     long read = counts.getOrDefault(Counts.READ, 0L);
-    StreamChecks signs = new StreamChecks(kafka, pipeline.checkpointInterval(), now);
+    StreamChecks checks = new StreamChecks(kafka, pipeline.checkpointInterval(), now);
+    Instant committed = progress.lastCommit().orElse(null);
     return List.of(
-        signs.commitAge(progress.lastCommit().orElse(null)),
-        signs.consumerLag(),
-        signs.watermarkLag(
+        checks.commitAge(committed),
+        checks.heartbeatAge(heartbeat, committed),
+        checks.consumerLag(),
+        checks.watermarkLag(
             progress.live().watermark(),
             progress.newestEvent().orElse(null),
             pipeline.eventTime().outOfOrderness().plus(pipeline.eventTime().idleAfter())),
@@ -45,39 +50,37 @@ public final class HealthChecks {
             read,
             pipeline.target().isAggregated() || counts.getOrDefault(Counts.HELD, 0L) > 0),
         StreamChecks.deadLetterBacklog(progress.ofReplay().backlog(), read),
-        signs.retentionOffsets(),
-        signs.retentionTime());
+        checks.retentionOffsets(),
+        checks.retentionTime());
   }
 
-  /** The sign of data that is held back from {@code main}: for how long it has been. */
+  /** How long data has been staged. */
   public static HealthCheck ofPublishing(Publication publication, Instant now) {
     Duration held = Duration.between(Objects.requireNonNullElse(publication.heldSince(), now), now);
     return HealthCheck.of(
             "publish_held_ms",
             held.toMillis(),
-            publication.isHolding()
-                ? "held back for " + HealthCheck.span(held)
-                : "nothing held back")
+            publication.isHolding() ? "for " + HealthCheck.span(held) : "nothing")
         .warnIf(
             publication.isBlocked(),
-            "New data is held back from main: " + publication.reason().orElse("") + ".",
-            "See `tidewater publish`, and then give it --force, or mend the cause and give it --discard.");
+            "New data is staged, not published: " + publication.reason().orElse("") + ".",
+            "Review it with `tidewater publish`. Then publish it with --force, or fix the cause and use --discard.");
   }
 
-  /** The signs of those of the pipeline's tables that exist. Reads their manifests. */
+  /** The checks of those of the pipeline's tables that exist. Reads their manifests. */
   public static List<HealthCheck> ofTables(PipelineProgress progress, Catalog catalog) {
     String name = progress.pipeline().target().table().name();
-    List<HealthCheck> signs = new ArrayList<>(of(name, progress.table(), false));
+    List<HealthCheck> checks = new ArrayList<>(of(name, progress.table(), false));
     if (progress.pipeline().target().isDerived()) {
-      signs.addAll(
+      checks.addAll(
           of(progress.pipeline().target().rowsTable().name(), progress.rowsTable(), false));
     }
     String tombstones = name + TombstoneTable.SUFFIX;
     if (progress.table() != null) {
       Catalogs.find(catalog, tombstones)
-          .ifPresent(table -> signs.addAll(of(tombstones, table, true)));
+          .ifPresent(table -> checks.addAll(of(tombstones, table, true)));
     }
-    return signs;
+    return checks;
   }
 
   private static List<HealthCheck> of(String name, @Nullable Table table, boolean isTombstones) {

@@ -15,10 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -27,52 +25,39 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers for {@link ConsumerLag}, within one deadline. */
 final class LagQuery {
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final int FETCH_BYTES = 16 << 10;
 
   private final KafkaAccess kafka;
   private final Admin admin;
   private final Consumer<byte[], byte[]> consumer;
-  private final long deadline;
+  private final HealthClients clients;
+  private final Deadline deadline;
   private final List<String> breaks = new ArrayList<>();
   private final Map<TopicPartition, PartitionLag> found = new LinkedHashMap<>();
 
-  LagQuery(KafkaAccess kafka, Admin admin, Consumer<byte[], byte[]> consumer, Duration patience) {
+  LagQuery(KafkaAccess kafka, HealthClients clients, Deadline deadline) {
     this.kafka = kafka;
-    this.admin = admin;
-    this.consumer = consumer;
-    this.deadline = System.nanoTime() + patience.toNanos();
-  }
-
-  static Properties consumerProperties(KafkaAccess kafka) {
-    Properties properties = kafka.consumerProperties();
-    properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
-    properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
-    properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, String.valueOf(FETCH_BYTES));
-    // Retention may overtake an offset while it is being looked at.
-    properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-    return properties;
+    this.clients = clients;
+    this.admin = clients.admin();
+    this.consumer = clients.consumer();
+    this.deadline = deadline;
   }
 
   ConsumerLag run(List<String> topics, Pipeline.Start start, Progress live)
       throws ExecutionException, InterruptedException, TimeoutException {
     for (String topic : topics) {
       TopicPosition position = live.topics().get(topic);
-      TopicDescription description = describe(topic);
+      TopicDescription description = clients.describe(topic, deadline);
       if (description == null) {
         if (position != null) {
           breaks.add("Topic %s no longer exists.".formatted(topic));
@@ -83,7 +68,7 @@ final class LagQuery {
         addPartitions(description, position.offsets());
         addTruncations(description, position, ResumePoints.leaderEpochs(live, topic));
       } else {
-        breaks.add("Topic %s was deleted and made again.".formatted(topic));
+        breaks.add("Topic %s was deleted and recreated.".formatted(topic));
         addPartitions(description, Map.of());
       }
     }
@@ -138,7 +123,7 @@ final class LagQuery {
                 LogTruncations.place(position.offsets().getOrDefault(number, 0L), epoch));
           }
         });
-    LogTruncations.find(kafka, admin, places, Duration.ofNanos(Math.max(0, nanosLeft())))
+    LogTruncations.find(kafka, admin, places, deadline.left())
         .keySet()
         .forEach(
             partition ->
@@ -157,7 +142,7 @@ final class LagQuery {
     // An earlier query may have paused them.
     consumer.resume(open.keySet());
     open.forEach((partition, at) -> consumer.seek(partition, Math.max(at.next(), at.earliest())));
-    while (!open.isEmpty() && nanosLeft() > 0) {
+    while (!open.isEmpty() && !deadline.hasPassed()) {
       var records = consumer.poll(POLL);
       records
           .nextOffsets()
@@ -185,18 +170,6 @@ final class LagQuery {
     }
   }
 
-  private @Nullable TopicDescription describe(String topic)
-      throws ExecutionException, InterruptedException, TimeoutException {
-    try {
-      return await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic);
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-        return null;
-      }
-      throw e;
-    }
-  }
-
   /** Leaves out the partitions that have no such offset. */
   private Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec spec, IsolationLevel level)
       throws ExecutionException, InterruptedException, TimeoutException {
@@ -205,7 +178,8 @@ final class LagQuery {
       request.put(new TopicPartition(topic.name(), partition.partition()), spec);
     }
     Map<Integer, Long> offsets = new TreeMap<>();
-    await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
+    deadline
+        .await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
         .forEach((partition, answer) -> offsets.put(partition.partition(), answer.offset()));
     offsets.values().removeIf(offset -> offset < 0);
     return offsets;
@@ -216,7 +190,10 @@ final class LagQuery {
     var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     Config config = new Config(List.of());
     try {
-      config = await(admin.describeConfigs(List.of(resource)).all()).getOrDefault(resource, config);
+      config =
+          deadline
+              .await(admin.describeConfigs(List.of(resource)).all())
+              .getOrDefault(resource, config);
     } catch (ExecutionException e) {
       if (!(e.getCause() instanceof AuthorizationException)) {
         throw e;
@@ -234,14 +211,5 @@ final class LagQuery {
 
   private static String setting(Config config, String name) {
     return Optional.ofNullable(config.get(name)).map(ConfigEntry::value).orElse("-1");
-  }
-
-  private <T> T await(KafkaFuture<T> answer)
-      throws ExecutionException, InterruptedException, TimeoutException {
-    return answer.get(nanosLeft(), TimeUnit.NANOSECONDS);
-  }
-
-  private long nanosLeft() {
-    return deadline - System.nanoTime();
   }
 }

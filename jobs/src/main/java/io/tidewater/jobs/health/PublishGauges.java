@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Shows whether data is held back from {@code main}, and by which check. */
+/** Shows whether data is staged, and which check keeps it from {@code main}. */
 final class PublishGauges {
   private final MetricGroup metrics;
   private volatile @Nullable Publication last;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.health;
 
-import static io.tidewater.jobs.health.HealthCheck.count;
 import static io.tidewater.jobs.health.HealthCheck.span;
 
 import java.time.Duration;
@@ -10,8 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges how a pipeline keeps up. Time passes for an idle pipeline too, so no sign warns of time
- * unless records are waiting.
+ * Judges how a pipeline keeps up. Time passes for an idle pipeline too, so no check but the
+ * heartbeat's warns of time unless records are waiting.
  *
  * @param kafka null if the brokers were not asked, or did not answer
  * @param interval the time between checkpoints
@@ -24,6 +23,8 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
   private static final double MAX_BACKLOG_SHARE = 0.01;
   private static final double MIN_SIZE_SHARE_LEFT = 0.1;
   private static final int TIME_LEFT_DIVISOR = 2;
+  private static final String RESTART =
+      "Start `tidewater run`. If it is running, look for failed checkpoints in its log.";
   private static final String KEEP_UP = "Start `tidewater run`, or give it more --parallelism.";
 
   HealthCheck commitAge(@Nullable Instant committed) {
@@ -37,7 +38,41 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
             age.compareTo(limit) > 0 && kafka != null && kafka.waited(now).compareTo(limit) > 0,
             "The job has committed nothing for %s, though records are waiting."
                 .formatted(span(age)),
-            "Start `tidewater run`. If it is running, look for failed checkpoints in its log.");
+            RESTART);
+  }
+
+  /**
+   * An idle job commits nothing, but has a heartbeat. A recent commit also shows life, even if the
+   * job may not write to its consumer group.
+   *
+   * @param heartbeat null if it is not known
+   */
+  HealthCheck heartbeatAge(@Nullable LastHeartbeat heartbeat, @Nullable Instant committed) {
+    String name = "heartbeat_age_ms";
+    if (heartbeat == null) {
+      return HealthCheck.of(name, null, "unknown");
+    }
+    Instant at = heartbeat.at();
+    if (at == null) {
+      // Kafka forgets a group's offsets after a week, which must not end the warning.
+      return HealthCheck.of(name, null, "none found")
+          .warnIf(
+              committed != null && isLongAgo(committed),
+              "The live job has no heartbeat and has not committed recently, so it may be down.",
+              "Start `tidewater run`. If it is running, check that it has Read permission on its consumer group.");
+    }
+    Duration age = Duration.between(at, now);
+    return HealthCheck.of(
+            name,
+            Math.max(0, age.toMillis()),
+            span(age)
+                + " ago"
+                + (heartbeat.isCatchUp() ? ", from a run that stops when caught up" : ""))
+        .warnIf(
+            !heartbeat.isCatchUp() && isLongAgo(at) && (committed == null || isLongAgo(committed)),
+            "The live job has not completed a checkpoint for %s, so it is down or stuck."
+                .formatted(span(age)),
+            RESTART);
   }
 
   HealthCheck consumerLag() {
@@ -45,11 +80,12 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
       return HealthCheck.of("consumer_lag", null, "unread records unknown");
     }
     Duration waited = kafka.waited(now);
-    return HealthCheck.of("consumer_lag", kafka.lag(), count(kafka.lag()) + " records unread")
+    return HealthCheck.of(
+            "consumer_lag", kafka.lag(), Plurals.count(kafka.lag(), "record") + " unread")
         .warnIf(
             waited.compareTo(atLeast(BEHIND_AFTER)) > 0,
-            "The table is %s records and %s behind Kafka."
-                .formatted(count(kafka.lag()), span(waited)),
+            "The table is %s and %s behind Kafka."
+                .formatted(Plurals.count(kafka.lag(), "record"), span(waited)),
             KEEP_UP);
   }
 
@@ -78,19 +114,20 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
 
   /** Under {@code late.policy: apply} the repair topic has only copies of what the table has. */
   static HealthCheck repairBacklog(long backlog, long read, boolean holds) {
-    return HealthCheck.of("repair_backlog", backlog, count(backlog) + " to repair")
+    return HealthCheck.of(
+            "repair_backlog", backlog, Plurals.count(backlog, "late event") + " to repair")
         .warnIf(
             holds && isLarge(backlog, read),
-            count(backlog) + " late events are not in the table yet.",
+            Plurals.count(backlog, "late event is", "late events are") + " not in the table yet.",
             "Run `tidewater repair`. To have fewer late events, raise event-time.out-of-orderness.");
   }
 
   static HealthCheck deadLetterBacklog(long backlog, long read) {
-    return HealthCheck.of("dead_letter_backlog", backlog, count(backlog) + " dead letters")
+    return HealthCheck.of("dead_letter_backlog", backlog, Plurals.count(backlog, "dead letter"))
         .warnIf(
             isLarge(backlog, read),
-            count(backlog) + " dead letters are not in the table.",
-            "See why with `tidewater peek PIPELINE dead`, mend the pipeline file, and run `tidewater replay`.");
+            Plurals.count(backlog, "dead letter is", "dead letters are") + " not in the table.",
+            "See why with `tidewater peek PIPELINE dead`, fix the pipeline file, and run `tidewater replay`.");
   }
 
   HealthCheck retentionOffsets() {
@@ -108,13 +145,13 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
             least
                 .map(
                     left ->
-                        count(Math.abs(left))
-                            + (left < 0 ? " offsets expired unread" : " offsets past the earliest"))
+                        Plurals.count(Math.abs(left), "offset")
+                            + (left < 0 ? " expired unread" : " past the earliest"))
                 .orElse("no topic"))
         .warnIf(
             kafka.loss().isPresent(),
             kafka.loss().orElse(""),
-            "`tidewater run --skip-missing` goes on without what is gone. Send it again if you can.")
+            "`tidewater run --skip-missing` continues without the missing records. Resend them if you can.")
         .warnIf(
             near.isPresent(),
             "The table's offset in %s is in the oldest tenth of what retention.bytes keeps."
@@ -131,7 +168,7 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
         kafka.partitions().stream()
             .flatMap(each -> each.timeLeft(now).stream())
             .min(Comparator.naturalOrder());
-    HealthCheck sign =
+    HealthCheck check =
         HealthCheck.of(
             name,
             least.map(left -> Math.max(0, left.toMillis())).orElse(null),
@@ -142,8 +179,8 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
       Duration age = each.retention().age();
       Duration left = each.timeLeft(now).orElse(null);
       if (age != null && left != null) {
-        sign =
-            sign.warnIf(
+        check =
+            check.warnIf(
                 left.compareTo(age.dividedBy(TIME_LEFT_DIVISOR)) < 0,
                 "Kafka may delete unread records of %s %s."
                     .formatted(
@@ -151,7 +188,7 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
                 "Raise the topic's retention.ms. " + KEEP_UP);
       }
     }
-    return sign;
+    return check;
   }
 
   // A partition that still begins at 0 has never reached its limit.
@@ -163,6 +200,10 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
 
   private static boolean isLarge(long backlog, long read) {
     return backlog > MAX_BACKLOG || backlog > MAX_BACKLOG_SHARE * read;
+  }
+
+  private boolean isLongAgo(Instant then) {
+    return Duration.between(then, now).compareTo(atLeast(STALLED_AFTER)) > 0;
   }
 
   private Duration atLeast(Duration floor) {

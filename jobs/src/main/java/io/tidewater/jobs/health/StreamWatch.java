@@ -63,7 +63,7 @@ public final class StreamWatch implements BackgroundWork {
 
   private final class Looks implements Rounds {
     private final WatchedTables tables = new WatchedTables(connections);
-    private final LagClients brokers = new LagClients(kafka);
+    private final HealthClients brokers = new HealthClients(kafka);
     private final GaugeGroup ofProgress;
     private final GaugeGroup ofKafka;
     private final PublishGauges ofPublishing;
@@ -86,8 +86,8 @@ public final class StreamWatch implements BackgroundWork {
         throw e;
       }
       try {
-        ConsumerLag footholds = brokers.ask(gauges.topics(), start, live, KAFKA_PATIENCE);
-        ofKafka.publish(StreamGauges.ofKafka(footholds, Instant.now()));
+        ConsumerLag lag = brokers.lag(gauges.topics(), start, live, KAFKA_PATIENCE);
+        ofKafka.publish(StreamGauges.ofKafka(lag, Instant.now()));
       } catch (RuntimeException e) {
         brokers.close();
         throw e;

@@ -6,7 +6,7 @@ import io.tidewater.sinks.upkeep.TableHealth;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Judges a table's files. Each threshold is above what steady upkeep leaves. */
+/** Judges a table's files. Each threshold is above what regular maintenance leaves. */
 final class TableChecks {
   private static final int MAX_SMALL_IN_PARTITION = 100;
   private static final double MAX_DELETED_SHARE = 0.4;
@@ -16,7 +16,7 @@ final class TableChecks {
   private static final int MAX_SNAPSHOTS = 20_000;
   private static final int MAX_SMALL_MANIFESTS = 100;
   private static final String MAINTAIN =
-      "Run `tidewater maintain`. If upkeep is running, look for its failures in the log.";
+      "Run `tidewater maintain`. If maintenance is running, look for its failures in the log.";
 
   private TableChecks() {}
 
@@ -28,7 +28,7 @@ final class TableChecks {
             equalityDeletes(health.equalityDeleteFiles()),
             snapshots(health.snapshots(), isTombstones ? 0 : health.overdueSnapshots()),
             manifests(health))
-        .map(sign -> sign.about(table))
+        .map(check -> check.about(table))
         .toList();
   }
 
@@ -49,7 +49,7 @@ final class TableChecks {
     return HealthCheck.of(
             "small_files",
             files.small(),
-            "%s of %s data files are small".formatted(count(files.small()), count(files.all())))
+            "%s, %s small".formatted(Plurals.count(files.all(), "data file"), count(files.small())))
         .warnIf(
             files.mostSmall() > MAX_SMALL_IN_PARTITION,
             "One partition has %s small files, which slows queries."
@@ -67,15 +67,15 @@ final class TableChecks {
   }
 
   private static HealthCheck equalityDeletes(long files) {
-    return HealthCheck.of("equality_deletes", files, count(files) + " equality delete files")
+    return HealthCheck.of("equality_deletes", files, Plurals.count(files, "equality delete file"))
         .warnIf(
             files > 0,
-            "Another writer has left equality deletes, beside which a job cannot write.",
+            "Another writer has left equality deletes, and a job cannot write to a table that has them.",
             "Stop that writer, and run `tidewater maintain --once`.");
   }
 
   private static HealthCheck snapshots(int all, int overdue) {
-    return HealthCheck.of("snapshots", all, count(all) + " snapshots")
+    return HealthCheck.of("snapshots", all, Plurals.count(all, "snapshot"))
         .warnIf(
             overdue > MAX_OVERDUE_SNAPSHOTS && overdue > MAX_OVERDUE_SHARE * all,
             count(overdue) + " snapshots are past their retention, and keep old files alive.",
@@ -87,7 +87,8 @@ final class TableChecks {
   }
 
   private static HealthCheck manifests(TableHealth health) {
-    return HealthCheck.of("manifests", health.manifests(), count(health.manifests()) + " manifests")
+    return HealthCheck.of(
+            "manifests", health.manifests(), Plurals.count(health.manifests(), "manifest"))
         .warnIf(
             health.smallManifests() > MAX_SMALL_MANIFESTS,
             count(health.smallManifests()) + " small manifests slow the planning of queries.",

@@ -68,6 +68,31 @@ class ThresholdsTest {
   }
 
   @Test
+  void aSilentJobWarnsUnlessItWasMeantToStopOrStillCommits() {
+    var idle = new StreamChecks(null, MINUTE, NOW);
+    HealthCheck down = idle.heartbeatAge(new LastHeartbeat(ago(6), false), ago(60));
+    assertThat(down.value()).isEqualTo(Duration.ofMinutes(6).toMillis());
+    turns(idle.heartbeatAge(new LastHeartbeat(ago(5), false), ago(60)), down);
+    turns(idle.heartbeatAge(new LastHeartbeat(ago(6), true), ago(60)), down);
+    turns(idle.heartbeatAge(new LastHeartbeat(ago(6), false), ago(5)), down);
+    turns(
+        idle.heartbeatAge(null, ago(60)),
+        idle.heartbeatAge(new LastHeartbeat(ago(6), false), null));
+    HealthCheck expired = idle.heartbeatAge(LastHeartbeat.NONE, ago(6));
+    turns(idle.heartbeatAge(LastHeartbeat.NONE, ago(5)), expired);
+    turns(idle.heartbeatAge(LastHeartbeat.NONE, null), expired);
+  }
+
+  @Test
+  void oneOfAThingIsSingular() {
+    assertThat(TableChecks.of("t", new TableHealth(FEW, 1, 0, 1, 1, 0, 1, 1), false))
+        .extracting(HealthCheck::text)
+        .contains("1 data file, 1 small", "1 equality delete file", "1 snapshot", "1 manifest");
+    assertThat(StreamChecks.deadLetterBacklog(1, 1).text()).isEqualTo("1 dead letter");
+    assertThat(StreamChecks.deadLetterBacklog(1_200, 1).text()).isEqualTo("1,200 dead letters");
+  }
+
+  @Test
   void backlogs() {
     turns(
         StreamChecks.deadLetterBacklog(1_000, 1_000_000),

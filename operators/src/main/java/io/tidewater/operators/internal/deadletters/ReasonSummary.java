@@ -62,6 +62,11 @@ public final class ReasonSummary {
     return new ReasonSummary(names);
   }
 
+  /** Shows these names. */
+  public static ReasonSummary ofNames(List<String> names) {
+    return new ReasonSummary(names);
+  }
+
   /** Shows no name that is not also a word of Tidewater's. */
   public static ReasonSummary withoutNames() {
     return new ReasonSummary(List.of());
