@@ -120,6 +120,15 @@ restate:
   taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
   flinkConfiguration: {}
 
+# One comparison of the table with Kafka: <release>-audit. Its report is in the JobManager's log.
+audit:
+  enabled: false
+  limit: 0                  # How many faulty rows to list. Their values then appear in the log.
+  nonce: 0                  # Change it for another audit.
+  jobManager: {memory: 2Gi, disk: 10Gi} # The JobManager sorts the table's rows and Kafka's on its disk.
+  taskManager: {cpu: 0.5, memory: 1536Mi, indexMemory: 0Mi, disk: 1Gi}
+  flinkConfiguration: {}
+
 # The live job's savepoints, each of which is a FlinkStateSnapshot.
 savepoints:
   interval: 6h              # A duration, a Quartz cron expression, or "" for no periodic ones.

@@ -19,7 +19,7 @@ Any other name is shortened, and gets a hash to keep it unique.
 
 {{/* The enabled jobs, separated by spaces. */}}
 {{- define "tidewater.jobs" -}}
-live{{ if include "tidewater.hasRepair" . }} repair{{ end }}{{ range list "maintain" "replay" "erase" "backfill" "restate" }}{{ if (get $.Values .).enabled }} {{ . }}{{ end }}{{ end }}
+live{{ if include "tidewater.hasRepair" . }} repair{{ end }}{{ range list "maintain" "replay" "erase" "backfill" "restate" "audit" }}{{ if (get $.Values .).enabled }} {{ . }}{{ end }}{{ end }}
 {{- end -}}
 
 {{/* Takes (list $ "jobManager") or (list $ "taskManager"). */}}

@@ -4,7 +4,7 @@ the job records in the table once it is done, and for an erasure the version of 
 */}}
 {{- define "tidewater.request" -}}
 {{- $release := .root.Release -}}
-{{- $asked := pick .own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" "sourceTable" "allowRepeats" "from" "to" -}}
+{{- $asked := pick .own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" "sourceTable" "allowRepeats" "from" "to" "limit" -}}
 {{- /* Only when it is on: another text would make a new request of every job that has ended. */ -}}
 {{- if .own.force }}{{ $_ := set $asked "force" true }}{{ end -}}
 {{- $arguments := toJson $asked -}}

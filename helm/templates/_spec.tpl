@@ -7,6 +7,8 @@
   {{- $arguments = concat $arguments (list "--source-table" .own.sourceTable) (.own.allowRepeats | ternary (list "--allow-repeats") list) -}}
 {{- else if eq .kind "restate" -}}
   {{- $arguments = concat $arguments (list "--from" .own.from "--to" .own.to) -}}
+{{- else if eq .kind "audit" -}}
+  {{- $arguments = concat $arguments (list "--limit" (int64 .own.limit | toString)) -}}
 {{- else -}}
   {{- $arguments = concat $arguments (list "--index-directory" "/tmp/index") -}}
 {{- end -}}

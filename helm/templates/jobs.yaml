@@ -18,7 +18,7 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
   "jobManager" (mergeOverwrite (deepCopy $.Values.jobManager) ($own.jobManager | default dict))
   "taskManager" (mergeOverwrite (deepCopy $.Values.taskManager) ($own.taskManager | default dict))
   "highlyAvailable" (ne $kind "maintain")
-  "onDemand" (has $kind (list "replay" "erase" "backfill" "restate"))
+  "onDemand" (has $kind (list "replay" "erase" "backfill" "restate" "audit"))
 }}
 {{- include "tidewater.checkJob" $job }}
 {{- if $job.onDemand }}{{ $_ := set $job "request" (include "tidewater.request" $job | fromYaml) }}{{ end }}

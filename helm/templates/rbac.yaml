@@ -1,7 +1,7 @@
 {{- $clusters := list }}
 {{- $leaders := list }}
 {{- /* All of them, so that a job that was just turned off can still shut down. */}}
-{{- range list "live" "repair" "maintain" "replay" "erase" "backfill" "restate" }}
+{{- range list "live" "repair" "maintain" "replay" "erase" "backfill" "restate" "audit" }}
   {{- $name := include "tidewater.jobName" (list $ .) }}
   {{- $clusters = append $clusters $name }}
   {{- if ne . "maintain" }}{{ $leaders = append $leaders (print $name "-cluster-config-map") }}{{ end }}

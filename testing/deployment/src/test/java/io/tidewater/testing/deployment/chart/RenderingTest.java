@@ -73,6 +73,24 @@ class RenderingTest {
   }
 
   @Test
+  void anAuditIsOnDemandAndListsNoRowUnlessAsked() {
+    String command = "audit /etc/tidewater/pipeline/pipeline.yaml --limit ";
+    Job counting = Chart.render("minimal", "audit.enabled=true").job("audit");
+    Job listing = Chart.render("minimal", "audit.enabled=true", "audit.limit=5").job("audit");
+
+    assertThat(String.join(" ", counting.arguments())).isEqualTo(command + 0);
+    assertThat(String.join(" ", listing.arguments())).isEqualTo(command + 5);
+    // An upgrade leaves an on-demand job alone unless this annotation changes.
+    assertThat(listing.resource().at("/metadata/annotations"))
+        .isNotEqualTo(counting.resource().at("/metadata/annotations"));
+    assertThat(
+            Chart.template(Chart.RELEASE, "-f", Chart.example("minimal"), "--show-only", "templates/rbac.yaml")
+                .ok()
+                .out())
+        .contains("\"orders-audit\"", "\"orders-audit-cluster-config-map\"");
+  }
+
+  @Test
   void theLiveJobDoesTheUpkeepWhenNoOtherDoes() {
     Manifests rendered = Chart.render("minimal", "maintain.enabled=false", "repair.enabled=false");
 
