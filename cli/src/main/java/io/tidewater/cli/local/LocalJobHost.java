@@ -90,7 +90,7 @@ public final class LocalJobHost implements JobHost {
     return switch (prerequisite) {
       // Only the embedded broker is expected to start out empty.
       case TOPICS -> open.hasEmbeddedBroker() && !reading.stopsWhenCaughtUp();
-      case FIRST_RECORD -> true;
+      case FIRST_RECORD, SCHEMA_REGISTRY -> true;
       case TABLE -> false;
     };
   }

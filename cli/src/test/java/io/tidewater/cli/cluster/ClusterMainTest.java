@@ -17,7 +17,9 @@ import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -176,6 +178,30 @@ class ClusterMainTest {
     assertRefused("catalog.warehouse is a relative path", "maintain", "--home", directory);
     pipeline.without("catalog");
     assertRefused("no local catalog", "maintain");
+  }
+
+  @Test
+  void aClientDoesNotWaitForASchemaRegistryThatIsDown() throws IOException {
+    HttpServer registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    registry.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(503, -1);
+          exchange.close();
+        });
+    registry.start();
+    try {
+      String url = "http://127.0.0.1:" + registry.getAddress().getPort();
+      pipeline.without("columns");
+      pipeline
+          .withSource("format", "avro")
+          .withSource("schema-registry", Json.text(Map.of("url", url)));
+      pipeline.send(0, "\0\0\0\0\1a record of schema 1");
+
+      assertRefused("registry", "run", "--until-caught-up");
+    } finally {
+      registry.stop(0);
+    }
   }
 
   @ParameterizedTest

@@ -47,11 +47,16 @@ class ClusterJobHost implements JobHost {
     return open.ask(cluster, query);
   }
 
-  /** A missing topic is most likely misspelt, and a wait would hold up a REST call. */
   @Override
   public boolean waitsFor(Prerequisite prerequisite) {
-    return prerequisite != Prerequisite.TOPICS
-        && (!cluster.isInJobManager() || cluster.isApplication());
+    return switch (prerequisite) {
+      // A missing topic is most likely misspelt.
+      case TOPICS -> false;
+      // A wait would hold up a REST call.
+      case FIRST_RECORD, TABLE -> !cluster.isInJobManager() || cluster.isApplication();
+      // As with any other outage, a client fails at once.
+      case SCHEMA_REGISTRY -> cluster.isApplication();
+    };
   }
 
   @Override

@@ -18,6 +18,8 @@ public interface JobHost {
     TOPICS,
     /** A record to take the columns from, for a file that has none. */
     FIRST_RECORD,
+    /** An answer from the schema registry, which has the columns of that record. */
+    SCHEMA_REGISTRY,
     /** The table to take the columns from, which only the live job creates. */
     TABLE
   }
@@ -35,7 +37,7 @@ public interface JobHost {
   /**
    * What the host gives a job.
    *
-   * @param flinkOptions the host's, as far as they bear on which state the job can restore
+   * @param flinkOptions the host's options that affect which state the job can restore
    * @param scratch local disk for the job's tasks; null for their temporary directory
    * @param atPause whether a job that has caught up finishes, or waits for the host to stop it
    */
@@ -44,7 +46,7 @@ public interface JobHost {
   /** Tells whoever started the job. */
   void note(String line);
 
-  /** Asks once, or again and again if this host waits out an outage. */
+  /** Runs the query. A host that waits out outages retries it until it succeeds. */
   <T> T ask(Query<T> query) throws IOException, InterruptedException;
 
   /** Whether a job that lacks this waits for it. Otherwise it is refused. */
@@ -53,7 +55,7 @@ public interface JobHost {
   /** Waits a little before the next look. False if the user has asked to stop. */
   boolean pause() throws InterruptedException;
 
-  /** Makes room for a job. */
+  /** Prepares the local disk and the Flink options for a job. */
   Placement place(JobRole role) throws IOException;
 
   /** The location of the checkpoint or savepoint that the live job is to restore. */

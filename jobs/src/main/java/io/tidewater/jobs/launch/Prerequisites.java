@@ -43,10 +43,11 @@ record Prerequisites(ConnectedPipeline open, JobHost host) {
       if (obstacle.isEmpty()) {
         return Columns.FOUND;
       }
-      if (reading.stopsWhenCaughtUp() && obstacle.get().equals(NO_RECORD)) {
+      boolean lacksRecord = obstacle.get().equals(NO_RECORD);
+      if (lacksRecord && reading.stopsWhenCaughtUp()) {
         return Columns.NONE;
       }
-      if (!host.waitsFor(Prerequisite.FIRST_RECORD)) {
+      if (!host.waitsFor(lacksRecord ? Prerequisite.FIRST_RECORD : Prerequisite.SCHEMA_REGISTRY)) {
         throw new RefusedException(obstacle.get());
       }
       if (!obstacle.get().equals(told)) {
