@@ -8,15 +8,15 @@ import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** An owner's word that its broker is up and may be borrowed: one line in a file. */
+/** A one-line file in which the command that runs the broker tells others how to borrow it. */
 record LeaseOffer(String address, LeaseTerm owner) {
 
   static Optional<LeaseOffer> read(Path file) throws IOException {
     try {
       String line = Files.readString(file).strip();
       return Arrays.stream(LeaseTerm.values())
-          .filter(stay -> line.endsWith(" " + stay))
-          .map(stay -> new LeaseOffer(line.substring(0, line.lastIndexOf(' ')), stay))
+          .filter(term -> line.endsWith(" " + term))
+          .map(term -> new LeaseOffer(line.substring(0, line.lastIndexOf(' ')), term))
           .findAny();
     } catch (NoSuchFileException e) {
       return Optional.empty();

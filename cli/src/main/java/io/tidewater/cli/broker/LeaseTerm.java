@@ -1,11 +1,16 @@
 package io.tidewater.cli.broker;
 
-/** How long a command needs the embedded broker, which decides whom it shares it with. */
+/** How long a command needs the embedded broker. This decides which commands can share it. */
 public enum LeaseTerm {
-  /** Borrows from a longer owner, and lends to nobody: others wait their turn. */
+  /** A brief command. It uses another command's broker if it can, and never shares its own. */
   SHORT,
-  /** Borrows only from {@code tidewater broker}, and lends to short commands. */
+  /**
+   * A job. It uses only the broker of {@code tidewater broker}, and shares its own with brief
+   * commands.
+   */
   LONG,
-  /** Never borrows, and lends to everybody. */
+  /**
+   * {@code tidewater broker} itself. It always starts the broker, and shares it with every command.
+   */
   HOST
 }

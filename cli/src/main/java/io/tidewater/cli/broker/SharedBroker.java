@@ -51,12 +51,12 @@ public final class SharedBroker {
    *
    * @throws CommandException if its owner cannot lend it for that long
    */
-  public BrokerLease lease(LeaseTerm stay) throws IOException, InterruptedException {
+  public BrokerLease lease(LeaseTerm term) throws IOException, InterruptedException {
     boolean announced = false;
     while (true) {
       Optional<HeldLock> gate = home.tryLock(GATE, EXCLUSIVE);
       if (gate.isPresent()) {
-        Optional<BrokerLease> lease = passGate(gate.get(), stay);
+        Optional<BrokerLease> lease = passGate(gate.get(), term);
         if (lease.isPresent()) {
           return lease.get();
         }
@@ -71,7 +71,7 @@ public final class SharedBroker {
     }
   }
 
-  /** Borrows the broker for a short stay if another command has it up and lends it. */
+  /** Borrows the broker for a short term, if another command runs it and shares it. */
   public Optional<BrokerLease> borrowIfUp() throws IOException, InterruptedException {
     for (int tries = 0; tries < GATE_TRIES && Files.exists(offerFile); tries++) {
       Optional<HeldLock> gate = home.tryLock(GATE, EXCLUSIVE);
@@ -90,16 +90,16 @@ public final class SharedBroker {
     return Optional.empty();
   }
 
-  private Optional<BrokerLease> passGate(HeldLock gate, LeaseTerm stay) throws IOException {
+  private Optional<BrokerLease> passGate(HeldLock gate, LeaseTerm term) throws IOException {
     try (gate) {
       Optional<HeldLock> owner = home.tryLock(OWNER, EXCLUSIVE);
       if (owner.isEmpty()) {
-        return borrow(stay);
+        return borrow(term);
       }
       try {
         Files.deleteIfExists(offerFile);
         gate.close();
-        return Optional.of(own(owner.get(), stay));
+        return Optional.of(own(owner.get(), term));
       } catch (IOException | RuntimeException e) {
         owner.get().close();
         throw e;
@@ -107,7 +107,7 @@ public final class SharedBroker {
     }
   }
 
-  private BrokerLease own(HeldLock owner, LeaseTerm stay) throws IOException {
+  private BrokerLease own(HeldLock owner, LeaseTerm term) throws IOException {
     EmbeddedBroker broker;
     try {
       broker = EmbeddedBroker.start(data, Map.of());
@@ -115,8 +115,8 @@ public final class SharedBroker {
       throw CommandException.failed(String.valueOf(e.getMessage()), e);
     }
     try {
-      if (stay != LeaseTerm.SHORT) {
-        new LeaseOffer(broker.address(), stay).write(offerFile);
+      if (term != LeaseTerm.SHORT) {
+        new LeaseOffer(broker.address(), term).write(offerFile);
       }
     } catch (IOException e) {
       broker.close();
@@ -127,7 +127,7 @@ public final class SharedBroker {
         () -> {
           try (owner;
               broker) {
-            if (stay != LeaseTerm.SHORT) {
+            if (term != LeaseTerm.SHORT) {
               Files.deleteIfExists(offerFile);
               awaitBorrowers();
             }
@@ -137,14 +137,14 @@ public final class SharedBroker {
         });
   }
 
-  private Optional<BrokerLease> borrow(LeaseTerm stay) throws IOException {
+  private Optional<BrokerLease> borrow(LeaseTerm term) throws IOException {
     Optional<HeldLock> loan = home.tryLock(LOAN, SHARED);
     if (loan.isEmpty()) {
       return Optional.empty();
     }
     Optional<BrokerLease> lease = Optional.empty();
     try {
-      lease = LeaseOffer.read(offerFile).map(offer -> accept(offer, stay, loan.get()));
+      lease = LeaseOffer.read(offerFile).map(offer -> accept(offer, term, loan.get()));
       return lease;
     } finally {
       if (lease.isEmpty()) {
@@ -153,14 +153,14 @@ public final class SharedBroker {
     }
   }
 
-  private BrokerLease accept(LeaseOffer offer, LeaseTerm stay, HeldLock loan) {
-    if (stay != LeaseTerm.SHORT && offer.owner() == LeaseTerm.LONG) {
+  private BrokerLease accept(LeaseOffer offer, LeaseTerm term, HeldLock loan) {
+    if (term != LeaseTerm.SHORT && offer.owner() == LeaseTerm.LONG) {
       throw CommandException.failed(
           ("The embedded broker of %s belongs to a running job, and stops with it. To run several"
                   + " at once, stop that job and start `tidewater broker` first.")
               .formatted(home.root()));
     }
-    if (stay == LeaseTerm.HOST) {
+    if (term == LeaseTerm.HOST) {
       throw CommandException.failed(
           "The embedded broker of %s is already up, at %s."
               .formatted(home.root(), offer.address()));

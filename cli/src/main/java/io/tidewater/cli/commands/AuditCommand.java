@@ -31,7 +31,7 @@ public final class AuditCommand implements Subcommand {
     try {
       invocation.terminal().result(options.format(report));
     } catch (OutputClosedException readerLeft) {
-      // The verdict stands, however much of it was read.
+      // The exit code must give the verdict even if the reader closed the pipe early.
     }
     return report.isClean() ? ExitCode.DONE : ExitCode.FAILED;
   }

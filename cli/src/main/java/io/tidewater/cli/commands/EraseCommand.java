@@ -62,7 +62,7 @@ public final class EraseCommand implements Subcommand {
     try {
       invocation.terminal().result(receipt.toJson());
     } catch (OutputClosedException readerLeft) {
-      // The exit code must still tell of the proof.
+      // The exit code must still say whether the proof passed.
     }
     return passed ? ExitCode.DONE : ExitCode.FAILED;
   }

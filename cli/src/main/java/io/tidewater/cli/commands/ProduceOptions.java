@@ -53,8 +53,8 @@ final class ProduceOptions {
     return invocation.input(file, envelope);
   }
 
-  /** Checks the file, then gets the broker for that stay and sends the file. */
-  void send(Path file, OpenPipeline open, LeaseTerm stay, Invocation invocation)
+  /** Checks the file, leases the broker for that term, and sends the file. */
+  void send(Path file, OpenPipeline open, LeaseTerm term, Invocation invocation)
       throws IOException, InterruptedException {
     if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
       throw CommandException.badUsage(
@@ -69,7 +69,7 @@ final class ProduceOptions {
     }
     RecordInput records = records(file, envelope, open.pipeline(), invocation);
     try (InputFile input = InputFile.check(records, invocation.home())) {
-      long sent = FileProducer.send(input, open.brokerFor(stay), target, partitions);
+      long sent = FileProducer.send(input, open.brokerFor(term), target, partitions);
       invocation
           .terminal()
           .note("Sent %s record%s to topic %s.".formatted(sent, sent == 1 ? "" : "s", target));

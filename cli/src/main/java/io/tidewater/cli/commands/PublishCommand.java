@@ -88,7 +88,7 @@ public final class PublishCommand implements Subcommand {
               ? PublishStatus.json(progress, publication).toString()
               : String.join("\n", PublishStatus.lines(progress, publication)));
     } catch (OutputClosedException readerLeft) {
-      // The verdict stands, however much of it was read.
+      // The exit code must give the verdict even if the reader closed the pipe early.
     }
     return publication.isBlocked() ? ExitCode.FAILED : ExitCode.DONE;
   }

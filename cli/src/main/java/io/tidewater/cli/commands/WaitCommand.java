@@ -108,7 +108,7 @@ public final class WaitCommand implements Subcommand {
         throw e;
       }
       LoggerFactory.getLogger(WaitCommand.class).warn("Could not check the table; trying again", e);
-      // A catalog that is always slow must be heard in the end.
+      // Allow more time on each try, so that a catalog that is always slow can answer.
       answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
       String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
       return Optional.of(UrlSecrets.hide(line).replaceFirst("\\.$", ""));

@@ -63,7 +63,7 @@ public final class ConnectionCheck {
     }
   }
 
-  /** Asks a catalog that is open. A question that is given up goes on in the background. */
+  /** Queries an open catalog. A query that times out keeps running in the background. */
   public <T> T answer(Map<String, String> properties, Supplier<T> question)
       throws InterruptedException {
     try {
@@ -78,7 +78,7 @@ public final class ConnectionCheck {
     }
   }
 
-  /** Closes a catalog without waiting for the questions that it has not answered. */
+  /** Closes a catalog without waiting for its unanswered queries. */
   public static void abandon(OpenCatalog catalog) {
     var unused =
         inBackground(

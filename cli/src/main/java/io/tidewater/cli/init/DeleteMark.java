@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  */
 record DeleteMark(String field, String value, boolean isCertain) {
 
-  // Beside a 2, a 1 is a count.
+  // A field with any other value, such as 2, is a count and not a flag.
   private static final Pattern FLAG = Pattern.compile("(?i)true|false|0|1|");
 
   static Optional<DeleteMark> find(List<DraftColumn> columns) {

@@ -60,7 +60,7 @@ final class YamlWriter {
     line(depth, line.toString());
   }
 
-  /** Parts two blocks. */
+  /** Writes the blank line between two blocks. */
   void gap() {
     lines.add("");
   }

@@ -114,8 +114,8 @@ public final class Invocation {
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */
-  public String embeddedBroker(LeaseTerm stay) throws IOException, InterruptedException {
-    return closeAtEnd(new SharedBroker(home(), terminal).lease(stay)).address();
+  public String embeddedBroker(LeaseTerm term) throws IOException, InterruptedException {
+    return closeAtEnd(new SharedBroker(home(), terminal).lease(term)).address();
   }
 
   /**

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A short look at Kafka, for commands that do their work without it. */
+/** A quick, optional query of Kafka, for commands that also work without it. */
 public final class KafkaProbe implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 

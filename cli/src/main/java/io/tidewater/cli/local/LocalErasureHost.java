@@ -27,7 +27,7 @@ public record LocalErasureHost(Pipeline pipeline, boolean isLocal, Home home, Te
     if (!isLocal) {
       return true;
     }
-    // Not held: a job that starts now finds the ban in the table.
+    // The lock need not be kept: a job that starts now finds the ban in the table.
     Optional<HeldLock> free =
         home.tryLockPipeline(
             job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);

@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 
-/** Takes a pipeline's tables back, and with them the state of its jobs under the home. */
+/** Rolls a pipeline's tables back, and deletes its jobs' checkpoints under the home. */
 public final class LocalRollback {
   private LocalRollback() {}
 

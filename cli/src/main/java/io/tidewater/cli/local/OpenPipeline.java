@@ -35,7 +35,7 @@ public final class OpenPipeline extends ConnectedPipeline {
   private final ConnectionCheck reach = new ConnectionCheck(ConnectionCheck.PATIENCE);
   private final boolean localCatalog;
   private final boolean embeddedBroker;
-  private LeaseTerm stay = LeaseTerm.SHORT;
+  private LeaseTerm term = LeaseTerm.SHORT;
   private @Nullable KafkaAccess kafka;
   private @Nullable OpenCatalog catalog;
 
@@ -52,23 +52,23 @@ public final class OpenPipeline extends ConnectedPipeline {
   }
 
   /** Says for how long {@link #kafka} is to keep the embedded broker. The default is short. */
-  void needBrokerFor(LeaseTerm stay) {
-    this.stay = stay;
+  void needBrokerFor(LeaseTerm term) {
+    this.term = term;
   }
 
   @Override
   public KafkaAccess kafka() throws IOException, InterruptedException {
-    return brokerFor(stay);
+    return brokerFor(term);
   }
 
   /**
    * Checks that the file's brokers answer, or else starts or borrows the embedded one. Later calls
-   * get the same broker, so ask for the longest stay first.
+   * get the same broker, so ask for the longest term first.
    */
-  public KafkaAccess brokerFor(LeaseTerm stay) throws IOException, InterruptedException {
+  public KafkaAccess brokerFor(LeaseTerm term) throws IOException, InterruptedException {
     if (kafka == null) {
       if (embeddedBroker) {
-        useBrokers(invocation.embeddedBroker(stay));
+        useBrokers(invocation.embeddedBroker(term));
       }
       var access = pipeline().kafka();
       reach.broker(access);
@@ -156,8 +156,7 @@ public final class OpenPipeline extends ConnectedPipeline {
   }
 
   /**
-   * Has the embedded broker only for this work, so that a command that waits keeps no other from
-   * it.
+   * Leases the embedded broker only for this work, so that a waiting command does not block others.
    */
   public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
     if (!embeddedBroker) {

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The upkeep that a run does beside its job. It never fails the run. */
+/** The upkeep that {@code run} does on a thread beside its job. It never fails the run. */
 public final class BackgroundMaintenance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundMaintenance.class);
 

@@ -7,8 +7,9 @@ import io.tidewater.jobs.launch.JobRole;
 import java.util.Optional;
 
 /**
- * Who looks after a pipeline's tables on a home. One lock is held for a round, or for an erasure.
- * The other is held by a {@code maintain} command for as long as it runs.
+ * The two locks that let only one command on a home maintain a pipeline's tables. One lock is held
+ * for a round, or for an erasure. The other is held by a {@code maintain} command for as long as it
+ * runs.
  */
 public record MaintenanceLocks(Home home, String pipeline) {
   private static final long BETWEEN_TRIES_MILLIS = 50;
@@ -34,7 +35,7 @@ public record MaintenanceLocks(Home home, String pipeline) {
             "Pipeline %s is already being maintained on %s. Stop that command first."
                 .formatted(pipeline, home.root()));
       }
-      // A run was only looking.
+      // A `run` may have held the lock briefly, to see whether it is free.
       Thread.sleep(BETWEEN_TRIES_MILLIS);
     }
   }
@@ -49,7 +50,7 @@ public record MaintenanceLocks(Home home, String pipeline) {
     }
   }
 
-  /** Does a round, unless a command is seeing to the tables. */
+  /** Does a round, unless another command is maintaining the tables. */
   void unlessTaken(Runnable round) {
     if (!hasCommand()) {
       tryRound(round);

@@ -101,7 +101,7 @@ public final class Workspace {
               path ->
                   name(path).matches(CHECKPOINT + "\\d{1,18}") || name(path).startsWith(SAVEPOINT))
           .filter(Workspace::isComplete)
-          // A savepoint ends its run.
+          // A run stops with its savepoint, so that is newer than its checkpoints.
           .max(
               Comparator.comparingLong(
                   path ->

@@ -41,7 +41,7 @@ final class SampleFields {
         addBelow(List.of(), JSON.readTree(extra));
       }
     } catch (IOException beyondJacksonsLimits) {
-      // The record only gives no hint.
+      // A record that cannot be parsed just contributes no field names.
     }
   }
 

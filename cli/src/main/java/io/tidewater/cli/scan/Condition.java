@@ -17,7 +17,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Reads a condition in SQL's words into an Iceberg filter. As in SQL, and unlike in Iceberg, a null
- * passes no comparison and none's negation.
+ * satisfies neither a comparison nor its negation.
  */
 public final class Condition {
   /** Iceberg evaluates a filter recursively. */

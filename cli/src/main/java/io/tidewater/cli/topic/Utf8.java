@@ -7,7 +7,9 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Optional;
 
-/** UTF-8 that comes up empty where Java's would put in a replacement character. */
+/**
+ * Strict UTF-8 conversion, which returns nothing where Java would insert a replacement character.
+ */
 final class Utf8 {
   private Utf8() {}
 

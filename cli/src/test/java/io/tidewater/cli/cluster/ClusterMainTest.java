@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
@@ -17,7 +18,6 @@ import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

@@ -74,7 +74,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
     this.topic = ProgressKeys.BACKFILL_TOPIC_PREFIX + sourceId;
     this.times = times;
     this.notes = notes;
-    // Under another pipeline file, records may have another fate: so begin again.
+    // A changed pipeline file may decode records differently, so start over.
     String pass = sourceId + "." + tables.formats().fingerprint();
     TopicPosition last = sink.progress().topics().get(ProgressKeys.BACKFILL);
     this.start =

@@ -42,8 +42,8 @@ final class ClusterEnvironment {
   }
 
   /**
-   * Whether the cluster exists for this program alone. Nothing but the stack tells that from a REST
-   * call.
+   * Whether the cluster exists for this program alone. Only the call stack distinguishes that from
+   * a REST submission.
    */
   boolean isApplication() {
     return isInJobManager() && !isCalledBy("DetachedApplicationRunner");

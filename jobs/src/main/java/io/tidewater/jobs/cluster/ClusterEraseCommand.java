@@ -83,7 +83,7 @@ final class ClusterEraseCommand extends IdempotentCommand {
     }
   }
 
-  /** From here, any job may be running, and none's checkpoints are in reach. */
+  /** This process cannot tell which jobs are running, and cannot delete their checkpoints. */
   private record Unknown(ClusterEnvironment cluster) implements Erase.Host {
     @Override
     public boolean mayBeRunning(String job) {

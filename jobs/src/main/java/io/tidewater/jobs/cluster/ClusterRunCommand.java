@@ -27,7 +27,7 @@ final class ClusterRunCommand implements ClusterCommand {
         .live(options, () -> requireRepairIfHeld(open));
   }
 
-  /** Events that an earlier file had held would otherwise never reach the table. */
+  /** Without a repair job, late events in the repair topic would never reach the table. */
   private void requireRepairIfHeld(ClusterPipeline open) throws InterruptedException {
     if (!noRepair && !Boolean.parseBoolean(System.getenv("TIDEWATER_NO_REPAIR"))) {
       return;

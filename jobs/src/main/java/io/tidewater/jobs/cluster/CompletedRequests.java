@@ -12,8 +12,9 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateProperties;
 
 /**
- * The requests to one kind of job that are done. They are table properties, which no rollback and
- * no expiry touches, and each has its own, so that two jobs never overwrite each other's.
+ * The completed requests of one kind of job. They are table properties, so they survive rollbacks
+ * and snapshot expiry. Each request has its own property, so that two jobs never overwrite each
+ * other.
  */
 record CompletedRequests(Table table, String job) {
   static final int KEPT = 50;

@@ -11,7 +11,7 @@ abstract class IdempotentCommand extends OneOffCommand {
   /** What is asked for, as a text whose digest may be stored in the table. */
   abstract String arguments(Pipeline pipeline);
 
-  /** Whether it only looks, and so neither is a request nor fulfils one. */
+  /** Whether it changes nothing. A dry run ignores {@code --request}. */
   boolean isDryRun() {
     return false;
   }

@@ -88,7 +88,7 @@ public final class InferredColumns {
             });
       }
     } catch (SearchOver over) {
-      // The fields say how it ended.
+      // The outcome is in the fields of the search.
     }
     if (search.outage != null) {
       throw search.outage;

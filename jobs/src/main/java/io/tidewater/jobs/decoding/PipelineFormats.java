@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param live for the source topics
  * @param side for records that come back from a side topic
- * @param fingerprint changes with anything that could give a record another fate
+ * @param fingerprint changes with anything that could change how a record is decoded
  */
 public record PipelineFormats(
     RowColumns rows, RecordFormat live, RecordFormat side, String fingerprint) {

@@ -239,7 +239,7 @@ public final class Erase {
         .allMatch(each -> each.erasure.hasReached(job, known));
   }
 
-  /** Goes round again while that changes what the proof finds. */
+  /** Repeats the erasure for as long as that changes what the proof finds. */
   private static ErasureReceipt.OfTable removeAndProve(TableErasure each, Instant ban) {
     Erasure.Removed removed = new Erasure.Removed(0, 0, 0, 0, 0, 0);
     List<String> earlier = List.of();

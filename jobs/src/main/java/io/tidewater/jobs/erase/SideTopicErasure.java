@@ -64,9 +64,9 @@ public final class SideTopicErasure {
    */
   public record Outcome(long records, List<String> traces) {}
 
-  /** Lends the brokers. */
+  /** Provides the brokers' address. */
   public interface Brokers {
-    /** Does work with those of the pipeline file, or with a stand-in if it names none. */
+    /** Runs the work with the file's brokers, or with the embedded broker if it names none. */
     default <T> T withBrokers(String inFile, Function<String, T> work)
         throws IOException, InterruptedException {
       return work.apply(inFile);
@@ -123,7 +123,7 @@ public final class SideTopicErasure {
                     note.substring(TOPIC_NOTE.length()), SideTopicKind.DEAD_LETTERS));
   }
 
-  /** Removes the subjects. Whatever Kafka refuses is a trace. */
+  /** Removes the subjects. A removal that Kafka refuses is reported as a trace of the subject. */
   public Outcome remove(Brokers brokers) throws IOException, InterruptedException {
     return brokers.withBrokers(
         pipeline.source().brokers(), address -> visit(address, MAX_REWRITES));
@@ -250,7 +250,7 @@ public final class SideTopicErasure {
       }
     }
 
-    /** Null for another's record, and for one that cannot be read. */
+    /** Null for another pipeline's record, and for one that cannot be read. */
     private @Nullable Stored ownInClear(ConsumerRecord<byte[], byte[]> record) {
       try {
         Stored stored = SideFormat.isForeign(record) ? null : SideFormat.read(record);

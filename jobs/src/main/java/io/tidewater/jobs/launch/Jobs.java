@@ -51,8 +51,8 @@ public final class Jobs {
   }
 
   /**
-   * The job that looks after the tables. It needs no broker, and creates nothing: it first gives
-   * the tables that exist and fit the file's settings.
+   * The job that looks after the tables. It needs no broker, and creates nothing: it first applies
+   * the file's settings to the tables that exist and match the file.
    */
   public static FlinkJob maintain(Pipeline pipeline, MaintainOptions options) {
     MaintainJob.prepare(pipeline);

@@ -16,8 +16,8 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Takes a pipeline from its file and options to a running job, on any {@link JobHost}. Every check
- * comes before the first change to a table or a topic.
+ * Takes a pipeline from its file and options to a running job, on any {@link JobHost}. It checks
+ * the table and the saved state before it changes any table or topic.
  */
 public final class Launcher {
   private final ConnectedPipeline open;

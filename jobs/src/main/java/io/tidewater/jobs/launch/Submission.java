@@ -47,8 +47,8 @@ public record Submission(
   }
 
   /**
-   * Adds the job with its polled metrics and its maintenance as further tasks, for a host on which
-   * nothing else outlives the launch.
+   * Adds the job with its polled metrics and its maintenance as further tasks, for a cluster, where
+   * the launching program does not keep running.
    */
   public void addWithBackgroundTasks(StreamExecutionEnvironment environment) {
     var stream = job.addTo(environment);

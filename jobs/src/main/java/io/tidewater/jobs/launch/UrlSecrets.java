@@ -7,7 +7,7 @@ public final class UrlSecrets {
   /** Matches the user part of a URL, and the value of a parameter that is named like a secret. */
   public static final Pattern PATTERN =
       Pattern.compile(
-          // The first test is redundant, and spares nearly every character the dearer ones.
+          // The first lookbehind is only for speed: it rules out most positions cheaply.
           "(?<=[/=])(?:"
               + "(?<=://)[^/\\s]+(?=@)"
               + "|(?<=://)[^/\\s:]+:(?!\\d+/)[^@\\s]+(?=@)"

@@ -9,7 +9,7 @@ import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.TableConflictException;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Tells the failures that are the user's to fix, and whose message says all, from the rest. */
+/** Recognises the failures that the user must fix, which are shown without a stack trace. */
 public final class UserErrors {
   private UserErrors() {}
 

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 public record MaintainJob(Pipeline pipeline, MaintainOptions options) implements FlinkJob {
 
-  /** Gives the tables that exist and fit the file its settings. It creates none. */
+  /** Applies the file's settings to the tables that exist and match the file. It creates none. */
   public static void prepare(Pipeline pipeline) {
     try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
       MaintenanceSettings settings = MaintenanceSettings.plan(pipeline, open.catalog());

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MaintainOptions(Effort effort, @Nullable Path scratch, Host host) {
 
-  /** For a job that has only its log and its metrics to tell. */
+  /** For a job that reports only through its log and its metrics. */
   public MaintainOptions(Effort effort) {
     this(effort, null);
   }
@@ -32,10 +32,10 @@ public record MaintainOptions(Effort effort, @Nullable Path scratch, Host host) 
       round.run();
     }
 
-    /** Hears of a chore that was done. */
+    /** Called after each completed maintenance task. */
     default void done(Outcome outcome) {}
 
-    /** Hears of a round that failed, and will be tried again. */
+    /** Called after a round that failed and will be retried. */
     default void failed(RuntimeException failure) {}
   }
 

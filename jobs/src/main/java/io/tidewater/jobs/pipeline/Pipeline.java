@@ -158,7 +158,7 @@ public record Pipeline(
   /**
    * The table that is written.
    *
-   * @param name with its namespace, parted by dots
+   * @param name with its namespace, separated by dots
    * @param formatVersion null if the file leaves it open: a table keeps its own, and a new one gets
    *     the lowest that holds its columns
    * @param properties Iceberg table properties, including those that {@code maintenance} stands for

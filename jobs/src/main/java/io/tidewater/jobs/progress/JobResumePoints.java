@@ -26,7 +26,7 @@ public final class JobResumePoints {
     return () -> ResumePoints.offsetsOf(table.inCatalog().fencedProgressOf(ProgressKeys.REPAIR));
   }
 
-  /** The events table is never behind the rollup's, whose open windows are made good from it. */
+  /** The events table is never behind the rollup's, whose open windows are rebuilt from it. */
   public static ResumePoint.Lookup rollup(TableRef results, TableRef events) {
     return () -> {
       Progress ofResults = results.inCatalog().fencedProgressOf(ProgressKeys.LIVE);

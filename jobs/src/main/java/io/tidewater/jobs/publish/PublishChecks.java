@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline's checks. Each judges only what is new since the last judgement, so good data cannot
- * water bad data down, and a failure stands until someone publishes or discards what is held.
+ * A pipeline's checks. Each looks only at the data since the last check, so good data cannot dilute
+ * bad data, and a failure stands until someone publishes or discards what is held.
  */
 public record PublishChecks(Pipeline.Publish limits, List<String> topics) implements Gate {
   static final String HELD_SINCE = "held-since";

@@ -16,7 +16,10 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Stands between a recomputation and its sink, and says which rows it has saved. */
+/**
+ * Keeps a recomputation from overwriting a window whose events are gone, and reports the rows that
+ * it protected.
+ */
 public final class WindowGuard implements Consumer<RowData> {
   private final Consumer<RowData> out;
   private final @Nullable LostEventsGuard lost;

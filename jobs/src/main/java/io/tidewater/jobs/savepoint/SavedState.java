@@ -69,7 +69,7 @@ public final class SavedState {
             .findFirst();
       }
     } catch (RuntimeException e) {
-      // The clients of object stores throw their own kinds.
+      // Object store clients throw unchecked exceptions of their own.
       throw new IOException(e);
     }
   }

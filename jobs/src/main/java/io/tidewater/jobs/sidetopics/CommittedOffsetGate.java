@@ -13,7 +13,7 @@ import java.util.List;
 
 /**
  * Admits a record once the live job has committed its offset. Until then it may be from an attempt
- * that fails, and the next may well write it itself.
+ * that fails, and the next attempt may write the row itself.
  */
 public record CommittedOffsetGate(TableRef table, List<String> sourceTopics, SideOwner owner)
     implements SideTopicGate {

@@ -74,7 +74,10 @@ public final class SubjectFinder {
     return Optional.of(rest == null ? kept : withoutMentions(columns, kept, rest).orElse(kept));
   }
 
-  /** What {@code _extra} would lose of another's row goes from its record too. */
+  /**
+   * What an erasure would remove from the {@code _extra} of someone else's row is removed from the
+   * record too.
+   */
   private Optional<Stored> withoutMentions(
       List<SubjectColumn> columns, Stored stored, RecordFields value) {
     if (shape.unknownFields() == RowShape.UnknownFields.ADD) {

@@ -45,7 +45,7 @@ record NewTable(WantedTable wanted) {
     return List.copyOf(changes);
   }
 
-  // Catalogs differ in what they throw at the loser of a race, so the outcome decides.
+  // Catalogs throw different exceptions when two jobs race, so check whether the table now exists.
   Table createOrLoad(Catalog catalog) {
     if (catalog instanceof SupportsNamespaces namespaces) {
       createNamespace(namespaces, identifier().namespace());

@@ -26,7 +26,7 @@ final class TruncatedVersions {
     read = Arrays.compareUnsigned(version, read) > 0 ? version : read;
   }
 
-  /** Takes the table's word for a truncate that Kafka may no longer have. */
+  /** Adds the truncate that the table records, since Kafka may no longer have it. */
   void trust(Table table, RowShape shape) {
     String mark = table.properties().get("tidewater.progress.truncated-at");
     if (mark != null && shape.orderBy().indexOf(SystemColumns.SOURCE_POSITION.name()) == 0) {

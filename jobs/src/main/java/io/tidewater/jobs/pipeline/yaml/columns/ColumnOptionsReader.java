@@ -134,7 +134,7 @@ public final class ColumnOptionsReader {
       var unused = parser(column, format.orElse(null), null);
       return format;
     } catch (IllegalArgumentException e) {
-      // Its message would show what a variable holds.
+      // The parser's message could reveal a variable's value.
       value.rejectText("is not a format of the type " + IcebergTypes.of(column.type()), form);
       return Optional.empty();
     }

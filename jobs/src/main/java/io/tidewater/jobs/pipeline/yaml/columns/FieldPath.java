@@ -3,7 +3,7 @@ package io.tidewater.jobs.pipeline.yaml.columns;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import java.util.List;
 
-/** Reads the way to a field of a record: names parted by dots, or a list of names. */
+/** Reads the path of a record's field: dot-separated names, or a list of names. */
 public final class FieldPath {
   private static final String FORM = "for example: address.city, or [address, city]";
 

@@ -49,7 +49,7 @@ record ValueRules(TextParser parser) {
     try {
       return text == null ? Optional.empty() : Optional.of(parser.parse(text));
     } catch (BadValueException e) {
-      // Its message would show what a variable holds.
+      // The parser's message could reveal a variable's value.
       value.rejectText("is not a value of the column's type", form);
       return Optional.empty();
     }

@@ -2,7 +2,10 @@ package io.tidewater.jobs.pipeline.yaml.values;
 
 import java.util.regex.Pattern;
 
-/** Tells from a property's name what its value is. Many names are neither kind. */
+/**
+ * Tells from a property's name whether its value is secret or harmless. For many names, neither is
+ * known.
+ */
 public final class SecretNames {
   private static final Pattern SECRET =
       Pattern.compile(

@@ -84,7 +84,12 @@ class RenderingTest {
     assertThat(listing.resource().at("/metadata/annotations"))
         .isNotEqualTo(counting.resource().at("/metadata/annotations"));
     assertThat(
-            Chart.template(Chart.RELEASE, "-f", Chart.example("minimal"), "--show-only", "templates/rbac.yaml")
+            Chart.template(
+                    Chart.RELEASE,
+                    "-f",
+                    Chart.example("minimal"),
+                    "--show-only",
+                    "templates/rbac.yaml")
                 .ok()
                 .out())
         .contains("\"orders-audit\"", "\"orders-audit-cluster-config-map\"");
