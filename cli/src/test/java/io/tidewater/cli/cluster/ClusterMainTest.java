@@ -19,6 +19,7 @@ import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.FlinkSettings;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -182,7 +183,8 @@ class ClusterMainTest {
 
   @Test
   void aClientDoesNotWaitForASchemaRegistryThatIsDown() throws IOException {
-    HttpServer registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer registry =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     registry.createContext(
         "/",
         exchange -> {
