@@ -34,6 +34,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests with these tags are left out. -DexcludedGroups= runs them too. -->
     <excludedGroups>slow,soak</excludedGroups>
+    <!-- A compiler option for the tests' code. The profile lint-tests puts Error Prone here. -->
+    <test.lint>-proc:none</test.lint>
     <flink.version>2.1.1</flink.version>
     <iceberg.version>1.12.0</iceberg.version>
     <hadoop.version>3.4.3</hadoop.version>
@@ -456,6 +458,13 @@
         <module>benchmarks</module>
       </modules>
     </profile>
+    <!-- Error Prone on the tests' code too. .ci/run turns it on. -->
+    <profile>
+      <id>lint-tests</id>
+      <properties>
+        <test.lint>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.tidewater</test.lint>
+      </properties>
+    </profile>
     <!-- The formatter, Error Prone, NullAway and the dependency check. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
@@ -501,7 +510,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.tidewater</arg>
+                    <arg>${test.lint}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -15,7 +15,7 @@ class DemoTest {
   @TempDir Path home;
 
   @Test
-  @Tag("demo") // .ci/run leaves this out, and runs the demo from the package.
+  @Tag("slow")
   void tellsTheStory() {
     Path folder = home.resolve("demo");
 

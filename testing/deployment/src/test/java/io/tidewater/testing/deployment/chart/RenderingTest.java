@@ -281,7 +281,7 @@ class RenderingTest {
   void everyExamplesPipelinePassesCheck(String example) throws IOException {
     Manifests rendered = Chart.render(example);
     Job live = rendered.job("live");
-    Shell shell = new Shell(folder).with("TIDEWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    Shell shell = new Shell(folder).with("TIDEWATER_JAVA_OPTS", Shell.QUICK_START);
     for (JsonNode variable : live.container(Job.JOB_MANAGER).get("env")) {
       shell =
           shell.with(variable.get("name").asText(), variable.path("value").asText("from-a-secret"));

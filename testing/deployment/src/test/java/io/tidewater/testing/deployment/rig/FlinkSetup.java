@@ -101,7 +101,7 @@ public final class FlinkSetup {
             .with("FLINK_CONF_DIR", folder.resolve("conf"))
             .with("FLINK_LOG_DIR", folder.resolve("log"))
             .with("FLINK_PID_DIR", folder.resolve("tmp"));
-    String jvm = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir=" + folder + "/tmp";
+    String jvm = Shell.QUICK_START + " -Djava.io.tmpdir=" + folder + "/tmp";
     if (prometheusReporter() != null) {
       jvm += " --add-exports=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED";
       jvm += " -Dcom.sun.net.httpserver.HttpServerProvider=" + LoopbackHttp.class.getName();
