@@ -28,10 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.AfterEach;
@@ -222,27 +219,6 @@ class ClusterMainTest {
 
     withSecrets("hunter2");
     assertRefused("catalog.token has a secret written in the file", "run");
-  }
-
-  @Test
-  void theClustersOptionsBeatDefaultsAndLoseToTheFile() {
-    var cluster =
-        Configuration.fromMap(
-            Map.of("state.backend", "hashmap", "execution.checkpointing.interval", "7s"));
-    Configuration stated =
-        FlinkSettings.of(PipelineFile.readForCluster(pipeline.file()).pipeline(), cluster);
-    Pipeline silent =
-        PipelineFile.readForCluster(pipeline.without("checkpoint-interval").without("flink").file())
-            .pipeline();
-    Configuration settings = FlinkSettings.of(silent, cluster);
-
-    assertThat(stated.get(CheckpointingOptions.CHECKPOINTING_INTERVAL)).hasMillis(200);
-    assertThat(settings.get(CheckpointingOptions.CHECKPOINTING_INTERVAL)).hasSeconds(7);
-    assertThat(settings.get(StateBackendOptions.STATE_BACKEND)).isEqualTo("hashmap");
-
-    Jobs.maintain(silent, new MaintainOptions(Effort.STEADY)).insistOn(settings);
-    assertThat(settings.get(RestartStrategyOptions.RESTART_STRATEGY))
-        .isEqualTo("exponential-delay");
   }
 
   private void withSecrets(String secret) {

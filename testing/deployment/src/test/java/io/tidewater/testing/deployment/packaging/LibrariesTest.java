@@ -34,6 +34,7 @@ class LibrariesTest {
         .script(
             """
             tar -c mvnw .mvn pom.xml */pom.xml {watermarks,operators,sinks,streams}/src/main \
+              broker/src/main testing/support/{pom.xml,src/main} \
               examples/java/{*.xml,src} | tar -x -C "$COPY"
             """)
         .ok();
