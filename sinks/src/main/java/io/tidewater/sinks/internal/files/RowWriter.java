@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Hands a row's values to Parquet. Those of the commonest types go straight to their columns;
  * Iceberg's writer, which boxes and copies each value, takes the others.
  */
-final class RowWriter implements ParquetValueWriter<RowData> {
+public final class RowWriter implements ParquetValueWriter<RowData> {
   private static final int MAX_DIGITS_IN_INT = 9;
   private static final int MAX_DIGITS_IN_LONG = 18;
 
@@ -57,7 +57,7 @@ final class RowWriter implements ParquetValueWriter<RowData> {
   private final ProjectedRowData others;
   private final ParquetValueWriter<RowData> ofOthers;
 
-  RowWriter(Schema columns) {
+  public RowWriter(Schema columns) {
     // The file's schema keeps its times; only the code that fills it sees them as longs.
     Schema filled = RowTypes.withTimeAsLong(columns);
     MessageType parquet = ParquetSchemaUtil.convert(filled, "table");
