@@ -1,7 +1,6 @@
 package io.tidewater.benchmarks.micro;
 
 import io.tidewater.operators.decode.RecordFormat;
-import io.tidewater.sinks.internal.files.RowWriter;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.io.IOException;
 import java.util.List;
@@ -16,14 +15,12 @@ import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.parquet.Parquet;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
 /**
- * Writes rows to a Parquet file in memory, through Tidewater's row writer or Iceberg's. Both give
- * the same bytes, so compression is left out.
+ * Writes rows to an uncompressed Parquet file in memory, with Iceberg's writer as the sink does.
  */
 @State(Scope.Thread)
 public class ParquetBenchmark {
@@ -31,14 +28,6 @@ public class ParquetBenchmark {
       new Schema(
           FlinkSchemaUtil.convert(FlinkSchemaUtil.toResolvedSchema(UpsertSample.FORMAT.rowType()))
               .columns());
-
-  /** What hands the values to Parquet. */
-  public enum ValueWriter {
-    TIDEWATER,
-    ICEBERG
-  }
-
-  @Param public ValueWriter writer = ValueWriter.TIDEWATER;
 
   private List<RowData> rows = List.of();
 
@@ -61,10 +50,7 @@ public class ParquetBenchmark {
             .schema(COLUMNS)
             .set(TableProperties.PARQUET_COMPRESSION, "uncompressed")
             .createWriterFunc(
-                type ->
-                    writer == ValueWriter.TIDEWATER
-                        ? new RowWriter(COLUMNS)
-                        : FlinkParquetWriters.buildWriter(RowTypes.rowType(COLUMNS), type))
+                type -> FlinkParquetWriters.buildWriter(RowTypes.rowType(COLUMNS), type))
             .build();
     try (file) {
       file.addAll(rows);

@@ -2,19 +2,28 @@ package io.tidewater.sinks.internal.files;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** A data file that is being written. */
 public final class OpenFile {
   private final String location;
+  private final List<NestedField> columns;
+  private final int[] required;
   private final DataWriter<RowData> writer;
   private int rows;
   private long lastLength;
 
-  OpenFile(String location, DataWriter<RowData> writer) {
+  OpenFile(String location, Schema schema, DataWriter<RowData> writer) {
     this.location = location;
+    this.columns = schema.columns();
+    this.required =
+        IntStream.range(0, columns.size()).filter(i -> columns.get(i).isRequired()).toArray();
     this.writer = writer;
   }
 
@@ -28,6 +37,13 @@ public final class OpenFile {
   }
 
   void write(RowData row) {
+    // Iceberg's writer would fail too, but without naming the column.
+    for (int position : required) {
+      if (row.isNullAt(position)) {
+        throw new IllegalArgumentException(
+            "A row has a null in the required column " + columns.get(position).name());
+      }
+    }
     writer.write(row);
     rows++;
   }

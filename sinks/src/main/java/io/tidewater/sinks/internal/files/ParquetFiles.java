@@ -1,11 +1,16 @@
 package io.tidewater.sinks.internal.files;
 
+import io.tidewater.sinks.internal.schema.RowTypes;
 import java.net.URL;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.flink.data.FlinkParquetWriters;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.parquet.ParquetValueWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +32,14 @@ final class ParquetFiles {
         ? builder
         : builder.metricsConfig(
             FileColumns.metrics(MetricsConfig.forTable(table), columns, inFile));
+  }
+
+  /** Iceberg's writer for Flink's rows of these columns. */
+  static ParquetValueWriter<RowData> rowWriter(Schema columns) {
+    // The file's schema keeps its times; only the code that fills it sees them as longs.
+    Schema filled = RowTypes.withTimeAsLong(FileColumns.of(columns));
+    return FlinkParquetWriters.buildWriter(
+        RowTypes.rowType(filled), ParquetSchemaUtil.convert(filled, "table"));
   }
 
   private static Parquet.DataWriteBuilder start(Table table, EncryptedOutputFile output) {

@@ -193,9 +193,9 @@ public final class PartFiles {
               .setAll(WriteBuffers.ofStream(table))
               .withSpec(spec)
               .withPartition(spec.isPartitioned() ? key : null)
-              .createWriterFunc(unused -> new RowWriter(FileColumns.of(columns)))
+              .createWriterFunc(unused -> ParquetFiles.rowWriter(columns))
               .build();
-      return new OpenFile(output.encryptingOutputFile().location(), writer);
+      return new OpenFile(output.encryptingOutputFile().location(), columns, writer);
     } catch (IOException e) {
       throw new UncheckedIOException("Could not create " + location, e);
     }
