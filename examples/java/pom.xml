@@ -31,6 +31,10 @@
       <artifactId>tidewater-sinks</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tidewater</groupId>
+      <artifactId>tidewater-streams</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
     </dependency>
@@ -49,15 +53,20 @@
       <artifactId>flink-runtime</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- A Flink cluster has these. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-common</artifactId>
-      <scope>provided</scope>
+      <artifactId>flink-clients</artifactId>
+      <scope>test</scope>
     </dependency>
-    <!-- For its embedded broker, Flink and catalog. -->
     <dependency>
-      <groupId>io.tidewater</groupId>
-      <artifactId>tidewater-cli</artifactId>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

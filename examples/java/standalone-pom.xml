@@ -16,19 +16,10 @@
   </properties>
 
   <dependencies>
+    <!-- It brings the other three libraries. -->
     <dependency>
       <groupId>io.tidewater</groupId>
-      <artifactId>tidewater-watermarks</artifactId>
-      <version>${tidewater.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.tidewater</groupId>
-      <artifactId>tidewater-operators</artifactId>
-      <version>${tidewater.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.tidewater</groupId>
-      <artifactId>tidewater-sinks</artifactId>
+      <artifactId>tidewater-streams</artifactId>
       <version>${tidewater.version}</version>
     </dependency>
     <!-- A Flink cluster has these. -->

@@ -1,7 +1,5 @@
 package io.tidewater.examples;
 
-import static org.apache.iceberg.types.Types.NestedField.required;
-
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
@@ -10,12 +8,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.types.Types;
 
 /** Runs {@link Thermometers} in this JVM until Ctrl-C, and prints the table when it changes. */
 public final class RunThermometers {
@@ -26,13 +21,6 @@ public final class RunThermometers {
           "jobmanager.bind-host", "127.0.0.1",
           "taskmanager.bind-host", "127.0.0.1",
           "rest.bind-address", "127.0.0.1");
-
-  private static final TableIdentifier TABLE = TableIdentifier.of("lab", "temperatures");
-  private static final Schema COLUMNS =
-      new Schema(
-          required(1, "sensor", Types.StringType.get()),
-          required(2, "fahrenheit", Types.DoubleType.get()),
-          required(3, "at", Types.TimestampType.withZone()));
 
   private RunThermometers() {}
 
@@ -45,9 +33,9 @@ public final class RunThermometers {
     var catalog =
         Map.of("type", "hadoop", "warehouse", Path.of(args[1]).toAbsolutePath().toString());
     try (var open = Catalogs.open(catalog)) {
-      Table table = table(open.catalog());
       var flink = StreamExecutionEnvironment.createLocalEnvironment(Configuration.fromMap(FLINK));
       Thermometers.addTo(flink, new KafkaAccess(args[0], Map.of()), catalog);
+      Table table = open.catalog().loadTable(TableIdentifier.parse(Thermometers.TABLE));
       var ended = flink.executeAsync().getJobExecutionResult();
       Map<String, Double> shown = Map.of();
       while (!ended.isDone()) {
@@ -62,17 +50,12 @@ public final class RunThermometers {
     }
   }
 
-  static Table table(Catalog catalog) {
-    return catalog.tableExists(TABLE)
-        ? catalog.loadTable(TABLE)
-        : catalog.createTable(TABLE, COLUMNS);
-  }
-
   private static Map<String, Double> temperatures(Table table) throws IOException {
     table.refresh();
     Map<String, Double> found = new TreeMap<>();
     try (var rows = IcebergGenerics.read(table).build()) {
-      rows.forEach(row -> found.put(row.get(0, String.class), row.get(1, Double.class)));
+      rows.forEach(
+          row -> found.put((String) row.getField("sensor"), (Double) row.getField("fahrenheit")));
     }
     return found;
   }

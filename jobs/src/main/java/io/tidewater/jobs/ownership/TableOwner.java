@@ -8,6 +8,7 @@ import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +27,15 @@ import org.jspecify.annotations.Nullable;
  * @param topics those that it read
  */
 public record TableOwner(String table, @Nullable String name, Set<String> topics) {
-  private static final String NAME_NOTE = "pipeline";
   private static final String TOPICS_NOTE = "topics";
 
   /** What the live job notes of itself in its progress. */
   public static Map<String, String> notesOf(Pipeline pipeline) {
     return Map.of(
-        NAME_NOTE, pipeline.name(), TOPICS_NOTE, String.join(",", pipeline.source().topics()));
+        ProgressKeys.PIPELINE,
+        pipeline.name(),
+        TOPICS_NOTE,
+        String.join(",", pipeline.source().topics()));
   }
 
   /** The consumer group that the live job reports its offsets to. */
@@ -80,7 +83,7 @@ public record TableOwner(String table, @Nullable String name, Set<String> topics
   }
 
   private static Optional<TableOwner> rivalIn(String table, Progress live, Pipeline pipeline) {
-    String name = live.notes().get(NAME_NOTE);
+    String name = live.notes().get(ProgressKeys.PIPELINE);
     String noted = live.notes().get(TOPICS_NOTE);
     Set<String> topics =
         new TreeSet<>(noted == null ? live.topics().keySet() : List.of(noted.split(",", -1)));

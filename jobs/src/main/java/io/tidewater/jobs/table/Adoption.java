@@ -1,6 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -186,7 +187,11 @@ final class Adoption {
   }
 
   private List<String> keyDifferences() {
-    List<String> recorded = RecordedKey.differences(wanted, table.properties());
+    List<String> recorded =
+        KeyAndOrder.differences(table.properties(), "the pipeline", wanted.key(), wanted.orderBy())
+            .stream()
+            .map(difference -> difference + "; undo that change, or choose a new table.name")
+            .toList();
     List<String> key = wanted.key();
     Set<String> identifiers = known.identifierFieldNames();
     if (!recorded.isEmpty()

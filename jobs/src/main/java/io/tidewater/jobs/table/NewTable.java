@@ -1,10 +1,8 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.retry.Retry;
+import io.tidewater.streams.internal.table.TableCreation;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +18,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Creates a table that does not exist yet. */
 record NewTable(WantedTable wanted) {
-  private static final int CREATION_ATTEMPTS = 5;
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          TableProperties.DEFAULT_FILE_FORMAT, "parquet",
-          TableProperties.PARQUET_COMPRESSION, "zstd",
-          TableProperties.DELETE_MODE, "merge-on-read",
-          TableProperties.UPDATE_MODE, "merge-on-read",
-          TableProperties.MERGE_MODE, "merge-on-read",
-          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
-
   TableIdentifier identifier() {
     return TableIdentifier.parse(wanted.settings().name());
   }
@@ -45,12 +33,8 @@ record NewTable(WantedTable wanted) {
     return List.copyOf(changes);
   }
 
-  // Catalogs throw different exceptions when two jobs race, so check whether the table now exists.
   Table createOrLoad(Catalog catalog) {
-    if (catalog instanceof SupportsNamespaces namespaces) {
-      createNamespace(namespaces, identifier().namespace());
-    }
-    Map<String, String> properties = new HashMap<>(DEFAULTS);
+    Map<String, String> properties = new HashMap<>();
     wanted
         .unique()
         .forEach(
@@ -60,42 +44,12 @@ record NewTable(WantedTable wanted) {
     properties.putAll(wanted.properties(Map.of()));
     properties.put(TableProperties.FORMAT_VERSION, String.valueOf(layout().formatVersion()));
     Schema schema = wanted.schema();
-    // A racer can make this fail before its own table shows, as when both make the folder.
-    return Retry.on(failure -> true)
-        .atMost(CREATION_ATTEMPTS)
-        .get(() -> createOrLoad(catalog, schema, properties));
-  }
-
-  private Table createOrLoad(Catalog catalog, Schema schema, Map<String, String> properties) {
-    try {
-      return catalog
-          .buildTable(identifier(), schema)
-          .withPartitionSpec(spec(schema))
-          .withSortOrder(sortOrder(schema))
-          .withProperties(properties)
-          .create();
-    } catch (RuntimeException e) {
-      return Catalogs.find(catalog, identifier()).orElseThrow(() -> e);
-    }
+    return new TableCreation(schema, spec(schema), sortOrder(schema), properties)
+        .createOrLoad(catalog, identifier());
   }
 
   private TableLayout layout() {
-    return TableLayout.of(wanted.settings(), TableLayout.formatFor(wanted.schema().asStruct()));
-  }
-
-  private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {
-    if (namespace.isEmpty() || catalog.namespaceExists(namespace)) {
-      return;
-    }
-    createNamespace(
-        catalog, Namespace.of(Arrays.copyOf(namespace.levels(), namespace.length() - 1)));
-    try {
-      catalog.createNamespace(namespace);
-    } catch (RuntimeException e) {
-      if (!catalog.namespaceExists(namespace)) {
-        throw e;
-      }
-    }
+    return TableLayout.of(wanted.settings(), TableCreation.formatFor(wanted.schema().asStruct()));
   }
 
   private PartitionSpec spec(Schema schema) {

@@ -2,6 +2,7 @@ package io.tidewater.jobs.table;
 
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.streams.internal.table.IcebergTypes;
+import io.tidewater.streams.internal.table.TableCreation;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class SchemaFit {
   /** The paths of the columns to add whose types this format version lacks. */
   List<String> additionsBeyond(int formatVersion) {
     return additions.stream()
-        .filter(each -> TableLayout.formatFor(each.field.type()) > formatVersion)
+        .filter(each -> TableCreation.formatFor(each.field.type()) > formatVersion)
         .map(Addition::path)
         .toList();
   }

@@ -9,8 +9,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 
 /** A table's format version, partitioning and sort order, in the words of the pipeline file. */
 record TableLayout(int formatVersion, List<String> partitionBy, List<String> sortBy) {
@@ -35,11 +33,6 @@ record TableLayout(int formatVersion, List<String> partitionBy, List<String> sor
         table.sortBy().stream()
             .map(field -> field.column() + (field.descending() ? " desc" : ""))
             .toList());
-  }
-
-  /** The lowest format version that Tidewater writes and that has this type, and all its parts. */
-  static int formatFor(Type type) {
-    return TypeUtil.find(type, part -> part.typeId() == Type.TypeID.TIMESTAMP_NANO) == null ? 2 : 3;
   }
 
   /** The schema gives the names of the columns. */

@@ -12,18 +12,14 @@ import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.History;
 import io.tidewater.streams.internal.table.IcebergTypes;
 import io.tidewater.streams.internal.table.KeyAndOrder;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +102,7 @@ public record WantedTable(
     Set<String> added = names(columns.subList(rows.columns().size(), columns.size()));
     return new WantedTable(
         pipeline.target().table(),
-        schema(columns, Set.copyOf(key), Set.copyOf(key)),
+        IcebergTypes.schema(columns, Set.copyOf(key), Set.copyOf(key)),
         added,
         Set.of(History.VALID_TO, SystemColumns.EXTRA.name(), SystemColumns.SOURCE_TIMESTAMP.name()),
         Set.of(),
@@ -119,7 +115,7 @@ public record WantedTable(
   /** The table of a rollup's results. */
   private static WantedTable ofResults(Pipeline pipeline, Rollup rollup) {
     Set<String> window = names(List.of(Rollup.WINDOW_START, Rollup.WINDOW_END));
-    Schema schema = schema(rollup.output(), window, Set.of());
+    Schema schema = IcebergTypes.schema(rollup.output(), window, Set.of());
     Pipeline.Table file = pipeline.target().table();
     // A property of a column that neither table has stays, for Iceberg to judge.
     Predicate<String> notOnlyOfEvents = has(schema).or(has(ofRows(pipeline).schema()).negate());
@@ -187,7 +183,7 @@ public record WantedTable(
 
   public static Schema schemaOf(RowShape rows) {
     Set<String> key = Set.copyOf(rows.rowKey());
-    return schema(rows.rowColumns(), key, key);
+    return IcebergTypes.schema(rows.rowColumns(), key, key);
   }
 
   /** In an archive of changes, a delete may have no more than its key. */
@@ -208,26 +204,6 @@ public record WantedTable(
                             && rows.columns().contains(column)
                             && !rows.key().contains(column.name())))
             .toList());
-  }
-
-  private static Schema schema(
-      List<Column> columns, Set<String> required, Set<String> identifiers) {
-    AtomicInteger lastNestedId = new AtomicInteger(columns.size());
-    List<NestedField> fields = new ArrayList<>();
-    for (Column column : columns) {
-      int id = fields.size() + 1;
-      Type type = IcebergTypes.of(column.type(), lastNestedId::incrementAndGet);
-      fields.add(
-          required.contains(column.name())
-              ? NestedField.required(id, column.name(), type)
-              : NestedField.optional(id, column.name(), type));
-    }
-    return new Schema(
-        fields,
-        fields.stream()
-            .filter(field -> identifiers.contains(field.name()))
-            .map(NestedField::fieldId)
-            .collect(Collectors.toSet()));
   }
 
   private static Predicate<String> has(Schema schema) {

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.pipeline.Target;
-import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.TableSinkBuilder;
 import io.tidewater.streams.internal.table.KeyAndOrder;
@@ -52,8 +51,7 @@ public final class RowsSink {
 
   /** Keeps only the highest version of each key. */
   public RowsSink newestOfEachKey() {
-    RowShape rows = target().rows();
-    sink.key(rows.rowKey().toArray(String[]::new)).orderBy(KeyAndOrder.version(rows));
+    KeyAndOrder.newestOfEachKey(sink, target().rows());
     tables.sourceRule().ifPresent(sink::sourceRule);
     return this;
   }

@@ -18,6 +18,9 @@ public final class ProgressKeys {
   /** What the {@code _kafka_topic} of a backfilled row begins with. No Kafka topic can. */
   public static final String BACKFILL_TOPIC_PREFIX = "backfill:";
 
+  /** The live job's note of its pipeline's name. */
+  public static final String PIPELINE = "pipeline";
+
   // The live job's notes on event time.
   public static final String HELD_BACK_BY = "held-back-by";
   public static final String IDLE = "idle";

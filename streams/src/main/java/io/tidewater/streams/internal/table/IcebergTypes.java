@@ -1,12 +1,16 @@
 package io.tidewater.streams.internal.table;
 
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -48,5 +52,25 @@ public final class IcebergTypes {
   /** A short name for messages, which leaves out what a nested type holds. */
   public static String name(Type type) {
     return type.isNestedType() ? type.typeId().name().toLowerCase(Locale.ROOT) : type.toString();
+  }
+
+  /** The schema of a new table with these columns. */
+  public static Schema schema(List<Column> columns, Set<String> required, Set<String> identifiers) {
+    AtomicInteger lastNestedId = new AtomicInteger(columns.size());
+    List<NestedField> fields = new ArrayList<>();
+    for (Column column : columns) {
+      int id = fields.size() + 1;
+      Type type = of(column.type(), lastNestedId::incrementAndGet);
+      fields.add(
+          required.contains(column.name())
+              ? NestedField.required(id, column.name(), type)
+              : NestedField.optional(id, column.name(), type));
+    }
+    return new Schema(
+        fields,
+        fields.stream()
+            .filter(field -> identifiers.contains(field.name()))
+            .map(NestedField::fieldId)
+            .collect(Collectors.toSet()));
   }
 }

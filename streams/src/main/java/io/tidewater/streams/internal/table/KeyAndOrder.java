@@ -2,12 +2,14 @@ package io.tidewater.streams.internal.table;
 
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.sinks.TableSinkBuilder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How a table's rows are keyed and ordered, and the table properties that record it. */
 public final class KeyAndOrder {
@@ -18,6 +20,11 @@ public final class KeyAndOrder {
   public static final String ORDER_BY = "tidewater.order-by";
 
   private KeyAndOrder() {}
+
+  /** Makes a sink keep only the highest version of each key of these rows. */
+  public static TableSinkBuilder newestOfEachKey(TableSinkBuilder sink, RowShape rows) {
+    return sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+  }
 
   /** The user's order, then the Kafka coordinates. An offset never comes without its epoch. */
   public static String[] version(RowShape rows) {
@@ -39,6 +46,36 @@ public final class KeyAndOrder {
   /** The properties of a table with this key and order; none if there is no key. */
   public static Map<String, String> properties(List<String> key, List<String> orderBy) {
     return key.isEmpty() ? Map.of() : Map.of(KEY, encode(key), ORDER_BY, encode(orderBy));
+  }
+
+  /**
+   * How a key and an order differ from those that a table's properties record.
+   *
+   * @param writer what the sentences call the job
+   */
+  public static List<String> differences(
+      Map<String, String> recorded, String writer, List<String> key, List<String> orderBy) {
+    String recordedKey = recorded.get(KEY);
+    if (recordedKey == null) {
+      return List.of();
+    }
+    if (key.isEmpty()) {
+      return List.of(
+          "the table is keyed by [%s], but %s has no key".formatted(recordedKey, writer));
+    }
+    return Stream.concat(
+            difference("keyed", recordedKey, writer, key),
+            difference("ordered", recorded.get(ORDER_BY), writer, orderBy))
+        .toList();
+  }
+
+  private static Stream<String> difference(
+      String verb, @Nullable String recorded, String writer, List<String> names) {
+    String wanted = encode(names);
+    return recorded == null || recorded.equals(wanted)
+        ? Stream.empty()
+        : Stream.of(
+            "the table is %s by [%s], but %s by [%s]".formatted(verb, recorded, writer, wanted));
   }
 
   /** URL-encoded and comma-separated, so that any name reads back as it was. */

@@ -52,6 +52,7 @@ class LibrariesTest {
     assertDocumented(installed, "watermarks", "Watermarks");
     assertDocumented(installed, "operators", "source/TopicSource");
     assertDocumented(installed, "sinks", "TableSink");
+    assertDocumented(installed, "streams", "TableStream");
 
     maven
         .with("COPY", copy)
@@ -62,7 +63,9 @@ class LibrariesTest {
         .ok();
     assertThat(project.resolve("target/classpath.txt"))
         .content()
-        .contains(installed.resolve("tidewater-sinks").toString());
+        .contains(
+            installed.resolve("tidewater-sinks").toString(),
+            installed.resolve("tidewater-streams").toString());
 
     try (Broker broker = Broker.start(directory.resolve("broker"))) {
       broker.createTopic("temperatures", 1);
