@@ -1,5 +1,9 @@
 package io.tidewater.cli;
 
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -24,7 +28,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 /** Holds the product's classes to the layout of the modules. */
 class LayoutTest {
   private static final List<String> MODULES =
-      List.of("watermarks", "operators", "sinks", "streams", "jobs", "cli");
+      List.of("watermarks", "operators", "sinks", "streams", "jobs", "broker", "cli");
   private static final String[] WAY_TO_PARQUET = {
     root("operators.decode"),
     root("operators.json"),
@@ -55,7 +59,8 @@ class LayoutTest {
     "sinks, sinks",
     "streams, streams watermarks operators sinks",
     "jobs, jobs watermarks operators sinks streams",
-    "cli, cli jobs operators sinks streams"
+    "broker, broker",
+    "cli, cli broker jobs operators sinks streams"
   })
   void aModuleUsesOnlyTheModulesBelowIt(String module, String allowed) {
     String[] roots = Stream.of(allowed.split(" ")).map(LayoutTest::root).toArray(String[]::new);
@@ -110,6 +115,26 @@ class LayoutTest {
   }
 
   @Test
+  void packagesFormNoCycle() {
+    slices().matching("io.tidewater.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void noPackageHasOverThirtyFiles() {
+    assertThat(topLevelClasses().collect(groupingBy(JavaClass::getPackageName, counting())))
+        .isNotEmpty()
+        .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(30));
+  }
+
+  @Test
+  void noClassNameIsUsedTwice() {
+    assertThat(topLevelClasses().map(JavaClass::getSimpleName))
+        .filteredOn(name -> !name.equals("package-info"))
+        .isNotEmpty()
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void everyPackageIsNullMarked() {
     assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
         .isNotEmpty()
@@ -152,6 +177,10 @@ class LayoutTest {
         .orShould()
         .accessTargetWhere(target(nameMatching("(new|build)Eq\\w*Writer|ofEqualityDeletes")))
         .check(PRODUCT);
+  }
+
+  private static Stream<JavaClass> topLevelClasses() {
+    return PRODUCT.stream().filter(JavaClass::isTopLevelClass);
   }
 
   private static String root(String name) {
