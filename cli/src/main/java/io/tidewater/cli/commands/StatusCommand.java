@@ -2,6 +2,7 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.KafkaProbe;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.status.HealthStatus;
@@ -96,7 +97,7 @@ public final class StatusCommand implements Subcommand {
 
   private HealthStatus health(PipelineProgress status, OpenPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
-    KafkaStatus kafka = KafkaStatus.ask(open, status.staged(), invocation);
+    KafkaStatus kafka = KafkaProbe.status(open, status.staged(), invocation);
     if (kafka.lag() == null
         && open.hasEmbeddedBroker()
         && !startBroker

@@ -2,9 +2,13 @@ package io.tidewater.cli.local;
 
 import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.SharedBroker;
+import io.tidewater.cli.status.KafkaStatus;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.DeadLetterReasons;
+import io.tidewater.jobs.health.LastHeartbeat;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.sinks.progress.Progress;
@@ -75,6 +79,31 @@ public final class KafkaProbe implements AutoCloseable {
     } catch (TopicException e) {
       terminal.note(unknown + " " + e.getMessage());
       return Optional.empty();
+    }
+  }
+
+  /** Asks for each part separately, because each needs another permission. */
+  public static KafkaStatus status(
+      OpenPipeline open, PipelineProgress progress, Invocation invocation)
+      throws IOException, InterruptedException {
+    try (KafkaProbe probe = open(open, invocation)) {
+      ConsumerLag lag = probe.lag(progress.live()).orElse(null);
+      if (lag == null) {
+        // The other questions would only wait as long again.
+        return KafkaStatus.UNKNOWN;
+      }
+      return new KafkaStatus(
+          lag,
+          probe
+              .ask(
+                  "The heartbeat is unknown.",
+                  (kafka, patience) -> LastHeartbeat.ask(progress.pipeline(), kafka, patience))
+              .orElse(null),
+          probe
+              .ask(
+                  "The reasons of dead letters are unknown.",
+                  (kafka, patience) -> DeadLetterReasons.ask(progress, kafka, patience))
+              .orElse(null));
     }
   }
 

@@ -110,9 +110,9 @@ class RunTest extends SourceCase {
           --parallelism 0                      | must be from 1 to 64
           --parallelism 65                     | must be from 1 to 64
           --parallelism many                   | --parallelism
-          --partitions 2                       | go with --input
-          --envelope                           | go with --input
-          --topic other                        | go with --input
+          --partitions 2                       | require --input
+          --envelope                           | require --input
+          --topic other                        | require --input
           --input none.jsonl --partitions 0    | --partitions must be
           --input none.jsonl --topic other     | not one of the source topics
           --from-table --from-savepoint there  | not both
