@@ -1,5 +1,6 @@
 package io.tidewater.sinks.erasure;
 
+import org.junit.jupiter.api.Tag;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -82,6 +83,7 @@ class ErasedVersionsTest {
   }
 
   @Test
+  @Tag("slow")
   void aHistoryEndsAnIntervalAtAnErasedChange() throws IOException {
     for (long seed = SEED; seed < SEED + SEEDS; seed++) {
       Random random = new Random(seed);

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.erasure;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -94,6 +95,7 @@ class ErasureReachTest {
   }
 
   @Test
+  @Tag("slow")
   void aTableTakesAMillionSubjectsAndItsMetadataStaysSmall() throws IOException {
     try (Shop shop = new Shop(root)) {
       shop.commit(Shop.row(0, 1, -1L, null));

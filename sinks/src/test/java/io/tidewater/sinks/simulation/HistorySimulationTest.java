@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -13,7 +14,11 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Run more with {@code -Dseeds=500}, or replay one with {@code -Dseed=17 -Dseeds=1}. */
+/**
+ * With {@code -DexcludedGroups=}, run more with {@code -Dseeds=500}, or replay one with {@code
+ * -Dseed=17 -Dseeds=1}.
+ */
+@Tag("slow")
 class HistorySimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final long SEEDS = Long.getLong("seeds", 12);

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.simulation;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.simulation.Simulation.Shape;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,11 +21,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final long SEEDS = Long.getLong("seeds", 20);
+  private static final long QUICK_SEEDS = Long.getLong("seeds", Shape.values().length);
+  private static final AtomicLong SEEDS_RUN = new AtomicLong();
   private static final List<Shape> SHAPES = List.of(Shape.values());
   private static final Map<String, Integer> COUNTS = new ConcurrentSkipListMap<>();
 
   static LongStream seeds() {
-    return LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS);
+    return LongStream.range(FIRST_SEED, FIRST_SEED + QUICK_SEEDS);
+  }
+
+  static LongStream moreSeeds() {
+    return LongStream.range(FIRST_SEED + QUICK_SEEDS, FIRST_SEED + SEEDS);
   }
 
   // Iceberg spends half of a small commit asleep, waiting for its thread pools.
@@ -31,6 +39,7 @@ class SimulationTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void everySnapshotAgreesWithTheOracle(long seed, @TempDir Path scratch) {
+    SEEDS_RUN.incrementAndGet();
     Shape shape = SHAPES.get((int) (seed % SHAPES.size()));
     int formatVersion = 2 + (int) (seed % 2);
     try {
@@ -41,10 +50,18 @@ class SimulationTest {
     }
   }
 
+  @Tag("slow")
+  @Execution(ExecutionMode.CONCURRENT)
+  @ParameterizedTest(name = "seed {0}", allowZeroInvocations = true)
+  @MethodSource("moreSeeds")
+  void soItDoesForEnoughSeedsToMeetEveryFault(long seed, @TempDir Path scratch) {
+    everySnapshotAgreesWithTheOracle(seed, scratch);
+  }
+
   @AfterAll
   static void everyFaultOccurred() {
-    System.out.printf("Simulated %d seeds from %d: %s%n", SEEDS, FIRST_SEED, COUNTS);
-    if (SEEDS >= 20) {
+    System.out.printf("Simulated %d seeds from %d: %s%n", SEEDS_RUN.get(), FIRST_SEED, COUNTS);
+    if (SEEDS_RUN.get() >= 20) {
       assertThat(COUNTS)
           .containsKeys(
               "crashes",
