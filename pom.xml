@@ -365,6 +365,7 @@
               <dependency>org.assertj:assertj-core</dependency>
               <dependency>org.junit.jupiter:junit-jupiter-api</dependency>
               <!-- Tests load these as services, or through other modules. -->
+              <dependency>junit:junit</dependency>
               <dependency>org.apache.flink:flink-clients</dependency>
               <dependency>org.apache.flink:flink-connector-base</dependency>
               <dependency>org.apache.flink:flink-table-runtime</dependency>

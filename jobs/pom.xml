@@ -128,6 +128,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Flink's mini cluster extends a class of JUnit 4. -->
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-params</artifactId>

@@ -145,11 +145,11 @@ class RollupFileTest {
       n: sum(id) | which sum does not take | decimal
       n: max(tags) | which max does not take | from:
       n: sum(distinct price) | only count | remove
-      ID: count() | the group 'id' | otherwise
-      n: count(), N: count() | the aggregate 'n' | otherwise
-      Window_End: count() | Tidewater adds | otherwise
-      _events: count() | Tidewater adds | otherwise
-      _file: count() | metadata columns | otherwise
+      ID: count() | the group 'id' | rename the aggregate
+      n: count(), N: count() | the aggregate 'n' | rename the aggregate
+      Window_End: count() | Tidewater adds | rename the aggregate
+      _events: count() | Tidewater adds | rename the aggregate
+      _file: count() | metadata columns | rename the aggregate
       """)
   void oneBadAggregateGivesOneProblem(String aggregates, String cause, String suggestion) {
     String text =
@@ -176,7 +176,7 @@ class RollupFileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"_deleted_at, tombstones", "Window_Start, Tidewater adds"})
+  @CsvSource({"_deleted_at, delete markers", "Window_Start, Tidewater adds"})
   void refusesGroupsWithTakenNames(String name, String cause) {
     String text =
         rollupWith(
