@@ -86,7 +86,7 @@ record StateLabel(
       return List.of(changed("job", state.job, job));
     }
     List<String> differences = new ArrayList<>();
-    compare("table.name()", state.table, table, differences);
+    compare("table.name", state.table, table, differences);
     if (!events.equals(table)) {
       compare(
           job.equals("rollup") ? "rollup.events-table" : "history.changes-table",
