@@ -15,4 +15,5 @@ ingest:
   dedupe-by: [click_id]           # Without this, each record is a row.
 table:
   name: examples.clicks
-  partition-by: ["day(clicked_at)"]
+  # The buckets let each writer read only its own click ids after a rescale.
+  partition-by: ["day(clicked_at)", "bucket(4, click_id)"]

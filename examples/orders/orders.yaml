@@ -7,7 +7,7 @@ columns:
   order_id: string
   revision: long
   status: string
-  amount: decimal(12,2)           # A record whose amount is no number becomes a dead letter.
+  amount: decimal(12,2)           # A record whose amount is not a number becomes a dead letter.
   updated_at: timestamptz
 event-time:
   column: updated_at

@@ -104,7 +104,7 @@ public final class StatusText {
     long backlog = progress.ofRepair().backlog();
     return String.format(
         Locale.ROOT,
-        "Table %s has taken %s in all: %s. Watermark: %s.%s",
+        "Table %s has taken %s in all: %s. Watermark: %s.%s%s",
         progress.pipeline().target().table().name(),
         Plurals.count(counts.getOrDefault(Counts.READ, 0L), "record"),
         counts(
@@ -113,6 +113,9 @@ public final class StatusText {
                 ? List.of(Counts.ACCEPTED, Counts.HELD, Counts.DEAD)
                 : List.of(Counts.ACCEPTED, Counts.DEAD)),
         Objects.toString(progress.live().watermark(), "none yet"),
+        progress.ofReplay().backlog() == 0
+            ? ""
+            : " `tidewater peek PIPELINE dead` shows the dead letters.",
         backlog == 0
             ? ""
             : String.format(Locale.ROOT, " `tidewater repair` has a backlog of %,d.", backlog));

@@ -127,7 +127,7 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
         .warnIf(
             isLarge(backlog, read),
             Plurals.count(backlog, "dead letter is", "dead letters are") + " not in the table.",
-            "See why with `tidewater peek PIPELINE dead`, fix the pipeline file, and run `tidewater replay`.");
+            "See them with `tidewater peek PIPELINE dead`. If they are valid, fix the pipeline file and run `tidewater replay PIPELINE`. If not, fix their producer.");
   }
 
   HealthCheck retentionOffsets() {
