@@ -14,6 +14,7 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends changes between tasks: a byte for the kind, then Flink's binary row. */
@@ -31,10 +32,20 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   private static final ListSerializer<Integer> POSITIONS =
       new ListSerializer<>(IntSerializer.INSTANCE);
 
+  /** Takes the changes of any table, if their rows are binary. It has no state. */
+  static final ChangeSerializer OF_BINARY_ROWS =
+      new ChangeSerializer(new RowDataSerializer(), true);
+
   private final TypeSerializer<RowData> rows;
+  private final boolean isAlwaysBinary;
 
   ChangeSerializer(TypeSerializer<RowData> rows) {
+    this(rows, false);
+  }
+
+  private ChangeSerializer(TypeSerializer<RowData> rows, boolean isAlwaysBinary) {
     this.rows = rows;
+    this.isAlwaysBinary = isAlwaysBinary;
   }
 
   @Override
@@ -153,7 +164,7 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   }
 
   private void write(int kind, RowData row, int schema, DataOutputView out) throws IOException {
-    if (schema == Change.DECLARED_SCHEMA) {
+    if (schema == Change.DECLARED_SCHEMA && !isAlwaysBinary) {
       out.writeByte(kind);
       rows.serialize(row, out);
     } else {

@@ -3,6 +3,7 @@ package io.tidewater.sinks;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.flink.JobStop;
 import io.tidewater.sinks.internal.flink.SinkGauges;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.write.TableWriter;
 import java.io.IOException;
@@ -30,7 +31,9 @@ final class ChangeSinkWriter implements CommittingSinkWriter<Change, BatchPart> 
               rejections,
               new TableWriter.Share(
                   task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()),
-              writersInThisProcess(task));
+              config
+                  .limits()
+                  .sharedBy(WriterLimits.writersInProcess(task.getNumberOfParallelSubtasks())));
     } catch (TableConflictException e) {
       throw new SuppressRestartsException(e);
     }
@@ -66,14 +69,5 @@ final class ChangeSinkWriter implements CommittingSinkWriter<Change, BatchPart> 
   @Override
   public void close() {
     writer.close();
-  }
-
-  /**
-   * An estimate: a task cannot see its neighbours, and a machine seldom runs more than a few to a
-   * core.
-   */
-  private static int writersInThisProcess(TaskInfo task) {
-    return Math.min(
-        task.getNumberOfParallelSubtasks(), 4 * Runtime.getRuntime().availableProcessors());
   }
 }

@@ -2,6 +2,7 @@ package io.tidewater.sinks;
 
 import io.tidewater.sinks.internal.connect.ReconnectingTables;
 import io.tidewater.sinks.internal.connect.SinkConfig;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.write.PatchSender;
 import io.tidewater.sinks.internal.write.TableWriter;
@@ -19,24 +20,19 @@ final class ChangeWriter implements AutoCloseable {
   private final Rejections.@Nullable Writer rejections;
   private Advance.Sum advance = new Advance.Sum();
 
-  /** Builds the index, within this many writers' share of the process. */
+  /** Builds the index. */
   ChangeWriter(
       SinkConfig config,
       @Nullable Rejections rejected,
       TableWriter.Share share,
-      int writersInProcess)
+      WriterLimits limits)
       throws IOException {
     // Credentials that this process lacks are no outage to wait for.
     var unused = config.catalog().get();
     this.connection =
         new ReconnectingTables(config.retrying("open", config::connect), config::connect);
     try {
-      this.writer =
-          TableWriter.open(
-              connection.tables(),
-              config.layout(),
-              config.limits().sharedBy(writersInProcess),
-              share);
+      this.writer = TableWriter.open(connection.tables(), config.layout(), limits, share);
     } catch (RuntimeException e) {
       connection.close();
       throw e;
@@ -71,6 +67,14 @@ final class ChangeWriter implements AutoCloseable {
     BatchPart part = writer.cut(advance.total());
     advance = new Advance.Sum();
     return part;
+  }
+
+  long heldBytes() {
+    return writer.heldBytes();
+  }
+
+  void release() {
+    writer.release();
   }
 
   long indexBytes() {

@@ -45,7 +45,9 @@ public final class DirectSink implements AutoCloseable {
   public void write(Change change) {
     if (writer == null) {
       try {
-        writer = new ChangeWriter(config, rejections, new TableWriter.Share(0, 1), 1);
+        writer =
+            new ChangeWriter(
+                config, rejections, new TableWriter.Share(0, 1), config.limits().sharedBy(1));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

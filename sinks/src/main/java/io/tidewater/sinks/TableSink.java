@@ -5,6 +5,7 @@ import io.tidewater.sinks.internal.flink.SinkGauges;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -149,12 +150,18 @@ public final class TableSink {
         .uid(uid);
   }
 
+  /** The sink's work, for the operators of a job that writes many tables. */
+  @Internal
+  public SinkTasks tasks() {
+    return new SinkTasks(config, rejections);
+  }
+
   /** Opens the sink for writing on this thread, without Flink. */
   public DirectSink openDirect() {
     return new DirectSink(config, rejections);
   }
 
-  private static void requireAlignedCheckpoints(StreamExecutionEnvironment environment) {
+  static void requireAlignedCheckpoints(StreamExecutionEnvironment environment) {
     CheckpointConfig checkpoints = environment.getCheckpointConfig();
     String fault = null;
     if (environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)

@@ -39,6 +39,7 @@ public final class WatermarkBoard {
   private Map<String, Long> ends = Map.of();
   private List<String> idle = List.of();
   private @Nullable String heldBackBy;
+  private @Nullable Check lastCheck;
   private long watermark;
 
   /**
@@ -79,6 +80,7 @@ public final class WatermarkBoard {
   /** Takes the broker's answer: the offset after each partition's last readable record. */
   public void finishCheck(Check check, Map<String, Long> newEnds) {
     ends = newEnds;
+    lastCheck = check;
     List<String> nowIdle = new ArrayList<>();
     long lowestBusy = Long.MAX_VALUE;
     long highestIdle = NONE;
@@ -102,6 +104,24 @@ public final class WatermarkBoard {
     advanceTo(policy.watermarkAt(heldBackBy == null ? highestIdle : lowestBusy));
     if (heldBackBy == null && allWaitedOut && policy.followsClock()) {
       advanceTo(policy.watermarkAt(check.nowMillis));
+    }
+  }
+
+  /**
+   * Finishes the last check again, now that partitions may have reached the ends that it found
+   * without an event. A partition that always carries other records never looks idle otherwise.
+   */
+  public void reviewLastCheck() {
+    Check check = lastCheck;
+    if (check != null && check.positions.size() == positions.size()) {
+      check.positions.replaceAll(
+          (partition, then) -> {
+            Position now = positions.getOrDefault(partition, then);
+            return now.movedAtMillis == then.movedAtMillis && now.highest == then.highest
+                ? now
+                : then;
+          });
+      finishCheck(check, ends);
     }
   }
 

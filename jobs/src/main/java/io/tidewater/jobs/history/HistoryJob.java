@@ -3,14 +3,15 @@ package io.tidewater.jobs.history;
 import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Target;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.LiveFlow;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.jobs.wiring.RowsSink;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.internal.routes.UnwiredFlow;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -24,7 +25,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  *                                                                            └─ intervals
  * </pre>
  */
-public record HistoryJob(RowFlow flow, TableSink table) implements FlinkJob {
+public record HistoryJob(RowFlow flow, TableSink table) implements TableJob {
   /** Reads the given topics into the given tables. */
   public static HistoryJob of(PreparedTables tables, JobTopics topics, HistoryKind history) {
     return new HistoryJob(
@@ -52,5 +53,10 @@ public record HistoryJob(RowFlow flow, TableSink table) implements FlinkJob {
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     return flow.write(flow.read(environment), table);
+  }
+
+  @Override
+  public UnwiredFlow unwired() {
+    return UnwiredFlow.of(flow, table);
   }
 }

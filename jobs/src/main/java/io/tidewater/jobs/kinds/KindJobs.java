@@ -6,10 +6,10 @@ import io.tidewater.jobs.ingest.IngestJob;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.rollup.RollupJob;
 import io.tidewater.jobs.upsert.UpsertJob;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.jobs.wiring.RowsSink;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.sinks.TableSink;
 
 /** The live job and the sink of each kind of target. */
@@ -17,7 +17,7 @@ public final class KindJobs {
   private KindJobs() {}
 
   /** The job that reads the source topics. */
-  public static FlinkJob live(
+  public static TableJob live(
       PreparedTables tables, JobTopics topics, RunOptions.OpenWindows openWindows) {
     return tables
         .pipeline()

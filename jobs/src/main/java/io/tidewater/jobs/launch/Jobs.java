@@ -14,6 +14,7 @@ import io.tidewater.jobs.table.Redefinition;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.KafkaJobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 
@@ -33,19 +34,19 @@ public final class Jobs {
   private Jobs() {}
 
   /** The job that reads the source topics. */
-  public static FlinkJob live(Pipeline pipeline, RunOptions options) {
+  public static TableJob live(Pipeline pipeline, RunOptions options) {
     PreparedTables tables = prepare(pipeline, options);
     return KindJobs.live(tables, new KafkaJobTopics(tables, options), options.openWindows());
   }
 
   /** The job that reads the repair topic. */
-  public static FlinkJob repair(Pipeline pipeline, RunOptions options) {
+  public static TableJob repair(Pipeline pipeline, RunOptions options) {
     PreparedTables tables = prepare(pipeline, options);
     return RepairJob.of(tables, new KafkaJobTopics(tables, options), options.onHarm());
   }
 
   /** The job that reads the dead-letter topic. For a rollup, it leaves the windows to repair. */
-  public static FlinkJob replay(Pipeline pipeline, RunOptions options) {
+  public static TableJob replay(Pipeline pipeline, RunOptions options) {
     PreparedTables tables = prepare(pipeline, options);
     return ReplayJob.of(tables, new KafkaJobTopics(tables, options), options.onHarm());
   }

@@ -3,7 +3,7 @@ package io.tidewater.jobs.launch;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.jobs.wiring.TableJob;
 
 /** What differs between launching the two jobs that read a side topic. */
 enum SideTopicJob {
@@ -30,7 +30,7 @@ enum SideTopicJob {
     return (this == REPAIR ? staged.ofRepair() : staged.ofReplay()).backlog();
   }
 
-  FlinkJob prepare(Pipeline pipeline, RunOptions options) {
+  TableJob prepare(Pipeline pipeline, RunOptions options) {
     return this == REPAIR ? Jobs.repair(pipeline, options) : Jobs.replay(pipeline, options);
   }
 }

@@ -5,12 +5,13 @@ import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.sidetopics.SideTopicKind;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
 import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.internal.routes.UnwiredFlow;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -24,9 +25,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * repair topic ─ dead letters ─ progress ─ writers ─ committer ─ table
  * </pre>
  */
-public record RepairJob(RowFlow flow, TableSink table) implements FlinkJob {
+public record RepairJob(RowFlow flow, TableSink table) implements TableJob {
   /** The job that suits the kind of target. */
-  public static FlinkJob of(PreparedTables tables, JobTopics topics, RunOptions.OnHarm onHarm) {
+  public static TableJob of(PreparedTables tables, JobTopics topics, RunOptions.OnHarm onHarm) {
     return tables
         .pipeline()
         .target()
@@ -55,5 +56,10 @@ public record RepairJob(RowFlow flow, TableSink table) implements FlinkJob {
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     return flow.write(flow.read(environment), table);
+  }
+
+  @Override
+  public UnwiredFlow unwired() {
+    return UnwiredFlow.of(flow, table);
   }
 }

@@ -5,13 +5,14 @@ import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;
 import io.tidewater.jobs.sidetopics.SideTopicKind;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
 import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.internal.routes.UnwiredFlow;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.configuration.Configuration;
@@ -27,7 +28,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * repair topic ─ dead letters ─ recompute from the events table ─ results table
  * </pre>
  */
-record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) implements FlinkJob {
+record RollupRepairJob(RowFlow flow, RepairRounds repair, TableSink results) implements TableJob {
 
   static RollupRepairJob of(
       PreparedTables tables, JobTopics topics, Rollup rollup, RunOptions.OnHarm onHarm) {
@@ -45,7 +46,7 @@ record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) im
             ProgressRecorder.repair());
     return new RollupRepairJob(
         flow,
-        new RepairWindows(
+        new RepairRounds(
             RollupTables.of(tables, rollup), flow.recorder(), topics.repairTopic(), onHarm),
         ResultSinks.recomputed(tables, rollup, ProgressKeys.REPAIR).build());
   }
@@ -60,9 +61,14 @@ record RollupRepairJob(RowFlow flow, RepairWindows repair, TableSink results) im
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     var changes =
         flow.read(environment)
-            .transform("Recompute windows", results.changeType(), repair)
+            .transform("Recompute windows", results.changeType(), new RepairWindows(repair))
             .uid("recompute");
     results.write(changes);
     return changes;
+  }
+
+  @Override
+  public UnwiredFlow unwired() {
+    return UnwiredFlow.of(flow, repair, results);
   }
 }

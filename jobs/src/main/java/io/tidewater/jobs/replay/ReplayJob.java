@@ -5,12 +5,13 @@ import io.tidewater.jobs.kinds.KindJobs;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.sidetopics.SideTopicKind;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
 import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.internal.routes.UnwiredFlow;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -25,7 +26,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * dead-letter topic ─ (repair topic) ─ progress ─ writers ─ committer ─ table
  * </pre>
  */
-public record ReplayJob(RowFlow flow, TableSink table) implements FlinkJob {
+public record ReplayJob(RowFlow flow, TableSink table) implements TableJob {
   /**
    * Reads the given topics into the given tables.
    *
@@ -60,5 +61,10 @@ public record ReplayJob(RowFlow flow, TableSink table) implements FlinkJob {
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
     return flow.write(flow.read(environment), table);
+  }
+
+  @Override
+  public UnwiredFlow unwired() {
+    return UnwiredFlow.of(flow, table);
   }
 }

@@ -35,6 +35,7 @@ public final class ErasedEventFilter extends RichFilterFunction<Reading>
   private transient Map<Integer, Schema> schemas = Map.of();
   private transient @Nullable ErasedSubjects subjects;
   private transient long erasures;
+  private transient boolean hasLooked;
 
   /** The columns are those of the sink of the events, with its table's field ids. */
   public ErasedEventFilter(Connections connections, String eventsTable, Schema declared) {
@@ -46,11 +47,15 @@ public final class ErasedEventFilter extends RichFilterFunction<Reading>
   @Override
   public void open(OpenContext context) {
     bySchema = new HashMap<>();
-    refresh();
   }
 
   @Override
   public boolean filter(Reading reading) {
+    // Not on opening: in a job with many tables, this one may be gone while the others run.
+    if (!hasLooked) {
+      refresh();
+      hasLooked = true;
+    }
     if (subjects == null || !(reading instanceof Reading.Row row)) {
       return true;
     }

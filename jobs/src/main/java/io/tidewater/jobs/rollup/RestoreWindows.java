@@ -4,11 +4,11 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.rollup.OpenWindows;
+import io.tidewater.operators.rollup.WindowState;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
-import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
@@ -20,7 +20,6 @@ import java.util.Set;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.java.tuple.Tuple4;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -48,6 +47,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
 
   private final RollupTables tables;
   private final OutputTag<Change> catchUp;
+  private final boolean isRebuilt;
   private final SeenOffsets seen = new SeenOffsets();
   private transient @Nullable ListState<Tuple4<String, Integer, Integer, Long>> state;
   private transient @Nullable SeenOffsets restored;
@@ -55,7 +55,8 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
   private transient boolean mustLook;
   private transient boolean isFresh;
 
-  RestoreWindows(RollupTables tables, OutputTag<Change> catchUp) {
+  RestoreWindows(RollupTables tables, OutputTag<Change> catchUp, WindowState windows) {
+    this.isRebuilt = windows == WindowState.REBUILT;
     this.tables = tables;
     this.catchUp = catchUp;
   }
@@ -68,7 +69,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
             .getUnionListState(new ListStateDescriptor<>("seen-v1", SeenOffsets.ENTRY));
     isFirstTask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
     mustLook = isFirstTask || !tables.rollup().dedupeBy().isEmpty();
-    isFresh = !context.isRestored();
+    isFresh = isRebuilt || !context.isRestored();
     // Only the first task carries the restored offsets forward.
     restored = isFirstTask ? seen : new SeenOffsets();
     if (mustLook) {
@@ -96,12 +97,15 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    restoreOnce();
+    // A route's first reading says when it has opened.
+    if (!isRebuilt) {
+      restoreOnce();
+    }
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    Objects.requireNonNull(state).update(seen.entries());
+    Objects.requireNonNull(state).update(isRebuilt ? List.of() : seen.entries());
   }
 
   private void restoreOnce() {
@@ -113,12 +117,7 @@ final class RestoreWindows extends AbstractStreamOperator<Reading>
       Progress results = TableProgress.of(tables.results().loadFrom(catalog), ProgressKeys.LIVE);
       Table table = tables.events().loadFrom(catalog);
       Progress events = TableProgress.of(table, ProgressKeys.LIVE);
-      if (!events.covers(results)) {
-        throw new SuppressRestartsException(
-            new TableConflictException(
-                "Table %s is behind table %s, so it was rolled back or recreated. Roll %2$s back at least as far, or drop it to have it rebuilt. Then start without Flink state (--from-table)."
-                    .formatted(tables.events(), tables.results())));
-      }
+      tables.requireEventsToCover(events, results);
       // A job without state also takes the events of a backfill that came before its first run.
       SeenOffsets inState = Objects.requireNonNull(restored);
       if (!inState.covers(events) || isFresh) {

@@ -3,11 +3,11 @@ package io.tidewater.jobs.rollup;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.JobResumePoints;
 import io.tidewater.jobs.progress.JobsProgress;
-import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.LiveFlow;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.jobs.wiring.RowsSink;
+import io.tidewater.jobs.wiring.TableJob;
 import io.tidewater.operators.rollup.LiveRollup;
 import io.tidewater.operators.rollup.Rollup;
 import io.tidewater.operators.source.Drain;
@@ -17,6 +17,9 @@ import io.tidewater.sinks.TableSink;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
 import io.tidewater.streams.internal.flow.ReadingSource;
 import io.tidewater.streams.internal.flow.RowFlow;
+import io.tidewater.streams.internal.routes.ManyTablesFlow;
+import io.tidewater.streams.internal.routes.UnwiredFlow;
+import io.tidewater.streams.internal.routes.WiredRoute;
 import io.tidewater.streams.progress.ProgressKeys;
 import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Instant;
@@ -34,7 +37,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  *                                           └─ windows ─ results table
  * </pre>
  */
-public record RollupJob(RowFlow flow, TableSink events, WindowFlow windows) implements FlinkJob {
+public record RollupJob(RowFlow flow, TableSink events, WindowFlow windows) implements TableJob {
   /** Reads the given topics into the given tables. */
   public static RollupJob of(
       PreparedTables tables, JobTopics topics, Rollup rollup, RunOptions.OpenWindows openWindows) {
@@ -64,6 +67,24 @@ public record RollupJob(RowFlow flow, TableSink events, WindowFlow windows) impl
     SingleOutputStreamOperator<Change> written = flow.write(readings, events);
     windows.addTo(readings, written, events.columns());
     return written;
+  }
+
+  /** The route also needs the {@link #branch} of its windows. */
+  @Override
+  public UnwiredFlow unwired() {
+    return UnwiredFlow.of(flow, events, windows.results());
+  }
+
+  /** Its windows, for a job with many tables in which this is the wired route of this id. */
+  public ManyTablesFlow.Branch branch(int id) {
+    UnwiredFlow parts = unwired();
+    var route =
+        new WiredRoute(
+            id,
+            windows.tables().results().name(),
+            parts.flow().sinks(),
+            parts.source().readingType());
+    return wired -> windows.addTo(route, wired, events.columns());
   }
 
   /** A replayed or backfilled event can be newer than any that the live job has seen. */

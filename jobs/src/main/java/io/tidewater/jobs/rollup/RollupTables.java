@@ -15,6 +15,7 @@ import io.tidewater.operators.rollup.WindowRepair;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.ErasedSubjects;
 import io.tidewater.streams.internal.flow.ResumePoints;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -61,6 +63,16 @@ public record RollupTables(
         TableSetup.outputSchema(tables.pipeline()),
         tables.rows(),
         tables.rowColumns());
+  }
+
+  /** Refuses the live job's start if the results have offsets that the events lack. */
+  public void requireEventsToCover(Progress ofEvents, Progress ofResults) {
+    if (!ofEvents.covers(ofResults)) {
+      throw new SuppressRestartsException(
+          new TableConflictException(
+              "Table %s is behind table %s, so it was rolled back or made again. Roll %2$s back at least as far, or drop it to have it rebuilt. Then start without Flink state (--from-table)."
+                  .formatted(events, results)));
+    }
   }
 
   TimeRangeReader eventsIn(Table table) {

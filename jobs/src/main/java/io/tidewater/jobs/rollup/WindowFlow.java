@@ -5,13 +5,17 @@ import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.wiring.JobTopics;
 import io.tidewater.jobs.wiring.PreparedTables;
+import io.tidewater.operators.internal.routing.RouteEvent;
 import io.tidewater.operators.rollup.LiveRollup;
 import io.tidewater.operators.rollup.Rollup;
+import io.tidewater.operators.rollup.WindowState;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
+import io.tidewater.streams.internal.routes.WiredRoute;
+import io.tidewater.streams.internal.routes.messages.TableMessage;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.util.List;
 import java.util.Map;
@@ -49,27 +53,46 @@ public record WindowFlow(
 
   /** The results get the progress that is among the changes of the events table. */
   void addTo(DataStream<Reading> readings, DataStream<Change> eventChanges, Schema eventColumns) {
+    results.write(
+        changesOf(readings, eventColumns, WindowState.CHECKPOINTED, "")
+            .union(progressIn(eventChanges)));
+  }
+
+  /** The same for a route, whose progress reaches both tables without these operators. */
+  DataStream<TableMessage> addTo(
+      WiredRoute route, DataStream<RouteEvent> wired, Schema eventColumns) {
+    String uids = route.name() + "/";
+    DataStream<Reading> readings = route.readingsIn(wired, uids + "tap");
+    return route.toLastSink(
+        changesOf(readings, eventColumns, WindowState.REBUILT, uids), uids + "outlet");
+  }
+
+  private DataStream<Change> changesOf(
+      DataStream<Reading> readings, Schema eventColumns, WindowState state, String uids) {
     OutputTag<Change> catchUp = new OutputTag<>("catch-up", results.changeType());
     var restored =
         readings
             .transform(
-                "Restore open windows", readings.getType(), new RestoreWindows(tables, catchUp))
-            .uid("restore-windows");
+                "Restore open windows",
+                readings.getType(),
+                new RestoreWindows(tables, catchUp, state))
+            .uid(uids + "restore-windows");
     LiveRollup windows =
         LiveRollup.of(
             tables.rollup(),
-            withoutErased(restored, eventColumns),
+            withoutErased(restored, eventColumns, uids),
             JobResumePoints.windows(tables.results()),
-            "rollup");
+            uids + "rollup",
+            state);
     DataStream<Change> changes =
         windows
             .results()
             .flatMap(new ResultChanges(), results.changeType())
             .name("Turn results into changes")
-            .uid("result-changes")
-            .union(progressIn(eventChanges), restored.getSideOutput(catchUp));
+            .uid(uids + "result-changes")
+            .union(restored.getSideOutput(catchUp));
     DataStream<Reading> copies = windows.toRecompute();
-    results.write(copies == null ? changes : changes.union(sendToRepair(copies)));
+    return copies == null ? changes : changes.union(sendToRepair(copies, uids));
   }
 
   private DataStream<Change> progressIn(DataStream<Change> eventChanges) {
@@ -82,23 +105,24 @@ public record WindowFlow(
         .uid("progress-of-results");
   }
 
-  private DataStream<Reading> withoutErased(DataStream<Reading> readings, Schema eventColumns) {
+  private DataStream<Reading> withoutErased(
+      DataStream<Reading> readings, Schema eventColumns, String uids) {
     TableRef table = tables.events();
     return hasSecret
         ? readings
             .filter(new ErasedEventFilter(table.connections(), table.name(), eventColumns))
             .name("Drop erased subjects")
-            .uid("without-erased")
+            .uid(uids + "without-erased")
         : readings;
   }
 
-  private DataStream<Change> sendToRepair(DataStream<Reading> copies) {
+  private DataStream<Change> sendToRepair(DataStream<Reading> copies, String uids) {
     return copies
         .transform("Send differing copies to repair", copies.getType(), toRepair)
-        .uid("differing-copies")
+        .uid(uids + "differing-copies")
         .<Change>map(WindowFlow::progressOf, results.changeType())
         .name("Count differing copies")
-        .uid("differing-ends");
+        .uid(uids + "differing-ends");
   }
 
   private static Change progressOf(Reading reading) {

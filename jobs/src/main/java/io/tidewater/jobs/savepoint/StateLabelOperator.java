@@ -35,7 +35,7 @@ public record StateLabelOperator(Pipeline pipeline, String role, TableId table, 
 
   /** The same source, followed by this operator. */
   public ReadingSource after(ReadingSource source) {
-    return (environment, uid) -> addTo(source.addTo(environment, uid));
+    return source.followedBy(this::addTo);
   }
 
   private DataStream<Reading> addTo(DataStream<Reading> readings) {

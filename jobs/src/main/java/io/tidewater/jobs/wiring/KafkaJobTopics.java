@@ -81,19 +81,19 @@ public final class KafkaJobTopics implements JobTopics {
     if (drain != null) {
       source.drain(drain);
     }
-    return source.build()::addTo;
+    return ReadingSource.of(source.build());
   }
 
   @Override
   public ReadingSource sideSource(SideTopicKind side, ResumePoint.Lookup resume) {
     Reader reader = side == SideTopicKind.DEAD_LETTERS ? Reader.REPLAY : Reader.REPAIR;
-    return reading(List.of(sideTopic(side).name()), tables.formats().side(), reader)
+    return ReadingSource.of(
+        reading(List.of(sideTopic(side).name()), tables.formats().side(), reader)
             .start(new Start.Zero())
             .sideTopics(
                 new CommittedOffsetGate(tables.output(), pipeline.source().topics(), ownRecords()))
             .resumeFrom(resume)
-            .build()
-        ::addTo;
+            .build());
   }
 
   @Override

@@ -11,7 +11,7 @@ import org.apache.flink.util.Collector;
  * the source. The watermark there is never behind that of a later operator, so a row that is on
  * time here finds its windows open, and the record's bytes need not cross the network.
  */
-public final class LateSplit extends ProcessFunction<Reading, Reading> {
+public final class LateSplit extends ProcessFunction<Reading, Reading> implements LateMarker {
   private static final long serialVersionUID = 1L;
 
   private final LateRule rule;
@@ -23,14 +23,17 @@ public final class LateSplit extends ProcessFunction<Reading, Reading> {
 
   @Override
   public void processElement(Reading reading, Context context, Collector<Reading> out) {
-    long complete = context.timerService().currentWatermark();
+    out.collect(mark(reading, context.timerService().currentWatermark()));
+  }
+
+  @Override
+  public Reading mark(Reading reading, long complete) {
     if (reading instanceof Reading.Row row
         && row.eventTime() != Decoded.NO_EVENT_TIME
         && row.eventTime() <= complete) {
       Lateness verdict = rule.judge(row.eventTime(), complete + 1);
-      out.collect(verdict.isLate() ? row.judged(verdict, complete + 1) : row);
-    } else {
-      out.collect(reading);
+      return verdict.isLate() ? row.judged(verdict, complete + 1) : row;
     }
+    return reading;
   }
 }

@@ -1,14 +1,12 @@
 package io.tidewater.operators.late;
 
-import io.tidewater.operators.side.SideRecord;
+import io.tidewater.operators.side.SideProducers;
 import io.tidewater.operators.side.SideTopic;
-import io.tidewater.operators.side.SideTopicWriter;
 import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -32,8 +30,7 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
   private final @Nullable SideTopic deadLetters;
   private final @Nullable SideTopic repair;
   private final String reasonToRecompute;
-  private transient Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
-  private transient boolean hasPatch;
+  private transient @Nullable SideTopicCopier copier;
 
   /**
    * Either topic may be null, to write none of its kind.
@@ -52,27 +49,21 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
     this(deadLetters, repair, "");
   }
 
+  /** This operator's work, for a job with many tables, whose writers share these producers. */
+  @Internal
+  public SideTopicCopier copierWith(SideProducers producers) {
+    return new SideTopicCopier(deadLetters, repair, reasonToRecompute, producers::newWriter);
+  }
+
   @Override
   public void open() {
-    writers = new HashMap<>();
+    copier = new SideTopicCopier(deadLetters, repair, reasonToRecompute, SideTopic::newWriter);
   }
 
   @Override
   public void processElement(StreamRecord<Reading> element) throws IOException {
-    if (element.getValue() instanceof Reading.Row row) {
-      if (row.lateness() != Lateness.ON_TIME
-          && repair != null
-          && !writer(repair).hold(new SideRecord(row.source(), reason(row), row.judgedAt()))) {
-        element.replace(row.judged(Lateness.ON_TIME, SideRecord.NOT_JUDGED));
-      }
-      hasPatch |= !row.decoded().unchanged().isEmpty();
-    } else if (element.getValue() instanceof Reading.Dead dead && deadLetters != null) {
-      writer(deadLetters).write(dead.record());
-    } else if (element.getValue() instanceof Reading.Report && hasPatch) {
-      hasPatch = false;
-      finish();
-    }
-    output.collect(element);
+    output.collect(
+        element.replace(Objects.requireNonNull(copier).copy(element.getValue(), this::emit)));
   }
 
   @Override
@@ -82,34 +73,18 @@ public final class SideTopics extends AbstractStreamOperator<Reading>
 
   @Override
   public void finish() throws IOException {
-    for (Map.Entry<SideTopic, SideTopicWriter> entry : writers.entrySet()) {
-      Map<Integer, Long> ends = entry.getValue().flush();
-      if (!ends.isEmpty()) {
-        output.collect(
-            new StreamRecord<>(
-                new Reading.SideEnds(entry.getKey().name(), entry.getKey().id(), ends)));
-      }
-    }
+    Objects.requireNonNull(copier).flush(this::emit);
   }
 
   @Override
   public void close() throws Exception {
-    if (writers != null) {
-      writers.values().forEach(SideTopicWriter::close);
+    if (copier != null) {
+      copier.close();
     }
     super.close();
   }
 
-  private SideTopicWriter writer(SideTopic topic) {
-    return writers.computeIfAbsent(topic, SideTopic::newWriter);
-  }
-
-  private String reason(Reading.Row row) {
-    return row.lateness().isLate()
-        ? "late: the event time is "
-            + Instant.ofEpochMilli(row.eventTime())
-            + " and the watermark "
-            + Instant.ofEpochMilli(row.judgedAt())
-        : reasonToRecompute;
+  private void emit(Reading reading) {
+    output.collect(new StreamRecord<>(reading));
   }
 }

@@ -41,6 +41,16 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
    */
   public static LiveRollup of(
       Rollup rollup, DataStream<Reading> readings, ResumePoint.Lookup written, String uid) {
+    return of(rollup, readings, written, uid, WindowState.CHECKPOINTED);
+  }
+
+  /** The same, with a choice of where the open windows come from. */
+  public static LiveRollup of(
+      Rollup rollup,
+      DataStream<Reading> readings,
+      ResumePoint.Lookup written,
+      String uid,
+      WindowState state) {
     DataStream<Reading> events =
         readings
             .filter(
@@ -51,9 +61,11 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
     if (!rollup.copiesBy().isEmpty()) {
       OutputTag<Reading> differing = new OutputTag<>("differing", readings.getType());
       var firstCopies =
-          events
-              .keyBy(new Deduplicate.ById(rollup), Types.STRING)
-              .process(new Deduplicate(rollup, differing), readings.getType())
+          state
+              .process(
+                  events.keyBy(new Deduplicate.ById(rollup), Types.STRING),
+                  new Deduplicate(rollup, differing),
+                  readings.getType())
               .name("Drop duplicate events")
               .uid(uid + "-dedupe");
       toRecompute = firstCopies.getSideOutput(differing);
@@ -65,12 +77,15 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
         rollup.windows() instanceof Windows.Fixed
             ? new FixedWindowProcessor(rollup, written)
             : new SessionProcessor(rollup, written);
-    return new LiveRollup(
+    keeper.startsLazily = state == WindowState.REBUILT;
+    var pieces =
         events
             .transform("Pre-aggregate events", pieceType, new PreAggregate(rollup))
             .uid(uid + "-pre-aggregate")
-            .keyBy(piece -> piece.f0, Types.STRING)
-            .process(keeper, InternalTypeInfo.of(FlinkTypes.rowType(rollup.output())))
+            .keyBy(piece -> piece.f0, Types.STRING);
+    return new LiveRollup(
+        state
+            .process(pieces, keeper, InternalTypeInfo.of(FlinkTypes.rowType(rollup.output())))
             .name("Aggregate windows")
             .uid(uid + "-windows"),
         toRecompute);

@@ -27,12 +27,19 @@ abstract class WindowProcessor
   private static final long serialVersionUID = 1L;
 
   final Rollup rollup;
+
+  /**
+   * Whether the results are first looked at when a piece comes, and there is no state to restore.
+   */
+  boolean startsLazily;
+
   private final String shape;
   private final ResumePoint.Lookup results;
   private transient @Nullable ListState<Tuple2<Long, String>> state;
   private transient @Nullable Aggregator aggregator;
   private transient long atStart;
   private transient long watermark;
+  private transient boolean hasStarted;
 
   WindowProcessor(Rollup rollup, ResumePoint.Lookup results) {
     this.rollup = rollup;
@@ -49,8 +56,11 @@ abstract class WindowProcessor
             .getUnionListState(
                 new ListStateDescriptor<>(
                     "watermark-v1", Types.<Tuple2<Long, String>>TUPLE(Types.LONG, Types.STRING)));
+    if (startsLazily) {
+      return;
+    }
     // The results may be ahead of the state, which is then an old savepoint.
-    atStart = Micros.ofMillis(results.find().watermark());
+    start();
     for (Tuple2<Long, String> stored : state.get()) {
       if (!stored.f1.equals(shape)) {
         throw new SuppressRestartsException(
@@ -74,12 +84,22 @@ abstract class WindowProcessor
 
   /** Windows that had closed by this watermark are in the results already. */
   long watermarkAtStart() {
+    start();
     return atStart;
   }
 
   long watermark(Context context) {
+    start();
     watermark =
         Math.max(watermark, Micros.ofFlinkWatermark(context.timerService().currentWatermark()));
     return watermark;
+  }
+
+  private void start() {
+    if (!hasStarted) {
+      hasStarted = true;
+      atStart = Micros.ofMillis(results.find().watermark());
+      watermark = atStart;
+    }
   }
 }

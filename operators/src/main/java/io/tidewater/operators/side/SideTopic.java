@@ -48,7 +48,8 @@ public record SideTopic(
 
   /** A writer, which the caller must close. */
   public SideTopicWriter newWriter() {
-    return new SideTopicWriter(this);
+    SideProducers own = new SideProducers(kafka);
+    return new SideTopicWriter(this, own, own::close);
   }
 
   /**

@@ -1,17 +1,13 @@
 package io.tidewater.operators.side;
 
 import java.io.IOException;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.InvalidRecordException;
@@ -32,7 +28,8 @@ public final class SideTopicWriter implements AutoCloseable {
   private final SideTopic topic;
   private final SideScreen.Check screen;
   private final List<Attempt> attempts;
-  private final Map<String, Producer<byte[], byte[]>> producersByCodec = new HashMap<>();
+  private final SideProducers producers;
+  private final Runnable onClose;
 
   // Sending from a producer's own thread could block it, so that thread only takes notes.
   private final Queue<Refusal> refusals = new ConcurrentLinkedQueue<>();
@@ -43,7 +40,9 @@ public final class SideTopicWriter implements AutoCloseable {
 
   private record Refusal(SideFormat.Stored record, int attempt, Exception cause) {}
 
-  SideTopicWriter(SideTopic topic) {
+  SideTopicWriter(SideTopic topic, SideProducers producers, Runnable onClose) {
+    this.producers = producers;
+    this.onClose = onClose;
     this.topic = topic;
     this.screen = topic.screen().open();
     String usersCodec =
@@ -85,7 +84,7 @@ public final class SideTopicWriter implements AutoCloseable {
     // A producer's flush can return while the parts of a batch that it split are under way.
     do {
       resendRefused();
-      producersByCodec.values().forEach(Producer::flush);
+      producers.flush();
     } while (unanswered.get() > 0 || !refusals.isEmpty());
     screen.expire();
     Map<Integer, Long> written = Map.copyOf(ends);
@@ -95,27 +94,17 @@ public final class SideTopicWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    // What was not flushed belongs to no checkpoint, and is read from the source again.
-    producersByCodec.values().forEach(producer -> producer.close(Duration.ZERO));
+    onClose.run();
   }
 
   private SideFormat.Stored screened(SideRecord record) throws IOException {
     return screen.screen(new SideFormat.Stored(record, Omitted.NOTHING, topic.tables(), ""));
   }
 
-  private Producer<byte[], byte[]> newProducer(String codec) {
-    Properties properties = topic.kafka().producerProperties();
-    properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec);
-    // A record may be in a side topic twice in any case.
-    properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "false");
-    return new KafkaProducer<>(properties);
-  }
-
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
   private void send(SideFormat.Stored record, int attempt) {
     Attempt way = attempts.get(attempt);
-    Producer<byte[], byte[]> producer =
-        producersByCodec.computeIfAbsent(way.codec(), this::newProducer);
+    Producer<byte[], byte[]> producer = producers.of(way.codec());
     unanswered.incrementAndGet();
     producer.send(
         SideFormat.write(

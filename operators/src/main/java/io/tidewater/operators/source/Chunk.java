@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /**
  * The decoded records that one poll returned for one partition. A chunk is emitted whole, so no
@@ -12,10 +13,11 @@ import java.util.List;
  * @param memory what the decoder knows of the records before {@code next}
  * @param leaderEpoch as in {@link PartitionSplit}
  */
-record Chunk(
+@Internal
+public record Chunk(
     List<Reading> records, long next, long end, Chunk.Kind kind, String memory, int leaderEpoch) {
 
-  enum Kind {
+  public enum Kind {
     ORDINARY,
     /** The offsets before {@code next} had expired, and were skipped. */
     AFTER_GAP,

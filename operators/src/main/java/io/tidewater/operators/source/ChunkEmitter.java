@@ -8,6 +8,7 @@ import io.tidewater.operators.source.internal.ReaderWatermark;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Emits a chunk's records, then the report of their offsets, then the watermark. It also counts and
  * logs the dead letters.
  */
-final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState>, AutoCloseable {
+@Internal
+public final class ChunkEmitter
+    implements RecordEmitter<Chunk, Reading, PartitionState>, AutoCloseable {
   private DeadLetterTally tally = new DeadLetterTally();
   private final boolean keepsTime;
   private final ReaderWatermark time;
@@ -30,7 +33,7 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
   private Map<String, TopicOffsets> unreportedStarts = Map.of();
   private @Nullable WatermarkOutput readerOutput;
 
-  ChunkEmitter(SourceSettings settings, ReaderWatermark time, Counter recordsIn) {
+  public ChunkEmitter(SourceSettings settings, ReaderWatermark time, Counter recordsIn) {
 
     this.keepsTime = settings.sideGate() == null;
     this.time = time;
@@ -39,27 +42,27 @@ final class ChunkEmitter implements RecordEmitter<Chunk, Reading, PartitionState
     this.log = new DeadLetterLog(reasons);
   }
 
-  void reportNext(Map<String, TopicOffsets> starts) {
+  public void reportNext(Map<String, TopicOffsets> starts) {
     unreportedStarts = starts;
   }
 
   /** A split's own output would have Flink take the minimum over the splits once more. */
-  void sendWatermarksTo(WatermarkOutput output) {
+  public void sendWatermarksTo(WatermarkOutput output) {
     readerOutput = output;
   }
 
   /** The dead letters among the records that were emitted since the last call. */
-  DeadLetterTally takeTally() {
+  public DeadLetterTally takeTally() {
     DeadLetterTally taken = tally.closed(reasons);
     tally = new DeadLetterTally();
     return taken;
   }
 
-  long recordsRead() {
+  public long recordsRead() {
     return read.get();
   }
 
-  long deadLetters() {
+  public long deadLetters() {
     return dead.get();
   }
 

@@ -2,13 +2,16 @@ package io.tidewater.operators.source;
 
 import java.util.BitSet;
 import java.util.Locale;
+import org.apache.flink.annotation.Internal;
 
 /**
  * Stops the job when too many of the latest records, over all readers, are dead letters. A wrong
  * column type would otherwise send a whole topic to the dead-letter topic.
  */
-final class DeadLetterLimit {
-  private static final int WINDOW = 10_000;
+@Internal
+public final class DeadLetterLimit {
+  /** How many of the latest records it looks at. */
+  public static final int WINDOW = 10_000;
 
   private final double maxShare;
   private final BitSet isDead = new BitSet(WINDOW);
@@ -16,11 +19,11 @@ final class DeadLetterLimit {
   private int dead;
   private String latest = "";
 
-  DeadLetterLimit(double maxShare) {
+  public DeadLetterLimit(double maxShare) {
     this.maxShare = maxShare;
   }
 
-  void count(DeadLetterTally tally) {
+  public void count(DeadLetterTally tally) {
     latest = tally.latest.isEmpty() ? latest : tally.latest;
     for (int i = 0; i < tally.records; i++) {
       int slot = (int) (records++ % WINDOW);

@@ -4,10 +4,12 @@ import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import io.tidewater.operators.side.SideRecord;
 import java.io.Serializable;
 import java.util.BitSet;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a reader's latest records were dead letters, in their order. */
-final class DeadLetterTally implements Serializable {
+@Internal
+public final class DeadLetterTally implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final BitSet dead = new BitSet();
@@ -20,7 +22,7 @@ final class DeadLetterTally implements Serializable {
 
   private transient @Nullable SideRecord letter;
 
-  void add(Reading reading) {
+  public void add(Reading reading) {
     if (reading instanceof Reading.Dead found) {
       dead.set(records);
       letter = found.record();
@@ -28,8 +30,12 @@ final class DeadLetterTally implements Serializable {
     records++;
   }
 
+  public boolean isEmpty() {
+    return records == 0;
+  }
+
   /** Gets it ready to be sent. */
-  DeadLetterTally closed(ReasonSummary reasons) {
+  public DeadLetterTally closed(ReasonSummary reasons) {
     if (letter != null) {
       latest =
           "offset %d of %s-%d: %s"

@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -10,23 +11,24 @@ import org.apache.kafka.common.TopicPartition;
  * The error messages for a topic that does not continue where the job left it: its offsets have
  * expired, its log was truncated, it was recreated, or its keys may have moved.
  */
-final class Discontinuities {
+@Internal
+public final class Discontinuities {
   private static final int MAX_LISTED = 20;
 
   private Discontinuities() {}
 
-  static String expired(String topic, int partition, long next, long earliest) {
+  public static String expired(String topic, int partition, long next, long earliest) {
     return "Kafka no longer has offsets %d to %d of %s-%d, which the job has not read."
         .formatted(next, earliest - 1, topic, partition);
   }
 
-  static String beyondEnd(String topic, int partition, long next) {
+  public static String beyondEnd(String topic, int partition, long next) {
     return "The job is at offset %d of %s-%d, which is past its end: the topic was deleted and recreated, or the broker lost records. In the second case, the job can continue only from the end, without the records that were written since."
         .formatted(next, topic, partition);
   }
 
   /** Takes the place up to which the log is as it was read, if that is known. */
-  static String truncated(
+  public static String truncated(
       TopicPartition partition, long next, Optional<OffsetAndMetadata> intactTo) {
     return intactTo
         .map(
@@ -64,7 +66,7 @@ final class Discontinuities {
         .formatted(topic);
   }
 
-  static SourceStoppedException absent(String topic) {
+  public static SourceStoppedException absent(String topic) {
     return new SourceStoppedException("Topic " + topic + " does not exist, or was deleted.");
   }
 
@@ -74,7 +76,7 @@ final class Discontinuities {
             .formatted(offset, topic, partition));
   }
 
-  static SourceStoppedException stop(List<String> breaks) {
+  public static SourceStoppedException stop(List<String> breaks) {
     String listed = String.join("\n", breaks.subList(0, Math.min(MAX_LISTED, breaks.size())));
     String more =
         breaks.size() > MAX_LISTED ? "\n(And " + (breaks.size() - MAX_LISTED) + " more.)" : "";

@@ -2,6 +2,7 @@ package io.tidewater.operators.source;
 
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.source.TopicMetadata.Outline;
+import io.tidewater.operators.source.internal.EndOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.operators.source.internal.WatermarkGauges;
 import io.tidewater.watermarks.Disorder;
@@ -13,9 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -163,7 +162,10 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
     }
     time =
         new WatermarkCoordinator(
-            settings, Disorder.fromText(made.disorder), admin(), context::runInCoordinatorThread);
+            settings,
+            Disorder.fromText(made.disorder),
+            EndOffsets.through(admin()),
+            context::runInCoordinatorThread);
     gauges = new WatermarkGauges(context.metricGroup(), time::summary);
     made.splits.forEach(this::addToPlan);
     handedIn.keySet().forEach(reader -> assign(reader, 0));
@@ -265,21 +267,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
   }
 
   private Map<String, TopicOffsets> starts() {
-    Map<String, TopicOffsets> starts = new TreeMap<>();
-    plan.stream()
-        .collect(Collectors.groupingBy(PartitionSplit::topic))
-        .forEach(
-            (name, splits) ->
-                starts.put(
-                    name,
-                    new TopicOffsets(
-                        splits.get(0).topicId(),
-                        splits.get(0).epoch(),
-                        splits.stream()
-                            .collect(
-                                Collectors.toMap(
-                                    PartitionSplit::partition, PartitionSplit::offset)))));
-    return starts;
+    return StartPlanner.startsOf(plan);
   }
 
   private static void stopIfAsked(@Nullable Throwable failure) {

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.operators.side.internal.SideConsumer;
+import io.tidewater.operators.source.internal.FetchProperties;
 import io.tidewater.operators.source.internal.GroupOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import java.time.Duration;
@@ -23,7 +24,6 @@ import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -91,15 +91,7 @@ final class PartitionFetcher implements SplitReader<Chunk, PartitionSplit> {
     this.settings = settings;
     this.group = group;
     this.decoder = settings.format().newDecoder();
-    Properties properties = settings.kafka().consumerProperties();
-    properties.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
-    // The system then sizes the socket's buffer. The client's own 64 KiB takes many calls to drain.
-    properties.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "-1");
-    // A partition that is resumed waits for the fetch that is under way.
-    properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "100");
-    if (settings.group() != null) {
-      properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, settings.group());
-    }
+    Properties properties = FetchProperties.of(settings.kafka(), settings.group());
     SideTopicGate sideGate = settings.sideGate();
     this.consumer =
         sideGate == null

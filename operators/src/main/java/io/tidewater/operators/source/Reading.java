@@ -75,6 +75,12 @@ public sealed interface Reading {
   record Ignored(String reason) implements Reading {}
 
   /**
+   * So many consecutive records that are meant for other tables. Only a job with many tables has
+   * these, and counts them as ignored.
+   */
+  record Passed(String reason, int count) implements Reading {}
+
+  /**
    * Says that the readings since the last report are those of one partition from offset {@code
    * from} up to {@code to}.
    *

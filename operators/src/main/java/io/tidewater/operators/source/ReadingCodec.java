@@ -34,6 +34,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   private static final int TIME = 4;
   private static final int SIDE_ENDS = 5;
   private static final int TRUNCATE = 6;
+  private static final int PASSED = 7;
   private static final ListSerializer<Integer> POSITIONS =
       new ListSerializer<>(IntSerializer.INSTANCE);
   private static final List<Lateness> VERDICTS = List.of(Lateness.values());
@@ -65,6 +66,10 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     } else if (reading instanceof Reading.Ignored ignored) {
       out.writeByte(IGNORED);
       out.writeUTF(ignored.reason());
+    } else if (reading instanceof Reading.Passed passed) {
+      out.writeByte(PASSED);
+      out.writeUTF(passed.reason());
+      out.writeInt(passed.count());
     } else if (reading instanceof Reading.Time time) {
       out.writeByte(TIME);
       StringValue.writeString(time.summary().heldBackBy(), out);
@@ -89,6 +94,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
       case TRUNCATE -> new Reading.Truncate(rows.deserialize(in));
       case DEAD -> new Reading.Dead(SideRecord.readFrom(in));
       case IGNORED -> new Reading.Ignored(in.readUTF());
+      case PASSED -> new Reading.Passed(in.readUTF(), in.readInt());
       case TIME ->
           new Reading.Time(
               new TimeSummary(StringValue.readString(in), NAMES.deserialize(in), in.readUTF()));

@@ -1,11 +1,16 @@
 package io.tidewater.operators.source;
 
 import io.tidewater.operators.source.internal.PartitionSplit;
+import io.tidewater.operators.source.internal.PartitionState;
+import io.tidewater.operators.source.internal.ReaderWatermark;
 import io.tidewater.watermarks.Disorder;
 import io.tidewater.watermarks.TimeSummary;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The messages between the readers and the enumerator. The enumerator sends the watermark only in
  * reply to a request, because a message to a reader that has just stopped would fail the job.
  */
-final class SourceEvents {
+@Internal
+public final class SourceEvents {
 
   /** From a reader that has started: the splits that Flink's state gave it, if any. */
   record Restored(List<PartitionSplit> splits) implements SourceEvent {}
@@ -28,13 +34,34 @@ final class SourceEvents {
    *
    * @param isAtRest whether each of its partitions is at its limit or at the gate
    */
-  record WatermarkRequest(
+  public record WatermarkRequest(
       List<PartitionSplit> moved,
       Set<String> withEvents,
       @Nullable Disorder disorder,
       DeadLetterTally tally,
       boolean isAtRest)
-      implements SourceEvent {}
+      implements SourceEvent {
+    /** Takes what has happened in a reader's partitions since its last request. */
+    public static WatermarkRequest take(
+        List<PartitionState> partitions,
+        ReaderWatermark time,
+        DeadLetterTally tally,
+        boolean isAtRest) {
+      List<PartitionSplit> moved = new ArrayList<>();
+      Set<String> withEvents = new HashSet<>();
+      for (PartitionState partition : partitions) {
+        if (partition.moved) {
+          if (partition.hadEvent) {
+            withEvents.add(partition.start.splitId());
+          }
+          partition.moved = false;
+          partition.hadEvent = false;
+          moved.add(partition.toSplit(time.emitted()));
+        }
+      }
+      return new WatermarkRequest(moved, withEvents, time.takeDisorder(), tally, isAtRest);
+    }
+  }
 
   /**
    * The enumerator's reply.
@@ -45,7 +72,7 @@ final class SourceEvents {
    * @param isFinal whether all partitions are at their limits, so that nothing will change any more
    * @param foremost the greatest of the partitions' memories
    */
-  record WatermarkReply(
+  public record WatermarkReply(
       long watermark,
       long others,
       long readLimit,

@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sideGate present if the topics are side topics
  */
-record SourceSettings(
+@Internal
+public record SourceSettings(
     KafkaAccess kafka,
     List<String> topics,
     RecordFormat format,
@@ -29,20 +31,35 @@ record SourceSettings(
     implements Serializable {
 
   /** Where reading begins, and which discontinuities in a topic stop the job. */
-  record Continuity(
+  public record Continuity(
       ResumePoint.Lookup resume, Start start, boolean orderedByOffset, boolean skipsMissing)
       implements Serializable {}
 
   /** Where reading ends, and what then becomes of the watermark and of the job. */
-  record Pause(Map<TopicPartition, Long> offsets, @Nullable Drain drain, boolean endsJob)
+  public record Pause(Map<TopicPartition, Long> offsets, @Nullable Drain drain, boolean endsJob)
       implements Serializable {}
 
-  boolean endsAtPause() {
+  public boolean endsAtPause() {
     return pause != null && pause.endsJob;
   }
 
   /** The offset that is not to be read. A partition that the pause lacks is not read at all. */
-  long limit(TopicPartition partition) {
+  public long limit(TopicPartition partition) {
     return pause == null ? Long.MAX_VALUE : pause.offsets.getOrDefault(partition, 0L);
+  }
+
+  /** The same settings, for other topics. */
+  public SourceSettings reading(List<String> otherTopics) {
+    return new SourceSettings(
+        kafka,
+        otherTopics,
+        format,
+        watermarks,
+        continuity,
+        group,
+        pause,
+        sideGate,
+        discoveryInterval,
+        maxDeadShare);
   }
 }

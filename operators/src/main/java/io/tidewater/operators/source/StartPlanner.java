@@ -17,13 +17,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** Works out where each partition is read from, given Flink's state, the output and the brokers. */
-final class StartPlanner {
+@Internal
+public final class StartPlanner {
   /** Asks the brokers, as {@link LogTruncations#find} does. */
-  interface LogCheck {
+  public interface LogCheck {
     Map<TopicPartition, Optional<OffsetAndMetadata>> truncationsAmong(
         Map<TopicPartition, OffsetAndMetadata> places)
         throws ExecutionException, InterruptedException;
@@ -45,7 +48,7 @@ final class StartPlanner {
    *
    * @throws SourceStoppedException if they do not go on where the job left them, unless it skips
    */
-  static List<PartitionSplit> plan(
+  public static List<PartitionSplit> plan(
       Continuity continuity,
       Collection<PartitionSplit> restored,
       ResumePoint output,
@@ -63,6 +66,25 @@ final class StartPlanner {
       throw Discontinuities.stop(planner.breaks);
     }
     return splits;
+  }
+
+  /** Where the topics of a plan begin. */
+  public static Map<String, TopicOffsets> startsOf(List<PartitionSplit> plan) {
+    Map<String, TopicOffsets> starts = new TreeMap<>();
+    plan.stream()
+        .collect(Collectors.groupingBy(PartitionSplit::topic))
+        .forEach(
+            (name, splits) ->
+                starts.put(
+                    name,
+                    new TopicOffsets(
+                        splits.get(0).topicId(),
+                        splits.get(0).epoch(),
+                        splits.stream()
+                            .collect(
+                                Collectors.toMap(
+                                    PartitionSplit::partition, PartitionSplit::offset)))));
+    return starts;
   }
 
   private void learnFromOutput(String name, TopicOffsets topic, ResumePoint output) {

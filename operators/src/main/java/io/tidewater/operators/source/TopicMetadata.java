@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -22,7 +23,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A topic's id and the offsets of its partitions, as the brokers report them. */
-record TopicMetadata(String id, List<Bounds> partitions) {
+@Internal
+public record TopicMetadata(String id, List<Bounds> partitions) {
 
   /**
    * A partition's offsets.
@@ -33,10 +35,10 @@ record TopicMetadata(String id, List<Bounds> partitions) {
   record Bounds(long earliest, long end, long start) {}
 
   /** A topic's id and its number of partitions. */
-  record Outline(String id, int partitions) {
+  public record Outline(String id, int partitions) {
 
     /** Stops a running job unless this is the topic that it began on. */
-    void requireToContinue(String name, TopicOffsets known, boolean orderedByOffset) {
+    public void requireToContinue(String name, TopicOffsets known, boolean orderedByOffset) {
       // While brokers are being upgraded, some tell the id and some do not.
       if (!TopicIds.continues(known.id(), id) && !id.equals(TopicIds.NONE)) {
         throw Discontinuities.stop(List.of(Discontinuities.recreated(name))).withoutRestart();
@@ -50,7 +52,7 @@ record TopicMetadata(String id, List<Bounds> partitions) {
     }
   }
 
-  static Map<String, Outline> outline(Admin admin, List<String> topics, Duration timeout)
+  public static Map<String, Outline> outline(Admin admin, List<String> topics, Duration timeout)
       throws ExecutionException, InterruptedException {
     var described =
         admin
@@ -72,7 +74,8 @@ record TopicMetadata(String id, List<Bounds> partitions) {
     return outlines;
   }
 
-  static Map<String, TopicMetadata> fetch(Admin admin, SourceSettings settings, Duration timeout)
+  public static Map<String, TopicMetadata> fetch(
+      Admin admin, SourceSettings settings, Duration timeout)
       throws ExecutionException, InterruptedException {
     List<String> topics = settings.topics();
     Start start = settings.continuity().start();

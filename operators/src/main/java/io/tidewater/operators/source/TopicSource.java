@@ -3,7 +3,9 @@ package io.tidewater.operators.source;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -54,6 +56,12 @@ public final class TopicSource {
     this.settings = settings;
   }
 
+  /** For a source that reads for many tables at once. */
+  @Internal
+  public SourceSettings settings() {
+    return settings;
+  }
+
   /** Returns a builder for a source of these topics. */
   public static TopicSourceBuilder builder(
       KafkaAccess kafka, List<String> topics, RecordFormat format) {
@@ -69,9 +77,14 @@ public final class TopicSource {
             // The readers emit the watermarks: only they know which partitions have a backlog.
             WatermarkStrategy.noWatermarks(),
             nameOf(settings.topics()),
-            ReadingCodec.readings(settings.format().rowType()))
+            readingType())
         .uid(uid)
         .setDescription("Reads and decodes " + String.join(", ", settings.topics()));
+  }
+
+  /** The type of the stream that {@link #addTo} returns. */
+  public TypeInformation<Reading> readingType() {
+    return ReadingCodec.readings(settings.format().rowType());
   }
 
   /** The operator's name in Flink's UI and in metrics: the first topics, and how many follow. */

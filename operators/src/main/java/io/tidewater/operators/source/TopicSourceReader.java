@@ -11,10 +11,8 @@ import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -207,22 +205,10 @@ final class TopicSourceReader
   }
 
   private void ask() {
-    List<PartitionSplit> moved = new ArrayList<>();
-    Set<String> withEvents = new HashSet<>();
-    for (PartitionState partition : partitions) {
-      if (partition.moved) {
-        if (partition.hadEvent) {
-          withEvents.add(partition.start.splitId());
-        }
-        partition.moved = false;
-        partition.hadEvent = false;
-        moved.add(partition.toSplit(time.emitted()));
-      }
-    }
     asking = true;
     context.sendSourceEventToCoordinator(
-        new SourceEvents.WatermarkRequest(
-            moved, withEvents, time.takeDisorder(), emitter.takeTally(), partitionsBehind() == 0));
+        SourceEvents.WatermarkRequest.take(
+            partitions, time, emitter.takeTally(), partitionsBehind() == 0));
   }
 
   private void act(SourceEvents.WatermarkReply answered, ReaderOutput<Reading> output) {

@@ -10,6 +10,7 @@ import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.side.SideRecord;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unusable why it must not be decoded, if there is a reason
  */
-record UnwrappedRecord(KafkaRecord record, long judgedAt, @Nullable String unusable) {
+@Internal
+public record UnwrappedRecord(KafkaRecord record, long judgedAt, @Nullable String unusable) {
   private static final String FOREIGN = "foreign";
 
   /**
@@ -26,16 +28,22 @@ record UnwrappedRecord(KafkaRecord record, long judgedAt, @Nullable String unusa
    *
    * @throws SourceStoppedException if it cannot be read or opened
    */
-  static UnwrappedRecord of(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
-    if (SideFormat.isForeign(fetched)) {
-      return new UnwrappedRecord(KafkaRecord.of(fetched, 0, null), SideRecord.NOT_JUDGED, FOREIGN);
-    }
-    SideFormat.Stored stored;
+  public static UnwrappedRecord of(ConsumerRecord<byte[], byte[]> fetched, SideOwner owner) {
+    return SideFormat.isForeign(fetched)
+        ? new UnwrappedRecord(KafkaRecord.of(fetched, 0, null), SideRecord.NOT_JUDGED, FOREIGN)
+        : of(read(fetched), owner);
+  }
+
+  /** Reads a record that Tidewater wrote, whoever it belongs to. */
+  public static SideFormat.Stored read(ConsumerRecord<byte[], byte[]> fetched) {
     try {
-      stored = SideFormat.read(fetched);
+      return SideFormat.read(fetched);
     } catch (TopicException e) {
       throw new SourceStoppedException(e.getMessage() + ".");
     }
+  }
+
+  private static UnwrappedRecord of(SideFormat.Stored stored, SideOwner owner) {
     if (!stored.isOf(owner)) {
       return new UnwrappedRecord(
           stored.record().source(), SideRecord.NOT_JUDGED, SideOwner.OTHER_PIPELINE);
@@ -58,7 +66,7 @@ record UnwrappedRecord(KafkaRecord record, long judgedAt, @Nullable String unusa
    * @throws UnavailableException if it must be tried again later
    * @throws SourceStoppedException if the job must not go past it
    */
-  Reading decode(RecordFormat.Decoder decoder) throws UnavailableException {
+  public Reading decode(RecordFormat.Decoder decoder) throws UnavailableException {
     Decoded decoded = unusable == null ? decoder.decode(record) : new Decoded.Ignored(unusable);
     return Reading.of(decoded, record, judgedAt);
   }

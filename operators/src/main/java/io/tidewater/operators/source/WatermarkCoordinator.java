@@ -1,5 +1,6 @@
 package io.tidewater.operators.source;
 
+import io.tidewater.operators.source.internal.EndOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.watermarks.Disorder;
 import io.tidewater.watermarks.TimeSummary;
@@ -13,10 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.IsolationLevel;
+import org.apache.flink.annotation.Internal;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +22,19 @@ import org.jspecify.annotations.Nullable;
  * Works out the watermark that all readers share, on the enumerator's thread. It feeds a {@link
  * WatermarkBoard} with the readers' positions and the brokers' end offsets.
  */
-final class WatermarkCoordinator {
+@Internal
+public final class WatermarkCoordinator {
   private static final long BETWEEN_CHECKS_MILLIS = 500;
-  private static final int CHECK_TIMEOUT_MILLIS = 5000;
+
   private static final int SUMMARY_READER = 0;
 
   private final SourceSettings settings;
-  private final Admin admin;
+  private final EndOffsets brokers;
   private final Executor enumeratorThread;
   private final WatermarkPolicy policy;
   private WatermarkBoard board;
   private final Map<String, Integer> readers = new HashMap<>();
-  private final Map<TopicPartition, OffsetSpec> endRequests = new HashMap<>();
+  private final Set<TopicPartition> partitions = new HashSet<>();
   private final Map<String, Long> limits = new HashMap<>();
   private final Set<Integer> atRest = new HashSet<>();
   private String foremost = "";
@@ -45,10 +44,10 @@ final class WatermarkCoordinator {
   private @Nullable TimeSummary passedOn;
   private volatile @Nullable TimeSummary latest;
 
-  WatermarkCoordinator(
-      SourceSettings settings, Disorder disorder, Admin admin, Executor enumeratorThread) {
+  public WatermarkCoordinator(
+      SourceSettings settings, Disorder disorder, EndOffsets brokers, Executor enumeratorThread) {
     this.settings = settings;
-    this.admin = admin;
+    this.brokers = brokers;
     this.enumeratorThread = enumeratorThread;
 
     WatermarkPolicy policy = settings.watermarks();
@@ -63,10 +62,10 @@ final class WatermarkCoordinator {
   }
 
   /** Takes a partition that a reader is about to start on. */
-  void add(PartitionSplit split, int reader) {
+  public void add(PartitionSplit split, int reader) {
     readers.put(split.splitId(), reader);
     noteMemory(split);
-    endRequests.put(split.topicPartition(), OffsetSpec.latest());
+    partitions.add(split.topicPartition());
     limits.put(split.splitId(), settings.limit(split.topicPartition()));
     board.update(split.splitId(), split.offset(), split.highest(), System.currentTimeMillis());
     board.advanceTo(split.watermark());
@@ -82,11 +81,11 @@ final class WatermarkCoordinator {
     foremost = "";
   }
 
-  long watermark() {
+  public long watermark() {
     return board.watermark();
   }
 
-  SourceEvents.WatermarkReply answer(int reader, SourceEvents.WatermarkRequest question) {
+  public SourceEvents.WatermarkReply answer(int reader, SourceEvents.WatermarkRequest question) {
     long now = System.currentTimeMillis();
     for (PartitionSplit split : question.moved()) {
       noteMemory(split);
@@ -125,7 +124,7 @@ final class WatermarkCoordinator {
   }
 
   /** The greatest of the partitions' memories. Readers get it with each watermark reply. */
-  String foremost() {
+  public String foremost() {
     return foremost;
   }
 
@@ -150,13 +149,11 @@ final class WatermarkCoordinator {
     checking = true;
     checkedAt = now;
     WatermarkBoard asked = board;
+    asked.reviewLastCheck();
     WatermarkBoard.Check check = asked.beginCheck(now);
-    var options =
-        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(CHECK_TIMEOUT_MILLIS);
     var unused =
-        admin
-            .listOffsets(Map.copyOf(endRequests), options)
-            .all()
+        brokers
+            .of(Set.copyOf(partitions))
             .whenComplete(
                 (found, failure) ->
                     enumeratorThread.execute(
@@ -166,8 +163,7 @@ final class WatermarkCoordinator {
                           // clock.
                           if (failure == null && asked == board) {
                             Map<String, Long> ends = new HashMap<>();
-                            found.forEach(
-                                (partition, end) -> ends.put(partition.toString(), end.offset()));
+                            found.forEach((partition, end) -> ends.put(partition.toString(), end));
                             board.finishCheck(check, ends);
                             latest = board.summary();
                           }
@@ -180,7 +176,7 @@ final class WatermarkCoordinator {
   }
 
   /** For any thread. */
-  TimeSummary summary() {
+  public TimeSummary summary() {
     return Objects.requireNonNullElse(latest, new TimeSummary(null, List.of(), ""));
   }
 }

@@ -20,6 +20,9 @@ public final class Catalogs {
   /** The name of a catalog whose properties give none. */
   public static final String DEFAULT_NAME = "tidewater";
 
+  /** With this property, all who open a catalog with the same properties in a process share it. */
+  public static final String SHARED = "tidewater.shared";
+
   private static final String HADOOP_PREFIX = "hadoop.";
 
   private Catalogs() {}
@@ -30,6 +33,12 @@ public final class Catalogs {
    * {@code jdbc:} URI shows in no error.
    */
   public static OpenCatalog open(Map<String, String> given) {
+    return given.containsKey(SHARED)
+        ? SharedCatalogs.open(given, () -> openOwn(given))
+        : openOwn(given);
+  }
+
+  private static OpenCatalog openOwn(Map<String, String> given) {
     Map<String, String> properties = CatalogSettings.complete(given);
     String uri = properties.getOrDefault(CatalogProperties.URI, "");
     if (uri.startsWith("jdbc:")) {
@@ -73,9 +82,38 @@ public final class Catalogs {
   }
 
   /** A catalog that its user must close. */
-  public record OpenCatalog(Catalog catalog) implements AutoCloseable {
+  public static final class OpenCatalog implements AutoCloseable {
+    private final Catalog catalog;
+    private final Runnable close;
+    private final Runnable distrust;
+
+    /** One that its user has to itself. */
+    public OpenCatalog(Catalog catalog) {
+      this(catalog, () -> closeOwn(catalog), () -> {});
+    }
+
+    OpenCatalog(Catalog catalog, Runnable close, Runnable distrust) {
+      this.catalog = catalog;
+      this.close = close;
+      this.distrust = distrust;
+    }
+
+    /** The catalog. */
+    public Catalog catalog() {
+      return catalog;
+    }
+
+    /** Says that it has failed, so that the next to open a {@link #SHARED} one connects afresh. */
+    public void distrust() {
+      distrust.run();
+    }
+
     @Override
     public void close() {
+      close.run();
+    }
+
+    private static void closeOwn(Catalog catalog) {
       if (catalog instanceof AutoCloseable closeable) {
         try {
           closeable.close();

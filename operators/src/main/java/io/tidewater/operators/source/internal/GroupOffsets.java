@@ -1,11 +1,13 @@
 package io.tidewater.operators.source.internal;
 
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -29,7 +31,11 @@ public final class GroupOffsets {
       String metadata = heartbeat.toMetadata();
       Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
       for (PartitionSplit split : splits) {
-        offsets.put(split.topicPartition(), new OffsetAndMetadata(split.offset(), metadata));
+        // Of several tables that read a partition, the last counts.
+        offsets.merge(
+            split.topicPartition(),
+            new OffsetAndMetadata(split.offset(), metadata),
+            BinaryOperator.minBy(Comparator.comparingLong(OffsetAndMetadata::offset)));
       }
       due.set(offsets);
     }

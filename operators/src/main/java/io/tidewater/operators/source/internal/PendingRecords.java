@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -89,7 +90,8 @@ public final class PendingRecords implements AutoCloseable {
     if (assigned < 0 || partitions.size() < assigned) {
       return Double.NaN;
     }
-    long pending = 0;
+    // Several tables may read one partition, and the last of them counts.
+    Map<TopicPartition, Long> pending = new HashMap<>();
     for (PartitionState partition : partitions) {
       long end = partition.limit;
       if (!partition.hasLimit()) {
@@ -99,9 +101,10 @@ public final class PendingRecords implements AutoCloseable {
         }
         end = Math.max(known.offset, partition.end);
       }
-      pending += Math.max(0, end - partition.offset);
+      pending.merge(
+          partition.start.topicPartition(), Math.max(0, end - partition.offset), Math::max);
     }
-    return pending;
+    return pending.values().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override

@@ -16,6 +16,12 @@ public final class BatchChain {
   private final String tableId;
   private final String run = RandomIds.next();
   private final List<BatchPart> parts = new ArrayList<>();
+
+  /**
+   * The last part of each writer in this run. In a job with many tables, not all are in each batch.
+   */
+  private final Map<String, Long> writers = new TreeMap<>();
+
   private Progress progress;
 
   /**
@@ -43,12 +49,16 @@ public final class BatchChain {
     Progress before = progress;
     progress = before.after(Batch.advanceOf(parts), watermark);
     if (!progress.equals(before) || parts.stream().anyMatch(BatchPart::changesRows)) {
-      Map<String, Long> writers = new TreeMap<>();
-      parts.forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
+      parts.stream()
+          .filter(BatchPart::isOfWriter)
+          .forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
       progress =
           progress.in(
               new Progress.LastBatch(
-                  run, before.batch().number() + 1, writers, System.currentTimeMillis()));
+                  run,
+                  before.batch().number() + 1,
+                  new TreeMap<>(writers),
+                  System.currentTimeMillis()));
     }
     Batch batch = new Batch(tableId, checkpoint, before.batch().id(), progress, List.copyOf(parts));
     parts.clear();

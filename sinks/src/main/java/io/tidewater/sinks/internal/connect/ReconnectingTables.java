@@ -50,6 +50,7 @@ public final class ReconnectingTables implements AutoCloseable {
   }
 
   private void reconnect() {
+    connection.catalog().distrust();
     SinkConfig.Connection fresh = connect.get();
     // Files that are being written may still use the last one's client.
     try (SinkConfig.Connection unused = previous) {

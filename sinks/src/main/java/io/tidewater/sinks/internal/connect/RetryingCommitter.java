@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.connect;
 
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.commit.TableCommitter;
 import io.tidewater.sinks.internal.commit.TableCommitter.Origin;
 import io.tidewater.sinks.internal.history.HistoryUpdater;
@@ -52,6 +53,9 @@ public final class RetryingCommitter implements AutoCloseable {
       return batch;
     } catch (RuntimeException e) {
       hasFailed = true;
+      if (connected != null && !(e instanceof ConflictException)) {
+        connected.connection.catalog().distrust();
+      }
       // Connecting afresh also tells a table that was dropped from a catalog that is down.
       close();
       throw e;

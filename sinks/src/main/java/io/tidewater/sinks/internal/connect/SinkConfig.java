@@ -65,6 +65,9 @@ public record SinkConfig(
               keepsTombstones ? load(open, Tombstones.tableFor(name)) : null,
               open.catalog()::loadTable));
     } catch (RuntimeException e) {
+      if (!(e instanceof ConflictException)) {
+        open.distrust();
+      }
       open.close();
       throw e;
     }

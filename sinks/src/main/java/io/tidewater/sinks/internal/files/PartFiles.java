@@ -130,6 +130,14 @@ public final class PartFiles {
     return file;
   }
 
+  /** About how much heap the open files take. */
+  public long heldBytes() {
+    return open.values().stream()
+        .mapToLong(
+            file -> WriterLimits.BYTES_OF_EMPTY_FILE + Math.min(file.length(), rowGroupBytes))
+        .sum();
+  }
+
   /** Closes these files, if they are open, so that they can be read. */
   public void close(Set<String> locations) {
     List.copyOf(open.entrySet()).stream()

@@ -34,6 +34,18 @@ public record BatchPart(
   /** The snapshots of the table and of its tombstone table. */
   public record Bases(SnapshotMark rows, SnapshotMark tombstones) {}
 
+  /**
+   * Offsets and counts that came to the committer past the writers. It has no files for an erasure
+   * to concern.
+   */
+  public static BatchPart of(Advance advance) {
+    return new BatchPart("", 0, null, List.of(), List.of(), Map.of(), "", Long.MAX_VALUE, advance);
+  }
+
+  public boolean isOfWriter() {
+    return !attempt.isEmpty();
+  }
+
   public boolean changesRows() {
     return !dataFiles.isEmpty()
         || !tombstoneFiles.isEmpty()

@@ -28,7 +28,7 @@ final class AppendWriter implements TableWriter {
   private final WriterLimits limits;
   private final FileNames names;
   private final RowForms forms;
-  private final RowPages waiting = new RowPages();
+  private RowPages waiting = new RowPages();
   private final RowsByPartition byPartition = new RowsByPartition();
   private BannedSubjects bans = BannedSubjects.NONE;
   private long part = 1;
@@ -57,7 +57,7 @@ final class AppendWriter implements TableWriter {
     }
     PartFiles current = target.current();
     PartitionKey partition = current.partitionOf(row);
-    if (current.hasRoomFor(partition)) {
+    if (!limits.defersFiles() && current.hasRoomFor(partition)) {
       current.write(partition, row);
       return;
     }
@@ -122,6 +122,16 @@ final class AppendWriter implements TableWriter {
   @Override
   public long indexBytes() {
     return 0;
+  }
+
+  @Override
+  public long heldBytes() {
+    return waiting.bytes() + (files == null ? 0 : files.current().heldBytes());
+  }
+
+  @Override
+  public void release() {
+    waiting = new RowPages();
   }
 
   @Override

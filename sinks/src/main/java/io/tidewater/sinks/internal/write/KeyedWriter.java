@@ -36,8 +36,8 @@ final class KeyedWriter implements TableWriter {
   private final Share share;
   private final RowForms forms;
   private final List<RowForm> waitingForms = new ArrayList<>();
-  private final ChangeBuffer upserts = new ChangeBuffer();
-  private final ChangeBuffer deletes = new ChangeBuffer();
+  private ChangeBuffer upserts = new ChangeBuffer();
+  private ChangeBuffer deletes = new ChangeBuffer();
   private final PendingPatches patches = new PendingPatches();
   private final ArrivedVersions arrivals;
   private String truncatedAt = "";
@@ -171,6 +171,19 @@ final class KeyedWriter implements TableWriter {
   }
 
   @Override
+  public long heldBytes() {
+    return waitingBytes()
+        + (rowFiles == null ? 0 : rowFiles.current().heldBytes())
+        + (tombstoneFiles == null ? 0 : tombstoneFiles.heldBytes());
+  }
+
+  @Override
+  public void release() {
+    upserts = new ChangeBuffer();
+    deletes = new ChangeBuffer();
+  }
+
+  @Override
   public void close() {
     if (rowFiles != null) {
       rowFiles.abandon();
@@ -181,9 +194,12 @@ final class KeyedWriter implements TableWriter {
     attempt.close();
   }
 
+  private long waitingBytes() {
+    return upserts.bytes() + deletes.bytes() + patches.bytes() + arrivals.bytes();
+  }
+
   private void flushIfFull() {
-    if (upserts.bytes() + deletes.bytes() + patches.bytes() + arrivals.bytes()
-        >= limits.bufferBytes()) {
+    if (waitingBytes() >= limits.bufferBytes()) {
       flush();
     }
   }

@@ -43,6 +43,12 @@ public interface TableWriter extends AutoCloseable {
 
   long indexBytes();
 
+  /** About how much heap its waiting rows and open files take. */
+  long heldBytes();
+
+  /** Gives back the memory that it keeps for the next part. Call it right after a cut. */
+  void release();
+
   /** Deletes the files that were not handed over. */
   @Override
   void close();

@@ -49,4 +49,8 @@ final class TombstoneFiles {
   void abandon() {
     files.abandon();
   }
+
+  long heldBytes() {
+    return files.heldBytes();
+  }
 }

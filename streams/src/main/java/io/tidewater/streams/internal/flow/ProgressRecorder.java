@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Turns readings into the sink's changes, and each report of offsets into progress with its counts.
  * It has no state to checkpoint, since a report follows its readings before any barrier.
  */
-public final class ProgressRecorder implements FlatMapFunction<Reading, Change> {
+public final class ProgressRecorder implements FlatMapFunction<Reading, Change>, ChangeStage {
   private static final long serialVersionUID = 1L;
 
   /** What becomes of a late row. */
@@ -85,6 +85,7 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
     pass(reading, changes::collect);
   }
 
+  @Override
   public void pass(Reading reading, Consumer<Change> changes) {
     if (reading instanceof Reading.Row row) {
       take(row, changes);
@@ -92,6 +93,8 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change> 
       dead++;
     } else if (reading instanceof Reading.Ignored record) {
       ignored.merge(Counts.ignoredBecause(record.reason()), 1L, Long::sum);
+    } else if (reading instanceof Reading.Passed others) {
+      ignored.merge(Counts.ignoredBecause(others.reason()), (long) others.count(), Long::sum);
     } else if (reading instanceof Reading.Report report) {
       changes.accept(new Change.Read(settle(report)));
       patches.forEach(
