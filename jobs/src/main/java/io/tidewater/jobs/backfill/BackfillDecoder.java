@@ -1,5 +1,10 @@
 package io.tidewater.jobs.backfill;
 
+import io.tidewater.jobs.pipeline.Target;
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import io.tidewater.operators.format.internal.select.Selection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -72,13 +77,14 @@ final class BackfillDecoder {
     // Rollups and histories pass over some rows of a snapshot.
     this.op = pipeline.target().isDerived() ? "c" : "r";
     Encoding values = isChangeLog ? new ConnectJson() : new JsonEncoding();
-    Function<RowShape, RecordFormat.Decoder> decoders =
-        each -> formats.apply(PipelineFormats.input(pipeline, each, values)).newDecoder();
+    BiFunction<RowShape, Selection, RecordFormat.Decoder> decoders =
+        (each, records) ->
+            formats.apply(PipelineFormats.input(pipeline, each, values).taking(records)).newDecoder();
     RowShape shape = shapeFor(declared, source);
-    this.decoder = decoders.apply(shape);
+    this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));
     this.ofPlainRows =
         decoders.apply(
-            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()));
+            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()), Selection.ALL);
   }
 
   /** One that leaves the table's columns as they are. */
@@ -112,7 +118,11 @@ final class BackfillDecoder {
     }
     if (!isOfTable) {
       Decoded asEnvelope = decoder.decode(record);
-      if (!(asEnvelope instanceof Decoded.Dead) || !isPlainRow(value)) {
+      // A plain row names no source table, so it matches nothing.
+      boolean mayBePlain =
+          asEnvelope instanceof Decoded.Dead
+              || asEnvelope.equals(new Decoded.Ignored(FieldMatch.NOT_TAKEN));
+      if (!mayBePlain || !isPlainRow(value)) {
         return new Result(record, asEnvelope);
       }
     }
@@ -161,6 +171,19 @@ final class BackfillDecoder {
         shape.deletes(),
         shape.privacy(),
         shape.changeLog());
+  }
+
+  /** A table that lacks a condition's field is taken to hold only rows that met it. */
+  private static Selection selectionFor(Target target, @Nullable Table source) {
+    List<Selection.Condition> conditions = new ArrayList<>();
+    for (Selection.Condition condition : target.selection().conditions()) {
+      if (source == null
+          || source.schema().caseInsensitiveFindField(String.join(".", condition.field())) != null) {
+        conditions.add(condition);
+      }
+    }
+    // No other table reports what a backfill cannot read.
+    return new Selection(conditions, true);
   }
 
   /** With no log position, it loses to every change. */

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.changelog;
 
+import io.tidewater.operators.format.internal.select.RecordMatcher;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableRef;
@@ -48,7 +50,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param isMirror whether positions decide between the table's rows; if not, it is not searched
  */
-public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Encoding values)
+public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Encoding values, Selection selection)
     implements EarlierPositions {
   private static final Logger LOG = LoggerFactory.getLogger(StoredPositions.class);
 
@@ -73,7 +75,7 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
 
   public static StoredPositions of(Pipeline pipeline, TableRef rowsTable, Encoding values) {
     return new StoredPositions(
-        rowsTable, pipeline.target().rows().deletes() != null, pipeline.kafka(), values);
+        rowsTable, pipeline.target().rows().deletes() != null, pipeline.kafka(), values, pipeline.target().selection());
   }
 
   /** The greatest of the partitions' memories, as the source would pass it round. */
@@ -128,11 +130,14 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
       return List.of();
     }
     Encoding.Reader reader = values.newReader();
-    List<Read> read = new ArrayList<>();
+    RecordMatcher matcher = selection.newMatcher(reader);
+List<Read> read = new ArrayList<>();
     for (KafkaRecord earlier : lastRecordsBefore(record)) {
       byte[] value = earlier.value();
       try {
-        read.add(new Read(earlier, value == null ? null : reader.readValue(value, earlier)));
+        // A tombstone may be any table's, and the table has the deletes that were its own.
+        boolean isOfOthers = value == null ? !selection.takesAll() : matcher.isOfOthers(earlier);
+        read.add(new Read(earlier, value == null || isOfOthers ? null : reader.readValue(value, earlier), isOfOthers));
       } catch (BadValueException deadLetter) {
         // It says nothing of the order.
       }

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.jobs.pipeline.Target;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -53,6 +54,9 @@ public final class DecodingFingerprint {
                     .toString(),
                 partitioning(table.spec()),
                 storedType(table.schema().asStruct())));
+    for (Target.Match match : pipeline.target().matches()) {
+      text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
+    }
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.columns.RowColumns;
@@ -35,6 +36,7 @@ public final class InferredColumns {
 
   private final List<String> key;
   private final Encoding.Reader values;
+ private final RecordMatcher matcher;
   private final @Nullable ChangeLog log;
   private @Nullable List<Column> found;
   private @Nullable String fault;
@@ -43,7 +45,8 @@ public final class InferredColumns {
 
   private InferredColumns(Pipeline pipeline) {
     this.values = PipelineFormats.values(pipeline).newReader();
-    this.key = pipeline.target().rows().key();
+    this.matcher = pipeline.target().selection().newMatcher(values);
+this.key = pipeline.target().rows().key();
     this.log = pipeline.target().rows().changeLog();
   }
 
@@ -103,7 +106,10 @@ public final class InferredColumns {
 
   private boolean endsAt(KafkaRecord record) {
     try {
-      List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
+      if (matcher.isOfOthers(record)) {
+ return false;
+}
+List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
       if (columns == null) {
         return false;
       }

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
@@ -52,6 +53,9 @@ public final class SampleDecoder {
       Pipeline pipeline = file.pipeline();
       try {
         if (pipeline.target().awaitsColumns()) {
+          if (pipeline.target().selection().newMatcher(values).isOfOthers(record)) {
+            return new Decoded.Ignored(FieldMatch.NOT_TAKEN);
+          }
           Optional<List<Column>> columns =
               InputFormat.columnsOf(record, values, pipeline.target().rows().changeLog());
           if (columns.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.decode.RowShape;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +23,24 @@ public record Target(
     RowShape rows,
     Pipeline.Evolution evolution,
     @Nullable Duration tombstoneRetention,
-    Pipeline.@Nullable Publish publish) {
+    Pipeline.@Nullable Publish publish,
+    List<Match> matches) {
+
+  /**
+   * The target takes only the records in which the scalar at this path has this text.
+   *
+   * @param namesTable whether the text is part of the table's name. A record that cannot be read is
+   *     then reported once for all tables, and this one ignores it
+   */
+  public record Match(List<String> field, String text, boolean namesTable) {}
+
+  /** Its {@link #matches}, as decoders take them. */
+  public Selection selection() {
+    return new Selection(
+        matches.stream().map(match -> new Selection.Condition(match.field, match.text)).toList(),
+        matches.stream().noneMatch(Match::namesTable));
+  }
+
 
   /** Its tables, beginning with the {@link #output}. */
   public List<TargetTable> tables() {

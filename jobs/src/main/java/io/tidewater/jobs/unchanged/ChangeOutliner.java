@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -18,20 +19,27 @@ final class ChangeOutliner {
   private final Encoding.Reader values;
   private final Encoding.Reader keys;
   private final OutlineReader reader;
+ private final RecordMatcher matcher;
   private final List<String> keyFields;
 
   ChangeOutliner(ChangeTopics topics) {
     this.values = topics.values().newReader();
     this.keys = topics.keys().newReader();
-    this.reader = new OutlineReader(topics.log());
+    this.matcher = topics.selection().newMatcher(values);
+this.reader = new OutlineReader(topics.log());
     this.keyFields = topics.keyColumns().stream().map(ChangeTopics::fieldOf).toList();
   }
 
-  /** Null if the record is no change of a row, or cannot be read. */
+  /** Whether the record is of a source table that the pipeline does not take. */
+  boolean isOfOthers(KafkaRecord record) throws UnavailableException {
+    return matcher.isOfOthers(record);
+  }
+
+  /** Null if the record is no change of one of the table's rows, or cannot be read. */
   @Nullable ChangeOutline of(KafkaRecord record) throws UnavailableException {
     byte[] value = record.value();
     try {
-      return value == null ? null : reader.read(values.readValue(value, record));
+      return value == null || isOfOthers(record) ? null : reader.read(values.readValue(value, record));
     } catch (BadValueException e) {
       return null;
     }

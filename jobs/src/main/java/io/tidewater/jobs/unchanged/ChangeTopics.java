@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.access.TableAccess;
@@ -32,8 +33,7 @@ public record ChangeTopics(
     RowShape shape,
     List<Column> keyColumns,
     Encoding values,
-    Encoding keys,
-    String deadLetters,
+    Encoding keys, Selection selection, String deadLetters,
     @Nullable String repair,
     Seal seal,
     String tableId)
@@ -56,8 +56,7 @@ public record ChangeTopics(
         shape,
         key,
         values,
-        keys,
-        pipeline.deadLetterTopic(),
+        keys, pipeline.target().selection(), pipeline.deadLetterTopic(),
         late.usesTopic() ? late.topic() : null,
         new Seal(connections::secret),
         table.with(now -> now.uuid().toString()));
@@ -83,7 +82,7 @@ public record ChangeTopics(
     List<Column> columns =
         shape.columns().stream().filter(column -> fields.contains(fieldOf(column))).toList();
     return keyColumns.isEmpty() && columns.size() >= fields.size()
-        ? new ChangeTopics(kafka, shape, columns, values, keys, deadLetters, repair, seal, tableId)
+        ? new ChangeTopics(kafka, shape, columns, values, keys, selection, deadLetters, repair, seal, tableId)
         : this;
   }
 

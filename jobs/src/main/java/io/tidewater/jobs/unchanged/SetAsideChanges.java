@@ -87,7 +87,10 @@ final class SetAsideChanges {
   }
 
   void add(KafkaRecord record, boolean isHeld) throws UnavailableException {
-    ChangeOutline change = outlines.of(record);
+    if (outlines.isOfOthers(record)) {
+ return;
+}
+ChangeOutline change = outlines.of(record);
     SetAside entry =
         new SetAside(
             KafkaCoordinates.of(record), change == null ? Set.of() : change.leftOut(), isHeld);

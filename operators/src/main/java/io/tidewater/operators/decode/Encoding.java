@@ -26,6 +26,12 @@ public interface Encoding extends Serializable {
       return read(value);
     }
 
+    /** The same for a look at one field. It may leave out the schema, and the checks against it. */
+    default Payload skimValue(byte[] value, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return readValue(value, record);
+    }
+
     /** The same for this record's key. */
     default Payload readKey(byte[] key, KafkaRecord record)
         throws BadValueException, UnavailableException {

@@ -11,6 +11,14 @@ public interface RecordField extends Serializable {
   /** Makes a reader for use by one thread. */
   Reader newReader();
 
+  /**
+   * Whether the records are a database's changes. A decoder must then see each record that may come
+   * just before a Kafka tombstone, even another table's, to tell whose tombstone that is.
+   */
+  default boolean isOfChangeLog() {
+    return false;
+  }
+
   /** Reads the field. */
   interface Reader {
     /**

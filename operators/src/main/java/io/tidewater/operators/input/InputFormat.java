@@ -1,5 +1,7 @@
 package io.tidewater.operators.input;
 
+import io.tidewater.operators.format.internal.select.SelectingDecoder;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -45,6 +47,7 @@ public final class InputFormat implements RecordFormat {
   private final EvolutionRules rules;
   private final @Nullable Evolution evolution;
   private final EarlierPositions earlier;
+  private final Selection selection;
 
   private InputFormat(
       RowShape shape,
@@ -53,8 +56,9 @@ public final class InputFormat implements RecordFormat {
       @Nullable Encoding keys,
       EvolutionRules rules,
       @Nullable Evolution evolution,
-      EarlierPositions earlier) {
-    this.earlier = earlier;
+      EarlierPositions earlier, Selection selection) {
+ this.selection = selection;
+ this.earlier = earlier;
     this.shape = shape;
     this.guard = guard;
     this.values = values;
@@ -77,23 +81,27 @@ public final class InputFormat implements RecordFormat {
         values,
         null,
         new EvolutionRules(true, all, true),
-        null,
-        EarlierPositions.NONE);
+        null, EarlierPositions.NONE, Selection.ALL);
   }
 
   /** The same, with Kafka keys in this encoding. */
   public InputFormat withKeys(Encoding encoding) {
-    return new InputFormat(shape, guard, values, encoding, rules, evolution, earlier);
+    return new InputFormat(shape, guard, values, encoding, rules, evolution, earlier, selection);
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
   public InputFormat evolving(Evolution table, EvolutionRules columnRules) {
-    return new InputFormat(shape, guard, values, keys, columnRules, table, earlier);
+    return new InputFormat(shape, guard, values, keys, columnRules, table, earlier, selection);
   }
 
   /** The same, for a change log whose earlier records a previous run has read. */
   public InputFormat after(EarlierPositions positions) {
-    return new InputFormat(shape, guard, values, keys, rules, evolution, positions);
+    return new InputFormat(shape, guard, values, keys, rules, evolution, positions, selection);
+  }
+
+  /** The same, but it ignores the records that are not among these. */
+  public InputFormat taking(Selection records) {
+    return new InputFormat(shape, guard, values, keys, rules, evolution, earlier, records);
   }
 
   /**
@@ -129,14 +137,13 @@ public final class InputFormat implements RecordFormat {
 
   @Override
   public Decoder newDecoder() {
-    return new InputDecoder(
-        shape,
-        guard,
-        values.newReader(),
-        envelopeOf(shape.changeLog(), earlier),
-        keys == null ? null : keys.newReader(),
-        rules,
-        evolution);
+    Encoding.Reader valueReader = values.newReader();
+    Encoding.Reader keyReader = keys == null ? null : keys.newReader();
+    EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
+    Decoder decoder = new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
+    return selection.takesAll()
+        ? decoder
+        : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);
   }
 
   private static EnvelopeReader envelopeOf(@Nullable ChangeLog log, EarlierPositions earlier) {

@@ -69,7 +69,8 @@ record TargetReader(Options options, Pipeline.Format format) {
             .stated(Option.TOMBSTONE_RETENTION)
             .flatMap(value -> Quantities.duration(value, 1))
             .orElse(null),
-        new PublishReader(options, block.output).read());
+        new PublishReader(options, block.output).read(),
+ new WhenReader(options, format).read(rows));
   }
 
   private KindBlock rollup(Columns columns, RowShape rows) {

@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.connect;
 
+import io.tidewater.operators.decode.KafkaRecord;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tidewater.operators.decode.BadValueException;
@@ -23,6 +24,10 @@ public final class ConnectJsonReader implements Encoding.Reader {
   private static final byte[] PAYLOAD = "\"payload\"".getBytes(US_ASCII);
   private static final int NO_MATCH = -1;
 
+  private interface Conversion {
+    Payload of(JsonPayload payload, ConnectSchema schema) throws BadValueException;
+  }
+
   private record Parts(
       @Nullable JsonPayload schema, @Nullable JsonPayload payload, boolean hasOthers) {}
 
@@ -31,6 +36,15 @@ public final class ConnectJsonReader implements Encoding.Reader {
 
   @Override
   public Payload read(byte[] bytes) throws BadValueException {
+    return read(bytes, this::typed);
+  }
+
+  @Override
+  public Payload skimValue(byte[] value, KafkaRecord record) throws BadValueException {
+    return read(value, (payload, schema) -> payload);
+  }
+
+  private Payload read(byte[] bytes, Conversion conversion) throws BadValueException {
     RecordLimits.requireRecordSize(bytes);
     JsonPayload whole = JsonPayload.of(bytes);
     JsonPayload text = whole.trimStart();
@@ -42,14 +56,14 @@ public final class ConnectJsonReader implements Encoding.Reader {
     SchemaCache.Entry known = schemaStart == NO_MATCH ? null : schemas.recentAt(bytes, schemaStart);
     JsonPayload last = known == null ? null : lastPayload(bytes, schemaStart + known.text.length);
     if (known != null && last != null) {
-      return typed(last, known.schema);
+      return conversion.of(last, known.schema);
     }
-    Payload unwrapped = unwrap(json.readJson(text, ConnectJsonReader::parts));
+    Payload unwrapped = unwrap(json.readJson(text, ConnectJsonReader::parts), conversion);
     return unwrapped == null ? whole : unwrapped;
   }
 
   // A row or a key may well have a column named schema or payload.
-  private @Nullable Payload unwrap(Parts parts) throws BadValueException {
+  private @Nullable Payload unwrap(Parts parts, Conversion conversion) throws BadValueException {
     JsonPayload schema = parts.schema();
     JsonPayload payload = parts.payload();
     if (payload == null) {
@@ -59,7 +73,7 @@ public final class ConnectJsonReader implements Encoding.Reader {
       if (parts.hasOthers()) {
         throw new BadValueException("there are other fields beside schema and payload");
       }
-      return typed(payload, schemas.get(schema));
+      return conversion.of(payload, schemas.get(schema));
     }
     boolean isWrapper = schema == null ? first(payload) == '{' : first(schema) == 'n';
     return isWrapper && !parts.hasOthers() ? payload : null;

@@ -83,6 +83,16 @@ public final class DebeziumEnvelope implements EnvelopeReader {
     placer.pass(record, recall(record));
   }
 
+  @Override
+  public void passOverOthers(KafkaRecord record) throws UnavailableException {
+    placer.passOthers(record, recall(record));
+  }
+
+  @Override
+  public boolean followsWithoutGap(KafkaRecord record) throws UnavailableException {
+    return PositionAssigner.isNext(record, recall(record));
+  }
+
   private RecordContent read(@Nullable Payload value, KafkaRecord record, PartitionMemory memory)
       throws BadValueException, UnavailableException {
     placer.pass(record, memory);
@@ -114,7 +124,11 @@ public final class DebeziumEnvelope implements EnvelopeReader {
       past.revise(placer.storedBefore(record));
       for (EarlierPositions.Read before : earlier.before(record)) {
         try {
-          var unused = read(before.value(), before.record(), past);
+          if (before.isOfOthers()) {
+            placer.passOthers(before.record(), past);
+          } else {
+            var unused = read(before.value(), before.record(), past);
+          }
         } catch (BadValueException deadLetter) {
           // It was sent to a side topic when it was first read.
         }

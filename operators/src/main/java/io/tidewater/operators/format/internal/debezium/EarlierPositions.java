@@ -29,7 +29,12 @@ public interface EarlierPositions extends Serializable {
       boolean isSnapshot) {}
 
   /** A record, and its value out of its encoding. */
-  record Read(KafkaRecord record, @Nullable Payload value) {}
+  record Read(KafkaRecord record, @Nullable Payload value, boolean isOfOthers) {
+    /** One that the table takes. */
+    public Read(KafkaRecord record, @Nullable Payload value) {
+      this(record, value, false);
+    }
+  }
 
   /** For each partition, the highest of its changes and of its snapshot rows. */
   List<Stored> highest() throws UnavailableException;

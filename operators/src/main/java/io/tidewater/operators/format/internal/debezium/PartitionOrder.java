@@ -72,6 +72,14 @@ record PartitionOrder(
         logs, after(record), unseenUpTo, hasGap || !isNext(record), null, tombstones);
   }
 
+  /**
+   * After a record of another table. It counts as a gap, as it does where the source leaves it out,
+   * and as a delete, so that its tombstone is ignored.
+   */
+  PartitionOrder passingOthers(KafkaRecord record) {
+    return new PartitionOrder(logs, after(record), unseenUpTo, true, hash(record), tombstones);
+  }
+
   /** Whether the record is the tombstone that Debezium sends straight after each delete. */
   boolean followsItsDelete(KafkaRecord tombstone) {
     return deletedKey != null && isNext(tombstone) && deletedKey == hash(tombstone);
@@ -193,7 +201,7 @@ record PartitionOrder(
     return all;
   }
 
-  private boolean isNext(KafkaRecord record) {
+  boolean isNext(KafkaRecord record) {
     return record.offset() == next.offset && record.epoch() == next.epoch;
   }
 

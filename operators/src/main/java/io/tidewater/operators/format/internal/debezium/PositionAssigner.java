@@ -65,6 +65,16 @@ final class PositionAssigner {
     }
   }
 
+  void passOthers(KafkaRecord record, PartitionMemory memory) {
+    if (memory.isInTurn()) {
+      memory.followWith(orderIn(memory).passingOthers(record));
+    }
+  }
+
+  static boolean isNext(KafkaRecord record, PartitionMemory memory) {
+    return orderIn(memory).isNext(record);
+  }
+
   static boolean isBlank(PartitionMemory memory) {
     return !(memory.known() instanceof PartitionOrder) && memory.known().text().isEmpty();
   }

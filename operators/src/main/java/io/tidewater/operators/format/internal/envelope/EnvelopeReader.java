@@ -26,6 +26,14 @@ public interface EnvelopeReader {
   /** Notes a record whose value could not be taken out of its encoding. */
   default void passOver(KafkaRecord record) throws UnavailableException {}
 
+  /** Notes a record of another table. A source may leave it out, unless a tombstone follows. */
+  default void passOverOthers(KafkaRecord record) throws UnavailableException {}
+
+  /** Whether it keeps track of offsets, and has seen the one just before this record's. */
+  default boolean followsWithoutGap(KafkaRecord record) throws UnavailableException {
+    return false;
+  }
+
   /** Takes a record's value out of this encoding, and then out of the envelope. */
   default RecordContent unwrap(KafkaRecord record, Encoding.Reader encoding)
       throws BadValueException, UnavailableException {

@@ -72,14 +72,24 @@ final class PolledRecords {
         texts.computeIfAbsent(match.field(), unused -> new Object[records.size()]);
     RecordField.Reader reader = readers.apply(match.field());
     String wanted = match.text();
+    boolean isChangeLog = match.field().isOfChangeLog();
     return index -> {
       Object text = found[index];
       if (text == null) {
         text = lookUp(reader, records.get(index));
         found[index] = text;
       }
-      return text != UNKNOWN && !wanted.equals(text);
+      return text != UNKNOWN && !wanted.equals(text) && !(isChangeLog && mayPrecedeTombstone(index, found, reader));
     };
+  }
+
+  /** A tombstone has no field to read. After the last record, anything may come. */
+  private boolean mayPrecedeTombstone(int index, @Nullable Object[] found, RecordField.Reader reader) {
+    int after = index + 1;
+    if (after < records.size() && found[after] == null) {
+      found[after] = lookUp(reader, records.get(after));
+    }
+    return after == records.size() || found[after] == UNKNOWN;
   }
 
   /** Whether a match has found that it cannot tell of the record at this index. */

@@ -1,0 +1,57 @@
+package io.tidewater.jobs.pipeline.yaml;
+
+import io.tidewater.jobs.pipeline.yaml.columns.FieldPath;
+import java.util.List;
+import io.tidewater.jobs.pipeline.Target;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+/** Reads which records a table takes. */
+record WhenReader(Options options, Pipeline.Format format) {
+  /** The fields of Debezium's {@code source} that are the same in all changes of a row. */
+  private static final List<String> STEADY =
+      List.of("table", "schema", "db", "name", "keyspace", "collection");
+
+  List<Target.Match> read(RowShape rows) {
+    if (options.stated(Option.WHEN).isEmpty()) {
+      return List.of();
+    }
+    Optional<Value> field = options.require(Option.WHEN_FIELD);
+    List<String> path = field.map(FieldPath::read).orElse(List.of());
+    Optional<String> text =
+        options.require(Option.WHEN_EQUALS).flatMap(value -> value.text(Option.WHEN_EQUALS.example()));
+    if (path.isEmpty() || text.isEmpty()) {
+      return List.of();
+    }
+    if (!canRoute(format, path)) {
+      field
+          .orElseThrow()
+          .reject(
+              "may differ between the changes of one row, so the table would miss updates and deletes",
+              "use source.table, source.schema, source.db or source.name; to filter by a column, use where");
+    } else if (!format.isChangeLog()
+        && rows.privacy().dropped().stream().anyMatch(dropped -> isWithin(path, dropped))) {
+      field
+          .orElseThrow()
+          .reject(
+              "is in privacy.drop, so a record in a side topic would no longer match",
+              "choose the records by another field");
+    }
+    return List.of(new Target.Match(path, text.get(), false));
+  }
+
+  /** Whether this field may decide which table a record of this format goes to. */
+  static boolean canRoute(Pipeline.Format format, List<String> path) {
+    return !format.isChangeLog()
+        || (path.size() == 2 && path.get(0).equals("source") && STEADY.contains(path.get(1)));
+  }
+
+  private static boolean isWithin(List<String> path, List<String> outer) {
+    return outer.size() <= path.size()
+        && IntStream.range(0, outer.size()).allMatch(i -> outer.get(i).equalsIgnoreCase(path.get(i)));
+  }
+}

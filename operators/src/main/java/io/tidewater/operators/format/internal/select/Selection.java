@@ -1,0 +1,30 @@
+package io.tidewater.operators.format.internal.select;
+
+import java.io.Serializable;
+import java.util.List;
+import io.tidewater.operators.decode.Encoding;
+/**
+ * Which of a topic's records a table takes. This is public only for Tidewater's own jobs.
+ *
+ * @param conditions all of them must hold
+ * @param reportsUnreadable whether a record that cannot be read far enough to tell is this table's
+ *     dead letter
+ */
+public record Selection(List<Condition> conditions, boolean reportsUnreadable)
+    implements Serializable {
+
+  /** Takes every record. */
+  public static final Selection ALL = new Selection(List.of(), true);
+
+  /** The scalar at this path has this text. */
+  public record Condition(List<String> field, String text) implements Serializable {}
+
+  public boolean takesAll() {
+    return conditions.isEmpty();
+  }
+
+  /** Makes a matcher for use by one thread. */
+  public RecordMatcher newMatcher(Encoding.Reader values) {
+    return new RecordMatcher(conditions, values);
+  }
+}

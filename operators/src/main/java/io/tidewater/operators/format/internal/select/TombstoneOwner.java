@@ -1,0 +1,102 @@
+package io.tidewater.operators.format.internal.select;
+
+import java.util.List;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.decode.Encoding;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.RowShape;
+/**
+ * Tells from a Kafka key whose tombstone a record is, since it has no value that could match. An
+ * instance serves one thread.
+ */
+final class TombstoneOwner {
+  /** What a key shows. */
+  enum Verdict {
+    /** It names this table. */
+    OWN,
+    /** It names another table, or lacks a key column. */
+    OTHER,
+    /** It has the key columns, and further fields. */
+    WIDER,
+    /** It has just the key columns, or is a single value. */
+    ALIKE,
+    /** It is not written as {@code source.key-format} says. */
+    UNREADABLE
+  }
+
+  private final List<Selection.Condition> conditions;
+  private final List<FieldFinder> finders;
+  private final List<Column> key;
+  private final Encoding.@Nullable Reader keys;
+  private final PayloadParser parser = new PayloadParser();
+
+  TombstoneOwner(Selection selection, RowShape shape, Encoding.@Nullable Reader keys) {
+    this.conditions = selection.conditions();
+    this.finders = conditions.stream().map(each -> new FieldFinder(each.field())).toList();
+    this.key = shape.columns().stream().filter(each -> shape.key().contains(each.name())).toList();
+    this.keys = keys;
+  }
+
+  Verdict of(KafkaRecord record) throws UnavailableException {
+    byte[] bytes = record.key();
+    if (bytes == null) {
+      return Verdict.OTHER;
+    } else if (keys == null) {
+      boolean isJsonOrAvro = bytes.length > 0 && (bytes[0] == '{' || bytes[0] == 0);
+      return isJsonOrAvro ? Verdict.UNREADABLE : Verdict.ALIKE;
+    }
+    try {
+      Payload payload = keys.readKey(bytes, record);
+      KeyFields fields = KeyFields.of(payload, parser);
+      return fields == null ? Verdict.ALIKE : of(payload, fields);
+    } catch (BadValueException e) {
+      return Verdict.UNREADABLE;
+    }
+  }
+
+  private Verdict of(Payload payload, KeyFields fields) throws BadValueException {
+    int shown = 0;
+    for (int i = 0; i < conditions.size(); i++) {
+      Selection.Condition condition = conditions.get(i);
+      String text = finders.get(i).textIn(payload);
+      Optional<Boolean> holds =
+          text != null
+              ? Optional.of(text.equals(condition.text()))
+              : Optional.ofNullable(fields.sourceTopic()).flatMap(topic -> holdsIn(topic, condition));
+      if (holds.isPresent() && !holds.get()) {
+        return Verdict.OTHER;
+      }
+      shown += holds.isPresent() ? 1 : 0;
+    }
+    if (shown == conditions.size()) {
+      return Verdict.OWN;
+    } else if (!fields.hasAll(key)) {
+      return Verdict.OTHER;
+    }
+    boolean isWider =
+        fields.beyond(key).stream()
+            .anyMatch(
+                name ->
+                    conditions.stream().noneMatch(each -> each.field().get(0).equalsIgnoreCase(name)));
+    return isWider ? Verdict.WIDER : Verdict.ALIKE;
+  }
+
+  /** Debezium names a topic after its connector, its schema or database, and its table. */
+  private static Optional<Boolean> holdsIn(String topic, Selection.Condition condition) {
+    String part = condition.text().replaceAll("[^\\w.-]", "_");
+    return switch (String.join(".", condition.field())) {
+      case "source.table", "source.collection", "__table", "__source_table" ->
+          Optional.of(topic.endsWith("." + part));
+      case "source.schema", "source.db", "source.keyspace" ->
+          Optional.of(topic.contains("." + part + "."));
+      case "source.name" -> Optional.of(topic.startsWith(part + "."));
+      default -> Optional.empty();
+    };
+  }
+}
