@@ -1,10 +1,5 @@
 package io.tidewater.jobs.backfill;
 
-import io.tidewater.jobs.pipeline.Target;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import io.tidewater.operators.format.internal.select.Selection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -13,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.table.columns.StoredTypes;
 import io.tidewater.jobs.wiring.PreparedTables;
 import io.tidewater.operators.connect.ConnectJson;
@@ -24,13 +20,17 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.operators.json.JsonEncoding;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -79,12 +79,15 @@ final class BackfillDecoder {
     Encoding values = isChangeLog ? new ConnectJson() : new JsonEncoding();
     BiFunction<RowShape, Selection, RecordFormat.Decoder> decoders =
         (each, records) ->
-            formats.apply(PipelineFormats.input(pipeline, each, values).taking(records)).newDecoder();
+            formats
+                .apply(PipelineFormats.input(pipeline, each, values).taking(records))
+                .newDecoder();
     RowShape shape = shapeFor(declared, source);
     this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));
     this.ofPlainRows =
         decoders.apply(
-            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()), Selection.ALL);
+            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()),
+            Selection.ALL);
   }
 
   /** One that leaves the table's columns as they are. */
@@ -178,7 +181,8 @@ final class BackfillDecoder {
     List<Selection.Condition> conditions = new ArrayList<>();
     for (Selection.Condition condition : target.selection().conditions()) {
       if (source == null
-          || source.schema().caseInsensitiveFindField(String.join(".", condition.field())) != null) {
+          || source.schema().caseInsensitiveFindField(String.join(".", condition.field()))
+              != null) {
         conditions.add(condition);
       }
     }

@@ -1,7 +1,5 @@
 package io.tidewater.jobs.changelog;
 
-import io.tidewater.operators.format.internal.select.RecordMatcher;
-import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableRef;
@@ -13,6 +11,8 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.select.RecordMatcher;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.TopicReader;
@@ -50,7 +50,8 @@ import org.slf4j.LoggerFactory;
  *
  * @param isMirror whether positions decide between the table's rows; if not, it is not searched
  */
-public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafka, Encoding values, Selection selection)
+public record StoredPositions(
+    TableRef table, boolean isMirror, KafkaAccess kafka, Encoding values, Selection selection)
     implements EarlierPositions {
   private static final Logger LOG = LoggerFactory.getLogger(StoredPositions.class);
 
@@ -75,7 +76,11 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
 
   public static StoredPositions of(Pipeline pipeline, TableRef rowsTable, Encoding values) {
     return new StoredPositions(
-        rowsTable, pipeline.target().rows().deletes() != null, pipeline.kafka(), values, pipeline.target().selection());
+        rowsTable,
+        pipeline.target().rows().deletes() != null,
+        pipeline.kafka(),
+        values,
+        pipeline.target().selection());
   }
 
   /** The greatest of the partitions' memories, as the source would pass it round. */
@@ -131,13 +136,17 @@ public record StoredPositions(TableRef table, boolean isMirror, KafkaAccess kafk
     }
     Encoding.Reader reader = values.newReader();
     RecordMatcher matcher = selection.newMatcher(reader);
-List<Read> read = new ArrayList<>();
+    List<Read> read = new ArrayList<>();
     for (KafkaRecord earlier : lastRecordsBefore(record)) {
       byte[] value = earlier.value();
       try {
         // A tombstone may be any table's, and the table has the deletes that were its own.
         boolean isOfOthers = value == null ? !selection.takesAll() : matcher.isOfOthers(earlier);
-        read.add(new Read(earlier, value == null || isOfOthers ? null : reader.readValue(value, earlier), isOfOthers));
+        read.add(
+            new Read(
+                earlier,
+                value == null || isOfOthers ? null : reader.readValue(value, earlier),
+                isOfOthers));
       } catch (BadValueException deadLetter) {
         // It says nothing of the order.
       }

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.decoding;
 
-import io.tidewater.jobs.pipeline.Target;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.decoding;
 
-import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.columns.RowColumns;
@@ -10,6 +9,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
@@ -36,7 +36,7 @@ public final class InferredColumns {
 
   private final List<String> key;
   private final Encoding.Reader values;
- private final RecordMatcher matcher;
+  private final RecordMatcher matcher;
   private final @Nullable ChangeLog log;
   private @Nullable List<Column> found;
   private @Nullable String fault;
@@ -46,7 +46,7 @@ public final class InferredColumns {
   private InferredColumns(Pipeline pipeline) {
     this.values = PipelineFormats.values(pipeline).newReader();
     this.matcher = pipeline.target().selection().newMatcher(values);
-this.key = pipeline.target().rows().key();
+    this.key = pipeline.target().rows().key();
     this.log = pipeline.target().rows().changeLog();
   }
 
@@ -107,9 +107,9 @@ this.key = pipeline.target().rows().key();
   private boolean endsAt(KafkaRecord record) {
     try {
       if (matcher.isOfOthers(record)) {
- return false;
-}
-List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
+        return false;
+      }
+      List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
       if (columns == null) {
         return false;
       }

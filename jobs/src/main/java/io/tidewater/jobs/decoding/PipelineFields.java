@@ -1,11 +1,12 @@
 package io.tidewater.jobs.decoding;
 
-import java.util.List;
-import io.tidewater.operators.decode.RecordField;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import java.util.Objects;
+import io.tidewater.operators.decode.RecordField;
 import io.tidewater.operators.format.internal.select.EncodedField;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import java.util.List;
+import java.util.Objects;
+
 /** The fields of a pipeline's records, for a source that looks at them before it decodes. */
 public final class PipelineFields {
   private PipelineFields() {}
@@ -19,7 +20,10 @@ public final class PipelineFields {
       encoding += " " + Objects.requireNonNull(source.registry()).url() + " " + source.topics();
     }
     return new EncodedField(
-        PipelineFormats.values(pipeline), encoding, List.copyOf(path), source.format().isChangeLog());
+        PipelineFormats.values(pipeline),
+        encoding,
+        List.copyOf(path),
+        source.format().isChangeLog());
   }
 
   /** What a record must match for the pipeline's table to take it. */

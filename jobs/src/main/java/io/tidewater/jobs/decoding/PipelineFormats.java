@@ -146,7 +146,8 @@ public record PipelineFormats(
   public static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values) {
     Pipeline.Source source = pipeline.source();
     InputFormat format =
-        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values).taking(pipeline.target().selection());
+        InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values)
+            .taking(pipeline.target().selection());
     RowShape.Deletes deletes = shape.deletes();
     return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
       case STRING -> format;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.decoding;
 
-import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
@@ -14,6 +13,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.sinks.EvolvedRows;
 import java.util.HashMap;
 import java.util.List;

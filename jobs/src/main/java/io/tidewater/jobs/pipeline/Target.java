@@ -1,7 +1,7 @@
 package io.tidewater.jobs.pipeline;
 
-import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.select.Selection;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,6 @@ public record Target(
         matches.stream().map(match -> new Selection.Condition(match.field, match.text)).toList(),
         matches.stream().noneMatch(Match::namesTable));
   }
-
 
   /** Its tables, beginning with the {@link #output}. */
   public List<TargetTable> tables() {

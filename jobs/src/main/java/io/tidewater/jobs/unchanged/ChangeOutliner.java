@@ -1,6 +1,5 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -8,6 +7,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
 import io.tidewater.operators.format.internal.debezium.OutlineReader;
+import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.List;
 import java.util.Set;
@@ -19,14 +19,14 @@ final class ChangeOutliner {
   private final Encoding.Reader values;
   private final Encoding.Reader keys;
   private final OutlineReader reader;
- private final RecordMatcher matcher;
+  private final RecordMatcher matcher;
   private final List<String> keyFields;
 
   ChangeOutliner(ChangeTopics topics) {
     this.values = topics.values().newReader();
     this.keys = topics.keys().newReader();
     this.matcher = topics.selection().newMatcher(values);
-this.reader = new OutlineReader(topics.log());
+    this.reader = new OutlineReader(topics.log());
     this.keyFields = topics.keyColumns().stream().map(ChangeTopics::fieldOf).toList();
   }
 
@@ -39,7 +39,9 @@ this.reader = new OutlineReader(topics.log());
   @Nullable ChangeOutline of(KafkaRecord record) throws UnavailableException {
     byte[] value = record.value();
     try {
-      return value == null || isOfOthers(record) ? null : reader.read(values.readValue(value, record));
+      return value == null || isOfOthers(record)
+          ? null
+          : reader.read(values.readValue(value, record));
     } catch (BadValueException e) {
       return null;
     }

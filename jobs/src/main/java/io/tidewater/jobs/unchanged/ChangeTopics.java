@@ -1,6 +1,5 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.access.TableAccess;
@@ -11,6 +10,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.side.Seal;
 import java.io.Serializable;
@@ -33,7 +33,9 @@ public record ChangeTopics(
     RowShape shape,
     List<Column> keyColumns,
     Encoding values,
-    Encoding keys, Selection selection, String deadLetters,
+    Encoding keys,
+    Selection selection,
+    String deadLetters,
     @Nullable String repair,
     Seal seal,
     String tableId)
@@ -56,7 +58,9 @@ public record ChangeTopics(
         shape,
         key,
         values,
-        keys, pipeline.target().selection(), pipeline.deadLetterTopic(),
+        keys,
+        pipeline.target().selection(),
+        pipeline.deadLetterTopic(),
         late.usesTopic() ? late.topic() : null,
         new Seal(connections::secret),
         table.with(now -> now.uuid().toString()));
@@ -82,7 +86,8 @@ public record ChangeTopics(
     List<Column> columns =
         shape.columns().stream().filter(column -> fields.contains(fieldOf(column))).toList();
     return keyColumns.isEmpty() && columns.size() >= fields.size()
-        ? new ChangeTopics(kafka, shape, columns, values, keys, selection, deadLetters, repair, seal, tableId)
+        ? new ChangeTopics(
+            kafka, shape, columns, values, keys, selection, deadLetters, repair, seal, tableId)
         : this;
   }
 

@@ -88,9 +88,9 @@ final class SetAsideChanges {
 
   void add(KafkaRecord record, boolean isHeld) throws UnavailableException {
     if (outlines.isOfOthers(record)) {
- return;
-}
-ChangeOutline change = outlines.of(record);
+      return;
+    }
+    ChangeOutline change = outlines.of(record);
     SetAside entry =
         new SetAside(
             KafkaCoordinates.of(record), change == null ? Set.of() : change.leftOut(), isHeld);

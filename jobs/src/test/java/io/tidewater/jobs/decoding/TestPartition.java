@@ -1,22 +1,22 @@
 package io.tidewater.jobs.decoding;
 
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import io.tidewater.operators.decode.Decoded;
-import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
-import java.nio.file.Path;
-import io.tidewater.operators.decode.KafkaRecord;
-import java.util.Map;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import org.apache.iceberg.types.Types;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import java.util.StringJoiner;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one partition's records to a pipeline's decoder. Single quotes stand for double ones. */
 final class TestPartition {
@@ -48,9 +48,14 @@ final class TestPartition {
       StringJoiner text = new StringJoiner(" ").add(row.row().getRowKind().shortString());
       List<Types.NestedField> columns = decoder.schemaOf(row).columns();
       for (int i = 0; i < columns.size(); i++) {
-        Object value = RowData.createFieldGetter(FlinkSchemaUtil.convert(columns.get(i).type()), i).getFieldOrNull(row.row());
+        Object value =
+            RowData.createFieldGetter(FlinkSchemaUtil.convert(columns.get(i).type()), i)
+                .getFieldOrNull(row.row());
         if (value != null && !columns.get(i).name().matches("_(kafka|source|change).*")) {
-          text.add(columns.get(i).name() + "=" + (value instanceof byte[] raw ? Arrays.toString(raw) : value));
+          text.add(
+              columns.get(i).name()
+                  + "="
+                  + (value instanceof byte[] raw ? Arrays.toString(raw) : value));
         }
       }
       return text.toString().replace('"', '\'');
@@ -72,7 +77,15 @@ final class TestPartition {
   static String withSchema(String change, String... fields) {
     String row = struct(fields);
     String source =
-        struct("connector:string", "name:string", "ts_ms:int64", "db:string", "table:string", "file:string", "pos:int64", "row:int32");
+        struct(
+            "connector:string",
+            "name:string",
+            "ts_ms:int64",
+            "db:string",
+            "table:string",
+            "file:string",
+            "pos:int64",
+            "row:int32");
     return "{'schema':{'type':'struct','fields':[{%s,'field':'before'},{%s,'field':'after'},{%s,'field':'source'},{'type':'string','field':'op'}]},'payload':%s}"
         .formatted(row, row, source, change);
   }

@@ -1,24 +1,25 @@
 package io.tidewater.jobs.decoding;
 
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
-import java.nio.file.Path;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import io.tidewater.jobs.pipeline.Pipeline;
-import java.util.Map;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
-import java.util.stream.Stream;
-import io.tidewater.operators.decode.RecordField;
 import static io.tidewater.jobs.decoding.TestPartition.change;
 import static io.tidewater.jobs.decoding.TestPartition.withSchema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.PipelineTexts;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.RecordField;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table that takes only some of its topic's records. */
 class WhenTest {
@@ -49,7 +50,8 @@ class WhenTest {
           {'schema':{'type':'string'},'payload':{'a':{'b':7}}} | 7
           """)
   void aFieldIsReadAsText(String value, @Nullable String text) throws Exception {
-    assertThat(field("a", "b").newReader().textIn(TestPartition.record(0, null, value))).isEqualTo(text);
+    assertThat(field("a", "b").newReader().textIn(TestPartition.record(0, null, value)))
+        .isEqualTo(text);
   }
 
   @ParameterizedTest
@@ -61,7 +63,10 @@ class WhenTest {
 
   @Test
   void fieldsThatReadTheSameAreEqual() {
-    assertThat(field("a")).isEqualTo(field("a")).hasSameHashCodeAs(field("a")).isNotEqualTo(field("b"));
+    assertThat(field("a"))
+        .isEqualTo(field("a"))
+        .hasSameHashCodeAs(field("a"))
+        .isNotEqualTo(field("b"));
     assertThat(PipelineFields.of(pipeline(), List.of("a"))).isNotEqualTo(field("a"));
   }
 
@@ -73,7 +78,8 @@ class WhenTest {
     assertThat(clicks.send(null, "{'id':1}")).isEqualTo(OTHER);
     assertThat(clicks.send("1", null)).isEqualTo(OTHER);
     assertThat(clicks.send(null, "{'id':,'type':'view'}")).startsWith("Dead");
-    assertThat(clicks.send(null, "{'type':'click','id':1,'page':'a'}")).isEqualTo("+I id=1 type=click page=a");
+    assertThat(clicks.send(null, "{'type':'click','id':1,'page':'a'}"))
+        .isEqualTo("+I id=1 type=click page=a");
   }
 
   @Test
@@ -112,10 +118,14 @@ class WhenTest {
   void afterCompactionTheKeySaysWhoseTombstoneItIs() {
     TestPartition orders = changes();
     Map.of(
-            "{'id':1,'__dbz__physicalTableIdentifier':'shop.db.orders'}", "-D id=1",
-            "{'id':1,'__dbz__physicalTableIdentifier':'shop.db.old_orders'}", OTHER,
-            "{'id':1}", "-D id=1",
-            "{'user':1}", OTHER)
+            "{'id':1,'__dbz__physicalTableIdentifier':'shop.db.orders'}",
+            "-D id=1",
+            "{'id':1,'__dbz__physicalTableIdentifier':'shop.db.old_orders'}",
+            OTHER,
+            "{'id':1}",
+            "-D id=1",
+            "{'user':1}",
+            OTHER)
         .forEach(
             (key, outcome) -> {
               orders.skip();
@@ -125,11 +135,17 @@ class WhenTest {
 
   @Test
   void columnsComeFromMatchingRecordsOnly() {
-    TestPartition orders = new TestPartition(directory, DEBEZIUM, ORDERS, "columns:", "event-time:");
+    TestPartition orders =
+        new TestPartition(directory, DEBEZIUM, ORDERS, "columns:", "event-time:");
 
-    assertThat(orders.send(null, withSchema(change("c", "users", 1, "{'id':'a'}"), "id:string", "n:string")))
+    assertThat(
+            orders.send(
+                null, withSchema(change("c", "users", 1, "{'id':'a'}"), "id:string", "n:string")))
         .isEqualTo(OTHER);
-    assertThat(orders.send(null, withSchema(change("c", "orders", 2, "{'id':1,'n':2}"), "id:int32", "n:int32")))
+    assertThat(
+            orders.send(
+                null,
+                withSchema(change("c", "orders", 2, "{'id':1,'n':2}"), "id:int32", "n:int32")))
         .isEqualTo("+I id=1 n=2");
   }
 
@@ -137,14 +153,17 @@ class WhenTest {
   void aFieldThatCanChangeOrIsDroppedIsRefused() {
     assertThatThrownBy(() -> pipeline(DEBEZIUM, "when: {field: source.snapshot, equals: 'true'}"))
         .hasMessageContaining("use where");
-    assertThatThrownBy(() -> pipeline(CLICKS, "privacy: {drop: [type]}")).hasMessageContaining("privacy.drop");
-    assertThatThrownBy(() -> pipeline("when: {field: type}")).hasMessageContaining("when.equals is missing");
+    assertThatThrownBy(() -> pipeline(CLICKS, "privacy: {drop: [type]}"))
+        .hasMessageContaining("privacy.drop");
+    assertThatThrownBy(() -> pipeline("when: {field: type}"))
+        .hasMessageContaining("when.equals is missing");
   }
 
   private TestPartition plain(String... blocks) {
     return new TestPartition(
         directory,
-        Stream.concat(Stream.of(CLICKS, BY_KAFKA, "columns: {id: long}"), Stream.of(blocks)).toArray(String[]::new));
+        Stream.concat(Stream.of(CLICKS, BY_KAFKA, "columns: {id: long}"), Stream.of(blocks))
+            .toArray(String[]::new));
   }
 
   private TestPartition changes() {

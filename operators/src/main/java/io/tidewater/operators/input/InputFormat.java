@@ -1,7 +1,5 @@
 package io.tidewater.operators.input;
 
-import io.tidewater.operators.format.internal.select.SelectingDecoder;
-import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -22,6 +20,8 @@ import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.format.internal.evolution.InputDecoder;
 import io.tidewater.operators.format.internal.evolution.Structs;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
+import io.tidewater.operators.format.internal.select.SelectingDecoder;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.Optional;
@@ -56,9 +56,10 @@ public final class InputFormat implements RecordFormat {
       @Nullable Encoding keys,
       EvolutionRules rules,
       @Nullable Evolution evolution,
-      EarlierPositions earlier, Selection selection) {
- this.selection = selection;
- this.earlier = earlier;
+      EarlierPositions earlier,
+      Selection selection) {
+    this.selection = selection;
+    this.earlier = earlier;
     this.shape = shape;
     this.guard = guard;
     this.values = values;
@@ -81,7 +82,9 @@ public final class InputFormat implements RecordFormat {
         values,
         null,
         new EvolutionRules(true, all, true),
-        null, EarlierPositions.NONE, Selection.ALL);
+        null,
+        EarlierPositions.NONE,
+        Selection.ALL);
   }
 
   /** The same, with Kafka keys in this encoding. */
@@ -140,7 +143,8 @@ public final class InputFormat implements RecordFormat {
     Encoding.Reader valueReader = values.newReader();
     Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
-    Decoder decoder = new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
+    Decoder decoder =
+        new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
     return selection.takesAll()
         ? decoder
         : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);

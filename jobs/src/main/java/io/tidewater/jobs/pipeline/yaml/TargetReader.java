@@ -70,7 +70,7 @@ record TargetReader(Options options, Pipeline.Format format) {
             .flatMap(value -> Quantities.duration(value, 1))
             .orElse(null),
         new PublishReader(options, block.output).read(),
- new WhenReader(options, format).read(rows));
+        new WhenReader(options, format).read(rows));
   }
 
   private KindBlock rollup(Columns columns, RowShape rows) {

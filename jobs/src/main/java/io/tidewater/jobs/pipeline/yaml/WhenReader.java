@@ -1,15 +1,16 @@
 package io.tidewater.jobs.pipeline.yaml;
 
-import io.tidewater.jobs.pipeline.yaml.columns.FieldPath;
-import java.util.List;
-import io.tidewater.jobs.pipeline.Target;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.Target;
+import io.tidewater.jobs.pipeline.yaml.columns.FieldPath;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.operators.decode.RowShape;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** Reads which records a table takes. */
 record WhenReader(Options options, Pipeline.Format format) {
   /** The fields of Debezium's {@code source} that are the same in all changes of a row. */
@@ -23,7 +24,9 @@ record WhenReader(Options options, Pipeline.Format format) {
     Optional<Value> field = options.require(Option.WHEN_FIELD);
     List<String> path = field.map(FieldPath::read).orElse(List.of());
     Optional<String> text =
-        options.require(Option.WHEN_EQUALS).flatMap(value -> value.text(Option.WHEN_EQUALS.example()));
+        options
+            .require(Option.WHEN_EQUALS)
+            .flatMap(value -> value.text(Option.WHEN_EQUALS.example()));
     if (path.isEmpty() || text.isEmpty()) {
       return List.of();
     }
@@ -52,6 +55,7 @@ record WhenReader(Options options, Pipeline.Format format) {
 
   private static boolean isWithin(List<String> path, List<String> outer) {
     return outer.size() <= path.size()
-        && IntStream.range(0, outer.size()).allMatch(i -> outer.get(i).equalsIgnoreCase(path.get(i)));
+        && IntStream.range(0, outer.size())
+            .allMatch(i -> outer.get(i).equalsIgnoreCase(path.get(i)));
   }
 }

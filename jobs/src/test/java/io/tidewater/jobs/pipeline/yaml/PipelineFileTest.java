@@ -68,7 +68,8 @@ class PipelineFileTest {
                             new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
                         new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
                         null,
-                        null, List.of())),
+                        null,
+                        List.of())),
                 new Pipeline.EventTime(
                     Duration.ofSeconds(20),
                     Duration.ofMinutes(1),
@@ -178,7 +179,8 @@ class PipelineFileTest {
                                 new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
                         new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
                         Duration.ofDays(7),
-                        null, List.of())),
+                        null,
+                        List.of())),
                 new Pipeline.EventTime(
                     Duration.ZERO,
                     Duration.ofMinutes(90),

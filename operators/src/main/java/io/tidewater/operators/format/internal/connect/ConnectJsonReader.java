@@ -1,10 +1,10 @@
 package io.tidewater.operators.format.internal.connect;
 
-import io.tidewater.operators.decode.KafkaRecord;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.values.JsonCursor;

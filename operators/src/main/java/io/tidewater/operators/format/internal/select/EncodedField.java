@@ -1,12 +1,13 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
-import java.io.Reader;
-import io.tidewater.operators.decode.Encoding;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.RecordField;
-import java.util.Objects;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.RecordField;
+import java.io.Reader;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A field of values in some encoding. This is public only for Tidewater's own jobs.
  *

@@ -1,17 +1,18 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.JsonScanner;
-import org.jspecify.annotations.Nullable;
+import io.tidewater.operators.format.internal.values.LimitException;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.format.internal.values.LimitException;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.BadValueException;
-import com.fasterxml.jackson.core.JsonToken;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the text of one field in a payload, and reads no further. As for a column, a name in
@@ -120,7 +121,9 @@ public final class FieldFinder {
       return true;
     }
     do {
-      if (depth == MAX_SCANNED_DEPTH || (isObject && !scanner.name()) || !scanOverValue(depth + 1)) {
+      if (depth == MAX_SCANNED_DEPTH
+          || (isObject && !scanner.name())
+          || !scanOverValue(depth + 1)) {
         return false;
       }
     } while (scanner.skip(','));

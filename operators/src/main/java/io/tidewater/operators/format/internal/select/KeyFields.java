@@ -1,14 +1,14 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.Optional;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.BadValueException;
-import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The top-level fields of a Kafka key that is an object.
@@ -48,7 +48,8 @@ public record KeyFields(List<String> names, @Nullable String sourceTopic) {
 
   /** Whether each of these columns has its field here. */
   public boolean hasAll(List<Column> columns) {
-    return columns.stream().allMatch(column -> names.stream().anyMatch(name -> gives(name, column)));
+    return columns.stream()
+        .allMatch(column -> names.stream().anyMatch(name -> gives(name, column)));
   }
 
   /** The fields that give none of these columns. */

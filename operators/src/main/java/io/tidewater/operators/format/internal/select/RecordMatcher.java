@@ -1,12 +1,13 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
-import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
-import java.util.Objects;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.List;
+import java.util.Objects;
+
 /** Tests records against the conditions of a {@link Selection}. An instance serves one thread. */
 public final class RecordMatcher {
   private final List<Selection.Condition> conditions;

@@ -1,22 +1,22 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.decode.Encoding;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import java.util.Objects;
-import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.RecordFormat;
 import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes the records of a {@link Selection}, and ignores the others. */
 public final class SelectingDecoder implements RecordFormat.Decoder {

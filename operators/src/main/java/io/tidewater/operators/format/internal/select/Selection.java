@@ -1,8 +1,9 @@
 package io.tidewater.operators.format.internal.select;
 
+import io.tidewater.operators.decode.Encoding;
 import java.io.Serializable;
 import java.util.List;
-import io.tidewater.operators.decode.Encoding;
+
 /**
  * Which of a topic's records a table takes. This is public only for Tidewater's own jobs.
  *

@@ -1,16 +1,17 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.List;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.decode.Encoding;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells from a Kafka key whose tombstone a record is, since it has no value that could match. An
  * instance serves one thread.
@@ -68,7 +69,8 @@ final class TombstoneOwner {
       Optional<Boolean> holds =
           text != null
               ? Optional.of(text.equals(condition.text()))
-              : Optional.ofNullable(fields.sourceTopic()).flatMap(topic -> holdsIn(topic, condition));
+              : Optional.ofNullable(fields.sourceTopic())
+                  .flatMap(topic -> holdsIn(topic, condition));
       if (holds.isPresent() && !holds.get()) {
         return Verdict.OTHER;
       }
@@ -83,7 +85,8 @@ final class TombstoneOwner {
         fields.beyond(key).stream()
             .anyMatch(
                 name ->
-                    conditions.stream().noneMatch(each -> each.field().get(0).equalsIgnoreCase(name)));
+                    conditions.stream()
+                        .noneMatch(each -> each.field().get(0).equalsIgnoreCase(name)));
     return isWider ? Verdict.WIDER : Verdict.ALIKE;
   }
 

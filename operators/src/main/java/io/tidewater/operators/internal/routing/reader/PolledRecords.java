@@ -79,12 +79,15 @@ final class PolledRecords {
         text = lookUp(reader, records.get(index));
         found[index] = text;
       }
-      return text != UNKNOWN && !wanted.equals(text) && !(isChangeLog && mayPrecedeTombstone(index, found, reader));
+      return text != UNKNOWN
+          && !wanted.equals(text)
+          && !(isChangeLog && mayPrecedeTombstone(index, found, reader));
     };
   }
 
   /** A tombstone has no field to read. After the last record, anything may come. */
-  private boolean mayPrecedeTombstone(int index, @Nullable Object[] found, RecordField.Reader reader) {
+  private boolean mayPrecedeTombstone(
+      int index, @Nullable Object[] found, RecordField.Reader reader) {
     int after = index + 1;
     if (after < records.size() && found[after] == null) {
       found[after] = lookUp(reader, records.get(after));

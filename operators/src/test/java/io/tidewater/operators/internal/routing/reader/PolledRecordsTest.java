@@ -1,15 +1,16 @@
 package io.tidewater.operators.internal.routing.reader;
 
-import java.util.stream.IntStream;
-import io.tidewater.operators.json.JsonEncoding;
-import io.tidewater.operators.format.internal.select.EncodedField;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.List;
-import java.util.ArrayList;
-import io.tidewater.operators.decode.RecordField;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.operators.decode.RecordField;
+import io.tidewater.operators.format.internal.select.EncodedField;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import io.tidewater.operators.json.JsonEncoding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
 class PolledRecordsTest {
@@ -28,6 +29,8 @@ class PolledRecordsTest {
   private static int[] skipped(List<ConsumerRecord<byte[], byte[]>> records, boolean isChangeLog) {
     var field = new EncodedField(new JsonEncoding(), "json", List.of("t"), isChangeLog);
     var polled = new PolledRecords(records, 0, records.size(), 0, -1, RecordField::newReader);
-    return IntStream.range(0, records.size()).filter(polled.mismatches(new FieldMatch(field, "a"))).toArray();
+    return IntStream.range(0, records.size())
+        .filter(polled.mismatches(new FieldMatch(field, "a")))
+        .toArray();
   }
 }
