@@ -111,7 +111,7 @@ public final class SamplePrinter {
     if (row.row().getRowKind() == RowKind.DELETE) {
       writeResult(Result.DELETE);
       json.writeObjectFieldStart("key");
-      for (String name : pipeline.target().rows().key()) {
+      for (String name : preview.key()) {
         json.writeFieldName(name);
         JsonValues.write(json, columns.fieldType(name), values.getField(name));
       }

@@ -97,7 +97,7 @@ public final class Backfill {
       throws IOException {
     if (pipeline.target().awaitsColumns()) {
       throw new InputException(
-          "The pipeline file has no columns, and its table does not exist yet. Declare them, or let `tidewater run` create it.");
+          "The pipeline file has no columns or no key, and its table does not exist yet. Declare them, or let `tidewater run` create it.");
     }
     PreparedTables tables = PreparedTables.prepare(pipeline, Redefinition.REFUSED, scratch);
     try (OpenCatalog catalog = tables.output().openCatalog()) {

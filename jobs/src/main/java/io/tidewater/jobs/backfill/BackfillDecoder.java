@@ -80,7 +80,10 @@ final class BackfillDecoder {
     BiFunction<RowShape, Selection, RecordFormat.Decoder> decoders =
         (each, records) ->
             formats
-                .apply(PipelineFormats.input(pipeline, each, values).taking(records))
+                .apply(
+                    PipelineFormats.input(pipeline, each, values)
+                        .taking(records)
+                        .keyedByKafka(false))
                 .newDecoder();
     RowShape shape = shapeFor(declared, source);
     this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));

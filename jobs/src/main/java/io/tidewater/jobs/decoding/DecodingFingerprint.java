@@ -54,6 +54,9 @@ public final class DecodingFingerprint {
                     .toString(),
                 partitioning(table.spec()),
                 storedType(table.schema().asStruct())));
+    if (pipeline.target().evolution().key() != Pipeline.ColumnOrigin.FILE) {
+      text += "KeyOfKafka";
+    }
     for (Target.Match match : pipeline.target().matches()) {
       text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
     }

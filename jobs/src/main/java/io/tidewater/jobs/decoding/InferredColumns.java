@@ -1,27 +1,30 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.select.RecordMatcher;
-import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.kafka.TopicReader.Span;
 import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the columns of a pipeline whose file has none: in its table, or else in its first records.
+ * Finds the columns and the key of a pipeline whose file leaves them out: in its table, or else in
+ * its first records.
  */
 public final class InferredColumns {
   /**
@@ -35,36 +38,62 @@ public final class InferredColumns {
   }
 
   private final List<String> key;
-  private final Encoding.Reader values;
-  private final RecordMatcher matcher;
-  private final @Nullable ChangeLog log;
-  private @Nullable List<Column> found;
+  private final ShapeFinder finder;
+  private @Nullable InferredShape found;
+  private @Nullable String lackOfKey;
   private @Nullable String fault;
   private int misfits;
   private @Nullable UnavailableException outage;
 
-  private InferredColumns(Pipeline pipeline) {
-    this.values = PipelineFormats.values(pipeline).newReader();
-    this.matcher = pipeline.target().selection().newMatcher(values);
+  private InferredColumns(Pipeline pipeline, @Nullable List<Column> ofTable) {
+    this.finder = new ShapeFinder(pipeline, ofTable);
     this.key = pipeline.target().rows().key();
-    this.log = pipeline.target().rows().changeLog();
   }
 
-  /** Empty if the table does not exist yet. */
-  public static Optional<List<Column>> inTable(Pipeline pipeline, Catalog catalog) {
+  /** Empty if the table does not exist yet, or records no key where one is needed. */
+  public static Optional<InferredShape> inTable(Pipeline pipeline, Catalog catalog) {
     return Catalogs.find(catalog, pipeline.target().rowsTable().name())
-        .map(table -> RowColumns.inTable(pipeline, table));
+        .flatMap(table -> in(table, pipeline));
+  }
+
+  private static Optional<InferredShape> in(Table table, Pipeline pipeline) {
+    Target target = pipeline.target();
+    boolean isDeclared = target.evolution().columns() == Pipeline.ColumnOrigin.FILE;
+    List<Column> columns =
+        isDeclared ? target.rows().columns() : RowColumns.inTable(pipeline, table);
+    List<String> fields = new ArrayList<>();
+    if (target.evolution().key() != Pipeline.ColumnOrigin.FILE) {
+      for (String name : KeyAndOrder.keyIn(table.properties())) {
+        if (!name.equals(SystemColumns.CHANGED_AT.name()) || !target.rows().keepsEveryChange()) {
+          fields.add(
+              columns.stream()
+                  .filter(column -> column.name().equals(name))
+                  .map(column -> column.from().get(0))
+                  .findAny()
+                  .orElse(name));
+        }
+      }
+      if (fields.isEmpty()) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new InferredShape(isDeclared ? List.of() : columns, fields));
   }
 
   /**
-   * Empty if no record has a row yet.
+   * Empty if no record has a row yet. A table that exists keeps its columns.
    *
-   * @throws InputException if the records have no schema
+   * @throws InputException if the records have no schema or no key, and the file has none either
    * @throws UnavailableException if the schema registry does not answer
    */
-  public static Optional<List<Column>> inTopics(Pipeline pipeline)
+  public static Optional<InferredShape> inTopics(Pipeline pipeline, Catalog catalog)
       throws IOException, UnavailableException {
-    InferredColumns search = new InferredColumns(pipeline);
+    InferredColumns search =
+        new InferredColumns(
+            pipeline,
+            Catalogs.find(catalog, pipeline.target().rowsTable().name())
+                .map(table -> RowColumns.inTable(pipeline, table))
+                .orElse(null));
     Pipeline.Source source = pipeline.source();
     boolean fromStart = source.start().kind() == Pipeline.Start.Kind.EARLIEST;
     try {
@@ -96,6 +125,16 @@ public final class InferredColumns {
     if (search.outage != null) {
       throw search.outage;
     }
+    if (search.found == null && search.lackOfKey != null) {
+      throw new InputException(search.lackOfKey);
+    }
+    if (search.found == null
+        && search.fault != null
+        && pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE) {
+      throw new InputException(
+          "The pipeline file names no key, and the records give none (%s)."
+              .formatted(search.fault));
+    }
     if (search.found == null && search.fault != null) {
       throw new InputException(
           "The pipeline file has no columns, and the records give none (%s). If they have no schema, declare columns; `tidewater init` proposes them from a sample."
@@ -106,21 +145,23 @@ public final class InferredColumns {
 
   private boolean endsAt(KafkaRecord record) {
     try {
-      if (matcher.isOfOthers(record)) {
+      if (finder.isOfOthers(record)) {
         return false;
       }
-      List<Column> columns = InputFormat.columnsOf(record, values, log).orElse(null);
-      if (columns == null) {
+      InferredShape shape = finder.in(record).orElse(null);
+      if (shape == null) {
         return false;
       }
-      found = columns;
-      if (columns.stream().map(Column::name).toList().containsAll(key)) {
+      found = shape;
+      if (shape.columns().stream().map(Column::name).toList().containsAll(key)) {
         return true;
       }
     } catch (BadValueException e) {
       fault =
           "offset %d of %s-%d: %s"
               .formatted(record.offset(), record.topic(), record.partition(), e.reason());
+    } catch (ShapeFinder.NoKeyException e) {
+      lackOfKey = lackOfKey == null ? e.getMessage() : lackOfKey;
     } catch (UnavailableException e) {
       outage = e;
       return true;

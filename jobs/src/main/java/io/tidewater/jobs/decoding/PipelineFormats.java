@@ -31,6 +31,7 @@ import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
@@ -144,16 +145,24 @@ public record PipelineFormats(
   }
 
   public static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values) {
-    Pipeline.Source source = pipeline.source();
     InputFormat format =
         InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values)
             .taking(pipeline.target().selection());
-    RowShape.Deletes deletes = shape.deletes();
+    return keys(pipeline)
+        .map(format::withKeys)
+        .orElse(format)
+        .keyedByKafka(pipeline.target().evolution().key() == Pipeline.ColumnOrigin.INFERRED);
+  }
+
+  /** The encoding of Kafka keys; empty if they are plain text. */
+  static Optional<Encoding> keys(Pipeline pipeline) {
+    RowShape.Deletes deletes = pipeline.target().rows().deletes();
     return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
-      case STRING -> format;
+      case STRING -> Optional.empty();
       case JSON ->
-          format.withKeys(source.format().isChangeLog() ? new ConnectJson() : new JsonEncoding());
-      case AVRO -> format.withKeys(avro(pipeline.connections(), List.of()));
+          Optional.of(
+              pipeline.source().format().isChangeLog() ? new ConnectJson() : new JsonEncoding());
+      case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
     };
   }
 

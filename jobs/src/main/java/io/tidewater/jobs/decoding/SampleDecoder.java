@@ -1,18 +1,16 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.sinks.EvolvedRows;
 import java.util.HashMap;
@@ -29,17 +27,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes records as the pipeline's job would for a new table, with no broker or catalog. */
 public final class SampleDecoder {
-  private record Started(Table table, Schema declared, RecordFormat.Decoder decoder) {}
+  private record Started(
+      Table table, Schema declared, List<String> key, RecordFormat.Decoder decoder) {}
 
   private final PipelineFile file;
-  private final Encoding.Reader values;
+  private final ShapeFinder finder;
   private final Map<Integer, Schema> evolved = new HashMap<>();
   private @Nullable Started started;
 
   /** Starts with an empty table, which lives in memory. */
   public SampleDecoder(PipelineFile file) {
     this.file = file;
-    this.values = PipelineFormats.values(file.pipeline()).newReader();
+    this.finder = new ShapeFinder(file.pipeline(), null);
   }
 
   /**
@@ -53,24 +52,32 @@ public final class SampleDecoder {
       Pipeline pipeline = file.pipeline();
       try {
         if (pipeline.target().awaitsColumns()) {
-          if (pipeline.target().selection().newMatcher(values).isOfOthers(record)) {
+          if (finder.isOfOthers(record)) {
             return new Decoded.Ignored(FieldMatch.NOT_TAKEN);
           }
-          Optional<List<Column>> columns =
-              InputFormat.columnsOf(record, values, pipeline.target().rows().changeLog());
-          if (columns.isEmpty()) {
+          Optional<InferredShape> shape = finder.in(record);
+          if (shape.isEmpty()) {
             return new Decoded.Ignored("no-row");
           }
-          pipeline = file.withColumns(columns.get()).pipeline();
+          pipeline = file.with(shape.get()).pipeline();
         }
       } catch (BadValueException e) {
-        return new Decoded.Dead(e.reason() + "; the pipeline file has no columns");
+        boolean hasColumns = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
+        return new Decoded.Dead(
+            e.reason() + (hasColumns ? "" : "; the pipeline file has no columns"));
+      } catch (ShapeFinder.NoKeyException e) {
+        return new Decoded.Stop(String.valueOf(e.getMessage()));
       } catch (UnavailableException e) {
         return new Decoded.Wait(String.valueOf(e.getMessage()));
       }
       started = start(pipeline);
     }
     return started.decoder.decode(record);
+  }
+
+  /** The key columns of the rows that {@link #decode} gave. */
+  public List<String> key() {
+    return Objects.requireNonNull(started).key;
   }
 
   /** The columns of a row that {@link #decode} gave, in their order. */
@@ -95,7 +102,11 @@ public final class SampleDecoder {
     TableSetup.plan(pipeline, catalog).apply();
     Table table = catalog.loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
     PipelineFormats formats = PipelineFormats.of(pipeline, table, new InMemory(table));
-    return new Started(table, formats.rows().schema(), formats.live().newDecoder());
+    return new Started(
+        table,
+        formats.rows().schema(),
+        pipeline.target().rows().key(),
+        formats.live().newDecoder());
   }
 
   private record InMemory(Table table) implements TableAccess {

@@ -2,6 +2,7 @@ package io.tidewater.jobs.launch;
 
 import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions.OnMissing;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
@@ -17,8 +18,9 @@ import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
- * A pipeline with its catalog and brokers at hand. If its file has no columns, it takes them from
- * its table or its first records, so ask for {@link #pipeline} again after resolving them.
+ * A pipeline with its catalog and brokers at hand. If its file has no columns or no key, it takes
+ * them from its table or its first records, so ask for {@link #pipeline} again after resolving
+ * them.
  */
 public abstract class ConnectedPipeline {
   private final PipelineFile file;
@@ -40,9 +42,9 @@ public abstract class ConnectedPipeline {
     return pipeline;
   }
 
-  /** Whether the pipeline has its columns, from the file or as resolved so far. */
+  /** Whether the pipeline has its columns and its key, from the file or as resolved so far. */
   public final boolean hasColumns() {
-    return pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED;
+    return !pipeline.target().awaitsColumns();
   }
 
   /** Takes the table's columns if the file has none. False if there is no table either. */
@@ -62,7 +64,7 @@ public abstract class ConnectedPipeline {
       throws IOException, InterruptedException, UnavailableException {
     if (!resolveColumnsFromTable()) {
       kafka();
-      InferredColumns.inTopics(pipeline).ifPresent(this::takeColumns);
+      InferredColumns.inTopics(pipeline, catalog()).ifPresent(this::takeColumns);
     }
     return hasColumns();
   }
@@ -98,8 +100,13 @@ public abstract class ConnectedPipeline {
     pipeline = pipeline.withBrokers(brokers);
   }
 
+  /** For a file that names its key, or needs none. */
   protected final void takeColumns(List<Column> columns) {
-    Pipeline read = file.withColumns(columns).pipeline();
+    takeColumns(new InferredShape(columns, List.of()));
+  }
+
+  protected final void takeColumns(InferredShape inferred) {
+    Pipeline read = file.with(inferred).pipeline();
     // The file's own connections must stay as they are: they may only refer to their secrets.
     if (read.catalog().isEmpty()) {
       read = read.withCatalog(pipeline.catalog());

@@ -53,8 +53,8 @@ public record Pipeline(
     /** The file declares them. */
     FILE,
     /**
-     * The input's schema has yet to give them, through {@code PipelineFile.withColumns}. Until then
-     * there are none, and the names of columns in other options are unchecked.
+     * The input's schema has yet to give them, through {@code PipelineFile.with}. Until then there
+     * are none, and the names of columns in other options are unchecked.
      */
     AWAITED,
     /** The input's schema gave them. */
@@ -65,8 +65,15 @@ public record Pipeline(
    * How the table comes by its columns.
    *
    * @param maxAddedColumns how many more the input may add
+   * @param key whether the file names the key, or a change log's Kafka keys do. While it is
+   *     awaited, rows have no key
    */
-  public record Evolution(ColumnOrigin columns, int maxAddedColumns) {}
+  public record Evolution(ColumnOrigin columns, int maxAddedColumns, ColumnOrigin key) {
+    /** For a file that names its key, or needs none. */
+    public Evolution(ColumnOrigin columns, int maxAddedColumns) {
+      this(columns, maxAddedColumns, ColumnOrigin.FILE);
+    }
+  }
 
   /**
    * Where records come from.

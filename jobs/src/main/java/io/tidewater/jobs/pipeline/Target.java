@@ -69,9 +69,13 @@ public record Target(
     return output().role().isAggregated();
   }
 
-  /** Whether the columns are not known until the table or the first records have been read. */
+  /**
+   * Whether the columns or the key are not known until the table or the first records have been
+   * read.
+   */
   public boolean awaitsColumns() {
-    return evolution.columns() == Pipeline.ColumnOrigin.AWAITED;
+    return evolution.columns() == Pipeline.ColumnOrigin.AWAITED
+        || evolution.key() == Pipeline.ColumnOrigin.AWAITED;
   }
 
   /** Whether Tidewater chooses the types of some columns, from a schema or from values. */

@@ -32,10 +32,16 @@ public interface Encoding extends Serializable {
       return readValue(value, record);
     }
 
-    /** The same for this record's key. */
+    /** As {@link #readValue}, for this record's key. */
     default Payload readKey(byte[] key, KafkaRecord record)
         throws BadValueException, UnavailableException {
       return read(key);
+    }
+
+    /** As {@link #skimValue}, for this record's key. */
+    default Payload skimKey(byte[] key, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return readKey(key, record);
     }
   }
 }

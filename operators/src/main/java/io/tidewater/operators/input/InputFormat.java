@@ -20,10 +20,12 @@ import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.format.internal.evolution.InputDecoder;
 import io.tidewater.operators.format.internal.evolution.Structs;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
+import io.tidewater.operators.format.internal.select.KeyCheckingDecoder;
 import io.tidewater.operators.format.internal.select.SelectingDecoder;
 import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,6 +50,7 @@ public final class InputFormat implements RecordFormat {
   private final @Nullable Evolution evolution;
   private final EarlierPositions earlier;
   private final Selection selection;
+  private final boolean isKeyedByKafka;
 
   private InputFormat(
       RowShape shape,
@@ -57,7 +60,9 @@ public final class InputFormat implements RecordFormat {
       EvolutionRules rules,
       @Nullable Evolution evolution,
       EarlierPositions earlier,
-      Selection selection) {
+      Selection selection,
+      boolean isKeyedByKafka) {
+    this.isKeyedByKafka = isKeyedByKafka;
     this.selection = selection;
     this.earlier = earlier;
     this.shape = shape;
@@ -84,27 +89,47 @@ public final class InputFormat implements RecordFormat {
         new EvolutionRules(true, all, true),
         null,
         EarlierPositions.NONE,
-        Selection.ALL);
+        Selection.ALL,
+        false);
   }
 
   /** The same, with Kafka keys in this encoding. */
   public InputFormat withKeys(Encoding encoding) {
-    return new InputFormat(shape, guard, values, encoding, rules, evolution, earlier, selection);
+    return new InputFormat(
+        shape, guard, values, encoding, rules, evolution, earlier, selection, isKeyedByKafka);
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
   public InputFormat evolving(Evolution table, EvolutionRules columnRules) {
-    return new InputFormat(shape, guard, values, keys, columnRules, table, earlier, selection);
+    return new InputFormat(
+        shape, guard, values, keys, columnRules, table, earlier, selection, isKeyedByKafka);
   }
 
   /** The same, for a change log whose earlier records a previous run has read. */
   public InputFormat after(EarlierPositions positions) {
-    return new InputFormat(shape, guard, values, keys, rules, evolution, positions, selection);
+    return new InputFormat(
+        shape, guard, values, keys, rules, evolution, positions, selection, isKeyedByKafka);
   }
 
   /** The same, but it ignores the records that are not among these. */
   public InputFormat taking(Selection records) {
-    return new InputFormat(shape, guard, values, keys, rules, evolution, earlier, records);
+    return new InputFormat(
+        shape, guard, values, keys, rules, evolution, earlier, records, isKeyedByKafka);
+  }
+
+  /** The same. If so, a row's Kafka key must have the fields of the key columns, and no others. */
+  public InputFormat keyedByKafka(boolean isSo) {
+    return new InputFormat(shape, guard, values, keys, rules, evolution, earlier, selection, isSo);
+  }
+
+  /**
+   * Whether a record has a row.
+   *
+   * @throws BadValueException if it cannot be read
+   */
+  public static boolean hasRow(KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
+      throws BadValueException, UnavailableException {
+    return envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row() != null;
   }
 
   /**
@@ -145,6 +170,9 @@ public final class InputFormat implements RecordFormat {
     EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
     Decoder decoder =
         new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
+    if (isKeyedByKafka) {
+      decoder = new KeyCheckingDecoder(decoder, shape, Objects.requireNonNull(keyReader));
+    }
     return selection.takesAll()
         ? decoder
         : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);

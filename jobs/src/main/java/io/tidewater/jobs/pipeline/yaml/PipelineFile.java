@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml;
 
 import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
 import io.tidewater.jobs.pipeline.yaml.values.FileText;
@@ -34,12 +35,13 @@ public final class PipelineFile {
       String text,
       Map<String, String> environment,
       Destination destination,
-      @Nullable List<Column> inferred) {
+      @Nullable InferredShape inferred) {
     this.destination = destination;
     this.name = name;
     this.text = text;
     this.environment = environment;
-    Problems problems = new Problems(name, inferred == null ? "" : INFERRED);
+    Problems problems =
+        new Problems(name, inferred == null || inferred.isOnlyKey() ? "" : INFERRED);
     Value root = new ValueTree(environment, problems).of(YamlSyntax.compose(text, problems));
     this.pipeline =
         PipelineReader.read(new Options(root, problems), environment, destination, inferred);
@@ -97,6 +99,15 @@ public final class PipelineFile {
     if (pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE) {
       throw new IllegalStateException(name + " declares its columns");
     }
-    return new PipelineFile(name, text, environment, destination, columns);
+    return with(new InferredShape(columns, List.of()));
+  }
+
+  /**
+   * As {@link #withColumns}, for the key too.
+   *
+   * @throws InvalidPipelineException with every option that does not fit
+   */
+  public PipelineFile with(InferredShape inferred) {
+    return new PipelineFile(name, text, environment, destination, inferred);
   }
 }

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml;
 
 import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.TargetKind;
@@ -12,7 +13,6 @@ import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Quantities;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
-import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.rollup.Windows;
 import java.time.Duration;
 import java.util.Collections;
@@ -50,12 +50,12 @@ final class PipelineReader {
       Options options,
       Map<String, String> environment,
       Destination destination,
-      @Nullable List<Column> inferred) {
+      @Nullable InferredShape inferred) {
     return new PipelineReader(options).read(environment, destination, inferred);
   }
 
   private Pipeline read(
-      Map<String, String> environment, Destination destination, @Nullable List<Column> inferred) {
+      Map<String, String> environment, Destination destination, @Nullable InferredShape inferred) {
     String secret = secret(environment);
     String name = name();
     SourceReader kafka = new SourceReader(options);

@@ -46,23 +46,29 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
             Option.HISTORY_DELETE_EQUALS);
   }
 
-  RowShape read(JobBlock job, RowShape.UnknownFields unknownFields, Privacy privacy) {
+  /** The fields are those of the Kafka key, if the file names no key and they are known. */
+  RowShape read(
+      JobBlock job, List<String> keyFields, RowShape.UnknownFields unknownFields, Privacy privacy) {
     boolean history = job.keepsEveryChange();
     boolean deletes = job.changesKeys();
     Keyed block = history ? Keyed.HISTORY : Keyed.UPSERT;
     Optional<Reference> eventTime = eventTime();
 
+    InferredKeyReader inferred = new InferredKeyReader(options, format);
+    boolean isInferred = inferred.isLeftOut(job);
     List<Value> keyItems =
-        deletes
-            ? options.requireFilled(block.key).map(Value::items).orElse(List.of())
-            : options.items(Option.DEDUPE_BY);
+        isInferred
+            ? inferred.items(job, keyFields, columns)
+            : deletes
+                ? options.requireFilled(block.key).map(Value::items).orElse(List.of())
+                : options.items(Option.DEDUPE_BY);
     List<Reference> key = columns.findAll(keyItems, deletes ? block.key : Option.DEDUPE_BY);
     key.forEach(deletes ? this::checkKey : RowsReader::checkEventIdentity);
     key.forEach(RowsReader::checkTombstoneName);
 
     List<Value> orderItems = deletes ? options.items(block.orderBy) : List.of();
     List<Reference> order =
-        orderItems.isEmpty() && !keyItems.isEmpty()
+        orderItems.isEmpty() && (isInferred || !keyItems.isEmpty())
             ? (deletes && format.isChangeLog()
                     ? implied(block.orderBy, SystemColumns.SOURCE_POSITION)
                     : eventTime)

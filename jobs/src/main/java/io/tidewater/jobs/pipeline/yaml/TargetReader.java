@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline.yaml;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.HistoryKind;
+import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.IngestKind;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
@@ -15,7 +16,6 @@ import io.tidewater.jobs.pipeline.yaml.columns.PrivacyReader;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Quantities;
-import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.rollup.Rollup;
 import java.util.List;
@@ -33,23 +33,25 @@ record TargetReader(Options options, Pipeline.Format format) {
   private record KindBlock(Columns output, BiFunction<TableReader, String, TargetKind> kind) {}
 
   /** The inferred columns are those of the input's schema, once they are known. */
-  Target read(String secret, Connections connections, @Nullable List<Column> inferred) {
+  Target read(String secret, Connections connections, @Nullable InferredShape inferred) {
     JobBlock job = JobBlock.read(options);
-    Pipeline.Evolution evolution = evolution(inferred != null);
+    List<String> keyFields = inferred == null ? List.of() : inferred.keyFields();
+    Pipeline.Evolution evolution =
+        evolution(inferred != null, new InferredKeyReader(options, format).origin(job, keyFields));
     RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
     Integer formatVersion =
         options.choice(Option.FORMAT_VERSION, List.of("2", "3")).map(Integer::valueOf).orElse(null);
     PrivacyReader privacy = new PrivacyReader(options);
     Columns columns = Columns.ofInput(format, evolution.columns());
     ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);
-    if (inferred != null) {
-      columnsReader.addInferred(privacy.withoutDropped(inferred));
+    if (inferred != null && evolution.columns() == ColumnOrigin.INFERRED) {
+      columnsReader.addInferred(privacy.withoutDropped(inferred.columns()));
     } else if (evolution.columns() == ColumnOrigin.FILE) {
       columnsReader.addDeclared();
     }
     RowShape rows =
         new RowsReader(options, columns, format)
-            .read(job, unknownFields, privacy.applyTo(columns, secret, connections));
+            .read(job, keyFields, unknownFields, privacy.applyTo(columns, secret, connections));
     KindBlock block =
         switch (job) {
           case INGEST -> new KindBlock(columns, (tables, name) -> new IngestKind());
@@ -89,14 +91,15 @@ record TargetReader(Options options, Pipeline.Format format) {
         (tables, name) -> new HistoryKind(track, tables.changesTable(name)));
   }
 
-  private Pipeline.Evolution evolution(boolean inferred) {
+  private Pipeline.Evolution evolution(boolean inferred, ColumnOrigin key) {
     boolean declared = format == Pipeline.Format.JSON || options.filled(Option.COLUMNS).isPresent();
     return new Pipeline.Evolution(
         declared ? ColumnOrigin.FILE : inferred ? ColumnOrigin.INFERRED : ColumnOrigin.AWAITED,
         options
             .get(Option.MAX_ADDED_COLUMNS)
             .flatMap(value -> Quantities.count(value, Columns.MAX_COLUMNS))
-            .orElse(0));
+            .orElse(0),
+        key);
   }
 
   private RowShape.UnknownFields unknownFields(ColumnOrigin origin) {

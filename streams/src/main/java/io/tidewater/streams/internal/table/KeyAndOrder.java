@@ -3,6 +3,7 @@ package io.tidewater.streams.internal.table;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.TableSinkBuilder;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -76,6 +77,14 @@ public final class KeyAndOrder {
         ? Stream.empty()
         : Stream.of(
             "the table is %s by [%s], but %s by [%s]".formatted(verb, recorded, writer, wanted));
+  }
+
+  /** The key that a table's properties record; empty if none. */
+  public static List<String> keyIn(Map<String, String> properties) {
+    return Stream.ofNullable(properties.get(KEY))
+        .flatMap(key -> Stream.of(key.split(",", -1)))
+        .map(name -> URLDecoder.decode(name, StandardCharsets.UTF_8))
+        .toList();
   }
 
   /** URL-encoded and comma-separated, so that any name reads back as it was. */

@@ -44,6 +44,11 @@ public final class ConnectJsonReader implements Encoding.Reader {
     return read(value, (payload, schema) -> payload);
   }
 
+  @Override
+  public Payload skimKey(byte[] key, KafkaRecord record) throws BadValueException {
+    return skimValue(key, record);
+  }
+
   private Payload read(byte[] bytes, Conversion conversion) throws BadValueException {
     RecordLimits.requireRecordSize(bytes);
     JsonPayload whole = JsonPayload.of(bytes);

@@ -107,7 +107,8 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
 
   private Decoded widerTombstone(KafkaRecord record) throws UnavailableException {
     Decoded passed = passOver(record);
-    return isChangeLog
+    // Only a key that the file names can have fewer fields than the table's own Kafka keys.
+    return isChangeLog && !(decoder instanceof KeyCheckingDecoder)
         ? new Decoded.Dead(
             "it is a Kafka tombstone whose key names no table and has more fields than this table's key, so it may be another table's; set key.enforce.uniqueness=true in the connector's router")
         : passed;

@@ -1,0 +1,91 @@
+package io.tidewater.jobs.decoding;
+
+import io.tidewater.jobs.pipeline.InferredShape;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.select.KeyFields;
+import io.tidewater.operators.format.internal.select.RecordMatcher;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.input.InputFormat;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from one record what the pipeline file leaves open. For use by one thread. */
+final class ShapeFinder {
+  /** A change has no key to infer. */
+  static final class NoKeyException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    NoKeyException(String message) {
+      super(message, null, false, false);
+    }
+  }
+
+  private final Target target;
+  private final Encoding.Reader values;
+  private final RecordMatcher matcher;
+  private final @Nullable List<Column> known;
+  private final Encoding.@Nullable Reader keys;
+  private final PayloadParser parser = new PayloadParser();
+
+  /** Takes the columns of the pipeline's table, if it has one. */
+  ShapeFinder(Pipeline pipeline, @Nullable List<Column> ofTable) {
+    this.target = pipeline.target();
+    this.values = PipelineFormats.values(pipeline).newReader();
+    this.matcher = target.selection().newMatcher(values);
+    this.known = target.evolution().columns() == Pipeline.ColumnOrigin.FILE ? List.of() : ofTable;
+    this.keys =
+        target.evolution().key() == Pipeline.ColumnOrigin.AWAITED
+            ? PipelineFormats.keys(pipeline).orElseThrow().newReader()
+            : null;
+  }
+
+  boolean isOfOthers(KafkaRecord record) throws UnavailableException {
+    return matcher.isOfOthers(record);
+  }
+
+  /**
+   * Empty if the record has no row.
+   *
+   * @throws BadValueException if it cannot be read, or lacks a schema that is needed
+   */
+  Optional<InferredShape> in(KafkaRecord record)
+      throws BadValueException, UnavailableException, NoKeyException {
+    ChangeLog log = target.rows().changeLog();
+    Optional<List<Column>> columns =
+        known == null
+            ? InputFormat.columnsOf(record, values, log)
+            : InputFormat.hasRow(record, values, log) ? Optional.of(known) : Optional.empty();
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new InferredShape(columns.get(), keyFieldsOf(record)));
+  }
+
+  private List<String> keyFieldsOf(KafkaRecord record) throws UnavailableException, NoKeyException {
+    if (keys == null) {
+      return List.of();
+    }
+    byte[] key = record.key();
+    String fault = "has no Kafka key, as when its table has no primary key";
+    try {
+      KeyFields fields = key == null ? null : KeyFields.of(keys.readKey(key, record), parser);
+      if (fields != null && !fields.names().isEmpty()) {
+        return fields.names();
+      }
+      fault = key == null ? fault : "has a Kafka key without fields";
+    } catch (BadValueException e) {
+      fault = "has a Kafka key that is not written as source.key-format says";
+    }
+    throw new NoKeyException(
+        "The pipeline file names no key, and the change at offset %d of %s-%d %s. Name the columns that identify a row in %s.key, or keep every change with job: ingest."
+            .formatted(
+                record.offset(), record.topic(), record.partition(), fault, target.kind().word()));
+  }
+}
