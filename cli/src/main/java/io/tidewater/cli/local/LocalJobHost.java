@@ -143,7 +143,7 @@ public final class LocalJobHost implements JobHost {
     if (submission.maintenance() == null) {
       return supervise(submission, workspace);
     }
-    Pipeline pipeline = submission.pipeline();
+    Pipeline pipeline = open.pipeline();
     var maintenance = new Maintenance(pipeline, open.catalog(), workspace.scratch());
     try (var upkeep =
         new BackgroundMaintenance(
@@ -167,7 +167,7 @@ public final class LocalJobHost implements JobHost {
   }
 
   private LaunchResult supervise(Submission submission, Workspace workspace) throws Exception {
-    Pipeline pipeline = submission.pipeline();
+    Pipeline pipeline = open.pipeline();
     JobRole role = submission.start().role();
     var stopRequested = invocation.stopRequested();
     Ending ending;

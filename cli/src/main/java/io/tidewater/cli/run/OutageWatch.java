@@ -2,7 +2,7 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.sinks.TableSink;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class OutageWatch implements AutoCloseable {
   private static final Duration BETWEEN_PROBES = Duration.ofSeconds(5);
 
-  private final Pipeline pipeline;
+  private final PipelineSettings pipeline;
   private final Gauges gauges;
   private final Terminal terminal;
   private final Path log;
@@ -27,7 +27,7 @@ final class OutageWatch implements AutoCloseable {
   private boolean catalogIsOut;
   private boolean decodingWaits;
 
-  OutageWatch(Pipeline pipeline, Gauges gauges, Terminal terminal, Path log) {
+  OutageWatch(PipelineSettings pipeline, Gauges gauges, Terminal terminal, Path log) {
     this.pipeline = pipeline;
     this.gauges = gauges;
     this.terminal = terminal;
@@ -77,7 +77,7 @@ final class OutageWatch implements AutoCloseable {
             (brokerIsOut
                     ? "Cannot reach the Kafka broker at %s. Still trying."
                     : "The Kafka broker at %s is back.")
-                .formatted(pipeline.source().brokers()));
+                .formatted(pipeline.brokers()));
       }
       probe = null;
     }

@@ -3,7 +3,7 @@ package io.tidewater.cli.run;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.launch.UrlSecrets;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.operators.source.TopicSource;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +43,7 @@ public final class Supervisor {
   }
 
   private final EmbeddedJob job;
-  private final Pipeline pipeline;
+  private final PipelineSettings pipeline;
   private final Terminal terminal;
   private final Path log;
   private long lastFailureShown;
@@ -55,7 +55,7 @@ public final class Supervisor {
   private long nextStopAt = System.nanoTime();
 
   /** For a job that has been submitted. */
-  public Supervisor(EmbeddedJob job, Pipeline pipeline, Terminal terminal, Path log) {
+  public Supervisor(EmbeddedJob job, PipelineSettings pipeline, Terminal terminal, Path log) {
     this.job = job;
     this.pipeline = pipeline;
     this.terminal = terminal;

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.launch;
 
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.savepoint.SavedState;
 import io.tidewater.jobs.wiring.FlinkSettings;
 import org.apache.flink.configuration.Configuration;
@@ -22,7 +22,7 @@ public record JobStart(JobRole role, @Nullable String state, @Nullable Integer p
   }
 
   /** The job's Flink options: these, then the file's, then the host's, then the defaults. */
-  public Configuration settings(Pipeline pipeline, Configuration ofHost) {
+  public Configuration settings(PipelineSettings pipeline, Configuration ofHost) {
     Configuration settings = FlinkSettings.of(pipeline, ofHost);
     settings.set(PipelineOptions.NAME, role.nameIn(settings.get(PipelineOptions.NAME)));
     if (state != null) {

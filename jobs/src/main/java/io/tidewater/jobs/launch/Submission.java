@@ -4,12 +4,15 @@ import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.wiring.FlinkJob;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +22,43 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pauseAt the offsets that it is to catch up with; null if it reads on for ever
  * @param maintenance how the tables are maintained beside it; null if they are not
+ * @param background adds its polled metrics and its maintenance beside the job's stream
  */
 public record Submission(
-    Pipeline pipeline,
+    PipelineSettings pipeline,
     JobStart start,
     FlinkJob job,
     @Nullable Map<TopicPartition, Long> pauseAt,
-    @Nullable MaintainOptions maintenance) {
+    @Nullable MaintainOptions maintenance,
+    Consumer<SingleOutputStreamOperator<?>> background) {
+
+  /** For a pipeline with one table. */
+  public Submission(
+      Pipeline pipeline,
+      JobStart start,
+      FlinkJob job,
+      @Nullable Map<TopicPartition, Long> pauseAt,
+      @Nullable MaintainOptions maintenance) {
+    this(
+        pipeline,
+        start,
+        job,
+        pauseAt,
+        maintenance,
+        stream -> {
+          if (start.role() == JobRole.LIVE) {
+            new StreamWatch(pipeline).addBeside(stream, "Stream metrics");
+            new TableWatch(pipeline).addBeside(stream, "Table metrics");
+          }
+          if (maintenance != null) {
+            Jobs.upkeep(pipeline, maintenance).addBeside(stream, "Upkeep");
+          }
+        });
+  }
 
   /** For a job that reads no topic. */
-  public static Submission of(Pipeline pipeline, JobRole role, FlinkJob job) {
-    return new Submission(pipeline, JobStart.of(role), job, null, null);
+  public static Submission of(PipelineSettings pipeline, JobRole role, FlinkJob job) {
+    return new Submission(pipeline, JobStart.of(role), job, null, null, stream -> {});
   }
 
   /** The Flink options to run it with, on a host that has these. */
@@ -51,13 +80,6 @@ public record Submission(
    * the launching program does not keep running.
    */
   public void addWithBackgroundTasks(StreamExecutionEnvironment environment) {
-    var stream = job.addTo(environment);
-    if (start.role() == JobRole.LIVE) {
-      new StreamWatch(pipeline).addBeside(stream, "Stream metrics");
-      new TableWatch(pipeline).addBeside(stream, "Table metrics");
-    }
-    if (maintenance != null) {
-      Jobs.upkeep(pipeline, maintenance).addBeside(stream, "Upkeep");
-    }
+    background.accept(job.addTo(environment));
   }
 }

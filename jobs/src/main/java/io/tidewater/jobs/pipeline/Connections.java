@@ -21,4 +21,9 @@ public interface Connections extends Serializable {
 
   /** The key of tokens and of erased subjects' hashes; empty if there is none. */
   String secret();
+
+  /** The same with this catalog, and holding the secrets themselves. */
+  default Connections withCatalog(Map<String, String> properties) {
+    return new GivenConnections(properties, kafka(), registry(), secret());
+  }
 }

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.avro.RegistryAccess;
-import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,17 +9,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked pipeline file, with its defaults filled in: a source, and the targets that its records
+ * A checked pipeline file, with its defaults filled in: a source, and the target that its records
  * go to.
  *
- * @param targets a file describes exactly one
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param flink Flink options
  */
 public record Pipeline(
     String name,
     Source source,
-    List<Target> targets,
+    Target target,
     EventTime eventTime,
     Late late,
     String deadLetterTopic,
@@ -28,7 +26,8 @@ public record Pipeline(
     Connections connections,
     Duration checkpointInterval,
     Map<String, String> flink,
-    Maintenance maintenance) {
+    Maintenance maintenance)
+    implements PipelineSettings {
 
   /** How the values of records are written. */
   public enum Format {
@@ -183,7 +182,7 @@ public record Pipeline(
    * @param interval the pause between rounds
    * @param orphanAge how old a file that no table refers to must be before it is deleted
    */
-  public record Maintenance(Duration interval, Duration orphanAge) {}
+  public record Maintenance(Duration interval, Duration orphanAge) implements Serializable {}
 
   /** A partition field; {@code transform} is as Iceberg spells it, such as {@code bucket[16]}. */
   public record PartitionField(String column, String transform) {}
@@ -191,33 +190,19 @@ public record Pipeline(
   /** A sort field. */
   public record SortField(String column, boolean descending) {}
 
-  /**
-   * The only target.
-   *
-   * @throws IllegalStateException if there are several
-   */
-  public Target target() {
-    if (targets.size() != 1) {
-      throw new IllegalStateException(this + " has " + targets.size() + " targets");
-    }
-    return targets.get(0);
+  @Override
+  public String brokers() {
+    return source.brokers();
   }
 
-  /** Iceberg catalog properties; empty for the local catalog. */
-  public Map<String, String> catalog() {
-    return connections.catalog();
+  @Override
+  public String repairTopic() {
+    return late.topic();
   }
 
-  /** The key of tokens and of erased subjects' hashes; empty if there is none. */
-  public String secret() {
-    return connections.secret();
-  }
-
-  /** How to reach the brokers. If there are none, only making a client fails. */
-  public KafkaAccess kafka() {
-    return source.brokers().isBlank()
-        ? KafkaAccess.withoutBrokers()
-        : new KafkaAccess(source.brokers(), connections::kafka);
+  @Override
+  public boolean hasDerivedTable() {
+    return target.isDerived();
   }
 
   /** The same pipeline, reading from these brokers. */
@@ -230,22 +215,25 @@ public record Pipeline(
             source.properties(),
             source.format(),
             source.registry()),
+        target,
         connections);
   }
 
   /** The same pipeline, writing through this catalog. Its jobs then hold its secrets. */
   public Pipeline withCatalog(Map<String, String> properties) {
-    return with(
-        source,
-        new GivenConnections(
-            properties, connections.kafka(), connections.registry(), connections.secret()));
+    return with(source, target, connections.withCatalog(properties));
   }
 
-  private Pipeline with(Source newSource, Connections newConnections) {
+  /** The same pipeline, with this target. */
+  public Pipeline withTarget(Target newTarget) {
+    return with(source, newTarget, connections);
+  }
+
+  private Pipeline with(Source newSource, Target newTarget, Connections newConnections) {
     return new Pipeline(
         name,
         newSource,
-        targets,
+        newTarget,
         eventTime,
         late,
         deadLetterTopic,

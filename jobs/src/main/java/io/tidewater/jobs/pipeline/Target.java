@@ -2,8 +2,10 @@ package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.select.Selection;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,20 @@ public record Target(
    * @param namesTable whether the text is part of the table's name. A record that cannot be read is
    *     then reported once for all tables, and this one ignores it
    */
-  public record Match(List<String> field, String text, boolean namesTable) {}
+  public record Match(List<String> field, String text, boolean namesTable)
+      implements Serializable {}
+
+  /** The same target, which takes only the records that have this match too. */
+  public Target with(Match match) {
+    return new Target(
+        kind,
+        table,
+        rows,
+        evolution,
+        tombstoneRetention,
+        publish,
+        Stream.concat(matches.stream(), Stream.of(match)).toList());
+  }
 
   /** Its {@link #matches}, as decoders take them. */
   public Selection selection() {

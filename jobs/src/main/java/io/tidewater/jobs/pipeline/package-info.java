@@ -1,4 +1,4 @@
-/** A checked pipeline: its source, its targets, and the tables that each kind of target owns. */
+/** A checked pipeline: its source, its target, and the tables that each kind of target owns. */
 @NullMarked
 package io.tidewater.jobs.pipeline;
 

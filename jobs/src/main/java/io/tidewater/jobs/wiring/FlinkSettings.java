@@ -1,6 +1,6 @@
 package io.tidewater.jobs.wiring;
 
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -18,7 +18,7 @@ public final class FlinkSettings {
   private FlinkSettings() {}
 
   /** The pipeline file's {@code flink} block, then the given options, then Tidewater's defaults. */
-  public static Configuration of(Pipeline pipeline, Configuration given) {
+  public static Configuration of(PipelineSettings pipeline, Configuration given) {
     Configuration settings = new Configuration(given);
     settings.set(PipelineOptions.NAME, pipeline.name());
     settings.addAll(Configuration.fromMap(pipeline.flink()));
@@ -33,7 +33,7 @@ public final class FlinkSettings {
         settings,
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
-    if (pipeline.target().isDerived()) {
+    if (pipeline.hasDerivedTable()) {
       // Working out windows or intervals from the other table holds a barrier up.
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
     }

@@ -36,6 +36,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Erasure {
   /**
+   * What the name of the table of erased subjects has after that of the table which they are about.
+   */
+  public static final String TABLE_SUFFIX = BanRecord.SUFFIX;
+
+  /**
    * What was removed.
    *
    * @param mentions other rows, from whose {@code _extra} a subject was taken

@@ -15,10 +15,7 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
   Pipeline.Late read(String pipelineName, Target target) {
     Policy policy = policy(target);
     Optional<Value> stated = options.stated(Option.LATE_TOPIC);
-    String topic =
-        stated.isPresent()
-            ? SourceReader.topic(stated.get(), Option.LATE_TOPIC).orElse("")
-            : pipelineName + ".repair";
+    String topic = topic(pipelineName);
     boolean usesTopic = policy == Policy.HOLD || stated.isPresent();
     if (usesTopic && !topic.isEmpty()) {
       Value at = stated.orElseGet(() -> options.implied(Option.LATE_TOPIC, topic));
@@ -33,6 +30,13 @@ record LateReader(Options options, Pipeline.Source source, String deadLetterTopi
       }
     }
     return new Pipeline.Late(policy, topic, usesTopic);
+  }
+
+  String topic(String pipelineName) {
+    return options
+        .stated(Option.LATE_TOPIC)
+        .map(stated -> SourceReader.topic(stated, Option.LATE_TOPIC).orElse(""))
+        .orElse(pipelineName + ".repair");
   }
 
   private Policy policy(Target target) {

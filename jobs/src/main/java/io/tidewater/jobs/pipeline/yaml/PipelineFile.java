@@ -3,19 +3,20 @@ package io.tidewater.jobs.pipeline.yaml;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SharedSettings;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
-import io.tidewater.jobs.pipeline.yaml.values.FileText;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
+import io.tidewater.jobs.pipeline.yaml.values.SavedValue.SavedMap;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
-import io.tidewater.jobs.pipeline.yaml.values.ValueTree;
-import io.tidewater.jobs.pipeline.yaml.values.YamlSyntax;
 import io.tidewater.operators.decode.Column;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline file that was read and found free of mistakes. */
@@ -23,28 +24,25 @@ public final class PipelineFile {
   private static final String INFERRED =
       " (the columns come from the input's schema; declare columns to choose others)";
 
+  /**
+   * Reads the options afresh, with the columns of the input's schema and the key, once they are
+   * known.
+   */
+  private interface Rereader {
+    Pipeline read(Problems problems, @Nullable InferredShape inferred);
+  }
+
   private final String name;
-  private final String text;
-  private final Map<String, String> environment;
-  private final Destination destination;
+  private final Rereader reader;
   private final Pipeline pipeline;
   private final List<Problem> advice;
 
-  private PipelineFile(
-      String name,
-      String text,
-      Map<String, String> environment,
-      Destination destination,
-      @Nullable InferredShape inferred) {
-    this.destination = destination;
+  private PipelineFile(String name, Rereader reader, @Nullable InferredShape inferred) {
     this.name = name;
-    this.text = text;
-    this.environment = environment;
+    this.reader = reader;
     Problems problems =
         new Problems(name, inferred == null || inferred.isOnlyKey() ? "" : INFERRED);
-    Value root = new ValueTree(environment, problems).of(YamlSyntax.compose(text, problems));
-    this.pipeline =
-        PipelineReader.read(new Options(root, problems), environment, destination, inferred);
+    this.pipeline = reader.read(problems, inferred);
     problems.throwIfAny();
     this.advice = problems.advice();
   }
@@ -57,7 +55,7 @@ public final class PipelineFile {
    * @throws InvalidPipelineException with every mistake in the file
    */
   public static PipelineFile read(Path file, Map<String, String> environment) {
-    return read(file, environment, Destination.THIS_PROCESS);
+    return of(PipelineText.load(file, environment, Destination.THIS_PROCESS));
   }
 
   /**
@@ -68,13 +66,45 @@ public final class PipelineFile {
    * @throws InvalidPipelineException with every mistake in the file
    */
   public static PipelineFile readForCluster(Path file) {
-    return read(file, System.getenv(), Destination.CLUSTER);
+    return of(PipelineText.load(file, System.getenv(), Destination.CLUSTER));
   }
 
-  private static PipelineFile read(
-      Path file, Map<String, String> environment, Destination destination) {
-    String text = FileText.read(file, new Problems(file.toString(), ""));
-    return new PipelineFile(file.toString(), text, Map.copyOf(environment), destination, null);
+  /** Checks the text of a file with one table. */
+  public static PipelineFile of(PipelineText text) {
+    Rereader reader =
+        (problems, inferred) -> {
+          Options options = new Options(text.parse(problems), problems);
+          requireOneTable(options, problems);
+          return PipelineReader.read(options, text.environment(), text.destination(), inferred);
+        };
+    return new PipelineFile(text.name(), reader, null);
+  }
+
+  /**
+   * One table of a file with many, as a file of its own.
+   *
+   * @param table its options, with its own topics and names
+   * @param finish adds what no option says
+   */
+  public static PipelineFile ofTable(
+      String name, SavedMap table, SharedSettings shared, UnaryOperator<Pipeline> finish) {
+    Rereader reader =
+        (problems, inferred) ->
+            finish.apply(ManyTablesReader.checkedTable(table, problems, shared, inferred));
+    return new PipelineFile(name, reader, null);
+  }
+
+  private static void requireOneTable(Options options, Problems problems) {
+    Value sign = PipelineText.signOfManyTables(options).orElse(null);
+    if (sign != null) {
+      sign.reject(
+          "makes this a file with many tables, and this command takes a file with one",
+          "give each table a file of its own");
+      problems.throwIfAny();
+    }
+    options
+        .stated(Option.MAX_TABLES)
+        .ifPresent(limit -> limit.reject("is only for a file with many tables", "remove it"));
   }
 
   /** What the file describes. */
@@ -108,6 +138,6 @@ public final class PipelineFile {
    * @throws InvalidPipelineException with every option that does not fit
    */
   public PipelineFile with(InferredShape inferred) {
-    return new PipelineFile(name, text, environment, destination, inferred);
+    return new PipelineFile(name, reader, inferred);
   }
 }

@@ -37,7 +37,7 @@ final class PipelineReader {
 
   private final Options options;
 
-  private PipelineReader(Options options) {
+  PipelineReader(Options options) {
     this.options = options;
   }
 
@@ -63,23 +63,30 @@ final class PipelineReader {
     Connections connections = new ConnectionsReader(options, destination).read(source, secret);
     Target target = new TargetReader(options, source.format()).read(secret, connections, inferred);
     String deadLetterTopic = kafka.deadLetterTopic(name, source);
-    Duration checkpointInterval =
-        duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS);
+    Duration checkpointInterval = checkpointInterval();
     return new Pipeline(
         name,
         source,
-        List.of(target),
+        target,
         eventTime(target.kind()),
         new LateReader(options, source, deadLetterTopic).read(name, target),
         deadLetterTopic,
-        options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0),
+        maxDeadShare(),
         connections,
         checkpointInterval,
         flink(destination, checkpointInterval),
         maintenance(checkpointInterval));
   }
 
-  private String secret(Map<String, String> environment) {
+  double maxDeadShare() {
+    return options.get(Option.MAX_DEAD_SHARE).flatMap(Quantities::share).orElse(1.0);
+  }
+
+  Duration checkpointInterval() {
+    return duration(Option.CHECKPOINT_INTERVAL, FLINK_LEAST_CHECKPOINT_MILLISECONDS);
+  }
+
+  String secret(Map<String, String> environment) {
     try {
       return HashSecret.in(environment);
     } catch (IllegalStateException e) {
@@ -99,7 +106,7 @@ final class PipelineReader {
   }
 
   /** An interval that the file states beats the cluster's, and its default does not. */
-  private Map<String, String> flink(Destination destination, Duration checkpointInterval) {
+  Map<String, String> flink(Destination destination, Duration checkpointInterval) {
     Map<String, String> flink = new LinkedHashMap<>(PassedProperties.flink(options));
     if (destination == Destination.CLUSTER
         && options.stated(Option.CHECKPOINT_INTERVAL).isPresent()) {
@@ -109,7 +116,7 @@ final class PipelineReader {
     return Collections.unmodifiableMap(flink);
   }
 
-  private String name() {
+  String name() {
     Optional<Value> value = options.requireFilled(Option.NAME);
     Optional<String> name = value.flatMap(found -> found.text(Option.NAME.example()));
     if (name.isPresent() && !NAME.matcher(name.get()).matches()) {
@@ -123,7 +130,7 @@ final class PipelineReader {
     return name.orElse("");
   }
 
-  private Pipeline.EventTime eventTime(TargetKind kind) {
+  Pipeline.EventTime eventTime(TargetKind kind) {
     return new Pipeline.EventTime(
         duration(Option.OUT_OF_ORDERNESS, 0),
         duration(Option.IDLE_AFTER, 1),
@@ -154,7 +161,7 @@ final class PipelineReader {
     return span.compareTo(LEAST_DEFAULT_DRIFT) > 0 ? span : LEAST_DEFAULT_DRIFT;
   }
 
-  private Pipeline.Maintenance maintenance(Duration checkpointInterval) {
+  Pipeline.Maintenance maintenance(Duration checkpointInterval) {
     long usual =
         Math.max(
             LEAST_DEFAULT_ROUND_MILLISECONDS,

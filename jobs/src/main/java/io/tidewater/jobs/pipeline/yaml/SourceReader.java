@@ -48,7 +48,7 @@ record SourceReader(Options options) {
     return topic;
   }
 
-  private Pipeline.Format format() {
+  Pipeline.Format format() {
     Optional<Pipeline.Format> format = options.choice(Option.FORMAT, Pipeline.Format.class);
     if (format.isEmpty()) {
       // What these need depends on the format that was meant.
@@ -58,9 +58,13 @@ record SourceReader(Options options) {
     return format.orElse(Pipeline.Format.DEBEZIUM_JSON);
   }
 
-  private List<String> topics() {
+  List<String> topics() {
+    return options.requireFilled(Option.TOPICS).map(SourceReader::topicsIn).orElse(List.of());
+  }
+
+  static List<String> topicsIn(Value list) {
     Set<String> topics = new LinkedHashSet<>();
-    for (Value item : options.requireFilled(Option.TOPICS).map(Value::items).orElse(List.of())) {
+    for (Value item : list.items()) {
       Optional<String> topic = topic(item, Option.TOPICS);
       if (topic.isPresent() && !topics.add(topic.get())) {
         item.rejectText("is named twice", "remove one");
@@ -82,7 +86,7 @@ record SourceReader(Options options) {
     return topic;
   }
 
-  private String brokers() {
+  String brokers() {
     List<String> brokers = new ArrayList<>();
     for (Value item : options.items(Option.BROKERS)) {
       List<String> addresses =

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Reads which records a table takes. */
-record WhenReader(Options options, Pipeline.Format format) {
+public record WhenReader(Options options, Pipeline.Format format) {
   /** The fields of Debezium's {@code source} that are the same in all changes of a row. */
   private static final List<String> STEADY =
       List.of("table", "schema", "db", "name", "keyspace", "collection");
@@ -48,7 +48,7 @@ record WhenReader(Options options, Pipeline.Format format) {
   }
 
   /** Whether this field may decide which table a record of this format goes to. */
-  static boolean canRoute(Pipeline.Format format, List<String> path) {
+  public static boolean canRoute(Pipeline.Format format, List<String> path) {
     return !format.isChangeLog()
         || (path.size() == 2 && path.get(0).equals("source") && STEADY.contains(path.get(1)));
   }

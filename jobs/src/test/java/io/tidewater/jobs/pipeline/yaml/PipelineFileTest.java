@@ -54,22 +54,21 @@ class PipelineFileTest {
                     Map.of(),
                     Pipeline.Format.JSON,
                     null),
-                List.of(
-                    new Target(
-                        new UpsertKind(),
-                        new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
-                        new RowShape(
-                            pipeline.target().rows().columns(),
-                            RowShape.UnknownFields.KEEP,
-                            "at",
-                            List.of("id"),
-                            List.of("at"),
-                            Set.of(),
-                            new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
-                        new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
-                        null,
-                        null,
-                        List.of())),
+                new Target(
+                    new UpsertKind(),
+                    new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
+                    new RowShape(
+                        pipeline.target().rows().columns(),
+                        RowShape.UnknownFields.KEEP,
+                        "at",
+                        List.of("id"),
+                        List.of("at"),
+                        Set.of(),
+                        new RowShape.Deletes(RowShape.KeyFormat.STRING, null)),
+                    new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                    null,
+                    null,
+                    List.of()),
                 new Pipeline.EventTime(
                     Duration.ofSeconds(20),
                     Duration.ofMinutes(1),
@@ -140,47 +139,46 @@ class PipelineFileTest {
                     Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed"),
                     Pipeline.Format.JSON,
                     null),
-                List.of(
-                    new Target(
-                        new UpsertKind(),
-                        new Pipeline.Table(
-                            "a.b.c",
-                            List.of(
-                                new Pipeline.PartitionField("at", "day"),
-                                new Pipeline.PartitionField("id", "bucket[16]"),
-                                new Pipeline.PartitionField("city", "truncate[2]"),
-                                new Pipeline.PartitionField("_kafka_topic", "identity")),
-                            List.of(
-                                new Pipeline.SortField("city", true),
-                                new Pipeline.SortField("id", false)),
-                            2,
-                            Map.of(
-                                "owner",
-                                "007",
-                                "history.expire.max-snapshot-age-ms",
-                                "432000000",
-                                "tidewater.max-metadata-bytes",
-                                "1048576",
-                                "write.target-file-size-bytes",
-                                "536870912")),
-                        new RowShape(
-                            List.of(
-                                Column.of("id", Simple.STRING),
-                                new Column("city", Simple.STRING, List.of("address", "city")),
-                                new Column("version", Simple.LONG, List.of("meta", "app.version")),
-                                Column.of("at", Simple.TIMESTAMP)),
-                            RowShape.UnknownFields.REJECT,
-                            "at",
-                            List.of("id"),
-                            List.of("version", "_kafka_timestamp"),
-                            Set.of(),
-                            new RowShape.Deletes(
-                                RowShape.KeyFormat.JSON,
-                                new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
-                        new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
-                        Duration.ofDays(7),
-                        null,
-                        List.of())),
+                new Target(
+                    new UpsertKind(),
+                    new Pipeline.Table(
+                        "a.b.c",
+                        List.of(
+                            new Pipeline.PartitionField("at", "day"),
+                            new Pipeline.PartitionField("id", "bucket[16]"),
+                            new Pipeline.PartitionField("city", "truncate[2]"),
+                            new Pipeline.PartitionField("_kafka_topic", "identity")),
+                        List.of(
+                            new Pipeline.SortField("city", true),
+                            new Pipeline.SortField("id", false)),
+                        2,
+                        Map.of(
+                            "owner",
+                            "007",
+                            "history.expire.max-snapshot-age-ms",
+                            "432000000",
+                            "tidewater.max-metadata-bytes",
+                            "1048576",
+                            "write.target-file-size-bytes",
+                            "536870912")),
+                    new RowShape(
+                        List.of(
+                            Column.of("id", Simple.STRING),
+                            new Column("city", Simple.STRING, List.of("address", "city")),
+                            new Column("version", Simple.LONG, List.of("meta", "app.version")),
+                            Column.of("at", Simple.TIMESTAMP)),
+                        RowShape.UnknownFields.REJECT,
+                        "at",
+                        List.of("id"),
+                        List.of("version", "_kafka_timestamp"),
+                        Set.of(),
+                        new RowShape.Deletes(
+                            RowShape.KeyFormat.JSON,
+                            new RowShape.DeleteWhen(List.of("meta", "gone"), "true"))),
+                    new Pipeline.Evolution(Pipeline.ColumnOrigin.FILE, 200),
+                    Duration.ofDays(7),
+                    null,
+                    List.of()),
                 new Pipeline.EventTime(
                     Duration.ZERO,
                     Duration.ofMinutes(90),

@@ -59,14 +59,23 @@ public final class RegistryReader {
 
   /** The registry; null if nothing is Avro, or after a mistake. */
   public static @Nullable RegistryAccess read(Options options, Pipeline.Format format) {
+    return read(options, isNeeded(options, format));
+  }
+
+  /** Whether the values or the keys need a registry. */
+  public static boolean isNeeded(Options options, Pipeline.Format format) {
+    return format.isAvro()
+        || options
+            .stated(Option.KEY_FORMAT)
+            .filter(value -> textOf(value).equalsIgnoreCase("avro"))
+            .isPresent();
+  }
+
+  /** The registry, for a pipeline that is known to need one or not. */
+  public static @Nullable RegistryAccess read(Options options, boolean needed) {
     Value block =
         options.stated(Option.SCHEMA_REGISTRY).filter(value -> !isEmpty(value)).orElse(null);
-    boolean needed =
-        format.isAvro()
-            || options
-                .stated(Option.KEY_FORMAT)
-                .filter(value -> textOf(value).equalsIgnoreCase("avro"))
-                .isPresent();
+
     if (block == null) {
       if (needed && !options.isExcused(Option.SCHEMA_REGISTRY)) {
         options

@@ -29,7 +29,7 @@ public final class Problems {
     mistakes.add(new Problem(file, line, visible(cause), visible(suggestion) + note));
   }
 
-  void advise(int line, String cause, String suggestion) {
+  public void advise(int line, String cause, String suggestion) {
     advice.add(new Problem(file, line, visible(cause), visible(suggestion)));
   }
 
@@ -43,6 +43,10 @@ public final class Problems {
     if (!mistakes.isEmpty()) {
       throw new InvalidPipelineException(inLineOrder(mistakes));
     }
+  }
+
+  public List<Problem> mistakes() {
+    return inLineOrder(mistakes);
   }
 
   public List<Problem> advice() {

@@ -1,0 +1,160 @@
+package io.tidewater.jobs.pipeline.many;
+
+import io.tidewater.jobs.pipeline.SharedSettings;
+import io.tidewater.jobs.pipeline.Target.Match;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
+import io.tidewater.jobs.pipeline.yaml.values.SavedValue;
+import io.tidewater.jobs.pipeline.yaml.values.SavedValue.SavedMap;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A checked pipeline file with many tables. Each of its tables is a {@link TableRoute}, for which
+ * {@link #fileOf} gives an ordinary file with one table.
+ *
+ * <p>A set that was read for a cluster holds no secret, and needs none of the submitter's other
+ * variables.
+ */
+public final class TableSet implements PipelineDefinition, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** What at least one entry has. */
+  record Needs(boolean aggregates, boolean repairTopic) implements Serializable {}
+
+  private final String file;
+  private final SharedSettings common;
+  private final RoutePlanner planner;
+  private final Needs needs;
+  private final List<Problem> advice;
+
+  TableSet(
+      String file, SharedSettings common, RoutePlanner planner, Needs needs, List<Problem> advice) {
+    this.file = file;
+    this.common = common;
+    this.planner = planner;
+    this.needs = needs;
+    this.advice = advice;
+  }
+
+  /** What all of its tables share. */
+  public SharedSettings common() {
+    return common;
+  }
+
+  @Override
+  public List<Problem> advice() {
+    return advice;
+  }
+
+  /** The same pipeline, reading from these brokers. */
+  public TableSet withBrokers(String brokers) {
+    return new TableSet(file, common.withBrokers(brokers), planner, needs, advice);
+  }
+
+  /** The same pipeline, writing through this catalog. It then holds its secrets. */
+  public TableSet withCatalog(Map<String, String> properties) {
+    return new TableSet(
+        file,
+        common.withConnections(common.connections().withCatalog(properties)),
+        planner,
+        needs,
+        advice);
+  }
+
+  /** Whether any entry is aggregated. */
+  public boolean hasAggregatedTable() {
+    return needs.aggregates;
+  }
+
+  /** Whether any entry writes late events to the repair topic. */
+  public boolean usesRepairTopic() {
+    return needs.repairTopic;
+  }
+
+  /** The topics of {@code source.topics}; empty if the file has a pattern instead. */
+  public List<String> listedTopics() {
+    return planner.source().listed();
+  }
+
+  /** Whether the source has this topic, and an entry takes it. */
+  public boolean reads(String topic) {
+    return planner.source().groupsOf(topic).isPresent()
+        && planner.entries().stream().anyMatch(entry -> entry.topics().has(topic));
+  }
+
+  /** The tables with a fixed name. One that takes whatever a pattern matches has no topics here. */
+  public List<TableRoute> fixedRoutes() {
+    return planner.fixedRoutes();
+  }
+
+  /**
+   * The tables and scouts for these topics, including the existing tables that a text names.
+   *
+   * @param topics those that the brokers have. A file that lists its topics gets its routes whether
+   *     they exist or not
+   * @param existing routes of this set that have a table or are running. They keep their names, and
+   *     count towards the limit
+   */
+  public RoutePlan routesIn(Set<String> topics, Collection<TableRoute> existing) {
+    return planner.plan(topics, existing);
+  }
+
+  /** The table for a text that a scout has found, which may be one of the existing ones. */
+  public Placement routeFor(TableScout scout, String text, Collection<TableRoute> existing) {
+    return planner.place(scout, text, existing);
+  }
+
+  /**
+   * The table's own file.
+   *
+   * @throws InvalidPipelineException if an option does not suit the topics that a pattern has given
+   *     it
+   */
+  public PipelineFile fileOf(TableRoute route) {
+    TableEntry entry = planner.entries().get(route.entry());
+    List<String> captures = entry.capturesOf(route, planner.source());
+    String text = route.text();
+    SavedMap options = EntryOptions.forTopics(entry.options(), route.topics(), planner.source());
+    for (Map.Entry<String, NameTemplate> name : entry.names().entrySet()) {
+      int line = options.get(name.getKey()).map(SavedValue::line).orElse(options.line());
+      options =
+          options.with(name.getKey(), SavedValue.text(line, name.getValue().fill(captures, text)));
+    }
+    return PipelineFile.ofTable(
+        file,
+        options,
+        common,
+        pipeline ->
+            text == null
+                ? pipeline
+                : pipeline.withTarget(
+                    pipeline.target().with(new Match(entry.name().field(), text, true))));
+  }
+
+  /**
+   * A file for what a scout needs of its entry, such as the format and where to start. No table has
+   * its name, so it must never be run.
+   */
+  public PipelineFile fileOf(TableScout scout) {
+    SavedMap options = planner.entries().get(scout.entry()).options();
+    return PipelineFile.ofTable(
+        file,
+        EntryOptions.forTopics(options, scout.topics(), planner.source()),
+        common,
+        pipeline -> pipeline);
+  }
+
+  RoutePlanner planner() {
+    return planner;
+  }
+
+  @Override
+  public String toString() {
+    return "TableSet[" + common.name() + "]";
+  }
+}
