@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
@@ -53,6 +54,12 @@ public final class DecodingFingerprint {
                     .toString(),
                 partitioning(table.spec()),
                 storedType(table.schema().asStruct())));
+    if (pipeline.target().evolution().key() != Pipeline.ColumnOrigin.FILE) {
+      text += "KeyOfKafka";
+    }
+    for (Target.Match match : pipeline.target().matches()) {
+      text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
+    }
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 

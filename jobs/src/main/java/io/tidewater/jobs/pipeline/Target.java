@@ -1,8 +1,11 @@
 package io.tidewater.jobs.pipeline;
 
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.select.Selection;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,36 @@ public record Target(
     RowShape rows,
     Pipeline.Evolution evolution,
     @Nullable Duration tombstoneRetention,
-    Pipeline.@Nullable Publish publish) {
+    Pipeline.@Nullable Publish publish,
+    List<Match> matches) {
+
+  /**
+   * The target takes only the records in which the scalar at this path has this text.
+   *
+   * @param namesTable whether the text is part of the table's name. A record that cannot be read is
+   *     then reported once for all tables, and this one ignores it
+   */
+  public record Match(List<String> field, String text, boolean namesTable)
+      implements Serializable {}
+
+  /** The same target, which takes only the records that have this match too. */
+  public Target with(Match match) {
+    return new Target(
+        kind,
+        table,
+        rows,
+        evolution,
+        tombstoneRetention,
+        publish,
+        Stream.concat(matches.stream(), Stream.of(match)).toList());
+  }
+
+  /** Its {@link #matches}, as decoders take them. */
+  public Selection selection() {
+    return new Selection(
+        matches.stream().map(match -> new Selection.Condition(match.field, match.text)).toList(),
+        matches.stream().noneMatch(Match::namesTable));
+  }
 
   /** Its tables, beginning with the {@link #output}. */
   public List<TargetTable> tables() {
@@ -52,9 +84,13 @@ public record Target(
     return output().role().isAggregated();
   }
 
-  /** Whether the columns are not known until the table or the first records have been read. */
+  /**
+   * Whether the columns or the key are not known until the table or the first records have been
+   * read.
+   */
   public boolean awaitsColumns() {
-    return evolution.columns() == Pipeline.ColumnOrigin.AWAITED;
+    return evolution.columns() == Pipeline.ColumnOrigin.AWAITED
+        || evolution.key() == Pipeline.ColumnOrigin.AWAITED;
   }
 
   /** Whether Tidewater chooses the types of some columns, from a schema or from values. */

@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.side.Seal;
 import java.io.Serializable;
@@ -33,6 +34,7 @@ public record ChangeTopics(
     List<Column> keyColumns,
     Encoding values,
     Encoding keys,
+    Selection selection,
     String deadLetters,
     @Nullable String repair,
     Seal seal,
@@ -57,6 +59,7 @@ public record ChangeTopics(
         key,
         values,
         keys,
+        pipeline.target().selection(),
         pipeline.deadLetterTopic(),
         late.usesTopic() ? late.topic() : null,
         new Seal(connections::secret),
@@ -83,7 +86,8 @@ public record ChangeTopics(
     List<Column> columns =
         shape.columns().stream().filter(column -> fields.contains(fieldOf(column))).toList();
     return keyColumns.isEmpty() && columns.size() >= fields.size()
-        ? new ChangeTopics(kafka, shape, columns, values, keys, deadLetters, repair, seal, tableId)
+        ? new ChangeTopics(
+            kafka, shape, columns, values, keys, selection, deadLetters, repair, seal, tableId)
         : this;
   }
 

@@ -26,10 +26,22 @@ public interface Encoding extends Serializable {
       return read(value);
     }
 
-    /** The same for this record's key. */
+    /** The same for a look at one field. It may leave out the schema, and the checks against it. */
+    default Payload skimValue(byte[] value, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return readValue(value, record);
+    }
+
+    /** As {@link #readValue}, for this record's key. */
     default Payload readKey(byte[] key, KafkaRecord record)
         throws BadValueException, UnavailableException {
       return read(key);
+    }
+
+    /** As {@link #skimValue}, for this record's key. */
+    default Payload skimKey(byte[] key, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return readKey(key, record);
     }
   }
 }

@@ -20,8 +20,12 @@ import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.format.internal.evolution.InputDecoder;
 import io.tidewater.operators.format.internal.evolution.Structs;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
+import io.tidewater.operators.format.internal.select.KeyCheckingDecoder;
+import io.tidewater.operators.format.internal.select.SelectingDecoder;
+import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,6 +49,8 @@ public final class InputFormat implements RecordFormat {
   private final EvolutionRules rules;
   private final @Nullable Evolution evolution;
   private final EarlierPositions earlier;
+  private final Selection selection;
+  private final boolean isKeyedByKafka;
 
   private InputFormat(
       RowShape shape,
@@ -53,7 +59,11 @@ public final class InputFormat implements RecordFormat {
       @Nullable Encoding keys,
       EvolutionRules rules,
       @Nullable Evolution evolution,
-      EarlierPositions earlier) {
+      EarlierPositions earlier,
+      Selection selection,
+      boolean isKeyedByKafka) {
+    this.isKeyedByKafka = isKeyedByKafka;
+    this.selection = selection;
     this.earlier = earlier;
     this.shape = shape;
     this.guard = guard;
@@ -78,22 +88,48 @@ public final class InputFormat implements RecordFormat {
         null,
         new EvolutionRules(true, all, true),
         null,
-        EarlierPositions.NONE);
+        EarlierPositions.NONE,
+        Selection.ALL,
+        false);
   }
 
   /** The same, with Kafka keys in this encoding. */
   public InputFormat withKeys(Encoding encoding) {
-    return new InputFormat(shape, guard, values, encoding, rules, evolution, earlier);
+    return new InputFormat(
+        shape, guard, values, encoding, rules, evolution, earlier, selection, isKeyedByKafka);
   }
 
   /** The same, but it adds and widens columns as records need. Their rows then name a schema. */
   public InputFormat evolving(Evolution table, EvolutionRules columnRules) {
-    return new InputFormat(shape, guard, values, keys, columnRules, table, earlier);
+    return new InputFormat(
+        shape, guard, values, keys, columnRules, table, earlier, selection, isKeyedByKafka);
   }
 
   /** The same, for a change log whose earlier records a previous run has read. */
   public InputFormat after(EarlierPositions positions) {
-    return new InputFormat(shape, guard, values, keys, rules, evolution, positions);
+    return new InputFormat(
+        shape, guard, values, keys, rules, evolution, positions, selection, isKeyedByKafka);
+  }
+
+  /** The same, but it ignores the records that are not among these. */
+  public InputFormat taking(Selection records) {
+    return new InputFormat(
+        shape, guard, values, keys, rules, evolution, earlier, records, isKeyedByKafka);
+  }
+
+  /** The same. If so, a row's Kafka key must have the fields of the key columns, and no others. */
+  public InputFormat keyedByKafka(boolean isSo) {
+    return new InputFormat(shape, guard, values, keys, rules, evolution, earlier, selection, isSo);
+  }
+
+  /**
+   * Whether a record has a row.
+   *
+   * @throws BadValueException if it cannot be read
+   */
+  public static boolean hasRow(KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
+      throws BadValueException, UnavailableException {
+    return envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row() != null;
   }
 
   /**
@@ -129,14 +165,17 @@ public final class InputFormat implements RecordFormat {
 
   @Override
   public Decoder newDecoder() {
-    return new InputDecoder(
-        shape,
-        guard,
-        values.newReader(),
-        envelopeOf(shape.changeLog(), earlier),
-        keys == null ? null : keys.newReader(),
-        rules,
-        evolution);
+    Encoding.Reader valueReader = values.newReader();
+    Encoding.Reader keyReader = keys == null ? null : keys.newReader();
+    EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
+    Decoder decoder =
+        new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
+    if (isKeyedByKafka) {
+      decoder = new KeyCheckingDecoder(decoder, shape, Objects.requireNonNull(keyReader));
+    }
+    return selection.takesAll()
+        ? decoder
+        : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);
   }
 
   private static EnvelopeReader envelopeOf(@Nullable ChangeLog log, EarlierPositions earlier) {
