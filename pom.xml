@@ -157,6 +157,21 @@
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-api-java</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-api-java-bridge</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-planner-loader</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
         <artifactId>flink-statebackend-rocksdb</artifactId>
         <version>${flink.version}</version>
       </dependency>
@@ -373,6 +388,8 @@
               <dependency>junit:junit</dependency>
               <dependency>org.apache.flink:flink-clients</dependency>
               <dependency>org.apache.flink:flink-connector-base</dependency>
+              <dependency>org.apache.flink:flink-table-api-java-bridge</dependency>
+              <dependency>org.apache.flink:flink-table-planner-loader</dependency>
               <dependency>org.apache.flink:flink-table-runtime</dependency>
               <dependency>org.apache.logging.log4j:log4j-core</dependency>
               <dependency>org.apache.logging.log4j:log4j-slf4j2-impl</dependency>

@@ -12,6 +12,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.avro.RegistryAccess;
@@ -74,6 +75,9 @@ public final class CheckCommand implements Subcommand {
     // With a sample, standard output is for its JSON alone.
     Consumer<String> say = sample == null ? terminal::result : terminal::note;
     PipelineFile read = invocation.read(file);
+    if (!read.pipeline().target().awaitsColumns()) {
+      ExpressionTypes.check(read.pipeline().target().rows());
+    }
     read.advice().forEach(advice -> say.accept(advice.toString()));
     say.accept(file + " is valid.");
     boolean fits = true;

@@ -87,10 +87,7 @@ final class BackfillDecoder {
                 .newDecoder();
     RowShape shape = shapeFor(declared, source);
     this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));
-    this.ofPlainRows =
-        decoders.apply(
-            shape.withColumns(shape.columns().stream().map(Column::withDigits).toList()),
-            Selection.ALL);
+    this.ofPlainRows = decoders.apply(shape.reading(Column::withDigits), Selection.ALL);
   }
 
   /** One that leaves the table's columns as they are. */
@@ -113,7 +110,8 @@ final class BackfillDecoder {
         shape.required(),
         shape.deletes(),
         shape.privacy(),
-        shape.changeLog());
+        shape.changeLog(),
+        shape.computation());
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {
@@ -176,7 +174,8 @@ final class BackfillDecoder {
         shape.required(),
         shape.deletes(),
         shape.privacy(),
-        shape.changeLog());
+        shape.changeLog(),
+        shape.computation());
   }
 
   /** A table that lacks a condition's field is taken to hold only rows that met it. */

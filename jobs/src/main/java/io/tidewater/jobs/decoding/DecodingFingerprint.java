@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,6 +61,7 @@ public final class DecodingFingerprint {
     for (Target.Match match : pipeline.target().matches()) {
       text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
     }
+    text += computation(shape.computation());
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 
@@ -74,6 +76,17 @@ public final class DecodingFingerprint {
             deletes(shape.deletes()),
             list(shape.privacy().dropped(), DecodingFingerprint::list),
             changeLog(shape.changeLog()));
+  }
+
+  private static String computation(Computation computation) {
+    Computation.Formula where = computation.where();
+    return computation.equals(Computation.NONE)
+        ? ""
+        : "Computation[where=%s, formulas=%s, unstored=%s]"
+            .formatted(
+                where == null ? null : where.text(),
+                list(computation.formulas(), formula -> formula.name() + "=" + formula.text()),
+                list(computation.unstored(), DecodingFingerprint::column));
   }
 
   private static String column(Column column) {

@@ -6,6 +6,7 @@ import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.table.columns.RowColumns;
@@ -79,6 +80,7 @@ public record PipelineFormats(
       long completeSince) {
     RowColumns rows = RowColumns.of(pipeline, table);
     RowShape shape = rows.shape();
+    ExpressionTypes.check(shape);
     RecordFormat live =
         evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
     return new PipelineFormats(
@@ -125,7 +127,8 @@ public record PipelineFormats(
             shape.required(),
             shape.deletes(),
             Privacy.NONE,
-            shape.changeLog()));
+            shape.changeLog(),
+            shape.computation()));
   }
 
   public static Encoding values(Pipeline pipeline) {
@@ -178,6 +181,7 @@ public record PipelineFormats(
       throw new InputException(
           "privacy.tokenize needs a secret: set the environment variable TIDEWATER_SECRET.");
     }
+    ExpressionTypes.check(pipeline.target().rows());
   }
 
   /** The Kafka timestamp before which repair and replay ignore a record as too old. */

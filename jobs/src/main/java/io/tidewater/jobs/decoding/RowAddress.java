@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.progress.Progress;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -48,13 +50,22 @@ public final class RowAddress {
           .map(NestedField::name)
           .forEach(names::add);
     }
+    Computation computation = shape.computation();
+    Set<String> needed = computation.withInputs(names);
+    String formulas =
+        computation.formulas().stream()
+            .filter(formula -> needed.contains(formula.name()))
+            .map(formula -> formula.name() + "=" + formula.text())
+            .sorted()
+            .collect(Collectors.joining());
     String readings =
-        shape.columns().stream()
-            .filter(column -> names.contains(column.name()))
-            .sorted(Comparator.comparing(Column::name))
-            .map(RowAddress::readingOf)
-            .toList()
-            .toString();
+        formulas
+            + shape.columnsAndUnstored().stream()
+                .filter(column -> needed.contains(column.name()))
+                .sorted(Comparator.comparing(Column::name))
+                .map(RowAddress::readingOf)
+                .toList()
+                .toString();
     this.fingerprint =
         Long.toUnsignedString(
             UUID.nameUUIDFromBytes(readings.getBytes(UTF_8)).getLeastSignificantBits(),

@@ -154,7 +154,7 @@ final class DeadLetterQuery {
   /** The names in the pipeline file and in the table's schema. Any other name may be data. */
   private static List<String> declaredNames(PipelineProgress progress) {
     List<String> names = new ArrayList<>();
-    for (var column : progress.pipeline().target().rows().columns()) {
+    for (var column : progress.pipeline().target().rows().columnsAndUnstored()) {
       names.add(column.name());
       names.addAll(column.from());
     }

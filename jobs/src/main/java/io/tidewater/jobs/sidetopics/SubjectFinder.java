@@ -105,7 +105,7 @@ public final class SubjectFinder {
   private boolean isRead(String field) {
     RowShape.DeleteWhen when = shape.deletes() == null ? null : shape.deletes().when();
     return Stream.concat(
-            shape.columns().stream().map(Column::from),
+            shape.readColumns().stream().map(Column::from),
             Stream.ofNullable(when).map(RowShape.DeleteWhen::field))
         .anyMatch(
             path ->

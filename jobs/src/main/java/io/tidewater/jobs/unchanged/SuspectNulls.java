@@ -93,7 +93,7 @@ final class SuspectNulls {
     RowShape shape = topics.shape();
     return shape.unknownFields() == RowShape.UnknownFields.KEEP
         && Stream.concat(
-                shape.columns().stream().map(Column::from), shape.privacy().dropped().stream())
+                shape.readColumns().stream().map(Column::from), shape.privacy().dropped().stream())
             .noneMatch(path -> path.get(0).equalsIgnoreCase(field));
   }
 

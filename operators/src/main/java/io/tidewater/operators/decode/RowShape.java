@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,33 @@ public record RowShape(
     Set<String> required,
     @Nullable Deletes deletes,
     Privacy privacy,
-    @Nullable ChangeLog changeLog)
+    @Nullable ChangeLog changeLog,
+    Computation computation)
     implements Serializable {
+  /** A shape without a filter or computed columns. */
+  public RowShape(
+      List<Column> columns,
+      UnknownFields unknownFields,
+      String eventTime,
+      List<String> key,
+      List<String> orderBy,
+      Set<String> required,
+      @Nullable Deletes deletes,
+      Privacy privacy,
+      @Nullable ChangeLog changeLog) {
+    this(
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        changeLog,
+        Computation.NONE);
+  }
+
   /** A shape for records that are no change log, and hold nothing private. */
   public RowShape(
       List<Column> columns,
@@ -129,7 +155,8 @@ public record RowShape(
         Set.copyOf(names),
         deletes,
         privacy,
-        changeLog);
+        changeLog,
+        computation);
   }
 
   /** The same shape, but its rows have {@code _extra}. */
@@ -143,7 +170,8 @@ public record RowShape(
         required,
         deletes,
         privacy,
-        changeLog);
+        changeLog,
+        computation);
   }
 
   /** The same shape, with these as the user's columns. */
@@ -157,6 +185,46 @@ public record RowShape(
         required,
         deletes,
         privacy,
-        changeLog);
+        changeLog,
+        computation);
+  }
+
+  /** The same shape, with this filter and these computed columns. */
+  public RowShape computing(Computation other) {
+    return new RowShape(
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        changeLog,
+        other);
+  }
+
+  /** The user's columns, and then those that only expressions read. */
+  public List<Column> columnsAndUnstored() {
+    return Stream.concat(columns.stream(), computation.unstored().stream()).toList();
+  }
+
+  /** The columns that are read from records, whether rows have them or not. */
+  public List<Column> readColumns() {
+    return columnsAndUnstored().stream()
+        .filter(column -> !computation.computes(column.name()))
+        .toList();
+  }
+
+  /** The same shape, with a change to each column that is read from records. */
+  public RowShape reading(UnaryOperator<Column> change) {
+    UnaryOperator<Column> unlessComputed =
+        column -> computation.computes(column.name()) ? column : change.apply(column);
+    return withColumns(columns.stream().map(unlessComputed).toList())
+        .computing(
+            new Computation(
+                computation.where(),
+                computation.formulas(),
+                computation.unstored().stream().map(unlessComputed).toList()));
   }
 }

@@ -155,7 +155,7 @@ public final class InputFormat implements RecordFormat {
 
   @Override
   public List<String> sourceFields() {
-    return shape.columns().stream().flatMap(column -> column.from().stream()).toList();
+    return shape.columnsAndUnstored().stream().flatMap(column -> column.from().stream()).toList();
   }
 
   @Override

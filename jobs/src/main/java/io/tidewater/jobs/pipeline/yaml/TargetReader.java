@@ -13,6 +13,7 @@ import io.tidewater.jobs.pipeline.UpsertKind;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
 import io.tidewater.jobs.pipeline.yaml.columns.ColumnsReader;
 import io.tidewater.jobs.pipeline.yaml.columns.PrivacyReader;
+import io.tidewater.jobs.pipeline.yaml.formulas.ComputationReader;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Quantities;
@@ -52,6 +53,7 @@ record TargetReader(Options options, Pipeline.Format format) {
     RowShape rows =
         new RowsReader(options, columns, format)
             .read(job, keyFields, unknownFields, privacy.applyTo(columns, secret, connections));
+    rows = new ComputationReader(options, columns).addTo(rows);
     KindBlock block =
         switch (job) {
           case INGEST -> new KindBlock(columns, (tables, name) -> new IngestKind());

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads what stands beside the type of a top-level column. */
 public final class ColumnOptionsReader {
   public static final List<String> NAMES =
-      List.of("from", "format", "unit", "zone", "required", "min", "max", "allowed");
+      List.of(
+          "from", "format", "unit", "zone", "required", "min", "max", "allowed", "expr", "store");
 
   private static final List<String> UNITS = Stream.of(Unit.values()).map(Options::word).toList();
   private static final Map<Unit, Pattern> UNIT_SPELLINGS =
@@ -50,12 +51,34 @@ public final class ColumnOptionsReader {
   }
 
   boolean isRequired() {
-    String form = "use true or false";
-    String text = stated("required").flatMap(value -> value.text(form)).orElse("false");
-    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
-      stated("required").orElseThrow().rejectText("is not a known value", form);
+    return flag("required").orElse(false);
+  }
+
+  boolean isStored() {
+    return flag("store").orElse(true);
+  }
+
+  Optional<Value> expression() {
+    Optional<Value> expression = Optional.ofNullable(entries.get("expr"));
+    if (expression.isPresent()) {
+      Stream.of("from", "from-key", "from-header", "format", "unit", "zone")
+          .flatMap(name -> stated(name).stream())
+          .forEach(
+              value ->
+                  value.reject(
+                      "does not apply to a column with expr",
+                      "move it to the column that the expression reads"));
     }
-    return Boolean.parseBoolean(text);
+    return expression;
+  }
+
+  private Optional<Boolean> flag(String name) {
+    String form = "use true or false";
+    Optional<String> text = stated(name).flatMap(value -> value.text(form));
+    if (text.isPresent() && !text.get().matches("(?i)true|false")) {
+      stated(name).orElseThrow().rejectText("is not a known value", form);
+    }
+    return text.map(Boolean::parseBoolean);
   }
 
   /** The column with its options, which is only fit for use if no mistake was reported. */

@@ -11,6 +11,7 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -41,6 +42,8 @@ public final class Columns {
   private final Set<String> required = new HashSet<>();
   private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> tokenized = new HashSet<>();
+  private final Set<String> unstored = new HashSet<>();
+  private final Map<String, Value> expressions = new LinkedHashMap<>();
   private final List<Column> implicit;
   private final String kind;
   private final ColumnOrigin origin;
@@ -126,8 +129,32 @@ public final class Columns {
     valid.computeIfPresent(name, (same, column) -> tokenized(column));
   }
 
+  void compute(String name, Value expression) {
+    expressions.put(name, expression);
+  }
+
+  void leaveUnstored(String name) {
+    unstored.add(name);
+  }
+
+  /** Those that rows have. */
   public List<Column> all() {
-    return List.copyOf(valid.values());
+    return valid.values().stream().filter(column -> !unstored.contains(column.name())).toList();
+  }
+
+  /** Those that only expressions may read. */
+  public List<Column> unstored() {
+    return valid.values().stream().filter(column -> unstored.contains(column.name())).toList();
+  }
+
+  /** The {@code expr} of each computed column. */
+  public Map<String, Value> expressions() {
+    return Collections.unmodifiableMap(expressions);
+  }
+
+  /** Whether the column or field of this name is dropped or tokenized. */
+  public boolean isPrivate(String name) {
+    return tokenized.contains(name) || (dropped.contains(name) && !valid.containsKey(name));
   }
 
   Optional<Column> get(String name) {
@@ -159,6 +186,12 @@ public final class Columns {
   public Optional<Reference> find(Value value, Option option) {
     String name = value.text(option.example()).orElse(null);
     if (name == null) {
+      return Optional.empty();
+    }
+    if (unstored.contains(name)) {
+      value.rejectText(
+          "has store: false, so only expressions can read it",
+          "remove store: false from it, or name another column");
       return Optional.empty();
     }
     Optional<Column> column =

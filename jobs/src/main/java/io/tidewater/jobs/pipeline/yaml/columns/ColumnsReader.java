@@ -59,6 +59,10 @@ public record ColumnsReader(
           Column column = extras.addTo(new Column(name, type, from));
           if (usable) {
             columns.add(column, required);
+            extras.expression().ifPresent(expression -> columns.compute(name, expression));
+            if (!extras.isStored()) {
+              columns.leaveUnstored(name);
+            }
           }
         });
     checkFullNames(block);

@@ -44,7 +44,8 @@ public final class PrivacyReader {
   public Privacy applyTo(Columns columns, String secret, Connections connections) {
     List<PrivateField> dropped = written.stream().map(field -> drop(field, columns)).toList();
     List<PrivateField> tokenized = tokenize(columns);
-    for (Column column : columns.all()) {
+    for (Column column :
+        Stream.concat(columns.all().stream(), columns.unstored().stream()).toList()) {
       if (column.options().tokenized()) {
         dropped.stream()
             .filter(field -> field.path().size() < column.from().size() && field.isReadBy(column))

@@ -25,6 +25,7 @@ public enum Option {
   WHEN("when", "{field: type, equals: click}"),
   WHEN_FIELD("when.field", "type"),
   WHEN_EQUALS("when.equals", "click"),
+  WHERE("where", "\"NOT is_test\""),
   COLUMNS("columns", "{order_id: string, updated_at: timestamptz}"),
   UNKNOWN_FIELDS("unknown-fields", "keep"),
   MAX_ADDED_COLUMNS("max-added-columns", "500", "200"),

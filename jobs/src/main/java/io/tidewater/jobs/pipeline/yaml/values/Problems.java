@@ -63,4 +63,9 @@ public final class Problems {
         .matcher(text)
         .replaceAll(found -> String.format(Locale.ROOT, "<U+%04X>", found.group().codePointAt(0)));
   }
+
+  /** The name of the file, as messages give it. */
+  public String file() {
+    return file;
+  }
 }

@@ -46,10 +46,7 @@ final class ColumnBinding {
     this.shape = shape;
     this.decoder =
         decoders.of(
-            shape.withColumns(
-                shape.columns().stream()
-                    .map(column -> schema == null ? column : column.readFrom(schema))
-                    .toList()),
+            shape.reading(column -> schema == null ? column : column.readFrom(schema)),
             schema,
             addsExtra);
     this.step = step;

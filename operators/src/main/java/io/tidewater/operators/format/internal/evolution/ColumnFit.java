@@ -41,7 +41,9 @@ final class ColumnFit {
     Struct clear = Structs.without(kept, secret);
     for (Column column : shape.columns()) {
       ColumnType field = Structs.at(column.options().tokenized() ? kept : clear, column.from());
-      if (field != null || isNeeded(column)) {
+      if (shape.computation().computes(column.name())) {
+        columns.add(column);
+      } else if (field != null || isNeeded(column)) {
         columns.add(fit(column, field));
       }
     }
@@ -68,6 +70,7 @@ final class ColumnFit {
         || shape.orderBy().contains(name)
         || shape.eventTime().equals(name)
         || shape.required().contains(name)
+        || shape.computation().reads(name)
         || rules.fixed().contains(name);
   }
 
@@ -92,7 +95,7 @@ final class ColumnFit {
 
   private List<List<String>> pathsInUse() {
     List<List<String>> paths = new ArrayList<>();
-    shape.columns().forEach(column -> paths.add(column.from()));
+    shape.readColumns().forEach(column -> paths.add(column.from()));
     RowShape.Deletes deletes = shape.deletes();
     if (deletes != null && deletes.when() != null) {
       paths.add(deletes.when().field());

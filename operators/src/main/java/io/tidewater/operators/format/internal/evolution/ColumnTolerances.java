@@ -35,13 +35,17 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
     if (declared.eventTime().equals(name)) {
       return Remedy.CUT;
     }
-    return declared.required().contains(name) || rules.fixed().contains(name)
+    // An expression would take a value that is kept in _extra for a null.
+    return declared.required().contains(name)
+            || declared.computation().reads(name)
+            || declared.computation().unstored().stream().anyMatch(each -> each.name().equals(name))
+            || rules.fixed().contains(name)
         ? Remedy.REFUSE
         : Remedy.KEEP;
   }
 
   private @Nullable ColumnType usersType(Column column) {
-    return declared.columns().stream()
+    return declared.columnsAndUnstored().stream()
         .filter(each -> rules.areChosen() && each.name().equals(column.name()))
         .map(Column::type)
         .findFirst()

@@ -84,7 +84,7 @@ final class UnionAdapter {
             ? Structs.without(
                 stored, shape.columns().stream().map(column -> List.of(column.name())).toList())
             : Structs.EMPTY;
-    for (Column column : shape.columns()) {
+    for (Column column : shape.readColumns()) {
       ColumnType type = Structs.at(stored, List.of(column.name()));
       record = with(record, column.from(), Objects.requireNonNullElse(type, column.type()));
     }

@@ -128,7 +128,7 @@ public final class DroppedFields {
   }
 
   private boolean isRead(String field) {
-    return shape.columns().stream()
+    return shape.readColumns().stream()
         .anyMatch(column -> column.from().get(0).equalsIgnoreCase(field));
   }
 }

@@ -3,6 +3,7 @@ package io.tidewater.operators.format.internal.rows;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -21,6 +22,7 @@ import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
@@ -35,6 +37,7 @@ public final class RowDecoder {
   private final RowShape shape;
   private final ReasonPrivacy discretion;
   private final RowInput input;
+  private final UnstoredColumns unstored;
   private final RowRules rules;
   private final @Nullable ChangeRules changes;
   private final @Nullable EventRules events;
@@ -64,7 +67,10 @@ public final class RowDecoder {
 
   /** The same, with remedies for values that their columns cannot hold. */
   public RowDecoder(
-      RowShape shape, FutureGuard guard, Encoding.@Nullable Reader keys, MisfitPolicy leniency) {
+      RowShape stored, FutureGuard guard, Encoding.@Nullable Reader keys, MisfitPolicy leniency) {
+    // Until a row is complete, it has the unstored columns too.
+    RowShape shape = stored.withColumns(stored.columnsAndUnstored());
+    Computation computation = shape.computation();
     RowShape layout = leniency.addsExtra() ? shape.withExtra() : shape;
     Deletes deletes = shape.deletes();
     DeleteWhen when = deletes == null ? null : deletes.when();
@@ -73,10 +79,15 @@ public final class RowDecoder {
     List<Column> columns = shape.columns();
     Predicate<Column> versioned =
         column -> shape.key().contains(column.name()) || shape.orderBy().contains(column.name());
-    Predicate<Column> timed = versioned.or(column -> shape.eventTime().equals(column.name()));
+    Predicate<Column> isRead = column -> !computation.computes(column.name());
+    Set<String> timing =
+        computation.withInputs(
+            Stream.concat(shape.orderBy().stream(), Stream.of(shape.eventTime())).toList());
+    Predicate<Column> timed = versioned.or(column -> timing.contains(column.name())).and(isRead);
 
     HiddenFields hidden = HiddenFields.of(shape);
     this.shape = shape;
+    this.unstored = new UnstoredColumns(stored.columns().size(), computation.unstored().size());
     this.discretion = new ReasonPrivacy(shape, hidden);
     this.input = new RowInput(discretion);
     this.rules =
@@ -90,8 +101,7 @@ public final class RowDecoder {
     this.changes = log == null ? null : new ChangeRules(rules, log);
     this.events = log == null ? null : new EventRules(layout, log);
     this.allColumns =
-        new RowReader(
-            columns, column -> true, arity, shape.unknownFields(), when, hidden, leniency);
+        new RowReader(columns, isRead, arity, shape.unknownFields(), when, hidden, leniency);
     this.deleteColumns =
         when == null
             ? null
@@ -136,9 +146,10 @@ public final class RowDecoder {
       throws BadValueException, UnavailableException {
     sawMisfit = false;
     try {
-      return content instanceof RecordContent.Plain
-          ? decodePlain(content.row(), record)
-          : decodeChange(content, record);
+      return unstored.removeFrom(
+          content instanceof RecordContent.Plain
+              ? decodePlain(content.row(), record)
+              : decodeChange(content, record));
     } catch (BadValueException e) {
       throw discretion.word(e);
     }
@@ -199,7 +210,7 @@ public final class RowDecoder {
       boolean goesToExtra =
           shape.unknownFields() == UnknownFields.KEEP
               && Stream.concat(
-                      shape.columns().stream().map(Column::from),
+                      shape.readColumns().stream().map(Column::from),
                       shape.privacy().dropped().stream())
                   .noneMatch(path -> path.get(0).equalsIgnoreCase(field));
       if (goesToExtra) {

@@ -57,29 +57,44 @@ public final class ChangeRules {
    *
    * @param unchanged the fields that the write left out, spelt as the columns' paths spell them
    */
-  public Decoded.Row write(
+  public Decoded write(
       GenericRowData row, Origin origin, List<String> unchanged, KafkaRecord record)
       throws BadValueException, UnavailableException {
     addSourceColumns(row, origin);
     boolean timeless =
         (origin.isSnapshot() && (timedByCommit || log.use() == Use.MIRROR))
             || (timedByCommit && !log.use().isAggregated() && row.isNullAt(layout.eventTime));
+    List<Integer> leftOut = unchanged.isEmpty() ? List.of() : positions(unchanged);
     if (row.getRowKind() == RowKind.DELETE) {
-      rules.identify(row, record);
+      rules.identifyMarked(row, leftOut, record);
       return finishDelete(row, timeless, record);
     }
-    List<Integer> positions = unchanged.isEmpty() ? List.of() : positions(unchanged, origin);
-    rules.completeRow(row, record);
+    rules.addKafkaColumns(row, record);
+    if (!Boolean.TRUE.equals(rules.computer().verdict(row, leftOut))) {
+      return rules.filteredOut(row, leftOut, timeless, record);
+    }
+    rules.computer().fill(row, leftOut);
+    List<Integer> positions = leftOut.isEmpty() ? leftOut : toBeCopied(leftOut, origin);
+    rules.checkKeyAndVersion(row);
     long eventTime = timeless ? Decoded.NO_EVENT_TIME : rules.eventTime(row, record);
-    rules.checkValues(row, positions);
+    rules.checkValues(row, leftOut);
     return rules.finish(row, eventTime, positions);
   }
 
   /** Completes a delete, or in an archive the row that records it, from the values before it. */
-  public Decoded.Row delete(GenericRowData before, Origin origin, KafkaRecord record)
+  public Decoded delete(GenericRowData before, Origin origin, KafkaRecord record)
       throws BadValueException, UnavailableException {
     addSourceColumns(before, origin);
     before.setRowKind(log.use() == Use.MIRROR ? RowKind.DELETE : RowKind.INSERT);
+    if (log.use() != Use.MIRROR) {
+      rules.addKafkaColumns(before, record);
+      Boolean verdict = rules.computer().verdict(before, List.of());
+      // An archive's delete may have only its key, and must not be lost for lack of the rest.
+      if (verdict == null ? log.use().isAggregated() : !verdict) {
+        return rules.filteredOut(before, List.of(), true, record);
+      }
+      rules.computer().fill(before, List.of());
+    }
     rules.identify(before, record);
     if (log.use().isAggregated()) {
       return countedDelete(before, record);
@@ -147,25 +162,37 @@ public final class ChangeRules {
     row.setField(firstSourceColumn + 2, TimestampData.fromEpochMillis(millis));
   }
 
-  private List<Integer> positions(List<String> unchanged, Origin origin) throws BadValueException {
+  private List<Integer> positions(List<String> unchanged) {
     List<Integer> positions = new ArrayList<>();
     for (int position = 0; position < layout.userColumns; position++) {
-      String field = layout.column(position).from().get(0);
-      if (!unchanged.contains(field)) {
-        continue;
+      if (!layout.isComputed(position)
+          && unchanged.contains(layout.column(position).from().get(0))) {
+        positions.add(position);
       }
+    }
+    return positions;
+  }
+
+  /** Those that rows have, which the writer is to take from the previous version. */
+  private List<Integer> toBeCopied(List<Integer> leftOut, Origin origin) throws BadValueException {
+    List<Integer> positions =
+        leftOut.stream().filter(position -> position < layout.storedColumns).sorted().toList();
+    for (int position : positions) {
+      // A change of key is completed field by field, and a computed column has none.
+      boolean hasPrevious =
+          origin.op().equals("u")
+              || (origin.op().equals("c") && !origin.isSnapshot() && !layout.isComputed(position));
       if (log.use() != Use.MIRROR
           || rules.keepsEveryChange()
-          || !(origin.op().equals("u") || (origin.op().equals("c") && !origin.isSnapshot()))
+          || !hasPrevious
           || identifies(position)) {
         throw new BadValueException(
                 "the database left this value out as unchanged, and it cannot be taken from an"
                     + " earlier version; set REPLICA IDENTITY FULL on the source table")
             .at(layout.describe(position));
       }
-      positions.add(position);
     }
-    return List.copyOf(positions);
+    return positions;
   }
 
   private boolean identifies(int position) {

@@ -1,6 +1,7 @@
 package io.tidewater.operators.format.internal.rules;
 
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.Collection;
@@ -13,13 +14,20 @@ final class RowLayout {
   final int[] required;
   final int eventTime;
   final int userColumns;
+
+  /** The user's columns, less those at their end that only expressions read. */
+  final int storedColumns;
+
   final int firstKafkaColumn;
 
   private final List<Column> columns;
+  private final Computation computation;
 
   RowLayout(RowShape shape) {
     this.columns = shape.rowColumns();
     this.userColumns = shape.columns().size();
+    this.computation = shape.computation();
+    this.storedColumns = userColumns - computation.unstored().size();
     this.firstKafkaColumn = columns.size() - SystemColumns.KAFKA.size();
     this.key = comparable(positions(shape.key()));
     this.orderBy = comparable(positions(shape.orderBy()));
@@ -41,6 +49,10 @@ final class RowLayout {
     if (shape.deletes() != null && key.length == 0) {
       throw new IllegalArgumentException("Deletes need a key");
     }
+  }
+
+  boolean isComputed(int position) {
+    return computation.computes(columns.get(position).name());
   }
 
   Column column(int position) {
@@ -68,7 +80,7 @@ final class RowLayout {
     return names.stream().mapToInt(this::position).toArray();
   }
 
-  private int position(String name) {
+  int position(String name) {
     for (int i = 0; i < columns.size(); i++) {
       if (columns.get(i).name().equals(name)) {
         return i;

@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 public final class RowRules {
+  private static final Decoded FILTERED = new Decoded.Ignored("filtered");
+
   private final RowShape shape;
+  private final RowComputer computer;
   private final RowLayout layout;
   private final ColumnRules columnRules;
   private final HollowDeletes hollowDeletes;
@@ -51,6 +54,7 @@ public final class RowRules {
   public RowRules(RowShape shape, FutureGuard guard, Function<List<Column>, KeyReader> keyReaders) {
     this.shape = shape;
     this.layout = new RowLayout(shape);
+    this.computer = new RowComputer(shape, layout);
     this.columnRules = new ColumnRules(shape, layout);
     this.hollowDeletes = new HollowDeletes(shape, layout);
     this.guard = guard;
@@ -59,9 +63,14 @@ public final class RowRules {
     this.orderedByKafka = Arrays.stream(layout.orderBy).allMatch(i -> i >= layout.firstKafkaColumn);
   }
 
-  /** Completes a row that is to be written. */
-  public Decoded.Row row(GenericRowData row, KafkaRecord record) throws BadValueException {
-    completeRow(row, record);
+  /** Completes a row that is to be written, unless the filter leaves it out. */
+  public Decoded row(GenericRowData row, KafkaRecord record) throws BadValueException {
+    addKafkaColumns(row, record);
+    if (!Boolean.TRUE.equals(computer.verdict(row, List.of()))) {
+      return filteredOut(row, List.of(), false, record);
+    }
+    computer.fill(row, List.of());
+    checkKeyAndVersion(row);
     long eventTime = eventTime(row, record);
     checkValues(row, List.of());
     return finish(row, eventTime, List.of());
@@ -71,7 +80,7 @@ public final class RowRules {
   public Decoded.Row delete(GenericRowData row, KafkaRecord record)
       throws BadValueException, UnavailableException {
     row.setRowKind(RowKind.DELETE);
-    identify(row, record);
+    identifyMarked(row, List.of(), record);
     hollowDeletes.check(row);
     return finish(row, eventTime(row, record), List.of());
   }
@@ -113,9 +122,35 @@ public final class RowRules {
     return layout;
   }
 
-  void completeRow(GenericRowData row, KafkaRecord record) throws BadValueException {
-    addKafkaColumns(row, record);
+  RowComputer computer() {
+    return computer;
+  }
+
+  /**
+   * What becomes of a row that fails the filter. Where keys are updated, an older version may have
+   * passed, and may even arrive later, so this one is a delete.
+   */
+  Decoded filteredOut(
+      GenericRowData row, List<Integer> unchanged, boolean timeless, KafkaRecord record)
+      throws BadValueException {
+    if (shape.deletes() == null || Arrays.stream(layout.key).anyMatch(row::isNullAt)) {
+      return FILTERED;
+    }
+    row.setRowKind(RowKind.DELETE);
+    computer.fillVersion(row, unchanged);
     checkKeyAndVersion(row);
+    return finish(
+        row,
+        timeless || row.isNullAt(layout.eventTime) ? Decoded.NO_EVENT_TIME : eventTime(row, record),
+        List.of());
+  }
+
+  /** Gives its key and version to a delete that is a marked row, whose version may be computed. */
+  void identifyMarked(GenericRowData row, List<Integer> unchanged, KafkaRecord record)
+      throws BadValueException, UnavailableException {
+    addKafkaColumns(row, record);
+    computer.fillVersion(row, unchanged);
+    identify(row, record);
   }
 
   void checkValues(GenericRowData row, List<Integer> exempt) throws BadValueException {
@@ -194,7 +229,7 @@ public final class RowRules {
     }
   }
 
-  private void checkKeyAndVersion(GenericRowData row) throws BadValueException {
+  void checkKeyAndVersion(GenericRowData row) throws BadValueException {
     requireValues(row, layout.key, "a key column");
     requireValues(row, layout.orderBy, "an order-by column");
     long bytes = size(row, layout.key) + size(row, layout.orderBy);

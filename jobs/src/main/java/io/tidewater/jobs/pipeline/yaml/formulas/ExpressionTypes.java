@@ -1,0 +1,52 @@
+package io.tidewater.jobs.pipeline.yaml.formulas;
+
+import io.tidewater.jobs.expressions.ExpressionException;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
+import io.tidewater.jobs.pipeline.yaml.values.Problems;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Computation;
+import io.tidewater.operators.decode.RowShape;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Type-checks a pipeline's expressions. That loads Flink's planner and takes seconds, so it is left
+ * to the commands that decode records, and to {@code check}.
+ */
+public final class ExpressionTypes {
+  private ExpressionTypes() {}
+
+  /**
+   * Compiles the expressions for these columns, which must be known.
+   *
+   * @throws InvalidPipelineException with every expression that does not suit them
+   */
+  public static void check(RowShape shape) {
+    Computation computation = shape.computation();
+    Map<String, Column> columns = new HashMap<>();
+    shape
+        .withColumns(shape.columnsAndUnstored())
+        .rowColumns()
+        .forEach(column -> columns.put(column.name(), column));
+    Problems problems = null;
+    for (Computation.Formula formula : computation.expressions()) {
+      WrittenFormula written = (WrittenFormula) formula;
+      ColumnType result =
+          formula.equals(computation.where())
+              ? ColumnType.Simple.BOOLEAN
+              : Objects.requireNonNull(columns.get(formula.name())).type();
+      try {
+        var unused =
+            written.sql().open(formula.reads().stream().map(columns::get).toList(), result);
+      } catch (ExpressionException e) {
+        problems = problems == null ? new Problems(written.file(), "") : problems;
+        problems.add(written.line(), written.option() + " " + written.describe(e), e.remedy());
+      }
+    }
+    if (problems != null) {
+      problems.throwIfAny();
+    }
+  }
+}
