@@ -60,7 +60,7 @@ public final class BackfillCommand implements Subcommand {
     }
     OpenPipeline open = invocation.open(file);
     String name = JobRole.BACKFILL.nameIn(open.pipeline().name());
-    open.lock(name);
+    open.connections().lock(name);
     open.requireTableToFit();
     BackfillSource source =
         sourceFile == null

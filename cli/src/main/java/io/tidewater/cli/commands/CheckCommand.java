@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -92,7 +93,8 @@ public final class CheckCommand implements Subcommand {
         sample == null
             || SamplePrinter.print(
                 read,
-                ProduceOptions.records(sample, envelope, read.pipeline(), invocation),
+                ProduceOptions.records(
+                    sample, envelope, Set.of(read.pipeline().source().format()), invocation),
                 terminal);
     return fits && clean ? ExitCode.DONE : ExitCode.FAILED;
   }

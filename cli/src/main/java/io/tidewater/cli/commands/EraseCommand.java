@@ -44,7 +44,7 @@ public final class EraseCommand implements Subcommand {
       invocation.terminal().result(erase.dryRun(host).toJson());
       return ExitCode.DONE;
     }
-    open.lock(name);
+    open.connections().lock(name);
     holdOffUpkeep(open, invocation.terminal());
     ErasureReceipt receipt = erase.run(host);
     receipt.action().ifPresent(invocation.terminal()::note);
@@ -70,7 +70,7 @@ public final class EraseCommand implements Subcommand {
   private static void holdOffUpkeep(OpenPipeline open, Terminal terminal)
       throws InterruptedException {
     long start = System.nanoTime();
-    while (!open.tryLock(JobRole.MAINTAIN.nameIn(open.pipeline().name()))) {
+    while (!open.connections().tryLock(JobRole.MAINTAIN.nameIn(open.pipeline().name()))) {
       if (System.nanoTime() - start > UPKEEP_PATIENCE.toNanos()) {
         terminal.note("Maintenance is still running. The erasure continues alongside it.");
         return;

@@ -2,7 +2,7 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
-import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.topic.FileProducer;
 import io.tidewater.cli.topic.InputFile;
@@ -11,6 +11,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -44,8 +45,8 @@ final class ProduceOptions {
 
   /** The records of a file, for this pipeline's source. */
   static RecordInput records(
-      Path file, boolean envelope, Pipeline pipeline, Invocation invocation) {
-    if (!envelope && pipeline.source().format().isAvro()) {
+      Path file, boolean envelope, Set<Pipeline.Format> formats, Invocation invocation) {
+    if (!envelope && formats.stream().anyMatch(Pipeline.Format::isAvro)) {
       throw CommandException.badUsage(
           "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
               + " record's bytes in value_base64 and key_base64.");
@@ -54,22 +55,29 @@ final class ProduceOptions {
   }
 
   /** Checks the file, leases the broker for that term, and sends the file. */
-  void send(Path file, OpenPipeline open, LeaseTerm term, Invocation invocation)
+  void send(Path file, LocalPipeline open, LeaseTerm term, Invocation invocation)
       throws IOException, InterruptedException {
     if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
       throw CommandException.badUsage(
           "--partitions must be from 1 to %s, not %s.".formatted(MAX_PARTITIONS, partitions));
     }
-    List<String> sources = open.pipeline().source().topics();
-    String target = topic == null ? sources.get(0) : topic;
-    if (!sources.contains(target)) {
+    List<String> sources = open.listedTopics();
+    if (topic == null && sources.isEmpty()) {
       throw CommandException.badUsage(
-          "--topic %s is not one of the source topics: %s."
-              .formatted(target, String.join(", ", sources)));
+          "The pipeline has a topic pattern, so say with --topic which topic to send to.");
     }
-    RecordInput records = records(file, envelope, open.pipeline(), invocation);
+    String target = topic == null ? sources.get(0) : topic;
+    if (open.formatsOf(target).isEmpty()) {
+      throw CommandException.badUsage(
+          sources.isEmpty()
+              ? "--topic %s does not match source.topic-pattern, or no entry takes it."
+                  .formatted(target)
+              : "--topic %s is not one of the source topics: %s."
+                  .formatted(target, String.join(", ", sources)));
+    }
+    RecordInput records = records(file, envelope, open.formatsOf(target), invocation);
     try (InputFile input = InputFile.check(records, invocation.home())) {
-      long sent = FileProducer.send(input, open.brokerFor(term), target, partitions);
+      long sent = FileProducer.send(input, open.connections().brokerFor(term), target, partitions);
       invocation
           .terminal()
           .note("Sent %s record%s to topic %s.".formatted(sent, sent == 1 ? "" : "s", target));

@@ -31,7 +31,7 @@ public final class RestateCommand implements Subcommand {
     OpenPipeline open = invocation.open(options.file());
     open.resolveColumnsFromTable();
     String name = JobRole.RESTATE.nameIn(open.pipeline().name());
-    open.lock(name);
+    open.connections().lock(name);
     Restate.Outcome outcome =
         Restate.run(
             open.pipeline(),

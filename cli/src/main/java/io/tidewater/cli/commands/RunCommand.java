@@ -3,7 +3,7 @@ package io.tidewater.cli.commands;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobHost;
-import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.terminal.CommandException;
@@ -45,7 +45,7 @@ public final class RunCommand implements Subcommand {
     return host.exitCodeOf(host.launcher().live(options, () -> sendInput(host.open(), invocation)));
   }
 
-  private void sendInput(OpenPipeline open, Invocation invocation)
+  private void sendInput(LocalPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
     if (input != null) {
       produce.send(input, open, LeaseTerm.LONG, invocation);

@@ -9,6 +9,8 @@ import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.LineFormat;
 import io.tidewater.cli.topic.RecordInput;
+import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,6 +113,14 @@ public final class Invocation {
   /** Reads a pipeline file for a command that goes on to use its broker or catalog. */
   public OpenPipeline open(Path file) {
     return new OpenPipeline(read(file), this);
+  }
+
+  /** The same, for a command that takes a file with one table or with many. */
+  public LocalPipeline openAny(Path file) {
+    PipelineDefinition read = PipelineDefinition.read(file, environment);
+    return read instanceof TableSet set
+        ? new OpenTables(set, this)
+        : new OpenPipeline(((PipelineDefinition.OneTable) read).file(), this);
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */

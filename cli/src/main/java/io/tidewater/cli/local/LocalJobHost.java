@@ -8,19 +8,18 @@ import io.tidewater.cli.run.Supervisor;
 import io.tidewater.cli.run.Supervisor.Ending;
 import io.tidewater.cli.run.Supervisor.Until;
 import io.tidewater.cli.run.Workspace;
-import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.LaunchResult;
-import io.tidewater.jobs.launch.Launcher;
 import io.tidewater.jobs.launch.LiveOptions;
 import io.tidewater.jobs.launch.ReadOptions;
 import io.tidewater.jobs.launch.Submission;
 import io.tidewater.jobs.maintain.Maintenance;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RunOptions.AtPause;
-import io.tidewater.jobs.progress.PipelineProgress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,12 +38,12 @@ import org.apache.flink.configuration.Configuration;
 public final class LocalJobHost implements JobHost {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
 
-  private final OpenPipeline open;
+  private final LocalPipeline open;
   private final ReadOptions reading;
   private final Invocation invocation;
   private final Map<JobRole, Workspace> workspaces = new EnumMap<>(JobRole.class);
 
-  private LocalJobHost(OpenPipeline open, ReadOptions reading, Invocation invocation) {
+  private LocalJobHost(LocalPipeline open, ReadOptions reading, Invocation invocation) {
     this.open = open;
     this.reading = reading;
     this.invocation = invocation;
@@ -53,19 +52,20 @@ public final class LocalJobHost implements JobHost {
   /** Checks the options, opens their pipeline, and takes the job's lock until the command ends. */
   public static LocalJobHost claim(JobRole role, ReadOptions reading, Invocation invocation) {
     reading.check(MiniClusterSettings.MAX_PARALLELISM);
-    OpenPipeline open = invocation.open(reading.file());
-    open.lock(role.nameIn(open.pipeline().name()));
-    open.needBrokerFor(
-        role != JobRole.LIVE && reading.stopsWhenCaughtUp() ? LeaseTerm.SHORT : LeaseTerm.LONG);
+    LocalPipeline open = invocation.openAny(reading.file());
+    open.connections().lock(role.nameIn(open.settings().name()));
+    open.connections()
+        .needBrokerFor(
+            role != JobRole.LIVE && reading.stopsWhenCaughtUp() ? LeaseTerm.SHORT : LeaseTerm.LONG);
     return new LocalJobHost(open, reading, invocation);
   }
 
-  public OpenPipeline open() {
+  public LocalPipeline open() {
     return open;
   }
 
-  public Launcher launcher() {
-    return new Launcher(open, this);
+  public JobLauncher launcher() {
+    return open.launcherOn(this);
   }
 
   /** A job that was asked to catch up, and was stopped first, has failed. */
@@ -89,7 +89,7 @@ public final class LocalJobHost implements JobHost {
   public boolean waitsFor(Prerequisite prerequisite) {
     return switch (prerequisite) {
       // Only the embedded broker is expected to start out empty.
-      case TOPICS -> open.hasEmbeddedBroker() && !reading.stopsWhenCaughtUp();
+      case TOPICS -> open.connections().hasEmbeddedBroker() && !reading.stopsWhenCaughtUp();
       case FIRST_RECORD, SCHEMA_REGISTRY -> true;
       case TABLE -> false;
     };
@@ -130,7 +130,7 @@ public final class LocalJobHost implements JobHost {
 
   @Override
   public boolean tryClaimRepair() {
-    return open.tryLock(JobRole.REPAIR.nameIn(open.pipeline().name()));
+    return open.connections().tryLock(JobRole.REPAIR.nameIn(open.settings().name()));
   }
 
   /**
@@ -140,11 +140,11 @@ public final class LocalJobHost implements JobHost {
   @Override
   public LaunchResult run(Submission submission) throws Exception {
     Workspace workspace = workspaceOf(submission.start().role());
-    if (submission.maintenance() == null) {
+    if (submission.maintenance() == null || !(open instanceof OpenPipeline one)) {
       return supervise(submission, workspace);
     }
-    Pipeline pipeline = open.pipeline();
-    var maintenance = new Maintenance(pipeline, open.catalog(), workspace.scratch());
+    Pipeline pipeline = one.pipeline();
+    var maintenance = new Maintenance(pipeline, one.catalog(), workspace.scratch());
     try (var upkeep =
         new BackgroundMaintenance(
             pipeline,
@@ -167,18 +167,14 @@ public final class LocalJobHost implements JobHost {
   }
 
   private LaunchResult supervise(Submission submission, Workspace workspace) throws Exception {
-    Pipeline pipeline = open.pipeline();
+    PipelineSettings pipeline = open.settings();
     JobRole role = submission.start().role();
     var stopRequested = invocation.stopRequested();
     Ending ending;
     try (EmbeddedJob running = EmbeddedJob.start(submission, workspace)) {
       note(
-          "%s %s into table %s. The log is %s"
-              .formatted(
-                  titleOf(role),
-                  pipeline.name(),
-                  pipeline.target().table().name(),
-                  invocation.logFile()));
+          "%s %s into %s. The log is %s"
+              .formatted(titleOf(role), pipeline.name(), open.destination(), invocation.logFile()));
       ending =
           new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile())
               .watch(submission.pauseAt() == null ? Until.STOPPED : Until.CAUGHT_UP, stopRequested);
@@ -187,8 +183,8 @@ public final class LocalJobHost implements JobHost {
         switch (ending) {
           case ABANDONED ->
               "Stopped without a final commit. The next run resumes from the previous commit.";
-          case CAUGHT_UP -> "Caught up. " + summaryOf(role, open.progress());
-          case STOPPED -> "Stopped. " + summaryOf(role, open.progress());
+          case CAUGHT_UP -> "Caught up. " + open.summaryOf(role);
+          case STOPPED -> "Stopped. " + open.summaryOf(role);
         });
     return ending == Ending.CAUGHT_UP ? LaunchResult.CAUGHT_UP : LaunchResult.STOPPED;
   }
@@ -197,7 +193,7 @@ public final class LocalJobHost implements JobHost {
   private Workspace workspaceOf(JobRole role) throws IOException {
     Workspace workspace = workspaces.get(role);
     if (workspace == null) {
-      workspace = new Workspace(invocation.home(), role.nameIn(open.pipeline().name()));
+      workspace = new Workspace(invocation.home(), role.nameIn(open.settings().name()));
       workspaces.put(role, workspace);
     }
     return workspace;
@@ -209,15 +205,5 @@ public final class LocalJobHost implements JobHost {
       case REPLAY -> "Replaying the dead letters of";
       default -> "Running";
     };
-  }
-
-  private static String summaryOf(JobRole role, PipelineProgress progress) {
-    if (role == JobRole.LIVE) {
-      return StatusText.summary(progress);
-    }
-    PipelineProgress staged = progress.staged();
-    return StatusText.sideJob(role == JobRole.REPAIR ? staged.ofRepair() : staged.ofReplay())
-        + "."
-        + StatusText.heldBack(progress);
   }
 }

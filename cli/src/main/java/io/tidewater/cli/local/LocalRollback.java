@@ -39,8 +39,9 @@ public final class LocalRollback {
         Stream.of(JobRole.LIVE, JobRole.REPAIR, JobRole.REPLAY)
             .map(job -> job.nameIn(name))
             .toList();
-    jobs.forEach(open::lock);
-    Stream.of(JobRole.BACKFILL, JobRole.RESTATE).forEach(job -> open.lock(job.nameIn(name)));
+    jobs.forEach(open.connections()::lock);
+    Stream.of(JobRole.BACKFILL, JobRole.RESTATE)
+        .forEach(job -> open.connections().lock(job.nameIn(name)));
     PipelineProgress pipelineProgress = open.progress();
     RollbackPlan rewind = planner.apply(pipelineProgress);
     if (onHarm == OnHarm.REFUSE) {

@@ -4,103 +4,119 @@ import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.connection.ConnectionCheck;
-import io.tidewater.cli.home.Home;
+import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.launch.ConnectedPipeline;
+import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.launch.JobLauncher;
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.Launcher;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A command's pipeline, with the home's catalog and broker standing in where the file names none.
  * What this opens stays open until the command ends.
  */
-public final class OpenPipeline extends ConnectedPipeline {
+public final class OpenPipeline extends ConnectedPipeline implements LocalPipeline {
 
   private final Invocation invocation;
-  private final ConnectionCheck reach = new ConnectionCheck(ConnectionCheck.PATIENCE);
-  private final boolean localCatalog;
-  private final boolean embeddedBroker;
-  private LeaseTerm term = LeaseTerm.SHORT;
-  private @Nullable KafkaAccess kafka;
-  private @Nullable OpenCatalog catalog;
+  private final LocalConnections connections;
 
   public OpenPipeline(PipelineFile file, Invocation invocation) {
+    this(
+        file,
+        new LocalConnections(file.pipeline(), file.pipeline().target().table().name(), invocation),
+        invocation);
+  }
+
+  /** For one table of many, which share these connections. */
+  OpenPipeline(PipelineFile file, LocalConnections connections, Invocation invocation) {
     super(file);
-    Pipeline fromFile = file.pipeline();
-    Home home = invocation.home();
     this.invocation = invocation;
-    this.embeddedBroker = fromFile.source().brokers().isEmpty();
-    this.localCatalog = fromFile.catalog().isEmpty();
-    if (localCatalog) {
-      useCatalog(home.catalog());
+    this.connections = connections;
+    if (connections.hasLocalCatalog()) {
+      useCatalog(connections.catalogProperties());
     }
   }
 
-  /** Says for how long {@link #kafka} is to keep the embedded broker. The default is short. */
-  void needBrokerFor(LeaseTerm term) {
-    this.term = term;
+  @Override
+  public PipelineSettings settings() {
+    return pipeline();
+  }
+
+  @Override
+  public LocalConnections connections() {
+    return connections;
+  }
+
+  @Override
+  public List<String> listedTopics() {
+    return pipeline().source().topics();
+  }
+
+  @Override
+  public Set<Pipeline.Format> formatsOf(String topic) {
+    return listedTopics().contains(topic) ? Set.of(pipeline().source().format()) : Set.of();
+  }
+
+  @Override
+  public JobLauncher launcherOn(JobHost host) {
+    return new Launcher(this, host);
+  }
+
+  @Override
+  public String destination() {
+    return "table " + pipeline().target().table().name();
+  }
+
+  @Override
+  public String summaryOf(JobRole role) throws InterruptedException {
+    PipelineProgress progress = progress();
+    if (role == JobRole.LIVE) {
+      return StatusText.summary(progress);
+    }
+    PipelineProgress staged = progress.staged();
+    return StatusText.sideJob(role == JobRole.REPAIR ? staged.ofRepair() : staged.ofReplay())
+        + "."
+        + StatusText.heldBack(progress);
   }
 
   @Override
   public KafkaAccess kafka() throws IOException, InterruptedException {
-    return brokerFor(term);
+    return using(connections.kafka());
   }
 
-  /**
-   * Checks that the file's brokers answer, or else starts or borrows the embedded one. Later calls
-   * get the same broker, so ask for the longest term first.
-   */
+  /** As {@link LocalConnections#brokerFor}. */
   public KafkaAccess brokerFor(LeaseTerm term) throws IOException, InterruptedException {
-    if (kafka == null) {
-      if (embeddedBroker) {
-        useBrokers(invocation.embeddedBroker(term));
-      }
-      var access = pipeline().kafka();
-      reach.broker(access);
-      kafka = access;
-    }
-    return kafka;
+    return using(connections.brokerFor(term));
   }
 
   /** The catalog, which has answered at least once. */
   @Override
   public Catalog catalog() throws InterruptedException {
-    return catalog(reach);
+    return connections.catalog();
   }
 
-  private Catalog catalog(ConnectionCheck within) throws InterruptedException {
-    if (catalog == null) {
-      // The local one cannot hang, and on a busy machine should not be taken for dead.
-      catalog =
-          localCatalog
-              ? Catalogs.open(pipeline().catalog())
-              : within.catalog(pipeline().catalog(), tableName());
-      invocation.<AutoCloseable>closeAtEnd(this::closeCatalog);
+  private KafkaAccess using(KafkaAccess kafka) {
+    if (connections.hasEmbeddedBroker()) {
+      useBrokers(connections.brokers());
     }
-    return catalog.catalog();
-  }
-
-  private void closeCatalog() {
-    OpenCatalog open = catalog;
-    catalog = null;
-    if (open != null) {
-      open.close();
-    }
+    return kafka;
   }
 
   /** The table as it is now, if it exists. */
@@ -123,7 +139,7 @@ public final class OpenPipeline extends ConnectedPipeline {
   }
 
   public boolean hasEmbeddedBroker() {
-    return embeddedBroker;
+    return connections.hasEmbeddedBroker();
   }
 
   /**
@@ -131,11 +147,11 @@ public final class OpenPipeline extends ConnectedPipeline {
    * afresh.
    */
   public PipelineProgress progressWithin(Duration patience) throws InterruptedException {
-    if (localCatalog) {
+    if (connections.hasLocalCatalog()) {
       return progress();
     }
     ConnectionCheck within = new ConnectionCheck(patience);
-    Catalog asked = catalog(within);
+    Catalog asked = connections.catalog(within);
     try {
       if (!hasColumns()) {
         within
@@ -144,8 +160,7 @@ public final class OpenPipeline extends ConnectedPipeline {
       }
       return within.answer(pipeline().catalog(), () -> PipelineProgress.read(pipeline(), asked));
     } catch (CommandException e) {
-      ConnectionCheck.abandon(Objects.requireNonNull(catalog));
-      catalog = null;
+      connections.abandonCatalog();
       throw e;
     }
   }
@@ -159,26 +174,13 @@ public final class OpenPipeline extends ConnectedPipeline {
    * Leases the embedded broker only for this work, so that a waiting command does not block others.
    */
   public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
-    if (!embeddedBroker) {
+    if (!hasEmbeddedBroker()) {
       return work.doWith(brokerFor(LeaseTerm.SHORT));
     }
     try (BrokerLease lease =
         new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
       return work.doWith(new KafkaAccess(lease.address(), pipeline().source().properties()));
     }
-  }
-
-  /**
-   * Fails if another command on this home runs the job of this name, and keeps others from
-   * starting.
-   */
-  public void lock(String job) {
-    invocation.closeAtEnd(invocation.home().lockPipeline(job));
-  }
-
-  /** The same, but says whether it could instead of failing. */
-  public boolean tryLock(String job) {
-    return invocation.home().tryLockPipeline(job).map(invocation::closeAtEnd).isPresent();
   }
 
   private TableIdentifier tableName() {

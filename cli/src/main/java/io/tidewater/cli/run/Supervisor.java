@@ -95,7 +95,10 @@ public final class Supervisor {
         outages.look();
       }
     }
-    return stoppingCaughtUp ? Ending.CAUGHT_UP : Ending.STOPPED;
+    // A job with many tables ends by itself once it has caught up.
+    return stoppingCaughtUp || (until == Until.CAUGHT_UP && giveUpAt == null)
+        ? Ending.CAUGHT_UP
+        : Ending.STOPPED;
   }
 
   private boolean hasEnded() throws InterruptedException {

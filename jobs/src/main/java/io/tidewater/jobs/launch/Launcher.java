@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
  * Takes a pipeline from its file and options to a running job, on any {@link JobHost}. It checks
  * the table and the saved state before it changes any table or topic.
  */
-public final class Launcher {
+public final class Launcher implements JobLauncher {
   private final ConnectedPipeline open;
   private final JobHost host;
   private final Prerequisites prerequisites;
@@ -30,11 +30,7 @@ public final class Launcher {
     this.prerequisites = new Prerequisites(open, host);
   }
 
-  /**
-   * Launches the job that reads the source topics.
-   *
-   * @param onceChecked what the caller has to do once the table and the state are known to fit
-   */
+  @Override
   public LaunchResult live(LiveOptions options, JobHost.Step onceChecked) throws Exception {
     ReadOptions reading = options.reading();
     take(() -> open.requireTableToBeOwn(reading.onMissing()));
@@ -55,12 +51,12 @@ public final class Launcher {
     };
   }
 
-  /** Launches the job that reads the repair topic. */
+  @Override
   public LaunchResult repair(ReadOptions reading, OnHarm onHarm) throws Exception {
     return launch(SideTopicJob.REPAIR, reading, onHarm);
   }
 
-  /** Launches the job that reads the dead-letter topic, and then the repair that a rollup needs. */
+  @Override
   public LaunchResult replay(ReadOptions reading, OnHarm onHarm) throws Exception {
     LaunchResult replayed = launch(SideTopicJob.REPLAY, reading, onHarm);
     // Replay leaves the windows to repair. A repair job that is running already takes them.

@@ -48,11 +48,11 @@ public final class LiveOptions {
     return Optional.ofNullable(savepoint);
   }
 
-  OpenWindows openWindows() {
+  public OpenWindows openWindows() {
     return drain ? OpenWindows.DRAIN : OpenWindows.KEEP;
   }
 
-  boolean maintains() {
+  public boolean maintains() {
     return !noMaintain;
   }
 }

@@ -47,11 +47,11 @@ public final class ReadOptions {
     return untilCaughtUp;
   }
 
-  OnMissing onMissing() {
+  public OnMissing onMissing() {
     return skipMissing ? OnMissing.SKIP : OnMissing.STOP;
   }
 
-  @Nullable Integer parallelism() {
+  public @Nullable Integer parallelism() {
     return parallelism;
   }
 }

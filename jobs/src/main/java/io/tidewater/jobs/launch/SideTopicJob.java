@@ -1,12 +1,13 @@
 package io.tidewater.jobs.launch;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.wiring.TableJob;
 
 /** What differs between launching the two jobs that read a side topic. */
-enum SideTopicJob {
+public enum SideTopicJob {
   REPAIR(JobRole.REPAIR),
   REPLAY(JobRole.REPLAY);
 
@@ -16,21 +17,21 @@ enum SideTopicJob {
     this.role = role;
   }
 
-  JobRole role() {
+  public JobRole role() {
     return role;
   }
 
-  String topicOf(Pipeline pipeline) {
-    return this == REPAIR ? pipeline.late().topic() : pipeline.deadLetterTopic();
+  public String topicOf(PipelineSettings pipeline) {
+    return this == REPAIR ? pipeline.repairTopic() : pipeline.deadLetterTopic();
   }
 
   /** The records of its topic that the table still lacks. */
-  long backlogIn(PipelineProgress progress) {
+  public long backlogIn(PipelineProgress progress) {
     PipelineProgress staged = progress.staged();
     return (this == REPAIR ? staged.ofRepair() : staged.ofReplay()).backlog();
   }
 
-  TableJob prepare(Pipeline pipeline, RunOptions options) {
+  public TableJob prepare(Pipeline pipeline, RunOptions options) {
     return this == REPAIR ? Jobs.repair(pipeline, options) : Jobs.replay(pipeline, options);
   }
 }

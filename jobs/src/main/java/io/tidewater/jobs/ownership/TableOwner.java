@@ -1,6 +1,7 @@
 package io.tidewater.jobs.ownership;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -39,7 +40,7 @@ public record TableOwner(String table, @Nullable String name, Set<String> topics
   }
 
   /** The consumer group that the live job reports its offsets to. */
-  public static String groupOf(Pipeline pipeline) {
+  public static String groupOf(PipelineSettings pipeline) {
     return "tidewater-" + pipeline.name();
   }
 

@@ -178,7 +178,8 @@ public final class KafkaJobTopics implements JobTopics {
     return options.pauseAt() == null ? source : source.pauseAt(options.pauseAt());
   }
 
-  private static Start startOf(Pipeline.Start start) {
+  /** The source's form of {@code source.start}. */
+  public static Start startOf(Pipeline.Start start) {
     return switch (start.kind()) {
       case EARLIEST -> new Start.Earliest();
       case LATEST -> new Start.Latest();

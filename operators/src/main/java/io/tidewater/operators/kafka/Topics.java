@@ -61,6 +61,15 @@ public final class Topics implements AutoCloseable {
     }
   }
 
+  /** The names of all topics that this user may see, without Kafka's own. */
+  public Set<String> names() {
+    try {
+      return await(admin.listTopics().names());
+    } catch (ExecutionException e) {
+      throw failure("Could not list the topics", e);
+    }
+  }
+
   /** The id of a topic that exists. */
   public String id(String topic) {
     try {

@@ -48,14 +48,14 @@ public record SourceSettings(
     return pause == null ? Long.MAX_VALUE : pause.offsets.getOrDefault(partition, 0L);
   }
 
-  /** The same settings, for other topics. */
-  public SourceSettings reading(List<String> otherTopics) {
+  /** The same settings, but for these two. */
+  public SourceSettings with(List<String> otherTopics, Continuity otherContinuity) {
     return new SourceSettings(
         kafka,
         otherTopics,
         format,
         watermarks,
-        continuity,
+        otherContinuity,
         group,
         pause,
         sideGate,

@@ -93,6 +93,14 @@ final class EntryOptions {
     return narrowed;
   }
 
+  /** The format of an entry whose options have been checked. */
+  static Pipeline.Format formatOf(SavedMap options) {
+    return Stream.of(Pipeline.Format.values())
+        .filter(format -> Options.word(format).equals(word(options, Option.FORMAT)))
+        .findFirst()
+        .orElse(Pipeline.Format.JSON);
+  }
+
   /** Without the defaults that are meant for entries of another job or format. */
   private static SavedMap fitting(SavedMap defaults, SavedMap own) {
     SavedMap both = merge("", defaults, own);

@@ -1,6 +1,8 @@
 package io.tidewater.jobs.pipeline.many;
 
+import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
+import io.tidewater.jobs.pipeline.TableRole;
 import io.tidewater.jobs.pipeline.Target.Match;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A checked pipeline file with many tables. Each of its tables is a {@link TableRoute}, for which
@@ -66,6 +69,31 @@ public final class TableSet implements PipelineDefinition, Serializable {
         advice);
   }
 
+  /** The same pipeline, whose tables share one connection to the catalog in each process. */
+  public TableSet sharingCatalog() {
+    return new TableSet(
+        file,
+        common.withConnections(new SharedCatalogConnections(common.connections())),
+        planner,
+        needs,
+        advice);
+  }
+
+  /** Whether the file spells out the name of this route's table. */
+  public boolean isFixed(TableRoute route) {
+    return planner.entries().get(route.entry()).name().isFixed();
+  }
+
+  /** The conditions of this route's entry. */
+  public List<Match> whenOf(TableRoute route) {
+    return planner.entries().get(route.entry()).when();
+  }
+
+  /** Whether this route's table is aggregated. */
+  public boolean isAggregated(TableRoute route) {
+    return planner.entries().get(route.entry()).names().containsKey(TableRole.EVENTS.option());
+  }
+
   /** Whether any entry is aggregated. */
   public boolean hasAggregatedTable() {
     return needs.aggregates;
@@ -85,6 +113,14 @@ public final class TableSet implements PipelineDefinition, Serializable {
   public boolean reads(String topic) {
     return planner.source().groupsOf(topic).isPresent()
         && planner.entries().stream().anyMatch(entry -> entry.topics().has(topic));
+  }
+
+  /** The formats of the entries that take this topic. */
+  public Set<Pipeline.Format> formatsOf(String topic) {
+    return planner.entries().stream()
+        .filter(entry -> entry.capturesIn(topic, planner.source()).isPresent())
+        .map(entry -> EntryOptions.formatOf(entry.options()))
+        .collect(Collectors.toSet());
   }
 
   /** The tables with a fixed name. One that takes whatever a pattern matches has no topics here. */

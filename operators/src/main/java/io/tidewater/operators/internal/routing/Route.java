@@ -2,6 +2,7 @@ package io.tidewater.operators.internal.routing;
 
 import io.tidewater.operators.decode.RecordField;
 import io.tidewater.operators.source.SourceSettings;
+import io.tidewater.operators.source.Start;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -43,8 +44,24 @@ public record Route(
     Optional<String> objectionTo(@Nullable String text);
   }
 
+  /**
+   * The same route, but a table with no progress begins at the oldest record, and not at the end.
+   */
+  public Route missingNothing() {
+    SourceSettings.Continuity old = settings.continuity();
+    if (!(old.start() instanceof Start.Latest)) {
+      return this;
+    }
+    var continuity =
+        new SourceSettings.Continuity(
+            old.resume(), new Start.Earliest(), old.orderedByOffset(), old.skipsMissing());
+    return new Route(
+        name, settings.with(settings.topics(), continuity), matches, scouting, scout, destination);
+  }
+
   /** The same route, for other topics. */
   public Route reading(List<String> topics) {
-    return new Route(name, settings.reading(topics), matches, scouting, scout, destination);
+    return new Route(
+        name, settings.with(topics, settings.continuity()), matches, scouting, scout, destination);
   }
 }

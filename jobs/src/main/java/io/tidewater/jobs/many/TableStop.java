@@ -1,0 +1,76 @@
+package io.tidewater.jobs.many;
+
+import io.tidewater.jobs.launch.UrlSecrets;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.many.TableMark;
+import io.tidewater.operators.internal.routing.RouteStop;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.streams.internal.routes.commit.StopLog;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+
+/**
+ * Why a job has stopped writing one table of many, as a property of that table says.
+ *
+ * @param isRetried whether the job tries again by itself, and not only at its next start
+ */
+public record TableStop(Instant at, boolean isRetried, String reason) {
+  private static final String PREFIX = "tidewater.stopped.v1.";
+  private static final String RETRIED = "retried";
+
+  /** Hive allows a property 4,000 characters. */
+  private static final int MAX_REASON = 3000;
+
+  /** Empty unless the job of this name has stopped writing the table, and has not started again. */
+  public static Optional<TableStop> in(Table table, String job) {
+    String[] fields = table.properties().getOrDefault(PREFIX + job, "").split(";", 3);
+    return fields.length < 3
+        ? Optional.empty()
+        : Optional.of(
+            new TableStop(
+                Instant.ofEpochMilli(Long.parseLong(fields[0])),
+                fields[1].equals(RETRIED),
+                fields[2]));
+  }
+
+  /** Keeps a job's stops in its tables. A stop of a table that does not exist is only logged. */
+  record Notes(Connections connections, String job) implements StopLog {
+    @Override
+    public void stopped(String route, RouteStop stop) {
+      String reason = UrlSecrets.hide(stop.reason());
+      String text =
+          String.join(
+              ";",
+              Long.toString(System.currentTimeMillis()),
+              stop.kind() == RouteStop.Kind.LASTING ? "lasting" : RETRIED,
+              reason.substring(0, Math.min(MAX_REASON, reason.length())));
+      // A table that the pipeline has never marked may be somebody else's.
+      with(
+          route,
+          table ->
+              TableMark.of(table)
+                  .ifPresent(mark -> table.updateProperties().set(PREFIX + job, text).commit()));
+    }
+
+    @Override
+    public void started(String route) {
+      with(
+          route,
+          table ->
+              in(table, job)
+                  .ifPresent(stop -> table.updateProperties().remove(PREFIX + job).commit()));
+    }
+
+    private void with(String route, Consumer<Table> work) {
+      // The names of scouts and of refused topics have characters that no table's has.
+      if (!route.contains("{")) {
+        try (OpenCatalog open = Catalogs.open(connections.catalog())) {
+          Catalogs.find(open.catalog(), route).ifPresent(work);
+        }
+      }
+    }
+  }
+}
