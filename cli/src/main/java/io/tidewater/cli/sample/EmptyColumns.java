@@ -3,6 +3,7 @@ package io.tidewater.cli.sample;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.RecordPart;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -55,6 +56,10 @@ final class EmptyColumns {
 
   private String describe(Empty empty, Set<List<String>> read) {
     String column = String.join(".", empty.column());
+    if (RecordPart.of(empty.field()) != RecordPart.VALUE) {
+      return "Warning: No record fills the column %s from %s. A sample has keys and headers only with --envelope."
+          .formatted(column, RecordPart.describe(empty.field()));
+    }
     String cause =
         fields.has(empty.field())
             ? "Its field is always null."

@@ -78,7 +78,16 @@ public final class SamplePrinter {
     String topic = pipeline.source().topics().get(0);
     Decoded decoded =
         preview.decode(
-            new KafkaRecord(topic, partition, offset, 0, now, message.key(), message.value()));
+            new KafkaRecord(
+                topic,
+                partition,
+                offset,
+                0,
+                now,
+                message.key(),
+                message.value(),
+                null,
+                message.headers()));
     if (decoded instanceof Decoded.Wait wait) {
       throw CommandException.failed("Cannot decode line " + line + ": " + wait.reason());
     }

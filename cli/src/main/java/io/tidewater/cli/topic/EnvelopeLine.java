@@ -7,11 +7,13 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,11 +48,11 @@ final class EnvelopeLine {
     byte[] key = null;
     byte[] value = null;
     Integer partition = null;
-    Map<String, String> headers = Map.of();
+    List<Header> headers = new ArrayList<>();
     Set<String> given = new HashSet<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       parser.nextToken();
-      if (!given.add(name.replace("_base64", ""))) {
+      if (!name.startsWith("headers") && !given.add(name.replace("_base64", ""))) {
         throw new BadLineException("a key or value is given both as text and as base64");
       }
       switch (name) {
@@ -59,7 +61,7 @@ final class EnvelopeLine {
         case "key_base64" -> key = base64(parser, name);
         case "value_base64" -> value = base64(parser, name);
         case "partition" -> partition = partition(parser);
-        case "headers" -> headers = headers(parser);
+        case "headers", "headers_base64" -> addHeaders(parser, name, headers);
         case "topic", "offset", "epoch", "reason" -> parser.skipChildren();
         case "omitted" ->
             throw new BadLineException("its value was omitted, and null in its place could delete");
@@ -74,21 +76,31 @@ final class EnvelopeLine {
       // A null value can delete a row, so it has to be asked for.
       throw new BadLineException("\"value\" is missing; write null for a record without one");
     }
-    return new InputRecord(key, value, partition, headers);
+    return new InputRecord(key, value, partition, List.copyOf(headers));
   }
 
-  private static Map<String, String> headers(JsonParser parser)
+  /** A repeated header is an array of its values. */
+  private static void addHeaders(JsonParser parser, String field, List<Header> headers)
       throws IOException, BadLineException {
-    Map<String, String> headers = new LinkedHashMap<>();
-    boolean isObject = parser.hasToken(JsonToken.START_OBJECT);
-    while (isObject && parser.nextToken() == JsonToken.FIELD_NAME) {
-      isObject = parser.nextToken() == JsonToken.VALUE_STRING;
-      headers.put(parser.currentName(), parser.getText());
+    String fault =
+        "\"" + field + "\" must be an object whose values are strings, nulls or arrays of them";
+    if (!parser.hasToken(JsonToken.START_OBJECT)) {
+      throw new BadLineException(fault);
     }
-    if (!isObject) {
-      throw new BadLineException("\"headers\" must be an object whose values are strings");
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      boolean isRepeated = parser.nextToken() == JsonToken.START_ARRAY;
+      while (!isRepeated || parser.nextToken() != JsonToken.END_ARRAY) {
+        if (!parser.hasToken(JsonToken.VALUE_STRING) && !parser.hasToken(JsonToken.VALUE_NULL)) {
+          throw new BadLineException(fault);
+        }
+        headers.add(
+            new RecordHeader(
+                name, field.equals("headers") ? bytes(parser, field) : base64(parser, field)));
+        if (!isRepeated) {
+          break;
+        }
+      }
     }
-    return headers;
   }
 
   private static byte @Nullable [] bytes(JsonParser parser, String name)

@@ -1,7 +1,5 @@
 package io.tidewater.cli.topic;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
@@ -17,8 +15,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -100,14 +96,7 @@ public final class FileProducer {
     failIfRefused();
     producer.send(
         new ProducerRecord<>(
-            topic,
-            partitionOf(message),
-            message.key(),
-            message.value(),
-            message.headers().entrySet().stream()
-                .<Header>map(
-                    header -> new RecordHeader(header.getKey(), header.getValue().getBytes(UTF_8)))
-                .toList()),
+            topic, partitionOf(message), message.key(), message.value(), message.headers()),
         (metadata, failure) -> {
           if (failure == null) {
             confirmed.incrementAndGet();

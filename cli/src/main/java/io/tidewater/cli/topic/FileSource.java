@@ -27,7 +27,7 @@ public record FileSource(InputFile file, String id) implements BackfillSource {
     file.forEach(
         (message, line) -> {
           try {
-            visitor.visit(new Entry(message.key(), message.value(), -1, -1));
+            visitor.visit(new Entry(message.key(), message.value(), -1, -1, message.headers()));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }

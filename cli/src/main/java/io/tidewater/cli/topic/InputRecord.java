@@ -1,6 +1,7 @@
 package io.tidewater.cli.topic;
 
-import java.util.Map;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** What one record of a file asks to have sent. */
@@ -9,10 +10,10 @@ public record InputRecord(
     byte @Nullable [] key,
     byte @Nullable [] value,
     @Nullable Integer partition,
-    Map<String, String> headers) {
+    List<Header> headers) {
   /** One without headers. */
   public InputRecord(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
-    this(key, value, partition, Map.of());
+    this(key, value, partition, List.of());
   }
 
   /** The bytes of its key and value together. */

@@ -109,6 +109,7 @@ public final class SideTopicPrinter {
     json.writeStringField("reason", stored.record().reason());
     writeBytes("key", source.key());
     writeBytes("value", source.value());
+    HeadersJson.write(json, source.headers());
     if (stored.omitted() != Omitted.NOTHING) {
       json.writeStringField("omitted", stored.omitted().text());
     }

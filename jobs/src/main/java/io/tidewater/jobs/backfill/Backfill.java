@@ -208,7 +208,9 @@ public final class Backfill {
                   -1,
                   entry.sentAt(),
                   entry.key(),
-                  entry.value());
+                  entry.value(),
+                  null,
+                  entry.headers());
           if (decoder.decode(record, entry.committedAt()).decoded() instanceof Decoded.Row row) {
             search.add(row);
           }

@@ -139,7 +139,8 @@ final class BackfillDecoder {
             record.timestamp(),
             record.key(),
             inEnvelope(value, committedAt),
-            stream);
+            stream,
+            record.headers());
     return new Result(read, ofPlainRows.decode(read));
   }
 

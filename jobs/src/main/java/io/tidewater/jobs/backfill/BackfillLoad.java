@@ -113,7 +113,15 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
     BackfillDecoder.Result result =
         decoder.decode(
             new KafkaRecord(
-                topic, 0, offset - 1, epoch, entry.sentAt(), entry.key(), entry.value()),
+                topic,
+                0,
+                offset - 1,
+                epoch,
+                entry.sentAt(),
+                entry.key(),
+                entry.value(),
+                null,
+                entry.headers()),
             entry.committedAt());
     if (samples != null && result.decoded() instanceof Decoded.Row) {
       samples.add(entry);

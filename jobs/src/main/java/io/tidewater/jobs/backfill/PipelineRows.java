@@ -118,16 +118,7 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
               new Span(
                   Math.max(held.from(), starts.getOrDefault(topic + "-" + number, 0L)), held.to()),
           record -> {
-            Decoded decoded =
-                decoder.decode(
-                    new KafkaRecord(
-                        topic,
-                        record.partition(),
-                        record.offset(),
-                        0,
-                        record.timestamp(),
-                        record.key(),
-                        record.value()));
+            Decoded decoded = decoder.decode(KafkaRecord.of(record, 0, null));
             if (decoded instanceof Decoded.Row row) {
               visitor.visit(row.row(), row.eventTime());
             } else if (decoded instanceof Decoded.Wait wait) {

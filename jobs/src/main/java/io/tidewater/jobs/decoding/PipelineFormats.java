@@ -159,8 +159,7 @@ public record PipelineFormats(
 
   /** The encoding of Kafka keys; empty if they are plain text. */
   static Optional<Encoding> keys(Pipeline pipeline) {
-    RowShape.Deletes deletes = pipeline.target().rows().deletes();
-    return switch (deletes == null ? RowShape.KeyFormat.STRING : deletes.keyFormat()) {
+    return switch (pipeline.target().rows().keyFormat()) {
       case STRING -> Optional.empty();
       case JSON ->
           Optional.of(

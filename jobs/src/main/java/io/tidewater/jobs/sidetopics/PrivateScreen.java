@@ -8,6 +8,7 @@ import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideScreen;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.io.IOException;
+import java.util.List;
 
 /** Seals the records of a pipeline that has private fields. Without a secret, it strips them. */
 public final class PrivateScreen implements SideScreen {
@@ -46,7 +47,7 @@ public final class PrivateScreen implements SideScreen {
       throws IOException {
     // A backfill's source need not have the topic's field names, and replay passes over it anyway.
     if (record.record().source().topic().startsWith(ProgressKeys.BACKFILL_TOPIC_PREFIX)) {
-      return record.with(null, null).omitting(Omitted.PRIVATE);
+      return record.with(null, null).withHeaders(List.of()).omitting(Omitted.PRIVATE);
     }
     try {
       return dropped.strip(record);

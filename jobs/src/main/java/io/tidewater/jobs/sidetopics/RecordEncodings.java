@@ -19,10 +19,10 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys)
   /** Takes the encoding of the pipeline's values. */
   public static RecordEncodings of(Pipeline pipeline, Encoding values) {
     Connections connections = pipeline.connections();
-    RowShape.Deletes deletes = pipeline.target().rows().deletes();
+
     boolean hasAvroKeys =
         pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO
-            || (deletes != null && deletes.keyFormat() == RowShape.KeyFormat.AVRO);
+            || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO;
     return new RecordEncodings(
         pipeline.target().rows(),
         values,

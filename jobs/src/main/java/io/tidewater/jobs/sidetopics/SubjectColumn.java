@@ -1,5 +1,7 @@
 package io.tidewater.jobs.sidetopics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
@@ -9,6 +11,7 @@ import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.text.TextParser;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -22,6 +25,10 @@ public final class SubjectColumn {
   final boolean isText;
   final boolean isOnlyKey;
 
+  /** The {@code from} of its column; empty if the pipeline does not declare that. */
+  final List<String> from;
+
+  private final boolean isBytes;
   private final List<String> lastNames;
   private final List<TextParser> parsers = new ArrayList<>();
   private final Predicate<Object> isSubject;
@@ -38,13 +45,16 @@ public final class SubjectColumn {
         top == null
             ? split(ReservedNames.fieldOf(name, ReservedNames.addedTo(shape)))
             : Stream.concat(
-                    top.from().stream(), split(name.substring(top.name().length())).stream())
+                    top.namesake().stream(), split(name.substring(top.name().length())).stream())
                 .toList();
     this.paths = List.of(path, List.of(String.join(".", path)));
     this.lastNames = List.of(Blanks.fold(path.get(path.size() - 1)), Blanks.fold(name));
+    this.isBytes =
+        column.type() == ColumnType.Simple.BINARY || column.type() instanceof ColumnType.Fixed;
     this.isText =
         column.type() == ColumnType.Simple.STRING || column.type() == ColumnType.Simple.UUID;
     this.isOnlyKey = shape.deletes() != null && shape.key().equals(List.of(name));
+    this.from = top == null ? List.of() : top.from();
     this.isSubject = isSubject;
     parsers.add(TextParser.of(column.type()));
     if (top != null && name.equals(top.name()) && !isText) {
@@ -69,6 +79,15 @@ public final class SubjectColumn {
       }
     }
     return false;
+  }
+
+  /**
+   * The same for the bytes of a header or of a plain key, which a binary column takes as they are.
+   */
+  boolean isSubjectIn(byte @Nullable [] bytes) {
+    return bytes != null
+        && isSubject(
+            isBytes ? Base64.getEncoder().encodeToString(bytes) : new String(bytes, UTF_8));
   }
 
   /** Whether the field at this path, wherever it is, has the column's name. */

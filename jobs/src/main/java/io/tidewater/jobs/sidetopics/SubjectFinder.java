@@ -2,13 +2,18 @@ package io.tidewater.jobs.sidetopics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.redact.LeafField;
 import io.tidewater.operators.format.internal.redact.RecordFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat.Stored;
 import java.util.ArrayList;
@@ -16,6 +21,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,12 +39,15 @@ public final class SubjectFinder {
   private final SideTopicKind side;
   private final RecordFields.Reader values;
   private final RecordFields.Reader keys;
+  private final Encoding.Reader bareKeys;
+  private final PayloadParser parser = new PayloadParser();
 
   public SubjectFinder(RecordEncodings parts, SideTopicKind side) {
     this.shape = parts.shape();
     this.side = side;
     this.values = parts.newValueReader();
     this.keys = parts.newKeyReader();
+    this.bareKeys = parts.keys().newReader();
   }
 
   /**
@@ -50,12 +60,44 @@ public final class SubjectFinder {
     if (columns.isEmpty() || stored.omitted() == Omitted.ERASED) {
       return Optional.empty();
     }
+    Optional<Stored> kept = inKeyAndValue(columns, unusual, stored);
+    KafkaRecord rest = kept.orElse(stored).record().source();
+    List<Header> headers = new ArrayList<>();
+    for (Header header : rest.headers()) {
+      boolean mentions = columns.stream().anyMatch(column -> mentions(header, column, unusual));
+      // The name stays, since it may tell a change of key.
+      headers.add(mentions ? new RecordHeader(header.key(), null) : header);
+    }
+    return headers.equals(rest.headers())
+        ? kept
+        : Optional.of(kept.orElse(stored).withHeaders(headers));
+  }
+
+  /** Whether a header that no column reads has a subject in it. */
+  private boolean mentions(Header header, SubjectColumn column, List<String> unusual) {
+    List<String> from = RecordPart.inHeader(header.key());
+    return header.value() != null
+        && shape.readColumns().stream().noneMatch(each -> each.from().equals(from))
+        && ByteSearch.finds(header.value(), column::isSubject, unusual);
+  }
+
+  private Optional<Stored> inKeyAndValue(
+      List<SubjectColumn> columns, List<String> unusual, Stored stored)
+      throws UnavailableException {
     KafkaRecord source = stored.record().source();
     RecordFields value = values.of(source);
     RecordFields key = keys.of(source);
     List<List<String>> formerly = new ArrayList<>();
     for (SubjectColumn column : columns) {
-      if (isInKey(column, source, key) || isOf(column, unusual, stored, value)) {
+      byte[] attached = attachedValue(column, source, key);
+      if (attached != null) {
+        boolean isRaw =
+            RecordPart.of(column.from) == RecordPart.HEADER
+                || shape.keyFormat() == RowShape.KeyFormat.STRING;
+        if (isRaw ? column.isSubjectIn(attached) : column.isSubject(new String(attached, UTF_8))) {
+          return Optional.of(stored.erased());
+        }
+      } else if (isInKey(column, source, key) || isOf(column, unusual, stored, value)) {
         return Optional.of(stored.erased());
       }
       if (isChange(value) && has(column, at(column, BEFORE, value))) {
@@ -72,6 +114,34 @@ public final class SubjectFinder {
     Stored kept = blanked == null ? stored.erased() : stored.with(source.key(), blanked);
     RecordFields rest = values.of(kept.record().source());
     return Optional.of(rest == null ? kept : withoutMentions(columns, kept, rest).orElse(kept));
+  }
+
+  /** The text of a column that is read from a header or the key; null if the record has none. */
+  private byte @Nullable [] attachedValue(
+      SubjectColumn column, KafkaRecord source, @Nullable RecordFields fields)
+      throws UnavailableException {
+    RecordPart part = RecordPart.of(column.from);
+    if (part == RecordPart.HEADER) {
+      Header header = source.lastHeader(column.from.get(1));
+      return header == null ? null : header.value();
+    }
+    byte[] key = source.key();
+    if (part != RecordPart.KEY || key == null) {
+      return null;
+    } else if (fields != null && shape.keyFormat() != RowShape.KeyFormat.STRING) {
+      return at(column, List.of(List.of()), fields).stream()
+          .flatMap(leaf -> Stream.ofNullable(leaf.text()))
+          .findFirst()
+          .map(text -> text.getBytes(UTF_8))
+          .orElse(null);
+    } else if (shape.keyFormat() == RowShape.KeyFormat.STRING) {
+      return key;
+    }
+    try {
+      return parser.read(bareKeys.readKey(key, source), ValueCursor::text).getBytes(UTF_8);
+    } catch (BadValueException e) {
+      return null;
+    }
   }
 
   /**
@@ -152,6 +222,9 @@ public final class SubjectFinder {
     byte[] bytes = source.key();
     if (key != null) {
       return has(column, at(column, List.of(List.of()), key));
+    }
+    if (bytes != null && RecordPart.of(column.from) == RecordPart.KEY) {
+      return ByteSearch.finds(bytes, column::isSubject, List.of());
     }
     return bytes != null
         && column.isOnlyKey

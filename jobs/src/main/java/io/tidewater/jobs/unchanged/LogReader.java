@@ -33,16 +33,7 @@ final class LogReader implements AutoCloseable {
 
   /** The source record, for a decoder that takes it on its own. */
   static KafkaRecord outOfTurn(ConsumerRecord<byte[], byte[]> fetched, KafkaRecord beside) {
-    return new KafkaRecord(
-        fetched.topic(),
-        fetched.partition(),
-        fetched.offset(),
-        beside.epoch(),
-        fetched.timestamp(),
-        fetched.key(),
-        fetched.value(),
-        PartitionMemory.outOfTurn(beside.memoryText()),
-        KafkaRecord.changesKey(fetched.headers()));
+    return KafkaRecord.of(fetched, beside.epoch(), PartitionMemory.outOfTurn(beside.memoryText()));
   }
 
   static TopicPartition partitionOf(KafkaRecord record) {

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one partition's records to a pipeline's decoder. Single quotes stand for double ones. */
@@ -37,25 +39,20 @@ final class TestPartition {
   }
 
   /** What becomes of the next record: a row's own values, or the reason why there is no row. */
-  String send(@Nullable String key, @Nullable String value) {
-    return send(record(offset, key, value));
-  }
-
-  String send(KafkaRecord record) {
-    offset++;
-    Decoded decoded = decoder.decode(record);
+  String send(@Nullable String key, @Nullable String value, String... headers) {
+    Decoded decoded = decoder.decode(record(offset++, key, value, headers));
     if (decoded instanceof Decoded.Row row) {
       StringJoiner text = new StringJoiner(" ").add(row.row().getRowKind().shortString());
       List<Types.NestedField> columns = decoder.schemaOf(row).columns();
       for (int i = 0; i < columns.size(); i++) {
-        Object value =
+        Object held =
             RowData.createFieldGetter(FlinkSchemaUtil.convert(columns.get(i).type()), i)
                 .getFieldOrNull(row.row());
-        if (value != null && !columns.get(i).name().matches("_(kafka|source|change).*")) {
+        if (held != null && !columns.get(i).name().matches("_(kafka|source|change).*")) {
           text.add(
               columns.get(i).name()
                   + "="
-                  + (value instanceof byte[] raw ? Arrays.toString(raw) : value));
+                  + (held instanceof byte[] raw ? Arrays.toString(raw) : held));
         }
       }
       return text.toString().replace('"', '\'');
@@ -63,8 +60,22 @@ final class TestPartition {
     return decoded instanceof Decoded.Ignored ignored ? ignored.reason() : decoded.toString();
   }
 
-  static KafkaRecord record(long offset, @Nullable String key, @Nullable String value) {
-    return new KafkaRecord("orders", 0, offset, 0, 1_700_000_000_000L, bytes(key), bytes(value));
+  /** Each header is name=text. */
+  static KafkaRecord record(
+      long offset, @Nullable String key, @Nullable String value, String... headers) {
+    return new KafkaRecord(
+        "orders",
+        0,
+        offset,
+        0,
+        1_700_000_000_000L,
+        bytes(key),
+        bytes(value),
+        null,
+        Stream.of(headers)
+            .map(header -> header.split("=", 2))
+            .<Header>map(parts -> new RecordHeader(parts[0], bytes(parts[1])))
+            .toList());
   }
 
   /** A change as Debezium's MySQL connector writes it. */

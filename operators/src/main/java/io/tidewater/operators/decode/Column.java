@@ -9,7 +9,8 @@ import java.util.List;
 /**
  * A top-level column.
  *
- * @param from the field names that lead from the top of a record to the column's value
+ * @param from the field names that lead from the top of a record to the column's value, or a path
+ *     into another {@link RecordPart}
  */
 public record Column(String name, ColumnType type, List<String> from, ColumnOptions options)
     implements Serializable {
@@ -21,6 +22,20 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
   /** A column that is read from the top-level field of the same name. */
   public static Column of(String name, ColumnType type) {
     return new Column(name, type, List.of(name));
+  }
+
+  /** The part of a record that it is read from. */
+  public RecordPart part() {
+    return RecordPart.of(from);
+  }
+
+  /**
+   * Where a value would have the same data: the path within the column's own part, or the column's
+   * name if that is the whole key.
+   */
+  public List<String> namesake() {
+    List<String> path = RecordPart.within(from);
+    return path.isEmpty() ? List.of(name) : path;
   }
 
   /** The same column, of another type. */

@@ -1,7 +1,8 @@
 package io.tidewater.operators.decode;
 
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch rises whenever the topic's offsets stop being comparable with earlier ones
  * @param timestamp Kafka's timestamp in epoch milliseconds; negative if it has none
  * @param memory null to have the decoder remember the partition itself
- * @param changesKey whether it has Debezium's header {@value #OLD_KEY_HEADER}, as the create of a
- *     change of key does
+ * @param headers in the record's order
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every record.
 public record KafkaRecord(
@@ -23,7 +23,7 @@ public record KafkaRecord(
     byte @Nullable [] key,
     byte @Nullable [] value,
     @Nullable PartitionMemory memory,
-    boolean changesKey) {
+    List<Header> headers) {
   public static final String OLD_KEY_HEADER = "__debezium.oldkey";
 
   /** A record without headers. */
@@ -36,7 +36,7 @@ public record KafkaRecord(
       byte @Nullable [] key,
       byte @Nullable [] value,
       @Nullable PartitionMemory memory) {
-    this(topic, partition, offset, epoch, timestamp, key, value, memory, false);
+    this(topic, partition, offset, epoch, timestamp, key, value, memory, List.of());
   }
 
   /** A record for a decoder that gets its partition's records in their order. */
@@ -63,18 +63,34 @@ public record KafkaRecord(
         fetched.key(),
         fetched.value(),
         memory,
-        changesKey(fetched.headers()));
+        List.of(fetched.headers().toArray()));
   }
 
   /** The same record, with this memory. */
   public KafkaRecord with(@Nullable PartitionMemory newMemory) {
     return new KafkaRecord(
-        topic, partition, offset, epoch, timestamp, key, value, newMemory, changesKey);
+        topic, partition, offset, epoch, timestamp, key, value, newMemory, headers);
   }
 
-  /** What {@link #changesKey()} is for a record with these headers. */
-  public static boolean changesKey(Headers headers) {
-    return headers.lastHeader(OLD_KEY_HEADER) != null;
+  /** The same record, with these headers. */
+  public KafkaRecord withHeaders(List<Header> newHeaders) {
+    return new KafkaRecord(
+        topic, partition, offset, epoch, timestamp, key, value, memory, newHeaders);
+  }
+
+  /** The last header of this name, if there is one. */
+  public @Nullable Header lastHeader(String name) {
+    for (int i = headers.size() - 1; i >= 0; i--) {
+      if (headers.get(i).key().equals(name)) {
+        return headers.get(i);
+      }
+    }
+    return null;
+  }
+
+  /** Whether it has Debezium's {@value #OLD_KEY_HEADER}, as the create of a change of key does. */
+  public boolean changesKey() {
+    return lastHeader(OLD_KEY_HEADER) != null;
   }
 
   /** The text of its memory; empty if it has none. */

@@ -87,8 +87,8 @@ public record RowShape(
   }
 
   /**
-   * Which records delete their key. One with a null value does if {@code orderBy} names only Kafka
-   * columns.
+   * Which records delete their key. One with a null value does if {@code orderBy} needs nothing
+   * from the value.
    *
    * @param keyFormat how to read the Kafka key of a delete whose value lacks the key columns
    * @param areRows whether a delete is a row like any other change, as a history needs it. Every
@@ -130,6 +130,27 @@ public record RowShape(
   /** Whether a key has a row for each of its changes. */
   public boolean keepsEveryChange() {
     return deletes != null && deletes.areRows();
+  }
+
+  /** How Kafka keys are written, as far as deletes or columns read them. */
+  public KeyFormat keyFormat() {
+    return deletes != null
+        ? deletes.keyFormat()
+        : columnsAndUnstored().stream()
+            .filter(column -> column.part() == RecordPart.KEY)
+            .map(column -> RecordPart.keyFormatOf(column.from()))
+            .findFirst()
+            .orElse(KeyFormat.STRING);
+  }
+
+  /** Whether a record has all of {@link #orderBy} even if its value is null. */
+  public boolean isOrderedWithoutValue() {
+    return Stream.concat(
+            SystemColumns.KAFKA.stream(),
+            columns.stream().filter(column -> column.part() != RecordPart.VALUE))
+        .map(Column::name)
+        .toList()
+        .containsAll(orderBy);
   }
 
   /** Whether a delete removes a row. */

@@ -6,7 +6,6 @@ import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.FlinkTypes;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.RowShape.Deletes;
 import io.tidewater.operators.decode.RowShape.KeyFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
@@ -59,8 +58,7 @@ public final class JsonFormat implements RecordFormat {
 
   @Override
   public Decoder newDecoder() {
-    Deletes deletes = shape.deletes();
-    KeyFormat keys = deletes == null ? KeyFormat.STRING : deletes.keyFormat();
+    KeyFormat keys = shape.keyFormat();
     if (keys == KeyFormat.AVRO) {
       throw new IllegalArgumentException("JsonFormat cannot read Avro keys");
     }

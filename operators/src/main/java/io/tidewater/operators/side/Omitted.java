@@ -5,7 +5,7 @@ public enum Omitted {
   NOTHING("", ""),
   /** It did not fit the topic. */
   VALUE("value", "too-large"),
-  /** It did not fit even without its value. */
+  /** It did not fit even without its value. Its headers are left out too. */
   KEY_AND_VALUE("key,value", "too-large"),
   /** The value does not parse, so its private fields could not be taken out. */
   PRIVATE("private", "private"),

@@ -15,6 +15,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import javax.crypto.Cipher;
@@ -22,11 +23,12 @@ import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.apache.flink.util.function.SerializableSupplier;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encrypts the key and value of a side topic's record with AES-GCM. Topics keep the result, so its
- * layout, which {@code docs/formats.md} describes, must never change.
+ * Encrypts the key, value and headers of a side topic's record with AES-GCM. Topics keep the
+ * result, so its layout, which {@code docs/formats.md} describes, must never change.
  */
 public final class Seal implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -79,6 +81,7 @@ public final class Seal implements Serializable {
           .with(
               key == null ? null : Arrays.copyOf(hmac(keys().ofStandIns, key), STAND_IN_BYTES),
               value)
+          .withHeaders(List.of())
           .protectedAs(keys().protection);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("This Java runtime cannot encrypt with AES-GCM", e);
@@ -114,7 +117,13 @@ public final class Seal implements Serializable {
       InputStream rest = new ByteArrayInputStream(contents, 1, contents.length - 1);
       try (var in =
           new DataInputStream(contents[0] == DEFLATED ? new InflaterInputStream(rest) : rest)) {
-        return stored.with(SideRecord.readBytes(in), SideRecord.readBytes(in)).protectedAs("");
+        SideFormat.Stored clear =
+            stored.with(SideRecord.readBytes(in), SideRecord.readBytes(in)).protectedAs("");
+        byte[] headers = in.readAllBytes();
+        return headers.length == 0
+            ? clear
+            : clear.withHeaders(
+                SideRecord.readHeaders(new DataInputStream(new ByteArrayInputStream(headers))));
       }
     } catch (GeneralSecurityException | IOException | RuntimeException e) {
       throw refusal(source, "was altered after it was sealed, and cannot be opened");
@@ -123,12 +132,19 @@ public final class Seal implements Serializable {
 
   private static byte[] pack(KafkaRecord source) throws IOException {
     byte[] value = source.value();
-    boolean deflates = value != null && value.length >= DEFLATE_FROM_BYTES;
+    long size = value == null ? 0 : value.length;
+    for (Header header : source.headers()) {
+      size += header.key().length() + (header.value() == null ? 0 : header.value().length);
+    }
+    boolean deflates = size >= DEFLATE_FROM_BYTES;
     var bytes = new ByteArrayOutputStream();
     bytes.write(deflates ? DEFLATED : PLAIN);
     try (var out = new DataOutputStream(deflates ? new DeflaterOutputStream(bytes) : bytes)) {
       SideRecord.writeBytes(source.key(), out);
       SideRecord.writeBytes(value, out);
+      if (!source.headers().isEmpty()) {
+        SideRecord.writeHeaders(source.headers(), out);
+      }
     }
     return bytes.toByteArray();
   }

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.kafka.TopicException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,16 +21,17 @@ import org.jspecify.annotations.Nullable;
  * <p>Version 1: the key and value are the source's bytes. The headers {@code tidewater.version},
  * {@code .topic}, {@code .partition}, {@code .offset}, {@code .epoch}, {@code .timestamp} and
  * {@code .reason} are UTF-8 text, as are {@code .watermark} on a late record and {@code .omitted}
- * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, {@code
- * .changes-key} on the create of a change of key, and {@code .tables}, the comma-separated ids of
- * the tables that the record is meant for. With {@code .protection}, the key and value are not the
- * source's, but {@link Seal sealed} or stripped of private fields.
+ * on one that was too large. Version 2 adds {@code .memory}, if the decoder had one, and {@code
+ * .tables}, the comma-separated ids of the tables that the record is meant for. The source's own
+ * headers follow. One whose name begins with {@code tidewater.} gets {@code tidewater.source.} in
+ * front. With {@code .protection}, the key, value and headers are not the source's, but {@link Seal
+ * sealed} or stripped of private fields.
  */
 public final class SideFormat {
   /** A longer reason is cut to this many characters. */
   static final int MAX_REASON_CHARACTERS = 2_000;
 
-  /** More than the headers can take. */
+  /** More than our own headers can take. */
   static final int HEADER_BYTES = 16 << 10;
 
   /** The protection of a record whose dropped fields were taken out. */
@@ -36,6 +39,8 @@ public final class SideFormat {
 
   private static final String VERSION = "2";
   private static final String PREFIX = "tidewater.";
+
+  private static final String ESCAPE = PREFIX + "source.";
 
   private SideFormat() {}
 
@@ -70,9 +75,18 @@ public final class SideFormat {
               key,
               value,
               old.memory(),
-              old.changesKey());
+              old.headers());
       return new Stored(
           new SideRecord(source, record.reason(), record.judgedAt()), omitted, tables, protection);
+    }
+
+    /** The same, with other headers of the source's. */
+    public Stored withHeaders(List<Header> headers) {
+      return new Stored(
+          new SideRecord(record.source().withHeaders(headers), record.reason(), record.judgedAt()),
+          omitted,
+          tables,
+          protection);
     }
 
     /** The same, marked as lacking this. */
@@ -87,7 +101,7 @@ public final class SideFormat {
 
     /** Only its place in the source, by which it is still counted and accounted for. */
     public Stored erased() {
-      KafkaRecord source = with(null, null).record.source().with(null);
+      KafkaRecord source = with(null, null).record.source().with(null).withHeaders(List.of());
       return new Stored(new SideRecord(source, Omitted.ERASED.text()), Omitted.ERASED, tables, "");
     }
 
@@ -122,9 +136,7 @@ public final class SideFormat {
     if (!memory.isEmpty()) {
       put(result, "memory", memory);
     }
-    if (source.changesKey()) {
-      put(result, "changes-key", "true");
-    }
+
     if (!tables.isEmpty()) {
       put(result, "tables", String.join(",", tables));
     }
@@ -133,6 +145,12 @@ public final class SideFormat {
     }
     if (!stored.protection().isEmpty()) {
       put(result, "protection", stored.protection());
+    }
+    if (omitted != Omitted.KEY_AND_VALUE) {
+      for (Header header : source.headers()) {
+        String name = header.key();
+        result.headers().add(name.startsWith(PREFIX) ? ESCAPE + name : name, header.value());
+      }
     }
     return result;
   }
@@ -161,7 +179,7 @@ public final class SideFormat {
                 record.headers().lastHeader(PREFIX + "memory") == null
                     ? ""
                     : text(record, "memory")),
-            record.headers().lastHeader(PREFIX + "changes-key") != null);
+            sourceHeaders(record));
     long judgedAt =
         record.headers().lastHeader(PREFIX + "watermark") == null
             ? SideRecord.NOT_JUDGED
@@ -182,6 +200,18 @@ public final class SideFormat {
   /** Whether something other than Tidewater wrote the record. */
   public static boolean isForeign(ConsumerRecord<byte[], byte[]> record) {
     return record.headers().lastHeader(PREFIX + "version") == null;
+  }
+
+  private static List<Header> sourceHeaders(ConsumerRecord<byte[], byte[]> record) {
+    List<Header> headers = new ArrayList<>();
+    for (Header header : record.headers()) {
+      if (header.key().startsWith(ESCAPE)) {
+        headers.add(new RecordHeader(header.key().substring(ESCAPE.length()), header.value()));
+      } else if (!header.key().startsWith(PREFIX)) {
+        headers.add(header);
+      }
+    }
+    return List.copyOf(headers);
   }
 
   private static void put(ProducerRecord<byte[], byte[]> record, String name, String text) {

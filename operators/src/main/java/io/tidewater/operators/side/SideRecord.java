@@ -1,11 +1,18 @@
 package io.tidewater.operators.side;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.apache.flink.types.StringValue;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +40,7 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
     writeBytes(source.key(), out);
     writeBytes(source.value(), out);
     out.writeUTF(source.memoryText());
-    out.writeBoolean(source.changesKey());
+    writeHeaders(source.headers(), out);
     StringValue.writeString(reason, out);
     out.writeLong(judgedAt);
   }
@@ -50,9 +57,27 @@ public record SideRecord(KafkaRecord source, String reason, long judgedAt) {
             readBytes(in),
             readBytes(in),
             PartitionMemory.outOfTurn(in.readUTF()),
-            in.readBoolean()),
+            readHeaders(in)),
         StringValue.readString(in),
         in.readLong());
+  }
+
+  static void writeHeaders(List<Header> headers, DataOutput out) throws IOException {
+    out.writeInt(headers.size());
+    for (Header header : headers) {
+      writeBytes(header.key().getBytes(UTF_8), out);
+      writeBytes(header.value(), out);
+    }
+  }
+
+  static List<Header> readHeaders(DataInput in) throws IOException {
+    List<Header> headers = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      headers.add(
+          new RecordHeader(
+              new String(Objects.requireNonNull(readBytes(in)), UTF_8), readBytes(in)));
+    }
+    return List.copyOf(headers);
   }
 
   static void writeBytes(byte @Nullable [] bytes, DataOutput out) throws IOException {

@@ -20,7 +20,7 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 /**
  * Writes records to a side topic in {@link SideFormat}, using only features that every broker has.
  * A record is compressed only if it is too large otherwise. If that does not help, it is written
- * without its value, and if need be without its key.
+ * without its value, and if need be without its key and headers.
  */
 public final class SideTopicWriter implements AutoCloseable {
   private static final String UNCOMPRESSED = "none";

@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.side.SideFormat.Stored;
 import java.util.HexFormat;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +28,16 @@ class SealTest {
     assertThat(opened.key()).isEqualTo(bytes(key));
     assertThat(opened.value()).isEqualTo(bytes(value));
     assertThat(sealed.record().source().value()).asString(ISO_8859_1).doesNotContain("ann@");
+  }
+
+  @Test
+  void sealsTheHeadersToo() {
+    List<Header> headers =
+        List.of(new RecordHeader("who", bytes("ann")), new RecordHeader("é", null));
+    Stored sealed = seal.close(record(7, "k", null).withHeaders(headers));
+
+    assertThat(sealed.record().source().headers()).isEmpty();
+    assertThat(seal.open(sealed).record().source().headers()).isEqualTo(headers);
   }
 
   @Test

@@ -12,6 +12,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
 
 class SideFormatTest {
@@ -57,6 +59,25 @@ class SideFormatTest {
                     List.of("tidewater.memory=6d", "tidewater.tables=612c62"))
                 .flatMap(List::stream)
                 .toList());
+  }
+
+  @Test
+  void theSourcesHeadersAreNeverTakenForOurs() {
+    List<Header> headers =
+        Stream.of("trace", "tidewater.offset", "tidewater.omitted", "tidewater.source.x", "trace")
+            .<Header>map(name -> new RecordHeader(name, KEY))
+            .toList();
+    var stored = new SideFormat.Stored(RECORD, Omitted.NOTHING).withHeaders(headers);
+    var fetched = new ConsumerRecord<>("dead", 0, 7, KEY, VALUE);
+    SideFormat.write("dead", stored).headers().forEach(fetched.headers()::add);
+
+    assertThat(SideFormat.read(fetched)).isEqualTo(stored);
+    assertThat(fetched.headers().lastHeader("trace").value()).isEqualTo(KEY);
+    assertThat(
+            SideFormat.write("dead", stored.omitting(Omitted.KEY_AND_VALUE))
+                .headers()
+                .lastHeader("trace"))
+        .isNull();
   }
 
   @Test

@@ -170,7 +170,7 @@ final class KafkaCoverage {
                   fetched.key(),
                   fetched.value(),
                   null,
-                  KafkaRecord.changesKey(fetched.headers()));
+                  List.of(fetched.headers().toArray()));
           if (isCompacted) {
             RecordOrigin.Log log = RecordOrigin.of(record).log();
             leaveOut(log, next.getOrDefault(log, 0L), record.offset());

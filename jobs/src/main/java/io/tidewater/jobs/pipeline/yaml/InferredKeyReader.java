@@ -7,6 +7,7 @@ import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +56,11 @@ record InferredKeyReader(Options options, Pipeline.Format format) {
 
   private static Optional<Column> reading(Columns columns, Predicate<String> field) {
     return columns.all().stream()
-        .filter(column -> column.from().size() == 1 && field.test(column.from().get(0)))
+        .filter(
+            column ->
+                column.part() == RecordPart.VALUE
+                    && column.from().size() == 1
+                    && field.test(column.from().get(0)))
         .findFirst();
   }
 

@@ -11,6 +11,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Privacy;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.rules.HollowDeletes;
@@ -22,7 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what makes a record a row: its event time, key, order and deletes. */
-record RowsReader(Options options, Columns columns, Pipeline.Format format) {
+record RowsReader(
+    Options options, Columns columns, Pipeline.Format format, RowShape.KeyFormat keyFormat) {
   // The tombstone table has this column beside the key and order columns.
   private static final String DELETED_AT = "_deleted_at";
   private static final Set<ColumnType> TIMESTAMPS =
@@ -88,11 +90,14 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
         deletes
             && order.size() >= Math.max(1, orderItems.size())
             && order.stream().allMatch(Reference::isKafkaColumn);
-    RowShape.KeyFormat keyFormat = keyFormat(key.size());
-    if (nullValuesDelete && key.size() > 1 && keyFormat == RowShape.KeyFormat.STRING) {
+
+    if (nullValuesDelete
+        && key.size() > 1
+        && keyFormat == RowShape.KeyFormat.STRING
+        && key.stream().anyMatch(each -> each.column().part() == RecordPart.VALUE)) {
       options
           .stated(Option.KEY_FORMAT)
-          .orElseThrow()
+          .orElseGet(() -> options.implied(Option.KEY_FORMAT, "string"))
           .reject(
               "is string, but a null value must give several key columns from its Kafka key",
               "use key-format: json, with Kafka keys that are JSON objects");
@@ -153,6 +158,11 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
       key.at()
           .rejectText(
               "describes a change, not a row, and cannot be a key", "name one of your columns");
+    } else if (format.isChangeLog() && key.column().part() != RecordPart.VALUE) {
+      key.at()
+          .rejectText(
+              "is not read from the row, so it cannot key a change log",
+              "read it from the row's own field");
     } else {
       checkEventIdentity(key);
     }
@@ -194,16 +204,6 @@ record RowsReader(Options options, Columns columns, Pipeline.Format format) {
               "cannot key or order rows, as the table of delete markers has a column of that name",
               "rename the column, and read the field with from: " + DELETED_AT);
     }
-  }
-
-  private RowShape.KeyFormat keyFormat(int keyColumns) {
-    RowShape.KeyFormat usual =
-        switch (format) {
-          case DEBEZIUM_JSON -> RowShape.KeyFormat.JSON;
-          case DEBEZIUM_AVRO -> RowShape.KeyFormat.AVRO;
-          case JSON, AVRO -> keyColumns > 1 ? RowShape.KeyFormat.JSON : RowShape.KeyFormat.STRING;
-        };
-    return options.choice(Option.KEY_FORMAT, RowShape.KeyFormat.class).orElse(usual);
   }
 
   private RowShape.@Nullable DeleteWhen deleteWhen(Keyed block) {

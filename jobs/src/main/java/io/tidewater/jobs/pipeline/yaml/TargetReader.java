@@ -50,9 +50,15 @@ record TargetReader(Options options, Pipeline.Format format) {
     } else if (evolution.columns() == ColumnOrigin.FILE) {
       columnsReader.addDeclared();
     }
+    RowShape.KeyFormat keyFormat = new KeyFormatReader(options, format).read(job, columns);
+    columns.readKeysAs(keyFormat);
     RowShape rows =
-        new RowsReader(options, columns, format)
-            .read(job, keyFields, unknownFields, privacy.applyTo(columns, secret, connections));
+        new RowsReader(options, columns, format, keyFormat)
+            .read(
+                job,
+                keyFields,
+                unknownFields,
+                privacy.applyTo(columns, keyFormat, secret, connections));
     rows = new ComputationReader(options, columns).addTo(rows);
     KindBlock block =
         switch (job) {

@@ -19,23 +19,23 @@ final class ReasonWords {
       drop earlier early empty end ends envelope epoch event event-time.column
       event-time.max-future event_serial_no exceeds expected exponent ExtractNewDocumentState
       ExtractNewRecordState failed false field fields file finer first fit fixed float for form
-      format found fraction from FULL full give given gives gtid had half has have held here
+      format found fraction from FULL full give given gives gtid had half has have header held here
       hexadecimal history.order-by hold holds Iceberg id IDENTITY if ignore in int interval into
       invalid is it items its job JSON json Kafka keep key keys KiB known lacks land large larger
-      latest least leave left length letter levels like limit list log long longer lose lost lsn m
+      latest least leave left length letter levels like limit list log long longer looks lose lost lsn m
       magic malformed many map marker match max max-added-columns max-future maximum MiB micros
       microsecond migrates millis min missing mode MongoDB more most ms must MySQL's name names
       nanos nanosecond near needs negative neither nested nesting never new no none nor not ns
       null number numbers object of offset old on one only op or order order-by other out own pair
       parameter partition pass passes past path payload pipeline pipeline's place placeholder
-      point pos position previous primary quote r range reach read reads record record's records
+      point pos position previous primary private quote r range reach read reads record record's records
       references refers registry reject remove replay REPLICA required requires row row's rows
       rule s same say says scalars scale schema schema's schemas scn seconds send sent sequence
       server_id set short show size skip small snapshot so source source's source.format
       source.key-format source.ts_ms source.ts_sec source.ts_usec start stay string struct subject
       subject's such surrogate t table table's take taken takes text than that the their them
       there they this three Tidewater time timestamp timestamps timestamptz timestamptz_ns
-      timestamp_ns to tokenised tombstone too topic transaction transform true truncated ts_ms
+      timestamp_ns to tokenise tokenised tombstone too topic transaction transform true truncated ts_ms
       ts_ns ts_sec ts_us ts_usec twice type types u unchanged under unexpected unit unknown-fields
       unless update upsert us use UTC UTF-8 uuid valid value values version was well when which
       whole wire with without would written year you Z zero zone zone's _extra _kafka_offset

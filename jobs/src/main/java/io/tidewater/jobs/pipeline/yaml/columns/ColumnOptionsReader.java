@@ -9,9 +9,12 @@ import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.text.TextParser;
 import io.tidewater.streams.internal.table.IcebergTypes;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,7 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnOptionsReader {
   public static final List<String> NAMES =
       List.of(
-          "from", "format", "unit", "zone", "required", "min", "max", "allowed", "expr", "store");
+          "from",
+          "from-key",
+          "from-header",
+          "format",
+          "unit",
+          "zone",
+          "required",
+          "min",
+          "max",
+          "allowed",
+          "expr",
+          "store");
 
   private static final List<String> UNITS = Stream.of(Unit.values()).map(Options::word).toList();
   private static final Map<Unit, Pattern> UNIT_SPELLINGS =
@@ -47,7 +61,30 @@ public final class ColumnOptionsReader {
   }
 
   Optional<List<String>> from() {
-    return Optional.ofNullable(entries.get("from")).map(FieldPath::read);
+    List<List<String>> given = new ArrayList<>();
+    Optional.ofNullable(entries.get("from")).map(FieldPath::read).ifPresent(given::add);
+    Optional<Value> header = stated("from-header");
+    header
+        .flatMap(value -> value.text("for example: from-header: trace-id"))
+        .map(RecordPart::inHeader)
+        .ifPresent(given::add);
+    Optional<Value> key = stated("from-key").filter(value -> !isWord(value, "false"));
+    // The format is settled once all columns are known.
+    key.map(value -> isWord(value, "true") ? List.<String>of() : FieldPath.read(value))
+        .map(path -> RecordPart.inKey(RowShape.KeyFormat.STRING, path))
+        .ifPresent(given::add);
+    if (given.size() > 1) {
+      key.or(() -> header)
+          .orElseThrow()
+          .reject(
+              "is a second place to read the column from",
+              "keep one of from, from-key and from-header");
+    }
+    return given.stream().findFirst();
+  }
+
+  private static boolean isWord(Value value, String word) {
+    return value.content() instanceof Value.Text text && text.text().equalsIgnoreCase(word);
   }
 
   boolean isRequired() {
@@ -102,6 +139,7 @@ public final class ColumnOptionsReader {
     Optional<Value> allowed =
         suited("allowed", type, !type.isNested(), "types that are not nested");
     if (type.isNested()) {
+      var unused = suited("from-header", type, false, "types that are not nested");
       return column;
     }
     ValueRules rules = new ValueRules(parser(column, null, zone));

@@ -8,6 +8,8 @@ import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
@@ -127,6 +129,19 @@ public final class Columns {
   void tokenize(String name) {
     tokenized.add(name);
     valid.computeIfPresent(name, (same, column) -> tokenized(column));
+  }
+
+  /** Makes the columns that read the Kafka key read it in this format. */
+  public void readKeysAs(RowShape.KeyFormat format) {
+    valid.replaceAll(
+        (name, column) ->
+            column.part() == RecordPart.KEY
+                ? new Column(
+                    name,
+                    column.type(),
+                    RecordPart.inKey(format, RecordPart.within(column.from())),
+                    column.options())
+                : column);
   }
 
   void compute(String name, Value expression) {

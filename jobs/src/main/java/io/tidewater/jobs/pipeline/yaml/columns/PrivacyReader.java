@@ -12,8 +12,12 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.Privacy;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads the block {@code privacy}, and makes sure that no column gets around it. */
@@ -41,8 +45,9 @@ public final class PrivacyReader {
   }
 
   /** Drops and tokenises columns. */
-  public Privacy applyTo(Columns columns, String secret, Connections connections) {
-    List<PrivateField> dropped = written.stream().map(field -> drop(field, columns)).toList();
+  public Privacy applyTo(
+      Columns columns, RowShape.KeyFormat keys, String secret, Connections connections) {
+    List<PrivateField> dropped = written.stream().flatMap(field -> drop(field, columns)).toList();
     List<PrivateField> tokenized = tokenize(columns);
     for (Column column :
         Stream.concat(columns.all().stream(), columns.unstored().stream()).toList()) {
@@ -59,15 +64,28 @@ public final class PrivacyReader {
                                 + " lies in",
                             "drop the other fields in it one by one"));
       } else {
-        rejectReads(dropped, column, "drop");
-        rejectReads(tokenized, column, "tokenize");
+        rejectReads(dropped, column, keys, "drop");
+        rejectReads(tokenized, column, keys, "tokenize");
       }
     }
+    List<Column> tokens =
+        Stream.concat(columns.all().stream(), columns.unstored().stream())
+            .filter(column -> column.options().tokenized())
+            .toList();
+    // A value may repeat what the key or a header has, and _extra must not keep that.
+    Stream<List<String>> namesakes =
+        tokens.stream().filter(column -> column.part() != RecordPart.VALUE).map(Column::namesake);
     List<List<String>> paths =
-        dropped.stream()
-            .map(PrivateField::path)
+        Stream.concat(dropped.stream().map(PrivateField::path), namesakes)
             // A tokenised column takes its field, which then goes nowhere else.
-            .filter(path -> tokenized.stream().noneMatch(field -> field.isAt(path)))
+            .filter(
+                path ->
+                    tokenized.stream()
+                        .noneMatch(
+                            field ->
+                                field.isAt(path)
+                                    && tokens.stream()
+                                        .anyMatch(column -> field.isAt(column.from()))))
             // A producer may flatten the path into one name.
             .flatMap(path -> Stream.of(path, List.of(String.join(".", path))))
             .distinct()
@@ -79,7 +97,7 @@ public final class PrivacyReader {
     return new Privacy(paths, connections::secret);
   }
 
-  private static PrivateField drop(PrivateField field, Columns columns) {
+  private static Stream<PrivateField> drop(PrivateField field, Columns columns) {
     String name = String.join(".", field.path());
     Column column = columns.get(name).orElse(null);
     if (column != null || field.path().size() == 1) {
@@ -88,7 +106,7 @@ public final class PrivacyReader {
     if (column == null && field.path().size() == 1) {
       adviseOnSpelling(field.at(), name, columns);
     }
-    return column == null ? field : new PrivateField(field.at(), column.from());
+    return column == null ? Stream.of(field) : PrivateField.of(field.at(), column);
   }
 
   // Any field may be dropped, so a slip would otherwise go unnoticed.
@@ -114,20 +132,29 @@ public final class PrivacyReader {
         found.rejectType("but a token is a string", "make the column a string");
       } else {
         columns.tokenize(found.name());
-        fields.add(new PrivateField(found.at(), found.column().from()));
+        PrivateField.of(found.at(), found.column()).forEach(fields::add);
       }
     }
     return fields;
   }
 
-  private static void rejectReads(List<PrivateField> fields, Column column, String option) {
+  private static void rejectReads(
+      List<PrivateField> fields, Column column, RowShape.KeyFormat keys, String option) {
+    // Keys and headers repeat the value's fields. Only text is no object that could hold any.
+    List<String> path = RecordPart.within(column.from());
+    Column inValue =
+        path.isEmpty() && keys == RowShape.KeyFormat.STRING
+            ? column
+            : new Column(column.name(), column.type(), path);
+    Set<Value> reported = new HashSet<>();
     for (PrivateField field : fields) {
-      if (field.isReadBy(column)) {
+      boolean isOfValue = RecordPart.of(field.path()) == RecordPart.VALUE;
+      if (field.isReadBy(isOfValue ? inValue : column) && reported.add(field.at())) {
         field
             .at()
             .reject(
                 "names the field "
-                    + field.at().part(String.join(".", field.path())).quoted()
+                    + field.at().part(RecordPart.describe(field.path())).quoted()
                     + ", which the column "
                     + Value.quote(column.name())
                     + " would read in clear",

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A field that no column may read in clear. Names match in any letter case, as they do in records.
@@ -15,6 +16,13 @@ import java.util.stream.IntStream;
  * @param at the item of {@code privacy} that asks for it
  */
 record PrivateField(Value at, List<String> path) {
+
+  /** What a column reads, and if that is no part of the value, the value's field of that name. */
+  static Stream<PrivateField> of(Value at, Column column) {
+    return Stream.of(column.from(), column.namesake())
+        .distinct()
+        .map(path -> new PrivateField(at, path));
+  }
 
   boolean isAt(List<String> other) {
     return other.size() == path.size() && overlaps(other);

@@ -5,12 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +35,8 @@ public final class DroppedFields {
           List.of(RecordFields.AFTER),
           List.of("payload", RecordFields.BEFORE),
           List.of("payload", RecordFields.AFTER));
+
+  private static final String DEBEZIUM_HEADERS = "__debezium.";
 
   private final RowShape shape;
   private final RecordFields.Reader values;
@@ -69,8 +76,44 @@ public final class DroppedFields {
     SideFormat.Stored result =
         stored
             .with(keyOf(source, isLeftOut ? null : value, blanks), stripped)
+            .withHeaders(headersOf(source, isLeftOut ? null : value, blanks))
             .protectedAs(SideFormat.STRIPPED);
     return isLeftOut ? result.omitting(Omitted.PRIVATE) : result;
+  }
+
+  /**
+   * A header stays if a column reads it, or if nothing suggests that it repeats a dropped field.
+   */
+  private List<Header> headersOf(KafkaRecord source, @Nullable RecordFields value, Blanks ofValue) {
+    List<Header> kept = new ArrayList<>();
+    for (Header header : source.headers()) {
+      byte[] bytes = header.value();
+      List<String> from = RecordPart.inHeader(header.key());
+      if (header.key().startsWith(DEBEZIUM_HEADERS) && header.key().endsWith("key")) {
+        // It holds another Kafka key, and only its presence counts.
+        kept.add(new RecordHeader(header.key(), null));
+      } else if (shape.readColumns().stream().anyMatch(column -> column.from().equals(from))) {
+        // One that may hold fields makes a dead letter, which a brace alone does too.
+        kept.add(
+            bytes != null && mayHoldFields(bytes)
+                ? new RecordHeader(header.key(), new byte[] {'{'})
+                : header);
+      } else if (value != null
+          && !isNamedAsDropped(header.key())
+          && (bytes == null || !(mayHoldFields(bytes) || shows(bytes, value, ofValue)))) {
+        kept.add(header);
+      }
+    }
+    return kept;
+  }
+
+  private boolean isNamedAsDropped(String header) {
+    return shape.privacy().dropped().stream()
+        .anyMatch(path -> Blanks.fold(header).endsWith(Blanks.fold(path.get(path.size() - 1))));
+  }
+
+  private static boolean mayHoldFields(byte[] bytes) {
+    return JsonPayload.of(bytes).startsNested();
   }
 
   private byte @Nullable [] keyOf(KafkaRecord source, @Nullable RecordFields value, Blanks ofValue)
@@ -78,10 +121,20 @@ public final class DroppedFields {
     RecordFields fields = keys.of(source);
     byte[] key = source.key();
     byte[] kept;
+    boolean isDropped =
+        shape.privacy().dropped().stream()
+            .anyMatch(path -> RecordPart.of(path) == RecordPart.KEY && path.size() == 1);
     if (key == null) {
       return null;
+    } else if (isDropped && source.value() != null && (value == null || !isNeeded(value))) {
+      kept = null;
     } else if (fields != null) {
       kept = fields.with(ofBareRecord);
+    } else if (!mayHoldFields(key)
+        && shape.readColumns().stream()
+            .anyMatch(column -> column.part() == RecordPart.KEY && column.from().size() == 1)) {
+      // The table has it in clear, and the row needs it.
+      kept = key;
     } else if (value == null) {
       // Where a null value deletes, its key is the row's, and no key column is dropped.
       kept = source.value() == null && shape.deletes() != null ? key : null;

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ public final class RowDecoder {
   private final RowInput input;
   private final UnstoredColumns unstored;
   private final RowRules rules;
+  private final KeyAndHeaderColumns keyAndHeaders;
   private final @Nullable ChangeRules changes;
   private final @Nullable EventRules events;
   private final RowReader allColumns;
@@ -98,6 +100,7 @@ public final class RowDecoder {
                 keys == null
                     ? KeyReader.ofText(key)
                     : new PayloadKeyReader(key, columns, keys, input, log != null));
+    this.keyAndHeaders = new KeyAndHeaderColumns(shape, timed, keys, input);
     this.changes = log == null ? null : new ChangeRules(rules, log);
     this.events = log == null ? null : new EventRules(layout, log);
     this.allColumns =
@@ -158,9 +161,9 @@ public final class RowDecoder {
   private Decoded decodePlain(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
     if (value == null) {
-      return rules.nullValue(record);
+      return rules.nullValue(keyAndHeaders.fill(asDelete(rules.emptyRow()), record), record);
     }
-    GenericRowData row = readRowOrDelete(value);
+    GenericRowData row = keyAndHeaders.fill(readRowOrDelete(value), record);
     return RowReader.isDelete(row) ? rules.delete(row, record) : rules.row(row, record);
   }
 
@@ -187,14 +190,25 @@ public final class RowDecoder {
     if (event instanceof RecordContent.Write write) {
       return changes.ignoresWrite(write.origin())
           ? new Decoded.Ignored("snapshot")
-          : changes.write(readRowOrDelete(write.after()), write.origin(), unchanged(write), record);
+          : changes.write(
+              keyAndHeaders.fill(readRowOrDelete(write.after()), record),
+              write.origin(),
+              unchanged(write),
+              record);
     }
     if (event instanceof RecordContent.Delete delete) {
-      return changes.delete(readBefore(delete.before()), delete.origin(), record);
+      GenericRowData before = readBefore(delete.before());
+      keyAndHeaders.fill(shape.deletes() == null ? before : asDelete(before), record);
+      return changes.delete(before, delete.origin(), record);
     }
     return event instanceof RecordContent.Truncate truncate
         ? changes.truncate(truncate.origin(), record)
         : new Decoded.Ignored(((RecordContent.Other) event).reason());
+  }
+
+  private static GenericRowData asDelete(GenericRowData row) {
+    row.setRowKind(RowKind.DELETE);
+    return row;
   }
 
   private String publicFieldsOf(@Nullable Payload image) throws BadValueException {

@@ -3,6 +3,7 @@ package io.tidewater.operators.format.internal.rows;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.JsonScanner;
@@ -49,6 +50,9 @@ final class RowReader implements RowInput.Reader {
       Column column = columns.get(i);
       if (column.from().isEmpty()) {
         throw new IllegalArgumentException("The column has no field to read: " + column.name());
+      }
+      if (column.part() != RecordPart.VALUE) {
+        continue;
       }
       int slot = wanted.test(column) ? firstSlot + i : ColumnTarget.UNREAD;
       targets.add(

@@ -2,6 +2,7 @@ package io.tidewater.operators.format.internal.rules;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Computation;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.Collection;
@@ -62,7 +63,7 @@ final class RowLayout {
   /** The column's name, and the field that it is read from if that is another. */
   String describe(int position) {
     Column column = columns.get(position);
-    String field = String.join(".", column.from());
+    String field = RecordPart.describe(column.from());
     return field.equals(column.name()) ? field : column.name() + " (from " + field + ")";
   }
 

@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
@@ -60,7 +61,7 @@ public final class RowRules {
     this.guard = guard;
     this.stamp = shape.keepsEveryChange() ? new ChangeStamp(shape, layout) : null;
     this.keyReader = keyReaders.apply(Arrays.stream(layout.key).mapToObj(layout::column).toList());
-    this.orderedByKafka = Arrays.stream(layout.orderBy).allMatch(i -> i >= layout.firstKafkaColumn);
+    this.orderedByKafka = shape.isOrderedWithoutValue();
   }
 
   /** Completes a row that is to be written, unless the filter leaves it out. */
@@ -85,8 +86,9 @@ public final class RowRules {
     return finish(row, eventTime(row, record), List.of());
   }
 
-  /** The delete that a record with a null value stands for. */
-  public Decoded.Row nullValue(KafkaRecord record) throws BadValueException, UnavailableException {
+  /** Completes the delete that a record with a null value stands for. */
+  public Decoded.Row nullValue(GenericRowData row, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     if (shape.deletes() == null) {
       throw new BadValueException(
           "the value is null, and this job does not delete; null values delete their key with"
@@ -103,8 +105,6 @@ public final class RowRules {
               + " to order a delete by; for null values to delete their key, set order-by to"
               + " [_kafka_offset] or [_kafka_timestamp]");
     }
-    GenericRowData row = emptyRow();
-    row.setRowKind(RowKind.DELETE);
     identify(row, record);
     return finish(row, Decoded.NO_EVENT_TIME, List.of());
   }
@@ -175,6 +175,11 @@ public final class RowRules {
   void identify(GenericRowData row, KafkaRecord record)
       throws BadValueException, UnavailableException {
     addKafkaColumns(row, record);
+    for (int position : layout.key) {
+      if (row.isNullAt(position) && layout.column(position).part() != RecordPart.VALUE) {
+        throw missing(position, "a key column");
+      }
+    }
     for (int position : layout.key) {
       if (row.isNullAt(position)) {
         try {

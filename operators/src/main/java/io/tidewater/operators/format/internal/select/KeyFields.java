@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +61,8 @@ public record KeyFields(List<String> names, @Nullable String sourceTopic) {
   }
 
   private static boolean gives(String field, Column column) {
-    return field.equalsIgnoreCase(column.from().get(0)) || field.equalsIgnoreCase(column.name());
+    return RecordPart.within(column.from()).isEmpty()
+        || field.equalsIgnoreCase(column.namesake().get(0))
+        || field.equalsIgnoreCase(column.name());
   }
 }

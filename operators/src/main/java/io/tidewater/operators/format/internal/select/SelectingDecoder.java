@@ -2,19 +2,16 @@ package io.tidewater.operators.format.internal.select;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.internal.routing.FieldMatch;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +48,9 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
     this.owner = new TombstoneOwner(selection, shape, keys);
     this.reportsUnreadable = selection.reportsUnreadable();
     this.isChangeLog = shape.changeLog() != null;
-    List<String> ofKafka = SystemColumns.KAFKA.stream().map(Column::name).toList();
+
     this.takesTombstones =
-        shape.deletes() != null && (isChangeLog || ofKafka.containsAll(shape.orderBy()));
+        shape.deletes() != null && (isChangeLog || shape.isOrderedWithoutValue());
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.values.PayloadParser;
@@ -40,7 +41,10 @@ final class TombstoneOwner {
   TombstoneOwner(Selection selection, RowShape shape, Encoding.@Nullable Reader keys) {
     this.conditions = selection.conditions();
     this.finders = conditions.stream().map(each -> new FieldFinder(each.field())).toList();
-    this.key = shape.columns().stream().filter(each -> shape.key().contains(each.name())).toList();
+    this.key =
+        shape.columns().stream()
+            .filter(each -> shape.key().contains(each.name()) && each.part() != RecordPart.HEADER)
+            .toList();
     this.keys = keys;
   }
 

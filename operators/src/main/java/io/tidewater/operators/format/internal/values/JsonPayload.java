@@ -51,6 +51,12 @@ public record JsonPayload(
     return first == start ? this : slice(first, end);
   }
 
+  /** Whether it begins as an object or an array does. */
+  public boolean startsNested() {
+    int first = trimStart().start;
+    return first < end && (json[first] == '{' || json[first] == '[');
+  }
+
   /** Another range of the same array, with the same schema. */
   public JsonPayload slice(int from, int to) {
     return new JsonPayload(json, from, to, schema, written);
