@@ -15,12 +15,15 @@ import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.backfill.TableSource;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -30,6 +33,8 @@ import picocli.CommandLine.Parameters;
 public final class BackfillCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Option(
       names = "--source-table",
@@ -58,7 +63,7 @@ public final class BackfillCommand implements Subcommand {
       throw CommandException.badUsage(
           "Give either --source-table NAME or --source-file FILE. Only a file takes --envelope.");
     }
-    OpenPipeline open = invocation.open(file);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.BROKERS);
     String name = JobRole.BACKFILL.nameIn(open.pipeline().name());
     open.connections().lock(name);
     open.requireTableToFit();

@@ -7,6 +7,8 @@ import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.ChangePrinter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.model.TableColumns;
@@ -18,6 +20,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +30,8 @@ import picocli.CommandLine.Parameters;
 public final class ChangesCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Option(
       names = "--from-snapshot",
@@ -43,7 +48,8 @@ public final class ChangesCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    OpenPipeline open = invocation.open(file);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    tableOption.requireOutput(open.pipeline());
     Table table = open.existingTable();
     Snapshot first = SnapshotLookup.find(table, "--from-snapshot", from);
     Snapshot last =

@@ -8,11 +8,14 @@ import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.migrate.HandoverOffsets;
 import io.tidewater.cli.migrate.StockSavepoint;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,6 +25,8 @@ import picocli.CommandLine.Parameters;
 public final class OffsetsCommand implements Subcommand {
   @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Parameters(
       index = "1",
@@ -37,7 +42,7 @@ public final class OffsetsCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    OpenPipeline open = invocation.open(file);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.BROKERS);
     StockSavepoint stopped = StockSavepoint.read(savepoint, open.pipeline().source().topics());
     open.table().ifPresent(table -> HandoverOffsets.requireToEndAt(table, stopped));
     var offsets = HandoverOffsets.offsets(stopped, open.brokerFor(LeaseTerm.SHORT), group);

@@ -9,6 +9,8 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
@@ -18,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +30,8 @@ import picocli.CommandLine.Parameters;
 public final class PublishCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Option(
       names = "--force",
@@ -48,7 +53,8 @@ public final class PublishCommand implements Subcommand {
     if (json && (force || discard)) {
       throw CommandException.badUsage("--json cannot be combined with --force or --discard.");
     }
-    OpenPipeline open = invocation.open(file);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    tableOption.requireOutput(open.pipeline());
     Table table = open.existingTable();
     Terminal terminal = invocation.terminal();
     if (!force && !discard) {

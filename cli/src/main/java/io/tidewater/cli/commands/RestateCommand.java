@@ -10,6 +10,8 @@ import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.restate.Restate;
 import io.tidewater.jobs.restate.RestateOptions;
 import io.tidewater.sinks.TableConflictException;
@@ -25,10 +27,12 @@ import picocli.CommandLine.Mixin;
 public final class RestateCommand implements Subcommand {
   @Mixin private RestateOptions options;
 
+  @Mixin private TableOption tableOption;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Restate.Range range = options.range();
-    OpenPipeline open = invocation.open(options.file());
+    OpenPipeline open = invocation.open(options.file(), tableOption, Reach.CATALOG);
     open.resolveColumnsFromTable();
     String name = JobRole.RESTATE.nameIn(open.pipeline().name());
     open.connections().lock(name);

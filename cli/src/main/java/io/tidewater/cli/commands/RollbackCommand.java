@@ -6,6 +6,8 @@ import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.pipeline.yaml.values.Instants;
 import io.tidewater.jobs.progress.PipelineProgress;
@@ -18,6 +20,7 @@ import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,6 +31,8 @@ public final class RollbackCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Option(names = "--to-snapshot", paramLabel = "ID", description = "A snapshot of the table.")
   private @Nullable Long snapshot;
@@ -46,7 +51,8 @@ public final class RollbackCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Function<PipelineProgress, RollbackPlan> planner = planner();
-    OpenPipeline open = invocation.open(file);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    tableOption.requireOutput(open.pipeline());
     boolean wasHolding = open.table().filter(Staging::isHolding).isPresent();
     RollbackPlan rewind = LocalRollback.apply(open, planner, OnHarm.of(force), invocation);
     rewind.steps().forEach(step -> invocation.terminal().result(text(step)));

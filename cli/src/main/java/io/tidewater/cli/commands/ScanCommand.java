@@ -1,6 +1,7 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.Condition;
@@ -8,12 +9,15 @@ import io.tidewater.cli.scan.RowFilter;
 import io.tidewater.cli.scan.TablePrinter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.sinks.TableScans;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,6 +25,8 @@ import picocli.CommandLine.Parameters;
 public final class ScanCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption tableOption;
 
   @Option(names = "--as-of", paramLabel = "SNAPSHOT", description = SnapshotLookup.FORMS)
   private @Nullable String asOf;
@@ -39,7 +45,9 @@ public final class ScanCommand implements Subcommand {
     if (limit < 0) {
       throw CommandException.badUsage("--limit must be 0 or more, not " + limit + ".");
     }
-    Table table = invocation.open(file).existingTable();
+    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    Table table =
+        open.existingTable(tableOption.name().orElse(open.pipeline().target().table().name()));
     TablePrinter.print(
         asOf == null
             ? table

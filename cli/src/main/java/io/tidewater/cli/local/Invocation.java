@@ -9,7 +9,10 @@ import io.tidewater.cli.terminal.StopSignal;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.LineFormat;
 import io.tidewater.cli.topic.RecordInput;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.io.IOException;
@@ -18,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -121,6 +125,27 @@ public final class Invocation {
     return read instanceof TableSet set
         ? new OpenTables(set, this)
         : new OpenPipeline(((PipelineDefinition.OneTable) read).file(), this);
+  }
+
+  /** The table that the option names as a pipeline of its own, or else the whole pipeline. */
+  public LocalPipeline openAny(Path file, TableOption table, TableLookup.Reach reach)
+      throws IOException, InterruptedException {
+    LocalPipeline open = openAny(file);
+    if (open instanceof OpenTables tables) {
+      Optional<TableRoute> route = table.routeIn(new TableLookup(tables, reach));
+      return route.isPresent() ? tables.table(route.get()) : tables;
+    }
+    table.requireToName(((OpenPipeline) open).pipeline());
+    return open;
+  }
+
+  /** The same, for a command that needs one table. A file with many must have the option. */
+  public OpenPipeline open(Path file, TableOption table, TableLookup.Reach reach)
+      throws IOException, InterruptedException {
+    LocalPipeline open = openAny(file, table, reach);
+    return open instanceof OpenTables tables
+        ? tables.table(table.oneRouteIn(new TableLookup(tables, reach)))
+        : (OpenPipeline) open;
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */

@@ -17,6 +17,7 @@ import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -130,12 +131,16 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
 
   /** The table as it is now; the command fails if there is none. */
   public Table existingTable() throws InterruptedException {
-    return table()
+    return existingTable(pipeline().target().table().name());
+  }
+
+  /** The same, for any of the tables that its job writes. */
+  public Table existingTable(String name) throws InterruptedException {
+    return Catalogs.find(catalog(), name)
         .orElseThrow(
             () ->
                 CommandException.failed(
-                    "Table %s does not exist yet. `tidewater run` creates it."
-                        .formatted(pipeline().target().table().name())));
+                    "Table %s does not exist yet. `tidewater run` creates it.".formatted(name)));
   }
 
   public boolean hasEmbeddedBroker() {

@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseMetadataTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.Catalog;
@@ -32,6 +34,8 @@ import org.slf4j.LoggerFactory;
 /** Finds a pipeline's tables in the catalog, by the marks that it leaves on them. */
 public final class TableInventory {
   private static final Logger LOG = LoggerFactory.getLogger(TableInventory.class);
+
+  private static final Pattern MADE_NAME = Pattern.compile("[\\w-]++(\\.[\\w-]++)++");
 
   private TableInventory() {}
 
@@ -97,6 +101,23 @@ public final class TableInventory {
           .ifPresent(route -> found.putIfAbsent(route.table(), route));
     }
     return List.copyOf(found.values());
+  }
+
+  /** As {@link #find}, for the table of exactly this name. */
+  public static Optional<TableRoute> findOne(TableSet set, Catalog catalog, String name) {
+    TableRoute fixed =
+        set.fixedRoutes().stream()
+            .filter(route -> route.table().equals(name))
+            .findAny()
+            .orElse(null);
+    // A catalog may fail on a name that no table can have.
+    if (fixed == null && (!MADE_NAME.matcher(name).matches() || TableClaims.isCompanion(name))) {
+      return Optional.empty();
+    }
+    return load(name, catalog)
+        .filter(table -> !(table instanceof BaseMetadataTable))
+        .flatMap(table -> routeOf(name, table, fixed, set.planner()))
+        .filter(route -> route.table().equals(name));
   }
 
   private static Optional<TableRoute> routeOf(

@@ -84,6 +84,12 @@ public final class TableSet implements PipelineDefinition, Serializable {
     return planner.entries().get(route.entry()).name().isFixed();
   }
 
+  /** The table that users read, and any that its job keeps beside it. */
+  public List<String> tablesOf(TableRoute route) {
+    TableEntry entry = planner.entries().get(route.entry());
+    return entry.tables(entry.capturesOf(route, planner.source()), route.text());
+  }
+
   /** The conditions of this route's entry. */
   public List<Match> whenOf(TableRoute route) {
     return planner.entries().get(route.entry()).when();
