@@ -76,9 +76,7 @@ public final class CheckCommand implements Subcommand {
     // With a sample, standard output is for its JSON alone.
     Consumer<String> say = sample == null ? terminal::result : terminal::note;
     PipelineFile read = invocation.read(file);
-    if (!read.pipeline().target().awaitsColumns()) {
-      ExpressionTypes.check(read.pipeline().target().rows());
-    }
+    ExpressionTypes.check(read.pipeline());
     read.advice().forEach(advice -> say.accept(advice.toString()));
     say.accept(file + " is valid.");
     boolean fits = true;

@@ -4,7 +4,6 @@ import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.scan.Condition;
 import io.tidewater.cli.scan.RowFilter;
 import io.tidewater.cli.scan.TablePrinter;
 import io.tidewater.cli.terminal.CommandException;
@@ -52,7 +51,7 @@ public final class ScanCommand implements Subcommand {
         asOf == null
             ? table
             : TableScans.asOf(table, SnapshotLookup.find(table, "--as-of", asOf).snapshotId()),
-        where == null ? RowFilter.ALL : Condition.parse(where, table.schema()),
+        where == null ? RowFilter.ALL : RowFilter.of(where, table.schema()),
         limit,
         invocation.terminal());
     return ExitCode.DONE;

@@ -7,9 +7,7 @@ import java.io.IOException;
 import java.util.Iterator;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
@@ -24,10 +22,7 @@ public final class TablePrinter {
     try (JsonGenerator json = terminal.json();
         CloseableIterable<Record> rows =
             IcebergGenerics.read(table).where(filter.pruning()).build()) {
-      Evaluator test = new Evaluator(columns, filter.rows());
-      InternalRecordWrapper internal = new InternalRecordWrapper(columns);
-      Iterator<Record> each =
-          CloseableIterable.filter(rows, row -> test.eval(internal.wrap(row))).iterator();
+      Iterator<Record> each = CloseableIterable.filter(rows, filter::matches).iterator();
       for (long left = limit; left > 0 && each.hasNext(); left--) {
         JsonValues.write(json, columns, each.next());
         json.writeRaw('\n');

@@ -30,12 +30,12 @@ class WhereTest {
             .appending()
             .with(
                 "columns",
-                "{id: string, n: int, price: 'decimal(9,2)', ratio: double, paid: boolean, day: date, 'the note': string, home: 'struct<city: string>', tags: list<string>, at: timestamptz}")
+                "{id: string, n: int, price: 'decimal(9,2)', ratio: double, paid: boolean, day: date, 'the note': string, home: 'struct<city: string>', tags: list<string>, counts: 'map<string,int>', share: float, hour: time, raw: binary, at: timestamptz}")
             .withTable("partition-by: ['bucket(4, price)', day(at), 'the note']");
     pipeline.send(
         0,
-        "{\"id\":\"a\",\"n\":1,\"price\":1.5,\"ratio\":0.1,\"paid\":true,\"day\":\"2020-01-01\",\"the note\":\"it's\",\"home\":{\"city\":\"Oslo\"},\"at\":\"2020-03-01T10:00:00Z\"}",
-        "{\"id\":\"ab\",\"n\":-2,\"price\":20,\"ratio\":2,\"paid\":false,\"home\":{},\"at\":\"2020-03-02T00:00:00Z\"}",
+        "{\"id\":\"a\",\"share\":0.1,\"hour\":\"09:47:00.000001\",\"raw\":\"AQI=\",\"n\":1,\"price\":1.5,\"ratio\":0.1,\"paid\":true,\"day\":\"2020-01-01\",\"the note\":\"it's\",\"home\":{\"city\":\"Oslo\"},\"at\":\"2020-03-01T10:00:00Z\"}",
+        "{\"id\":\"ab\",\"tags\":[\"x\"],\"counts\":{\"k\":2},\"n\":-2,\"price\":20,\"ratio\":2,\"paid\":false,\"home\":{},\"at\":\"2020-03-02T00:00:00Z\"}",
         "{\"id\":\"nulls\",\"at\":\"2020-03-03T10:00:00Z\"}");
     pipeline.catchUp();
   }
@@ -69,6 +69,13 @@ class WhereTest {
       id not like 'a%' | nulls
       home.city is null | ab nulls
       "the note" like 'it%' or n < 0 | a ab
+      id like 'a_%' or id like 'n%' | nulls
+      id like '%b' or id like '_' | a ab
+      n < 1.5 and n * 2 == -4 | ab
+      tags is null and UPPER(home.city) = 'OSLO' | a
+      share = 0.1 and hour = '09:47:00.000001' and raw = 'AQI=' | a
+      tags[1] = 'x' and counts['k'] = 2 | ab
+      at between '2020-03-01 10:00' and '2020-03-02' | a ab
       """)
   void aConditionMeansWhatItDoesInSql(String condition, String ids) {
     assertThat(pipeline.cells("id", "--where", condition)).containsExactly(ids.split(" ", -1));
@@ -84,15 +91,14 @@ class WhereTest {
       id = a | single quotes
       day = 2020-01-01 | single quotes
       day = '2020-13-01' | not a value of column day
-      n = 1.5 | not a value of column n
-      n = null | is null
-      (n = 1 | not the end
-      n = 1 n | or the end
-      id like '%a' | a prefix
-      tags.element = 'x' | outside a list
-      tags = 'x' | column tags
-      tags is null | column tags
-      `` | expected a column
+      n = null | IS NULL
+      (n = 1 | Encountered the end
+      n = 1 n | is not valid
+      n + 1 | a boolean is needed
+      tags.element = 'x' | is not valid
+      tags = 'x' | is not valid
+      at < now() | reads the clock
+      `` | is empty
       """)
   void aBadConditionIsExplained(String condition, String said) {
     assertThat(pipeline.command("scan", "--where", condition).exits(2).err()).contains(said);
@@ -117,6 +123,12 @@ class WhereTest {
       ids.forEach(
           id -> assertThat(uuids.cells("id", "--where", "id = '" + id + "'")).containsExactly(id));
     }
+  }
+
+  @Test
+  void aFailureOnARowIsReported() {
+    assertThat(pipeline.command("scan", "--where", "1 / (n - 1) = 0").exits(1).err())
+        .contains("division by zero");
   }
 
   @Test

@@ -148,24 +148,23 @@ final class BackfillDecoder {
    * A table has the columns' own names and types. No old record needs a Kafka timestamp to sort
    * lowest.
    */
-  private static RowShape shapeFor(RowShape shape, @Nullable Table source) {
-    List<Column> columns =
+  private static RowShape shapeFor(RowShape declared, @Nullable Table source) {
+    RowShape shape =
         source == null
-            ? shape.columns()
-            : shape.columns().stream()
-                .map(
+            ? declared
+            : TableComputation.of(declared, source.schema())
+                .reading(
                     column ->
-                        source.schema().asStruct().field(column.name()) == null
-                            ? column
-                            : new Column(
-                                column.name(),
-                                column.type(),
-                                List.of(column.name()),
-                                column.options()))
-                .map(column -> column.readFrom(StoredTypes.readable(source.schema())))
-                .toList();
+                        (source.schema().asStruct().field(column.name()) == null
+                                ? column
+                                : new Column(
+                                    column.name(),
+                                    column.type(),
+                                    List.of(column.name()),
+                                    column.options()))
+                            .readFrom(StoredTypes.readable(source.schema())));
     return new RowShape(
-        columns,
+        shape.columns(),
         shape.unknownFields(),
         shape.eventTime(),
         shape.key(),

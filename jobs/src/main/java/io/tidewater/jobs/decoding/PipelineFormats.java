@@ -180,7 +180,7 @@ public record PipelineFormats(
       throw new InputException(
           "privacy.tokenize needs a secret: set the environment variable TIDEWATER_SECRET.");
     }
-    ExpressionTypes.check(pipeline.target().rows());
+    ExpressionTypes.check(pipeline);
   }
 
   /** The Kafka timestamp before which repair and replay ignore a record as too old. */

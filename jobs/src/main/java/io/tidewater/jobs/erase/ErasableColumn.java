@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.table.columns.ScalarColumn;
+import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.Staging;
@@ -36,6 +37,17 @@ public final class ErasableColumn {
               .formatted(table, columns.stream().map(ScalarColumn::name).collect(joining(", "))));
     }
     return found.get(0);
+  }
+
+  /** Side topics hold records as they came, in which a computed value cannot be found. */
+  public static void requireInRecords(String name, RowShape shape) {
+    for (Computation.Formula formula : shape.computation().formulas()) {
+      if (name.equals(formula.name()) || name.startsWith(formula.name() + ".")) {
+        throw new InputException(
+            "Column %s is computed, so a subject's records could not be found by it in the side topics. Erase by a column that is read from the records."
+                .formatted(formula.name()));
+      }
+    }
   }
 
   /** By a column outside the key, a subject's version leaves a delete of that version. */

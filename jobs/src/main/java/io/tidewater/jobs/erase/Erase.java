@@ -118,6 +118,7 @@ public final class Erase {
             this.column,
             stored,
             this::heldVersions);
+    ErasableColumn.requireInRecords(this.column.name(), pipeline.target().rows());
     ErasableColumn.requireDeletesToLast(this.column.name(), pipeline.target().rows(), rowsTable);
     TargetTable output = pipeline.target().output();
     if (output.role().isDerived() && pipeline.target().kind().outputHas(this.column.name())) {

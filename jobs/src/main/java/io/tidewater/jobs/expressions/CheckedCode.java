@@ -13,6 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.commons.compiler.InternalCompilerException;
+import org.codehaus.janino.SimpleCompiler;
 
 /**
  * Puts {@link CheckedMath} into the code that Flink generates. By itself, that code lets a whole
@@ -30,6 +33,15 @@ final class CheckedCode {
   private static final Pattern REPLACED =
       Pattern.compile(
           "org\\.apache\\.flink\\.[\\w.]+\\.(?:DecimalDataUtils|SqlFunctionUtils)\\.(castToIntegral|repeat|lpad|rpad)\\(");
+  private static final Pattern ABS =
+      Pattern.compile("(\\S+) =\\s+org\\.apache\\.flink\\.[\\w.]+\\.abs\\(.+\\);");
+  private static final Pattern UNIX_TIME =
+      Pattern.compile("(\\S+) =\\s+org\\.apache\\.flink\\.[\\w.]+\\.unixTimestamp\\(.+\\);");
+
+  /** Rounding towards zero gives the next day for a time before 1970. */
+  private static final Pattern DAY =
+      Pattern.compile("([\\w$]+\\.getMillisecond\\(\\))([/%])(86400000L?)");
+
   private static final Map<String, String> METHODS =
       Map.of("+", "add", "-", "subtract", "*", "multiply", "/", "divide");
 
@@ -43,17 +55,35 @@ final class CheckedCode {
   }
 
   /** Serializes the evaluator, which holds its code as text. */
-  byte[] serialize(ExpressionEvaluator evaluator) {
+  byte[] serialize(ExpressionEvaluator evaluator) throws ExpressionException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new CheckingStream(bytes)) {
+    try (CheckingStream out = new CheckingStream(bytes)) {
       out.writeObject(evaluator);
+      out.flush();
+      requireToCompile(out.code);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return bytes.toByteArray();
   }
 
+  /** The planner lets some wrong types through. Flink's own attempt would print all the code. */
+  private static void requireToCompile(String code) throws ExpressionException {
+    SimpleCompiler compiler = new SimpleCompiler();
+    compiler.setParentClassLoader(CheckedMath.class.getClassLoader());
+    try {
+      compiler.cook(code);
+    } catch (CompileException | InternalCompilerException e) {
+      throw new ExpressionException(
+          "passes a function or an operator a type that it cannot take",
+          "CAST its arguments; a length or a position must be an INT");
+    }
+  }
+
   private final class CheckingStream extends ObjectOutputStream {
+    /** The last version written, which is the one that is split into small methods. */
+    String code = "";
+
     CheckingStream(OutputStream out) throws IOException {
       super(out);
       enableReplaceObject(true);
@@ -61,10 +91,18 @@ final class CheckedCode {
 
     @Override
     protected Object replaceObject(Object object) {
-      return object instanceof String code
-              && code.stripLeading().startsWith("public class ExpressionEvaluator$")
-          ? code.lines().map(CheckedCode.this::checked).collect(Collectors.joining("\n"))
-          : object;
+      if (object instanceof String text
+          && text.stripLeading().startsWith("public class ExpressionEvaluator$")) {
+        // One line for each assignment.
+        code =
+            text.replaceAll("=\\s*\n\\s*", "= ")
+                .replaceAll("\\)\\s*\n\\s*;", ");")
+                .lines()
+                .map(CheckedCode.this::checked)
+                .collect(Collectors.joining("\n"));
+        return code;
+      }
+      return object;
     }
   }
 
@@ -92,6 +130,27 @@ final class CheckedCode {
             found -> "= %s(%s.subtract(0, %s));".formatted(narrowing(found), MATH, found.group(2)));
     code = replace(code, CAST, found -> "(" + narrowing(found) + "(");
     code = replace(code, REPLACED, found -> MATH + "." + found.group(1) + "(");
+    code =
+        replace(
+            code,
+            ABS,
+            found ->
+                "%s %s.requireNotNegative(%s);".formatted(found.group(), MATH, found.group(1)));
+    code =
+        replace(
+            code,
+            UNIX_TIME,
+            found -> "%s %s.requireUnixTime(%s);".formatted(found.group(), MATH, found.group(1)));
+    code =
+        replace(
+            code,
+            DAY,
+            found ->
+                "java.lang.Math.%s(%s, (long) %s)"
+                    .formatted(
+                        found.group(2).equals("/") ? "floorDiv" : "floorMod",
+                        found.group(1),
+                        found.group(3)));
     code = replace(code, DECIMAL_OPERATOR, CheckedCode::present);
     return hasTryCast ? code : replace(code, DECIMAL_CAST, CheckedCode::present);
   }

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.expressions;
 
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.runtime.functions.SqlFunctionUtils;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,22 @@ public final class CheckedMath {
       throw new ArithmeticException("overflow");
     }
     return result;
+  }
+
+  /** Takes the result of {@code ABS}, which is negative for a type's lowest whole number. */
+  public static void requireNotNegative(double result) {
+    require(Double.isNaN(result) || result >= 0);
+  }
+
+  public static void requireNotNegative(DecimalData result) {
+    requireNotNegative(result.toBigDecimal().signum());
+  }
+
+  /** Takes the result of {@code UNIX_TIMESTAMP}, which has a special value for a bad text. */
+  public static void requireUnixTime(long result) {
+    if (result == Long.MIN_VALUE) {
+      throw new DateTimeException("not a time");
+    }
   }
 
   public static @Nullable String repeat(String text, int times) {

@@ -109,15 +109,15 @@ final class ResultFit {
 
   private static @Nullable ValueConversion ofTime(LogicalType from, ColumnType to) {
     if (from.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
-      return to == Simple.TIME ? millis -> (Integer) millis * 1000L : null;
+      return to == Simple.TIME
+          ? millis -> Math.floorMod((long) (Integer) millis, MILLIS_PER_DAY) * 1000
+          : null;
     } else if (from.is(LogicalTypeRoot.DATE)) {
       return to == Simple.TIME
           ? null
           : day -> toTime(TimestampData.fromEpochMillis((Integer) day * MILLIS_PER_DAY), to);
     }
-    return from.is(LogicalTypeFamily.TIMESTAMP) && to != Simple.DATE
-        ? time -> toTime((TimestampData) time, to)
-        : null;
+    return from.is(LogicalTypeFamily.TIMESTAMP) ? time -> toTime((TimestampData) time, to) : null;
   }
 
   private static Object toTime(TimestampData time, ColumnType to) throws BadValueException {

@@ -27,6 +27,12 @@ public final class SqlExpression implements Serializable {
   public SqlExpression(String text, Predicate<String> isColumn) throws ExpressionException {
     List<SqlToken> tokens = SqlTokens.of(text, isColumn);
     RefusedFunctions.check(tokens);
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.get(i).is("=", "==", "<>", "!=") && SqlToken.at(tokens, i + 1).is("null")) {
+        throw new ExpressionException(
+            "compares with NULL, which is never true", "write IS NULL or IS NOT NULL");
+      }
+    }
     this.text = text;
     this.reads =
         tokens.stream().flatMap(token -> token.path().stream().limit(1)).distinct().toList();

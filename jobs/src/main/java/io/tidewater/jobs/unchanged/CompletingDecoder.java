@@ -37,6 +37,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
   private final SuspectNulls suspects;
   private final NullUpdates nullUpdates;
   private final KeyOnlyDeletes deletes;
+  private final ExpressionInputs inputs;
 
   /** Their places in the database's log tell a change of key that has lost its header. */
   private final Set<Long> recentDeletes = new LinkedHashSet<>();
@@ -51,8 +52,9 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     this.format = completing.format();
     this.decoder = format.newDecoder();
     this.around = around;
-    this.suspects =
-        new SuspectNulls(topics, new ToastEstimate(topics, around.outlines), completing.known());
+    ToastEstimate outOfLine = new ToastEstimate(topics, around.outlines);
+    this.suspects = new SuspectNulls(topics, outOfLine, completing.known());
+    this.inputs = new ExpressionInputs(topics.shape(), outOfLine, around.outlines);
     this.nullUpdates = new NullUpdates(around, suspects);
     this.deletes = new KeyOnlyDeletes(topics, around.outlines);
   }
@@ -65,7 +67,13 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     }
     around.meet(record);
     try {
-      if (decoded instanceof Decoded.Row row) {
+      Decoded refusal =
+          decoded instanceof Decoded.Row || decoded instanceof Decoded.Ignored
+              ? inputs.refusal(record, around)
+              : null;
+      if (refusal != null) {
+        decoded = refusal;
+      } else if (decoded instanceof Decoded.Row row) {
         decoded = check(row, record);
       }
       nullUpdates.follow(record, decoded);
@@ -106,10 +114,14 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     } else if (change.isDelete()) {
       remember(change.lsn());
       return Objects.requireNonNullElse(deletes.refusal(change, record), row);
-    } else if (row.row().getRowKind() == RowKind.DELETE) {
-      return row;
     }
     Set<String> nulls = suspects.in(change, around.keyFields(record));
+    if (row.row().getRowKind() == RowKind.DELETE) {
+      nulls = inputs.readByFilter(nulls);
+      if (nulls.isEmpty()) {
+        return row;
+      }
+    }
     if (change.isUpdate()) {
       return nulls.isEmpty() ? row : nullUpdates.judge(row, nulls, record);
     }

@@ -51,7 +51,7 @@ final class ToastEstimate {
   ToastEstimate(ChangeTopics topics, ChangeOutliner outlines) {
     this.outlines = outlines;
     this.lifted =
-        topics.shape().columns().stream()
+        topics.shape().readColumns().stream()
             .filter(column -> column.from().size() > 1)
             .map(Column::name)
             .collect(Collectors.toSet());

@@ -148,9 +148,12 @@ class ExpressionOracleTest {
         tables
             .fromDataStream(flink.fromData(rows, ExternalTypeInfo.<Row>of(type)))
             .as(NAMES[0], Arrays.copyOfRange(NAMES, 1, NAMES.length)));
+    // Flink's optimizer fails if it finds that a column cannot be null after all.
     String select =
         computed.stream()
-            .map(each -> "CAST(" + each.sql + " AS " + each.sort.sql + ")")
+            .map(
+                each ->
+                    "CASE WHEN id >= 0 THEN CAST(" + each.sql + " AS " + each.sort.sql + ") END")
             .collect(Collectors.joining(", "));
     try (CloseableIterator<Row> results =
         tables.executeSql("SELECT id, " + select + " FROM t").collect()) {

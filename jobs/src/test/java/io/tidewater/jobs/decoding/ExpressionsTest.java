@@ -60,6 +60,13 @@ class ExpressionsTest {
       boolean       # "i" != 1 /* NOW() */ AND `day` == '2020-01-02' # true
       boolean       # s IN ('åb', 'c') AND l NOT IN (1, 2)    # true
       boolean       # TRY_CAST(l AS DECIMAL(3,0)) IS NULL     # true
+      string        # CAST(CAST(at - INTERVAL '60' YEAR AS DATE) AS STRING) # 1960-03-01
+      string        # CAST(CAST(CAST(at - INTERVAL '60' YEAR AS TIMESTAMP) AS DATE) AS STRING) # 1960-03-01
+      long          # HOUR(CAST(CAST(at - INTERVAL '60' YEAR AS TIMESTAMP) AS TIME)) # 23
+      date          # at                                      # 18322
+      decimal(5,2)  # ABS(-d) + ABS(-1)                       # 13.50
+      int           # ABS(-147483648 - i)                     # !too large
+      long          # UNIX_TIMESTAMP(s)                       # !not a date
       int           # i / (i - i)                             # !division by zero
       int           # d / (d - d)                             # !division by zero
       long          # i * i                                   # !too large
@@ -235,6 +242,16 @@ class ExpressionsTest {
   }
 
   @Test
+  void theKafkaKeyCanBeRead() {
+    TestPartition events =
+        ingest(
+            "where: k <> 'x'",
+            "columns: {k: {type: string, from-key: true, store: false}, big: {type: string, expr: UPPER(k)}}");
+    assertThat(events.send("a", "{}")).isEqualTo("+I big=A");
+    assertThat(events.send("x", "{}")).isEqualTo(FILTERED);
+  }
+
+  @Test
   void anUnstoredFieldIsNotAddedAsAColumn() {
     TestPartition events =
         ingest(
@@ -256,6 +273,7 @@ class ExpressionsTest {
       where: revision > TRUE              # 8: where is not valid: Cannot apply '>'
       where: (revision > 1                # 8: where is not valid: Encountered the end
       where: NOPE(id)                     # 8: where is not valid: No match found for function signature NOPE
+      where: LEFT(id, revision) = 'a'     # 8: where passes a function or an operator a type that it cannot take
       where: SUM(revision) > 1            # 8: where is not valid
       where: at > '2020-13-01'            # 8: where has a text that is not a value of column at
       where: at < current_timestamp       # 8: where uses CURRENT_TIMESTAMP, which reads the clock

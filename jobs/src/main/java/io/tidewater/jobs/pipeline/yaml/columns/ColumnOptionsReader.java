@@ -34,12 +34,12 @@ public final class ColumnOptionsReader {
           "format",
           "unit",
           "zone",
+          "expr",
+          "store",
           "required",
           "min",
           "max",
-          "allowed",
-          "expr",
-          "store");
+          "allowed");
 
   private static final List<String> UNITS = Stream.of(Unit.values()).map(Options::word).toList();
   private static final Map<Unit, Pattern> UNIT_SPELLINGS =

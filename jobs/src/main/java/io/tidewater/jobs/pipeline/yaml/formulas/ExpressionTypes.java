@@ -1,6 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml.formulas;
 
 import io.tidewater.jobs.expressions.ExpressionException;
+import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
 import io.tidewater.operators.decode.Column;
@@ -17,6 +18,13 @@ import java.util.Objects;
  */
 public final class ExpressionTypes {
   private ExpressionTypes() {}
+
+  /** Does nothing while the columns have yet to come from the input. */
+  public static void check(Pipeline pipeline) {
+    if (pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.AWAITED) {
+      check(pipeline.target().rows());
+    }
+  }
 
   /**
    * Compiles the expressions for these columns, which must be known.
