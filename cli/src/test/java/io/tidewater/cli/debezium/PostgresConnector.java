@@ -66,6 +66,11 @@ final class PostgresConnector implements AutoCloseable {
     return createTopic(prefix + ".public." + table, partitions);
   }
 
+  /** What the names of its topics begin with. */
+  String prefix() {
+    return prefix;
+  }
+
   void start() throws IOException {
     relay.start();
   }

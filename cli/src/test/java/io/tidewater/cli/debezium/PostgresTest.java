@@ -1,7 +1,6 @@
 package io.tidewater.cli.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidewater.cli.testing.CliProcess;
 import io.tidewater.cli.testing.TestBroker;
@@ -31,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("slow")
 class PostgresTest {
-  private static final String PROGRAMS = "TIDEWATER_POSTGRES_BIN";
+
   private static final int PARTITIONS = 3;
   private static final int CHECKPOINT_MILLIS = 500;
 
@@ -48,21 +47,10 @@ class PostgresTest {
 
   @BeforeEach
   void startDatabase() throws IOException {
-    String bin = System.getenv().getOrDefault(PROGRAMS, "");
-    String build = System.getProperty("debezium.build", "");
-    boolean isReady = !bin.isEmpty() && !build.isEmpty();
-    String advice =
-        "Use -Ppostgres, and set " + PROGRAMS + " to PostgreSQL's bin, as .ci/run does.";
-    if ("true".equals(System.getenv("CI"))) {
-      assertThat(isReady).as(advice).isTrue();
-    }
-    assumeTrue(isReady, advice);
-
-    long seed = Long.getLong("seed", new Random().nextLong());
-    System.out.println("PostgresTest: -Dseed=" + seed);
-    random = new Random(seed);
-    debezium = Path.of(build);
-    postgres = new Postgres(Path.of(bin).toAbsolutePath(), directory.resolve("postgres.log"));
+    var setup = PostgresSetup.of(PostgresTest.class);
+    random = setup.random();
+    debezium = setup.debezium();
+    postgres = new Postgres(setup.bin(), directory.resolve("postgres.log"));
   }
 
   @Test

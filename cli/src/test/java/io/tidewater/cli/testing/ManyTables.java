@@ -49,8 +49,14 @@ public final class ManyTables implements AutoCloseable {
 
   /** Writes its file, to which this adds the name and a short checkpoint interval. */
   public Path write(String yaml) {
+    return write(yaml, "200ms");
+  }
+
+  /** The same, with another interval. */
+  public Path write(String yaml, String checkpointInterval) {
     try {
-      return Files.writeString(file, fill("name: NAME\ncheckpoint-interval: 200ms\n" + yaml));
+      return Files.writeString(
+          file, fill("name: NAME\ncheckpoint-interval: " + checkpointInterval + "\n" + yaml));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
