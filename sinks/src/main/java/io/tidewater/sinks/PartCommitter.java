@@ -27,14 +27,22 @@ public final class PartCommitter implements AutoCloseable {
     private final List<BatchPart> written = new ArrayList<>();
     private final Advance.Sum advance = new Advance.Sum();
 
+    /**
+     * The batch's time, however long its commit waits for a thread. Maintenance takes a writer that
+     * began earlier and has no part for a dead one, and removes its files.
+     */
+    private long gatheredAt = System.currentTimeMillis();
+
     /** Adds what a {@link PartWriter} has cut. */
     public void add(byte[] part) throws IOException {
       written.add(StateSerializer.PART.deserialize(StateFormat.VERSION, part));
+      gatheredAt = System.currentTimeMillis();
     }
 
     /** Adds offsets, counts or notes. */
     public void add(Advance more) {
       advance.add(more);
+      gatheredAt = System.currentTimeMillis();
     }
 
     /** Whether any row is added or removed. */
@@ -80,7 +88,7 @@ public final class PartCommitter implements AutoCloseable {
    */
   public void commit(Parts parts, @Nullable Instant watermark) throws IOException {
     parts.all().forEach(chain::add);
-    commits.commit(chain.cut(0, watermark), TableCommitter.Origin.LIVE);
+    commits.commit(chain.cut(0, watermark, parts.gatheredAt), TableCommitter.Origin.LIVE);
   }
 
   @Override

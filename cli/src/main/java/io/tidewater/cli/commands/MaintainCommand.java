@@ -1,22 +1,34 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.ContinuousMaintenance;
 import io.tidewater.cli.run.MaintenanceLocks;
 import io.tidewater.cli.run.WorkerThread;
 import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.launch.ConnectedPipeline;
+import io.tidewater.jobs.launch.Launcher;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.maintain.Maintainer;
 import io.tidewater.jobs.maintain.Maintenance;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.maintain.TableFailures;
+import io.tidewater.jobs.many.MaintenanceSetup;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.table.MaintenanceSettings;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,6 +40,8 @@ public final class MaintainCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
+  @Mixin private TableOption tableOption;
+
   @Option(names = "--once", description = "Do one thorough round, instead of running until Ctrl-C.")
   private boolean once;
 
@@ -38,57 +52,92 @@ public final class MaintainCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
-    OpenPipeline open = invocation.open(file);
-    open.resolveColumnsFromTable();
+    if (tableOption.name().isPresent() && !once && !dryRun) {
+      // It would hold the pipeline's lock, so that nothing maintained the other tables.
+      throw CommandException.badUsage("--table requires --once or --dry-run.");
+    }
+    LocalPipeline open = invocation.openAny(file, tableOption, TableLookup.Reach.CATALOG);
     Terminal terminal = invocation.terminal();
     if (dryRun) {
-      printPlan(open, invocation);
+      forEachTable(open, table -> printPlan(table, invocation)).throwIfAny();
     } else {
-      MaintenanceLocks locks = new MaintenanceLocks(invocation.home(), open.pipeline().name());
+      MaintenanceLocks locks = new MaintenanceLocks(invocation.home(), open.settings().name());
       invocation.closeAtEnd(locks.claimCommand());
-      MaintenanceSettings settings = settings(open, terminal);
-      settings.apply();
-      settings.changes().forEach(change -> print(terminal, change.table(), change.text()));
+      for (String table : forEachTable(open, each -> applySettings(each, terminal)).tables()) {
+        terminal.note(
+            "Table %s keeps its own settings, because they could not be changed. The log is %s"
+                .formatted(table, invocation.logFile()));
+      }
       Workspace workspace = new Workspace(invocation.home(), locks.name());
       if (!once) {
         new ContinuousMaintenance(
                 locks, outcome -> print(terminal, outcome), terminal, invocation.logFile())
-            .run(open, workspace, invocation.stopRequested());
+            .run(
+                options -> jobOf(open, options),
+                subjectOf(open),
+                workspace,
+                invocation.stopRequested());
         terminal.note("Stopped.");
         return ExitCode.DONE;
       }
-      if (!finishRound(
-          new Maintenance(open.pipeline(), open.catalog(), workspace.scratch()),
-          locks,
-          invocation)) {
+      if (!finishRound(open.maintainer(workspace.scratch()), locks, invocation)) {
         terminal.note("Stopped before the round was over. What it had committed stays.");
         return ExitCode.FAILED;
       }
     }
     if (!hasPrinted.get()) {
       terminal.note(
-          open.table().isPresent()
-              ? "There is nothing to do."
-              : "There is nothing to do: table %s does not exist."
-                  .formatted(open.pipeline().target().table().name()));
+          open instanceof OpenPipeline one && one.table().isEmpty()
+              ? "There is nothing to do: %s does not exist.".formatted(subjectOf(one))
+              : "There is nothing to do.");
     }
     return ExitCode.DONE;
   }
 
-  private void printPlan(OpenPipeline open, Invocation invocation) throws InterruptedException {
+  /** The failure of a pipeline's only table is thrown. */
+  private static TableFailures forEachTable(LocalPipeline open, MaintenanceSetup.TableStep step)
+      throws InterruptedException {
+    if (open instanceof OpenPipeline one) {
+      one.resolveColumnsFromTable();
+      step.take(one);
+      return new TableFailures();
+    }
+    return MaintenanceSetup.forEachTable((OpenTables) open, step);
+  }
+
+  private static Submission jobOf(LocalPipeline open, MaintainOptions options)
+      throws InterruptedException {
+    return open instanceof OpenPipeline one
+        ? Launcher.prepareMaintenance(one, options)
+        : MaintenanceSetup.job(((OpenTables) open).set(), options);
+  }
+
+  private static String subjectOf(LocalPipeline open) {
+    return open instanceof OpenPipeline one
+        ? "table " + one.pipeline().target().table().name()
+        : "the tables of " + open.settings().name();
+  }
+
+  private void applySettings(ConnectedPipeline table, Terminal terminal)
+      throws InterruptedException {
+    MaintenanceSettings settings = settings(table, terminal);
+    settings.apply();
+    settings.changes().forEach(change -> print(terminal, change.table(), change.text()));
+  }
+
+  private void printPlan(ConnectedPipeline open, Invocation invocation)
+      throws InterruptedException {
     Terminal terminal = invocation.terminal();
-    Pipeline pipeline = open.pipeline();
     MaintenanceSettings settings = settings(open, terminal);
     settings.changes().forEach(change -> print(terminal, change.table(), "would " + change.text()));
     // A plan writes no scratch file.
-    new Maintenance(pipeline, settings.preview(), invocation.home().root())
+    new Maintenance(open.pipeline(), settings.preview(), invocation.home().root())
         .plan(Effort.THOROUGH)
         .forEach(outcome -> print(terminal, outcome));
   }
 
   /** False if Ctrl-C cut it short. */
-  private boolean finishRound(
-      Maintenance maintenance, MaintenanceLocks locks, Invocation invocation)
+  private boolean finishRound(Maintainer maintenance, MaintenanceLocks locks, Invocation invocation)
       throws InterruptedException {
     Terminal terminal = invocation.terminal();
     var stopRequested = invocation.stopRequested();
@@ -105,7 +154,7 @@ public final class MaintainCommand implements Subcommand {
     }
   }
 
-  private static MaintenanceSettings settings(OpenPipeline open, Terminal terminal)
+  private static MaintenanceSettings settings(ConnectedPipeline open, Terminal terminal)
       throws InterruptedException {
     MaintenanceSettings settings = MaintenanceSettings.plan(open.pipeline(), open.catalog());
     for (MaintenanceSettings.Remark obstacle : settings.obstacles()) {

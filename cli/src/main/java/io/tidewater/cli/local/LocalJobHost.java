@@ -16,8 +16,6 @@ import io.tidewater.jobs.launch.LaunchResult;
 import io.tidewater.jobs.launch.LiveOptions;
 import io.tidewater.jobs.launch.ReadOptions;
 import io.tidewater.jobs.launch.Submission;
-import io.tidewater.jobs.maintain.Maintenance;
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RunOptions.AtPause;
 import java.io.IOException;
@@ -140,15 +138,13 @@ public final class LocalJobHost implements JobHost {
   @Override
   public LaunchResult run(Submission submission) throws Exception {
     Workspace workspace = workspaceOf(submission.start().role());
-    if (submission.maintenance() == null || !(open instanceof OpenPipeline one)) {
+    if (submission.maintenance() == null) {
       return supervise(submission, workspace);
     }
-    Pipeline pipeline = one.pipeline();
-    var maintenance = new Maintenance(pipeline, one.catalog(), workspace.scratch());
     try (var upkeep =
         new BackgroundMaintenance(
-            pipeline,
-            maintenance,
+            open.settings(),
+            open.maintainer(workspace.scratch()),
             invocation.home(),
             invocation.terminal(),
             invocation.logFile())) {

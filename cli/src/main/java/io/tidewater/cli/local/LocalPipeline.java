@@ -3,8 +3,10 @@ package io.tidewater.cli.local;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.maintain.Maintainer;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -22,6 +24,9 @@ public sealed interface LocalPipeline permits OpenPipeline, OpenTables {
   Set<Pipeline.Format> formatsOf(String topic);
 
   JobLauncher launcherOn(JobHost host);
+
+  /** Maintains all of its tables. */
+  Maintainer maintainer(Path scratch) throws InterruptedException;
 
   /** What its jobs write, for a message. */
   String destination();

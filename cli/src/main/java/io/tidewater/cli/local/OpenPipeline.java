@@ -12,6 +12,7 @@ import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.Launcher;
+import io.tidewater.jobs.maintain.Maintainer;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
@@ -19,6 +20,7 @@ import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -78,6 +80,11 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
   @Override
   public JobLauncher launcherOn(JobHost host) {
     return new Launcher(this, host);
+  }
+
+  @Override
+  public Maintainer maintainer(Path scratch) throws InterruptedException {
+    return Maintainer.of(pipeline()).open(catalog(), scratch);
   }
 
   @Override

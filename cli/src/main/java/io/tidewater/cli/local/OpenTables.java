@@ -3,6 +3,7 @@ package io.tidewater.cli.local;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.maintain.Maintainer;
 import io.tidewater.jobs.many.ConnectedTables;
 import io.tidewater.jobs.many.ManyTablesLauncher;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -13,6 +14,7 @@ import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.streams.progress.Counts;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -80,6 +82,11 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
   @Override
   public JobLauncher launcherOn(JobHost host) {
     return new ManyTablesLauncher(this, host);
+  }
+
+  @Override
+  public Maintainer maintainer(Path scratch) throws InterruptedException {
+    return Maintainer.of(set()).open(catalog(), scratch);
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.maintain.Maintenance;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.maintain.Maintainer;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class BackgroundMaintenance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundMaintenance.class);
 
-  private final Maintenance maintenance;
+  private final Maintainer maintenance;
   private final Duration interval;
   private final MaintenanceLocks locks;
   private final Terminal terminal;
@@ -29,7 +29,7 @@ public final class BackgroundMaintenance implements AutoCloseable {
 
   /** The first round comes after one interval. */
   public BackgroundMaintenance(
-      Pipeline pipeline, Maintenance maintenance, Home home, Terminal terminal, Path log) {
+      PipelineSettings pipeline, Maintainer maintenance, Home home, Terminal terminal, Path log) {
     this.maintenance = maintenance;
     this.interval = pipeline.maintenance().interval();
     this.locks = new MaintenanceLocks(home, pipeline.name());

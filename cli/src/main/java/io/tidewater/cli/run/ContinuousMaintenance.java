@@ -1,8 +1,6 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.jobs.launch.ConnectedPipeline;
-import io.tidewater.jobs.launch.Launcher;
 import io.tidewater.jobs.launch.Submission;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.sinks.upkeep.Outcome;
@@ -35,20 +33,26 @@ public final class ContinuousMaintenance {
     this.log = log;
   }
 
-  /** Returns when the stop is requested; throws a {@code CommandException} if the job fails. */
+  /** Prepares the job. */
+  public interface Preparation {
+    Submission with(MaintainOptions options) throws InterruptedException;
+  }
+
+  /**
+   * Returns when the stop is requested; throws a {@code CommandException} if the job fails.
+   *
+   * @param tables what it maintains, for a message
+   */
   public void run(
-      ConnectedPipeline open, Workspace workspace, CompletableFuture<Void> stopRequested)
+      Preparation job, String tables, Workspace workspace, CompletableFuture<Void> stopRequested)
       throws Exception {
     UUID id = UUID.randomUUID();
     workspace.dropState();
     Submission submission =
-        Launcher.prepareMaintenance(
-            open, new MaintainOptions(Effort.STEADY, workspace.scratch(), new Link(id)));
+        job.with(new MaintainOptions(Effort.STEADY, workspace.scratch(), new Link(id)));
     RUNNING.put(id, this);
     try (EmbeddedJob running = EmbeddedJob.start(submission, workspace)) {
-      terminal.note(
-          "Maintaining table %s. The log is %s"
-              .formatted(open.pipeline().target().table().name(), log));
+      terminal.note("Maintaining %s. The log is %s".formatted(tables, log));
       CompletableFuture.anyOf(running.result(), stopRequested, outputFailed).get();
       if (outputFailed.isDone()) {
         throw outputFailed.get();

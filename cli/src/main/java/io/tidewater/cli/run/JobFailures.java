@@ -1,6 +1,7 @@
 package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.TableConflictException;
 import java.nio.file.Path;
@@ -37,8 +38,8 @@ final class JobFailures {
     for (Throwable cause : causes) {
       StackTraceElement[] trace = cause.getStackTrace();
       if (cause.getMessage() != null
-          && trace.length > 0
-          && trace[0].getClassName().startsWith("io.tidewater.")) {
+          && (cause instanceof RefusedException
+              || (trace.length > 0 && trace[0].getClassName().startsWith("io.tidewater.")))) {
         text = cause.getMessage();
       }
     }

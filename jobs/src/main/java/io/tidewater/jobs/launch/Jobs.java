@@ -57,7 +57,7 @@ public final class Jobs {
    */
   public static FlinkJob maintain(Pipeline pipeline, MaintainOptions options) {
     MaintainJob.prepare(pipeline);
-    return new MaintainJob(pipeline, options);
+    return new MaintainJob(MaintenanceRounds.of(pipeline, options));
   }
 
   /** The same rounds of maintenance, for the live job to do on the side. */

@@ -20,15 +20,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
- * Rounds of upkeep over a pipeline's tables, without Flink or Kafka. A round goes by the tables'
- * own settings: {@link MaintenanceSettings} gives them the file's. For one thread at a time.
+ * Maintains one table, and any that its job keeps beside it. A round goes by the tables' own
+ * settings: {@link MaintenanceSettings} gives them the file's.
  */
-public final class Maintenance {
+public final class Maintenance implements Maintainer {
   /** The search lists all of a table's folder. */
   private static final Duration BETWEEN_ORPHAN_SEARCHES = Duration.ofHours(1);
 
@@ -38,6 +39,13 @@ public final class Maintenance {
   private final Duration orphanAge;
   private final Map<String, Upkeep> tables = new LinkedHashMap<>();
   private long nextOrphanSearch = System.nanoTime();
+
+  record Tables(List<String> names, Duration orphanAge) implements Factory {
+    @Override
+    public Maintenance open(Catalog catalog, Path scratch) {
+      return new Maintenance(names, orphanAge, catalog, scratch);
+    }
+  }
 
   /** The scratch directory takes what does not fit in memory while rows are sorted. */
   public Maintenance(Pipeline pipeline, Catalog catalog, Path scratch) {
@@ -54,12 +62,13 @@ public final class Maintenance {
     return pipeline.target().tables().stream().map(TargetTable::name).toList();
   }
 
-  /**
-   * Does a round, or as much of it as comes before an interrupt. Tables that do not exist are
-   * passed over. One that fails does not keep the other from its turn: the failure is thrown at the
-   * end.
-   */
+  @Override
   public void round(Effort effort, Consumer<Outcome> outcomes) {
+    round(effort, outcomes, () -> false);
+  }
+
+  /** The same, with a limit on the time that compaction takes. */
+  void round(Effort effort, Consumer<Outcome> outcomes, BooleanSupplier isTimeUp) {
     List<Upkeep> existing = existing();
     Set<Chore> chores = EnumSet.allOf(Chore.class);
     if (existing.isEmpty() || System.nanoTime() - nextOrphanSearch < 0) {
@@ -74,7 +83,7 @@ public final class Maintenance {
       }
       List<Outcome> done = List.of();
       try {
-        done = table.run(new UpkeepPolicy(effort, orphanAge), allowed(chores, table));
+        done = table.run(new UpkeepPolicy(effort, orphanAge), allowed(chores, table), isTimeUp);
       } catch (RuntimeException e) {
         if (failure == null) {
           failure = e;

@@ -3,13 +3,14 @@ package io.tidewater.jobs.maintain;
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -20,9 +21,8 @@ import org.slf4j.LoggerFactory;
 /** Rounds of upkeep in a Flink task. */
 public record MaintenanceRounds(
     Connections connections,
-    List<String> tables,
+    Maintainer.Factory tables,
     Duration interval,
-    Duration orphanAge,
     Effort effort,
     @Nullable String scratch,
     MaintainOptions.Host host)
@@ -30,11 +30,19 @@ public record MaintenanceRounds(
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceRounds.class);
 
   public static MaintenanceRounds of(Pipeline pipeline, MaintainOptions options) {
+    return of(pipeline, Maintainer.of(pipeline), options);
+  }
+
+  public static MaintenanceRounds of(TableSet set, MaintainOptions options) {
+    return of(set.common(), Maintainer.of(set), options);
+  }
+
+  private static MaintenanceRounds of(
+      PipelineSettings pipeline, Maintainer.Factory tables, MaintainOptions options) {
     return new MaintenanceRounds(
         pipeline.connections(),
-        Maintenance.tablesOf(pipeline),
+        tables,
         pipeline.maintenance().interval(),
-        pipeline.maintenance().orphanAge(),
         options.effort(),
         options.scratch() == null ? null : options.scratch().toString(),
         options.host());
@@ -53,7 +61,7 @@ public record MaintenanceRounds(
     private final Counter orphansDeleted;
     private Map<String, String> openedWith = Map.of();
     private @Nullable OpenCatalog catalog;
-    private @Nullable Maintenance maintenance;
+    private @Nullable Maintainer maintenance;
 
     CountedRounds(MetricGroup metrics) {
       rounds = metrics.counter("upkeepRounds");
@@ -100,7 +108,7 @@ public record MaintenanceRounds(
     }
 
     // Within a round, so that a catalog that is down costs only that round.
-    private Maintenance maintenance() {
+    private Maintainer maintenance() {
       Map<String, String> properties = connections.catalog();
       // A secret's file may have been replaced.
       if (maintenance == null || !properties.equals(openedWith)) {
@@ -108,9 +116,7 @@ public record MaintenanceRounds(
         catalog = Catalogs.open(properties);
         openedWith = properties;
         maintenance =
-            new Maintenance(
-                tables,
-                orphanAge,
+            tables.open(
                 catalog.catalog(),
                 Path.of(scratch == null ? System.getProperty("java.io.tmpdir") : scratch));
       }

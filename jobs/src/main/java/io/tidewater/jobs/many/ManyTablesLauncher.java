@@ -11,6 +11,7 @@ import io.tidewater.jobs.launch.SideTopicJob;
 import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.launch.Submission;
 import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.maintain.MaintenanceRounds;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.pipeline.RunOptions.OpenWindows;
@@ -68,7 +69,11 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
             job,
             run.pauseAt(),
             maintenance,
-            stream -> {}));
+            stream -> {
+              if (maintenance != null) {
+                MaintenanceRounds.of(set, maintenance).addBeside(stream, "Upkeep");
+              }
+            }));
   }
 
   @Override

@@ -29,7 +29,8 @@ class MaintainJobTest {
 
     rig.run(
         new MaintainJob(
-            rig.pipeline(), new MaintainOptions(UpkeepPolicy.Effort.THOROUGH, directory)));
+            MaintenanceRounds.of(
+                rig.pipeline(), new MaintainOptions(UpkeepPolicy.Effort.THOROUGH, directory))));
 
     assertThat(dataFiles(rig)).isEqualTo("1");
     assertThat(rig.rows("id")).containsExactly("a", "b", "c");

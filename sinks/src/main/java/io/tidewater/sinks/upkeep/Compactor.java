@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.files.LiveFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RewriteFiles;
@@ -37,8 +38,15 @@ final class Compactor {
 
   private final MaintainedTable kept;
   private final Path scratch;
+  private final BooleanSupplier isTimeUp;
 
   Compactor(MaintainedTable kept, Path scratch) {
+    this(kept, scratch, () -> false);
+  }
+
+  /** Once its time is up, it leaves the groups that it has not begun. It always does the first. */
+  Compactor(MaintainedTable kept, Path scratch, BooleanSupplier isTimeUp) {
+    this.isTimeUp = isTimeUp;
     this.kept = kept;
     this.scratch = scratch;
   }
@@ -62,7 +70,7 @@ final class Compactor {
               .map(group -> group.get(0).file().partition().toString())
               .distinct()
               .count();
-      if (tally.redone == redone && partitions == work.groups.size()) {
+      if ((tally.redone == redone && partitions == work.groups.size()) || isTimeUp.getAsBoolean()) {
         break;
       }
     }
@@ -100,6 +108,9 @@ final class Compactor {
       }
       bytes += groupBytes;
       rows += groupRows;
+      if (isTimeUp.getAsBoolean()) {
+        break;
+      }
     }
     commit(base, written, tally);
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -47,12 +48,21 @@ public final class Upkeep {
    * outcome.
    */
   public List<Outcome> run(UpkeepPolicy policy, Set<Chore> chores) {
-    return new Round(policy, Mode.DO).of(chores);
+    return run(policy, chores, () -> false);
+  }
+
+  /**
+   * The same, for a caller that has other tables waiting. Once its time is up, compaction commits
+   * the file that it is writing and leaves the rest to a later round. The other chores are still
+   * done.
+   */
+  public List<Outcome> run(UpkeepPolicy policy, Set<Chore> chores, BooleanSupplier isTimeUp) {
+    return new Round(policy, Mode.DO, isTimeUp).of(chores);
   }
 
   /** Says what a round would do to the tables as they are, and changes nothing. */
   public List<Outcome> plan(UpkeepPolicy policy, Set<Chore> chores) {
-    return new Round(policy, Mode.PLAN).of(chores);
+    return new Round(policy, Mode.PLAN, () -> false).of(chores);
   }
 
   private enum Mode {
@@ -66,8 +76,10 @@ public final class Upkeep {
     private final UpkeepPolicy policy;
     private final Effort effort;
     private final boolean acts;
+    private final BooleanSupplier isTimeUp;
 
-    Round(UpkeepPolicy policy, Mode mode) {
+    Round(UpkeepPolicy policy, Mode mode, BooleanSupplier isTimeUp) {
+      this.isTimeUp = isTimeUp;
       this.policy = policy;
       this.effort = policy.effort();
       this.acts = mode == Mode.DO;
@@ -139,7 +151,7 @@ public final class Upkeep {
       }
       // Work on top of tombstones that are not in force yet may be undone with them, which harms
       // nothing.
-      Compactor.Tally tally = new Compactor(table, scratch).run(planner);
+      Compactor.Tally tally = new Compactor(table, scratch, isTimeUp).run(planner);
       report(
           table,
           chore,

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -79,6 +80,14 @@ public final class TableInventory {
    * pipeline, whatever that is called now.
    */
   public static List<TableRoute> find(TableSet set, Catalog catalog) {
+    return find(set, catalog, name -> load(name, catalog));
+  }
+
+  /**
+   * The same, for a caller that loads each table which may be the pipeline's, or passes over it.
+   */
+  public static List<TableRoute> find(
+      TableSet set, Catalog catalog, Function<String, Optional<Table>> loader) {
     RoutePlanner planner = set.planner();
     Map<String, TableRoute> fixed = new HashMap<>();
     set.fixedRoutes().forEach(route -> fixed.put(route.table(), route));
@@ -91,7 +100,8 @@ public final class TableInventory {
 
     Map<String, TableRoute> found = new LinkedHashMap<>();
     for (String name : names) {
-      load(name, catalog)
+      loader
+          .apply(name)
           .flatMap(table -> routeOf(name, table, fixed.get(name), planner))
           // Only a catalog that ignores case has this table under the route's spelling too.
           .filter(

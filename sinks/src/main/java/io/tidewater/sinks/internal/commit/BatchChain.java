@@ -46,19 +46,22 @@ public final class BatchChain {
 
   /** Makes a batch of the parts since the last cut. */
   public Batch cut(long checkpoint, @Nullable Instant watermark) {
+    return cut(checkpoint, watermark, System.currentTimeMillis());
+  }
+
+  /** The same, for parts that were gathered at an earlier time, in epoch milliseconds. */
+  public Batch cut(long checkpoint, @Nullable Instant watermark, long gatheredAt) {
     Progress before = progress;
     progress = before.after(Batch.advanceOf(parts), watermark);
+    // Even if the batch is empty: such a writer may be in no other for days, and is not over.
+    parts.stream()
+        .filter(BatchPart::isOfWriter)
+        .forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
     if (!progress.equals(before) || parts.stream().anyMatch(BatchPart::changesRows)) {
-      parts.stream()
-          .filter(BatchPart::isOfWriter)
-          .forEach(part -> writers.merge(part.attempt(), part.number(), Math::max));
       progress =
           progress.in(
               new Progress.LastBatch(
-                  run,
-                  before.batch().number() + 1,
-                  new TreeMap<>(writers),
-                  System.currentTimeMillis()));
+                  run, before.batch().number() + 1, new TreeMap<>(writers), gatheredAt));
     }
     Batch batch = new Batch(tableId, checkpoint, before.batch().id(), progress, List.copyOf(parts));
     parts.clear();

@@ -85,8 +85,8 @@ public final class FileNames {
     }
     Progress.LastBatch batch = progressOfJob.apply(name.group(1)).batch();
     Long committed = batch.writers().get(name.group(2));
-    // Every writer has a part in every batch. So one that began before the last batch, and has
-    // none, is over.
+    // A batch names every writer of its run that has begun, since each hands over a part at its
+    // first barrier. So one that began before the last batch, and is not named, is over.
     return committed != null
         ? Long.parseLong(name.group(3)) > committed
         : RandomIds.timeOf(name.group(2)) > batch.cutAt() - CLOCK_SKEW.toMillis();
