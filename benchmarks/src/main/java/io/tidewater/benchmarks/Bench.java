@@ -30,7 +30,7 @@ final class Bench implements AutoCloseable {
   private final List<String> javaOptions;
   private final Child broker;
   private final String brokers;
-  private final Set<String> filled = new HashSet<>();
+  private final Set<List<String>> filled = new HashSet<>();
 
   Bench(Path folder, List<String> moreJavaOptions) throws IOException, InterruptedException {
     scratch = folder.resolve("tidewater-scratch");
@@ -57,7 +57,7 @@ final class Bench implements AutoCloseable {
 
   /** Puts the events into their topic, unless they are there. */
   void fill(Events events) throws ExecutionException, InterruptedException, IOException {
-    if (filled.add(events.topic())) {
+    if (filled.add(events.topics())) {
       System.err.printf("Sending %,d events to %s%n", events.count(), events.topic());
       try (TopicFeed feed = feed(events)) {
         IntStream.range(0, events.count()).forEach(feed::send);
@@ -92,7 +92,7 @@ final class Bench implements AutoCloseable {
   }
 
   /** Starts a class of the benchmarks, with the options that the command has. */
-  Child java(Path folder, Events events, List<Path> moreJars, Class<?> main, List<Path> arguments)
+  Child java(Path folder, Events events, List<Path> moreJars, Class<?> main, List<?> arguments)
       throws IOException {
     List<String> words =
         new ArrayList<>(

@@ -1,6 +1,7 @@
 package io.tidewater.benchmarks;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tidewater.benchmarks.events.Events;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Spec;
 public final class BenchmarkMain implements Callable<Integer> {
   private static final int MIN_KEYS = 1000;
   private static final int MAX_KEYS = 10_000_000;
+  private static final int MAX_TABLES = 1000;
 
   @Spec private CommandSpec spec;
 
@@ -39,7 +41,7 @@ public final class BenchmarkMain implements Callable<Integer> {
       paramLabel = "BENCHMARK",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "upsert, hot-keys, debezium, append, rollup, history, backfill, 30-partitions, 300-partitions, many-events, many-keys or latency. Default: all.")
+          "upsert, hot-keys, debezium, append, rollup, expressions, history, backfill, 30-partitions, 300-partitions, many-events, many-keys, many-tables, mixed-topic, quiet-tables or latency. Default: all.")
   private List<String> names = List.of();
 
   @Option(names = "--runs", paramLabel = "N", description = "Of each contender.")
@@ -50,6 +52,12 @@ public final class BenchmarkMain implements Callable<Integer> {
       paramLabel = "N",
       description = "The upsert's keys. The other workloads scale with it.")
   private int keys = 1_000_000;
+
+  @Option(
+      names = "--tables",
+      paramLabel = "N",
+      description = "Of many-tables, mixed-topic and quiet-tables.")
+  private int tables = 200;
 
   @Option(
       names = "--only",
@@ -89,20 +97,38 @@ public final class BenchmarkMain implements Callable<Integer> {
     require(
         keys >= MIN_KEYS && keys <= MAX_KEYS,
         "--keys must be from %s to %s.".formatted(MIN_KEYS, MAX_KEYS));
+    require(
+        tables >= Shops.BUSY_EVERY && tables <= MAX_TABLES,
+        "--tables must be from %s to %s.".formatted(Shops.BUSY_EVERY, MAX_TABLES));
     List<Workload> workloads = Workloads.all(keys);
+    List<ManyTables> ofManyTables = ManyTables.all(tables, keys);
     List<String> all =
-        Stream.concat(workloads.stream().map(Workload::name), Stream.of(Latency.NAME)).toList();
+        Stream.of(
+                workloads.stream().map(Workload::name),
+                ofManyTables.stream().map(ManyTables::name),
+                Stream.of(QuietTables.NAME, Latency.NAME))
+            .flatMap(some -> some)
+            .toList();
     require(all.containsAll(names), "The benchmarks are " + all + ".");
     List<String> chosen = names.isEmpty() ? all : names;
+    Predicate<String> isNamed = name -> only == null || only.matcher(name).find();
     Predicate<Contender> wanted =
         contender ->
-            (only == null || only.matcher(contender.name()).find())
-                && (!(contender instanceof Paimon) || Paimon.isAtHand());
+            isNamed.test(contender.name()) && (!(contender instanceof Paimon) || Paimon.isAtHand());
     workloads = workloads.stream().filter(workload -> chosen.contains(workload.name())).toList();
     for (Workload workload : workloads) {
       require(
           workload.contenders().stream().anyMatch(wanted),
           "--only leaves " + workload.name() + " no contender.");
+    }
+    ofManyTables = ofManyTables.stream().filter(many -> chosen.contains(many.name())).toList();
+    for (ManyTables many : ofManyTables) {
+      require(
+          many.contenders().stream().anyMatch(isNamed),
+          "--only leaves " + many.name() + " no contender.");
+      require(
+          keys >= Events.PARTITIONS * tables,
+          "--keys must be at least %d times --tables.".formatted(Events.PARTITIONS));
     }
     folder = Files.createDirectories(folder).toAbsolutePath();
     boolean findsFullLoad = chosen.contains("upsert") && wanted.test(new Ours("upsert"));
@@ -113,6 +139,12 @@ public final class BenchmarkMain implements Callable<Integer> {
     try (Bench bench = new Bench(folder, javaOptions)) {
       for (Workload workload : workloads) {
         keep(workload.run(bench, runs, wanted));
+      }
+      for (ManyTables many : ofManyTables) {
+        keep(many.run(bench, runs, isNamed));
+      }
+      if (chosen.contains(QuietTables.NAME)) {
+        keep(new QuietTables(tables).run(bench));
       }
       if (chosen.contains(Latency.NAME)) {
         keep(Latency.at(fullLoad().orElseThrow() / 2, bench));

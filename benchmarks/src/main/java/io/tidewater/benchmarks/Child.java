@@ -69,6 +69,13 @@ final class Child implements AutoCloseable {
     }
   }
 
+  /** Waits a moment, in which the process must not end. */
+  void pauseWhileRunning() throws InterruptedException {
+    if (pause()) {
+      throw failure("ended");
+    }
+  }
+
   /** Waits a moment, and says whether the process has ended. */
   boolean pause() throws InterruptedException {
     if (System.currentTimeMillis() - startedAt > PATIENCE.toMillis()) {
@@ -84,6 +91,11 @@ final class Child implements AutoCloseable {
 
   IllegalStateException failure(String what) {
     return new IllegalStateException("A process " + what + ". See " + log);
+  }
+
+  /** Ends it at once. */
+  void kill() {
+    process.destroyForcibly();
   }
 
   /** Ends it as Ctrl-C does, which lets a profiler write its file. */
@@ -123,6 +135,20 @@ final class Child implements AutoCloseable {
         .filter(line -> line.startsWith(name))
         .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
         .sum();
+  }
+
+  /** The heap that a full collection leaves. */
+  long liveHeapBytes() throws IOException {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    Process histogram =
+        new ProcessBuilder(jcmd, Long.toString(process.pid()), "GC.class_histogram").start();
+    Matcher total =
+        Pattern.compile("(?m)^Total +\\d+ +(\\d+)$")
+            .matcher(new String(histogram.getInputStream().readAllBytes(), UTF_8));
+    if (!total.find()) {
+      throw failure("did not answer jcmd");
+    }
+    return Long.parseLong(total.group(1));
   }
 
   /** The size of the key index now. Its files have no names, but are open. */

@@ -25,6 +25,11 @@ interface Contender {
     return true;
   }
 
+  /** The rows that its table must hold, where the others' must hold these. */
+  default Oracle oracle(Events events, Oracle usual) {
+    return usual;
+  }
+
   Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception;
 
   static Finish finish(Child job, Path folder) {

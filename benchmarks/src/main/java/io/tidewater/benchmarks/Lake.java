@@ -32,7 +32,11 @@ import org.jspecify.annotations.Nullable;
 /** The Iceberg tables of one run, as Iceberg's own generic reader sees them. */
 final class Lake implements AutoCloseable {
   /** The time counts only the reader's part. */
-  record Scan(double seconds, int wrongRows) {}
+  record Scan(double seconds, int wrongRows, long bytes) {
+    Scan plus(Scan other) {
+      return new Scan(seconds + other.seconds, wrongRows + other.wrongRows, bytes + other.bytes);
+    }
+  }
 
   private final Catalogs.OpenCatalog open;
 
@@ -46,6 +50,18 @@ final class Lake implements AutoCloseable {
 
   Table result() {
     return table(Settings.TABLE);
+  }
+
+  Table ofShop(String shop) {
+    return table(Settings.tableOf(shop));
+  }
+
+  /** Whether the shop's table exists and has had a commit of rows. */
+  boolean hasRows(String shop) {
+    return Catalogs.find(open.catalog(), Settings.tableOf(shop))
+        .map(Table::currentSnapshot)
+        .filter(snapshot -> !snapshot.summary().getOrDefault("total-records", "0").equals("0"))
+        .isPresent();
   }
 
   /** Makes a table for Iceberg's sink, which upserts if there is a key. */
@@ -89,19 +105,26 @@ final class Lake implements AutoCloseable {
   /** A table with the result's columns and rows, written in one go by Iceberg's generic writer. */
   Table freshCopy() throws IOException {
     Table copy = create("bench.fresh", result().schema(), List.of(), null);
+    try (var rows = IcebergGenerics.read(result()).build()) {
+      append(copy, result().properties(), rows);
+    }
+    return copy;
+  }
+
+  /** Adds one file, written with these settings, to an empty table. */
+  static void append(Table table, Map<String, String> settings, Iterable<Record> rows)
+      throws IOException {
     DataWriter<Record> writer =
         Parquet.writeData(
-                copy.io().newOutputFile(copy.locationProvider().newDataLocation("fresh.parquet")))
-            .forTable(copy)
-            .setAll(result().properties())
+                table.io().newOutputFile(table.locationProvider().newDataLocation("fresh.parquet")))
+            .forTable(table)
+            .setAll(settings)
             .createWriterFunc(GenericParquetWriter::create)
             .build();
-    try (writer;
-        var rows = IcebergGenerics.read(result()).build()) {
+    try (writer) {
       rows.forEach(writer::write);
     }
-    copy.newAppend().appendFile(writer.toDataFile()).commit();
-    return copy;
+    table.newAppend().appendFile(writer.toDataFile()).commit();
   }
 
   /** The stream's last snapshot that changed rows, which leaves out any compaction after it. */
@@ -114,6 +137,16 @@ final class Lake implements AutoCloseable {
                         .anyMatch(snapshot.summary()::containsKey))
         .max(Comparator.comparingLong(Snapshot::sequenceNumber))
         .orElseThrow(() -> new IllegalStateException("Nothing was written to " + table.name()));
+  }
+
+  /** Scans the table of each shop. */
+  Scan scan(Map<String, Oracle> byShop) throws IOException {
+    Scan all = new Scan(0, 0, 0);
+    for (Map.Entry<String, Oracle> shop : byShop.entrySet()) {
+      Table table = ofShop(shop.getKey());
+      all = all.plus(scan(table, table.currentSnapshot(), shop.getValue()));
+    }
+    return all;
   }
 
   static Scan scan(Table table, Snapshot snapshot, Oracle oracle) throws IOException {
@@ -130,7 +163,9 @@ final class Lake implements AutoCloseable {
       }
     }
     return new Scan(
-        (System.nanoTime() - start - checking) / 1e9, found.differenceFrom(oracle.rows()));
+        (System.nanoTime() - start - checking) / 1e9,
+        found.differenceFrom(oracle.rows()),
+        Long.parseLong(snapshot.summary().getOrDefault("total-files-size", "0")));
   }
 
   @Override

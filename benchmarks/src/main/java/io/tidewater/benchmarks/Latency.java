@@ -31,7 +31,7 @@ final class Latency {
   /** The numbers of each partition's events, by offset. */
   private final int[][] byOffset;
 
-  private final int[] visible = new int[TopicFeed.PARTITIONS];
+  private final int[] visible = new int[Events.PARTITIONS];
   private final double[] seconds;
   private int seen;
 
@@ -40,7 +40,7 @@ final class Latency {
     this.events = new Orders((int) (perSecond * SECONDS / 3), 30, Orders.Disorder.OVERTAKEN);
     this.seconds = new double[events.count()];
     this.byOffset =
-        IntStream.range(0, TopicFeed.PARTITIONS)
+        IntStream.range(0, Events.PARTITIONS)
             .mapToObj(
                 partition ->
                     IntStream.range(0, events.count())

@@ -5,6 +5,7 @@ import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.BareRollup;
 import io.tidewater.benchmarks.jobs.FirstFetch;
 import java.io.BufferedWriter;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,17 +21,42 @@ record Ours(String pipeline) implements Contender {
 
   @Override
   public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
-    try (Child job =
-        bench.tidewater(
-            folder,
-            events,
-            "run",
-            pipeline,
-            pipeline.equals("rollup") ? "--drain" : "--until-caught-up")) {
-      if (!job.awaitOutput("Caught up|Restarting after a failure").equals("Caught up")) {
-        throw job.failure("had to restart its job");
-      }
+    try (Child job = start(bench, folder, events)) {
+      awaitCaughtUp(job);
       return Contender.finish(job, folder);
+    }
+  }
+
+  Child start(Bench bench, Path folder, Events events) throws IOException {
+    return bench.tidewater(
+        folder,
+        events,
+        "run",
+        pipeline,
+        pipeline.equals("rollup") ? "--drain" : "--until-caught-up");
+  }
+
+  static void awaitCaughtUp(Child job) throws IOException, InterruptedException {
+    if (!job.awaitOutput("Caught up|Restarting after a failure").equals("Caught up")) {
+      throw job.failure("had to restart its job");
+    }
+  }
+
+  /** The upsert with a filter and two computed columns. */
+  record WithExpressions() implements Contender {
+    @Override
+    public String name() {
+      return NAME + " with expressions";
+    }
+
+    @Override
+    public Oracle oracle(Events events, Oracle usual) {
+      return Oracle.filteredAndComputed(events);
+    }
+
+    @Override
+    public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
+      return new Ours("expressions").run(bench, folder, events, oracle);
     }
   }
 

@@ -18,4 +18,38 @@ record Result(
     long anonymousBytes,
     long tableBytes,
     @Nullable Double scanSeconds,
-    int wrongRows) {}
+    int wrongRows) {
+  static Result of(
+      String contender, int events, Contender.Finish finish, long firstFetch, Lake.Scan scan) {
+    return new Result(
+        contender,
+        events * 1e3 / (finish.committedAt() - firstFetch),
+        (firstFetch - finish.startedAt()) / 1e3,
+        finish.usage().cpuSeconds(),
+        finish.usage().residentBytes(),
+        finish.usage().anonymousBytes(),
+        scan.bytes(),
+        scan.seconds(),
+        scan.wrongRows());
+  }
+
+  void announce(String benchmark, int run) {
+    System.err.printf(
+        "%s, run %d: %s, %,.0f events/s, %,d rows wrong%n",
+        benchmark, run, contender, eventsPerSecond, wrongRows);
+  }
+
+  /** For a contender whose table was copied in order to be checked. */
+  Result withoutTable() {
+    return new Result(
+        contender,
+        eventsPerSecond,
+        startSeconds,
+        cpuSeconds,
+        residentBytes,
+        anonymousBytes,
+        0,
+        null,
+        wrongRows);
+  }
+}

@@ -3,6 +3,7 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.Admin;
@@ -14,20 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends events to their topic, uncompressed, with all of a key's in one partition. */
 final class TopicFeed implements AutoCloseable {
-  static final int PARTITIONS = 4;
-
   private final Events events;
   private final KafkaProducer<String, String> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
   TopicFeed(String brokers, Events events) throws ExecutionException, InterruptedException {
     try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", brokers))) {
-      if (!admin.listTopics().names().get().contains(events.topic())) {
-        admin
-            .createTopics(List.of(new NewTopic(events.topic(), PARTITIONS, (short) 1)))
-            .all()
-            .get();
-      }
+      Set<String> existing = admin.listTopics().names().get();
+      admin
+          .createTopics(
+              events.topics().stream()
+                  .filter(topic -> !existing.contains(topic))
+                  .map(topic -> new NewTopic(topic, events.partitions(), (short) 1))
+                  .toList())
+          .all()
+          .get();
     }
     this.events = events;
     this.producer =
@@ -46,7 +48,7 @@ final class TopicFeed implements AutoCloseable {
   }
 
   static int partitionOf(Events events, int event) {
-    return events.keyOf(event) % PARTITIONS;
+    return events.keyOf(event) % events.partitions();
   }
 
   void send(int event) {
@@ -54,7 +56,7 @@ final class TopicFeed implements AutoCloseable {
     var unused =
         producer.send(
             new ProducerRecord<>(
-                events.topic(),
+                events.topicOf(event),
                 partitionOf(events, event),
                 row.get(0).toString(),
                 events.json(event, row)),

@@ -4,7 +4,6 @@ import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.FirstFetch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,8 +11,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.util.FileUtils;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 
 /** Contenders that read one topic, and the rows that each must end with. */
 record Workload(
@@ -34,17 +31,16 @@ record Workload(
   /** Runs the contenders in turn, so that a slow spell of the machine falls on all of them. */
   Measurement run(Bench bench, int runs, Predicate<Contender> wanted) throws Exception {
     bench.fill(events);
-    Oracle expected = oracle.apply(events);
+    Oracle usual = oracle.apply(events);
     List<Result> results = new ArrayList<>();
     Map<String, Double> figures = Map.of();
     for (int run = 1; run <= runs; run++) {
       for (Contender contender : contenders.stream().filter(wanted).toList()) {
+        Oracle expected = contender.oracle(events, usual);
         Path folder = bench.newFolder();
         Result result =
             measure(contender, contender.run(bench, folder, events, expected), folder, expected);
-        System.err.printf(
-            "%s, run %d: %s, %,.0f events/s, %,d rows wrong%n",
-            name, run, contender.name(), result.eventsPerSecond(), result.wrongRows());
+        result.announce(name, run);
         if (result.wrongRows() > 0 && !contender.mayBeWrong() && contender instanceof Stock) {
           // Iceberg's sink has been seen to end a bounded input with rows wrong. That is no run to
           // compare with.
@@ -72,23 +68,11 @@ record Workload(
 
   private Result measure(Contender contender, Contender.Finish finish, Path folder, Oracle expected)
       throws IOException {
-    long firstFetch = Long.parseLong(Files.readString(folder.resolve(FirstFetch.FILE)));
     try (Lake lake = new Lake(folder)) {
-      Table table = lake.result();
-      Snapshot last = Lake.lastWrite(table);
-      Lake.Scan scan = Lake.scan(table, last, expected);
-      return new Result(
-          contender.name(),
-          events.count() * 1e3 / (finish.committedAt() - firstFetch),
-          (firstFetch - finish.startedAt()) / 1e3,
-          finish.usage().cpuSeconds(),
-          finish.usage().residentBytes(),
-          finish.usage().anonymousBytes(),
-          contender.writesIceberg()
-              ? Long.parseLong(last.summary().getOrDefault("total-files-size", "0"))
-              : 0,
-          contender.writesIceberg() ? scan.seconds() : null,
-          scan.wrongRows());
+      Lake.Scan scan = Lake.scan(lake.result(), Lake.lastWrite(lake.result()), expected);
+      Result result =
+          Result.of(contender.name(), events.count(), finish, FirstFetch.in(folder), scan);
+      return contender.writesIceberg() ? result : result.withoutTable();
     }
   }
 }

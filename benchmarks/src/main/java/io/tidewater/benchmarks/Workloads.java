@@ -68,6 +68,12 @@ final class Workloads {
                 Stock.right("Stock window", "rollup")),
             Workload.Sequel.NONE),
         new Workload(
+            "expressions",
+            orders,
+            Oracle::newestOfEachKey,
+            List.of(new Ours("upsert"), new Ours.WithExpressions()),
+            Workload.Sequel.NONE),
+        new Workload(
             "history",
             // Its sequel adds events, so it has a topic of its own.
             new Orders(keys, 1, Disorder.OVERTAKEN),

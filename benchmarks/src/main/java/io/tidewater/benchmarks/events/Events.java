@@ -5,8 +5,24 @@ import org.apache.iceberg.Schema;
 
 /** A topic's events, each worked out from its number, so that none need be kept. */
 public interface Events {
+  int PARTITIONS = 4;
+
   /** The same for the same events. */
   String topic();
+
+  /** All topics that the events go to. */
+  default List<String> topics() {
+    return List.of(topic());
+  }
+
+  default String topicOf(int event) {
+    return topic();
+  }
+
+  /** Of each topic. */
+  default int partitions() {
+    return PARTITIONS;
+  }
 
   int count();
 

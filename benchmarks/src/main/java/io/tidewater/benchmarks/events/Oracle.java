@@ -5,13 +5,18 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import java.math.BigDecimal;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** The rows that a table must hold, worked out by a plain loop over the events. */
@@ -30,6 +35,11 @@ public record Oracle(Schema columns, Rows rows) {
           optional(3, "valid_from", Types.TimestampType.withZone()),
           optional(4, "valid_to", Types.TimestampType.withZone()));
 
+  private static final Schema COMPUTED =
+      new Schema(
+          optional(11, "total", Types.DecimalType.of(14, 2)),
+          optional(12, "area", Types.StringType.get()));
+
   public static Oracle everyEvent(Events events) {
     Rows rows = new Rows();
     IntStream.range(0, events.count()).forEach(event -> rows.add(events.row(event)));
@@ -37,6 +47,56 @@ public record Oracle(Schema columns, Rows rows) {
   }
 
   public static Oracle newestOfEachKey(Events events) {
+    Rows rows = new Rows();
+    newestEvents(events).forEach(event -> rows.add(events.row(event)));
+    return new Oracle(events.columns(), rows);
+  }
+
+  /** The same, for the table of each shop. */
+  public static Map<String, Oracle> newestByShop(ShopOrders orders) {
+    Map<String, Oracle> byShop = new LinkedHashMap<>();
+    rowsByShop(
+        orders,
+        (shop, row) ->
+            byShop
+                .computeIfAbsent(shop, unused -> new Oracle(orders.columns(), new Rows()))
+                .rows
+                .add(row));
+    return byShop;
+  }
+
+  /** Gives the newest row of each key, with its shop. */
+  public static void rowsByShop(ShopOrders orders, BiConsumer<String, List<Object>> rows) {
+    newestEvents(orders)
+        .forEach(
+            event ->
+                rows.accept(
+                    orders.shops().get(orders.shopOf(orders.keyOf(event))), orders.row(event)));
+  }
+
+  /** The newest orders, as {@code expressions.yaml} filters and extends them. */
+  public static Oracle filteredAndComputed(Events orders) {
+    List<String> names = orders.columns().columns().stream().map(Types.NestedField::name).toList();
+    Rows rows = new Rows();
+    newestEvents(orders)
+        .mapToObj(orders::row)
+        .forEach(
+            order -> {
+              BigDecimal amount = (BigDecimal) order.get(names.indexOf("amount"));
+              if (amount.compareTo(BigDecimal.TEN) >= 0
+                  && !order.get(names.indexOf("status")).equals("cancelled")) {
+                List<Object> row = new ArrayList<>(order);
+                row.add(
+                    amount.multiply(
+                        BigDecimal.valueOf((Integer) order.get(names.indexOf("quantity")))));
+                row.add(((String) order.get(names.indexOf("city"))).toUpperCase(Locale.ROOT));
+                rows.add(row);
+              }
+            });
+    return new Oracle(TypeUtil.join(orders.columns(), COMPUTED), rows);
+  }
+
+  private static IntStream newestEvents(Events events) {
     int[] newest = new int[events.keys()];
     Arrays.fill(newest, -1);
     for (int event = 0; event < events.count(); event++) {
@@ -45,11 +105,7 @@ public record Oracle(Schema columns, Rows rows) {
         newest[key] = event;
       }
     }
-    Rows rows = new Rows();
-    Arrays.stream(newest)
-        .filter(event -> event >= 0 && !events.isDelete(event))
-        .forEach(event -> rows.add(events.row(event)));
-    return new Oracle(events.columns(), rows);
+    return Arrays.stream(newest).filter(event -> event >= 0 && !events.isDelete(event));
   }
 
   /** The history of the first so many events. */

@@ -4,8 +4,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -22,17 +26,58 @@ public final class FirstFetch
   /** In the working directory, with epoch milliseconds. */
   public static final String FILE = "first-fetch";
 
-  private static final AtomicBoolean isNoted = new AtomicBoolean();
+  /**
+   * While the working directory has this file, the first record is held back, and the clock with
+   * it.
+   */
+  public static final String HOLD = "hold-first-fetch";
+
+  /** A line for each topic that has given a record. */
+  private static final String TOPICS = "fetched-topics";
+
+  private static final Set<String> topics = new HashSet<>();
+
+  /** When the process that ran in this folder got its first record. */
+  public static long in(Path folder) throws IOException {
+    return Long.parseLong(Files.readString(folder.resolve(FILE)));
+  }
+
+  /** How many topics have given it a record so far, including one that is held back. */
+  public static int topicsIn(Path folder) throws IOException {
+    return Files.exists(folder.resolve(TOPICS))
+        ? Files.readAllLines(folder.resolve(TOPICS)).size()
+        : 0;
+  }
+
+  /** Clears what an earlier process has noted in this folder. */
+  public static void forget(Path folder) throws IOException {
+    Files.deleteIfExists(folder.resolve(TOPICS));
+  }
+
+  private static synchronized void note(TopicPartition partition) {
+    if (!topics.add(partition.topic())) {
+      return;
+    }
+    try {
+      Files.writeString(
+          Path.of(TOPICS),
+          partition.topic() + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
+      if (topics.size() == 1) {
+        while (Files.exists(Path.of(HOLD))) {
+          LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        }
+        Files.writeString(Path.of(FILE), Long.toString(System.currentTimeMillis()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   @Override
   public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
-    if (!records.isEmpty() && !isNoted.getAndSet(true)) {
-      try {
-        Files.writeString(Path.of(FILE), Long.toString(System.currentTimeMillis()));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    records.partitions().forEach(FirstFetch::note);
     return records;
   }
 

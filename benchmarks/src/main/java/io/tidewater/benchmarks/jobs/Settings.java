@@ -12,17 +12,27 @@ public final class Settings {
 
   private Settings() {}
 
+  /** The name of a shop's table, in the benchmarks with many. */
+  public static String tableOf(String shop) {
+    return "bench." + shop;
+  }
+
   /** The catalog of the run in this folder. */
   public static Map<String, String> catalog(Path folder) {
     return Map.of(
         "catalog-impl",
         "org.apache.iceberg.jdbc.JdbcCatalog",
         "uri",
-        "jdbc:sqlite:" + folder.resolve("catalog.db") + "?busy_timeout=60000",
+        "jdbc:sqlite:" + catalogFile(folder) + "?busy_timeout=60000",
         "warehouse",
         folder.resolve("warehouse").toString(),
         "io-impl",
         LocalFileIO.class.getName());
+  }
+
+  /** The database of that catalog. */
+  public static Path catalogFile(Path folder) {
+    return folder.resolve("catalog.db");
   }
 
   static Configuration flink(Path folder) {
