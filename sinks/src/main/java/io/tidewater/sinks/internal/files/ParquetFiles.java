@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.files;
 
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.net.URL;
+import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * from it. The site's own {@code core-site.xml} still applies.
  */
 final class ParquetFiles {
-  private static final String HADOOP_DEFAULTS = "core-default.xml";
+  private static final Set<String> HADOOP_DEFAULTS =
+      Set.of("core-default.xml", "hdfs-default.xml", "mapred-default.xml", "yarn-default.xml");
 
   private ParquetFiles() {}
 
@@ -62,7 +64,7 @@ final class ParquetFiles {
 
     @Override
     public @Nullable URL getResource(String name) {
-      return name.equals(HADOOP_DEFAULTS) ? null : super.getResource(name);
+      return HADOOP_DEFAULTS.contains(name) ? null : super.getResource(name);
     }
   }
 }

@@ -36,6 +36,7 @@ final class EntryLog implements AutoCloseable {
   /** Room for the numbers in a version to gain a byte or two without the entry moving. */
   private static final int SLACK = 2;
 
+  private static final int USUAL_SIZE = 64;
   private static final int CHUNK_BITS = 22;
 
   private final MappedFile file;
@@ -63,10 +64,10 @@ final class EntryLog implements AutoCloseable {
     }
     int ending = sharedEnding(value.version());
     int size = (HEADER + payload - ending + SLACK + ALIGNMENT - 1) & -ALIGNMENT;
-    if (end + size > file.size()) {
-      end = file.size();
-      file.growTo(end + size);
+    if (end >>> CHUNK_BITS != (end + size - 1) >>> CHUNK_BITS) {
+      end = nextChunk(end);
     }
+    file.growTo(end + Math.max(size, USUAL_SIZE));
     long address = end;
     end += size;
     file.chunk(address).put(file.offset(address) + HEADER, key);
@@ -106,7 +107,7 @@ final class EntryLog implements AutoCloseable {
   /** Reads at both ends of an entry of the usual size. The result means nothing. */
   int touch(long address) {
     ByteBuffer chunk = file.chunk(address);
-    return chunk.get(file.offset(address)) + chunk.get(file.offset(address + 63));
+    return chunk.get(file.offset(address)) + chunk.get(file.offset(address + USUAL_SIZE - 1));
   }
 
   int fileOf(long address) {
@@ -122,7 +123,7 @@ final class EntryLog implements AutoCloseable {
     while (address < end) {
       int size = length(address, SIZE);
       if (size == 0) {
-        address = ((address >>> CHUNK_BITS) + 1) << CHUNK_BITS;
+        address = nextChunk(address);
       } else {
         consumer.accept(address);
         address += size;
@@ -133,6 +134,10 @@ final class EntryLog implements AutoCloseable {
   @Override
   public void close() {
     file.close();
+  }
+
+  private static long nextChunk(long address) {
+    return ((address >>> CHUNK_BITS) + 1) << CHUNK_BITS;
   }
 
   private int length(long address, int which) {

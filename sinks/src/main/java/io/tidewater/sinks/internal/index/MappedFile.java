@@ -22,6 +22,7 @@ final class MappedFile implements AutoCloseable {
   private final Runnable deletion;
   private final RandomAccessFile file;
   private final List<ByteBuffer> chunks = new ArrayList<>();
+  private long size;
 
   MappedFile(Path directory, int chunkBits) {
     this(directory, chunkBits, IndexFiles.in(System.getenv()));
@@ -40,20 +41,30 @@ final class MappedFile implements AutoCloseable {
   }
 
   long size() {
-    return (long) chunks.size() << chunkBits;
+    return size;
   }
 
+  /** The first chunk doubles until it is whole, since a job may have thousands of small files. */
   void growTo(long bytes) {
     int chunkSize = 1 << chunkBits;
     try {
-      while (size() < bytes) {
+      while (size < bytes) {
+        int index = (int) (size >>> chunkBits);
+        long start = (long) index << chunkBits;
+        int length =
+            index > 0 || bytes >= chunkSize
+                ? chunkSize
+                : Math.min(
+                    chunkSize, Math.max(ZEROS.length, 2 * Integer.highestOneBit((int) bytes)));
         // Writing claims the space. In a sparse file, a full disk would show as a memory fault.
-        file.seek(size());
-        for (int left = chunkSize; left > 0; left -= ZEROS.length) {
-          file.write(ZEROS, 0, Math.min(left, ZEROS.length));
+        file.seek(size);
+        for (long left = start + length - size; left > 0; left -= ZEROS.length) {
+          file.write(ZEROS, 0, (int) Math.min(left, ZEROS.length));
         }
-        ByteBuffer chunk = file.getChannel().map(FileChannel.MapMode.READ_WRITE, size(), chunkSize);
+        ByteBuffer chunk = file.getChannel().map(FileChannel.MapMode.READ_WRITE, start, length);
+        chunks.subList(index, chunks.size()).clear();
         chunks.add(chunk.order(ByteOrder.nativeOrder()));
+        size = start + length;
       }
     } catch (IOException e) {
       throw failure(directory, e);
@@ -71,6 +82,7 @@ final class MappedFile implements AutoCloseable {
   @Override
   public void close() {
     chunks.clear();
+    size = 0;
     try (file) {
       // The mappings last until they are collected, but the disk is free at once.
       if (file.getFD().valid()) {

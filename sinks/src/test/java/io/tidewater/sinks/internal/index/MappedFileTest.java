@@ -31,6 +31,26 @@ class MappedFileTest {
   }
 
   @Test
+  void aSmallFileTakesLittleDiskAndKeepsItsBytesAsItGrows() throws IOException {
+    int chunk = 1 << 20;
+    try (MappedFile file = new MappedFile(directory, 20, IN_A_POD)) {
+      file.growTo(100);
+      assertThat(bytesInFolder()).isEqualTo(64 << 10);
+
+      for (int at = 0; at < 2 * chunk; at += 4096) {
+        file.growTo(at + Long.BYTES);
+        assertThat(file.chunk(at).getLong(file.offset(at))).isZero();
+        file.chunk(at).putLong(file.offset(at), at + 1);
+      }
+
+      assertThat(bytesInFolder()).isEqualTo(2L * chunk);
+      for (int at = 0; at < 2 * chunk; at += 4096) {
+        assertThat(file.chunk(at).getLong(file.offset(at))).isEqualTo(at + 1);
+      }
+    }
+  }
+
+  @Test
   void whatAKilledProcessLeftIsDeletedAndNothingElse() throws IOException {
     Path left = Files.writeString(directory.resolve("tidewater-1772445600000-7.index"), "keys");
     Path foreign = Files.writeString(directory.resolve("search.index"), "other");

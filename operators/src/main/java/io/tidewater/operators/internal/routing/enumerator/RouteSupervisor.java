@@ -158,11 +158,16 @@ final class RouteSupervisor implements AutoCloseable {
 
   private void surveyAfter(Duration delay) {
     Set<String> running = runningTopics();
+    boolean isFirst = !hasSurveyed;
     workers.inTurn(
         delay,
         () -> {
           Set<String> names = survey.names();
-          return new Survey(names, directory.wanted(names), survey.outlines(running));
+          Map<String, List<String>> wanted = directory.wanted(names);
+          if (isFirst && settings.group() != null && wanted.size() > RouteWorkers.THREADS) {
+            wanted = survey.busiestFirst(wanted, settings.group());
+          }
+          return new Survey(names, wanted, survey.outlines(running));
         },
         found -> {
           adopt(found);

@@ -12,7 +12,7 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** Does the enumerator's slow work on other threads, and hands each outcome back to its own. */
 final class RouteWorkers implements AutoCloseable {
-  private static final int THREADS = 4;
+  static final int THREADS = 4;
 
   private final Executor enumeratorThread;
   private final ExecutorService preparers =

@@ -2,18 +2,25 @@ package io.tidewater.operators.internal.routing.enumerator;
 
 import io.tidewater.operators.source.TopicMetadata;
 import io.tidewater.operators.source.internal.EndOffsets;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.LoggerFactory;
@@ -55,14 +62,57 @@ record TopicSurvey(Admin admin) {
 
   /** A number that changes whenever one of the topics gets a record. */
   long sizeOf(List<String> topics) throws ExecutionException, InterruptedException {
+    return EndOffsets.request(admin, partitionsOf(Set.copyOf(topics))).all().get().values().stream()
+        .mapToLong(end -> end.offset())
+        .sum();
+  }
+
+  /**
+   * The same routes, beginning with those whose topics have the most that the consumer group has
+   * not read. The order is only a convenience, so it does not wait long for the brokers.
+   */
+  Map<String, List<String>> busiestFirst(Map<String, List<String>> routes, String group)
+      throws InterruptedException {
+    Set<String> topics = routes.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+    var read = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata();
+    var ends = EndOffsets.request(admin, partitionsOf(topics)).all();
+    Map<TopicPartition, OffsetAndMetadata> offsets = answerOrNone(read);
+    Map<String, Long> backlogs = new HashMap<>();
+    answerOrNone(ends)
+        .forEach(
+            (partition, end) -> {
+              OffsetAndMetadata next = offsets.get(partition);
+              backlogs.merge(
+                  partition.topic(), end.offset() - (next == null ? 0 : next.offset()), Long::sum);
+            });
+    Map<String, List<String>> sorted = new LinkedHashMap<>();
+    routes.entrySet().stream()
+        .sorted(
+            Comparator.comparingLong(
+                route ->
+                    -route.getValue().stream()
+                        .mapToLong(topic -> backlogs.getOrDefault(topic, 0L))
+                        .sum()))
+        .forEach(route -> sorted.put(route.getKey(), route.getValue()));
+    return sorted;
+  }
+
+  private static <T> Map<TopicPartition, T> answerOrNone(Future<Map<TopicPartition, T>> answer)
+      throws InterruptedException {
+    try {
+      return answer.get(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      return Map.of();
+    }
+  }
+
+  private Set<TopicPartition> partitionsOf(Set<String> topics) throws InterruptedException {
     Set<TopicPartition> partitions = new HashSet<>();
-    outlines(Set.copyOf(topics))
+    outlines(topics)
         .forEach(
             (name, outline) ->
                 IntStream.range(0, outline.map(TopicMetadata.Outline::partitions).orElse(0))
                     .forEach(number -> partitions.add(new TopicPartition(name, number))));
-    return EndOffsets.request(admin, partitions).all().get().values().stream()
-        .mapToLong(end -> end.offset())
-        .sum();
+    return partitions;
   }
 }

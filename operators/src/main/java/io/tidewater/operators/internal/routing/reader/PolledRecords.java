@@ -1,29 +1,20 @@
 package io.tidewater.operators.internal.routing.reader;
 
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordField;
-import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.source.UnwrappedRecord;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What one poll gave of one partition. Each record is looked into once, for all routes. */
 final class PolledRecords {
-  /** Stands for the text of a record that has no value, or could not be read. */
-  private static final Object UNKNOWN = new Object();
-
-  private static final Object ABSENT = new Object();
-
   final List<ConsumerRecord<byte[], byte[]>> records;
 
   /** The offsets that the poll has covered, with any that have no record. */
@@ -36,7 +27,7 @@ final class PolledRecords {
   final long end;
 
   private final Function<RecordField, RecordField.Reader> readers;
-  private final Map<RecordField, @Nullable Object[]> texts = new HashMap<>();
+  private final Map<RecordField, FieldTexts> texts = new HashMap<>();
   private SideFormat.@Nullable Stored @Nullable [] sideRecords;
 
   PolledRecords(
@@ -66,41 +57,42 @@ final class PolledRecords {
         readers);
   }
 
-  /** Tells by their indexes the records that are sure not to match. */
-  IntPredicate mismatches(FieldMatch match) {
-    @Nullable Object[] found =
-        texts.computeIfAbsent(match.field(), unused -> new Object[records.size()]);
-    RecordField.Reader reader = readers.apply(match.field());
-    String wanted = match.text();
-    boolean isChangeLog = match.field().isOfChangeLog();
-    return index -> {
-      Object text = found[index];
-      if (text == null) {
-        text = lookUp(reader, records.get(index));
-        found[index] = text;
+  /** The index of the first record at or after this offset, or else the number of records. */
+  int indexOf(long offset) {
+    int low = 0;
+    for (int high = records.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (records.get(middle).offset() < offset) {
+        low = middle + 1;
+      } else {
+        high = middle;
       }
-      return text != UNKNOWN
-          && !wanted.equals(text)
-          && !(isChangeLog && mayPrecedeTombstone(index, found, reader));
-    };
+    }
+    return low;
   }
 
-  /** A tombstone has no field to read. After the last record, anything may come. */
-  private boolean mayPrecedeTombstone(
-      int index, @Nullable Object[] found, RecordField.Reader reader) {
-    int after = index + 1;
-    if (after < records.size() && found[after] == null) {
-      found[after] = lookUp(reader, records.get(after));
+  /** The indexes of all records but those that are sure to fail one of these. */
+  BitSet mayMatch(List<FieldMatch> matches) {
+    BitSet found = new BitSet();
+    found.set(0, records.size());
+    for (FieldMatch match : matches) {
+      found.and(textsOf(match.field()).mayHave(match.text(), match.field().isOfChangeLog()));
     }
-    return after == records.size() || found[after] == UNKNOWN;
+    return found;
+  }
+
+  FieldTexts textsOf(RecordField field) {
+    return texts.computeIfAbsent(field, unused -> new FieldTexts(records, readers.apply(field)));
   }
 
   /** Whether a match has found that it cannot tell of the record at this index. */
   boolean isUnreadable(int index) {
-    if (texts.isEmpty()) {
-      return false;
+    for (FieldTexts field : texts.values()) {
+      if (field.isUnknown(index)) {
+        return true;
+      }
     }
-    return texts.values().stream().anyMatch(found -> found[index] == UNKNOWN);
+    return false;
   }
 
   /** Whether the record at this index of a side topic was set aside for other tables. */
@@ -117,15 +109,5 @@ final class PolledRecords {
       sideRecords[index] = stored;
     }
     return !stored.isOf(owner);
-  }
-
-  private static Object lookUp(RecordField.Reader reader, ConsumerRecord<byte[], byte[]> record) {
-    try {
-      return record.value() == null
-          ? UNKNOWN
-          : Objects.requireNonNullElse(reader.textIn(KafkaRecord.of(record, 0, null)), ABSENT);
-    } catch (BadValueException | UnavailableException leftToDecoders) {
-      return UNKNOWN;
-    }
   }
 }

@@ -12,8 +12,10 @@ import io.tidewater.operators.source.DeadLetterTally;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * behind, so that the other routes of the partition need not wait too.
  */
 final class RouteCursor {
+  private static final Reading OF_KNOWN_TABLE = new Reading.Ignored(FieldMatch.NOT_TAKEN);
+
   final RouteDecoding decoding;
   final TopicPartition partition;
   long offset;
@@ -86,22 +90,20 @@ final class RouteCursor {
     long to = Math.min(polled.next, bound());
     List<Reading> readings = new ArrayList<>();
     DeadLetterTally tally = new DeadLetterTally();
-    IntPredicate isForOthers = forOthers(polled);
+    IntUnaryOperator nextOwn = nextOwn(polled);
+    IntPredicate isKnown = knownToScout(polled);
     int passed = 0;
     state = Chunk.Kind.ORDINARY;
-    for (int index = 0; index < polled.records.size(); index++) {
-      ConsumerRecord<byte[], byte[]> record = polled.records.get(index);
-      if (record.offset() >= to) {
+    for (int index = polled.indexOf(offset), stop = polled.indexOf(to); index < stop; index++) {
+      int own = Math.min(stop, nextOwn.applyAsInt(index));
+      passed += own - index;
+      readable += own - index;
+      index = own;
+      if (index == stop) {
         break;
-      } else if (record.offset() < offset) {
-        continue;
-      } else if (isForOthers.test(index)) {
-        passed++;
-        continue;
       }
-      addPassed(passed, readings);
-      passed = 0;
-      Reading reading = decode(record);
+      ConsumerRecord<byte[], byte[]> record = polled.records.get(index);
+      Reading reading = isKnown.test(index) ? OF_KNOWN_TABLE : decode(record);
       if (reading == null) {
         to = record.offset();
         hold(polled, index);
@@ -125,20 +127,36 @@ final class RouteCursor {
     return scout == null ? offset : Math.min(limit, scout.offset);
   }
 
-  private IntPredicate forOthers(PolledRecords polled) {
+  /** Gives the first index, from the one given, whose record may be this route's. */
+  private IntUnaryOperator nextOwn(PolledRecords polled) {
+    int size = polled.records.size();
     SideOwner owner = decoding.sideOwner();
     if (owner != null) {
-      return index -> polled.isOfOthers(index, owner);
+      return from -> {
+        int index = from;
+        while (index < size && polled.isOfOthers(index, owner)) {
+          index++;
+        }
+        return index;
+      };
     }
-    return decoding.route.matches().stream()
-        .map(polled::mismatches)
-        .reduce(IntPredicate::or)
-        .orElse(index -> false);
+    BitSet own = polled.mayMatch(decoding.route.matches());
+    own.set(size);
+    return own::nextSetBit;
+  }
+
+  /** A scout need not read again a text that has a table. */
+  private IntPredicate knownToScout(PolledRecords polled) {
+    ScoutDecoder finder = decoding.scout;
+    if (finder == null) {
+      return index -> false;
+    }
+    FieldTexts texts = polled.textsOf(finder.field());
+    return index -> finder.hasTable(texts.at(index)) && !polled.isUnreadable(index);
   }
 
   private void addPassed(int count, List<Reading> readings) {
     if (count > 0) {
-      readable += count;
       readings.add(
           new Reading.Passed(
               decoding.sideOwner() == null ? FieldMatch.NOT_TAKEN : SideOwner.OTHER_PIPELINE,

@@ -53,6 +53,14 @@ final class ScoutDecoder implements RecordFormat.Decoder {
     }
   }
 
+  RecordField field() {
+    return scouting.field();
+  }
+
+  boolean hasTable(@Nullable String text) {
+    return text != null && PASSED.equals(verdicts.get(text));
+  }
+
   Set<String> asked() {
     asked.removeIf(text -> whenFull != null || verdicts.containsKey(text));
     return Set.copyOf(asked);
