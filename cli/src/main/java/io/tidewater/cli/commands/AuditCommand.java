@@ -1,5 +1,11 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.cli.local.LocalPipeline;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.jobs.audit.many.ManyTablesAudit;
+import java.nio.file.Path;
+
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
@@ -19,20 +25,23 @@ import picocli.CommandLine.Mixin;
 public final class AuditCommand implements Subcommand {
   @Mixin private AuditOptions options;
 
+  @Mixin private TableOption tableOption;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     int limit = options.limit();
-    OpenPipeline open = invocation.open(options.file());
+    LocalPipeline any = invocation.openAny(options.file());
+    Path scratch = invocation.home().directory("tmp");
+    if (any instanceof OpenTables tables) {
+      var audit = new ManyTablesAudit(tables, options, scratch, invocation.terminal()::resultIfRead);
+      return audit.run(tableOption) ? ExitCode.DONE : ExitCode.FAILED;
+    }
+    OpenPipeline open = (OpenPipeline) any;
+    tableOption.requireToName(open.pipeline());
     KafkaAccess kafka = open.kafka();
     open.requireTableToFit();
-    AuditReport report =
-        Audit.run(
-            open.progress(), open.catalog(), kafka, invocation.home().directory("tmp"), limit);
-    try {
-      invocation.terminal().result(options.format(report));
-    } catch (OutputClosedException readerLeft) {
-      // The exit code must give the verdict even if the reader closed the pipe early.
-    }
+    AuditReport report = Audit.run(open.progress(), open.catalog(), kafka, scratch, limit);
+    invocation.terminal().resultIfRead(options.format(report));
     return report.isClean() ? ExitCode.DONE : ExitCode.FAILED;
   }
 }

@@ -1,5 +1,11 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.cli.local.LocalPipeline;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.jobs.many.SideAddressee;
+import picocli.CommandLine.Mixin;
+
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
@@ -27,20 +33,25 @@ public final class PeekCommand implements Subcommand {
       description = "Which topic to print.")
   private String side;
 
+  @Mixin private TableOption tableOption;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    OpenPipeline open = invocation.open(file);
+    LocalPipeline open = invocation.openAny(file);
     String topic =
         switch (side) {
-          case "dead" -> open.pipeline().deadLetterTopic();
-          case "late" -> open.pipeline().late().topic();
+          case "dead" -> open.settings().deadLetterTopic();
+          case "late" -> open.settings().repairTopic();
           default -> throw CommandException.badUsage("Expected late or dead, not '" + side + "'.");
         };
-    SideTopicPrinter.print(
-        open.brokerFor(LeaseTerm.SHORT),
-        topic,
-        OwnRecords.of(open.progress()),
-        invocation.terminal());
+    if (open instanceof OpenTables many) {
+      List<SideAddressee> addressees = SideAddressee.in(many, tableOption);
+      SideTopicPrinter.printForEach(many.kafka(), topic, addressees, invocation.terminal());
+    } else {
+      OpenPipeline one = (OpenPipeline) open;
+      tableOption.requireToName(one.pipeline());
+      SideTopicPrinter.print(one.brokerFor(LeaseTerm.SHORT), topic, OwnRecords.of(one.progress()), invocation.terminal());
+    }
     return ExitCode.DONE;
   }
 

@@ -88,14 +88,10 @@ public final class PublishCommand implements Subcommand {
                 () ->
                     CommandException.badUsage(
                         "The pipeline file has no publish block, so every commit goes to main."));
-    try {
-      terminal.result(
-          json
-              ? PublishStatus.json(progress, publication).toString()
-              : String.join("\n", PublishStatus.lines(progress, publication)));
-    } catch (OutputClosedException readerLeft) {
-      // The exit code must give the verdict even if the reader closed the pipe early.
-    }
+    terminal.resultIfRead(
+        json
+            ? PublishStatus.json(progress, publication).toString()
+            : String.join("\n", PublishStatus.lines(progress, publication)));
     return publication.isBlocked() ? ExitCode.FAILED : ExitCode.DONE;
   }
 }

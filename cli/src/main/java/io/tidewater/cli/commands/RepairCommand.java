@@ -1,5 +1,6 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.Subcommand;
@@ -17,12 +18,14 @@ public final class RepairCommand implements Subcommand {
 
   @Mixin private ReadOptions reading;
 
+  @Mixin private TableOption tableOption;
+
   @Option(names = "--force", description = Jobs.FORCE_REPAIR)
   private boolean force;
 
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
     LocalJobHost host = LocalJobHost.claim(JobRole.REPAIR, reading, invocation);
-    return host.exitCodeOf(host.launcher().repair(reading, OnHarm.of(force)));
+    return host.exitCodeOf(host.launcher(tableOption).repair(reading, OnHarm.of(force)));
   }
 }

@@ -1,5 +1,6 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.Subcommand;
@@ -17,12 +18,14 @@ public final class ReplayCommand implements Subcommand {
 
   @Mixin private ReadOptions reading;
 
+  @Mixin private TableOption tableOption;
+
   @Option(names = "--force", description = Jobs.FORCE_REPLAY)
   private boolean force;
 
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
     LocalJobHost host = LocalJobHost.claim(JobRole.REPLAY, reading, invocation);
-    return host.exitCodeOf(host.launcher().replay(reading, OnHarm.of(force)));
+    return host.exitCodeOf(host.launcher(tableOption).replay(reading, OnHarm.of(force)));
   }
 }

@@ -1,5 +1,10 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.cli.local.OpenPipeline;
+import picocli.CommandLine.Mixin;
+import io.tidewater.jobs.many.TableLookup.Reach;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.Subcommand;
@@ -23,6 +28,8 @@ public final class RunsCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
+  @Mixin private TableOption tableOption;
+
   @Option(names = "--json", description = "Print a line of JSON for each run.")
   private boolean json;
 
@@ -34,7 +41,9 @@ public final class RunsCommand implements Subcommand {
     if (limit < 1) {
       throw CommandException.badUsage("--limit must be 1 or more, not " + limit + ".");
     }
-    List<LiveRun> runs = LiveRun.newest(invocation.open(file).progress(), limit);
+    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    tableOption.requireOutput(open.pipeline());
+    List<LiveRun> runs = LiveRun.newest(open.progress(), limit);
     Terminal terminal = invocation.terminal();
     if (runs.isEmpty()) {
       terminal.note("The table has no commit of the live job.");

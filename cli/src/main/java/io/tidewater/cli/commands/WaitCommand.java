@@ -1,5 +1,18 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.cli.waiting.ReadinessProbe;
+import io.tidewater.cli.waiting.ManyTablesProbe;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.waiting.TableReadiness;
+import io.tidewater.cli.waiting.OneTableProbe;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.local.LocalPipeline;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.jobs.many.TableOption;
+import picocli.CommandLine.Mixin;
+import io.tidewater.cli.waiting.ReadinessProbe.Extent;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+
 import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
@@ -40,6 +53,8 @@ public final class WaitCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
+  @Mixin private TableOption tableOption;
+
   @Option(
       names = "--until",
       required = true,
@@ -53,56 +68,72 @@ public final class WaitCommand implements Subcommand {
       description = "Give up after this long, such as 30m; 0s checks once. Default: never.")
   private @Nullable String timeout;
 
+  @Option(names = "--json", description = "Print one JSON object.")
+  private boolean json;
+
   private Duration answerPatience = ConnectionCheck.PATIENCE;
-  private String proviso = "";
-  private String lastObstacle = "";
-  private @Nullable List<Object> lastSeen;
-  private Optional<String> inRepairTopic = Optional.empty();
+  private boolean coversMany;
+  private List<TableReadiness> tables = List.of();
+  private @Nullable String outage;
+  private String lastTold = "";
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Instant instant = Instants.of("--until", until);
     Duration patience = patience();
     long start = System.nanoTime();
-    OpenPipeline open = invocation.open(file);
+    ReadinessProbe probe = probeOf(invocation.openAny(file), instant);
     Supplier<Duration> left =
         () -> (patience == null ? NO_TIMEOUT : patience).minusNanos(System.nanoTime() - start);
+    Terminal terminal = invocation.terminal();
     Retry polling = Retry.polling().pausing(FIRST_PAUSE, LONGEST_PAUSE).within(left.get());
-    if (!polling.awaitTrue(() -> isComplete(invocation, open, instant, left))) {
-      throw CommandException.failed("Not complete up to %s: %s.".formatted(instant, lastObstacle));
+    var unused = polling.awaitTrue(() -> isDecided(probe, left, terminal));
+    if (coversMany && !isComplete() && outage == null && !lastTold.isEmpty()) {
+      // A table that was complete at an earlier look may have stopped since.
+      look(probe, Extent.ALL, Duration.ZERO);
     }
-    invocation
-        .terminal()
-        .result(
-            "Table %s is complete up to %s.%s"
-                .formatted(open.pipeline().target().table().name(), instant, proviso));
+    if (json) {
+      terminal.resultIfRead(json().toString());
+    } else if (coversMany || isComplete()) {
+      tables.forEach(table -> terminal.resultIfRead(table.text(instant)));
+    }
+    if (!isComplete()) {
+      throw CommandException.failed(
+          "Not complete up to " + instant + (coversMany || tables.isEmpty() ? ": " + obstacle() + "." : tables.get(0).why()));
+    }
     return ExitCode.DONE;
   }
 
+  private ReadinessProbe probeOf(LocalPipeline open, Instant instant) {
+    if (open instanceof OpenTables many) {
+      coversMany = tableOption.name().isEmpty();
+      return new ManyTablesProbe(many, tableOption.name().orElse(null), instant);
+    }
+    OpenPipeline one = (OpenPipeline) open;
+    tableOption.requireToName(one.pipeline());
+    return new OneTableProbe(one, instant);
+  }
+
   /** Looks once. If there is time to look again, it tells the user of a new obstacle. */
-  private boolean isComplete(
-      Invocation invocation, OpenPipeline open, Instant instant, Supplier<Duration> left)
+  private boolean isDecided(ReadinessProbe probe, Supplier<Duration> left, Terminal terminal)
       throws IOException, InterruptedException {
-    Optional<String> obstacle = obstacleOrOutage(open, instant, left.get());
-    if (obstacle.isEmpty()) {
+    look(probe, Extent.PENDING, left.get());
+    if (isComplete() || tables.stream().anyMatch(TableReadiness::isHopeless)) {
       return true;
     }
-    if (!obstacle.get().equals(lastObstacle) && left.get().toMillis() > 0) {
-      invocation.terminal().note("Waiting: " + obstacle.get() + ".");
+    if (!obstacle().equals(lastTold) && left.get().toMillis() > 0) {
+      lastTold = obstacle();
+      terminal.note("Waiting: " + lastTold + ".");
     }
-    lastObstacle = obstacle.get();
     return false;
   }
 
   /** A catalog or a broker that is slow or away is waited for like anything else. */
-  private Optional<String> obstacleOrOutage(OpenPipeline open, Instant instant, Duration left)
-      throws IOException, InterruptedException {
+  private void look(ReadinessProbe probe, Extent extent, Duration left) throws IOException, InterruptedException {
     Duration allowed = Collections.min(List.of(answerPatience, left));
     try {
-      return obstacle(
-          open,
-          open.progressWithin(Collections.max(List.of(allowed, ConnectionCheck.PATIENCE))),
-          instant);
+      tables = probe.look(Collections.max(List.of(allowed, ConnectionCheck.PATIENCE)), extent);
+      outage = null;
     } catch (RuntimeException e) {
       if (!Outages.isKnownOutage(e)) {
         throw e;
@@ -111,39 +142,37 @@ public final class WaitCommand implements Subcommand {
       // Allow more time on each try, so that a catalog that is always slow can answer.
       answerPatience = Collections.min(List.of(answerPatience.multipliedBy(2), SLOWEST_ANSWER));
       String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      return Optional.of(UrlSecrets.hide(line).replaceFirst("\\.$", ""));
+      tables = List.of();
+      outage = UrlSecrets.hide(line).replaceFirst("\\.$", "");
     }
   }
 
-  private Optional<String> obstacle(OpenPipeline open, PipelineProgress progress, Instant instant)
-      throws IOException, InterruptedException {
-    Losses losses = new Losses(progress);
-    if (!losses.areAccepted()) {
-      throw CommandException.failed(
-          "Not complete up to %s. %s".formatted(instant, LossStatus.problem(losses)));
-    }
-    proviso = proviso(losses);
-    Completeness completeness = new Completeness(progress, instant);
-    Optional<String> inTable = completeness.obstacleInTable();
-    if (inTable.isPresent() || !completeness.needsRepairTopic()) {
-      return inTable;
-    }
-    // An event that awaits repair goes on doing so until the repair job has moved.
-    List<Object> seen = List.of(progress.repair().topics());
-    if (!seen.equals(lastSeen)) {
-      inRepairTopic = open.withBrokerBriefly(completeness::obstacleInRepairTopic);
-      lastSeen = seen;
-    }
-    return inRepairTopic;
+  private boolean isComplete() {
+    return !tables.isEmpty() && tables.stream().allMatch(TableReadiness::isComplete);
   }
 
-  /** A dead letter may have no event time, so all of them are mentioned and none is waited for. */
-  private static String proviso(Losses losses) {
-    long dead = losses.deadLetters();
-    return (dead == 0
-            ? ""
-            : " It lacks dead letters (%d): see `tidewater peek PIPELINE dead`.".formatted(dead))
-        + (losses.all().isEmpty() ? "" : " Accepted losses: " + LossStatus.summary(losses) + ".");
+  private String obstacle() {
+    List<TableReadiness> pending = tables.stream().filter(table -> !table.isComplete()).toList();
+    if (pending.isEmpty()) {
+      return outage == null ? "the pipeline has no tables yet" : outage;
+    }
+    TableReadiness first = pending.stream().filter(TableReadiness::isHopeless).findFirst().orElse(pending.get(0));
+    String why = String.valueOf(first.obstacle());
+    return coversMany
+        ? "%d of %d tables, such as %s: %s".formatted(pending.size(), tables.size(), first.table(), why.replaceFirst("\\.$", ""))
+        : why;
+  }
+
+  private ObjectNode json() {
+    if (!coversMany && !tables.isEmpty()) {
+      return tables.get(0).json();
+    }
+    ObjectNode all =
+        JsonNodeFactory.instance.objectNode().put("complete", isComplete()).put("reason", isComplete() ? null : obstacle());
+    if (coversMany) {
+      all.putArray("tables").addAll(tables.stream().map(TableReadiness::json).toList());
+    }
+    return all;
   }
 
   private @Nullable Duration patience() {

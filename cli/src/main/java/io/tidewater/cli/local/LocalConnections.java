@@ -1,5 +1,11 @@
 package io.tidewater.cli.local;
 
+import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.broker.BrokerLease;
+import io.tidewater.cli.broker.SharedBroker;
+import java.time.Duration;
+import java.util.function.Function;
+
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.home.Home;
@@ -98,10 +104,35 @@ public final class LocalConnections {
     return catalog.catalog();
   }
 
-  /** Gives up a catalog that does not answer, so that the next use connects afresh. */
-  void abandonCatalog() {
-    ConnectionCheck.abandon(Objects.requireNonNull(catalog));
-    catalog = null;
+  /** Asks the catalog, and fails if it takes longer. After such a failure it connects afresh. */
+  public <T> T askCatalog(Duration patience, Function<Catalog, T> question) throws InterruptedException {
+    if (hasLocalCatalog()) {
+      return question.apply(catalog());
+    }
+    var within = new ConnectionCheck(patience);
+    Catalog asked = catalog(within);
+    try {
+      return within.answer(catalogProperties, () -> question.apply(asked));
+    } catch (CommandException e) {
+      ConnectionCheck.abandon(Objects.requireNonNull(catalog));
+      catalog = null;
+      throw e;
+    }
+  }
+
+  /** Work that needs the broker. */
+  public interface BrokerWork<T> {
+    T doWith(KafkaAccess kafka) throws IOException;
+  }
+
+  /** Leases the embedded broker only for this work, so that a waiting command does not block others. */
+  public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
+    if (!hasEmbeddedBroker()) {
+      return work.doWith(brokerFor(LeaseTerm.SHORT));
+    }
+    try (BrokerLease lease = new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
+      return work.doWith(new KafkaAccess(lease.address(), file.connections()::kafka));
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.tidewater.cli.local;
 
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.run.BackgroundMaintenance;
 import io.tidewater.cli.run.EmbeddedJob;
@@ -64,6 +65,16 @@ public final class LocalJobHost implements JobHost {
 
   public JobLauncher launcher() {
     return open.launcherOn(this);
+  }
+
+  /** For a job that serves only the table that the option names, if any. */
+  public JobLauncher launcher(TableOption table) throws IOException, InterruptedException {
+    if (open instanceof OpenTables many) {
+      many.narrowTo(table);
+    } else {
+      table.requireToName(((OpenPipeline) open).pipeline());
+    }
+    return launcher();
   }
 
   /** A job that was asked to catch up, and was stopped first, has failed. */

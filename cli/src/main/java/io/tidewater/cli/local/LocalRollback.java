@@ -67,8 +67,10 @@ public final class LocalRollback {
         "Offsets before: %s\nOffsets after:  %s"
             .formatted(offsets(rewind.steps().get(0).before()), offsets(rewind.after())));
     terminal.result(
-        "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
-            .formatted(invocation.home().root()));
+        open.isOneOfMany()
+            ? "The pipeline's other tables are unchanged. The job reads the undone records again at its next start. If it is running on a cluster, restart it: until then, it no longer writes this table."
+            : "The checkpoints under %s are dropped. On a cluster, start the job with --from-table."
+                .formatted(invocation.home().root()));
     KafkaProbe.at(open, rewind.after(), invocation)
         .flatMap(ConsumerLag::loss)
         .ifPresent(

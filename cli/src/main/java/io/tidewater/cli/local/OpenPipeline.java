@@ -1,5 +1,7 @@
 package io.tidewater.cli.local;
 
+import org.jspecify.annotations.Nullable;
+
 import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.broker.SharedBroker;
@@ -39,19 +41,21 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
 
   private final Invocation invocation;
   private final LocalConnections connections;
+  private final boolean isOneOfMany;
 
   public OpenPipeline(PipelineFile file, Invocation invocation) {
-    this(
-        file,
-        new LocalConnections(file.pipeline(), file.pipeline().target().table().name(), invocation),
-        invocation);
+    this(file, null, invocation);
   }
 
   /** For one table of many, which share these connections. */
-  OpenPipeline(PipelineFile file, LocalConnections connections, Invocation invocation) {
+  OpenPipeline(PipelineFile file, @Nullable LocalConnections shared, Invocation invocation) {
     super(file);
     this.invocation = invocation;
-    this.connections = connections;
+    this.isOneOfMany = shared != null;
+    this.connections =
+        shared != null
+            ? shared
+            : new LocalConnections(file.pipeline(), file.pipeline().target().table().name(), invocation);
     if (connections.hasLocalCatalog()) {
       useCatalog(connections.catalogProperties());
     }
@@ -150,6 +154,11 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
                     "Table %s does not exist yet. `tidewater run` creates it.".formatted(name)));
   }
 
+  /** Whether its job writes other tables too. */
+  public boolean isOneOfMany() {
+    return isOneOfMany;
+  }
+
   public boolean hasEmbeddedBroker() {
     return connections.hasEmbeddedBroker();
   }
@@ -159,40 +168,10 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
    * afresh.
    */
   public PipelineProgress progressWithin(Duration patience) throws InterruptedException {
-    if (connections.hasLocalCatalog()) {
-      return progress();
+    if (!hasColumns()) {
+      connections.askCatalog(patience, asked -> InferredColumns.inTable(pipeline(), asked)).ifPresent(this::takeColumns);
     }
-    ConnectionCheck within = new ConnectionCheck(patience);
-    Catalog asked = connections.catalog(within);
-    try {
-      if (!hasColumns()) {
-        within
-            .answer(pipeline().catalog(), () -> InferredColumns.inTable(pipeline(), asked))
-            .ifPresent(this::takeColumns);
-      }
-      return within.answer(pipeline().catalog(), () -> PipelineProgress.read(pipeline(), asked));
-    } catch (CommandException e) {
-      connections.abandonCatalog();
-      throw e;
-    }
-  }
-
-  /** Work that needs the broker. */
-  public interface BrokerWork<T> {
-    T doWith(KafkaAccess kafka) throws IOException;
-  }
-
-  /**
-   * Leases the embedded broker only for this work, so that a waiting command does not block others.
-   */
-  public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
-    if (!hasEmbeddedBroker()) {
-      return work.doWith(brokerFor(LeaseTerm.SHORT));
-    }
-    try (BrokerLease lease =
-        new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
-      return work.doWith(new KafkaAccess(lease.address(), pipeline().source().properties()));
-    }
+    return connections.askCatalog(patience, asked -> PipelineProgress.read(pipeline(), asked));
   }
 
   private TableIdentifier tableName() {

@@ -1,5 +1,8 @@
 package io.tidewater.cli.local;
 
+import java.util.Optional;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.many.TableLookup;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
@@ -30,6 +33,7 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
   private final TableSet file;
   private final Invocation invocation;
   private final LocalConnections connections;
+  private Optional<TableRoute> only = Optional.empty();
 
   public OpenTables(TableSet file, Invocation invocation) {
     String probe = file.fixedRoutes().stream().map(TableRoute::table).findFirst().orElse(PROBE);
@@ -91,7 +95,7 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
 
   @Override
   public String destination() {
-    return "its tables";
+    return only.map(route -> "table " + route.table()).orElse("its tables");
   }
 
   @Override
@@ -116,5 +120,18 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
         counts.getOrDefault(Counts.ACCEPTED, 0L),
         counts.getOrDefault(Counts.HELD, 0L),
         counts.getOrDefault(Counts.DEAD, 0L));
+  }
+
+  @Override
+  public Optional<TableRoute> only() {
+    return only;
+  }
+
+  /** From now on it has only the table that the option names, if any. That one must exist. */
+  void narrowTo(TableOption table) throws IOException, InterruptedException {
+    only = table.routeIn(new TableLookup(this, TableLookup.Reach.CATALOG));
+    if (only.isPresent()) {
+      var unused = table(only.get()).existingTable();
+    }
   }
 }

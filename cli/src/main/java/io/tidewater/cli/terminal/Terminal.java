@@ -38,6 +38,15 @@ public final class Terminal {
     out.flush();
   }
 
+  /** The same, for a command whose exit code must give its verdict even if the reader has closed the pipe. */
+  public void resultIfRead(String line) {
+    try {
+      result(line);
+    } catch (OutputClosedException readerLeft) {
+      // The exit code is still to come.
+    }
+  }
+
   /** Writes results as JSON. The caller ends each line, and closes the generator to flush it. */
   public JsonGenerator json() throws IOException {
     return JSON.createGenerator(out);

@@ -48,6 +48,7 @@ final class EnvelopeLine {
     byte[] key = null;
     byte[] value = null;
     Integer partition = null;
+    String topic = null;
     List<Header> headers = new ArrayList<>();
     Set<String> given = new HashSet<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
@@ -62,7 +63,8 @@ final class EnvelopeLine {
         case "value_base64" -> value = base64(parser, name);
         case "partition" -> partition = partition(parser);
         case "headers", "headers_base64" -> addHeaders(parser, name, headers);
-        case "topic", "offset", "epoch", "reason" -> parser.skipChildren();
+        case "topic" -> topic = parser.hasToken(JsonToken.VALUE_STRING) ? parser.getText() : skip(parser);
+        case "table", "offset", "epoch", "reason" -> parser.skipChildren();
         case "omitted" ->
             throw new BadLineException("its value was omitted, and null in its place could delete");
         default ->
@@ -76,7 +78,12 @@ final class EnvelopeLine {
       // A null value can delete a row, so it has to be asked for.
       throw new BadLineException("\"value\" is missing; write null for a record without one");
     }
-    return new InputRecord(key, value, partition, List.copyOf(headers));
+    return new InputRecord(key, value, partition, List.copyOf(headers), topic);
+  }
+
+  private static @Nullable String skip(JsonParser parser) throws IOException {
+    parser.skipChildren();
+    return null;
   }
 
   /** A repeated header is an array of its values. */

@@ -1,5 +1,9 @@
 package io.tidewater.cli.topic;
 
+import java.util.List;
+import io.tidewater.jobs.many.SideAddressee;
+import io.tidewater.operators.side.Seal;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
@@ -22,44 +26,60 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 /** Prints a pipeline's records in a side topic as JSON lines, each source record once. */
 public final class SideTopicPrinter {
   private final JsonGenerator json;
-  private final SideOwner owner;
+  private final List<SideAddressee> addressees;
+  private final boolean namesTables;
   private final Map<Origin, Roaring64NavigableMap> printedOffsets = new HashMap<>();
   private @Nullable TopicException firstUnreadable;
   private @Nullable SealException firstSealed;
   private long unreadable;
   private long ofOthers;
 
-  private record Origin(String topic, int epoch, int partition) {}
+  private record Origin(@Nullable String table, String topic, int epoch, int partition) {}
 
-  private SideTopicPrinter(JsonGenerator json, SideOwner owner) {
-    this.owner = owner;
+  private SideTopicPrinter(JsonGenerator json, List<SideAddressee> addressees, boolean namesTables) {
+    this.addressees = addressees;
+    this.namesTables = namesTables;
     this.json = json;
   }
 
   /** Prints every record that it can read, and then fails if there were others. */
-  public static void print(KafkaAccess kafka, String topic, SideOwner owner, Terminal terminal)
+  public static void print(KafkaAccess kafka, String topic, SideOwner owner, Terminal terminal) throws IOException {
+    try (JsonGenerator json = terminal.json()) {
+      new SideTopicPrinter(json, List.of(new SideAddressee(null, owner)), false).print(kafka, topic, terminal);
+    }
+  }
+
+  /** The same for many tables. A source record is printed once for each table that it is meant for. */
+  public static void printForEach(KafkaAccess kafka, String topic, List<SideAddressee> addressees, Terminal terminal)
       throws IOException {
     try (JsonGenerator json = terminal.json()) {
-      var printer = new SideTopicPrinter(json, owner);
-      SideConsumer.read(kafka, topic, printer::visit);
-      if (printer.ofOthers > 0) {
+      new SideTopicPrinter(json, addressees, true).print(kafka, topic, terminal);
+    }
+  }
+
+  private void print(KafkaAccess kafka, String topic, Terminal terminal) throws IOException {
+    SideConsumer.read(kafka, topic, this::visit);
+      if (ofOthers > 0) {
         terminal.note(
-            "Records that are meant for other tables were left out: " + printer.ofOthers + ".");
+            "Records that are meant for other tables were left out: " + ofOthers + ".");
       }
-      if (printer.firstUnreadable != null) {
+      if (firstUnreadable != null) {
         throw CommandException.failed(
             "%s. Records left out: %s."
-                .formatted(printer.firstUnreadable.getMessage(), printer.unreadable));
+                .formatted(firstUnreadable.getMessage(), unreadable));
       }
-      if (printer.firstSealed != null) {
-        String why = String.valueOf(printer.firstSealed.getMessage());
+      if (firstSealed != null) {
+        String why = String.valueOf(firstSealed.getMessage());
         // Reading the reasons takes no secret, but a wrong one is a mistake.
-        if (owner.seal().hasSecret()) {
+        if (seal().hasSecret()) {
           throw CommandException.failed(why);
         }
         terminal.note(why);
-      }
-    }
+ }
+ }
+
+  private Seal seal() {
+    return addressees.get(0).owner().seal();
   }
 
   private void visit(ConsumerRecord<byte[], byte[]> record) throws IOException {
@@ -72,34 +92,38 @@ public final class SideTopicPrinter {
       }
       return;
     }
-    if (!stored.isOf(owner)) {
+    SideAddressee addressee = addressees.stream().filter(each -> stored.isOf(each.owner())).findFirst().orElse(null);
+    if (addressee == null) {
       ofOthers++;
       return;
     }
     KafkaRecord source = stored.record().source();
     Roaring64NavigableMap printed =
         printedOffsets.computeIfAbsent(
-            new Origin(source.topic(), source.epoch(), source.partition()),
+            new Origin(addressee.table(), source.topic(), source.epoch(), source.partition()),
             origin -> new Roaring64NavigableMap());
     if (!printed.contains(source.offset())) {
       printed.addLong(source.offset());
-      write(opened(stored));
+      write(addressee.table(), opened(stored));
     }
   }
 
   /** Without the right secret, a record's place and reason are still worth showing. */
   private SideFormat.Stored opened(SideFormat.Stored stored) {
     try {
-      return owner.seal().open(stored);
+      return seal().open(stored);
     } catch (SealException e) {
       firstSealed = firstSealed == null ? e : firstSealed;
       return stored.with(null, null);
     }
   }
 
-  private void write(SideFormat.Stored stored) throws IOException {
+  private void write(@Nullable String table, SideFormat.Stored stored) throws IOException {
     KafkaRecord source = stored.record().source();
     json.writeStartObject();
+    if (namesTables) {
+ json.writeStringField("table", table);
+ }
     json.writeStringField("topic", source.topic());
     json.writeNumberField("partition", source.partition());
     json.writeNumberField("offset", source.offset());

@@ -34,6 +34,10 @@ public final class AuditOptions {
     return limit;
   }
 
+  public boolean isJson() {
+    return json;
+  }
+
   /** The report as text or as JSON. */
   public String format(AuditReport report) {
     return json ? ReportJson.of(report) : ReportText.of(report);

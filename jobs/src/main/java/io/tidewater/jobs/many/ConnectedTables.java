@@ -1,5 +1,6 @@
 package io.tidewater.jobs.many;
 
+import java.util.Optional;
 import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;
@@ -20,9 +21,17 @@ public interface ConnectedTables {
   /** The brokers. Once this has returned, {@link #set} names them too. */
   KafkaAccess kafka() throws IOException, InterruptedException;
 
-  /** The tables that exist, in the order of their names. */
+  /** The one table that a repair or a replay is to serve, if not all. */
+  default Optional<TableRoute> only() {
+    return Optional.empty();
+  }
+
+  /** The tables that exist, in the order of their names; of those, {@link #only} if it is given. */
   default List<TableRoute> existing() throws InterruptedException {
-    return TableInventory.find(set(), catalog());
+    Optional<TableRoute> only = only();
+    return only.isPresent()
+        ? TableInventory.findOne(set(), catalog(), only.get().table()).stream().toList()
+        : TableInventory.find(set(), catalog());
   }
 
   /** One of its tables, as a pipeline of its own. */

@@ -65,13 +65,13 @@ public record ManyTablesJob(ManyTablesFlow flow, boolean isSerial) implements Fl
         false);
   }
 
-  /** The job that reads one of the side topics. */
-  public static ManyTablesJob side(TableSet tables, SideTopicJob job, RouteOptions options) {
+  /** The job that reads one of the side topics, for all tables or for only one. */
+  public static ManyTablesJob side(TableSet tables, SideTopicJob job, RouteOptions options, @Nullable String only) {
     TableSet set = tables.sharingCatalog();
     SharedSettings common = set.common();
     String topic = job.topicOf(common);
     var source =
-        sourceOf(common, new SideDirectory(set, job, options), null, List.of(topic), options);
+        sourceOf(common, new SideDirectory(set, job, options, only), null, List.of(topic), options);
     var stops = new TableStop.Notes(common.connections(), job.role().label());
     return new ManyTablesJob(
         new ManyTablesFlow("Read " + topic, source, stops, false, List.of(), 0),

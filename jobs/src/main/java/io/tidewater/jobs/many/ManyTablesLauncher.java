@@ -86,7 +86,7 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
     LaunchResult replayed = launch(SideTopicJob.REPLAY, reading, onHarm);
     boolean repairsNow =
         replayed == LaunchResult.CAUGHT_UP
-            && open.set().hasAggregatedTable()
+            && open.only().map(open.set()::isAggregated).orElse(open.set().hasAggregatedTable())
             && host.tryClaimRepair();
     return repairsNow ? repair(reading, OnHarm.REFUSE) : replayed;
   }
@@ -115,7 +115,7 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
         new Submission(
             set.common(),
             new JobStart(side.role(), null, reading.parallelism()),
-            ManyTablesJob.side(set, side, run),
+            ManyTablesJob.side(set, side, run, open.only().map(TableRoute::table).orElse(null)),
             run.pauseAt(),
             null,
             stream -> {}));

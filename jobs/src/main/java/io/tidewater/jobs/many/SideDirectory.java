@@ -1,5 +1,7 @@
 package io.tidewater.jobs.many;
 
+import org.jspecify.annotations.Nullable;
+
 import io.tidewater.jobs.launch.SideTopicJob;
 import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;
@@ -19,10 +21,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
- * The routes of the repair or the replay job: one for each table that exists, all reading one side
- * topic.
+ * The routes of the repair or the replay job: one for each table that exists, all reading one side topic.
+ *
+ * @param only the one table to serve; null for all
  */
-record SideDirectory(TableSet set, SideTopicJob job, RouteOptions options)
+record SideDirectory(TableSet set, SideTopicJob job, RouteOptions options, @Nullable String only)
     implements RouteDirectory {
   /** Finding the tables loads each of them. */
   private static final Duration BETWEEN_SEARCHES = Duration.ofSeconds(30);
@@ -46,7 +49,7 @@ record SideDirectory(TableSet set, SideTopicJob job, RouteOptions options)
     @Override
     public Map<String, List<String>> wanted(Set<String> topics) {
       if (System.nanoTime() - searchAgainAt >= 0) {
-        for (TableRoute route : TableInventory.find(set, catalog.get())) {
+        for (TableRoute route : existing()) {
           if (!passedOver.contains(route.table()) && !route.topics().isEmpty()) {
             if (routes.containsKey(route.table()) || mayHaveRecords(route)) {
               routes.put(route.table(), route);
@@ -85,6 +88,12 @@ record SideDirectory(TableSet set, SideTopicJob job, RouteOptions options)
     @Override
     public void close() {
       catalog.close();
+    }
+
+    private List<TableRoute> existing() {
+      return only == null
+          ? TableInventory.find(set, catalog.get())
+          : TableInventory.findOne(set, catalog.get(), only).stream().toList();
     }
 
     /** A table that sets no late event aside, and has none waiting, needs no repair. */

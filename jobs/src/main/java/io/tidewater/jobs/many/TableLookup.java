@@ -1,5 +1,12 @@
 package io.tidewater.jobs.many;
 
+import java.util.Collections;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import java.util.ArrayList;
+import io.tidewater.jobs.pipeline.many.TableScout;
+import io.tidewater.jobs.pipeline.many.TableRefusal;
+import org.apache.iceberg.catalog.Catalog;
+
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.many.RoutePlan;
 import io.tidewater.jobs.pipeline.many.TableInventory;
@@ -35,7 +42,7 @@ public record TableLookup(ConnectedTables open, Reach reach) {
 
   /** As {@link #all}, with the scouts and with the topics that get no table. */
   public RoutePlan plan() throws IOException, InterruptedException {
-    return planWith(open.existing());
+    return plan(open.set(), open.existing(), topics());
   }
 
   /**
@@ -44,32 +51,59 @@ public record TableLookup(ConnectedTables open, Reach reach) {
    * @throws InputException if there is none
    */
   public TableRoute named(String name) throws IOException, InterruptedException {
-    // Finding all tables loads each of them.
-    Optional<TableRoute> existing = TableInventory.findOne(open.set(), open.catalog(), name);
-    List<TableRoute> routes =
-        (existing.isPresent() ? planWith(List.of(existing.get())) : plan()).routes();
-    return routes.stream()
-        .filter(route -> open.set().tablesOf(route).contains(name))
-        .findFirst()
-        .orElseThrow(() -> unknown(name, routes.stream().map(TableRoute::table).toList()));
+    Optional<TableRoute> found = find(open.set(), open.catalog(), topics(), name);
+    if (found.isEmpty()) {
+      throw unknown(name, all().stream().map(TableRoute::table).toList());
+    }
+    return found.get();
   }
 
-  private RoutePlan planWith(List<TableRoute> existing) throws IOException, InterruptedException {
-    Set<String> present = Set.of();
-    if (reach == Reach.BROKERS && open.set().listedTopics().isEmpty()) {
-      try (Topics topics = new Topics(open.kafka())) {
-        present = topics.names();
-      }
-    }
-    RoutePlan plan = open.set().routesIn(present, existing);
+  /** As {@link #named}, for a caller that has asked the brokers for their topics itself. */
+  public static Optional<TableRoute> find(TableSet set, Catalog catalog, Set<String> topics, String name) {
+    // Finding all tables loads each of them.
+    List<TableRoute> existing =
+        TableInventory.findOne(set, catalog, name).map(List::of).orElseGet(() -> TableInventory.find(set, catalog));
+    return plan(set, existing, topics).routes().stream()
+        .filter(route -> set.tablesOf(route).contains(name))
+        .findFirst();
+  }
+
+  /** As {@link #plan()}, for such a caller. */
+  public static RoutePlan plan(TableSet set, List<TableRoute> existing, Set<String> topics) {
+    RoutePlan plan = set.routesIn(topics, existing);
     Map<String, TableRoute> routes = new TreeMap<>();
-    open.set().fixedRoutes().forEach(route -> routes.put(route.table(), route));
+    set.fixedRoutes().forEach(route -> routes.put(route.table(), route));
     existing.forEach(route -> routes.put(route.table(), route));
     plan.routes().forEach(route -> routes.put(route.table(), route));
     return new RoutePlan(List.copyOf(routes.values()), plan.scouts(), plan.refusals());
   }
 
-  static InputException unknown(String name, List<String> names) {
+  /** The records that have no table: those that are refused one, and those of a field that has named none yet. */
+  public static List<TableRefusal> lacking(RoutePlan plan) {
+    List<TableRefusal> lacking = new ArrayList<>(plan.refusals());
+    for (TableScout scout : plan.scouts()) {
+      if (plan.routes().stream()
+          .noneMatch(route -> route.entry() == scout.entry() && !Collections.disjoint(route.topics(), scout.topics()))) {
+        lacking.add(
+            new TableRefusal(
+                scout.name(), scout.entry(), scout.topics(), TableRefusal.Cause.UNNAMEABLE,
+                "The field %s has named no table yet.".formatted(String.join(".", scout.field()))));
+      }
+    }
+    return lacking;
+  }
+
+  private Set<String> topics() throws IOException, InterruptedException {
+    if (reach == Reach.CATALOG || !open.set().listedTopics().isEmpty()) {
+      return Set.of();
+    }
+    try (Topics topics = new Topics(open.kafka())) {
+      return topics.names();
+    }
+  }
+
+  /** The failure for a name that is none of these. */
+  public static InputException unknown(String name, List<String> names) {
     Optional<String> near =
         names.stream()
             .filter(each -> each.endsWith("." + name))

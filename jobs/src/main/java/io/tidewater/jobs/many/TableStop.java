@@ -1,5 +1,6 @@
 package io.tidewater.jobs.many;
 
+import java.time.temporal.ChronoUnit;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.many.TableMark;
@@ -34,6 +35,12 @@ public record TableStop(Instant at, boolean isRetried, String reason) {
                 Instant.ofEpochMilli(Long.parseLong(fields[0])),
                 fields[1].equals(RETRIED),
                 fields[2]));
+  }
+
+  /** What to say of the table, without a full stop at the end. */
+  public String describe() {
+    return "the job stopped writing it at %s, and tries again %s: %s"
+        .formatted(at.truncatedTo(ChronoUnit.SECONDS), isRetried ? "by itself" : "at its next start", reason.strip().replaceFirst("\\.$", ""));
   }
 
   /** Keeps a job's stops in its tables. A stop of a table that does not exist is only logged. */

@@ -10,6 +10,11 @@ public final class ReportJson {
 
   /** As one object on one line. */
   public static String of(AuditReport report) {
+    return treeOf(report).toString();
+  }
+
+  /** The same object, to add to. */
+  public static ObjectNode treeOf(AuditReport report) {
     ObjectNode json = new ObjectMapper().createObjectNode();
     json.put("clean", report.isClean()).put("complete", report.isComplete());
     ArrayNode tables = json.putArray("tables");
@@ -34,7 +39,7 @@ public final class ReportJson {
         .put("undecodable", report.records().undecodable());
     json.put("rows_of_older_columns", report.olderRows());
     report.notCompared().forEach(json.putArray("columns_not_compared")::add);
-    return json.toString();
+    return json;
   }
 
   private static void describe(TableFindings table, ObjectNode json) {

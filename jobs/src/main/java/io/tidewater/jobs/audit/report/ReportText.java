@@ -13,6 +13,11 @@ public final class ReportText {
 
   /** The verdict comes last. */
   public static String of(AuditReport report) {
+    return findingsOf(report) + "\n" + verdictOf(report);
+  }
+
+  /** All but the verdict. */
+  public static String findingsOf(AuditReport report) {
     List<String> lines = new ArrayList<>();
     report.tables().forEach(table -> describe(table, lines));
     report.ranges().forEach(range -> lines.add(describe(range)));
@@ -31,15 +36,16 @@ public final class ReportText {
           "Not compared, since the pipeline does not fill them: "
               + String.join(", ", report.notCompared()));
     }
-    if (!report.isClean()) {
-      lines.add("The table differs from Kafka.");
-    } else {
-      lines.add(
-          report.isComplete()
-              ? "The table agrees with Kafka."
-              : "The table agrees with Kafka, as far as the audit could cover it.");
-    }
     return String.join("\n", lines);
+  }
+
+  private static String verdictOf(AuditReport report) {
+    if (!report.isClean()) {
+      return "The table differs from Kafka.";
+    }
+    return report.isComplete()
+        ? "The table agrees with Kafka."
+        : "The table agrees with Kafka, as far as the audit could cover it.";
   }
 
   private static void describe(TableFindings table, List<String> lines) {

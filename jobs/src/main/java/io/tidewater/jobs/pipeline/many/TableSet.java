@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline.many;
 
+import java.util.stream.IntStream;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
 import io.tidewater.jobs.pipeline.TableRole;
@@ -88,6 +89,19 @@ public final class TableSet implements PipelineDefinition, Serializable {
   public List<String> tablesOf(TableRoute route) {
     TableEntry entry = planner.entries().get(route.entry());
     return entry.tables(entry.capturesOf(route, planner.source()), route.text());
+  }
+
+  /** Whether a placeholder's text could give a table this name. */
+  public boolean mayName(String table) {
+    List<String> given = List.of(table.split("\\.", -1));
+    return planner.entries().stream()
+        .map(TableEntry::name)
+        .filter(name -> !name.isFixed())
+        .map(NameTemplate::parts)
+        .anyMatch(
+            parts ->
+                parts.size() == given.size()
+                    && IntStream.range(0, parts.size()).allMatch(i -> parts.get(i).mayGive(given.get(i))));
   }
 
   /** The conditions of this route's entry. */

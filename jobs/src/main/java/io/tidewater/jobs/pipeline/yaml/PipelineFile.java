@@ -98,8 +98,8 @@ public final class PipelineFile {
     Value sign = PipelineText.signOfManyTables(options).orElse(null);
     if (sign != null) {
       sign.reject(
-          "makes this a file with many tables, and this command takes a file with one",
-          "give each table a file of its own");
+          "makes this a file with many tables, but it was read as a file with one",
+          "read it with PipelineDefinition, which takes both");
       problems.throwIfAny();
     }
     options
