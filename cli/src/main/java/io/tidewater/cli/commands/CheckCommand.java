@@ -1,5 +1,16 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.cli.check.ConnectedChecks;
+import io.tidewater.cli.sample.RoutedSamplePrinter;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.cli.sample.SampleTopics;
+import picocli.CommandLine.Mixin;
+import io.tidewater.jobs.pipeline.Pipeline;
+
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.home.Home;
 import io.tidewater.cli.local.Invocation;
@@ -60,11 +71,19 @@ public final class CheckCommand implements Subcommand {
       description = "Each line of the sample is a JSON object with a key, a value and a partition.")
   private boolean envelope;
 
+  @Option(names = "--topic", paramLabel = "TOPIC", description = "With --sample: the topic that its records are from.")
+  private @Nullable String topic;
+
+  @Mixin private TableOption tableOption;
+
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     if (sample == null && envelope) {
       throw CommandException.badUsage("--envelope requires --sample.");
     }
+    if (sample == null && topic != null) {
+ throw CommandException.badUsage("--topic requires --sample.");
+ }
     if (savepoint != null && !connect) {
       throw CommandException.badUsage("--from-savepoint requires --connect.");
     }
@@ -75,119 +94,64 @@ public final class CheckCommand implements Subcommand {
     Terminal terminal = invocation.terminal();
     // With a sample, standard output is for its JSON alone.
     Consumer<String> say = sample == null ? terminal::result : terminal::note;
-    PipelineFile read = invocation.read(file);
-    ExpressionTypes.check(read.pipeline());
+    PipelineDefinition read = invocation.readAny(file);
+    if (read instanceof TableSet set) {
+      ExpressionTypes.checkAll(set.entries());
+      requireToName(set);
+    } else {
+      Pipeline pipeline = ((PipelineDefinition.OneTable) read).file().pipeline();
+      ExpressionTypes.checkAll(List.of(pipeline));
+      tableOption.requireToName(pipeline);
+    }
     read.advice().forEach(advice -> say.accept(advice.toString()));
     say.accept(file + " is valid.");
-    boolean fits = true;
-    if (connect) {
-      var open = new OpenPipeline(read, invocation);
-      checkTopics(open, say);
-      checkRegistry(open.pipeline().source().registry(), say);
-      // As in a run, the state matters only once the table fits.
-      fits = checkTable(open, say) && checkState(open, invocation.home(), say);
-    }
-    boolean clean =
-        sample == null
-            || SamplePrinter.print(
-                read,
-                ProduceOptions.records(
-                    sample, envelope, Set.of(read.pipeline().source().format()), invocation),
-                terminal);
+    boolean fits = !connect || fits(read, invocation, say);
+    boolean clean = sample == null || printSample(read, sample, invocation);
     return fits && clean ? ExitCode.DONE : ExitCode.FAILED;
   }
 
-  private boolean checkState(OpenPipeline open, Home home, Consumer<String> say)
+  /** Without the catalog, any name will do that a placeholder could give. */
+  private void requireToName(TableSet set) {
+    List<String> known =
+        TableLookup.plan(set, List.of(), Set.of()).routes().stream().flatMap(route -> set.tablesOf(route).stream()).toList();
+    String name = tableOption.name().orElse(null);
+    if (name != null && !connect && !known.contains(name) && !set.mayName(name)) {
+      throw TableLookup.unknown(name, known);
+    }
+  }
+
+  private boolean fits(PipelineDefinition read, Invocation invocation, Consumer<String> say)
       throws IOException, InterruptedException {
-    Path state =
-        savepoint != null
-            ? savepoint
-            : Workspace.newestState(home, open.pipeline().name()).orElse(null);
-    if (state == null) {
-      return true;
-    }
-    try {
-      EmbeddedJob.requireToFit(state, open);
-    } catch (TableConflictException e) {
-      say.accept(String.valueOf(e.getMessage()));
-      return false;
-    }
-    say.accept("A run would restore Flink's state from " + state + ".");
-    return true;
+    var checks = new ConnectedChecks(invocation.home(), savepoint, say);
+    return read instanceof TableSet set
+        ? checks.fit(new OpenTables(set, invocation), tableOption)
+        : checks.fit(new OpenPipeline(((PipelineDefinition.OneTable) read).file(), invocation));
   }
 
-  private static void checkRegistry(@Nullable RegistryAccess registry, Consumer<String> say) {
-    if (registry == null) {
-      return;
+  private boolean printSample(PipelineDefinition read, Path records, Invocation invocation) throws IOException {
+    if (read instanceof TableSet set) {
+      var topics = new SampleTopics(set, topic);
+      // Among formats of both kinds, the sample may be of a topic that is not Avro.
+      Set<Pipeline.Format> formats = topics.formats();
+      return RoutedSamplePrinter.print(
+          set,
+          topics,
+          tableOption.name(),
+          formats.stream().allMatch(Pipeline.Format::isAvro)
+              ? ProduceOptions.records(records, envelope, formats, invocation)
+              : invocation.input(records, envelope),
+          invocation.terminal());
     }
-    try {
-      new AvroEncoding(registry).probe();
-    } catch (UnavailableException e) {
-      throw CommandException.failed("Cannot continue: " + e.getMessage(), e);
+    PipelineFile one = ((PipelineDefinition.OneTable) read).file();
+    Pipeline.Source source = one.pipeline().source();
+    if (topic != null && !source.topics().contains(topic)) {
+      throw CommandException.badUsage(
+          "--topic %s is not one of the source topics: %s.".formatted(topic, String.join(", ", source.topics())));
     }
-    say.accept("The schema registry at " + registry.url() + " answers.");
-  }
-
-  private static void checkTopics(OpenPipeline open, Consumer<String> say)
-      throws IOException, InterruptedException {
-    KafkaAccess kafka = open.brokerFor(LeaseTerm.SHORT);
-    List<String> sources = open.pipeline().source().topics();
-
-    try (var topics = new Topics(kafka)) {
-      for (String topic : sources) {
-        int partitions = topics.partitions(topic);
-        say.accept(
-            partitions == 0
-                ? "Warning: Source topic %s does not exist yet. `tidewater produce` creates it."
-                    .formatted(topic)
-                : "Source topic %s has %s partition%s."
-                    .formatted(topic, partitions, partitions == 1 ? "" : "s"));
-      }
-    }
-    checkSideTopic("Dead-letter", open.pipeline().deadLetterTopic(), kafka, sources, say);
-    if (open.pipeline().late().usesTopic()) {
-      checkSideTopic("Repair", open.pipeline().late().topic(), kafka, sources, say);
-    }
-  }
-
-  private static void checkSideTopic(
-      String kind, String topic, KafkaAccess kafka, List<String> sources, Consumer<String> say) {
-    try (var topics = new Topics(kafka)) {
-      say.accept(
-          topics.partitions(topic) == 0
-              ? "A run would create the " + kind.toLowerCase(Locale.ROOT) + " topic " + topic + "."
-              : kind + " topic " + topic + " exists.");
-    }
-    SideTopic.warnings(kafka, topic, sources).forEach(warning -> say.accept("Warning: " + warning));
-  }
-
-  private static boolean resolveColumns(OpenPipeline open)
-      throws IOException, InterruptedException {
-    try {
-      return open.resolveColumns();
-    } catch (UnavailableException e) {
-      throw CommandException.failed(String.valueOf(e.getMessage()), e);
-    }
-  }
-
-  private static boolean checkTable(OpenPipeline open, Consumer<String> say)
-      throws IOException, InterruptedException {
-    String table = open.pipeline().target().table().name();
-    if (!resolveColumns(open)) {
-      say.accept("A run would create table " + table + " once a record gives its columns.");
-      return true;
-    }
-    TableSetup setup = TableSetup.plan(open.pipeline(), open.catalog());
-    boolean fits = setup.differences().isEmpty();
-    if (!fits) {
-      say.accept("Table " + table + " does not fit the pipeline:");
-    } else if (setup.changes().isEmpty()) {
-      say.accept("Table " + table + " fits, and a run would not alter it.");
-    } else {
-      say.accept("For table " + table + ", a run would:");
-    }
-    (fits ? setup.changes() : setup.differences()).forEach(line -> say.accept("  " + line));
-    setup.notes().forEach(note -> say.accept("Note: " + note));
-    return fits;
+    return SamplePrinter.print(
+        one,
+        topic == null ? source.topics().get(0) : topic,
+        ProduceOptions.records(records, envelope, Set.of(source.format()), invocation),
+        invocation.terminal());
   }
 }

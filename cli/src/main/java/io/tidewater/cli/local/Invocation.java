@@ -114,6 +114,11 @@ public final class Invocation {
     return PipelineFile.read(file, environment);
   }
 
+  /** The same, for a file with one table or with many. */
+  public PipelineDefinition readAny(Path file) {
+    return PipelineDefinition.read(file, environment);
+  }
+
   /** Reads a pipeline file for a command that goes on to use its broker or catalog. */
   public OpenPipeline open(Path file) {
     return new OpenPipeline(read(file), this);
@@ -121,7 +126,7 @@ public final class Invocation {
 
   /** The same, for a command that takes a file with one table or with many. */
   public LocalPipeline openAny(Path file) {
-    PipelineDefinition read = PipelineDefinition.read(file, environment);
+    PipelineDefinition read = readAny(file);
     return read instanceof TableSet set
         ? new OpenTables(set, this)
         : new OpenPipeline(((PipelineDefinition.OneTable) read).file(), this);

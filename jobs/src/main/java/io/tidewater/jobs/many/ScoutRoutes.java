@@ -60,7 +60,7 @@ record ScoutRoutes(TableSet set, RouteOptions options, Catalog catalog) {
     if (pauseAt != null) {
       source.pauseAt(pauseAt);
     }
-    Set<String> known = new HashSet<>(takenByOthers(scout, all));
+    Set<String> known = new HashSet<>(takenByOthers(set, scout, all));
     found.forEach(route -> known.add(Objects.requireNonNull(route.text())));
     return new Route(
         scout.name(),
@@ -111,7 +111,7 @@ record ScoutRoutes(TableSet set, RouteOptions options, Catalog catalog) {
   }
 
   /** The texts that can name no table here, and that an entry with a fixed name takes instead. */
-  private List<String> takenByOthers(TableScout scout, Collection<TableRoute> all) {
+  static List<String> takenByOthers(TableSet set, TableScout scout, Collection<TableRoute> all) {
     return all.stream()
         .filter(route -> set.isFixed(route) && route.topics().containsAll(scout.topics()))
         .flatMap(route -> set.whenOf(route).stream())
@@ -128,7 +128,7 @@ record ScoutRoutes(TableSet set, RouteOptions options, Catalog catalog) {
     }
   }
 
-  private record Check(String field) implements Route.TextCheck {
+  record Check(String field) implements Route.TextCheck {
     @Override
     public Optional<String> objectionTo(@Nullable String text) {
       return text == null

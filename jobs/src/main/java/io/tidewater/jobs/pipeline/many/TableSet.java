@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline.many;
 
+import java.util.ArrayList;
 import java.util.stream.IntStream;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
@@ -203,6 +204,18 @@ public final class TableSet implements PipelineDefinition, Serializable {
         EntryOptions.forTopics(options, scout.topics(), planner.source()),
         common,
         pipeline -> pipeline);
+  }
+
+  /** The options of each entry, for checks that need no table. Such a pipeline must never be run. */
+  public List<Pipeline> entries() {
+    List<Pipeline> entries = new ArrayList<>();
+    for (TableEntry entry : planner.entries()) {
+      List<String> only = entry.topics().only();
+      List<String> topics = (only.isEmpty() ? listedTopics() : only).stream().filter(entry.topics()::has).limit(1).toList();
+      SavedMap options = EntryOptions.forTopics(entry.options(), topics, planner.source());
+      entries.add(PipelineFile.ofTable(file, options, common, pipeline -> pipeline).pipeline());
+    }
+    return entries;
   }
 
   RoutePlanner planner() {

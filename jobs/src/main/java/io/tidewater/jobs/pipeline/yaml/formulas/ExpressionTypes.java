@@ -1,5 +1,8 @@
 package io.tidewater.jobs.pipeline.yaml.formulas;
 
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
+import java.util.List;
+
 import io.tidewater.jobs.expressions.ExpressionException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
@@ -26,8 +29,27 @@ public final class ExpressionTypes {
     }
   }
 
-  /**
-   * Compiles the expressions for these columns, which must be known.
+  /** As {@link #check}, for each pipeline of one file whose columns are known, with the mistakes of all. */
+  public static void checkAll(List<Pipeline> pipelines) {
+    Problems problems = null;
+    for (Pipeline pipeline : pipelines) {
+      try {
+        if (pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE) {
+          check(pipeline.target().rows());
+        }
+      } catch (InvalidPipelineException e) {
+        for (Problem found : e.problems()) {
+          problems = problems == null ? new Problems(found.file(), "") : problems;
+          problems.add(found.line(), found.cause(), found.suggestion());
+        }
+      }
+    }
+    if (problems != null) {
+      problems.throwIfAny();
+    }
+  }
+
+  /** Compiles the expressions for these columns, which must be known.
    *
    * @throws InvalidPipelineException with every expression that does not suit them
    */
