@@ -1,5 +1,6 @@
 package io.tidewater.cli.init;
 
+import java.util.stream.Collectors;
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SampleNodeReader;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The pipeline that mirrors a database's table from Debezium's JSON. */
 final class ChangeDraft implements PipelineDraft {
+  // Heartbeats and schema messages may come before the first change.
+  private static final int RECORDS_TO_TELL_THE_FORMAT = 200;
+
   private static final List<String> OPS = List.of("c", "u", "d", "r", "t");
   private static final Fields NOTHING = new Fields(Map.of());
 
@@ -53,10 +57,14 @@ final class ChangeDraft implements PipelineDraft {
   private boolean lacksSchema;
   private boolean truncates;
 
-  ChangeDraft(Sample sample) {
+  /** The changes give better names than these, but an entry keeps the table that it was given. */
+  ChangeDraft(Sample sample, PipelineNames given) {
     this.sample = sample;
     this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys());
     sample.forEach(this::add);
+    if (given.isEntry()) {
+ names = PipelineNames.ofEntry(names.pipeline(), given.table());
+ }
     DraftColumns ofAll = columnsOf(deleted.stream());
     List<String> candidates =
         ofAll.all().stream()
@@ -76,7 +84,33 @@ final class ChangeDraft implements PipelineDraft {
             : ofAll;
   }
 
-  static boolean isChange(Fields record) {
+  static boolean fits(Sample sample) {
+    return sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange);
+  }
+
+  /** Whether an upsert with no options would do, since the records give its columns and its key. */
+  boolean needsNoOptions() {
+    return !declaresColumns() && !truncates && key.isSure() && kafkaKeys.areObjects();
+  }
+
+  boolean hasSchema() {
+    return !lacksSchema;
+  }
+
+  /** Whether the two look like shards: their names differ only in digits, and their fields not at all. */
+  boolean isShardBeside(ChangeDraft other) {
+    return stem().equals(other.stem()) && fields().equals(other.fields());
+  }
+
+  private String stem() {
+    return names.pipeline().replaceAll("\\d", "");
+  }
+
+  private Set<String> fields() {
+    return columns.all().stream().map(column -> column.from().get(0)).collect(Collectors.toSet());
+  }
+
+  private static boolean isChange(Fields record) {
     Fields event = record.unwrapped();
     return OPS.contains(event.text("op"))
         && event.get("source") instanceof Fields
@@ -90,7 +124,7 @@ final class ChangeDraft implements PipelineDraft {
 
   @Override
   public void write(YamlWriter yaml) {
-    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
+    names.writeName(yaml);
     key.writeJob(yaml);
     writeSource(yaml);
     yaml.gap();

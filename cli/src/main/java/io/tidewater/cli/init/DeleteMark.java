@@ -41,12 +41,11 @@ record DeleteMark(String field, String value, boolean isCertain) {
     return column.guess().isScalar()
         && column.guess().texts().stream()
             .distinct()
-            .allMatch(
-                text ->
-                    isCreate(text)
-                        || isUpdate(text)
-                        || FieldNameWords.of(text)
-                            .endsIn("d", "delete", "deleted", "r", "read", "snapshot"));
+            .allMatch(DeleteMark::namesAChange);
+  }
+
+  static boolean namesAChange(String text) {
+    return isCreate(text) || isUpdate(text) || FieldNameWords.of(text).endsIn("d", "delete", "deleted", "r", "read", "snapshot");
   }
 
   static boolean isCreate(String operation) {

@@ -50,6 +50,11 @@ final class FlatDraft implements PipelineDraft {
             : ofAll;
   }
 
+  /** Whether Debezium adds a field of this name. */
+  static boolean isAdded(String field) {
+    return ADDED.contains(field);
+  }
+
   static boolean fits(JsonRecords records) {
     return records.haveSchemaOfATable()
         || records.rows().stream()
@@ -63,7 +68,7 @@ final class FlatDraft implements PipelineDraft {
 
   @Override
   public void write(YamlWriter yaml) {
-    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
+    names.writeName(yaml);
     yaml.comment(0, "These are changes of a database's table, which Debezium has flattened.");
     key.writeJob(yaml);
     names.writeSource(yaml);

@@ -6,4 +6,14 @@ interface PipelineDraft {
   boolean isEmpty();
 
   void write(YamlWriter yaml);
+
+  static PipelineDraft ofOneTable(Sample sample, PipelineNames names) {
+    if (ChangeDraft.fits(sample)) {
+      return new ChangeDraft(sample, names);
+    }
+    var records = new JsonRecords(sample);
+    return FlatDraft.fits(records)
+        ? new FlatDraft(records, names, sample.showsKafkaKeys())
+        : new PlainDraft(records, names);
+  }
 }

@@ -1,5 +1,8 @@
 package io.tidewater.cli.init;
 
+import java.util.List;
+import java.util.Optional;
+
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.RecordInput;
@@ -7,9 +10,6 @@ import java.io.IOException;
 
 /** Infers a pipeline file from a sample. */
 public final class PipelineInference {
-  // Heartbeats and schema messages may come before the first change.
-  private static final int RECORDS_TO_TELL_THE_FORMAT = 200;
-
   private PipelineInference() {}
 
   /**
@@ -19,30 +19,22 @@ public final class PipelineInference {
    */
   public static void print(RecordInput input, Terminal terminal) throws IOException {
     var sample = new Sample(input);
-    PipelineDraft draft =
-        draft(sample, PipelineNames.ofFile(String.valueOf(input.path().getFileName())));
-    sample.faults().forEach(terminal::note);
+    PipelineNames names = PipelineNames.ofFile(String.valueOf(input.path().getFileName()));
+    Optional<ManyTablesDraft> many = ManyTablesDraft.of(sample, names);
+    PipelineDraft draft = many.isPresent() ? many.get() : PipelineDraft.ofOneTable(sample, names);
+    List<Sample> parts = many.map(ManyTablesDraft::samples).orElse(List.of(sample));
+    Sample.faultsOf(parts).forEach(terminal::note);
     if (draft.isEmpty()) {
       throw CommandException.failed(
           "Found no record with a field for a column in %s. A sample is JSON objects, one to a line or in an array."
               .formatted(input.name()));
     }
     var yaml = new YamlWriter();
-    yaml.comment(0, "Inferred from " + sample.extent() + ".");
+    yaml.comment(0, "Inferred from " + Sample.extentOf(parts) + ".");
     yaml.comment(0, "Check the key and the types: a sample shows only what it holds.");
     yaml.comment(0, "`tidewater check PIPELINE --sample FILE` shows the rows that this gives.");
     yaml.gap();
     draft.write(yaml);
     terminal.result(yaml.text());
-  }
-
-  private static PipelineDraft draft(Sample sample, PipelineNames names) {
-    if (sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange)) {
-      return new ChangeDraft(sample);
-    }
-    var records = new JsonRecords(sample);
-    return FlatDraft.fits(records)
-        ? new FlatDraft(records, names, sample.showsKafkaKeys())
-        : new PlainDraft(records, names);
   }
 }

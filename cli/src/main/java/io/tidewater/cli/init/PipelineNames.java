@@ -2,7 +2,10 @@ package io.tidewater.cli.init;
 
 import java.util.List;
 
-/** Names for a pipeline, its topic and its table, made of characters that all of them allow. */
+/** Names for a pipeline, its topic and its table, made of characters that all of them allow.
+ *
+ * @param topic empty for an entry of {@code tables}, which has no pipeline or source of its own
+ */
 record PipelineNames(String pipeline, String topic, String table) {
   private static final int MAX_LENGTH = 60;
 
@@ -22,15 +25,39 @@ record PipelineNames(String pipeline, String topic, String table) {
         (space + "." + name).replace('-', '_'));
   }
 
+  /** For an entry of {@code tables}, whose records are about the subject. */
+  static PipelineNames ofEntry(String subject, String table) {
+    return new PipelineNames(subject, "", table);
+  }
+
+  boolean isEntry() {
+    return topic.isEmpty();
+  }
+
+  void writeName(YamlWriter yaml) {
+    if (!isEntry()) {
+      yaml.line(0, "name: " + YamlWriter.value(pipeline));
+    }
+  }
+
   /** Writes the {@code source} block, without its format. */
   void writeSource(YamlWriter yaml) {
+    if (isEntry()) {
+      yaml.headingIfNeeded("source:");
+    } else {
+      writeSource("topics: " + YamlWriter.list(List.of(topic)), yaml);
+    }
+  }
+
+  /** The same, with this line for its topics. */
+  static void writeSource(String topics, YamlWriter yaml) {
     yaml.gap();
     yaml.line(0, "source:");
-    yaml.line(1, "topics: " + YamlWriter.list(List.of(topic)));
+    yaml.line(1, topics);
     yaml.line(1, "brokers: ${KAFKA_BROKERS:-}", "empty: the embedded broker");
   }
 
-  private static String clean(String text, String otherwise) {
+  static String clean(String text, String otherwise) {
     String name = text.replaceAll("[^\\w-]+", "_").replaceAll("^[_-]+|[_-]+$", "");
     return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), MAX_LENGTH));
   }

@@ -23,7 +23,7 @@ final class PlainDraft implements PipelineDraft {
   public void write(YamlWriter yaml) {
     var job = new JobChoice(columns, records.rows(), records.kafkaKeys(), names.pipeline());
     var eventTime = new EventTimeChoice(columns, records.rows().size(), Instant.now());
-    yaml.line(0, "name: " + YamlWriter.value(names.pipeline()));
+    names.writeName(yaml);
     job.writeJob(yaml);
     names.writeSource(yaml);
     job.writeSource(yaml);

@@ -1,5 +1,11 @@
 package io.tidewater.cli.init;
 
+import java.util.Objects;
+import java.util.LinkedHashMap;
+import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.function.Function;
+
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SampleNodeReader;
 import io.tidewater.cli.topic.InputRecord;
@@ -27,6 +33,7 @@ final class Sample {
   private final List<String> faults = new ArrayList<>();
   private final SampleNodeReader nodes = new SampleNodeReader();
   private final boolean showsKafkaKeys;
+  private final int maxValues;
   private long bytes;
   private int visited;
   private int skipped;
@@ -41,7 +48,44 @@ final class Sample {
 
   Sample(RecordInput input) throws IOException {
     showsKafkaKeys = input.format() == LineFormat.ENVELOPE;
+    maxValues = MAX_VALUES;
     input.forEach(this::add);
+  }
+
+  private Sample(Sample whole, List<Entry> some, int maxValues) {
+    this.showsKafkaKeys = whole.showsKafkaKeys;
+    this.partial = whole.partial;
+    this.maxValues = maxValues;
+    entries.addAll(some);
+  }
+
+  /** The same records, to be handed over once more. */
+  Sample copy() {
+    return new Sample(this, entries, maxValues);
+  }
+
+  Stream<InputRecord> records() {
+    return entries.stream().map(Entry::message);
+  }
+
+  /**
+   * Parts that share this one's memory, in the order of their first records. A record without a
+   * name goes with the one before it, as a tombstone must, or else with the first.
+   */
+  Map<String, Sample> split(Function<InputRecord, Optional<String>> nameOf) {
+    Map<String, List<Entry>> groups = new LinkedHashMap<>();
+    List<Entry> group = new ArrayList<>();
+    for (Entry entry : entries) {
+      Optional<String> name = nameOf.apply(entry.message());
+      if (name.isPresent()) {
+        groups.putIfAbsent(name.get(), groups.isEmpty() ? group : new ArrayList<>());
+        group = Objects.requireNonNull(groups.get(name.get()));
+      }
+      group.add(entry);
+    }
+    Map<String, Sample> parts = new LinkedHashMap<>();
+    groups.forEach((name, some) -> parts.put(name, new Sample(this, some, Math.max(1, maxValues / groups.size()))));
+    return parts;
   }
 
   /** Whether a record without a Kafka key here has none in its topic either. */
@@ -61,7 +105,7 @@ final class Sample {
   /** Hands over the records once, until what {@link #read} has read is large enough. */
   void forEach(Visitor visitor) {
     for (Entry entry : entries) {
-      if (nodes.values() >= MAX_VALUES) {
+      if (nodes.values() >= maxValues) {
         partial = true;
         return;
       }
@@ -80,18 +124,21 @@ final class Sample {
     return nodes.read(payload);
   }
 
-  /** What the user should know of the records that were skipped. */
-  List<String> faults() {
-    List<String> all = new ArrayList<>(faults);
-    if (skipped > faults.size()) {
-      all.add("Skipped " + (skipped - faults.size()) + " more.");
+  /** What the user should know of the records that these parts of a sample skipped. */
+  static List<String> faultsOf(List<Sample> parts) {
+    List<String> all = parts.stream().flatMap(part -> part.faults.stream()).limit(MAX_FAULTS_NAMED).collect(Collectors.toCollection(ArrayList::new));
+    int skipped = parts.stream().mapToInt(part -> part.skipped).sum();
+    if (skipped > all.size()) {
+      all.add("Skipped " + (skipped - all.size()) + " more.");
     }
     return all;
   }
 
-  /** How much was looked at, to follow "inferred from". */
-  String extent() {
-    return (partial ? "the first " : "")
+  /** How much of them was looked at, to follow "inferred from". */
+  static String extentOf(List<Sample> parts) {
+    int visited = parts.stream().mapToInt(part -> part.visited).sum();
+    int skipped = parts.stream().mapToInt(part -> part.skipped).sum();
+    return (parts.stream().anyMatch(part -> part.partial) ? "the first " : "")
         + visited
         + (visited == 1 ? " record" : " records")
         + (skipped == 0 ? "" : ", less " + skipped + " that could not be read");

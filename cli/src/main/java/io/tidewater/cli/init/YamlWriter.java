@@ -12,7 +12,28 @@ final class YamlWriter {
   private static final Pattern PLAIN =
       Pattern.compile("(?!(?i:null|true|false|yes|no|on|off)$)[A-Za-z_][\\w.-]*+");
 
-  private final List<String> lines = new ArrayList<>();
+  private final List<String> lines;
+  private final int margin;
+  private String heading = "";
+
+  YamlWriter() {
+    this(new ArrayList<>(), 0);
+  }
+
+  private YamlWriter(List<String> lines, int margin) {
+    this.lines = lines;
+    this.margin = margin;
+  }
+
+  /** Goes on with the same text, for an entry of a top-level list whose first line is written. */
+  YamlWriter inEntry() {
+    return new YamlWriter(lines, 2);
+  }
+
+  /** A line that is written only if the next one is below it. */
+  void headingIfNeeded(String text) {
+    heading = text;
+  }
 
   /** A name before a colon. Variables are not substituted there. */
   static String key(String name) {
@@ -39,7 +60,11 @@ final class YamlWriter {
   }
 
   void line(int depth, String text) {
-    lines.add("  ".repeat(depth) + text);
+    if (depth > 0 && !heading.isEmpty()) {
+      lines.add("  ".repeat(margin) + heading);
+    }
+    heading = "";
+    lines.add("  ".repeat(margin + depth) + text);
   }
 
   /** A line with a comment at its end, unless that is empty. */
@@ -51,7 +76,7 @@ final class YamlWriter {
   void comment(int depth, String text) {
     var line = new StringBuilder("#");
     for (String word : text.split(" ", -1)) {
-      if (line.length() > 1 && 2 * depth + line.length() + word.length() >= WIDTH) {
+      if (line.length() > 1 && 2 * (margin + depth) + line.length() + word.length() >= WIDTH) {
         line(depth, line.toString());
         line.setLength(1);
       }
@@ -60,10 +85,12 @@ final class YamlWriter {
     line(depth, line.toString());
   }
 
-  /** Writes the blank line between two blocks. */
+  /** Writes the blank line between two blocks. An entry has none. */
   void gap() {
-    lines.add("");
-  }
+    if (margin == 0) {
+ lines.add("");
+ }
+ }
 
   String text() {
     return String.join("\n", lines);

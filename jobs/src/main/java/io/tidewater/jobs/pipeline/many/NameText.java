@@ -25,7 +25,7 @@ public final class NameText {
   }
 
   /** A dot would begin another namespace, and Glue and Hive take neither hyphens nor capitals. */
-  static String inName(String text) {
+  public static String inName(String text) {
     return text.toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
   }
 }

@@ -1,0 +1,80 @@
+package io.tidewater.cli.init;
+
+import java.util.ArrayList;
+import io.tidewater.cli.topic.InputRecord;
+import io.tidewater.cli.topic.ChangeOrigin;
+import java.util.List;
+import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.regex.Pattern;
+
+/**
+ * The records of a sample that one table is to take.
+ *
+ * @param topic empty if the sample does not say
+ * @param field tells them from the topic's other records; empty if they are all of it
+ * @param text of that field
+ */
+record SamplePart(String topic, List<String> field, String text, Sample sample) {
+  private static final Pattern TOPIC = Pattern.compile("\\w[\\w.-]{0,248}");
+  private static final List<String> SOURCE_TABLE = List.of("source", "table");
+
+  /** Splits it by topic, and each topic by the database's table or by the kind of event. */
+  static List<SamplePart> of(Sample whole, String subject) {
+    boolean hasChanges = ChangeDraft.fits(whole);
+    Map<String, Sample> topics = whole.split(record -> topicOf(record, hasChanges));
+    List<SamplePart> parts = new ArrayList<>();
+    (topics.isEmpty() ? Map.of("", whole.copy()) : topics)
+        .forEach(
+            (topic, sample) -> {
+              if (!isOfConnector(topic, sample, topics)) {
+                parts.addAll(ofTopic(topic, sample, subject));
+              }
+            });
+    return parts;
+  }
+
+  private static Optional<String> topicOf(InputRecord record, boolean mayBeChange) {
+    return Optional.ofNullable(record.topic())
+        .or(() -> mayBeChange ? ChangeOrigin.of(record).map(ChangeOrigin::topic) : Optional.empty())
+        .filter(TOPIC.asMatchPredicate());
+  }
+
+  /** Debezium's heartbeats, schema changes and transaction markers have topics of their own. */
+  private static boolean isOfConnector(String topic, Sample sample, Map<String, Sample> topics) {
+    String below = topic.replaceFirst("\\.transaction$", "") + ".";
+    return topic.matches("__.*|_schemas|_confluent.*")
+        || (!ChangeDraft.fits(sample)
+            && topics.entrySet().stream().anyMatch(other -> other.getKey().startsWith(below) && ChangeDraft.fits(other.getValue())));
+  }
+
+  private static List<SamplePart> ofTopic(String topic, Sample sample, String subject) {
+    List<String> field = SOURCE_TABLE;
+    Map<String, Sample> parts = Map.of();
+    if (ChangeDraft.fits(sample)) {
+      parts = sample.split(record -> ChangeOrigin.of(record).map(ChangeOrigin::table));
+    } else {
+      KindField kind = KindField.in(sample, subject).orElse(null);
+      if (kind != null) {
+        field = kind.path();
+        parts = sample.split(kind::textIn);
+      }
+    }
+    List<SamplePart> found = new ArrayList<>();
+    for (Map.Entry<String, Sample> part : parts.entrySet()) {
+      found.add(new SamplePart(topic, field, part.getKey(), part.getValue()));
+    }
+    return found.size() > 1 ? found : List.of(new SamplePart(topic, List.of(), "", sample));
+  }
+
+  /** The value of {@code when}. */
+  String condition() {
+    return "{field: %s, equals: %s}"
+        .formatted(
+            field.stream().allMatch(name -> name.matches("\\w+")) ? YamlWriter.value(String.join(".", field)) : YamlWriter.list(field),
+            YamlWriter.value(text));
+  }
+}
