@@ -1,43 +1,41 @@
 package io.tidewater.cli.check;
 
-import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.jobs.many.TableLookup;
-import io.tidewater.operators.avro.RegistryAccess;
-import io.tidewater.jobs.many.TableStop;
-import io.tidewater.cli.local.OpenPipeline;
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.operators.avro.AvroEncoding;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.io.IOException;
-import io.tidewater.jobs.pipeline.many.RoutePlan;
-import io.tidewater.cli.run.EmbeddedJob;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.jobs.pipeline.many.TableScout;
-import io.tidewater.streams.progress.ProgressKeys;
-import io.tidewater.jobs.pipeline.many.TableRoute;
-import io.tidewater.sinks.TableConflictException;
-import io.tidewater.operators.kafka.Topics;
 import io.tidewater.cli.broker.LeaseTerm;
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import java.util.Locale;
-import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.jobs.pipeline.many.TableRefusal;
 import io.tidewater.cli.home.Home;
+import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.run.EmbeddedJob;
+import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.launch.UserErrors;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.many.TableStop;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.many.RoutePlan;
+import io.tidewater.jobs.pipeline.many.TableRefusal;
+import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableScout;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.operators.avro.AvroEncoding;
+import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.operators.kafka.Topics;
 import io.tidewater.operators.side.SideTopic;
-import io.tidewater.cli.run.Workspace;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.streams.progress.ProgressKeys;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import io.tidewater.jobs.pipeline.Pipeline;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what a run would find and change, without changing any topic or table.
@@ -48,7 +46,11 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
   /** Whether the table and the state fit the file. */
   public boolean fit(OpenPipeline open) throws IOException, InterruptedException {
     Pipeline pipeline = open.pipeline();
-    checkTopics(open.brokerFor(LeaseTerm.SHORT), pipeline.source().topics(), pipeline, pipeline.late().usesTopic());
+    checkTopics(
+        open.brokerFor(LeaseTerm.SHORT),
+        pipeline.source().topics(),
+        pipeline,
+        pipeline.late().usesTopic());
     checkRegistry(pipeline.source().registry());
     // As in a run, the state matters only once the table fits.
     return checkTable(open) && checkState(open);
@@ -60,7 +62,10 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
     TableSet set = open.set();
     var lookup = new TableLookup(open, TableLookup.Reach.BROKERS);
     Optional<TableRoute> named = only.routeIn(lookup);
-    RoutePlan plan = named.isPresent() ? new RoutePlan(List.of(named.get()), List.of(), List.of()) : lookup.plan();
+    RoutePlan plan =
+        named.isPresent()
+            ? new RoutePlan(List.of(named.get()), List.of(), List.of())
+            : lookup.plan();
     List<String> sources =
         Stream.of(
                 plan.routes().stream().map(TableRoute::topics),
@@ -85,15 +90,20 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
           "A run would create a table for each new text of the field %s in %s."
               .formatted(String.join(".", scout.field()), String.join(", ", scout.topics())));
     }
-    plan.refusals().forEach(refusal -> say.accept("There can be no table " + refusal.name() + ". " + refusal.reason()));
+    plan.refusals()
+        .forEach(
+            refusal ->
+                say.accept("There can be no table " + refusal.name() + ". " + refusal.reason()));
     if (savepoint != null) {
-      say.accept("A run would take nothing from the savepoint, since each table resumes from its own offsets.");
+      say.accept(
+          "A run would take nothing from the savepoint, since each table resumes from its own offsets.");
     }
     return fits;
   }
 
   /** What would stop one table must not hide the others. */
-  private boolean checkTable(OpenTables open, TableRoute route) throws IOException, InterruptedException {
+  private boolean checkTable(OpenTables open, TableRoute route)
+      throws IOException, InterruptedException {
     if (route.topics().isEmpty()) {
       say.accept("Table " + route.table() + " has no topic yet.");
       return true;
@@ -101,22 +111,27 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
     try {
       OpenPipeline table = open.table(route);
       boolean fits = checkTable(table);
-      table.table()
+      table
+          .table()
           .flatMap(found -> TableStop.in(found, ProgressKeys.LIVE))
-          .ifPresent(stop -> say.accept("Note: Table " + route.table() + " is stopped: " + stop.describe() + "."));
+          .ifPresent(
+              stop ->
+                  say.accept(
+                      "Note: Table " + route.table() + " is stopped: " + stop.describe() + "."));
       return fits;
     } catch (RuntimeException e) {
       if (!UserErrors.needsTheUser(e)) {
         throw e;
       }
       say.accept("A run would stop table " + route.table() + ":");
-      UrlSecrets.hide(String.valueOf(e.getMessage())).lines().forEach(line -> say.accept("  " + line));
+      UrlSecrets.hide(String.valueOf(e.getMessage()))
+          .lines()
+          .forEach(line -> say.accept("  " + line));
       return false;
     }
   }
 
-  private boolean checkTable(OpenPipeline open)
-      throws IOException, InterruptedException {
+  private boolean checkTable(OpenPipeline open) throws IOException, InterruptedException {
     String table = open.pipeline().target().table().name();
     if (!resolveColumns(open)) {
       say.accept("A run would create table " + table + " once a record gives its columns.");
@@ -145,8 +160,7 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
     }
   }
 
-  private boolean checkState(OpenPipeline open)
-      throws IOException, InterruptedException {
+  private boolean checkState(OpenPipeline open) throws IOException, InterruptedException {
     Path state =
         savepoint != null
             ? savepoint
@@ -176,7 +190,8 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
     say.accept("The schema registry at " + registry.url() + " answers.");
   }
 
-  private void checkTopics(KafkaAccess kafka, List<String> sources, PipelineSettings pipeline, boolean usesRepairTopic) {
+  private void checkTopics(
+      KafkaAccess kafka, List<String> sources, PipelineSettings pipeline, boolean usesRepairTopic) {
 
     try (var topics = new Topics(kafka)) {
       for (String topic : sources) {
@@ -195,8 +210,7 @@ public record ConnectedChecks(Home home, @Nullable Path savepoint, Consumer<Stri
     }
   }
 
-  private void checkSideTopic(
-      String kind, String topic, KafkaAccess kafka, List<String> sources) {
+  private void checkSideTopic(String kind, String topic, KafkaAccess kafka, List<String> sources) {
     try (var topics = new Topics(kafka)) {
       say.accept(
           topics.partitions(topic) == 0

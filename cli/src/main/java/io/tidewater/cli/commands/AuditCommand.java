@@ -1,21 +1,19 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.cli.local.LocalPipeline;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.jobs.audit.many.ManyTablesAudit;
-import java.nio.file.Path;
-
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.jobs.audit.Audit;
 import io.tidewater.jobs.audit.AuditOptions;
+import io.tidewater.jobs.audit.many.ManyTablesAudit;
 import io.tidewater.jobs.audit.report.AuditReport;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
+import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -33,7 +31,8 @@ public final class AuditCommand implements Subcommand {
     LocalPipeline any = invocation.openAny(options.file());
     Path scratch = invocation.home().directory("tmp");
     if (any instanceof OpenTables tables) {
-      var audit = new ManyTablesAudit(tables, options, scratch, invocation.terminal()::resultIfRead);
+      var audit =
+          new ManyTablesAudit(tables, options, scratch, invocation.terminal()::resultIfRead);
       return audit.run(tableOption) ? ExitCode.DONE : ExitCode.FAILED;
     }
     OpenPipeline open = (OpenPipeline) any;

@@ -1,45 +1,32 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.jobs.many.TableLookup;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.jobs.pipeline.many.PipelineDefinition;
 import io.tidewater.cli.check.ConnectedChecks;
-import io.tidewater.cli.sample.RoutedSamplePrinter;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import io.tidewater.cli.sample.SampleTopics;
-import picocli.CommandLine.Mixin;
-import io.tidewater.jobs.pipeline.Pipeline;
-
-import io.tidewater.cli.broker.LeaseTerm;
-import io.tidewater.cli.home.Home;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.run.EmbeddedJob;
 import io.tidewater.cli.run.Workspace;
+import io.tidewater.cli.sample.RoutedSamplePrinter;
 import io.tidewater.cli.sample.SamplePrinter;
+import io.tidewater.cli.sample.SampleTopics;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
-import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.operators.avro.AvroEncoding;
-import io.tidewater.operators.avro.RegistryAccess;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.kafka.Topics;
-import io.tidewater.operators.side.SideTopic;
-import io.tidewater.sinks.TableConflictException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -71,7 +58,10 @@ public final class CheckCommand implements Subcommand {
       description = "Each line of the sample is a JSON object with a key, a value and a partition.")
   private boolean envelope;
 
-  @Option(names = "--topic", paramLabel = "TOPIC", description = "With --sample: the topic that its records are from.")
+  @Option(
+      names = "--topic",
+      paramLabel = "TOPIC",
+      description = "With --sample: the topic that its records are from.")
   private @Nullable String topic;
 
   @Mixin private TableOption tableOption;
@@ -82,8 +72,8 @@ public final class CheckCommand implements Subcommand {
       throw CommandException.badUsage("--envelope requires --sample.");
     }
     if (sample == null && topic != null) {
- throw CommandException.badUsage("--topic requires --sample.");
- }
+      throw CommandException.badUsage("--topic requires --sample.");
+    }
     if (savepoint != null && !connect) {
       throw CommandException.badUsage("--from-savepoint requires --connect.");
     }
@@ -113,7 +103,9 @@ public final class CheckCommand implements Subcommand {
   /** Without the catalog, any name will do that a placeholder could give. */
   private void requireToName(TableSet set) {
     List<String> known =
-        TableLookup.plan(set, List.of(), Set.of()).routes().stream().flatMap(route -> set.tablesOf(route).stream()).toList();
+        TableLookup.plan(set, List.of(), Set.of()).routes().stream()
+            .flatMap(route -> set.tablesOf(route).stream())
+            .toList();
     String name = tableOption.name().orElse(null);
     if (name != null && !connect && !known.contains(name) && !set.mayName(name)) {
       throw TableLookup.unknown(name, known);
@@ -128,7 +120,8 @@ public final class CheckCommand implements Subcommand {
         : checks.fit(new OpenPipeline(((PipelineDefinition.OneTable) read).file(), invocation));
   }
 
-  private boolean printSample(PipelineDefinition read, Path records, Invocation invocation) throws IOException {
+  private boolean printSample(PipelineDefinition read, Path records, Invocation invocation)
+      throws IOException {
     if (read instanceof TableSet set) {
       var topics = new SampleTopics(set, topic);
       // Among formats of both kinds, the sample may be of a topic that is not Avro.
@@ -146,7 +139,8 @@ public final class CheckCommand implements Subcommand {
     Pipeline.Source source = one.pipeline().source();
     if (topic != null && !source.topics().contains(topic)) {
       throw CommandException.badUsage(
-          "--topic %s is not one of the source topics: %s.".formatted(topic, String.join(", ", source.topics())));
+          "--topic %s is not one of the source topics: %s."
+              .formatted(topic, String.join(", ", source.topics())));
     }
     return SamplePrinter.print(
         one,

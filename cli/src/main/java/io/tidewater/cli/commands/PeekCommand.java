@@ -1,24 +1,23 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.cli.local.LocalPipeline;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.jobs.many.SideAddressee;
-import picocli.CommandLine.Mixin;
-
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.topic.SideTopicPrinter;
+import io.tidewater.jobs.many.SideAddressee;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "peek", description = "Print the dead letters or the late records as JSON lines.")
@@ -50,7 +49,11 @@ public final class PeekCommand implements Subcommand {
     } else {
       OpenPipeline one = (OpenPipeline) open;
       tableOption.requireToName(one.pipeline());
-      SideTopicPrinter.print(one.brokerFor(LeaseTerm.SHORT), topic, OwnRecords.of(one.progress()), invocation.terminal());
+      SideTopicPrinter.print(
+          one.brokerFor(LeaseTerm.SHORT),
+          topic,
+          OwnRecords.of(one.progress()),
+          invocation.terminal());
     }
     return ExitCode.DONE;
   }

@@ -7,7 +7,6 @@ import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.status.PublishStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
-import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;

@@ -1,6 +1,5 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.jobs.many.TableOption;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.Subcommand;
@@ -8,6 +7,7 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.launch.ReadOptions;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

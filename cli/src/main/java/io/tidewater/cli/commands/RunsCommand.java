@@ -1,16 +1,14 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.cli.local.OpenPipeline;
-import picocli.CommandLine.Mixin;
-import io.tidewater.jobs.many.TableLookup.Reach;
-
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.progress.LiveRun;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

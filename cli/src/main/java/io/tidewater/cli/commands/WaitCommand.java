@@ -1,31 +1,25 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.waiting.ReadinessProbe;
-import io.tidewater.cli.waiting.ManyTablesProbe;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.cli.waiting.TableReadiness;
-import io.tidewater.cli.waiting.OneTableProbe;
-import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.local.LocalPipeline;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidewater.jobs.many.TableOption;
-import picocli.CommandLine.Mixin;
-import io.tidewater.cli.waiting.ReadinessProbe.Extent;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
-import io.tidewater.cli.status.LossStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
+import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.cli.waiting.ManyTablesProbe;
+import io.tidewater.cli.waiting.OneTableProbe;
+import io.tidewater.cli.waiting.ReadinessProbe;
+import io.tidewater.cli.waiting.ReadinessProbe.Extent;
+import io.tidewater.cli.waiting.TableReadiness;
 import io.tidewater.jobs.launch.UrlSecrets;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.yaml.values.Durations;
 import io.tidewater.jobs.pipeline.yaml.values.Instants;
-import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.status.Completeness;
-import io.tidewater.jobs.status.Losses;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.sinks.retry.Retry;
 import java.io.IOException;
@@ -35,11 +29,11 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -99,7 +93,9 @@ public final class WaitCommand implements Subcommand {
     }
     if (!isComplete()) {
       throw CommandException.failed(
-          "Not complete up to " + instant + (coversMany || tables.isEmpty() ? ": " + obstacle() + "." : tables.get(0).why()));
+          "Not complete up to "
+              + instant
+              + (coversMany || tables.isEmpty() ? ": " + obstacle() + "." : tables.get(0).why()));
     }
     return ExitCode.DONE;
   }
@@ -129,7 +125,8 @@ public final class WaitCommand implements Subcommand {
   }
 
   /** A catalog or a broker that is slow or away is waited for like anything else. */
-  private void look(ReadinessProbe probe, Extent extent, Duration left) throws IOException, InterruptedException {
+  private void look(ReadinessProbe probe, Extent extent, Duration left)
+      throws IOException, InterruptedException {
     Duration allowed = Collections.min(List.of(answerPatience, left));
     try {
       tables = probe.look(Collections.max(List.of(allowed, ConnectionCheck.PATIENCE)), extent);
@@ -156,10 +153,12 @@ public final class WaitCommand implements Subcommand {
     if (pending.isEmpty()) {
       return outage == null ? "the pipeline has no tables yet" : outage;
     }
-    TableReadiness first = pending.stream().filter(TableReadiness::isHopeless).findFirst().orElse(pending.get(0));
+    TableReadiness first =
+        pending.stream().filter(TableReadiness::isHopeless).findFirst().orElse(pending.get(0));
     String why = String.valueOf(first.obstacle());
     return coversMany
-        ? "%d of %d tables, such as %s: %s".formatted(pending.size(), tables.size(), first.table(), why.replaceFirst("\\.$", ""))
+        ? "%d of %d tables, such as %s: %s"
+            .formatted(pending.size(), tables.size(), first.table(), why.replaceFirst("\\.$", ""))
         : why;
   }
 
@@ -168,7 +167,10 @@ public final class WaitCommand implements Subcommand {
       return tables.get(0).json();
     }
     ObjectNode all =
-        JsonNodeFactory.instance.objectNode().put("complete", isComplete()).put("reason", isComplete() ? null : obstacle());
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("complete", isComplete())
+            .put("reason", isComplete() ? null : obstacle());
     if (coversMany) {
       all.putArray("tables").addAll(tables.stream().map(TableReadiness::json).toList());
     }

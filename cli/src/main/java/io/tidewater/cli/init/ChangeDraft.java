@@ -1,6 +1,5 @@
 package io.tidewater.cli.init;
 
-import java.util.stream.Collectors;
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SampleNodeReader;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +63,8 @@ final class ChangeDraft implements PipelineDraft {
     this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys());
     sample.forEach(this::add);
     if (given.isEntry()) {
- names = PipelineNames.ofEntry(names.pipeline(), given.table());
- }
+      names = PipelineNames.ofEntry(names.pipeline(), given.table());
+    }
     DraftColumns ofAll = columnsOf(deleted.stream());
     List<String> candidates =
         ofAll.all().stream()
@@ -97,7 +97,10 @@ final class ChangeDraft implements PipelineDraft {
     return !lacksSchema;
   }
 
-  /** Whether the two look like shards: their names differ only in digits, and their fields not at all. */
+  /**
+   * Whether the two look like shards: their names differ only in digits, and their fields not at
+   * all.
+   */
   boolean isShardBeside(ChangeDraft other) {
     return stem().equals(other.stem()) && fields().equals(other.fields());
   }

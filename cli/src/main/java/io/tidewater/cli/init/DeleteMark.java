@@ -39,13 +39,13 @@ record DeleteMark(String field, String value, boolean isCertain) {
   /** Whether each of the column's values is a word for creating, updating or deleting. */
   static boolean namesOnlyChanges(DraftColumn column) {
     return column.guess().isScalar()
-        && column.guess().texts().stream()
-            .distinct()
-            .allMatch(DeleteMark::namesAChange);
+        && column.guess().texts().stream().distinct().allMatch(DeleteMark::namesAChange);
   }
 
   static boolean namesAChange(String text) {
-    return isCreate(text) || isUpdate(text) || FieldNameWords.of(text).endsIn("d", "delete", "deleted", "r", "read", "snapshot");
+    return isCreate(text)
+        || isUpdate(text)
+        || FieldNameWords.of(text).endsIn("d", "delete", "deleted", "r", "read", "snapshot");
   }
 
   static boolean isCreate(String operation) {

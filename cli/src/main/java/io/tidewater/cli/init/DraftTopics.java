@@ -1,12 +1,8 @@
 package io.tidewater.cli.init;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * The topics of a file with many tables, and the names that they give.
@@ -21,7 +17,8 @@ record DraftTopics(List<String> all, List<String> prefix) {
     for (String topic : topics) {
       List<String> own = segments(topic);
       int shared = 0;
-      while (shared < Math.min(prefix.size(), own.size() - 1) && prefix.get(shared).equals(own.get(shared))) {
+      while (shared < Math.min(prefix.size(), own.size() - 1)
+          && prefix.get(shared).equals(own.get(shared))) {
         shared++;
       }
       prefix = prefix.subList(0, shared);
@@ -36,7 +33,9 @@ record DraftTopics(List<String> all, List<String> prefix) {
 
   /** For these topics and their like, if they have a prefix to tell their like by. */
   Optional<String> openPattern() {
-    if (all.size() == 1 || prefix.isEmpty() || (prefix.size() == 1 && all.contains(start() + "transaction"))) {
+    if (all.size() == 1
+        || prefix.isEmpty()
+        || (prefix.size() == 1 && all.contains(start() + "transaction"))) {
       return Optional.empty();
     }
     // Debezium's transaction markers are directly below the connector's prefix.
@@ -46,8 +45,13 @@ record DraftTopics(List<String> all, List<String> prefix) {
   /** For just these topics, if there are several and it is not too long. */
   Optional<String> closedPattern() {
     String pattern =
-        all.stream().map(this::captureOf).map(DraftTopics::escaped).collect(Collectors.joining("|", escaped(start()) + "(", ")"));
-    return all.size() > 1 && pattern.length() <= MAX_PATTERN_LENGTH ? Optional.of(pattern) : Optional.empty();
+        all.stream()
+            .map(this::captureOf)
+            .map(DraftTopics::escaped)
+            .collect(Collectors.joining("|", escaped(start()) + "(", ")"));
+    return all.size() > 1 && pattern.length() <= MAX_PATTERN_LENGTH
+        ? Optional.of(pattern)
+        : Optional.empty();
   }
 
   private String start() {

@@ -1,23 +1,23 @@
 package io.tidewater.cli.init;
 
-import java.util.stream.Collectors;
-import io.tidewater.jobs.pipeline.many.NameText;
-import io.tidewater.cli.init.fields.SampleNode;
-import java.util.HashSet;
-import java.util.HashMap;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.cli.init.fields.FieldNameWords;
+import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.topic.InputRecord;
+import io.tidewater.jobs.pipeline.many.NameText;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.tidewater.cli.init.fields.SampleNode.Fields;
-import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The field that tells a sample's kinds of event apart. Its values are kinds only if their records
@@ -48,16 +48,21 @@ record KindField(List<String> path) {
     int records;
 
     long ownAgainst(KindShape other) {
-      return usual().filter(field -> !other.mayHave(field) && !other.holders.contains(field)).count();
+      return usual()
+          .filter(field -> !other.mayHave(field) && !other.holders.contains(field))
+          .count();
     }
 
     /** A null may stand for an object that others have. */
     boolean mayHave(List<String> field) {
-      return IntStream.rangeClosed(1, field.size()).anyMatch(size -> counts.containsKey(field.subList(0, size)));
+      return IntStream.rangeClosed(1, field.size())
+          .anyMatch(size -> counts.containsKey(field.subList(0, size)));
     }
 
     Stream<List<String>> usual() {
-      return counts.entrySet().stream().filter(each -> each.getValue() >= records * USUAL_SHARE).map(Map.Entry::getKey);
+      return counts.entrySet().stream()
+          .filter(each -> each.getValue() >= records * USUAL_SHARE)
+          .map(Map.Entry::getKey);
     }
   }
 
@@ -72,7 +77,11 @@ record KindField(List<String> path) {
     for (var records = parsed(sample).iterator(); !shapes.isEmpty() && records.hasNext(); ) {
       Fields record = records.next();
       Set<List<String>> leaves = leavesOf(record).keySet();
-      shapes.forEach((field, byValue) -> add(leaves, byValue.computeIfAbsent(field.textIn(record), unused -> new KindShape())));
+      shapes.forEach(
+          (field, byValue) ->
+              add(
+                  leaves,
+                  byValue.computeIfAbsent(field.textIn(record), unused -> new KindShape())));
     }
     return shapes.entrySet().stream()
         .filter(each -> each.getKey().tellsKinds(each.getValue().values(), sample, subject))
@@ -98,7 +107,8 @@ record KindField(List<String> path) {
     if (!isNamedAsKind()) {
       return contrast == Contrast.STARK && shapes.stream().allMatch(shape -> shape.records > 1);
     }
-    return contrast == Contrast.STARK || (contrast == Contrast.SOME && !areVersionsOfRows(sample, subject));
+    return contrast == Contrast.STARK
+        || (contrast == Contrast.SOME && !areVersionsOfRows(sample, subject));
   }
 
   private static Contrast contrastOf(KindShape one, KindShape other) {
@@ -112,14 +122,20 @@ record KindField(List<String> path) {
     var records = new JsonRecords(sample.copy());
     DraftColumns columns = records.columnsOf(records.rows(), (field, guess) -> guess);
     return !FlatDraft.fits(records)
-        && !new JobChoice(columns, records.rows(), records.kafkaKeys(), subject).provenKey().isEmpty();
+        && !new JobChoice(columns, records.rows(), records.kafkaKeys(), subject)
+            .provenKey()
+            .isEmpty();
   }
 
-  /** The fields that every record has, with a few values that are not the steps of one row's life. */
+  /**
+   * The fields that every record has, with a few values that are not the steps of one row's life.
+   */
   private static List<KindField> candidatesIn(Sample sample) {
     Map<List<String>, Set<String>> values = new LinkedHashMap<>();
     var records = parsed(sample).map(KindField::leavesOf).iterator();
-    for (boolean isFirst = true; records.hasNext() && (isFirst || !values.isEmpty()); isFirst = false) {
+    for (boolean isFirst = true;
+        records.hasNext() && (isFirst || !values.isEmpty());
+        isFirst = false) {
       Map<List<String>, SampleNode> leaves = records.next();
       if (isFirst) {
         leaves.keySet().stream()
@@ -137,7 +153,9 @@ record KindField(List<String> path) {
   }
 
   private static boolean addText(@Nullable SampleNode node, Set<String> texts) {
-    if (!(node instanceof SampleNode.Scalar scalar) || scalar.text().isBlank() || scalar.text().length() > NameText.MAX_LENGTH) {
+    if (!(node instanceof SampleNode.Scalar scalar)
+        || scalar.text().isBlank()
+        || scalar.text().length() > NameText.MAX_LENGTH) {
       return false;
     }
     texts.add(scalar.text());
@@ -148,7 +166,12 @@ record KindField(List<String> path) {
   private static boolean areChangesOfOneRow(Set<String> texts) {
     return texts.stream().anyMatch(text -> FieldNameWords.of(text).is("delete", "deleted"))
         || (texts.stream().allMatch(DeleteMark::namesAChange)
-            && texts.stream().map(text -> FieldNameWords.of(text).all()).map(words -> words.subList(0, words.size() - 1)).distinct().count() == 1);
+            && texts.stream()
+                    .map(text -> FieldNameWords.of(text).all())
+                    .map(words -> words.subList(0, words.size() - 1))
+                    .distinct()
+                    .count()
+                == 1);
   }
 
   private boolean mayTellKindsBeside(Set<List<String>> fields) {
@@ -157,19 +180,51 @@ record KindField(List<String> path) {
     if (fields.stream().anyMatch(field -> FlatDraft.isAdded(field.get(field.size() - 1)))) {
       return name.is("table", "source_table") && FlatDraft.isAdded(path.get(path.size() - 1));
     }
-    return !name.isId() && !name.has("status", "state", "stage", "phase", "step", "op", "operation", "result", "outcome", "level", "deleted");
+    return !name.isId()
+        && !name.has(
+            "status",
+            "state",
+            "stage",
+            "phase",
+            "step",
+            "op",
+            "operation",
+            "result",
+            "outcome",
+            "level",
+            "deleted");
   }
 
   private boolean isNamedAsKind() {
     FieldNameWords name =
         FieldNameWords.of(
-            path.stream().dropWhile(part -> FieldNameWords.of(part).is("payload", "meta", "metadata", "header", "headers")).collect(Collectors.joining("_")));
+            path.stream()
+                .dropWhile(
+                    part ->
+                        FieldNameWords.of(part)
+                            .is("payload", "meta", "metadata", "header", "headers"))
+                .collect(Collectors.joining("_")));
     return name.isKind()
-        || name.is("event_kind", "message_type", "msg_type", "record_type", "entity", "entity_type", "object_type", "detail_type", "table", "source_table");
+        || name.is(
+            "event_kind",
+            "message_type",
+            "msg_type",
+            "record_type",
+            "entity",
+            "entity_type",
+            "object_type",
+            "detail_type",
+            "table",
+            "source_table");
   }
 
   private static Stream<Fields> parsed(Sample sample) {
-    return sample.records().flatMap(record -> Stream.ofNullable(record.value())).map(Sample::tryToRead).filter(Optional::isPresent).map(Optional::get);
+    return sample
+        .records()
+        .flatMap(record -> Stream.ofNullable(record.value()))
+        .map(Sample::tryToRead)
+        .filter(Optional::isPresent)
+        .map(Optional::get);
   }
 
   private static Map<List<String>, SampleNode> leavesOf(Fields record) {
@@ -179,16 +234,19 @@ record KindField(List<String> path) {
     return leaves;
   }
 
-  private static void addLeaves(List<String> above, Fields object, int depth, Map<List<String>, SampleNode> leaves) {
-    object.fields().forEach(
-        (name, value) -> {
-          List<String> path = Stream.concat(above.stream(), Stream.of(name)).toList();
-          if (value instanceof Fields inner && depth < MAX_DEPTH) {
-            addLeaves(path, inner, depth + 1, leaves);
-          } else {
-            leaves.put(path, value);
-          }
-        });
+  private static void addLeaves(
+      List<String> above, Fields object, int depth, Map<List<String>, SampleNode> leaves) {
+    object
+        .fields()
+        .forEach(
+            (name, value) -> {
+              List<String> path = Stream.concat(above.stream(), Stream.of(name)).toList();
+              if (value instanceof Fields inner && depth < MAX_DEPTH) {
+                addLeaves(path, inner, depth + 1, leaves);
+              } else {
+                leaves.put(path, value);
+              }
+            });
   }
 
   private static void add(Set<List<String>> leaves, KindShape shape) {
@@ -196,7 +254,7 @@ record KindField(List<String> path) {
     for (List<String> leaf : leaves) {
       if (shape.counts.size() < MAX_PATHS || shape.counts.containsKey(leaf)) {
         shape.counts.merge(leaf, 1, Integer::sum);
- IntStream.range(1, leaf.size()).forEach(size -> shape.holders.add(leaf.subList(0, size)));
+        IntStream.range(1, leaf.size()).forEach(size -> shape.holders.add(leaf.subList(0, size)));
       }
     }
   }

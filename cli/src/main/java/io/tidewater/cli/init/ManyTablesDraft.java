@@ -1,18 +1,19 @@
 package io.tidewater.cli.init;
 
-import java.util.HashSet;
 import io.tidewater.jobs.pipeline.many.NameText;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.Erasure;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The pipeline for a sample with several topics, several of a database's tables, or several kinds of event. */
+/**
+ * The pipeline for a sample with several topics, several of a database's tables, or several kinds
+ * of event.
+ */
 final class ManyTablesDraft implements PipelineDraft {
   private static final int USUAL_MAX_TABLES = 1_000;
 
@@ -30,8 +31,13 @@ final class ManyTablesDraft implements PipelineDraft {
   private ManyTablesDraft(List<SamplePart> parts, PipelineNames ofFile) {
     this.parts = parts;
     this.topics =
-        DraftTopics.of(parts.stream().map(part -> part.topic().isEmpty() ? ofFile.topic() : part.topic()).distinct().toList());
-    boolean areChanges = parts.stream().allMatch(part -> part.field().isEmpty() && ChangeDraft.fits(part.sample()));
+        DraftTopics.of(
+            parts.stream()
+                .map(part -> part.topic().isEmpty() ? ofFile.topic() : part.topic())
+                .distinct()
+                .toList());
+    boolean areChanges =
+        parts.stream().allMatch(part -> part.field().isEmpty() && ChangeDraft.fits(part.sample()));
     Optional<String> open = topics.openPattern().filter(unused -> areChanges);
     this.mirrorsDatabase = open.isPresent();
     this.pattern = open.or(topics::closedPattern).orElse(null);
@@ -41,7 +47,8 @@ final class ManyTablesDraft implements PipelineDraft {
     for (SamplePart part : parts) {
       String table = tableOf(part);
       String subject = part.field().isEmpty() ? topics.captureOf(part.topic()) : part.text();
-      PipelineDraft draft = PipelineDraft.ofOneTable(part.sample(), PipelineNames.ofEntry(subject, table));
+      PipelineDraft draft =
+          PipelineDraft.ofOneTable(part.sample(), PipelineNames.ofEntry(subject, table));
       if (!draft.isEmpty()) {
         entries.add(new DraftEntry(part, table, draft));
       }
@@ -53,7 +60,8 @@ final class ManyTablesDraft implements PipelineDraft {
     List<SamplePart> parts = SamplePart.of(sample, ofFile.pipeline());
     return parts.size() < 2
         ? Optional.empty()
-        : Optional.of(new ManyTablesDraft(parts, ofFile)).filter(many -> many.entries.size() > 1 && !many.areShards());
+        : Optional.of(new ManyTablesDraft(parts, ofFile))
+            .filter(many -> many.entries.size() > 1 && !many.areShards());
   }
 
   List<Sample> samples() {
@@ -74,7 +82,11 @@ final class ManyTablesDraft implements PipelineDraft {
     if (entries.size() > USUAL_MAX_TABLES) {
       yaml.line(0, "max-tables: " + entries.size());
     }
-    PipelineNames.writeSource(pattern == null ? "topics: " + YamlWriter.list(topics.all()) : "topic-pattern: '" + pattern + "'", yaml);
+    PipelineNames.writeSource(
+        pattern == null
+            ? "topics: " + YamlWriter.list(topics.all())
+            : "topic-pattern: '" + pattern + "'",
+        yaml);
     if (mirrorsDatabase) {
       writeMirror(yaml);
     }
@@ -97,7 +109,9 @@ final class ManyTablesDraft implements PipelineDraft {
     yaml.gap();
     yaml.comment(
         0,
-        entries.stream().anyMatch(entry -> entry.draft instanceof ChangeDraft changes && changes.hasSchema())
+        entries.stream()
+                .anyMatch(
+                    entry -> entry.draft instanceof ChangeDraft changes && changes.hasSchema())
             ? "Each topic gets a table, including those that appear later. Its columns come from the records' schema."
             : "Each topic gets a table. The records have no schema, so a topic that appears later needs an entry with its columns.");
     yaml.line(0, "table:");
@@ -127,18 +141,26 @@ final class ManyTablesDraft implements PipelineDraft {
   }
 
   private boolean isLikeAnyOther(DraftEntry entry) {
-    return mirrorsDatabase && entry.table.equals(template()) && entry.draft instanceof ChangeDraft changes && changes.needsNoOptions();
+    return mirrorsDatabase
+        && entry.table.equals(template())
+        && entry.draft instanceof ChangeDraft changes
+        && changes.needsNoOptions();
   }
 
   private boolean areShards() {
     return entries.get(0).draft instanceof ChangeDraft first
-        && entries.stream().allMatch(entry -> entry.draft instanceof ChangeDraft other && other.isShardBeside(first));
+        && entries.stream()
+            .allMatch(
+                entry -> entry.draft instanceof ChangeDraft other && other.isShardBeside(first));
   }
 
   /** The template where that gives a name that is allowed and free, and else a name that is. */
   private String tableOf(SamplePart part) {
     String capture = topics.all().size() > 1 ? topics.captureOf(part.topic()) : "";
-    if (pattern != null && part.field().isEmpty() && NameText.faultIn(capture).isEmpty() && claim(NameText.inName(capture))) {
+    if (pattern != null
+        && part.field().isEmpty()
+        && NameText.faultIn(capture).isEmpty()
+        && claim(NameText.inName(capture))) {
       return template();
     }
     String stem = NameText.inName(PipelineNames.clean(capture + "_" + part.text(), "events"));
@@ -150,7 +172,9 @@ final class ManyTablesDraft implements PipelineDraft {
   }
 
   private boolean claim(String name) {
-    return !name.endsWith(TombstoneTable.SUFFIX) && !name.endsWith(Erasure.TABLE_SUFFIX) && taken.add(name);
+    return !name.endsWith(TombstoneTable.SUFFIX)
+        && !name.endsWith(Erasure.TABLE_SUFFIX)
+        && taken.add(name);
   }
 
   private String template() {

@@ -1,12 +1,11 @@
 package io.tidewater.cli.init;
 
-import java.util.List;
-import java.util.Optional;
-
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.RecordInput;
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 
 /** Infers a pipeline file from a sample. */
 public final class PipelineInference {

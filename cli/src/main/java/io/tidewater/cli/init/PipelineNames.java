@@ -2,7 +2,8 @@ package io.tidewater.cli.init;
 
 import java.util.List;
 
-/** Names for a pipeline, its topic and its table, made of characters that all of them allow.
+/**
+ * Names for a pipeline, its topic and its table, made of characters that all of them allow.
  *
  * @param topic empty for an entry of {@code tables}, which has no pipeline or source of its own
  */

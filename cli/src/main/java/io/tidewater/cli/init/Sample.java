@@ -1,11 +1,5 @@
 package io.tidewater.cli.init;
 
-import java.util.Objects;
-import java.util.LinkedHashMap;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.function.Function;
-
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SampleNodeReader;
 import io.tidewater.cli.topic.InputRecord;
@@ -16,9 +10,14 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +83,9 @@ final class Sample {
       group.add(entry);
     }
     Map<String, Sample> parts = new LinkedHashMap<>();
-    groups.forEach((name, some) -> parts.put(name, new Sample(this, some, Math.max(1, maxValues / groups.size()))));
+    groups.forEach(
+        (name, some) ->
+            parts.put(name, new Sample(this, some, Math.max(1, maxValues / groups.size()))));
     return parts;
   }
 
@@ -126,7 +127,11 @@ final class Sample {
 
   /** What the user should know of the records that these parts of a sample skipped. */
   static List<String> faultsOf(List<Sample> parts) {
-    List<String> all = parts.stream().flatMap(part -> part.faults.stream()).limit(MAX_FAULTS_NAMED).collect(Collectors.toCollection(ArrayList::new));
+    List<String> all =
+        parts.stream()
+            .flatMap(part -> part.faults.stream())
+            .limit(MAX_FAULTS_NAMED)
+            .collect(Collectors.toCollection(ArrayList::new));
     int skipped = parts.stream().mapToInt(part -> part.skipped).sum();
     if (skipped > all.size()) {
       all.add("Skipped " + (skipped - all.size()) + " more.");

@@ -1,14 +1,11 @@
 package io.tidewater.cli.init;
 
-import java.util.ArrayList;
-import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.cli.topic.ChangeOrigin;
+import io.tidewater.cli.topic.InputRecord;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -48,7 +45,10 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
     String below = topic.replaceFirst("\\.transaction$", "") + ".";
     return topic.matches("__.*|_schemas|_confluent.*")
         || (!ChangeDraft.fits(sample)
-            && topics.entrySet().stream().anyMatch(other -> other.getKey().startsWith(below) && ChangeDraft.fits(other.getValue())));
+            && topics.entrySet().stream()
+                .anyMatch(
+                    other ->
+                        other.getKey().startsWith(below) && ChangeDraft.fits(other.getValue())));
   }
 
   private static List<SamplePart> ofTopic(String topic, Sample sample, String subject) {
@@ -74,7 +74,9 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
   String condition() {
     return "{field: %s, equals: %s}"
         .formatted(
-            field.stream().allMatch(name -> name.matches("\\w+")) ? YamlWriter.value(String.join(".", field)) : YamlWriter.list(field),
+            field.stream().allMatch(name -> name.matches("\\w+"))
+                ? YamlWriter.value(String.join(".", field))
+                : YamlWriter.list(field),
             YamlWriter.value(text));
   }
 }

@@ -88,9 +88,9 @@ final class YamlWriter {
   /** Writes the blank line between two blocks. An entry has none. */
   void gap() {
     if (margin == 0) {
- lines.add("");
- }
- }
+      lines.add("");
+    }
+  }
 
   String text() {
     return String.join("\n", lines);

@@ -1,21 +1,20 @@
 package io.tidewater.cli.local;
 
-import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.broker.BrokerLease;
-import io.tidewater.cli.broker.SharedBroker;
-import java.time.Duration;
-import java.util.function.Function;
-
 import io.tidewater.cli.broker.LeaseTerm;
+import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.home.Home;
+import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +104,8 @@ public final class LocalConnections {
   }
 
   /** Asks the catalog, and fails if it takes longer. After such a failure it connects afresh. */
-  public <T> T askCatalog(Duration patience, Function<Catalog, T> question) throws InterruptedException {
+  public <T> T askCatalog(Duration patience, Function<Catalog, T> question)
+      throws InterruptedException {
     if (hasLocalCatalog()) {
       return question.apply(catalog());
     }
@@ -125,12 +125,15 @@ public final class LocalConnections {
     T doWith(KafkaAccess kafka) throws IOException;
   }
 
-  /** Leases the embedded broker only for this work, so that a waiting command does not block others. */
+  /**
+   * Leases the embedded broker only for this work, so that a waiting command does not block others.
+   */
   public <T> T withBrokerBriefly(BrokerWork<T> work) throws IOException, InterruptedException {
     if (!hasEmbeddedBroker()) {
       return work.doWith(brokerFor(LeaseTerm.SHORT));
     }
-    try (BrokerLease lease = new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
+    try (BrokerLease lease =
+        new SharedBroker(invocation.home(), invocation.terminal()).lease(LeaseTerm.SHORT)) {
       return work.doWith(new KafkaAccess(lease.address(), file.connections()::kafka));
     }
   }

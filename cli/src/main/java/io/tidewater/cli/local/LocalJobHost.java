@@ -1,6 +1,5 @@
 package io.tidewater.cli.local;
 
-import io.tidewater.jobs.many.TableOption;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.run.BackgroundMaintenance;
 import io.tidewater.cli.run.EmbeddedJob;
@@ -17,6 +16,7 @@ import io.tidewater.jobs.launch.LaunchResult;
 import io.tidewater.jobs.launch.LiveOptions;
 import io.tidewater.jobs.launch.ReadOptions;
 import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RunOptions.AtPause;
 import java.io.IOException;

@@ -1,11 +1,6 @@
 package io.tidewater.cli.local;
 
-import org.jspecify.annotations.Nullable;
-
-import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.LeaseTerm;
-import io.tidewater.cli.broker.SharedBroker;
-import io.tidewater.cli.connection.ConnectionCheck;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.decoding.InferredColumns;
@@ -32,6 +27,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command's pipeline, with the home's catalog and broker standing in where the file names none.
@@ -39,7 +35,6 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
  */
 public final class OpenPipeline extends ConnectedPipeline implements LocalPipeline {
 
-  private final Invocation invocation;
   private final LocalConnections connections;
   private final boolean isOneOfMany;
 
@@ -50,12 +45,13 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
   /** For one table of many, which share these connections. */
   OpenPipeline(PipelineFile file, @Nullable LocalConnections shared, Invocation invocation) {
     super(file);
-    this.invocation = invocation;
+
     this.isOneOfMany = shared != null;
     this.connections =
         shared != null
             ? shared
-            : new LocalConnections(file.pipeline(), file.pipeline().target().table().name(), invocation);
+            : new LocalConnections(
+                file.pipeline(), file.pipeline().target().table().name(), invocation);
     if (connections.hasLocalCatalog()) {
       useCatalog(connections.catalogProperties());
     }
@@ -169,7 +165,9 @@ public final class OpenPipeline extends ConnectedPipeline implements LocalPipeli
    */
   public PipelineProgress progressWithin(Duration patience) throws InterruptedException {
     if (!hasColumns()) {
-      connections.askCatalog(patience, asked -> InferredColumns.inTable(pipeline(), asked)).ifPresent(this::takeColumns);
+      connections
+          .askCatalog(patience, asked -> InferredColumns.inTable(pipeline(), asked))
+          .ifPresent(this::takeColumns);
     }
     return connections.askCatalog(patience, asked -> PipelineProgress.read(pipeline(), asked));
   }

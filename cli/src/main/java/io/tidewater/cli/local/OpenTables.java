@@ -1,14 +1,13 @@
 package io.tidewater.cli.local;
 
-import java.util.Optional;
-import io.tidewater.jobs.many.TableOption;
-import io.tidewater.jobs.many.TableLookup;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.maintain.Maintainer;
 import io.tidewater.jobs.many.ConnectedTables;
 import io.tidewater.jobs.many.ManyTablesLauncher;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.many.TableRoute;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.catalog.Catalog;
 

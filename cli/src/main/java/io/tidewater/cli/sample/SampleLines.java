@@ -2,26 +2,14 @@ package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.cli.topic.RecordInput;
-import io.tidewater.jobs.decoding.GenericValues;
-import io.tidewater.jobs.decoding.SampleDecoder;
-import io.tidewater.jobs.json.JsonValues;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import org.apache.flink.types.RowKind;
-import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.types.Types;
 import org.apache.kafka.common.TopicPartition;
 
 /** Gives a sample's records their places in Kafka, and writes a JSON line for each result. */
@@ -47,7 +35,8 @@ final class SampleLines {
     line = newLine;
     int partition = Objects.requireNonNullElse(message.partition(), 0);
     long offset = offsets.merge(new TopicPartition(topic, partition), 1L, Long::sum) - 1;
-    return new KafkaRecord(topic, partition, offset, 0, now, message.key(), message.value(), null, message.headers());
+    return new KafkaRecord(
+        topic, partition, offset, 0, now, message.key(), message.value(), null, message.headers());
   }
 
   /** Writes one result of the current record. */

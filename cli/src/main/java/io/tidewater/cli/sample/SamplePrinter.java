@@ -1,34 +1,20 @@
 package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.cli.topic.RecordInput;
-import io.tidewater.jobs.decoding.GenericValues;
 import io.tidewater.jobs.decoding.SampleDecoder;
-import io.tidewater.jobs.json.JsonValues;
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import org.apache.flink.types.RowKind;
-import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.types.Types;
 
 /** Prints what becomes of each record of a sample, as one JSON line. */
 public final class SamplePrinter {
   private SamplePrinter() {}
 
   /** Prints the records and a summary. False if one is dead, or would stop the job. */
-  public static boolean print(PipelineFile file, String topic, RecordInput sample, Terminal terminal) throws IOException {
+  public static boolean print(
+      PipelineFile file, String topic, RecordInput sample, Terminal terminal) throws IOException {
     var decoder = new SampleDecoder(file);
     var table = new TablePreview(file.pipeline());
     try (JsonGenerator json = terminal.json()) {

@@ -1,27 +1,11 @@
 package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Terminal;
-import io.tidewater.cli.topic.InputRecord;
-import io.tidewater.cli.topic.RecordInput;
-import io.tidewater.jobs.decoding.GenericValues;
-import io.tidewater.jobs.decoding.SampleDecoder;
-import io.tidewater.jobs.json.JsonValues;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
 import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import org.apache.flink.types.RowKind;
-import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.types.Types;
 
 /** Writes and counts the results of one table, or of none. */
 final class SampleTally {
@@ -60,7 +44,9 @@ final class SampleTally {
         ? "0 records."
         : counts.entrySet().stream()
             .map(count -> count.getKey().word() + " " + count.getValue())
-            .collect(Collectors.joining(", ", records + (records == 1 ? " record: " : " records: "), "."));
+            .collect(
+                Collectors.joining(
+                    ", ", records + (records == 1 ? " record: " : " records: "), "."));
   }
 
   private void write(SampleResult result, String reason, JsonGenerator json) throws IOException {

@@ -1,16 +1,14 @@
 package io.tidewater.cli.sample;
 
-import io.tidewater.cli.topic.ChangeOrigin;
-import java.util.stream.Collectors;
 import io.tidewater.cli.terminal.CommandException;
+import io.tidewater.cli.topic.ChangeOrigin;
 import io.tidewater.cli.topic.InputRecord;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which topic each record of a sample is from, for a pipeline with many tables. */
 public final class SampleTopics {
@@ -22,12 +20,17 @@ public final class SampleTopics {
   /** Takes the topic of all records, if the user gave one. */
   public SampleTopics(TableSet set, @Nullable String given) {
     if (given != null && !set.reads(given)) {
-      throw CommandException.badUsage("--topic %s is not one of the source's topics, or no entry takes it.".formatted(given));
+      throw CommandException.badUsage(
+          "--topic %s is not one of the source's topics, or no entry takes it.".formatted(given));
     }
     this.set = set;
     this.given = given;
     this.formats =
-        given != null ? set.formatsOf(given) : set.entries().stream().map(entry -> entry.source().format()).collect(Collectors.toSet());
+        given != null
+            ? set.formatsOf(given)
+            : set.entries().stream()
+                .map(entry -> entry.source().format())
+                .collect(Collectors.toSet());
     this.last = set.listedTopics().stream().findFirst().orElse(null);
   }
 
@@ -42,7 +45,11 @@ public final class SampleTopics {
     boolean mayBeChange = formats.contains(Pipeline.Format.DEBEZIUM_JSON);
     if (named == null && mayBeChange) {
       // A connector may send its changes elsewhere, which a list of topics would show.
-      named = ChangeOrigin.of(message).map(ChangeOrigin::topic).filter(topic -> set.listedTopics().isEmpty() || set.reads(topic)).orElse(null);
+      named =
+          ChangeOrigin.of(message)
+              .map(ChangeOrigin::topic)
+              .filter(topic -> set.listedTopics().isEmpty() || set.reads(topic))
+              .orElse(null);
     }
     last = named == null ? last : named;
     if (!mayBeChange) {

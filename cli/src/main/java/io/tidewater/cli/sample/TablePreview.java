@@ -1,28 +1,17 @@
 package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.tidewater.cli.terminal.CommandException;
-import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.InputRecord;
-import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.jobs.decoding.GenericValues;
 import io.tidewater.jobs.decoding.SampleDecoder;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
+import java.util.List;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Types;
-import java.util.List;
 
 /** Writes what one table makes of a sample's records. */
 final class TablePreview {
@@ -44,7 +33,8 @@ final class TablePreview {
   }
 
   /** Writes the fields of the record's JSON object that give its result. */
-  void write(Decoded decoded, SampleDecoder preview, InputRecord message, JsonGenerator json) throws IOException {
+  void write(Decoded decoded, SampleDecoder preview, InputRecord message, JsonGenerator json)
+      throws IOException {
     if (decoded instanceof Decoded.Row row) {
       writeRow(row, preview, message, json);
     } else {
@@ -52,7 +42,9 @@ final class TablePreview {
     }
   }
 
-  private void writeRow(Decoded.Row row, SampleDecoder preview, InputRecord message, JsonGenerator json) throws IOException {
+  private void writeRow(
+      Decoded.Row row, SampleDecoder preview, InputRecord message, JsonGenerator json)
+      throws IOException {
     Types.StructType columns = preview.schemaOf(row).asStruct();
     GenericRecord values = GenericValues.of(columns, row.row());
     if (row.row().getRowKind() == RowKind.DELETE) {
@@ -78,5 +70,4 @@ final class TablePreview {
       json.writeEndArray();
     }
   }
-
 }

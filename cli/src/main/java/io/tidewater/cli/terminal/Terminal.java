@@ -38,7 +38,10 @@ public final class Terminal {
     out.flush();
   }
 
-  /** The same, for a command whose exit code must give its verdict even if the reader has closed the pipe. */
+  /**
+   * The same, for a command whose exit code must give its verdict even if the reader has closed the
+   * pipe.
+   */
   public void resultIfRead(String line) {
     try {
       result(line);

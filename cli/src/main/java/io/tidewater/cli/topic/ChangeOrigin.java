@@ -1,16 +1,13 @@
 package io.tidewater.cli.topic;
 
-import java.io.IOException;
-import java.util.stream.Collectors;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.MissingNode;
 
 /**
  * The database's table that one of Debezium's changes is of, as its {@code source} says.
@@ -30,16 +27,23 @@ public record ChangeOrigin(String server, List<String> namespaces, String table)
     } catch (IOException notJson) {
       return Optional.empty();
     }
-    JsonNode change = record.has("schema") && record.has("payload") ? record.path("payload") : record;
+    JsonNode change =
+        record.has("schema") && record.has("payload") ? record.path("payload") : record;
     JsonNode source = change.path("source");
     String table = source.path("table").asText("");
-    if (!change.has("op") || table.isEmpty() || !(change.has("after") || change.has("before") || change.path("op").asText("").equals("t"))) {
+    if (!change.has("op")
+        || table.isEmpty()
+        || !(change.has("after")
+            || change.has("before")
+            || change.path("op").asText("").equals("t"))) {
       return Optional.empty();
     }
     String database = source.path("db").asText("");
     String schema = source.path("schema").asText("");
     List<String> namespaces =
-        source.path("connector").asText("").equals("sqlserver") ? List.of(database, schema) : List.of(schema.isEmpty() ? database : schema);
+        source.path("connector").asText("").equals("sqlserver")
+            ? List.of(database, schema)
+            : List.of(schema.isEmpty() ? database : schema);
     return Optional.of(new ChangeOrigin(source.path("name").asText(""), namespaces, table));
   }
 

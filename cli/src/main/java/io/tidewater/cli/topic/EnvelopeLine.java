@@ -63,7 +63,8 @@ final class EnvelopeLine {
         case "value_base64" -> value = base64(parser, name);
         case "partition" -> partition = partition(parser);
         case "headers", "headers_base64" -> addHeaders(parser, name, headers);
-        case "topic" -> topic = parser.hasToken(JsonToken.VALUE_STRING) ? parser.getText() : skip(parser);
+        case "topic" ->
+            topic = parser.hasToken(JsonToken.VALUE_STRING) ? parser.getText() : skip(parser);
         case "table", "offset", "epoch", "reason" -> parser.skipChildren();
         case "omitted" ->
             throw new BadLineException("its value was omitted, and null in its place could delete");

@@ -14,7 +14,8 @@ public record InputRecord(
     byte @Nullable [] key,
     byte @Nullable [] value,
     @Nullable Integer partition,
-    List<Header> headers, @Nullable String topic) {
+    List<Header> headers,
+    @Nullable String topic) {
   /** One without headers. */
   public InputRecord(byte @Nullable [] key, byte @Nullable [] value, @Nullable Integer partition) {
     this(key, value, partition, List.of(), null);

@@ -1,22 +1,21 @@
 package io.tidewater.cli.topic;
 
-import java.util.List;
-import io.tidewater.jobs.many.SideAddressee;
-import io.tidewater.operators.side.Seal;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
+import io.tidewater.jobs.many.SideAddressee;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.operators.side.internal.SideConsumer;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -36,21 +35,27 @@ public final class SideTopicPrinter {
 
   private record Origin(@Nullable String table, String topic, int epoch, int partition) {}
 
-  private SideTopicPrinter(JsonGenerator json, List<SideAddressee> addressees, boolean namesTables) {
+  private SideTopicPrinter(
+      JsonGenerator json, List<SideAddressee> addressees, boolean namesTables) {
     this.addressees = addressees;
     this.namesTables = namesTables;
     this.json = json;
   }
 
   /** Prints every record that it can read, and then fails if there were others. */
-  public static void print(KafkaAccess kafka, String topic, SideOwner owner, Terminal terminal) throws IOException {
+  public static void print(KafkaAccess kafka, String topic, SideOwner owner, Terminal terminal)
+      throws IOException {
     try (JsonGenerator json = terminal.json()) {
-      new SideTopicPrinter(json, List.of(new SideAddressee(null, owner)), false).print(kafka, topic, terminal);
+      new SideTopicPrinter(json, List.of(new SideAddressee(null, owner)), false)
+          .print(kafka, topic, terminal);
     }
   }
 
-  /** The same for many tables. A source record is printed once for each table that it is meant for. */
-  public static void printForEach(KafkaAccess kafka, String topic, List<SideAddressee> addressees, Terminal terminal)
+  /**
+   * The same for many tables. A source record is printed once for each table that it is meant for.
+   */
+  public static void printForEach(
+      KafkaAccess kafka, String topic, List<SideAddressee> addressees, Terminal terminal)
       throws IOException {
     try (JsonGenerator json = terminal.json()) {
       new SideTopicPrinter(json, addressees, true).print(kafka, topic, terminal);
@@ -59,24 +64,22 @@ public final class SideTopicPrinter {
 
   private void print(KafkaAccess kafka, String topic, Terminal terminal) throws IOException {
     SideConsumer.read(kafka, topic, this::visit);
-      if (ofOthers > 0) {
-        terminal.note(
-            "Records that are meant for other tables were left out: " + ofOthers + ".");
+    if (ofOthers > 0) {
+      terminal.note("Records that are meant for other tables were left out: " + ofOthers + ".");
+    }
+    if (firstUnreadable != null) {
+      throw CommandException.failed(
+          "%s. Records left out: %s.".formatted(firstUnreadable.getMessage(), unreadable));
+    }
+    if (firstSealed != null) {
+      String why = String.valueOf(firstSealed.getMessage());
+      // Reading the reasons takes no secret, but a wrong one is a mistake.
+      if (seal().hasSecret()) {
+        throw CommandException.failed(why);
       }
-      if (firstUnreadable != null) {
-        throw CommandException.failed(
-            "%s. Records left out: %s."
-                .formatted(firstUnreadable.getMessage(), unreadable));
-      }
-      if (firstSealed != null) {
-        String why = String.valueOf(firstSealed.getMessage());
-        // Reading the reasons takes no secret, but a wrong one is a mistake.
-        if (seal().hasSecret()) {
-          throw CommandException.failed(why);
-        }
-        terminal.note(why);
- }
- }
+      terminal.note(why);
+    }
+  }
 
   private Seal seal() {
     return addressees.get(0).owner().seal();
@@ -92,7 +95,8 @@ public final class SideTopicPrinter {
       }
       return;
     }
-    SideAddressee addressee = addressees.stream().filter(each -> stored.isOf(each.owner())).findFirst().orElse(null);
+    SideAddressee addressee =
+        addressees.stream().filter(each -> stored.isOf(each.owner())).findFirst().orElse(null);
     if (addressee == null) {
       ofOthers++;
       return;
@@ -122,8 +126,8 @@ public final class SideTopicPrinter {
     KafkaRecord source = stored.record().source();
     json.writeStartObject();
     if (namesTables) {
- json.writeStringField("table", table);
- }
+      json.writeStringField("table", table);
+    }
     json.writeStringField("topic", source.topic());
     json.writeNumberField("partition", source.partition());
     json.writeNumberField("offset", source.offset());

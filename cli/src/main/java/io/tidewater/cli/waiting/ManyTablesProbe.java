@@ -1,24 +1,24 @@
 package io.tidewater.cli.waiting;
 
-import io.tidewater.operators.kafka.Topics;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import io.tidewater.jobs.many.TableLookup;
-import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.cli.local.OpenTables;
-import java.util.HashMap;
+import io.tidewater.jobs.many.TableLookup;
 import io.tidewater.jobs.pipeline.many.RoutePlan;
-import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at the tables of a pipeline with many, which may gain some in the meantime. */
 public final class ManyTablesProbe implements ReadinessProbe {
@@ -39,7 +39,8 @@ public final class ManyTablesProbe implements ReadinessProbe {
   }
 
   @Override
-  public List<TableReadiness> look(Duration patience, Extent extent) throws IOException, InterruptedException {
+  public List<TableReadiness> look(Duration patience, Extent extent)
+      throws IOException, InterruptedException {
     if (extent == Extent.PENDING && !lookAt(pending(), patience)) {
       return result();
     }
@@ -59,14 +60,21 @@ public final class ManyTablesProbe implements ReadinessProbe {
   }
 
   private List<TableRoute> pending() {
-    return known.entrySet().stream().filter(each -> !each.getValue().isComplete()).map(Map.Entry::getKey).toList();
+    return known.entrySet().stream()
+        .filter(each -> !each.getValue().isComplete())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Whether all of these are complete. */
-  private boolean lookAt(List<TableRoute> routes, Duration patience) throws IOException, InterruptedException {
+  private boolean lookAt(List<TableRoute> routes, Duration patience)
+      throws IOException, InterruptedException {
     boolean areComplete = true;
     for (TableRoute route : routes) {
-      TableReadiness found = probes.computeIfAbsent(route, unused -> new OneTableProbe(open.table(route), until)).look(patience);
+      TableReadiness found =
+          probes
+              .computeIfAbsent(route, unused -> new OneTableProbe(open.table(route), until))
+              .look(patience);
       known.put(route, found);
       areComplete &= found.isComplete();
     }
@@ -82,24 +90,37 @@ public final class ManyTablesProbe implements ReadinessProbe {
     RoutePlan plan = plan(set, patience);
     lacking =
         TableLookup.lacking(plan).stream()
-            .map(each -> TableReadiness.hinderedBy(each.name(), "there is no such table. " + each.reason().replaceFirst("\\.$", "")))
+            .map(
+                each ->
+                    TableReadiness.hinderedBy(
+                        each.name(),
+                        "there is no such table. " + each.reason().replaceFirst("\\.$", "")))
             .toList();
     return plan.routes();
   }
 
   /** A table that a topic or a field may still name is waited for. */
-  private List<TableRoute> named(TableSet set, String name, Duration patience) throws InterruptedException {
+  private List<TableRoute> named(TableSet set, String name, Duration patience)
+      throws InterruptedException {
     Optional<TableRoute> route =
-        open.connections().askCatalog(patience, catalog -> TableLookup.find(set, catalog, Set.of(), name));
+        open.connections()
+            .askCatalog(patience, catalog -> TableLookup.find(set, catalog, Set.of(), name));
     if (route.isEmpty() && !set.mayName(name)) {
-      throw TableLookup.unknown(name, plan(set, patience).routes().stream().map(TableRoute::table).toList());
+      throw TableLookup.unknown(
+          name, plan(set, patience).routes().stream().map(TableRoute::table).toList());
     }
-    lacking = route.isPresent() ? List.of() : List.of(TableReadiness.hinderedBy(name, "the table does not exist yet"));
+    lacking =
+        route.isPresent()
+            ? List.of()
+            : List.of(TableReadiness.hinderedBy(name, "the table does not exist yet"));
     return route.stream().toList();
   }
 
   private RoutePlan plan(TableSet set, Duration patience) throws InterruptedException {
-    return TableLookup.plan(set, open.connections().askCatalog(patience, catalog -> TableInventory.find(set, catalog)), topics);
+    return TableLookup.plan(
+        set,
+        open.connections().askCatalog(patience, catalog -> TableInventory.find(set, catalog)),
+        topics);
   }
 
   /** A topic that the job has yet to take up has no table to show that it is missing. */

@@ -1,21 +1,19 @@
 package io.tidewater.cli.waiting;
 
-import io.tidewater.jobs.status.Completeness;
-import io.tidewater.cli.status.LossStatus;
-import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.streams.progress.ProgressKeys;
-import io.tidewater.jobs.many.TableStop;
-import io.tidewater.jobs.status.Losses;
-import java.io.IOException;
 import io.tidewater.cli.local.OpenPipeline;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import io.tidewater.cli.status.LossStatus;
+import io.tidewater.jobs.many.TableStop;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.status.Completeness;
+import io.tidewater.jobs.status.Losses;
+import io.tidewater.streams.progress.ProgressKeys;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at one table, which may be one of many. */
 public final class OneTableProbe implements ReadinessProbe {
@@ -30,7 +28,8 @@ public final class OneTableProbe implements ReadinessProbe {
   }
 
   @Override
-  public List<TableReadiness> look(Duration patience, Extent extent) throws IOException, InterruptedException {
+  public List<TableReadiness> look(Duration patience, Extent extent)
+      throws IOException, InterruptedException {
     return List.of(look(patience));
   }
 
@@ -41,11 +40,13 @@ public final class OneTableProbe implements ReadinessProbe {
     if (!losses.areAccepted()) {
       return new TableReadiness(name, LossStatus.problem(losses), true, "");
     }
-    Optional<String> obstacle = open.isOneOfMany() ? leftBehind(progress.table()) : Optional.empty();
+    Optional<String> obstacle =
+        open.isOneOfMany() ? leftBehind(progress.table()) : Optional.empty();
     if (obstacle.isEmpty()) {
       obstacle = obstacleIn(progress);
     }
-    return new TableReadiness(name, obstacle.orElse(null), false, obstacle.isEmpty() ? proviso(losses) : "");
+    return new TableReadiness(
+        name, obstacle.orElse(null), false, obstacle.isEmpty() ? proviso(losses) : "");
   }
 
   /** The job of many tables goes on without such a one. */
@@ -55,7 +56,8 @@ public final class OneTableProbe implements ReadinessProbe {
         : TableStop.in(table, ProgressKeys.LIVE).map(TableStop::describe);
   }
 
-  private Optional<String> obstacleIn(PipelineProgress progress) throws IOException, InterruptedException {
+  private Optional<String> obstacleIn(PipelineProgress progress)
+      throws IOException, InterruptedException {
     Completeness completeness = new Completeness(progress, until);
     Optional<String> inTable = completeness.obstacleInTable();
     if (inTable.isPresent() || !completeness.needsRepairTopic()) {

@@ -1,12 +1,8 @@
 package io.tidewater.cli.waiting;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
+import java.util.List;
 
 /** Looks at a pipeline's tables for {@code wait}. */
 public interface ReadinessProbe {
@@ -22,5 +18,6 @@ public interface ReadinessProbe {
    *
    * @param patience for each answer of the catalog
    */
-  List<TableReadiness> look(Duration patience, Extent extent) throws IOException, InterruptedException;
+  List<TableReadiness> look(Duration patience, Extent extent)
+      throws IOException, InterruptedException;
 }

@@ -1,13 +1,9 @@
 package io.tidewater.cli.waiting;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a table was complete when it was last looked at.
@@ -16,7 +12,8 @@ import java.time.Instant;
  * @param isHopeless whether waiting cannot end the obstacle, which is then in whole sentences
  * @param proviso sentences on what it lacks although it is complete, each after a space
  */
-public record TableReadiness(String table, @Nullable String obstacle, boolean isHopeless, String proviso) {
+public record TableReadiness(
+    String table, @Nullable String obstacle, boolean isHopeless, String proviso) {
   static TableReadiness hinderedBy(String table, String obstacle) {
     return new TableReadiness(table, obstacle, false, "");
   }

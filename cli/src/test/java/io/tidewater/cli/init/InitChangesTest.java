@@ -56,7 +56,8 @@ class InitChangesTest extends InitCase {
     String other = change("c", "null", "{'id':2,'price':1}").replace("'things'", "'others'");
 
     assertThat(settings(init(change("c", "null", "{'id':1,'name':'a'}"), other)))
-        .containsSubsequence("- topics: [things]", "name: string", "- topics: [others]", "price: long");
+        .containsSubsequence(
+            "- topics: [things]", "name: string", "- topics: [others]", "price: long");
   }
 
   @Test

@@ -1,22 +1,21 @@
 package io.tidewater.cli.init;
 
-import java.io.IOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import io.tidewater.cli.testing.Json;
-import io.tidewater.cli.testing.Outcome;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 
-/** What {@code init} makes of a sample that is for several tables, and of one that only looks so. */
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.tidewater.cli.testing.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What {@code init} makes of a sample that is for several tables, and of one that only looks so.
+ */
 class InitManyTablesTest extends InitCase {
   private static final String AT = "'at':'2026-03-02T10:00:00Z'";
 
@@ -33,21 +32,47 @@ class InitManyTablesTest extends InitCase {
     assertThat(settings(yaml))
         .containsSubsequence(
             "tables:",
-            "- when: {field: type, equals: click}", "job: ingest", "url: string", "column: at", "name: orders.click",
-            "- when: {field: type, equals: order}", "job: upsert", "column: updated_at", "key: [order_id]", "name: orders.order")
+            "- when: {field: type, equals: click}",
+            "job: ingest",
+            "url: string",
+            "column: at",
+            "name: orders.click",
+            "- when: {field: type, equals: order}",
+            "job: upsert",
+            "column: updated_at",
+            "key: [order_id]",
+            "name: orders.order")
         .containsOnlyOnce("url: string", "revision: long");
-    assertThat(tablesOf(yaml)).containsExactly("orders.click", "orders.order", "orders.click", "orders.order", "orders.order");
+    assertThat(tablesOf(yaml))
+        .containsExactly(
+            "orders.click", "orders.order", "orders.click", "orders.order", "orders.order");
   }
 
   @Test
   void anyTextOfAKindStaysTextAndGetsANameOfItsOwn() throws IOException {
-    List<String> kinds = List.of("Page-View", "page_view", "${HOME}", "a: #b", "日本", "x_tombstones", "{topic}", "null", "07");
+    List<String> kinds =
+        List.of(
+            "Page-View",
+            "page_view",
+            "${HOME}",
+            "a: #b",
+            "日本",
+            "x_tombstones",
+            "{topic}",
+            "null",
+            "07");
     String[] records =
         IntStream.range(0, kinds.size())
-            .mapToObj(i -> "{'meta':{'type':'%s'},'data':{'f%s':1}}".formatted(kinds.get(i), (char) ('a' + i)))
+            .mapToObj(
+                i ->
+                    "{'meta':{'type':'%s'},'data':{'f%s':1}}"
+                        .formatted(kinds.get(i), (char) ('a' + i)))
             .toArray(String[]::new);
 
-    assertThat(tablesOf(init(records))).hasSameSizeAs(kinds).doesNotHaveDuplicates().doesNotContain("null");
+    assertThat(tablesOf(init(records)))
+        .hasSameSizeAs(kinds)
+        .doesNotHaveDuplicates()
+        .doesNotContain("null");
   }
 
   @Test
@@ -55,7 +80,8 @@ class InitManyTablesTest extends InitCase {
     String click = "{'what':'c','url':'/a','ref':'x'," + AT + "}";
     String sale = "{'what':'s','cents':1,'sku':'y'," + AT + "}";
 
-    assertThat(init(click, sale, click.replace("/a", "/b"), sale)).contains("{field: what, equals: s}");
+    assertThat(init(click, sale, click.replace("/a", "/b"), sale))
+        .contains("{field: what, equals: s}");
   }
 
   @ParameterizedTest
@@ -92,8 +118,12 @@ class InitManyTablesTest extends InitCase {
 
     assertThat(settings(yaml))
         .containsSubsequence(
-            "name: shop", "job: upsert", "topic-pattern: 'shop\\.public\\.(.+)'", "name: \"public.{1}\"",
-            "- topics: [shop.public.log]", "job: ingest")
+            "name: shop",
+            "job: upsert",
+            "topic-pattern: 'shop\\.public\\.(.+)'",
+            "name: \"public.{1}\"",
+            "- topics: [shop.public.log]",
+            "job: ingest")
         .filteredOn(line -> line.startsWith("- "))
         .hasSize(1);
     assertThat(tablesOf(yaml, "--envelope"))
@@ -102,16 +132,23 @@ class InitManyTablesTest extends InitCase {
 
   @Test
   void withoutKafkaKeysEachTableHasItsGuess() throws IOException {
-    String yaml = init(change("orders", "{'id':1,'cents':1}"), change("users", "{'user_id':1,'age':1}"));
+    String yaml =
+        init(change("orders", "{'id':1,'cents':1}"), change("users", "{'user_id':1,'age':1}"));
 
     assertThat(settings(yaml))
-        .containsSubsequence("- topics: [shop.public.orders]", "key: [id]", "- topics: [shop.public.users]", "key: [user_id]");
+        .containsSubsequence(
+            "- topics: [shop.public.orders]",
+            "key: [id]",
+            "- topics: [shop.public.users]",
+            "key: [user_id]");
     assertThat(tablesOf(yaml)).containsExactly("public.orders", "public.users");
   }
 
   @Test
   void shardsOfOneTableStayTogether() throws IOException {
-    assertThat(init(change("orders_1", "{'id':1,'cents':1}"), change("orders_2", "{'id':2,'cents':1}")))
+    assertThat(
+            init(
+                change("orders_1", "{'id':1,'cents':1}"), change("orders_2", "{'id':2,'cents':1}")))
         .contains("look like shards")
         .doesNotContain("topic-pattern");
   }
@@ -129,9 +166,12 @@ class InitManyTablesTest extends InitCase {
                 envelope("app.cdc", "{'id':1}", change("items", "{'id':1,'sku':1}"))));
     String yaml = cli().run("init", sample, "--envelope").exits(0).out();
 
-    assertThat(settings(yaml)).contains("topic-pattern: 'app\\.(users|web|cdc)'", "when: {field: source.table, equals: items}");
+    assertThat(settings(yaml))
+        .contains(
+            "topic-pattern: 'app\\.(users|web|cdc)'", "when: {field: source.table, equals: items}");
     assertThat(tablesOf(yaml, "--envelope"))
-        .containsExactly("app.users", "app.web_view", "app.web_sale", "app.cdc_orders", "app.cdc_items");
+        .containsExactly(
+            "app.users", "app.web_view", "app.web_sale", "app.cdc_orders", "app.cdc_items");
   }
 
   private List<String> tablesOf(String yaml, Object... options) throws IOException {
@@ -150,7 +190,8 @@ class InitManyTablesTest extends InitCase {
         .formatted(first, second, change(table, "{'%s':1,'%s':2}".formatted(first, second)));
   }
 
-  private static String envelope(@Nullable String topic, @Nullable String key, @Nullable String value) {
+  private static String envelope(
+      @Nullable String topic, @Nullable String key, @Nullable String value) {
     return JsonNodeFactory.instance
         .objectNode()
         .put("topic", topic)

@@ -1,30 +1,30 @@
 package io.tidewater.cli.many;
 
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
-import io.tidewater.cli.home.Home;
-import io.tidewater.jobs.many.TableStop;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidewater.cli.testing.BackgroundCommand;
-import io.tidewater.cli.testing.ManyTables;
-import io.tidewater.cli.testing.Cli;
-import io.tidewater.cli.testing.TestBroker;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tidewater.streams.progress.ProgressKeys;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.cli.home.Home;
+import io.tidewater.cli.testing.BackgroundCommand;
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.ManyTables;
+import io.tidewater.cli.testing.Outcome;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.jobs.many.TableStop;
+import io.tidewater.streams.progress.ProgressKeys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import io.tidewater.cli.testing.Json;
-import io.tidewater.cli.testing.Outcome;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands that work on one table of many, or on all of them. */
 @Tag("slow")
@@ -70,18 +70,37 @@ class ManyTablesCommandsTest {
 
   @Test
   void eachCommandServesOneTableOrAll() throws IOException {
-    many.send("NAME.in.mixed", 0, event("view", "a", "10:30"), event("../x", "b", "10:31"), event("view", "late", "10:01"));
+    many.send(
+        "NAME.in.mixed",
+        0,
+        event("view", "a", "10:30"),
+        event("../x", "b", "10:31"),
+        event("view", "late", "10:01"));
     many.send("NAME.in.mixed", 0, "{'type':'view','n':'x'}");
     many.send("NAME.in.plain", 0, event("x", "c", "09:30"), event("x", "d", "10:30"));
     nothingIsRightBeforeTheFirstRun();
     many.tryToCatchUp().exits(0);
 
-    assertThat(many.command("scan").exits(2).err()).contains("--table NAME", "by_topic.plain, by_type.view, web.all, web.hourly.");
+    assertThat(many.command("scan").exits(2).err())
+        .contains("--table NAME", "by_topic.plain, by_type.view, web.all, web.hourly.");
     assertThat(many.command("scan", "--table", "web.hourly").exits(0).lines()).hasSize(1);
     assertThat(many.command("scan", "--table", "web.hourly_events").exits(0).lines()).hasSize(2);
-    assertThat(many.command("runs", "--table", "web.hourly_events").exits(2).err()).contains("holds the events");
-    assertThat(many.command("restate", "--table", "web.hourly", "--from", "2026-03-02T09:00:00Z", "--to", TEN).exits(0).out()).isNotEmpty();
-    assertThat(many.command("check", "--connect").exits(0).out()).contains("Table by_type.view fits", "Table web.hourly fits");
+    assertThat(many.command("runs", "--table", "web.hourly_events").exits(2).err())
+        .contains("holds the events");
+    assertThat(
+            many.command(
+                    "restate",
+                    "--table",
+                    "web.hourly",
+                    "--from",
+                    "2026-03-02T09:00:00Z",
+                    "--to",
+                    TEN)
+                .exits(0)
+                .out())
+        .isNotEmpty();
+    assertThat(many.command("check", "--connect").exits(0).out())
+        .contains("Table by_type.view fits", "Table web.hourly fits");
     peekNamesTheTables();
     repairServesOnlyItsTable();
     aTopicWithoutItsTableIsNeverRight();
@@ -90,9 +109,13 @@ class ManyTablesCommandsTest {
   private void nothingIsRightBeforeTheFirstRun() {
     assertThat(many.command("check", "--connect").exits(0).out())
         .contains("For table web.all, a run would:", "a table for each new text of the field type");
-    assertThat(many.command("scan", "--table", "web.all").exits(1).err()).contains("does not exist yet");
-    assertThat(many.command("repair", "--table", "web.all").exits(1).err()).contains("does not exist yet");
-    assertThat(many.command("audit").exits(1).out()).contains("failed the audit, 4 of 4").doesNotContain("agree");
+    assertThat(many.command("scan", "--table", "web.all").exits(1).err())
+        .contains("does not exist yet");
+    assertThat(many.command("repair", "--table", "web.all").exits(1).err())
+        .contains("does not exist yet");
+    assertThat(many.command("audit").exits(1).out())
+        .contains("failed the audit, 4 of 4")
+        .doesNotContain("agree");
     assertThat(waitOnce("--table", "by_type.view").exits(1).err()).contains("does not exist yet");
     assertThat(waitOnce("--table", "web.al").exits(2).err()).contains("Did you mean web.all?");
   }
@@ -102,7 +125,10 @@ class ManyTablesCommandsTest {
         .map(Json::parse)
         .map(line -> line.path("table").asText() + " " + line.path("offset"))
         .containsExactlyInAnyOrder("null 1", "by_type.view 3", "web.all 3");
-    assertThat(many.command("peek", "late", "--table", "web.all").exits(0).lines()).singleElement().asString().contains("web.all", "late");
+    assertThat(many.command("peek", "late", "--table", "web.all").exits(0).lines())
+        .singleElement()
+        .asString()
+        .contains("web.all", "late");
   }
 
   private void repairServesOnlyItsTable() {
@@ -111,9 +137,15 @@ class ManyTablesCommandsTest {
 
     assertThat(many.cells("web.all", "id")).containsExactly("a", "b", "late");
     assertThat(many.cells("by_type.view", "id")).containsExactly("a");
-    assertThat(waitOnce("--table", "web.all").exits(0).out()).startsWith("Table web.all is complete");
-    assertThat(verdicts(many.command("wait", "--until", "2026-03-02T10:05:00Z", "--timeout", "0s", "--json").exits(1), "complete"))
-        .containsExactly("by_topic.plain true", "by_type.view false", "web.all true", "web.hourly true");
+    assertThat(waitOnce("--table", "web.all").exits(0).out())
+        .startsWith("Table web.all is complete");
+    assertThat(
+            verdicts(
+                many.command("wait", "--until", "2026-03-02T10:05:00Z", "--timeout", "0s", "--json")
+                    .exits(1),
+                "complete"))
+        .containsExactly(
+            "by_topic.plain true", "by_type.view false", "web.all true", "web.hourly true");
     assertThat(waitOnce().exits(0).lines()).hasSize(4);
   }
 
@@ -122,8 +154,15 @@ class ManyTablesCommandsTest {
 
     assertThat(waitOnce().exits(1).out()).contains("Table by_topic.new is not complete");
     assertThat(verdicts(many.command("audit", "--json").exits(1), "clean"))
-        .containsExactly("by_topic.new false", "by_topic.plain true", "by_type.view true", "web.all true", "web.hourly true");
-    Path old = Files.writeString(directory.resolve("old.jsonl"), event("x", "old", "08:00").replace('\'', '"'));
+        .containsExactly(
+            "by_topic.new false",
+            "by_topic.plain true",
+            "by_type.view true",
+            "web.all true",
+            "web.hourly true");
+    Path old =
+        Files.writeString(
+            directory.resolve("old.jsonl"), event("x", "old", "08:00").replace('\'', '"'));
     many.command("backfill", "--table", "by_topic.new", "--source-file", old).exits(0);
     assertThat(many.cells("by_topic.new", "id")).containsExactly("old");
   }
@@ -141,10 +180,14 @@ class ManyTablesCommandsTest {
 
       // Another home knows nothing of the job, as if that ran on a cluster.
       Outcome rollback =
-          new Cli(directory.resolve("elsewhere")).run(many.arguments("rollback", "--table", table, "--to-snapshot", first));
-      assertThat(rollback.exits(0).out()).contains("other tables are unchanged").doesNotContain("--from-table");
+          new Cli(directory.resolve("elsewhere"))
+              .run(many.arguments("rollback", "--table", table, "--to-snapshot", first));
+      assertThat(rollback.exits(0).out())
+          .contains("other tables are unchanged")
+          .doesNotContain("--from-table");
       many.send("NAME.in.plain", 0, event("x", "d", "12:30"));
-      run.awaitThat("it has stopped", () -> TableStop.in(many.table(table), ProgressKeys.LIVE).isPresent());
+      run.awaitThat(
+          "it has stopped", () -> TableStop.in(many.table(table), ProgressKeys.LIVE).isPresent());
       many.send("NAME.in.mixed", 0, event("view", "e", "10:40"));
       run.awaitThat("the others go on", () -> many.count("web.all", "read") == 2);
       run.stop();
@@ -152,19 +195,25 @@ class ManyTablesCommandsTest {
 
     assertThat(many.count(table, "read")).isEqualTo(1);
     assertThat(waitOnce("--table", table).exits(1).err()).contains("stopped writing it");
-    assertThat(many.command("audit", "--table", table).exits(1).out()).contains("is stopped").doesNotContain("agrees");
+    assertThat(many.command("audit", "--table", table).exits(1).out())
+        .contains("is stopped")
+        .doesNotContain("agrees");
     many.tryToCatchUp().exits(0);
     assertThat(many.count(table, "read")).isEqualTo(3);
     many.command("audit").exits(0);
   }
 
   private Outcome waitOnce(Object... options) {
-    return many.command("wait", Stream.concat(Stream.of("--until", TEN, "--timeout", "0s"), Stream.of(options)).toArray());
+    return many.command(
+        "wait",
+        Stream.concat(Stream.of("--until", TEN, "--timeout", "0s"), Stream.of(options)).toArray());
   }
 
   private static List<String> verdicts(Outcome outcome, String field) {
     List<String> verdicts = new ArrayList<>();
-    Json.parse(outcome.out()).path("tables").forEach(table -> verdicts.add(table.path("table").asText() + " " + table.path(field)));
+    Json.parse(outcome.out())
+        .path("tables")
+        .forEach(table -> verdicts.add(table.path("table").asText() + " " + table.path(field)));
     return verdicts;
   }
 

@@ -1,17 +1,17 @@
 package io.tidewater.cli.sample;
 
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidewater.cli.testing.Cli;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.nio.file.Files;
+
+import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code check} on a file with many tables, as far as it needs no broker. */
 class CheckManyTablesTest {
@@ -48,9 +48,17 @@ class CheckManyTablesTest {
 
     assertThat(results(all))
         .containsExactly(
-            "1 web.page_view row", "2 shop.sales dead", "2 web.sale dead", "3 null dead", "4 null dead",
-            "5 null ignored", "6 null ignored", "7 shop.sales row");
-    assertThat(all.out()).contains("already taken", "names the table is missing", "no entry takes the topic elsewhere");
+            "1 web.page_view row",
+            "2 shop.sales dead",
+            "2 web.sale dead",
+            "3 null dead",
+            "4 null dead",
+            "5 null ignored",
+            "6 null ignored",
+            "7 shop.sales row");
+    assertThat(all.out())
+        .contains(
+            "already taken", "names the table is missing", "no entry takes the topic elsewhere");
     assertThat(all.err().lines())
         .containsSubsequence(
             "Table shop.refunds: 0 records.",
@@ -58,8 +66,10 @@ class CheckManyTablesTest {
             "  Warning: No record fills the column n. No value was found at n.",
             "Table web.page_view: 1 record: row 1.",
             "No table: 4 records: ignored 2, dead 2.");
-    assertThat(results(check(FILE, sample, "--envelope", "--table", "web.page_view").exits(0))).containsExactly("1 web.page_view row");
-    assertThat(check(FILE, sample, "--envelope", "--table", "shop.sale").exits(2).err()).contains("Did you mean shop.sales?");
+    assertThat(results(check(FILE, sample, "--envelope", "--table", "web.page_view").exits(0)))
+        .containsExactly("1 web.page_view row");
+    assertThat(check(FILE, sample, "--envelope", "--table", "shop.sale").exits(2).err())
+        .contains("Did you mean shop.sales?");
     assertThat(directory.resolve("home")).doesNotExist();
   }
 
@@ -68,13 +78,17 @@ class CheckManyTablesTest {
     String sample = "{\"type\":\"refund\",\"n\":1}";
 
     assertThat(check(FILE, sample).exits(2).err()).contains("say with --topic");
-    assertThat(check(FILE, sample, "--topic", "in.other").exits(2).err()).contains("no entry takes it");
-    assertThat(results(check(FILE, sample, "--topic", "in.shop").exits(0))).containsExactly("1 shop.refunds row");
+    assertThat(check(FILE, sample, "--topic", "in.other").exits(2).err())
+        .contains("no entry takes it");
+    assertThat(results(check(FILE, sample, "--topic", "in.shop").exits(0)))
+        .containsExactly("1 shop.refunds row");
   }
 
   @Test
   void listsTheWrongExpressionsOfEveryEntry() throws IOException {
-    String wrong = FILE.replace("{topics: [in.web],", "{where: n + 1, topics: [in.web],").replace("{topics: [in.shop],", "{where: NOT n, topics: [in.shop],");
+    String wrong =
+        FILE.replace("{topics: [in.web],", "{where: n + 1, topics: [in.web],")
+            .replace("{topics: [in.shop],", "{where: NOT n, topics: [in.shop],");
 
     assertThat(check(wrong, "").exits(2).err()).contains("p.yaml:7: where", "p.yaml:9: where");
   }
@@ -82,7 +96,13 @@ class CheckManyTablesTest {
   private static List<String> results(Outcome outcome) {
     return outcome.lines().stream()
         .map(Json::parse)
-        .map(line -> line.path("record") + " " + line.path("table").asText() + " " + line.path("result").asText())
+        .map(
+            line ->
+                line.path("record")
+                    + " "
+                    + line.path("table").asText()
+                    + " "
+                    + line.path("result").asText())
         .toList();
   }
 
@@ -90,6 +110,8 @@ class CheckManyTablesTest {
     Path file = Files.writeString(directory.resolve("p.yaml"), yaml);
     Path records = Files.writeString(directory.resolve("sample.jsonl"), sample);
     return new Cli(directory.resolve("home"))
-        .run(Stream.concat(Stream.of("check", file, "--sample", records), Stream.of(options)).toArray());
+        .run(
+            Stream.concat(Stream.of("check", file, "--sample", records), Stream.of(options))
+                .toArray());
   }
 }

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.many;
 
-import java.util.Optional;
 import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;
@@ -8,6 +7,7 @@ import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 
 /** A pipeline with many tables, with its catalog and brokers at hand. */

@@ -66,7 +66,8 @@ public record ManyTablesJob(ManyTablesFlow flow, boolean isSerial) implements Fl
   }
 
   /** The job that reads one of the side topics, for all tables or for only one. */
-  public static ManyTablesJob side(TableSet tables, SideTopicJob job, RouteOptions options, @Nullable String only) {
+  public static ManyTablesJob side(
+      TableSet tables, SideTopicJob job, RouteOptions options, @Nullable String only) {
     TableSet set = tables.sharingCatalog();
     SharedSettings common = set.common();
     String topic = job.topicOf(common);

@@ -1,35 +1,38 @@
 package io.tidewater.jobs.many;
 
-import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.jobs.decoding.PipelineFields;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.util.ArrayList;
-import io.tidewater.jobs.pipeline.many.RoutePlan;
-import io.tidewater.operators.decode.UnavailableException;
-import java.util.LinkedHashMap;
-import java.util.Objects;
-import io.tidewater.operators.internal.routing.FieldMatch;
-import io.tidewater.jobs.pipeline.many.TableScout;
-import java.util.HashMap;
-import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.decoding.SampleDecoder;
-import java.util.HashSet;
-import io.tidewater.jobs.pipeline.many.TableRefusal;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.RecordField;
 import io.tidewater.jobs.launch.UserErrors;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import io.tidewater.operators.decode.Decoded;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.many.Placement;
+import io.tidewater.jobs.pipeline.many.RoutePlan;
+import io.tidewater.jobs.pipeline.many.TableRefusal;
+import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableScout;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordField;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.internal.routing.FieldMatch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Routes and decodes records as the job of a new pipeline with many tables would, with no broker or catalog. */
+/**
+ * Routes and decodes records as the job of a new pipeline with many tables would, with no broker or
+ * catalog.
+ */
 public final class SampleRouter {
   private static final Decoded NOT_TAKEN = new Decoded.Ignored(FieldMatch.NOT_TAKEN);
 
@@ -47,7 +50,8 @@ public final class SampleRouter {
   /** What became of a record in a table, or for want of one. */
   public record Arrival(@Nullable SampleTable table, Decoded decoded) {}
 
-  private record ScoutFields(RecordField.Reader naming, Map<FieldMatch, RecordField.Reader> matches) {}
+  private record ScoutFields(
+      RecordField.Reader naming, Map<FieldMatch, RecordField.Reader> matches) {}
 
   private final TableSet set;
   private final Set<String> topics = new HashSet<>();
@@ -93,7 +97,10 @@ public final class SampleRouter {
     }
     if (arrivals.isEmpty()) {
       arrivals.add(
-          new Arrival(null, new Decoded.Ignored(set.reads(topic) ? "no entry takes it" : "no entry takes the topic " + topic)));
+          new Arrival(
+              null,
+              new Decoded.Ignored(
+                  set.reads(topic) ? "no entry takes it" : "no entry takes the topic " + topic)));
     }
     return arrivals;
   }
@@ -135,11 +142,17 @@ public final class SampleRouter {
   private Optional<String> admit(TableScout scout, @Nullable String text) {
     List<TableRoute> all = plan.routes();
     if (text != null
-        && (all.stream().anyMatch(route -> text.equals(route.text()) && route.entry() == scout.entry() && route.topics().equals(scout.topics()))
+        && (all.stream()
+                .anyMatch(
+                    route ->
+                        text.equals(route.text())
+                            && route.entry() == scout.entry()
+                            && route.topics().equals(scout.topics()))
             || ScoutRoutes.takenByOthers(set, scout, all).contains(text))) {
       return Optional.empty();
     }
-    Optional<String> objection = new ScoutRoutes.Check(String.join(".", scout.field())).objectionTo(text);
+    Optional<String> objection =
+        new ScoutRoutes.Check(String.join(".", scout.field())).objectionTo(text);
     if (objection.isPresent()) {
       return objection;
     }
@@ -147,14 +160,17 @@ public final class SampleRouter {
     if (placement instanceof TableRefusal refusal) {
       return Optional.of(refusal.reason());
     }
-    plan = TableLookup.plan(set, Stream.concat(all.stream(), Stream.of((TableRoute) placement)).toList(), topics);
+    plan =
+        TableLookup.plan(
+            set, Stream.concat(all.stream(), Stream.of((TableRoute) placement)).toList(), topics);
     return Optional.empty();
   }
 
   private ScoutFields fieldsOf(TableScout scout) {
     Pipeline pipeline = set.fileOf(scout).pipeline();
     Map<FieldMatch, RecordField.Reader> matches = new LinkedHashMap<>();
-    PipelineFields.matches(pipeline).forEach(match -> matches.put(match, match.field().newReader()));
+    PipelineFields.matches(pipeline)
+        .forEach(match -> matches.put(match, match.field().newReader()));
     return new ScoutFields(PipelineFields.of(pipeline, scout.field()).newReader(), matches);
   }
 }

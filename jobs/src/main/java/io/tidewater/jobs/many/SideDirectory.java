@@ -1,7 +1,5 @@
 package io.tidewater.jobs.many;
 
-import org.jspecify.annotations.Nullable;
-
 import io.tidewater.jobs.launch.SideTopicJob;
 import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;
@@ -19,9 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The routes of the repair or the replay job: one for each table that exists, all reading one side topic.
+ * The routes of the repair or the replay job: one for each table that exists, all reading one side
+ * topic.
  *
  * @param only the one table to serve; null for all
  */

@@ -1,25 +1,24 @@
 package io.tidewater.jobs.many;
 
-import java.util.Collections;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.util.ArrayList;
-import io.tidewater.jobs.pipeline.many.TableScout;
-import io.tidewater.jobs.pipeline.many.TableRefusal;
-import org.apache.iceberg.catalog.Catalog;
-
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.many.RoutePlan;
 import io.tidewater.jobs.pipeline.many.TableInventory;
+import io.tidewater.jobs.pipeline.many.TableRefusal;
 import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableScout;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.iceberg.catalog.Catalog;
 
 /**
  * Finds the tables of a pipeline with many for a command, including those that a run would create.
@@ -59,10 +58,13 @@ public record TableLookup(ConnectedTables open, Reach reach) {
   }
 
   /** As {@link #named}, for a caller that has asked the brokers for their topics itself. */
-  public static Optional<TableRoute> find(TableSet set, Catalog catalog, Set<String> topics, String name) {
+  public static Optional<TableRoute> find(
+      TableSet set, Catalog catalog, Set<String> topics, String name) {
     // Finding all tables loads each of them.
     List<TableRoute> existing =
-        TableInventory.findOne(set, catalog, name).map(List::of).orElseGet(() -> TableInventory.find(set, catalog));
+        TableInventory.findOne(set, catalog, name)
+            .map(List::of)
+            .orElseGet(() -> TableInventory.find(set, catalog));
     return plan(set, existing, topics).routes().stream()
         .filter(route -> set.tablesOf(route).contains(name))
         .findFirst();
@@ -78,15 +80,24 @@ public record TableLookup(ConnectedTables open, Reach reach) {
     return new RoutePlan(List.copyOf(routes.values()), plan.scouts(), plan.refusals());
   }
 
-  /** The records that have no table: those that are refused one, and those of a field that has named none yet. */
+  /**
+   * The records that have no table: those that are refused one, and those of a field that has named
+   * none yet.
+   */
   public static List<TableRefusal> lacking(RoutePlan plan) {
     List<TableRefusal> lacking = new ArrayList<>(plan.refusals());
     for (TableScout scout : plan.scouts()) {
       if (plan.routes().stream()
-          .noneMatch(route -> route.entry() == scout.entry() && !Collections.disjoint(route.topics(), scout.topics()))) {
+          .noneMatch(
+              route ->
+                  route.entry() == scout.entry()
+                      && !Collections.disjoint(route.topics(), scout.topics()))) {
         lacking.add(
             new TableRefusal(
-                scout.name(), scout.entry(), scout.topics(), TableRefusal.Cause.UNNAMEABLE,
+                scout.name(),
+                scout.entry(),
+                scout.topics(),
+                TableRefusal.Cause.UNNAMEABLE,
                 "The field %s has named no table yet.".formatted(String.join(".", scout.field()))));
       }
     }

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.many;
 
-import java.time.temporal.ChronoUnit;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.many.TableMark;
@@ -9,6 +8,7 @@ import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.streams.internal.routes.commit.StopLog;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;
@@ -40,7 +40,10 @@ public record TableStop(Instant at, boolean isRetried, String reason) {
   /** What to say of the table, without a full stop at the end. */
   public String describe() {
     return "the job stopped writing it at %s, and tries again %s: %s"
-        .formatted(at.truncatedTo(ChronoUnit.SECONDS), isRetried ? "by itself" : "at its next start", reason.strip().replaceFirst("\\.$", ""));
+        .formatted(
+            at.truncatedTo(ChronoUnit.SECONDS),
+            isRetried ? "by itself" : "at its next start",
+            reason.strip().replaceFirst("\\.$", ""));
   }
 
   /** Keeps a job's stops in its tables. A stop of a table that does not exist is only logged. */

@@ -1,15 +1,11 @@
 package io.tidewater.jobs.audit.many;
 
-import io.tidewater.jobs.audit.report.ReportJson;
-import io.tidewater.jobs.audit.report.AuditReport;
-import io.tidewater.jobs.audit.report.ReportText;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidewater.jobs.audit.report.AuditReport;
+import io.tidewater.jobs.audit.report.ReportJson;
+import io.tidewater.jobs.audit.report.ReportText;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The audit of one table of many.
@@ -32,7 +28,9 @@ record AuditedTable(String name, @Nullable AuditReport report, @Nullable String 
     }
     return problem == null
         ? ReportText.of(report)
-        : ReportText.findingsOf(report) + (report.isClean() ? "\n" : "\nThe table differs from Kafka.\n") + problem;
+        : ReportText.findingsOf(report)
+            + (report.isClean() ? "\n" : "\nThe table differs from Kafka.\n")
+            + problem;
   }
 
   ObjectNode json() {

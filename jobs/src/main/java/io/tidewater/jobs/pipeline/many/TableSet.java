@@ -1,7 +1,5 @@
 package io.tidewater.jobs.pipeline.many;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
 import io.tidewater.jobs.pipeline.TableRole;
@@ -12,11 +10,13 @@ import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import io.tidewater.jobs.pipeline.yaml.values.SavedValue;
 import io.tidewater.jobs.pipeline.yaml.values.SavedValue.SavedMap;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A checked pipeline file with many tables. Each of its tables is a {@link TableRoute}, for which
@@ -102,7 +102,8 @@ public final class TableSet implements PipelineDefinition, Serializable {
         .anyMatch(
             parts ->
                 parts.size() == given.size()
-                    && IntStream.range(0, parts.size()).allMatch(i -> parts.get(i).mayGive(given.get(i))));
+                    && IntStream.range(0, parts.size())
+                        .allMatch(i -> parts.get(i).mayGive(given.get(i))));
   }
 
   /** The conditions of this route's entry. */
@@ -206,12 +207,16 @@ public final class TableSet implements PipelineDefinition, Serializable {
         pipeline -> pipeline);
   }
 
-  /** The options of each entry, for checks that need no table. Such a pipeline must never be run. */
+  /**
+   * The options of each entry, for checks that need no table. Such a pipeline must never be run.
+   */
   public List<Pipeline> entries() {
     List<Pipeline> entries = new ArrayList<>();
     for (TableEntry entry : planner.entries()) {
       List<String> only = entry.topics().only();
-      List<String> topics = (only.isEmpty() ? listedTopics() : only).stream().filter(entry.topics()::has).limit(1).toList();
+      List<String> topics =
+          (only.isEmpty() ? listedTopics() : only)
+              .stream().filter(entry.topics()::has).limit(1).toList();
       SavedMap options = EntryOptions.forTopics(entry.options(), topics, planner.source());
       entries.add(PipelineFile.ofTable(file, options, common, pipeline -> pipeline).pipeline());
     }

@@ -1,17 +1,16 @@
 package io.tidewater.jobs.pipeline.yaml.formulas;
 
-import io.tidewater.jobs.pipeline.yaml.values.Problem;
-import java.util.List;
-
 import io.tidewater.jobs.expressions.ExpressionException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
+import io.tidewater.jobs.pipeline.yaml.values.Problem;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -29,7 +28,10 @@ public final class ExpressionTypes {
     }
   }
 
-  /** As {@link #check}, for each pipeline of one file whose columns are known, with the mistakes of all. */
+  /**
+   * As {@link #check}, for each pipeline of one file whose columns are known, with the mistakes of
+   * all.
+   */
   public static void checkAll(List<Pipeline> pipelines) {
     Problems problems = null;
     for (Pipeline pipeline : pipelines) {
@@ -49,7 +51,8 @@ public final class ExpressionTypes {
     }
   }
 
-  /** Compiles the expressions for these columns, which must be known.
+  /**
+   * Compiles the expressions for these columns, which must be known.
    *
    * @throws InvalidPipelineException with every expression that does not suit them
    */
