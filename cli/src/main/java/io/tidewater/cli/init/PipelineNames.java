@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * Names for a pipeline, its topic and its table, made of characters that all of them allow.
  *
- * @param topic empty for an entry of {@code tables}, which has no pipeline or source of its own
+ * @param topic empty for one table of many, which has no pipeline or source of its own
  */
 record PipelineNames(String pipeline, String topic, String table) {
   private static final int MAX_LENGTH = 60;
@@ -26,7 +26,7 @@ record PipelineNames(String pipeline, String topic, String table) {
         (space + "." + name).replace('-', '_'));
   }
 
-  /** For an entry of {@code tables}, whose records are about the subject. */
+  /** For one table of many, whose records are about the subject. */
   static PipelineNames ofEntry(String subject, String table) {
     return new PipelineNames(subject, "", table);
   }
