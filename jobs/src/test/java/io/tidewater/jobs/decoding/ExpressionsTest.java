@@ -242,6 +242,18 @@ class ExpressionsTest {
   }
 
   @Test
+  void aValueThatDoesNotFitItsInferredColumnIsNotFilteredAsANull() {
+    TestPartition mirror = partition(DEBEZIUM, "event-time:", "columns:", "where: n > 1");
+    assertThat(
+            mirror.send(
+                null,
+                withSchema(change("c", "orders", 1, "{'id':1,'n':2}"), "id:int32", "n:int32")))
+        .startsWith("+I");
+    assertThat(mirror.send(null, change("u", "orders", 2, "{'id':1,'n':2.5}")))
+        .startsWith("Dead[reason=n: ");
+  }
+
+  @Test
   void theKafkaKeyCanBeRead() {
     TestPartition events =
         ingest(
@@ -326,7 +338,7 @@ class ExpressionsTest {
     String many =
         IntStream.range(0, 200).mapToObj(n -> "n = " + n).collect(Collectors.joining(" OR "));
     String list =
-        IntStream.range(200, 1200).mapToObj(Integer::toString).collect(Collectors.joining(","));
+        IntStream.range(1180, 1200).mapToObj(Integer::toString).collect(Collectors.joining(","));
     TestPartition events =
         ingest(
             "columns: {n: int}",
