@@ -81,6 +81,11 @@ public final class PartCommitter implements AutoCloseable {
     return chain.progress();
   }
 
+  /** The run and number of the batch that its next snapshot will have. */
+  public Progress.LastBatch nextBatch() {
+    return chain.nextBatch();
+  }
+
   /**
    * Commits one snapshot, unless nothing has changed, and brings any {@link History} up to date.
    *

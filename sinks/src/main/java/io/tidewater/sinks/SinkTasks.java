@@ -1,5 +1,6 @@
 package io.tidewater.sinks;
 
+import java.time.Duration;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.internal.settings.WriterLimits;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class SinkTasks implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  /** A task that waits for one table holds up all the others. */
+  private static final Duration PATIENCE_OF_SHARED_TASK = Duration.ofSeconds(2);
 
   private final SinkConfig config;
   private final @Nullable Rejections rejections;
@@ -66,7 +70,7 @@ public final class SinkTasks implements Serializable {
   /** Tells the writer of each row, for one thread. It is empty if any writer will do. */
   public Optional<Partitioner<Change>> newPartitioner() {
     return config.layout().isKeyed()
-        ? Optional.of(new KeyOwnerPartitioner(config))
+        ? Optional.of(new KeyOwnerPartitioner(config.withPatience(PATIENCE_OF_SHARED_TASK)))
         : Optional.empty();
   }
 
@@ -75,7 +79,7 @@ public final class SinkTasks implements Serializable {
     WriterLimits limits =
         config.limits().sharedBy(2 * WriterLimits.writersInProcess(writers)).amongMany();
     return new PartWriter(
-        new ChangeWriter(config, rejections, new TableWriter.Share(writer, writers), limits));
+        new ChangeWriter(config.withPatience(PATIENCE_OF_SHARED_TASK), rejections, new TableWriter.Share(writer, writers), limits));
   }
 
   /** Opens the committer, at the table's progress. The table must have been fenced. */

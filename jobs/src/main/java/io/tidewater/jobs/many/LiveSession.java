@@ -75,7 +75,8 @@ final class LiveSession implements RouteDirectory.Session {
       }
       for (TableRoute route : plan.routes()) {
         boolean isNew = tables.put(route.table(), route) == null;
-        if (isNew && (hasPlanned || (!set.isFixed(route) && !existing.isEmpty()))) {
+        if ((isNew && (hasPlanned || (!set.isFixed(route) && !existing.isEmpty())))
+            || Collections.disjoint(route.topics(), topics)) {
           latecomers.add(route.table());
         }
         wanted.put(route.table(), route.topics());

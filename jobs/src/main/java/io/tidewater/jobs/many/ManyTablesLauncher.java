@@ -39,6 +39,8 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
   public LaunchResult live(LiveOptions options, JobHost.Step onceChecked) throws Exception {
     ReadOptions reading = options.reading();
     JobHost.Placement place = host.place(JobRole.LIVE);
+    // The job restores nothing, but asking has the host clear away the checkpoints of older runs.
+    var unusedState = host.stateToRestore(options);
     host.ask(
         () -> {
           var unused = open.catalog();

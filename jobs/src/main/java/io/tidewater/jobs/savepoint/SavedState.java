@@ -1,5 +1,8 @@
 package io.tidewater.jobs.savepoint;
 
+import java.util.Collection;
+import io.tidewater.streams.internal.routes.ManyTablesFlow;
+import java.util.List;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.TableConflictException;
 import java.io.BufferedInputStream;
@@ -35,23 +38,37 @@ public final class SavedState {
    */
   public static void requireToFit(
       String location, Pipeline pipeline, String role, Catalog catalog, Configuration flink) {
-    labelAt(location)
+    Collection<OperatorState> operators = operatorsAt(location);
+    if (find(ManyTablesFlow.SOURCE_UID, operators).isPresent()) {
+      throw new TableConflictException(
+          "The saved state is from a pipeline with many tables, and this file has one. Start without it (--from-table). The job then resumes from the table's offsets.");
+    }
+    labelAmong(operators)
         .ifPresent(
             state ->
                 StateLabelOperator.of(pipeline, role, catalog).under(flink).requireToFit(state));
   }
 
-  private static Optional<StateLabel> labelAt(String location) {
+  private static Optional<StateLabel> labelAmong(Collection<OperatorState> operators) {
+    Optional<byte[]> label =
+        find(StateLabelOperator.UID, operators)
+            .map(OperatorState::getCoordinatorState)
+            .map(ByteStreamStateHandle::getData);
     try {
-      Optional<byte[]> label = labelBytesAt(location);
       return label.isEmpty() ? Optional.empty() : Optional.of(StateLabel.fromBytes(label.get()));
     } catch (IOException e) {
-      LOG.info("Could not look into the state to restore, so the job will: {}", e.toString());
+      leaveToJob(e);
       return Optional.empty();
     }
   }
 
-  private static Optional<byte[]> labelBytesAt(String location) throws IOException {
+  private static Optional<OperatorState> find(String uid, Collection<OperatorState> operators) {
+    return operators.stream()
+        .filter(operator -> operator.getOperatorUid().equals(Optional.of(uid)))
+        .findFirst();
+  }
+
+  private static Collection<OperatorState> operatorsAt(String location) {
     try {
       var found = AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(location);
       try (var in =
@@ -59,18 +76,16 @@ public final class SavedState {
               new BufferedInputStream(found.getMetadataHandle().openInputStream()))) {
         return Checkpoints.loadCheckpointMetadata(
                 in, SavedState.class.getClassLoader(), found.getExternalPointer())
-            .getOperatorStates()
-            .stream()
-            .filter(
-                operator -> operator.getOperatorUid().equals(Optional.of(StateLabelOperator.UID)))
-            .map(OperatorState::getCoordinatorState)
-            .filter(Objects::nonNull)
-            .map(ByteStreamStateHandle::getData)
-            .findFirst();
+            .getOperatorStates();
       }
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       // Object store clients throw unchecked exceptions of their own.
-      throw new IOException(e);
+      leaveToJob(e);
+      return List.of();
     }
+  }
+
+  private static void leaveToJob(Exception failure) {
+    LOG.info("Could not look into the state to restore, so the job will: {}", failure.toString());
   }
 }

@@ -40,6 +40,11 @@ public final class BatchChain {
     return progress;
   }
 
+  /** The run and number of the next batch that is not empty. */
+  public Progress.LastBatch nextBatch() {
+    return new Progress.LastBatch(run, progress.batch().number() + 1, Map.of());
+  }
+
   public void add(BatchPart part) {
     parts.add(part);
   }

@@ -38,6 +38,9 @@ public record ManyTablesFlow(
     boolean marksCuts,
     List<Branch> branches,
     long writerMemory) {
+  /** The uid by which the checkpoints of such a job can be told. */
+  public static final String SOURCE_UID = "routes-source";
+
   /** The operators of one wired route. */
   public interface Branch {
     /** Takes the events of all wired routes, and returns its messages for the writers. */
@@ -49,7 +52,7 @@ public record ManyTablesFlow(
     SinkTasks.requireAlignedCheckpoints(environment);
     var flows =
         new RoutingSource(source)
-            .addTo(environment, title, "routes-source")
+            .addTo(environment, title, SOURCE_UID)
             .transform(
                 "Copy to side topics and record progress",
                 TableMessage.TYPE,

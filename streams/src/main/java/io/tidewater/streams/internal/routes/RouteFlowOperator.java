@@ -37,6 +37,10 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   private final KafkaAccess kafka;
   private final int wiredRoutes;
   private transient Map<Integer, Flow> flows = new HashMap<>();
+  
+  /** By name, the routes that have stopped here, and that the reader has yet to hear of. */
+  private transient Map<String, RouteStop> stillRead = new HashMap<>();
+
   private transient @Nullable SideProducers producers;
   private transient RouteSender.@Nullable Task task;
   private transient @Nullable Flow latest;
@@ -50,6 +54,7 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   @Override
   public void open() {
     flows = new HashMap<>();
+    stillRead = new HashMap<>();
     producers = new SideProducers(kafka);
     task = RouteSender.Task.of(getRuntimeContext().getTaskInfo(), output);
   }
@@ -58,10 +63,10 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   public void processElement(StreamRecord<RouteEvent> element) throws IOException {
     RouteEvent event = element.getValue();
     if (event instanceof RouteEvent.Opened opened) {
-      flows.put(opened.id(), new Flow(opened));
-      passOnIfWired(opened);
+      open(opened);
     } else if (event instanceof RouteEvent.Stopped stopped) {
       stop(stopped.id(), stopped.name(), stopped.stop());
+      stillRead.remove(stopped.name());
     } else {
       Flow flow = latest != null && latest.id == event.id() ? latest : flows.get(event.id());
       latest = flow;
@@ -88,6 +93,16 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   public void close() throws Exception {
     try (SideProducers unused = producers) {
       super.close();
+    }
+  }
+
+  private void open(RouteEvent.Opened opened) throws IOException {
+    RouteStop ofScout = stillRead.get(opened.route().scout());
+    if (ofScout != null) {
+      stop(opened.id(), opened.route().name(), ofScout);
+    } else {
+      flows.put(opened.id(), new Flow(opened));
+      passOnIfWired(opened);
     }
   }
 
@@ -120,7 +135,14 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
     if (flow != null) {
       flow.copier.close();
     }
+    stillRead.put(name, stop);
     Objects.requireNonNull(task).stop(id, name, stop);
+    // A scout resumes from its tables' offsets, which must not pass a dead letter that it has lost.
+    for (Flow other : List.copyOf(flows.values())) {
+      if (name.equals(other.scout)) {
+        stop(other.id, other.name, stop);
+      }
+    }
   }
 
   private void passOnIfWired(RouteEvent event) {
@@ -132,6 +154,7 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   private final class Flow {
     final int id;
     final String name;
+    final @Nullable String scout;
     final SideTopicCopier copier;
     long watermark = Long.MIN_VALUE;
 
@@ -143,12 +166,16 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
     Flow(RouteEvent.Opened opened) throws IOException {
       this.id = opened.id();
       this.name = opened.route().name();
+      this.scout = opened.route().scout();
       this.flow = (RouteFlow) opened.route().destination();
       this.copier = flow.sideTopics().copierWith(Objects.requireNonNull(producers));
       RouteSender toWriters =
           flow.sinks().isEmpty()
               ? null
               : new RouteSender(id, name, flow.sinks(), 0, Objects.requireNonNull(task));
+      if (toWriters == null) {
+        Objects.requireNonNull(task).open(id, name, List.of());
+      }
       this.sender = toWriters;
       this.changes = toWriters == null ? change -> {} : toWriters::send;
     }

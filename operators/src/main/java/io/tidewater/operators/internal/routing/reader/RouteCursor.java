@@ -75,6 +75,8 @@ final class RouteCursor {
   /** Goes past offsets that have expired. */
   Delivery skipTo(long earliest) {
     offset = earliest;
+    // The old leader's records may end before this offset, which would look like a truncation.
+    leaderEpoch = LogTruncations.NO_LEADER_EPOCH;
     return delivery(List.of(), null, Chunk.Kind.AFTER_GAP);
   }
 

@@ -107,7 +107,10 @@ final class RouteFetcher implements AutoCloseable {
         active.size() == 1
             && cursors.values().stream().flatMap(List::stream).noneMatch(cursor -> cursor.isAhead);
     for (PartitionScan scan : active) {
-      poll(scan, !deliveries.isEmpty() ? Duration.ZERO : canWait ? POLL : SHORT_POLL);
+      // A route that has just stopped may have taken this one's last partition with it.
+      if (scan.isActive()) {
+        poll(scan, !deliveries.isEmpty() ? Duration.ZERO : canWait ? POLL : SHORT_POLL);
+      }
     }
     List<Delivery> fetched = deliveries;
     deliveries = new ArrayList<>();

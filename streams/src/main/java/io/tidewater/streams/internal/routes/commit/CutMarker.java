@@ -1,5 +1,7 @@
 package io.tidewater.streams.internal.routes.commit;
 
+import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.sinks.progress.Progress;
 import io.tidewater.streams.progress.Cut;
 import java.util.Collection;
 import java.util.Comparator;
@@ -11,28 +13,40 @@ import java.util.stream.Collectors;
 
 /** Works out the {@link Cut} that a checkpoint's commits note. */
 final class CutMarker {
+  /**
+   * A table at a barrier.
+   *
+   * @param nextBatch the one that a commit would give it
+   * @param readUpTo of the topics that it reads; empty if no reader has begun on them
+   */
+  record Standing(
+      String table,
+      Progress committed,
+      Progress.LastBatch nextBatch,
+      Map<String, TopicPosition> readUpTo) {}
+
   private Cut last = new Cut(0, "");
   private Set<Integer> lastRoutes = Set.of();
 
   /**
-   * Returns the cut, and may add a route to those that commit. That is when the tables have come
+   * Returns the cut, and may add a table to those that commit. That is when the tables have come
    * level and no commit would say so.
    *
-   * @param running every route that is open
+   * @param running the id of every route that is open
+   * @param ready those of them that have no commit under way
    * @param isSettled whether no table is stopped
    * @param isLast whether no more routes can open
    */
   Cut mark(
-      Collection<RouteCommits> running,
-      List<RouteCommits> committing,
+      Set<Integer> running,
+      List<Standing> ready,
+      Set<String> committing,
       boolean isSettled,
       boolean isLast) {
-    List<RouteCommits> ready = running.stream().filter(RouteCommits::isReady).toList();
-    Set<Integer> ids = running.stream().map(route -> route.id).collect(Collectors.toSet());
-    boolean areTheSame = ids.equals(lastRoutes);
-    lastRoutes = ids;
-    for (RouteCommits route : ready) {
-      last = Cut.in(route.committed()).filter(noted -> noted.at() > last.at()).orElse(last);
+    boolean areTheSame = running.equals(lastRoutes);
+    lastRoutes = running;
+    for (Standing table : ready) {
+      last = Cut.in(table.committed).filter(noted -> noted.at() > last.at()).orElse(last);
     }
     boolean isLevel = ready.size() == running.size() && areLevel(ready);
     if (committing.isEmpty()
@@ -41,9 +55,9 @@ final class CutMarker {
         && (areTheSame || isLast)
         && !digestAfter(ready, committing).equals(last.digest())) {
       ready.stream()
-          .filter(route -> route.committed().batch().number() > 0)
-          .max(Comparator.comparingLong(route -> route.committed().batch().cutAt()))
-          .ifPresent(committing::add);
+          .filter(table -> table.committed.batch().number() > 0)
+          .max(Comparator.comparingLong(table -> table.committed.batch().cutAt()))
+          .ifPresent(table -> committing.add(table.table));
     }
     if (!committing.isEmpty()) {
       last =
@@ -54,17 +68,23 @@ final class CutMarker {
     return last;
   }
 
-  private static String digestAfter(List<RouteCommits> routes, List<RouteCommits> committing) {
-    Map<String, Long> batches = new HashMap<>();
-    routes.forEach(route -> batches.put(route.name, route.committed().batch().number()));
-    committing.forEach(route -> batches.merge(route.name, 1L, Long::sum));
+  private static String digestAfter(List<Standing> tables, Set<String> committing) {
+    Map<String, Progress.LastBatch> batches = new HashMap<>();
+    for (Standing table : tables) {
+      batches.put(
+          table.table,
+          committing.contains(table.table) ? table.nextBatch : table.committed.batch());
+    }
     return Cut.digestOf(batches);
   }
 
-  private static boolean areLevel(List<RouteCommits> routes) {
+  private static boolean areLevel(List<Standing> tables) {
     Map<String, Map<Integer, Long>> offsets = new HashMap<>();
-    for (RouteCommits route : routes) {
-      for (var topic : route.readUpTo().entrySet()) {
+    for (Standing table : tables) {
+      if (table.readUpTo.isEmpty()) {
+        return false;
+      }
+      for (var topic : table.readUpTo.entrySet()) {
         Map<Integer, Long> other = offsets.put(topic.getKey(), topic.getValue().offsets());
         if (other != null && !other.equals(topic.getValue().offsets())) {
           return false;

@@ -1,5 +1,7 @@
 package io.tidewater.streams.internal.routes.commit;
 
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.LinkedBlockingQueue;
 import io.tidewater.operators.internal.routing.RouteStop;
 import io.tidewater.sinks.SinkTasks;
 import io.tidewater.streams.internal.routes.messages.RouteFailures;
@@ -45,6 +47,7 @@ import org.slf4j.LoggerFactory;
 public final class ManyCommits implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ManyCommits.class);
   private static final int THREADS = 16;
+  private static final int MAX_THREADS = 256;
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Duration TO_GIVE_UP = Duration.ofSeconds(15);
 
@@ -63,8 +66,8 @@ public final class ManyCommits implements AutoCloseable {
   private final Host host;
   private final StopLog log;
   private final @Nullable CutMarker cuts;
-  private final ExecutorService threads =
-      Executors.newFixedThreadPool(THREADS, new ExecutorThreadFactory("table-committer"));
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(THREADS, MAX_THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), new ExecutorThreadFactory("table-committer"));
   private final Map<Integer, RouteCommits> routes = new LinkedHashMap<>();
   private final BitSet ended = new BitSet();
   private final Map<String, RouteStop> stops = new TreeMap<>();
@@ -92,15 +95,17 @@ public final class ManyCommits implements AutoCloseable {
 
   /** Starts the commits of a checkpoint. */
   public void commit() throws InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    for (RouteCommits route : routes.values()) {
-      route.isSlow = !await(route.work(), route.isSlow ? 0 : deadline - System.nanoTime());
-    }
+    awaitQuickRoutes();
     startCommits(false);
   }
 
   /** Returns once all that has come is committed, or its table has stopped. */
   public void commitAll() throws InterruptedException {
+    awaitQuickRoutes();
+    if (routes.values().stream().anyMatch(route -> !route.work().isDone())) {
+      // The job may be given up before the slow ones are done.
+      startCommits(true);
+    }
     awaitRoutes();
     startCommits(true);
     awaitRoutes();
@@ -136,15 +141,33 @@ public final class ManyCommits implements AutoCloseable {
 
   private void startCommits(boolean isLast) {
     stopFailed();
-    List<RouteCommits> due = new ArrayList<>();
-    routes.values().stream()
-        .filter(route -> route.isReady() && route.isDue(isLast))
-        .forEach(due::add);
-    Map<String, String> notes =
-        cuts == null
-            ? Map.of()
-            : Map.of(Cut.NOTE, cuts.mark(routes.values(), due, stops.isEmpty(), isLast).text());
-    due.forEach(route -> watch(route, route.commit(notes)));
+    List<RouteCommits> ready = routes.values().stream().filter(RouteCommits::isReady).toList();
+    Set<String> due = new HashSet<>();
+    ready.stream().filter(route -> route.isDue(isLast)).forEach(route -> due.add(route.name));
+    Map<String, String> notes = Map.of();
+    if (cuts != null) {
+      var standings = ready.stream().map(RouteCommits::standing).toList();
+      Cut cut = cuts.mark(Set.copyOf(routes.keySet()), standings, due, stops.isEmpty(), isLast);
+      notes = Map.of(Cut.NOTE, cut.text());
+    }
+    for (RouteCommits route : ready) {
+      if (due.contains(route.name)) {
+        watch(route, route.commit(notes));
+      }
+    }
+  }
+
+  /** A table whose work outlasts the patience is not waited for again until it has been quick. */
+  private void awaitQuickRoutes() throws InterruptedException {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    int stuck = 0;
+    for (RouteCommits route : routes.values()) {
+      boolean isDone =
+          await(route.work(), route.hasTaken(PATIENCE) ? 0 : deadline - System.nanoTime());
+      stuck += !isDone && route.hasTaken(PATIENCE) ? 1 : 0;
+    }
+    // Those that wait for a store must not use up the threads of the others.
+    threads.setCorePoolSize(Math.min(MAX_THREADS, THREADS + stuck));
   }
 
   private void awaitRoutes() throws InterruptedException {

@@ -1,5 +1,8 @@
 package io.tidewater.streams.internal.routes.commit;
 
+import java.util.HashSet;
+import java.util.Set;
+import java.time.Duration;
 import io.tidewater.sinks.PartCommitter;
 import io.tidewater.sinks.SinkTasks;
 import io.tidewater.sinks.progress.Advance;
@@ -65,13 +68,18 @@ final class RouteCommits {
   final int id;
   final String name;
 
-  /** Whether its last piece of work outlasted a barrier's patience. */
-  boolean isSlow;
+  
 
   private final List<Sink> sinks;
   private final TableGauges gauges;
   private final Executor threads;
   private final CommitUrgency urgency = new CommitUrgency();
+
+  /** Those that the source reads for it. It is empty until a reader has said where it began. */
+  private final Set<String> topics = new HashSet<>();
+
+  private volatile long lastWorkNanos;
+  private volatile @Nullable Long workingSince;
 
   /** It fails if the table has. */
   private CompletableFuture<Void> work = CompletableFuture.completedFuture(null);
@@ -102,6 +110,9 @@ final class RouteCommits {
       sinks.get(part.sink()).parts.add(part.part());
     } else if (message instanceof TableMessage.Advanced advanced) {
       sinks.get(advanced.sink()).parts.add(advanced.advance());
+      if (advanced.sink() == 0) {
+        topics.addAll(advanced.advance().starts().keySet());
+      }
     } else if (message instanceof TableMessage.Timed timed) {
       sinks.get(timed.sink()).senders = timed.senders();
       sinks.get(timed.sink()).watermarks.put(timed.sender(), timed.watermark());
@@ -112,19 +123,26 @@ final class RouteCommits {
     return work;
   }
 
+  /** Whether the work that is under way, or the one before it, has taken so long. */
+  boolean hasTaken(Duration time) {
+    Long since = workingSince;
+    return Math.max(lastWorkNanos, since == null ? 0 : System.nanoTime() - since) >= time.toNanos();
+  }
+
   /** Whether it can take a batch. The methods that look at progress need this. */
   boolean isReady() {
     return work.isDone() && !work.isCompletedExceptionally();
   }
 
-  /** The progress of the table that users read. */
-  Progress committed() {
-    return sinks.get(sinks.size() - 1).committed();
-  }
+  
 
-  /** How far it has read at this barrier. */
-  Map<String, TopicPosition> readUpTo() {
-    return sinks.get(0).next().topics();
+  /** Where it stands at this barrier. */
+  CutMarker.Standing standing() {
+    Sink read = sinks.get(sinks.size() - 1);
+    Map<String, TopicPosition> readUpTo = new HashMap<>(sinks.get(0).next().topics());
+    readUpTo.keySet().retainAll(topics);
+    return new CutMarker.Standing(
+        name, read.committed(), Objects.requireNonNull(read.committer).nextBatch(), readUpTo);
   }
 
   /** Whether to commit at this barrier. At the last one of a run, anything new is enough. */
@@ -180,10 +198,15 @@ final class RouteCommits {
     work =
         work.thenRunAsync(
             () -> {
+              long began = System.nanoTime();
+              workingSince = began;
               try {
                 next.run();
               } catch (IOException e) {
                 throw new CompletionException(e);
+              } finally {
+                lastWorkNanos = System.nanoTime() - began;
+                workingSince = null;
               }
             },
             threads);

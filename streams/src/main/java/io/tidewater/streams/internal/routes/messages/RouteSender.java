@@ -29,6 +29,14 @@ public final class RouteSender {
           message -> output.collect(reused.replace(message)));
     }
 
+    /** Tells every writer, and so the committer, of a route. A scout has no sinks. */
+    public void open(int id, String name, List<SinkTasks> sinks) throws IOException {
+      byte[] serialized = InstantiationUtil.serializeObject(new ArrayList<>(sinks));
+      for (int writer = 0; writer < parallelism; writer++) {
+        out.accept(new TableMessage.Open(id, writer, name, serialized));
+      }
+    }
+
     /** Tells every writer to let go of a route. */
     public void stop(int id, String name, RouteStop stop) {
       for (int writer = 0; writer < parallelism; writer++) {
@@ -53,10 +61,7 @@ public final class RouteSender {
     this.task = task;
     this.declared = new RowDataSerializer(sinks.get(sink).rowType());
     this.partitioner = sinks.get(sink).newPartitioner().orElse(null);
-    byte[] serialized = InstantiationUtil.serializeObject(new ArrayList<>(sinks));
-    for (int writer = 0; writer < task.parallelism; writer++) {
-      task.out.accept(new TableMessage.Open(id, writer, name, serialized));
-    }
+    task.open(id, name, sinks);
   }
 
   /** Sends a row at once, and keeps offsets and counts for {@link #beforeBarrier}. */
