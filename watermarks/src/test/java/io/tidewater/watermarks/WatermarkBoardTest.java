@@ -152,6 +152,34 @@ class WatermarkBoardTest {
     assertThat(board.readLimit()).isEqualTo(Long.MAX_VALUE);
   }
 
+  @Test
+  void aPartitionThatOnlyCarriesOtherRecordsTurnsIdleOnceItReachesTheEndThatWasFound() {
+    board.update("a", 1, 500, 150);
+    board.update("b", 1, 300, 0);
+    check(200, 1, 9);
+    board.passOver("b", 8);
+    board.reviewLastCheck();
+    assertThat(board.watermark()).isEqualTo(290);
+
+    board.passOver("b", 12);
+    board.reviewLastCheck();
+
+    assertThat(board.watermark()).isEqualTo(490);
+  }
+
+  @Test
+  void aPartitionThatHadAnEventOnTheWayToThatEndIsNotIdle() {
+    board.update("a", 1, 500, 150);
+    board.update("b", 1, NONE, 0);
+    check(200, 1, 9);
+
+    board.update("b", 5, 300, 0);
+    board.passOver("b", 12);
+    board.reviewLastCheck();
+
+    assertThat(board.watermark()).isEqualTo(290);
+  }
+
   private void check(long now, long endOfA, long endOfB) {
     board.finishCheck(board.beginCheck(now), Map.of("a", endOfA, "b", endOfB));
   }

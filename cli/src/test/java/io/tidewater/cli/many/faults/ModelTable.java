@@ -50,12 +50,13 @@ record ModelTable(String name, Kind kind, String topic, String type) {
     return read.stream().filter(record -> record.isGood() && record.type().equals(type)).toList();
   }
 
+  /** A table that a field names leaves an unreadable record to the job's search for such tables. */
   List<SentRecord> dead(List<SentRecord> read) {
     return read.stream()
         .filter(
             record ->
                 record.form() == SentRecord.Form.NOT_JSON
-                    || (!record.isGood() && record.type().equals(type)))
+                    ? !name.startsWith("by_type.") : !record.isGood() && record.type().equals(type))
         .toList();
   }
 
