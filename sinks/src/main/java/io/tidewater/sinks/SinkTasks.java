@@ -1,12 +1,12 @@
 package io.tidewater.sinks;
 
-import java.time.Duration;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.write.TableWriter;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.Partitioner;
@@ -79,7 +79,11 @@ public final class SinkTasks implements Serializable {
     WriterLimits limits =
         config.limits().sharedBy(2 * WriterLimits.writersInProcess(writers)).amongMany();
     return new PartWriter(
-        new ChangeWriter(config.withPatience(PATIENCE_OF_SHARED_TASK), rejections, new TableWriter.Share(writer, writers), limits));
+        new ChangeWriter(
+            config.withPatience(PATIENCE_OF_SHARED_TASK),
+            rejections,
+            new TableWriter.Share(writer, writers),
+            limits));
   }
 
   /** Opens the committer, at the table's progress. The table must have been fenced. */

@@ -1,16 +1,16 @@
 package io.tidewater.cli.run;
 
-import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.cli.home.Home;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.SourceTopics;
 import io.tidewater.jobs.launch.Submission;
-import io.tidewater.jobs.launch.JobRole;
-import io.tidewater.cli.home.Home;
 import io.tidewater.jobs.many.ManyTablesJob;
 import io.tidewater.jobs.many.RouteOptions;
+import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.pipeline.many.PipelineDefinition;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.streams.internal.routes.ManyTablesFlow;
-import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,12 @@ public final class CrampedJob {
     ManyTablesFlow usual = ManyTablesJob.live(set, Set.copyOf(topics), options).flow();
     var cramped =
         new ManyTablesFlow(
-            usual.title(), usual.source(), usual.stops(), usual.marksCuts(), usual.branches(), WRITER_MEMORY);
+            usual.title(),
+            usual.source(),
+            usual.stops(),
+            usual.marksCuts(),
+            usual.branches(),
+            WRITER_MEMORY);
     var submission = Submission.of(set.common(), JobRole.LIVE, new ManyTablesJob(cramped, false));
     try (EmbeddedJob job = EmbeddedJob.start(submission, workspace)) {
       job.result().get(2, TimeUnit.MINUTES).toJobExecutionResult(CrampedJob.class.getClassLoader());

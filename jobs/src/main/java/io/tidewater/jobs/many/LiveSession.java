@@ -52,6 +52,9 @@ final class LiveSession implements RouteDirectory.Session {
    */
   private final Set<String> latecomers = ConcurrentHashMap.newKeySet();
 
+  /** The tables that have been ready before. One that is gone was dropped on purpose. */
+  private final Set<String> begun = ConcurrentHashMap.newKeySet();
+
   private boolean hasPlanned;
 
   LiveSession(LiveDirectory directory) {
@@ -108,9 +111,17 @@ final class LiveSession implements RouteDirectory.Session {
             List<TableRoute> found = all.stream().filter(each -> isFoundBy(scout, each)).toList();
             return Optional.of(new ScoutRoutes(set, options, catalog.get()).of(scout, found, all));
           }
+          if (begun.contains(name) && Catalogs.find(catalog.get(), name).isEmpty()) {
+            throw Lasting.refusal(
+                "Table "
+                    + name
+                    + " was dropped under the running job. Start the job again to fill a new one.");
+          }
           Optional<Route> prepared = routeOf(Objects.requireNonNull(route));
           if (prepared.isEmpty()) {
             latecomers.add(name);
+          } else {
+            begun.add(name);
           }
           return latecomers.contains(name) ? prepared.map(Route::missingNothing) : prepared;
         });

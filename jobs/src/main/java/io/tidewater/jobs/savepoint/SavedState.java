@@ -1,14 +1,13 @@
 package io.tidewater.jobs.savepoint;
 
-import java.util.Collection;
-import io.tidewater.streams.internal.routes.ManyTablesFlow;
-import java.util.List;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.streams.internal.routes.ManyTablesFlow;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.util.Objects;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.checkpoint.Checkpoints;

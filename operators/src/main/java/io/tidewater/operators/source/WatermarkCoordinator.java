@@ -85,6 +85,11 @@ public final class WatermarkCoordinator {
     return board.watermark();
   }
 
+  /** The lowest watermark of the partitions that other readers have. */
+  public long lowestBesides(int reader) {
+    return board.lowestAmong(partition -> readers.getOrDefault(partition, -1) != reader);
+  }
+
   public SourceEvents.WatermarkReply answer(int reader, SourceEvents.WatermarkRequest question) {
     long now = System.currentTimeMillis();
     for (PartitionSplit split : question.moved()) {
@@ -116,7 +121,7 @@ public final class WatermarkCoordinator {
     }
     return new SourceEvents.WatermarkReply(
         watermark(),
-        board.lowestAmong(partition -> readers.getOrDefault(partition, -1) != reader),
+        lowestBesides(reader),
         board.readLimit(),
         reader == SUMMARY_READER ? news(now, isFinal) : null,
         isFinal,

@@ -36,12 +36,16 @@ public record Cut(long at, String digest) {
         : Optional.empty();
   }
 
-  /** Takes the live job's newest batch by the name of the table that users read. A batch's number alone would not do, since it is given out again after a crash or a rollback. */
+  /**
+   * Takes the live job's newest batch by the name of the table that users read. A batch's number
+   * alone would not do, since it is given out again after a crash or a rollback.
+   */
   public static String digestOf(Map<String, Progress.LastBatch> batches) {
     String text =
         new TreeMap<>(batches)
             .entrySet().stream()
-                .filter(table -> table.getValue().number() > 0).map(table -> table.getKey() + "=" + table.getValue().id())
+                .filter(table -> table.getValue().number() > 0)
+                .map(table -> table.getKey() + "=" + table.getValue().id())
                 .collect(Collectors.joining("\n"));
     try {
       return HexFormat.of()

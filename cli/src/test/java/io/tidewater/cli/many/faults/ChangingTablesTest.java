@@ -1,9 +1,9 @@
 package io.tidewater.cli.many.faults;
 
-import io.tidewater.streams.progress.ProgressKeys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.cli.testing.BackgroundCommand;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

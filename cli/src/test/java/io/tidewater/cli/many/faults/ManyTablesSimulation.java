@@ -65,7 +65,7 @@ final class ManyTablesSimulation implements AutoCloseable {
     var entries = new StringBuilder();
     for (Kind kind : Kind.values()) {
       String word = kind.name().toLowerCase(Locale.ROOT);
-      boolean hasOwnTopic = (seed + kind.ordinal()) % 2 == 0;
+      boolean hasOwnTopic = (seed % 2 == 0) == (kind == Kind.INGEST || kind == Kind.HISTORY);
       String topic = hasOwnTopic ? many.name() + "." + word : mixed;
       var table = new ModelTable("fixed." + word, kind, topic, random.nextBoolean() ? "a" : "b");
       boolean holds = kind == Kind.ROLLUP || random.nextBoolean();
@@ -239,7 +239,9 @@ final class ManyTablesSimulation implements AutoCloseable {
       for (long n : numbers) {
         int luck = random.nextInt(100);
         Form form =
-            luck < 2 ? Form.NOT_JSON : luck < 6 ? Form.WITH_BAD_VALUE : luck < 20 ? Form.DELETE : Form.ROW;
+            luck < 2
+                ? Form.NOT_JSON
+                : luck < 6 ? Form.WITH_BAD_VALUE : luck < 20 ? Form.DELETE : Form.ROW;
         int pick = random.nextInt(100);
         String type = pick < 2 ? "rare" : pick < 5 ? UNNAMEABLE : pick < 50 ? "a" : "b";
         send(topic, form, type, n);
@@ -252,7 +254,14 @@ final class ManyTablesSimulation implements AutoCloseable {
     long offset = ends.merge(List.of(topic, partition), 1L, Long::sum) - 1;
     var record =
         new SentRecord(
-            topic, partition, offset, form, type, "k" + random.nextInt(8), n, BEGINNING.plusSeconds(90 * n));
+            topic,
+            partition,
+            offset,
+            form,
+            type,
+            "k" + random.nextInt(8),
+            n,
+            BEGINNING.plusSeconds(90 * n));
     sent.add(record);
     many.send(topic, partition, record.json());
   }

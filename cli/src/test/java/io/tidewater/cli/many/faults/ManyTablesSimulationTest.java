@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Kills a job between the commits of different tables, and rolls one back alone. {@code -Dseeds=N}
- * runs more seeds, {@code -Dseed=N} names the first, and {@code -Dsteps=N} adds random steps to each.
+ * runs more seeds, {@code -Dseed=N} names the first, and {@code -Dsteps=N} adds random steps to
+ * each.
  */
 @Tag("slow")
 class ManyTablesSimulationTest {

@@ -31,6 +31,9 @@ final class Mishaps implements AutoCloseable {
   /** The tables that the catalog takes no snapshot of. */
   final Set<String> withoutCommits = ConcurrentHashMap.newKeySet();
 
+  /** The tables that the catalog cannot even load. */
+  final Set<String> unreachable = ConcurrentHashMap.newKeySet();
+
   /** Whether the next data file ends the task that writes it. */
   final AtomicBoolean failsTask = new AtomicBoolean();
 
@@ -104,6 +107,9 @@ final class Mishaps implements AutoCloseable {
 
   synchronized void call(String table) {
     calls.merge(table, 1, Integer::sum);
+    if (unreachable.contains(table)) {
+      throw new UncheckedIOException("The catalog cannot load " + table, new IOException());
+    }
     LateCommit late = underWay;
     if (!isKilled && late != null && late.table.equals(table) && callsBeforeLanding-- == 0) {
       underWay = null;
@@ -118,7 +124,9 @@ final class Mishaps implements AutoCloseable {
       String table, @Nullable TableMetadata base, TableMetadata next, TableOperations real) {
     call(table);
     Snapshot snapshot = next.currentSnapshot();
-    if (base != null && snapshot != null && base.snapshot(snapshot.snapshotId()) == null) {
+    boolean addsSnapshot =
+        base != null && snapshot != null && base.snapshot(snapshot.snapshotId()) == null;
+    if (base != null && addsSnapshot) {
       if (withoutCommits.contains(table)) {
         throw new UncheckedIOException("The catalog refuses " + table, new IOException());
       }
@@ -129,8 +137,10 @@ final class Mishaps implements AutoCloseable {
       snapshots.incrementAndGet();
     }
     if (isKilled) {
-      // No job waits this out, or tries again.
-      throw new TableConflictException("The test's kill");
+      // No committer waits out a conflict. At a table's creation, one would make dead letters.
+      throw addsSnapshot
+          ? new TableConflictException("The test's kill")
+          : new IllegalStateException("The test's kill");
     }
     real.commit(base, next);
   }

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A table of the simulation, which takes the records of one type from one topic, and its oracle. */
+/**
+ * A table of the simulation, which takes the records of one type from one topic, and its oracle.
+ */
 record ModelTable(String name, Kind kind, String topic, String type) {
   enum Kind {
     INGEST("job: ingest", "id n"),
@@ -56,7 +58,8 @@ record ModelTable(String name, Kind kind, String topic, String type) {
         .filter(
             record ->
                 record.form() == SentRecord.Form.NOT_JSON
-                    ? !name.startsWith("by_type.") : !record.isGood() && record.type().equals(type))
+                    ? !name.startsWith("by_type.")
+                    : !record.isGood() && record.type().equals(type))
         .toList();
   }
 

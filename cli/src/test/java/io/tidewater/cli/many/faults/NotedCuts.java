@@ -24,7 +24,9 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 
-/** Every batch that some tables ever had, also those that were rolled back, and the cuts they note. */
+/**
+ * Every batch that some tables ever had, also those that were rolled back, and the cuts they note.
+ */
 final class NotedCuts {
   private final Map<ModelTable, List<Progress>> batches = new LinkedHashMap<>();
 
@@ -64,9 +66,7 @@ final class NotedCuts {
       Cut cut, Map<ModelTable, Progress> choice, List<SentRecord> sent) {
     Map<String, TopicPosition> furthest = new HashMap<>();
     for (Progress progress : choice.values()) {
-      progress
-          .topics()
-          .forEach((name, own) -> furthest.merge(name, own, NotedCuts::further));
+      progress.topics().forEach((name, own) -> furthest.merge(name, own, NotedCuts::further));
     }
     choice.forEach(
         (table, progress) -> {
@@ -92,8 +92,7 @@ final class NotedCuts {
     for (var table : batches.entrySet()) {
       List<Progress> all = table.getValue();
       int upTo =
-          (int)
-              all.stream().filter(one -> Cut.in(one).map(Cut::at).orElse(0L) <= cut.at()).count();
+          (int) all.stream().filter(one -> Cut.in(one).map(Cut::at).orElse(0L) <= cut.at()).count();
       List<Map<ModelTable, Progress>> longer = new ArrayList<>();
       for (Progress one : all.subList(Math.max(0, upTo - 2), Math.min(all.size(), upTo + 1))) {
         for (Map<ModelTable, Progress> choice : choices) {

@@ -8,7 +8,14 @@ import java.time.Instant;
  * @param n rises with the event time, and no two records share it
  */
 record SentRecord(
-    String topic, int partition, long offset, Form form, String type, String id, long n, Instant at) {
+    String topic,
+    int partition,
+    long offset,
+    Form form,
+    String type,
+    String id,
+    long n,
+    Instant at) {
   enum Form {
     ROW,
     /** Only an upsert takes it for a delete. */

@@ -12,8 +12,12 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +38,7 @@ class TableTroubleTest extends TroubleCase {
         - {topics: [NAME.shared], table: {name: t.misfit}}
         - {topics: [NAME.shared], job: upsert, upsert: {key: [id]}, table: {name: t.no_store}}
         - {topics: [NAME.shared], table: {name: t.no_commits}}
+        - {topics: [NAME.shared], when: {field: type, equals: rare}, table: {name: t.unreachable}}
         - {topics: [NAME.recreated], table: {name: t.recreated}}
         - {topics: [NAME.expiring], table: {name: t.expired}}
         - {topics: [NAME.flood], columns: {id: string, at: timestamptz}, table: {name: t.dry}}
@@ -97,14 +102,16 @@ class TableTroubleTest extends TroubleCase {
       var expiring = new TopicPartition(many.name() + ".expiring", 0);
       admin.deleteRecords(Map.of(expiring, RecordsToDelete.beforeOffset(2))).all().get();
       many.send("NAME.expiring", 0, event("x", "kept", "10:02"));
-      many.send("NAME.shared", 0, event("x", "d", "10:03"));
+      mishaps.unreachable.add("t.unreachable");
+      many.send("NAME.shared", 0, event("rare", "d", "10:03"));
       awaitAccepted(run, 4, "t.healthy");
       awaitAccepted(run, FLOOD, "t.dry");
       assertThat(many.count("t.no_commits", "accepted")).isEqualTo(2);
 
-
       mishaps.withoutStore.clear();
       mishaps.withoutCommits.clear();
+      mishaps.unreachable.clear();
+      awaitAccepted(run, 1, "t.unreachable");
       awaitAccepted(run, 4, "t.no_commits", "t.no_store");
       mishaps.failsTask.set(true);
       many.send("NAME.shared", 0, event("x", "e", "10:04"));
@@ -130,7 +137,8 @@ class TableTroubleTest extends TroubleCase {
     many.tryToCatchUp("--skip-missing").exits(0);
 
     for (String table :
-        List.of("healthy", "rolled_back", "dropped", "contested", "misfit", "no_store", "no_commits")) {
+        List.of(
+            "healthy", "rolled_back", "dropped", "contested", "misfit", "no_store", "no_commits")) {
       assertThat(many.cells("t." + table, "id")).as(table).containsExactly("a", "b", "c", "d", "e");
       assertThat(many.count("t." + table, "read")).as(table).isEqualTo(5);
       assertThat(stopOf("t." + table)).isEmpty();
@@ -139,7 +147,32 @@ class TableTroubleTest extends TroubleCase {
     assertThat(many.cells("t.expired", "id")).containsExactly("a", "kept");
     assertThat(many.cells("t.truncated", "id")).containsExactly("new");
     assertThat(many.count("t.flooded", "read")).isEqualTo(FLOOD);
-    assertThat(many.cells("t.flooded", "id")).hasSize(FLOOD - (int) many.count("t.flooded", "dead"));
+    assertThat(many.cells("t.flooded", "id"))
+        .hasSize(FLOOD - (int) many.count("t.flooded", "dead"));
+  }
+
+  @Test
+  void tablesThatAFieldNamesDoNotPassADeadLetterThatCouldNotBeWritten() throws Exception {
+    write(
+        """
+        source: {topics: [NAME.mixed], brokers: BROKERS}
+        table: {name: 'by_type.{field:type}'}
+        """);
+    createTopics("mixed");
+    many.send("NAME.mixed", 0, event("x", "a", "10:00"));
+    try (BackgroundCommand run = start()) {
+      awaitAccepted(run, 1, "by_type.x");
+      limitDeadLettersTo(20);
+      many.send("NAME.mixed", 0, event("../x", "unnameable", "10:01"), event("x", "b", "10:01"));
+      run.awaitThat(
+          "the table has stopped or gone on",
+          () -> stopOf("by_type.x").isPresent() || many.count("by_type.x", "accepted") == 2);
+      limitDeadLettersTo(1_000_000);
+      awaitAccepted(run, 2, "by_type.x");
+      run.stop().exits(0);
+    }
+    assertThat(BROKER.text(List.of(many.name() + ".dead"))).contains("unnameable");
+    assertThat(many.cells("by_type.x", "id")).containsExactly("a", "b");
   }
 
   @Test
@@ -185,6 +218,18 @@ class TableTroubleTest extends TroubleCase {
     assertThat(many.cells("t.checked", "id")).isEmpty();
   }
 
+  private void limitDeadLettersTo(int bytes) throws Exception {
+    var topic = new ConfigResource(ConfigResource.Type.TOPIC, many.name() + ".dead");
+    var limit = new ConfigEntry(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(bytes));
+    try (Admin admin = admin()) {
+      admin
+          .incrementalAlterConfigs(
+              Map.of(topic, List.of(new AlterConfigOp(limit, AlterConfigOp.OpType.SET))))
+          .all()
+          .get();
+    }
+  }
+
   private void assertLasting(BackgroundCommand run, String table, String reason) {
     TableStop stop = awaitStop(run, table);
     assertThat(stop.reason()).contains(reason);
@@ -195,7 +240,10 @@ class TableTroubleTest extends TroubleCase {
   private void awaitPassingStop(BackgroundCommand run, String table, String reason) {
     run.awaitThat(
         table + " is to be retried",
-        () -> stopOf(table).filter(stop -> stop.isRetried() && stop.reason().contains(reason)).isPresent());
+        () ->
+            stopOf(table)
+                .filter(stop -> stop.isRetried() && stop.reason().contains(reason))
+                .isPresent());
   }
 
   private static String change(String op, long lsn, String after) {

@@ -20,6 +20,8 @@ public final class RoutingMessages {
    * To each reader: its share of a route's partitions.
    *
    * @param route null if the route is open, and these partitions are new
+   * @param others the lowest watermark of the other readers' partitions. With it, the first records
+   *     are judged like any later ones
    */
   public record Assign(
       int id,
@@ -27,6 +29,7 @@ public final class RoutingMessages {
       List<PartitionSplit> splits,
       Map<String, TopicOffsets> starts,
       long watermark,
+      long others,
       String foremost)
       implements SourceEvent {}
 

@@ -52,7 +52,8 @@ public record SinkConfig(
 
   /** The same, but it waits out a failure for no longer than this. */
   public SinkConfig withPatience(Duration patience) {
-    return new SinkConfig(catalog, layout, limits, keepsTombstones, patience, leader, gate, history);
+    return new SinkConfig(
+        catalog, layout, limits, keepsTombstones, patience, leader, gate, history);
   }
 
   public Connection connect() {

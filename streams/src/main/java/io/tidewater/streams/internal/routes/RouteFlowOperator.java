@@ -37,7 +37,7 @@ final class RouteFlowOperator extends AbstractStreamOperator<TableMessage>
   private final KafkaAccess kafka;
   private final int wiredRoutes;
   private transient Map<Integer, Flow> flows = new HashMap<>();
-  
+
   /** By name, the routes that have stopped here, and that the reader has yet to hear of. */
   private transient Map<String, RouteStop> stillRead = new HashMap<>();
 

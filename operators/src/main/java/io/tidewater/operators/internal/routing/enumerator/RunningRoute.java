@@ -137,6 +137,7 @@ final class RunningRoute {
                     .toList(),
                 starts,
                 time.watermark(),
+                time.lowestBesides(reader),
                 time.foremost()));
   }
 }

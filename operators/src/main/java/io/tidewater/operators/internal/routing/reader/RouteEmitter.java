@@ -10,7 +10,6 @@ import io.tidewater.operators.source.SourceEvents;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.operators.source.internal.PartitionState;
 import io.tidewater.operators.source.internal.ReaderWatermark;
-import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +49,7 @@ final class RouteEmitter implements SourceOutput<Reading>, AutoCloseable {
   List<RouteCursor> assign(RoutingMessages.Assign assigned) {
     chunks.reportNext(assigned.starts());
     decoding.foremost = assigned.foremost();
-    time.follow(assigned.watermark(), WatermarkPolicy.NONE);
+    time.follow(assigned.watermark(), assigned.others());
     time.emit(this);
     List<RouteCursor> added = new ArrayList<>();
     for (PartitionSplit split : assigned.splits()) {

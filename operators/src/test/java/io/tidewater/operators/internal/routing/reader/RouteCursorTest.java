@@ -101,7 +101,8 @@ class RouteCursorTest {
   private static PolledRecords poll(long from, long next) {
     List<ConsumerRecord<byte[], byte[]>> records =
         LongStream.range(from, next)
-            .mapToObj(at -> new ConsumerRecord<byte[], byte[]>("t", 0, at, null, "{}".getBytes(UTF_8)))
+            .mapToObj(
+                at -> new ConsumerRecord<byte[], byte[]>("t", 0, at, null, "{}".getBytes(UTF_8)))
             .toList();
     return new PolledRecords(records, from, next, 7, next, RecordField::newReader);
   }

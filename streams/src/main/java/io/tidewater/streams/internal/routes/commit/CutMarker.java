@@ -1,15 +1,13 @@
 package io.tidewater.streams.internal.routes.commit;
 
-import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.streams.progress.Cut;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Works out the {@link Cut} that a checkpoint's commits note. */
 final class CutMarker {

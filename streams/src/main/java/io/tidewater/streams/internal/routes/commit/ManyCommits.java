@@ -1,7 +1,5 @@
 package io.tidewater.streams.internal.routes.commit;
 
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.LinkedBlockingQueue;
 import io.tidewater.operators.internal.routing.RouteStop;
 import io.tidewater.sinks.SinkTasks;
 import io.tidewater.streams.internal.routes.messages.RouteFailures;
@@ -9,7 +7,6 @@ import io.tidewater.streams.internal.routes.messages.TableMessage;
 import io.tidewater.streams.progress.Cut;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,8 +23,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
@@ -67,7 +64,13 @@ public final class ManyCommits implements AutoCloseable {
   private final StopLog log;
   private final @Nullable CutMarker cuts;
   private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(THREADS, MAX_THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), new ExecutorThreadFactory("table-committer"));
+      new ThreadPoolExecutor(
+          THREADS,
+          THREADS,
+          1,
+          TimeUnit.MINUTES,
+          new LinkedBlockingQueue<>(),
+          new ExecutorThreadFactory("table-committer"));
   private final Map<Integer, RouteCommits> routes = new LinkedHashMap<>();
   private final BitSet ended = new BitSet();
   private final Map<String, RouteStop> stops = new TreeMap<>();
@@ -77,6 +80,7 @@ public final class ManyCommits implements AutoCloseable {
 
   /** The job that reads the source topics marks its cuts. */
   public ManyCommits(Host host, StopLog log, boolean marksCuts) {
+    threads.setMaximumPoolSize(MAX_THREADS);
     this.host = host;
     this.log = log;
     this.cuts = marksCuts ? new CutMarker() : null;

@@ -1,8 +1,5 @@
 package io.tidewater.streams.internal.routes.commit;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.time.Duration;
 import io.tidewater.sinks.PartCommitter;
 import io.tidewater.sinks.SinkTasks;
 import io.tidewater.sinks.progress.Advance;
@@ -10,13 +7,16 @@ import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.streams.internal.routes.messages.TableMessage;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -67,8 +67,6 @@ final class RouteCommits {
 
   final int id;
   final String name;
-
-  
 
   private final List<Sink> sinks;
   private final TableGauges gauges;
@@ -133,8 +131,6 @@ final class RouteCommits {
   boolean isReady() {
     return work.isDone() && !work.isCompletedExceptionally();
   }
-
-  
 
   /** Where it stands at this barrier. */
   CutMarker.Standing standing() {
