@@ -2,7 +2,9 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalErasureHost;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
@@ -11,6 +13,7 @@ import io.tidewater.jobs.erase.Erase;
 import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.TableLookup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +23,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "erase",
-    description = "Erase subjects from the table for good, and print a receipt.")
+    description = "Erase subjects from the tables for good, and print a receipt.")
 public final class EraseCommand implements Subcommand {
 
   private static final Duration UPKEEP_PATIENCE = Duration.ofSeconds(30);
@@ -32,14 +35,14 @@ public final class EraseCommand implements Subcommand {
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
     Path file = options.file();
     List<String> subjects = options.subjects(invocation.standardInput());
-    OpenPipeline open = invocation.open(file);
-    open.requireTableToFit();
-    String name = JobRole.ERASE.nameIn(open.pipeline().name());
+    LocalPipeline open =
+        options.withTable(table -> invocation.openAny(file, table, TableLookup.Reach.CATALOG));
+    String name = JobRole.ERASE.nameIn(open.settings().name());
     Path scratch = invocation.home().directory("work").resolve(name);
-    Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects, scratch);
-    boolean isLocal = open.pipeline().catalog().equals(invocation.home().catalog());
+    Erase erase = prepare(open, subjects, scratch);
+    boolean isLocal = open.settings().catalog().equals(invocation.home().catalog());
     var host =
-        new LocalErasureHost(open.pipeline(), isLocal, invocation.home(), invocation.terminal());
+        new LocalErasureHost(open.settings(), isLocal, invocation.home(), invocation.terminal());
     if (options.isDryRun()) {
       invocation.terminal().result(erase.dryRun(host).toJson());
       return ExitCode.DONE;
@@ -67,10 +70,20 @@ public final class EraseCommand implements Subcommand {
     return passed ? ExitCode.DONE : ExitCode.FAILED;
   }
 
-  private static void holdOffUpkeep(OpenPipeline open, Terminal terminal)
+  private Erase prepare(LocalPipeline open, List<String> subjects, Path scratch)
+      throws InterruptedException {
+    if (open instanceof OpenTables tables) {
+      return Erase.inAllTables(tables.set(), tables.catalog(), options.column(), subjects, scratch);
+    }
+    OpenPipeline one = (OpenPipeline) open;
+    one.requireTableToFit();
+    return Erase.inOneTable(one.pipeline(), one.catalog(), options.column(), subjects, scratch);
+  }
+
+  private static void holdOffUpkeep(LocalPipeline open, Terminal terminal)
       throws InterruptedException {
     long start = System.nanoTime();
-    while (!open.connections().tryLock(JobRole.MAINTAIN.nameIn(open.pipeline().name()))) {
+    while (!open.connections().tryLock(JobRole.MAINTAIN.nameIn(open.settings().name()))) {
       if (System.nanoTime() - start > UPKEEP_PATIENCE.toNanos()) {
         terminal.note("Maintenance is still running. The erasure continues alongside it.");
         return;

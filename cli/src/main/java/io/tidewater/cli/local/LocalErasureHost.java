@@ -8,7 +8,7 @@ import io.tidewater.cli.home.Home;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.erase.Erase;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.util.Optional;
@@ -19,7 +19,8 @@ import java.util.function.Function;
  *
  * @param isLocal whether the catalog is the home's own, so that no job can be running elsewhere
  */
-public record LocalErasureHost(Pipeline pipeline, boolean isLocal, Home home, Terminal terminal)
+public record LocalErasureHost(
+    PipelineSettings pipeline, boolean isLocal, Home home, Terminal terminal)
     implements Erase.Host {
 
   @Override

@@ -43,6 +43,10 @@ public final class ManyTables implements AutoCloseable {
     return plumbing.cli();
   }
 
+  public Map<String, String> catalogProperties() {
+    return plumbing.catalogProperties();
+  }
+
   public Catalog catalog() {
     return plumbing.catalog();
   }

@@ -69,7 +69,8 @@ final class ClusterEraseCommand extends IdempotentCommand {
   @Override
   void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch) throws Exception {
     open.requireTableToFit();
-    Erase erase = new Erase(open.pipeline(), open.catalog(), options.column(), subjects(), scratch);
+    Erase erase =
+        Erase.inOneTable(open.pipeline(), open.catalog(), options.column(), subjects(), scratch);
     if (isDryRun()) {
       cluster.result(erase.dryRun(new Unknown(cluster)).toJson());
       return;

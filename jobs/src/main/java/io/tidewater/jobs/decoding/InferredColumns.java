@@ -39,6 +39,10 @@ public final class InferredColumns {
 
   private final List<String> key;
   private final ShapeFinder finder;
+
+  /** With many tables, a fault shows in table properties and in side topics. */
+  private final boolean mayQuote;
+
   private @Nullable InferredShape found;
   private @Nullable String lackOfKey;
   private @Nullable String fault;
@@ -48,6 +52,7 @@ public final class InferredColumns {
   private InferredColumns(Pipeline pipeline, @Nullable List<Column> ofTable) {
     this.finder = new ShapeFinder(pipeline, ofTable);
     this.key = pipeline.target().rows().key();
+    this.mayQuote = pipeline.siblings() == null;
   }
 
   /** Empty if the table does not exist yet, or records no key where one is needed. */
@@ -143,6 +148,19 @@ public final class InferredColumns {
     return Optional.ofNullable(search.found);
   }
 
+  /**
+   * For a table that does not exist. Empty if the record gives no row, or has no schema or no key.
+   */
+  public static Optional<InferredShape> inRecord(Pipeline pipeline, KafkaRecord record)
+      throws UnavailableException {
+    InferredColumns search = new InferredColumns(pipeline, null);
+    var unused = search.endsAt(record);
+    if (search.outage != null) {
+      throw search.outage;
+    }
+    return Optional.ofNullable(search.found);
+  }
+
   private boolean endsAt(KafkaRecord record) {
     try {
       if (finder.isOfOthers(record)) {
@@ -159,7 +177,11 @@ public final class InferredColumns {
     } catch (BadValueException e) {
       fault =
           "offset %d of %s-%d: %s"
-              .formatted(record.offset(), record.topic(), record.partition(), e.reason());
+              .formatted(
+                  record.offset(),
+                  record.topic(),
+                  record.partition(),
+                  (mayQuote ? e : e.withoutValues()).reason());
     } catch (ShapeFinder.NoKeyException e) {
       lackOfKey = lackOfKey == null ? e.getMessage() : lackOfKey;
     } catch (UnavailableException e) {

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.jobs.bans.BanningEvolution;
+import io.tidewater.jobs.bans.PipelineBans;
 import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
@@ -22,6 +24,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.json.JsonEncoding;
@@ -99,10 +102,16 @@ public record PipelineFormats(
       InputFormat input, Pipeline pipeline, RowColumns rows, Table table, TableAccess access) {
     Set<String> fixed = pipeline.target().kind().aggregatedColumns().all();
     Pipeline.Evolution evolution = pipeline.target().evolution();
+    Evolution columns = new TableEvolution(access, rows, fixed, evolution.maxAddedColumns());
     return RowGuard.of(table.spec(), rows.schema())
         .around(
             input.evolving(
-                new TableEvolution(access, rows, fixed, evolution.maxAddedColumns()),
+                PipelineBans.of(pipeline)
+                    .<Evolution>map(
+                        bans ->
+                            new BanningEvolution(
+                                columns, bans, pipeline.target().rowsTable().name(), rows.schema()))
+                    .orElse(columns),
                 new EvolutionRules(
                     evolution.columns() == Pipeline.ColumnOrigin.FILE,
                     fixed,

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.erase;
 
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.text.NotTextException;
 import io.tidewater.jobs.text.UnicodeText;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -24,6 +26,11 @@ public final class EraseOptions {
       "Expected: erase PIPELINE --column COLUMN, and --value VALUE for each subject or --values-file FILE. Quote a value that has spaces.";
 
   private static final int MAX_FILE_MEGABYTES = 64;
+
+  /** Finds what the option {@code --table} names. */
+  public interface TableChoice<T> {
+    T by(TableOption table) throws IOException, InterruptedException;
+  }
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
@@ -43,6 +50,8 @@ public final class EraseOptions {
       paramLabel = "FILE",
       description = "A file, or - for standard input, with one subject on each line.")
   private @Nullable Path valuesFile;
+
+  @Mixin private TableOption table;
 
   @Option(
       names = "--dry-run",
@@ -64,6 +73,19 @@ public final class EraseOptions {
 
   public boolean isDryRun() {
     return isDryRun;
+  }
+
+  /** The option {@code --table}, whose own messages would quote it. */
+  public <T> T withTable(TableChoice<T> choice) throws IOException, InterruptedException {
+    try {
+      return choice.by(table);
+    } catch (InputException e) {
+      if (table.name().isEmpty()) {
+        throw e;
+      }
+      throw new InputException(
+          "--table must name one of the pipeline's tables, with its namespace.");
+    }
   }
 
   public String column() {

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * What an erasure would remove from a pipeline's tables now. It holds the subjects only as keyed
  * hashes.
  *
- * @param hashes one for each value, and for a tokenised column then a second one for each
+ * @param hashes one for each value, and then again for each other form that a table may hold it in
  * @param values how many were given
  */
 public record ErasureDryRun(
@@ -23,6 +23,7 @@ public record ErasureDryRun(
     List<String> hashes,
     int values,
     Map<String, Erasure.Preview> tables,
+    List<String> passedOver,
     SideTopicErasure.Outcome sides) {
 
   /** One line. Fields may be added, but never renamed or removed. */
@@ -30,6 +31,7 @@ public record ErasureDryRun(
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     json.put("dry_run", true).put("pipeline", pipeline);
     tables.keySet().forEach(json.putArray("tables")::add);
+    passedOver.forEach(json.putArray("tables_without_column")::add);
     json.put("column", column);
     hashes.subList(0, values).forEach(json.putArray("hashes")::add);
     json.putObject("would_remove")

@@ -25,8 +25,7 @@ public final class ErasureReceipt {
     UNUSABLE
   }
 
-  private final Pipeline pipeline;
-  private final String column;
+  private final ErasureScope scope;
   private final List<String> hashes;
   private final Times times;
   private final List<OfTable> tables;
@@ -34,15 +33,13 @@ public final class ErasureReceipt {
   private final Checkpoints checkpoints;
 
   ErasureReceipt(
-      Pipeline pipeline,
-      String column,
+      ErasureScope scope,
       List<String> hashes,
       Times times,
       List<OfTable> tables,
       SideTopicErasure.Outcome sides,
       Checkpoints checkpoints) {
-    this.pipeline = pipeline;
-    this.column = column;
+    this.scope = scope;
     this.hashes = List.copyOf(hashes);
     this.times = times;
     this.tables = List.copyOf(tables);
@@ -82,9 +79,10 @@ public final class ErasureReceipt {
     var text = new StringWriter();
     try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
       json.writeStartObject();
-      json.writeStringField("pipeline", pipeline.name());
+      json.writeStringField("pipeline", scope.settings().name());
       writeList("tables", tables.stream().map(OfTable::name).toList(), json);
-      json.writeStringField("column", column);
+      writeList("tables_without_column", scope.passedOver(), json);
+      json.writeStringField("column", scope.targets().get(0).column.name());
       writeList("hashes", hashes, json);
       json.writeStringField("started_at", times.started.toString());
       json.writeStringField("banned_at", times.banned.toString());
@@ -130,16 +128,26 @@ public final class ErasureReceipt {
 
   private List<String> outOfReach() {
     List<String> places = new ArrayList<>();
-    pipeline.source().topics().forEach(topic -> places.add("Source topic " + topic));
+    List<Pipeline> pipelines = scope.targets().stream().map(target -> target.pipeline).toList();
+    pipelines.stream()
+        .flatMap(pipeline -> pipeline.source().topics().stream())
+        .distinct()
+        .forEach(topic -> places.add("Source topic " + topic));
+    places.addAll(scope.outOfReach());
+    if (scope.targets().stream().anyMatch(TargetErasure::namesTable)) {
+      places.add("The names and properties of the tables that this column's field names");
+    }
     places.add("Side-topic records of other pipelines");
     places.add("The brokers' disks, until Kafka deletes the segments that were trimmed");
     places.add("Flink checkpoints and savepoints, and the jobs' working files");
     places.add("Copies downstream, backups, and old versions that the storage keeps");
     places.add("The same value in other columns, or as part of a longer text");
-    if (pipeline.target().isAggregated()) {
-      places.add(
-          "The aggregates that the events went into, in the rows that remain in "
-              + pipeline.target().table().name());
+    for (Pipeline pipeline : pipelines) {
+      if (pipeline.target().isAggregated()) {
+        places.add(
+            "The aggregates that the events went into, in the rows that remain in "
+                + pipeline.target().table().name());
+      }
     }
     return places;
   }

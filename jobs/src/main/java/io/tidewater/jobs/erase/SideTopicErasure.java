@@ -1,34 +1,32 @@
 package io.tidewater.jobs.erase;
 
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.sidetopics.ByteSearch;
-import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.jobs.sidetopics.PrivateScreen;
-import io.tidewater.jobs.sidetopics.RecordEncodings;
+import io.tidewater.jobs.sidetopics.SharedSubjectFinder;
 import io.tidewater.jobs.sidetopics.SideTopicKind;
-import io.tidewater.jobs.sidetopics.SubjectColumn;
 import io.tidewater.jobs.sidetopics.SubjectFinder;
-import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.operators.side.Omitted;
+import io.tidewater.operators.side.Seal;
 import io.tidewater.operators.side.SealException;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideFormat.Stored;
 import io.tidewater.operators.side.SideScreen;
 import io.tidewater.operators.side.internal.TopicRewrite;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,9 +34,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.flink.table.data.StringData;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -54,7 +49,6 @@ import org.jspecify.annotations.Nullable;
 public final class SideTopicErasure {
   private static final int MAX_REWRITES = 3;
   private static final Duration PATIENCE = Duration.ofSeconds(15);
-  private static final String TOPIC_NOTE = "side-topic.";
 
   /**
    * What was done.
@@ -73,65 +67,35 @@ public final class SideTopicErasure {
     }
   }
 
-  private final Pipeline pipeline;
-  private final Function<Pipeline, LateEventVersions> table;
-  private final RecordEncodings parts;
-  private final OwnRecords own;
-  private final List<SubjectColumn> columns;
+  private final PipelineSettings pipeline;
+  private final List<SideShare> shares;
   private final List<String> unusual;
-  private final boolean isOfKey;
+  private final Seal seal;
   private final Map<String, SideTopicKind> topics = new LinkedHashMap<>();
 
   /**
-   * Changes nothing yet.
-   *
-   * @param subjects as rows hold them, and in clear
-   * @param table opens the table of rows for a pipeline that has its brokers
+   * Changes nothing yet. It takes in clear the subjects that {@link ByteSearch#canFind} rules out.
    */
-  public SideTopicErasure(
-      PipelineProgress progress,
-      RecordEncodings parts,
-      ScalarColumn column,
-      List<Object> subjects,
-      Function<Pipeline, LateEventVersions> table) {
-    Set<Object> known =
-        subjects.stream().map(SideTopicErasure::comparable).collect(Collectors.toSet());
-    var subjectColumn =
-        new SubjectColumn(parts.shape(), column, value -> known.contains(comparable(value)));
-    this.parts = parts;
-    this.isOfKey = parts.shape().key().contains(column.name());
-    this.own = OwnRecords.of(progress);
-    this.columns = List.of(subjectColumn);
-    this.unusual =
-        subjects.stream()
-            .filter(subject -> subject instanceof String || subject instanceof StringData)
-            .map(Object::toString)
-            .filter(text -> !ByteSearch.canFind(text))
-            .toList();
-    this.pipeline = progress.pipeline();
-    this.table = table;
+  SideTopicErasure(PipelineSettings pipeline, List<SideShare> shares, List<String> unusual) {
+    this.pipeline = pipeline;
+    this.shares = shares;
+    this.unusual = unusual;
+    this.seal = new Seal(pipeline.connections()::secret);
     topics.put(pipeline.deadLetterTopic(), SideTopicKind.DEAD_LETTERS);
-    topics.put(pipeline.late().topic(), SideTopicKind.REPAIR);
-    // The topics may have had other names.
-    PipelineProgress staged = progress.staged();
-    Stream.of(staged.live(), staged.repair(), staged.replay(), staged.backfill())
-        .flatMap(job -> job.notes().keySet().stream())
-        .filter(note -> note.startsWith(TOPIC_NOTE))
-        .forEach(
-            note ->
-                topics.putIfAbsent(
-                    note.substring(TOPIC_NOTE.length()), SideTopicKind.DEAD_LETTERS));
+    topics.put(pipeline.repairTopic(), SideTopicKind.REPAIR);
+    shares.forEach(
+        share ->
+            share.topics().forEach(topic -> topics.putIfAbsent(topic, SideTopicKind.DEAD_LETTERS)));
   }
 
   /** Removes the subjects. A removal that Kafka refuses is reported as a trace of the subject. */
   public Outcome remove(Brokers brokers) throws IOException, InterruptedException {
-    return brokers.withBrokers(
-        pipeline.source().brokers(), address -> visit(address, MAX_REWRITES));
+    return brokers.withBrokers(pipeline.brokers(), address -> visit(address, MAX_REWRITES));
   }
 
   /** Only counts their records. */
   public Outcome count(Brokers brokers) throws IOException, InterruptedException {
-    return brokers.withBrokers(pipeline.source().brokers(), address -> visit(address, 0));
+    return brokers.withBrokers(pipeline.brokers(), address -> visit(address, 0));
   }
 
   private Outcome unreached(String why) {
@@ -142,15 +106,14 @@ public final class SideTopicErasure {
     if (brokers.isEmpty()) {
       return unreached("the pipeline file names no brokers");
     }
-    Pipeline connected = pipeline.withBrokers(brokers);
-    KafkaAccess kafka = connected.kafka();
+    KafkaAccess kafka = new KafkaAccess(brokers, pipeline.connections()::kafka);
     if (!answers(kafka)) {
       return unreached(kafka + " does not answer");
     }
     List<String> traces = new ArrayList<>();
     long records = 0;
     for (Map.Entry<String, SideTopicKind> topic : topics.entrySet()) {
-      var sweep = new Sweep(connected, topic.getKey(), topic.getValue());
+      var sweep = new Sweep(kafka, topic.getKey(), topic.getValue());
       try {
         sweep.run(rewrites).ifPresent(why -> traces.add(left(topic.getKey(), why)));
       } catch (InterruptException e) {
@@ -163,32 +126,56 @@ public final class SideTopicErasure {
     return new Outcome(records, traces);
   }
 
+  /** A record in clear, and what may be kept of it if it has a subject. */
+  private record Finding(Judge judge, Stored clear, boolean wasSealed, Optional<Stored> kept) {}
+
+  /** Looks into one share's records of one topic. */
+  private final class Judge {
+    final SideShare share;
+    final SideScreen.Check protection;
+    final List<KafkaRecord> held = new ArrayList<>();
+    private final SubjectFinder ofColumns;
+    private final SharedSubjectFinder ofFields;
+
+    Judge(SideShare share, SideTopicKind side) {
+      this.share = share;
+      this.protection = new PrivateScreen(share.parts(), seal, side).open();
+      this.ofColumns = new SubjectFinder(share.parts(), side);
+      this.ofFields = new SharedSubjectFinder(share.parts(), side);
+    }
+
+    Optional<Stored> withoutSubjects(Stored clear) throws IOException {
+      try {
+        Optional<Stored> kept = ofColumns.without(share.columns(), unusual, clear);
+        return ofFields.without(share.fields(), unusual, kept.orElse(clear)).or(() -> kept);
+      } catch (UnavailableException e) {
+        throw new IOException(e.getMessage(), e);
+      }
+    }
+  }
+
   private final class Sweep {
-    private final Pipeline connected;
     private final KafkaAccess kafka;
     private final String topic;
-    private final SubjectFinder finder;
-    private final SideScreen.Check protection;
+    private final SideTopicKind side;
+    private final IdentityHashMap<SideShare, Judge> judges = new IdentityHashMap<>();
     private final Set<List<Object>> found = new HashSet<>();
-    private final boolean holdsVersions;
-    private final List<KafkaRecord> held = new ArrayList<>();
     private @Nullable String unreadable;
 
-    Sweep(Pipeline connected, String topic, SideTopicKind side) {
-      this.connected = connected;
-      this.kafka = connected.kafka();
+    Sweep(KafkaAccess kafka, String topic, SideTopicKind side) {
+      this.kafka = kafka;
       this.topic = topic;
-      this.holdsVersions = side == SideTopicKind.REPAIR && parts.hasVersions() && !isOfKey;
-      this.finder = new SubjectFinder(parts, side);
-      this.protection = new PrivateScreen(parts, own.seal(), side).open();
+      this.side = side;
     }
 
     /** Gives the reason why a subject may be left, if any. */
     Optional<String> run(int rewrites) throws IOException {
       Set<Integer> tainted = search();
       for (int done = 0; done < rewrites && !tainted.isEmpty(); done++) {
-        if (!held.isEmpty()) {
-          table.apply(connected).apply(held);
+        for (Judge judge : judges.values()) {
+          if (!judge.held.isEmpty()) {
+            Objects.requireNonNull(judge.share.versions()).apply(kafka.brokers()).apply(judge.held);
+          }
         }
         for (int partition : tainted) {
           TopicRewrite.run(kafka, new TopicPartition(topic, partition), this::replacement);
@@ -204,20 +191,19 @@ public final class SideTopicErasure {
     private Set<Integer> search() throws IOException {
       Set<Integer> tainted = new TreeSet<>();
       unreadable = null;
-      held.clear();
+      judges.values().forEach(judge -> judge.held.clear());
       TopicReader.read(
           kafka,
           topic,
           record -> {
-            Stored clear = ownInClear(record);
-            Stored kept = clear == null ? null : withoutSubjects(clear).orElse(null);
-            if (clear != null && kept != null) {
-              KafkaRecord source = clear.record().source();
-              if (holdsVersions
-                  && clear.isOf(own)
-                  && kept.omitted() == Omitted.ERASED
-                  && clear.omitted() == Omitted.NOTHING) {
-                held.add(source);
+            Finding finding = examine(record);
+            if (finding != null && finding.kept.isPresent()) {
+              KafkaRecord source = finding.clear.record().source();
+              if (side == SideTopicKind.REPAIR
+                  && finding.judge.share.versions() != null
+                  && finding.kept.get().omitted() == Omitted.ERASED
+                  && finding.clear.omitted() == Omitted.NOTHING) {
+                finding.judge.held.add(source);
               }
               found.add(
                   List.of(source.topic(), source.epoch(), source.partition(), source.offset()));
@@ -230,43 +216,36 @@ public final class SideTopicErasure {
     /** A record from before its fields were private is sealed on the way. */
     private @Nullable ProducerRecord<byte[], byte[]> replacement(
         ConsumerRecord<byte[], byte[]> record) throws IOException {
-      Stored clear = ownInClear(record);
-      if (clear == null) {
+      Finding finding = examine(record);
+      if (finding == null) {
         return null;
       }
-      Optional<Stored> kept = withoutSubjects(clear);
-      boolean wasSealed = SideFormat.read(record).isSealed();
-      if (kept.isEmpty() && (wasSealed || !parts.hasPrivateFields() || !clear.isOf(own))) {
+      SideShare share = finding.judge.share;
+      if (finding.kept.isEmpty()
+          && (finding.wasSealed || !share.parts().hasPrivateFields() || !share.isCurrent())) {
         return null;
       }
-      return SideFormat.write(topic, protection.screen(kept.orElse(clear)));
+      Stored kept = finding.kept.orElse(finding.clear);
+      // Whoever sealed it may have known of private fields that this share does not.
+      return SideFormat.write(
+          topic, finding.wasSealed ? seal.close(kept) : finding.judge.protection.screen(kept));
     }
 
-    private Optional<Stored> withoutSubjects(Stored clear) throws IOException {
-      try {
-        return finder.without(columns, unusual, clear);
-      } catch (UnavailableException e) {
-        throw new IOException(e.getMessage(), e);
-      }
-    }
-
-    /** Null for another pipeline's record, and for one that cannot be read. */
-    private @Nullable Stored ownInClear(ConsumerRecord<byte[], byte[]> record) {
+    /** Null for a record of no share, and for one that cannot be read. */
+    private @Nullable Finding examine(ConsumerRecord<byte[], byte[]> record) throws IOException {
       try {
         Stored stored = SideFormat.isForeign(record) ? null : SideFormat.read(record);
-        return stored != null && (stored.isOf(own) || isOfFormerTable(stored))
-            ? own.seal().open(stored)
-            : null;
+        for (SideShare share : shares) {
+          if (stored != null && share.owns().test(topic, stored)) {
+            Judge judge = judges.computeIfAbsent(share, unused -> new Judge(share, side));
+            Stored clear = seal.open(stored);
+            return new Finding(judge, clear, stored.isSealed(), judge.withoutSubjects(clear));
+          }
+        }
       } catch (TopicException | SealException e) {
         unreadable = e.getMessage();
-        return null;
       }
-    }
-
-    /** A table that was dropped or replaced leaves records that no other pipeline would erase. */
-    private boolean isOfFormerTable(Stored stored) {
-      return topic.startsWith(pipeline.name() + ".")
-          && own.sourceTopics().contains(stored.record().source().topic());
+      return null;
     }
   }
 
@@ -291,9 +270,5 @@ public final class SideTopicErasure {
     } finally {
       admin.close(Duration.ZERO);
     }
-  }
-
-  private static Object comparable(Object value) {
-    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
   }
 }

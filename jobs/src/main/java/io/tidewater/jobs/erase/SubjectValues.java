@@ -4,14 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.sidetopics.ByteSearch;
 import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.format.internal.rules.Tokens;
 import io.tidewater.operators.format.internal.text.TextParser;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.StringData;
 
 /** The values to erase, as text. Nothing that this class says or throws holds one. */
 final class SubjectValues {
@@ -99,5 +103,35 @@ final class SubjectValues {
     return texts.stream()
         .anyMatch(
             text -> message.contains(text) || message.contains(URLEncoder.encode(text, UTF_8)));
+  }
+
+  /** As they were given. */
+  Set<String> asSet() {
+    return Set.copyOf(texts);
+  }
+
+  /** Those that a search of bytes must be told in clear. */
+  List<String> unusual() {
+    return texts.stream().filter(text -> !ByteSearch.canFind(text)).toList();
+  }
+
+  /** As a column of this type would hold them. One that does not fit stays a string. */
+  List<Object> as(ColumnType type) {
+    TextParser parser = TextParser.of(type);
+    List<Object> values = new ArrayList<>();
+    for (String text : texts) {
+      try {
+        values.add(parser.parse(text));
+      } catch (BadValueException e) {
+        values.add(text);
+      }
+    }
+    return values;
+  }
+
+  /** As a tokenised column would hold them. */
+  List<Object> asTokens(String secret) {
+    Tokens tokens = new Tokens(secret);
+    return texts.stream().<Object>map(text -> StringData.fromString(tokens.of(text))).toList();
   }
 }

@@ -6,6 +6,7 @@ import io.tidewater.operators.kafka.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -34,6 +35,18 @@ public record SourceTopics(KafkaAccess kafka, List<String> names) {
 
   /** The end of each partition, or the start of its oldest open transaction. */
   public Map<TopicPartition, Long> committedEnds() {
+    return offsets("end", KafkaConsumer::endOffsets);
+  }
+
+  /** The offset of each partition's oldest record. */
+  public Map<TopicPartition, Long> starts() {
+    return offsets("start", KafkaConsumer::beginningOffsets);
+  }
+
+  private Map<TopicPartition, Long> offsets(
+      String which,
+      BiFunction<KafkaConsumer<byte[], byte[]>, List<TopicPartition>, Map<TopicPartition, Long>>
+          question) {
     List<TopicPartition> partitions = new ArrayList<>();
     try (var consumer = new KafkaConsumer<byte[], byte[]>(kafka.consumerProperties())) {
       for (String name : names) {
@@ -41,10 +54,11 @@ public record SourceTopics(KafkaAccess kafka, List<String> names) {
             .partitionsFor(name)
             .forEach(info -> partitions.add(new TopicPartition(name, info.partition())));
       }
-      return consumer.endOffsets(partitions);
+      return question.apply(consumer, partitions);
     } catch (KafkaException e) {
       throw new TopicException(
-          "Cannot get the end offsets of %s from %s: %s".formatted(names, kafka, e.getMessage()),
+          "Cannot get the %s offsets of %s from %s: %s"
+              .formatted(which, names, kafka, e.getMessage()),
           e);
     }
   }

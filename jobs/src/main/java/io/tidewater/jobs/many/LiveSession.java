@@ -9,6 +9,7 @@ import io.tidewater.jobs.pipeline.many.TableRefusal;
 import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.pipeline.many.TableScout;
 import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.internal.routing.Route;
 import io.tidewater.operators.internal.routing.RouteDirectory;
@@ -55,12 +56,14 @@ final class LiveSession implements RouteDirectory.Session {
   /** The tables that have been ready before. One that is gone was dropped on purpose. */
   private final Set<String> begun = ConcurrentHashMap.newKeySet();
 
+  private final UnroutedSearch unrouted;
   private boolean hasPlanned;
 
   LiveSession(LiveDirectory directory) {
     this.set = directory.set();
     this.options = directory.options();
     this.rollups = directory.rollups();
+    this.unrouted = new UnroutedSearch(set);
     this.catalog = new LazyCatalog(set.common().connections());
   }
 
@@ -88,6 +91,11 @@ final class LiveSession implements RouteDirectory.Session {
         refusals.put(refusal.name(), refusal.reason());
         wanted.put(refusal.name(), refusal.topics());
       }
+    }
+    if (!hasPlanned && !plan.scouts().isEmpty()) {
+      unrouted
+          .run(plan.scouts(), this::admit)
+          .forEach(route -> wanted.putIfAbsent(route.route(), route.topics()));
     }
     hasPlanned = true;
     return wanted;
@@ -123,6 +131,13 @@ final class LiveSession implements RouteDirectory.Session {
           } else {
             begun.add(name);
           }
+          if (prepared.isPresent() && unrouted.mayConcern(route)) {
+            prepared =
+                Optional.of(
+                    new DeadLetterAdoption(
+                            unrouted, new RoutedPipeline(set.fileOf(route), catalog.get()))
+                        .before(route, prepared.get()));
+          }
           return latecomers.contains(name) ? prepared.map(Route::missingNothing) : prepared;
         });
   }
@@ -133,6 +148,11 @@ final class LiveSession implements RouteDirectory.Session {
     synchronized (this) {
       scout = Objects.requireNonNull(scouts.get(scoutName));
     }
+    return admit(scout, text, null);
+  }
+
+  private Admission admit(TableScout scout, String text, @Nullable KafkaRecord sample)
+      throws Exception {
     List<TableRoute> all = known();
     Placement placement = set.routeFor(scout, text, all);
     if (placement instanceof TableRefusal refusal) {
@@ -142,7 +162,7 @@ final class LiveSession implements RouteDirectory.Session {
     }
     TableRoute route = (TableRoute) placement;
     if (all.stream().noneMatch(each -> each.table().equals(route.table()))) {
-      Optional<String> obstacle = create(route);
+      Optional<String> obstacle = create(route, sample);
       if (obstacle.isPresent()) {
         return new Admission.Refused(obstacle.get());
       }
@@ -174,7 +194,7 @@ final class LiveSession implements RouteDirectory.Session {
   }
 
   /** Says why the table cannot be had, if it cannot. */
-  private Optional<String> create(TableRoute route) throws Exception {
+  private Optional<String> create(TableRoute route, @Nullable KafkaRecord sample) throws Exception {
     Table existing = Catalogs.find(catalog.get(), route.table()).orElse(null);
     if (existing != null && !mayBeNamedByText(existing)) {
       return Optional.of(
@@ -186,7 +206,7 @@ final class LiveSession implements RouteDirectory.Session {
       boolean isFresh = existing == null || existing.currentSnapshot() == null;
       Optional<LiveRoutes.Prepared> prepared =
           new LiveRoutes(set, options, catalog.get())
-              .prepare(route, isFresh ? TableMark.Creator.SCOUT : TableMark.Creator.OTHER);
+              .prepare(route, isFresh ? TableMark.Creator.SCOUT : TableMark.Creator.OTHER, sample);
       prepared.ifPresent(ready -> admitted.put(route.table(), ready));
       return prepared.isPresent()
           ? Optional.empty()

@@ -1,7 +1,10 @@
 package io.tidewater.jobs.many;
 
+import io.tidewater.jobs.decoding.InferredColumns;
 import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -22,5 +25,11 @@ public final class RoutedPipeline extends ConnectedPipeline {
   @Override
   public KafkaAccess kafka() {
     return pipeline().kafka();
+  }
+
+  /** Takes the columns of a record that the source may no longer have. False if it gives none. */
+  boolean resolveColumnsFrom(KafkaRecord record) throws UnavailableException {
+    InferredColumns.inRecord(pipeline(), record).ifPresent(this::takeColumns);
+    return hasColumns();
   }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxDeadShare the share of recent records that may be dead letters; 1 for any
  * @param flink Flink options
+ * @param siblings null unless it is one table of a file with many
  */
 public record Pipeline(
     String name,
@@ -26,8 +27,37 @@ public record Pipeline(
     Connections connections,
     Duration checkpointInterval,
     Map<String, String> flink,
-    Maintenance maintenance)
+    Maintenance maintenance,
+    @Nullable Siblings siblings)
     implements PipelineSettings {
+
+  /** One that has a file to itself. */
+  public Pipeline(
+      String name,
+      Source source,
+      Target target,
+      EventTime eventTime,
+      Late late,
+      String deadLetterTopic,
+      double maxDeadShare,
+      Connections connections,
+      Duration checkpointInterval,
+      Map<String, String> flink,
+      Maintenance maintenance) {
+    this(
+        name,
+        source,
+        target,
+        eventTime,
+        late,
+        deadLetterTopic,
+        maxDeadShare,
+        connections,
+        checkpointInterval,
+        flink,
+        maintenance,
+        null);
+  }
 
   /** How the values of records are written. */
   public enum Format {
@@ -229,6 +259,23 @@ public record Pipeline(
     return with(source, newTarget, connections);
   }
 
+  /** The same pipeline, as one table of many. */
+  public Pipeline among(Siblings others) {
+    return new Pipeline(
+        name,
+        source,
+        target,
+        eventTime,
+        late,
+        deadLetterTopic,
+        maxDeadShare,
+        connections,
+        checkpointInterval,
+        flink,
+        maintenance,
+        others);
+  }
+
   private Pipeline with(Source newSource, Target newTarget, Connections newConnections) {
     return new Pipeline(
         name,
@@ -241,7 +288,8 @@ public record Pipeline(
         newConnections,
         checkpointInterval,
         flink,
-        maintenance);
+        maintenance,
+        siblings);
   }
 
   // The Flink options may hold secrets.

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.select.Selection;
 import java.io.Serializable;
@@ -47,6 +48,12 @@ public record Target(
         tombstoneRetention,
         publish,
         Stream.concat(matches.stream(), Stream.of(match)).toList());
+  }
+
+  /** The same target, with these private fields. */
+  public Target with(Privacy privacy) {
+    return new Target(
+        kind, table, rows.hiding(privacy), evolution, tombstoneRetention, publish, matches);
   }
 
   /** Its {@link #matches}, as decoders take them. */

@@ -22,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  * pipeline.
  */
 public record JobsProgress(
-    Progress live, Progress repair, Progress replay, Progress backfill, boolean hasErasures) {
+    Progress live,
+    Progress repair,
+    Progress replay,
+    Progress backfill,
+    boolean hasErasures,
+    AdoptedDeadLetters adopted) {
 
   /** Of a table that has seen no erasure. */
   public JobsProgress(Progress live, Progress repair, Progress replay, Progress backfill) {
-    this(live, repair, replay, backfill, false);
+    this(live, repair, replay, backfill, false, AdoptedDeadLetters.NONE);
   }
 
   /** A table that does not exist yet is null. */
@@ -36,7 +41,8 @@ public record JobsProgress(
         progress(table, ProgressKeys.REPAIR),
         progress(rowsTable, ProgressKeys.REPLAY),
         progress(rowsTable, ProgressKeys.BACKFILL),
-        hasErasures(rowsTable));
+        hasErasures(rowsTable),
+        AdoptedDeadLetters.in(rowsTable));
   }
 
   /** See {@link PipelineProgress#lastCommit}. */
@@ -87,7 +93,11 @@ public record JobsProgress(
             });
     return new PipelineProgress.SideJob(
         counts,
-        unread(deadLetterTopic, replay, sum(Counts.DEAD, live, repair, backfill), counts)
+        unread(
+                deadLetterTopic,
+                replay,
+                sum(Counts.DEAD, live, repair, backfill) + adopted.count(),
+                counts)
             + counts.getOrDefault(Counts.DEAD, 0L));
   }
 
@@ -118,6 +128,10 @@ public record JobsProgress(
         ProgressKeys.sideEndsIn(job, topic)
             .forEach((partition, end) -> ends.merge(partition, end, Math::max));
       }
+    }
+    if (adopted.topic().equals(topic) && (id == null || isSameTopic(id, adopted.topicId()))) {
+      id = id == null ? adopted.topicId() : id;
+      adopted.ends().forEach((partition, end) -> ends.merge(partition, end, Math::max));
     }
     TopicPosition read = reader.topics().get(topic);
     return (read != null && id != null && isSameTopic(read.id(), id)

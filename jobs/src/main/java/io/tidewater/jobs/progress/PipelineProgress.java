@@ -131,6 +131,12 @@ public record PipelineProgress(
   }
 
   private JobsProgress jobs() {
-    return new JobsProgress(live, repair, replay, backfill, JobsProgress.hasErasures(rowsTable));
+    return new JobsProgress(
+        live,
+        repair,
+        replay,
+        backfill,
+        JobsProgress.hasErasures(rowsTable),
+        AdoptedDeadLetters.in(rowsTable));
   }
 }

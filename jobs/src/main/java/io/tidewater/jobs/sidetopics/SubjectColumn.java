@@ -6,6 +6,7 @@ import io.tidewater.jobs.table.columns.ScalarColumn;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import io.tidewater.operators.format.internal.redact.Blanks;
@@ -36,17 +37,8 @@ public final class SubjectColumn {
   /** The test takes values as rows hold them, but in clear; or a string if one fits no row. */
   public SubjectColumn(RowShape shape, ScalarColumn column, Predicate<Object> isSubject) {
     String name = column.name();
-    Column top =
-        shape.columns().stream()
-            .filter(each -> name.equals(each.name()) || name.startsWith(each.name() + "."))
-            .findFirst()
-            .orElse(null);
-    List<String> path =
-        top == null
-            ? split(ReservedNames.fieldOf(name, ReservedNames.addedTo(shape)))
-            : Stream.concat(
-                    top.namesake().stream(), split(name.substring(top.name().length())).stream())
-                .toList();
+    Column top = topOf(shape, name);
+    List<String> path = pathOf(shape, name);
     this.paths = List.of(path, List.of(String.join(".", path)));
     this.lastNames = List.of(Blanks.fold(path.get(path.size() - 1)), Blanks.fold(name));
     this.isBytes =
@@ -60,6 +52,15 @@ public final class SubjectColumn {
     if (top != null && name.equals(top.name()) && !isText) {
       parsers.add(TextParser.of(top.withType(column.type())));
     }
+  }
+
+  /** Where a record may have the column's value, each as a column's {@code from}. */
+  public static List<List<String>> fieldsOf(RowShape shape, ScalarColumn column) {
+    Column top = topOf(shape, column.name());
+    List<String> inValue = pathOf(shape, column.name());
+    return top == null || top.part() == RecordPart.VALUE
+        ? List.of(inValue)
+        : List.of(inValue, top.from());
   }
 
   /** Whether a record that had this text in the column's field would be a subject's. */
@@ -93,6 +94,22 @@ public final class SubjectColumn {
   /** Whether the field at this path, wherever it is, has the column's name. */
   boolean isNamesake(List<String> path) {
     return lastNames.contains(path.get(path.size() - 1));
+  }
+
+  private static @Nullable Column topOf(RowShape shape, String name) {
+    return shape.columns().stream()
+        .filter(each -> name.equals(each.name()) || name.startsWith(each.name() + "."))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static List<String> pathOf(RowShape shape, String name) {
+    Column top = topOf(shape, name);
+    return top == null
+        ? split(ReservedNames.fieldOf(name, ReservedNames.addedTo(shape)))
+        : Stream.concat(
+                top.namesake().stream(), split(name.substring(top.name().length())).stream())
+            .toList();
   }
 
   private static List<String> split(String dotted) {

@@ -247,7 +247,7 @@ public final class SubjectFinder {
     return leaves.stream().anyMatch(leaf -> column.isSubject(leaf.text()));
   }
 
-  private static byte[] quotedIn(String reason) {
+  static byte[] quotedIn(String reason) {
     int quote = reason.indexOf(", found ");
     return (quote < 0 ? "" : reason.substring(quote)).getBytes(UTF_8);
   }

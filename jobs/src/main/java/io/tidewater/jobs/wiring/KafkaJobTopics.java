@@ -9,6 +9,7 @@ import io.tidewater.jobs.sidetopics.ErasedScreen;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.jobs.sidetopics.PrivateScreen;
 import io.tidewater.jobs.sidetopics.RecordEncodings;
+import io.tidewater.jobs.sidetopics.SharedErasureScreen;
 import io.tidewater.jobs.sidetopics.SideTopicKind;
 import io.tidewater.jobs.unchanged.ChangeTopics;
 import io.tidewater.jobs.unchanged.CompletingFormat;
@@ -149,7 +150,12 @@ public final class KafkaJobTopics implements JobTopics {
     return SideTopic.ensure(pipeline.kafka(), name, pipeline.source().topics())
         .forTables(own.tables())
         .screenedBy(
-            new ErasedScreen(records, side, erased, new PrivateScreen(records, own.seal(), side)));
+            new ErasedScreen(
+                records,
+                side,
+                erased,
+                SharedErasureScreen.before(
+                    new PrivateScreen(records, own.seal(), side), pipeline, records, side)));
   }
 
   private OwnRecords ownRecords() {

@@ -1,9 +1,11 @@
 package io.tidewater.jobs.wiring;
 
+import io.tidewater.jobs.bans.PipelineBans;
 import io.tidewater.jobs.changelog.SourceTables;
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.decoding.RowAddress;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.PublishChecks;
 import io.tidewater.jobs.savepoint.StateLabelOperator;
@@ -21,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,7 @@ public record PreparedTables(
       TableSetup.plan(pipeline, open.catalog(), redefinition).apply();
       Table table = rows.loadFrom(open);
       PipelineFormats formats = PipelineFormats.of(pipeline, open.catalog(), table, rows);
+      takeOnBans(pipeline, open.catalog(), table, formats.rows().schema());
       return new PreparedTables(
           pipeline,
           output,
@@ -112,5 +116,25 @@ public record PreparedTables(
     return checks == null
         ? sink
         : sink.gate(new PublishChecks(checks, List.copyOf(pipeline.source().topics())));
+  }
+
+  /**
+   * Bans what was erased from all tables of the pipeline. A new table is refused only once the live
+   * job has marked it, or no erasure could find it. One that a text names gets its bans then too,
+   * since they make a snapshot, and it would be taken for somebody else's.
+   */
+  private static void takeOnBans(Pipeline pipeline, Catalog catalog, Table table, Schema columns) {
+    boolean isNew = table.currentSnapshot() == null;
+    Target target = pipeline.target();
+    if (!isNew || target.matches().stream().noneMatch(Target.Match::namesTable)) {
+      PipelineBans.of(pipeline)
+          .flatMap(
+              bans -> bans.imposeOn(catalog, target.rowsTable().name(), target.rows(), columns))
+          .filter(refusal -> !isNew)
+          .ifPresent(
+              refusal -> {
+                throw refusal;
+              });
+    }
   }
 }

@@ -225,6 +225,21 @@ public record RowShape(
         other);
   }
 
+  /** The same shape, with these private fields. */
+  public RowShape hiding(Privacy other) {
+    return new RowShape(
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        other,
+        changeLog,
+        computation);
+  }
+
   /** The user's columns, and then those that only expressions read. */
   public List<Column> columnsAndUnstored() {
     return Stream.concat(columns.stream(), computation.unstored().stream()).toList();

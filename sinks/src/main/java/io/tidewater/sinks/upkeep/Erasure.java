@@ -109,15 +109,7 @@ public final class Erasure {
       throw new IllegalArgumentException(
           "Table " + table + " has no plain column with field id " + fieldId);
     }
-    Schema column = new Schema(NestedField.optional(1, "subject", type));
-    RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(column), column.asStruct());
-    SubjectHasher hasher = new SubjectHasher(this.secret);
-    values.forEach(
-        value ->
-            hashes.add(
-                value instanceof String misfit
-                    ? hasher.hashOfMisfit(misfit)
-                    : hasher.hash(wrapper.wrap(GenericRowData.of(value)).get(0, Object.class))));
+    hashes.addAll(hashesOf(type, values, this.secret));
   }
 
   /**
@@ -147,6 +139,12 @@ public final class Erasure {
     var unused = bans(main);
     fieldIds().forEach(this::ban);
     return bannedAt;
+  }
+
+  /** Bans these subjects too, of which only the hashes are known. */
+  void banAlso(List<String> more) {
+    hashes.addAll(more);
+    var unused = ban();
   }
 
   /** The column in the tombstones, if they have it, and then in the table. */
@@ -265,5 +263,18 @@ public final class Erasure {
 
   private BannedSubjects bans(MaintainedTable kept) {
     return BannedSubjects.of(kept.at(kept.refresh()), catalog::loadTable, secret);
+  }
+
+  static List<String> hashesOf(Type type, List<Object> values, ErasureSecret secret) {
+    Schema column = new Schema(NestedField.optional(1, "subject", type));
+    RowDataWrapper wrapper = new RowDataWrapper(RowTypes.rowType(column), column.asStruct());
+    SubjectHasher hasher = new SubjectHasher(secret);
+    return values.stream()
+        .map(
+            value ->
+                value instanceof String misfit
+                    ? hasher.hashOfMisfit(misfit)
+                    : hasher.hash(wrapper.wrap(GenericRowData.of(value)).get(0, Object.class)))
+        .toList();
   }
 }

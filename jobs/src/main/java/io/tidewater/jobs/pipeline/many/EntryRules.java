@@ -5,13 +5,12 @@ import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.jobs.pipeline.yaml.WhenReader;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Problems;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
-import io.tidewater.operators.decode.Column;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The rules for an entry that a file with one table has no need of. */
@@ -58,27 +57,30 @@ record EntryRules(Options options, Pipeline pipeline) {
           "has a field that may differ between the changes of one row, so a table would miss updates and deletes",
           "use {field:source.table}, or the topic's name");
     }
-    Stream<List<String>> tokenized =
-        pipeline.target().rows().columns().stream()
-            .filter(column -> column.options().tokenized())
-            .map(Column::from);
-    // Until the input gives the columns, each is taken to read the field of its name.
-    Stream<List<String>> awaited =
-        options.items(Option.TOKENIZE).stream()
-            .filter(item -> pipeline.target().awaitsColumns())
-            .flatMap(item -> item.text(Option.TOKENIZE.example()).stream())
-            .map(List::of);
-    boolean isPrivate =
-        Stream.of(pipeline.target().rows().privacy().dropped().stream(), tokenized, awaited)
-            .flatMap(paths -> paths)
-            .anyMatch(
-                path ->
-                    path.size() <= field.size()
-                        && IntStream.range(0, path.size())
-                            .allMatch(i -> path.get(i).equalsIgnoreCase(field.get(i))));
-    if (isPrivate) {
+    if (EntryPrivacy.of(options, pipeline).covers(field)) {
       name.rejectText(
           "would show a private field in the names of tables", "name the tables by another field");
+    }
+  }
+
+  /** Reports an entry whose tables are named by a field that another entry of its topics hides. */
+  static void checkSharedFields(List<TableEntry> entries, Problems problems) {
+    for (TableEntry entry : entries) {
+      List<String> field = entry.name().field();
+      entries.stream()
+          .filter(
+              other ->
+                  !entry.privacy().covers(field)
+                      && entry.topics().overlap(other.topics())
+                      && other.privacy().covers(field))
+          .findFirst()
+          .ifPresent(
+              other ->
+                  problems.add(
+                      entry.options().line(),
+                      "this entry's table.name would show a field that is private to the entry on line "
+                          + other.options().line(),
+                      "name the tables by another field"));
     }
   }
 

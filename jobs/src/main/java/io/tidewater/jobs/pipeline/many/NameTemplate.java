@@ -99,12 +99,17 @@ record NameTemplate(String text, List<Integer> groups, List<String> field) imple
     return Stream.of(masked(text).split("\\.", -1)).map(NamePart::new).toList();
   }
 
+  List<NamePart> namespace() {
+    List<NamePart> parts = parts();
+    return List.copyOf(parts.subList(0, parts.size() - 1));
+  }
+
   private static String masked(String text) {
     return PLACEHOLDER.matcher(text).replaceAll(HOLE);
   }
 
   /** What stands between two dots. */
-  record NamePart(String text) {
+  record NamePart(String text) implements Serializable {
     boolean isFixed() {
       return !text.contains(HOLE);
     }

@@ -22,7 +22,8 @@ record TableEntry(
     SavedMap options,
     EntryTopics topics,
     Map<String, NameTemplate> names,
-    List<Match> when)
+    List<Match> when,
+    EntryPrivacy privacy)
     implements Serializable {
 
   /**
@@ -33,6 +34,12 @@ record TableEntry(
   record EntryTopics(List<String> only, Set<String> except) implements Serializable {
     boolean has(String topic) {
       return only.isEmpty() ? !except.contains(topic) : only.contains(topic);
+    }
+
+    boolean overlap(EntryTopics other) {
+      return only.isEmpty()
+          ? other.only.isEmpty() || other.only.stream().anyMatch(this::has)
+          : only.stream().anyMatch(other::has);
     }
   }
 

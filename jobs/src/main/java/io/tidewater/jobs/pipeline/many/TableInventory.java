@@ -212,12 +212,7 @@ public final class TableInventory {
 
   private static List<String> candidates(NameTemplate name, Catalog catalog) {
     List<NamePart> parts = name.parts();
-    List<Namespace> namespaces = List.of(Namespace.empty());
-    for (NamePart part : parts.subList(0, parts.size() - 1)) {
-      namespaces =
-          namespaces.stream().flatMap(parent -> children(parent, part, catalog).stream()).toList();
-    }
-    return namespaces.stream()
+    return namespaces(name.namespace(), catalog).stream()
         .flatMap(namespace -> orNone(() -> catalog.listTables(namespace)).stream())
         .filter(
             table ->
@@ -225,6 +220,16 @@ public final class TableInventory {
                     && !TableClaims.isCompanion(table.name()))
         .map(TableIdentifier::toString)
         .toList();
+  }
+
+  /** Those that these levels can give. The catalog is asked only about placeholders. */
+  static List<Namespace> namespaces(List<NamePart> levels, Catalog catalog) {
+    List<Namespace> namespaces = List.of(Namespace.empty());
+    for (NamePart part : levels) {
+      namespaces =
+          namespaces.stream().flatMap(parent -> children(parent, part, catalog).stream()).toList();
+    }
+    return namespaces;
   }
 
   private static List<Namespace> children(Namespace parent, NamePart part, Catalog catalog) {

@@ -183,15 +183,17 @@ public final class TableSet implements PipelineDefinition, Serializable {
       options =
           options.with(name.getKey(), SavedValue.text(line, name.getValue().fill(captures, text)));
     }
+    var neighbours = EntryNeighbours.of(entry, route.topics(), planner.entries());
     return PipelineFile.ofTable(
         file,
         options,
         common,
         pipeline ->
-            text == null
-                ? pipeline
-                : pipeline.withTarget(
-                    pipeline.target().with(new Match(entry.name().field(), text, true))));
+            neighbours.ofTable(
+                text == null
+                    ? pipeline
+                    : pipeline.withTarget(
+                        pipeline.target().with(new Match(entry.name().field(), text, true)))));
   }
 
   /**
@@ -199,12 +201,12 @@ public final class TableSet implements PipelineDefinition, Serializable {
    * its name, so it must never be run.
    */
   public PipelineFile fileOf(TableScout scout) {
-    SavedMap options = planner.entries().get(scout.entry()).options();
+    TableEntry entry = planner.entries().get(scout.entry());
     return PipelineFile.ofTable(
         file,
-        EntryOptions.forTopics(options, scout.topics(), planner.source()),
+        EntryOptions.forTopics(entry.options(), scout.topics(), planner.source()),
         common,
-        pipeline -> pipeline);
+        EntryNeighbours.of(entry, scout.topics(), planner.entries())::ofScout);
   }
 
   /**

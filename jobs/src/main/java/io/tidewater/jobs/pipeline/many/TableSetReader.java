@@ -84,7 +84,12 @@ final class TableSetReader {
               .names(isKnown ? source.groupCount() : Integer.MAX_VALUE);
       entries.add(
           new TableEntry(
-              entries.size(), draft.options, draft.topics, names, sample.target().matches()));
+              entries.size(),
+              draft.options,
+              draft.topics,
+              names,
+              sample.target().matches(),
+              EntryPrivacy.of(draft.restored(), sample)));
       samples.add(sample);
       if (isKnown) {
         checkTopics(draft, sample, source);
@@ -95,6 +100,7 @@ final class TableSetReader {
     if (problems.mistakes().isEmpty()
         && drafts.stream().allMatch(draft -> draft.problems.mistakes().isEmpty())) {
       checkNames(planner, entries, named, limit);
+      EntryRules.checkSharedFields(entries, problems);
       RoutePlan known = planner.plan(Set.copyOf(named), List.of());
       known
           .routes()
@@ -252,7 +258,7 @@ final class TableSetReader {
           byName.computeIfAbsent(
               entry.name().text().toLowerCase(Locale.ROOT), name -> new ArrayList<>());
       namesakes.stream()
-          .filter(other -> !entry.name().isFixed() && shareTopics(entry.topics(), other.topics()))
+          .filter(other -> !entry.name().isFixed() && entry.topics().overlap(other.topics()))
           .findFirst()
           .filter(
               other ->
@@ -268,12 +274,6 @@ final class TableSetReader {
                       "give each entry a name of its own"));
       namesakes.add(entry);
     }
-  }
-
-  private static boolean shareTopics(EntryTopics one, EntryTopics other) {
-    return one.only().isEmpty()
-        ? other.only().isEmpty() || other.only().stream().anyMatch(one::has)
-        : one.only().stream().anyMatch(other::has);
   }
 
   private static void checkTable(

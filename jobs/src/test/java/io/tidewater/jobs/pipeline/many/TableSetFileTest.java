@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.util.InstantiationUtil;
@@ -81,9 +82,10 @@ class TableSetFileTest {
         checkpoint-interval: 5s
         """);
 
-    assertThat(set.fileOf(set.fixedRoutes().get(1)).pipeline())
+    Pipeline table = set.fileOf(set.fixedRoutes().get(1)).pipeline();
+    assertThat(table)
         .usingRecursiveComparison()
-        .isEqualTo(alone.pipeline());
+        .isEqualTo(alone.pipeline().among(Objects.requireNonNull(table.siblings())));
     assertThat(set.fileOf(set.fixedRoutes().get(0)).pipeline().target().rows().key())
         .containsExactly("other");
     assertThat(

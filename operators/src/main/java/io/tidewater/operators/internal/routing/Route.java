@@ -48,13 +48,17 @@ public record Route(
    * The same route, but a table with no progress begins at the oldest record, and not at the end.
    */
   public Route missingNothing() {
+    return settings.continuity().start() instanceof Start.Latest
+        ? startingAt(new Start.Earliest())
+        : this;
+  }
+
+  /** The same route, but a table with no progress begins here. */
+  public Route startingAt(Start start) {
     SourceSettings.Continuity old = settings.continuity();
-    if (!(old.start() instanceof Start.Latest)) {
-      return this;
-    }
     var continuity =
         new SourceSettings.Continuity(
-            old.resume(), new Start.Earliest(), old.orderedByOffset(), old.skipsMissing());
+            old.resume(), start, old.orderedByOffset(), old.skipsMissing());
     return new Route(
         name, settings.with(settings.topics(), continuity), matches, scouting, scout, destination);
   }

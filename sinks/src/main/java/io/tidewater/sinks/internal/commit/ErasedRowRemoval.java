@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.commit;
 
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasedChanges;
 import io.tidewater.sinks.internal.erasure.ErasedVersions;
@@ -11,6 +12,7 @@ import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.Batch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -95,8 +97,12 @@ final class ErasedRowRemoval {
 
   private void requireToExist(Table table, DataFile file) {
     if (!table.io().newInputFile(file.location()).exists()) {
-      throw BatchAdmission.refusal(
-          layout.tableName(), "an erasure has removed its file " + file.location());
+      ConflictException refusal =
+          BatchAdmission.refusal(
+              layout.tableName(), "an erasure has removed its file " + file.location());
+      // By this a job that keeps no state knows that it only has to read the records again.
+      refusal.addSuppressed(new NoSuchFileException(file.location()));
+      throw refusal;
     }
   }
 

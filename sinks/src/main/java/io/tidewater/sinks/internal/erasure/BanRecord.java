@@ -83,7 +83,7 @@ public final class BanRecord {
   }
 
   /** The table's subjects, by the field id of their column. */
-  static Map<Integer, SubjectHashes> read(
+  public static Map<Integer, SubjectHashes> read(
       Table table, Function<TableIdentifier, Table> catalog, ErasureSecret secret) {
     Map<String, String> properties = table.properties();
     if (BannedSubjects.generation(properties) == 0) {

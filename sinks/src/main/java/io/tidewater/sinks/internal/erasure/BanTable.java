@@ -34,7 +34,7 @@ import org.apache.iceberg.util.PropertyUtil;
  * rollback of the table that they are about, and no engine's expiry or search for orphans, takes
  * them away.
  */
-final class BanTable {
+public final class BanTable {
   private static final Schema COLUMNS =
       new Schema(
           required(1, "table_uuid", Types.StringType.get()),
@@ -52,7 +52,7 @@ final class BanTable {
 
   private final Table table;
 
-  BanTable(Table table) {
+  public BanTable(Table table) {
     if (!table.schema().asStruct().equals(COLUMNS.asStruct())) {
       throw ConflictException.of(
           "Table %s is not one of erased subjects. Rename it, or set the property %s of the table to erase from to another name."
@@ -61,7 +61,7 @@ final class BanTable {
     this.table = table;
   }
 
-  static BanTable ensure(Catalog catalog, TableIdentifier name) {
+  public static BanTable ensure(Catalog catalog, TableIdentifier name) {
     if (!catalog.tableExists(name)) {
       try {
         return new BanTable(
@@ -78,7 +78,7 @@ final class BanTable {
   }
 
   /** One table's subjects, by the field id of their column. The caller must not change them. */
-  Map<Integer, SubjectHashes> read(String tableId) {
+  public Map<Integer, SubjectHashes> read(String tableId) {
     LiveFiles files = files();
     synchronized (LOADED) {
       SoftReference<Loaded> kept = LOADED.get(tableId);
@@ -102,7 +102,7 @@ final class BanTable {
   }
 
   /** Commits these subjects. Two calls at once may both copy a row, but neither loses one. */
-  void add(String tableId, Map<Integer, ? extends Collection<String>> hashes) {
+  public void add(String tableId, Map<Integer, ? extends Collection<String>> hashes) {
     LiveFiles files = files();
     boolean merges = files.all().size() >= MAX_FILES;
     DataWriter<Record> writer = CompanionFiles.write(table, COLUMNS);

@@ -1,11 +1,13 @@
 package io.tidewater.sinks.internal.erasure;
 
 import java.util.HexFormat;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A set of subjects' hashes, in which a million take 32 MB. Once filled, any thread may read it.
  */
-final class SubjectHashes {
+public final class SubjectHashes {
   private static final int HALF = 16;
 
   /** Pairs of a hash's halves. A free slot is two zeros, which no hash will ever be. */
@@ -18,8 +20,16 @@ final class SubjectHashes {
     put(high(hash), low(hash));
   }
 
-  boolean contains(String hash) {
+  public boolean contains(String hash) {
     return !isFree(slots, slotOf(high(hash), low(hash)));
+  }
+
+  /** All of them, in hexadecimal. */
+  public Stream<String> stream() {
+    HexFormat hex = HexFormat.of();
+    return IntStream.iterate(0, slot -> slot < slots.length, slot -> slot + 2)
+        .filter(slot -> !isFree(slots, slot))
+        .mapToObj(slot -> hex.toHexDigits(slots[slot]) + hex.toHexDigits(slots[slot + 1]));
   }
 
   int size() {

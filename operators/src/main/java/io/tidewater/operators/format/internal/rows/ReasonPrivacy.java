@@ -17,7 +17,7 @@ final class ReasonPrivacy {
   private final Set<String> declared = new HashSet<>();
 
   ReasonPrivacy(RowShape shape, HiddenFields hidden) {
-    this.isPrivate = !hidden.isNothing();
+    this.isPrivate = !hidden.isNothing() || !shape.privacy().withheld().isEmpty();
     if (isPrivate) {
       hidden.paths().forEach(path -> path.forEach(this::declare));
       for (Column column : shape.columns()) {

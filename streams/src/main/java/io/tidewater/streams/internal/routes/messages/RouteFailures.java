@@ -2,6 +2,8 @@ package io.tidewater.streams.internal.routes.messages;
 
 import io.tidewater.operators.internal.routing.RouteStop;
 import io.tidewater.sinks.TableConflictException;
+import java.nio.file.NoSuchFileException;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorException;
@@ -25,6 +27,13 @@ public final class RouteFailures {
       throw new FlinkRuntimeException(failure);
     }
     LOG.warn("Could not go on with {}", route, failure);
+    if (ExceptionUtils.findThrowable(failure, TableConflictException.class).stream()
+        .flatMap(conflict -> Stream.of(conflict.getSuppressed()))
+        .anyMatch(NoSuchFileException.class::isInstance)) {
+      return new RouteStop(
+          RouteStop.Kind.PASSING,
+          "An erasure has removed a file that awaited its commit, so its records are read again.");
+    }
     return RouteStop.of(
         ExceptionUtils.findThrowable(failure, TableConflictException.class)
             .<Throwable>map(SuppressRestartsException::new)
