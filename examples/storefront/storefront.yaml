@@ -26,7 +26,7 @@ tables:
       amount: {type: "decimal(12,2)", expr: "cents * 0.01"}
       at: timestamptz
     upsert: {key: [order_id], order-by: [revision]}
-    table: {name: storefront.orders}
+    table: {name: storefront.orders, partition-by: ["bucket(4, order_id)"]}
 
   - when: {field: type, equals: review}
     job: ingest
