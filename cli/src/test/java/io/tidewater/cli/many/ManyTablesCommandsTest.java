@@ -101,6 +101,13 @@ class ManyTablesCommandsTest {
         .isNotEmpty();
     assertThat(many.command("check", "--connect").exits(0).out())
         .contains("Table by_type.view fits", "Table web.hourly fits");
+    assertThat(
+            many.command("changes", "--table", "web.all", "--from-snapshot", "main").exits(0).out())
+        .isEmpty();
+    assertThat(many.command("publish", "--table", "web.all", "--force").exits(0).out())
+        .contains("No data is staged");
+    assertThat(many.command("replay", "--until-caught-up", "--table", "web.all").exits(0).err())
+        .contains("into table web.all", "1 dead");
     peekNamesTheTables();
     repairServesOnlyItsTable();
     aTopicWithoutItsTableIsNeverRight();
@@ -189,7 +196,9 @@ class ManyTablesCommandsTest {
       run.awaitThat(
           "it has stopped", () -> TableStop.in(many.table(table), ProgressKeys.LIVE).isPresent());
       many.send("NAME.in.mixed", 0, event("view", "e", "10:40"));
-      run.awaitThat("the others go on", () -> many.count("web.all", "read") == 2);
+      run.awaitThat(
+          "the others go on",
+          () -> many.count("web.all", "read") == 2 && many.count("by_type.view", "read") == 2);
       run.stop();
     }
 
@@ -198,7 +207,11 @@ class ManyTablesCommandsTest {
     assertThat(many.command("audit", "--table", table).exits(1).out())
         .contains("is stopped")
         .doesNotContain("agrees");
-    many.tryToCatchUp().exits(0);
+    try (BackgroundCommand wait = many.start("wait", "--until", TEN)) {
+      wait.awaitNote("Waiting: 1 of 4 tables, such as " + table);
+      many.tryToCatchUp().exits(0);
+      assertThat(wait.outcome().exits(0).lines()).hasSize(4);
+    }
     assertThat(many.count(table, "read")).isEqualTo(3);
     many.command("audit").exits(0);
   }
