@@ -51,7 +51,8 @@ public final class FirstFetch
 
   /** Clears what an earlier process has noted in this folder. */
   public static void forget(Path folder) throws IOException {
-    Files.deleteIfExists(folder.resolve(TOPICS));
+    Files.delete(folder.resolve(TOPICS));
+    Files.delete(folder.resolve(FILE));
   }
 
   private static synchronized void note(TopicPartition partition) {

@@ -35,6 +35,10 @@ final class RouteEmitter implements SourceOutput<Reading>, AutoCloseable {
   private final Map<TopicPartition, RouteCursor> cursors = new HashMap<>();
   private List<DeadLetterTally> tallies = new ArrayList<>();
   private long readLimit = Long.MAX_VALUE;
+  private boolean isFinal;
+
+  /** Whether the enumerator has been told that the route rests at its last watermark. */
+  private boolean hasFinished;
 
   RouteEmitter(int id, Route route, SourceOutput<RouteEvent> output) {
     this.id = id;
@@ -74,13 +78,16 @@ final class RouteEmitter implements SourceOutput<Reading>, AutoCloseable {
     }
   }
 
-  /** Null if there is none, unless the enumerator must hear of the route in any case. */
+  /** Null if there is none, unless the enumerator must hear of the route until it has finished. */
   RoutingMessages.@Nullable News takeNews(boolean always) {
     Set<String> texts = decoding.scout == null ? Set.of() : decoding.scout.asked();
-    if (!always && texts.isEmpty() && partitions.stream().noneMatch(partition -> partition.moved)) {
+    if ((!always || hasFinished)
+        && texts.isEmpty()
+        && partitions.stream().noneMatch(partition -> partition.moved)) {
       return null;
     }
     boolean isAtRest = partitions.stream().noneMatch(PartitionState::isBehindLimit);
+    hasFinished = isFinal && isAtRest;
     var news =
         new RoutingMessages.News(
             SourceEvents.WatermarkRequest.take(partitions, time, new DeadLetterTally(), isAtRest),
@@ -98,6 +105,8 @@ final class RouteEmitter implements SourceOutput<Reading>, AutoCloseable {
     }
     decoding.foremost = reply.foremost();
     readLimit = reply.readLimit();
+    isFinal = reply.isFinal();
+    hasFinished = false;
   }
 
   /** Holds back the partitions that are far ahead in event time. False if it has no such limit. */
