@@ -17,6 +17,7 @@ columns:
   updated_at: timestamptz
 event-time:
   column: updated_at
+  idle-after: 2s
 upsert:
   key: [order_id]
   order-by: [revision]
@@ -28,4 +29,4 @@ catalog:
   uri: ${CATALOG_URI}
   warehouse: ${WAREHOUSE}
   io-impl: io.tidewater.sinks.catalog.LocalFileIO
-checkpoint-interval: 10s
+checkpoint-interval: 2s

@@ -19,16 +19,17 @@ import org.apache.iceberg.DataOperations;
 final class QuietTables {
   static final String NAME = "quiet-tables";
 
-  private static final int EVENTS_AT_A_TIME = 20;
   private static final int KEYS = 10_000;
 
-  /** One checkpoint, for the watermark that follows a table's first rows. */
-  private static final Duration SETTLING = Duration.ofSeconds(10);
+  /** Long enough for the commit that says that a table's partitions have become idle. */
+  private static final Duration SETTLING = Duration.ofSeconds(15);
 
-  private static final Duration WATCHED = Duration.ofMinutes(1);
+  private static final Duration WITHOUT_EVENTS = Duration.ofSeconds(10);
+
+  /** A tenth of a second apart, so that they last for ten checkpoints. */
+  private static final int BURSTS = 200;
 
   private final Shops shops;
-  private int sent;
 
   QuietTables(int tables) {
     shops = Shops.withOwnTopics(NAME, tables, new Orders(KEYS, 30, Disorder.OVERTAKEN));
@@ -45,26 +46,30 @@ final class QuietTables {
         Child job = bench.tidewater(folder, shops.load(), "run", NAME)) {
       for (String shop : shops.first().shops()) {
         while (!lake.hasRows(shop)) {
-          trickle(job, feed, Duration.ofMillis(500));
+          runFor(Duration.ofMillis(500), job);
         }
       }
-      figures.put(
-          "From starting the process until all tables are created and have their first rows, s",
-          (System.currentTimeMillis() - job.startedAt) / 1e3);
-      trickle(job, feed, SETTLING);
+      runFor(SETTLING, job);
       from = System.currentTimeMillis();
       double cpuBefore = job.usage().cpuSeconds();
-      trickle(job, feed, WATCHED);
-      to = System.currentTimeMillis();
-      figures.put("Cores in use", (job.usage().cpuSeconds() - cpuBefore) * 1e3 / (to - from));
-      figures.put("Resident, MB", job.usage().residentBytes() / 1e6);
-      figures.put("Heap after collection, MB", job.liveHeapBytes() / 1e6);
-      // The oracle is of all events.
-      IntStream.range(sent, shops.load().count()).forEach(feed::send);
-      feed.flush();
-      while (recordsIn(lake) < Math.max(sent, shops.load().count())) {
+      runFor(WITHOUT_EVENTS, job);
+      figures.put(
+          "Cores in use while all tables are quiet",
+          (job.usage().cpuSeconds() - cpuBefore) / WITHOUT_EVENTS.toSeconds());
+      int events = shops.load().count();
+      for (int burst = 0; burst < BURSTS; burst++) {
+        IntStream.range(burst * events / BURSTS, (burst + 1) * events / BURSTS).forEach(feed::send);
         job.pauseWhileRunning();
       }
+      feed.flush();
+      while (recordsIn(lake) < events) {
+        job.pauseWhileRunning();
+      }
+      to = System.currentTimeMillis();
+      figures.put("Time in which snapshots and calls are counted, s", (to - from) / 1e3);
+      figures.put("Resident, MB", job.usage().residentBytes() / 1e6);
+      figures.put("Heap after collection, MB", job.liveHeapBytes() / 1e6);
+      job.kill();
     }
     try (Lake lake = new Lake(folder)) {
       if (lake.scan(shops.oracles()).wrongRows() > 0) {
@@ -77,12 +82,8 @@ final class QuietTables {
     return new Measurement(NAME, shops.load().count(), List.of(), figures);
   }
 
-  /** Sends some 200 events a second to the busy topics. After the last, it begins again. */
-  private void trickle(Child job, TopicFeed feed, Duration time) throws InterruptedException {
+  private static void runFor(Duration time, Child job) throws InterruptedException {
     for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() - end < 0; ) {
-      for (int i = 0; i < EVENTS_AT_A_TIME; i++) {
-        feed.send(sent++ % shops.load().count());
-      }
       job.pauseWhileRunning();
     }
   }
@@ -99,7 +100,7 @@ final class QuietTables {
       LongPredicate isWatched,
       Map<String, Double> figures)
       throws IOException {
-    String of = " the %d %s tables in a minute".formatted(names.size(), kind);
+    String of = " the %d %s tables".formatted(names.size(), kind);
     long snapshots =
         names.stream()
             .flatMap(

@@ -2,6 +2,7 @@ package io.tidewater.sinks.catalog;
 
 import io.tidewater.sinks.internal.files.AliasedInputFile;
 import io.tidewater.sinks.internal.files.AliasedOutputFile;
+import io.tidewater.sinks.internal.files.BufferedOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
@@ -47,7 +48,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
     }
     return new AliasedOutputFile(
         path(location).isAbsolute() ? location : path.toString(),
-        org.apache.iceberg.Files.localOutput(path.toFile()));
+        new BufferedOutputFile(org.apache.iceberg.Files.localOutput(path.toFile())));
   }
 
   @Override

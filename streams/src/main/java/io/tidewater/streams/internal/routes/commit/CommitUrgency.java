@@ -4,6 +4,7 @@ import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.streams.progress.Counts;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -31,11 +32,17 @@ final class CommitUrgency {
   private long putOffSince;
   private int quiet;
   private long lastRead = -1;
+  private boolean hasWoken;
+  private boolean hasSettled;
 
   /**
    * Asked once at each checkpoint at which the table's progress has moved and no row has changed.
    */
   boolean isDue(Progress committed, Progress next, long nowNanos) {
+    if (!hasSettled && hasOnlyWoken(committed, next)) {
+      hasWoken = true;
+      return false;
+    }
     long read = next.counts().getOrDefault(Counts.READ, 0L);
     quiet = read == lastRead ? quiet + 1 : 0;
     lastRead = read;
@@ -47,10 +54,38 @@ final class CommitUrgency {
         || (putOff >= CHECKPOINTS_BETWEEN && nowNanos - putOffSince >= LEAST_BETWEEN.toNanos());
   }
 
+  /** Told at each checkpoint at which the table's progress has not moved. */
+  void unmoved() {
+    hasSettled |= hasWoken;
+  }
+
   void committed() {
+    hasSettled = true;
     putOff = 0;
     quiet = 0;
     lastRead = -1;
+  }
+
+  /**
+   * After a start, idle partitions count as busy until they have been quiet for long enough again.
+   * To commit that, and then its end, would give every quiet table two snapshots for each start.
+   */
+  private static boolean hasOnlyWoken(Progress committed, Progress next) {
+    Map<String, String> notes = new HashMap<>(next.notes());
+    for (String note : List.of(ProgressKeys.HELD_BACK_BY, ProgressKeys.IDLE)) {
+      notes.compute(note, (name, now) -> committed.notes().get(name));
+    }
+    return committed.notes().containsKey(ProgressKeys.IDLE)
+        && !committed.notes().containsKey(ProgressKeys.HELD_BACK_BY)
+        && committed.equals(
+            new Progress(
+                next.batch(),
+                next.topics(),
+                next.watermark(),
+                next.counts(),
+                next.gaps(),
+                next.marks(),
+                notes));
   }
 
   private static boolean hasOwnNews(Progress committed, Progress next) {

@@ -152,6 +152,7 @@ final class RouteCommits {
         return isLast || urgency.isDue(sink.committed(), next, System.nanoTime());
       }
     }
+    urgency.unmoved();
     return false;
   }
 

@@ -8,6 +8,7 @@ import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.streams.progress.Counts;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -41,6 +42,31 @@ class CommitUrgencyTest {
                 COMMITTED.after(counts(Map.of(Counts.DEAD, 1L)), null),
                 COMMITTED.after(counts(Map.of(Counts.ignoredBecause("tombstone"), 1L)), null)))
         .allMatch(next -> new CommitUrgency().isDue(COMMITTED, next, 0));
+  }
+
+  @Test
+  void anIdleTableMakesNoSnapshotForAStartButDoesIfItIsHeldBackLater() {
+    Progress idle = COMMITTED.after(time("", "t-0"), null);
+    Progress heldBack = idle.after(time("t-0", ""), null);
+    var urgency = new CommitUrgency();
+    urgency.unmoved();
+    assertThat(isEverDue(urgency, idle, heldBack)).isFalse();
+
+    urgency.unmoved();
+    assertThat(isEverDue(urgency, idle, heldBack)).isTrue();
+    assertThat(isEverDue(new CommitUrgency(), heldBack, idle)).isTrue();
+    assertThat(
+            isEverDue(
+                new CommitUrgency(), idle, heldBack.after(counts(Map.of(Counts.READ, 1L)), null)))
+        .isTrue();
+  }
+
+  private static boolean isEverDue(CommitUrgency urgency, Progress committed, Progress next) {
+    return IntStream.range(0, 20).anyMatch(checkpoint -> urgency.isDue(committed, next, 0));
+  }
+
+  private static Advance time(String heldBackBy, String idle) {
+    return Advance.ofNotes(Map.of(ProgressKeys.HELD_BACK_BY, heldBackBy, ProgressKeys.IDLE, idle));
   }
 
   private static int firstDue(Duration interval, IntToLongFunction passedOver) {
