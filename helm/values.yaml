@@ -78,6 +78,7 @@ maintain:
 # One pass over the dead letters: <release>-replay. Other upgrades do not run it again.
 replay:
   enabled: false
+  table: ""                 # One of many tables. Default: all.
   nonce: 0                  # Change it for another pass.
   parallelism: 1
   skipMissing: false
@@ -87,9 +88,10 @@ replay:
   flinkConfiguration: {}
 
 # One erasure: <release>-erase. Its receipt is in the JobManager's log. Every job needs
-# TIDEWATER_SECRET first. It runs again only if one of the next four values changes.
+# TIDEWATER_SECRET first. It runs again only if one of the next five values changes.
 erase:
   enabled: false
+  table: ""                 # One of many tables. Default: all that have the column.
   column: ""
   valuesSecret: ""          # The name of a Secret that holds the subjects, one on each line,
   valuesKey: values         # under this key.
@@ -101,6 +103,7 @@ erase:
 # One backfill from a table of the pipeline's catalog: <release>-backfill.
 backfill:
   enabled: false
+  table: ""                 # Required if the pipeline has many tables.
   sourceTable: ""
   allowRepeats: false
   nonce: 0                  # Change it to run again. A failed backfill resumes where it stopped.
@@ -112,6 +115,7 @@ backfill:
 # One recomputation of a rollup's closed windows: <release>-restate.
 restate:
   enabled: false
+  table: ""                 # Required if the pipeline has many tables.
   from: ""                  # Instants with their zone, in quotes, such as "2026-03-02T00:00:00Z".
   to: ""
   nonce: 0
@@ -123,6 +127,7 @@ restate:
 # One comparison of the table with Kafka: <release>-audit. Its report is in the JobManager's log.
 audit:
   enabled: false
+  table: ""                 # One of many tables. Default: all.
   limit: 0                  # How many faulty rows to list. Their values then appear in the log.
   nonce: 0                  # Change it for another audit.
   jobManager: {memory: 2Gi, disk: 10Gi} # The JobManager sorts the table's rows and Kafka's on its disk.
@@ -150,6 +155,12 @@ taskManager:
   indexMemory: 1Gi          # Left free for the page cache, in which the key index lives.
   disk: 10Gi                # /tmp: the index, RocksDB, sort files and uploads.
   storageClass: ""          # Use an ephemeral volume of this class instead of the node's disk.
+
+# The least that the live job gets if the pipeline has many tables. live.jobManager and
+# live.taskManager override these too.
+manyTables:
+  jobManager: {memory: 2Gi}
+  taskManager: {memory: 4Gi, indexMemory: 2Gi, disk: 20Gi}
 
 # More Flink options, or the operator's, for every job.
 flinkConfiguration: {}

@@ -41,10 +41,20 @@
   {{- end -}}
 {{- end -}}
 
-{{- if and (not $values.repair.enabled) (or (eq (get $stated "job" | lower) "rollup") (eq (get $stated "late.policy" | lower) "hold")) -}}
-  {{- fail "repair.enabled is false, so this pipeline's late events would never reach the table: to pause repair, set repair.state to suspended" -}}
+{{- $tokenizes := false -}}
+{{- range include "tidewater.entries" . | fromJsonArray -}}
+  {{- if and (not $values.repair.enabled) (or (eq .job "rollup") (eq .latePolicy "hold")) -}}
+    {{- fail "repair.enabled is false, so this pipeline's late events would never reach the table: to pause repair, set repair.state to suspended" -}}
+  {{- end -}}
+  {{- if .tokenize }}{{ $tokenizes = true }}{{ end -}}
 {{- end -}}
 
+{{- range $kind := list "backfill" "restate" -}}
+  {{- $own := get $values $kind -}}
+  {{- if and $own.enabled (not $own.table) (include "tidewater.hasManyTables" $) -}}
+    {{- fail (printf "%s.table is required with %s.enabled, because the pipeline has many tables" $kind $kind) -}}
+  {{- end -}}
+{{- end -}}
 {{- if $values.backfill.enabled -}}
   {{- $_ := required "backfill.sourceTable is required with backfill.enabled" $values.backfill.sourceTable -}}
 {{- end -}}
@@ -60,7 +70,7 @@
 {{- range $values.env -}}
   {{- if has .name (list "TIDEWATER_SECRET" "TIDEWATER_SECRET_FILE") }}{{ $mayHaveSecret = true }}{{ end -}}
 {{- end -}}
-{{- if and (not $mayHaveSecret) (or $values.erase.enabled (get $stated "privacy.tokenize" | trimAll "[]")) -}}
+{{- if and (not $mayHaveSecret) (or $values.erase.enabled $tokenizes) -}}
   {{- fail "erase and privacy.tokenize need TIDEWATER_SECRET or TIDEWATER_SECRET_FILE in env or envFrom" -}}
 {{- end -}}
 

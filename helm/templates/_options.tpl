@@ -42,7 +42,7 @@ the index's share goes there, on top of Flink's usual tenth.
 {{- /* The Kafka and S3 clients use direct buffers, for which Flink leaves no room by default. */ -}}
 {{- $_ := set $options "taskmanager.memory.task.off-heap.size" "128m" -}}
 {{- /* Only a rollup's open windows are in RocksDB. */ -}}
-{{- $hasWindows := and (eq .kind "live") (eq (toString (fromYaml $values.pipeline).job | lower) "rollup") -}}
+{{- $hasWindows := and (eq .kind "live") (eq (include "tidewater.hasRollup" .root) "true") -}}
 {{- $_ := set $options "taskmanager.memory.managed.fraction" (ternary "0.3" "0" $hasWindows) -}}
 
 {{- if eq .kind "live" -}}

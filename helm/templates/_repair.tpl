@@ -1,10 +1,10 @@
 {{/* Gives "true" unless the pipeline is sure to hold no late event. A ${...} could be anything. */}}
 {{- define "tidewater.mayHold" -}}
-{{- $stated := dict -}}
-{{- include "tidewater.flatten" (list $stated "" (fromYaml (toString .Values.pipeline))) -}}
-{{- $isPlainJob := has (get $stated "job" | lower) (list "ingest" "upsert" "history") -}}
-{{- $applies := has (get $stated "late.policy" | lower) (list "" "apply") -}}
-{{- if not (and $isPlainJob $applies) }}true{{ end -}}
+{{- $may := "" -}}
+{{- range include "tidewater.entries" . | fromJsonArray -}}
+  {{- if not (and (has .job (list "ingest" "upsert" "history")) (has .latePolicy (list "" "apply"))) }}{{ $may = "true" }}{{ end -}}
+{{- end -}}
+{{- $may -}}
 {{- end -}}
 
 {{/*

@@ -5,8 +5,9 @@ the job records in the table once it is done, and for an erasure the version of 
 {{- define "tidewater.request" -}}
 {{- $release := .root.Release -}}
 {{- $asked := pick .own "nonce" "skipMissing" "column" "valuesSecret" "valuesKey" "sourceTable" "allowRepeats" "from" "to" "limit" -}}
-{{- /* Only when it is on: another text would make a new request of every job that has ended. */ -}}
+{{- /* Only when they are set: another text would make a new request of every job that has ended. */ -}}
 {{- if .own.force }}{{ $_ := set $asked "force" true }}{{ end -}}
+{{- with .own.table }}{{ $_ := set $asked "table" . }}{{ end -}}
 {{- $arguments := toJson $asked -}}
 {{- $request := lookup "v1" "ConfigMap" $release.Namespace (print .name "-request") | dig "data" dict -}}
 {{- if ne $arguments (get $request "arguments") -}}

@@ -29,7 +29,13 @@ password, or as password=... inside it. A ${...} shows nothing but its default.
 {{- end -}}
 
 {{- $stated := dict -}}
-{{- include "tidewater.flatten" (list $stated "" (pick (fromYaml .Values.pipeline) "source" "catalog" "flink" "table")) -}}
+{{- $pipeline := fromYaml .Values.pipeline -}}
+{{- include "tidewater.flatten" (list $stated "" (pick $pipeline "source" "catalog" "flink" "table")) -}}
+{{- range $index, $entry := kindIs "slice" $pipeline.tables | ternary $pipeline.tables list -}}
+  {{- if kindIs "map" $entry -}}
+    {{- include "tidewater.flatten" (list $stated (printf "tables[%d]" $index) (pick $entry "source" "catalog" "flink" "table")) -}}
+  {{- end -}}
+{{- end -}}
 {{- range $name, $text := $stated -}}
   {{- /* What follows .column. in a table property is a column's name. */ -}}
   {{- if not (contains ".column." $name) -}}

@@ -12,6 +12,7 @@
 {{- else -}}
   {{- $arguments = concat $arguments (list "--index-directory" "/tmp/index") -}}
 {{- end -}}
+{{- with .own.table }}{{ $arguments = concat $arguments (list "--table" .) }}{{ end -}}
 {{- if and (eq .kind "live") .root.Values.maintain.enabled }}{{ $arguments = append $arguments "--no-maintain" }}{{ end -}}
 {{- if eq .kind "replay" }}{{ $arguments = append $arguments "--until-caught-up" }}{{ end -}}
 {{- if .own.skipMissing }}{{ $arguments = append $arguments "--skip-missing" }}{{ end -}}

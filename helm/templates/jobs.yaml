@@ -15,8 +15,8 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
   "name" $name
   "own" $own
   "configMap" (print $name "-pipeline-" (sha256sum $pipeline | trunc 10))
-  "jobManager" (mergeOverwrite (deepCopy $.Values.jobManager) ($own.jobManager | default dict))
-  "taskManager" (mergeOverwrite (deepCopy $.Values.taskManager) ($own.taskManager | default dict))
+  "jobManager" (include "tidewater.sizes" (list $ $kind "jobManager") | fromYaml)
+  "taskManager" (include "tidewater.sizes" (list $ $kind "taskManager") | fromYaml)
   "highlyAvailable" (ne $kind "maintain")
   "onDemand" (has $kind (list "replay" "erase" "backfill" "restate" "audit"))
 }}

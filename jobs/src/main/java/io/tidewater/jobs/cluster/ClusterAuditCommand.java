@@ -2,8 +2,10 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.audit.Audit;
 import io.tidewater.jobs.audit.AuditOptions;
+import io.tidewater.jobs.audit.many.ManyTablesAudit;
 import io.tidewater.jobs.audit.report.AuditReport;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.operators.kafka.KafkaAccess;
 import java.io.IOException;
@@ -16,8 +18,9 @@ import picocli.CommandLine.Mixin;
     name = "audit",
     description =
         "Recomputes the table from Kafka, lists the rows that differ, and fails if any do.")
-final class ClusterAuditCommand extends OneOffCommand {
+final class ClusterAuditCommand extends OneOffCommand<ClusterDefinition> {
   @Mixin private AuditOptions options;
+  @Mixin private TableOption table;
 
   @Override
   JobRole role() {
@@ -29,18 +32,35 @@ final class ClusterAuditCommand extends OneOffCommand {
     return options.file();
   }
 
+  /** The audit of many tables follows the option itself. */
   @Override
-  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch)
+  ClusterDefinition choose(ClusterDefinition whole) {
+    return whole;
+  }
+
+  /** Flink stores and shows a refusal's message, so it must hold none of the rows' values. */
+  @Override
+  void work(ClusterEnvironment cluster, ClusterDefinition open, Path scratch)
+      throws IOException, InterruptedException {
+    if (open instanceof ClusterTables tables) {
+      if (!new ManyTablesAudit(tables, options, scratch, cluster::result).run(table)) {
+        throw new RefusedException(
+            "A table differs from Kafka, is stopped or is missing. The audit's report is on standard output.");
+      }
+    } else if (!isClean(cluster, (ClusterPipeline) open, scratch)) {
+      throw new RefusedException(
+          "The table differs from Kafka. The audit's report is on standard output.");
+    }
+  }
+
+  private boolean isClean(ClusterEnvironment cluster, ClusterPipeline open, Path scratch)
       throws IOException, InterruptedException {
     int limit = options.limit();
+    table.requireToName(open.pipeline());
     KafkaAccess kafka = open.kafka();
     open.requireTableToFit();
     AuditReport report = Audit.run(open.progress(), open.catalog(), kafka, scratch, limit);
     cluster.result(options.format(report));
-    if (!report.isClean()) {
-      // Flink stores and shows this message, so it must hold none of the rows' values.
-      throw new RefusedException(
-          "The table differs from Kafka. The audit's report is on standard output.");
-    }
+    return report.isClean();
   }
 }

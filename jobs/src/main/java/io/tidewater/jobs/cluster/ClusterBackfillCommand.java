@@ -3,19 +3,25 @@ package io.tidewater.jobs.cluster;
 import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.TableSource;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backfill", description = "Loads history that Kafka no longer has from a table.")
-final class ClusterBackfillCommand extends IdempotentCommand {
+final class ClusterBackfillCommand extends IdempotentCommand<ClusterPipeline> {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path path;
+
+  @Mixin private TableOption table;
 
   @Option(
       names = "--source-table",
@@ -41,8 +47,13 @@ final class ClusterBackfillCommand extends IdempotentCommand {
   }
 
   @Override
-  String arguments(Pipeline pipeline) {
+  String arguments(PipelineSettings pipeline) {
     return source;
+  }
+
+  @Override
+  ClusterPipeline choose(ClusterDefinition whole) throws IOException, InterruptedException {
+    return whole.oneTable(table, TableLookup.Reach.BROKERS);
   }
 
   @Override

@@ -7,12 +7,15 @@ import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.Submission;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.launch.UserErrors;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
@@ -93,10 +96,14 @@ final class ClusterEnvironment {
     System.out.flush();
   }
 
-  ClusterPipeline read(Path path) {
-    PipelineFile file = PipelineFile.readForCluster(path);
-    file.advice().forEach(advice -> note("Advice: " + advice));
-    return new ClusterPipeline(path, file);
+  ClusterDefinition read(Path path) {
+    PipelineDefinition read = PipelineDefinition.readForCluster(path);
+    read.advice().forEach(advice -> note("Advice: " + advice));
+    if (read instanceof TableSet set) {
+      return new ClusterTables(set, new ClusterAccess(path, set.common()), Optional.empty());
+    }
+    PipelineFile file = ((PipelineDefinition.OneTable) read).file();
+    return new ClusterPipeline(file, new ClusterAccess(path, file.pipeline()));
   }
 
   /**
@@ -151,7 +158,7 @@ final class ClusterEnvironment {
   }
 
   /** Flink takes an application without a job for a failure, so this gives it an empty one. */
-  void finishWithoutJob(Pipeline pipeline, JobRole role) throws Exception {
+  void finishWithoutJob(PipelineSettings pipeline, JobRole role) throws Exception {
     if (isInJobManager()) {
       run(Submission.of(pipeline, role, ClusterEnvironment::finishAtOnce));
     }

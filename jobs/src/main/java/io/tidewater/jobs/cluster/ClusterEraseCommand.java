@@ -6,9 +6,11 @@ import io.tidewater.jobs.erase.Erase;
 import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
 import io.tidewater.jobs.launch.JobRole;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.operators.format.internal.rules.Tokens;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,7 @@ import picocli.CommandLine.Mixin;
  * Works in this process, since Flink would store the subjects with a job and show them in its UI.
  */
 @Command(name = "erase", description = "Erases subjects for good, and prints a receipt.")
-final class ClusterEraseCommand extends IdempotentCommand {
+final class ClusterEraseCommand extends IdempotentCommand<ClusterDefinition> {
   @Mixin private EraseOptions options;
   private @Nullable List<String> subjects;
 
@@ -39,7 +41,7 @@ final class ClusterEraseCommand extends IdempotentCommand {
   }
 
   @Override
-  String arguments(Pipeline pipeline) {
+  String arguments(PipelineSettings pipeline) {
     return tokenOf(options.column(), subjects(), pipeline.secret());
   }
 
@@ -67,10 +69,23 @@ final class ClusterEraseCommand extends IdempotentCommand {
   }
 
   @Override
-  void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch) throws Exception {
-    open.requireTableToFit();
-    Erase erase =
-        Erase.inOneTable(open.pipeline(), open.catalog(), options.column(), subjects(), scratch);
+  ClusterDefinition choose(ClusterDefinition whole) throws IOException, InterruptedException {
+    return options.withTable(table -> whole.narrowedBy(table, TableLookup.Reach.CATALOG));
+  }
+
+  private Erase prepare(ClusterDefinition open, Path scratch) throws InterruptedException {
+    if (open instanceof ClusterTables tables) {
+      return Erase.inAllTables(
+          tables.set(), tables.catalog(), options.column(), subjects(), scratch);
+    }
+    ClusterPipeline one = (ClusterPipeline) open;
+    one.requireTableToFit();
+    return Erase.inOneTable(one.pipeline(), one.catalog(), options.column(), subjects(), scratch);
+  }
+
+  @Override
+  void work(ClusterEnvironment cluster, ClusterDefinition open, Path scratch) throws Exception {
+    Erase erase = prepare(open, scratch);
     if (isDryRun()) {
       cluster.result(erase.dryRun(new Unknown(cluster)).toJson());
       return;

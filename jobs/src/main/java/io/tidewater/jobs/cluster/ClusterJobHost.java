@@ -1,9 +1,9 @@
 package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.LaunchResult;
-import io.tidewater.jobs.launch.Launcher;
 import io.tidewater.jobs.launch.LiveOptions;
 import io.tidewater.jobs.launch.ReadOptions;
 import io.tidewater.jobs.launch.Submission;
@@ -16,25 +16,25 @@ import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 /** Runs a pipeline's job on the cluster that this program was started for. */
 class ClusterJobHost implements JobHost {
   private final ClusterEnvironment cluster;
-  private final ClusterPipeline open;
+  private final ClusterDefinition open;
   private final IndexDirectoryOption index;
 
-  ClusterJobHost(ClusterEnvironment cluster, ClusterPipeline open, IndexDirectoryOption index) {
+  ClusterJobHost(ClusterEnvironment cluster, ClusterDefinition open, IndexDirectoryOption index) {
     this.cluster = cluster;
     this.open = open;
     this.index = index;
   }
 
   /** Checks the options, and reads a pipeline file, which must name its brokers. */
-  static ClusterPipeline read(ClusterEnvironment cluster, ReadOptions reading) {
+  static ClusterDefinition read(ClusterEnvironment cluster, ReadOptions reading) {
     reading.check(KeyGroupRangeAssignment.UPPER_BOUND_MAX_PARALLELISM);
-    ClusterPipeline open = cluster.read(reading.file());
+    ClusterDefinition open = cluster.read(reading.file());
     open.kafka();
     return open;
   }
 
-  final Launcher launcher() {
-    return new Launcher(open, this);
+  final JobLauncher launcher() {
+    return open.launcherOn(this);
   }
 
   @Override
@@ -94,7 +94,7 @@ class ClusterJobHost implements JobHost {
       throw new RefusedException(reason);
     }
     cluster.note(reason);
-    cluster.finishWithoutJob(open.pipeline(), role);
+    cluster.finishWithoutJob(open.settings(), role);
     return LaunchResult.CAUGHT_UP;
   }
 }

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.launch.Launcher;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
@@ -23,8 +22,8 @@ final class ClusterMaintainCommand implements ClusterCommand {
 
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
-    ClusterPipeline open = cluster.read(path);
+    ClusterDefinition open = cluster.read(path);
     var options = new MaintainOptions(once ? Effort.THOROUGH : Effort.STEADY, index.directory());
-    cluster.run(open.ask(cluster, () -> Launcher.prepareMaintenance(open, options)));
+    cluster.run(open.ask(cluster, () -> open.prepareMaintenance(options)));
   }
 }

@@ -2,65 +2,86 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.launch.JobHost;
-import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.launch.JobLauncher;
+import io.tidewater.jobs.launch.Launcher;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.many.TableLookup.Reach;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
-import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
-import org.jspecify.annotations.Nullable;
 
-/** A pipeline on a cluster, whose file names all of its connections. */
-final class ClusterPipeline extends ConnectedPipeline implements AutoCloseable {
-  private final Path path;
-  private @Nullable OpenCatalog open;
+/** A pipeline with one table on a cluster, or one table of many. */
+final class ClusterPipeline extends ConnectedPipeline implements ClusterDefinition {
+  private final ClusterAccess access;
 
-  ClusterPipeline(Path path, PipelineFile file) {
+  ClusterPipeline(PipelineFile file, ClusterAccess access) {
     super(file);
-    this.path = path;
+    this.access = access;
+  }
+
+  @Override
+  public PipelineSettings settings() {
+    return pipeline();
   }
 
   @Override
   public Catalog catalog() {
-    if (open == null) {
-      open = Catalogs.open(pipeline().catalog());
-    }
-    return open.catalog();
+    return access.catalog();
   }
 
   @Override
   public KafkaAccess kafka() {
-    if (pipeline().source().brokers().isEmpty()) {
-      throw new RefusedException(
-          path + " has no source.brokers, and a cluster has no embedded broker.");
-    }
-    return pipeline().kafka();
+    return access.kafka();
   }
 
-  /**
-   * Asks as {@link ClusterEnvironment#prepare} does, and closes the catalog after each attempt. So
-   * the next one connects afresh, and no connection stays open while this program waits for its
-   * job.
-   */
-  <T> T ask(ClusterEnvironment cluster, JobHost.Query<T> query)
-      throws IOException, InterruptedException {
-    return cluster.prepare(
-        () -> {
-          try (ClusterPipeline unused = this) {
-            return query.ask();
-          }
-        });
+  @Override
+  public JobLauncher launcherOn(JobHost host) {
+    return new Launcher(this, host);
   }
 
-  /** Closes the catalog, which opens again when it is next needed. */
+  @Override
+  public Submission prepareMaintenance(MaintainOptions options) throws InterruptedException {
+    return Launcher.prepareMaintenance(this, options);
+  }
+
+  @Override
+  public boolean holdsLateEvents() {
+    return pipeline().late().policy() == Pipeline.Late.Policy.HOLD;
+  }
+
+  @Override
+  public List<ConnectedPipeline> tables() {
+    return List.of(this);
+  }
+
+  @Override
+  public List<String> requestTables() {
+    return List.of(pipeline().target().rowsTable().name());
+  }
+
+  @Override
+  public ClusterDefinition narrowedBy(TableOption table, Reach reach) {
+    return oneTable(table, reach);
+  }
+
+  @Override
+  public ClusterPipeline oneTable(TableOption table, Reach reach) {
+    table.requireToName(pipeline());
+    return this;
+  }
+
+  @Override
+  public ClusterDefinition serving(TableOption table) {
+    return oneTable(table, Reach.CATALOG);
+  }
+
   @Override
   public void close() {
-    OpenCatalog closing = open;
-    open = null;
-    if (closing != null) {
-      closing.close();
-    }
+    access.close();
   }
 }

@@ -2,6 +2,7 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.launch.ReadOptions;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,13 +12,15 @@ import picocli.CommandLine.Option;
 final class ClusterRepairCommand implements ClusterCommand {
   @Mixin private ReadOptions reading;
   @Mixin private IndexDirectoryOption index;
+  @Mixin private TableOption table;
 
   @Option(names = "--force", description = Jobs.FORCE_REPAIR)
   private boolean force;
 
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
-    ClusterPipeline open = ClusterJobHost.read(cluster, reading);
+    ClusterDefinition whole = ClusterJobHost.read(cluster, reading);
+    ClusterDefinition open = whole.ask(cluster, () -> whole.serving(table));
     new ClusterJobHost(cluster, open, index).launcher().repair(reading, OnHarm.of(force));
   }
 }

@@ -1,7 +1,9 @@
 package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.launch.JobRole;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.restate.Restate;
 import io.tidewater.jobs.restate.RestateOptions;
@@ -13,8 +15,9 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "restate",
     description = "Recomputes a rollup's closed windows from its events table.")
-final class ClusterRestateCommand extends IdempotentCommand {
+final class ClusterRestateCommand extends IdempotentCommand<ClusterPipeline> {
   @Mixin private RestateOptions options;
+  @Mixin private TableOption table;
 
   @Override
   JobRole role() {
@@ -27,8 +30,13 @@ final class ClusterRestateCommand extends IdempotentCommand {
   }
 
   @Override
-  String arguments(Pipeline pipeline) {
+  String arguments(PipelineSettings pipeline) {
     return options.range().from() + "/" + options.range().to();
+  }
+
+  @Override
+  ClusterPipeline choose(ClusterDefinition whole) throws IOException, InterruptedException {
+    return whole.oneTable(table, TableLookup.Reach.CATALOG);
   }
 
   @Override

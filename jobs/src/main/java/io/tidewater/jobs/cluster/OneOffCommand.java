@@ -2,18 +2,21 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.pipeline.RefusedException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Work that is done once, in the client or the JobManager, and needs no tasks. */
-abstract class OneOffCommand implements ClusterCommand {
+abstract class OneOffCommand<T extends ClusterDefinition> implements ClusterCommand {
   abstract JobRole role();
 
   abstract Path file();
 
-  /** Does the work, for a pipeline that has its table's columns. It throws if the work fails. */
-  abstract void work(ClusterEnvironment cluster, ClusterPipeline open, Path scratch)
-      throws Exception;
+  /** The table or tables of the file that it is to work on. */
+  abstract T choose(ClusterDefinition whole) throws IOException, InterruptedException;
+
+  /** Does the work, and throws if it fails. If it is for one table, that has its columns. */
+  abstract void work(ClusterEnvironment cluster, T open, Path scratch) throws Exception;
 
   @Override
   public final void submitTo(ClusterEnvironment cluster) throws Exception {
@@ -21,22 +24,24 @@ abstract class OneOffCommand implements ClusterCommand {
     if (cluster.isPlanning()) {
       throw new RefusedException("`" + name + "` has no plan to show.");
     }
-    ClusterPipeline open = cluster.read(file());
+    ClusterDefinition whole = cluster.read(file());
     if (cluster.prepare(cluster::hasEnded)) {
       // Erasing again, for one, would read the whole table again.
       cluster.note("This `" + name + "` ended under an earlier JobManager, and is not repeated.");
     } else {
-      connectAndWork(cluster, open);
+      connectAndWork(cluster, whole.ask(cluster, () -> choose(whole)));
     }
-    cluster.finishWithoutJob(open.pipeline(), role());
+    cluster.finishWithoutJob(whole.settings(), role());
   }
 
-  void connectAndWork(ClusterEnvironment cluster, ClusterPipeline open) throws Exception {
-    open.ask(cluster, open::resolveColumnsFromTable);
+  void connectAndWork(ClusterEnvironment cluster, T open) throws Exception {
+    if (open instanceof ClusterPipeline one) {
+      one.ask(cluster, one::resolveColumnsFromTable);
+    }
     Path scratch =
         Path.of(
             System.getProperty("java.io.tmpdir"),
-            "tidewater-" + role().label() + "-" + open.pipeline().name());
+            "tidewater-" + role().label() + "-" + open.settings().name());
     try (open) {
       cluster.prepare(open::catalog);
       work(cluster, open, Files.createDirectories(scratch));

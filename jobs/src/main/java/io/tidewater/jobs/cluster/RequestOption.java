@@ -1,23 +1,20 @@
 package io.tidewater.jobs.cluster;
 
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The option that makes a job do its work once, however often it is deployed. */
 final class RequestOption {
+  /** A request for many tables is recorded in a few, in case one is dropped. */
+  private static final int COPIES = 3;
+
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
@@ -33,13 +30,19 @@ final class RequestOption {
   }
 
   /** Whether the work is done already, which the user is then told. Changes no table. */
-  boolean isDone(ClusterEnvironment cluster, Pipeline pipeline, Supplier<String> arguments)
+  boolean isDone(ClusterEnvironment cluster, ClusterDefinition open, Supplier<String> arguments)
       throws IOException, InterruptedException {
     if (!isGiven()) {
       return false;
     }
     String asked = arguments.get();
-    Optional<Instant> done = inTable(cluster, pipeline, requests -> requests.find(id, asked));
+    Optional<Instant> done =
+        open.ask(
+            cluster,
+            () ->
+                requestsIn(open)
+                    .flatMap(requests -> requests.find(idFor(open), asked).stream())
+                    .findFirst());
     done.ifPresent(
         time ->
             cluster.note(
@@ -48,37 +51,31 @@ final class RequestOption {
     return done.isPresent();
   }
 
-  void recordAsDone(ClusterEnvironment cluster, Pipeline pipeline, Supplier<String> arguments)
+  void recordAsDone(ClusterEnvironment cluster, ClusterDefinition open, Supplier<String> arguments)
       throws IOException, InterruptedException {
     if (isGiven()) {
       String asked = arguments.get();
-      inTable(
+      open.ask(
           cluster,
-          pipeline,
-          requests -> {
-            Instant now = Instant.now();
-            requests.add(id, asked, now);
-            return Optional.of(now);
+          () -> {
+            requestsIn(open)
+                .limit(COPIES)
+                .forEach(requests -> requests.add(idFor(open), asked, Instant.now()));
+            return true;
           });
     }
   }
 
-  /** The table of decoded rows, since the other of two tables may be dropped and rebuilt. */
-  private Optional<Instant> inTable(
-      ClusterEnvironment cluster,
-      Pipeline pipeline,
-      Function<CompletedRequests, Optional<Instant>> action)
-      throws IOException, InterruptedException {
-    return cluster.prepare(
-        () -> {
-          try (OpenCatalog open = Catalogs.open(pipeline.catalog())) {
-            Table table =
-                open.catalog()
-                    .loadTable(TableIdentifier.parse(pipeline.target().rowsTable().name()));
-            return action.apply(new CompletedRequests(table, command.name()));
-          } catch (NoSuchTableException | NoSuchNamespaceException e) {
-            return Optional.empty();
-          }
-        });
+  /** What was done for one table, alone or among others, is not done for all. */
+  private String idFor(ClusterDefinition open) {
+    return open instanceof ClusterTables tables && tables.only().isEmpty()
+        ? id + "\0all tables"
+        : id;
+  }
+
+  private Stream<CompletedRequests> requestsIn(ClusterDefinition open) throws InterruptedException {
+    return open.requestTables().stream()
+        .flatMap(name -> Catalogs.find(open.catalog(), name).stream())
+        .map(table -> new CompletedRequests(table, command.name()));
   }
 }

@@ -29,7 +29,7 @@ public final class TableSet implements PipelineDefinition, Serializable {
   private static final long serialVersionUID = 1L;
 
   /** What at least one entry has. */
-  record Needs(boolean aggregates, boolean repairTopic) implements Serializable {}
+  record Needs(boolean aggregates, boolean repairTopic, boolean repair) implements Serializable {}
 
   private final String file;
   private final SharedSettings common;
@@ -119,6 +119,11 @@ public final class TableSet implements PipelineDefinition, Serializable {
   /** Whether any entry is aggregated. */
   public boolean hasAggregatedTable() {
     return needs.aggregates;
+  }
+
+  /** Whether any entry leaves its late events to the repair job. */
+  public boolean holdsLateEvents() {
+    return needs.repair;
   }
 
   /** Whether any entry writes late events to the repair topic. */

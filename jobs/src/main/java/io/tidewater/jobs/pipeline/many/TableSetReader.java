@@ -121,7 +121,9 @@ final class TableSetReader {
         planner,
         new TableSet.Needs(
             samples.stream().anyMatch(sample -> sample.target().isAggregated()),
-            samples.stream().anyMatch(sample -> sample.late().usesTopic())),
+            samples.stream().anyMatch(sample -> sample.late().usesTopic()),
+            samples.stream()
+                .anyMatch(sample -> sample.late().policy() == Pipeline.Late.Policy.HOLD)),
         problems.advice());
   }
 

@@ -119,7 +119,8 @@ class FlinkOptionsTest {
       assertThat(flink.taskManagerMebibytes(job.optionsWithMemory(), "JvmHeapMemorySize"))
           .isGreaterThan(384);
       assertThat(flink.taskManagerMebibytes(job.optionsWithMemory(), "ManagedMemorySize") > 0)
-          .isEqualTo(example.equals("rollup") && job.kind().equals("live"));
+          .isEqualTo(
+              List.of("rollup", "many-tables").contains(example) && job.kind().equals("live"));
     }
   }
 }

@@ -25,6 +25,13 @@ class RepairTest {
       job: upsert, late: {policy: HOLD}               | auto  | true
       job: upsert, late: {policy: "${LATE:-apply}"}   | auto  | true
       job: "${JOB}"                                   | auto  | true
+      tables: [{job: upsert}, {job: ingest}]          | auto  | false
+      job: upsert, tables: [{}, {job: rollup}]        | auto  | true
+      job: rollup, tables: [{job: upsert}]            | auto  | false
+      job: rollup, table: {name: t}, tables: [{job: upsert}]  | auto  | true
+      job: upsert, tables: [{late: {policy: hold}}]   | auto  | true
+      job: upsert, late: {policy: hold}, tables: [{late: {topic: t}}] | auto | true
+      job: upsert, late: {policy: hold}, tables: [{late: {}}] | false | false
       job: upsert                                     | true  | true
       job: upsert                                     | false | false
       """)
