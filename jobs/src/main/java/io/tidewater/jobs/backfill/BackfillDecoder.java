@@ -1,5 +1,6 @@
 package io.tidewater.jobs.backfill;
 
+import io.tidewater.operators.format.internal.select.FieldCondition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -180,8 +181,8 @@ final class BackfillDecoder {
 
   /** A table that lacks a condition's field is taken to hold only rows that met it. */
   private static Selection selectionFor(Target target, @Nullable Table source) {
-    List<Selection.Condition> conditions = new ArrayList<>();
-    for (Selection.Condition condition : target.selection().conditions()) {
+    List<FieldCondition> conditions = new ArrayList<>();
+    for (FieldCondition condition : target.selection().conditions()) {
       if (source == null
           || source.schema().caseInsensitiveFindField(String.join(".", condition.field()))
               != null) {

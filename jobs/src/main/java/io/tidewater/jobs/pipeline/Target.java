@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline;
 
+import io.tidewater.operators.format.internal.select.FieldCondition;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.select.Selection;
@@ -59,7 +60,7 @@ public record Target(
   /** Its {@link #matches}, as decoders take them. */
   public Selection selection() {
     return new Selection(
-        matches.stream().map(match -> new Selection.Condition(match.field, match.text)).toList(),
+        matches.stream().map(match -> new FieldCondition(match.field, match.text)).toList(),
         matches.stream().noneMatch(Match::namesTable));
   }
 

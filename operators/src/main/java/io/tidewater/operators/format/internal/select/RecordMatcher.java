@@ -10,11 +10,11 @@ import java.util.Objects;
 
 /** Tests records against the conditions of a {@link Selection}. An instance serves one thread. */
 public final class RecordMatcher {
-  private final List<Selection.Condition> conditions;
+  private final List<FieldCondition> conditions;
   private final List<FieldFinder> finders;
   private final Encoding.Reader values;
 
-  RecordMatcher(List<Selection.Condition> conditions, Encoding.Reader values) {
+  RecordMatcher(List<FieldCondition> conditions, Encoding.Reader values) {
     this.conditions = conditions;
     this.finders = conditions.stream().map(each -> new FieldFinder(each.field())).toList();
     this.values = values;

@@ -11,14 +11,11 @@ import java.util.List;
  * @param reportsUnreadable whether a record that cannot be read far enough to tell is this table's
  *     dead letter
  */
-public record Selection(List<Condition> conditions, boolean reportsUnreadable)
+public record Selection(List<FieldCondition> conditions, boolean reportsUnreadable)
     implements Serializable {
 
   /** Takes every record. */
   public static final Selection ALL = new Selection(List.of(), true);
-
-  /** The scalar at this path has this text. */
-  public record Condition(List<String> field, String text) implements Serializable {}
 
   public boolean takesAll() {
     return conditions.isEmpty();

@@ -32,7 +32,7 @@ final class TombstoneOwner {
     UNREADABLE
   }
 
-  private final List<Selection.Condition> conditions;
+  private final List<FieldCondition> conditions;
   private final List<FieldFinder> finders;
   private final List<Column> key;
   private final Encoding.@Nullable Reader keys;
@@ -68,7 +68,7 @@ final class TombstoneOwner {
   private Verdict of(Payload payload, KeyFields fields) throws BadValueException {
     int shown = 0;
     for (int i = 0; i < conditions.size(); i++) {
-      Selection.Condition condition = conditions.get(i);
+      FieldCondition condition = conditions.get(i);
       String text = finders.get(i).textIn(payload);
       Optional<Boolean> holds =
           text != null
@@ -95,7 +95,7 @@ final class TombstoneOwner {
   }
 
   /** Debezium names a topic after its connector, its schema or database, and its table. */
-  private static Optional<Boolean> holdsIn(String topic, Selection.Condition condition) {
+  private static Optional<Boolean> holdsIn(String topic, FieldCondition condition) {
     String part = condition.text().replaceAll("[^\\w.-]", "_");
     return switch (String.join(".", condition.field())) {
       case "source.table", "source.collection", "__table", "__source_table" ->
