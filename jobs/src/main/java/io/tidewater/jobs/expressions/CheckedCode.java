@@ -18,7 +18,7 @@ import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.SimpleCompiler;
 
 /**
- * Puts {@link CheckedMath} into the code that Flink generates. By itself, that code lets a whole
+ * Puts {@link CheckedMath} and {@link QuietFunctions} into the code that Flink generates. By itself, that code lets a whole
  * number wrap around and turns a decimal that overflows into a null, and no setting changes it.
  */
 final class CheckedCode {
@@ -33,10 +33,11 @@ final class CheckedCode {
   private static final Pattern REPLACED =
       Pattern.compile(
           "org\\.apache\\.flink\\.[\\w.]+\\.(?:DecimalDataUtils|SqlFunctionUtils)\\.(castToIntegral|repeat|lpad|rpad)\\(");
+  private static final Pattern LOGGING =
+      Pattern.compile(
+          "org\\.apache\\.flink\\.[\\w.]+\\.(?:SqlFunctionUtils|DateTimeUtils)\\.(parseUrl|regExp|regexpExtract|regexpReplace|formatTimestampString|parseDate|unixTimestamp)\\(");
   private static final Pattern ABS =
       Pattern.compile("(\\S+) =\\s+org\\.apache\\.flink\\.[\\w.]+\\.abs\\(.+\\);");
-  private static final Pattern UNIX_TIME =
-      Pattern.compile("(\\S+) =\\s+org\\.apache\\.flink\\.[\\w.]+\\.unixTimestamp\\(.+\\);");
 
   /** Rounding towards zero gives the next day for a time before 1970. */
   private static final Pattern DAY =
@@ -136,11 +137,7 @@ final class CheckedCode {
             ABS,
             found ->
                 "%s %s.requireNotNegative(%s);".formatted(found.group(), MATH, found.group(1)));
-    code =
-        replace(
-            code,
-            UNIX_TIME,
-            found -> "%s %s.requireUnixTime(%s);".formatted(found.group(), MATH, found.group(1)));
+    code = replace(code, LOGGING, found -> QuietFunctions.class.getName() + "." + found.group(1) + "(");
     code =
         replace(
             code,

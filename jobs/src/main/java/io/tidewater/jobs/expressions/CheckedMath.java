@@ -1,7 +1,6 @@
 package io.tidewater.jobs.expressions;
 
 import java.math.RoundingMode;
-import java.time.DateTimeException;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.runtime.functions.SqlFunctionUtils;
 import org.jspecify.annotations.Nullable;
@@ -88,13 +87,6 @@ public final class CheckedMath {
 
   public static void requireNotNegative(DecimalData result) {
     requireNotNegative(result.toBigDecimal().signum());
-  }
-
-  /** Takes the result of {@code UNIX_TIMESTAMP}, which has a special value for a bad text. */
-  public static void requireUnixTime(long result) {
-    if (result == Long.MIN_VALUE) {
-      throw new DateTimeException("not a time");
-    }
   }
 
   public static @Nullable String repeat(String text, int times) {

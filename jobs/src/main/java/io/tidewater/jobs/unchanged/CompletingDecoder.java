@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
@@ -75,6 +76,8 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
         decoded = refusal;
       } else if (decoded instanceof Decoded.Row row) {
         decoded = check(row, record);
+      } else if (RowRules.isFiltered(decoded)) {
+        decoded = Objects.requireNonNullElse(refusalOfFiltered(record), decoded);
       }
       nullUpdates.follow(record, decoded);
       return decoded;
@@ -129,6 +132,17 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     return lacksOldValues || (!nulls.isEmpty() && mayChangeKey(create))
         ? newKeys(record).complete(row, create)
         : row;
+  }
+
+  /** Null unless the filter may have failed for a null that stands for an unchanged value. */
+  private @Nullable Decoded refusalOfFiltered(KafkaRecord record) throws UnavailableException {
+    ChangeOutline change =
+        inputs.readByFilter(suspects.fields()).isEmpty() ? null : around.outlines.of(record);
+    if (change == null || !(change.isUpdate() || record.changesKey())) {
+      return null;
+    }
+    Set<String> nulls = inputs.readByFilter(suspects.in(change, around.keyFields(record)));
+    return nulls.isEmpty() ? null : nullUpdates.refusalOfFiltered(nulls, record);
   }
 
   private boolean mayChangeKey(Found create) throws UnavailableException {

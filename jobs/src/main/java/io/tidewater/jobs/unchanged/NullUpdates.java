@@ -1,5 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
+import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -47,6 +48,21 @@ final class NullUpdates {
         .orElse(decoded);
   }
 
+  /** Null if these nulls, which the filter has read and failed on, are real. */
+  @Nullable Decoded refusalOfFiltered(Set<String> nulls, KafkaRecord record) throws UnavailableException {
+    for (String field : nulls) {
+      if (suspects.lacksMarker(field)) {
+        return suspects.refusal(field, "the table lacks the earlier versions that where left out");
+      }
+    }
+    Set<String> large = prepareFor(record).largeBefore(record);
+    return nulls.stream()
+        .filter(large::contains)
+        .findFirst()
+        .map(field -> suspects.refusal(field, "the row's previous value was large"))
+        .orElse(null);
+  }
+
   /** Takes in what has become of a partition's next record. */
   void follow(KafkaRecord record, Decoded decoded) throws UnavailableException {
     boolean isInDoubt =
@@ -59,6 +75,8 @@ final class NullUpdates {
       prepareFor(record).follow(named, named.fieldsAt(row.unchanged()));
     } else if (isFollowing && decoded instanceof Decoded.Dead dead) {
       prepareFor(record).follow(record, dead.reason());
+    } else if (isFollowing && RowRules.isFiltered(decoded)) {
+      prepareFor(record).follow(record, "");
     }
   }
 

@@ -110,6 +110,12 @@ final class PreviousVersions {
     return values.before(keyOf(row), row.place());
   }
 
+  /** The same, for a change that gave no row. */
+  Set<String> largeBefore(KafkaRecord record) throws UnavailableException {
+    String key = keys.keyOf(record);
+    return key == null ? Set.of() : values.before(key, KafkaCoordinates.of(record));
+  }
+
   boolean hasSeen(NamedRow row) {
     return values.hasSeen(keyOf(row));
   }

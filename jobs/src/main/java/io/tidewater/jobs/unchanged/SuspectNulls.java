@@ -67,6 +67,11 @@ final class SuspectNulls {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
+  /** The fields of the columns that can have such a null. */
+  Set<String> fields() {
+    return columns.keySet();
+  }
+
   /** Whether Debezium surely has no marker for the field. */
   boolean lacksMarker(String field) {
     NestedField column = columns.get(field);

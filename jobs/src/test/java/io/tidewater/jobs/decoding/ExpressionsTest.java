@@ -67,6 +67,14 @@ class ExpressionsTest {
       decimal(5,2)  # ABS(-d) + ABS(-1)                       # 13.50
       int           # ABS(-147483648 - i)                     # !too large
       long          # UNIX_TIMESTAMP(s)                       # !not a date
+          string        # CAST(TO_DATE(s, 'yyyy') AS STRING)      # !not a date
+          boolean       # REGEXP(s, '[' || s)                     # !cannot take
+          string        # REGEXP_EXTRACT(s, 'b', 1)               # !cannot take
+          string        # REGEXP_REPLACE(s, '[' || s, '')         # !cannot take
+          boolean       # COALESCE(PARSE_URL(s, 'HOST'), PARSE_URL(s, 'QUERY', 'a'), DATE_FORMAT(s, 'HH')) IS NULL # true
+          string        # PARSE_URL('http://a/?k=' || s, 'QUERY', 'k') || REGEXP_EXTRACT(s, '.(.)', 1) || REGEXP_REPLACE(s, 'b', '$') # åbbå$
+          boolean       # TO_DATE(DATE_FORMAT(CAST(day AS STRING) || ' 01:00:00', 'dd/MM/yyyy'), 'dd/MM/yyyy') = TO_DATE(CAST(day AS STRING)) # true
+          long          # UNIX_TIMESTAMP(CAST(day AS STRING), 'yyyy-MM-dd') - UNIX_TIMESTAMP('2020-01-01 00:00:00') # 86400
       int           # i / (i - i)                             # !division by zero
       int           # d / (d - d)                             # !division by zero
       long          # i * i                                   # !too large

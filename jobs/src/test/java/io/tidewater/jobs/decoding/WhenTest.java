@@ -134,6 +134,29 @@ class WhenTest {
   }
 
   @Test
+  void aLoneTombstoneWhoseKeyMayNameThisTableIsNotIgnored() {
+    String key = "{'id':1,'__dbz__physicalTableIdentifier':'%s'}";
+    String create = change("c", "orders", 1, "{'id':1}");
+    TestPartition rewritten = changes();
+    assertThat(rewritten.send(key.formatted("shard1"), create)).isEqualTo("+I id=1");
+    assertThat(rewritten.send(key.formatted("shard2"), change("d", "users", 2, "{'id':1}"))).isEqualTo(OTHER);
+    assertThat(rewritten.send(key.formatted("shard2"), null)).isEqualTo(OTHER);
+    rewritten.skip();
+    assertThat(rewritten.send(key.formatted("shard1"), null)).contains("Dead", "whole name");
+
+    // PostgreSQL's topics have the schema where MySQL's have the database.
+    Map.of("shop.public.orders", "Dead", "shop.db.orders", OTHER)
+        .forEach(
+            (own, outcome) -> {
+              TestPartition byDatabase =
+                  new TestPartition(directory, DEBEZIUM, "when: {field: source.db, equals: db}", "columns: {id: long}", "event-time:");
+              assertThat(byDatabase.send(key.formatted(own), create)).isEqualTo("+I id=1");
+              byDatabase.skip();
+              assertThat(byDatabase.send(key.formatted("shop.public.orders"), null)).startsWith(outcome);
+            });
+  }
+
+  @Test
   void columnsComeFromMatchingRecordsOnly() {
     TestPartition orders =
         new TestPartition(directory, DEBEZIUM, ORDERS, "columns:", "event-time:");

@@ -47,7 +47,8 @@ record TargetReader(Options options, Pipeline.Format format) {
     ColumnsReader columnsReader = new ColumnsReader(options, columns, unknownFields, formatVersion);
     if (inferred != null && evolution.columns() == ColumnOrigin.INFERRED) {
       columnsReader.addInferred(privacy.withoutDropped(inferred.columns()));
-    } else if (evolution.columns() == ColumnOrigin.FILE) {
+    }
+    if (evolution.columns() == ColumnOrigin.FILE || options.filled(Option.COLUMNS).isPresent()) {
       columnsReader.addDeclared();
     }
     RowShape.KeyFormat keyFormat = new KeyFormatReader(options, format).read(job, columns);
@@ -100,7 +101,7 @@ record TargetReader(Options options, Pipeline.Format format) {
   }
 
   private Pipeline.Evolution evolution(boolean inferred, ColumnOrigin key) {
-    boolean declared = format == Pipeline.Format.JSON || options.filled(Option.COLUMNS).isPresent();
+    boolean declared = format == Pipeline.Format.JSON || ColumnsReader.listsAll(options);
     return new Pipeline.Evolution(
         declared ? ColumnOrigin.FILE : inferred ? ColumnOrigin.INFERRED : ColumnOrigin.AWAITED,
         options

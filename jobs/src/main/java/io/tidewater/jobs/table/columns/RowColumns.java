@@ -1,5 +1,6 @@
 package io.tidewater.jobs.table.columns;
 
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.WantedTable;
 import io.tidewater.operators.decode.Column;
@@ -48,13 +49,21 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
     return new RowColumns(shape, TableColumns.of(table, WantedTable.schemaOf(shape)).identified());
   }
 
-  /** The columns that an existing table gives a pipeline whose file has none. */
+  /** The columns that an existing table gives a pipeline beside those that its file adds. */
   public static List<Column> inTable(Pipeline pipeline, Table table) {
-    Predicate<String> added = ReservedNames.addedTo(pipeline.target().rows());
+    RowShape rows = pipeline.target().rows();
+    Predicate<String> added = ReservedNames.addedTo(rows);
+    Predicate<String> isOfFile =
+        name ->
+            rows.columnsAndUnstored().stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .anyMatch(
+                    column ->
+                        column.part() != RecordPart.VALUE
+                            || rows.computation().computes(column.name())
+                            || rows.computation().unstored().contains(column));
     return StoredTypes.userColumns(
-            TableColumns.of(table, new Schema()).known(), pipeline.target().rows())
-        .fields()
-        .stream()
+            TableColumns.of(table, new Schema()).known(), rows).fields().stream().filter(field -> !isOfFile.test(field.name()))
         .map(
             field ->
                 new Column(

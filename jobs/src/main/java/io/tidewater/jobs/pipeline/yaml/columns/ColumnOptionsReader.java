@@ -83,7 +83,7 @@ public final class ColumnOptionsReader {
     return given.stream().findFirst();
   }
 
-  private static boolean isWord(Value value, String word) {
+  static boolean isWord(Value value, String word) {
     return value.content() instanceof Value.Text text && text.text().equalsIgnoreCase(word);
   }
 
@@ -93,6 +93,14 @@ public final class ColumnOptionsReader {
 
   boolean isStored() {
     return flag("store").orElse(true);
+  }
+
+  /** Whether the table has the column as a field of the record's value gives it. Reports nothing. */
+  boolean storesField() {
+    return stated("expr").isEmpty()
+        && stated("from-header").isEmpty()
+        && stated("from-key").filter(value -> !isWord(value, "false")).isEmpty()
+        && stated("store").filter(value -> isWord(value, "false")).isEmpty();
   }
 
   Optional<Value> expression() {

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
+import java.util.TreeSet;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
@@ -29,6 +31,24 @@ public record ColumnsReader(
     RowShape.UnknownFields unknownFields,
     @Nullable Integer formatVersion) {
 
+  /** Whether the file lists the columns, rather than adding some to those of the input. */
+  public static boolean listsAll(Options options) {
+    Value block = options.filled(Option.COLUMNS).orElse(null);
+    if (block == null) {
+      return false;
+    }
+    boolean takesOtherFields =
+        options
+            .stated(Option.UNKNOWN_FIELDS)
+            .map(value -> ColumnOptionsReader.isWord(value, "add"))
+            .orElse(true);
+    return !takesOtherFields
+        || !(block.content() instanceof Value.Entries map)
+        || map.entries().values().stream()
+            .anyMatch(column -> new ColumnOptionsReader(column).storesField());
+  }
+
+  /** Takes the file's columns, after any of the input. */
   public void addDeclared() {
     Value block = options.requireFilled(Option.COLUMNS).orElse(null);
     if (block == null) {
@@ -39,10 +59,17 @@ public record ColumnsReader(
       return;
     }
     ColumnNames names = new ColumnNames();
+    Set<String> ofInput = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    ofInput.addAll(columns.declared());
     entries.forEach(
         (name, value) -> {
           columns.declare(name);
           Value key = ColumnNames.keyOf(block, name, value);
+          if (ofInput.contains(name)) {
+            key.rejectText(
+                "is also a field of the input",
+                "rename the column, or replace the field by reading it into another with from: and store: false");
+          }
           boolean usable = names.add(key, name) && isFree(key, name);
           ColumnOptionsReader extras = new ColumnOptionsReader(value);
           List<String> from = extras.from().orElse(List.of(name));
@@ -79,7 +106,11 @@ public record ColumnsReader(
       return;
     }
     ColumnNames names = new ColumnNames();
+    Set<String> unstored = unstoredFields();
     for (Column field : inferred) {
+      if (unstored.contains(field.from().get(0))) {
+        continue;
+      }
       Column column =
           new Column(
               ReservedNames.columnOf(field.name(), columns::isImplicit),
@@ -94,6 +125,24 @@ public record ColumnsReader(
       }
     }
     checkFullNames(input);
+  }
+
+  /** The top-level fields that the file reads for expressions alone. */
+  private Set<String> unstoredFields() {
+    Set<String> fields = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Value block = options.filled(Option.COLUMNS).orElse(null);
+ if (block != null && block.content() instanceof Value.Entries map) {
+      map.entries()
+          .forEach(
+              (name, value) -> {
+                ColumnOptionsReader extras = new ColumnOptionsReader(value);
+                List<String> from = extras.from().orElse(List.of(name));
+                if (extras.expression().isEmpty() && from.size() == 1 && RecordPart.of(from) == RecordPart.VALUE) {
+                  fields.add(from.get(0));
+                }
+              });
+    }
+    return fields;
   }
 
   private static boolean isWithinLimit(Value at, int count) {

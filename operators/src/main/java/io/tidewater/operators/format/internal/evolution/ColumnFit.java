@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.evolution;
 
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
@@ -66,7 +67,8 @@ final class ColumnFit {
     return rules.areChosen()
         || evidence == Evidence.VALUE
         || column.options().tokenized()
-        || shape.key().contains(name)
+ || column.part() != RecordPart.VALUE
+ || shape.key().contains(name)
         || shape.orderBy().contains(name)
         || shape.eventTime().equals(name)
         || shape.required().contains(name)

@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.evolution;
 
+import java.util.List;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -45,8 +46,8 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
   }
 
   private @Nullable ColumnType usersType(Column column) {
-    return declared.columnsAndUnstored().stream()
-        .filter(each -> rules.areChosen() && each.name().equals(column.name()))
+    List<Column> chosen = rules.areChosen() ? declared.columnsAndUnstored() : declared.computation().unstored();
+    return chosen.stream().filter(each -> each.name().equals(column.name()))
         .map(Column::type)
         .findFirst()
         .orElse(null);

@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.rows;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.operators.decode.BadValueException;
@@ -139,6 +140,13 @@ final class KeyAndHeaderColumns {
 
     @Nullable Object fromPayload(Payload key) throws BadValueException {
       ColumnType schema = key.schema();
+      boolean hasFields = key instanceof JsonPayload json ? json.startsNested() : schema != null && schema.isNested();
+      if (hasFields && path.isEmpty() && column.type() == ColumnType.Simple.STRING) {
+        ByteBuffer json = key.toJson();
+        byte[] whole = new byte[json.remaining()];
+        json.get(json.position(), whole);
+        return fromText(whole);
+      }
       if (reader == null || !Objects.equals(schema, readerSchema)) {
         reader = readerFor(schema);
         readerSchema = schema;

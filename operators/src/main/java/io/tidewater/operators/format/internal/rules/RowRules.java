@@ -109,6 +109,11 @@ public final class RowRules {
     return finish(row, Decoded.NO_EVENT_TIME, List.of());
   }
 
+  /** Whether the filter has left the record out. */
+  public static boolean isFiltered(Decoded decoded) {
+    return FILTERED.equals(decoded);
+  }
+
   /** A row of nulls. */
   public GenericRowData emptyRow() {
     return new GenericRowData(layout.firstKafkaColumn + SystemColumns.KAFKA.size());

@@ -74,7 +74,9 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
       envelope.passOver(record);
       return reportsUnreadable ? new Decoded.Dead(e.withoutValues().reason()) : NOT_TAKEN;
     }
-    if (takesTombstones && !isChangeLog && owner.of(record) == TombstoneOwner.Verdict.WIDER) {
+    if (takesTombstones && isChangeLog) {
+      owner.learnFrom(record);
+    } else if (takesTombstones && owner.of(record) == TombstoneOwner.Verdict.WIDER) {
       return new Decoded.Dead(
           "its Kafka key has more fields than the table's key, so its tombstone would pass for another table's; add those fields to the key, or order by a column");
     }
@@ -93,7 +95,11 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
     if (verdict == TombstoneOwner.Verdict.OTHER || envelope.followsWithoutGap(record)) {
       return passOver(record);
     }
-    if (verdict == TombstoneOwner.Verdict.WIDER) {
+    if (verdict == TombstoneOwner.Verdict.UNCLEAR) {
+      envelope.passOverOthers(record);
+      return new Decoded.Dead(
+          "it is a Kafka tombstone without its delete, and the topic that its key names does not show whether it is this table's; have the connector's router keep the whole name, and choose by source.table, source.schema or source.name");
+    } else if (verdict == TombstoneOwner.Verdict.WIDER) {
       return widerTombstone(record);
     }
     Decoded decoded = decoder.decode(record);

@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.select;
 
+import java.util.Objects;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
@@ -24,6 +25,8 @@ final class TombstoneOwner {
     OWN,
     /** It names another table, or lacks a key column. */
     OTHER,
+    /** It has the key columns, and names a topic that may or may not be this table's. */
+    UNCLEAR,
     /** It has the key columns, and further fields. */
     WIDER,
     /** It has just the key columns, or is a single value. */
@@ -38,6 +41,9 @@ final class TombstoneOwner {
   private final Encoding.@Nullable Reader keys;
   private final PayloadParser parser = new PayloadParser();
 
+  /** What the key of one of the table's own records has shown, once there was one. */
+  private @Nullable Verdict ofOwnKey;
+
   TombstoneOwner(Selection selection, RowShape shape, Encoding.@Nullable Reader keys) {
     this.conditions = selection.conditions();
     this.finders = conditions.stream().map(each -> new FieldFinder(each.field())).toList();
@@ -46,6 +52,13 @@ final class TombstoneOwner {
             .filter(each -> shape.key().contains(each.name()) && each.part() != RecordPart.HEADER)
             .toList();
     this.keys = keys;
+  }
+
+  /** Takes a change of this table, which shows whether keys name their table as expected. */
+  void learnFrom(KafkaRecord own) throws UnavailableException {
+    if (ofOwnKey == null && own.key() != null) {
+      ofOwnKey = of(own);
+    }
   }
 
   Verdict of(KafkaRecord record) throws UnavailableException {
@@ -67,6 +80,7 @@ final class TombstoneOwner {
 
   private Verdict of(Payload payload, KeyFields fields) throws BadValueException {
     int shown = 0;
+    boolean isUnclear = false;
     for (int i = 0; i < conditions.size(); i++) {
       FieldCondition condition = conditions.get(i);
       String text = finders.get(i).textIn(payload);
@@ -76,11 +90,16 @@ final class TombstoneOwner {
               : Optional.ofNullable(fields.sourceTopic())
                   .flatMap(topic -> holdsIn(topic, condition));
       if (holds.isPresent() && !holds.get()) {
-        return Verdict.OTHER;
+        if (text != null || wouldShow(Objects.requireNonNull(fields.sourceTopic()), condition)) {
+          return Verdict.OTHER;
+        }
+        isUnclear = true;
       }
       shown += holds.isPresent() ? 1 : 0;
     }
-    if (shown == conditions.size()) {
+    if (isUnclear) {
+      return fields.hasAll(key) ? Verdict.UNCLEAR : Verdict.OTHER;
+    } else if (shown == conditions.size()) {
       return Verdict.OWN;
     } else if (!fields.hasAll(key)) {
       return Verdict.OTHER;
@@ -92,6 +111,12 @@ final class TombstoneOwner {
                     conditions.stream()
                         .noneMatch(each -> each.field().get(0).equalsIgnoreCase(name)));
     return isWider ? Verdict.WIDER : Verdict.ALIKE;
+  }
+
+  /** The router may have rewritten the topic's name, and PostgreSQL's has no database. */
+  private boolean wouldShow(String topic, Selection.Condition condition) {
+    return ofOwnKey == Verdict.OWN
+        || (topic.split("\\.", -1).length >= 3 && !condition.field().equals(List.of("source", "db")));
   }
 
   /** Debezium names a topic after its connector, its schema or database, and its table. */
