@@ -27,7 +27,7 @@ import org.apache.iceberg.catalog.Catalog;
 
 /** A command's pipeline with many tables, which share its connections. */
 public final class OpenTables implements ConnectedTables, LocalPipeline {
-  /** Any name will do to see whether the catalog answers. */
+  /** To see whether the catalog answers. A real table would let its trouble stop all others. */
   private static final String PROBE = "tidewater.probe";
 
   private final TableSet file;
@@ -36,7 +36,7 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
   private Optional<TableRoute> only = Optional.empty();
 
   public OpenTables(TableSet file, Invocation invocation) {
-    String probe = file.fixedRoutes().stream().map(TableRoute::table).findFirst().orElse(PROBE);
+    String probe = file.fixedRoutes().stream().map(route -> route.table().substring(0, route.table().lastIndexOf('.')) + ".tidewater_probe").findFirst().orElse(PROBE);
     this.invocation = invocation;
     this.connections = new LocalConnections(file.common(), probe, invocation);
     this.file =

@@ -56,6 +56,7 @@ final class LiveSession implements RouteDirectory.Session {
   /** The tables that have been ready before. One that is gone was dropped on purpose. */
   private final Set<String> begun = ConcurrentHashMap.newKeySet();
 
+  private final UnloadedTables unloaded;
   private final UnroutedSearch unrouted;
   private boolean hasPlanned;
 
@@ -63,6 +64,7 @@ final class LiveSession implements RouteDirectory.Session {
     this.set = directory.set();
     this.options = directory.options();
     this.rollups = directory.rollups();
+    this.unloaded = new UnloadedTables(set);
     this.unrouted = new UnroutedSearch(set);
     this.catalog = new LazyCatalog(set.common().connections());
   }
@@ -70,7 +72,10 @@ final class LiveSession implements RouteDirectory.Session {
   /** Only one thread calls this and {@link #admit}. */
   @Override
   public Map<String, List<String>> wanted(Set<String> topics) {
-    List<TableRoute> existing = hasPlanned ? known() : TableInventory.find(set, catalog.get());
+    synchronized (this) {
+      unloaded.takeLoaded().forEach(route -> tables.put(route.table(), route));
+    }
+    List<TableRoute> existing = hasPlanned ? known() : unloaded.findOthers(catalog.get());
     RoutePlan plan = set.routesIn(options.inScope(topics), existing);
     Map<String, List<String>> wanted = new LinkedHashMap<>();
     synchronized (this) {
@@ -92,6 +97,7 @@ final class LiveSession implements RouteDirectory.Session {
         wanted.put(refusal.name(), refusal.topics());
       }
     }
+    unloaded.names().forEach(name -> wanted.putIfAbsent(name, List.of()));
     if (!hasPlanned && !plan.scouts().isEmpty()) {
       unrouted
           .run(plan.scouts(), this::admit)
@@ -105,6 +111,7 @@ final class LiveSession implements RouteDirectory.Session {
   public Optional<Route> prepare(String name, List<String> topics) throws Exception {
     return Lasting.ifUsers(
         () -> {
+          unloaded.requireKnown(name, catalog.get());
           TableRoute route;
           TableScout scout;
           synchronized (this) {
@@ -119,13 +126,17 @@ final class LiveSession implements RouteDirectory.Session {
             List<TableRoute> found = all.stream().filter(each -> isFoundBy(scout, each)).toList();
             return Optional.of(new ScoutRoutes(set, options, catalog.get()).of(scout, found, all));
           }
+          if (route == null) {
+            // Once it could be loaded, it turned out not to be this pipeline's.
+            return Optional.empty();
+          }
           if (begun.contains(name) && Catalogs.find(catalog.get(), name).isEmpty()) {
             throw Lasting.refusal(
                 "Table "
                     + name
                     + " was dropped under the running job. Start the job again to fill a new one.");
           }
-          Optional<Route> prepared = routeOf(Objects.requireNonNull(route));
+          Optional<Route> prepared = routeOf(route);
           if (prepared.isEmpty()) {
             latecomers.add(name);
           } else {

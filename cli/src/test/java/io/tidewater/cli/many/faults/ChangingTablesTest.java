@@ -86,8 +86,9 @@ class ChangingTablesTest extends TroubleCase {
   void besideABusyTableAQuietOneCostsNothingAndARareOneKeepsItsTime() {
     write(
         """
-        source: {topics: [NAME.mixed, NAME.quiet], brokers: BROKERS}
+        source: {topics: [NAME.mixed, NAME.quiet, NAME.listed], brokers: BROKERS}
         tables:
+          - {topics: [NAME.listed], source: {start: latest}, table: {name: t.listed}}
           - {topics: [NAME.quiet], job: history, history: {key: [id]}, table: {name: t.quiet}}
           - {topics: [NAME.mixed], when: {field: type, equals: busy}, table: {name: t.busy}}
           - {topics: [NAME.mixed], when: {field: type, equals: rare}, table: {name: t.rare}}
@@ -104,6 +105,12 @@ class ChangingTablesTest extends TroubleCase {
           sent.incrementAndGet();
         };
     try (BackgroundCommand run = start()) {
+      // A topic that the file lists is read whole too, if it appears after the start.
+      awaitAccepted(run, 1, "t.quiet");
+      createTopics("listed");
+      many.send("NAME.listed", 0, event("x", "first", "10:00"));
+      awaitAccepted(run, 1, "t.listed");
+
       run.awaitThat(
           "the rare table's time has moved, and the quiet one is idle",
           () -> {

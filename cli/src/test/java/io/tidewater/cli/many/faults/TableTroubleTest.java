@@ -176,6 +176,29 @@ class TableTroubleTest extends TroubleCase {
   }
 
   @Test
+  void aTableThatCannotBeLoadedAtTheStartJoinsTheOthersLater() {
+    write(
+        """
+        source: {topics: [NAME.mixed], brokers: BROKERS}
+        tables: [{table: {name: 'by_type.{field:type}'}}, {table: {name: t.all}}]
+        """);
+    createTopics("mixed");
+    many.send("NAME.mixed", 0, event("x", "a", "10:00"), event("y", "b", "10:00"));
+    many.tryToCatchUp().exits(0);
+    mishaps.unreachable.addAll(List.of("by_type.y", "t.all"));
+    many.send("NAME.mixed", 0, event("x", "c", "10:01"));
+
+    try (BackgroundCommand run = start()) {
+      awaitAccepted(run, 2, "by_type.x");
+      mishaps.unreachable.clear();
+      awaitAccepted(run, 3, "t.all");
+      run.awaitThat("it has joined", () -> many.count("by_type.y", "read") == 3);
+      assertThat(run.stop().exits(0).err()).doesNotContain("Restarting");
+    }
+    assertThat(many.cells("t.all", "id")).containsExactly("a", "b", "c");
+  }
+
+  @Test
   void oneRepairAndOneReplayServeTheOthersWhileATableIsStopped() {
     String file =
         """

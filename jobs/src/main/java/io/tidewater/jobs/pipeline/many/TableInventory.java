@@ -201,7 +201,7 @@ public final class TableInventory {
   }
 
   /** A table that is broken or closed to us must not hide the others. An outage is still thrown. */
-  private static Optional<Table> load(String name, Catalog catalog) {
+  public static Optional<Table> load(String name, Catalog catalog) {
     try {
       return Catalogs.find(catalog, name);
     } catch (NotFoundException | ForbiddenException e) {

@@ -34,6 +34,9 @@ final class RouteState {
   /** Whether it has been reported as stopped for want of a topic. */
   boolean lacksTopic;
 
+  /** Whether the committer shows it as stopped. */
+  boolean isInTrouble;
+
   /** The size of its topics when they last gave no columns. */
   long sizeWithoutColumns = -1;
 
@@ -53,6 +56,7 @@ final class RouteState {
   void opened(RunningRoute route) {
     phase = Phase.RUNNING;
     running = route;
+    isInTrouble = false;
     id = route.id;
     openedAt = System.nanoTime();
   }

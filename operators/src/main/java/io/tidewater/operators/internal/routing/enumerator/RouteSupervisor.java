@@ -250,6 +250,10 @@ final class RouteSupervisor implements AutoCloseable {
 
   private void open(RouteState state, Preparation prepared) {
     PlannedRoute planned = prepared.planned;
+    if (planned == null && state.isInTrouble) {
+      stop(state, new RouteStop(RouteStop.Kind.RESTART, "It only waits for a record now."));
+      return;
+    }
     if (planned == null) {
       state.phase = Phase.AWAITING_RECORD;
       state.sizeWithoutColumns = prepared.size;
@@ -275,6 +279,7 @@ final class RouteSupervisor implements AutoCloseable {
     }
     state.running = null;
     state.phase = Phase.CLOSING;
+    state.isInTrouble = stop.kind() != RouteStop.Kind.RESTART;
     readers.sendToAll(reader -> new RoutingMessages.Close(state.id, state.name, stop));
   }
 

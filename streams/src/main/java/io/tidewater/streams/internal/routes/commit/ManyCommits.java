@@ -221,6 +221,9 @@ public final class ManyCommits implements AutoCloseable {
       LOG.error("Table {} has stopped, and the others go on: {}", name, stop.reason());
       stops.put(name, stop);
       gaugesOf(name).showStop(stop.reason());
+    } else {
+      stops.remove(name);
+      gaugesOf(name).showStop("");
     }
     RouteCommits route = routes.remove(id);
     if (route != null) {
