@@ -178,13 +178,14 @@ public final class LocalJobHost implements JobHost {
     JobRole role = submission.start().role();
     var stopRequested = invocation.stopRequested();
     Ending ending;
+    String stopped;
     try (EmbeddedJob running = EmbeddedJob.start(submission, workspace)) {
       note(
           "%s %s into %s. The log is %s"
               .formatted(titleOf(role), pipeline.name(), open.destination(), invocation.logFile()));
-      ending =
-          new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile())
-              .watch(submission.pauseAt() == null ? Until.STOPPED : Until.CAUGHT_UP, stopRequested);
+      var supervisor = new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile());
+      ending = supervisor.watch(submission.pauseAt() == null ? Until.STOPPED : Until.CAUGHT_UP, stopRequested);
+      stopped = supervisor.stoppedTables().map(names -> " " + names).orElse("");
     }
     note(
         switch (ending) {
@@ -192,7 +193,7 @@ public final class LocalJobHost implements JobHost {
               "Stopped without a final commit. The next run resumes from the previous commit.";
           case CAUGHT_UP -> "Caught up. " + open.summaryOf(role);
           case STOPPED -> "Stopped. " + open.summaryOf(role);
-        });
+        } + stopped);
     return ending == Ending.CAUGHT_UP ? LaunchResult.CAUGHT_UP : LaunchResult.STOPPED;
   }
 

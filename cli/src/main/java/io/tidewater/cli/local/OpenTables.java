@@ -1,5 +1,6 @@
 package io.tidewater.cli.local;
 
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
@@ -104,7 +105,12 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
     Map<String, Long> counts = new HashMap<>();
     for (TableRoute route : routes) {
       if (!route.topics().isEmpty()) {
-        PipelineProgress progress = table(route).progress().staged();
+        PipelineProgress progress;
+        try {
+          progress = table(route).progress().staged();
+        } catch (TableConflictException reportedAsAStop) {
+          continue;
+        }
         Map<String, Long> own =
             role == JobRole.LIVE
                 ? progress.live().counts()

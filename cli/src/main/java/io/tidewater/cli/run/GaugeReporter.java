@@ -1,5 +1,6 @@
 package io.tidewater.cli.run;
 
+import io.tidewater.streams.internal.routes.commit.TableGauges;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.metrics.Gauge;
@@ -22,6 +23,9 @@ public final class GaugeReporter implements MetricReporterFactory {
         if (scope.containsKey("<operator_name>") && metric instanceof Gauge<?> gauge) {
           // Flink cuts an operator's name off after 80 characters, but not its task's.
           gauges.add(gauge, scope.getOrDefault("<task_name>", ""), name);
+          if (name.equals(TableGauges.STOP_REASON)) {
+            gauges.addStopReason(scope.getOrDefault("<table>", ""), gauge);
+          }
         }
       }
 

@@ -1,5 +1,6 @@
 package io.tidewater.cli.run;
 
+import java.util.TreeMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,6 +19,9 @@ final class Gauges implements AutoCloseable {
 
   private final String id = UUID.randomUUID().toString();
   private final Map<Gauge<?>, Name> gauges = new ConcurrentHashMap<>();
+
+  /** These outlast their task, so that they still tell how a job ended. */
+  private final Map<String, Gauge<?>> stopReasons = new ConcurrentHashMap<>();
 
   /** Makes the cluster with these settings report here. */
   static Gauges attachTo(Configuration settings) {
@@ -38,6 +42,18 @@ final class Gauges implements AutoCloseable {
 
   void add(Gauge<?> gauge, String task, String metric) {
     gauges.put(gauge, new Name(task, metric));
+  }
+
+  void addStopReason(String table, Gauge<?> gauge) {
+    stopReasons.put(table, gauge);
+  }
+
+  /** By name, the tables of a job with many that are stopped, each with its reason. */
+  Map<String, String> stoppedTables() {
+    Map<String, String> stopped = new TreeMap<>();
+    stopReasons.forEach((table, gauge) -> stopped.put(table, String.valueOf(gauge.getValue())));
+    stopped.values().removeIf(String::isEmpty);
+    return stopped;
   }
 
   void remove(Gauge<?> gauge) {

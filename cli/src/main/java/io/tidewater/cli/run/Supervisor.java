@@ -46,6 +46,7 @@ public final class Supervisor {
   private final PipelineSettings pipeline;
   private final Terminal terminal;
   private final Path log;
+  private final StopLines stops;
   private long lastFailureShown;
   private long healthCheckedAt = System.nanoTime();
   private boolean isRunning;
@@ -60,6 +61,12 @@ public final class Supervisor {
     this.pipeline = pipeline;
     this.terminal = terminal;
     this.log = log;
+    this.stops = new StopLines(job.gauges(), terminal::note);
+  }
+
+  /** Sentences that name the tables of a job with many that are stopped, if any are. */
+  public Optional<String> stoppedTables() {
+    return stops.summary();
   }
 
   /** Returns when the job has ended; throws a {@code CommandException} if it failed. */
@@ -93,8 +100,10 @@ public final class Supervisor {
           progress.showIfDue();
         }
         outages.look();
+        stops.showChanges();
       }
     }
+    stops.showChanges();
     // A job with many tables ends by itself once it has caught up.
     return stoppingCaughtUp || (until == Until.CAUGHT_UP && giveUpAt == null)
         ? Ending.CAUGHT_UP
@@ -133,9 +142,9 @@ public final class Supervisor {
   }
 
   private CommandException explain(Throwable failure) throws InterruptedException {
-    return JobFailures.explain(
-        job.taskFailures().stream().filter(JobFailures::isDeliberate).findFirst().orElse(failure),
-        log);
+    CommandException explained = JobFailures.explain(
+        job.taskFailures().stream().filter(JobFailures::isDeliberate).findFirst().orElse(failure), log);
+    return stops.summary().map(names -> CommandException.failed(explained.getMessage() + "\n" + names, failure)).orElse(explained);
   }
 
   private boolean isCaughtUp() {

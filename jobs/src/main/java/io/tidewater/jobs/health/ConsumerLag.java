@@ -27,8 +27,13 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
   public static ConsumerLag ask(
       Pipeline pipeline, Progress live, KafkaAccess kafka, Duration patience)
       throws InterruptedException {
+    return ask(List.of(TableOffsets.of(pipeline, live)), kafka, patience).get(0);
+  }
+
+  /** The same for each of these tables, in their order, with no more requests than one takes. */
+  public static List<ConsumerLag> ask(List<TableOffsets> tables, KafkaAccess kafka, Duration patience) throws InterruptedException {
     try (HealthClients brokers = new HealthClients(kafka)) {
-      return brokers.lag(pipeline.source().topics(), pipeline.source().start(), live, patience);
+      return brokers.lags(tables, patience);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.health;
 
+import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
@@ -19,15 +20,15 @@ final class GaugeGroup {
   private record Reading(long at, Map<String, Number> values) {}
 
   private final MetricGroup metrics;
-  private final long lifetimeNanos;
+  private final Supplier<Duration> interval;
   private final LongSupplier nanoTime;
   private final Set<String> shown = new HashSet<>();
   private volatile Reading last;
 
   /** The gauge of this name tells the time since the last reading, or else since now. */
-  GaugeGroup(MetricGroup metrics, String ageName, Duration interval, LongSupplier nanoTime) {
+  GaugeGroup(MetricGroup metrics, String ageName, Supplier<Duration> interval, LongSupplier nanoTime) {
     this.metrics = metrics;
-    this.lifetimeNanos = interval.multipliedBy(MISSED_ROUNDS).plus(GRACE).toNanos();
+    this.interval = interval;
     this.nanoTime = nanoTime;
     this.last = new Reading(nanoTime.getAsLong(), Map.of());
     metrics.gauge(ageName, () -> Duration.ofNanos(ageOf(last)).toMillis());
@@ -46,6 +47,7 @@ final class GaugeGroup {
 
   private Number valueOf(String name) {
     Reading reading = last;
+    long lifetimeNanos = interval.get().multipliedBy(MISSED_ROUNDS).plus(GRACE).toNanos();
     Number value = ageOf(reading) > lifetimeNanos ? null : reading.values.get(name);
     return value == null ? Double.valueOf(Double.NaN) : value;
   }

@@ -70,10 +70,10 @@ final class HealthClients implements AutoCloseable {
     }
   }
 
-  ConsumerLag lag(List<String> topics, Pipeline.Start start, Progress live, Duration patience)
+  List<ConsumerLag> lags(List<TableOffsets> tables, Duration patience)
       throws InterruptedException {
     var unused = consumer();
-    return ask(patience, deadline -> new LagQuery(kafka, this, deadline).run(topics, start, live));
+    return ask(patience, deadline -> new LagQuery(kafka, this, deadline).run(tables));
   }
 
   /** Runs a query, and turns each way in which it can fail into a {@link TopicException}. */

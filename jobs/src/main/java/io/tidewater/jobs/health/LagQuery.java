@@ -1,5 +1,10 @@
 package io.tidewater.jobs.health;
 
+import java.util.Objects;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.HashSet;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.LogTruncations;
@@ -33,183 +38,100 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 
-/** Asks the brokers for {@link ConsumerLag}, within one deadline. */
+/** Asks the brokers for the {@link ConsumerLag} of any number of tables, within one deadline. */
 final class LagQuery {
-  private static final Duration POLL = Duration.ofMillis(50);
+  private record Findings(Map<TopicPartition, PartitionLag> partitions, List<String> breaks) {}
+
+  /** A table's offset in a partition, with the leader epoch of what it read last. */
+  private record Place(Findings table, TopicPartition partition, long offset, int leaderEpoch) {}
 
   private final KafkaAccess kafka;
   private final Admin admin;
   private final Consumer<byte[], byte[]> consumer;
-  private final HealthClients clients;
   private final Deadline deadline;
-  private final List<String> breaks = new ArrayList<>();
-  private final Map<TopicPartition, PartitionLag> found = new LinkedHashMap<>();
+  private final List<Place> places = new ArrayList<>();
 
   LagQuery(KafkaAccess kafka, HealthClients clients, Deadline deadline) {
     this.kafka = kafka;
-    this.clients = clients;
     this.admin = clients.admin();
     this.consumer = clients.consumer();
     this.deadline = deadline;
   }
 
-  ConsumerLag run(List<String> topics, Pipeline.Start start, Progress live)
+  /** In the order of the tables. */
+  List<ConsumerLag> run(List<TableOffsets> tables)
       throws ExecutionException, InterruptedException, TimeoutException {
-    for (String topic : topics) {
-      TopicPosition position = live.topics().get(topic);
-      TopicDescription description = clients.describe(topic, deadline);
-      if (description == null) {
-        if (position != null) {
-          breaks.add("Topic %s no longer exists.".formatted(topic));
-        }
-      } else if (position == null) {
-        addPartitions(description, startOf(description, start));
-      } else if (TopicIds.continues(position.id(), String.valueOf(description.topicId()))) {
-        addPartitions(description, position.offsets());
-        addTruncations(description, position, ResumePoints.leaderEpochs(live, topic));
-      } else {
-        breaks.add("Topic %s was deleted and recreated.".formatted(topic));
-        addPartitions(description, Map.of());
+    Set<String> names = new HashSet<>();
+    tables.forEach(table -> names.addAll(table.topics()));
+    var facts = new TopicFacts(admin, names, deadline);
+    List<Findings> all = new ArrayList<>();
+    for (TableOffsets table : tables) {
+      var found = new Findings(new LinkedHashMap<>(), new ArrayList<>());
+      for (String topic : table.topics()) {
+        add(topic, table, facts, found);
       }
+      all.add(found);
     }
-    lookAtNextRecords();
-    return new ConsumerLag(List.copyOf(found.values()), List.copyOf(breaks));
+    addTruncations();
+    var records = new NextRecords(consumer, deadline);
+    all.forEach(found -> found.partitions.forEach(records::want));
+    records.read();
+    all.forEach(found -> found.partitions.replaceAll(records::complete));
+    return all.stream()
+        .map(found -> new ConsumerLag(List.copyOf(found.partitions.values()), List.copyOf(found.breaks)))
+        .toList();
   }
 
-  private Map<Integer, Long> startOf(TopicDescription topic, Pipeline.Start start)
+  private void add(String name, TableOffsets table, TopicFacts facts, Findings found)
       throws ExecutionException, InterruptedException, TimeoutException {
-    if (start.kind() == Pipeline.Start.Kind.EARLIEST
-        || start.kind() == Pipeline.Start.Kind.OFFSETS) {
-      return start.offsets().getOrDefault(topic.name(), Map.of());
-    }
-    Map<Integer, Long> starts = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-    Instant at = start.instant();
-    if (at != null) {
-      OffsetSpec from = OffsetSpec.forTimestamp(Math.max(0, at.toEpochMilli()));
-      starts.putAll(offsets(topic, from, IsolationLevel.READ_COMMITTED));
-    }
-    return starts;
-  }
-
-  private void addPartitions(TopicDescription topic, Map<Integer, Long> inTable)
-      throws ExecutionException, InterruptedException, TimeoutException {
-    var starts = offsets(topic, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-    var committed = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-    var ends = offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-    PartitionLag.Retention retention = retention(topic.name());
-    starts.forEach(
-        (number, earliest) -> {
-          var partition = new TopicPartition(topic.name(), number);
-          long next = inTable.getOrDefault(number, earliest);
-          if (next > ends.getOrDefault(number, next)) {
-            breaks.add("The table's offset %s is past the end of %s.".formatted(next, partition));
-          }
-          long end = committed.getOrDefault(number, next);
-          found.put(
-              partition,
-              new PartitionLag(partition.toString(), next, earliest, end, null, retention));
-        });
-  }
-
-  private void addTruncations(
-      TopicDescription topic, TopicPosition position, Map<Integer, Integer> leaderEpochs)
-      throws ExecutionException, InterruptedException {
-    Map<TopicPartition, OffsetAndMetadata> places = new HashMap<>();
-    leaderEpochs.forEach(
-        (number, epoch) -> {
-          if (number < topic.partitions().size()) {
-            places.put(
-                new TopicPartition(topic.name(), number),
-                LogTruncations.place(position.offsets().getOrDefault(number, 0L), epoch));
-          }
-        });
-    LogTruncations.find(kafka, admin, places, deadline.left())
-        .keySet()
-        .forEach(
-            partition ->
-                breaks.add(
-                    "The log of %s was truncated before the table's offset.".formatted(partition)));
-  }
-
-  /** A partition that has not given its record by the deadline keeps an unknown timestamp. */
-  private void lookAtNextRecords() {
-    Map<TopicPartition, PartitionLag> open = new HashMap<>(found);
-    open.values().removeIf(each -> each.lag() == 0);
-    if (open.isEmpty()) {
+    TopicPosition position = table.live().topics().get(name);
+    TopicDescription topic = facts.describe(name);
+    if (topic == null) {
+      if (position != null) {
+        found.breaks.add("Topic %s no longer exists.".formatted(name));
+      }
       return;
     }
-    consumer.assign(List.copyOf(open.keySet()));
-    // An earlier query may have paused them.
-    consumer.resume(open.keySet());
-    open.forEach((partition, at) -> consumer.seek(partition, Math.max(at.next(), at.earliest())));
-    while (!open.isEmpty() && !deadline.hasPassed()) {
-      var records = consumer.poll(POLL);
-      records
-          .nextOffsets()
-          .forEach(
-              (partition, reached) -> {
-                PartitionLag at = open.get(partition);
-                var first = records.records(partition).stream().findFirst();
-                if (at == null || (first.isEmpty() && reached.offset() < at.end())) {
-                  return;
-                }
-                // Without a record, only the markers and aborted records of transactions were left.
-                long end = first.isEmpty() ? Math.max(at.next(), at.earliest()) : at.end();
-                Instant time =
-                    first
-                        .filter(record -> record.timestamp() >= 0)
-                        .map(record -> Instant.ofEpochMilli(record.timestamp()))
-                        .orElse(null);
-                found.put(
-                    partition,
-                    new PartitionLag(
-                        at.partition(), at.next(), at.earliest(), end, time, at.retention()));
-                open.remove(partition);
-                consumer.pause(List.of(partition));
-              });
+    Map<Integer, Long> offsets = Map.of();
+    if (position == null) {
+      offsets = facts.startOf(topic, table.start());
+    } else if (TopicIds.continues(position.id(), String.valueOf(topic.topicId()))) {
+      offsets = position.offsets();
+      ResumePoints.leaderEpochs(table.live(), name).forEach((number, epoch) -> {
+        if (number < topic.partitions().size()) {
+          places.add(new Place(found, new TopicPartition(name, number), position.offsets().getOrDefault(number, 0L), epoch));
+        }
+      });
+    } else {
+      found.breaks.add("Topic %s was deleted and recreated.".formatted(name));
     }
-  }
-
-  /** Leaves out the partitions that have no such offset. */
-  private Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec spec, IsolationLevel level)
-      throws ExecutionException, InterruptedException, TimeoutException {
-    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    for (TopicPartitionInfo partition : topic.partitions()) {
-      request.put(new TopicPartition(topic.name(), partition.partition()), spec);
-    }
-    Map<Integer, Long> offsets = new TreeMap<>();
-    deadline
-        .await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
-        .forEach((partition, answer) -> offsets.put(partition.partition(), answer.offset()));
-    offsets.values().removeIf(offset -> offset < 0);
-    return offsets;
-  }
-
-  private PartitionLag.Retention retention(String topic)
-      throws ExecutionException, InterruptedException, TimeoutException {
-    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    Config config = new Config(List.of());
-    try {
-      config =
-          deadline
-              .await(admin.describeConfigs(List.of(resource)).all())
-              .getOrDefault(resource, config);
-    } catch (ExecutionException e) {
-      if (!(e.getCause() instanceof AuthorizationException)) {
-        throw e;
+    facts.lagIn(topic, offsets).forEach((partition, lag) -> {
+      if (facts.isPastTheEnd(partition, lag.next())) {
+        found.breaks.add("The table's offset %s is past the end of %s.".formatted(lag.next(), partition));
       }
-    }
-    boolean deletes =
-        setting(config, TopicConfig.CLEANUP_POLICY_CONFIG)
-            .contains(TopicConfig.CLEANUP_POLICY_DELETE);
-    long millis = Long.parseLong(setting(config, TopicConfig.RETENTION_MS_CONFIG));
-    long bytes = Long.parseLong(setting(config, TopicConfig.RETENTION_BYTES_CONFIG));
-    return new PartitionLag.Retention(
-        deletes && millis >= 0 && millis < Long.MAX_VALUE ? Duration.ofMillis(millis) : null,
-        deletes && bytes >= 0);
+      found.partitions.put(partition, lag);
+    });
   }
 
-  private static String setting(Config config, String name) {
-    return Optional.ofNullable(config.get(name)).map(ConfigEntry::value).orElse("-1");
+  /** The furthest place of a leader epoch answers for all others of that epoch in its partition. */
+  private void addTruncations() throws ExecutionException, InterruptedException {
+    places.sort(Comparator.comparingLong(Place::offset).reversed());
+    while (!places.isEmpty()) {
+      Map<TopicPartition, Place> furthest = new HashMap<>();
+      places.forEach(place -> furthest.putIfAbsent(place.partition, place));
+      Map<TopicPartition, OffsetAndMetadata> asked = new HashMap<>();
+      furthest.forEach((partition, place) -> asked.put(partition, LogTruncations.place(place.offset, place.leaderEpoch)));
+      var truncated = LogTruncations.find(kafka, admin, asked, deadline.left());
+      Predicate<Place> isAnswered =
+          place -> place.leaderEpoch == Objects.requireNonNull(furthest.get(place.partition)).leaderEpoch;
+      for (Place place : places) {
+        Optional<OffsetAndMetadata> intactUpTo = truncated.get(place.partition);
+        if (isAnswered.test(place) && intactUpTo != null
+            && intactUpTo.map(end -> end.offset() < place.offset).orElse(true)) {
+          place.table.breaks.add("The log of %s was truncated before the table's offset.".formatted(place.partition));
+        }
+      }
+      places.removeIf(isAnswered);
+    }
   }
 }

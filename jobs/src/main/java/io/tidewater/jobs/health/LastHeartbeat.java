@@ -1,5 +1,7 @@
 package io.tidewater.jobs.health;
 
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import java.util.function.Predicate;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -29,6 +31,11 @@ public record LastHeartbeat(@Nullable Instant at, boolean isCatchUp) {
    */
   public static LastHeartbeat ask(Pipeline pipeline, KafkaAccess kafka, Duration patience)
       throws InterruptedException {
+    return ask(pipeline, pipeline.source().topics()::contains, kafka, patience);
+  }
+
+  /** The same, for a pipeline that reads the topics which pass this test. */
+  public static LastHeartbeat ask(PipelineSettings pipeline, Predicate<String> reads, KafkaAccess kafka, Duration patience) throws InterruptedException {
     // The source lets the user's properties name another group.
     String group =
         kafka
@@ -46,7 +53,7 @@ public record LastHeartbeat(@Nullable Instant at, boolean isCatchUp) {
                           .partitionsToOffsetAndMetadata()))
           .entrySet()
           .stream()
-          .filter(entry -> pipeline.source().topics().contains(entry.getKey().topic()))
+          .filter(entry -> reads.test(entry.getKey().topic()))
           .map(Map.Entry::getValue)
           .flatMap(Stream::ofNullable)
           .flatMap(offset -> Heartbeat.parse(offset.metadata()).stream())

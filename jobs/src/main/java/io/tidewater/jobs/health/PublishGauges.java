@@ -1,5 +1,6 @@
 package io.tidewater.jobs.health;
 
+import java.util.Optional;
 import io.tidewater.jobs.publish.CheckKind;
 import io.tidewater.jobs.publish.Publication;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class PublishGauges {
   private final MetricGroup metrics;
   private volatile @Nullable Publication last;
+  private boolean isShown;
 
   PublishGauges(MetricGroup metrics) {
     this.metrics = metrics;
@@ -20,9 +22,9 @@ final class PublishGauges {
 
   /** The gauges appear with the first call. */
   void show(Publication publication) {
-    boolean isFirst = last == null;
     last = publication;
-    if (isFirst) {
+    if (!isShown) {
+      isShown = true;
       metrics.gauge("publishHeldMillis", this::heldMillis);
       for (CheckKind check : CheckKind.values()) {
         addCheck(
@@ -33,14 +35,19 @@ final class PublishGauges {
     }
   }
 
+  /** For a table that is gone, which has nothing staged. */
+  void clear() {
+    last = null;
+  }
+
   private void addCheck(String name, Predicate<Publication> hasFailed) {
     metrics
         .addGroup("check", name)
-        .gauge("publishCheckFailed", () -> hasFailed.test(Objects.requireNonNull(last)) ? 1 : 0);
+        .gauge("publishCheckFailed", () -> Optional.ofNullable(last).filter(hasFailed).isPresent() ? 1 : 0);
   }
 
   private long heldMillis() {
-    Instant since = Objects.requireNonNull(last).heldSince();
+    Instant since = Optional.ofNullable(last).map(Publication::heldSince).orElse(null);
     return since == null ? 0 : Math.max(0, Duration.between(since, Instant.now()).toMillis());
   }
 }

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kafka null if the brokers were not asked, or did not answer
  * @param interval the time between checkpoints
+ * @param delay how long the table may put off a commit while it passes over the records of others
  */
-record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now) {
+record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Duration delay, Instant now) {
   private static final Duration STALLED_AFTER = Duration.ofMinutes(5);
   private static final Duration BEHIND_AFTER = Duration.ofMinutes(15);
   private static final int MISSED_CHECKPOINTS = 3;
@@ -27,12 +28,16 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
       "Start `tidewater run`. If it is running, look for failed checkpoints in its log.";
   private static final String KEEP_UP = "Start `tidewater run`, or give it more --parallelism.";
 
+  StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now) {
+    this(kafka, interval, Duration.ZERO, now);
+  }
+
   HealthCheck commitAge(@Nullable Instant committed) {
     if (committed == null) {
       return HealthCheck.of("commit_age_ms", null, "none yet");
     }
     Duration age = Duration.between(committed, now);
-    Duration limit = atLeast(STALLED_AFTER);
+    Duration limit = atLeast(STALLED_AFTER).plus(delay);
     return HealthCheck.of("commit_age_ms", Math.max(0, age.toMillis()), span(age) + " ago")
         .warnIf(
             age.compareTo(limit) > 0 && kafka != null && kafka.waited(now).compareTo(limit) > 0,
@@ -83,7 +88,7 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
     return HealthCheck.of(
             "consumer_lag", kafka.lag(), Plurals.count(kafka.lag(), "record") + " unread")
         .warnIf(
-            waited.compareTo(atLeast(BEHIND_AFTER)) > 0,
+            waited.compareTo(atLeast(BEHIND_AFTER).plus(delay)) > 0,
             "The table is %s and %s behind Kafka."
                 .formatted(Plurals.count(kafka.lag(), "record"), span(waited)),
             KEEP_UP);
@@ -198,7 +203,7 @@ record StreamChecks(@Nullable ConsumerLag kafka, Duration interval, Instant now)
         && at.offsetsLeft() < MIN_SIZE_SHARE_LEFT * (at.end() - at.earliest());
   }
 
-  private static boolean isLarge(long backlog, long read) {
+  static boolean isLarge(long backlog, long read) {
     return backlog > MAX_BACKLOG || backlog > MAX_BACKLOG_SHARE * read;
   }
 

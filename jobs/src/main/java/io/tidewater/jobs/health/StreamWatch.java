@@ -1,5 +1,14 @@
 package io.tidewater.jobs.health;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import java.util.HashMap;
+import java.util.List;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import java.util.function.Supplier;
+import java.util.Iterator;
+import java.util.ArrayList;
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -14,7 +23,7 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows as metrics where the table stands, and how far Kafka is ahead of it. It looks from outside,
+ * Shows as metrics where each table stands, and how far Kafka is ahead of it. It looks from outside,
  * so the figures stay true while the job's own tasks are stuck, and outlast their restarts.
  */
 public final class StreamWatch implements BackgroundWork {
@@ -22,24 +31,28 @@ public final class StreamWatch implements BackgroundWork {
   private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(2);
   private static final Duration LONGEST_INTERVAL = Duration.ofMinutes(1);
   private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(10);
+  static final Duration PER_TABLE = Duration.ofMillis(100);
 
   private final Connections connections;
   private final KafkaAccess kafka;
-  private final Pipeline.Start start;
-  private final String tableName;
-  private final String rowsTableName;
   private final Duration checkpointInterval;
-  private final StreamGauges gauges;
+  private final WatchScope scope;
 
   /** Keeps nothing of the pipeline that is secret. */
   public StreamWatch(Pipeline pipeline) {
+    this(pipeline, WatchScope.Lone.of(pipeline));
+  }
+
+  /** For each table of many, including those that appear later. */
+  public StreamWatch(TableSet set) {
+    this(set.common(), new WatchScope.Routed(set));
+  }
+
+  private StreamWatch(PipelineSettings pipeline, WatchScope scope) {
     this.connections = pipeline.connections();
     this.kafka = pipeline.kafka();
-    this.start = pipeline.source().start();
-    this.tableName = pipeline.target().table().name();
-    this.rowsTableName = pipeline.target().rowsTable().name();
     this.checkpointInterval = pipeline.checkpointInterval();
-    this.gauges = StreamGauges.of(pipeline);
+    this.scope = scope;
   }
 
   static Duration intervalFor(Duration checkpointInterval) {
@@ -61,37 +74,81 @@ public final class StreamWatch implements BackgroundWork {
     return new Looks(metrics);
   }
 
-  private final class Looks implements Rounds {
+  /** One table's gauges. */
+  private static final class Readings {
+    final List<GaugeGroup> ofProgress = new ArrayList<>();
+    final List<GaugeGroup> ofKafka = new ArrayList<>();
+    final List<PublishGauges> ofPublishing = new ArrayList<>();
+    Progress.LastBatch lastBatch = Progress.NONE.batch();
+    @Nullable Instant lastCommit;
+
+    Readings(List<MetricGroup> groups, Supplier<Duration> period) {
+      for (MetricGroup group : groups) {
+        ofProgress.add(new GaugeGroup(group, "progressAgeMillis", period, System::nanoTime));
+        ofKafka.add(new GaugeGroup(group, "kafkaAgeMillis", period, System::nanoTime));
+        ofPublishing.add(new PublishGauges(group));
+      }
+    }
+  }
+
+  private final class Looks implements Rounds, WatchRota.Visitor {
     private final WatchedTables tables = new WatchedTables(connections);
+    private final WatchRota rota = new WatchRota(scope, tables, interval(), PER_TABLE);
     private final HealthClients brokers = new HealthClients(kafka);
-    private final GaugeGroup ofProgress;
-    private final GaugeGroup ofKafka;
-    private final PublishGauges ofPublishing;
-    private Progress.LastBatch lastBatch = Progress.NONE.batch();
-    private @Nullable Instant lastCommit;
+    private final Map<String, Readings> readings = new HashMap<>();
+
+    /** The tables whose progress this round has read. */
+    private final Map<Readings, TableOffsets> read = new LinkedHashMap<>();
+
+    private final MetricGroup metrics;
 
     Looks(MetricGroup metrics) {
-      this.ofPublishing = new PublishGauges(metrics);
-      this.ofProgress = new GaugeGroup(metrics, "progressAgeMillis", interval(), System::nanoTime);
-      this.ofKafka = new GaugeGroup(metrics, "kafkaAgeMillis", interval(), System::nanoTime);
+      this.metrics = metrics;
     }
 
     @Override
     public void next() throws InterruptedException {
-      Progress live;
-      try {
-        live = lookAtTables();
-      } catch (RuntimeException e) {
-        tables.close();
-        throw e;
+      read.clear();
+      rota.round(this);
+      if (read.isEmpty()) {
+        return;
       }
       try {
-        ConsumerLag lag = brokers.lag(gauges.topics(), start, live, KAFKA_PATIENCE);
-        ofKafka.publish(StreamGauges.ofKafka(lag, Instant.now()));
+        Iterator<ConsumerLag> lags = brokers.lags(List.copyOf(read.values()), KAFKA_PATIENCE).iterator();
+        for (Readings shown : read.keySet()) {
+          publish(shown.ofKafka, StreamGauges.ofKafka(lags.next(), Instant.now()));
+        }
       } catch (RuntimeException e) {
         brokers.close();
         throw e;
       }
+    }
+
+    @Override
+    public void visit(WatchedPipeline pipeline) {
+      Readings shown = readingsOf(pipeline);
+      Table table = tables.refresh(pipeline.table());
+      JobsProgress jobs = JobsProgress.of(table, tables.refresh(pipeline.rowsTable()));
+      if (!jobs.live().batch().id().equals(shown.lastBatch.id())) {
+        shown.lastCommit = jobs.lastCommitIn(table).orElse(null);
+        shown.lastBatch = jobs.live().batch();
+      }
+      Map<String, Number> values = new HashMap<>(pipeline.gauges().ofProgress(jobs, shown.lastCommit, Instant.now()));
+      values.put("commitDelayMillis", pipeline.commitDelay().toMillis());
+      publish(shown.ofProgress, values);
+      if (table != null) {
+        Publication publication = Publication.of(table);
+        shown.ofPublishing.forEach(gauges -> gauges.show(publication));
+      }
+      read.put(shown, new TableOffsets(pipeline.gauges().topics(), pipeline.start(), jobs.live()));
+    }
+
+    @Override
+    public void miss(WatchedPipeline pipeline) {
+      Readings shown = readingsOf(pipeline);
+      publish(shown.ofProgress, Map.of());
+      publish(shown.ofKafka, Map.of());
+      shown.ofPublishing.forEach(PublishGauges::clear);
     }
 
     @Override
@@ -101,20 +158,12 @@ public final class StreamWatch implements BackgroundWork {
       }
     }
 
-    private Progress lookAtTables() {
-      Table table = tables.refresh(tableName);
-      JobsProgress jobs =
-          JobsProgress.of(
-              table, rowsTableName.equals(tableName) ? table : tables.refresh(rowsTableName));
-      if (!jobs.live().batch().id().equals(lastBatch.id())) {
-        lastCommit = jobs.lastCommitIn(table).orElse(null);
-        lastBatch = jobs.live().batch();
-      }
-      ofProgress.publish(gauges.ofProgress(jobs, lastCommit, Instant.now()));
-      if (table != null) {
-        ofPublishing.show(Publication.of(table));
-      }
-      return jobs.live();
+    private Readings readingsOf(WatchedPipeline pipeline) {
+      return readings.computeIfAbsent(pipeline.table(), table -> new Readings(scope.groupsOf(table, metrics), rota::period));
+    }
+
+    private static void publish(List<GaugeGroup> groups, Map<String, Number> values) {
+      groups.forEach(group -> group.publish(values));
     }
   }
 }

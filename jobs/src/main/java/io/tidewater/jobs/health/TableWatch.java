@@ -1,5 +1,10 @@
 package io.tidewater.jobs.health;
 
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import java.util.LinkedHashSet;
+import org.apache.flink.util.ExceptionUtils;
+
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -22,23 +27,26 @@ import org.slf4j.LoggerFactory;
  */
 public final class TableWatch implements BackgroundWork {
   private static final long serialVersionUID = 1L;
-  private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
   private static final int STREAM_ROUNDS = 5;
 
   private final Connections connections;
-  private final List<String> names;
-  private final String tombstones;
+  private final WatchScope scope;
   private final Duration interval;
 
   /** Keeps nothing of the pipeline that is secret. */
   public TableWatch(Pipeline pipeline) {
-    String name = pipeline.target().table().name();
+    this(pipeline, WatchScope.Lone.of(pipeline));
+  }
+
+  /** For each table of many, including those that appear later. */
+  public TableWatch(TableSet set) {
+    this(set.common(), new WatchScope.Routed(set));
+  }
+
+  private TableWatch(PipelineSettings pipeline, WatchScope scope) {
     this.connections = pipeline.connections();
-    this.tombstones = name + TombstoneTable.SUFFIX;
-    this.names =
-        Stream.of(name, pipeline.target().rowsTable().name(), tombstones).distinct().toList();
-    this.interval =
-        StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
+    this.scope = scope;
+    this.interval = StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
   }
 
   @Override
@@ -52,7 +60,7 @@ public final class TableWatch implements BackgroundWork {
   }
 
   /** A tombstone table's snapshots stay for as long as its main table's, whatever their age. */
-  private Map<String, Number> valuesOf(String name, TableHealth health) {
+  private static Map<String, Number> valuesOf(String name, String tombstones, TableHealth health) {
     return Map.of(
         "dataFiles", health.files().all(),
         "smallFiles", health.files().small(),
@@ -68,8 +76,9 @@ public final class TableWatch implements BackgroundWork {
 
   private record Census(String metadataFile, TableHealth health) {}
 
-  private final class Looks implements Rounds {
+  private final class Looks implements Rounds, WatchRota.Visitor {
     private final WatchedTables tables = new WatchedTables(connections);
+    private final WatchRota rota = new WatchRota(scope, tables, interval, StreamWatch.PER_TABLE.multipliedBy(STREAM_ROUNDS));
     private final Map<String, GaugeGroup> readings = new HashMap<>();
     private final Map<String, Census> censuses = new HashMap<>();
     private final MetricGroup metrics;
@@ -80,17 +89,30 @@ public final class TableWatch implements BackgroundWork {
 
     @Override
     public void next() {
-      for (String name : names) {
+      rota.round(this);
+    }
+
+    /** One table that cannot be read does not hide those beside it. */
+    @Override
+    public void visit(WatchedPipeline pipeline) {
+      String tombstones = pipeline.table() + TombstoneTable.SUFFIX;
+      RuntimeException failure = null;
+      for (String name : new LinkedHashSet<>(List.of(pipeline.table(), pipeline.rowsTable(), tombstones))) {
         try {
-          lookAt(name);
+          lookAt(name, tombstones);
         } catch (RuntimeException e) {
-          if (Thread.currentThread().isInterrupted()) {
-            throw e;
-          }
-          LOG.warn("Could not measure the health of {}", name, e);
-          tables.close();
+          tables.forget(name);
+          failure = ExceptionUtils.firstOrSuppressed(e, failure);
         }
       }
+      if (failure != null) {
+        throw failure;
+      }
+    }
+
+    @Override
+    public void miss(WatchedPipeline pipeline) {
+      visit(pipeline);
     }
 
     @Override
@@ -98,19 +120,17 @@ public final class TableWatch implements BackgroundWork {
       tables.close();
     }
 
-    private void lookAt(String name) {
+    private void lookAt(String name, String tombstones) {
       Table table = tables.refresh(name);
       if (table == null && !readings.containsKey(name)) {
         return;
       }
-      readings
-          .computeIfAbsent(name, this::newReadings)
-          .publish(table == null ? Map.of() : valuesOf(name, healthOf(name, table)));
+      readings.computeIfAbsent(name, this::newReadings)
+          .publish(table == null ? Map.of() : valuesOf(name, tombstones, healthOf(name, table)));
     }
 
     private GaugeGroup newReadings(String name) {
-      return new GaugeGroup(
-          metrics.addGroup("table", name), "healthAgeMillis", interval, System::nanoTime);
+      return new GaugeGroup(metrics.addGroup("table", name), "healthAgeMillis", rota::period, System::nanoTime);
     }
 
     private TableHealth healthOf(String name, Table table) {

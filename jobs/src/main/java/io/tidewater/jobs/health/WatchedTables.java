@@ -1,5 +1,8 @@
 package io.tidewater.jobs.health;
 
+import org.apache.iceberg.catalog.Catalog;
+import java.util.Set;
+import java.util.HashSet;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;
@@ -17,29 +20,47 @@ import org.slf4j.LoggerFactory;
 final class WatchedTables implements AutoCloseable {
   private final Connections connections;
   private final Map<String, Table> loaded = new HashMap<>();
+  private final Set<String> fresh = new HashSet<>();
   private @Nullable OpenCatalog open;
 
   WatchedTables(Connections connections) {
     this.connections = connections;
   }
 
-  /** The table as its writers see it now; null if it does not exist. */
-  @Nullable Table refresh(String name) {
+  Catalog catalog() {
     if (open == null) {
       open = Catalogs.open(connections.catalog());
     }
+    return open.catalog();
+  }
+
+  /** Until this is called again, each table is asked for only once. */
+  void beginRound() {
+    fresh.clear();
+  }
+
+  void forget(String name) {
+    loaded.remove(name);
+  }
+
+  /** The table as its writers see it in this round; null if it does not exist. */
+  @Nullable Table refresh(String name) {
     try {
+      boolean isStale = fresh.add(name);
       Table table = loaded.get(name);
       if (table == null) {
-        table = Staging.view(open.catalog().loadTable(TableIdentifier.parse(name)));
+        table = Staging.view(catalog().loadTable(TableIdentifier.parse(name)));
         loaded.put(name, table);
-      } else {
-        table.refresh();
+      } else if (isStale) {
+ table.refresh();
       }
       return table;
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       loaded.remove(name);
       return null;
+    } catch (RuntimeException e) {
+      loaded.remove(name);
+      throw e;
     }
   }
 

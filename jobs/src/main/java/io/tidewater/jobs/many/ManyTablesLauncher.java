@@ -1,5 +1,7 @@
 package io.tidewater.jobs.many;
 
+import io.tidewater.jobs.health.TableWatch;
+import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
@@ -72,6 +74,8 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
             run.pauseAt(),
             maintenance,
             stream -> {
+              new StreamWatch(set).addBeside(stream, "Stream metrics");
+              new TableWatch(set).addBeside(stream, "Table metrics");
               if (maintenance != null) {
                 MaintenanceRounds.of(set, maintenance).addBeside(stream, "Upkeep");
               }

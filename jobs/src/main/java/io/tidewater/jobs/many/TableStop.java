@@ -1,5 +1,8 @@
 package io.tidewater.jobs.many;
 
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.Staging;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.many.TableMark;
@@ -21,20 +24,36 @@ import org.apache.iceberg.Table;
 public record TableStop(Instant at, boolean isRetried, String reason) {
   private static final String PREFIX = "tidewater.stopped.v1.";
   private static final String RETRIED = "retried";
+  private static final int FIELDS = 4;
 
   /** Hive allows a property 4,000 characters. */
   private static final int MAX_REASON = 3000;
 
-  /** Empty unless the job of this name has stopped writing the table, and has not started again. */
+  /**
+   * Empty unless the job of this name has stopped writing the table, and has not started again. A
+   * note is void once the job has committed a later batch, as a pipeline of the table's own may.
+   */
   public static Optional<TableStop> in(Table table, String job) {
-    String[] fields = table.properties().getOrDefault(PREFIX + job, "").split(";", 3);
-    return fields.length < 3
-        ? Optional.empty()
+    String[] fields = table.properties().getOrDefault(PREFIX + job, "").split(";", FIELDS);
+    return fields.length < FIELDS || isOvertaken(fields[2], batchIn(table, job)) ? Optional.empty()
         : Optional.of(
             new TableStop(
                 Instant.ofEpochMilli(Long.parseLong(fields[0])),
                 fields[1].equals(RETRIED),
-                fields[2]));
+                fields[3]));
+  }
+
+  private static boolean isOvertaken(String then, String now) {
+    return !then.isEmpty() && !now.isEmpty() && Long.parseLong(now) > Long.parseLong(then);
+  }
+
+  /** The number of the job's newest batch; empty if the progress cannot be read. */
+  private static String batchIn(Table table, String job) {
+    try {
+      return Long.toString(TableProgress.of(Staging.view(table), job).batch().number());
+    } catch (TableConflictException e) {
+      return "";
+    }
   }
 
   /** What to say of the table, without a full stop at the end. */
@@ -50,28 +69,25 @@ public record TableStop(Instant at, boolean isRetried, String reason) {
   record Notes(Connections connections, String job) implements StopLog {
     @Override
     public void stopped(String route, RouteStop stop) {
-      String reason = UrlSecrets.hide(stop.reason());
-      String text =
-          String.join(
-              ";",
-              Long.toString(System.currentTimeMillis()),
-              stop.kind() == RouteStop.Kind.LASTING ? "lasting" : RETRIED,
-              reason.substring(0, Math.min(MAX_REASON, reason.length())));
       // A table that the pipeline has never marked may be somebody else's.
-      with(
-          route,
-          table ->
-              TableMark.of(table)
-                  .ifPresent(mark -> table.updateProperties().set(PREFIX + job, text).commit()));
+      with(route, table -> TableMark.of(table).ifPresent(mark -> table.updateProperties().set(PREFIX + job, textOf(stop, table)).commit()));
     }
 
     @Override
     public void started(String route) {
-      with(
-          route,
-          table ->
-              in(table, job)
-                  .ifPresent(stop -> table.updateProperties().remove(PREFIX + job).commit()));
+      with(route, table -> {
+        if (table.properties().containsKey(PREFIX + job)) {
+          table.updateProperties().remove(PREFIX + job).commit();
+        }
+      });
+    }
+
+    private String textOf(RouteStop stop, Table table) {
+      String reason = UrlSecrets.hide(stop.reason());
+      return String.join(";", Long.toString(System.currentTimeMillis()),
+          stop.kind() == RouteStop.Kind.LASTING ? "lasting" : RETRIED,
+          batchIn(table, job),
+          reason.substring(0, Math.min(MAX_REASON, reason.length())));
     }
 
     private void with(String route, Consumer<Table> work) {

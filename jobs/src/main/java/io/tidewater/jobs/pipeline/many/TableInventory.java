@@ -88,29 +88,33 @@ public final class TableInventory {
    */
   public static List<TableRoute> find(
       TableSet set, Catalog catalog, Function<String, Optional<Table>> loader) {
-    RoutePlanner planner = set.planner();
-    Map<String, TableRoute> fixed = new HashMap<>();
-    set.fixedRoutes().forEach(route -> fixed.put(route.table(), route));
-    Set<String> names = new TreeSet<>(fixed.keySet());
-    planner.entries().stream()
+    Map<String, TableRoute> found = new LinkedHashMap<>();
+    for (String name : candidates(set, catalog)) {
+      loader.apply(name)
+          .flatMap(table -> identify(set, catalog, name, table))
+          .ifPresent(route -> found.putIfAbsent(route.table(), route));
+    }
+    return List.copyOf(found.values());
+  }
+
+  /** The fixed names, and those in the catalog that a template may give, in order. It loads no table. */
+  public static Set<String> candidates(TableSet set, Catalog catalog) {
+    Set<String> names = new TreeSet<>();
+    set.fixedRoutes().forEach(route -> names.add(route.table()));
+    set.planner().entries().stream()
         .map(TableEntry::name)
         .filter(name -> !name.isFixed())
         .distinct()
         .forEach(name -> names.addAll(candidates(name, catalog)));
+    return names;
+  }
 
-    Map<String, TableRoute> found = new LinkedHashMap<>();
-    for (String name : names) {
-      loader
-          .apply(name)
-          .flatMap(table -> routeOf(name, table, fixed.get(name), planner))
-          // Only a catalog that ignores case has this table under the route's spelling too.
-          .filter(
-              route ->
-                  route.table().equals(name)
-                      || catalog.tableExists(TableIdentifier.parse(route.table())))
-          .ifPresent(route -> found.putIfAbsent(route.table(), route));
-    }
-    return List.copyOf(found.values());
+  /** The route of a candidate that has been loaded; empty if the table is not the pipeline's. */
+  public static Optional<TableRoute> identify(TableSet set, Catalog catalog, String name, Table table) {
+    TableRoute fixed = set.fixedRoutes().stream().filter(route -> route.table().equals(name)).findAny().orElse(null);
+    return routeOf(name, table, fixed, set.planner())
+        // Only a catalog that ignores case has this table under the route's spelling too.
+        .filter(route -> route.table().equals(name) || catalog.tableExists(TableIdentifier.parse(route.table())));
   }
 
   /** As {@link #find}, for the table of exactly this name. */

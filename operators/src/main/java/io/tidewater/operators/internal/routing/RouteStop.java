@@ -1,5 +1,6 @@
 package io.tidewater.operators.internal.routing;
 
+import java.util.regex.Pattern;
 import io.tidewater.operators.source.SourceStoppedException;
 import java.io.Serializable;
 import java.util.Objects;
@@ -10,9 +11,16 @@ import org.apache.flink.util.ExceptionUtils;
 /**
  * Why a route has stopped. Its table stays as it was last committed, and the others go on.
  *
- * @param reason the cause and the remedy, ready to print
+ * @param reason the cause and the remedy, ready to print. It is stored where no erasure can reach, so it must hold no value of a record
  */
 public record RouteStop(Kind kind, String reason) implements Serializable {
+  private static final int MAX_CAUSES = 30;
+  private static final Pattern OF_OUTSIDE_SYSTEMS =
+      Pattern.compile(
+          "java\\.net\\.(Connect|Socket|UnknownHost|NoRoute).*|java\\.nio\\.file\\..*|java\\.io\\.FileNotFound.*"
+              + "|software\\.amazon\\..*|org\\.apache\\.kafka\\.common\\.errors\\.(?!Serialization|RecordDeserialization).*"
+              + "|org\\.apache\\.iceberg\\.exceptions\\.(Forbidden|No|Service|CommitFailed).*");
+
   /** When the route starts again. */
   public enum Kind {
     /** With the job's next start, since someone has to fix something first. */
@@ -29,9 +37,19 @@ public record RouteStop(Kind kind, String reason) implements Serializable {
         ExceptionUtils.findThrowable(failure, SuppressRestartsException.class)
             .map(Throwable::getCause)
             .or(() -> ExceptionUtils.findThrowable(failure, SourceStoppedException.class));
-    Throwable shown = deliberate.orElseGet(() -> ExceptionUtils.stripExecutionException(failure));
-    return new RouteStop(
-        deliberate.isPresent() ? Kind.LASTING : Kind.PASSING,
-        Objects.requireNonNullElse(shown.getMessage(), shown.toString()));
+    return deliberate
+        .map(shown -> new RouteStop(Kind.LASTING, Objects.requireNonNullElse(shown.getMessage(), shown.toString())))
+        .orElseGet(() -> new RouteStop(Kind.PASSING, withoutValues(failure)));
+  }
+
+  /** Any library's message may quote a record, so only those about outside systems are kept. */
+  private static String withoutValues(Throwable failure) {
+    Throwable root = failure;
+    for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    boolean isSafe = root.getMessage() != null && OF_OUTSIDE_SYSTEMS.matcher(root.getClass().getName()).matches();
+    return "It failed with %s%s. The job's log has the details."
+        .formatted(root.getClass().getSimpleName(), isSafe ? " (" + root.getMessage() + ")" : "");
   }
 }

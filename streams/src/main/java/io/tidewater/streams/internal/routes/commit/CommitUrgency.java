@@ -1,5 +1,6 @@
 package io.tidewater.streams.internal.routes.commit;
 
+import io.tidewater.streams.progress.PutOffCommits;
 import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.sinks.progress.Progress;
@@ -17,8 +18,7 @@ import java.util.Objects;
  * quiet.
  */
 final class CommitUrgency {
-  private static final int CHECKPOINTS_BETWEEN = 10;
-  private static final Duration LEAST_BETWEEN = Duration.ofMinutes(1);
+  
   private static final int QUIET_CHECKPOINTS = 3;
 
   private static final List<String> OF_OTHERS =
@@ -51,7 +51,7 @@ final class CommitUrgency {
     }
     return hasOwnNews(committed, next)
         || quiet >= QUIET_CHECKPOINTS
-        || (putOff >= CHECKPOINTS_BETWEEN && nowNanos - putOffSince >= LEAST_BETWEEN.toNanos());
+        || (putOff >= PutOffCommits.CHECKPOINTS && nowNanos - putOffSince >= PutOffCommits.LEAST_TIME.toNanos());
   }
 
   /** Told at each checkpoint at which the table's progress has not moved. */

@@ -12,12 +12,13 @@ public final class TableGauges {
   /** Why it is stopped, as text; empty while it runs. */
   public static final String STOP_REASON = "tableStopReason";
 
-  private volatile String stopReason = "";
+  private volatile String stopReason;
   private volatile boolean isCommitting;
   private volatile long beganAt;
   private volatile long lastMillis;
 
-  TableGauges(MetricGroup operator, String table) {
+  TableGauges(MetricGroup operator, String table, String firstReason) {
+    this.stopReason = firstReason;
     MetricGroup metrics = groupOf(operator, table);
     metrics.gauge(STOPPED, () -> stopReason.isEmpty() ? 0 : 1);
     metrics.gauge(STOP_REASON, () -> stopReason);
