@@ -1,5 +1,18 @@
 package io.tidewater.cli.commands;
 
+import io.tidewater.cli.status.RoutedStatus;
+import java.util.Optional;
+import io.tidewater.cli.local.TablesProbe;
+import io.tidewater.cli.status.TablesStatus;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.cli.local.LocalPipeline;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
+import picocli.CommandLine.Mixin;
+
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.KafkaProbe;
@@ -30,6 +43,8 @@ public final class StatusCommand implements Subcommand {
 
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
+
+  @Mixin private TableOption table;
 
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
@@ -70,10 +85,64 @@ public final class StatusCommand implements Subcommand {
       throw CommandException.badUsage(
           "Give --brief or --fail-on-warning, not both: --brief skips the checks that warn.");
     }
-    OpenPipeline open = invocation.open(file);
-    if (startBroker && open.hasEmbeddedBroker()) {
-      open.brokerFor(LeaseTerm.SHORT);
+    LocalPipeline open = invocation.openAny(file);
+    if (startBroker && open.connections().hasEmbeddedBroker()) {
+      open.connections().brokerFor(LeaseTerm.SHORT);
     }
+    if (open instanceof OpenTables tables) {
+      showMany(tables, invocation);
+    } else {
+      showLone((OpenPipeline) open, invocation);
+    }
+    return ExitCode.DONE;
+  }
+
+  private void showLone(OpenPipeline open, Invocation invocation) throws IOException, InterruptedException {
+    table.requireToName(open.pipeline());
+    acknowledge(open);
+    PipelineProgress status = open.progress();
+    HealthStatus health = null;
+    if (!brief) {
+      KafkaStatus kafka = KafkaProbe.status(open, status.staged(), invocation);
+      if (kafka.lag() == null) {
+        noteEmbeddedBroker(open, invocation);
+      }
+      health = HealthStatus.of(status, kafka, open.catalog());
+    }
+    invocation.terminal().result(
+        json ? StatusJson.of(status, health) : StatusText.of(status) + (health == null ? "" : "\n" + health.text()));
+    if (health != null) {
+      requireHealthy(health.warnings(), status, health.isComplete());
+    }
+  }
+
+  private void showMany(OpenTables open, Invocation invocation) throws IOException, InterruptedException {
+    try (TablesProbe probe = brief ? TablesProbe.brief(open) : TablesProbe.full(open, invocation)) {
+      if (!brief && !probe.hasReachedKafka()) {
+        noteEmbeddedBroker(open, invocation);
+      }
+      Optional<TableRoute> chosen = table.routeIn(
+          new TableLookup(open, probe.hasReachedKafka() ? TableLookup.Reach.BROKERS : TableLookup.Reach.CATALOG));
+      if (clearNotices || acceptLosses) {
+        for (TableRoute route : chosen.isPresent() ? List.of(chosen.get()) : open.existing()) {
+          if (!route.topics().isEmpty()) {
+            acknowledge(open.table(route));
+          }
+        }
+      }
+      if (chosen.isPresent()) {
+        RoutedStatus status = probe.one(chosen.get());
+        invocation.terminal().result(json ? status.json().toString() : status.text());
+        requireHealthy(status.warningCount(), status.report().progress(), probe.isComplete());
+      } else {
+        TablesStatus status = probe.all();
+        invocation.terminal().result(json ? status.json() : status.text());
+        requireHealthy(status.warningCount(), null, probe.isComplete());
+      }
+    }
+  }
+
+  private void acknowledge(OpenPipeline open) throws InterruptedException {
     Table rows = clearNotices ? open.progress().rowsTable() : null;
     if (rows != null) {
       FieldHistory.clear(rows);
@@ -81,44 +150,27 @@ public final class StatusCommand implements Subcommand {
     if (acceptLosses) {
       new Losses(open.progress()).accept();
     }
-    PipelineProgress status = open.progress();
-    HealthStatus health = brief ? null : health(status, open, invocation);
-    invocation
-        .terminal()
-        .result(
-            json
-                ? StatusJson.of(status, health)
-                : StatusText.of(status) + (health == null ? "" : "\n" + health.text()));
-    if (failOnWarning && health != null) {
-      requireHealthy(health, new Losses(status));
-    }
-    return ExitCode.DONE;
   }
 
-  private HealthStatus health(PipelineProgress status, OpenPipeline open, Invocation invocation)
-      throws IOException, InterruptedException {
-    KafkaStatus kafka = KafkaProbe.status(open, status.staged(), invocation);
-    if (kafka.lag() == null
-        && open.hasEmbeddedBroker()
-        && !startBroker
-        && (!json || failOnWarning)) {
-      invocation
-          .terminal()
-          .note(
-              "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
+  private void noteEmbeddedBroker(LocalPipeline open, Invocation invocation) {
+    if (open.connections().hasEmbeddedBroker() && !startBroker && (!json || failOnWarning)) {
+      invocation.terminal().note(
+          "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
     }
-    return HealthStatus.of(status, kafka, open.catalog());
   }
 
-  private static void requireHealthy(HealthStatus health, Losses losses) {
-    if (health.warnings() > 0) {
-      throw CommandException.failed(
-          "The status has " + Plurals.count(health.warnings(), "warning") + ".");
+  /** The progress is that of a table whose losses are not among the warnings, if there is one. */
+  private void requireHealthy(long warnings, @Nullable PipelineProgress progress, boolean isComplete) {
+    if (!failOnWarning) {
+      return;
     }
-    if (!losses.all().isEmpty() && !losses.areAccepted()) {
-      throw CommandException.failed(LossStatus.problem(losses));
+    if (warnings > 0) {
+      throw CommandException.failed("The status has " + Plurals.count(warnings, "warning") + ".");
     }
-    if (!health.isComplete()) {
+    if (progress != null && !new Losses(progress).areAccepted()) {
+      throw CommandException.failed(LossStatus.problem(new Losses(progress)));
+    }
+    if (!isComplete) {
       throw CommandException.failed("Kafka could not be checked, so warnings may be missing.");
     }
   }

@@ -1,5 +1,6 @@
 package io.tidewater.cli.local;
 
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.status.KafkaStatus;
@@ -26,24 +27,24 @@ public final class KafkaProbe implements AutoCloseable {
     T ask(KafkaAccess kafka, Duration patience) throws InterruptedException;
   }
 
-  private final Pipeline pipeline;
+  private final PipelineSettings pipeline;
   private final Terminal terminal;
   private final @Nullable BrokerLease lease;
 
-  private KafkaProbe(Pipeline pipeline, Terminal terminal, @Nullable BrokerLease lease) {
+  private KafkaProbe(PipelineSettings pipeline, Terminal terminal, @Nullable BrokerLease lease) {
     this.pipeline = pipeline;
     this.terminal = terminal;
     this.lease = lease;
   }
 
   /** Uses the embedded broker only if it is already running. */
-  public static KafkaProbe open(OpenPipeline open, Invocation invocation)
+  public static KafkaProbe open(LocalPipeline open, Invocation invocation)
       throws IOException, InterruptedException {
-    Pipeline pipeline = open.pipeline();
+    PipelineSettings pipeline = open.settings();
     return new KafkaProbe(
         pipeline,
         invocation.terminal(),
-        pipeline.source().brokers().isEmpty()
+        pipeline.brokers().isEmpty()
             ? new SharedBroker(invocation.home(), invocation.terminal()).borrowIfUp().orElse(null)
             : null);
   }
@@ -52,15 +53,20 @@ public final class KafkaProbe implements AutoCloseable {
   public static Optional<ConsumerLag> at(OpenPipeline open, Progress live, Invocation invocation)
       throws IOException, InterruptedException {
     try (KafkaProbe probe = open(open, invocation)) {
-      return probe.lag(live);
+      return probe.lag(open.pipeline(), live);
     }
   }
 
+  /** Empty if the embedded broker is not up. */
+  String brokers() {
+    return lease == null ? pipeline.brokers() : lease.address();
+  }
+
   /** How far Kafka is ahead of this progress. */
-  public Optional<ConsumerLag> lag(Progress live) throws InterruptedException {
+  private Optional<ConsumerLag> lag(Pipeline table, Progress live) throws InterruptedException {
     return ask(
         "Lag and retention are unknown.",
-        (kafka, patience) -> ConsumerLag.ask(pipeline, live, kafka, patience));
+        (kafka, patience) -> ConsumerLag.ask(table, live, kafka, patience));
   }
 
   /**
@@ -69,13 +75,13 @@ public final class KafkaProbe implements AutoCloseable {
    * @param unknown the sentence to note, with the cause, if Kafka gives no answer
    */
   public <T> Optional<T> ask(String unknown, Question<T> question) throws InterruptedException {
-    String brokers = lease == null ? pipeline.source().brokers() : lease.address();
+    String brokers = brokers();
     if (brokers.isEmpty()) {
       return Optional.empty();
     }
     try {
       return Optional.of(
-          question.ask(new KafkaAccess(brokers, pipeline.source().properties()), PATIENCE));
+          question.ask(new KafkaAccess(brokers, pipeline.connections()::kafka), PATIENCE));
     } catch (TopicException e) {
       terminal.note(unknown + " " + e.getMessage());
       return Optional.empty();
@@ -87,7 +93,7 @@ public final class KafkaProbe implements AutoCloseable {
       OpenPipeline open, PipelineProgress progress, Invocation invocation)
       throws IOException, InterruptedException {
     try (KafkaProbe probe = open(open, invocation)) {
-      ConsumerLag lag = probe.lag(progress.live()).orElse(null);
+      ConsumerLag lag = probe.lag(open.pipeline(), progress.live()).orElse(null);
       if (lag == null) {
         // The other questions would only wait as long again.
         return KafkaStatus.UNKNOWN;

@@ -1,5 +1,6 @@
 package io.tidewater.cli.status;
 
+import org.jspecify.annotations.Nullable;
 import static io.tidewater.cli.status.StatusText.line;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -27,13 +28,19 @@ public record HealthStatus(List<HealthCheck> checks, KafkaStatus kafka) {
   /** Reads the manifests of the pipeline's tables. */
   public static HealthStatus of(PipelineProgress progress, KafkaStatus kafka, Catalog catalog) {
     // Staged data has been read all the same.
-    PipelineProgress staged = progress.staged();
-    Instant now = Instant.now();
-    List<HealthCheck> checks =
-        new ArrayList<>(HealthChecks.ofStream(staged, kafka.lag(), kafka.heartbeat(), now));
+    return of(progress, kafka, catalog, HealthChecks.ofStream(progress.staged(), kafka.lag(), kafka.heartbeat(), Instant.now()));
+  }
+
+  /** For one table of many, whose job last committed to any of them at that time. */
+  static HealthStatus ofRouted(PipelineProgress progress, KafkaStatus kafka, Catalog catalog, @Nullable Instant jobCommitted) {
+    return of(progress, kafka, catalog, HealthChecks.ofRoutedStream(progress.staged(), kafka.lag(), kafka.heartbeat(), jobCommitted, Instant.now()));
+  }
+
+  private static HealthStatus of(PipelineProgress progress, KafkaStatus kafka, Catalog catalog, List<HealthCheck> ofStream) {
+    List<HealthCheck> checks = new ArrayList<>(ofStream);
     Publication.of(progress)
-        .ifPresent(publication -> checks.add(HealthChecks.ofPublishing(publication, now)));
-    checks.addAll(HealthChecks.ofTables(staged, catalog));
+        .ifPresent(publication -> checks.add(HealthChecks.ofPublishing(publication, Instant.now())));
+    checks.addAll(HealthChecks.ofTables(progress.staged(), catalog));
     return new HealthStatus(checks, kafka);
   }
 

@@ -25,6 +25,10 @@ public final class StatusJson {
 
   /** One line of JSON, without the health fields if {@code health} is null. */
   public static String of(PipelineProgress pipelineProgress, @Nullable HealthStatus health) {
+    return objectOf(pipelineProgress, health).toString();
+  }
+
+  static ObjectNode objectOf(PipelineProgress pipelineProgress, @Nullable HealthStatus health) {
     Table table = pipelineProgress.table();
     Snapshot snapshot = table == null ? null : table.currentSnapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
@@ -61,7 +65,7 @@ public final class StatusJson {
     if (health != null) {
       health.put(json);
     }
-    return json.toString();
+    return json;
   }
 
   static void putPosition(PipelineProgress pipelineProgress, ObjectNode json) {

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.health;
 
+import java.util.Set;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.Progress;
@@ -37,6 +38,13 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
     }
   }
 
+  /** The topics that the brokers have, within the same patience. */
+  public static Set<String> topicsOn(KafkaAccess kafka, Duration patience) throws InterruptedException {
+    try (HealthClients brokers = new HealthClients(kafka)) {
+      return brokers.ask(patience, deadline -> deadline.await(brokers.admin().listTopics().names()));
+    }
+  }
+
   /** A sentence on what a job would miss if it resumed here; empty if Kafka has it all. */
   public Optional<String> loss() {
     return Stream.concat(
@@ -50,7 +58,8 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
         .findFirst();
   }
 
-  long lag() {
+  /** The offsets that are not in the table yet. */
+  public long lag() {
     return partitions.stream().mapToLong(PartitionLag::lag).sum();
   }
 

@@ -28,41 +28,34 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Counts the reasons at the end of a dead-letter topic. However large the topic is, it reads a
+ * Fills samples from the end of a dead-letter topic. However large the topic is, it reads a
  * bounded number of records and bytes, and stops at the deadline with what it has.
  */
 final class DeadLetterQuery {
-  private static final int MAX_RECORDS = 1_000;
   private static final long MAX_BYTES = 32 << 20;
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private record Origin(String topic, int epoch, int partition, long offset) {}
-
-  private final PipelineProgress progress;
+  private final List<DeadLetterSample> samples;
+  private final int maxRecords;
   private final HealthClients clients;
   private final Deadline deadline;
-  private final OwnRecords owner;
-  private final ReasonSummary summary;
-  private final Set<Origin> seen = new HashSet<>();
-  private final Map<String, Long> counts = new HashMap<>();
+  private boolean isSampling;
 
-  DeadLetterQuery(PipelineProgress progress, HealthClients clients, Deadline deadline) {
-    this.progress = progress;
+  DeadLetterQuery(List<DeadLetterSample> samples, int maxRecords, HealthClients clients, Deadline deadline) {
+    this.samples = samples;
+    this.maxRecords = maxRecords;
     this.clients = clients;
     this.deadline = deadline;
-    this.owner = OwnRecords.of(progress);
-    this.summary = ReasonSummary.ofNames(declaredNames(progress));
   }
 
-  /** The number of sampled dead letters for each summary of a reason. */
-  Map<String, Long> run() throws ExecutionException, InterruptedException, TimeoutException {
-    TopicDescription topic = clients.describe(progress.pipeline().deadLetterTopic(), deadline);
+  /** Returns whether it has read all that the samples could have. */
+  boolean run(String name) throws ExecutionException, InterruptedException, TimeoutException {
+    TopicDescription topic = clients.describe(name, deadline);
     if (topic == null) {
-      return counts;
+      return true;
     }
-    Map<Integer, Long> replayed = replayedOffsets(topic);
     Consumer<byte[], byte[]> consumer = clients.consumer();
-    Map<TopicPartition, Long> ends = seekToTails(consumer, topic, replayed);
+    Map<TopicPartition, Long> ends = seekToTails(consumer, topic);
     long bytes = 0;
     while (!ends.isEmpty() && bytes < MAX_BYTES && !deadline.hasPassed()) {
       var records = consumer.poll(POLL);
@@ -70,10 +63,8 @@ final class DeadLetterQuery {
         bytes +=
             Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
         long end = ends.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L);
-        // An erasure moves old records to the end of the topic.
-        long firstOffset = SideConsumer.firstOffsetOf(record).orElse(-1);
-        if (record.offset() < end && firstOffset >= replayed.getOrDefault(record.partition(), 0L)) {
-          count(record);
+        if (record.offset() < end) {
+          count(record, topic);
         }
       }
       records
@@ -86,25 +77,15 @@ final class DeadLetterQuery {
                 }
               });
     }
-    if (counts.isEmpty() && !ends.isEmpty() && deadline.hasPassed()) {
+    if (!ends.isEmpty() && deadline.hasPassed() && samples.stream().allMatch(sample -> sample.size() == 0)) {
       throw new TimeoutException();
     }
-    return counts;
-  }
-
-  /** The offsets below which replay has left nothing dead. It does not record which ones failed. */
-  private Map<Integer, Long> replayedOffsets(TopicDescription topic) {
-    TopicPosition position = progress.replay().topics().get(topic.name());
-    return position != null
-            && TopicIds.continues(position.id(), String.valueOf(topic.topicId()))
-            && progress.ofReplay().counts().getOrDefault(Counts.DEAD, 0L) == 0
-        ? position.offsets()
-        : Map.of();
+    return ends.isEmpty() && !isSampling;
   }
 
   /** Shares the sample among the partitions by their size, and returns the ends to read up to. */
   private Map<TopicPartition, Long> seekToTails(
-      Consumer<byte[], byte[]> consumer, TopicDescription topic, Map<Integer, Long> replayed) {
+      Consumer<byte[], byte[]> consumer, TopicDescription topic) {
     List<TopicPartition> partitions =
         topic.partitions().stream()
             .map(each -> new TopicPartition(topic.name(), each.partition()))
@@ -118,23 +99,24 @@ final class DeadLetterQuery {
           long start =
               Math.max(
                   starts.getOrDefault(partition, 0L),
-                  replayed.getOrDefault(partition.partition(), 0L));
+                  samples.stream().mapToLong(sample -> sample.startIn(topic, partition.partition())).min().orElse(0));
           if (start < end) {
             sizes.put(partition, end - start);
           }
         });
     long total = sizes.values().stream().mapToLong(Long::longValue).sum();
+    isSampling = total > maxRecords;
     ends.keySet().retainAll(sizes.keySet());
     consumer.assign(List.copyOf(ends.keySet()));
     sizes.forEach(
         (partition, size) -> {
-          long share = (long) Math.ceil((double) MAX_RECORDS * size / total);
+          long share = (long) Math.ceil((double) maxRecords * size / total);
           consumer.seek(partition, ends.getOrDefault(partition, size) - Math.min(size, share));
         });
     return ends;
   }
 
-  private void count(ConsumerRecord<byte[], byte[]> record) {
+  private void count(ConsumerRecord<byte[], byte[]> record, TopicDescription topic) {
     SideFormat.Stored stored;
     try {
       stored = SideFormat.read(record);
@@ -142,28 +124,12 @@ final class DeadLetterQuery {
       // It has no reason that this release can read. `peek` reports such records.
       return;
     }
-    KafkaRecord source = stored.record().source();
-    if (stored.isOf(owner)
-        && stored.omitted() != Omitted.ERASED
-        && seen.add(
-            new Origin(source.topic(), source.epoch(), source.partition(), source.offset()))) {
-      counts.merge(summary.summarize(stored.record().reason()), 1L, Long::sum);
+    // An erasure moves old records to the end of the topic.
+    long firstOffset = SideConsumer.firstOffsetOf(record).orElse(-1);
+    for (DeadLetterSample sample : samples) {
+      if (stored.omitted() != Omitted.ERASED && sample.owns(stored) && firstOffset >= sample.startIn(topic, record.partition())) {
+        sample.add(stored);
+      }
     }
-  }
-
-  /** The names in the pipeline file and in the table's schema. Any other name may be data. */
-  private static List<String> declaredNames(PipelineProgress progress) {
-    List<String> names = new ArrayList<>();
-    for (var column : progress.pipeline().target().rows().columnsAndUnstored()) {
-      names.add(column.name());
-      names.addAll(column.from());
-    }
-    Table rows = progress.rowsTable();
-    if (rows != null) {
-      TypeUtil.indexById(rows.schema().asStruct())
-          .values()
-          .forEach(field -> names.add(field.name()));
-    }
-    return names;
   }
 }

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.health;
 
+import java.util.stream.Stream;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
@@ -16,9 +18,19 @@ import java.util.Map;
  */
 public record DeadLetterReasons(long sampled, List<Reason> commonest) {
   private static final int MAX_REASONS = 5;
+  private static final int MAX_RECORDS_OF_MANY = 20_000;
 
   /** A reason without any data of the records, and how many in the sample have it. */
   public record Reason(String text, long count) {}
+
+  /**
+   * The dead letters of a pipeline with many tables.
+   *
+   * @param tables in the order in which they were asked for
+   * @param unrouted how many of those that were read belong to no table
+   * @param isWhole whether all of the topic was read
+   */
+  public record OfTables(List<DeadLetterReasons> tables, long unrouted, boolean isWhole) {}
 
   /**
    * Reads the end of the dead-letter topic.
@@ -27,10 +39,22 @@ public record DeadLetterReasons(long sampled, List<Reason> commonest) {
    */
   public static DeadLetterReasons ask(
       PipelineProgress progress, KafkaAccess kafka, Duration patience) throws InterruptedException {
+    DeadLetterSample sample = DeadLetterSample.ofTable(progress);
+    fill(List.of(sample), progress.pipeline().deadLetterTopic(), DeadLetterSample.MAX_REASONS, kafka, patience);
+    return sample.reasons();
+  }
+
+  /** The same for many tables, in one pass over their topic. */
+  public static OfTables ask(PipelineSettings pipeline, List<PipelineProgress> tables, KafkaAccess kafka, Duration patience) throws InterruptedException {
+    List<DeadLetterSample> own = tables.stream().map(DeadLetterSample::ofTable).toList();
+    DeadLetterSample unrouted = DeadLetterSample.ofUnrouted(pipeline.name());
+    boolean isWhole = fill(Stream.concat(own.stream(), Stream.of(unrouted)).toList(), pipeline.deadLetterTopic(), MAX_RECORDS_OF_MANY, kafka, patience);
+    return new OfTables(own.stream().map(DeadLetterSample::reasons).toList(), unrouted.size(), isWhole);
+  }
+
+  private static boolean fill(List<DeadLetterSample> samples, String topic, int maxRecords, KafkaAccess kafka, Duration patience) throws InterruptedException {
     try (HealthClients clients = new HealthClients(kafka)) {
-      return of(
-          clients.ask(
-              patience, deadline -> new DeadLetterQuery(progress, clients, deadline).run()));
+      return clients.ask(patience, deadline -> new DeadLetterQuery(samples, maxRecords, clients, deadline).run(topic));
     }
   }
 
