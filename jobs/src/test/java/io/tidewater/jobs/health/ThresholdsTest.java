@@ -18,6 +18,16 @@ class ThresholdsTest {
   private static final DataFiles FEW = new DataFiles(1, 1, 1);
 
   @Test
+  void aTableThatPassesOverRecordsMayPutOffItsCommits() {
+    for (int minutes : List.of(15, 16, 25, 26)) {
+      var checks = new StreamChecks(waiting(minutes).kafka(), MINUTE, Duration.ofMinutes(10), NOW);
+
+      assertThat(checks.commitAge(NOW.minus(Duration.ofMinutes(minutes))).warning() != null).isEqualTo(minutes > 15);
+      assertThat(checks.consumerLag().warning() != null).isEqualTo(minutes > 25);
+    }
+  }
+
+  @Test
   void tables() {
     assertThat(
             warnings(

@@ -1,0 +1,29 @@
+package io.tidewater.operators.internal.routing;
+
+import java.util.List;
+import java.io.IOException;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.apache.kafka.common.errors.SerializationException;
+import java.net.ConnectException;
+
+class RouteStopTest {
+  @Test
+  void aFailureThatMayQuoteARecordIsOnlyNamed() {
+    for (Exception cause : List.of(new NumberFormatException("For input string: ann@example.com"), new SerializationException("ann@example.com"))) {
+      RouteStop stop = RouteStop.of(new IllegalStateException(cause));
+
+      assertThat(stop.kind()).isEqualTo(RouteStop.Kind.PASSING);
+      assertThat(stop.reason()).contains(cause.getClass().getSimpleName()).doesNotContain("ann@");
+    }
+  }
+
+  @Test
+  void anOutageAndADeliberateStopKeepTheirMessages() {
+    assertThat(RouteStop.of(new IOException("while writing ann@example.com", new ConnectException("Connection refused"))).reason())
+        .contains("Connection refused").doesNotContain("ann@");
+    assertThat(RouteStop.of(new SuppressRestartsException(new IllegalStateException("Fix it."))))
+        .isEqualTo(new RouteStop(RouteStop.Kind.LASTING, "Fix it."));
+  }
+}
