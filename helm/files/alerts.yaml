@@ -28,7 +28,7 @@
   summary: The live job keeps restarting, and commits nothing in between.
   expr: |-
     resets(max(flink_jobmanager_job_runningTime{${live}})[20m:30s]) >= 3
-    unless max(max_over_time(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[20m])) > min(min_over_time(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[20m]))
+    unless on () max by (table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[20m])) > min by (table) (min_over_time(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[20m]))
 
 - alert: TidewaterRepairJobDown
   needs: repair
@@ -61,6 +61,15 @@
   expr: |-
     sum by (app_kubernetes_io_component) (increase(flink_jobmanager_job_numRestarts{${release}}[30m])) >= 3
 
+# A table that is retried runs for a moment each time, which must not end the alert.
+- alert: TidewaterTableStopped
+  severity: critical
+  runbook: stopped-table.md
+  summary: The {{ $labels.app_kubernetes_io_component }} job has stopped writing {{ $labels.table }}, and goes on with its other tables.
+  for: 3m
+  expr: |-
+    max by (app_kubernetes_io_component, table) (avg_over_time(flink_taskmanager_job_task_operator_tidewater_table_tableStopped{${release}}[5m])) > 0.5
+
 # The job gives up and restarts after five minutes. max_over_time keeps the alert firing meanwhile.
 - alert: TidewaterCommitBlocked
   severity: critical
@@ -75,95 +84,101 @@
   runbook: falling-behind.md
   summary: Kafka has not answered the live job for five minutes.
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_kafkaAgeMillis{${live}}) > 300000
-    unless max(flink_taskmanager_job_task_operator_tidewater_progressAgeMillis{${live}}) > 150000
+    max(
+      max by (table) (flink_taskmanager_job_task_operator_tidewater_table_kafkaAgeMillis{${live}}) > 300000
+      unless max by (table) (flink_taskmanager_job_task_operator_tidewater_table_progressAgeMillis{${live}}) > 150000
+    )
 
 - alert: TidewaterTableUnreadable
   severity: warning
   runbook: outage.md
-  summary: A table cannot be read for its metrics, so the alerts that depend on them cannot fire.
+  summary: Table {{ $labels.table }} cannot be read for its metrics, so the alerts that depend on them cannot fire.
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_progressAgeMillis{${live}}) > 300000
-    or max(flink_taskmanager_job_task_operator_tidewater_table_healthAgeMillis{${live}}) > 1800000
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_progressAgeMillis{${live}}) > 300000
+    or max by (table) (flink_taskmanager_job_task_operator_tidewater_table_healthAgeMillis{${live}}) > 1800000
 
 # An idle job commits nothing either, so only waiting records count. A new table has no commit age.
+# One that passes over the records of others may put its commits off, and a stopped one has its own alert.
 - alert: TidewaterCommitsStalled
   severity: critical
   runbook: falling-behind.md
-  summary: Records are waiting, and the live job commits nothing.
+  summary: Records are waiting, and the live job commits nothing to {{ $labels.table }}.
   for: 3m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_consumerLagMillis{${live}}) > clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
-    unless max(flink_taskmanager_job_task_operator_tidewater_commitAgeMillis{${live}}) < clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_consumerLagMillis{${live}}) - max by (table) (flink_taskmanager_job_task_operator_tidewater_table_commitDelayMillis{${live}}) > clamp_min(3 * max by (table) (flink_taskmanager_job_task_operator_tidewater_table_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
+    unless max by (table) (flink_taskmanager_job_task_operator_tidewater_table_commitAgeMillis{${live}}) - max by (table) (flink_taskmanager_job_task_operator_tidewater_table_commitDelayMillis{${live}}) < clamp_min(3 * max by (table) (flink_taskmanager_job_task_operator_tidewater_table_checkpointIntervalMillis{${live}}), ${stalledMinutes} * 60000)
+    unless max by (table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_tableStopped{${live}}[5m])) > 0
 
 - alert: TidewaterFallingBehind
   severity: warning
   runbook: falling-behind.md
-  summary: The table is far behind Kafka.
+  summary: Table {{ $labels.table }} is far behind Kafka.
   for: 10m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_consumerLagMillis{${live}}) > clamp_min(3 * max(flink_taskmanager_job_task_operator_tidewater_checkpointIntervalMillis{${live}}), ${behindMinutes} * 60000)
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_consumerLagMillis{${live}}) - max by (table) (flink_taskmanager_job_task_operator_tidewater_table_commitDelayMillis{${live}}) > clamp_min(3 * max by (table) (flink_taskmanager_job_task_operator_tidewater_table_checkpointIntervalMillis{${live}}), ${behindMinutes} * 60000)
+    unless max by (table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_tableStopped{${live}}[5m])) > 0
 
 - alert: TidewaterRetentionNear
   severity: critical
   runbook: offsets-expired.md
-  summary: Kafka may soon delete records that the table lacks.
+  summary: Kafka may soon delete records that {{ $labels.table }} lacks.
   for: 10m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_retentionTimeShare{${live}}) > 0.5
-    or max(flink_taskmanager_job_task_operator_tidewater_retentionSizeShare{${live}}) > 0.9
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_retentionTimeShare{${live}}) > 0.5
+    or max by (table) (flink_taskmanager_job_task_operator_tidewater_table_retentionSizeShare{${live}}) > 0.9
 
 - alert: TidewaterWatermarkStuck
   severity: warning
   runbook: stuck-watermark.md
-  summary: The watermark is far behind the newest event.
+  summary: The watermark of {{ $labels.table }} is far behind the newest event.
   for: 10m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_watermarkOverdueMillis{${live}}) > ${watermarkOverdueMinutes} * 60000
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_watermarkOverdueMillis{${live}}) > ${watermarkOverdueMinutes} * 60000
 
+# The records of other tables are ignored ones, and move no watermark.
 - alert: TidewaterWatermarkOld
   needs: watermarkLagMinutes
   severity: warning
   runbook: stuck-watermark.md
-  summary: Records arrive, but the watermark is far behind the clock.
+  summary: Records arrive, but the watermark of {{ $labels.table }} is far behind the clock.
   for: 10m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_watermarkLagMillis{${live}}) > ${watermarkLagMinutes} * 60000
-    and sum(delta(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[5m])) > 0
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_watermarkLagMillis{${live}}) > ${watermarkLagMinutes} * 60000
+    and sum by (table) (delta(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[5m])) - sum by (table) (delta(flink_taskmanager_job_task_operator_tidewater_table_totalIgnored{${live}}[5m])) > 0.5
 
 # The totals are the table's, so they fall in a rollback, which increase() would take for a restart.
 - alert: TidewaterDeadLetterFlood
   severity: warning
   runbook: dead-letters.md
-  summary: Many of the new records are dead letters.
+  summary: Many of the new records of {{ $labels.table }} are dead letters.
   for: 5m
   expr: |-
-    sum(delta(flink_taskmanager_job_task_operator_tidewater_totalDead{${live}}[15m])) > ${deadLetterPercent} / 100 * sum(delta(flink_taskmanager_job_task_operator_tidewater_totalRead{${live}}[15m]))
-    and sum(delta(flink_taskmanager_job_task_operator_tidewater_totalDead{${live}}[15m])) >= 10
+    sum by (table) (delta(flink_taskmanager_job_task_operator_tidewater_table_totalDead{${live}}[15m])) > ${deadLetterPercent} / 100 * sum by (table) (delta(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[15m]))
+    and sum by (table) (delta(flink_taskmanager_job_task_operator_tidewater_table_totalDead{${live}}[15m])) >= 10
 
 - alert: TidewaterDeadLetterBacklog
   severity: info
   runbook: dead-letters.md
-  summary: Many dead letters have not been replayed.
+  summary: Many dead letters of {{ $labels.table }} have not been replayed.
   for: 30m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_deadLetterBacklog{${live}}) > ${deadLetterBacklog}
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_deadLetterBacklog{${live}}) > ${deadLetterBacklog}
 
 - alert: TidewaterRepairBacklog
   severity: warning
   runbook: repair-backlog.md
-  summary: Many late events are not in the table yet.
+  summary: Many late events are not in {{ $labels.table }} yet.
   for: 30m
   expr: |-
-    max(flink_taskmanager_job_task_operator_tidewater_repairBacklog{${live}}) > ${repairBacklog}
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_repairBacklog{${live}}) > ${repairBacklog}
 
 - alert: TidewaterDataHeldBack
   severity: critical
   runbook: held-data.md
-  summary: The check {{ $labels.check }} keeps new data from main.
+  summary: The check {{ $labels.check }} keeps new data from main of {{ $labels.table }}.
   for: 5m
   expr: |-
-    max by (check) (flink_taskmanager_job_task_operator_tidewater_check_publishCheckFailed{${live}}) > 0
+    max by (table, check) (flink_taskmanager_job_task_operator_tidewater_table_check_publishCheckFailed{${live}}) > 0
 
 - alert: TidewaterUpkeepFailing
   severity: warning

@@ -1,5 +1,6 @@
 # Series in promtool's notation, one sample a minute. `a+b` starts at a and grows by b to the end.
 # A name is a job and a metric; one that does not begin with flink_ is Tidewater's own.
+# One that begins with table_ is of shop_orders, unless another table follows.
 healthy:
   live flink_jobmanager_job_runningTime: 600000+60000
   live flink_jobmanager_job_numRestarts: 7
@@ -11,21 +12,21 @@ healthy:
   maintain flink_taskmanager_job_task_numRecordsIn: 0+1
   maintain upkeepRounds: 0+1
   maintain upkeepFailures: 0x9 1+0
-  live checkpointIntervalMillis: 60000
-  live progressAgeMillis: 59000
-  live kafkaAgeMillis: 59000
-  live totalRead: 0+6000
-  live totalDead: 0+30
-  live commitAgeMillis: 55000
-  live consumerLag: 5500
-  live consumerLagMillis: 58000
-  live retentionTimeShare: 0.001
-  live retentionSizeShare: 0.01
-  live watermarkLagMillis: 90000
-  live watermarkOverdueMillis: 0
-  live repairBacklog: 20
-  live deadLetterBacklog: 900
-  live check_publishCheckFailed: 0
+  live table_checkpointIntervalMillis: 60000
+  live table_progressAgeMillis: 59000
+  live table_kafkaAgeMillis: 59000
+  live table_totalRead: 0+6000
+  live table_totalDead: 0+30
+  live table_commitAgeMillis: 55000
+  live table_consumerLag: 5500
+  live table_consumerLagMillis: 58000
+  live table_retentionTimeShare: 0.001
+  live table_retentionSizeShare: 0.01
+  live table_watermarkLagMillis: 90000
+  live table_watermarkOverdueMillis: 0
+  live table_repairBacklog: 20
+  live table_deadLetterBacklog: 900
+  live table_check_publishCheckFailed: 0
   live table_commitWaitMillis: 800
   repair table_commitWaitMillis: 0
   live table_healthAgeMillis: 290000
@@ -36,6 +37,19 @@ healthy:
   live table_snapshots: 7200
   live table_overdueSnapshots: 360
   live table_smallManifests: 30
+  live table_totalIgnored: 0
+  live table_commitDelayMillis: 0
+  live table_tableStopped: _
+  repair table_tableStopped: _
+  # A second table, for the cases with many.
+  live table_totalRead shop_items: _
+  live table_totalDead shop_items: _
+  live table_commitAgeMillis shop_items: _
+  live table_commitDelayMillis shop_items: _
+  live table_checkpointIntervalMillis shop_items: _
+  live table_progressAgeMillis shop_items: _
+  live table_kafkaAgeMillis shop_items: _
+  live table_tableStopped shop_items: _
 
 # Each case changes some of those. `fires` is all that fires within 70 minutes, and `by` the minute by which it does.
 cases:
@@ -43,47 +57,97 @@ cases:
   - name: an idle topic
     series:
       live flink_taskmanager_job_task_numRecordsIn: 6000
-      live totalRead: 6000
-      live totalDead: 600
-      live commitAgeMillis: 86400000+60000
-      live consumerLag: 0
-      live consumerLagMillis: 0
-      live retentionTimeShare: 0
-      live retentionSizeShare: 0
-      live watermarkLagMillis: 86400000+60000
+      live table_totalRead: 6000
+      live table_totalDead: 600
+      live table_commitAgeMillis: 86400000+60000
+      live table_consumerLag: 0
+      live table_consumerLagMillis: 0
+      live table_retentionTimeShare: 0
+      live table_retentionSizeShare: 0
+      live table_watermarkLagMillis: 86400000+60000
   - name: an idle topic wakes with one bad record
     series:
-      live totalRead: 0x21 1+0
-      live totalDead: 0x21 1+0
-      live commitAgeMillis: 86400000+60000x21 0+60000
-      live consumerLagMillis: 0x19 1000 61000 0+0
+      live table_totalRead: 0x21 1+0
+      live table_totalDead: 0x21 1+0
+      live table_commitAgeMillis: 86400000+60000x21 0+60000
+      live table_consumerLagMillis: 0x19 1000 61000 0+0
   - name: a new table with no records yet
     series:
-      live totalRead: 0
-      live totalDead: 0
-      live consumerLagMillis: 0
-      live commitAgeMillis: _
-      live watermarkLagMillis: _
-      live watermarkOverdueMillis: _
+      live table_totalRead: 0
+      live table_totalDead: 0
+      live table_consumerLagMillis: 0
+      live table_commitAgeMillis: _
+      live table_watermarkLagMillis: _
+      live table_watermarkOverdueMillis: _
   - name: an upgrade of three minutes
     series:
       live flink_jobmanager_job_runningTime: 600000+60000x9 stale _ _ 30000+60000
       live flink_jobmanager_job_numRestarts: 7x9 stale _ _ 0+0
       live flink_taskmanager_job_task_numRecordsIn: 0+6000x9 stale _ _ 0+6000
-      live consumerLagMillis: 58000x9 stale _ _ 240000 58000+0
-      live commitAgeMillis: 55000x9 stale _ _ 240000 55000+0
+      live table_consumerLagMillis: 58000x9 stale _ _ 240000 58000+0
+      live table_commitAgeMillis: 55000x9 stale _ _ 240000 55000+0
   - name: a rollback
     series:
-      live totalRead: 900000+6000x19 500000+6000
-      live totalDead: 90000x19 50000+0
+      live table_totalRead: 900000+6000x19 500000+6000
+      live table_totalDead: 90000x19 50000+0
   - name: half an hour between checkpoints
     series:
-      live checkpointIntervalMillis: 1800000
-      live commitAgeMillis: 0+60000x29 0+60000x29 0+60000x29
-      live consumerLagMillis: 0+60000x29 0+60000x29 0+60000x29
+      live table_checkpointIntervalMillis: 1800000
+      live table_commitAgeMillis: 0+60000x29 0+60000x29 0+60000x29
+      live table_consumerLagMillis: 0+60000x29 0+60000x29 0+60000x29
   - name: a small table that is mostly deleted
     series: {live table_deletedShare: 0.9, live table_deletedRows: 9}
+  - name: a table only passes over the records of others
+    series:
+      live table_commitDelayMillis: 600000
+      live table_totalIgnored: 0+6000
+      live table_totalDead: 0
+      live table_commitAgeMillis: 0+60000x10 0+60000x10 0+60000
+      live table_consumerLagMillis: 0+60000x10 0+60000x10 0+0
+      live table_watermarkLagMillis: 86400000+60000
+  - name: a table stops for two minutes
+    series: {live table_tableStopped: 0x9 1 1 0+0}
 
+  - name: a table stops, and falls behind
+    fires: TidewaterTableStopped
+    by: 16
+    series:
+      live table_tableStopped: 0x9 1+0
+      live table_tableStopped shop_items: 0
+      live table_commitAgeMillis: 55000x9 60000+60000
+      live table_consumerLagMillis: 58000x9 60000+60000
+  - name: the repair of a table is retried, and fails each time
+    fires: TidewaterTableStopped
+    by: 4
+    series: {repair table_tableStopped: 1 1 0 1 1 0 1 1 0 1+0}
+  - name: one table stalls, while another commits
+    fires: TidewaterCommitsStalled
+    by: 9
+    series:
+      live table_commitAgeMillis: 0+60000x12 55000+0
+      live table_consumerLagMillis: 0+60000x12 58000+0
+      live table_commitAgeMillis shop_items: 1000
+      live table_commitDelayMillis shop_items: 600000
+      live table_checkpointIntervalMillis shop_items: 60000
+  - name: a small table's producer breaks, beside a large table
+    fires: TidewaterDeadLetterFlood
+    by: 27
+    series:
+      live table_totalDead: 0x20 3000+3000
+      live table_totalRead shop_items: 0+6000000
+      live table_totalDead shop_items: 0
+  - name: the live job keeps crashing, and its tables differ in size
+    fires: TidewaterLiveJobCrashing
+    by: 8
+    series:
+      live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
+      live table_totalRead: 6000
+      live table_totalDead: 0
+      live table_totalRead shop_items: 9000
+  - name: one table of two cannot be read
+    fires: TidewaterTableUnreadable
+    by: 6
+    series: {live table_progressAgeMillis shop_items: 0+60000, live table_kafkaAgeMillis shop_items: 0+60000}
   - name: the live job stops itself, and its JobManager stays
     fires: TidewaterLiveJobDown
     by: 15
@@ -107,8 +171,8 @@ cases:
     by: 8
     series:
       live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
-      live totalRead: 6000
-      live totalDead: 0
+      live table_totalRead: 6000
+      live table_totalDead: 0
   - name: three deploys in a row, which all commit
     series:
       live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
@@ -131,11 +195,11 @@ cases:
   - name: the brokers are away
     fires: TidewaterKafkaUnreachable
     by: 6
-    series: {live kafkaAgeMillis: 0+60000, live consumerLagMillis: _}
+    series: {live table_kafkaAgeMillis: 0+60000, live table_consumerLagMillis: _}
   - name: the progress cannot be read, so Kafka is not asked
     fires: TidewaterTableUnreadable
     by: 6
-    series: {live progressAgeMillis: 0+60000, live kafkaAgeMillis: 0+60000}
+    series: {live table_progressAgeMillis: 0+60000, live table_kafkaAgeMillis: 0+60000}
   - name: the manifests cannot be read
     fires: TidewaterTableUnreadable
     by: 31
@@ -144,50 +208,50 @@ cases:
     fires: TidewaterCommitsStalled
     by: 9
     series:
-      live commitAgeMillis: 0+60000x12 55000+0
-      live consumerLagMillis: 0+60000x12 58000+0
+      live table_commitAgeMillis: 0+60000x12 55000+0
+      live table_consumerLagMillis: 0+60000x12 58000+0
   - name: the first commit takes twelve minutes
     fires: TidewaterCommitsStalled
     by: 9
     series:
-      live commitAgeMillis: _x13 55000+0
-      live consumerLagMillis: 0+60000x12 58000+0
+      live table_commitAgeMillis: _x13 55000+0
+      live table_consumerLagMillis: 0+60000x12 58000+0
   - name: the job commits, but too little
     fires: TidewaterFallingBehind
     by: 41
-    series: {live consumerLagMillis: 0+30000}
+    series: {live table_consumerLagMillis: 0+30000}
   - name: retention by time comes near
     fires: TidewaterRetentionNear
     by: 10
-    series: {live retentionTimeShare: 0.51}
+    series: {live table_retentionTimeShare: 0.51}
   - name: retention by size comes near
     fires: TidewaterRetentionNear
     by: 10
-    series: {live retentionSizeShare: 0.91}
+    series: {live table_retentionSizeShare: 0.91}
   - name: one partition holds time back
     fires: TidewaterWatermarkStuck
     by: 26
-    series: {live watermarkOverdueMillis: 0+60000}
+    series: {live table_watermarkOverdueMillis: 0+60000}
   - name: all events have old times
     fires: TidewaterWatermarkOld
     by: 11
-    series: {live watermarkLagMillis: 7300000+60000}
+    series: {live table_watermarkLagMillis: 7300000+60000}
   - name: a producer breaks
     fires: TidewaterDeadLetterFlood
     by: 27
-    series: {live totalDead: 0x20 3000+3000}
+    series: {live table_totalDead: 0x20 3000+3000}
   - name: dead letters pile up
     fires: TidewaterDeadLetterBacklog
     by: 30
-    series: {live deadLetterBacklog: 1001}
+    series: {live table_deadLetterBacklog: 1001}
   - name: late events pile up
     fires: TidewaterRepairBacklog
     by: 30
-    series: {live repairBacklog: 1001}
+    series: {live table_repairBacklog: 1001}
   - name: a check holds data back
     fires: TidewaterDataHeldBack
     by: 5
-    series: {live check_publishCheckFailed: 1}
+    series: {live table_check_publishCheckFailed: 1}
   - name: every round of maintenance fails
     fires: TidewaterUpkeepFailing
     by: 31

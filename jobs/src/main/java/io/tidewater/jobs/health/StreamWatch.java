@@ -70,7 +70,7 @@ public final class StreamWatch implements BackgroundWork {
 
   @Override
   public Rounds open(MetricGroup metrics) {
-    metrics.gauge("checkpointIntervalMillis", checkpointInterval::toMillis);
+    
     return new Looks(metrics);
   }
 
@@ -134,6 +134,7 @@ public final class StreamWatch implements BackgroundWork {
         shown.lastBatch = jobs.live().batch();
       }
       Map<String, Number> values = new HashMap<>(pipeline.gauges().ofProgress(jobs, shown.lastCommit, Instant.now()));
+      values.put("checkpointIntervalMillis", checkpointInterval.toMillis());
       values.put("commitDelayMillis", pipeline.commitDelay().toMillis());
       publish(shown.ofProgress, values);
       if (table != null) {

@@ -69,6 +69,15 @@ class AlertsTest {
   }
 
   @Test
+  void aStoppedTableIsNamedAndNoOther() throws IOException {
+    JsonNode stopped = Json.read("{\"series\": {\"live table_tableStopped\": 0, \"live table_tableStopped shop_items\": 1}}");
+    Object check = Map.of("expr", "count by (alertname, table) (%s)".formatted(FIRING), "eval_time", "5m",
+        "exp_samples", List.of(Map.of("labels", "{alertname='TidewaterTableStopped',table='shop_items'}", "value", 1)));
+
+    play(Release.render(), List.of(test("stopped", seriesOf(stopped, Release.NAMESPACE, Release.NAME), List.of(check)))).ok();
+  }
+
+  @Test
   void anAlertNamesItsReleaseItsTableAndItsRunbook() throws IOException {
     JsonNode blocked = Json.read("{\"series\": {\"repair table_commitWaitMillis\": 200000}}");
     Object expected =
@@ -140,8 +149,9 @@ class AlertsTest {
     List<Object> series = new ArrayList<>();
     values.forEach(
         (name, samples) -> {
-          String job = name.substring(0, name.indexOf(' '));
-          String metric = name.substring(job.length() + 1);
+          String[] words = (name + " shop_orders").split(" ", -1);
+          String job = words[0];
+          String metric = words[1];
           String selector =
               "%s{namespace='%s',app_kubernetes_io_instance='%s',app_kubernetes_io_component='%s'%s}"
                   .formatted(
@@ -149,7 +159,7 @@ class AlertsTest {
                       namespace,
                       release,
                       job,
-                      metric.startsWith("table_") ? ",table='shop_orders'" : "");
+                      metric.startsWith("table_") ? ",table='" + words[2] + "'" : "");
           series.add(Map.of("series", selector, "values", toTheEnd(samples.asText())));
         });
     return series;
