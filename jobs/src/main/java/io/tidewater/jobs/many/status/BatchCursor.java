@@ -29,9 +29,9 @@ final class BatchCursor {
     this.live = TableProgress.of(table, ProgressKeys.LIVE);
   }
 
-  /** 0 before the first. */
-  long batch() {
-    return live.batch().number();
+  /** Its number is 0 before the first. */
+  Progress.LastBatch batch() {
+    return live.batch();
   }
 
   /** Empty for a batch that a pipeline with one table wrote before this one moved in. */
@@ -41,13 +41,13 @@ final class BatchCursor {
 
   /** Empty before the first batch. */
   Optional<Long> snapshotId() {
-    return Optional.ofNullable(batch() == 0 ? null : snapshot).map(Snapshot::snapshotId);
+    return Optional.ofNullable(batch().number() == 0 ? null : snapshot).map(Snapshot::snapshotId);
   }
 
   /** False if the batch before has expired. */
   boolean stepBack() {
-    long from = batch();
-    while (batch() == from) {
+    long from = batch().number();
+    while (batch().number() == from) {
       Long parent = snapshot == null ? null : snapshot.parentId();
       if (parent == null || from == 1) {
         snapshot = null;

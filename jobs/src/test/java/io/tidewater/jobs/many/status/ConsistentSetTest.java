@@ -141,9 +141,9 @@ class ConsistentSetTest {
 
   /** Each letter is a table: those that run, those that are to commit, and those whose commits land. */
   private void checkpoint(String running, String committing, String landing) {
-    Map<String, Long> batches = new HashMap<>();
+    Map<String, Progress.LastBatch> batches = new HashMap<>();
     for (String name : running.split("", running.length())) {
-      batches.put(name, batchOf(name) + (committing.contains(name) ? 1 : 0));
+      batches.put(name, new Progress.LastBatch("run", batchOf(name) + (committing.contains(name) ? 1 : 0), Map.of()));
     }
     var cut = new Cut(++clock, Cut.digestOf(batches));
     tables.keySet().stream().filter(landing::contains).forEach(name -> commit(name, cut));

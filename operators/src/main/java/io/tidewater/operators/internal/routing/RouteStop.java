@@ -17,9 +17,9 @@ public record RouteStop(Kind kind, String reason) implements Serializable {
   private static final int MAX_CAUSES = 30;
   private static final Pattern OF_OUTSIDE_SYSTEMS =
       Pattern.compile(
-          "java\\.net\\.(Connect|Socket|UnknownHost|NoRoute).*|java\\.nio\\.file\\..*|java\\.io\\.FileNotFound.*"
+          "java\\.net\\.(Connect|Socket|UnknownHost|NoRoute).*|java\\.nio\\.file\\..*|java\\.io\\.(FileNotFound|UncheckedIO).*"
               + "|software\\.amazon\\..*|org\\.apache\\.kafka\\.common\\.errors\\.(?!Serialization|RecordDeserialization).*"
-              + "|org\\.apache\\.iceberg\\.exceptions\\.(Forbidden|No|Service|CommitFailed).*");
+              + "|org\\.apache\\.iceberg\\.exceptions\\.(Forbidden|No|Service|CommitFailed|RuntimeIO).*");
 
   /** When the route starts again. */
   public enum Kind {
@@ -45,11 +45,19 @@ public record RouteStop(Kind kind, String reason) implements Serializable {
   /** Any library's message may quote a record, so only those about outside systems are kept. */
   private static String withoutValues(Throwable failure) {
     Throwable root = failure;
-    for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
-      root = root.getCause();
+    String shown = "";
+    Throwable next = failure;
+    for (int depth = 0; depth < MAX_CAUSES && next != null; depth++, next = next.getCause()) {
+      root = next;
+      shown = hasSafeMessage(next) ? " (" + next.getMessage() + ")" : shown;
     }
-    boolean isSafe = root.getMessage() != null && OF_OUTSIDE_SYSTEMS.matcher(root.getClass().getName()).matches();
-    return "It failed with %s%s. The job's log has the details."
-        .formatted(root.getClass().getSimpleName(), isSafe ? " (" + root.getMessage() + ")" : "");
+    return "It failed with %s%s. The job's log has the details.".formatted(root.getClass().getSimpleName(), shown);
+  }
+
+  private static boolean hasSafeMessage(Throwable failure) {
+    String message = failure.getMessage();
+    String ofCause = failure.getCause() == null ? null : failure.getCause().getMessage();
+    return message != null && OF_OUTSIDE_SYSTEMS.matcher(failure.getClass().getName()).matches()
+        && (ofCause == null || !message.contains(ofCause));
   }
 }

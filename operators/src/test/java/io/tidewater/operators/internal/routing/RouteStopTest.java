@@ -1,5 +1,6 @@
 package io.tidewater.operators.internal.routing;
 
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.io.IOException;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -11,8 +12,8 @@ import java.net.ConnectException;
 class RouteStopTest {
   @Test
   void aFailureThatMayQuoteARecordIsOnlyNamed() {
-    for (Exception cause : List.of(new NumberFormatException("For input string: ann@example.com"), new SerializationException("ann@example.com"))) {
-      RouteStop stop = RouteStop.of(new IllegalStateException(cause));
+    for (Exception cause : List.of(new NumberFormatException("For input string: ann@example.com"), new SerializationException("ann@example.com"), new IOException("ann@example.com"))) {
+      RouteStop stop = RouteStop.of(new UncheckedIOException(new IOException(cause)));
 
       assertThat(stop.kind()).isEqualTo(RouteStop.Kind.PASSING);
       assertThat(stop.reason()).contains(cause.getClass().getSimpleName()).doesNotContain("ann@");
