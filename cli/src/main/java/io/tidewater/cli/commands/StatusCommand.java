@@ -1,38 +1,37 @@
 package io.tidewater.cli.commands;
 
-import io.tidewater.cli.status.RoutedStatus;
-import java.util.Optional;
-import io.tidewater.cli.local.TablesProbe;
-import io.tidewater.cli.status.TablesStatus;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.tidewater.cli.local.OpenTables;
-import io.tidewater.jobs.pipeline.many.TableRoute;
-import io.tidewater.cli.local.LocalPipeline;
-import io.tidewater.jobs.many.TableLookup;
-import io.tidewater.jobs.many.TableOption;
-import picocli.CommandLine.Mixin;
-
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.KafkaProbe;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.local.TablesProbe;
 import io.tidewater.cli.status.HealthStatus;
 import io.tidewater.cli.status.KafkaStatus;
 import io.tidewater.cli.status.LossStatus;
+import io.tidewater.cli.status.RoutedStatus;
 import io.tidewater.cli.status.StatusJson;
 import io.tidewater.cli.status.StatusText;
+import io.tidewater.cli.status.TablesStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.health.Plurals;
+import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.notice.FieldHistory;
+import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.status.Losses;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -97,7 +96,8 @@ public final class StatusCommand implements Subcommand {
     return ExitCode.DONE;
   }
 
-  private void showLone(OpenPipeline open, Invocation invocation) throws IOException, InterruptedException {
+  private void showLone(OpenPipeline open, Invocation invocation)
+      throws IOException, InterruptedException {
     table.requireToName(open.pipeline());
     acknowledge(open);
     PipelineProgress status = open.progress();
@@ -109,20 +109,28 @@ public final class StatusCommand implements Subcommand {
       }
       health = HealthStatus.of(status, kafka, open.catalog());
     }
-    invocation.terminal().result(
-        json ? StatusJson.of(status, health) : StatusText.of(status) + (health == null ? "" : "\n" + health.text()));
+    invocation
+        .terminal()
+        .result(
+            json
+                ? StatusJson.of(status, health)
+                : StatusText.of(status) + (health == null ? "" : "\n" + health.text()));
     if (health != null) {
       requireHealthy(health.warnings(), status, health.isComplete());
     }
   }
 
-  private void showMany(OpenTables open, Invocation invocation) throws IOException, InterruptedException {
+  private void showMany(OpenTables open, Invocation invocation)
+      throws IOException, InterruptedException {
     try (TablesProbe probe = brief ? TablesProbe.brief(open) : TablesProbe.full(open, invocation)) {
       if (!brief && !probe.hasReachedKafka()) {
         noteEmbeddedBroker(open, invocation);
       }
-      Optional<TableRoute> chosen = table.routeIn(
-          new TableLookup(open, probe.hasReachedKafka() ? TableLookup.Reach.BROKERS : TableLookup.Reach.CATALOG));
+      Optional<TableRoute> chosen =
+          table.routeIn(
+              new TableLookup(
+                  open,
+                  probe.hasReachedKafka() ? TableLookup.Reach.BROKERS : TableLookup.Reach.CATALOG));
       if (clearNotices || acceptLosses) {
         for (TableRoute route : chosen.isPresent() ? List.of(chosen.get()) : open.existing()) {
           if (!route.topics().isEmpty()) {
@@ -154,13 +162,16 @@ public final class StatusCommand implements Subcommand {
 
   private void noteEmbeddedBroker(LocalPipeline open, Invocation invocation) {
     if (open.connections().hasEmbeddedBroker() && !startBroker && (!json || failOnWarning)) {
-      invocation.terminal().note(
-          "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
+      invocation
+          .terminal()
+          .note(
+              "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
     }
   }
 
   /** The progress is that of a table whose losses are not among the warnings, if there is one. */
-  private void requireHealthy(long warnings, @Nullable PipelineProgress progress, boolean isComplete) {
+  private void requireHealthy(
+      long warnings, @Nullable PipelineProgress progress, boolean isComplete) {
     if (!failOnWarning) {
       return;
     }

@@ -1,6 +1,5 @@
 package io.tidewater.cli.local;
 
-import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.cli.broker.BrokerLease;
 import io.tidewater.cli.broker.SharedBroker;
 import io.tidewater.cli.status.KafkaStatus;
@@ -9,6 +8,7 @@ import io.tidewater.jobs.health.ConsumerLag;
 import io.tidewater.jobs.health.DeadLetterReasons;
 import io.tidewater.jobs.health.LastHeartbeat;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;

@@ -183,17 +183,21 @@ public final class LocalJobHost implements JobHost {
       note(
           "%s %s into %s. The log is %s"
               .formatted(titleOf(role), pipeline.name(), open.destination(), invocation.logFile()));
-      var supervisor = new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile());
-      ending = supervisor.watch(submission.pauseAt() == null ? Until.STOPPED : Until.CAUGHT_UP, stopRequested);
+      var supervisor =
+          new Supervisor(running, pipeline, invocation.terminal(), invocation.logFile());
+      ending =
+          supervisor.watch(
+              submission.pauseAt() == null ? Until.STOPPED : Until.CAUGHT_UP, stopRequested);
       stopped = supervisor.stoppedTables().map(names -> " " + names).orElse("");
     }
     note(
         switch (ending) {
-          case ABANDONED ->
-              "Stopped without a final commit. The next run resumes from the previous commit.";
-          case CAUGHT_UP -> "Caught up. " + open.summaryOf(role);
-          case STOPPED -> "Stopped. " + open.summaryOf(role);
-        } + stopped);
+              case ABANDONED ->
+                  "Stopped without a final commit. The next run resumes from the previous commit.";
+              case CAUGHT_UP -> "Caught up. " + open.summaryOf(role);
+              case STOPPED -> "Stopped. " + open.summaryOf(role);
+            }
+            + stopped);
     return ending == Ending.CAUGHT_UP ? LaunchResult.CAUGHT_UP : LaunchResult.STOPPED;
   }
 

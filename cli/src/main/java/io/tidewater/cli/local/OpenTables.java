@@ -1,6 +1,5 @@
 package io.tidewater.cli.local;
 
-import io.tidewater.sinks.TableConflictException;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
@@ -15,6 +14,7 @@ import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.streams.progress.Counts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +37,13 @@ public final class OpenTables implements ConnectedTables, LocalPipeline {
   private Optional<TableRoute> only = Optional.empty();
 
   public OpenTables(TableSet file, Invocation invocation) {
-    String probe = file.fixedRoutes().stream().map(route -> route.table().substring(0, route.table().lastIndexOf('.')) + ".tidewater_probe").findFirst().orElse(PROBE);
+    String probe =
+        file.fixedRoutes().stream()
+            .map(
+                route ->
+                    route.table().substring(0, route.table().lastIndexOf('.')) + ".tidewater_probe")
+            .findFirst()
+            .orElse(PROBE);
     this.invocation = invocation;
     this.connections = new LocalConnections(file.common(), probe, invocation);
     this.file =

@@ -1,29 +1,32 @@
 package io.tidewater.cli.local;
 
-import io.tidewater.jobs.health.DeadLetterReasons;
-import io.tidewater.jobs.many.status.TableSurvey;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.util.Map;
-import java.util.Iterator;
 import io.tidewater.cli.status.RoutedStatus;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import io.tidewater.cli.status.TablesStatus;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.health.ConsumerLag;
 import io.tidewater.cli.status.TablesKafkaStatus;
+import io.tidewater.cli.status.TablesStatus;
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.DeadLetterReasons;
+import io.tidewater.jobs.health.LastHeartbeat;
+import io.tidewater.jobs.health.TableOffsets;
+import io.tidewater.jobs.many.status.TableReport;
+import io.tidewater.jobs.many.status.TableSurvey;
 import io.tidewater.jobs.many.status.TablesReport;
 import io.tidewater.jobs.pipeline.many.TableRoute;
-import io.tidewater.jobs.many.status.TableReport;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.progress.PipelineProgress;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import io.tidewater.jobs.health.TableOffsets;
-import io.tidewater.jobs.health.LastHeartbeat;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
-/** Gathers the status of a pipeline with many tables. Kafka gets each question once, for all of them. */
+/**
+ * Gathers the status of a pipeline with many tables. Kafka gets each question once, for all of
+ * them.
+ */
 public final class TablesProbe implements AutoCloseable {
   private final TableSet set;
   private final TableSurvey survey;
@@ -34,7 +37,8 @@ public final class TablesProbe implements AutoCloseable {
   private final boolean hasAnswered;
   private boolean isComplete;
 
-  private TablesProbe(TableSet set, TableSurvey survey, @Nullable KafkaProbe kafka, boolean hasAnswered) {
+  private TablesProbe(
+      TableSet set, TableSurvey survey, @Nullable KafkaProbe kafka, boolean hasAnswered) {
     this.set = set;
     this.survey = survey;
     this.kafka = kafka;
@@ -43,16 +47,23 @@ public final class TablesProbe implements AutoCloseable {
 
   /** One that reads neither Kafka nor manifests. */
   public static TablesProbe brief(OpenTables open) throws InterruptedException {
-    return new TablesProbe(open.set(), new TableSurvey(open.set(), open.catalog(), null, TableSurvey.Depth.NOTES), null, false);
+    return new TablesProbe(
+        open.set(),
+        new TableSurvey(open.set(), open.catalog(), null, TableSurvey.Depth.NOTES),
+        null,
+        false);
   }
 
   /** Uses the embedded broker only if it is already running. */
-  public static TablesProbe full(OpenTables open, Invocation invocation) throws IOException, InterruptedException {
+  public static TablesProbe full(OpenTables open, Invocation invocation)
+      throws IOException, InterruptedException {
     Catalog catalog = open.catalog();
     KafkaProbe kafka = KafkaProbe.open(open, invocation);
-    Set<String> topics = kafka.ask("The topics, lag and retention are unknown.", ConsumerLag::topicsOn).orElse(null);
+    Set<String> topics =
+        kafka.ask("The topics, lag and retention are unknown.", ConsumerLag::topicsOn).orElse(null);
     TableSet set = open.set().withBrokers(kafka.brokers());
-    return new TablesProbe(set, new TableSurvey(set, catalog, topics, TableSurvey.Depth.FIT), kafka, topics != null);
+    return new TablesProbe(
+        set, new TableSurvey(set, catalog, topics, TableSurvey.Depth.FIT), kafka, topics != null);
   }
 
   public boolean hasReachedKafka() {
@@ -75,7 +86,8 @@ public final class TablesProbe implements AutoCloseable {
     TableReport report = survey.one(route);
     TablesKafkaStatus answers = askKafka(List.of(report));
     isComplete = answers != null && answers.isComplete();
-    return RoutedStatus.of(report, answers, survey.catalog(), TablesStatus.lastCommitOf(report).orElse(null));
+    return RoutedStatus.of(
+        report, answers, survey.catalog(), TablesStatus.lastCommitOf(report).orElse(null));
   }
 
   @Override
@@ -85,7 +97,8 @@ public final class TablesProbe implements AutoCloseable {
     }
   }
 
-  private @Nullable TablesKafkaStatus askKafka(List<TableReport> reports) throws InterruptedException {
+  private @Nullable TablesKafkaStatus askKafka(List<TableReport> reports)
+      throws InterruptedException {
     if (kafka == null) {
       return null;
     }
@@ -93,16 +106,31 @@ public final class TablesProbe implements AutoCloseable {
       return TablesKafkaStatus.UNKNOWN;
     }
     Map<String, PipelineProgress> tables = stagedOf(reports);
-    List<TableOffsets> offsets = tables.values().stream().map(table -> TableOffsets.of(table.pipeline(), table.live())).toList();
-    var lags = kafka.ask("Lag and retention are unknown.", (brokers, patience) -> ConsumerLag.ask(offsets, brokers, patience));
-    var heartbeat = kafka.ask("The heartbeat is unknown.", (brokers, patience) -> LastHeartbeat.ask(set.common(), set::reads, brokers, patience));
-    var letters = kafka.ask("The dead letters are unknown.",
-        (brokers, patience) -> DeadLetterReasons.ask(set.common(), List.copyOf(tables.values()), brokers, patience));
+    List<TableOffsets> offsets =
+        tables.values().stream()
+            .map(table -> TableOffsets.of(table.pipeline(), table.live()))
+            .toList();
+    var lags =
+        kafka.ask(
+            "Lag and retention are unknown.",
+            (brokers, patience) -> ConsumerLag.ask(offsets, brokers, patience));
+    var heartbeat =
+        kafka.ask(
+            "The heartbeat is unknown.",
+            (brokers, patience) -> LastHeartbeat.ask(set.common(), set::reads, brokers, patience));
+    var letters =
+        kafka.ask(
+            "The dead letters are unknown.",
+            (brokers, patience) ->
+                DeadLetterReasons.ask(
+                    set.common(), List.copyOf(tables.values()), brokers, patience));
     return new TablesKafkaStatus(
         lags.map(found -> byName(tables.keySet(), found)).orElse(null),
         heartbeat.orElse(null),
         letters.map(found -> byName(tables.keySet(), found.tables())).orElse(Map.of()),
-        letters.map(found -> new TablesKafkaStatus.Unrouted(found.unrouted(), found.isWhole())).orElse(null));
+        letters
+            .map(found -> new TablesKafkaStatus.Unrouted(found.unrouted(), found.isWhole()))
+            .orElse(null));
   }
 
   /** A table that awaits its first record is not behind, however many of others its topics have. */
@@ -114,7 +142,7 @@ public final class TablesProbe implements AutoCloseable {
           tables.put(report.name(), report.progress().staged());
         }
       } catch (RuntimeException reportedWithItsHealth) {
-        continue;
+        // The table's own report names the fault.
       }
     }
     return tables;

@@ -142,9 +142,17 @@ public final class Supervisor {
   }
 
   private CommandException explain(Throwable failure) throws InterruptedException {
-    CommandException explained = JobFailures.explain(
-        job.taskFailures().stream().filter(JobFailures::isDeliberate).findFirst().orElse(failure), log);
-    return stops.summary().map(names -> CommandException.failed(explained.getMessage() + "\n" + names, failure)).orElse(explained);
+    CommandException explained =
+        JobFailures.explain(
+            job.taskFailures().stream()
+                .filter(JobFailures::isDeliberate)
+                .findFirst()
+                .orElse(failure),
+            log);
+    return stops
+        .summary()
+        .map(names -> CommandException.failed(explained.getMessage() + "\n" + names, failure))
+        .orElse(explained);
   }
 
   private boolean isCaughtUp() {

@@ -1,6 +1,5 @@
 package io.tidewater.cli.status;
 
-import org.jspecify.annotations.Nullable;
 import static io.tidewater.cli.status.StatusText.line;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -21,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /** The part of the status that needs Kafka or the manifests, for people and for programs. */
 public record HealthStatus(List<HealthCheck> checks, KafkaStatus kafka) {
@@ -28,18 +28,33 @@ public record HealthStatus(List<HealthCheck> checks, KafkaStatus kafka) {
   /** Reads the manifests of the pipeline's tables. */
   public static HealthStatus of(PipelineProgress progress, KafkaStatus kafka, Catalog catalog) {
     // Staged data has been read all the same.
-    return of(progress, kafka, catalog, HealthChecks.ofStream(progress.staged(), kafka.lag(), kafka.heartbeat(), Instant.now()));
+    return of(
+        progress,
+        kafka,
+        catalog,
+        HealthChecks.ofStream(progress.staged(), kafka.lag(), kafka.heartbeat(), Instant.now()));
   }
 
   /** For one table of many, whose job last committed to any of them at that time. */
-  static HealthStatus ofRouted(PipelineProgress progress, KafkaStatus kafka, Catalog catalog, @Nullable Instant jobCommitted) {
-    return of(progress, kafka, catalog, HealthChecks.ofRoutedStream(progress.staged(), kafka.lag(), kafka.heartbeat(), jobCommitted, Instant.now()));
+  static HealthStatus ofRouted(
+      PipelineProgress progress,
+      KafkaStatus kafka,
+      Catalog catalog,
+      @Nullable Instant jobCommitted) {
+    return of(
+        progress,
+        kafka,
+        catalog,
+        HealthChecks.ofRoutedStream(
+            progress.staged(), kafka.lag(), kafka.heartbeat(), jobCommitted, Instant.now()));
   }
 
-  private static HealthStatus of(PipelineProgress progress, KafkaStatus kafka, Catalog catalog, List<HealthCheck> ofStream) {
+  private static HealthStatus of(
+      PipelineProgress progress, KafkaStatus kafka, Catalog catalog, List<HealthCheck> ofStream) {
     List<HealthCheck> checks = new ArrayList<>(ofStream);
     Publication.of(progress)
-        .ifPresent(publication -> checks.add(HealthChecks.ofPublishing(publication, Instant.now())));
+        .ifPresent(
+            publication -> checks.add(HealthChecks.ofPublishing(publication, Instant.now())));
     checks.addAll(HealthChecks.ofTables(progress.staged(), catalog));
     return new HealthStatus(checks, kafka);
   }

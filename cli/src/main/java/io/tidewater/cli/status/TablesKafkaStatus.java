@@ -1,10 +1,10 @@
 package io.tidewater.cli.status;
 
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.DeadLetterReasons;
+import io.tidewater.jobs.health.LastHeartbeat;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.tidewater.jobs.health.DeadLetterReasons;
-import io.tidewater.jobs.health.ConsumerLag;
-import io.tidewater.jobs.health.LastHeartbeat;
 
 /**
  * What Kafka says of many tables. A part that could not be read is null.
@@ -13,11 +13,15 @@ import io.tidewater.jobs.health.LastHeartbeat;
  * @param reasons by table
  */
 public record TablesKafkaStatus(
-    @Nullable Map<String, ConsumerLag> lags, @Nullable LastHeartbeat heartbeat,
-    Map<String, DeadLetterReasons> reasons, @Nullable Unrouted unrouted) {
+    @Nullable Map<String, ConsumerLag> lags,
+    @Nullable LastHeartbeat heartbeat,
+    Map<String, DeadLetterReasons> reasons,
+    @Nullable Unrouted unrouted) {
   public static final TablesKafkaStatus UNKNOWN = new TablesKafkaStatus(null, null, Map.of(), null);
 
-  /** The dead letters that belong to no table. The count is exact if all of their topic was read. */
+  /**
+   * The dead letters that belong to no table. The count is exact if all of their topic was read.
+   */
   public record Unrouted(long count, boolean isExact) {}
 
   /** Whether Kafka gave everything that a warning can depend on. */

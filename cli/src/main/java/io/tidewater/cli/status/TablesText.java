@@ -1,19 +1,27 @@
 package io.tidewater.cli.status;
 
-import java.util.Objects;
-import java.util.Locale;
-import io.tidewater.streams.progress.Counts;
-import java.util.Optional;
-import java.util.ArrayList;
-import io.tidewater.jobs.many.status.ConsistentSet;
-import java.util.List;
 import io.tidewater.jobs.health.Plurals;
+import io.tidewater.jobs.many.status.ConsistentSet;
+import io.tidewater.streams.progress.Counts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 
 /** The status of many tables for people. */
 final class TablesText {
   private static final String NONE = "-";
   private static final List<String> HEAD =
-      List.of("Table", "State", "Accepted", "Held", "Dead", "Unread", "Watermark", "Consistent snapshot");
+      List.of(
+          "Table",
+          "State",
+          "Accepted",
+          "Held",
+          "Dead",
+          "Unread",
+          "Watermark",
+          "Consistent snapshot");
   private static final int FIRST_NUMBER = 2;
   private static final int LAST_NUMBER = 5;
 
@@ -23,18 +31,33 @@ final class TablesText {
     ConsistentSet set = status.report().consistentSet();
     List<List<String>> rows = new ArrayList<>(List.of(HEAD));
     status.tables().forEach(table -> rows.add(rowOf(table, set)));
-    List<String> lines = new ArrayList<>(status.tables().isEmpty() ? List.of("The pipeline has no tables yet.") : aligned(rows));
+    List<String> lines =
+        new ArrayList<>(
+            status.tables().isEmpty() ? List.of("The pipeline has no tables yet.") : aligned(rows));
     lines.add("");
     lines.add(StatusText.line("Consistent", describe(set)));
     if (status.heartbeat() != null) {
       lines.add(StatusText.line("Heartbeat", status.heartbeat().text()));
     }
-    status.unrouted().filter(letters -> letters.count() > 0).ifPresent(letters -> lines.add(
-        StatusText.line("Unrouted", (letters.isExact() ? "" : "at least ") + Plurals.count(letters.count(), "dead letter") + " with no table")));
+    status
+        .unrouted()
+        .filter(letters -> letters.count() > 0)
+        .ifPresent(
+            letters ->
+                lines.add(
+                    StatusText.line(
+                        "Unrouted",
+                        (letters.isExact() ? "" : "at least ")
+                            + Plurals.count(letters.count(), "dead letter")
+                            + " with no table")));
     for (RoutedStatus table : status.tables()) {
       int notices = table.json().path("notices").size();
       if (notices > 0) {
-        lines.add(StatusText.line("Notice", "%s has %s, which --table shows.".formatted(table.report().name(), Plurals.count(notices, "notice"))));
+        lines.add(
+            StatusText.line(
+                "Notice",
+                "%s has %s, which --table shows."
+                    .formatted(table.report().name(), Plurals.count(notices, "notice"))));
       }
     }
     lines.addAll(StatusWarning.lines(status.warnings()));
@@ -48,15 +71,23 @@ final class TablesText {
     for (String count : List.of(Counts.ACCEPTED, Counts.HELD, Counts.DEAD)) {
       row.add(hasCounts ? number(table.count(count)) : NONE);
     }
-    row.add(Optional.ofNullable(table.health()).map(health -> health.kafka().lag()).map(lag -> number(lag.lag())).orElse(NONE));
+    row.add(
+        Optional.ofNullable(table.health())
+            .map(health -> health.kafka().lag())
+            .map(lag -> number(lag.lag()))
+            .orElse(NONE));
     row.add(Objects.requireNonNullElse(table.json().path("watermark").textValue(), NONE));
-    row.add(set instanceof ConsistentSet.Found found ? Objects.toString(found.snapshots().get(name), NONE) : NONE);
+    row.add(
+        set instanceof ConsistentSet.Found found
+            ? Objects.toString(found.snapshots().get(name), NONE)
+            : NONE);
     return row;
   }
 
   private static String describe(ConsistentSet set) {
     if (set instanceof ConsistentSet.Found found) {
-      return "at the checkpoint of " + found.at()
+      return "at the checkpoint of "
+          + found.at()
           + (found.leftOut().isEmpty() ? "" : ", without " + String.join(", ", found.leftOut()))
           + (found.isNewest() ? "" : "; later commits are not in all tables");
     }

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.backfill;
 
-import io.tidewater.operators.format.internal.select.FieldCondition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -21,6 +20,7 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.select.FieldCondition;
 import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.internal.routing.FieldMatch;

@@ -18,8 +18,9 @@ import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.SimpleCompiler;
 
 /**
- * Puts {@link CheckedMath} and {@link QuietFunctions} into the code that Flink generates. By itself, that code lets a whole
- * number wrap around and turns a decimal that overflows into a null, and no setting changes it.
+ * Puts {@link CheckedMath} and {@link QuietFunctions} into the code that Flink generates. By
+ * itself, that code lets a whole number wrap around and turns a decimal that overflows into a null,
+ * and no setting changes it.
  */
 final class CheckedCode {
   private static final String MATH = CheckedMath.class.getName();
@@ -137,7 +138,9 @@ final class CheckedCode {
             ABS,
             found ->
                 "%s %s.requireNotNegative(%s);".formatted(found.group(), MATH, found.group(1)));
-    code = replace(code, LOGGING, found -> QuietFunctions.class.getName() + "." + found.group(1) + "(");
+    code =
+        replace(
+            code, LOGGING, found -> QuietFunctions.class.getName() + "." + found.group(1) + "(");
     code =
         replace(
             code,

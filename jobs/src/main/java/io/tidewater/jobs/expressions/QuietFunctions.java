@@ -14,13 +14,15 @@ import org.apache.flink.table.utils.ThreadLocalCache;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in for those of Flink's functions that log a record's text when they cannot use it, since a
- * cluster's logging is not ours to configure. Only generated code calls it.
+ * Stands in for those of Flink's functions that log a record's text when they cannot use it, since
+ * a cluster's logging is not ours to configure. Only generated code calls it.
  */
 public final class QuietFunctions {
   private static final String USUAL_FORMAT = "yyyy-MM-dd HH:mm:ss";
-  private static final ThreadLocalCache<String, Pattern> PATTERNS = ThreadLocalCache.of(Pattern::compile);
-  private static final ThreadLocalCache<String, SimpleDateFormat> FORMATS = ThreadLocalCache.of(SimpleDateFormat::new);
+  private static final ThreadLocalCache<String, Pattern> PATTERNS =
+      ThreadLocalCache.of(Pattern::compile);
+  private static final ThreadLocalCache<String, SimpleDateFormat> FORMATS =
+      ThreadLocalCache.of(SimpleDateFormat::new);
 
   private QuietFunctions() {}
 
@@ -40,7 +42,8 @@ public final class QuietFunctions {
     return regexpExtract(text, pattern, 0);
   }
 
-  public static @Nullable String regexpExtract(@Nullable String text, @Nullable String pattern, long group) {
+  public static @Nullable String regexpExtract(
+      @Nullable String text, @Nullable String pattern, long group) {
     if (text == null || pattern == null) {
       return null;
     }
@@ -60,7 +63,8 @@ public final class QuietFunctions {
     return formatTimestampString(time, USUAL_FORMAT, format, zone);
   }
 
-  public static @Nullable String formatTimestampString(String time, String from, String to, TimeZone zone) {
+  public static @Nullable String formatTimestampString(
+      String time, String from, String to, TimeZone zone) {
     return isTime(time, from) ? DateTimeUtils.formatTimestampString(time, from, to, zone) : null;
   }
 

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.health;
 
-import java.util.Set;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.Progress;
@@ -9,6 +8,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
@@ -32,16 +32,19 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
   }
 
   /** The same for each of these tables, in their order, with no more requests than one takes. */
-  public static List<ConsumerLag> ask(List<TableOffsets> tables, KafkaAccess kafka, Duration patience) throws InterruptedException {
+  public static List<ConsumerLag> ask(
+      List<TableOffsets> tables, KafkaAccess kafka, Duration patience) throws InterruptedException {
     try (HealthClients brokers = new HealthClients(kafka)) {
       return brokers.lags(tables, patience);
     }
   }
 
   /** The topics that the brokers have, within the same patience. */
-  public static Set<String> topicsOn(KafkaAccess kafka, Duration patience) throws InterruptedException {
+  public static Set<String> topicsOn(KafkaAccess kafka, Duration patience)
+      throws InterruptedException {
     try (HealthClients brokers = new HealthClients(kafka)) {
-      return brokers.ask(patience, deadline -> deadline.await(brokers.admin().listTopics().names()));
+      return brokers.ask(
+          patience, deadline -> deadline.await(brokers.admin().listTopics().names()));
     }
   }
 

@@ -1,35 +1,23 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.jobs.sidetopics.OwnRecords;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import io.tidewater.operators.kafka.TopicException;
-import io.tidewater.operators.kafka.TopicIds;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.internal.SideConsumer;
-import io.tidewater.sinks.progress.TopicPosition;
-import io.tidewater.streams.progress.Counts;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Fills samples from the end of a dead-letter topic. However large the topic is, it reads a
- * bounded number of records and bytes, and stops at the deadline with what it has.
+ * Fills samples from the end of a dead-letter topic. However large the topic is, it reads a bounded
+ * number of records and bytes, and stops at the deadline with what it has.
  */
 final class DeadLetterQuery {
   private static final long MAX_BYTES = 32 << 20;
@@ -41,7 +29,8 @@ final class DeadLetterQuery {
   private final Deadline deadline;
   private boolean isSampling;
 
-  DeadLetterQuery(List<DeadLetterSample> samples, int maxRecords, HealthClients clients, Deadline deadline) {
+  DeadLetterQuery(
+      List<DeadLetterSample> samples, int maxRecords, HealthClients clients, Deadline deadline) {
     this.samples = samples;
     this.maxRecords = maxRecords;
     this.clients = clients;
@@ -77,7 +66,9 @@ final class DeadLetterQuery {
                 }
               });
     }
-    if (!ends.isEmpty() && deadline.hasPassed() && samples.stream().allMatch(sample -> sample.size() == 0)) {
+    if (!ends.isEmpty()
+        && deadline.hasPassed()
+        && samples.stream().allMatch(sample -> sample.size() == 0)) {
       throw new TimeoutException();
     }
     return ends.isEmpty() && !isSampling;
@@ -99,7 +90,10 @@ final class DeadLetterQuery {
           long start =
               Math.max(
                   starts.getOrDefault(partition, 0L),
-                  samples.stream().mapToLong(sample -> sample.startIn(topic, partition.partition())).min().orElse(0));
+                  samples.stream()
+                      .mapToLong(sample -> sample.startIn(topic, partition.partition()))
+                      .min()
+                      .orElse(0));
           if (start < end) {
             sizes.put(partition, end - start);
           }
@@ -127,7 +121,9 @@ final class DeadLetterQuery {
     // An erasure moves old records to the end of the topic.
     long firstOffset = SideConsumer.firstOffsetOf(record).orElse(-1);
     for (DeadLetterSample sample : samples) {
-      if (stored.omitted() != Omitted.ERASED && sample.owns(stored) && firstOffset >= sample.startIn(topic, record.partition())) {
+      if (stored.omitted() != Omitted.ERASED
+          && sample.owns(stored)
+          && firstOffset >= sample.startIn(topic, record.partition())) {
         sample.add(stored);
       }
     }

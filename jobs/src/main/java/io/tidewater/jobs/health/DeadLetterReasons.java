@@ -1,6 +1,5 @@
 package io.tidewater.jobs.health;
 
-import java.util.stream.Stream;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Why a sample of the newest dead letters could not become rows.
@@ -40,21 +40,46 @@ public record DeadLetterReasons(long sampled, List<Reason> commonest) {
   public static DeadLetterReasons ask(
       PipelineProgress progress, KafkaAccess kafka, Duration patience) throws InterruptedException {
     DeadLetterSample sample = DeadLetterSample.ofTable(progress);
-    fill(List.of(sample), progress.pipeline().deadLetterTopic(), DeadLetterSample.MAX_REASONS, kafka, patience);
+    fill(
+        List.of(sample),
+        progress.pipeline().deadLetterTopic(),
+        DeadLetterSample.MAX_REASONS,
+        kafka,
+        patience);
     return sample.reasons();
   }
 
   /** The same for many tables, in one pass over their topic. */
-  public static OfTables ask(PipelineSettings pipeline, List<PipelineProgress> tables, KafkaAccess kafka, Duration patience) throws InterruptedException {
+  public static OfTables ask(
+      PipelineSettings pipeline,
+      List<PipelineProgress> tables,
+      KafkaAccess kafka,
+      Duration patience)
+      throws InterruptedException {
     List<DeadLetterSample> own = tables.stream().map(DeadLetterSample::ofTable).toList();
     DeadLetterSample unrouted = DeadLetterSample.ofUnrouted(pipeline.name());
-    boolean isWhole = fill(Stream.concat(own.stream(), Stream.of(unrouted)).toList(), pipeline.deadLetterTopic(), MAX_RECORDS_OF_MANY, kafka, patience);
-    return new OfTables(own.stream().map(DeadLetterSample::reasons).toList(), unrouted.size(), isWhole);
+    boolean isWhole =
+        fill(
+            Stream.concat(own.stream(), Stream.of(unrouted)).toList(),
+            pipeline.deadLetterTopic(),
+            MAX_RECORDS_OF_MANY,
+            kafka,
+            patience);
+    return new OfTables(
+        own.stream().map(DeadLetterSample::reasons).toList(), unrouted.size(), isWhole);
   }
 
-  private static boolean fill(List<DeadLetterSample> samples, String topic, int maxRecords, KafkaAccess kafka, Duration patience) throws InterruptedException {
+  private static boolean fill(
+      List<DeadLetterSample> samples,
+      String topic,
+      int maxRecords,
+      KafkaAccess kafka,
+      Duration patience)
+      throws InterruptedException {
     try (HealthClients clients = new HealthClients(kafka)) {
-      return clients.ask(patience, deadline -> new DeadLetterQuery(samples, maxRecords, clients, deadline).run(topic));
+      return clients.ask(
+          patience,
+          deadline -> new DeadLetterQuery(samples, maxRecords, clients, deadline).run(topic));
     }
   }
 

@@ -1,26 +1,26 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.streams.progress.Counts;
-import java.util.ArrayList;
-import io.tidewater.operators.side.SideFormat;
+import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.jobs.sidetopics.UnroutedRecords;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
+import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.operators.side.SideFormat;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.sinks.progress.TopicPosition;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.tidewater.jobs.progress.PipelineProgress;
-import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.streams.progress.Counts;
 import java.util.ArrayDeque;
-import io.tidewater.jobs.sidetopics.OwnRecords;
-import java.util.stream.Collectors;
-import io.tidewater.operators.decode.KafkaRecord;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Set;
-import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import java.util.HashSet;
-import org.apache.kafka.clients.admin.TopicDescription;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.jspecify.annotations.Nullable;
 
 /** The newest dead letters of one owner, as a {@link DeadLetterQuery} comes by them. */
 final class DeadLetterSample {
@@ -37,27 +37,33 @@ final class DeadLetterSample {
   private final Set<Origin> seen = new HashSet<>();
   private final Deque<String> reasons = new ArrayDeque<>();
 
-  private DeadLetterSample(SideOwner owner, ReasonSummary summary, @Nullable TopicPosition replayed) {
+  private DeadLetterSample(
+      SideOwner owner, ReasonSummary summary, @Nullable TopicPosition replayed) {
     this.owner = owner;
     this.summary = summary;
     this.replayed = replayed;
   }
 
   static DeadLetterSample ofTable(PipelineProgress progress) {
-    return new DeadLetterSample(OwnRecords.of(progress), ReasonSummary.ofNames(declaredNames(progress)),
+    return new DeadLetterSample(
+        OwnRecords.of(progress),
+        ReasonSummary.ofNames(declaredNames(progress)),
         progress.ofReplay().counts().getOrDefault(Counts.DEAD, 0L) == 0
-            ? progress.replay().topics().get(progress.pipeline().deadLetterTopic()) : null);
+            ? progress.replay().topics().get(progress.pipeline().deadLetterTopic())
+            : null);
   }
 
   static DeadLetterSample ofUnrouted(String pipeline) {
     String id = UnroutedRecords.ownerOf(pipeline);
-    return new DeadLetterSample((tables, topic) -> tables.contains(id), ReasonSummary.withoutNames(), null);
+    return new DeadLetterSample(
+        (tables, topic) -> tables.contains(id), ReasonSummary.withoutNames(), null);
   }
 
   /** The offset below which the partition has nothing for it. */
   long startIn(TopicDescription topic, int partition) {
     return replayed != null && TopicIds.continues(replayed.id(), String.valueOf(topic.topicId()))
-        ? replayed.offsets().getOrDefault(partition, 0L) : 0;
+        ? replayed.offsets().getOrDefault(partition, 0L)
+        : 0;
   }
 
   boolean owns(SideFormat.Stored stored) {
@@ -80,7 +86,8 @@ final class DeadLetterSample {
   }
 
   DeadLetterReasons reasons() {
-    return DeadLetterReasons.of(reasons.stream().collect(Collectors.groupingBy(summary::summarize, Collectors.counting())));
+    return DeadLetterReasons.of(
+        reasons.stream().collect(Collectors.groupingBy(summary::summarize, Collectors.counting())));
   }
 
   /** The names in the pipeline file and in the table's schema. Any other name may be data. */

@@ -1,11 +1,11 @@
 package io.tidewater.jobs.health;
 
-import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 
@@ -26,7 +26,8 @@ final class GaugeGroup {
   private volatile Reading last;
 
   /** The gauge of this name tells the time since the last reading, or else since now. */
-  GaugeGroup(MetricGroup metrics, String ageName, Supplier<Duration> interval, LongSupplier nanoTime) {
+  GaugeGroup(
+      MetricGroup metrics, String ageName, Supplier<Duration> interval, LongSupplier nanoTime) {
     this.metrics = metrics;
     this.interval = interval;
     this.nanoTime = nanoTime;

@@ -1,14 +1,14 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import io.tidewater.streams.progress.PutOffCommits;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import io.tidewater.streams.progress.Counts;
+import io.tidewater.streams.progress.PutOffCommits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +34,11 @@ public final class HealthChecks {
       @Nullable ConsumerLag kafka,
       @Nullable LastHeartbeat heartbeat,
       Instant now) {
-    return ofStream(progress, new StreamChecks(kafka, progress.pipeline().checkpointInterval(), now), heartbeat, progress.lastCommit().orElse(null));
+    return ofStream(
+        progress,
+        new StreamChecks(kafka, progress.pipeline().checkpointInterval(), now),
+        heartbeat,
+        progress.lastCommit().orElse(null));
   }
 
   /**
@@ -42,38 +46,58 @@ public final class HealthChecks {
    *
    * @param jobCommitted when the live job last committed to any of them
    */
-  public static List<HealthCheck> ofRoutedStream(PipelineProgress progress, @Nullable ConsumerLag kafka,
-      @Nullable LastHeartbeat heartbeat, @Nullable Instant jobCommitted, Instant now) {
+  public static List<HealthCheck> ofRoutedStream(
+      PipelineProgress progress,
+      @Nullable ConsumerLag kafka,
+      @Nullable LastHeartbeat heartbeat,
+      @Nullable Instant jobCommitted,
+      Instant now) {
     Pipeline pipeline = progress.pipeline();
-    return ofStream(progress, new StreamChecks(kafka, pipeline.checkpointInterval(), commitDelayOf(pipeline), now), heartbeat, jobCommitted);
+    return ofStream(
+        progress,
+        new StreamChecks(kafka, pipeline.checkpointInterval(), commitDelayOf(pipeline), now),
+        heartbeat,
+        jobCommitted);
   }
 
   /** Whether the live job of a pipeline with many tables is alive. */
-  public static HealthCheck ofHeartbeat(PipelineSettings pipeline, @Nullable LastHeartbeat heartbeat, @Nullable Instant committed, Instant now) {
-    return new StreamChecks(null, pipeline.checkpointInterval(), now).heartbeatAge(heartbeat, committed);
+  public static HealthCheck ofHeartbeat(
+      PipelineSettings pipeline,
+      @Nullable LastHeartbeat heartbeat,
+      @Nullable Instant committed,
+      Instant now) {
+    return new StreamChecks(null, pipeline.checkpointInterval(), now)
+        .heartbeatAge(heartbeat, committed);
   }
 
   /** The dead letters that belong to no table, among this many records. */
   public static HealthCheck ofUnrouted(long letters, long read) {
     return HealthCheck.of("unrouted_dead_letters", letters, Plurals.count(letters, "dead letter"))
-        .warnIf(StreamChecks.isLarge(letters, read),
+        .warnIf(
+            StreamChecks.isLarge(letters, read),
             Plurals.count(letters, "dead letter belongs", "dead letters belong") + " to no table.",
             "See them with `tidewater peek PIPELINE dead`. If they are valid, give them an entry with a fixed table.name. If not, fix their producer.");
   }
 
   /** For one table of many. Only one that takes a part of its topics' records puts commits off. */
   static Duration commitDelayOf(Pipeline routed) {
-    return routed.target().matches().isEmpty() ? Duration.ZERO : PutOffCommits.longest(routed.checkpointInterval());
+    return routed.target().matches().isEmpty()
+        ? Duration.ZERO
+        : PutOffCommits.longest(routed.checkpointInterval());
   }
 
-  private static List<HealthCheck> ofStream(PipelineProgress progress, StreamChecks checks,
-      @Nullable LastHeartbeat heartbeat, @Nullable Instant jobCommitted) {
+  private static List<HealthCheck> ofStream(
+      PipelineProgress progress,
+      StreamChecks checks,
+      @Nullable LastHeartbeat heartbeat,
+      @Nullable Instant jobCommitted) {
     Pipeline pipeline = progress.pipeline();
     Map<String, Long> counts = progress.live().counts();
     long read = counts.getOrDefault(Counts.READ, 0L);
-    
+
     return List.of(
-        checks.commitAge(progress.lastCommit().orElse(null)), checks.heartbeatAge(heartbeat, jobCommitted),
+        checks.commitAge(progress.lastCommit().orElse(null)),
+        checks.heartbeatAge(heartbeat, jobCommitted),
         checks.consumerLag(),
         checks.watermarkLag(
             progress.live().watermark(),

@@ -1,9 +1,7 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
-import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -70,8 +68,7 @@ final class HealthClients implements AutoCloseable {
     }
   }
 
-  List<ConsumerLag> lags(List<TableOffsets> tables, Duration patience)
-      throws InterruptedException {
+  List<ConsumerLag> lags(List<TableOffsets> tables, Duration patience) throws InterruptedException {
     var unused = consumer();
     return ask(patience, deadline -> new LagQuery(kafka, this, deadline).run(tables));
   }

@@ -1,42 +1,28 @@
 package io.tidewater.jobs.health;
 
-import java.util.Objects;
-import java.util.Comparator;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.HashSet;
-import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.kafka.TopicIds;
-import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TopicPosition;
 import io.tidewater.streams.internal.flow.ResumePoints;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.AuthorizationException;
 
 /** Asks the brokers for the {@link ConsumerLag} of any number of tables, within one deadline. */
 final class LagQuery {
@@ -78,7 +64,9 @@ final class LagQuery {
     records.read();
     all.forEach(found -> found.partitions.replaceAll(records::complete));
     return all.stream()
-        .map(found -> new ConsumerLag(List.copyOf(found.partitions.values()), List.copyOf(found.breaks)))
+        .map(
+            found ->
+                new ConsumerLag(List.copyOf(found.partitions.values()), List.copyOf(found.breaks)))
         .toList();
   }
 
@@ -97,20 +85,32 @@ final class LagQuery {
       offsets = facts.startOf(topic, table.start());
     } else if (TopicIds.continues(position.id(), String.valueOf(topic.topicId()))) {
       offsets = position.offsets();
-      ResumePoints.leaderEpochs(table.live(), name).forEach((number, epoch) -> {
-        if (number < topic.partitions().size()) {
-          places.add(new Place(found, new TopicPartition(name, number), position.offsets().getOrDefault(number, 0L), epoch));
-        }
-      });
+      ResumePoints.leaderEpochs(table.live(), name)
+          .forEach(
+              (number, epoch) -> {
+                if (number < topic.partitions().size()) {
+                  places.add(
+                      new Place(
+                          found,
+                          new TopicPartition(name, number),
+                          position.offsets().getOrDefault(number, 0L),
+                          epoch));
+                }
+              });
     } else {
       found.breaks.add("Topic %s was deleted and recreated.".formatted(name));
     }
-    facts.lagIn(topic, offsets).forEach((partition, lag) -> {
-      if (facts.isPastTheEnd(partition, lag.next())) {
-        found.breaks.add("The table's offset %s is past the end of %s.".formatted(lag.next(), partition));
-      }
-      found.partitions.put(partition, lag);
-    });
+    facts
+        .lagIn(topic, offsets)
+        .forEach(
+            (partition, lag) -> {
+              if (facts.isPastTheEnd(partition, lag.next())) {
+                found.breaks.add(
+                    "The table's offset %s is past the end of %s."
+                        .formatted(lag.next(), partition));
+              }
+              found.partitions.put(partition, lag);
+            });
   }
 
   /** The furthest place of a leader epoch answers for all others of that epoch in its partition. */
@@ -120,15 +120,21 @@ final class LagQuery {
       Map<TopicPartition, Place> furthest = new HashMap<>();
       places.forEach(place -> furthest.putIfAbsent(place.partition, place));
       Map<TopicPartition, OffsetAndMetadata> asked = new HashMap<>();
-      furthest.forEach((partition, place) -> asked.put(partition, LogTruncations.place(place.offset, place.leaderEpoch)));
+      furthest.forEach(
+          (partition, place) ->
+              asked.put(partition, LogTruncations.place(place.offset, place.leaderEpoch)));
       var truncated = LogTruncations.find(kafka, admin, asked, deadline.left());
       Predicate<Place> isAnswered =
-          place -> place.leaderEpoch == Objects.requireNonNull(furthest.get(place.partition)).leaderEpoch;
+          place ->
+              place.leaderEpoch
+                  == Objects.requireNonNull(furthest.get(place.partition)).leaderEpoch;
       for (Place place : places) {
         Optional<OffsetAndMetadata> intactUpTo = truncated.get(place.partition);
-        if (isAnswered.test(place) && intactUpTo != null
+        if (isAnswered.test(place)
+            && intactUpTo != null
             && intactUpTo.map(end -> end.offset() < place.offset).orElse(true)) {
-          place.table.breaks.add("The log of %s was truncated before the table's offset.".formatted(place.partition));
+          place.table.breaks.add(
+              "The log of %s was truncated before the table's offset.".formatted(place.partition));
         }
       }
       places.removeIf(isAnswered);

@@ -1,9 +1,8 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import java.util.function.Predicate;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.operators.source.internal.Heartbeat;
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,9 @@ public record LastHeartbeat(@Nullable Instant at, boolean isCatchUp) {
   }
 
   /** The same, for a pipeline that reads the topics which pass this test. */
-  public static LastHeartbeat ask(PipelineSettings pipeline, Predicate<String> reads, KafkaAccess kafka, Duration patience) throws InterruptedException {
+  public static LastHeartbeat ask(
+      PipelineSettings pipeline, Predicate<String> reads, KafkaAccess kafka, Duration patience)
+      throws InterruptedException {
     // The source lets the user's properties name another group.
     String group =
         kafka

@@ -1,19 +1,22 @@
 package io.tidewater.jobs.health;
 
-import org.apache.kafka.common.TopicPartition;
-import java.util.Map;
 import java.time.Duration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.Set;
-import java.util.List;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.kafka.clients.consumer.Consumer;
-import java.util.NavigableSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 
-/** Looks at the first unread record of each table in each partition. Tables at one offset share a look. */
+/**
+ * Looks at the first unread record of each table in each partition. Tables at one offset share a
+ * look.
+ */
 final class NextRecords {
   private static final Duration POLL = Duration.ofMillis(50);
 
@@ -51,17 +54,27 @@ final class NextRecords {
     wanted.forEach((partition, offsets) -> consumer.seek(partition, offsets.first()));
     while (!wanted.isEmpty() && !deadline.hasPassed()) {
       var records = consumer.poll(POLL);
-      records.nextOffsets().forEach((partition, reached) -> take(partition, records.records(partition), reached.offset()));
+      records
+          .nextOffsets()
+          .forEach(
+              (partition, reached) ->
+                  take(partition, records.records(partition), reached.offset()));
     }
   }
 
   PartitionLag complete(TopicPartition partition, PartitionLag lag) {
     var from = new From(partition, firstUnread(lag));
-    return new PartitionLag(lag.partition(), lag.next(), lag.earliest(),
-        recordless.contains(from) ? from.offset : lag.end(), times.get(from), lag.retention());
+    return new PartitionLag(
+        lag.partition(),
+        lag.next(),
+        lag.earliest(),
+        recordless.contains(from) ? from.offset : lag.end(),
+        times.get(from),
+        lag.retention());
   }
 
-  private void take(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, long reached) {
+  private void take(
+      TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, long reached) {
     NavigableSet<Long> offsets = wanted.get(partition);
     if (offsets == null) {
       return;
@@ -69,7 +82,9 @@ final class NextRecords {
     for (ConsumerRecord<byte[], byte[]> record : records) {
       Set<Long> answered = offsets.headSet(record.offset(), true);
       if (record.timestamp() >= 0) {
-        answered.forEach(offset -> times.put(new From(partition, offset), Instant.ofEpochMilli(record.timestamp())));
+        answered.forEach(
+            offset ->
+                times.put(new From(partition, offset), Instant.ofEpochMilli(record.timestamp())));
       }
       answered.clear();
     }

@@ -1,11 +1,10 @@
 package io.tidewater.jobs.health;
 
-import java.util.Optional;
 import io.tidewater.jobs.publish.CheckKind;
 import io.tidewater.jobs.publish.Publication;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,9 @@ final class PublishGauges {
   private void addCheck(String name, Predicate<Publication> hasFailed) {
     metrics
         .addGroup("check", name)
-        .gauge("publishCheckFailed", () -> Optional.ofNullable(last).filter(hasFailed).isPresent() ? 1 : 0);
+        .gauge(
+            "publishCheckFailed",
+            () -> Optional.ofNullable(last).filter(hasFailed).isPresent() ? 1 : 0);
   }
 
   private long heldMillis() {

@@ -1,30 +1,31 @@
 package io.tidewater.jobs.health;
 
-import java.util.Map;
-import java.util.LinkedHashMap;
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import java.util.HashMap;
-import java.util.List;
-import io.tidewater.jobs.pipeline.many.TableSet;
-import java.util.function.Supplier;
-import java.util.Iterator;
-import java.util.ArrayList;
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows as metrics where each table stands, and how far Kafka is ahead of it. It looks from outside,
- * so the figures stay true while the job's own tasks are stuck, and outlast their restarts.
+ * Shows as metrics where each table stands, and how far Kafka is ahead of it. It looks from
+ * outside, so the figures stay true while the job's own tasks are stuck, and outlast their
+ * restarts.
  */
 public final class StreamWatch implements BackgroundWork {
   private static final long serialVersionUID = 1L;
@@ -70,7 +71,7 @@ public final class StreamWatch implements BackgroundWork {
 
   @Override
   public Rounds open(MetricGroup metrics) {
-    
+
     return new Looks(metrics);
   }
 
@@ -114,7 +115,8 @@ public final class StreamWatch implements BackgroundWork {
         return;
       }
       try {
-        Iterator<ConsumerLag> lags = brokers.lags(List.copyOf(read.values()), KAFKA_PATIENCE).iterator();
+        Iterator<ConsumerLag> lags =
+            brokers.lags(List.copyOf(read.values()), KAFKA_PATIENCE).iterator();
         for (Readings shown : read.keySet()) {
           publish(shown.ofKafka, StreamGauges.ofKafka(lags.next(), Instant.now()));
         }
@@ -133,7 +135,8 @@ public final class StreamWatch implements BackgroundWork {
         shown.lastCommit = jobs.lastCommitIn(table).orElse(null);
         shown.lastBatch = jobs.live().batch();
       }
-      Map<String, Number> values = new HashMap<>(pipeline.gauges().ofProgress(jobs, shown.lastCommit, Instant.now()));
+      Map<String, Number> values =
+          new HashMap<>(pipeline.gauges().ofProgress(jobs, shown.lastCommit, Instant.now()));
       values.put("checkpointIntervalMillis", checkpointInterval.toMillis());
       values.put("commitDelayMillis", pipeline.commitDelay().toMillis());
       publish(shown.ofProgress, values);
@@ -160,7 +163,8 @@ public final class StreamWatch implements BackgroundWork {
     }
 
     private Readings readingsOf(WatchedPipeline pipeline) {
-      return readings.computeIfAbsent(pipeline.table(), table -> new Readings(scope.groupsOf(table, metrics), rota::period));
+      return readings.computeIfAbsent(
+          pipeline.table(), table -> new Readings(scope.groupsOf(table, metrics), rota::period));
     }
 
     private static void publish(List<GaugeGroup> groups, Map<String, Number> values) {

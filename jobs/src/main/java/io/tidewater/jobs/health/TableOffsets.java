@@ -1,8 +1,8 @@
 package io.tidewater.jobs.health;
 
-import java.util.List;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.progress.Progress;
+import java.util.List;
 
 /**
  * Where a table stands in its topics.

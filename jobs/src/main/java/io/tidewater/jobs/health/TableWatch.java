@@ -1,25 +1,21 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.pipeline.many.TableSet;
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import java.util.LinkedHashSet;
-import org.apache.flink.util.ExceptionUtils;
-
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Shows as metrics how much upkeep a pipeline's tables need. That takes all their manifests, so it
@@ -46,7 +42,8 @@ public final class TableWatch implements BackgroundWork {
   private TableWatch(PipelineSettings pipeline, WatchScope scope) {
     this.connections = pipeline.connections();
     this.scope = scope;
-    this.interval = StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
+    this.interval =
+        StreamWatch.intervalFor(pipeline.checkpointInterval()).multipliedBy(STREAM_ROUNDS);
   }
 
   @Override
@@ -78,7 +75,8 @@ public final class TableWatch implements BackgroundWork {
 
   private final class Looks implements Rounds, WatchRota.Visitor {
     private final WatchedTables tables = new WatchedTables(connections);
-    private final WatchRota rota = new WatchRota(scope, tables, interval, StreamWatch.PER_TABLE.multipliedBy(STREAM_ROUNDS));
+    private final WatchRota rota =
+        new WatchRota(scope, tables, interval, StreamWatch.PER_TABLE.multipliedBy(STREAM_ROUNDS));
     private final Map<String, GaugeGroup> readings = new HashMap<>();
     private final Map<String, Census> censuses = new HashMap<>();
     private final MetricGroup metrics;
@@ -97,7 +95,8 @@ public final class TableWatch implements BackgroundWork {
     public void visit(WatchedPipeline pipeline) {
       String tombstones = pipeline.table() + TombstoneTable.SUFFIX;
       RuntimeException failure = null;
-      for (String name : new LinkedHashSet<>(List.of(pipeline.table(), pipeline.rowsTable(), tombstones))) {
+      for (String name :
+          new LinkedHashSet<>(List.of(pipeline.table(), pipeline.rowsTable(), tombstones))) {
         try {
           lookAt(name, tombstones);
         } catch (RuntimeException e) {
@@ -125,12 +124,14 @@ public final class TableWatch implements BackgroundWork {
       if (table == null && !readings.containsKey(name)) {
         return;
       }
-      readings.computeIfAbsent(name, this::newReadings)
+      readings
+          .computeIfAbsent(name, this::newReadings)
           .publish(table == null ? Map.of() : valuesOf(name, tombstones, healthOf(name, table)));
     }
 
     private GaugeGroup newReadings(String name) {
-      return new GaugeGroup(metrics.addGroup("table", name), "healthAgeMillis", rota::period, System::nanoTime);
+      return new GaugeGroup(
+          metrics.addGroup("table", name), "healthAgeMillis", rota::period, System::nanoTime);
     }
 
     private TableHealth healthOf(String name, Table table) {

@@ -1,30 +1,30 @@
 package io.tidewater.jobs.health;
 
-import java.util.Map;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import org.apache.kafka.common.TopicPartition;
-import java.util.Objects;
-import java.util.HashMap;
-import java.util.Set;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import java.time.Instant;
-import java.util.List;
 import io.tidewater.jobs.pipeline.Pipeline;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.admin.TopicDescription;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
-import java.util.concurrent.TimeoutException;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** What the brokers say of some topics. Each question is asked once, for all of them. */
 final class TopicFacts {
@@ -61,19 +61,28 @@ final class TopicFacts {
     return topics.get(topic);
   }
 
-  /** By partition, the offsets at which a table without progress begins, unless that is the earliest. */
+  /**
+   * By partition, the offsets at which a table without progress begins, unless that is the
+   * earliest.
+   */
   Map<Integer, Long> startOf(TopicDescription topic, Pipeline.Start start)
       throws ExecutionException, InterruptedException, TimeoutException {
-    if (start.kind() == Pipeline.Start.Kind.EARLIEST || start.kind() == Pipeline.Start.Kind.OFFSETS) {
+    if (start.kind() == Pipeline.Start.Kind.EARLIEST
+        || start.kind() == Pipeline.Start.Kind.OFFSETS) {
       return start.offsets().getOrDefault(topic.name(), Map.of());
     }
     Instant at = start.instant();
     if (at != null && !byTime.containsKey(at)) {
-      byTime.put(at, offsets(OffsetSpec.forTimestamp(Math.max(0, at.toEpochMilli())), IsolationLevel.READ_COMMITTED));
+      byTime.put(
+          at,
+          offsets(
+              OffsetSpec.forTimestamp(Math.max(0, at.toEpochMilli())),
+              IsolationLevel.READ_COMMITTED));
     }
     Map<Integer, Long> starts = new HashMap<>();
     for (TopicPartition partition : partitionsOf(topic)) {
-      Long offset = byTime.getOrDefault(at, Map.of()).getOrDefault(partition, committed.get(partition));
+      Long offset =
+          byTime.getOrDefault(at, Map.of()).getOrDefault(partition, committed.get(partition));
       if (offset != null) {
         starts.put(partition.partition(), offset);
       }
@@ -88,8 +97,15 @@ final class TopicFacts {
       Long first = earliest.get(partition);
       if (first != null) {
         long next = inTable.getOrDefault(partition.partition(), first);
-        lags.put(partition, new PartitionLag(partition.toString(), next, first,
-            committed.getOrDefault(partition, next), null, Objects.requireNonNull(retentions.get(topic.name()))));
+        lags.put(
+            partition,
+            new PartitionLag(
+                partition.toString(),
+                next,
+                first,
+                committed.getOrDefault(partition, next),
+                null,
+                Objects.requireNonNull(retentions.get(topic.name()))));
       }
     }
     return lags;
@@ -103,9 +119,12 @@ final class TopicFacts {
   private Map<TopicPartition, Long> offsets(OffsetSpec spec, IsolationLevel level)
       throws ExecutionException, InterruptedException, TimeoutException {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    topics.values().forEach(topic -> partitionsOf(topic).forEach(partition -> request.put(partition, spec)));
+    topics
+        .values()
+        .forEach(topic -> partitionsOf(topic).forEach(partition -> request.put(partition, spec)));
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    deadline.await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
+    deadline
+        .await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
         .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
     offsets.values().removeIf(offset -> offset < 0);
     return offsets;
@@ -113,7 +132,9 @@ final class TopicFacts {
 
   private void readRetentions() throws ExecutionException, InterruptedException, TimeoutException {
     List<ConfigResource> resources =
-        topics.keySet().stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
+        topics.keySet().stream()
+            .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+            .toList();
     for (var answer : admin.describeConfigs(resources).values().entrySet()) {
       Config config = new Config(List.of());
       try {
@@ -128,7 +149,9 @@ final class TopicFacts {
   }
 
   private static List<TopicPartition> partitionsOf(TopicDescription topic) {
-    return topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())).toList();
+    return topic.partitions().stream()
+        .map(each -> new TopicPartition(topic.name(), each.partition()))
+        .toList();
   }
 
   private static PartitionLag.Retention retentionIn(Config config) {

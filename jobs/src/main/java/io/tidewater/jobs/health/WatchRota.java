@@ -1,16 +1,16 @@
 package io.tidewater.jobs.health;
 
-import java.util.ArrayDeque;
-import java.util.Map;
 import java.time.Duration;
-import java.util.Set;
-import java.util.HashMap;
-import org.slf4j.LoggerFactory;
+import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.iceberg.Table;
 import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a watch through its tables, a limited number in each round, so that the load on the catalog
@@ -74,7 +74,8 @@ final class WatchRota {
         failures++;
       }
     }
-    if (failures == MAX_FAILURES || (failures > 0 && failures == visits && known.size() <= visits)) {
+    if (failures == MAX_FAILURES
+        || (failures > 0 && failures == visits && known.size() <= visits)) {
       tables.close();
     }
   }

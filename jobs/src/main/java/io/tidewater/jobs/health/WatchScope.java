@@ -1,17 +1,17 @@
 package io.tidewater.jobs.health;
 
-import java.util.Map;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.many.TableInventory;
+import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableSet;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
-import java.io.Serializable;
-import java.util.Set;
-import io.tidewater.jobs.pipeline.many.TableInventory;
 import java.util.List;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.many.TableSet;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.metrics.MetricGroup;
-import io.tidewater.jobs.pipeline.many.TableRoute;
 
 /** The tables that a watch looks at. */
 interface WatchScope extends Serializable {

@@ -1,15 +1,15 @@
 package io.tidewater.jobs.health;
 
-import org.apache.iceberg.catalog.Catalog;
-import java.util.Set;
-import java.util.HashSet;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -52,7 +52,7 @@ final class WatchedTables implements AutoCloseable {
         table = Staging.view(catalog().loadTable(TableIdentifier.parse(name)));
         loaded.put(name, table);
       } else if (isStale) {
- table.refresh();
+        table.refresh();
       }
       return table;
     } catch (NoSuchTableException | NoSuchNamespaceException e) {

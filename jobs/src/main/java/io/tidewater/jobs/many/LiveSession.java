@@ -3,7 +3,6 @@ package io.tidewater.jobs.many;
 import io.tidewater.jobs.launch.UserErrors;
 import io.tidewater.jobs.pipeline.many.Placement;
 import io.tidewater.jobs.pipeline.many.RoutePlan;
-import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableMark;
 import io.tidewater.jobs.pipeline.many.TableRefusal;
 import io.tidewater.jobs.pipeline.many.TableRoute;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.many;
 
-import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.health.StreamWatch;
+import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;

@@ -1,14 +1,14 @@
 package io.tidewater.jobs.many;
 
-import io.tidewater.sinks.TableConflictException;
-import io.tidewater.sinks.progress.TableProgress;
-import io.tidewater.sinks.Staging;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.many.TableMark;
 import io.tidewater.operators.internal.routing.RouteStop;
+import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.streams.internal.routes.commit.StopLog;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,7 +35,8 @@ public record TableStop(Instant at, boolean isRetried, String reason) {
    */
   public static Optional<TableStop> in(Table table, String job) {
     String[] fields = table.properties().getOrDefault(PREFIX + job, "").split(";", FIELDS);
-    return fields.length < FIELDS || isOvertaken(fields[2], batchIn(table, job)) ? Optional.empty()
+    return fields.length < FIELDS || isOvertaken(fields[2], batchIn(table, job))
+        ? Optional.empty()
         : Optional.of(
             new TableStop(
                 Instant.ofEpochMilli(Long.parseLong(fields[0])),
@@ -70,21 +71,34 @@ public record TableStop(Instant at, boolean isRetried, String reason) {
     @Override
     public void stopped(String route, RouteStop stop) {
       // A table that the pipeline has never marked may be somebody else's.
-      with(route, table -> TableMark.of(table).ifPresent(mark -> table.updateProperties().set(PREFIX + job, textOf(stop, table)).commit()));
+      with(
+          route,
+          table ->
+              TableMark.of(table)
+                  .ifPresent(
+                      mark ->
+                          table
+                              .updateProperties()
+                              .set(PREFIX + job, textOf(stop, table))
+                              .commit()));
     }
 
     @Override
     public void started(String route) {
-      with(route, table -> {
-        if (table.properties().containsKey(PREFIX + job)) {
-          table.updateProperties().remove(PREFIX + job).commit();
-        }
-      });
+      with(
+          route,
+          table -> {
+            if (table.properties().containsKey(PREFIX + job)) {
+              table.updateProperties().remove(PREFIX + job).commit();
+            }
+          });
     }
 
     private String textOf(RouteStop stop, Table table) {
       String reason = UrlSecrets.hide(stop.reason());
-      return String.join(";", Long.toString(System.currentTimeMillis()),
+      return String.join(
+          ";",
+          Long.toString(System.currentTimeMillis()),
           stop.kind() == RouteStop.Kind.LASTING ? "lasting" : RETRIED,
           batchIn(table, job),
           reason.substring(0, Math.min(MAX_REASON, reason.length())));

@@ -6,6 +6,7 @@ import io.tidewater.jobs.pipeline.many.TableSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,7 +51,7 @@ final class UnloadedTables {
   List<TableRoute> takeLoaded() {
     List<TableRoute> routes = new ArrayList<>();
     for (String name : Set.copyOf(loadedSince.keySet())) {
-      loadedSince.remove(name).ifPresent(routes::add);
+      Objects.requireNonNull(loadedSince.remove(name)).ifPresent(routes::add);
       names.remove(name);
     }
     return routes;
@@ -60,7 +61,8 @@ final class UnloadedTables {
   void requireKnown(String name, Catalog catalog) {
     if (names.contains(name)) {
       loadedSince.put(name, TableInventory.findOne(set, catalog, name));
-      throw new IllegalStateException("Table " + name + " can be loaded again, and is about to start.");
+      throw new IllegalStateException(
+          "Table " + name + " can be loaded again, and is about to start.");
     }
   }
 }

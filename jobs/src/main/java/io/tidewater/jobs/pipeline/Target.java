@@ -1,8 +1,8 @@
 package io.tidewater.jobs.pipeline;
 
-import io.tidewater.operators.format.internal.select.FieldCondition;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.select.FieldCondition;
 import io.tidewater.operators.format.internal.select.Selection;
 import java.io.Serializable;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.jobs.unchanged.LogIndex.Found;
@@ -10,6 +9,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.operators.side.SealException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.operators.format.internal.rules.RowRules;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.rules.RowRules;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -49,7 +49,8 @@ final class NullUpdates {
   }
 
   /** Null if these nulls, which the filter has read and failed on, are real. */
-  @Nullable Decoded refusalOfFiltered(Set<String> nulls, KafkaRecord record) throws UnavailableException {
+  @Nullable Decoded refusalOfFiltered(Set<String> nulls, KafkaRecord record)
+      throws UnavailableException {
     for (String field : nulls) {
       if (suspects.lacksMarker(field)) {
         return suspects.refusal(field, "the table lacks the earlier versions that where left out");

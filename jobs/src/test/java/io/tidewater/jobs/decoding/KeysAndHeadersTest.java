@@ -72,10 +72,12 @@ class KeysAndHeadersTest {
 
   @Test
   void aWholeJsonKeyIsItsText() {
-    String columns = "columns: {id: {type: long, from-key: id}, whole: {type: string, from-key: true}, n: int}";
+    String columns =
+        "columns: {id: {type: long, from-key: id}, whole: {type: string, from-key: true}, n: int}";
     String wrapped = "{'schema':{%s},'payload':{'id':5}}".formatted(struct("id:int32"));
     assertThat(partition(columns).send("{'id':5}", "{}")).isEqualTo("+I id=5 whole={'id':5}");
-    assertThat(partition(DEBEZIUM, columns).send(wrapped, change("c", "t", 1, "{}"))).isEqualTo("+I id=5 whole={'id':5}");
+    assertThat(partition(DEBEZIUM, columns).send(wrapped, change("c", "t", 1, "{}")))
+        .isEqualTo("+I id=5 whole={'id':5}");
     assertThat(partition(columns, "privacy: {drop: [email]}").send("{'id':5,'email':'a@b'}", "{}"))
         .startsWith("Dead")
         .doesNotContain("a@b");

@@ -139,7 +139,8 @@ class WhenTest {
     String create = change("c", "orders", 1, "{'id':1}");
     TestPartition rewritten = changes();
     assertThat(rewritten.send(key.formatted("shard1"), create)).isEqualTo("+I id=1");
-    assertThat(rewritten.send(key.formatted("shard2"), change("d", "users", 2, "{'id':1}"))).isEqualTo(OTHER);
+    assertThat(rewritten.send(key.formatted("shard2"), change("d", "users", 2, "{'id':1}")))
+        .isEqualTo(OTHER);
     assertThat(rewritten.send(key.formatted("shard2"), null)).isEqualTo(OTHER);
     rewritten.skip();
     assertThat(rewritten.send(key.formatted("shard1"), null)).contains("Dead", "whole name");
@@ -149,10 +150,16 @@ class WhenTest {
         .forEach(
             (own, outcome) -> {
               TestPartition byDatabase =
-                  new TestPartition(directory, DEBEZIUM, "when: {field: source.db, equals: db}", "columns: {id: long}", "event-time:");
+                  new TestPartition(
+                      directory,
+                      DEBEZIUM,
+                      "when: {field: source.db, equals: db}",
+                      "columns: {id: long}",
+                      "event-time:");
               assertThat(byDatabase.send(key.formatted(own), create)).isEqualTo("+I id=1");
               byDatabase.skip();
-              assertThat(byDatabase.send(key.formatted("shop.public.orders"), null)).startsWith(outcome);
+              assertThat(byDatabase.send(key.formatted("shop.public.orders"), null))
+                  .startsWith(outcome);
             });
   }
 

@@ -24,7 +24,8 @@ class GaugesTest {
 
   @Test
   void aValueIsAbsentUntilItIsKnownAndNaNOnceItIsOld() {
-    GaugeGroup readings = new GaugeGroup(new Group(), "age", () -> Duration.ofMinutes(1), nanos::get);
+    GaugeGroup readings =
+        new GaugeGroup(new Group(), "age", () -> Duration.ofMinutes(1), nanos::get);
     pass(5);
     assertThat(shown()).isEqualTo(Map.of("age", 5_000L));
 

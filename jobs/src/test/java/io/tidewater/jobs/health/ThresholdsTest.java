@@ -22,7 +22,8 @@ class ThresholdsTest {
     for (int minutes : List.of(15, 16, 25, 26)) {
       var checks = new StreamChecks(waiting(minutes).kafka(), MINUTE, Duration.ofMinutes(10), NOW);
 
-      assertThat(checks.commitAge(NOW.minus(Duration.ofMinutes(minutes))).warning() != null).isEqualTo(minutes > 15);
+      assertThat(checks.commitAge(NOW.minus(Duration.ofMinutes(minutes))).warning() != null)
+          .isEqualTo(minutes > 15);
       assertThat(checks.consumerLag().warning() != null).isEqualTo(minutes > 25);
     }
   }

@@ -1,10 +1,12 @@
 package io.tidewater.streams.progress;
 
-import java.util.Collections;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
-/** How long one table of many goes without a commit while it only passes over the records of others. */
+/**
+ * How long one table of many goes without a commit while it only passes over the records of others.
+ */
 public final class PutOffCommits {
   /** It commits once both this many checkpoints and {@link #LEAST_TIME} have passed. */
   public static final int CHECKPOINTS = 10;

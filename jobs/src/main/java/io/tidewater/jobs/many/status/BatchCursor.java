@@ -1,15 +1,15 @@
 package io.tidewater.jobs.many.status;
 
-import io.tidewater.streams.progress.ProgressKeys;
-import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.TableScans;
+import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.streams.progress.Cut;
+import io.tidewater.streams.progress.ProgressKeys;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.Snapshot;
-import io.tidewater.sinks.progress.Progress;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Goes back through the live job's batches on a table's {@code main}, one at a time. */
 final class BatchCursor {

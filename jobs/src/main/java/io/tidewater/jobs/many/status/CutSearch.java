@@ -1,15 +1,15 @@
 package io.tidewater.jobs.many.status;
 
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.Locale;
-import java.util.Comparator;
-import java.util.Set;
 import io.tidewater.streams.progress.Cut;
-import java.util.stream.Collectors;
-import java.util.Optional;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Goes back through the cuts that the tables note, until the batches that the tables had at one of
@@ -24,12 +24,19 @@ record CutSearch(List<BatchCursor> tables, Set<String> retired) {
 
   ConsistentSet run() {
     for (int steps = 0; steps < MAX_STEPS; ) {
-      Cut cut = tables.stream().flatMap(table -> table.cut().stream()).max(Comparator.comparingLong(Cut::at)).orElse(null);
+      Cut cut =
+          tables.stream()
+              .flatMap(table -> table.cut().stream())
+              .max(Comparator.comparingLong(Cut::at))
+              .orElse(null);
       if (cut == null) {
         return new ConsistentSet.None(
-            steps == 0 ? "The job has not committed to these tables yet." : "No checkpoint is in all tables." + CAUSES);
+            steps == 0
+                ? "The job has not committed to these tables yet."
+                : "No checkpoint is in all tables." + CAUSES);
       }
-      List<BatchCursor> current = tables.stream().filter(table -> !retired.contains(table.name)).toList();
+      List<BatchCursor> current =
+          tables.stream().filter(table -> !retired.contains(table.name)).toList();
       for (List<BatchCursor> members : List.of(tables, current)) {
         if (cut.digest().equals(digestOf(members))) {
           return found(cut, members, steps == 0);
@@ -45,13 +52,21 @@ record CutSearch(List<BatchCursor> tables, Set<String> retired) {
         }
       }
     }
-    return new ConsistentSet.None(String.format(Locale.ROOT, "No checkpoint of the newest %,d commits is in all tables.", MAX_STEPS) + CAUSES);
+    return new ConsistentSet.None(
+        String.format(
+                Locale.ROOT, "No checkpoint of the newest %,d commits is in all tables.", MAX_STEPS)
+            + CAUSES);
   }
 
   private static Optional<ConsistentSet> stepBack(BatchCursor table) {
     try {
-      return table.stepBack() ? Optional.empty() : Optional.of(new ConsistentSet.None(
-          "No recent checkpoint is in all tables, and the older snapshots of %s have expired.".formatted(table.name) + CAUSES));
+      return table.stepBack()
+          ? Optional.empty()
+          : Optional.of(
+              new ConsistentSet.None(
+                  "No recent checkpoint is in all tables, and the older snapshots of %s have expired."
+                          .formatted(table.name)
+                      + CAUSES));
     } catch (RuntimeException e) {
       return Optional.of(ConsistentSet.unreadable(table.name));
     }
@@ -60,11 +75,18 @@ record CutSearch(List<BatchCursor> tables, Set<String> retired) {
   private ConsistentSet found(Cut cut, List<BatchCursor> members, boolean isNewest) {
     Map<String, Long> snapshots = new TreeMap<>();
     members.forEach(table -> table.snapshotId().ifPresent(id -> snapshots.put(table.name, id)));
-    return new ConsistentSet.Found(Instant.ofEpochMilli(cut.at()), snapshots,
-        tables.stream().map(table -> table.name).filter(name -> !snapshots.containsKey(name)).toList(), isNewest);
+    return new ConsistentSet.Found(
+        Instant.ofEpochMilli(cut.at()),
+        snapshots,
+        tables.stream()
+            .map(table -> table.name)
+            .filter(name -> !snapshots.containsKey(name))
+            .toList(),
+        isNewest);
   }
 
   private static String digestOf(List<BatchCursor> members) {
-    return Cut.digestOf(members.stream().collect(Collectors.toMap(table -> table.name, BatchCursor::batch)));
+    return Cut.digestOf(
+        members.stream().collect(Collectors.toMap(table -> table.name, BatchCursor::batch)));
   }
 }

@@ -1,16 +1,16 @@
 package io.tidewater.jobs.many.status;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.ArrayList;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import io.tidewater.jobs.health.HealthCheck;
-import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.progress.PipelineProgress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where one table of many stands.
@@ -21,8 +21,12 @@ import org.apache.iceberg.Table;
  * @param isDue whether it should exist, having its topics and its columns
  */
 public record TableReport(
-    TableRoute route, @Nullable Table table, @Nullable PipelineProgress progress,
-    List<Stoppage> stops, @Nullable String error, boolean isDue) {
+    TableRoute route,
+    @Nullable Table table,
+    @Nullable PipelineProgress progress,
+    List<Stoppage> stops,
+    @Nullable String error,
+    boolean isDue) {
 
   /** Its most pressing condition. */
   public enum State {
@@ -53,8 +57,13 @@ public record TableReport(
   /** The same table, after this failure to read it. */
   public TableReport unreadable(RuntimeException failure) {
     LoggerFactory.getLogger(TableReport.class).warn("Could not read {}", name(), failure);
-    return new TableReport(route, table, null, stops,
-        UrlSecrets.hide(Objects.requireNonNullElse(failure.getMessage(), failure.toString())), isDue);
+    return new TableReport(
+        route,
+        table,
+        null,
+        stops,
+        UrlSecrets.hide(Objects.requireNonNullElse(failure.getMessage(), failure.toString())),
+        isDue);
   }
 
   /** What its state calls for. */
@@ -62,17 +71,27 @@ public record TableReport(
     List<HealthCheck.Warning> warnings = new ArrayList<>();
     stops.forEach(stop -> warnings.add(stop.warning()));
     if (error != null) {
-      warnings.add(new HealthCheck.Warning("It cannot be read. " + error,
-          "Unless that names a remedy, check that this machine can read the table and its storage."));
+      warnings.add(
+          new HealthCheck.Warning(
+              "It cannot be read. " + error,
+              "Unless that names a remedy, check that this machine can read the table and its storage."));
     } else if (state() == State.MISSING) {
-      warnings.add(new HealthCheck.Warning("It has not been created yet.",
-          "Start `tidewater run`. If it is running, look for the table's name in its log."));
+      warnings.add(
+          new HealthCheck.Warning(
+              "It has not been created yet.",
+              "Start `tidewater run`. If it is running, look for the table's name in its log."));
     }
     return warnings;
   }
 
   TableReport stoppedBy(Stoppage stop) {
-    return new TableReport(route, table, progress, Stream.concat(stops.stream(), Stream.of(stop)).toList(), error, isDue);
+    return new TableReport(
+        route,
+        table,
+        progress,
+        Stream.concat(stops.stream(), Stream.of(stop)).toList(),
+        error,
+        isDue);
   }
 
   TableReport due() {

@@ -1,40 +1,40 @@
 package io.tidewater.jobs.many.status;
 
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.jobs.pipeline.RunOptions;
-import io.tidewater.jobs.many.RoutedPipeline;
-import java.util.concurrent.ConcurrentHashMap;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.UrlSecrets;
-import io.tidewater.jobs.pipeline.many.TableSet;
+import io.tidewater.jobs.launch.UserErrors;
+import io.tidewater.jobs.many.RoutedPipeline;
 import io.tidewater.jobs.ownership.TableOwner;
-import java.util.Map;
-import io.tidewater.sinks.TableConflictException;
-import java.util.Collection;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.pipeline.many.RoutePlan;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+import io.tidewater.jobs.pipeline.many.TableInventory;
+import io.tidewater.jobs.pipeline.many.TableRoute;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.table.TableSetup;
-import io.tidewater.jobs.pipeline.many.TableInventory;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.jobs.launch.JobRole;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.tidewater.jobs.pipeline.many.TableRoute;
-import java.util.TreeMap;
+import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.catalog.Catalogs;
 import java.io.IOException;
-import java.util.Set;
-import io.tidewater.jobs.pipeline.Pipeline;
-import java.util.Optional;
-import java.util.HashSet;
-import io.tidewater.jobs.launch.UserErrors;
 import java.time.Duration;
-import org.apache.iceberg.Table;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.CachingCatalog;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a pipeline's tables, and works out what the live job makes of each. It changes nothing. */
 public final class TableSurvey {
@@ -76,27 +76,42 @@ public final class TableSurvey {
   public TablesReport all() throws InterruptedException {
     Map<String, TableReport> broken = new ConcurrentHashMap<>();
     List<TableRoute> existing =
-        TableWorkers.map(TableInventory.candidates(set, catalog), name -> routeOf(name, broken)).stream()
-            .flatMap(Optional::stream).distinct().toList();
+        TableWorkers.map(TableInventory.candidates(set, catalog), name -> routeOf(name, broken))
+            .stream()
+            .flatMap(Optional::stream)
+            .distinct()
+            .toList();
     RoutePlan plan = set.routesIn(topics == null ? Set.of() : topics, existing);
     Map<String, TableRoute> routes = new TreeMap<>();
-    Stream.of(set.fixedRoutes(), existing, plan.routes()).flatMap(List::stream).forEach(route -> routes.put(route.table(), route));
+    Stream.of(set.fixedRoutes(), existing, plan.routes())
+        .flatMap(List::stream)
+        .forEach(route -> routes.put(route.table(), route));
     Set<String> unplanned = new HashSet<>(routes.keySet());
     plan.routes().forEach(route -> unplanned.remove(route.table()));
     // Without the brokers, a pattern's tables cannot be told from those whose topics are gone.
-    Set<String> retired = topics != null ? unplanned
-        : existing.stream().filter(route -> route.topics().isEmpty()).map(TableRoute::table).collect(Collectors.toSet());
+    Set<String> retired =
+        topics != null
+            ? unplanned
+            : existing.stream()
+                .filter(route -> route.topics().isEmpty())
+                .map(TableRoute::table)
+                .collect(Collectors.toSet());
 
     Map<String, TableReport> reports = new TreeMap<>(broken);
     TableWorkers.map(routes.values(), route -> inspect(route, !unplanned.contains(route.table())))
         .forEach(report -> reports.put(report.name(), report));
     boolean isComplete = lookForColumns(reports);
-    return new TablesReport(List.copyOf(reports.values()), plan.refusals(), consistentSet(reports.values(), retired), isComplete);
+    return new TablesReport(
+        List.copyOf(reports.values()),
+        plan.refusals(),
+        consistentSet(reports.values(), retired),
+        isComplete);
   }
 
   /** One table alone. */
   public TableReport one(TableRoute route) throws InterruptedException {
-    Map<String, TableReport> reports = new HashMap<>(Map.of(route.table(), inspect(route, !set.listedTopics().isEmpty())));
+    Map<String, TableReport> reports =
+        new HashMap<>(Map.of(route.table(), inspect(route, !set.listedTopics().isEmpty())));
     var unused = lookForColumns(reports);
     return reports.values().iterator().next();
   }
@@ -104,7 +119,8 @@ public final class TableSurvey {
   /** As for the job, a table that is closed to us is taken for somebody else's. */
   private Optional<TableRoute> routeOf(String name, Map<String, TableReport> broken) {
     try {
-      return Catalogs.find(loaded, name).flatMap(table -> TableInventory.identify(set, catalog, name, table));
+      return Catalogs.find(loaded, name)
+          .flatMap(table -> TableInventory.identify(set, catalog, name, table));
     } catch (ForbiddenException e) {
       return Optional.empty();
     } catch (RuntimeException e) {
@@ -124,7 +140,9 @@ public final class TableSurvey {
       }
       var open = new RoutedPipeline(set.fileOf(route), loaded);
       // The first stands if the table's columns do not suit the file.
-      report = new TableReport(route, table, PipelineProgress.read(open.pipeline(), loaded), stops, null, false);
+      report =
+          new TableReport(
+              route, table, PipelineProgress.read(open.pipeline(), loaded), stops, null, false);
       report = new TableReport(route, table, open.progress(), stops, null, false);
       return hasStopped(report) ? report : foresee(report, open, isPlanned);
     } catch (TableConflictException e) {
@@ -136,9 +154,15 @@ public final class TableSurvey {
 
   private TableReport foresee(TableReport report, RoutedPipeline open, boolean isPlanned) {
     Set<String> present = topics;
-    Optional<String> lacking = report.route().topics().stream().filter(topic -> present != null && !present.contains(topic)).findFirst();
+    Optional<String> lacking =
+        report.route().topics().stream()
+            .filter(topic -> present != null && !present.contains(topic))
+            .findFirst();
     if (lacking.isPresent()) {
-      return isPlanned ? report.stoppedBy(new Stoppage(JobRole.LIVE, null, true, "Topic " + lacking.get() + " does not exist.")) : report;
+      return isPlanned
+          ? report.stoppedBy(
+              new Stoppage(JobRole.LIVE, null, true, "Topic " + lacking.get() + " does not exist."))
+          : report;
     }
     if (depth == Depth.FIT && open.hasColumns()) {
       requireToBeWritable(open.pipeline());
@@ -150,22 +174,30 @@ public final class TableSurvey {
     TableOwner.rivalOf(pipeline, loaded)
         // Only the brokers can tell whose a table without a name is.
         .filter(owner -> owner.name() != null || topics != null)
-        .ifPresent(owner -> owner.requireToBe(pipeline, pipeline.kafka(), RunOptions.OnMissing.STOP));
+        .ifPresent(
+            owner -> owner.requireToBe(pipeline, pipeline.kafka(), RunOptions.OnMissing.STOP));
     TableSetup.plan(pipeline, loaded).requireFit();
   }
 
-  /** Returns whether all that await columns were looked at. One that takes too long has met no record of its own. */
+  /**
+   * Returns whether all that await columns were looked at. One that takes too long has met no
+   * record of its own.
+   */
   private boolean lookForColumns(Map<String, TableReport> reports) throws InterruptedException {
     Set<String> present = topics;
-    List<TableReport> awaiting = reports.values().stream()
-        .filter(report -> present != null && present.containsAll(report.route().topics()))
-        .filter(report -> report.progress() != null && !report.isDue() && !hasStopped(report))
-        .toList();
+    List<TableReport> awaiting =
+        reports.values().stream()
+            .filter(report -> present != null && present.containsAll(report.route().topics()))
+            .filter(report -> report.progress() != null && !report.isDue() && !hasStopped(report))
+            .toList();
     AtomicInteger begun = new AtomicInteger();
-    TableWorkers.within(TO_FIND_COLUMNS, awaiting, report -> {
-          begun.incrementAndGet();
-          return withColumns(report);
-        })
+    TableWorkers.within(
+            TO_FIND_COLUMNS,
+            awaiting,
+            report -> {
+              begun.incrementAndGet();
+              return withColumns(report);
+            })
         .forEach(result -> result.ifPresent(report -> reports.put(report.name(), report)));
     return begun.get() == awaiting.size();
   }
@@ -179,7 +211,8 @@ public final class TableSurvey {
       requireToBeWritable(open.pipeline());
       return report.due();
     } catch (IOException | UnavailableException e) {
-      return report.stoppedBy(new Stoppage(JobRole.LIVE, null, true, UrlSecrets.hide(String.valueOf(e.getMessage()))));
+      return report.stoppedBy(
+          new Stoppage(JobRole.LIVE, null, true, UrlSecrets.hide(String.valueOf(e.getMessage()))));
     } catch (RuntimeException e) {
       return UserErrors.needsTheUser(e) ? refused(report, e) : report.unreadable(e);
     }

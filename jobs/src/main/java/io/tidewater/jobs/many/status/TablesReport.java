@@ -10,4 +10,8 @@ import java.util.List;
  * @param refusals the topics that get no table
  * @param isComplete whether every table without columns had its turn to be looked for in its topics
  */
-public record TablesReport(List<TableReport> tables, List<TableRefusal> refusals, ConsistentSet consistentSet, boolean isComplete) {}
+public record TablesReport(
+    List<TableReport> tables,
+    List<TableRefusal> refusals,
+    ConsistentSet consistentSet,
+    boolean isComplete) {}

@@ -7,7 +7,6 @@ import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.LongProperty;
 import io.tidewater.sinks.progress.TableProgress;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,14 +89,18 @@ public final class TableInventory {
       TableSet set, Catalog catalog, Function<String, Optional<Table>> loader) {
     Map<String, TableRoute> found = new LinkedHashMap<>();
     for (String name : candidates(set, catalog)) {
-      loader.apply(name)
+      loader
+          .apply(name)
           .flatMap(table -> identify(set, catalog, name, table))
           .ifPresent(route -> found.putIfAbsent(route.table(), route));
     }
     return List.copyOf(found.values());
   }
 
-  /** The fixed names, and those in the catalog that a template may give, in order. It loads no table. */
+  /**
+   * The fixed names, and those in the catalog that a template may give, in order. It loads no
+   * table.
+   */
   public static Set<String> candidates(TableSet set, Catalog catalog) {
     Set<String> names = new TreeSet<>();
     set.fixedRoutes().forEach(route -> names.add(route.table()));
@@ -110,11 +113,19 @@ public final class TableInventory {
   }
 
   /** The route of a candidate that has been loaded; empty if the table is not the pipeline's. */
-  public static Optional<TableRoute> identify(TableSet set, Catalog catalog, String name, Table table) {
-    TableRoute fixed = set.fixedRoutes().stream().filter(route -> route.table().equals(name)).findAny().orElse(null);
+  public static Optional<TableRoute> identify(
+      TableSet set, Catalog catalog, String name, Table table) {
+    TableRoute fixed =
+        set.fixedRoutes().stream()
+            .filter(route -> route.table().equals(name))
+            .findAny()
+            .orElse(null);
     return routeOf(name, table, fixed, set.planner())
         // Only a catalog that ignores case has this table under the route's spelling too.
-        .filter(route -> route.table().equals(name) || catalog.tableExists(TableIdentifier.parse(route.table())));
+        .filter(
+            route ->
+                route.table().equals(name)
+                    || catalog.tableExists(TableIdentifier.parse(route.table())));
   }
 
   /** As {@link #find}, for the table of exactly this name. */

@@ -1,9 +1,9 @@
 package io.tidewater.jobs.table.columns;
 
-import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.table.WantedTable;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import io.tidewater.sinks.model.TableColumns;
@@ -62,8 +62,10 @@ public record RowColumns(RowShape shape, Schema schema) implements Serializable 
                         column.part() != RecordPart.VALUE
                             || rows.computation().computes(column.name())
                             || rows.computation().unstored().contains(column));
-    return StoredTypes.userColumns(
-            TableColumns.of(table, new Schema()).known(), rows).fields().stream().filter(field -> !isOfFile.test(field.name()))
+    return StoredTypes.userColumns(TableColumns.of(table, new Schema()).known(), rows)
+        .fields()
+        .stream()
+        .filter(field -> !isOfFile.test(field.name()))
         .map(
             field ->
                 new Column(

@@ -1,29 +1,30 @@
 package io.tidewater.jobs.many.status;
 
-import java.util.TreeMap;
-import java.io.IOException;
-import java.util.HashMap;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.iceberg.inmemory.InMemoryCatalog;
-import io.tidewater.sinks.progress.TableProgress;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.tidewater.jobs.launch.JobRole;
-import java.util.Objects;
-import java.util.Map;
-import org.apache.iceberg.HasTableOperations;
-import io.tidewater.streams.progress.Cut;
-import java.time.Instant;
-import java.util.List;
-import java.util.Set;
-import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.AppendFiles;
+
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.streams.progress.Cut;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Commits as the job does, so that a checkpoint can reach only some of its tables. */
 class ConsistentSetTest {
@@ -36,7 +37,11 @@ class ConsistentSetTest {
     catalog.initialize("test", Map.of());
     catalog.createNamespace(Namespace.of("n"));
     for (String name : List.of("a", "b", "c")) {
-      tables.put(name, catalog.createTable(TableIdentifier.of("n", name), new Schema(Types.NestedField.optional(1, "id", Types.StringType.get()))));
+      tables.put(
+          name,
+          catalog.createTable(
+              TableIdentifier.of("n", name),
+              new Schema(Types.NestedField.optional(1, "id", Types.StringType.get()))));
     }
   }
 
@@ -52,7 +57,9 @@ class ConsistentSetTest {
     checkpoint("abc", "a", "a");
     checkpoint("abc", "ab", "ab");
 
-    assertThat(search()).isEqualTo(new ConsistentSet.Found(Instant.ofEpochMilli(clock), current(), List.of(), true));
+    assertThat(search())
+        .isEqualTo(
+            new ConsistentSet.Found(Instant.ofEpochMilli(clock), current(), List.of(), true));
   }
 
   @Test
@@ -61,7 +68,8 @@ class ConsistentSetTest {
     Map<String, Long> whole = current();
 
     checkpoint("abc", "ab", "a");
-    assertThat(search()).isEqualTo(new ConsistentSet.Found(Instant.ofEpochMilli(1), whole, List.of(), false));
+    assertThat(search())
+        .isEqualTo(new ConsistentSet.Found(Instant.ofEpochMilli(1), whole, List.of(), false));
 
     checkpoint("abc", "b", "b");
     assertThat(found().snapshots()).isEqualTo(current());
@@ -91,7 +99,8 @@ class ConsistentSetTest {
     expireAll();
     assertThat(reason()).contains("the older snapshots of a have expired");
     assertThat(ConsistentSet.of(tables, Set.of("c")))
-        .isInstanceOfSatisfying(ConsistentSet.Found.class, found -> assertThat(found.leftOut()).containsExactly("c"));
+        .isInstanceOfSatisfying(
+            ConsistentSet.Found.class, found -> assertThat(found.leftOut()).containsExactly("c"));
   }
 
   @Test
@@ -128,7 +137,10 @@ class ConsistentSetTest {
   void aLaterBatchOvertakesAStopAndARollbackDoesNot() {
     checkpoint("a", "a", "a");
     checkpoint("a", "a", "a");
-    table("a").updateProperties().set("tidewater.stopped.v1.live", "5;lasting;2;Fix this; then that.").commit();
+    table("a")
+        .updateProperties()
+        .set("tidewater.stopped.v1.live", "5;lasting;2;Fix this; then that.")
+        .commit();
     var stop = new Stoppage(JobRole.LIVE, Instant.ofEpochMilli(5), false, "Fix this; then that.");
     assertThat(Stoppage.notedIn(table("a"))).containsExactly(stop);
 
@@ -139,11 +151,16 @@ class ConsistentSetTest {
     assertThat(Stoppage.notedIn(table("a"))).isEmpty();
   }
 
-  /** Each letter is a table: those that run, those that are to commit, and those whose commits land. */
+  /**
+   * Each letter is a table: those that run, those that are to commit, and those whose commits land.
+   */
   private void checkpoint(String running, String committing, String landing) {
     Map<String, Progress.LastBatch> batches = new HashMap<>();
     for (String name : running.split("", running.length())) {
-      batches.put(name, new Progress.LastBatch("run", batchOf(name) + (committing.contains(name) ? 1 : 0), Map.of()));
+      batches.put(
+          name,
+          new Progress.LastBatch(
+              "run", batchOf(name) + (committing.contains(name) ? 1 : 0), Map.of()));
     }
     var cut = new Cut(++clock, Cut.digestOf(batches));
     tables.keySet().stream().filter(landing::contains).forEach(name -> commit(name, cut));
@@ -156,14 +173,31 @@ class ConsistentSetTest {
   private void store(String name, long batch, String cut) {
     AppendFiles append = table(name).newAppend();
     long sequence = ((HasTableOperations) table(name)).operations().current().nextSequenceNumber();
-    Map.of("version", 1, "sequence", sequence, "first-sequence", 1, "tombstone-snapshot", -1, "tombstone-sequence", 0,
-            "live.batch.run", "run", "live.batch.number", batch, "live.note.cut", cut)
+    Map.of(
+            "version",
+            1,
+            "sequence",
+            sequence,
+            "first-sequence",
+            1,
+            "tombstone-snapshot",
+            -1,
+            "tombstone-sequence",
+            0,
+            "live.batch.run",
+            "run",
+            "live.batch.number",
+            batch,
+            "live.note.cut",
+            cut)
         .forEach((key, value) -> append.set("tidewater.progress." + key, value.toString()));
     append.commit();
   }
 
   private void expireAll() {
-    tables.values().forEach(table -> table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit());
+    tables
+        .values()
+        .forEach(table -> table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit());
   }
 
   private Table table(String name) {

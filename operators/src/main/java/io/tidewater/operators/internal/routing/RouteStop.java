@@ -1,17 +1,18 @@
 package io.tidewater.operators.internal.routing;
 
-import java.util.regex.Pattern;
 import io.tidewater.operators.source.SourceStoppedException;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 
 /**
  * Why a route has stopped. Its table stays as it was last committed, and the others go on.
  *
- * @param reason the cause and the remedy, ready to print. It is stored where no erasure can reach, so it must hold no value of a record
+ * @param reason the cause and the remedy, ready to print. It is stored where no erasure can reach,
+ *     so it must hold no value of a record
  */
 public record RouteStop(Kind kind, String reason) implements Serializable {
   private static final int MAX_CAUSES = 30;
@@ -38,7 +39,10 @@ public record RouteStop(Kind kind, String reason) implements Serializable {
             .map(Throwable::getCause)
             .or(() -> ExceptionUtils.findThrowable(failure, SourceStoppedException.class));
     return deliberate
-        .map(shown -> new RouteStop(Kind.LASTING, Objects.requireNonNullElse(shown.getMessage(), shown.toString())))
+        .map(
+            shown ->
+                new RouteStop(
+                    Kind.LASTING, Objects.requireNonNullElse(shown.getMessage(), shown.toString())))
         .orElseGet(() -> new RouteStop(Kind.PASSING, withoutValues(failure)));
   }
 
@@ -51,13 +55,15 @@ public record RouteStop(Kind kind, String reason) implements Serializable {
       root = next;
       shown = hasSafeMessage(next) ? " (" + next.getMessage() + ")" : shown;
     }
-    return "It failed with %s%s. The job's log has the details.".formatted(root.getClass().getSimpleName(), shown);
+    return "It failed with %s%s. The job's log has the details."
+        .formatted(root.getClass().getSimpleName(), shown);
   }
 
   private static boolean hasSafeMessage(Throwable failure) {
     String message = failure.getMessage();
     String ofCause = failure.getCause() == null ? null : failure.getCause().getMessage();
-    return message != null && OF_OUTSIDE_SYSTEMS.matcher(failure.getClass().getName()).matches()
+    return message != null
+        && OF_OUTSIDE_SYSTEMS.matcher(failure.getClass().getName()).matches()
         && (ofCause == null || !message.contains(ofCause));
   }
 }

@@ -95,7 +95,9 @@ public final class ColumnOptionsReader {
     return flag("store").orElse(true);
   }
 
-  /** Whether the table has the column as a field of the record's value gives it. Reports nothing. */
+  /**
+   * Whether the table has the column as a field of the record's value gives it. Reports nothing.
+   */
   boolean storesField() {
     return stated("expr").isEmpty()
         && stated("from-header").isEmpty()

@@ -1,13 +1,12 @@
 package io.tidewater.jobs.pipeline.yaml.columns;
 
-import java.util.TreeSet;
-import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -131,13 +131,15 @@ public record ColumnsReader(
   private Set<String> unstoredFields() {
     Set<String> fields = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     Value block = options.filled(Option.COLUMNS).orElse(null);
- if (block != null && block.content() instanceof Value.Entries map) {
+    if (block != null && block.content() instanceof Value.Entries map) {
       map.entries()
           .forEach(
               (name, value) -> {
                 ColumnOptionsReader extras = new ColumnOptionsReader(value);
                 List<String> from = extras.from().orElse(List.of(name));
-                if (extras.expression().isEmpty() && from.size() == 1 && RecordPart.of(from) == RecordPart.VALUE) {
+                if (extras.expression().isEmpty()
+                    && from.size() == 1
+                    && RecordPart.of(from) == RecordPart.VALUE) {
                   fields.add(from.get(0));
                 }
               });

@@ -1,10 +1,10 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Field;
 import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.TypeFit.Conflict;
 import io.tidewater.operators.format.internal.evolution.TypeFit.Evidence;
@@ -67,8 +67,8 @@ final class ColumnFit {
     return rules.areChosen()
         || evidence == Evidence.VALUE
         || column.options().tokenized()
- || column.part() != RecordPart.VALUE
- || shape.key().contains(name)
+        || column.part() != RecordPart.VALUE
+        || shape.key().contains(name)
         || shape.orderBy().contains(name)
         || shape.eventTime().equals(name)
         || shape.required().contains(name)

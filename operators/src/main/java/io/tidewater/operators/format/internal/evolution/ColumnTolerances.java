@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.evolution;
 
-import java.util.List;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -8,6 +7,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.rows.Tolerance;
 import io.tidewater.operators.format.internal.rows.Tolerance.Input;
 import io.tidewater.operators.format.internal.rows.Tolerance.Remedy;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +46,10 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
   }
 
   private @Nullable ColumnType usersType(Column column) {
-    List<Column> chosen = rules.areChosen() ? declared.columnsAndUnstored() : declared.computation().unstored();
-    return chosen.stream().filter(each -> each.name().equals(column.name()))
+    List<Column> chosen =
+        rules.areChosen() ? declared.columnsAndUnstored() : declared.computation().unstored();
+    return chosen.stream()
+        .filter(each -> each.name().equals(column.name()))
         .map(Column::type)
         .findFirst()
         .orElse(null);

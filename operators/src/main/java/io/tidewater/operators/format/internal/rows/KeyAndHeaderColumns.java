@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.rows;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.operators.decode.BadValueException;
@@ -17,6 +16,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
 import io.tidewater.operators.format.internal.text.TextParser;
 import io.tidewater.operators.format.internal.values.JsonPayload;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -140,7 +140,10 @@ final class KeyAndHeaderColumns {
 
     @Nullable Object fromPayload(Payload key) throws BadValueException {
       ColumnType schema = key.schema();
-      boolean hasFields = key instanceof JsonPayload json ? json.startsNested() : schema != null && schema.isNested();
+      boolean hasFields =
+          key instanceof JsonPayload json
+              ? json.startsNested()
+              : schema != null && schema.isNested();
       if (hasFields && path.isEmpty() && column.type() == ColumnType.Simple.STRING) {
         ByteBuffer json = key.toJson();
         byte[] whole = new byte[json.remaining()];

@@ -1,6 +1,5 @@
 package io.tidewater.operators.format.internal.select;
 
-import java.util.Objects;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
@@ -11,6 +10,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -114,9 +114,10 @@ final class TombstoneOwner {
   }
 
   /** The router may have rewritten the topic's name, and PostgreSQL's has no database. */
-  private boolean wouldShow(String topic, Selection.Condition condition) {
+  private boolean wouldShow(String topic, FieldCondition condition) {
     return ofOwnKey == Verdict.OWN
-        || (topic.split("\\.", -1).length >= 3 && !condition.field().equals(List.of("source", "db")));
+        || (topic.split("\\.", -1).length >= 3
+            && !condition.field().equals(List.of("source", "db")));
   }
 
   /** Debezium names a topic after its connector, its schema or database, and its table. */

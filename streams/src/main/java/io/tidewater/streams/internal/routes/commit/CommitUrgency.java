@@ -1,12 +1,11 @@
 package io.tidewater.streams.internal.routes.commit;
 
-import io.tidewater.streams.progress.PutOffCommits;
 import io.tidewater.operators.internal.routing.FieldMatch;
 import io.tidewater.operators.side.SideOwner;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.streams.progress.Counts;
 import io.tidewater.streams.progress.ProgressKeys;
-import java.time.Duration;
+import io.tidewater.streams.progress.PutOffCommits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,7 @@ import java.util.Objects;
  * quiet.
  */
 final class CommitUrgency {
-  
+
   private static final int QUIET_CHECKPOINTS = 3;
 
   private static final List<String> OF_OTHERS =
@@ -51,7 +50,8 @@ final class CommitUrgency {
     }
     return hasOwnNews(committed, next)
         || quiet >= QUIET_CHECKPOINTS
-        || (putOff >= PutOffCommits.CHECKPOINTS && nowNanos - putOffSince >= PutOffCommits.LEAST_TIME.toNanos());
+        || (putOff >= PutOffCommits.CHECKPOINTS
+            && nowNanos - putOffSince >= PutOffCommits.LEAST_TIME.toNanos());
   }
 
   /** Told at each checkpoint at which the table's progress has not moved. */

@@ -255,7 +255,11 @@ public final class ManyCommits implements AutoCloseable {
   }
 
   private TableGauges gaugesOf(String table) {
-    return gauges.computeIfAbsent(table, name -> new TableGauges(host.metrics, name, stops.containsKey(name) ? stops.get(name).reason() : ""));
+    return gauges.computeIfAbsent(
+        table,
+        name ->
+            new TableGauges(
+                host.metrics, name, stops.containsKey(name) ? stops.get(name).reason() : ""));
   }
 
   /** Whether the work ends in this many nanoseconds, well or not. */

@@ -70,11 +70,29 @@ class AlertsTest {
 
   @Test
   void aStoppedTableIsNamedAndNoOther() throws IOException {
-    JsonNode stopped = Json.read("{\"series\": {\"live table_tableStopped\": 0, \"live table_tableStopped shop_items\": 1}}");
-    Object check = Map.of("expr", "count by (alertname, table) (%s)".formatted(FIRING), "eval_time", "5m",
-        "exp_samples", List.of(Map.of("labels", "{alertname='TidewaterTableStopped',table='shop_items'}", "value", 1)));
+    JsonNode stopped =
+        Json.read(
+            "{\"series\": {\"live table_tableStopped\": 0, \"live table_tableStopped shop_items\": 1}}");
+    Object check =
+        Map.of(
+            "expr",
+            "count by (alertname, table) (%s)".formatted(FIRING),
+            "eval_time",
+            "5m",
+            "exp_samples",
+            List.of(
+                Map.of(
+                    "labels",
+                    "{alertname='TidewaterTableStopped',table='shop_items'}",
+                    "value",
+                    1)));
 
-    play(Release.render(), List.of(test("stopped", seriesOf(stopped, Release.NAMESPACE, Release.NAME), List.of(check)))).ok();
+    play(
+            Release.render(),
+            List.of(
+                test(
+                    "stopped", seriesOf(stopped, Release.NAMESPACE, Release.NAME), List.of(check))))
+        .ok();
   }
 
   @Test

@@ -50,6 +50,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ScrapeTest {
   private static final String LIVE = "{app_kubernetes_io_component='live'}";
   private static final String MAIN = "{app_kubernetes_io_component='live',table='shop_orders'}";
+
   /** Only a job with many tables has this. */
   private static final String STOPPED = Prometheus.OF_TASKS + "table_tableStopped";
 
@@ -234,12 +235,13 @@ class ScrapeTest {
       Pattern.compile("`(\\w+)`")
           .matcher(row.get(0))
           .results()
-          .forEach(name -> {
-            listed.add(prefix + name.group(1));
-            if (List.of("progress", "Kafka").contains(row.get(1))) {
-              listed.add(prefix + "table_" + name.group(1));
-            }
-          });
+          .forEach(
+              name -> {
+                listed.add(prefix + name.group(1));
+                if (List.of("progress", "Kafka").contains(row.get(1))) {
+                  listed.add(prefix + "table_" + name.group(1));
+                }
+              });
     }
     assertThat(prometheus.get("label/__name__/values").valueStream().map(JsonNode::asText))
         .filteredOn(name -> name.contains("tidewater"))
@@ -314,7 +316,10 @@ class ScrapeTest {
         continue;
       }
       // Flink's own metrics are of the whole job.
-      List<String> own = labels.stream().filter(label -> selector.contains("_tidewater_") || !label.equals("table")).toList();
+      List<String> own =
+          labels.stream()
+              .filter(label -> selector.contains("_tidewater_") || !label.equals("table"))
+              .toList();
       assertThat(prometheus.query(selector))
           .as("%s, with %s", selector, labels)
           .isNotEmpty()
