@@ -46,7 +46,7 @@ final class ProduceOptions {
   /** The records of a file, for this pipeline's source. */
   static RecordInput records(
       Path file, boolean envelope, Set<Pipeline.Format> formats, Invocation invocation) {
-    if (!envelope && formats.stream().anyMatch(Pipeline.Format::isAvro)) {
+    if (!envelope && formats.stream().anyMatch(format -> format.encoding().isTyped())) {
       throw CommandException.badUsage(
           "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
               + " record's bytes in value_base64 and key_base64.");

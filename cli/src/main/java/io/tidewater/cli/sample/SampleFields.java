@@ -34,7 +34,7 @@ final class SampleFields {
   /** Takes a record's value with its row. Of Avro, only the fields in {@code _extra} are seen. */
   void add(byte @Nullable [] value, Record row) {
     try {
-      if (!format.isAvro() && value != null) {
+      if (format.encoding().isText() && value != null) {
         JsonNode record = JSON.readTree(value);
         addBelow(List.of(), format.isChangeLog() ? after(record) : record);
       } else if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.decoding;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.operators.decode.RecordField;
 import io.tidewater.operators.format.internal.select.EncodedField;
 import io.tidewater.operators.internal.routing.FieldMatch;
@@ -15,7 +16,7 @@ public final class PipelineFields {
   public static RecordField of(Pipeline pipeline, List<String> path) {
     Pipeline.Source source = pipeline.source();
     String encoding = source.format().name();
-    if (source.format().isAvro()) {
+    if (source.format().encoding() == SourceEncoding.AVRO) {
       // The topics' subjects give defaults and aliases.
       encoding += " " + Objects.requireNonNull(source.registry()).url() + " " + source.topics();
     }

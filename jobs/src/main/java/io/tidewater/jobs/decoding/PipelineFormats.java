@@ -8,6 +8,7 @@ import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.access.TableRef;
@@ -142,10 +143,14 @@ public record PipelineFormats(
 
   public static Encoding values(Pipeline pipeline) {
     Pipeline.Source source = pipeline.source();
-    return switch (source.format()) {
+    return switch (source.format().encoding()) {
       case JSON -> new JsonEncoding();
-      case DEBEZIUM_JSON -> new ConnectJson();
-      case AVRO, DEBEZIUM_AVRO ->
+      case CONNECT_JSON -> new ConnectJson();
+      case JSON_SCHEMA -> throw new InputException("JSON Schema cannot be read yet.");
+
+      case PROTOBUF -> throw new InputException("Protobuf cannot be read yet.");
+
+      case AVRO ->
           avro(
               pipeline.connections(),
               source.topics().stream().map(topic -> topic + "-value").toList());
@@ -172,7 +177,10 @@ public record PipelineFormats(
       case STRING -> Optional.empty();
       case JSON ->
           Optional.of(
-              pipeline.source().format().isChangeLog() ? new ConnectJson() : new JsonEncoding());
+              pipeline.source().format().isChangeLog()
+                      || pipeline.source().format().encoding() == SourceEncoding.CONNECT_JSON
+                  ? new ConnectJson()
+                  : new JsonEncoding());
       case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
     };
   }

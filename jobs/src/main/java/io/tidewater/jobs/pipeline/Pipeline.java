@@ -59,21 +59,41 @@ public record Pipeline(
         null);
   }
 
-  /** How the values of records are written. */
+  /** A word for an encoding with an envelope. Stored fingerprints hold its name. */
   public enum Format {
-    JSON,
-    DEBEZIUM_JSON,
-    AVRO,
-    DEBEZIUM_AVRO;
+    JSON(SourceEncoding.JSON, SourceEnvelope.NONE),
+    DEBEZIUM_JSON(SourceEncoding.CONNECT_JSON, SourceEnvelope.DEBEZIUM),
+    AVRO(SourceEncoding.AVRO, SourceEnvelope.NONE),
+    DEBEZIUM_AVRO(SourceEncoding.AVRO, SourceEnvelope.DEBEZIUM),
+    PROTOBUF(SourceEncoding.PROTOBUF, SourceEnvelope.NONE),
+    DEBEZIUM_PROTOBUF(SourceEncoding.PROTOBUF, SourceEnvelope.DEBEZIUM),
+    JSON_SCHEMA(SourceEncoding.JSON_SCHEMA, SourceEnvelope.NONE),
+    DEBEZIUM_JSON_SCHEMA(SourceEncoding.JSON_SCHEMA, SourceEnvelope.DEBEZIUM),
+    CONNECT_JSON(SourceEncoding.CONNECT_JSON, SourceEnvelope.NONE),
+    CANAL_JSON(SourceEncoding.JSON, SourceEnvelope.CANAL),
+    MAXWELL_JSON(SourceEncoding.JSON, SourceEnvelope.MAXWELL),
+    OGG_JSON(SourceEncoding.JSON, SourceEnvelope.OGG),
+    DMS_JSON(SourceEncoding.JSON, SourceEnvelope.DMS);
+
+    private final SourceEncoding encoding;
+    private final SourceEnvelope envelope;
+
+    Format(SourceEncoding encoding, SourceEnvelope envelope) {
+      this.encoding = encoding;
+      this.envelope = envelope;
+    }
+
+    public SourceEncoding encoding() {
+      return encoding;
+    }
+
+    public SourceEnvelope envelope() {
+      return envelope;
+    }
 
     /** Whether the records are a database's changes. */
     public boolean isChangeLog() {
-      return this == DEBEZIUM_JSON || this == DEBEZIUM_AVRO;
-    }
-
-    /** Whether the values are Avro, under a schema registry. */
-    public boolean isAvro() {
-      return this == AVRO || this == DEBEZIUM_AVRO;
+      return envelope != SourceEnvelope.NONE;
     }
   }
 

@@ -2,6 +2,7 @@ package io.tidewater.jobs.unchanged;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
@@ -45,7 +46,7 @@ public record ChangeTopics(
       Pipeline pipeline, RowShape shape, Encoding values, TableAccess table) {
     Connections connections = pipeline.connections();
     Encoding keys =
-        pipeline.source().format().isAvro()
+        pipeline.source().format().encoding() == SourceEncoding.AVRO
             ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
             : new ConnectJson();
     List<Column> key =

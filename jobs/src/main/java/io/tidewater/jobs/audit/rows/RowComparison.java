@@ -93,7 +93,7 @@ final class RowComparison {
         notCompared.add(table.schema().findColumnName(id));
       } else if (isDeclared
           || !field.type().isNestedType()
-          || pipeline.source().format().isAvro()) {
+          || pipeline.source().format().encoding().isTyped()) {
         // Otherwise only its parts count: an empty value is null until a reader has met its column.
         compared.add(id);
         boolean isKafkas = SystemColumns.TIE_BREAKERS.contains(table.schema().findColumnName(id));

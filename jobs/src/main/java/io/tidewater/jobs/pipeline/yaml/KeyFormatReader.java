@@ -27,15 +27,11 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
             .findFirst();
     boolean isComposite =
         options.items(job.keepsEveryChange() ? Option.HISTORY_KEY : Option.KEY).size() > 1;
-    KeyFormat usual =
-        switch (format) {
-          case DEBEZIUM_JSON -> KeyFormat.JSON;
-          case DEBEZIUM_AVRO -> KeyFormat.AVRO;
-          case JSON, AVRO ->
-              needsFields.isPresent() || (isComposite && ofKey.isEmpty())
-                  ? KeyFormat.JSON
-                  : KeyFormat.STRING;
-        };
+    KeyFormat plain =
+        needsFields.isPresent() || (isComposite && ofKey.isEmpty())
+            ? KeyFormat.JSON
+            : KeyFormat.STRING;
+    KeyFormat usual = format.isChangeLog() ? likeValues() : plain;
     KeyFormat chosen = options.choice(Option.KEY_FORMAT, KeyFormat.class).orElse(usual);
     if (chosen == KeyFormat.STRING && needsFields.isPresent()) {
       options
@@ -48,5 +44,13 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
               "use key-format: json or avro");
     }
     return chosen;
+  }
+
+  /** A connector writes its keys as it writes its values. */
+  private KeyFormat likeValues() {
+    return switch (format.encoding()) {
+      case JSON, CONNECT_JSON, JSON_SCHEMA, PROTOBUF -> KeyFormat.JSON;
+      case AVRO -> KeyFormat.AVRO;
+    };
   }
 }

@@ -3,6 +3,7 @@ package io.tidewater.jobs.pipeline.yaml.connections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
@@ -64,7 +65,7 @@ public final class RegistryReader {
 
   /** Whether the values or the keys need a registry. */
   public static boolean isNeeded(Options options, Pipeline.Format format) {
-    return format.isAvro()
+    return format.encoding() == SourceEncoding.AVRO
         || options
             .stated(Option.KEY_FORMAT)
             .filter(value -> textOf(value).equalsIgnoreCase("avro"))
