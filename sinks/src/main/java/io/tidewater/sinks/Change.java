@@ -31,6 +31,19 @@ public sealed interface Change {
   }
 
   /**
+   * For a {@link TableSinkBuilder#partial} sink: an upsert that leaves some columns as they are.
+   *
+   * @param absent the positions of the columns that it does not carry, whose values are not read;
+   *     none is of the key or the version
+   */
+  record Partial(RowData row, int schema, List<Integer> absent) implements Change {
+    /** A row of the declared schema. */
+    public Partial(RowData row, List<Integer> absent) {
+      this(row, DECLARED_SCHEMA, absent);
+    }
+  }
+
+  /**
    * An upsert that takes some values from the newest earlier version of its key that has arrived.
    * If there is none, or one of those values is null there, it goes to the sink's {@link
    * Rejections}.

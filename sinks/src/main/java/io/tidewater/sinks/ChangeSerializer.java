@@ -3,6 +3,9 @@ package io.tidewater.sinks;
 import io.tidewater.sinks.internal.state.StateFormat;
 import io.tidewater.sinks.progress.Advance;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -25,6 +28,7 @@ final class ChangeSerializer extends TypeSerializer<Change> {
   private static final int READ = 2;
   private static final int PATCH = 3;
   private static final int TRUNCATE = 4;
+  private static final int PARTIAL = 5;
 
   /** Added to the kind if a schema and an arity come before the row. */
   private static final int EVOLVED = 16;
@@ -54,6 +58,9 @@ final class ChangeSerializer extends TypeSerializer<Change> {
       write(UPSERT, upsert.row(), upsert.schema(), out);
     } else if (change instanceof Change.Delete delete) {
       write(DELETE, delete.row(), delete.schema(), out);
+    } else if (change instanceof Change.Partial partial) {
+      write(PARTIAL, partial.row(), partial.schema(), out);
+      writePositions(partial.absent(), out);
     } else if (change instanceof Change.Patch patch) {
       write(PATCH, patch.row(), patch.schema(), out);
       POSITIONS.serialize(patch.unchanged(), out);
@@ -81,6 +88,7 @@ final class ChangeSerializer extends TypeSerializer<Change> {
     return switch (kind & ~EVOLVED) {
       case UPSERT -> new Change.Upsert(row, schema);
       case DELETE -> new Change.Delete(row, schema);
+      case PARTIAL -> new Change.Partial(row, schema, readPositions(in));
       case PATCH ->
           new Change.Patch(
               row,
@@ -104,6 +112,10 @@ final class ChangeSerializer extends TypeSerializer<Change> {
     }
     if (change instanceof Change.Delete delete) {
       return new Change.Delete(copy(delete.row(), delete.schema()), delete.schema());
+    }
+    if (change instanceof Change.Partial partial) {
+      return new Change.Partial(
+          copy(partial.row(), partial.schema()), partial.schema(), partial.absent());
     }
     if (change instanceof Change.Patch patch) {
       return new Change.Patch(
@@ -173,6 +185,27 @@ final class ChangeSerializer extends TypeSerializer<Change> {
       out.writeInt(row.getArity());
       new BinaryRowDataSerializer(row.getArity()).serialize((BinaryRowData) row, out);
     }
+  }
+
+  /** As a bitmap, since a row may lack most of many columns. */
+  private static void writePositions(List<Integer> positions, DataOutputView out)
+      throws IOException {
+    BitSet bits = new BitSet();
+    for (int position : positions) {
+      bits.set(position);
+    }
+    BytePrimitiveArraySerializer.INSTANCE.serialize(bits.toByteArray(), out);
+  }
+
+  private static List<Integer> readPositions(DataInputView in) throws IOException {
+    BitSet bits = BitSet.valueOf(BytePrimitiveArraySerializer.INSTANCE.deserialize(in));
+    List<Integer> positions = new ArrayList<>(bits.cardinality());
+    for (int position = bits.nextSetBit(0);
+        position >= 0;
+        position = bits.nextSetBit(position + 1)) {
+      positions.add(position);
+    }
+    return positions;
   }
 
   /** For jobs that keep changes in state of their own. Flink makes it by reflection. */

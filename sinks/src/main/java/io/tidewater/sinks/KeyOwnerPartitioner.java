@@ -29,6 +29,9 @@ final class KeyOwnerPartitioner implements Partitioner<Change> {
     if (change instanceof Change.Upsert upsert) {
       return owner(upsert.row(), upsert.schema(), writers);
     }
+    if (change instanceof Change.Partial partial) {
+      return owner(partial.row(), partial.schema(), writers);
+    }
     if (change instanceof Change.Patch patch) {
       return owner(patch.row(), patch.schema(), writers);
     }

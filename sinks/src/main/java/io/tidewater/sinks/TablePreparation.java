@@ -8,6 +8,7 @@ import io.tidewater.sinks.internal.schema.ColumnMatcher;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.retry.Retry;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -36,7 +37,7 @@ final class TablePreparation {
       throw new IllegalArgumentException(
           "Table " + table.name() + " has format version 1; upgrade it to 2 or 3");
     }
-    Schema wanted = columns == null ? table.schema() : columns;
+    Schema wanted = columns == null ? VersionsColumn.without(table.schema()) : columns;
     return ColumnMatcher.of(
         wanted,
         columns == null ? wanted : TableColumns.of(table, wanted).known(),

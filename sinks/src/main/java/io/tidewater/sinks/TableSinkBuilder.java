@@ -30,6 +30,7 @@ public final class TableSinkBuilder {
   private List<String> orderBy = List.of();
   private @Nullable Duration tombstoneRetention;
   private boolean takesDeletes = true;
+  private boolean isPartial;
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private List<String> nullableKey = List.of();
@@ -70,6 +71,16 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder orderBy(String... names) {
     this.orderBy = List.of(names);
+    return this;
+  }
+
+  /**
+   * Takes {@link Change.Partial} rows. Each column then holds the value of the highest version that
+   * carried it, and a column that a row's schema lacks is not carried. The sink adds the {@link
+   * VersionsColumn} to the table.
+   */
+  public TableSinkBuilder partial() {
+    this.isPartial = true;
     return this;
   }
 
@@ -212,6 +223,10 @@ public final class TableSinkBuilder {
     if (key.isEmpty() != orderBy.isEmpty()) {
       throw new IllegalArgumentException("Give both a key and an order, or neither");
     }
+    if (isPartial && (key.isEmpty() || history != null || interval != null)) {
+      throw new IllegalArgumentException(
+          "Partial updates need a key, and do not go with a history or with disjoint rows");
+    }
     if (history != null && (key.size() < 2 || !key.contains(History.CHANGED_AT) || takesDeletes)) {
       throw new IllegalArgumentException(
           "The changes of a history are keyed by its key and "
@@ -257,7 +272,8 @@ public final class TableSinkBuilder {
             .toBuilder()
             .nullableKey(nullableKey)
             .secret(secret)
-            .interval(interval);
+            .interval(interval)
+            .partial(isPartial);
     if (sourceRule != null && !key.isEmpty()) {
       List<String> guardedKey =
           key.stream()

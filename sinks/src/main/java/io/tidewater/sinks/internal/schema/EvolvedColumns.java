@@ -12,6 +12,9 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Lines a sink's own columns up with a later schema of its table, by field id. */
 public final class EvolvedColumns {
+  /** The name of the one column that is the sink's own, and in none of its callers' rows. */
+  public static final String VERSIONS = "_versions";
+
   private static final int MAX_PRECISION = 38;
 
   private EvolvedColumns() {}
@@ -22,7 +25,16 @@ public final class EvolvedColumns {
    * table's defaults.
    */
   public static Schema of(Schema declared, Schema table) {
-    return new Schema(merge(declared.asStruct(), table.asStruct()).fields());
+    return new Schema(merge(declared.asStruct(), withoutVersions(table)).fields());
+  }
+
+  public static boolean isVersions(NestedField field) {
+    return field.name().equals(VERSIONS) && field.type().equals(Types.BinaryType.get());
+  }
+
+  private static Types.StructType withoutVersions(Schema table) {
+    return Types.StructType.of(
+        table.columns().stream().filter(column -> !isVersions(column)).toList());
   }
 
   /** Whether the table has widened one of these columns. */

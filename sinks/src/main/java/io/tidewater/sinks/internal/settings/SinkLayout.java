@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param nullableKey the key columns in which a null is a value like any other
  * @param guard null if rows of any source may replace each other
  * @param interval null if rows may overlap in time
+ * @param isPartial whether a row may leave columns out
  */
 public record SinkLayout(
     String tableName,
@@ -35,7 +36,8 @@ public record SinkLayout(
     List<String> nullableKey,
     ErasureSecret secret,
     @Nullable Guard guard,
-    @Nullable Interval interval)
+    @Nullable Interval interval,
+    boolean isPartial)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -77,7 +79,8 @@ public record SinkLayout(
         List.of(),
         ErasureSecret.NONE,
         null,
-        null);
+        null,
+        false);
   }
 
   /** Starts a copy with other settings. */
@@ -153,6 +156,7 @@ public record SinkLayout(
     private ErasureSecret secret;
     private @Nullable Guard guard;
     private @Nullable Interval interval;
+    private boolean isPartial;
 
     private Builder(SinkLayout base) {
       this.base = base;
@@ -163,6 +167,7 @@ public record SinkLayout(
       this.secret = base.secret;
       this.guard = base.guard;
       this.interval = base.interval;
+      this.isPartial = base.isPartial;
     }
 
     public Builder nullableKey(List<String> columns) {
@@ -177,6 +182,11 @@ public record SinkLayout(
 
     public Builder interval(@Nullable Interval newInterval) {
       this.interval = newInterval;
+      return this;
+    }
+
+    public Builder partial(boolean takesPartialRows) {
+      this.isPartial = takesPartialRows;
       return this;
     }
 
@@ -206,7 +216,8 @@ public record SinkLayout(
           nullableKey,
           secret,
           guard,
-          interval);
+          interval,
+          isPartial);
     }
   }
 }

@@ -37,7 +37,8 @@ class ChangeBufferTest {
               List.of(),
               ErasureSecret.NONE,
               null,
-              null),
+              null,
+              false),
           COLUMNS);
   private final ChangeBuffer buffer = new ChangeBuffer();
 

@@ -170,7 +170,9 @@ final class RouteWriterOperator extends AbstractStreamOperator<TableMessage>
     RowData row =
         change instanceof Change.Upsert upsert
             ? upsert.row()
-            : change instanceof Change.Patch patch ? patch.row() : null;
+            : change instanceof Change.Partial partial
+                ? partial.row()
+                : change instanceof Change.Patch patch ? patch.row() : null;
     return row == null ? 0 : ((BinaryRowData) row).getSizeInBytes();
   }
 

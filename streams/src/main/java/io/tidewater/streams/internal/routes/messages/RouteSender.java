@@ -103,6 +103,9 @@ public final class RouteSender {
     if (change instanceof Change.Delete delete) {
       return new Change.Delete(binary(delete.row()), delete.schema());
     }
+    if (change instanceof Change.Partial partial) {
+      return new Change.Partial(binary(partial.row()), partial.schema(), partial.absent());
+    }
     if (change instanceof Change.Patch patch) {
       return new Change.Patch(
           binary(patch.row()), patch.schema(), patch.unchanged(), patch.receipt());
