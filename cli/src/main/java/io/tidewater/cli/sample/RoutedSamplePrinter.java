@@ -69,7 +69,8 @@ public final class RoutedSamplePrinter {
             : router.route(record)) {
       SampleRouter.SampleTable table = arrival.table();
       if (table == null ? only.isEmpty() : isShown(table.names())) {
-        lines.write(arrival.decoded(), () -> write(table, arrival.decoded(), message));
+        (table == null ? withoutTable : previewOf(table).tally()).countRecord();
+        lines.write(arrival.decoded(), part -> write(table, part, message));
       }
     }
     return true;
@@ -82,10 +83,12 @@ public final class RoutedSamplePrinter {
       withoutTable.write(decoded, json);
     } else {
       json.writeStringField("table", table.name());
-      tables
-          .computeIfAbsent(table.name(), unused -> new TablePreview(table.pipeline()))
-          .write(decoded, table.decoder(), message, json);
+      previewOf(table).write(decoded, table.decoder(), message, json);
     }
+  }
+
+  private TablePreview previewOf(SampleRouter.SampleTable table) {
+    return tables.computeIfAbsent(table.name(), unused -> new TablePreview(table.pipeline()));
   }
 
   private boolean isShown(List<String> names) {

@@ -8,15 +8,16 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 
 /** Gives a sample's records their places in Kafka, and writes a JSON line for each result. */
 final class SampleLines {
-  /** Writes the fields that give a result. */
+  /** Writes the fields that give a result, or one row of it. */
   interface Fields {
-    void write() throws IOException;
+    void write(Decoded part) throws IOException;
   }
 
   private final JsonGenerator json;
@@ -39,17 +40,19 @@ final class SampleLines {
         topic, partition, offset, 0, now, message.key(), message.value(), null, message.headers());
   }
 
-  /** Writes one result of the current record. */
+  /** Writes one result of the current record, with a line for each of its rows. */
   void write(Decoded decoded, Fields fields) throws IOException {
     if (decoded instanceof Decoded.Wait wait) {
       throw CommandException.failed("Cannot decode line " + line + ": " + wait.reason());
     }
-    json.writeStartObject();
-    json.writeNumberField("record", records);
-    json.writeNumberField("line", line);
-    fields.write();
-    json.writeEndObject();
-    json.writeRaw('\n');
+    for (Decoded part : decoded instanceof Decoded.Rows ? decoded.rows() : List.of(decoded)) {
+      json.writeStartObject();
+      json.writeNumberField("record", records);
+      json.writeNumberField("line", line);
+      fields.write(part);
+      json.writeEndObject();
+      json.writeRaw('\n');
+    }
   }
 
   void requireAny(RecordInput sample) {

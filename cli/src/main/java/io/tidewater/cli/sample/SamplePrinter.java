@@ -22,7 +22,8 @@ public final class SamplePrinter {
       sample.forEach(
           (message, line) -> {
             Decoded decoded = decoder.decode(lines.next(message, topic, line));
-            lines.write(decoded, () -> table.write(decoded, decoder, message, json));
+            table.tally().countRecord();
+            lines.write(decoded, part -> table.write(part, decoder, message, json));
             return true;
           });
       lines.requireAny(sample);

@@ -11,6 +11,13 @@ import java.util.stream.Collectors;
 final class SampleTally {
   private final Map<SampleResult, Long> counts = new EnumMap<>(SampleResult.class);
 
+  private long records;
+
+  /** A record may have several results, one for each of its rows. */
+  void countRecord() {
+    records++;
+  }
+
   void write(SampleResult result, JsonGenerator json) throws IOException {
     counts.merge(result, 1L, Long::sum);
     json.writeStringField("result", result.word());
@@ -39,7 +46,7 @@ final class SampleTally {
   }
 
   String summary() {
-    long records = counts.values().stream().mapToLong(Long::longValue).sum();
+
     return records == 0
         ? "0 records."
         : counts.entrySet().stream()

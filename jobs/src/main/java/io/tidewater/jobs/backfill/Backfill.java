@@ -211,7 +211,7 @@ public final class Backfill {
                   entry.value(),
                   null,
                   entry.headers());
-          if (decoder.decode(record, entry.committedAt()).decoded() instanceof Decoded.Row row) {
+          for (Decoded.Row row : decoder.decode(record, entry.committedAt()).decoded().rows()) {
             search.add(row);
           }
         });

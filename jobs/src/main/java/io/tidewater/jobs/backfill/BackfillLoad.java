@@ -123,7 +123,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
                 null,
                 entry.headers()),
             entry.committedAt());
-    if (samples != null && result.decoded() instanceof Decoded.Row) {
+    if (samples != null && !result.decoded().rows().isEmpty()) {
       samples.add(entry);
     }
     recorder.pass(readingOf(result.record(), result.decoded()), sink::write);
@@ -178,9 +178,7 @@ final class BackfillLoad implements BackfillSource.Visitor, AutoCloseable {
       letters.write(letter);
     }
     deadAtStart.clear();
-    if (reading instanceof Reading.Row row) {
-      noteTime(row.eventTime());
-    }
+    decoded.rows().forEach(row -> noteTime(row.eventTime()));
     return reading;
   }
 

@@ -119,11 +119,10 @@ public final class PipelineRows implements RepeatSearch.KnownRows {
                   Math.max(held.from(), starts.getOrDefault(topic + "-" + number, 0L)), held.to()),
           record -> {
             Decoded decoded = decoder.decode(KafkaRecord.of(record, 0, null));
-            if (decoded instanceof Decoded.Row row) {
-              visitor.visit(row.row(), row.eventTime());
-            } else if (decoded instanceof Decoded.Wait wait) {
+            if (decoded instanceof Decoded.Wait wait) {
               throw new IOException(wait.reason());
             }
+            decoded.rows().forEach(row -> visitor.visit(row.row(), row.eventTime()));
           });
     }
   }

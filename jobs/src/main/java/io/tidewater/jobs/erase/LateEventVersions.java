@@ -25,7 +25,8 @@ public record LateEventVersions(RecordFormat format, TableSink table) {
         Decoded decoded = decoder.decode(record);
         if (decoded instanceof Decoded.Wait wait) {
           throw new IOException(wait.reason());
-        } else if (decoded instanceof Decoded.Row row) {
+        }
+        for (Decoded.Row row : decoded.rows()) {
           sink.write(
               row.row().getRowKind() == RowKind.DELETE
                   ? new Change.Delete(row.row(), row.schema())

@@ -1,6 +1,9 @@
 package io.tidewater.operators.decode;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
 /** What a record turned out to be. */
@@ -11,6 +14,24 @@ public sealed interface Decoded {
 
   /** The schema of a row that is of its format's {@link RecordFormat#rowType}. */
   int DECLARED_SCHEMA = -1;
+
+  /**
+   * The rows and deletes that the record gives, in their order; none unless it is such a record.
+   */
+  default List<Row> rows() {
+    return this instanceof Row row ? List.of(row) : List.of();
+  }
+
+  /**
+   * Puts each of its rows through a step. The record is ignored if the step ignores them all, and
+   * shares the fate of the first for which the step gives anything else than a row.
+   */
+  default Decoded mapRows(Function<Row, Decoded> step) {
+    if (this instanceof Rows several) {
+      return Rows.of(several.rows(), step);
+    }
+    return this instanceof Row row ? step.apply(row) : this;
+  }
 
   /**
    * A row, or a delete if its kind is {@code RowKind.DELETE}. A delete is sure to have only its key
@@ -36,6 +57,38 @@ public sealed interface Decoded {
     /** A whole row of the declared schema. */
     public Row(RowData row, long eventTime) {
       this(row, eventTime, DECLARED_SCHEMA, List.of());
+    }
+  }
+
+  /**
+   * The rows and deletes of a record that gives more than one. They land together or not at all, so
+   * none may leave values {@linkplain Row#unchanged unchanged}: the sink could still reject it.
+   */
+  record Rows(List<Row> rows) implements Decoded {
+    /** Checks and copies the rows. */
+    public Rows {
+      rows = List.copyOf(rows);
+      if (rows.size() < 2 || rows.stream().anyMatch(row -> !row.unchanged().isEmpty())) {
+        throw new IllegalArgumentException("Give at least two rows, with no unchanged values");
+      }
+    }
+
+    /** Decodes the parts of one record, as {@link #mapRows} describes. There must be a part. */
+    public static <T> Decoded of(List<T> parts, Function<T, Decoded> step) {
+      List<Row> rows = new ArrayList<>(parts.size());
+      Decoded outcome = null;
+      for (T part : parts) {
+        outcome = step.apply(part);
+        if (outcome instanceof Row row) {
+          rows.add(row);
+        } else if (!(outcome instanceof Ignored)) {
+          return outcome;
+        }
+      }
+      if (rows.isEmpty()) {
+        return Objects.requireNonNull(outcome);
+      }
+      return rows.size() == 1 ? rows.get(0) : new Rows(rows);
     }
   }
 

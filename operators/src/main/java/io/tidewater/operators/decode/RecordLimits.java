@@ -18,6 +18,9 @@ public final class RecordLimits {
   /** The names, scalars and brackets in a record. Each can take fifty times its size in a row. */
   public static final int TOKENS = 5_000_000;
 
+  /** The rows in one record. */
+  public static final int ROWS = 100_000;
+
   /** The size of a field's name or a map's key. */
   public static final int NAME_BYTES = 50_000;
 

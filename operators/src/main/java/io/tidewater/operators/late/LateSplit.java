@@ -34,6 +34,8 @@ public final class LateSplit extends ProcessFunction<Reading, Reading> implement
       Lateness verdict = rule.judge(row.eventTime(), complete + 1);
       return verdict.isLate() ? row.judged(verdict, complete + 1) : row;
     }
-    return reading;
+    return reading instanceof Reading.Rows several
+        ? several.judgedAs((Reading.Row) mark(several.earliest(), complete))
+        : reading;
   }
 }

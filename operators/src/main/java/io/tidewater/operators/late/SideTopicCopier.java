@@ -51,6 +51,8 @@ public final class SideTopicCopier implements AutoCloseable {
           && !writer(repair).hold(new SideRecord(row.source(), reason(row), row.judgedAt()))) {
         return row.judged(Lateness.ON_TIME, SideRecord.NOT_JUDGED);
       }
+    } else if (reading instanceof Reading.Rows several) {
+      return several.judgedAs((Reading.Row) copy(several.earliest(), before));
     } else if (reading instanceof Reading.Dead dead && deadLetters != null) {
       writer(deadLetters).write(dead.record());
     } else if (reading instanceof Reading.Report && hasPatch) {

@@ -15,6 +15,7 @@ import org.apache.flink.api.java.tuple.Tuple4;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +54,7 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
       WindowState state) {
     DataStream<Reading> events =
         readings
-            .filter(
-                reading -> reading instanceof Reading.Row row && row.lateness() != Lateness.LATE)
+            .flatMap(LiveRollup::passOnTime, readings.getType())
             .name("Select events with an open window")
             .uid(uid + "-events");
     DataStream<Reading> toRecompute = null;
@@ -124,6 +124,14 @@ public record LiveRollup(DataStream<RowData> results, @Nullable DataStream<Readi
         timeline = new WindowTimes(rollup);
       }
       return timeline.judge(Micros.ofMillis(eventTime), Micros.ofMillis(watermark));
+    }
+  }
+
+  private static void passOnTime(Reading reading, Collector<Reading> events) {
+    for (Reading.Row row : reading.rows()) {
+      if (row.lateness() != Lateness.LATE) {
+        events.collect(row);
+      }
     }
   }
 }

@@ -85,11 +85,10 @@ public final class ChunkEmitter
         dead.incrementAndGet();
         log.add(letter.record().source(), letter.record().reason());
       }
-      if (keepsTime
-          && reading instanceof Reading.Row row
-          && row.eventTime() != Decoded.NO_EVENT_TIME) {
-        time.observe(partition, row.eventTime(), watermarks);
-        output.collect(reading, row.eventTime());
+      long eventTime = keepsTime ? timeOf(reading) : Decoded.NO_EVENT_TIME;
+      if (eventTime != Decoded.NO_EVENT_TIME) {
+        time.observe(partition, eventTime, watermarks);
+        output.collect(reading, eventTime);
       } else {
         output.collect(reading);
       }
@@ -121,5 +120,12 @@ public final class ChunkEmitter
     read.addAndGet(chunk.records().size());
     // Flink has counted the chunk as one record.
     recordsIn.inc(chunk.records().size() - 1L);
+  }
+
+  private static long timeOf(Reading reading) {
+    if (reading instanceof Reading.Row row) {
+      return row.eventTime();
+    }
+    return reading instanceof Reading.Rows several ? several.latestTime() : Decoded.NO_EVENT_TIME;
   }
 }

@@ -6,6 +6,8 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.kafka.LogTruncations;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
@@ -27,6 +29,9 @@ public sealed interface Reading {
     if (decoded instanceof Decoded.Row row) {
       return new Row(row, source, Lateness.ON_TIME, judgedAt);
     }
+    if (decoded instanceof Decoded.Rows several) {
+      return new Rows(several.rows(), source, Lateness.ON_TIME, judgedAt);
+    }
     if (decoded instanceof Decoded.Truncate truncate) {
       return new Truncate(truncate.version());
     }
@@ -39,6 +44,11 @@ public sealed interface Reading {
     return decoded instanceof Decoded.Dead dead
         ? new Dead(new SideRecord(source, dead.reason()))
         : new Ignored(((Decoded.Ignored) decoded).reason());
+  }
+
+  /** Each of its rows as a reading of its own, if it has any. Together they are one record. */
+  default List<Row> rows() {
+    return this instanceof Row row ? List.of(row) : List.of();
   }
 
   /**
@@ -62,6 +72,36 @@ public sealed interface Reading {
     /** The same row, with another verdict. */
     public Row judged(Lateness verdict, long watermark) {
       return new Row(decoded, source, verdict, watermark);
+    }
+  }
+
+  /** The rows and deletes of a record that gives several. They share one verdict on lateness. */
+  record Rows(List<Decoded.Row> decoded, KafkaRecord source, Lateness lateness, long judgedAt)
+      implements Reading {
+
+    @Override
+    public List<Row> rows() {
+      return decoded.stream().map(row -> new Row(row, source, lateness, judgedAt)).toList();
+    }
+
+    /** The row by which the record is judged: the earliest of those that have an event time. */
+    public Row earliest() {
+      Decoded.Row earliest =
+          decoded.stream()
+              .filter(row -> row.eventTime() != Decoded.NO_EVENT_TIME)
+              .min(Comparator.comparingLong(Decoded.Row::eventTime))
+              .orElse(decoded.get(0));
+      return new Row(earliest, source, lateness, judgedAt);
+    }
+
+    /** The highest event time, or {@link Decoded#NO_EVENT_TIME}. */
+    public long latestTime() {
+      return decoded.stream().mapToLong(Decoded.Row::eventTime).max().orElseThrow();
+    }
+
+    /** The same rows, with the verdict that this row has. */
+    public Rows judgedAs(Row row) {
+      return new Rows(decoded, source, row.lateness(), row.judgedAt());
     }
   }
 

@@ -6,6 +6,7 @@ import io.tidewater.operators.internal.types.InFlightType;
 import io.tidewater.operators.side.SideRecord;
 import io.tidewater.watermarks.TimeSummary;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,6 +36,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   private static final int SIDE_ENDS = 5;
   private static final int TRUNCATE = 6;
   private static final int PASSED = 7;
+  private static final int ROWS = 8;
   private static final ListSerializer<Integer> POSITIONS =
       new ListSerializer<>(IntSerializer.INSTANCE);
   private static final List<Lateness> VERDICTS = List.of(Lateness.values());
@@ -56,7 +58,15 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   public void write(Reading reading, DataOutputView out) throws IOException {
     if (reading instanceof Reading.Row row) {
       out.writeByte(ROW);
-      writeRow(row, out);
+      writeRow(row.decoded(), out);
+      writeSource(row, out);
+    } else if (reading instanceof Reading.Rows several) {
+      out.writeByte(ROWS);
+      out.writeInt(several.decoded().size());
+      for (Decoded.Row row : several.decoded()) {
+        writeRow(row, out);
+      }
+      writeSource(several.earliest(), out);
     } else if (reading instanceof Reading.Truncate truncate) {
       out.writeByte(TRUNCATE);
       rows.serialize(truncate.version(), out);
@@ -90,7 +100,8 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
   public Reading read(DataInputView in) throws IOException {
     int kind = in.readByte();
     return switch (kind) {
-      case ROW -> readRow(in);
+      case ROW -> withSource(readRow(in), in);
+      case ROWS -> readRows(in);
       case TRUNCATE -> new Reading.Truncate(rows.deserialize(in));
       case DEAD -> new Reading.Dead(SideRecord.readFrom(in));
       case IGNORED -> new Reading.Ignored(in.readUTF());
@@ -138,8 +149,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         in.readInt());
   }
 
-  private void writeRow(Reading.Row reading, DataOutputView out) throws IOException {
-    Decoded.Row row = reading.decoded();
+  private void writeRow(Decoded.Row row, DataOutputView out) throws IOException {
     out.writeInt(row.schema());
     if (row.schema() == Decoded.DECLARED_SCHEMA) {
       rows.serialize(row.row(), out);
@@ -150,18 +160,32 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(row.eventTime());
     POSITIONS.serialize(row.unchanged(), out);
     out.writeBoolean(row.hasMisfit());
+  }
+
+  private static void writeSource(Reading.Row reading, DataOutputView out) throws IOException {
     new SideRecord(reading.source(), "", reading.judgedAt()).writeTo(out);
     out.writeByte(VERDICTS.indexOf(reading.lateness()));
   }
 
-  private Reading.Row readRow(DataInputView in) throws IOException {
+  private Reading.Rows readRows(DataInputView in) throws IOException {
+    List<Decoded.Row> decoded = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      decoded.add(readRow(in));
+    }
+    Reading.Row first = withSource(decoded.get(0), in);
+    return new Reading.Rows(decoded, first.source(), first.lateness(), first.judgedAt());
+  }
+
+  private Decoded.Row readRow(DataInputView in) throws IOException {
     int schema = in.readInt();
     RowData row =
         schema == Decoded.DECLARED_SCHEMA
             ? rows.deserialize(in)
             : new BinaryRowDataSerializer(in.readInt()).deserialize(in);
-    var decoded =
-        new Decoded.Row(row, in.readLong(), schema, POSITIONS.deserialize(in), in.readBoolean());
+    return new Decoded.Row(row, in.readLong(), schema, POSITIONS.deserialize(in), in.readBoolean());
+  }
+
+  private static Reading.Row withSource(Decoded.Row decoded, DataInputView in) throws IOException {
     SideRecord record = SideRecord.readFrom(in);
     return new Reading.Row(
         decoded, record.source(), VERDICTS.get(in.readByte()), record.judgedAt());

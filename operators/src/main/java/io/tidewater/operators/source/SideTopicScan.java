@@ -69,10 +69,11 @@ public record SideTopicScan(
         },
         record -> {
           Reading reading = decode(UnwrappedRecord.of(record, owner), decoder);
-          if (reading instanceof Reading.Row || reading.equals(ERASED)) {
+          List<Reading.Row> rows = reading.rows();
+          if (!rows.isEmpty() || reading.equals(ERASED)) {
             firstOffsets.putIfAbsent(record.partition(), record.offset());
           }
-          if (reading instanceof Reading.Row row) {
+          for (Reading.Row row : rows) {
             consumer.accept(new Found(row, record.partition(), record.offset()));
           }
         });

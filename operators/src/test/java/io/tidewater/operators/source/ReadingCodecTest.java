@@ -48,6 +48,25 @@ class ReadingCodecTest {
   }
 
   @Test
+  void severalRowsKeepTheirOrderAndTheirRecord() throws IOException {
+    var source =
+        new KafkaRecord(
+            "orders", 2, 7, 3, 99, null, new byte[] {1}, PartitionMemory.outOfTurn("m"));
+    var first = new Decoded.Row(GenericRowData.ofKind(RowKind.DELETE, null, 1L), 9);
+    var second = new Decoded.Row(GenericRowData.of(null, 2L), 5);
+
+    Reading copy = roundTrip(new Reading.Rows(List.of(first, second), source, Lateness.LATE, 8));
+
+    assertThat(copy.rows()).map(row -> row.row().getLong(1)).containsExactly(1L, 2L);
+    assertThat(copy.rows()).map(Reading.Row::eventTime).containsExactly(9L, 5L);
+    assertThat(copy.rows().get(0).row().getRowKind()).isEqualTo(RowKind.DELETE);
+    assertThat(copy.rows().get(1))
+        .usingRecursiveComparison()
+        .ignoringFields("decoded")
+        .isEqualTo(new Reading.Row(second, source, Lateness.LATE, 8));
+  }
+
+  @Test
   void aDeadLetterKeepsItsBytes() throws IOException {
     var source =
         new KafkaRecord(

@@ -169,8 +169,14 @@ public final class RowAudit {
     records++;
     RecordOrigin origin = RecordOrigin.of(record);
     Decoded decoded = decoder.decode(record);
-    if (decoded instanceof Decoded.Row row) {
-      take(row, origin);
+    List<Decoded.Row> rows = decoded.rows();
+    if (!rows.isEmpty()) {
+      RowVersion.Fate fate = setAside.fateOf(origin, rows.get(0));
+      boolean hasSubject = false;
+      for (Decoded.Row row : rows) {
+        hasSubject |= take(row, fate);
+      }
+      erasedRecords += hasSubject ? 1 : 0;
     } else if (decoded instanceof Decoded.Truncate truncate) {
       TextRow version = cells(decoder.declared(), truncate.version());
       truncates.add(version);
@@ -190,24 +196,22 @@ public final class RowAudit {
     }
   }
 
-  private void take(Decoded.Row row, RecordOrigin origin) {
+  /** True if the row is an erased subject's. */
+  private boolean take(Decoded.Row row, RowVersion.Fate fate) {
     Schema schema = decoder.schemaOf(row);
     RowVersion.Kind kind =
         row.row().getRowKind() == RowKind.DELETE ? RowVersion.Kind.DELETE : RowVersion.Kind.ROW;
-    if (erased.isSubjects(schema, row.row())) {
+    boolean isSubjects = erased.isSubjects(schema, row.row());
+    if (isSubjects) {
       kind = erased.kindOf(schema, row.row());
-      erasedRecords++;
     }
     List<Integer> unchanged =
         row.unchanged().stream().map(position -> schema.columns().get(position).fieldId()).toList();
     RowVersion entry =
-        new RowVersion(
-            kind,
-            setAside.fateOf(origin, row),
-            cells(schema, erased.scrubbed(schema, row.row())),
-            unchanged);
+        new RowVersion(kind, fate, cells(schema, erased.scrubbed(schema, row.row())), unchanged);
     put(entry);
     sources.add(entry);
+    return isSubjects;
   }
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */

@@ -1,6 +1,7 @@
 package io.tidewater.streams.internal.flow;
 
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.source.Lateness;
 import io.tidewater.operators.source.Reading;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.progress.Advance;
@@ -88,7 +89,14 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change>,
   @Override
   public void pass(Reading reading, Consumer<Change> changes) {
     if (reading instanceof Reading.Row row) {
-      take(row, changes);
+      if (count(row.lateness(), row.eventTime(), row.decoded().hasMisfit())) {
+        write(row, changes);
+      }
+    } else if (reading instanceof Reading.Rows several) {
+      boolean hasMisfit = several.decoded().stream().anyMatch(Decoded.Row::hasMisfit);
+      if (count(several.lateness(), several.latestTime(), hasMisfit)) {
+        several.rows().forEach(row -> write(row, changes));
+      }
     } else if (reading instanceof Reading.Dead) {
       dead++;
     } else if (reading instanceof Reading.Ignored record) {
@@ -134,16 +142,21 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change>,
             ProgressKeys.DISORDER, time.disorder()));
   }
 
-  private void take(Reading.Row row, Consumer<Change> changes) {
-    boolean isHeld = row.lateness().isLate() && late != Late.APPLIED;
-    lateRows += row.lateness().isLate() ? 1 : 0;
-    highest = Math.max(highest, row.eventTime());
+  /** Counts a record that has rows, and says whether they are to be written. */
+  private boolean count(Lateness lateness, long eventTime, boolean hasMisfit) {
+    boolean isHeld = lateness.isLate() && late != Late.APPLIED;
+    lateRows += lateness.isLate() ? 1 : 0;
+    highest = Math.max(highest, eventTime);
     held += isHeld ? 1 : 0;
     accepted += isHeld ? 0 : 1;
     if (isHeld && late != Late.HELD_AND_STORED) {
-      return;
+      return false;
     }
-    misfits += row.decoded().hasMisfit() ? 1 : 0;
+    misfits += hasMisfit ? 1 : 0;
+    return true;
+  }
+
+  private void write(Reading.Row row, Consumer<Change> changes) {
     if (row.row().getRowKind() == RowKind.DELETE) {
       changes.accept(new Change.Delete(row.row(), row.decoded().schema()));
     } else if (row.decoded().unchanged().isEmpty()) {

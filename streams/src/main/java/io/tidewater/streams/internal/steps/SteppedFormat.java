@@ -42,10 +42,7 @@ record SteppedFormat(
         IntStream.range(0, type.getFieldCount())
             .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i), i))
             .toList();
-    return record -> {
-      Decoded decoded = decoder.decode(record);
-      return decoded instanceof Decoded.Row row ? process(row, fields, record) : decoded;
-    };
+    return record -> decoder.decode(record).mapRows(row -> process(row, fields, record));
   }
 
   private Decoded process(Decoded.Row row, List<RowData.FieldGetter> fields, KafkaRecord record) {

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -104,17 +105,19 @@ public final class RowGuard implements Serializable {
     @Override
     public Decoder newDecoder() {
       Decoder decoder = format.newDecoder();
-      return record -> {
-        Decoded decoded = decoder.decode(record);
-        try {
-          if (decoded instanceof Decoded.Row row && row.schema() == Decoded.DECLARED_SCHEMA) {
-            guard.check(row);
-          }
-        } catch (BadValueException e) {
-          return new Decoded.Dead(e.reason());
+      Function<Decoded.Row, Decoded> checked = this::checked;
+      return record -> decoder.decode(record).mapRows(checked);
+    }
+
+    private Decoded checked(Decoded.Row row) {
+      try {
+        if (row.schema() == Decoded.DECLARED_SCHEMA) {
+          guard.check(row);
         }
-        return decoded;
-      };
+        return row;
+      } catch (BadValueException e) {
+        return new Decoded.Dead(e.reason());
+      }
     }
   }
 }

@@ -61,6 +61,15 @@ public sealed interface RecordContent {
     }
   }
 
+  /** The writes and deletes of one record, in their order. There are at least two. */
+  record Several(List<RecordContent> changes) implements RecordContent {
+    /** The last, which is whole where the first is only the delete of a former key. */
+    @Override
+    public @Nullable Payload row() {
+      return changes.get(changes.size() - 1).row();
+    }
+  }
+
   /** The removal of all rows. */
   record Truncate(Origin origin) implements RecordContent {}
 

@@ -64,6 +64,27 @@ public final class InputDecoder implements RecordFormat.Decoder {
   public Decoded decode(KafkaRecord record) {
     try {
       RecordContent content = envelope.unwrap(record, values);
+      return content instanceof RecordContent.Several several
+          ? Decoded.Rows.of(several.changes(), change -> decodePart(change, record))
+          : decodeOne(content, record);
+    } catch (BadValueException e) {
+      return new Decoded.Dead(e.reason());
+    } catch (UnavailableException e) {
+      return new Decoded.Wait(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** One of a record's several changes. The sink must not be left to reject it on its own. */
+  private Decoded decodePart(RecordContent change, KafkaRecord record) {
+    Decoded decoded = decodeOne(change, record);
+    return decoded instanceof Decoded.Row row && !row.unchanged().isEmpty()
+        ? new Decoded.Dead(
+            "it changes a key or several rows, and lacks some of their columns; have the database log whole rows")
+        : decoded;
+  }
+
+  private Decoded decodeOne(RecordContent content, KafkaRecord record) {
+    try {
       for (int race = 0; race < MAX_RACES; race++) {
         Decoded decoded = decode(unions.fit(content), record);
         if (decoded != null) {

@@ -43,7 +43,7 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
   @Override
   public Decoded decode(KafkaRecord record) {
     Decoded decoded = decoder.decode(record);
-    if (!(decoded instanceof Decoded.Row)) {
+    if (!(decoded instanceof Decoded.Row || decoded instanceof Decoded.Rows)) {
       return decoded;
     }
     byte[] bytes = record.key();
