@@ -62,9 +62,16 @@ final class TablePreview {
     tally.write(SampleResult.ROW, json);
     json.writeFieldName("row");
     JsonValues.write(json, columns, values);
-    if (!row.unchanged().isEmpty()) {
-      json.writeArrayFieldStart("unchanged");
-      for (int position : row.unchanged()) {
+    writeNames("unchanged", row.unchanged(), columns, json);
+    writeNames("absent", row.absent(), columns, json);
+  }
+
+  private static void writeNames(
+      String field, List<Integer> positions, Types.StructType columns, JsonGenerator json)
+      throws IOException {
+    if (!positions.isEmpty()) {
+      json.writeArrayFieldStart(field);
+      for (int position : positions) {
         json.writeString(columns.fields().get(position).name());
       }
       json.writeEndArray();

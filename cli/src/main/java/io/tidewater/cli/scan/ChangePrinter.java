@@ -69,9 +69,9 @@ public final class ChangePrinter {
     }
     json.writeEndObject();
     json.writeFieldName("before");
-    JsonValues.write(json, columns, change.before());
+    JsonValues.writeRow(json, columns, change.before());
     json.writeFieldName("after");
-    JsonValues.write(json, columns, change.after());
+    JsonValues.writeRow(json, columns, change.after());
     json.writeEndObject();
     json.writeRaw('\n');
   }

@@ -24,7 +24,7 @@ public final class TablePrinter {
             IcebergGenerics.read(table).where(filter.pruning()).build()) {
       Iterator<Record> each = CloseableIterable.filter(rows, filter::matches).iterator();
       for (long left = limit; left > 0 && each.hasNext(); left--) {
-        JsonValues.write(json, columns, each.next());
+        JsonValues.writeRow(json, columns, each.next());
         json.writeRaw('\n');
       }
     }

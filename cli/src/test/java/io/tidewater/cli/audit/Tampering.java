@@ -19,10 +19,10 @@ import org.apache.iceberg.io.OutputFileFactory;
 /**
  * Rewrites an unpartitioned table, or one whose rows share a partition, as another engine might.
  */
-final class Tampering {
+public final class Tampering {
   private Tampering() {}
 
-  static void edit(Table table, Consumer<List<Record>> edit) throws IOException {
+  public static void edit(Table table, Consumer<List<Record>> edit) throws IOException {
     List<Record> rows = new ArrayList<>();
     try (CloseableIterable<Record> stored = IcebergGenerics.read(table).build()) {
       stored.forEach(row -> rows.add(row.copy()));
@@ -50,7 +50,7 @@ final class Tampering {
         .commit();
   }
 
-  static Record find(List<Record> rows, String column, Object value) {
+  public static Record find(List<Record> rows, String column, Object value) {
     return rows.stream()
         .filter(row -> value.equals(row.getField(column)))
         .findFirst()

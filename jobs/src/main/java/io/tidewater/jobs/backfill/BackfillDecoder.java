@@ -102,17 +102,7 @@ final class BackfillDecoder {
   }
 
   static RowShape ignoringUnknownFields(RowShape shape) {
-    return new RowShape(
-        shape.columns(),
-        RowShape.UnknownFields.IGNORE,
-        shape.eventTime(),
-        shape.key(),
-        shape.orderBy(),
-        shape.required(),
-        shape.deletes(),
-        shape.privacy(),
-        shape.changeLog(),
-        shape.computation());
+    return shape.with(RowShape.UnknownFields.IGNORE);
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {
@@ -176,7 +166,8 @@ final class BackfillDecoder {
         shape.deletes(),
         shape.privacy(),
         shape.changeLog(),
-        shape.computation());
+        shape.computation(),
+        shape.isPartial());
   }
 
   /** A table that lacks a condition's field is taken to hold only rows that met it. */

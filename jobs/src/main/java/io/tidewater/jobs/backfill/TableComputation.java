@@ -69,7 +69,8 @@ final class TableComputation {
         new Computation(
             where != null && present.containsAll(where.reads()) ? where : null,
             formulas,
-            computation.unstored()));
+            computation.unstored()),
+        shape.isPartial());
   }
 
   private static boolean has(Schema source, String name) {

@@ -9,6 +9,7 @@ import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.read.OrderedScan;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -98,7 +99,9 @@ public final class TableSource implements BackfillSource {
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
       for (int i = 0; i < columns.size(); i++) {
-        if (row.get(i) != null && !OWN.contains(columns.get(i).name())) {
+        if (row.get(i) != null
+            && !OWN.contains(columns.get(i).name())
+            && !VersionsColumn.is(columns.get(i))) {
           json.writeFieldName(columns.get(i).name());
           JsonValues.write(json, columns.get(i).type(), row.get(i));
         }

@@ -12,6 +12,7 @@ import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Computation;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -54,14 +55,14 @@ public final class DecodingFingerprint {
                 Objects.requireNonNullElse(pipeline.target().tombstoneRetention(), NO_RETENTION)
                     .toString(),
                 partitioning(table.spec()),
-                storedType(table.schema().asStruct())));
+                storedType(VersionsColumn.without(table.schema()).asStruct())));
     if (pipeline.target().evolution().key() != Pipeline.ColumnOrigin.FILE) {
       text += "KeyOfKafka";
     }
     for (Target.Match match : pipeline.target().matches()) {
       text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
     }
-    text += computation(shape.computation());
+    text += computation(shape.computation()) + (shape.isPartial() ? "Partial" : "");
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 

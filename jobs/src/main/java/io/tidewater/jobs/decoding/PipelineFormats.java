@@ -138,7 +138,8 @@ public record PipelineFormats(
             shape.deletes(),
             Privacy.NONE,
             shape.changeLog(),
-            shape.computation()));
+            shape.computation(),
+            shape.isPartial()));
   }
 
   public static Encoding values(Pipeline pipeline) {

@@ -3,12 +3,11 @@ package io.tidewater.jobs.erase;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.streams.internal.flow.ProgressRecorder;
 import java.io.IOException;
 import java.util.List;
-import org.apache.flink.types.RowKind;
 
 /**
  * Shows a keyed table the versions that an erasure is about to take from the repair topic. The sink
@@ -27,10 +26,7 @@ public record LateEventVersions(RecordFormat format, TableSink table) {
           throw new IOException(wait.reason());
         }
         for (Decoded.Row row : decoded.rows()) {
-          sink.write(
-              row.row().getRowKind() == RowKind.DELETE
-                  ? new Change.Delete(row.row(), row.schema())
-                  : new Change.Upsert(row.row(), row.schema()));
+          sink.write(ProgressRecorder.changeOf(row));
         }
       }
       sink.commit();

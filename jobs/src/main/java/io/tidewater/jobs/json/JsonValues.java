@@ -2,10 +2,12 @@ package io.tidewater.jobs.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -27,12 +29,22 @@ public final class JsonValues {
       return;
     }
     switch (type.typeId()) {
-      case STRUCT -> writeStruct(json, type.asStructType(), (StructLike) value);
+      case STRUCT -> writeStruct(json, type.asStructType(), (StructLike) value, field -> true);
       case LIST -> writeList(json, type.asListType(), (List<?>) value);
       case MAP -> writeMap(json, type.asMapType(), (Map<?, ?>) value);
       case VARIANT -> JsonVariants.write(json, ((Variant) value).value());
       case TIMESTAMP_NANO -> JsonScalars.write(json, asTimestamp(type, value));
       default -> JsonScalars.write(json, value);
+    }
+  }
+
+  /** Writes a table's row without the versions that the sink keeps in it. */
+  public static void writeRow(
+      JsonGenerator json, Types.StructType columns, @Nullable StructLike row) throws IOException {
+    if (row == null) {
+      json.writeNull();
+    } else {
+      writeStruct(json, columns, row, column -> !VersionsColumn.is(column));
     }
   }
 
@@ -46,13 +58,19 @@ public final class JsonValues {
         : DateTimeUtil.timestampFromNanos(nanos);
   }
 
-  private static void writeStruct(JsonGenerator json, Types.StructType type, StructLike struct)
+  private static void writeStruct(
+      JsonGenerator json,
+      Types.StructType type,
+      StructLike struct,
+      Predicate<Types.NestedField> wanted)
       throws IOException {
     json.writeStartObject();
     List<Types.NestedField> fields = type.fields();
     for (int position = 0; position < fields.size(); position++) {
-      json.writeFieldName(fields.get(position).name());
-      write(json, fields.get(position).type(), struct.get(position, Object.class));
+      if (wanted.test(fields.get(position))) {
+        json.writeFieldName(fields.get(position).name());
+        write(json, fields.get(position).type(), struct.get(position, Object.class));
+      }
     }
     json.writeEndObject();
   }

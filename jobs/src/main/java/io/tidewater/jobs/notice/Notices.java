@@ -3,6 +3,7 @@ package io.tidewater.jobs.notice;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.FieldsSeen;
 import io.tidewater.sinks.model.TableColumns;
 import java.util.ArrayList;
@@ -28,7 +29,9 @@ public final class Notices {
 
   /** For the table that takes the decoded rows, which is null if it does not exist yet. */
   public static List<Notice> of(Pipeline pipeline, @Nullable Table table) {
-    if (table == null) {
+    RowShape rows = pipeline.target().rows();
+    // Partial updates are meant to have different fields, and take no defaults.
+    if (table == null || (rows.isPartial() && rows.changeLog() == null)) {
       return List.of();
     }
     Notices notices = new Notices(pipeline, table);

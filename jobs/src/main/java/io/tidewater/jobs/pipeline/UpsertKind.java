@@ -3,8 +3,16 @@ package io.tidewater.jobs.pipeline;
 import java.util.List;
 import java.util.function.Function;
 
-/** Keeps the newest row of each key. */
-public record UpsertKind() implements TargetKind {
+/** Keeps the newest row of each key, or with partial updates the newest value of each column. */
+public record UpsertKind(Updates updates) implements TargetKind {
+  /** What {@code upsert.partial} says that a record does to its row. */
+  public enum Updates {
+    /** The file does not say. A record replaces the row, unless that is evidently a mistake. */
+    UNSTATED,
+    WHOLE,
+    PARTIAL
+  }
+
   @Override
   public String word() {
     return "upsert";

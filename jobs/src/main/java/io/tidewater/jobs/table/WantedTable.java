@@ -4,6 +4,7 @@ import io.tidewater.jobs.pipeline.HistoryKind;
 import io.tidewater.jobs.pipeline.IntervalColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
+import io.tidewater.jobs.pipeline.UpsertKind;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
@@ -70,7 +71,9 @@ public record WantedTable(
         rows.rowKey(),
         rows.orderBy(),
         RecordedTokens.properties(pipeline),
-        TableContents.DECODED);
+        pipeline.target().kind() instanceof UpsertKind upsert
+            ? new RecordedUpdates(upsert.updates())
+            : TableContents.DECODED);
   }
 
   /** The table that the pipeline is named for. */

@@ -6,7 +6,9 @@ import io.tidewater.operators.source.Reading;
 import io.tidewater.operators.source.ResumePoint;
 import io.tidewater.operators.source.SideTopicScan;
 import io.tidewater.sinks.Rejections;
+import io.tidewater.sinks.SourceRule;
 import io.tidewater.streams.internal.flow.ReadingSource;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,11 @@ public interface JobTopics {
 
   /** Where this job's sink sets aside a partial change that it cannot complete. */
   Rejections rejections(String job);
+
+  /** What keeps one topic's records from nulling another's columns; empty if none could. */
+  default Optional<SourceRule> fieldsRule() {
+    return Optional.empty();
+  }
 
   /** The repair topic, for reading parts of it again. */
   SideTopicScan repairTopic();

@@ -2,6 +2,7 @@ package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
+import io.tidewater.jobs.partial.SameFieldsRule;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.sidetopics.CommittedOffsetGate;
@@ -25,6 +26,7 @@ import io.tidewater.operators.source.Start;
 import io.tidewater.operators.source.TopicSource;
 import io.tidewater.operators.source.TopicSourceBuilder;
 import io.tidewater.sinks.Rejections;
+import io.tidewater.sinks.SourceRule;
 import io.tidewater.streams.internal.flow.ReadingSource;
 import io.tidewater.streams.internal.table.KeyAndOrder;
 import io.tidewater.streams.progress.ProgressKeys;
@@ -33,6 +35,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -117,6 +120,11 @@ public final class KafkaJobTopics implements JobTopics {
             PipelineFormats.values(pipeline),
             tables.rows()),
         tables.rows());
+  }
+
+  @Override
+  public Optional<SourceRule> fieldsRule() {
+    return SameFieldsRule.of(pipeline, tables.formats().rows(), tables.rows());
   }
 
   @Override

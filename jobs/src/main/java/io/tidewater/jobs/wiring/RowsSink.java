@@ -49,10 +49,13 @@ public final class RowsSink {
     return tables.pipeline().target();
   }
 
-  /** Keeps only the highest version of each key. */
+  /** Keeps only the highest version of each key, or with partial updates of each column. */
   public RowsSink newestOfEachKey() {
     KeyAndOrder.newestOfEachKey(sink, target().rows());
-    tables.sourceRule().ifPresent(sink::sourceRule);
+    tables.sourceRule().or(topics::fieldsRule).ifPresent(sink::sourceRule);
+    if (target().rows().isPartial()) {
+      sink.partial();
+    }
     return this;
   }
 

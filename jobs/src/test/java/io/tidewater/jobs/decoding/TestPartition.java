@@ -55,12 +55,15 @@ final class TestPartition {
                   + (held instanceof byte[] raw ? Arrays.toString(raw) : held));
         }
       }
+      if (!row.absent().isEmpty()) {
+        text.add("absent=" + row.absent().stream().map(i -> columns.get(i).name()).toList());
+      }
       return text.toString().replace('"', '\'');
     }
     return decoded instanceof Decoded.Ignored ignored ? ignored.reason() : decoded.toString();
   }
 
-  /** Each header is name=text. */
+  /** Each header is name=text, or only a name for a null. */
   static KafkaRecord record(
       long offset, @Nullable String key, @Nullable String value, String... headers) {
     return new KafkaRecord(
@@ -74,7 +77,8 @@ final class TestPartition {
         null,
         Stream.of(headers)
             .map(header -> header.split("=", 2))
-            .<Header>map(parts -> new RecordHeader(parts[0], bytes(parts[1])))
+            .<Header>map(
+                parts -> new RecordHeader(parts[0], bytes(parts.length > 1 ? parts[1] : null)))
             .toList());
   }
 

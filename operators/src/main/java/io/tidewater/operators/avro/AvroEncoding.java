@@ -3,6 +3,7 @@ package io.tidewater.operators.avro;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.avro.AvroReader;
+import io.tidewater.operators.format.internal.avro.NewerFields;
 import io.tidewater.operators.format.internal.registry.Registry;
 import io.tidewater.operators.format.internal.registry.RegistryHttp;
 import java.io.Reader;
@@ -18,6 +19,7 @@ public final class AvroEncoding implements Encoding {
 
   private final SerializableSupplier<RegistryAccess> registry;
   private final List<String> subjects;
+  private final NewerFields newer;
 
   /**
    * Reads each record by its writer's schema alone, as suits keys.
@@ -44,6 +46,12 @@ public final class AvroEncoding implements Encoding {
    * job graph.
    */
   public AvroEncoding(SerializableSupplier<RegistryAccess> registry, List<String> subjects) {
+    this(registry, subjects, NewerFields.DEFAULTED);
+  }
+
+  private AvroEncoding(
+      SerializableSupplier<RegistryAccess> registry, List<String> subjects, NewerFields newer) {
+    this.newer = newer;
     RegistryHttp.baseOf(registry.get());
     this.registry = registry;
     this.subjects = List.copyOf(subjects);
@@ -56,7 +64,12 @@ public final class AvroEncoding implements Encoding {
 
   @Override
   public Reader newReader() {
-    return new AvroReader(connect(), subjects);
+    return new AvroReader(connect(), subjects, newer);
+  }
+
+  @Override
+  public Encoding withoutDefaults() {
+    return new AvroEncoding(registry, subjects, NewerFields.ABSENT);
   }
 
   private Registry connect() {

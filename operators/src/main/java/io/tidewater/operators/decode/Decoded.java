@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 
 /** What a record turned out to be. */
@@ -41,9 +42,37 @@ public sealed interface Decoded {
    * @param schema {@link #DECLARED_SCHEMA}, or the id of the evolved schema that the row has
    * @param unchanged the positions of columns whose values are those of the key's previous version
    * @param hasMisfit whether {@code _extra} keeps a value that its column cannot hold
+   * @param absent in a {@link RowShape#isPartial partial} update, the positions of the columns that
+   *     it does not carry. Unlike the unchanged ones, they need no earlier value
    */
-  record Row(RowData row, long eventTime, int schema, List<Integer> unchanged, boolean hasMisfit)
+  record Row(
+      RowData row,
+      long eventTime,
+      int schema,
+      List<Integer> unchanged,
+      boolean hasMisfit,
+      List<Integer> absent)
       implements Decoded {
+    /** A row that is no partial update. */
+    public Row(
+        RowData row, long eventTime, int schema, List<Integer> unchanged, boolean hasMisfit) {
+      this(row, eventTime, schema, unchanged, hasMisfit, List.of());
+    }
+
+    /** The positions of the unchanged columns and of the absent ones. */
+    public List<Integer> notCarried() {
+      return unchanged.isEmpty()
+          ? absent
+          : Stream.concat(unchanged.stream(), absent.stream()).distinct().toList();
+    }
+
+    /** The same row, as a partial update that does not carry the columns at these positions. */
+    public Row lacking(List<Integer> positions) {
+      return positions.isEmpty() && absent.isEmpty()
+          ? this
+          : new Row(row, eventTime, schema, unchanged, hasMisfit, positions);
+    }
+
     /** A row whose values all fit their columns. */
     public Row(RowData row, long eventTime, int schema, List<Integer> unchanged) {
       this(row, eventTime, schema, unchanged, false);
@@ -51,7 +80,7 @@ public sealed interface Decoded {
 
     /** The same row, marked as one with a misfit. */
     public Row withMisfit() {
-      return new Row(row, eventTime, schema, unchanged, true);
+      return new Row(row, eventTime, schema, unchanged, true, absent);
     }
 
     /** A whole row of the declared schema. */

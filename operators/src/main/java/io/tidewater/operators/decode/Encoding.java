@@ -10,6 +10,11 @@ public interface Encoding extends Serializable {
   /** Makes a reader for use by one thread. */
   Reader newReader();
 
+  /** The same for partial updates, in which a field that its writer did not know stays absent. */
+  default Encoding withoutDefaults() {
+    return this;
+  }
+
   /** Reads keys or values. */
   interface Reader {
     /**

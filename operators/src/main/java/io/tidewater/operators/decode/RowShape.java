@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param orderBy the columns that order a key's versions; may name Kafka columns
  * @param required further columns that a row, but not a delete, must have a value for
  * @param changeLog null unless the records are a database's changes
+ * @param isPartial whether a field that a record lacks leaves its column alone
  */
 public record RowShape(
     List<Column> columns,
@@ -27,7 +28,8 @@ public record RowShape(
     @Nullable Deletes deletes,
     Privacy privacy,
     @Nullable ChangeLog changeLog,
-    Computation computation)
+    Computation computation,
+    boolean isPartial)
     implements Serializable {
   /** A shape without a filter or computed columns. */
   public RowShape(
@@ -50,7 +52,8 @@ public record RowShape(
         deletes,
         privacy,
         changeLog,
-        Computation.NONE);
+        Computation.NONE,
+        false);
   }
 
   /** A shape for records that are no change log, and hold nothing private. */
@@ -177,14 +180,20 @@ public record RowShape(
         deletes,
         privacy,
         changeLog,
-        computation);
+        computation,
+        isPartial);
   }
 
   /** The same shape, but its rows have {@code _extra}. */
   public RowShape withExtra() {
+    return with(UnknownFields.KEEP);
+  }
+
+  /** The same shape, with this policy for the fields that no column takes. */
+  public RowShape with(UnknownFields policy) {
     return new RowShape(
         columns,
-        UnknownFields.KEEP,
+        policy,
         eventTime,
         key,
         orderBy,
@@ -192,7 +201,8 @@ public record RowShape(
         deletes,
         privacy,
         changeLog,
-        computation);
+        computation,
+        isPartial);
   }
 
   /** The same shape, with these as the user's columns. */
@@ -207,7 +217,8 @@ public record RowShape(
         deletes,
         privacy,
         changeLog,
-        computation);
+        computation,
+        isPartial);
   }
 
   /** The same shape, with this filter and these computed columns. */
@@ -222,7 +233,8 @@ public record RowShape(
         deletes,
         privacy,
         changeLog,
-        other);
+        other,
+        isPartial);
   }
 
   /** The same shape, with these private fields. */
@@ -237,7 +249,24 @@ public record RowShape(
         deletes,
         other,
         changeLog,
-        computation);
+        computation,
+        isPartial);
+  }
+
+  /** The same shape, for partial updates. */
+  public RowShape partial() {
+    return new RowShape(
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        changeLog,
+        computation,
+        true);
   }
 
   /** The user's columns, and then those that only expressions read. */

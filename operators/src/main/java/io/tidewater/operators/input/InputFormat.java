@@ -168,8 +168,11 @@ public final class InputFormat implements RecordFormat {
     Encoding.Reader valueReader = values.newReader();
     Encoding.Reader keyReader = keys == null ? null : keys.newReader();
     EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
+    // A default may still choose the record's table.
+    Encoding.Reader rowReader =
+        shape.isPartial() ? values.withoutDefaults().newReader() : valueReader;
     Decoder decoder =
-        new InputDecoder(shape, guard, valueReader, envelope, keyReader, rules, evolution);
+        new InputDecoder(shape, guard, rowReader, envelope, keyReader, rules, evolution);
     if (isKeyedByKafka) {
       decoder = new KeyCheckingDecoder(decoder, shape, Objects.requireNonNull(keyReader));
     }

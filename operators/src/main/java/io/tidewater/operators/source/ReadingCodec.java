@@ -160,6 +160,7 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
     out.writeLong(row.eventTime());
     POSITIONS.serialize(row.unchanged(), out);
     out.writeBoolean(row.hasMisfit());
+    POSITIONS.serialize(row.absent(), out);
   }
 
   private static void writeSource(Reading.Row reading, DataOutputView out) throws IOException {
@@ -182,7 +183,13 @@ record ReadingCodec(TypeSerializer<RowData> rows) implements Codec<Reading> {
         schema == Decoded.DECLARED_SCHEMA
             ? rows.deserialize(in)
             : new BinaryRowDataSerializer(in.readInt()).deserialize(in);
-    return new Decoded.Row(row, in.readLong(), schema, POSITIONS.deserialize(in), in.readBoolean());
+    return new Decoded.Row(
+        row,
+        in.readLong(),
+        schema,
+        POSITIONS.deserialize(in),
+        in.readBoolean(),
+        POSITIONS.deserialize(in));
   }
 
   private static Reading.Row withSource(Decoded.Row decoded, DataInputView in) throws IOException {

@@ -42,6 +42,11 @@ final class ErasedRecords {
         : RowVersion.Kind.ERASED;
   }
 
+  /** Whether one of these fields of a subject's record holds the subject. */
+  boolean isIn(Set<Integer> fields, Schema schema, RowData row) {
+    return subjects.within(fields).in(schema).test(row);
+  }
+
   /** The row, without the fields of {@code _extra} that mention a subject. */
   RowData scrubbed(Schema schema, RowData row) {
     return hasAny() ? testsOf(schema).scrub.apply(row) : row;

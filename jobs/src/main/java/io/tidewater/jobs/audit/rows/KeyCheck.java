@@ -28,6 +28,7 @@ final class KeyCheck implements SortedGroups.Group {
    *
    * @param changeKind in a history's changes, where a delete is a row, the column that says so
    * @param forgottenBefore a delete that was sent before this may have lost its tombstone
+   * @param partial null unless the table has taken partial updates
    * @param truths takes what the row of each key should be, where that is known
    */
   record Context(
@@ -39,6 +40,7 @@ final class KeyCheck implements SortedGroups.Group {
       boolean isChangeLog,
       boolean isComplete,
       Instant forgottenBefore,
+      PartialFold.@Nullable Setting partial,
       TableFindings findings,
       Consumer<RowVersion> truths) {}
 
@@ -52,6 +54,7 @@ final class KeyCheck implements SortedGroups.Group {
   private final RowKeys keys;
   private @Nullable TextRow stored;
   private @Nullable UnchangedValues unchanged;
+  private @Nullable PartialFold fold;
 
   /** The record that the stored row says it is from. */
   private @Nullable RowVersion own;
@@ -76,7 +79,10 @@ final class KeyCheck implements SortedGroups.Group {
       }
       stored = entry.cells();
     } else {
-      take(context.isChangeLog ? completed(entry) : entry);
+      take(
+          context.partial != null
+              ? folded(entry, context.partial)
+              : context.isChangeLog ? completed(entry) : entry);
       // The subject may be among the values that it left out as unchanged.
       followsErased =
           entry.kind() == RowVersion.Kind.ERASED_VERSION
@@ -149,6 +155,13 @@ final class KeyCheck implements SortedGroups.Group {
     } else {
       fault(Verdict.EXTRA, stored);
     }
+  }
+
+  private RowVersion folded(RowVersion record, PartialFold.Setting setting) {
+    if (fold == null) {
+      fold = new PartialFold(setting, Objects.requireNonNullElse(stored, new TextRow(Map.of())));
+    }
+    return new RowVersion(record.kind(), record.fate(), fold.complete(record));
   }
 
   private RowVersion completed(RowVersion record) {

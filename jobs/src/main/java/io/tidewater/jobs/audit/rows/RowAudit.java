@@ -14,6 +14,7 @@ import io.tidewater.jobs.decoding.ReadOnlyDecoder;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.table.RecordedUpdates;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.rules.ChangeRules;
@@ -27,9 +28,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.Schema;
@@ -56,6 +60,10 @@ public final class RowAudit {
   private final TruncatedVersions truncates;
   private final SharedKeyAudit sources;
   private final ErasedRecords erased;
+
+  /** The field ids of each column's parts; empty unless the table has taken partial updates. */
+  private final Map<Integer, Set<Integer>> merged;
+
   private final SortedGroups entries;
   private final TableFindings findings;
   private long records;
@@ -86,6 +94,7 @@ public final class RowAudit {
     this.sources = new SharedKeyAudit(pipeline, table, decoder.declared(), keys, scratch);
     this.erased =
         new ErasedRecords(ErasedSubjects.of(catalog, table, pipeline.secret()), pipeline, keys);
+    this.merged = PartialFold.columnsOf(pipeline, table);
     this.entries = scratch.newSortedGroups();
     this.findings =
         new TableFindings(
@@ -121,6 +130,14 @@ public final class RowAudit {
             pipeline.target().rows().changeLog() != null,
             isComplete,
             forgottenBefore,
+            merged.isEmpty()
+                ? null
+                : new PartialFold.Setting(
+                    keys,
+                    merged,
+                    RecordedUpdates.switchedAt(table).orElse(Instant.MIN),
+                    isComplete,
+                    forgottenBefore),
             findings,
             truths);
     entries.forEachGroup(key -> new KeyCheck(context));
@@ -206,12 +223,33 @@ public final class RowAudit {
       kind = erased.kindOf(schema, row.row());
     }
     List<Integer> unchanged =
-        row.unchanged().stream().map(position -> schema.columns().get(position).fieldId()).toList();
+        pipeline.target().rows().isPartial()
+            ? notCarried(row, schema, kind)
+            : row.unchanged().stream()
+                .map(position -> schema.columns().get(position).fieldId())
+                .toList();
     RowVersion entry =
         new RowVersion(kind, fate, cells(schema, erased.scrubbed(schema, row.row())), unchanged);
     put(entry);
     sources.add(entry);
     return isSubjects;
+  }
+
+  /** By field id. A column that holds an erased subject must not have reached the table either. */
+  private List<Integer> notCarried(Decoded.Row row, Schema schema, RowVersion.Kind kind) {
+    Set<Integer> carried =
+        schema.columns().stream()
+            .map(NestedField::fieldId)
+            .collect(Collectors.toCollection(HashSet::new));
+    row.notCarried().forEach(position -> carried.remove(schema.columns().get(position).fieldId()));
+    return merged.entrySet().stream()
+        .filter(
+            column ->
+                !carried.contains(column.getKey())
+                    || (kind == RowVersion.Kind.ERASED_VERSION
+                        && erased.isIn(column.getValue(), schema, row.row())))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** A delete that Kafka no longer has may have kept out an older version that it still has. */

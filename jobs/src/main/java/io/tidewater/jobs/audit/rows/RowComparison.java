@@ -11,6 +11,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -81,7 +82,8 @@ final class RowComparison {
     this.extra = isExtraOnDemand ? undeclared : kept;
     this.wasMadeWithExtra = extra != null && first.findField(extra.fieldId()) != null;
     for (NestedField field :
-        new TreeMap<>(TypeUtil.indexById(table.schema().asStruct())).values()) {
+        new TreeMap<>(TypeUtil.indexById(VersionsColumn.without(table.schema()).asStruct()))
+            .values()) {
       int id = field.fieldId();
       boolean isDeclared = declared.findField(id) != null;
       if (!(isDeclared && fileDeclares) && hasHadDefault(table, id)) {

@@ -61,10 +61,15 @@ record TargetReader(Options options, Pipeline.Format format) {
                 unknownFields,
                 privacy.applyTo(columns, keyFormat, secret, connections));
     rows = new ComputationReader(options, columns).addTo(rows);
+    PartialReader partial = new PartialReader(options, columns);
+    UpsertKind upsert = new UpsertKind(partial.updates());
+    if (job == JobBlock.UPSERT && upsert.updates() == UpsertKind.Updates.PARTIAL) {
+      rows = partial.addTo(rows);
+    }
     KindBlock block =
         switch (job) {
           case INGEST -> new KindBlock(columns, (tables, name) -> new IngestKind());
-          case UPSERT -> new KindBlock(columns, (tables, name) -> new UpsertKind());
+          case UPSERT -> new KindBlock(columns, (tables, name) -> upsert);
           case ROLLUP -> rollup(columns, rows);
           case HISTORY -> history(columns, rows);
         };

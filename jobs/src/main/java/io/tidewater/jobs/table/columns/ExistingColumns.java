@@ -66,7 +66,8 @@ public final class ExistingColumns implements Evolution {
     RowGuard guard = RowGuard.of(table.spec(), given);
     return row -> {
       guard.check(row);
-      return new Decoded.Row(row.row(), row.eventTime(), number, row.unchanged());
+      return new Decoded.Row(row.row(), row.eventTime(), number, row.unchanged())
+          .lacking(row.absent());
     };
   }
 }

@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +29,7 @@ public final class StoredTypes {
             .map(Column::name)
             .collect(Collectors.toSet());
     return struct(
-        known.columns().stream()
+        VersionsColumn.without(known).columns().stream()
             .filter(
                 column ->
                     !own.contains(column.name())
@@ -38,7 +39,7 @@ public final class StoredTypes {
 
   /** A table's columns, without any whose type no decoder reads. */
   public static ColumnType.Struct readable(Schema table) {
-    return struct(table.columns());
+    return struct(VersionsColumn.without(table).columns());
   }
 
   /** The type, with each part as wide as the table has it. */

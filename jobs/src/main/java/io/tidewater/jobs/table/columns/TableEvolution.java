@@ -33,6 +33,7 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -166,7 +167,8 @@ public record TableEvolution(
           changed.schema().schemaId(),
           defaults(given, evolved),
           new RequiredValues(given),
-          RowGuard.of(changed.spec(), evolved.columns()));
+          RowGuard.of(changed.spec(), evolved.columns()),
+          declared.shape().isPartial() ? new EvolvedAbsence(given, evolved) : null);
     } catch (IllegalArgumentException | IllegalStateException | ValidationException e) {
       throw new Refused(e);
     }
@@ -191,7 +193,8 @@ public record TableEvolution(
       int schema,
       Map<Integer, Object> defaults,
       RequiredValues required,
-      RowGuard guard)
+      RowGuard guard,
+      @Nullable EvolvedAbsence absence)
       implements Arrangement {
     @Override
     public Decoded.Row arrange(Decoded.Row row) throws BadValueException {
@@ -199,12 +202,13 @@ public record TableEvolution(
       RowData arranged = evolved.arrange(row.row());
       guard.checkPartition(arranged);
       return new Decoded.Row(
-          arranged,
-          row.eventTime(),
-          schema,
-          row.unchanged().isEmpty()
-              ? List.of()
-              : row.unchanged().stream().map(evolved::position).toList());
+              arranged,
+              row.eventTime(),
+              schema,
+              row.unchanged().isEmpty()
+                  ? List.of()
+                  : row.unchanged().stream().map(evolved::position).toList())
+          .lacking(absence == null ? List.of() : absence.of(row));
     }
   }
 

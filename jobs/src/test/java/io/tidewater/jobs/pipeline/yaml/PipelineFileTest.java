@@ -55,7 +55,7 @@ class PipelineFileTest {
                     Pipeline.Format.JSON,
                     null),
                 new Target(
-                    new UpsertKind(),
+                    new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
                     new RowShape(
                         pipeline.target().rows().columns(),
@@ -140,7 +140,7 @@ class PipelineFileTest {
                     Pipeline.Format.JSON,
                     null),
                 new Target(
-                    new UpsertKind(),
+                    new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table(
                         "a.b.c",
                         List.of(

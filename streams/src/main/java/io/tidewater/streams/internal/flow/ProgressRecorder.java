@@ -157,13 +157,21 @@ public final class ProgressRecorder implements FlatMapFunction<Reading, Change>,
   }
 
   private void write(Reading.Row row, Consumer<Change> changes) {
-    if (row.row().getRowKind() == RowKind.DELETE) {
-      changes.accept(new Change.Delete(row.row(), row.decoded().schema()));
-    } else if (row.decoded().unchanged().isEmpty()) {
-      changes.accept(new Change.Upsert(row.row(), row.decoded().schema()));
+    if (row.decoded().unchanged().isEmpty() || !row.decoded().absent().isEmpty()) {
+      changes.accept(changeOf(row.decoded()));
     } else {
       patches.add(row);
     }
+  }
+
+  /** The change for a row that needs no earlier version. */
+  public static Change changeOf(Decoded.Row row) {
+    if (row.row().getRowKind() == RowKind.DELETE) {
+      return new Change.Delete(row.row(), row.schema());
+    }
+    return row.absent().isEmpty()
+        ? new Change.Upsert(row.row(), row.schema())
+        : new Change.Partial(row.row(), row.schema(), row.notCarried());
   }
 
   private Advance settle(Reading.Report report) {

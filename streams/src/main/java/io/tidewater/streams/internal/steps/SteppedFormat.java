@@ -49,6 +49,10 @@ record SteppedFormat(
     if (row.schema() != Decoded.DECLARED_SCHEMA) {
       return new Decoded.Stop("A TableStream has fixed columns. Give it a format that adds none.");
     }
+    if (!row.absent().isEmpty()) {
+      return new Decoded.Stop(
+          "A TableStream writes whole rows. Give it a shape that is not partial.");
+    }
     GenericRowData slots = new GenericRowData(row.row().getRowKind(), slotCount);
     for (int i = 0; i < fields.size(); i++) {
       slots.setField(i, fields.get(i).getFieldOrNull(row.row()));

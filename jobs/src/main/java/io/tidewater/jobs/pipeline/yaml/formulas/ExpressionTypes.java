@@ -64,6 +64,7 @@ public final class ExpressionTypes {
         .rowColumns()
         .forEach(column -> columns.put(column.name(), column));
     Problems problems = null;
+    Map<String, Computation.Evaluator> evaluators = new HashMap<>();
     for (Computation.Formula formula : computation.expressions()) {
       WrittenFormula written = (WrittenFormula) formula;
       ColumnType result =
@@ -71,8 +72,9 @@ public final class ExpressionTypes {
               ? ColumnType.Simple.BOOLEAN
               : Objects.requireNonNull(columns.get(formula.name())).type();
       try {
-        var unused =
-            written.sql().open(formula.reads().stream().map(columns::get).toList(), result);
+        evaluators.putIfAbsent(
+            formula.name(),
+            written.sql().open(formula.reads().stream().map(columns::get).toList(), result));
       } catch (ExpressionException e) {
         problems = problems == null ? new Problems(written.file(), "") : problems;
         problems.add(written.line(), written.option() + " " + written.describe(e), e.remedy());
@@ -80,6 +82,9 @@ public final class ExpressionTypes {
     }
     if (problems != null) {
       problems.throwIfAny();
+    }
+    if (shape.isPartial()) {
+      NullResults.require(shape, evaluators);
     }
   }
 }

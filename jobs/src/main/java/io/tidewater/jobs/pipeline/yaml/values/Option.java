@@ -44,6 +44,7 @@ public enum Option {
   UPSERT("upsert", "{key: [order_id]}"),
   KEY("upsert.key", "[order_id]"),
   ORDER_BY("upsert.order-by", "[revision]"),
+  PARTIAL("upsert.partial", "true"),
   DELETE_WHEN("upsert.delete-when", "{field: op, equals: delete}"),
   DELETE_FIELD("upsert.delete-when.field", "op"),
   DELETE_EQUALS("upsert.delete-when.equals", "delete"),

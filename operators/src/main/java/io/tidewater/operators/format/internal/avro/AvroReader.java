@@ -24,8 +24,8 @@ public final class AvroReader implements Encoding.Reader, Blanker {
   private final StrictUtf8 utf8 = new StrictUtf8();
 
   /** Takes the subjects whose latest versions give defaults and aliases; none for keys. */
-  public AvroReader(Registry registry, List<String> subjects) {
-    this(new CompiledSchemas(registry, subjects, System::nanoTime));
+  public AvroReader(Registry registry, List<String> subjects, NewerFields newer) {
+    this(new CompiledSchemas(registry, subjects, newer, System::nanoTime));
   }
 
   AvroReader(CompiledSchemas schemas) {

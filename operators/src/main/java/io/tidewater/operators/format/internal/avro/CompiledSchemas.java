@@ -54,6 +54,7 @@ final class CompiledSchemas {
 
   private final Registry registry;
   private final List<String> subjects;
+  private final NewerFields newer;
   private final ReaderSchemas readers;
   private final LongSupplier nanos;
 
@@ -65,6 +66,11 @@ final class CompiledSchemas {
   private final Map<List<String>, CompiledSchema> byText = new LruMap<>(CAPACITY);
 
   CompiledSchemas(Registry registry, List<String> subjects, LongSupplier nanos) {
+    this(registry, subjects, NewerFields.DEFAULTED, nanos);
+  }
+
+  CompiledSchemas(Registry registry, List<String> subjects, NewerFields newer, LongSupplier nanos) {
+    this.newer = newer;
     this.registry = registry;
     this.subjects = subjects;
     this.readers = new ReaderSchemas(registry, nanos);
@@ -126,7 +132,8 @@ final class CompiledSchemas {
     List<String> texts = List.of(writer.text(), reader == null ? "" : reader.text());
     CompiledSchema compiled = byText.get(texts);
     if (compiled == null) {
-      compiled = SchemaCompiler.compile(writer.schema(), reader == null ? null : reader.schema());
+      compiled =
+          SchemaCompiler.compile(writer.schema(), reader == null ? null : reader.schema(), newer);
       byText.put(texts, compiled);
     }
     known.put(use, new Known(writer, follower, reader, compiled));

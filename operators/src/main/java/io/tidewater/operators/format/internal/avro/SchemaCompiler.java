@@ -52,12 +52,15 @@ final class SchemaCompiler {
     this.absent = absent;
   }
 
-  static CompiledSchema compile(Schema writer, @Nullable Schema reader) throws BadValueException {
+  static CompiledSchema compile(Schema writer, @Nullable Schema reader, NewerFields newer)
+      throws BadValueException {
     SchemaCompiler compiler =
         new SchemaCompiler(
-            TableRows.describes(writer, reader)
-                ? (field, values) -> Optional.of(AvroDefaults.none(values))
-                : AvroDefaults::of);
+            newer == NewerFields.ABSENT
+                ? (field, values) -> Optional.empty()
+                : TableRows.describes(writer, reader)
+                    ? (field, values) -> Optional.of(AvroDefaults.none(values))
+                    : AvroDefaults::of);
     CompiledSchema root = compiler.any(writer, reader, "");
     if (writer.getType() != Schema.Type.BYTES) {
       return new CompiledSchema(

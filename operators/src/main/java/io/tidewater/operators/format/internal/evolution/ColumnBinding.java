@@ -75,7 +75,9 @@ final class ColumnBinding {
   }
 
   Decoded.Row arrange(Decoded.Row row) throws BadValueException {
-    if (row.row() instanceof GenericRowData values && values.getRowKind() != RowKind.DELETE) {
+    if (!shape.isPartial()
+        && row.row() instanceof GenericRowData values
+        && values.getRowKind() != RowKind.DELETE) {
       for (Map.Entry<Integer, Object> column : arrangement.defaults().entrySet()) {
         if (values.isNullAt(column.getKey()) && !decoder.sawFieldOf(column.getKey())) {
           values.setField(column.getKey(), column.getValue());

@@ -109,24 +109,45 @@ final class ColumnBindings {
    */
   ColumnBinding withUnchanged(ColumnBinding tried, List<String> unchanged)
       throws BadValueException, UnavailableException {
+    return withStored(
+        tried,
+        unchanged,
+        false,
+        "the database left this value out as unchanged, and the table has never had it; set REPLICA IDENTITY FULL on the source table");
+  }
+
+  /**
+   * For a partial update without a schema, whose new fields are null or empty. Without a column to
+   * hold the null, an older value that arrived later would win.
+   */
+  ColumnBinding withCleared(ColumnBinding tried, List<String> cleared)
+      throws BadValueException, UnavailableException {
+    return withStored(
+        tried,
+        cleared,
+        true,
+        "a partial update must store this null or empty value, but it gives no type for a new column; declare the column or drop the field, and replay");
+  }
+
+  private ColumnBinding withStored(
+      ColumnBinding tried, List<String> fields, boolean mayBeStale, String ifLacking)
+      throws BadValueException, UnavailableException {
     if (evolution == null || tried.shape.unknownFields() != RowShape.UnknownFields.ADD) {
       return tried;
     }
     Struct names =
-        new Struct(unchanged.stream().map(name -> new Field(name, Simple.STRING)).toList());
+        new Struct(fields.stream().distinct().map(name -> new Field(name, Simple.STRING)).toList());
     List<Column> wanted =
         new ColumnFit(tried.shape, rules, names, Evidence.VALUE, Structs.EMPTY).columns();
     if (wanted.size() == tried.shape.columns().size()) {
       return tried;
     }
-    Evolution.Version version = read(wanted);
+    Evolution.Version version = mayBeStale ? recent(wanted) : read(wanted);
     List<Field> stored = new ArrayList<>();
     for (Column column : wanted.subList(tried.shape.columns().size(), wanted.size())) {
       Field field = Structs.field(version.columns(), column.name());
       if (field == null) {
-        throw new BadValueException(
-                "the database left this value out as unchanged, and the table has never had it; set REPLICA IDENTITY FULL on the source table")
-            .at(column.name());
+        throw new BadValueException(ifLacking).at(column.name());
       }
       stored.add(new Field(column.name(), field.type()));
     }

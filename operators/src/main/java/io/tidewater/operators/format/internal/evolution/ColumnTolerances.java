@@ -36,8 +36,10 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
     if (declared.eventTime().equals(name)) {
       return Remedy.CUT;
     }
-    // An expression would take a value that is kept in _extra for a null.
-    return declared.required().contains(name)
+    // An expression would take a value that is kept in _extra for a null, and a partial update
+    // would replace _extra without the column.
+    return declared.isPartial()
+            || declared.required().contains(name)
             || declared.computation().reads(name)
             || declared.computation().unstored().stream().anyMatch(each -> each.name().equals(name))
             || rules.fixed().contains(name)

@@ -13,6 +13,7 @@ import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.rows.MisfitPolicy;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a record out of its encoding and envelope, and reads it into the columns that suit it. */
@@ -133,6 +134,10 @@ public final class InputDecoder implements RecordFormat.Decoder {
         throw bindings.explained(binding, fields, still);
       }
     }
+    if (clearsUnmetColumns(decoded, binding)) {
+      binding = bindings.withCleared(binding, binding.decoder.untypedFields());
+      decoded = binding.decoder.decode(content, record);
+    }
     if (decoded instanceof Decoded.Row && binding.decoder.sawMisfit() && !binding.hasExtra) {
       binding = bindings.withExtra(binding);
       decoded = binding.decoder.decode(content, record);
@@ -147,6 +152,15 @@ public final class InputDecoder implements RecordFormat.Decoder {
     watch.saw(content, record);
     Decoded.Row arranged = binding.arrange(row);
     return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
+  }
+
+  /** A partial update's null must reach its column, even if this reader has not met that yet. */
+  private static boolean clearsUnmetColumns(Decoded decoded, ColumnBinding binding) {
+    return binding.shape.isPartial()
+        && binding.schema == null
+        && decoded instanceof Decoded.Row row
+        && row.row().getRowKind() != RowKind.DELETE
+        && !binding.decoder.untypedFields().isEmpty();
   }
 
   private ColumnBinding bindingOf(RecordContent content)

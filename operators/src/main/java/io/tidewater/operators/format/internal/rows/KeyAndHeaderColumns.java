@@ -2,6 +2,7 @@ package io.tidewater.operators.format.internal.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
@@ -20,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.kafka.common.header.Header;
@@ -64,6 +66,8 @@ final class KeyAndHeaderColumns {
         continue;
       }
       byte[] bytes = source.bytesIn(record);
+      source.isPresent =
+          bytes != null || (source.header != null && record.lastHeader(source.header) != null);
       try {
         if (bytes != null && keys != null && source.header == null) {
           key = key != null ? key : payloadOf(bytes, keys, record);
@@ -77,6 +81,16 @@ final class KeyAndHeaderColumns {
       }
     }
     return row;
+  }
+
+  /** Tells whether the last record had this column's header, key or field of the key. */
+  BooleanSupplier presenceOf(Column column) {
+    Source source =
+        sources.stream()
+            .filter(each -> each.column.name().equals(column.name()))
+            .findAny()
+            .orElseThrow();
+    return () -> source.isPresent;
   }
 
   private static Payload payloadOf(byte[] key, Encoding.Reader keys, KafkaRecord record)
@@ -99,6 +113,7 @@ final class KeyAndHeaderColumns {
     private final @Nullable TextParser text;
     private RowInput.@Nullable Reader reader;
     private @Nullable ColumnType readerSchema;
+    boolean isPresent;
 
     Source(Column column, int position, boolean isOfDelete) {
       this.column = column;
@@ -168,9 +183,13 @@ final class KeyAndHeaderColumns {
       ColumnOptions options = (schema == null ? inKey : inKey.readFrom(schema)).options();
       ColumnTarget target = new ColumnTarget(path, column.type(), options, tolerance, slot);
       ValueReader root = new ValueReader(List.of(target), null, HiddenFields.NOTHING, reading);
+      ObjectReader fields = path.isEmpty() ? null : root.object();
+      BooleanSupplier hasField = fields == null ? () -> true : fields.presenceOf(path);
       return (cursor, hasSchema) -> {
         reading.reset(hasSchema);
+        boolean isNull = cursor.isAt(JsonToken.VALUE_NULL);
         root.read(cursor);
+        isPresent = isNull || hasField.getAsBoolean();
         return reading.slots.takeRow(slot, 1, 1);
       };
     }

@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,10 @@ final class ObjectReader {
   private final @Nullable ValueReader mapValue;
 
   private long objects;
+
+  /** The number of the last record that had an object here. */
+  private long readIn;
+
   private @Nullable KnownField leader;
 
   ObjectReader(
@@ -90,9 +96,21 @@ final class ObjectReader {
     return field != null && field.seenIn == objects;
   }
 
+  /** Tells whether the last object had a value at this path, or a null there or on the way. */
+  BooleanSupplier presenceOf(List<String> path) {
+    KnownField field = Objects.requireNonNull(known.find(path.get(0)));
+    ObjectReader below = path.size() == 1 ? null : field.reader.object();
+    if (below == null) {
+      return () -> field.seenIn == objects;
+    }
+    BooleanSupplier rest = below.presenceOf(path.subList(1, path.size()));
+    return () -> field.seenIn == objects && (below.readIn != reading.record || rest.getAsBoolean());
+  }
+
   /** Reads from the opening brace to the closing one. */
   void read(ValueCursor cursor) throws IOException, BadValueException {
     long object = ++objects;
+    readIn = reading.record;
     Set<String> kept = null;
     for (MapBuilder map : maps) {
       map.start();
@@ -125,6 +143,7 @@ final class ObjectReader {
       return false;
     }
     long object = ++objects;
+    readIn = reading.record;
     KnownField previous = null;
     do {
       KnownField field = text.name() ? named(text, previous) : null;

@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.Deletes;
@@ -15,6 +16,7 @@ import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import io.tidewater.operators.format.internal.rules.AbsentColumns;
 import io.tidewater.operators.format.internal.rules.ChangeRules;
 import io.tidewater.operators.format.internal.rules.EventRules;
 import io.tidewater.operators.format.internal.rules.KeyReader;
@@ -23,6 +25,7 @@ import io.tidewater.watermarks.FutureGuard;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
@@ -53,6 +56,9 @@ public final class RowDecoder {
 
   /** Has no columns, so its {@code _extra} is all of a row that is not private. */
   private final RowReader publicFields;
+
+  /** Null unless rows are partial updates. */
+  private final @Nullable AbsentColumns absent;
 
   private boolean sawMisfit;
 
@@ -105,6 +111,7 @@ public final class RowDecoder {
     this.events = log == null ? null : new EventRules(layout, log);
     this.allColumns =
         new RowReader(columns, isRead, arity, shape.unknownFields(), when, hidden, leniency);
+    this.absent = stored.isPartial() ? new AbsentColumns(stored, this::presenceOf) : null;
     this.deleteColumns =
         when == null
             ? null
@@ -134,6 +141,11 @@ public final class RowDecoder {
     return sawMisfit;
   }
 
+  /** The fields of the last row's record that no column takes, and that are null or empty. */
+  public List<String> untypedFields() {
+    return allColumns.untypedFields();
+  }
+
   /** Whether the record of the last row had the field of the user's column at this position. */
   public boolean sawFieldOf(int column) {
     return allColumns.saw(shape.columns().get(column).from().get(0));
@@ -149,10 +161,16 @@ public final class RowDecoder {
       throws BadValueException, UnavailableException {
     sawMisfit = false;
     try {
-      return unstored.removeFrom(
-          content instanceof RecordContent.Plain
-              ? decodePlain(content.row(), record)
-              : decodeChange(content, record));
+      Decoded decoded =
+          unstored.removeFrom(
+              content instanceof RecordContent.Plain
+                  ? decodePlain(content.row(), record)
+                  : decodeChange(content, record));
+      return absent != null
+              && decoded instanceof Decoded.Row row
+              && row.row().getRowKind() != RowKind.DELETE
+          ? absent.mark(row)
+          : decoded;
     } catch (BadValueException e) {
       throw discretion.word(e);
     }
@@ -204,6 +222,12 @@ public final class RowDecoder {
     return event instanceof RecordContent.Truncate truncate
         ? changes.truncate(truncate.origin(), record)
         : new Decoded.Ignored(((RecordContent.Other) event).reason());
+  }
+
+  private BooleanSupplier presenceOf(Column column) {
+    return column.part() == RecordPart.VALUE
+        ? allColumns.presenceOf(column.from())
+        : keyAndHeaders.presenceOf(column);
   }
 
   private static GenericRowData asDelete(GenericRowData row) {

@@ -5,12 +5,20 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What the readers of one tree share while they read a record. */
 final class RowInProgress {
   final ValueSlots slots = new ValueSlots();
   final ExtraWriter extra = new ExtraWriter();
   final UnknownFields unknownFields;
+
+  /** The number of this record among those that the tree has read. */
+  long record;
+
+  /** The top-level fields that would have become columns, if they had a value to tell the type. */
+  final List<String> untyped = new ArrayList<>();
 
   /** Whether the {@code delete-when} field has matched. */
   boolean delete;
@@ -28,6 +36,8 @@ final class RowInProgress {
   /** Forgets whatever a record that failed half-way left behind. */
   void reset(boolean hasSchema) {
     this.hasSchema = hasSchema;
+    record++;
+    untyped.clear();
     slots.clear();
     extra.reset();
     delete = false;
@@ -61,6 +71,8 @@ final class RowInProgress {
           name,
           "there is no table to add one to; declare the column, or set unknown-fields to keep or"
               + " ignore");
+    } else if (!hidden.isWhole() && cursor.context().getNestingDepth() == 1) {
+      untyped.add(name);
     }
   }
 

@@ -11,6 +11,7 @@ import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
@@ -81,6 +82,16 @@ final class RowReader implements RowInput.Reader {
   /** Whether the last record had this top-level field. */
   boolean saw(String name) {
     return root.saw(name);
+  }
+
+  /** Tells whether the last record had the field of a column that is read from this path. */
+  BooleanSupplier presenceOf(List<String> path) {
+    return root.presenceOf(path);
+  }
+
+  /** The last record's new fields that held nothing to tell their type by. */
+  List<String> untypedFields() {
+    return reading.untyped;
   }
 
   /** The pipeline's spelling of a top-level field's name. */

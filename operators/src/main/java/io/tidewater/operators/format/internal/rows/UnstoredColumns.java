@@ -11,7 +11,12 @@ record UnstoredColumns(int first, int count) {
       return decoded;
     } else if (decoded instanceof Decoded.Row row) {
       return new Decoded.Row(
-          removeFrom(row.row()), row.eventTime(), row.schema(), row.unchanged(), row.hasMisfit());
+          removeFrom(row.row()),
+          row.eventTime(),
+          row.schema(),
+          row.unchanged(),
+          row.hasMisfit(),
+          row.absent());
     }
     return decoded instanceof Decoded.Truncate truncate
         ? new Decoded.Truncate(removeFrom(truncate.version()))

@@ -75,6 +75,11 @@ final class ValueReader {
             .anyMatch(each -> each.path().isEmpty() && each.tolerance().isForeignTo(each.type()));
   }
 
+  /** Null if nothing wants an object here. */
+  @Nullable ObjectReader object() {
+    return object;
+  }
+
   /** Whether the value counts for anything, so that a second one would contradict it. */
   boolean takesValue() {
     return hasTargets || object != null || deleteText != null;

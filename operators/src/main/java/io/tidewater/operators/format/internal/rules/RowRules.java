@@ -161,7 +161,11 @@ public final class RowRules {
   void checkValues(GenericRowData row, List<Integer> exempt) throws BadValueException {
     for (int position : layout.required) {
       if (row.isNullAt(position) && !exempt.contains(position)) {
-        throw missing(position, "a required column");
+        throw missing(
+            position,
+            shape.isPartial()
+                ? "a required column, which every partial update must have"
+                : "a required column");
       }
     }
     columnRules.check(row);

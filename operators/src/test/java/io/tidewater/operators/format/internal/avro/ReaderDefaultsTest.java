@@ -57,6 +57,19 @@ class ReaderDefaultsTest {
   }
 
   @Test
+  void aPartialUpdateHasOnlyTheFieldsOfItsWriter() throws Exception {
+    int old = registry.add(SUBJECT, OLD);
+    int latest = registry.add(SUBJECT, NEW);
+    Encoding.Reader partial =
+        new AvroEncoding(access, List.of(SUBJECT)).withoutDefaults().newReader();
+
+    assertThat(text(partial.read(AvroRecords.fromJson(old, OLD, "{'id':1}"))))
+        .isEqualTo(json("{'id':1}"));
+    assertThat(text(partial.read(AvroRecords.fromJson(latest, NEW, "{'id':2,'tier':null}"))))
+        .isEqualTo(json("{'id':2,'tier':null}"));
+  }
+
+  @Test
   void defaultsAreConvertedAndReachNestedRecords() throws Exception {
     String items = "{'type':'array','items':%s}";
     String price = "{'type':'bytes','logicalType':'decimal','precision':4,'scale':2}";
