@@ -64,6 +64,15 @@ final class JobChoice {
         : likeliest.key().stream().map(column -> column.from().get(0)).toList();
   }
 
+  /** Whether the records are numbered partial updates, whatever their topics and kinds. */
+  boolean mergesAllRecords() {
+    return evidence != null
+        && likeliest != null
+        && !deletesByTombstone()
+        && likeliest.shareACounter()
+        && likeliest.lostByWholeRows().isPresent();
+  }
+
   /** The column that the table is best spread by, if it has a key. */
   Optional<String> key() {
     DraftColumn key =
@@ -134,6 +143,7 @@ final class JobChoice {
     } else {
       block.orderBy(List.of(order.name()), "the highest wins");
     }
+    versions.lostByWholeRows().ifPresent(block::partial);
     if (mark != null && (mark.isCertain() || evidence != null)) {
       block.deleteWhen(mark, columns);
     }

@@ -64,6 +64,10 @@ final class ManyTablesDraft implements PipelineDraft {
             .filter(many -> many.entries.size() > 1 && !many.areShards());
   }
 
+  List<String> topics() {
+    return topics.all();
+  }
+
   List<Sample> samples() {
     return parts.stream().map(SamplePart::sample).toList();
   }

@@ -20,8 +20,14 @@ public final class PipelineInference {
     var sample = new Sample(input);
     PipelineNames names = PipelineNames.ofFile(String.valueOf(input.path().getFileName()));
     Optional<ManyTablesDraft> many = ManyTablesDraft.of(sample, names);
-    PipelineDraft draft = many.isPresent() ? many.get() : PipelineDraft.ofOneTable(sample, names);
-    List<Sample> parts = many.map(ManyTablesDraft::samples).orElse(List.of(sample));
+    Optional<PipelineDraft> merged =
+        many.flatMap(tables -> PlainDraft.merging(sample, tables.topics(), names));
+    PipelineDraft draft =
+        merged.or(() -> many).orElseGet(() -> PipelineDraft.ofOneTable(sample, names));
+    List<Sample> parts =
+        many.filter(unused -> merged.isEmpty())
+            .map(ManyTablesDraft::samples)
+            .orElse(List.of(sample));
     Sample.faultsOf(parts).forEach(terminal::note);
     if (draft.isEmpty()) {
       throw CommandException.failed(

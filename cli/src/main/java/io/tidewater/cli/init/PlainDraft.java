@@ -1,6 +1,8 @@
 package io.tidewater.cli.init;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 
 /** The pipeline for records of plain JSON. */
 final class PlainDraft implements PipelineDraft {
@@ -8,10 +10,34 @@ final class PlainDraft implements PipelineDraft {
   private final DraftColumns columns;
   private final PipelineNames names;
 
+  /** Empty for the one topic that the names give. */
+  private final List<String> topics;
+
   PlainDraft(JsonRecords records, PipelineNames names) {
+    this(records, names, List.of());
+  }
+
+  private PlainDraft(JsonRecords records, PipelineNames names, List<String> topics) {
+    this.topics = topics;
     this.records = records;
     this.columns = records.columnsOf(records.rows(), (field, guess) -> guess);
     this.names = names;
+  }
+
+  /** One table for a sample of several topics or kinds, if they update parts of the same rows. */
+  static Optional<PipelineDraft> merging(Sample sample, List<String> topics, PipelineNames names) {
+    if (ChangeDraft.fits(sample)) {
+      return Optional.empty();
+    }
+    var records = new JsonRecords(sample);
+    var draft = new PlainDraft(records, names, topics);
+    return !FlatDraft.fits(records) && draft.job().mergesAllRecords()
+        ? Optional.of(draft)
+        : Optional.empty();
+  }
+
+  private JobChoice job() {
+    return new JobChoice(columns, records.rows(), records.kafkaKeys(), names.pipeline());
   }
 
   @Override
@@ -21,11 +47,15 @@ final class PlainDraft implements PipelineDraft {
 
   @Override
   public void write(YamlWriter yaml) {
-    var job = new JobChoice(columns, records.rows(), records.kafkaKeys(), names.pipeline());
+    JobChoice job = job();
     var eventTime = new EventTimeChoice(columns, records.rows().size(), Instant.now());
     names.writeName(yaml);
     job.writeJob(yaml);
-    names.writeSource(yaml);
+    if (topics.isEmpty()) {
+      names.writeSource(yaml);
+    } else {
+      PipelineNames.writeSource("topics: " + YamlWriter.list(topics), yaml);
+    }
     job.writeSource(yaml);
     yaml.gap();
     columns.write(yaml);

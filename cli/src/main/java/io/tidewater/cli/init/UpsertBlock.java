@@ -26,6 +26,12 @@ final class UpsertBlock {
     orderBy(List.of(SystemColumns.OFFSET.name()), "the last in Kafka wins, since " + why);
   }
 
+  void partial(DraftColumn lost) {
+    add(
+        "partial: true",
+        "a record that lacks a field, such as " + lost.shown() + ", leaves its column alone");
+  }
+
   void deleteWhen(DeleteMark mark, DraftColumns columns) {
     add("delete-when: " + mark.setting(columns), "such a record removes its row");
   }

@@ -5,9 +5,11 @@ import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +64,61 @@ final class VersionEvidence {
   /** The column that tells which version is the newest, if one other than the event time does. */
   Optional<DraftColumn> order() {
     return Stream.concat(counters(), updatedAt().stream()).findFirst();
+  }
+
+  /** A column that whole rows would lose, if the versions are partial updates. */
+  Optional<DraftColumn> lostByWholeRows() {
+    Optional<DraftColumn> order = order();
+    List<DraftColumn> content =
+        columns(
+                column ->
+                    !isAboutDelivery(column)
+                        && !(isInEveryWrite(column) && describesRecord(column)))
+            .toList();
+    List<List<Integer>> inOrder =
+        writes.stream()
+            .map(
+                life ->
+                    life.stream()
+                        .sorted(
+                            Comparator.comparingLong(
+                                row -> order.map(column -> rank(column, row)).orElse(0L)))
+                        .toList())
+            .toList();
+    return new PartialEvidence(rows, inOrder, content).lost();
+  }
+
+  /**
+   * Whether one counter numbers all records of each key. Those of several topics or kinds are then
+   * of one row, unless the key is a bare id, which different things have too.
+   */
+  boolean shareACounter() {
+    return counters()
+        .findFirst()
+        .filter(counter -> !id.is("id") || lives.stream().allMatch(life -> hasNoGap(counter, life)))
+        .isPresent();
+  }
+
+  private boolean hasNoGap(DraftColumn counter, List<Integer> life) {
+    LongSummaryStatistics ranks =
+        life.stream().mapToLong(row -> rank(counter, row)).summaryStatistics();
+    return ranks.getMax() - ranks.getMin() < life.size();
+  }
+
+  private long rank(DraftColumn order, int row) {
+    Object value = rows.value(order, row);
+    return value instanceof TimestampData time
+        ? time.getMillisecond()
+        : value instanceof Long number ? number : 0;
+  }
+
+  private boolean describesRecord(DraftColumn column) {
+    FieldNameWords words = column.words();
+    return column.guess().isTimestamp()
+        || words.isRevision()
+        || words.isKind()
+        || words.isOperation()
+        || (mark != null && mark.isIn(column));
   }
 
   /** Whether a delete has no value in this column, or a zero where no other record has one. */
