@@ -164,16 +164,7 @@ public record StoredPositions(
               partition == record.partition()
                   ? new Span(Math.max(held.from(), record.offset() - LAST_RECORDS), record.offset())
                   : new Span(held.to(), held.to()),
-          fetched ->
-              records.add(
-                  new KafkaRecord(
-                      fetched.topic(),
-                      fetched.partition(),
-                      fetched.offset(),
-                      record.epoch(),
-                      fetched.timestamp(),
-                      fetched.key(),
-                      fetched.value())));
+          fetched -> records.add(KafkaRecord.of(fetched, record.epoch(), null)));
     } catch (IOException | KafkaException | TopicException e) {
       throw new UnavailableException("Topic " + record.topic() + " cannot be read", e);
     }

@@ -111,15 +111,7 @@ public final class InferredColumns {
                     ? held
                     : new Span(Math.max(held.from(), held.to() - MAX_RECORDS), held.to()),
             record -> {
-              if (search.endsAt(
-                  new KafkaRecord(
-                      topic,
-                      record.partition(),
-                      record.offset(),
-                      0,
-                      record.timestamp(),
-                      record.key(),
-                      record.value()))) {
+              if (search.endsAt(KafkaRecord.of(record, 0, null))) {
                 throw new SearchOver();
               }
             });

@@ -9,6 +9,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.redact.LeafField;
 import io.tidewater.operators.format.internal.redact.RecordFields;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat.Stored;
 import java.util.ArrayList;
@@ -53,7 +54,9 @@ public final class SharedSubjectFinder {
                       source.key(),
                       source.value(),
                       SubjectFinder.quotedIn(stored.record().reason())),
-                  source.headers().stream().map(Header::value))
+                  source.headers().stream()
+                      .filter(header -> !SchemaRole.isFraming(header.key()))
+                      .map(Header::value))
               .anyMatch(
                   bytes ->
                       bytes != null

@@ -12,6 +12,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.redact.LeafField;
 import io.tidewater.operators.format.internal.redact.RecordFields;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import io.tidewater.operators.side.Omitted;
@@ -77,6 +78,7 @@ public final class SubjectFinder {
   private boolean mentions(Header header, SubjectColumn column, List<String> unusual) {
     List<String> from = RecordPart.inHeader(header.key());
     return header.value() != null
+        && !SchemaRole.isFraming(header.key())
         && shape.readColumns().stream().noneMatch(each -> each.from().equals(from))
         && ByteSearch.finds(header.value(), column::isSubject, unusual);
   }

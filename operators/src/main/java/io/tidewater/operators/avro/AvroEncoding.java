@@ -12,7 +12,8 @@ import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * Avro in the Confluent wire format: a zero byte, the id of the writer's schema in a registry, and
- * the datum. Ids are looked up under the subject of the record's topic. Every payload has a schema.
+ * the datum. The id may be in a header instead. Ids are looked up under the subject of the record's
+ * topic. Every payload has a schema.
  */
 public final class AvroEncoding implements Encoding {
   private static final long serialVersionUID = 1L;
@@ -73,6 +74,6 @@ public final class AvroEncoding implements Encoding {
   }
 
   private Registry connect() {
-    return new Registry(new RegistryHttp(registry.get(), RegistryHttp.TIMEOUT, System::nanoTime));
+    return new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime));
   }
 }

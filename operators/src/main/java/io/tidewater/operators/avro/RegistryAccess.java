@@ -19,8 +19,35 @@ public record RegistryAccess(
     String trustStore,
     String trustStorePassword,
     String keyStore,
-    String keyStorePassword)
+    String keyStorePassword,
+    BearerAccess bearer)
     implements RegistrySettings, Serializable {
+  /** A registry that takes no token. */
+  public RegistryAccess(
+      String url,
+      String username,
+      String password,
+      String trustStore,
+      String trustStorePassword,
+      String keyStore,
+      String keyStorePassword) {
+    this(
+        url,
+        username,
+        password,
+        trustStore,
+        trustStorePassword,
+        keyStore,
+        keyStorePassword,
+        BearerAccess.NONE);
+  }
+
+  /** The same registry, reached with a token. */
+  public RegistryAccess with(BearerAccess token) {
+    return new RegistryAccess(
+        url, username, password, trustStore, trustStorePassword, keyStore, keyStorePassword, token);
+  }
+
   /** A registry that asks for no credentials. */
   public static RegistryAccess at(String url) {
     return new RegistryAccess(url, "", "", "", "", "", "");

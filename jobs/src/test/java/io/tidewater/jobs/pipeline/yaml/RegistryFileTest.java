@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.Problem;
+import io.tidewater.operators.avro.BearerAccess;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.RowShape;
 import java.nio.file.Path;
@@ -48,6 +49,17 @@ class RegistryFileTest {
         .isEqualTo(new RegistryAccess("https://schema_registry", "", "", "t", "u", "k", "l"));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "token-url: https://i/token/, client-id: a, client-secret: b, scope: c, logical-cluster: d, identity-pool: e",
+        "bearer.auth.credentials.source: OAUTHBEARER, bearer.auth.issuer.endpoint.url: https://i/token/, bearer.auth.client.id: a, bearer.auth.client.secret: b, bearer.auth.scope: c, bearer.auth.logical.cluster: d, bearer.auth.identity.pool.id: e"
+      })
+  void takesAnOAuthClient(String client) {
+    assertThat(source("{url: https://r, " + client + "}").registry().bearer())
+        .isEqualTo(new BearerAccess("", "https://i/token/", "a", "b", "c", "d", "e"));
+  }
+
   @Test
   void isThereOnlyForAvro() {
     Pipeline keys =
@@ -83,6 +95,10 @@ class RegistryFileTest {
       {url: http://r, basic.auth.user.info: hunter2} | not user:password | username
       {url: http://r, basic.auth.credentials.source: SASL_INHERIT} | USER_INFO | username
       {url: http://r, password: hunter2} | no username | give both
+      {url: http://r, user: a, token: hunter2} | both username and token | keep one
+      {url: http://r, client-secret: hunter2} | no token-url | give both
+      {url: http://r, token-url: 'http://a:hunter2@i', client-id: a, client-secret: b} | without credentials | https://
+      {url: http://r, bearer.auth.credentials.source: CUSTOM} | STATIC_TOKEN | token-url
       {url: http://r, keystore-password: hunter2} | no keystore | give both
       {url: http://r, user: a, password: [hunter2]} | not a list | quotes
       {url: http://r, user: a, password:hunter2} | not name: value | space

@@ -98,7 +98,9 @@ class SecretsFileTest {
         "catalog: {uri: 'https://me:%s@catalog'}",
         "source: {topics: a, properties: {sasl: {jaas.config: 'Module required password=\"%s\";'}}}",
         "source: {topics: a, format: avro, schema-registry: 'https://me:%s@registry'}",
-        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', basic.auth.user.info: 'me:%s'}}"
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', basic.auth.user.info: 'me:%s'}}",
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', token: '%s'}}",
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', token-url: 'https://i/token', client-id: me, client-secret: '%s'}}"
       })
   void aClusterGetsOnlyTheNameOfASecretAndReadsItEachTime(String block) throws Exception {
     Path file =
@@ -183,7 +185,13 @@ class SecretsFileTest {
     return connections.catalog()
         + " "
         + connections.kafka()
-        + (registry == null ? "" : registry.url() + registry.username() + registry.password());
+        + (registry == null
+            ? ""
+            : registry.url()
+                + registry.username()
+                + registry.password()
+                + registry.bearer().token()
+                + registry.bearer().clientSecret());
   }
 
   @ParameterizedTest
@@ -201,7 +209,9 @@ class SecretsFileTest {
         "source: {topics: a, properties: {sasl.jaas.config: 'M required username=\"%s\" password=\"hunter2\";'}}",
         "source: {topics: a, properties: {sasl.jaas.config: 'M required clientSecret=hunter2;'}}",
         "source: {topics: a, format: avro, schema-registry: 'https://me:hunter2@registry'}",
-        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', username: me, password: hunter2}}"
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', username: me, password: hunter2}}",
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', bearer.auth.token: hunter2}}",
+        "source: {topics: a, format: avro, schema-registry: {url: 'https://registry', token-url: 'https://i/token', client-id: me, client-secret: hunter2}}"
       })
   void aSecretInTheFileItselfIsRefusedForAClusterAlone(String block) throws IOException {
     Path file = write(directory, with("catalog: {type: rest}", block.formatted(inFile("a", "me"))));

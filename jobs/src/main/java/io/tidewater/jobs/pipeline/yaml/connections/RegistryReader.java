@@ -9,6 +9,7 @@ import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.operators.avro.BearerAccess;
 import io.tidewater.operators.avro.RegistryAccess;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code source.schema-registry}. No message shows a value, as any may hold a password. */
@@ -32,19 +34,35 @@ public final class RegistryReader {
           "truststore",
           "truststore-password",
           "keystore",
-          "keystore-password");
+          "keystore-password",
+          "token",
+          "token-url",
+          "client-id",
+          "client-secret",
+          "scope",
+          "logical-cluster",
+          "identity-pool");
 
+  private static final String BEARER_SOURCE = "bearer.auth.credentials.source";
   private static final String USER_INFO = "basic.auth.user.info";
   private static final String CREDENTIALS_SOURCE = "basic.auth.credentials.source";
   // As Confluent's clients spell them, with or without the prefix.
   private static final String PREFIX = "schema.registry.";
   private static final Map<String, String> OTHER_NAMES =
-      Map.of(
-          "user", "username",
-          "ssl.truststore.location", "truststore",
-          "ssl.truststore.password", "truststore-password",
-          "ssl.keystore.location", "keystore",
-          "ssl.keystore.password", "keystore-password");
+      Map.ofEntries(
+          Map.entry("user", "username"),
+          Map.entry("ssl.truststore.location", "truststore"),
+          Map.entry("ssl.truststore.password", "truststore-password"),
+          Map.entry("ssl.keystore.location", "keystore"),
+          Map.entry("ssl.keystore.password", "keystore-password"),
+          Map.entry("bearer.auth.token", "token"),
+          Map.entry("bearer.auth.issuer.endpoint.url", "token-url"),
+          Map.entry("bearer.auth.client.id", "client-id"),
+          Map.entry("bearer.auth.client.secret", "client-secret"),
+          Map.entry("bearer.auth.scope", "scope"),
+          Map.entry("bearer.auth.logical.cluster", "logical-cluster"),
+          Map.entry("bearer.auth.identity.pool.id", "identity-pool"));
+
   private static final Pattern URL = Pattern.compile("(?is)(https?://)(?:(.*)@)?([^@]*)");
   private static final Pattern ADDRESS =
       Pattern.compile(
@@ -141,13 +159,46 @@ public final class RegistryReader {
         text("truststore"),
         text("truststore-password"),
         text("keystore"),
-        text("keystore-password"));
+        text("keystore-password"),
+        bearer());
+  }
+
+  private BearerAccess bearer() {
+    requireBeside("token-url", "client-id");
+    requireBeside("client-id", "client-secret");
+    requireBeside("client-secret", "token-url");
+    requireBeside("scope", "token-url");
+    List<String> ways =
+        Stream.of("username", "token", "token-url").filter(settings::containsKey).toList();
+    if (ways.size() > 1) {
+      block.reject("has both " + ways.get(0) + " and " + ways.get(1), "keep one way to log in");
+    }
+    String issuer = text("token-url").strip();
+    Value stated = settings.get("token-url");
+    Matcher parts = URL.matcher(issuer);
+    if (stated != null
+        && (!parts.matches()
+            || parts.group(2) != null
+            || !ADDRESS.matcher(parts.group(3)).matches())) {
+      stated.reject(
+          "is not an http or https address without credentials or a query",
+          "for example: https://login.example.com/oauth2/token");
+    }
+    return new BearerAccess(
+        text("token"),
+        issuer,
+        text("client-id"),
+        text("client-secret"),
+        text("scope"),
+        text("logical-cluster"),
+        text("identity-pool"));
   }
 
   private boolean accept(String key, Value value) {
     String bare = key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : key;
     String name = OTHER_NAMES.getOrDefault(bare, bare);
-    if (!NAMES.contains(name) && !name.equals(USER_INFO) && !name.equals(CREDENTIALS_SOURCE)) {
+    if (!NAMES.contains(name)
+        && !List.of(USER_INFO, CREDENTIALS_SOURCE, BEARER_SOURCE).contains(name)) {
       rejectUnknown(key, value);
       return false;
     }
@@ -160,6 +211,11 @@ public final class RegistryReader {
     }
     if (name.equals(USER_INFO)) {
       setCredentials(value, text, UnaryOperator.identity());
+    } else if (name.equals(BEARER_SOURCE)) {
+      if (!text.matches("(?i)STATIC_TOKEN|OAUTHBEARER")) {
+        value.reject(
+            "is neither STATIC_TOKEN nor OAUTHBEARER", "remove it, and give token or token-url");
+      }
     } else if (!name.equals(CREDENTIALS_SOURCE)) {
       set(name, value);
     } else if (!text.equalsIgnoreCase("USER_INFO") && !text.equalsIgnoreCase("URL")) {

@@ -6,12 +6,14 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.avro.CompiledSchemas.Part;
 import io.tidewater.operators.format.internal.avro.CompiledSchemas.Use;
 import io.tidewater.operators.format.internal.redact.Blanker;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.SchemaFrame;
 import io.tidewater.operators.format.internal.registry.SchemaId;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaType;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -34,15 +36,17 @@ public final class AvroReader implements Encoding.Reader, Blanker {
 
   @Override
   public Payload read(byte[] bytes) throws BadValueException, UnavailableException {
-    return read(bytes, null, Part.VALUE);
+    return read(bytes, null, SchemaRole.VALUE);
   }
 
-  private Payload read(byte[] bytes, @Nullable String topic, Part part)
+  private Payload read(byte[] bytes, @Nullable KafkaRecord record, SchemaRole part)
       throws BadValueException, UnavailableException {
     RecordLimits.requireRecordSize(bytes);
-    SchemaId id = SchemaId.of(bytes);
+    SchemaFrame frame = SchemaFrame.of(SchemaType.AVRO, bytes, record, part);
+    SchemaId id = frame.id();
+    String topic = record == null ? null : record.topic();
     try {
-      return schemas.of(new Use(id, topic, part)).read(new AvroDatum(bytes, id.length(), utf8));
+      return schemas.of(new Use(id, topic, part)).read(new AvroDatum(bytes, frame.start(), utf8));
     } catch (BadValueException e) {
       throw e.at("Avro schema " + id);
     }
@@ -51,25 +55,26 @@ public final class AvroReader implements Encoding.Reader, Blanker {
   @Override
   public Payload readValue(byte[] value, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    return read(value, record.topic(), Part.VALUE);
+    return read(value, record, SchemaRole.VALUE);
   }
 
   @Override
   public Payload readKey(byte[] key, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    return read(key, record.topic(), Part.KEY);
+    return read(key, record, SchemaRole.KEY);
   }
 
   @Override
-  public byte[] blank(byte[] bytes, String topic, Piece part, Blanks blanks)
+  public byte[] blank(byte[] bytes, KafkaRecord record, Piece part, Blanks blanks)
       throws BadValueException, UnavailableException {
-    SchemaId id = SchemaId.of(bytes);
+    SchemaRole role = part == Piece.KEY ? SchemaRole.KEY : SchemaRole.VALUE;
+    SchemaFrame frame = SchemaFrame.of(SchemaType.AVRO, bytes, record, role);
     var out = new ByteArrayOutputStream();
-    out.write(bytes, 0, id.length());
+    out.write(bytes, 0, frame.start());
     try {
       schemas.blank(
-          new Use(id, topic, part == Piece.KEY ? Part.KEY : Part.VALUE),
-          new AvroDatum(bytes, id.length(), utf8),
+          new Use(frame.id(), record.topic(), role),
+          new AvroDatum(bytes, frame.start(), utf8),
           blanks,
           out);
     } catch (IOException e) {

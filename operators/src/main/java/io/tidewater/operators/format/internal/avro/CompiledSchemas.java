@@ -7,6 +7,7 @@ import io.tidewater.operators.format.internal.registry.LruMap;
 import io.tidewater.operators.format.internal.registry.RegisteredSchema;
 import io.tidewater.operators.format.internal.registry.Registry;
 import io.tidewater.operators.format.internal.registry.SchemaId;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -25,22 +26,10 @@ final class CompiledSchemas {
    */
   static final Duration REFUSAL = Duration.ofSeconds(5);
 
-  /** The part of a record that a schema is for. */
-  enum Part {
-    KEY("-key"),
-    VALUE("-value");
-
-    private final String suffix;
-
-    Part(String suffix) {
-      this.suffix = suffix;
-    }
-  }
-
   /** An id, and where it was met: under another topic, the same number may be another schema. */
-  record Use(SchemaId id, @Nullable String topic, Part part) {
+  record Use(SchemaId id, @Nullable String topic, SchemaRole part) {
     @Nullable String subject() {
-      return topic == null ? null : topic + part.suffix;
+      return topic == null ? null : part.subjectOf(topic);
     }
   }
 
@@ -114,7 +103,7 @@ final class CompiledSchemas {
   }
 
   private List<String> ownSubjects(Use use) {
-    if (use.part() == Part.KEY) {
+    if (use.part() == SchemaRole.KEY) {
       return List.of();
     }
     String ofTopic = use.subject();

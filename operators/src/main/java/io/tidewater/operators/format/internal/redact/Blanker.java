@@ -1,6 +1,7 @@
 package io.tidewater.operators.format.internal.redact;
 
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.UnavailableException;
 
 /** The reader of an encoding that is not JSON, which can write what it has read with blanks. */
@@ -12,6 +13,6 @@ public interface Blanker {
   }
 
   /** Takes bytes that it can read, and gives others of the same schema. */
-  byte[] blank(byte[] bytes, String topic, Piece part, Blanks blanks)
+  byte[] blank(byte[] bytes, KafkaRecord record, Piece part, Blanks blanks)
       throws BadValueException, UnavailableException;
 }

@@ -8,6 +8,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.side.Omitted;
 import io.tidewater.operators.side.SideFormat;
@@ -89,7 +90,9 @@ public final class DroppedFields {
     for (Header header : source.headers()) {
       byte[] bytes = header.value();
       List<String> from = RecordPart.inHeader(header.key());
-      if (header.key().startsWith(DEBEZIUM_HEADERS) && header.key().endsWith("key")) {
+      if (SchemaRole.isFraming(header.key())) {
+        kept.add(header);
+      } else if (header.key().startsWith(DEBEZIUM_HEADERS) && header.key().endsWith("key")) {
         // It holds another Kafka key, and only its presence counts.
         kept.add(new RecordHeader(header.key(), null));
       } else if (shape.readColumns().stream().anyMatch(column -> column.from().equals(from))) {

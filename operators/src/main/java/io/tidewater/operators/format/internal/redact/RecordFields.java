@@ -117,8 +117,7 @@ public final class RecordFields {
                 return found;
               });
       if (encoding instanceof Blanker blanker) {
-        return new RecordFields(
-            leaves, blanks -> blanker.blank(bytes, record.topic(), part, blanks), null);
+        return new RecordFields(leaves, blanks -> blanker.blank(bytes, record, part, blanks), null);
       }
       boolean isWrapped = !payload.equals(JsonPayload.of(bytes));
       List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());

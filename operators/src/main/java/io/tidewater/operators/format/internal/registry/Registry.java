@@ -5,12 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.registry.RegistryHttp.Answer;
+import io.tidewater.operators.format.internal.registry.HttpCall.Answer;
 import java.net.URLEncoder;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +18,10 @@ public final class Registry {
   private static final int VERSION_NOT_FOUND = 40402;
   private static final int SCHEMA_NOT_FOUND = 40403;
 
-  private static final int MAX_REFERENCES = 200;
-  private static final int MAX_REFERENCED_CHARACTERS = 32 << 20;
   private static final int MAX_FAULT_LENGTH = 200;
 
   private final RegistryHttp http;
+  private @Nullable ApicurioApi apicurio;
 
   public Registry(RegistryHttp http) {
     this.http = http;
@@ -33,12 +29,12 @@ public final class Registry {
 
   /** Asks as for a record, so it needs no other rights. That the id is unknown is an answer too. */
   public void probe(@Nullable String subject) throws UnavailableException {
-    requireAnswer(new SchemaId(1, null), subject);
+    requireAnswer(SchemaId.of(1), subject);
   }
 
   /** Returns if the registry says what it has under the id. */
   public void requireAnswer(SchemaId id, @Nullable String subject) throws UnavailableException {
-    byId(id, subject);
+    byId(id.isApicurios() ? SchemaId.of(1) : id, subject);
   }
 
   /** Waits a little before another attempt. */
@@ -46,9 +42,22 @@ public final class Registry {
     http.pause();
   }
 
-  /** Each context numbers its schemas anew, and the registry finds the context by the subject. */
+  /** The same as {@link #source}, parsed as Avro. */
   public RegisteredSchema schema(SchemaId id, @Nullable String subject)
       throws BadValueException, UnavailableException {
+    return avro(source(SchemaType.AVRO, id, subject));
+  }
+
+  /** Each context numbers its schemas anew, and the registry finds the context by the subject. */
+  public SchemaSource source(SchemaType type, SchemaId id, @Nullable String subject)
+      throws BadValueException, UnavailableException {
+    if (id.isApicurios()) {
+      JsonNode entry = apicurio().entry(ApicurioApi.pathOf(id), type);
+      if (entry == null) {
+        throw unknownId();
+      }
+      return new ReferenceCollector(http, apicurio(), type).source(entry, "", null);
+    }
     String askedUnder = id.guid() == null ? subject : null;
     Answer answer = byId(id, askedUnder);
     if (isGone(answer) && askedUnder != null) {
@@ -57,20 +66,20 @@ public final class Registry {
       answer = byId(id, null);
     }
     if (!hasSchema(answer)) {
-      throw new BadValueException("the schema registry has no schema with this id");
+      throw unknownId();
     }
     String holder = answer.body().path("subject").asText("");
     if (holder.isEmpty() && askedUnder != null && !answer.body().path("references").isEmpty()) {
       // References are in the schema's own context, which older registries do not name here.
       holder = subjectsOf(id, askedUnder).stream().findFirst().orElse("");
     }
-    return registered(answer.body(), holder, askedUnder);
+    return new ReferenceCollector(http, null, type).source(answer.body(), holder, askedUnder);
   }
 
   /** The subjects that hold the schema, in order; none if the registry will not say. */
   public List<String> subjectsOf(SchemaId id, @Nullable String subject)
       throws UnavailableException {
-    if (id.guid() != null) {
+    if (id.kind() != SchemaId.Kind.NUMBER) {
       return List.of();
     }
     JsonNode versions = http.getOptional("/schemas/ids/" + id + "/versions" + under(subject));
@@ -84,7 +93,9 @@ public final class Registry {
     JsonNode entry = http.getOptional(versionPath(subject, "latest"));
     try {
       return entry.path("schema").isTextual()
-          ? registered(entry, entry.path("subject").asText(subject), null)
+          ? avro(
+              new ReferenceCollector(http, null, SchemaType.AVRO)
+                  .source(entry, entry.path("subject").asText(subject), null))
           : null;
     } catch (BadValueException e) {
       // The records of that version are refused with this reason; older ones are not at fault.
@@ -101,16 +112,25 @@ public final class Registry {
         each -> hasSchema(each) || isGone(each) || (id.guid() != null && each.notFoundCode() != 0));
   }
 
-  private RegisteredSchema registered(JsonNode entry, String subject, @Nullable String askedUnder)
-      throws BadValueException, UnavailableException {
-    List<String> texts = new ArrayList<>();
-    collect(entry, subject, new HashSet<>(), texts);
+  private ApicurioApi apicurio() throws BadValueException {
+    if (apicurio == null) {
+      apicurio = ApicurioApi.beside(http);
+    }
+    return apicurio;
+  }
+
+  private static RegisteredSchema avro(SchemaSource source) throws BadValueException {
+    List<String> texts = source.texts();
     return new RegisteredSchema(
         parse(texts),
         String.join("\n", texts),
-        new ContractRules(entry.path("ruleSet")),
-        subject,
-        askedUnder);
+        source.rules(),
+        source.subject(),
+        source.askedUnder());
+  }
+
+  private static BadValueException unknownId() {
+    return new BadValueException("the schema registry has no schema with this id");
   }
 
   private static Schema parse(List<String> texts) throws BadValueException {
@@ -130,49 +150,16 @@ public final class Registry {
     }
   }
 
-  /** Lists the text of a schema after those that it refers to, each of them once. */
-  private void collect(JsonNode entry, String holder, Set<String> seen, List<String> texts)
-      throws BadValueException, UnavailableException {
-    String type = entry.path("schemaType").asText("AVRO");
-    if (!type.equals("AVRO")) {
-      throw new BadValueException("it is a " + type + " schema, not Avro");
-    }
-    for (JsonNode reference : entry.path("references")) {
-      String subject = SubjectNames.beside(holder, reference.path("subject").asText());
-      int number = reference.path("version").asInt(-1);
-      String version = number == -1 ? "latest" : Integer.toString(number);
-      String path = versionPath(subject, version);
-      if (!seen.add(path)) {
-        continue;
-      }
-      if (seen.size() > MAX_REFERENCES
-          || texts.stream().mapToLong(String::length).sum() > MAX_REFERENCED_CHARACTERS) {
-        throw new BadValueException(
-            "its references pass the limit of %d schemas or %d MiB"
-                .formatted(MAX_REFERENCES, MAX_REFERENCED_CHARACTERS >> 20));
-      }
-      // Records outlive the soft deletion of their schemas.
-      Answer answer = http.get(path + "?deleted=true", each -> hasSchema(each) || isGone(each));
-      if (isGone(answer)) {
-        throw new BadValueException(
-            "it refers to version %s of the subject %s, which the schema registry does not have"
-                .formatted(version, subject));
-      }
-      collect(answer.body(), answer.body().path("subject").asText(subject), seen, texts);
-    }
-    texts.add(entry.path("schema").asText());
-  }
-
-  private static boolean hasSchema(Answer answer) {
+  static boolean hasSchema(Answer answer) {
     return answer.status() == 200 && answer.body().path("schema").isTextual();
   }
 
-  private static boolean isGone(Answer answer) {
+  static boolean isGone(Answer answer) {
     int code = answer.notFoundCode();
     return code == SUBJECT_NOT_FOUND || code == VERSION_NOT_FOUND || code == SCHEMA_NOT_FOUND;
   }
 
-  private static String versionPath(String subject, String version) {
+  static String versionPath(String subject, String version) {
     return "/subjects/" + encoded(subject) + "/versions/" + version;
   }
 
@@ -180,7 +167,7 @@ public final class Registry {
     return subject == null ? "" : "?subject=" + encoded(subject);
   }
 
-  private static String encoded(String subject) {
+  static String encoded(String subject) {
     return URLEncoder.encode(subject, UTF_8).replace("+", "%20").replace("%3A", ":");
   }
 }

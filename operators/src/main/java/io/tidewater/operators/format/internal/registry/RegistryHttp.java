@@ -1,34 +1,26 @@
 package io.tidewater.operators.format.internal.registry;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidewater.operators.decode.UnavailableException;
-import java.io.ByteArrayOutputStream;
+import io.tidewater.operators.format.internal.registry.HttpCall.Answer;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.HttpURLConnection;
-import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import javax.net.ssl.HttpsURLConnection;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Sends requests to a registry, for one thread. Java 17's HttpClient cannot be closed, and would
- * leave a thread behind; a connection for each request leaves nothing.
- */
+/** Sends requests to a registry, with its credentials, for one thread. */
 public final class RegistryHttp {
   public static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -37,31 +29,46 @@ public final class RegistryHttp {
 
   private static final Logger LOG = LoggerFactory.getLogger(RegistryHttp.class);
   private static final int MAX_DENIED_PATHS = 1000;
-  private static final int MAX_ANSWER_BYTES = 16 << 20;
-  private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** A status and a body, which is a missing node unless it is JSON. */
-  record Answer(int status, JsonNode body) {
-    /** The registry's own code for what it did not find, or 0. */
-    int notFoundCode() {
-      return status == 404 ? body.path("error_code").asInt() : 0;
-    }
-  }
-
-  private final RegistrySettings access;
+  private final Supplier<? extends RegistrySettings> settings;
   private final String base;
   private final Duration timeout;
   private final LongSupplier nanos;
   private final Set<String> denied = Collections.newSetFromMap(new LruMap<>(MAX_DENIED_PATHS));
 
+  private RegistrySettings access;
   private @Nullable UnavailableException failure;
   private long failedAt;
 
   public RegistryHttp(RegistrySettings access, Duration timeout, LongSupplier nanos) {
-    this.access = access;
-    this.base = baseOf(access);
+    this(() -> access, timeout, nanos);
+  }
+
+  /** Asks for the settings again when the registry refuses them: a file may have a new token. */
+  public RegistryHttp(
+      Supplier<? extends RegistrySettings> settings, Duration timeout, LongSupplier nanos) {
+    this(settings, baseOf(settings.get()), timeout, nanos);
+  }
+
+  private RegistryHttp(
+      Supplier<? extends RegistrySettings> settings,
+      String base,
+      Duration timeout,
+      LongSupplier nanos) {
+    this.settings = settings;
+    this.access = settings.get();
+    this.base = base;
     this.timeout = timeout;
     this.nanos = nanos;
+  }
+
+  String base() {
+    return base;
+  }
+
+  /** The same client, for another path on the same server. */
+  RegistryHttp at(String otherBase) {
+    return new RegistryHttp(settings, otherBase, timeout, nanos);
   }
 
   /** The URL without a final slash. A faulty one is not quoted, since it may hold a password. */
@@ -71,6 +78,11 @@ public final class RegistryHttp {
       throw new IllegalArgumentException(
           "The schema registry's url must be like https://host:8081/path, with no credentials or"
               + " query in it");
+    }
+    String issuer = access.bearer().tokenUrl();
+    if (!issuer.isEmpty() && !isPlainHttp(issuer)) {
+      throw new IllegalArgumentException(
+          "The schema registry's token-url must be like https://host/path, with no credentials or query in it");
     }
     return url;
   }
@@ -128,71 +140,57 @@ public final class RegistryHttp {
   }
 
   private Answer send(String path) throws UnavailableException {
-    HttpURLConnection connection = null;
     try {
-      connection = (HttpURLConnection) URI.create(base + path).toURL().openConnection();
-      prepare(connection);
-      int status = connection.getResponseCode();
-      try (InputStream body =
-          status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-        return new Answer(status, body == null ? MissingNode.getInstance() : parse(read(body)));
+      String token = token();
+      Answer answer = send(path, token);
+      if (answer.status() != 401) {
+        return answer;
       }
+      if (usesOAuth()) {
+        OAuthTokens.of(access.bearer()).forget(token);
+      }
+      RegistrySettings refused = access;
+      access = settings.get();
+      return usesOAuth() || !access.equals(refused) ? send(path, token()) : answer;
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw outage("gives no answer: " + e, e);
-    } finally {
-      if (connection != null) {
-        connection.disconnect();
-      }
     }
   }
 
-  private void prepare(HttpURLConnection connection)
-      throws UnavailableException, GeneralSecurityException {
-    if (connection instanceof HttpsURLConnection secure) {
-      // Requests are rare, and reading the stores each time picks up renewed certificates.
-      secure.setSSLSocketFactory(RegistryTls.sockets(access));
+  private Answer send(String path, String token)
+      throws IOException, GeneralSecurityException, UnavailableException {
+    Map<String, String> headers = new HashMap<>();
+    headers.put("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+    if (!token.isEmpty()) {
+      headers.put("Authorization", "Bearer " + token);
+    } else if (!access.username().isEmpty()) {
+      headers.put("Authorization", HttpCall.basic(access.username(), access.password()));
     }
-    connection.setConnectTimeout((int) timeout.toMillis());
-    connection.setReadTimeout((int) timeout.toMillis());
-    connection.setInstanceFollowRedirects(false);
-    connection.setUseCaches(false);
-    connection.setRequestProperty("Connection", "close");
-    connection.setRequestProperty(
-        "Accept", "application/vnd.schemaregistry.v1+json, application/json");
-    if (!access.username().isEmpty()) {
-      byte[] credentials = (access.username() + ":" + access.password()).getBytes(UTF_8);
-      connection.setRequestProperty(
-          "Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
-    }
+    headers.put("target-sr-cluster", access.bearer().logicalCluster());
+    headers.put("Confluent-Identity-Pool-Id", access.bearer().identityPool());
+    headers.values().removeIf(String::isEmpty);
+    return HttpCall.send(base + path, headers, null, access, timeout);
   }
 
-  private byte[] read(InputStream body) throws IOException {
-    long start = System.nanoTime();
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    byte[] buffer = new byte[8192];
-    for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
-      bytes.write(buffer, 0, count);
-      if (bytes.size() > MAX_ANSWER_BYTES) {
-        throw new IOException("it sent more than " + (MAX_ANSWER_BYTES >> 20) + " MiB");
-      }
-      if (System.nanoTime() - start > timeout.toNanos()) {
-        throw new SocketTimeoutException("it sends too slowly");
-      }
-    }
-    return bytes.toByteArray();
+  /** Empty if the registry takes none. */
+  private String token() throws UnavailableException {
+    return usesOAuth()
+        ? OAuthTokens.of(access.bearer()).token(access, timeout, nanos)
+        : access.bearer().token().strip();
   }
 
-  private static JsonNode parse(byte[] body) {
-    try {
-      return JSON.readTree(body);
-    } catch (IOException e) {
-      return MissingNode.getInstance();
-    }
+  private boolean usesOAuth() {
+    return !access.bearer().tokenUrl().isEmpty();
   }
 
-  private static String hint(int status) {
+  private String hint(int status) {
     if (status == 401 || status == 403) {
-      return "; check its username and password, and that they may read schemas and subjects";
+      if (usesOAuth()) {
+        return "; check that it trusts the issuer, and that the client may read schemas and subjects";
+      }
+      return access.bearer().token().isEmpty()
+          ? "; check its username and password, and that they may read schemas and subjects"
+          : "; check that its token has not expired, and may read schemas and subjects";
     }
     if (status / 100 == 3) {
       return "; redirects are not followed, so give the final url";

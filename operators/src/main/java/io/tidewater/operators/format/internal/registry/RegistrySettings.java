@@ -15,4 +15,6 @@ public interface RegistrySettings {
   String keyStore();
 
   String keyStorePassword();
+
+  BearerSettings bearer();
 }

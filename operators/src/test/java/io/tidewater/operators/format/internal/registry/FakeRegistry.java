@@ -3,6 +3,7 @@ package io.tidewater.operators.format.internal.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsServer;
@@ -33,6 +34,12 @@ public final class FakeRegistry implements AutoCloseable {
 
   /** Runs once a request's answer is chosen. */
   public volatile Runnable afterRequest = () -> {};
+
+  /** The headers of the last request. */
+  public volatile Headers headers;
+
+  /** Where a reply of 302 points, if not to this server. */
+  public volatile String location;
 
   private final Map<String, Reply> replies = new ConcurrentHashMap<>();
   private final HttpServer server;
@@ -87,6 +94,7 @@ public final class FakeRegistry implements AutoCloseable {
   private void answer(HttpExchange exchange) throws IOException {
     String path = exchange.getRequestURI().getRawPath().substring("/registry".length());
     requests.add(path);
+    headers = exchange.getRequestHeaders();
     int code = path.startsWith("/schemas") ? 40403 : 40401;
     Reply reply = replies.getOrDefault(path, new Reply(404, "{\"error_code\":" + code + "}"));
     reply = replies.getOrDefault(path + "?" + exchange.getRequestURI().getRawQuery(), reply);
@@ -99,7 +107,9 @@ public final class FakeRegistry implements AutoCloseable {
     }
     afterRequest.run();
     if (reply.status() == 302) {
-      exchange.getResponseHeaders().set("Location", url() + "elsewhere");
+      exchange
+          .getResponseHeaders()
+          .set("Location", location == null ? url() + "elsewhere" : location);
     }
     byte[] body = reply.body().getBytes(UTF_8);
     try (exchange) {
