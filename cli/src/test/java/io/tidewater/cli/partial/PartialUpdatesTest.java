@@ -12,6 +12,7 @@ import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -118,6 +119,10 @@ class PartialUpdatesTest {
         event("b", 1, "12:00", "'amount':20"),
         event("b", 2, "12:00", "'amount':null"));
     send(payments, event("other", 1, "12:00", "'status':'paid'"));
+    // A topic that has the field now and then replaces rows, as it always has.
+    send(orders, event("c", 1, "12:00", "'amount':30"));
+    send(
+        shipments, event("c", 2, "12:00", "'status':'new'"), event("d", 1, "12:00", "'amount':40"));
     pipeline.catchUp();
     send(payments, event("a", 2, "12:00", "'status':'paid'"));
 
@@ -137,8 +142,20 @@ class PartialUpdatesTest {
         .contains("the table takes partial updates");
     upsert(", partial: false").catchUp();
     assertThat(pipeline.cells(CELLS))
-        .containsExactly("a 2 10 paid null", "b 3 null null dhl", "other 2 null null ups");
+        .containsExactly(
+            "a 2 10 paid null",
+            "b 3 null null dhl",
+            "c 2 null new null",
+            "d 1 40 null null",
+            "other 2 null null ups");
     assertAudit();
+
+    List<String> rows = pipeline.cells(CELLS + " _extra");
+    upsert(", partial: true")
+        .with("table", "{name: shop.copy}")
+        .command("backfill", "--source-table", TestPipeline.TABLE)
+        .exits(0);
+    assertThat(pipeline.cells(CELLS + " _extra")).isEqualTo(rows);
   }
 
   @Test
