@@ -1,6 +1,7 @@
 package io.tidewater.cli.scan;
 
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.sinks.variant.VariantValues;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -21,6 +22,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the values of Iceberg's generic reader into those of a decoded row. */
@@ -59,6 +61,7 @@ final class RowValues {
       case TIMESTAMPTZ, TIMESTAMPTZ_NS ->
           TimestampData.fromInstant(((OffsetDateTime) value).toInstant());
       case UUID -> value instanceof UUID uuid ? UUIDUtil.convert(uuid) : value;
+      case VARIANT -> VariantValues.toFlink((Variant) value);
       case BINARY -> ByteBuffers.toByteArray((ByteBuffer) value);
     };
   }

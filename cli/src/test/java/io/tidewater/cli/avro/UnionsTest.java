@@ -84,6 +84,20 @@ class UnionsTest {
   }
 
   @Test
+  void aVariantTakesEveryBranchUnderItsName() throws IOException {
+    write(
+        "['null','int','string',%s]".formatted(CASH),
+        "{'int':6}",
+        "{'string':'7'}",
+        "{'Cash':{'cents':3}}",
+        "null");
+    write("['null','int']", "{'int':5}");
+
+    assertThat(rows("columns: {x: variant}"))
+        .containsExactly("{'int':6}", "{'string':'7'}", "{'Cash':{'cents':3}}", "null", "5");
+  }
+
+  @Test
   void aDeclaredColumnReadsItsBranchAndRefusesAnother() throws IOException {
     write("['int','string']", "{'int':6}", "{'string':'7'}");
 

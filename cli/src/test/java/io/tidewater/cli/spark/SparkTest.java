@@ -1,5 +1,6 @@
 package io.tidewater.cli.spark;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,6 +10,7 @@ import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -22,6 +24,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,6 +106,62 @@ class SparkTest {
       assertBothReadTheOracle();
       maintain(format);
     }
+  }
+
+  @Test
+  void eachReadsTheOthersVariants() throws IOException {
+    name = "shop.bodies";
+    table = Spark.CATALOG + "." + name;
+    String body = "{\"a\":[1,2.5,null,true],\"big\":12345678901234567890.123456789,\"s\":\"ø\"}";
+    try (var opened = new TestPipeline(BROKER, directory, 1)) {
+      pipeline =
+          opened
+              .with("columns", "{id: string, revision: long, at: timestamptz, body: variant}")
+              .with("table", "{name: %s}".formatted(name));
+      pipeline.send(
+          0, withBody("a", 1, body), withBody("b", 1, "{\"s\":\"old\"}"), withBody("c", 1, "null"));
+      pipeline.catchUp();
+      assertSparkReads(body, "{\"s\":\"old\"}", "null");
+      assertThat(
+              spark.sql(
+                  "SELECT id FROM %s WHERE variant_get(body, '$.a[1]', 'decimal(2,1)') = 2.5"
+                      .formatted(table)))
+          .map(row -> row.required("id").asText())
+          .containsExactly("a");
+
+      spark.sql(
+          "ALTER TABLE %s SET TBLPROPERTIES ('write.parquet.shred-variants'='true')"
+              .formatted(table));
+      rewriteDataFiles("");
+      assertThat(dataFiles())
+          .allSatisfy(
+              file ->
+                  assertThat(Files.readString(Path.of(file.replaceFirst("^file:", "")), ISO_8859_1))
+                      .contains("typed_value"));
+      pipeline.send(0, withBody("b", 2, "[7]"));
+      pipeline.catchUp();
+      pipeline.command("audit").exits(0);
+      pipeline.command("maintain", "--once").exits(0);
+
+      assertThat(pipeline.rows())
+          .map(row -> row.required("body").toString())
+          .containsExactlyInAnyOrder(body, "[7]", "null");
+      assertSparkReads(body, "[7]", "null");
+    }
+  }
+
+  private void assertSparkReads(String... bodies) throws IOException {
+    assertThat(
+            spark.sql(
+                "SELECT coalesce(to_json(body), 'null') AS body FROM %s ORDER BY id"
+                    .formatted(table)))
+        .map(row -> row.required("body").asText())
+        .containsExactly(bodies);
+  }
+
+  private static String withBody(String id, int revision, String body) {
+    return "{\"id\":\"%s\",\"revision\":%d,\"at\":\"2020-01-01T00:00:00Z\",\"body\":%s}"
+        .formatted(id, revision, body);
   }
 
   private TestPipeline newPipeline(int format) {

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.sinks.variant.VariantValues;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.types.Type;
@@ -49,6 +51,7 @@ public final class GenericValues {
       case TIME -> DateTimeUtil.timeFromMicros((Long) value);
       case TIMESTAMP -> timestamp(value, ((Types.TimestampType) type).shouldAdjustToUTC());
       case TIMESTAMP_NANO -> timestamp(value, ((Types.TimestampNanoType) type).shouldAdjustToUTC());
+      case VARIANT -> VariantValues.toIceberg((BinaryVariant) value);
       case UUID -> UUIDUtil.convert((byte[]) value);
       default -> value;
     };

@@ -54,7 +54,7 @@ final class AllTargets implements ErasureScope {
       throw new InputException(
           others.isEmpty()
               ? "None of the pipeline's tables exists, so nothing was erased. Check the pipeline's catalog, or --home."
-              : "--column must be a column of at least one of the pipeline's tables, and hold one value, outside any list or map.");
+              : "--column must be a column of at least one of the pipeline's tables, and hold one value, outside any list, map or variant.");
     }
   }
 

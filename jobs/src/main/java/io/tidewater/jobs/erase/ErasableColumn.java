@@ -33,7 +33,7 @@ public final class ErasableColumn {
     }
     if (found.isEmpty()) {
       throw new InputException(
-          "--column must be a column of table %s that holds one value, outside any list or map: %s."
+          "--column must be a column of table %s that holds one value, outside any list, map or variant: %s."
               .formatted(table, columns.stream().map(ScalarColumn::name).collect(joining(", "))));
     }
     return found.get(0);

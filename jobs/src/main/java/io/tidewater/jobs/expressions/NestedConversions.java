@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
@@ -91,9 +92,11 @@ final class NestedConversions {
     }
     return value -> {
       MapData map = (MapData) value;
-      @Nullable Object[] keys = ((GenericArrayData) toKeys.apply(map.keyArray())).toObjectArray();
+      @Nullable Object[] keys =
+          ((GenericArrayData) Objects.requireNonNull(toKeys.apply(map.keyArray()))).toObjectArray();
       @Nullable Object[] values =
-          ((GenericArrayData) toValues.apply(map.valueArray())).toObjectArray();
+          ((GenericArrayData) Objects.requireNonNull(toValues.apply(map.valueArray())))
+              .toObjectArray();
       Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
       for (int i = 0; i < keys.length; i++) {
         Object key = keys[i];

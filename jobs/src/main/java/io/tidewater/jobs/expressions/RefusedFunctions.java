@@ -44,6 +44,10 @@ final class RefusedFunctions {
         throw new ExpressionException(
             "uses " + name + ", which is random, so it would not give the same result twice",
             "use a hash of the record's columns, such as MD5(id)");
+      } else if (isCall && (name.equals("PARSE_JSON") || name.equals("TRY_PARSE_JSON"))) {
+        throw new ExpressionException(
+            "uses " + name + ", which rounds long numbers",
+            "leave it out: a variant column takes JSON text as it is");
       } else if (name.equals("SELECT") || (isCall && name.equals("PRINT"))) {
         throw new ExpressionException(
             "uses " + name + ", which reaches beyond the row", "use only the row's own columns");

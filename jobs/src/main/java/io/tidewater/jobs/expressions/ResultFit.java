@@ -7,6 +7,9 @@ import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.text.TextParser;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.variant.FieldFilter;
+import io.tidewater.operators.format.internal.variant.VariantEncoder;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -46,6 +49,8 @@ final class ResultFit {
       return from.is(LogicalTypeFamily.CHARACTER_STRING) ? ResultFit::toText : null;
     } else if (to == Simple.UUID) {
       return from.is(LogicalTypeFamily.CHARACTER_STRING) ? ofUuid() : null;
+    } else if (to == Simple.VARIANT) {
+      return from.is(LogicalTypeFamily.CHARACTER_STRING) ? ofJson() : null;
     }
     return from.is(LogicalTypeFamily.BINARY_STRING) ? value -> toBytes((byte[]) value, to) : null;
   }
@@ -164,6 +169,17 @@ final class ResultFit {
         return uuids.parse(toText(text).toString());
       } catch (BadValueException e) {
         throw misfit(Simple.UUID);
+      }
+    };
+  }
+
+  private static ValueConversion ofJson() {
+    VariantEncoder variants = new VariantEncoder();
+    return text -> {
+      try {
+        return variants.encode(JsonPayload.of(toText(text).toBytes()), FieldFilter.NONE);
+      } catch (BadValueException e) {
+        throw e.withoutValues().at("the result is not JSON that a variant holds");
       }
     };
   }

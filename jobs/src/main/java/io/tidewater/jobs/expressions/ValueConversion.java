@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a value that is not null into one of another type. */
 interface ValueConversion {
-  Object apply(Object value) throws BadValueException;
+  /** Null only for a variant whose JSON is a null. */
+  @Nullable Object apply(Object value) throws BadValueException;
 
   default @Nullable Object applyUnlessNull(@Nullable Object value) throws BadValueException {
     return value == null ? null : apply(value);

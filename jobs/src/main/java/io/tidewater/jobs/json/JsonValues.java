@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.sinks.model.VersionsColumn;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the values of Iceberg's generic records as JSON. */
 public final class JsonValues {
-  private static final JsonFactory KEYS = new JsonFactory();
+  private static final JsonFactory TEXTS = new JsonFactory();
 
   private JsonValues() {}
 
@@ -32,7 +33,7 @@ public final class JsonValues {
       case STRUCT -> writeStruct(json, type.asStructType(), (StructLike) value, field -> true);
       case LIST -> writeList(json, type.asListType(), (List<?>) value);
       case MAP -> writeMap(json, type.asMapType(), (Map<?, ?>) value);
-      case VARIANT -> JsonVariants.write(json, ((Variant) value).value());
+      case VARIANT -> JsonVariants.write(json, (Variant) value);
       case TIMESTAMP_NANO -> JsonScalars.write(json, asTimestamp(type, value));
       default -> JsonScalars.write(json, value);
     }
@@ -94,13 +95,17 @@ public final class JsonValues {
     json.writeEndObject();
   }
 
-  private static String keyText(Type type, Object key) throws IOException {
-    if (type.isPrimitiveType()) {
-      return JsonScalars.text(key);
-    }
+  private static String keyText(Type type, Object key) {
+    return type.isPrimitiveType() ? JsonScalars.text(key) : text(type, key);
+  }
+
+  /** The JSON that {@link #write} would write. */
+  public static String text(Type type, Object value) {
     var text = new StringWriter();
-    try (JsonGenerator json = KEYS.createGenerator(text)) {
-      write(json, type, key);
+    try (JsonGenerator json = TEXTS.createGenerator(text)) {
+      write(json, type, value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return text.toString();
   }

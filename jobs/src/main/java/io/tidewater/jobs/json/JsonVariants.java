@@ -1,40 +1,53 @@
 package io.tidewater.jobs.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.tidewater.sinks.variant.VariantValues;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantArray;
-import org.apache.iceberg.variants.VariantObject;
 import org.apache.iceberg.variants.VariantValue;
 
 /** Writes a variant as the JSON that it stands for. */
 final class JsonVariants {
   private JsonVariants() {}
 
-  static void write(JsonGenerator json, VariantValue value) throws IOException {
-    switch (value.type()) {
+  static void write(JsonGenerator json, Variant variant) throws IOException {
+    switch (variant.value().type()) {
       case NULL -> json.writeNull();
-      case OBJECT -> writeObject(json, value.asObject());
-      case ARRAY -> writeArray(json, value.asArray());
-      default -> JsonScalars.write(json, scalar(value));
+      case OBJECT -> writeObject(json, variant);
+      case ARRAY -> writeArray(json, variant);
+      default -> writeScalar(json, scalar(variant.value()));
     }
   }
 
-  private static void writeObject(JsonGenerator json, VariantObject object) throws IOException {
+  private static void writeObject(JsonGenerator json, Variant object) throws IOException {
     json.writeStartObject();
-    for (String name : object.fieldNames()) {
-      json.writeFieldName(name);
-      write(json, object.get(name));
+    for (Map.Entry<String, Variant> field : VariantValues.fieldsOf(object).entrySet()) {
+      json.writeFieldName(field.getKey());
+      write(json, field.getValue());
     }
     json.writeEndObject();
   }
 
-  private static void writeArray(JsonGenerator json, VariantArray array) throws IOException {
+  private static void writeArray(JsonGenerator json, Variant array) throws IOException {
+    VariantArray elements = array.value().asArray();
     json.writeStartArray();
-    for (int index = 0; index < array.numElements(); index++) {
-      write(json, array.get(index));
+    for (int index = 0; index < elements.numElements(); index++) {
+      write(json, Variant.of(array.metadata(), elements.get(index)));
     }
     json.writeEndArray();
+  }
+
+  private static void writeScalar(JsonGenerator json, Object value) throws IOException {
+    if (value instanceof Double number && Double.isFinite(number)) {
+      // Java 17 prints some with more digits than their record had.
+      json.writeNumber(NumberOutput.toString(number.doubleValue(), true));
+    } else {
+      JsonScalars.write(json, value);
+    }
   }
 
   private static Object scalar(VariantValue value) {

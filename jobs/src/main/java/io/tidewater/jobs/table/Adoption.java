@@ -27,6 +27,8 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Whether an existing table fits a pipeline, and what it must gain to be written. */
@@ -84,7 +86,7 @@ final class Adoption {
     }
     differences.addAll(fit.differences());
     if (layout.formatVersion() == 2) {
-      fit.additionsBeyond(2).forEach(path -> differences.add(needsUpgrade(path)));
+      fit.additionsBeyond(2).forEach(column -> differences.add(needsUpgrade(column)));
     }
     for (NestedField stored : known.columns()) {
       if (stored.isRequired() && wanted.nullable().contains(stored.name())) {
@@ -177,10 +179,13 @@ final class Adoption {
     return changes;
   }
 
-  private String needsUpgrade(String column) {
-    return "column %s has a nanosecond type, which the table's format 2 lacks; use a type without _ns, or upgrade the table for good with %s"
+  private String needsUpgrade(NestedField column) {
+    boolean hasVariant = TypeUtil.find(column.type(), Type::isVariantType) != null;
+    return "column %s has %s, which the table's format 2 lacks; %s, or upgrade the table for good with %s"
         .formatted(
-            column,
+            column.name(),
+            hasVariant ? "a variant" : "a nanosecond type",
+            hasVariant ? "remove the column" : "use a type without _ns",
             wanted.settings().formatVersion() == null
                 ? "table.format-version: 3"
                 : "another engine");

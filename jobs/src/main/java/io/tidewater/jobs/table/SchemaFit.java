@@ -73,11 +73,11 @@ public final class SchemaFit {
         .toList();
   }
 
-  /** The paths of the columns to add whose types this format version lacks. */
-  List<String> additionsBeyond(int formatVersion) {
+  /** The columns to add whose types this format version lacks, each named by its path. */
+  List<NestedField> additionsBeyond(int formatVersion) {
     return additions.stream()
         .filter(each -> TableCreation.formatFor(each.field.type()) > formatVersion)
-        .map(Addition::path)
+        .map(each -> NestedField.optional(each.field.fieldId(), each.path, each.field.type()))
         .toList();
   }
 

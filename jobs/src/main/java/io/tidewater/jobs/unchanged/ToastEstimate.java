@@ -1,10 +1,12 @@
 package io.tidewater.jobs.unchanged;
 
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Fields;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline.Kind;
+import io.tidewater.sinks.variant.VariantValues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,8 +21,10 @@ import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.variants.VariantPrimitive;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,8 +52,16 @@ final class ToastEstimate {
   private final ChangeOutliner outlines;
   private final Set<String> lifted;
 
+  /** The variants that are read from JSON text, which has a marker. */
+  private final Set<String> fromText;
+
   ToastEstimate(ChangeTopics topics, ChangeOutliner outlines) {
     this.outlines = outlines;
+    this.fromText =
+        topics.shape().readColumns().stream()
+            .filter(column -> ColumnOptions.JSON.equals(column.options().format()))
+            .map(Column::name)
+            .collect(Collectors.toSet());
     this.lifted =
         topics.shape().readColumns().stream()
             .filter(column -> column.from().size() > 1)
@@ -70,6 +82,8 @@ final class ToastEstimate {
               .anyMatch(field -> !isFixed(field.type()))
           ? Unchanged.AS_NULL
           : Unchanged.AS_MARKER;
+    } else if (column.type().isVariantType() && !fromText.contains(column.name())) {
+      return Unchanged.AS_MARKER_OR_NULL;
     }
     return lifted.contains(column.name()) && !isFixed(column.type())
         ? Unchanged.AS_MARKER_OR_NULL
@@ -100,6 +114,9 @@ final class ToastEstimate {
   private boolean mayArriveAsNull(@Nullable Object value, NestedField column) {
     return value != null
         && isWatched(column)
+        && !(value instanceof BinaryVariant variant
+            && !lifted.contains(column.name())
+            && VariantValues.toIceberg(variant).value() instanceof VariantPrimitive)
         && (!(value instanceof ArrayData array)
             || UnmarkedArrays.mayInclude(array, column.type().asListType().elementType()));
   }
@@ -180,6 +197,9 @@ final class ToastEstimate {
       return LENGTH_BYTES + text.toBytes().length;
     } else if (value instanceof byte[] bytes) {
       return LENGTH_BYTES + bytes.length;
+    } else if (value instanceof BinaryVariant variant) {
+      // A small number takes three bytes there, and up to eight in the source.
+      return 3L * variant.getValue().length;
     } else if (value instanceof ArrayData array) {
       return bytesOfAll(array, type.getChildren().get(0));
     } else if (value instanceof MapData map) {

@@ -25,6 +25,8 @@ class FormatVersionTest extends CatalogFixture {
           """
           timestamp | 2
           timestamp_ns | 3
+          variant | 3
+          list<struct<a:variant>> | 3
           map<string,struct<a:list<timestamptz_ns>>> | 3
           """)
   void aNewTableGetsTheLowestThatHoldsItsColumns(String type, int format) {
@@ -43,6 +45,21 @@ class FormatVersionTest extends CatalogFixture {
         .hasMessageContainingAll("seen", "table.format-version: 3");
     assertThat(TableUtil.formatVersion(catalog().loadTable(ORDERS))).isEqualTo(2);
     assertThat(TableUtil.formatVersion(plan(FINE, ON_THREE).apply())).isEqualTo(3);
+  }
+
+  @Test
+  void aVariantNeverUpgradesATableByItself() {
+    String columns = "columns: {id: int, at: timestamptz, body: 'map<string,variant>'}";
+    plan(PLAIN).apply();
+
+    assertThatThrownBy(plan(columns)::apply)
+        .isInstanceOf(TableMismatchException.class)
+        .hasMessageContainingAll("column body has a variant", "table.format-version: 3");
+    assertThat(TableUtil.formatVersion(catalog().loadTable(ORDERS))).isEqualTo(2);
+
+    assertThat(plan(columns, ON_THREE).apply().schema().findType("body.value").isVariantType())
+        .isTrue();
+    assertThat(plan(columns).changes()).isEmpty();
   }
 
   @Test

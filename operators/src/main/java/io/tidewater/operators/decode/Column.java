@@ -65,14 +65,18 @@ public record Column(String name, ColumnType type, List<String> from, ColumnOpti
 
   /**
    * The same column, for a payload of this schema. If that says that the column's field is a date,
-   * time or decimal, its values are spelt canonically, so {@code format} and {@code unit} go.
+   * time, decimal or variant, its values are spelt canonically, so {@code format} and {@code unit}
+   * go.
    */
   public Column readFrom(ColumnType schema) {
     ColumnType field = schema;
     for (String step : from) {
       field = field instanceof Struct struct ? fieldOf(struct, step) : field;
     }
-    boolean canonical = field.isTemporal() || (field instanceof Decimal && type instanceof Decimal);
+    boolean canonical =
+        field.isTemporal()
+            || (field instanceof Decimal && type instanceof Decimal)
+            || (field == ColumnType.Simple.VARIANT && type == field && from.size() == 1);
     return canonical ? with(options.withoutSpelling()) : this;
   }
 

@@ -6,11 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the values of a column that is not nested are spelt, checked and stored.
+ * How the values of a column are spelt, checked and stored. A struct, list or map has none.
  *
  * @param format for a date, time or timestamp, a pattern of Java's {@code DateTimeFormatter}; for a
  *     decimal, {@code base64}: its unscaled value as big-endian bytes, as Kafka Connect writes it;
- *     for any number, {@code digits}: text is never such bytes
+ *     for any number, {@code digits}: text is never such bytes; for a variant, {@code json}: a
+ *     string is the JSON text of the value
  * @param unit what a number in a date, time or timestamp column counts
  * @param zone the zone of a timestamp that is written without an offset
  * @param min the lowest value allowed, written as in a record but without unit or format
@@ -32,6 +33,9 @@ public record ColumnOptions(
 
   /** The {@code format} of a number whose text is never base64. */
   public static final String DIGITS = "digits";
+
+  /** The {@code format} of a variant that is written as JSON inside a string. */
+  public static final String JSON = "json";
 
   /** No options. */
   public static final ColumnOptions NONE =

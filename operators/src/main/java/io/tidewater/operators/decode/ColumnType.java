@@ -6,9 +6,12 @@ import java.util.List;
 /** The type of a column, after Iceberg's types. Nested values may be null; map keys may not. */
 public sealed interface ColumnType extends Serializable {
 
-  /** Whether this is a struct, a list or a map. */
+  /** Whether a value can hold others: this is a struct, a list, a map or a variant. */
   default boolean isNested() {
-    return this instanceof Struct || this instanceof ListOf || this instanceof MapOf;
+    return this instanceof Struct
+        || this instanceof ListOf
+        || this instanceof MapOf
+        || this == Simple.VARIANT;
   }
 
   /** Whether this is a whole number, a floating-point number or a decimal. */
@@ -33,7 +36,10 @@ public sealed interface ColumnType extends Serializable {
     return this == Simple.DATE || this == Simple.TIME || isTimestamp();
   }
 
-  /** A type without parameters. In a row, a {@code TIME} is a {@code long} of microseconds. */
+  /**
+   * A type without parameters. In a row, a {@code TIME} is a {@code long} of microseconds, and a
+   * {@code VARIANT}, which holds a value of any shape, is Flink's {@code BinaryVariant}.
+   */
   enum Simple implements ColumnType {
     BOOLEAN,
     INT,
@@ -48,7 +54,8 @@ public sealed interface ColumnType extends Serializable {
     TIMESTAMPTZ_NS,
     STRING,
     UUID,
-    BINARY
+    BINARY,
+    VARIANT
   }
 
   /** An exact number of {@code precision} digits, {@code scale} of them after the point. */

@@ -24,6 +24,7 @@ import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.logical.VariantType;
 
 /**
  * The Flink types of columns. They are those that Iceberg's Flink module uses, except that a time
@@ -71,6 +72,7 @@ public final class FlinkTypes {
       case TIMESTAMPTZ_NS -> new LocalZonedTimestampType(9);
       case STRING -> new VarCharType(VarCharType.MAX_LENGTH);
       case UUID -> new BinaryType(16);
+      case VARIANT -> new VariantType();
       case BINARY -> new VarBinaryType(VarBinaryType.MAX_LENGTH);
     };
   }

@@ -24,6 +24,9 @@ public final class RecordLimits {
   /** The size of a field's name or a map's key. */
   public static final int NAME_BYTES = 50_000;
 
+  /** The encoded size of a variant, with its names. Flink holds no larger one. */
+  public static final int VARIANT_BYTES = 16 << 20;
+
   private RecordLimits() {}
 
   /** Refuses a Kafka value or key of more than {@link #RECORD_BYTES}. */

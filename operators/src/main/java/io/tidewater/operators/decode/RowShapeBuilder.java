@@ -159,9 +159,14 @@ public final class RowShapeBuilder {
       throw new IllegalArgumentException(setting + " names a column twice: " + names);
     }
     for (String name : names) {
-      if (typeOf(name, setting).isNested()) {
+      ColumnType type = typeOf(name, setting);
+      if (type.isNested()) {
         throw new IllegalArgumentException(
-            setting + " names " + name + ", which is a struct, a list or a map");
+            setting
+                + " names "
+                + name
+                + ", which is "
+                + (type == ColumnType.Simple.VARIANT ? "a variant" : "a struct, a list or a map"));
       }
     }
   }

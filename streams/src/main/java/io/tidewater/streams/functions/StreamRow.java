@@ -16,6 +16,7 @@ import io.tidewater.operators.decode.BadValueException;
  *   <tr><td>binary, fixed<td>byte[]
  *   <tr><td>list, map<td>List, Map
  *   <tr><td>struct<td>A Map by field name
+ *   <tr><td>variant<td>Flink's Variant
  * </table>
  */
 public interface StreamRow {

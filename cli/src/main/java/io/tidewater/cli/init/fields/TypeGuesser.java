@@ -56,7 +56,8 @@ public final class TypeGuesser {
     }
     return values.stream().allMatch(Fields.class::isInstance)
         ? ofObjects(name, values, depth + 1)
-        : TypeGuess.leftOut("no type takes its mix of objects, lists or plain values");
+        : TypeGuess.leftOut(
+            "only a variant, which needs format 3, takes its mix of objects, lists or plain values");
   }
 
   private TypeGuess ofObjects(String name, List<SampleNode> values, int depth) {

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.audit.values;
 
+import io.tidewater.sinks.variant.CanonicalVariant;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +133,9 @@ public record TextRow(Map<Integer, String> texts) {
             type.shouldAdjustToUTC()
                 ? DateTimeUtil.timestamptzFromNanos(nanos)
                 : DateTimeUtil.timestampFromNanos(nanos));
+      }
+      if (value instanceof Variant variant) {
+        return CanonicalVariant.text(variant);
       }
       if (value instanceof OffsetDateTime time) {
         return time.toInstant().toString();

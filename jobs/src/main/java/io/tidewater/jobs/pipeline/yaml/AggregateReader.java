@@ -71,7 +71,7 @@ record AggregateReader(Columns columns) {
     if (column.typed() && kind.resultType(column.column().type()).isEmpty()) {
       column.rejectType(
           "which " + word(kind) + " does not take",
-          column.type().isNestedType()
+          column.isNested()
               ? "lift a field out of it with from:, and name that"
               : "name a column of type int, long, float, double or decimal");
       return Optional.empty();

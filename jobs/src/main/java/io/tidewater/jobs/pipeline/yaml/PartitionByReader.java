@@ -89,7 +89,7 @@ final class PartitionByReader {
       return;
     }
     Type type = source.type();
-    if (type.isNestedType()) {
+    if (source.isNested()) {
       source.rejectType(
           "which cannot partition a table", "lift a field out of it with from:, and name that");
       return;

@@ -66,7 +66,7 @@ final class RollupReader {
     List<String> groups = new ArrayList<>();
     for (Reference group : columns.findAll(items, Option.GROUP_BY)) {
       RowsReader.checkTombstoneName(group);
-      if (group.type().isNestedType()) {
+      if (group.isNested()) {
         group.rejectType(
             "which cannot be a group", "lift a field out of it with from:, and name that");
       } else if (claim(

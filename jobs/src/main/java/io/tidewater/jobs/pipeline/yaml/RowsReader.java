@@ -172,7 +172,7 @@ record RowsReader(
     ColumnType type = key.column().type();
     if (key.isKafkaColumn()) {
       key.at().rejectText("is a Kafka column, which cannot be a key", "name one of your columns");
-    } else if (key.type().isNestedType()) {
+    } else if (key.isNested()) {
       key.rejectType("which cannot be a key", "lift a field out of it with from:, and name that");
     } else if (type == Simple.FLOAT || type == Simple.DOUBLE) {
       key.rejectType("which cannot be a key", "use an exact type, such as long or decimal(12,2)");
@@ -183,7 +183,7 @@ record RowsReader(
     if (order.column().options().tokenized()) {
       order.at().rejectText("is tokenised, and tokens have no order", "order by another column");
     }
-    if (order.type().isNestedType()) {
+    if (order.isNested()) {
       order.rejectType("which has no order", "lift a field out of it with from:, and name that");
     }
     if (order.column().equals(SystemColumns.OFFSET)) {

@@ -97,7 +97,7 @@ record TableReader(Options options, Columns columns) {
       if (column == null) {
         continue;
       }
-      if (column.type().isNestedType()) {
+      if (column.isNested()) {
         column.rejectType("which has no order", "lift a field out of it with from:, and name that");
       } else if (fields.put(name, new Pipeline.SortField(name, descending)) != null) {
         column.at().rejectText("is named twice", "remove one");

@@ -9,7 +9,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 
 /**
- * A column with at most one value in a row: it is not nested itself, nor inside a list or map.
+ * A column with at most one value in a row: it is not nested itself, nor inside a list, map or
+ * variant.
  *
  * @param name as the pipeline knows it, with dots between the fields of structs
  * @param nameToday the table's, which another engine may have changed

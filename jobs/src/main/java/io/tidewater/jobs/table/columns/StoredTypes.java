@@ -97,7 +97,7 @@ public final class StoredTypes {
           new ColumnType.Decimal(
               ((Types.DecimalType) type).precision(), ((Types.DecimalType) type).scale());
       case FIXED -> new ColumnType.Fixed(((Types.FixedType) type).length());
-      case VARIANT, GEOMETRY, GEOGRAPHY, UNKNOWN -> null;
+      case GEOMETRY, GEOGRAPHY, UNKNOWN -> null;
       default -> Simple.valueOf(type.toString().toUpperCase(Locale.ROOT));
     };
   }

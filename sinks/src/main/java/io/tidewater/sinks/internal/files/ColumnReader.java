@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.files;
 
+import io.tidewater.sinks.variant.VariantValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -37,6 +38,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Reads top-level columns of stored rows, as the values that the sink takes. */
@@ -110,6 +112,7 @@ public final class ColumnReader {
                 ((List<?>) value).stream().map(each -> orNull(element, each)).toArray());
       }
       case MAP -> mapConverter(type.asMapType());
+      case VARIANT -> value -> VariantValues.toFlink((Variant) value);
       default -> value -> value;
     };
   }

@@ -150,8 +150,9 @@ record HistoryColumns(
 
   private static boolean holds(Type stored, Type given) {
     if (!given.isNestedType() || !stored.isNestedType()) {
-      return stored.isPrimitiveType()
-          && TypeUtil.isPromotionAllowed(given, stored.asPrimitiveType());
+      return stored.equals(given)
+          || (stored.isPrimitiveType()
+              && TypeUtil.isPromotionAllowed(given, stored.asPrimitiveType()));
     }
     Types.StructType parts = Types.StructType.of(stored.asNestedType().fields());
     return given.asNestedType().fields().stream()

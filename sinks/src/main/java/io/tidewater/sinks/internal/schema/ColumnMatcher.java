@@ -41,6 +41,9 @@ public final class ColumnMatcher {
           fit(given.asMapType().keyType(), map.keyType(), path + ".key", fits),
           fit(given.asMapType().valueType(), map.valueType(), path + ".value", fits));
     }
+    if (given.isVariantType() && stored.isVariantType()) {
+      return given;
+    }
     if (!stored.isPrimitiveType() || !fits.test(given, stored.asPrimitiveType())) {
       throw new IllegalArgumentException(
           "Column %s is a %s in the rows, but a %s in the table".formatted(path, given, stored));

@@ -116,7 +116,7 @@ public final class EvolvedColumns {
           case MAP ->
               field.type().asMapType().keyType().isPrimitiveType()
                   && canBeLeftNull(field.type().asMapType().fields().get(1));
-          case VARIANT, GEOMETRY, GEOGRAPHY, UNKNOWN -> false;
+          case GEOMETRY, GEOGRAPHY, UNKNOWN -> false;
           default -> true;
         };
   }

@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.schema;
 
+import io.tidewater.sinks.variant.CanonicalVariant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +27,7 @@ public final class SameValues {
           && left.entrySet().stream().allMatch(entry -> has(right, entry));
     }
     if (one instanceof Variant left && other instanceof Variant right) {
-      return Variant.toString(left).equals(Variant.toString(right));
+      return CanonicalVariant.text(left).equals(CanonicalVariant.text(right));
     }
     return Objects.deepEquals(one, other);
   }

@@ -18,12 +18,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.flink.api.common.typeutils.base.VariantSerializer;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a user's function returns into a value that the sink is sure to store. */
@@ -72,7 +74,7 @@ final class FlinkValues {
         : ofStruct(entries, (ColumnType.Struct) type);
   }
 
-  private static Object ofSimple(Object value, Simple type) throws BadValueException {
+  private static @Nullable Object ofSimple(Object value, Simple type) throws BadValueException {
     return switch (type) {
       case BOOLEAN -> as(Boolean.class, value);
       case INT -> as(Integer.class, value);
@@ -80,6 +82,10 @@ final class FlinkValues {
       case FLOAT -> as(Float.class, value);
       case DOUBLE -> as(Double.class, value);
       case STRING -> ofText(as(String.class, value));
+      case VARIANT -> {
+        Variant variant = as(Variant.class, value);
+        yield variant.isNull() ? null : VariantSerializer.INSTANCE.copy(variant);
+      }
       case BINARY -> as(byte[].class, value).clone();
       case TIME -> as(LocalTime.class, value).toNanoOfDay() / 1000;
       case DATE -> {

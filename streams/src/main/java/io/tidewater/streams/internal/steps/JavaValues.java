@@ -12,12 +12,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.flink.api.common.typeutils.base.VariantSerializer;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the values of Flink's rows into plain Java values, which share nothing with them. */
@@ -51,6 +53,7 @@ final class JavaValues {
       case TIME -> LocalTime.ofNanoOfDay((Long) value * 1000);
       case TIMESTAMP, TIMESTAMP_NS -> ((TimestampData) value).toLocalDateTime();
       case TIMESTAMPTZ, TIMESTAMPTZ_NS -> ((TimestampData) value).toInstant();
+      case VARIANT -> VariantSerializer.INSTANCE.copy((Variant) value);
       case BINARY -> ((byte[]) value).clone();
       case UUID -> {
         ByteBuffer bytes = ByteBuffer.wrap((byte[]) value);

@@ -42,7 +42,7 @@ public final class IcebergTypes {
     if (type instanceof ColumnType.Fixed fixed) {
       return Types.FixedType.ofLength(fixed.length());
     }
-    return Types.fromPrimitiveString(((Simple) type).name().toLowerCase(Locale.ROOT));
+    return Types.fromTypeName(((Simple) type).name().toLowerCase(Locale.ROOT));
   }
 
   public static Type of(ColumnType type) {

@@ -36,7 +36,11 @@ public record TableCreation(
 
   /** The lowest format version that Tidewater writes and that has this type, and all its parts. */
   public static int formatFor(Type type) {
-    return TypeUtil.find(type, part -> part.typeId() == Type.TypeID.TIMESTAMP_NANO) == null ? 2 : 3;
+    return TypeUtil.find(
+                type, part -> part.typeId() == Type.TypeID.TIMESTAMP_NANO || part.isVariantType())
+            == null
+        ? 2
+        : 3;
   }
 
   /** Catalogs throw different exceptions when two jobs race, so this looks for the table. */

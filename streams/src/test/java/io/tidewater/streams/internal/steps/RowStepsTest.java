@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.types.variant.Variant;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.iceberg.PartitionSpec;
 import org.junit.jupiter.api.Test;
@@ -144,6 +145,20 @@ class RowStepsTest {
     steps.map(Column.of("x", type), row -> value);
 
     assertThat(JavaValues.of(row(RECORD).getField(3), type)).isEqualTo(value);
+  }
+
+  @Test
+  void aFunctionCanMakeAVariantAndTheNextCanLookInside() throws Exception {
+    steps.map(
+        Column.of("x", Simple.VARIANT),
+        row ->
+            Variant.newBuilder()
+                .object()
+                .add("a", Variant.newBuilder().of(row.getLong("n")))
+                .build());
+    steps.map(Column.of("x", Simple.VARIANT), row -> row.get("x", Variant.class).getField("a"));
+
+    assertThat(row(RECORD).getVariant(3).toJson()).isEqualTo("2");
   }
 
   static Stream<Arguments> misfits() {

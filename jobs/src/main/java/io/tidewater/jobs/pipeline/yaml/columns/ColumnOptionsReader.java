@@ -136,8 +136,12 @@ public final class ColumnOptionsReader {
     boolean decimal = type instanceof ColumnType.Decimal;
     boolean ordered = temporal || decimal || NUMBERS.contains(type);
     String format =
-        suited("format", type, ordered, "dates, times, timestamps, decimals and other numbers")
-            .flatMap(value -> format(value, column))
+        suited(
+                "format",
+                type,
+                ordered || type == Simple.VARIANT,
+                "dates, times, timestamps, decimals and other numbers")
+            .flatMap(value -> type == Simple.VARIANT ? variantFormat(value) : format(value, column))
             .orElse(null);
     Unit unit =
         suited("unit", type, temporal, "dates, times and timestamps")
@@ -150,7 +154,7 @@ public final class ColumnOptionsReader {
         suited("allowed", type, !type.isNested(), "types that are not nested");
     if (type.isNested()) {
       var unused = suited("from-header", type, false, "types that are not nested");
-      return column;
+      return column.with(new ColumnOptions(format, null, null, null, null, List.of(), false));
     }
     ValueRules rules = new ValueRules(parser(column, null, zone));
     rules.checkRange(min.orElse(null), max.orElse(null));
@@ -209,6 +213,14 @@ public final class ColumnOptionsReader {
       value.rejectText("is not a format of the type " + IcebergTypes.of(column.type()), form);
       return Optional.empty();
     }
+  }
+
+  private static Optional<String> variantFormat(Value value) {
+    if (isWord(value, ColumnOptions.JSON)) {
+      return Optional.of(ColumnOptions.JSON);
+    }
+    value.reject("is not a format of the type variant", "use json, for JSON inside a string");
+    return Optional.empty();
   }
 
   private static Optional<Unit> unit(Value value, ColumnType type) {

@@ -70,6 +70,10 @@ public final class Columns {
       return IcebergTypes.of(column.type());
     }
 
+    public boolean isNested() {
+      return column.type().isNested();
+    }
+
     public boolean isKafkaColumn() {
       return SystemColumns.KAFKA.contains(column);
     }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -83,11 +84,20 @@ public record ColumnsReader(
                 "has a nanosecond type, which needs table.format-version 3",
                 "use format-version 3, or a type without _ns");
           }
+          boolean isStored = extras.isStored();
+          if (isStored
+              && formatVersion != null
+              && formatVersion < 3
+              && TypeUtil.find(IcebergTypes.of(type), Type::isVariantType) != null) {
+            value.reject(
+                "has a variant, which needs table.format-version 3",
+                "use format-version 3, or remove the column to keep its field as JSON text in _extra");
+          }
           Column column = extras.addTo(new Column(name, type, from));
           if (usable) {
             columns.add(column, required);
             extras.expression().ifPresent(expression -> columns.compute(name, expression));
-            if (!extras.isStored()) {
+            if (!isStored) {
               columns.leaveUnstored(name);
             }
           }

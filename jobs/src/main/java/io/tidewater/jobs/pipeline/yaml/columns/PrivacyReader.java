@@ -149,7 +149,11 @@ public final class PrivacyReader {
     Set<Value> reported = new HashSet<>();
     for (PrivateField field : fields) {
       boolean isOfValue = RecordPart.of(field.path()) == RecordPart.VALUE;
-      if (field.isReadBy(isOfValue ? inValue : column) && reported.add(field.at())) {
+      // Nothing is left out of a key, and a side topic could not keep the rest of JSON in a string.
+      boolean isFiltered = column.part() == RecordPart.VALUE && column.options().format() == null;
+      Column reader = isOfValue ? inValue : column;
+      if ((isFiltered ? field.isReadOutsideVariantsBy(reader) : field.isReadBy(reader))
+          && reported.add(field.at())) {
         field
             .at()
             .reject(

@@ -30,7 +30,16 @@ record PrivateField(Value at, List<String> path) {
 
   /** Whether the column takes this field, a part of it, or a value that can hold it. */
   boolean isReadBy(Column column) {
-    return overlaps(column.from()) && canHold(column.type(), column.from().size());
+    return isReadBy(column, false);
+  }
+
+  /** The same, but for a field inside a variant, which the decoder leaves out of the variant. */
+  boolean isReadOutsideVariantsBy(Column column) {
+    return isReadBy(column, true);
+  }
+
+  private boolean isReadBy(Column column, boolean filtersVariants) {
+    return overlaps(column.from()) && canHold(column.type(), column.from().size(), filtersVariants);
   }
 
   /** The column without this field; empty if nothing is left of it. */
@@ -49,22 +58,25 @@ record PrivateField(Value at, List<String> path) {
     return name.equalsIgnoreCase(path.get(depth));
   }
 
-  private boolean canHold(ColumnType type, int depth) {
+  private boolean canHold(ColumnType type, int depth, boolean filtersVariants) {
     if (depth >= path.size()) {
       return true;
     }
     if (type instanceof ColumnType.Struct struct) {
       return struct.fields().stream()
-          .anyMatch(field -> isNamed(field.name(), depth) && canHold(field.type(), depth + 1));
+          .anyMatch(
+              field ->
+                  isNamed(field.name(), depth)
+                      && canHold(field.type(), depth + 1, filtersVariants));
     }
     if (type instanceof ColumnType.ListOf list) {
-      return canHold(list.element(), depth);
+      return canHold(list.element(), depth, filtersVariants);
     }
     if (type instanceof ColumnType.MapOf map) {
-      return canHold(map.value(), depth + 1);
+      return canHold(map.value(), depth + 1, filtersVariants);
     }
     // The text of an object would hold its fields.
-    return type == Simple.STRING;
+    return type == Simple.STRING || (type == Simple.VARIANT && !filtersVariants);
   }
 
   private Optional<ColumnType> remove(ColumnType type, int depth) {

@@ -3,7 +3,6 @@ package io.tidewater.jobs.pipeline.yaml.columns;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.streams.internal.table.IcebergTypes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,8 +34,11 @@ final class TypeReader {
   }
 
   static Optional<ColumnType> mapOf(Value at, ColumnType key, ColumnType value) {
-    if (IcebergTypes.of(key).isNestedType()) {
-      at.reject("has a map whose keys are of a nested type", "for example: map<string,long>");
+    if (key.isNested()) {
+      at.reject(
+          "has a map whose keys are "
+              + (key == ColumnType.Simple.VARIANT ? "variants" : "of a nested type"),
+          "for example: map<string,long>");
       return Optional.empty();
     }
     return Optional.of(new ColumnType.MapOf(key, value));

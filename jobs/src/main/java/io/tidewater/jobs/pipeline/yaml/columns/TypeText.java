@@ -45,7 +45,10 @@ public final class TypeText {
           Map.entry("datetime", "timestamptz"),
           Map.entry("bytes", "binary"),
           Map.entry("array", "list"),
-          Map.entry("object", "struct"));
+          Map.entry("object", "struct"),
+          Map.entry("json", "variant"),
+          Map.entry("jsonb", "variant"),
+          Map.entry("any", "variant"));
 
   private final Value value;
   private final String text;

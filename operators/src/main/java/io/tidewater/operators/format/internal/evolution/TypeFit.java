@@ -71,7 +71,7 @@ final class TypeFit {
       @Nullable ColumnType field,
       @Nullable ColumnType stored,
       boolean isChosen) {
-    if (field == null) {
+    if (field == null || column == Simple.VARIANT) {
       return column;
     }
     if (column instanceof Struct struct && field instanceof Struct fields) {

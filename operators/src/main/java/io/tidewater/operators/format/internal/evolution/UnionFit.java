@@ -31,7 +31,7 @@ final class UnionFit {
 
   /** Null if the field is best read as it is. */
   @Nullable Fitted of(List<String> path, ColumnType field, @Nullable ColumnType column) {
-    if (column == null) {
+    if (column == null || column == ColumnType.Simple.VARIANT) {
       return null;
     }
     if (branches.isUnion(path) && field instanceof Struct union) {

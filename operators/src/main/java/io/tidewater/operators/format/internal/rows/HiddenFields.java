@@ -2,9 +2,11 @@ package io.tidewater.operators.format.internal.rows;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.variant.FieldFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields at or below one place in a record that nothing may copy in clear: those that are
@@ -12,7 +14,7 @@ import java.util.function.Predicate;
  *
  * @param isWhole whether the value at this place is hidden, with all that it holds
  */
-record HiddenFields(List<List<String>> paths, boolean isWhole) {
+record HiddenFields(List<List<String>> paths, boolean isWhole) implements FieldFilter {
   static final HiddenFields NOTHING = new HiddenFields(List.of(), false);
 
   private static final HiddenFields WHOLE = new HiddenFields(List.of(), true);
@@ -55,6 +57,17 @@ record HiddenFields(List<List<String>> paths, boolean isWhole) {
             path.size() == 1
                 ? path.get(0).equals(name)
                 : FieldLookup.fold(path.get(0)).equals(FieldLookup.fold(name)));
+  }
+
+  @Override
+  public @Nullable FieldFilter inField(String name) {
+    HiddenFields inside = below(name);
+    return inside.isWhole ? null : inside;
+  }
+
+  @Override
+  public String shown(String text) {
+    return !isNothing() && NestedText.mayHoldFields(text) ? NestedText.WITHHELD : text;
   }
 
   private HiddenFields descend(Predicate<List<String>> leadsThere) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.ValueCursor;
+import io.tidewater.operators.format.internal.variant.VariantEncoder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.List;
 final class RowInProgress {
   final ValueSlots slots = new ValueSlots();
   final ExtraWriter extra = new ExtraWriter();
+  final VariantEncoder variants = new VariantEncoder();
   final UnknownFields unknownFields;
 
   /** The number of this record among those that the tree has read. */
@@ -29,6 +31,9 @@ final class RowInProgress {
   /** Whether a value was kept in {@link #extra} because its column cannot hold it. */
   boolean hasMisfit;
 
+  /** How many variants hold the value that is being read. They leave no field unknown. */
+  int variantsAround;
+
   RowInProgress(UnknownFields unknownFields) {
     this.unknownFields = unknownFields;
   }
@@ -42,6 +47,7 @@ final class RowInProgress {
     extra.reset();
     delete = false;
     hasMisfit = false;
+    variantsAround = 0;
   }
 
   /** Keeps a value that its column cannot hold, and reads to its end. */
@@ -57,7 +63,9 @@ final class RowInProgress {
 
   /** Deals with the value of a field that the pipeline does not know. */
   void unknown(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
-    if (unknownFields == UnknownFields.KEEP || unknownFields == UnknownFields.IGNORE) {
+    if (unknownFields == UnknownFields.KEEP
+        || unknownFields == UnknownFields.IGNORE
+        || variantsAround > 0) {
       keepOrSkip(cursor, hidden);
       return;
     }
@@ -78,7 +86,7 @@ final class RowInProgress {
 
   /** Deals with a value that no column takes, without rejecting it. */
   void keepOrSkip(ValueCursor cursor, HiddenFields hidden) throws IOException, BadValueException {
-    if (unknownFields == UnknownFields.KEEP && !hidden.isWhole()) {
+    if (unknownFields == UnknownFields.KEEP && !hidden.isWhole() && variantsAround == 0) {
       extra.add(cursor, hidden);
     } else {
       cursor.skipChildren();

@@ -81,6 +81,9 @@ public record Tolerance(
   }
 
   private static boolean isComparable(ColumnType type, ColumnType source) {
+    if (type == Simple.VARIANT) {
+      return true;
+    }
     if (type instanceof MapOf map && source instanceof MapOf other) {
       return map.key().equals(other.key())
           || (other.key() != Simple.STRING && isComparable(map.key(), other.key()));

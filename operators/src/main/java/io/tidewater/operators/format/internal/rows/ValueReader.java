@@ -2,10 +2,12 @@ package io.tidewater.operators.format.internal.rows;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.ListOf;
 import io.tidewater.operators.decode.ColumnType.MapOf;
 import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape.DeleteWhen;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
 import io.tidewater.operators.format.internal.values.JsonScanner;
@@ -20,6 +22,7 @@ final class ValueReader {
   private final RowInProgress reading;
   private final HiddenFields hidden;
   private final ScalarReader[] scalars;
+  private final ColumnTarget[] variants;
   private final @Nullable ArrayReader array;
   private final @Nullable ObjectReader object;
   private final boolean hasTargets;
@@ -41,6 +44,7 @@ final class ValueReader {
     List<ColumnTarget> targets =
         hidden.isWhole() ? all.stream().filter(each -> each.options().tokenized()).toList() : all;
     List<ScalarReader> scalarReaders = new ArrayList<>();
+    List<ColumnTarget> asVariant = new ArrayList<>();
     List<ColumnTarget> inArray = new ArrayList<>();
     List<ColumnTarget> inObject = new ArrayList<>();
     for (ColumnTarget target : targets) {
@@ -49,6 +53,8 @@ final class ValueReader {
         inObject.add(target);
       } else if (target.isRead() && type instanceof ListOf) {
         inArray.add(target);
+      } else if (target.isRead() && type == ColumnType.Simple.VARIANT) {
+        asVariant.add(target);
       } else if (target.isRead()) {
         scalarReaders.add(
             new ScalarReader(type, target.options(), target.tolerance(), target.slot()));
@@ -59,6 +65,7 @@ final class ValueReader {
     this.reading = reading;
     this.hidden = hidden;
     this.scalars = scalarReaders.toArray(ScalarReader[]::new);
+    this.variants = asVariant.toArray(ColumnTarget[]::new);
     this.array = inArray.isEmpty() ? null : new ArrayReader(inArray, hidden, reading);
     this.hasTargets = targets.stream().anyMatch(ColumnTarget::isRead);
     this.needsObject = inObject.stream().anyMatch(ColumnTarget::isRead);
@@ -87,7 +94,7 @@ final class ValueReader {
 
   /** Reads the same from plain text. False to give the record up. */
   boolean skim(JsonScanner text) throws BadValueException {
-    if (object != null && !isForeign && text.startsObject()) {
+    if (object != null && !isForeign && variants.length == 0 && text.startsObject()) {
       return scalars.length == 0 && array == null && deleteText == null && object.skim(text);
     }
     JsonScanner.Scalar found = text.scalar();
@@ -98,6 +105,7 @@ final class ValueReader {
         || isForeign
         || object != null
         || array != null
+        || variants.length > 0
         || !(hasTargets || reading.drops(hidden))) {
       return false;
     }
@@ -128,6 +136,8 @@ final class ValueReader {
     }
     if (!fits(cursor)) {
       reading.misfit(cursor, hidden);
+    } else if (variants.length > 0) {
+      readVariants(cursor);
     } else if (array != null) {
       array.read(cursor);
     } else if (object != null && token == JsonToken.START_OBJECT) {
@@ -137,6 +147,44 @@ final class ValueReader {
     } else if (!hasTargets) {
       reading.unknown(cursor, hidden);
     }
+  }
+
+  /**
+   * An object or an array that others want too is read once for them, and again for each variant.
+   */
+  private void readVariants(ValueCursor cursor) throws IOException, BadValueException {
+    Payload shared =
+        cursor.token().isStructStart() && (variants.length > 1 || array != null || object != null)
+            ? readParts(cursor)
+            : null;
+    for (ColumnTarget target : variants) {
+      boolean isText =
+          cursor.isAt(JsonToken.VALUE_STRING)
+              && ColumnOptions.JSON.equals(target.options().format());
+      Object variant =
+          isText
+              ? reading.variants.parse(cursor.text(), hidden)
+              : shared != null
+                  ? reading.variants.encode(shared, hidden)
+                  : reading.variants.encode(cursor, hidden);
+      if (variant != null) {
+        reading.slots.put(target.slot(), variant);
+      }
+    }
+  }
+
+  private Payload readParts(ValueCursor cursor) throws IOException, BadValueException {
+    int start = cursor.position();
+    reading.variantsAround++;
+    if (array != null) {
+      array.read(cursor);
+    } else if (object != null && cursor.isAt(JsonToken.START_OBJECT)) {
+      object.read(cursor);
+    } else {
+      cursor.skipChildren();
+    }
+    reading.variantsAround--;
+    return cursor.since(start);
   }
 
   /** Reads a scalar, or checks the start of another value. False if {@code _extra} must keep it. */

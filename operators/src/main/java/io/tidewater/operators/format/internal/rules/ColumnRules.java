@@ -65,7 +65,7 @@ final class ColumnRules {
   private static void checkOptions(Column column) {
     try {
       if (!column.options().equals(ColumnOptions.NONE)) {
-        var unused = TextParser.of(column);
+        TextParser.checkOptions(column);
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("Column " + column.name() + ": " + e.getMessage(), e);

@@ -12,6 +12,14 @@ final class OptionChecks {
 
   /** Throws an {@link IllegalArgumentException} for an option that the type does not take. */
   static void check(ColumnType type, ColumnOptions options) {
+    if (type == Simple.VARIANT) {
+      require(
+          options.withoutSpelling().equals(ColumnOptions.NONE)
+              && options.unit() == null
+              && (options.format() == null || ColumnOptions.JSON.equals(options.format())),
+          "a variant takes no option but the format json");
+      return;
+    }
     require(
         !type.isNested() || options.equals(ColumnOptions.NONE),
         "a struct, list or map takes no options; lift the field into a column with from");

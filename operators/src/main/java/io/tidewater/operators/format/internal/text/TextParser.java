@@ -47,6 +47,15 @@ public final class TextParser {
     return of(column.type(), column.options());
   }
 
+  /** Throws as {@link #of(Column)} does, for a column of any type. */
+  public static void checkOptions(Column column) {
+    if (column.type().isNested()) {
+      OptionChecks.check(column.type(), column.options());
+    } else {
+      var unused = of(column);
+    }
+  }
+
   static TextParser of(ColumnType type, ColumnOptions options) {
     if (type instanceof Simple simple) {
       return ofSimple(simple, options);
@@ -102,6 +111,7 @@ public final class TextParser {
               "a string",
               (text, start, end) -> StringData.fromBytes(StrictUtf8.encode(text, start, end)));
       case UUID -> trimming("a uuid", BytesText::toUuid);
+      case VARIANT -> throw new IllegalArgumentException("A variant has no text form");
       case BINARY -> new TextParser("binary as a base64 string", BytesText::toBinary);
     };
   }

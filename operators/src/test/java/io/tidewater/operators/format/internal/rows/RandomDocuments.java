@@ -26,11 +26,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes random types, and JSON that fits them. */
 final class RandomDocuments {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-  private static final List<Simple> SIMPLE = List.of(Simple.values());
+  private static final List<Simple> SIMPLE =
+      Stream.of(Simple.values()).filter(type -> !type.isNested()).toList();
   private static final int[] CHARACTERS = "ab \"\\/\n\0\177ø€\uFFFF🌊".codePoints().toArray();
 
   private final Random random;
@@ -128,6 +130,7 @@ final class RandomDocuments {
       case TIMESTAMPTZ_NS -> text(nanos.atOffset(offset));
       case STRING -> text(text());
       case UUID -> text(new UUID(random.nextLong(), random.nextLong()));
+      case VARIANT -> throw new IllegalArgumentException("Not a scalar");
       case BINARY -> base64(random.nextInt(8));
     };
   }

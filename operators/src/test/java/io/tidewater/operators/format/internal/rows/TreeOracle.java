@@ -59,6 +59,7 @@ final class TreeOracle {
           case TIME -> LocalTime.parse(text).toNanoOfDay() / 1000;
           case TIMESTAMP, TIMESTAMP_NS -> LocalDateTime.parse(text).toInstant(ZoneOffset.UTC);
           case TIMESTAMPTZ, TIMESTAMPTZ_NS -> OffsetDateTime.parse(text).toInstant();
+          case VARIANT -> throw new IllegalArgumentException("Not a scalar");
           case UUID -> text.replace("-", "");
           case BINARY -> Base64.getDecoder().decode(text);
         });

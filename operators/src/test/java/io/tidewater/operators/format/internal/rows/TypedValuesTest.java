@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A typed value reaches its column as it is, and gives what its JSON would have given. */
@@ -148,7 +149,9 @@ class TypedValuesTest {
 
   private static Column column(Random random) {
     ColumnType type =
-        random.nextInt(4) == 0 ? pick(SIZED, random) : pick(List.of(Simple.values()), random);
+        random.nextInt(4) == 0
+            ? pick(SIZED, random)
+            : pick(Stream.of(Simple.values()).filter(each -> !each.isNested()).toList(), random);
     String format = type instanceof Decimal && random.nextBoolean() ? ColumnOptions.BASE64 : null;
     Unit unit =
         type.isTemporal() && random.nextBoolean()
