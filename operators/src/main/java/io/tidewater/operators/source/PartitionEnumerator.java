@@ -6,7 +6,6 @@ import io.tidewater.operators.source.internal.EndOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.operators.source.internal.WatermarkGauges;
 import io.tidewater.watermarks.Disorder;
-import io.tidewater.watermarks.WatermarkPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -219,15 +218,7 @@ final class PartitionEnumerator implements SplitEnumerator<PartitionSplit, List<
             (name, known) -> {
               int now = Objects.requireNonNull(topics.get(name)).partitions();
               for (int partition = known.offsets().size(); partition < now; partition++) {
-                addToPlan(
-                    new PartitionSplit(
-                        name,
-                        known.id(),
-                        known.epoch(),
-                        partition,
-                        0,
-                        WatermarkPolicy.NONE,
-                        WatermarkPolicy.NONE));
+                addToPlan(PartitionSplit.added(name, known.id(), known.epoch(), partition));
               }
             });
     if (plan.size() > firstNew && !allRestarting) {

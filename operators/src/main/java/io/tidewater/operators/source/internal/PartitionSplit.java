@@ -3,6 +3,7 @@ package io.tidewater.operators.source.internal;
 import static io.tidewater.operators.kafka.LogTruncations.NO_LEADER_EPOCH;
 
 import io.tidewater.operators.kafka.TopicIds;
+import io.tidewater.watermarks.WatermarkPolicy;
 import java.io.Serializable;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
@@ -84,5 +85,11 @@ public record PartitionSplit(
     }
     return winner.at(
         winner.offset, Math.max(highest, other.highest), Math.max(watermark, other.watermark));
+  }
+
+  /** A partition that the topic has gained, which is read from its first record. */
+  public static PartitionSplit added(String topic, String topicId, int epoch, int partition) {
+    return new PartitionSplit(
+        topic, topicId, epoch, partition, 0, WatermarkPolicy.NONE, WatermarkPolicy.NONE);
   }
 }

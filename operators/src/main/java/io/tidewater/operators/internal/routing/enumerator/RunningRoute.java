@@ -13,7 +13,6 @@ import io.tidewater.operators.source.WatermarkCoordinator;
 import io.tidewater.operators.source.internal.EndOffsets;
 import io.tidewater.operators.source.internal.PartitionSplit;
 import io.tidewater.watermarks.Disorder;
-import io.tidewater.watermarks.WatermarkPolicy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -106,15 +105,7 @@ final class RunningRoute {
                       .map(TopicMetadata.Outline::partitions)
                       .orElse(0);
               for (int partition = known.offsets().size(); partition < now; partition++) {
-                added.add(
-                    new PartitionSplit(
-                        name,
-                        known.id(),
-                        known.epoch(),
-                        partition,
-                        0,
-                        WatermarkPolicy.NONE,
-                        WatermarkPolicy.NONE));
+                added.add(PartitionSplit.added(name, known.id(), known.epoch(), partition));
               }
             });
     if (!added.isEmpty()) {

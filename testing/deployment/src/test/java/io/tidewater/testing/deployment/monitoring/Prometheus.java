@@ -30,6 +30,11 @@ final class Prometheus implements AutoCloseable {
   static final String OF_ENUMERATOR =
       "flink_jobmanager_job_operator_coordinator_enumerator_tidewater_";
 
+  /** Only a job with many tables has this. */
+  static final String STOPPED = OF_TASKS + "table_tableStopped";
+
+  private static final Pattern LABELS =
+      Pattern.compile("(?:by \\(|\\{\\{(?: \\$labels\\.)?)([\\w, ]+)");
   private static final Pattern SELECTOR = Pattern.compile("flink_\\w+(\\{[^}]*})?");
 
   private final String address = "127.0.0.1:" + Ports.free();
@@ -72,6 +77,31 @@ final class Prometheus implements AutoCloseable {
     List<JsonNode> found = query(expr);
     assertThat(found).as(expr).hasSize(1);
     return Double.parseDouble(found.get(0).at("/value/1").asText());
+  }
+
+  /** Each selector must find series that have the labels which the text groups by or prints. */
+  void assertIsScraped(String expr, String text) {
+    List<String> labels =
+        LABELS
+            .matcher(text)
+            .results()
+            .flatMap(found -> Pattern.compile("[, ]+").splitAsStream(found.group(1)))
+            .toList();
+    assertThat(selectorsIn(expr)).isNotEmpty();
+    for (String selector : selectorsIn(expr)) {
+      if (selector.startsWith(STOPPED)) {
+        continue;
+      }
+      // Flink's own metrics are of the whole job.
+      List<String> own =
+          labels.stream()
+              .filter(label -> selector.contains("_tidewater_") || !label.equals("table"))
+              .toList();
+      assertThat(query(selector))
+          .as("%s, with %s", selector, labels)
+          .isNotEmpty()
+          .allMatch(sample -> own.stream().allMatch(sample.get("metric")::has));
+    }
   }
 
   JsonNode get(String path) {

@@ -51,12 +51,6 @@ class ScrapeTest {
   private static final String LIVE = "{app_kubernetes_io_component='live'}";
   private static final String MAIN = "{app_kubernetes_io_component='live',table='shop_orders'}";
 
-  /** Only a job with many tables has this. */
-  private static final String STOPPED = Prometheus.OF_TASKS + "table_tableStopped";
-
-  private static final Pattern LABELS =
-      Pattern.compile("(?:by \\(|\\{\\{(?: \\$labels\\.)?)([\\w, ]+)");
-
   private final Instant sentAt = Instant.now().truncatedTo(ChronoUnit.SECONDS).minus(ofMinutes(15));
   private final Instant firstEvent = sentAt.minus(ofMinutes(5));
   private final List<AutoCloseable> started = new ArrayList<>();
@@ -205,11 +199,11 @@ class ScrapeTest {
     soon(
         () -> {
           for (Release.Query query : release.queries()) {
-            if (query.expr().contains(STOPPED)) {
+            if (query.expr().contains(Prometheus.STOPPED)) {
               assertThat(prometheus.query(query.expr())).isEmpty();
               continue;
             }
-            assertIsScraped(query.expr(), query.expr() + query.legend());
+            prometheus.assertIsScraped(query.expr(), query.expr() + query.legend());
             assertThat(prometheus.query(query.expr()))
                 .as(query.panel())
                 .isNotEmpty()
@@ -217,7 +211,7 @@ class ScrapeTest {
           }
           for (JsonNode rule : release.rules()) {
             String expr = rule.get("expr").asText();
-            assertIsScraped(expr, expr + rule.at("/annotations/summary").asText());
+            prometheus.assertIsScraped(expr, expr + rule.at("/annotations/summary").asText());
           }
         });
     assertThat(prometheus.get("rules").findValuesAsText("health"))
@@ -300,31 +294,6 @@ class ScrapeTest {
                 .run(site.shell().with("FLINK_URL", cluster.url()), Runbook.CLI)
                 .out())
         .contains("SourceStoppedException");
-  }
-
-  /** Each selector must find series that have the labels which the text groups by or prints. */
-  private void assertIsScraped(String expr, String text) {
-    List<String> labels =
-        LABELS
-            .matcher(text)
-            .results()
-            .flatMap(found -> Pattern.compile("[, ]+").splitAsStream(found.group(1)))
-            .toList();
-    assertThat(Prometheus.selectorsIn(expr)).isNotEmpty();
-    for (String selector : Prometheus.selectorsIn(expr)) {
-      if (selector.startsWith(STOPPED)) {
-        continue;
-      }
-      // Flink's own metrics are of the whole job.
-      List<String> own =
-          labels.stream()
-              .filter(label -> selector.contains("_tidewater_") || !label.equals("table"))
-              .toList();
-      assertThat(prometheus.query(selector))
-          .as("%s, with %s", selector, labels)
-          .isNotEmpty()
-          .allMatch(sample -> own.stream().allMatch(sample.get("metric")::has));
-    }
   }
 
   /** A reading and then a scrape lie between the measuring and now. */
