@@ -40,14 +40,48 @@ class FilteredMirrorTest {
       changes.run();
 
       assertThat(changes.pipeline.cells("id n body size"))
-          .containsExactly("1 2 long 4", "5 1 long 4", "6 1 x 1");
+          .containsExactly("1 2 long 4", "3 3 other 5", "5 1 long 4", "6 1 x 1");
       assertThat(changes.reasons())
-          .hasSize(3)
+          .hasSize(2)
           .allMatch(reason -> reason.contains("REPLICA IDENTITY FULL"))
           .anyMatch(reason -> reason.startsWith("marks: "))
           .anyMatch(reason -> reason.startsWith("scores: "));
 
       changes.audit();
+    }
+  }
+
+  @Test
+  void aRowThatStartsToPassTakesItsLargeValuesFromKafka() {
+    String columns = "n: int, a: {type: string, allowed: [first, kept, new]}, b: string";
+    String neither = ",'a':" + MARKER + ",'b':" + MARKER;
+    try (Changes changes = new Changes(BROKER, directory, columns)) {
+      changes.pipeline.with("where", "n > 0");
+      changes.create(1, "'n':0,'a':'first','b':'first'");
+      changes.update(1, "'n':0,'a':" + MARKER + ",'b':'second'");
+      changes.create(2, "'n':1,'a':'kept','b':'kept'");
+      changes.update(2, "'n':0" + neither);
+      changes.create(3, "'n':0,'a':'BREAKS THE RULE','b':'x'");
+      changes.update(4, "'n':0" + neither);
+      changes.run();
+
+      changes.update(1, "'n':1" + neither);
+      changes.update(1, "'n':2" + neither);
+      changes.update(2, "'n':2" + neither);
+      changes.update(3, "'n':3" + neither);
+      changes.update(4, "'n':4" + neither);
+      changes.create(5, "'n':0,'a':'new','b':'new'");
+      changes.update(5, "'n':5" + neither);
+      changes.run();
+
+      assertThat(changes.pipeline.cells("id n a b"))
+          .containsExactly("1 2 first second", "2 2 kept kept", "5 5 new new");
+      assertThat(changes.reasons()).hasSize(2).allMatch(reason -> reason.contains("no earlier"));
+      changes.audit();
+
+      changes.pipeline.with("columns", "{id: int, n: int, a: string, b: string}");
+      changes.pipeline.command("replay", "--until-caught-up").exits(0);
+      assertThat(changes.pipeline.cells("id n a")).hasSize(4).contains("3 3 BREAKS THE RULE");
     }
   }
 }

@@ -189,7 +189,7 @@ public final class Backfill {
       return;
     }
     RowColumns columns = tables.formats().rows();
-    RowShape lenient = BackfillDecoder.ignoringUnknownFields(columns.shape());
+    RowShape lenient = columns.shape().ignoringUnknownFields();
     RepeatSearch search =
         new RepeatSearch(
             lenient.columns(),

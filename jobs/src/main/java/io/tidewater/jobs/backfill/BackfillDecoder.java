@@ -97,22 +97,8 @@ final class BackfillDecoder {
         tables,
         rowsTable,
         source,
-        ignoringUnknownFields(tables.formats().rows().shape()),
+        tables.formats().rows().shape().ignoringUnknownFields(),
         input -> input);
-  }
-
-  static RowShape ignoringUnknownFields(RowShape shape) {
-    return new RowShape(
-        shape.columns(),
-        RowShape.UnknownFields.IGNORE,
-        shape.eventTime(),
-        shape.key(),
-        shape.orderBy(),
-        shape.required(),
-        shape.deletes(),
-        shape.privacy(),
-        shape.changeLog(),
-        shape.computation());
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {

@@ -39,6 +39,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
   private final NullUpdates nullUpdates;
   private final KeyOnlyDeletes deletes;
   private final ExpressionInputs inputs;
+  private final @Nullable ReturningRows returning;
 
   /** Their places in the database's log tell a change of key that has lost its header. */
   private final Set<Long> recentDeletes = new LinkedHashSet<>();
@@ -56,6 +57,7 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
     ToastEstimate outOfLine = new ToastEstimate(topics, around.outlines);
     this.suspects = new SuspectNulls(topics, outOfLine, completing.known());
     this.inputs = new ExpressionInputs(topics.shape(), outOfLine, around.outlines);
+    this.returning = ReturningRows.of(around);
     this.nullUpdates = new NullUpdates(around, suspects);
     this.deletes = new KeyOnlyDeletes(topics, around.outlines);
   }
@@ -78,6 +80,9 @@ public final class CompletingDecoder implements RecordFormat.Decoder {
         decoded = check(row, record);
       } else if (RowRules.isFiltered(decoded)) {
         decoded = Objects.requireNonNullElse(refusalOfFiltered(record), decoded);
+      }
+      if (returning != null && decoded instanceof Decoded.Row row) {
+        decoded = returning.complete(row, record);
       }
       nullUpdates.follow(record, decoded);
       return decoded;

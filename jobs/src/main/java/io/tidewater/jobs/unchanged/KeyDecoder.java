@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the key columns alone, of a change that may not decode as a whole. For one thread. */
@@ -44,11 +43,7 @@ final class KeyDecoder {
                 List.of(),
                 topics.log().unavailableValue()));
     this.decoder = InputFormat.of(shape, ANY_TIME, topics.values()).newDecoder();
-    List<NestedField> columns =
-        shape.rowColumns().stream()
-            .map(column -> declared.asStruct().field(column.name()))
-            .toList();
-    this.form = new NamedRow.Form(new Schema(columns), topics);
+    this.form = NamedRow.Form.of(shape, declared, topics);
   }
 
   /** As {@link NamedRow#textOf} gives it. Null if the key cannot be read. */

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.unchanged;
 
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.TableConflictException;
 import java.util.ArrayList;
@@ -41,6 +42,15 @@ record NamedRow(NamedRow.Form form, RowData data) {
         positions.put(column.name(), position);
         getters.add(RowData.createFieldGetter(types.get(position).copy(true), position));
       }
+    }
+
+    /** That of a shape's rows, which have some of the declared columns. */
+    static Form of(RowShape shape, Schema declared, ChangeTopics topics) {
+      List<NestedField> columns =
+          shape.rowColumns().stream()
+              .map(column -> declared.asStruct().field(column.name()))
+              .toList();
+      return new Form(new Schema(columns), topics);
     }
   }
 

@@ -182,9 +182,18 @@ public record RowShape(
 
   /** The same shape, but its rows have {@code _extra}. */
   public RowShape withExtra() {
+    return with(UnknownFields.KEEP);
+  }
+
+  /** The same, but it passes over the fields that no column reads. */
+  public RowShape ignoringUnknownFields() {
+    return with(UnknownFields.IGNORE);
+  }
+
+  private RowShape with(UnknownFields others) {
     return new RowShape(
         columns,
-        UnknownFields.KEEP,
+        others,
         eventTime,
         key,
         orderBy,
