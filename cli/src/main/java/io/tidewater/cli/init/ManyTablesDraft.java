@@ -113,7 +113,7 @@ final class ManyTablesDraft implements PipelineDraft {
                 .anyMatch(
                     entry -> entry.draft instanceof ChangeDraft changes && changes.hasSchema())
             ? "Each topic gets a table, including those that appear later. Its columns come from the records' schema."
-            : "Each topic gets a table. The records have no schema, so a topic that appears later needs an entry with its columns.");
+            : "Each topic gets a table. The records have no schema, so a topic that appears later takes its types from their values, unless you give it an entry.");
     yaml.line(0, "table:");
     yaml.line(1, "name: " + YamlWriter.value(template()));
   }

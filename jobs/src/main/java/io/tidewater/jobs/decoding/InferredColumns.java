@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InferredColumns {
   /**
-   * How many records that do not fit the file are looked at, and how far back from the end the
-   * search starts.
+   * How many records that do not fit the file, or have no schema, are looked at, and how far back
+   * from the end the search starts.
    */
   private static final int MAX_RECORDS = 1000;
 
@@ -145,7 +145,7 @@ public final class InferredColumns {
           "The pipeline file has no columns, and the records give none (%s). If they have no schema, declare columns; `tidewater init` proposes them from a sample."
               .formatted(search.fault));
     }
-    return Optional.ofNullable(search.found);
+    return search.result();
   }
 
   /**
@@ -158,20 +158,26 @@ public final class InferredColumns {
     if (search.outage != null) {
       throw search.outage;
     }
-    return Optional.ofNullable(search.found);
+    return search.result();
+  }
+
+  private Optional<InferredShape> result() {
+    finder.requireTextsToBeText();
+    return Optional.ofNullable(found);
   }
 
   private boolean endsAt(KafkaRecord record) {
     try {
       if (finder.isOfOthers(record)) {
-        return false;
+        return finder.isByValues() && ++misfits >= MAX_RECORDS;
       }
       InferredShape shape = finder.in(record).orElse(null);
       if (shape == null) {
         return false;
       }
       found = shape;
-      if (shape.columns().stream().map(Column::name).toList().containsAll(key)) {
+      if (!finder.isByValues()
+          && shape.columns().stream().map(Column::name).toList().containsAll(key)) {
         return true;
       }
     } catch (BadValueException e) {

@@ -59,6 +59,7 @@ public final class SampleDecoder {
           if (shape.isEmpty()) {
             return new Decoded.Ignored("no-row");
           }
+          finder.requireTextsToBeText();
           pipeline = file.with(shape.get()).pipeline();
         }
       } catch (BadValueException e) {

@@ -133,6 +133,18 @@ public final class InputFormat implements RecordFormat {
   }
 
   /**
+   * A record's row, if it has one without a schema.
+   *
+   * @throws BadValueException if it cannot be read
+   */
+  public static Optional<Payload> rowWithoutSchema(
+      KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
+      throws BadValueException, UnavailableException {
+    return Optional.ofNullable(envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row())
+        .filter(row -> row.schema() == null);
+  }
+
+  /**
    * The columns that a record's own schema gives; empty if it has no row.
    *
    * @throws BadValueException if it cannot be read, or has a row without a schema

@@ -22,7 +22,7 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
   @Override
   public Tolerance apply(Column column) {
     return new Tolerance(
-        remedy(column), usersType(column), Structs.at(schema, column.from()), input());
+        remedy(column), usersType(column), Structs.at(schema, column.from()), input(column));
   }
 
   private Remedy remedy(Column column) {
@@ -55,13 +55,17 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
         .orElse(null);
   }
 
-  private Input input() {
+  private Input input(Column column) {
     if (schema != null) {
       return Input.TYPED;
     }
     if (!rules.areChosen()) {
-      // Columns from a schema, and a record without one: a backfill's row, perhaps all in quotes.
-      return Input.TEXT;
+      // A backfill's row may be all in quotes. In a change log, its numbers have a format.
+      boolean isOfConnector =
+          declared.changeLog() != null
+              && column.type().isNumber()
+              && column.options().format() == null;
+      return isOfConnector ? Input.CONNECT : Input.TEXT;
     }
     return declared.changeLog() == null ? Input.TYPED : Input.CONNECT;
   }

@@ -31,10 +31,19 @@ final class TypeInference {
       List.of(Simple.INT, Simple.LONG, HUGE_INTEGER, Simple.DOUBLE);
 
   private final PayloadParser parser = new PayloadParser();
+  private final Node earlier = new Node(new int[1]);
 
   /** Null if the record is not an object, or is malformed. */
   @Nullable Struct of(Payload record) {
-    Node root = new Node(new int[1]);
+    return of(record, new Node(new int[1]));
+  }
+
+  /** The same, for the values of this record and of all that were passed here before it. */
+  @Nullable Struct withEarlier(Payload record) {
+    return of(record, earlier);
+  }
+
+  private @Nullable Struct of(Payload record, Node root) {
     try (ValueCursor cursor = parser.open(record)) {
       if (cursor.next() != JsonToken.START_OBJECT) {
         return null;
