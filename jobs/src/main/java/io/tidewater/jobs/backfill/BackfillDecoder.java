@@ -97,12 +97,8 @@ final class BackfillDecoder {
         tables,
         rowsTable,
         source,
-        ignoringUnknownFields(tables.formats().rows().shape()),
+        tables.formats().rows().shape().ignoringUnknownFields(),
         input -> input);
-  }
-
-  static RowShape ignoringUnknownFields(RowShape shape) {
-    return shape.with(RowShape.UnknownFields.IGNORE);
   }
 
   Result decode(KafkaRecord loaded, long committedAt) {

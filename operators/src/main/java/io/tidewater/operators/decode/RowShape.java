@@ -189,6 +189,11 @@ public record RowShape(
     return with(UnknownFields.KEEP);
   }
 
+  /** The same, but it passes over the fields that no column reads. */
+  public RowShape ignoringUnknownFields() {
+    return with(UnknownFields.IGNORE);
+  }
+
   /** The same shape, with this policy for the fields that no column takes. */
   public RowShape with(UnknownFields policy) {
     return new RowShape(
