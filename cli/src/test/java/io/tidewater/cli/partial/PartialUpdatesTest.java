@@ -159,7 +159,7 @@ class PartialUpdatesTest {
   }
 
   @Test
-  void anErasedSubjectDoesNotReturnWithAnUpdateThatLacksItsColumn() {
+  void anErasedRowDoesNotReturnWithAnUpdateThatLacksTheSubjectsColumn() {
     Erasing erasing = new Erasing(upsert(", partial: true"));
     send(
         orders,
@@ -176,8 +176,7 @@ class PartialUpdatesTest {
     send(orders, event("c", 1, "12:00", "'amount':30,'email':'ann@example.org'"));
     erasing.catchUp("run");
 
-    assertThat(pipeline.cells("id email amount carrier"))
-        .containsExactly("a null null dhl", "b null 20 null", "c null null ups");
+    assertThat(pipeline.cells("id email amount carrier")).containsExactly("b null 20 null");
     new Cli(erasing.home(), Map.of("TIDEWATER_SECRET", "pepper"))
         .run(pipeline.arguments("audit"))
         .exits(0);
