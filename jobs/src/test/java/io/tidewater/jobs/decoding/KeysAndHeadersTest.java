@@ -78,9 +78,8 @@ class KeysAndHeadersTest {
     assertThat(partition(columns).send("{'id':5}", "{}")).isEqualTo("+I id=5 whole={'id':5}");
     assertThat(partition(DEBEZIUM, columns).send(wrapped, change("c", "t", 1, "{}")))
         .isEqualTo("+I id=5 whole={'id':5}");
-    assertThat(partition(columns, "privacy: {drop: [email]}").send("{'id':5,'email':'a@b'}", "{}"))
-        .startsWith("Dead")
-        .doesNotContain("a@b");
+    assertThatThrownBy(() -> partition(columns, "privacy: {drop: [email]}"))
+        .hasMessageContaining("'email', which the column 'whole' would read in clear");
   }
 
   @Test
