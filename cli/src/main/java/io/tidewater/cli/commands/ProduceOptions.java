@@ -3,14 +3,18 @@ package io.tidewater.cli.commands;
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalPipeline;
+import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.sample.SampleTopics;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.topic.FileProducer;
-import io.tidewater.cli.topic.InputFile;
 import io.tidewater.cli.topic.RecordInput;
+import io.tidewater.cli.topic.RoutedFile;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.many.TableSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -29,13 +33,15 @@ final class ProduceOptions {
 
   @Option(
       names = "--envelope",
-      description = "Each line is a JSON object with a key, a value and a partition.")
+      description =
+          "Each line is a JSON object with a value, and any key, headers, partition and topic.")
   private boolean envelope;
 
   @Option(
       names = "--topic",
       paramLabel = "TOPIC",
-      description = "Which of the source topics to send to. Default: the first.")
+      description =
+          "The source topic to send all records to. Default: the first, or with many tables, each record's own.")
   private @Nullable String topic;
 
   /** Whether the user gave any of these options. */
@@ -46,12 +52,16 @@ final class ProduceOptions {
   /** The records of a file, for this pipeline's source. */
   static RecordInput records(
       Path file, boolean envelope, Set<Pipeline.Format> formats, Invocation invocation) {
+    requireEnvelopeForAvro(envelope, formats);
+    return invocation.input(file, envelope);
+  }
+
+  private static void requireEnvelopeForAvro(boolean envelope, Set<Pipeline.Format> formats) {
     if (!envelope && formats.stream().anyMatch(Pipeline.Format::isAvro)) {
       throw CommandException.badUsage(
           "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
               + " record's bytes in value_base64 and key_base64.");
     }
-    return invocation.input(file, envelope);
   }
 
   /** Checks the file, leases the broker for that term, and sends the file. */
@@ -61,11 +71,38 @@ final class ProduceOptions {
       throw CommandException.badUsage(
           "--partitions must be from 1 to %s, not %s.".formatted(MAX_PARTITIONS, partitions));
     }
-    List<String> sources = open.listedTopics();
-    if (topic == null && sources.isEmpty()) {
-      throw CommandException.badUsage(
-          "The pipeline has a topic pattern, so say with --topic which topic to send to.");
+
+    RoutedFile.Routing routing =
+        topic == null && open instanceof OpenTables tables
+            ? asPreviewed(tables.set())
+            : RoutedFile.Routing.to(onlyTopic(open));
+    try (var input = new RoutedFile(invocation.input(file, envelope), routing, invocation.home())) {
+      input.topics().forEach(each -> requireEnvelopeForAvro(envelope, open.formatsOf(each)));
+      Map<String, Long> sent =
+          FileProducer.send(input, open.connections().brokerFor(term), partitions);
+      sent.forEach(
+          (target, count) ->
+              invocation
+                  .terminal()
+                  .note(
+                      "Sent %s record%s to topic %s."
+                          .formatted(count, count == 1 ? "" : "s", target)));
+      if (sent.isEmpty()) {
+        invocation.terminal().note("Sent 0 records.");
+      }
     }
+  }
+
+  /** Each record goes to the topic that {@code check --sample} takes it to be from. */
+  private static RoutedFile.Routing asPreviewed(TableSet set) {
+    return new RoutedFile.Routing(
+        () -> new SampleTopics(set, null)::require,
+        set::reads,
+        set.listedTopics().stream().findFirst());
+  }
+
+  private String onlyTopic(LocalPipeline open) {
+    List<String> sources = open.listedTopics();
     String target = topic == null ? sources.get(0) : topic;
     if (open.formatsOf(target).isEmpty()) {
       throw CommandException.badUsage(
@@ -75,12 +112,7 @@ final class ProduceOptions {
               : "--topic %s is not one of the source topics: %s."
                   .formatted(target, String.join(", ", sources)));
     }
-    RecordInput records = records(file, envelope, open.formatsOf(target), invocation);
-    try (InputFile input = InputFile.check(records, invocation.home())) {
-      long sent = FileProducer.send(input, open.connections().brokerFor(term), target, partitions);
-      invocation
-          .terminal()
-          .note("Sent %s record%s to topic %s.".formatted(sent, sent == 1 ? "" : "s", target));
-    }
+    requireEnvelopeForAvro(envelope, open.formatsOf(target));
+    return target;
   }
 }

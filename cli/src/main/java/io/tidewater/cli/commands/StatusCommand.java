@@ -165,7 +165,11 @@ public final class StatusCommand implements Subcommand {
       invocation
           .terminal()
           .note(
-              "The lag, the heartbeat and the reasons of dead letters need the embedded broker. --kafka starts it.");
+              "The lag, the heartbeat and the reasons of dead letters need the embedded broker.%s --kafka starts it."
+                  .formatted(
+                      open instanceof OpenTables
+                          ? " Without it, a table that stopped before it was created may be left out."
+                          : ""));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tidewater.cli.sample;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.RecordPart;
@@ -57,8 +58,8 @@ final class EmptyColumns {
   private String describe(Empty empty, Set<List<String>> read) {
     String column = String.join(".", empty.column());
     if (RecordPart.of(empty.field()) != RecordPart.VALUE) {
-      return "Warning: No record fills the column %s from %s. A sample has keys and headers only with --envelope."
-          .formatted(column, RecordPart.describe(empty.field()));
+      return "Warning: No record fills the column %s from %s.%s"
+          .formatted(column, RecordPart.describe(empty.field()), hintOutsideValue(empty.field()));
     }
     String cause =
         fields.has(empty.field())
@@ -68,6 +69,21 @@ final class EmptyColumns {
                 .map(field -> "Did you mean the field " + String.join(".", field) + "?")
                 .orElse("No value was found at " + String.join(".", empty.field()) + ".");
     return "Warning: No record fills the column %s. %s".formatted(column, cause);
+  }
+
+  private String hintOutsideValue(List<String> from) {
+    if (!fields.hasKeys() && fields.headers().isEmpty()) {
+      return " A sample has keys and headers only with --envelope.";
+    }
+    if (RecordPart.of(from) == RecordPart.KEY) {
+      return "";
+    }
+    String header = RecordPart.within(from).get(0);
+    return fields.headers().contains(header)
+        ? " That header is always null."
+        : Spelling.closest(header, List.copyOf(fields.headers()))
+            .map(" Did you mean the header %s?"::formatted)
+            .orElse("");
   }
 
   private void collect(

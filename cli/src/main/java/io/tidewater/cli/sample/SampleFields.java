@@ -2,10 +2,12 @@ package io.tidewater.cli.sample;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.operators.decode.SystemColumns;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +16,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.data.Record;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.header.Header;
 
 /**
  * The paths of the fields that a sample's rows have, to tell which one a column was meant to read.
@@ -26,13 +28,22 @@ final class SampleFields {
 
   private final Pipeline.Format format;
   private final Set<List<String>> paths = new LinkedHashSet<>();
+  private final Set<String> headers = new LinkedHashSet<>();
+  private boolean hasKeys;
 
   SampleFields(Pipeline.Format format) {
     this.format = format;
   }
 
-  /** Takes a record's value with its row. Of Avro, only the fields in {@code _extra} are seen. */
-  void add(byte @Nullable [] value, Record row) {
+  /** Takes a record with its row. Of Avro, only the fields in {@code _extra} are seen. */
+  void add(InputRecord message, Record row) {
+    hasKeys |= message.key() != null;
+    for (Header header : message.headers()) {
+      if (headers.size() < MAX_PATHS) {
+        headers.add(header.key());
+      }
+    }
+    byte[] value = message.value();
     try {
       if (!format.isAvro() && value != null) {
         JsonNode record = JSON.readTree(value);
@@ -43,6 +54,14 @@ final class SampleFields {
     } catch (IOException beyondJacksonsLimits) {
       // A record that cannot be parsed just contributes no field names.
     }
+  }
+
+  boolean hasKeys() {
+    return hasKeys;
+  }
+
+  Set<String> headers() {
+    return Collections.unmodifiableSet(headers);
   }
 
   boolean has(List<String> path) {

@@ -58,10 +58,19 @@ public final class SampleTopics {
     return Optional.ofNullable(last);
   }
 
+  /** The record's topic, for a command that cannot skip a record without one. */
+  public String require(InputRecord message) {
+    return of(message).orElseThrow(SampleTopics::unknownTopic);
+  }
+
   void requireAny() {
     if (last == null) {
-      throw CommandException.badUsage(
-          "The pipeline has a topic pattern, so say with --topic which topic the sample is from, or use --envelope with a \"topic\" on each line.");
+      throw unknownTopic();
     }
+  }
+
+  private static CommandException unknownTopic() {
+    return CommandException.badUsage(
+        "The pipeline has a topic pattern, so say with --topic which topic the records belong to, or use --envelope with a \"topic\" on each line.");
   }
 }

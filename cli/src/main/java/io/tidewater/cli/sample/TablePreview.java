@@ -57,7 +57,7 @@ final class TablePreview {
       json.writeEndObject();
       return;
     }
-    fields.add(message.value(), values);
+    fields.add(message, values);
     emptyColumns.add(values);
     tally.write(SampleResult.ROW, json);
     json.writeFieldName("row");

@@ -6,8 +6,10 @@ import io.tidewater.operators.kafka.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -18,7 +20,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one file to a topic, in order. */
+/** Sends one file to its topics, in order. */
 public final class FileProducer {
   // The most that Kafka adds to a lone record of up to the longest line.
   private static final int FRAMING_BYTES = 77;
@@ -26,95 +28,123 @@ public final class FileProducer {
   private static final int MAX_BATCH_BYTES = 256 << 10;
   private static final int ALL_BATCHES_BYTES = 16 << 20;
 
-  private final String topic;
-  private final SplitterChoice layout;
+  private final Map<String, Destination> destinations;
   private final AtomicLong confirmed = new AtomicLong();
   private final AtomicReference<Refusal> refusal = new AtomicReference<>();
   private long sent;
 
   /** Records without a key go round the first {@code rotation} of the topic's partitions. */
-  private record SplitterChoice(int partitions, int rotation, int maxMessageBytes) {}
+  private record Destination(
+      boolean exists, int partitions, int rotation, int maxMessageBytes, AtomicLong sent) {}
 
-  private record Refusal(long line, Exception cause) {}
+  private record Refusal(String topic, long line, Exception cause) {}
 
-  private FileProducer(String topic, SplitterChoice layout) {
-    this.topic = topic;
-    this.layout = layout;
+  private FileProducer(Map<String, Destination> destinations) {
+    this.destinations = destinations;
   }
 
   /**
-   * Creates or grows the topic, sends the file, and returns how many records Kafka has confirmed.
+   * Creates or grows the topics, sends the file, and returns how many records Kafka has confirmed
+   * for each.
    *
-   * @param partitions how many to spread the records over; null for all that the topic has
+   * @param partitions how many to spread a topic's records over; null for all that it has
    */
-  public static long send(
-      InputFile input, KafkaAccess kafka, String topic, @Nullable Integer partitions)
-      throws IOException {
-    return new FileProducer(topic, prepare(input, kafka, topic, partitions)).sendAll(input, kafka);
-  }
-
-  private static SplitterChoice prepare(
-      InputFile input, KafkaAccess kafka, String topic, @Nullable Integer wanted) {
-    try (var topics = new Topics(kafka)) {
-      int existing = topics.partitions(topic);
-      int rotation = wanted == null ? Math.max(existing, 1) : wanted;
-      int partitions = Math.max(existing, rotation);
-      int maxMessageBytes = topics.maxMessageBytes(topic).orElse(CREATED_MESSAGE_BYTES);
-      input.requireFits(topic, partitions, maxMessageBytes - FRAMING_BYTES);
-      if (existing == 0) {
-        topics.create(
-            topic,
-            Optional.of(partitions),
-            Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(maxMessageBytes)));
-      }
-      topics.grow(topic, partitions);
-      return new SplitterChoice(partitions, rotation, maxMessageBytes);
+  public static Map<String, Long> send(
+      RoutedFile input, KafkaAccess kafka, @Nullable Integer partitions) throws IOException {
+    Map<String, Destination> destinations = prepare(input, kafka, partitions);
+    if (!destinations.isEmpty()) {
+      new FileProducer(destinations).sendAll(input, kafka);
     }
+    Map<String, Long> counts = new TreeMap<>();
+    destinations.forEach((topic, destination) -> counts.put(topic, destination.sent().get()));
+    return counts;
   }
 
-  private long sendAll(InputFile input, KafkaAccess kafka) throws IOException {
+  private static Map<String, Destination> prepare(
+      RoutedFile input, KafkaAccess kafka, @Nullable Integer wanted) {
+    Map<String, Destination> destinations = new TreeMap<>();
+    try (var topics = new Topics(kafka)) {
+      for (String topic : input.topics()) {
+        int existing = topics.partitions(topic);
+        int rotation = wanted == null ? Math.max(existing, 1) : wanted;
+        int partitions = Math.max(existing, rotation);
+        int maxMessageBytes = topics.maxMessageBytes(topic).orElse(CREATED_MESSAGE_BYTES);
+        input.requireFits(topic, partitions, maxMessageBytes - FRAMING_BYTES);
+        destinations.put(
+            topic,
+            new Destination(existing > 0, partitions, rotation, maxMessageBytes, new AtomicLong()));
+      }
+      // No topic changes unless the file fits all of them.
+      destinations.forEach(
+          (topic, destination) -> {
+            if (!destination.exists()) {
+              topics.create(
+                  topic,
+                  Optional.of(destination.partitions()),
+                  Map.of(
+                      TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                      Integer.toString(destination.maxMessageBytes())));
+            }
+            topics.grow(topic, destination.partitions());
+          });
+    }
+    return destinations;
+  }
+
+  private void sendAll(RoutedFile input, KafkaAccess kafka) throws IOException {
     Properties properties = kafka.producerProperties();
     // Every partition has a batch open, and all of them must fit into the producer's memory.
-    int batchBytes = Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / layout.partitions());
+    int partitions = destinations.values().stream().mapToInt(Destination::partitions).sum();
+    int batchBytes = Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / partitions);
     properties.putIfAbsent(
-        ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, layout.maxMessageBytes()));
+        ProducerConfig.BATCH_SIZE_CONFIG,
+        destinations.values().stream()
+            .mapToInt(Destination::maxMessageBytes)
+            .reduce(batchBytes, Math::min));
     Producer<byte[], byte[]> producer = new KafkaProducer<>(properties);
     try {
-      input.forEach((message, line) -> sendOne(producer, message, line));
+      input.forEach((topic, message, line) -> sendOne(producer, topic, message, line));
       do {
         producer.flush();
         failIfRefused();
       } while (confirmed.get() < sent);
-      return sent;
+
     } finally {
       producer.close(Duration.ZERO);
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  private void sendOne(Producer<byte[], byte[]> producer, InputRecord message, long line) {
+  private void sendOne(
+      Producer<byte[], byte[]> producer, String topic, InputRecord message, long line) {
     failIfRefused();
+    Destination destination = Objects.requireNonNull(destinations.get(topic));
     producer.send(
         new ProducerRecord<>(
-            topic, partitionOf(message), message.key(), message.value(), message.headers()),
+            topic,
+            partitionOf(message, destination),
+            message.key(),
+            message.value(),
+            message.headers()),
         (metadata, failure) -> {
           if (failure == null) {
             confirmed.incrementAndGet();
           } else {
-            refusal.compareAndSet(null, new Refusal(line, failure));
+            refusal.compareAndSet(null, new Refusal(topic, line, failure));
           }
         });
     sent++;
+    destination.sent().incrementAndGet();
   }
 
-  private int partitionOf(InputRecord message) {
+  private static int partitionOf(InputRecord message, Destination destination) {
     if (message.partition() != null) {
       return message.partition();
     }
     // Kafka's own rule, applied here because the producer may not have seen the topic grow yet.
     return message.key() != null
-        ? Utils.toPositive(Utils.murmur2(message.key())) % layout.partitions()
-        : (int) (sent % layout.rotation());
+        ? Utils.toPositive(Utils.murmur2(message.key())) % destination.partitions()
+        : (int) (destination.sent().get() % destination.rotation());
   }
 
   private void failIfRefused() {
@@ -122,7 +152,7 @@ public final class FileProducer {
     if (first != null) {
       throw CommandException.failed(
           "Could not send line %s to topic %s: %s%nAt least %s records of the file were written."
-              .formatted(first.line(), topic, first.cause().getMessage(), confirmed.get()),
+              .formatted(first.line(), first.topic(), first.cause().getMessage(), confirmed.get()),
           first.cause());
     }
   }

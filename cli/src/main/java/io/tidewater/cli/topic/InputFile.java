@@ -18,20 +18,11 @@ import org.apache.commons.io.input.CloseShieldInputStream;
 
 /** A file of records whose every line has been checked, so that all or none of it is sent. */
 public final class InputFile implements AutoCloseable {
-  private static final String NOTHING_SENT = " Nothing was sent.";
+  static final String NOTHING_SENT = " Nothing was sent.";
 
   private final RecordInput input;
   private final FileChannel channel;
   private final long size;
-  private Peak largest = new Peak(0, 0);
-  private Peak highestPartition = new Peak(0, 0);
-
-  /** The highest of some value, and the first line that has it. */
-  private record Peak(int value, long line) {
-    Peak with(int other, long otherLine) {
-      return other > value ? new Peak(other, otherLine) : this;
-    }
-  }
 
   private InputFile(RecordInput input, FileChannel channel) throws IOException {
     this.input = input;
@@ -45,10 +36,16 @@ public final class InputFile implements AutoCloseable {
    * @throws CommandException if it cannot be read or has a bad line
    */
   public static InputFile check(RecordInput input, Home home) throws IOException {
+    return check(input, home, (message, line) -> {});
+  }
+
+  /** Also shows each record to an inspector, which may refuse the file. */
+  static InputFile check(RecordInput input, Home home, ObjLongConsumer<InputRecord> inspector)
+      throws IOException {
     FileChannel channel = open(input, home);
     try {
       var file = new InputFile(input, channel);
-      file.read(file::measure, NOTHING_SENT);
+      file.read(inspector, NOTHING_SENT);
       return file;
     } catch (IOException | RuntimeException e) {
       channel.close();
@@ -66,29 +63,6 @@ public final class InputFile implements AutoCloseable {
     read(action, "");
   }
 
-  /** Fails if a line names a partition that the topic lacks, or is too large for it. */
-  void requireFits(String topic, int partitions, int maxBytes) {
-    if (highestPartition.value() >= partitions) {
-      throw badLine(
-          highestPartition.line(),
-          "topic %s has no partition %s; ask for more with --partitions"
-              .formatted(topic, highestPartition.value()));
-    }
-    if (largest.value() > maxBytes) {
-      throw badLine(
-          largest.line(),
-          "it has %s bytes, and the max.message.bytes of topic %s leaves room for %s"
-              .formatted(largest.value(), topic, maxBytes));
-    }
-  }
-
-  private void measure(InputRecord message, long line) {
-    largest = largest.with(message.size(), line);
-    if (message.partition() != null) {
-      highestPartition = highestPartition.with(message.partition(), line);
-    }
-  }
-
   // Only as far as the size at the start, so that both readings agree on a file that is growing.
   private void read(ObjLongConsumer<InputRecord> action, String consequence) throws IOException {
     // A reader may close a stream at its end, and the channel is read twice.
@@ -100,10 +74,6 @@ public final class InputFile implements AutoCloseable {
           return true;
         },
         consequence);
-  }
-
-  private CommandException badLine(long line, String why) {
-    return input.badLine(line, why, NOTHING_SENT);
   }
 
   private static FileChannel open(RecordInput input, Home home) throws IOException {

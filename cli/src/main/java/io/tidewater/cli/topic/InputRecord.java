@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one record of a file asks to have sent.
  *
- * @param topic where the file says that it came from, which is not where it is sent
+ * @param topic where the file says that it came from
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
 public record InputRecord(

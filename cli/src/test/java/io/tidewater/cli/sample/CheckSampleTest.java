@@ -82,6 +82,26 @@ class CheckSampleTest {
   }
 
   @Test
+  void suggestsAHeaderAndAsksForAnEnvelopeOnlyWithoutOne() throws IOException {
+    Path pipeline =
+        pipeline(
+            """
+            job: ingest
+            source: {topics: [orders]}
+            event-time: {column: _kafka_timestamp}
+            columns: {n: long, trace: {type: string, from-header: trace_id}}
+            """);
+
+    assertThat(
+            check(pipeline, "{'value':'{}','headers':{'trace-id':'t'}}", "--envelope")
+                .exits(0)
+                .err())
+        .contains("from the header trace_id. Did you mean the header trace-id?")
+        .doesNotContain("--envelope");
+    assertThat(check(pipeline, "{}").exits(0).err()).contains("only with --envelope");
+  }
+
+  @Test
   void looksForAColumnsFieldInsideAChange() throws IOException {
     Path pipeline =
         pipeline(

@@ -7,6 +7,7 @@ import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Outcome;
 import io.tidewater.cli.testing.Pipelines;
 import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.operators.kafka.Topics;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -188,6 +189,57 @@ class ProduceTest {
     assertThat(records()).isEmpty();
   }
 
+  @Test
+  void withManyTablesEachRecordGoesToItsOwnTopic() throws IOException {
+    String lines =
+        """
+        {"topic": "T.a", "value": "1"}
+        {"topic": "T.b", "value": "2"}
+        {"value": "3"}
+        {"topic": "T.a", "value": "4"}
+        """;
+
+    assertThat(produceMany(lines, "--envelope", "--partitions", 2).exits(0).err())
+        .contains(
+            "Sent 2 records to topic " + topic + ".a.", "Sent 2 records to topic " + topic + ".b.");
+    produceMany(lines, "--envelope", "--topic", topic + ".c").exits(0);
+
+    assertThat(records(topic + ".a")).containsExactly("0 null 1", "1 null 4");
+    assertThat(records(topic + ".b")).containsExactly("0 null 2", "1 null 3");
+    assertThat(records(topic + ".c")).hasSize(4);
+  }
+
+  @Test
+  void withManyTablesAChangeGoesToDebeziumsDefaultTopic() throws IOException {
+    String change =
+        "{'op':'c','after':{},'source':{'name':'T','db':'d','table':'%s'}}\n".replace('\'', '"');
+
+    produceMany(change.formatted("a") + change.formatted("b") + change.formatted("a")).exits(0);
+
+    assertThat(records(topic + ".d.a")).hasSize(2);
+    assertThat(records(topic + ".d.b")).hasSize(1);
+    assertThat(produceMany("{}").exits(2).err()).contains("say with --topic");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"topic": "other-T", "value": "2"}             | does not read its topic
+          {"topic": "T.b", "value": "2", "partition": 1} | has no partition 1
+          """)
+  void aRecordThatCannotGoToItsTopicStopsTheWholeFile(String line, String why) throws IOException {
+    Outcome outcome =
+        produceMany("{\"topic\": \"T.a\", \"value\": \"1\"}\n" + line, "--envelope").exits(1);
+
+    assertThat(outcome.err()).contains("line 2", why, "Nothing was sent");
+    try (var topics = new Topics(BROKER.kafka())) {
+      assertThat(List.of(topic + ".a", topic + ".b", "other-" + topic))
+          .allMatch(name -> topics.partitions(name) == 0);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"lz4", "zstd", "snappy", "gzip"})
   void compressedTopicsCanBeRead(String codec) throws IOException {
@@ -200,15 +252,38 @@ class ProduceTest {
 
   /** Each character of the text stands for one byte. */
   private Outcome produce(String bytes, Object... options) throws IOException {
+    return produce(Pipelines.ingest(directory, topic, BROKER.address()), bytes, options);
+  }
+
+  /** Sends to a pipeline with a topic pattern. A T stands for the prefix of its topics. */
+  private Outcome produceMany(String lines, Object... options) throws IOException {
+    String yaml =
+        """
+        name: p
+        job: ingest
+        source: {topic-pattern: '%s[.](.+)', format: debezium-json, brokers: '%s'}
+        table: {name: 'mirror.{1}'}
+        """
+            .formatted(topic, BROKER.address());
+    return produce(
+        Files.writeString(directory.resolve("many.yaml"), yaml),
+        lines.replace("T", topic),
+        options);
+  }
+
+  private Outcome produce(Path pipeline, String bytes, Object... options) throws IOException {
     Path input = Files.writeString(directory.resolve("input"), bytes, ISO_8859_1);
-    Path pipeline = Pipelines.ingest(directory, topic, BROKER.address());
     return new Cli(directory.resolve("home"))
         .run(
             Stream.concat(Stream.of("produce", pipeline, input), Arrays.stream(options)).toArray());
   }
 
   private List<String> records() throws IOException {
-    return BROKER.read(topic).stream()
+    return records(topic);
+  }
+
+  private static List<String> records(String name) throws IOException {
+    return BROKER.read(name).stream()
         .map(record -> record.partition() + " " + text(record.key()) + " " + text(record.value()))
         .toList();
   }

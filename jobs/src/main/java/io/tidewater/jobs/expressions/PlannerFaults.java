@@ -35,6 +35,10 @@ final class PlannerFaults {
           "names " + unknown.group(1) + ", which is not a column",
           "mind the letter case, and put text in single quotes");
     }
+    if (detail.startsWith("Cannot apply '+'") && detail.contains("CHAR")) {
+      return new ExpressionException(
+          "adds a text with +", "join texts with ||, or CAST the text to a number");
+    }
     return new ExpressionException(
         "is not valid: " + detail.substring(0, Math.min(detail.length(), MAX_LENGTH)),
         "write a Flink SQL expression over the columns, with text, dates and times in single quotes");

@@ -54,9 +54,7 @@ final class SqlTokens {
     Matcher next = NEXT.matcher(text);
     for (int at = 0; at < text.length(); at = next.end()) {
       if (!next.region(at, text.length()).lookingAt()) {
-        throw new ExpressionException(
-            "cannot be read from character " + (at + 1) + " on",
-            "close every quote, and put text, dates and times in single quotes");
+        throw unreadable(text, at);
       }
       for (Kind kind : GROUPS) {
         String found = next.group(kind.name());
@@ -66,6 +64,18 @@ final class SqlTokens {
       }
     }
     return tokens;
+  }
+
+  private static ExpressionException unreadable(String text, int at) {
+    return new ExpressionException(
+        "cannot be read from character " + (at + 1) + " on",
+        switch (text.charAt(at)) {
+          case '&', '|', '!' -> "write AND, OR and NOT in place of &&, || and !";
+          case '?', ':' -> "write CAST(x AS type) for x::type, and IF(c, a, b) for c ? a : b";
+          case '\'', '"', '`' ->
+              "close every quote, and put text, dates and times in single quotes";
+          default -> "remove that character, or put the text that has it in single quotes";
+        });
   }
 
   private static String unquoted(Kind kind, String found) {

@@ -231,6 +231,23 @@ class ExpressionsTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '#',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      where: id = 'a' && revision > 1     # write AND, OR and NOT
+      where: id::int > 1                  # write CAST(x AS type)
+      where: id = 'a                      # close every quote
+      where: id + 'x' = 'ax'              # join texts with ||
+      """)
+  void aHabitFromAnotherLanguageGetsItsOwnRemedy(String block, String remedy) {
+    assertThatThrownBy(() -> PipelineFormats.requireReady(file(block).pipeline()))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining(remedy);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
       textBlock =
           """
       {drop: email}         # {type: string, store: false}  # reads 'email', which is private
