@@ -46,8 +46,8 @@ final class ChangeWriter implements AutoCloseable {
       writer.upsert(upsert.row(), upsert.schema());
     } else if (change instanceof Change.Delete delete) {
       writer.delete(delete.row(), delete.schema());
-    } else if (change instanceof Change.Partial) {
-      throw new UnsupportedOperationException("The writer does not merge partial rows yet");
+    } else if (change instanceof Change.Partial partial) {
+      writer.partial(partial.row(), partial.schema(), partial.absent());
     } else if (change instanceof Change.Patch patch) {
       patch(patch);
     } else if (change instanceof Change.Truncate truncate) {
@@ -77,6 +77,10 @@ final class ChangeWriter implements AutoCloseable {
 
   void release() {
     writer.release();
+  }
+
+  void rest() {
+    writer.rest();
   }
 
   long indexBytes() {

@@ -29,12 +29,17 @@ public final class PartWriter implements AutoCloseable {
     return part;
   }
 
+  /** Call this at a checkpoint for which it had no row, in place of a {@link #cut}. */
+  public void rest() {
+    writer.rest();
+  }
+
   /** About how much heap a {@link #cut} would free. */
   public long heldBytes() {
     return writer.heldBytes();
   }
 
-  /** The size of its key index on disk. */
+  /** The size of its key index and its cache of rows on disk. */
   public long indexBytes() {
     return writer.indexBytes();
   }

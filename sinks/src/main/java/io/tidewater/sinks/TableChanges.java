@@ -1,4 +1,6 @@
 package io.tidewater.sinks;
+import io.tidewater.sinks.model.VersionsColumn;
+import org.apache.iceberg.Schema;
 
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.RecordFiles;
@@ -30,7 +32,7 @@ public final class TableChanges {
   private static final int AFTER = 1;
 
   /**
-   * An insert, an update or a delete, in the columns of the table's current schema.
+   * An insert, an update or a delete, in the columns of the table's current schema but for {@code _versions}. An update may leave the row's version as it was.
    *
    * @param before null for an insert
    * @param after null for a delete
@@ -38,7 +40,8 @@ public final class TableChanges {
   public record RowChange(@Nullable Record before, @Nullable Record after) {}
 
   private final Table table;
-  private final boolean isKeyed;
+  private final Schema columns;
+ private final boolean isKeyed;
   private final RecordEncoder keys;
   private final Path scratch;
 
@@ -50,13 +53,14 @@ public final class TableChanges {
    */
   public TableChanges(Table table, List<String> key, Path scratch) {
     this.table = table;
-    this.isKeyed = !key.isEmpty();
+    this.columns = VersionsColumn.without(table.schema());
+ this.isKeyed = !key.isEmpty();
     this.keys =
         new RecordEncoder(
-            table.schema(),
+            columns,
             isKeyed
                 ? key
-                : table.schema().columns().stream()
+                : columns.columns().stream()
                     .filter(column -> KeyEncoder.takes(column.type()))
                     .map(NestedField::name)
                     .toList());
@@ -72,7 +76,7 @@ public final class TableChanges {
   public void between(@Nullable Snapshot from, @Nullable Snapshot to, Consumer<RowChange> changes) {
     LiveFiles before = LiveFiles.none(table).at(from);
     LiveFiles after = before.at(to);
-    try (RowGroups rows = new RowGroups(table.schema(), scratch)) {
+    try (RowGroups rows = new RowGroups(columns, scratch)) {
       addRowsOnlyIn(before, after, BEFORE, rows);
       addRowsOnlyIn(after, before, AFTER, rows);
       rows.drain(new Pairing(changes));
@@ -98,7 +102,7 @@ public final class TableChanges {
         RecordFiles.forEach(
             table,
             file,
-            table.schema(),
+            columns,
             wanted::contains,
             (row, position) -> rows.add(keys.encode(row), 0, new RowGroups.Member(side, 0, row)));
       }

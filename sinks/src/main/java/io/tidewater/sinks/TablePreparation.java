@@ -1,4 +1,5 @@
 package io.tidewater.sinks;
+import java.util.ArrayList;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.internal.lineage.SinkTables;
@@ -48,6 +49,11 @@ final class TablePreparation {
     if (!layout.isKeyed()) {
       return;
     }
+    if (VersionsColumn.in(layout.rows()) != null) {
+      throw new IllegalArgumentException(
+          "Only the sink writes the binary column %s of a keyed table. Leave it out of the rows or, if it is your own, rename it in the table."
+              .formatted(VersionsColumn.NAME));
+    }
     for (NestedField column : layout.identity().columns()) {
       if (!column.type().isPrimitiveType()) {
         throw new IllegalArgumentException(
@@ -66,7 +72,7 @@ final class TablePreparation {
 
     Table table =
         Catalogs.find(catalog, name).orElseGet(() -> createTombstones(catalog, name, main, layout));
-    addSourceColumns(table, layout);
+    addLaterColumns(table, layout);
     Tombstones.schemaIn(table, layout);
     return table;
   }
@@ -86,14 +92,14 @@ final class TablePreparation {
     }
   }
 
-  /** A tombstone table may be older than the rule on sources. */
-  private static void addSourceColumns(Table tombstones, SinkLayout layout) {
+  /** A tombstone table may be older than the rule on sources, or than partial updates. */
+  private static void addLaterColumns(Table tombstones, SinkLayout layout) {
+    List<String> names = new ArrayList<>(List.of(Tombstones.ERASED));
     SinkLayout.Guard guard = layout.guard();
     if (guard != null) {
-      Retry.onConflict(MAX_TRIES)
-          .recovering(conflict -> tombstones.refresh())
-          .run(() -> addMissing(guard.rule().columns(), tombstones, layout));
+      names.addAll(guard.rule().columns());
     }
+    Retry.onConflict(MAX_TRIES).recovering(conflict -> tombstones.refresh()).run(() -> addMissing(names, tombstones, layout));
   }
 
   private static void addMissing(List<String> names, Table tombstones, SinkLayout layout) {

@@ -1,4 +1,6 @@
 package io.tidewater.sinks;
+import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.internal.rows.RowForms;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -239,6 +241,10 @@ public final class TableSinkBuilder {
       SinkLayout layout = layoutFor(table);
       var unused = BannedSubjects.of(table, open.catalog()::loadTable, secret);
       TablePreparation.checkKeyAndOrder(layout);
+      if (isPartial) {
+        VersionsColumn.addTo(table);
+        var unusedForm = new RowForms(layout).ofMerged(table);
+      }
       boolean keepsTombstones = layout.isKeyed() && takesDeletes;
       if (keepsTombstones) {
         TombstoneTable.retain(

@@ -1,4 +1,11 @@
 package io.tidewater.sinks;
+import io.tidewater.sinks.upkeep.Chore;
+import io.tidewater.sinks.upkeep.UpkeepPolicy;
+import java.util.EnumSet;
+import java.time.Duration;
+import io.tidewater.sinks.upkeep.Upkeep;
+import org.apache.iceberg.types.Types;
+import io.tidewater.sinks.model.VersionsColumn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -88,8 +95,7 @@ public final class Rig {
     return SinkLayout.of(
         table,
         NAME.toString(),
-        job,
-        table.schema(),
+        job, VersionsColumn.without(table.schema()),
         keyed ? List.of("key") : List.of(),
         keyed ? List.of("version") : List.of());
   }
@@ -97,6 +103,21 @@ public final class Rig {
   /** Starts a job with one writer and no state. */
   public Job start(String job) {
     return new Job(layout(job), new TableWriter.Share(0, 1));
+  }
+
+  /** The same for a job that takes partial rows. */
+  public Job startPartial(String job) {
+    Table tombstones = catalog.loadTable(Tombstones.tableFor(NAME));
+    if (tombstones.schema().findField(Tombstones.ERASED) == null) {
+      tombstones.updateSchema().addColumn(Tombstones.ERASED, Types.BooleanType.get()).commit();
+    }
+    return start(layout(job).toBuilder().partial(true).build());
+  }
+
+  /** Runs Tidewater's own compaction. */
+  public void compact() {
+    new Upkeep(catalog, NAME.toString(), limits.indexPath())
+        .run(new UpkeepPolicy(UpkeepPolicy.Effort.THOROUGH, Duration.ofDays(1)), EnumSet.of(Chore.COMPACT));
   }
 
   public Job start(SinkLayout layout) {
@@ -146,6 +167,8 @@ public final class Rig {
           writer.upsert(upsert.row(), upsert.schema());
         } else if (change instanceof Change.Delete delete) {
           writer.delete(delete.row(), delete.schema());
+        } else if (change instanceof Change.Partial partial) {
+          writer.partial(partial.row(), partial.schema(), partial.absent());
         } else if (change instanceof Change.Patch patch) {
           writer.patch(patch.row(), patch.schema(), patch.unchanged(), senderOf(patch));
         } else {

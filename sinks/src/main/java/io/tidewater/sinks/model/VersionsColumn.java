@@ -1,4 +1,9 @@
 package io.tidewater.sinks.model;
+import io.tidewater.sinks.retry.Retry;
+import org.apache.flink.annotation.Internal;
+import io.tidewater.sinks.internal.ConflictException;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.Table;
 
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import org.apache.iceberg.Schema;
@@ -12,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class VersionsColumn {
   /** The column's name. */
   public static final String NAME = EvolvedColumns.VERSIONS;
+
+  private static final int MAX_TRIES = 10;
 
   private VersionsColumn() {}
 
@@ -34,5 +41,27 @@ public final class VersionsColumn {
             schema.schemaId(),
             schema.columns().stream().filter(column -> !is(column)).toList(),
             schema.identifierFieldIds());
+  }
+
+
+  /**
+   * Adds the column to a table that lacks it.
+   
+   */
+  @Internal
+  public static void addTo(Table table) {
+    Retry.onConflict(MAX_TRIES).recovering(conflict -> table.refresh()).run(() -> addOnce(table));
+  }
+
+  private static void addOnce(Table table) {
+    if (in(table.schema()) != null) {
+      return;
+    }
+    if (table.schema().asStruct().field(NAME) != null) {
+      throw ConflictException.of(
+          "Table %s has a column %s of its own, but needs that name for the versions of its values. Rename the column."
+              .formatted(table.name(), NAME));
+    }
+    table.updateSchema().addColumn(null, NAME, Types.BinaryType.get(), "The versions of the row's values. Only Tidewater writes this.").commit();
   }
 }

@@ -1,4 +1,6 @@
 package io.tidewater.sinks.upkeep;
+import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.model.VersionsColumn;
 
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -187,7 +189,10 @@ final class FileRewrite {
 
   private void append(Record record) {
     if (writer == null) {
-      writer = RecordFiles.write(table, stored, inputs.get(0).file(), table.sortOrder());
+      boolean keepsEdits = VersionsColumn.in(stored) != null
+          && inputs.stream().anyMatch(input -> FileNames.mayHoldEdits(input.file().location()));
+      writer = RecordFiles.write(table, stored, inputs.get(0).file(), table.sortOrder(),
+          keepsEdits ? FileNames.ofCopyOfEdits() : FileNames.ofCopy());
     }
     long origin = (Long) record.get(stored.columns().size());
     moves[(int) (origin >>> Integer.SIZE)][(int) origin] = rows++;

@@ -1,4 +1,6 @@
 package io.tidewater.sinks.simulation;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.internal.write.TableWriter;
 
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -11,7 +13,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 
 /** A change to a key, and the row that it gives. No two differ and share a version. */
-record Event(Key key, long version, int day, String value, boolean isDelete) {
+record Event(Key key, long version, int day, String value, boolean isDelete) implements Logged {
 
   static final Schema SCHEMA =
       new Schema(
@@ -32,7 +34,17 @@ record Event(Key key, long version, int day, String value, boolean isDelete) {
         false);
   }
 
-  RowData toRow() {
+  @Override
+  public void sendTo(TableWriter writer) {
+    if (isDelete) {
+      writer.delete(toRow(), Change.DECLARED_SCHEMA);
+    } else {
+      writer.upsert(toRow(), Change.DECLARED_SCHEMA);
+    }
+  }
+
+  @Override
+  public RowData toRow() {
     return GenericRowData.of(
         StringData.fromString(key.region),
         key.id,

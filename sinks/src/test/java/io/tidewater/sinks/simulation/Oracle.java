@@ -1,111 +1,66 @@
 package io.tidewater.sinks.simulation;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.Random;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import org.apache.iceberg.Schema;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Collections;
+import org.apache.iceberg.data.Record;
 
-/** What each snapshot must hold, worked out with plain maps from its parent and the logs. */
-final class Oracle {
-
-  /** A row that another engine deleted, in the snapshot with this sequence number. */
-  private record OutsideDelete(Event row, long sequence) {}
-
-  private record State(
-      Map<Event.Key, Event> rows,
-      Map<Event.Key, Long> tombstones,
-      Map<String, Long> offsets,
-      List<OutsideDelete> outsideDeletes) {
-
-    State copy() {
-      return new State(
-          new HashMap<>(rows),
-          new HashMap<>(tombstones),
-          new HashMap<>(offsets),
-          new ArrayList<>(outsideDeletes));
-    }
+/** Makes the jobs' logs, and knows what each snapshot must hold. */
+interface Oracle {
+  /** What another engine may do to the rows. */
+  enum Outsiders {
+    NOTHING,
+    /** It deletes rows only while no job has any on their way to the table. */
+    CAREFUL_DELETES,
+    ANYTHING
   }
 
-  private final Map<Long, State> states = new HashMap<>();
-  private State current = new State(Map.of(), Map.of(), Map.of(), List.of());
+  Schema schema();
 
-  long offset(String job) {
-    return current.offsets.getOrDefault(job, 0L);
-  }
+  boolean isPartial();
 
-  Map<Event.Key, Event> rows() {
-    return current.rows;
-  }
+  Outsiders outsiders();
 
-  Map<Event.Key, Long> tombstones() {
-    return current.tombstones;
-  }
+  /** By job. */
+  Map<String, List<? extends Logged>> logs();
+
+  long offset(String job);
+
+  Map<Event.Key, Long> tombstones();
+
+  /** What another engine makes of a row. */
+  Record edit(Record row);
+
+  void checkRows(List<Record> found);
 
   /**
-   * Checks a job's snapshot.
+   * Checks a job's snapshot, which takes its log up to this offset.
    *
    * @param judgedAt the sequence number of the oldest snapshot that its writers compared with
    */
-  void jobCommitted(
-      long snapshot, String job, List<Event> events, long judgedAt, List<Event> found) {
-    State next = current.copy();
-    next.offsets.put(job, offset(job) + events.size());
-    for (Event event : events) {
-      if (event.isDelete()) {
-        next.tombstones.merge(event.key(), event.version(), Math::max);
-      } else {
-        next.rows.merge(
-            event.key(), event, (held, come) -> come.version() > held.version() ? come : held);
+  void jobCommitted(long snapshot, String job, int to, long judgedAt, List<Record> found);
+
+  /** The deleted and the edited rows are as they were before. */
+  void outsiderCommitted(long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found);
+
+  void rolledBack(long snapshot, List<Record> found);
+
+  /** Deals events out to the two jobs, out of order, and some of them twice if it repeats. */
+  static <E> Map<String, List<E>> deal(List<E> events, boolean repeats, Random random) {
+    for (int i = 0; i < events.size(); i++) {
+      if (random.nextBoolean()) {
+        Collections.swap(events, i, Math.min(events.size() - 1, i + random.nextInt(60)));
       }
     }
-    next.rows.values().removeIf(row -> isBuried(row, next));
-
-    // An outside delete that races with a batch may count as before it or as after it. So a row no
-    // newer than the deleted one may be there or not, and the table settles which.
-    Set<Event> candidates = new HashSet<>(events);
-    candidates.addAll(current.rows.values());
-    for (OutsideDelete raced : next.outsideDeletes) {
-      Event.Key key = raced.row.key();
-      Event expected = next.rows.get(key);
-      if (raced.sequence > judgedAt
-          && expected != null
-          && expected.version() <= raced.row.version()) {
-        next.rows.remove(key);
-        found.stream()
-            .filter(
-                row -> row.key().equals(key) && candidates.contains(row) && !isBuried(row, next))
-            .forEach(row -> next.rows.put(key, row));
+    Map<String, List<E>> logs = Map.of("live", new ArrayList<>(), "repair", new ArrayList<>());
+    for (int i = 0; i < events.size(); i++) {
+      logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(i));
+      if (repeats && random.nextInt(3) == 0) {
+        logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(Math.max(0, i - random.nextInt(30))));
       }
     }
-    adopt(snapshot, next, found);
-  }
-
-  void outsiderCommitted(
-      long snapshot, long sequence, List<Event> deleted, List<Event> edited, List<Event> found) {
-    State next = current.copy();
-    for (Event row : deleted) {
-      next.rows.remove(row.key());
-      next.outsideDeletes.add(new OutsideDelete(row, sequence));
-    }
-    edited.forEach(row -> next.rows.put(row.key(), row.edited()));
-    adopt(snapshot, next, found);
-  }
-
-  void rolledBack(long snapshot, List<Event> found) {
-    adopt(snapshot, states.get(snapshot), found);
-  }
-
-  private void adopt(long snapshot, State state, List<Event> found) {
-    assertThat(found).containsExactlyInAnyOrderElementsOf(state.rows.values());
-    states.put(snapshot, state);
-    current = state;
-  }
-
-  private static boolean isBuried(Event row, State state) {
-    return row.version() <= state.tombstones.getOrDefault(row.key(), -1L);
+    return logs;
   }
 }

@@ -36,7 +36,7 @@ final class SimulatedJob {
     private static final long serialVersionUID = 1L;
   }
 
-  final List<Event> log;
+  final List<? extends Logged> log;
   final SinkLayout layout;
   private final Simulation world;
   private final Random random;
@@ -57,7 +57,7 @@ final class SimulatedJob {
   private boolean starting;
   private boolean sawRollback;
 
-  SimulatedJob(Simulation world, SinkLayout layout, List<Event> log, Random random) {
+  SimulatedJob(Simulation world, SinkLayout layout, List<? extends Logged> log, Random random) {
     this.world = world;
     this.layout = layout;
     this.log = log;
@@ -132,6 +132,15 @@ final class SimulatedJob {
         });
   }
 
+  /** Commits all that it has read. Nothing may go wrong meanwhile. */
+  void settle() {
+    barrier();
+    while (!pending.isEmpty()) {
+      complete();
+      commitNext();
+    }
+  }
+
   void noteRollback() {
     sawRollback = true;
   }
@@ -187,17 +196,13 @@ final class SimulatedJob {
   private void read(int most) {
     long from = offset;
     for (; offset < Math.min(log.size(), from + most); offset++) {
-      Event event = log.get((int) offset);
+      Logged event = log.get((int) offset);
       TableWriter writer =
           writers.get(
               ownership == null
                   ? random.nextInt(writers.size())
                   : ownership.ownerOf(event.toRow()));
-      if (event.isDelete()) {
-        writer.delete(event.toRow(), Change.DECLARED_SCHEMA);
-      } else {
-        writer.upsert(event.toRow(), Change.DECLARED_SCHEMA);
-      }
+      event.sendTo(writer);
     }
     unreported.add(
         new Advance(
@@ -267,7 +272,7 @@ final class SimulatedJob {
   }
 
   private void failSometimes() {
-    if (!starting && world.chance(8)) {
+    if (!starting && world.oracle.outsiders() != Oracle.Outsiders.CAREFUL_DELETES && world.chance(8)) {
       throw new CatalogDown();
     }
   }

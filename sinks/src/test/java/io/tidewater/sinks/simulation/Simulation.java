@@ -1,4 +1,7 @@
 package io.tidewater.sinks.simulation;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.util.function.Function;
+import org.apache.iceberg.Schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +45,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 final class Simulation {
   static final TableIdentifier NAME = TableIdentifier.of("db", "events");
   private static final TableIdentifier TOMBSTONES = Tombstones.tableFor(NAME);
-  private static final int EVENTS = 330;
+  
   private static final int STEPS = 160;
 
   enum Shape {
@@ -56,8 +59,7 @@ final class Simulation {
     /** No key. */
     APPEND;
 
-    PartitionSpec spec() {
-      PartitionSpec.Builder spec = PartitionSpec.builderFor(Event.SCHEMA);
+    PartitionSpec spec(Schema schema) { PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
       return switch (this) {
         case UNPARTITIONED -> spec.build();
         case BY_DAY, APPEND -> spec.identity("day").build();
@@ -67,7 +69,7 @@ final class Simulation {
     }
   }
 
-  final Oracle oracle = new Oracle();
+  final Oracle oracle;
   final Path scratch;
   private final Random random;
   private final Shape shape;
@@ -84,7 +86,7 @@ final class Simulation {
 
   private int depth;
 
-  Simulation(long seed, Shape shape, int formatVersion, Path scratch, Map<String, Integer> counts) {
+  Simulation(long seed, Shape shape, int formatVersion, Function<Random, Oracle> oracles, Path scratch, Map<String, Integer> counts) {
     this.random = new Random(seed);
     this.keepsOne =
         seed % 7 == 5 ? Forgetting.PARENT_IDS : seed % 7 == 6 ? Forgetting.EVERYTHING : null;
@@ -106,17 +108,21 @@ final class Simulation {
             "1",
             "history.expire.min-snapshots-to-keep",
             "" + (1 + random.nextInt(5)));
-    Table table = catalog.createTable(NAME, Event.SCHEMA, shape.spec(), properties);
+    this.oracle = oracles.apply(random);
+    Table table = catalog.createTable(NAME, oracle.schema(), shape.spec(oracle.schema()), properties);
+    if (oracle.isPartial()) {
+      VersionsColumn.addTo(table);
+    }
     List<String> key = shape == Shape.APPEND ? List.of() : List.of("region", "id");
     List<String> order = shape == Shape.APPEND ? List.of() : List.of("version");
-    Map<String, List<Event>> logs = logs();
+    
     for (String job : List.of("live", "repair")) {
-      SinkLayout layout = SinkLayout.of(table, NAME.toString(), job, table.schema(), key, order);
+      SinkLayout layout = SinkLayout.of(table, NAME.toString(), job, VersionsColumn.without(table.schema()), key, order).toBuilder().partial(oracle.isPartial()).build();
       if (layout.isKeyed() && jobs.isEmpty()) {
         catalog.createTable(
             TOMBSTONES, Tombstones.newSchema(layout), PartitionSpec.unpartitioned(), properties);
       }
-      jobs.add(new SimulatedJob(this, layout, logs.get(job), random));
+      jobs.add(new SimulatedJob(this, layout, oracle.logs().get(job), random));
     }
   }
 
@@ -131,7 +137,7 @@ final class Simulation {
       jobs.forEach(SimulatedJob::finish);
       store.age();
       caretaker.round(EnumSet.of(Chore.EXPIRE, Chore.ORPHANS));
-      assertThat(rows(table())).containsExactlyInAnyOrderElementsOf(oracle.rows().values());
+      oracle.checkRows(TestTables.rows(table()));
       if (shape != Shape.APPEND) {
         Map<Event.Key, Long> stored = new HashMap<>();
         for (Record row : TestTables.rows(load(TOMBSTONES))) {
@@ -224,10 +230,17 @@ final class Simulation {
             .mapToLong(part -> part.bases().rows().sequence())
             .min()
             .orElse(Long.MAX_VALUE);
-    List<Event> events = job.log.subList((int) oracle.offset(name), (int) to);
-    oracle.jobCommitted(table.currentSnapshot().snapshotId(), name, events, judgedAt, rows(table));
+    if (oracle.isPartial() && addsMergedFile(table, batch)) {
+      count("merges by the committer");
+    }
+    oracle.jobCommitted(table.currentSnapshot().snapshotId(), name, (int) to, judgedAt, TestTables.rows(table));
     assertThat(table.currentSnapshot().summary()).containsEntry("total-equality-deletes", "0");
     checkProgress(table);
+  }
+
+  private static boolean addsMergedFile(Table table, Batch batch) {
+    return Integer.parseInt(table.currentSnapshot().summary().getOrDefault("added-data-files", "0"))
+        > batch.parts().stream().mapToInt(part -> part.dataFiles().size()).sum();
   }
 
   private void step() {
@@ -252,13 +265,15 @@ final class Simulation {
           EnumSet.of(Chore.COMPACT, random.nextBoolean() ? Chore.TOMBSTONES : Chore.MANIFESTS));
     } else if (choice < 34) {
       caretaker.round(EnumSet.of(Chore.EXPIRE, Chore.ORPHANS));
+    } else if (choice < 78 && oracle.outsiders() == Oracle.Outsiders.NOTHING) {
+      caretaker.round(EnumSet.of(Chore.COMPACT));
     } else if (choice < 46) {
       if (outsider.compact()) {
         count("compactions");
         outsiderCommitted(table, List.of(), List.of());
       }
     } else if (choice < 78) {
-      change(table, outsider, outsider.pickRows());
+      change(table, outsider);
     } else if (choice < 85) {
       rollBack(table, outsider);
     } else if (choice < 90) {
@@ -272,22 +287,29 @@ final class Simulation {
     }
   }
 
-  private void change(Table table, Outsider outsider, List<StoredRow> stored) throws IOException {
+  private void change(Table table, Outsider outsider) throws IOException {
+    if (oracle.outsiders() == Oracle.Outsiders.NOTHING) {
+      return;
+    }
+    boolean isCareful = oracle.outsiders() == Oracle.Outsiders.CAREFUL_DELETES;
+    boolean isSettled = isCareful && depth == 0 && random.nextInt(3) == 0;
+    if (isSettled) {
+      calm = true;
+      jobs.forEach(SimulatedJob::settle);
+      calm = false;
+    }
+    List<StoredRow> stored = outsider.pickRows();
+    List<Record> rows = stored.stream().map(StoredRow::record).toList();
     if (stored.isEmpty()) {
       return;
     }
-    List<Event> rows = stored.stream().map(row -> Event.of(row.record())).toList();
-    if (random.nextBoolean()) {
+    if (isCareful ? isSettled : random.nextBoolean()) {
       count("outside deletes");
       outsider.replace(stored, List.of());
       outsiderCommitted(table, rows, List.of());
     } else {
       count("outside updates");
-      outsider.replace(
-          stored,
-          stored.stream()
-              .map(row -> row.record().copy("value", Event.of(row.record()).edited().value()))
-              .toList());
+      outsider.replace(stored, rows.stream().map(oracle::edit).toList());
       outsiderCommitted(table, List.of(), rows);
     }
   }
@@ -315,21 +337,21 @@ final class Simulation {
     count("rollbacks");
 
     jobs.forEach(SimulatedJob::noteRollback);
-    oracle.rolledBack(target, rows(table));
+    oracle.rolledBack(target, TestTables.rows(table));
     checkProgress(table);
     if (random.nextBoolean()) {
       for (int changes = random.nextInt(3); changes > 0; changes--) {
-        change(table, outsider, outsider.pickRows());
+        change(table, outsider);
       }
       count("expiries after a rollback");
       expire(table);
     }
   }
 
-  void outsiderCommitted(Table table, List<Event> deleted, List<Event> edited) {
+  void outsiderCommitted(Table table, List<Record> deleted, List<Record> edited) {
     Snapshot snapshot = table.currentSnapshot();
     oracle.outsiderCommitted(
-        snapshot.snapshotId(), snapshot.sequenceNumber(), deleted, edited, rows(table));
+        snapshot.snapshotId(), snapshot.sequenceNumber(), deleted, edited, TestTables.rows(table));
     if (keepsOne != null) {
       count("commits that kept one snapshot");
     }
@@ -360,35 +382,5 @@ final class Simulation {
       assertThat(progress.counts().getOrDefault("read", 0L))
           .isEqualTo(SimulatedJob.offsetIn(progress));
     }
-  }
-
-  private static List<Event> rows(Table table) {
-    return TestTables.rows(table).stream().map(Event::of).toList();
-  }
-
-  /** Each job's events, out of order, and some of them twice or in both logs. */
-  private Map<String, List<Event>> logs() {
-    List<Event> events = new ArrayList<>();
-    for (int version = 0; version < EVENTS; version++) {
-      boolean keyed = shape != Shape.APPEND;
-      Event.Key key = new Event.Key("r" + random.nextInt(3), keyed ? random.nextInt(8) : version);
-      events.add(
-          new Event(
-              key, version, random.nextInt(3), "v" + version, keyed && random.nextInt(6) == 0));
-    }
-    for (int i = 0; i < events.size(); i++) {
-      if (random.nextBoolean()) {
-        Collections.swap(events, i, Math.min(events.size() - 1, i + random.nextInt(60)));
-      }
-    }
-    Map<String, List<Event>> logs = Map.of("live", new ArrayList<>(), "repair", new ArrayList<>());
-    for (int i = 0; i < events.size(); i++) {
-      logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(i));
-      if (shape != Shape.APPEND && random.nextInt(3) == 0) {
-        logs.get(random.nextBoolean() ? "live" : "repair")
-            .add(events.get(Math.max(0, i - random.nextInt(30))));
-      }
-    }
-    return logs;
   }
 }

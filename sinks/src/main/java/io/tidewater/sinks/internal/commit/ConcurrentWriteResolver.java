@@ -1,4 +1,10 @@
 package io.tidewater.sinks.internal.commit;
+import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.internal.files.MovedRows;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -20,63 +26,87 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Compares a batch's rows and deletes with what others committed after its writers last looked, and
- * marks the losers. Usually there is no such commit, and no file is read. When a commit must be
+ * marks the losers or, in a table with {@code _versions}, merges them. Usually there is no such commit, and no file is read. When a commit must be
  * tried again, only files that are newer still are read, so a busy neighbour cannot starve it.
  */
 final class ConcurrentWriteResolver implements AutoCloseable {
   private final SinkTables tables;
   private final SinkLayout layout;
-  private final Path directory;
+  private final WriterLimits limits;
   private final BatchFiles own;
   private final TruncatedRows truncated;
   private final Set<String> attempts = new HashSet<>();
   private final Map<String, RoaringBitmap> marks = new HashMap<>();
-  private long rowsSeenUpTo = Long.MAX_VALUE;
+  private SnapshotMark rowsSeen = new SnapshotMark(-1, Long.MAX_VALUE);
   private long tombstonesSeenUpTo = Long.MAX_VALUE;
   private @Nullable KeyIndex index;
   private @Nullable UnseenSources sources;
+ private @Nullable ConcurrentMerges merges;
 
   ConcurrentWriteResolver(
-      Batch batch, BatchFiles own, SinkTables tables, SinkLayout layout, Path directory) {
+      Batch batch, BatchFiles own, SinkTables tables, SinkLayout layout, WriterLimits limits) {
     this.tables = tables;
     this.layout = layout;
-    this.directory = directory;
+    this.limits = limits;
     this.own = own;
-    this.truncated = new TruncatedRows(layout, batch, own);
+    this.truncated = new TruncatedRows(layout, batch);
     for (BatchPart part : batch.parts()) {
       attempts.add(part.attempt());
       addMarks(part.marks());
       BatchPart.Bases bases = part.bases();
       if (bases != null && part.changesRows()) {
-        rowsSeenUpTo = Math.min(rowsSeenUpTo, bases.rows().sequence());
+        rowsSeen = bases.rows().sequence() < rowsSeen.sequence() ? bases.rows() : rowsSeen;
         tombstonesSeenUpTo = Math.min(tombstonesSeenUpTo, bases.tombstones().sequence());
       }
     }
   }
 
-  /** All marks of the batch, the writers' too, if it is committed on top of these files. */
-  Map<String, RoaringBitmap> against(
-      LiveFiles rows, @Nullable LiveFiles tombstones, Truncation before, Truncation after) {
-    Map<String, RoaringBitmap> all = truncated.addTo(losers(rows, tombstones), before, after, rows);
-    SinkLayout.Interval interval = layout.interval();
-    return interval == null
-        ? all
-        : new OverlappingRows(layout, interval, rows, all).addFor(own.rows());
+  /** The batch's files, with those of the rows that were merged for it. */
+  BatchFiles files() {
+    return merges == null ? own : new BatchFiles(Stream.concat(own.rows().stream(), merges.files().stream()).toList(), own.tombstones());
   }
 
-  private Map<String, RoaringBitmap> losers(LiveFiles rows, @Nullable LiveFiles tombstones) {
-    List<DataFile> unseenRows = unseen(rows, rowsSeenUpTo);
-    List<DataFile> unseenTombstones =
-        tombstones == null ? List.of() : unseen(tombstones, tombstonesSeenUpTo);
-    if (unseenRows.isEmpty() && unseenTombstones.isEmpty()) {
-      return marks;
-    }
-    if (index == null) {
-      index = new KeyIndex(tables, layout, directory);
-      sources = layout.guard() == null ? null : new UnseenSources(own, tables, layout, directory);
-    }
-    if (sources != null) {
+  /** All marks of the batch, the writers' too, if it is committed on top of these files. */
+  Map<String, RoaringBitmap> against(
+      TableMetadata head, LiveFiles rows, @Nullable LiveFiles tombstones, Truncation before, Truncation after) {
+    List<DataFile> unseenRows = unseen(rows, rowsSeen.sequence());
+    List<DataFile> unseenTombstones = tombstones == null ? List.of() : unseen(tombstones, tombstonesSeenUpTo);
+    boolean meetsOthers = !unseenRows.isEmpty() || !unseenTombstones.isEmpty();
+    if (meetsOthers && layout.guard() != null) {
+      sources = sources == null ? new UnseenSources(own, tables, layout, limits.indexPath()) : sources;
       sources.admit(rows, tombstones, unseenRows, unseenTombstones);
+    }
+    List<DataFile> reached = truncated.reachedFiles(files().rows(), before, after, rows);
+    if (VersionsColumn.in(head.schema()) != null) {
+      merges = merges == null ? new ConcurrentMerges(tables, layout, limits, own, marks) : merges;
+      if (tombstones != null) {
+        merges.meetTombstones(tombstones, unseenTombstones);
+      }
+      if (unseenTombstones.isEmpty() && areOnlyMoved(unseenRows, head)) {
+        merges.meetMoved(rows, unseenRows);
+      } else {
+        merges.meetRows(rows, unseenRows);
+      }
+      merges.meetTruncation(rows, reached, after);
+      merges.merge(rows, after);
+    } else if (meetsOthers) {
+      markLosers(rows, tombstones, unseenRows, unseenTombstones);
+    }
+    Map<String, RoaringBitmap> all = truncated.addTo(marks, reached, after, rows);
+    SinkLayout.Interval interval = layout.interval();
+    return interval == null ? all : new OverlappingRows(layout, interval, rows, all).addFor(files().rows());
+  }
+
+  /** Then the writers have merged all that the files hold, and no value need be read. */
+  private boolean areOnlyMoved(List<DataFile> unseen, TableMetadata head) {
+    return !unseen.isEmpty() && unseen.stream().allMatch(file -> FileNames.isCopy(file.location()))
+        && MovedRows.areAllSince(rowsSeen, tables.main(), head, this::isFromOwnWriter);
+  }
+
+  private void markLosers(
+      LiveFiles rows, @Nullable LiveFiles tombstones, List<DataFile> unseenRows, List<DataFile> unseenTombstones) {
+    if (index == null) {
+      index = new KeyIndex(tables, layout, limits.indexPath());
     }
     KeyIndex keys = index;
     keys.moveTo(rows, tombstones, part -> false);
@@ -90,7 +120,6 @@ final class ConcurrentWriteResolver implements AutoCloseable {
     unseenRows.forEach(file -> keys.readRows(file, inBatch));
     unseenTombstones.forEach(file -> keys.readTombstones(file, inBatch));
     addMarks(keys.takeMarks());
-    return marks;
   }
 
   @Override
@@ -98,9 +127,8 @@ final class ConcurrentWriteResolver implements AutoCloseable {
     if (index != null) {
       index.close();
     }
-    if (sources != null) {
-      sources.close();
-    }
+    if (sources != null) { sources.close(); }
+ if (merges != null) { merges.close(); }
   }
 
   private List<DataFile> unseen(LiveFiles files, long seenUpTo) {

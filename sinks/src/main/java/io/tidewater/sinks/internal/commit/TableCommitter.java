@@ -80,11 +80,11 @@ public final class TableCommitter {
       requireFiles(files, origin);
     }
     try (ConcurrentWriteResolver settlement =
-        new ConcurrentWriteResolver(batch, files, tables, layout, limits.indexPath())) {
+        new ConcurrentWriteResolver(batch, files, tables, layout, limits)) {
       for (int conflicts = 1; ; conflicts++) {
         List<String> scratch = new ArrayList<>();
         try {
-          commitOn(head, batch, files, settlement, scratch);
+          commitOn(head, batch, settlement, scratch);
           return;
         } catch (CommitFailedException conflict) {
           SnapshotMark settled = SnapshotMark.of(head.currentSnapshot());
@@ -102,11 +102,7 @@ public final class TableCommitter {
           if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(tables.main(), head)) {
             throw conflict;
           }
-          requireFiles(files, origin);
-        }
-      }
-    }
-  }
+          requireFiles(settlement.files(), origin); } } } }
 
   /** A batch that landed and was rolled back loses its files when that snapshot expires. */
   private void requireFiles(BatchFiles files, Origin origin) {
@@ -127,26 +123,25 @@ public final class TableCommitter {
   private void commitOn(
       TableMetadata head,
       Batch batch,
-      BatchFiles files,
       ConcurrentWriteResolver settlement,
       List<String> scratch) {
     StoredProgress stored = StoredProgress.read(tables.main(), head);
     ErasedRowRemoval cleansing = new ErasedRowRemoval(batch, head, tables, layout);
-    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, files, cleansing);
+    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, settlement.files(), cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
     RowChanges changes;
     if (layout.isKeyed()) {
       rowFiles = rowFiles.at(head.currentSnapshot());
       Map<String, RoaringBitmap> marks =
-          settlement.against(rowFiles, tombstoneFiles, stored.truncation(), next.truncation());
+          settlement.against(head, rowFiles, tombstoneFiles, stored.truncation(), next.truncation());
       changes =
           RowChanges.merging(
-              cleansing.clean(tables.main(), files.rows(), marks),
+              cleansing.clean(tables.main(), settlement.files().rows(), marks),
               marks,
               rowFiles,
               DeleteWriter.forTable(tables.main()));
     } else {
-      changes = RowChanges.appending(cleansing.clean(tables.main(), files.rows(), Map.of()));
+      changes = RowChanges.appending(cleansing.clean(tables.main(), settlement.files().rows(), Map.of()));
     }
     GatedCommit commit =
         new GatedCommit(

@@ -1,4 +1,5 @@
 package io.tidewater.sinks.internal.commit;
+import java.util.List;
 
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -18,27 +19,28 @@ import org.roaringbitmap.RoaringBitmap;
 final class TruncatedRows {
   private final SinkLayout layout;
   private final Batch batch;
-  private final BatchFiles own;
+  
   private final Map<String, RoaringBitmap> found = new HashMap<>();
   private String foundFor = "";
 
-  TruncatedRows(SinkLayout layout, Batch batch, BatchFiles own) {
+  TruncatedRows(SinkLayout layout, Batch batch) {
     this.layout = layout;
     this.batch = batch;
-    this.own = own;
+    
   }
 
-  /**
-   * The marks with these added, for a batch that takes the table from one truncation to the other.
-   */
-  Map<String, RoaringBitmap> addTo(
-      Map<String, RoaringBitmap> marks, Truncation before, Truncation after, LiveFiles head) {
-    boolean isNew = !after.equals(before);
-    if (!isNew
-        && batch.parts().stream()
-            .allMatch(
-                part ->
-                    part.bases() == null || part.bases().rows().sequence() >= after.sequence())) {
+  /** The files to search, for a batch that takes the table from one truncation to the other. */
+  List<DataFile> reachedFiles(List<DataFile> own, Truncation before, Truncation after, LiveFiles head) {
+    if (!after.equals(before)) {
+      return Stream.concat(own.stream(), head.all().stream()).toList();
+    }
+    return batch.parts().stream().allMatch(part -> part.bases() == null || part.bases().rows().sequence() >= after.sequence())
+        ? List.of() : own;
+  }
+
+  /** The marks, with those added that the truncation needs in these files. */
+  Map<String, RoaringBitmap> addTo(Map<String, RoaringBitmap> marks, List<DataFile> files, Truncation after, LiveFiles head) {
+    if (files.isEmpty()) {
       return marks;
     }
     if (!foundFor.equals(after.version())) {
@@ -46,7 +48,7 @@ final class TruncatedRows {
       foundFor = after.version();
     }
     Map<String, RoaringBitmap> all = new HashMap<>(marks);
-    Stream.concat(own.rows().stream(), isNew ? head.all().stream() : Stream.empty())
+    files
         .forEach(
             file -> {
               RoaringBitmap removed =

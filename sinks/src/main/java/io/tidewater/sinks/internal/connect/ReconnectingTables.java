@@ -84,7 +84,7 @@ public final class ReconnectingTables implements AutoCloseable {
 
     @Override
     public void commit(TableMetadata base, TableMetadata metadata) {
-      throw new UnsupportedOperationException("A writer does not commit");
+      SinkTables.operations(table()).commit(base, metadata);
     }
 
     @Override

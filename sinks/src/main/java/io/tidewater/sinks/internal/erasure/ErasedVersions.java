@@ -42,7 +42,7 @@ public final class ErasedVersions {
     List<NestedField> columns = new ArrayList<>();
     for (NestedField column : tombstones.schema().columns()) {
       NestedField own = known.field(column.name());
-      if (own != null && !column.name().equals(Tombstones.DELETED_AT)) {
+      if (own != null && !column.name().equals(Tombstones.DELETED_AT) && !column.name().equals(Tombstones.ERASED)) {
         columns.add(NestedField.optional(own.fieldId(), column.name(), column.type()));
       }
     }
@@ -77,8 +77,10 @@ public final class ErasedVersions {
     Record tombstone = GenericRecord.create(tombstones.schema());
     identity.columns().forEach(each -> tombstone.setField(each.name(), row.getField(each.name())));
     tombstone.setField(Tombstones.DELETED_AT, OffsetDateTime.now(ZoneOffset.UTC));
-    if (writer == null) {
-      writer = CompanionFiles.write(tombstones, tombstones.schema());
+    if (tombstones.schema().asStruct().field(Tombstones.ERASED) != null) {
+      tombstone.setField(Tombstones.ERASED, true);
+    }
+    if (writer == null) { writer = CompanionFiles.write(tombstones, tombstones.schema());
     }
     writer.write(tombstone);
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileNames {
   private static final String COPY = "twc1-";
+  private static final String OF_EDITS = "-e.parquet";
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
   private static final Pattern NAME =
       Pattern.compile(
@@ -57,6 +58,16 @@ public final class FileNames {
   /** A name for a file that holds rows copied from others. */
   public static String ofCopy() {
     return COPY + RandomIds.timed() + ".parquet";
+  }
+
+  /** The same, if those are of a table with {@code _versions} and {@link #mayHoldEdits}. */
+  public static String ofCopyOfEdits() {
+    return COPY + RandomIds.timed() + OF_EDITS;
+  }
+
+  /** Whether another engine wrote the file, or one that it was copied from. */
+  public static boolean mayHoldEdits(String location) {
+    return isCopy(location) ? location.endsWith(OF_EDITS) : originOf(location) == null;
   }
 
   public static boolean isCopy(String location) {

@@ -88,6 +88,11 @@ public final class RecordFiles {
    */
   public static DataWriter<Record> write(
       Table table, Schema columns, DataFile like, SortOrder order) {
+    return write(table, columns, like, order, FileNames.ofCopy());
+  }
+
+  /** The same, under this name. */
+  public static DataWriter<Record> write(Table table, Schema columns, DataFile like, SortOrder order, String name) {
     PartitionSpec spec = Objects.requireNonNull(table.specs().get(like.specId()));
     EncryptedOutputFile output =
         table
@@ -95,7 +100,7 @@ public final class RecordFiles {
             .encrypt(
                 table
                     .io()
-                    .newOutputFile(table.locationProvider().newDataLocation(FileNames.ofCopy())));
+                    .newOutputFile(table.locationProvider().newDataLocation(name)));
     try {
       return ParquetFiles.writeData(table, columns, output)
           .setAll(WriteBuffers.ofCopy(table))

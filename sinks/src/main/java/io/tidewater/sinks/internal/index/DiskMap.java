@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
  * one entry. Entries are not removed one by one. Those of files that are gone are left behind
  * whenever the table is rebuilt to make room.
  */
-final class DiskMap implements AutoCloseable {
+public final class DiskMap implements AutoCloseable {
 
   /** The file number of an entry that stands for nothing. */
-  static final int NO_FILE = -1;
+  public static final int NO_FILE = -1;
+
+  /** The most that a key and the bytes of its value may take. */
+  public static final int MAX_ENTRY_BYTES = EntryLog.MAX_ENTRY_BYTES;
 
   private static final int MIN_SLOT_BITS = 10;
   private static final int MAX_CHUNK_BITS = 26;
@@ -25,7 +28,7 @@ final class DiskMap implements AutoCloseable {
   private static final long ADDRESS_MASK = (1L << 40) - 1;
 
   @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
-  record Value(byte[] version, int file, int position) {}
+  public record Value(byte[] version, int file, int position) {}
 
   private final Path directory;
   private final IntPredicate isFileInUse;
@@ -37,7 +40,7 @@ final class DiskMap implements AutoCloseable {
   @SuppressWarnings("unused") // It keeps the compiler from dropping the reads.
   private long touched;
 
-  DiskMap(Path directory, IntPredicate isFileInUse) {
+  public DiskMap(Path directory, IntPredicate isFileInUse) {
     this.directory = directory;
     this.isFileInUse = isFileInUse;
     this.log = new EntryLog(directory);
@@ -45,11 +48,11 @@ final class DiskMap implements AutoCloseable {
     this.slotMask = (1L << MIN_SLOT_BITS) - 1;
   }
 
-  long bytesOnDisk() {
+  public long bytesOnDisk() {
     return log.bytes() + slots.size();
   }
 
-  @Nullable Value get(byte[] key) {
+  public @Nullable Value get(byte[] key) {
     if (entries == 0) {
       return null;
     }
@@ -61,7 +64,7 @@ final class DiskMap implements AutoCloseable {
    * Brings the keys' slots and entries into the processor's cache. It can wait for many such reads
    * at once, but only in a loop that does little else.
    */
-  void expect(byte[][] keys) {
+  public void expect(byte[][] keys) {
     long[] found = new long[keys.length];
     for (int i = 0; i < keys.length; i++) {
       found[i] = KeyHash.of(keys[i]);
@@ -75,7 +78,7 @@ final class DiskMap implements AutoCloseable {
   }
 
   /** Returns the value that the key had. */
-  @Nullable Value put(byte[] key, Value value) {
+  public @Nullable Value put(byte[] key, Value value) {
     long hash = KeyHash.of(key);
     long index = find(key, hash);
     long slot = read(index);
@@ -95,8 +98,22 @@ final class DiskMap implements AutoCloseable {
     return previous;
   }
 
-  @Override
-  public void close() {
+  /** The file of the key's entry, or {@link #NO_FILE}. */
+  public int fileOf(byte[] key) {
+    long slot = read(find(key, KeyHash.of(key)));
+    return slot == 0 ? NO_FILE : log.fileOf(address(slot));
+  }
+
+  /** Gives the key's entry, if it has one, another file and position. */
+  public void move(byte[] key, int file, int position) {
+    long slot = read(find(key, KeyHash.of(key)));
+    if (slot != 0) {
+      log.setFile(address(slot), file);
+      log.setPosition(address(slot), position);
+    }
+  }
+
+  @Override public void close() {
     try {
       log.close();
     } finally {

@@ -118,6 +118,10 @@ final class EntryLog implements AutoCloseable {
     file.chunk(address).putInt(file.offset(address) + FILE, number);
   }
 
+  void setPosition(long address, int position) {
+    file.chunk(address).putInt(file.offset(address) + POSITION, position);
+  }
+
   void forEachAddress(LongConsumer consumer) {
     long address = 0;
     while (address < end) {

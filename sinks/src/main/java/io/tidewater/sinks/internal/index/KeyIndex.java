@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Knows each key's newest row and newest tombstone, and holds the merge rule: whenever two rows, or
+ * Knows each key's newest row and newest tombstone, and holds the rule for whole rows: whenever two rows, or
  * a row and a tombstone, meet for one key, the losing row is marked. A tombstone beats a row of the
  * same version.
  */
@@ -32,6 +32,15 @@ public final class KeyIndex implements AutoCloseable {
   /** Where a key's row is. */
   @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
   public record Place(byte[] version, String location, int position) {}
+
+  /** Hears of the rows that are read where rows are merged, and none may be marked unmerged. */
+  public interface Meetings {
+    /** The row is now its key's. */
+    void taken(byte[] key, Place row);
+
+    /** The row is live beside its key's, as when another engine has inserted one of them. */
+    void doubled(Place row);
+  }
 
   private final TableIndex rows;
   private final @Nullable TableIndex tombstones;
@@ -62,6 +71,13 @@ public final class KeyIndex implements AutoCloseable {
     }
   }
 
+  /** The same for a table whose rows are merged. */
+  public void readRows(DataFile file, Wanted wanted, Meetings meetings) {
+    if (!rows.has(file.location())) {
+      rows.read(file, wanted, (key, row) -> meetRow(key, row, meetings));
+    }
+  }
+
   /** The same for a file of tombstones. */
   public void readTombstones(DataFile file, Wanted wanted) {
     if (!tombstones().has(file.location())) {
@@ -82,8 +98,28 @@ public final class KeyIndex implements AutoCloseable {
   public @Nullable Place liveRow(byte[] key) {
     Entry row = rows.get(key);
     return row == null || !rows.isLive(row)
-        ? null
-        : new Place(row.version(), row.file().location, row.position());
+        ? null : placeOf(row); }
+
+  /** The key's newest row, which another may have deleted since. */
+  public @Nullable Place lastRow(byte[] key) {
+    Entry row = rows.get(key);
+    return row == null ? null : placeOf(row);
+  }
+
+  /** The key's newest tombstone, if it has one. */
+  public @Nullable Place lastTombstone(byte[] key) {
+    Entry tombstone = tombstones == null ? null : tombstones.get(key);
+    return tombstone == null ? null : placeOf(tombstone);
+  }
+
+  /** Whether the index has this file of rows or of tombstones. */
+  public boolean has(String location) {
+    return rows.has(location) || (tombstones != null && tombstones.has(location));
+  }
+
+  /** Marks a row whose values are in another. */
+  public void mark(String location, int position) {
+    marks.computeIfAbsent(location, unused -> new RoaringBitmap()).add(position);
   }
 
   /** The version of the key's newest tombstone, if it has one. */
@@ -154,6 +190,32 @@ public final class KeyIndex implements AutoCloseable {
     }
   }
 
+  private void meetRow(byte[] key, Entry row, Meetings meetings) {
+    Entry held = rows.get(key);
+    if (isDeleted(key, row.version())) {
+      mark(row);
+      return;
+    }
+    if (held != null && held.file().isPending()) {
+      // The committer of the held row will meet this one, and always removes it.
+      return;
+    }
+    boolean isDoubled = held != null && rows.isLive(held);
+    if (held != null && isDoubled && beats(held, row)) {
+      meetings.doubled(placeOf(row));
+      return;
+    }
+    rows.put(key, row);
+    meetings.taken(key, placeOf(row));
+    if (held != null && isDoubled) {
+      meetings.doubled(placeOf(held));
+    }
+  }
+
+  private static Place placeOf(Entry entry) {
+    return new Place(entry.version(), entry.file().location, entry.position());
+  }
+
   private void meetTombstone(byte[] key, Entry tombstone) {
     if (!isDeleted(key, tombstone.version())) {
       tombstones().put(key, tombstone);
@@ -174,9 +236,7 @@ public final class KeyIndex implements AutoCloseable {
 
   private void mark(@Nullable Entry loser) {
     if (loser != null) {
-      marks
-          .computeIfAbsent(loser.file().location, unused -> new RoaringBitmap())
-          .add(loser.position());
+      mark(loser.file().location, loser.position());
     }
   }
 

@@ -25,6 +25,9 @@ public final class Tombstones {
   /** When a tombstone was written, by the clock. */
   public static final String DELETED_AT = "_deleted_at";
 
+  /** In a partial table's tombstones: true if an erasure deleted the key, and otherwise null. */
+  public static final String ERASED = "_erased";
+
   /** The summary entry that marks a snapshot as a sink's, with the id of its batch. */
   public static final String BATCH = "tidewater.batch";
 
@@ -46,6 +49,9 @@ public final class Tombstones {
       fields.add(NestedField.optional(fields.size() + 1, column.name(), column.type()));
     }
     fields.add(NestedField.optional(fields.size() + 1, DELETED_AT, Types.TimestampType.withZone()));
+    if (layout.isPartial()) {
+      fields.add(NestedField.optional(fields.size() + 1, ERASED, Types.BooleanType.get()));
+    }
     return new Schema(fields);
   }
 

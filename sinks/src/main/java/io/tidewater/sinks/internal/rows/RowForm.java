@@ -69,10 +69,6 @@ public final class RowForm {
     return identity.apply(row);
   }
 
-  /** Whether the column is one of those that order a key's versions. */
-  public boolean isVersion(String column) {
-    return layout.orderBy().contains(column);
-  }
 
   /** The row's values by column. A column that it lacks is null. */
   public Function<String, @Nullable Object> byName(RowData row) {
@@ -102,19 +98,7 @@ public final class RowForm {
             .apply(row);
   }
 
-  /** The row, with the other's values in the columns of these field ids. */
-  public GenericRowData combine(RowData row, RowData other, Set<Integer> fromOther) {
-    GenericRowData combined = new GenericRowData(getters.size());
-    for (int i = 0; i < getters.size(); i++) {
-      boolean isOthers = fromOther.contains(columns.columns().get(i).fieldId());
-      combined.setField(i, getters.get(i).getFieldOrNull(isOthers ? other : row));
-    }
-    return combined;
-  }
-
-  /** Whether the row lacks a value in one of the columns of these field ids. */
-  public boolean hasNullIn(RowData row, Set<Integer> ids) {
-    return IntStream.range(0, getters.size())
-        .anyMatch(i -> row.isNullAt(i) && ids.contains(columns.columns().get(i).fieldId()));
+  public @Nullable Object get(RowData row, int position) {
+    return getters.get(position).getFieldOrNull(row);
   }
 }

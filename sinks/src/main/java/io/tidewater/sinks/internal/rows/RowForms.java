@@ -1,4 +1,13 @@
 package io.tidewater.sinks.internal.rows;
+import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.internal.ConflictException;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Type;
+import java.util.ArrayList;
+import java.util.Objects;
+import org.apache.iceberg.types.Types.NestedField;
 
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.internal.schema.ExtraFields;
@@ -16,6 +25,7 @@ public final class RowForms {
   private final SinkLayout layout;
   private final RowForm declared;
   private final Map<Integer, RowForm> evolved = new HashMap<>();
+  private final Map<Integer, RowForm> merged = new HashMap<>();
 
   public RowForms(SinkLayout layout) {
     this.layout = layout;
@@ -45,6 +55,9 @@ public final class RowForms {
    * the table's {@code _extra}, from which a patch may take values.
    */
   public RowForm ofFiles(Table table) {
+    if (layout.isKeyed() && VersionsColumn.in(table.schema()) != null) {
+      return ofMerged(table);
+    }
     boolean suffices =
         evolved.isEmpty()
             && (ExtraFields.columnIn(table.schema()) == null
@@ -54,6 +67,31 @@ public final class RowForms {
             && table.spec().fields().stream()
                 .allMatch(field -> layout.rows().findField(field.sourceId()) != null);
     return suffices ? declared : of(table.schema().schemaId(), table);
+  }
+
+  /** The form in which rows are merged: all of the table's columns, and {@code _versions} last. */
+  public RowForm ofMerged(Table table) {
+    Schema schema = table.schema();
+    return merged.computeIfAbsent(schema.schemaId(), unused -> {
+      List<NestedField> columns = new ArrayList<>(EvolvedColumns.of(layout.rows(), schema).columns());
+      columns.add(Objects.requireNonNull(VersionsColumn.in(schema)));
+      RowForm form = new RowForm(layout, new Schema(columns));
+      if (layout.isPartial()) {
+        requireAllOf(schema, form.columns());
+      }
+      return form;
+    });
+  }
+
+  private void requireAllOf(Schema table, Schema kept) {
+    TypeUtil.indexById(table.asStruct()).keySet().stream()
+        .filter(id -> kept.findField(id) == null && table.findType(id).typeId() != Type.TypeID.UNKNOWN)
+        .min(Comparator.naturalOrder())
+        .ifPresent(id -> {
+          throw ConflictException.of(
+              "Partial updates would lose the values in column %s of table %s, whose type the job cannot copy unless it declares the column. Add it to the job's columns, or drop it from the table."
+                  .formatted(table.findColumnName(id), layout.tableName()));
+        });
   }
 
   /** The columns of rows that name this schema. */

@@ -121,7 +121,15 @@ public final class Projection {
 
   /** The write default of a field that has one, as a row holds it. */
   public static Object writeDefault(NestedField field) {
-    Object value = field.writeDefault();
+    return inRow(field, field.writeDefault());
+  }
+
+  /** The same for its initial default. */
+  public static Object initialDefault(NestedField field) {
+    return inRow(field, field.initialDefault());
+  }
+
+  private static Object inRow(NestedField field, Object value) {
     return switch (field.type().typeId()) {
       case STRING -> StringData.fromBytes(value.toString().getBytes(UTF_8));
       case TIMESTAMP ->

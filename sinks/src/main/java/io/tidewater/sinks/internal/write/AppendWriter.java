@@ -68,7 +68,11 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public void delete(RowData row, int schema) {
+  public void partial(RowData row, int schema, List<Integer> absent) {
+    throw withoutKey("a partial row");
+  }
+
+  @Override public void delete(RowData row, int schema) {
     throw withoutKey("a delete");
   }
 

@@ -58,23 +58,8 @@ final class BannedVersions {
     return !remembersDeletes && isIn(form, row);
   }
 
-  /** Makes deletes of the waiting versions, so that no patch is completed from one. */
-  void deleteBeforePatching(ChangeBuffer upserts, PendingPatches patches, ChangeBuffer deletes) {
-    if (bans.generation() == 0 || patches.bytes() == 0 || tables.tombstones() == null) {
-      return;
-    }
-    Predicate<BufferedRow> deleted =
-        change -> {
-          boolean isBanned = isIn(change.form, change.row);
-          if (isBanned) {
-            deletes.add(change.form, change.row);
-          }
-          return isBanned;
-        };
-    for (int number = 0; number < upserts.size(); number++) {
-      var unused = deleted.test(upserts.get(number));
-    }
-    patches.removeIf(deleted);
+  BannedSubjects subjects() {
+    return bans;
   }
 
   private boolean isIn(RowForm form, RowData row) {

@@ -38,6 +38,20 @@ final class ChangeBuffer {
     }
   }
 
+  /** Adds a row beside its key's others, and returns the number of the one before it, or -1. */
+  int addBeside(RowForm form, RowData row) {
+    byte[] key = form.key(row);
+    long hash = KeyHash.of(key);
+    int index = indexOf(key, hash);
+    int before = slots[index] == 0 ? -1 : numberAt(index);
+    slots[index] = (hash & ~NUMBER_MASK) | (rows.add(key, form.version(row), form.binary(row)) + 1L);
+    forms.add(form);
+    if (rows.size() > slots.length / 2) {
+      grow();
+    }
+    return before;
+  }
+
   int size() {
     return rows.size();
   }
@@ -49,6 +63,14 @@ final class ChangeBuffer {
 
   RowData row(int number) {
     return rows.row(number, form(number).arity());
+  }
+
+  byte[] key(int number) {
+    return rows.key(number);
+  }
+
+  byte[] version(int number) {
+    return rows.version(number);
   }
 
   RowForm form(int number) {

@@ -1,4 +1,9 @@
 package io.tidewater.sinks.internal.write;
+import io.tidewater.sinks.internal.files.OpenFile;
+import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import java.time.Duration;
+import io.tidewater.sinks.internal.write.PendingMerges.Kind;
 
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.index.KeyIndex;
@@ -29,6 +34,7 @@ final class KeyedWriter implements TableWriter {
   private static final Logger LOG = LoggerFactory.getLogger(KeyedWriter.class);
 
   private static final int LOOK_UPS_AT_ONCE = 64;
+ private static final Duration BETWEEN_RESTS = Duration.ofMinutes(1);
 
   private final SinkTables tables;
   private final SinkLayout layout;
@@ -38,7 +44,7 @@ final class KeyedWriter implements TableWriter {
   private final List<RowForm> waitingForms = new ArrayList<>();
   private ChangeBuffer upserts = new ChangeBuffer();
   private ChangeBuffer deletes = new ChangeBuffer();
-  private final PendingPatches patches = new PendingPatches();
+  private PendingMerges merges;
   private final ArrivedVersions arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
@@ -46,7 +52,8 @@ final class KeyedWriter implements TableWriter {
   private BatchPart.@Nullable Bases bases;
   private long part = 1;
   private @Nullable RowFiles rowFiles;
-  private @Nullable TombstoneFiles tombstoneFiles;
+  private final DeletedKeys deleted;
+ private long nextRest = System.nanoTime();
 
   KeyedWriter(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
@@ -54,17 +61,20 @@ final class KeyedWriter implements TableWriter {
     this.limits = limits;
     this.share = share;
     this.forms = new RowForms(layout);
-    this.arrivals = new ArrivedVersions(layout);
+    this.merges = new PendingMerges(layout);
+ this.arrivals = new ArrivedVersions(layout);
     this.banned = new BannedVersions(tables, layout);
-    LatestSnapshots heads = LatestSnapshots.refresh(tables);
-    banned.refresh();
+    this.deleted = new DeletedKeys(tables, layout, limits, banned);
+ LatestSnapshots heads = LatestSnapshots.refresh(tables); banned.refresh();
     this.attempt = WriterAttempt.start(tables, layout, limits, share, heads);
   }
 
   @Override
   public void upsert(RowData row, int schema) {
     RowForm form = form(schema);
-    if (!banned.countsAsNeverSent(form, row)) {
+    if (layout.isPartial()) {
+      merges.add(Kind.VALUES, form, row, List.of());
+    } else if (!banned.countsAsNeverSent(form, row)) {
       upserts.add(form, row);
     }
     arrivals.add(Effect.ROW, form, row);
@@ -72,7 +82,17 @@ final class KeyedWriter implements TableWriter {
   }
 
   @Override
-  public void delete(RowData row, int schema) {
+  public void partial(RowData row, int schema, List<Integer> absent) {
+    if (!layout.isPartial()) {
+      throw new IllegalArgumentException("The sink for " + layout.tableName() + " was built without partial(), but got a partial row");
+    }
+    RowForm form = form(schema);
+    merges.add(Kind.VALUES, form, row, absent);
+    arrivals.add(Effect.ROW, form, row);
+    flushIfFull();
+  }
+
+  @Override public void delete(RowData row, int schema) {
     if (tables.tombstones() == null) {
       throw new IllegalArgumentException(
           "The sink for " + layout.tableName() + " was built without deletes, but got one");
@@ -85,7 +105,7 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender) {
-    patches.add(form(schema), row, unchanged, sender);
+    merges.addPatch(form(schema), row, unchanged, sender);
     arrivals.add(Effect.ROW, form(schema), row);
     flushIfFull();
   }
@@ -97,7 +117,7 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void flush() {
-    if (waitingForms.isEmpty()) {
+    if (waitingForms.isEmpty() && (!attempt.isMerging() || attempt.stored().doubles().isEmpty())) {
       return;
     }
     if (rowFiles == null) {
@@ -124,16 +144,15 @@ final class KeyedWriter implements TableWriter {
 
   private void writeWaiting(RowFiles files) {
     arrivals.admit(attempt, part);
-    banned.deleteBeforePatching(upserts, patches, deletes);
+    
     // Deletes go first, so that the rows which they beat are never written.
     flushDeletes();
-    patches.drain(
-        attempt,
-        part,
-        upserts,
-        files,
-        tables.main(),
-        row -> writeIfNewest(row, files.current().partitionOf(row.row), files));
+    if (attempt.isMerging() || layout.isPartial() || !merges.rejectIfAllAreFirst(attempt, upserts, part)) {
+      VersionsColumn.addTo(tables.main());
+      files.refit();
+      new RowMerger(layout, new RowMerger.Target(tables.main(), files, part, limits.bufferBytes()), attempt, merges, banned.subjects(), version -> deleted.erase(version, attempt, part))
+          .run(upserts);
+    }
     flushUpserts(files);
   }
 
@@ -141,19 +160,19 @@ final class KeyedWriter implements TableWriter {
   public BatchPart cut(Advance advance) {
     flush();
     if (rowFiles == null) {
-      tables.keepFresh();
+      keepFresh();
       // An idle writer gives their spare pages back.
       upserts.clear();
       deletes.clear();
-    }
-    Map<String, RoaringBitmap> marks = attempt.index().takeMarks();
+ merges.clear(); }
+ Map<String, RoaringBitmap> marks = attempt.takeMarks(part);
     BatchPart done =
         new BatchPart(
             attempt.names().attempt(),
             part++,
             bases == null && !marks.isEmpty() ? attempt.bases() : bases,
             rowFiles == null ? List.of() : rowFiles.finish(),
-            tombstoneFiles == null ? List.of() : tombstoneFiles.finish(),
+            deleted.finish(),
             marks,
             truncatedAt,
             banned.generation(),
@@ -161,12 +180,19 @@ final class KeyedWriter implements TableWriter {
     truncatedAt = "";
     bases = null;
     rowFiles = null;
-    tombstoneFiles = null;
+    
     return done;
   }
 
   @Override
-  public long indexBytes() {
+  public void rest() {
+    if (attempt.isMerging() && !attempt.stored().cache().isEmpty() && System.nanoTime() - nextRest >= 0) {
+      nextRest = System.nanoTime() + BETWEEN_RESTS.toNanos();
+      keepFresh();
+    }
+  }
+
+  @Override public long indexBytes() {
     return attempt.indexBytes();
   }
 
@@ -174,11 +200,12 @@ final class KeyedWriter implements TableWriter {
   public long heldBytes() {
     return waitingBytes()
         + (rowFiles == null ? 0 : rowFiles.current().heldBytes())
-        + (tombstoneFiles == null ? 0 : tombstoneFiles.heldBytes());
+        + deleted.heldBytes();
   }
 
   @Override
   public void release() {
+ merges = new PendingMerges(layout);
     upserts = new ChangeBuffer();
     deletes = new ChangeBuffer();
   }
@@ -188,14 +215,20 @@ final class KeyedWriter implements TableWriter {
     if (rowFiles != null) {
       rowFiles.abandon();
     }
-    if (tombstoneFiles != null) {
-      tombstoneFiles.abandon();
-    }
+    deleted.abandon();
     attempt.close();
   }
 
+  /** No erased value may stay in the cache of a writer that gets no more rows. */
+  private void keepFresh() {
+    tables.keepFresh();
+    if (attempt.isMerging()) {
+      attempt.stored().cache().followErasures(BannedSubjects.generation(tables.main().properties()));
+    }
+  }
+
   private long waitingBytes() {
-    return upserts.bytes() + deletes.bytes() + patches.bytes() + arrivals.bytes();
+    return upserts.bytes() + deletes.bytes() + merges.bytes() + arrivals.bytes();
   }
 
   private void flushIfFull() {
@@ -216,20 +249,12 @@ final class KeyedWriter implements TableWriter {
     for (int number = 0; number < deletes.size(); number++) {
       BufferedRow delete = deletes.get(number);
       attempt.prepareFor(delete.form, delete.row, part);
-      writeTombstone(delete);
+      if (attempt.mayChangeOlderValues(delete.key, delete.version)) {
+        merges.add(Kind.DELETE, delete.form, delete.row, List.of());
+      }
+      deleted.delete(delete, attempt, part);
     }
     deletes.clear();
-  }
-
-  private void writeTombstone(BufferedRow change) {
-    KeyIndex index = attempt.index();
-    RowData identity = change.form.identity(change.row);
-    if (!index.isDeleted(change.key, change.version) && !banned.isInIdentity(identity)) {
-      if (tombstoneFiles == null) {
-        tombstoneFiles = new TombstoneFiles(tables, layout, attempt.names(), part, limits);
-      }
-      index.addTombstone(change.key, change.version, tombstoneFiles.write(identity), part);
-    }
   }
 
   private void flushUpserts(RowFiles files) {
@@ -265,10 +290,13 @@ final class KeyedWriter implements TableWriter {
     }
     RowData row = files.screened(upsert.form.convert(upsert.row, files.form()));
     if (row != null) {
-      attempt.addRow(upsert, files.current().write(partition, row), part);
-    } else if (tables.tombstones() != null) {
-      // An erased subject's version deletes its key, so that no older one stays or lands.
-      writeTombstone(upsert);
+      OpenFile file = files.current().write(partition, row);
+      attempt.addRow(upsert, file, part);
+      if (attempt.isMerging()) {
+        attempt.stored().rowWritten(file, false);
+      }
+    } else {
+      deleted.erase(upsert, attempt, part);
     }
   }
 

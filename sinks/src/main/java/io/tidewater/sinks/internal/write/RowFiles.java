@@ -43,7 +43,14 @@ final class RowFiles {
 
   /** Gets ready for rows of this form. Rows and partitions from earlier calls may no longer fit. */
   void take(RowForm rows) {
-    if (taken.add(rows) && !forms.ofFiles(table).equals(form)) {
+    if (taken.add(rows)) {
+      refit();
+    }
+  }
+
+  /** Goes on with the columns that the table has now. */
+  void refit() {
+    if (!forms.ofFiles(table).equals(form)) {
       current.finish();
       form = forms.ofFiles(table);
       screening = screen.ofRows(form.columns());

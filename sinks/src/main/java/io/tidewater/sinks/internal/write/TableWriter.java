@@ -24,6 +24,9 @@ public interface TableWriter extends AutoCloseable {
   /** Takes a row, which the caller may reuse afterwards. For the schema, see {@code RowForms}. */
   void upsert(RowData row, int schema);
 
+  /** Takes a row that does not carry the columns at these positions. */
+  void partial(RowData row, int schema, List<Integer> absent);
+
   /** Takes a delete, of which only the key and version columns are read. */
   void delete(RowData row, int schema);
 
@@ -40,6 +43,9 @@ public interface TableWriter extends AutoCloseable {
 
   /** Closes the files, and hands over everything since the last cut. */
   BatchPart cut(Advance advance);
+
+  /** For a writer that is not cut while it is idle: lets it notice an erasure. */
+  default void rest() {}
 
   long indexBytes();
 

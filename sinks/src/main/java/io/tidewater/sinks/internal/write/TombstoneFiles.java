@@ -20,21 +20,25 @@ import org.apache.iceberg.Table;
 /** Writes deletes as tombstones: their key and version, and the time. */
 final class TombstoneFiles {
   private final PartFiles files;
+  private final boolean marksErasures;
   private final List<RowData.FieldGetter> getters = new ArrayList<>();
 
   TombstoneFiles(
       SinkTables tables, SinkLayout layout, FileNames names, long part, WriterLimits limits) {
     Table table = Objects.requireNonNull(tables.tombstones());
-    this.files =
-        new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
+    this.marksErasures = layout.isPartial();
+ this.files = new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
     for (LogicalType type : RowTypes.rowType(layout.identity()).getChildren()) {
       getters.add(RowData.createFieldGetter(type, getters.size()));
     }
   }
 
   /** The row has the columns of {@link SinkLayout#identity}. */
-  OpenFile write(RowData identity) {
-    GenericRowData tombstone = new GenericRowData(getters.size() + 1);
+  OpenFile write(RowData identity, boolean isErasure) {
+    GenericRowData tombstone = new GenericRowData(getters.size() + (marksErasures ? 2 : 1));
+    if (marksErasures && isErasure) {
+      tombstone.setField(getters.size() + 1, true);
+    }
     for (int i = 0; i < getters.size(); i++) {
       tombstone.setField(i, getters.get(i).getFieldOrNull(identity));
     }

@@ -1,4 +1,15 @@
 package io.tidewater.sinks.internal.write;
+import java.util.Arrays;
+import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.internal.merge.VersionedRow;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import io.tidewater.sinks.internal.files.MovedRows;
+import org.apache.iceberg.TableMetadata;
+import java.util.List;
+import io.tidewater.sinks.internal.stored.StoredRows;
+import java.nio.file.Path;
+import org.roaringbitmap.RoaringBitmap;
 
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.files.FileNames;
@@ -40,12 +51,21 @@ final class WriterAttempt {
   private @Nullable LiveFiles tombstoneFiles;
   private long committedPart;
   private Truncation truncation = Truncation.NONE;
+  private byte[] truncatedAt = VersionedRow.NEVER;
   private final Map<String, DataFile> uncommitted = new HashMap<>();
+  private final Path directory;
+
+  /** Null until the table's rows are merged. */
+  private @Nullable StoredRows stored;
+
+  /** The last base whose files were all read. */
+  private SnapshotMark caughtUpWith = SnapshotMark.EMPTY;
 
   private WriterAttempt(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
     this.layout = layout;
     this.share = share;
+ this.directory = limits.indexPath();
     this.ownership = new KeyOwnership(layout, layout.identity(), share.writers());
     this.names =
         new FileNames(
@@ -87,6 +107,27 @@ final class WriterAttempt {
     return newestChanges == null ? index : newestChanges.index();
   }
 
+  boolean isMerging() {
+    return stored != null;
+  }
+
+  /** From the first call on, the index leaves it to merges to mark rows. */
+  StoredRows stored() {
+    if (stored == null) {
+      stored = new StoredRows(layout, rowFiles, tombstoneFiles, directory);
+    }
+    return stored;
+  }
+
+  /** The marks since the last call, for this part. */
+  Map<String, RoaringBitmap> takeMarks(long part) {
+    Map<String, RoaringBitmap> marks = index.takeMarks();
+    if (stored != null) {
+      stored.handOver(part, marks);
+    }
+    return marks;
+  }
+
   Truncation truncation() {
     return truncation;
   }
@@ -100,11 +141,11 @@ final class WriterAttempt {
   }
 
   long indexBytes() {
-    return index.bytesOnDisk() + (newestChanges == null ? 0 : newestChanges.index().bytesOnDisk());
+    return index.bytesOnDisk() + (stored == null ? 0 : stored.cache().bytesOnDisk()) + (newestChanges == null ? 0 : newestChanges.index().bytesOnDisk());
   }
 
   void close() {
-    try (newestChanges) {
+    try (newestChanges; StoredRows unused = stored) {
       index.close();
     }
   }
@@ -146,6 +187,10 @@ final class WriterAttempt {
     index.moveTo(rowFiles, tombstoneFiles, number -> number <= committedPart);
     uncommitted.keySet().removeIf(location -> !index.isPending(location));
     truncation = heads.progress().truncation();
+    truncatedAt = HexFormat.of().parseHex(truncation.version());
+    if (isMerging() || VersionsColumn.in(heads.main().schema()) != null) {
+      stored().moveTo(rowFiles, tombstoneFiles, committedPart, index);
+    }
 
     if (tombstoneFiles != null) {
       for (DataFile file : tombstoneFiles.all()) {
@@ -159,16 +204,57 @@ final class WriterAttempt {
       newestChanges.catchUp(heads.main(), rowFiles, number -> number <= committedPart);
     }
     coldPartitions.reset(heads.main().specs(), part);
+    List<DataFile> unread = new ArrayList<>();
     for (DataFile file : rowFiles.all()) {
-      PartitionSpec spec = Objects.requireNonNull(heads.main().spec(file.specId()));
-      if (ownership.mayHoldKeysOf(share.writer(), file, spec)) {
+      if (mayHoldOwnKeys(file, heads.main())) {
         if (coldPartitions.setAsideIfCold(file)) {
           index.forgetRows(file);
-        } else {
-          index.readRows(file, this::owns);
+        } else if (!index.has(file.location())) {
+          unread.add(file);
         }
       }
     }
+    if (areCachedRowsMovedTo(unread, heads.main())) {
+      stored().whileRowsMove(() -> unread.forEach(this::readRows));
+    } else {
+      unread.forEach(this::readRows);
+    }
+    caughtUpWith = rowFiles.mark();
+  }
+
+  private boolean areCachedRowsMovedTo(List<DataFile> unread, TableMetadata head) {
+    return stored != null && !stored.cache().isEmpty() && !unread.isEmpty()
+        && unread.stream().allMatch(file -> FileNames.isCopy(file.location()))
+        && MovedRows.areAllSince(caughtUpWith, tables.main(), head, file -> isOwn(file) || !mayHoldOwnKeys(file, head));
+  }
+
+  private boolean isOwn(DataFile file) {
+    FileNames.Origin origin = FileNames.originOf(file.location());
+    return origin != null && origin.attempt().equals(names.attempt());
+  }
+
+  private boolean mayHoldOwnKeys(DataFile file, TableMetadata head) {
+    return ownership.mayHoldKeysOf(share.writer(), file, Objects.requireNonNull(head.spec(file.specId())));
+  }
+
+  private void readRows(DataFile file) {
+    if (stored == null) {
+      index.readRows(file, this::owns);
+    } else {
+      index.readRows(file, this::owns, stored);
+    }
+  }
+
+  /** The highest version of the key that a delete or a truncation rules out. */
+  byte[] deletedUpTo(byte[] key) {
+    byte[] tombstone = index.deletedAt(key);
+    return tombstone == null || Arrays.compareUnsigned(tombstone, truncatedAt) < 0 ? truncatedAt : tombstone;
+  }
+
+  /** Whether an event may change its key's row although that is no older. */
+  boolean mayChangeOlderValues(byte[] key, byte[] version) {
+    KeyIndex.Place row = stored == null ? null : index.lastRow(key);
+    return row != null && Arrays.compareUnsigned(row.version(), version) >= 0 && stored().mayHaveOlderValues(row);
   }
 
   /** Whether a delete or a truncation rules out this version of the key. */
@@ -194,8 +280,7 @@ final class WriterAttempt {
 
   /** Makes sure that the index has every file that could hold this row's key. */
   void prepareFor(RowForm form, RowData row, long part) {
-    for (DataFile file : coldPartitions.warmUp(form, row, part)) {
-      index.readRows(file, this::owns);
+    for (DataFile file : coldPartitions.warmUp(form, row, part)) { readRows(file);
     }
   }
 

@@ -84,6 +84,7 @@ final class RouteWriterOperator extends AbstractStreamOperator<TableMessage>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
+    routes.values().forEach(writers -> writers.forEach(Writer::restIfIdle));
     finish();
   }
 
@@ -189,6 +190,12 @@ final class RouteWriterOperator extends AbstractStreamOperator<TableMessage>
       this.route = opened.name();
       this.sink = sink;
       this.tasks = tasks;
+    }
+
+    void restIfIdle() {
+      if (open != null && !isBusy) {
+        open.rest();
+      }
     }
 
     PartWriter opened() throws IOException {

@@ -1,0 +1,141 @@
+package io.tidewater.sinks.internal.merge;
+import java.util.Arrays;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tidewater.sinks.internal.index.KeyHash;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tidewater.sinks.internal.ConflictException;
+import java.nio.BufferUnderflowException;
+
+/** The value of a row's {@code _versions}. See {@code docs/formats.md} for its bytes. */
+public final class StoredVersions {
+  private static final int FORMAT = 1;
+  private static final int IS_WHOLE = 1;
+  private static final int MAY_BE_EDITED = 2;
+
+  /**
+   * The columns and the fields of {@code _extra} that have one version.
+   *
+   * @param version null for the row's own
+   * @param fields the hashes of their names, since a name may be private
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Copying the bytes would slow every row.
+  record Group(byte @Nullable [] version, List<Integer> fieldIds, List<Integer> fields) {}
+
+  final List<Group> groups;
+
+  /** Whether the columns that no group lists were all carried at the row's version. */
+  final boolean isWhole;
+
+  final boolean mayBeEdited;
+
+  StoredVersions(List<Group> groups, boolean isWhole, boolean mayBeEdited) {
+    this.groups = groups;
+    this.isWhole = isWhole;
+    this.mayBeEdited = mayBeEdited;
+  }
+
+  /** Whether a delete at this version would take a value from a newer row that has these bytes. */
+  public static boolean reachDownTo(byte[] stored, byte[] deletedAt, String table) {
+    return read(stored, table).groups.stream()
+        .map(Group::version)
+        .anyMatch(version -> version != null && version.length > 0 && Arrays.compareUnsigned(version, deletedAt) <= 0);
+  }
+
+  static int hashOf(String field) {
+    return (int) KeyHash.of(field.getBytes(UTF_8));
+  }
+
+  static StoredVersions read(byte[] stored, String table) {
+    ByteBuffer in = ByteBuffer.wrap(stored);
+    try {
+      if (in.get() != FORMAT) {
+        throw unreadable(table);
+      }
+      int flags = in.get();
+      List<Group> groups = new ArrayList<>(4);
+      while (in.hasRemaining()) {
+        groups.add(readGroup(in));
+      }
+      return new StoredVersions(groups, (flags & IS_WHOLE) != 0, (flags & MAY_BE_EDITED) != 0);
+    } catch (BufferUnderflowException e) {
+      throw unreadable(table);
+    }
+  }
+
+  byte[] bytes() {
+    int most = 2;
+    for (Group group : groups) {
+      most += (group.version == null ? 0 : group.version.length)
+          + 5 * (3 + group.fieldIds.size() + group.fields.size());
+    }
+    ByteBuffer out = ByteBuffer.allocate(most);
+    out.put((byte) FORMAT).put((byte) ((isWhole ? IS_WHOLE : 0) | (mayBeEdited ? MAY_BE_EDITED : 0)));
+    for (Group group : groups) {
+      writeNumber(group.version == null ? 0 : group.version.length + 1, out);
+      if (group.version != null) {
+        out.put(group.version);
+      }
+      writeNumber(group.fieldIds.size(), out);
+      for (int id : group.fieldIds) {
+        writeNumber(id, out);
+      }
+      writeNumber(group.fields.size(), out);
+      group.fields.forEach(out::putInt);
+    }
+    return Arrays.copyOf(out.array(), out.position());
+  }
+
+  private static Group readGroup(ByteBuffer in) {
+    int length = readCount(in);
+    byte[] version = length == 0 ? null : new byte[length - 1];
+    if (version != null) {
+      in.get(version);
+    }
+    List<Integer> ids = new ArrayList<>();
+    for (int left = readCount(in); left > 0; left--) {
+      ids.add(readNumber(in));
+    }
+    List<Integer> fields = new ArrayList<>();
+    for (int left = readCount(in); left > 0; left--) {
+      fields.add(in.getInt());
+    }
+    return new Group(version, ids, fields);
+  }
+
+  private static int readCount(ByteBuffer in) {
+    int count = readNumber(in);
+    if (count < 0 || count > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    return count;
+  }
+
+  private static int readNumber(ByteBuffer in) {
+    int number = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = in.get();
+      number |= (next & 0x7F) << shift;
+      if (next >= 0) {
+        return number;
+      }
+    }
+  }
+
+  private static void writeNumber(int number, ByteBuffer out) {
+    int rest = number;
+    for (; rest >= 0x80; rest >>>= 7) {
+      out.put((byte) (rest | 0x80));
+    }
+    out.put((byte) rest);
+  }
+
+  private static ConflictException unreadable(String table) {
+    return ConflictException.of(
+        "A row of table %s has a value in %s that another engine or a later release wrote. Use that release, or set the value to null: all of the row's values then count as being of its own version."
+            .formatted(table, VersionsColumn.NAME));
+  }
+}

@@ -1,0 +1,67 @@
+package io.tidewater.sinks.simulation;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.AfterAll;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import java.util.List;
+import org.junit.jupiter.api.parallel.Execution;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.params.provider.MethodSource;
+import java.nio.file.Path;
+import io.tidewater.sinks.simulation.Simulation.Shape;
+import io.tidewater.sinks.simulation.Oracle.Outsiders;
+
+/** Run more with {@code -Dseeds=500}, or replay one with {@code -Dseed=17 -Dseeds=1}. */
+class PartialSimulationTest {
+  private static final long FIRST_SEED = Long.getLong("seed", 0);
+  private static final long SEEDS = Long.getLong("seeds", 16);
+  private static final long QUICK_SEEDS = Long.getLong("seeds", 2);
+  private static final List<Shape> SHAPES = List.of(Shape.BY_DAY, Shape.BY_BUCKET, Shape.BY_KEY_COLUMN, Shape.UNPARTITIONED);
+  private static final AtomicLong SEEDS_RUN = new AtomicLong();
+  private static final Map<String, Integer> COUNTS = new ConcurrentSkipListMap<>();
+
+  static LongStream seeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + QUICK_SEEDS);
+  }
+
+  static LongStream moreSeeds() {
+    return LongStream.range(FIRST_SEED + QUICK_SEEDS, FIRST_SEED + SEEDS);
+  }
+
+  @Execution(ExecutionMode.CONCURRENT)
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void everySnapshotEqualsAFoldInVersionOrder(long seed, @TempDir Path scratch) {
+    SEEDS_RUN.incrementAndGet();
+    Shape shape = SHAPES.get((int) (seed / 2 % SHAPES.size()));
+    int formatVersion = 2 + (int) (seed % 2);
+    Outsiders outsiders = seed % 3 == 1 ? Outsiders.NOTHING : Outsiders.CAREFUL_DELETES;
+    try {
+      new Simulation(seed, shape, formatVersion, random -> new PartialOracle(outsiders, random), scratch, COUNTS).run();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError("Seed %d (%s, format %d) failed".formatted(seed, shape, formatVersion), e);
+    }
+  }
+
+  @Tag("slow")
+  @Execution(ExecutionMode.CONCURRENT)
+  @ParameterizedTest(name = "seed {0}", allowZeroInvocations = true)
+  @MethodSource("moreSeeds")
+  void soItDoesForEnoughSeedsToMeetEveryFault(long seed, @TempDir Path scratch) {
+    everySnapshotEqualsAFoldInVersionOrder(seed, scratch);
+  }
+
+  @AfterAll
+  static void everyFaultOccurred() {
+    System.out.printf("Simulated %d seeds from %d: %s%n", SEEDS_RUN.get(), FIRST_SEED, COUNTS);
+    if (SEEDS_RUN.get() >= 16) {
+      assertThat(COUNTS).containsKeys("crashes", "unknown outcomes", "merges by the committer", "compactions",
+          "outside deletes", "outside updates", "rollbacks", "upkeep: COMPACT", "upkeep: deletes carried over");
+    }
+  }
+}
