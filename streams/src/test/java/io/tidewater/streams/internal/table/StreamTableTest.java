@@ -1,4 +1,9 @@
 package io.tidewater.streams.internal.table;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.iceberg.Table;
+import io.tidewater.operators.decode.RowShape;
+import org.apache.flink.types.variant.Variant;
+import org.apache.iceberg.TableUtil;
 
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -64,7 +69,21 @@ class StreamTableTest {
     assertRefused(appending(), "the pipeline orders");
   }
 
-  private void commit(Change... changes) throws Exception {
+  @Test
+ void aVariantGetsFormatThreeAndCannotBeTheKey(@TempDir Path directory) throws Exception {
+   String warehouse = directory.toString();
+   table = new CatalogTable(() -> Map.of("type", "hadoop", "warehouse", warehouse), "a.v");
+   new StreamTable(table, List.of(), List.of(), List.of(Column.of("v", Simple.VARIANT))).createIfMissing(spec -> {});
+
+   commit(new Change.Upsert(GenericRowData.of(Variant.newBuilder().of(1))));
+
+   Table stored = table.with(now -> now);
+   assertThat(TableUtil.formatVersion(stored)).isEqualTo(3);
+   assertThat(stored.currentSnapshot().summary()).containsEntry("total-records", "1");
+   assertThatIllegalArgumentException().isThrownBy(() -> RowShape.builder().column("v", Simple.VARIANT).key("v").build()).withMessageContaining("which is a variant");
+ }
+
+ private void commit(Change... changes) throws Exception {
     try (var sink = TableSink.builder(table.catalog(), table.name()).build().openDirect()) {
       for (Change change : changes) {
         sink.write(change);
