@@ -130,7 +130,7 @@ public final class CheckCommand implements Subcommand {
           set,
           topics,
           tableOption.name(),
-          formats.stream().allMatch(format -> format.encoding().isTyped())
+          formats.stream().noneMatch(format -> format.encoding().isText())
               ? ProduceOptions.records(records, envelope, formats, invocation)
               : invocation.input(records, envelope),
           invocation.terminal());

@@ -155,9 +155,14 @@ final class ChangeDraft implements PipelineDraft {
 
   private void writeSource(YamlWriter yaml) {
     names.writeSource(yaml);
-    yaml.line(1, "format: debezium-json");
-    if (!key.kafkaFormat().equals("json")) {
-      yaml.line(1, "key-format: " + key.kafkaFormat());
+    String encoding = sample.hasSchemaIds() ? "json-schema" : "json";
+    yaml.line(1, "format: debezium-" + encoding);
+    if (sample.hasSchemaIds()) {
+      yaml.comment(1, JsonRecords.REGISTRY_ADVICE);
+    }
+    String keys = sample.keyFormat(key.kafkaFormat());
+    if (!keys.equals(encoding) && !(sample.hasSchemaIds() && kafkaKeys.isEmpty())) {
+      yaml.line(1, "key-format: " + keys);
     }
     if (tables.size() > 1 && key.isSure()) {
       yaml.comment(1, "The sample has changes of several tables, which look like shards of one.");

@@ -67,13 +67,12 @@ record DeleteMark(String field, String value, boolean isCertain) {
   }
 
   /** The value of {@code delete-when}. */
-  String setting(DraftColumns columns) {
-    List<String> path = columns.inRecord(List.of(field));
+  String setting() {
     return "{field: %s, equals: %s}"
         .formatted(
-            path.size() == 1 && field.matches("\\w+")
+            field.matches("\\w+")
                 ? YamlWriter.value(field)
-                : YamlWriter.list(path),
+                : YamlWriter.list(List.of(field)),
             YamlWriter.value(value));
   }
 

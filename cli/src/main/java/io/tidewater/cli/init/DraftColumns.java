@@ -29,27 +29,10 @@ final class DraftColumns {
 
   private final List<DraftColumn> columns = new ArrayList<>();
   private final Set<String> taken = new HashSet<>();
-  private final List<String> wrapper;
   private final boolean incomplete;
 
   /** The function may correct the guess for each top-level field. */
   DraftColumns(List<Fields> records, BiFunction<String, TypeGuess, TypeGuess> correction) {
-    this(records, correction, List.of());
-  }
-
-  /**
-   * For fields that lie inside each record.
-   *
-   * @param wrapper the path to them
-   * @param avoided names that no column may have
-   */
-  DraftColumns(
-      List<Fields> records,
-      BiFunction<String, TypeGuess, TypeGuess> correction,
-      List<String> wrapper,
-      String... avoided) {
-    this.wrapper = wrapper;
-    taken.addAll(List.of(avoided));
     var guesser = new TypeGuesser();
     Map<String, TypeGuess> fields = guesser.ofRecords(records);
     incomplete = guesser.isFull();
@@ -83,11 +66,6 @@ final class DraftColumns {
     return find(field).orElseThrow();
   }
 
-  /** The path of a field from the top of its record. */
-  List<String> inRecord(List<String> path) {
-    return Stream.concat(wrapper.stream(), path.stream()).toList();
-  }
-
   boolean has(String name) {
     return taken.contains(FieldSpellings.fold(name));
   }
@@ -110,12 +88,12 @@ final class DraftColumns {
     for (DraftColumn column : columns) {
       String field = column.from().get(0);
       TypeGuess guess = column.guess();
-      List<String> from = inRecord(column.from());
+      List<String> from = column.from();
       boolean isNamed = from.equals(List.of(column.name()));
       if (guess.type() == null || (isNamed && guess.spelling().equals(ColumnOptions.NONE))) {
         writeField(yaml, 1, field, guess);
       } else if (guess.isScalar()
-          && (!wrapper.isEmpty() || !guess.spelling().equals(ColumnOptions.NONE))) {
+          && !guess.spelling().equals(ColumnOptions.NONE)) {
         yaml.line(
             1,
             YamlWriter.key(column.name())

@@ -72,13 +72,12 @@ final class FlatDraft implements PipelineDraft {
     yaml.comment(0, "These are changes of a database's table, which Debezium has flattened.");
     key.writeJob(yaml);
     names.writeSource(yaml);
-    yaml.line(
-        1,
-        "key-format: " + key.kafkaFormat(),
+    records.writeFormat(yaml);
+    yaml.line(1, "key-format: " + records.keyFormat(key.kafkaFormat()),
         "for a tombstone, which deletes its key in an upsert");
     yaml.gap();
     columns.write(yaml);
-    records.writeWrapper(yaml);
+    
     yaml.gap();
     var eventTime =
         new EventTimeChoice(
@@ -116,7 +115,7 @@ final class FlatDraft implements PipelineDraft {
       block.orderAsKafka("Debezium sends a key's changes in order");
     }
     if (mark != null) {
-      block.deleteWhen(mark, columns);
+      block.deleteWhen(mark);
     }
   }
 

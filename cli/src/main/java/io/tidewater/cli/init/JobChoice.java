@@ -1,4 +1,5 @@
 package io.tidewater.cli.init;
+import java.util.function.UnaryOperator;
 
 import io.tidewater.cli.init.fields.SampleNode;
 import java.util.Comparator;
@@ -101,9 +102,9 @@ final class JobChoice {
   }
 
   /** Writes what belongs in the {@code source} block. */
-  void writeSource(YamlWriter yaml) {
+  void writeSource(YamlWriter yaml, UnaryOperator<String> keyFormat) {
     if (inKafka != null && deletesByTombstone()) {
-      yaml.line(1, "key-format: " + inKafka.format());
+      yaml.line(1, "key-format: " + keyFormat.apply(inKafka.format()));
     } else if (kafkaKeys.tombstones() > 0) {
       yaml.comment(1, "No field holds the Kafka key, so the sample's tombstones are dead letters.");
     }
@@ -145,7 +146,7 @@ final class JobChoice {
     }
     versions.lostByWholeRows().ifPresent(block::partial);
     if (mark != null && (mark.isCertain() || evidence != null)) {
-      block.deleteWhen(mark, columns);
+      block.deleteWhen(mark);
     }
     return block;
   }

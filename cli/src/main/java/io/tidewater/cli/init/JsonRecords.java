@@ -1,4 +1,13 @@
 package io.tidewater.cli.init;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.Map;
+import io.tidewater.operators.connect.ConnectRows;
+import java.util.LinkedHashSet;
+import java.util.HashMap;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.Encoding;
 
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
@@ -13,31 +22,29 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A sample for {@code format: json}, out of Kafka Connect's wrapper if every record has one. */
+/** A sample of rows in JSON, converted by Kafka Connect's schema if every record has one. */
 final class JsonRecords {
+  static final String REGISTRY_ADVICE =
+      "With schema-registry: URL here, you can remove the columns, and they follow the records' schemas.";
+
   private static final String SCHEMA = "schema";
   private static final String PAYLOAD = "payload";
 
+  private final Sample sample;
+  private final boolean areWrapped;
+  private final Encoding.Reader connect = new ConnectRows().newReader();
   private final List<Fields> rows = new ArrayList<>();
   private final Set<Integer> afterTombstones = new HashSet<>();
-  private final List<Fields> schemas;
+  private final Set<Fields> schemas = new LinkedHashSet<>();
+  private final Map<String, Set<ColumnType>> types = new HashMap<>();
   private final KafkaKeys kafkaKeys = new KafkaKeys();
-  private int emptyPayloads;
-
-  @SuppressWarnings("ArrayRecordComponent") // The bytes only pass through.
-  private record Keyed(byte @Nullable [] key, @Nullable Fields value) {}
 
   JsonRecords(Sample sample) {
-    List<Keyed> all = new ArrayList<>();
-    sample.forEach(
-        (key, value) ->
-            all.add(new Keyed(key, value == null ? null : sample.read(JsonPayload.of(value)))));
-    List<Fields> values = all.stream().map(Keyed::value).filter(Objects::nonNull).toList();
-    schemas =
-        values.stream().allMatch(JsonRecords::isWrapper)
-            ? values.stream().map(value -> (Fields) value.get(SCHEMA)).distinct().toList()
-            : List.of();
-    all.forEach(this::add);
+    this.sample = sample;
+    this.areWrapped =
+        sample.beginsWithAny(1, JsonRecords::isWrapper)
+            && !sample.beginsWithAny(Integer.MAX_VALUE, record -> !isWrapper(record));
+    sample.forEach(this::add);
   }
 
   List<Fields> rows() {
@@ -59,57 +66,70 @@ final class JsonRecords {
   }
 
   boolean isNullable(String field) {
-    return SourceTypes.isNullable(schemas, field);
+    return SourceTypes.isNullable(List.copyOf(schemas), field);
   }
 
   /** The columns for some of the rows. Where no schema gives a field's type, the function may. */
   DraftColumns columnsOf(List<Fields> some, BiFunction<String, TypeGuess, TypeGuess> schemaless) {
-    return schemas.isEmpty()
-        ? new DraftColumns(some, schemaless)
-        : new DraftColumns(
-            some,
-            (field, guess) -> SourceTypes.inWrapper(schemas, field, guess),
-            List.of(PAYLOAD),
-            SCHEMA);
+    return new DraftColumns(
+        some,
+        (field, guess) ->
+            types.containsKey(field)
+                ? SourceTypes.inRows(field, types.get(field), guess)
+                : schemaless.apply(field, guess));
   }
 
-  /** Writes what the wrapper needs beside the columns. */
-  void writeWrapper(YamlWriter yaml) {
-    if (schemas.isEmpty()) {
-      return;
+  /** Writes the format into the {@code source} block, unless it is the default. */
+  void writeFormat(YamlWriter yaml) {
+    if (sample.hasSchemaIds()) {
+      yaml.line(1, "format: json-schema");
+      yaml.comment(1, REGISTRY_ADVICE);
+    } else if (areWrapped) {
+      yaml.line(1, "format: connect-json", "each record is converted by its own schema");
     }
-    yaml.gap();
-    yaml.comment(
-        0,
-        "The columns have the types of the sample's schema. A run does not read the schema, so change a decimal's scale or a time's unit here when the source does.");
-    if (emptyPayloads > 0) {
-      yaml.comment(
-          0,
-          "Some records have a null payload, which deletes nothing here. Give Debezium's transform delete.tombstone.handling.mode=rewrite.");
-    }
-    yaml.line(0, "privacy:");
-    yaml.line(1, "drop: [" + SCHEMA + "]", "or each row would have it in _extra");
   }
 
-  private void add(Keyed record) {
-    Fields value = record.value();
-    if (value == null) {
+  String keyFormat(String bare) {
+    return sample.keyFormat(bare);
+  }
+
+  private void add(byte @Nullable [] key, byte @Nullable [] value) throws BadValueException {
+    Payload payload = value == null ? JsonPayload.NO_VALUE : areWrapped ? unwrap(value) : JsonPayload.of(value);
+    if (payload.equals(JsonPayload.NO_VALUE)) {
       kafkaKeys.addTombstone();
       afterTombstones.add(rows.size());
-    } else if (!schemas.isEmpty() && !(value.get(PAYLOAD) instanceof Fields)) {
-      emptyPayloads++;
-      afterTombstones.add(rows.size());
-    } else {
-      Fields row = schemas.isEmpty() ? value : value.unwrapped();
-      rows.add(row);
-      kafkaKeys.add(record.key(), row);
+      return;
+    }
+    Fields row = sample.read(payload);
+    rows.add(row);
+    kafkaKeys.add(key, row);
+    if (payload.schema() instanceof ColumnType.Struct struct) {
+      struct.fields().forEach(field -> types.computeIfAbsent(field.name(), unused -> new HashSet<>()).add(field.type()));
     }
   }
 
-  private static boolean isWrapper(Fields record) {
+  private Payload unwrap(byte[] value) throws BadValueException {
+    try {
+      Payload payload = connect.read(value);
+      if (Sample.tryToRead(value).map(record -> record.get(SCHEMA)).orElse(null) instanceof Fields schema) {
+        schemas.add(schema);
+      }
+      return payload;
+    } catch (UnavailableException e) {
+      throw new IllegalStateException("JSON needs no service", e);
+    }
+  }
+
+  /** A schema is null where the connector's record had none. */
+  static boolean isWrapper(Fields record) {
     return record.fields().keySet().equals(Set.of(SCHEMA, PAYLOAD))
-        && record.get(SCHEMA) instanceof Fields schema
-        && schema.get("fields") instanceof SampleNode.Items
+        && (record.get(SCHEMA).equals(SampleNode.NULL)
+            || (record.get(SCHEMA) instanceof Fields schema && schema.get("fields") instanceof SampleNode.Items))
         && (record.get(PAYLOAD) instanceof Fields || record.get(PAYLOAD).equals(SampleNode.NULL));
+  }
+
+  /** The row of a record, which is where a pipeline's paths begin. */
+  static Fields rowOf(Fields record) {
+    return isWrapper(record) ? record.unwrapped() : record;
   }
 }

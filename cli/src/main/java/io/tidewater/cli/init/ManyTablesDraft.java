@@ -109,7 +109,7 @@ final class ManyTablesDraft implements PipelineDraft {
   }
 
   private void writeMirror(YamlWriter yaml) {
-    yaml.line(1, "format: debezium-json");
+    yaml.line(1, "format: debezium-" + (parts.get(0).sample().hasSchemaIds() ? "json-schema" : "json"));
     yaml.gap();
     yaml.comment(
         0,

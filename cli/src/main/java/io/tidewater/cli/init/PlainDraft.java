@@ -56,10 +56,11 @@ final class PlainDraft implements PipelineDraft {
     } else {
       PipelineNames.writeSource("topics: " + YamlWriter.list(topics), yaml);
     }
-    job.writeSource(yaml);
+    records.writeFormat(yaml);
+    job.writeSource(yaml, records::keyFormat);
     yaml.gap();
     columns.write(yaml);
-    records.writeWrapper(yaml);
+    
     yaml.gap();
     eventTime.write(yaml);
     job.writeBlock(yaml, eventTime.name());

@@ -38,7 +38,11 @@ final class Sample {
   private int skipped;
   private boolean partial;
 
-  private record Entry(InputRecord message, long line) {}
+  private record Entry(UnframedRecord unframed, long line) {
+    InputRecord message() {
+      return unframed.record();
+    }
+  }
 
   /** Takes a record. */
   interface Visitor {
@@ -92,6 +96,17 @@ final class Sample {
   /** Whether a record without a Kafka key here has none in its topic either. */
   boolean showsKafkaKeys() {
     return showsKafkaKeys;
+  }
+
+  /** Whether most values are JSON with the id of a schema. The records are handed over without it. */
+  boolean hasSchemaIds() {
+    return 2 * entries.stream().filter(entry -> entry.unframed().hadValueId()).count()
+        > records().filter(record -> record.value() != null).count();
+  }
+
+  /** The {@code key-format} for keys that look like this one once any id is gone. */
+  String keyFormat(String bare) {
+    return entries.stream().anyMatch(entry -> entry.unframed().hadKeyId()) ? "json-schema" : bare;
   }
 
   /** Whether one of the first records that are JSON objects passes the test. */
@@ -160,7 +175,7 @@ final class Sample {
   private boolean add(InputRecord message, long line) {
     partial = entries.size() == MAX_RECORDS || bytes >= MAX_BYTES;
     if (!partial) {
-      entries.add(new Entry(message, line));
+      entries.add(new Entry(UnframedRecord.of(message), line));
       bytes += message.size();
     }
     return !partial;

@@ -32,8 +32,8 @@ final class UpsertBlock {
         "a record that lacks a field, such as " + lost.shown() + ", leaves its column alone");
   }
 
-  void deleteWhen(DeleteMark mark, DraftColumns columns) {
-    add("delete-when: " + mark.setting(columns), "such a record removes its row");
+  void deleteWhen(DeleteMark mark) {
+    add("delete-when: " + mark.setting(), "such a record removes its row");
   }
 
   void write(YamlWriter yaml) {

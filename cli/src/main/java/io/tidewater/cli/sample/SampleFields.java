@@ -1,4 +1,5 @@
 package io.tidewater.cli.sample;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -47,7 +48,7 @@ final class SampleFields {
     try {
       if (format.encoding().isText() && value != null) {
         JsonNode record = JSON.readTree(value);
-        addBelow(List.of(), format.isChangeLog() ? after(record) : record);
+        addBelow(List.of(), format.isChangeLog() ? after(record) : format.encoding() == SourceEncoding.CONNECT_JSON ? record.path("payload") : record);
       } else if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {
         addBelow(List.of(), JSON.readTree(extra));
       }

@@ -1,4 +1,5 @@
 package io.tidewater.cli.avro;
+import java.nio.ByteBuffer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -64,6 +65,18 @@ final class TestRegistry implements AutoCloseable {
     answers.put("/schemas/ids/" + ++lastId, answer);
     answers.put("/subjects/" + subject + "/versions/latest", answer);
     return new Version(lastId, schema);
+  }
+
+  /** Registers a schema of the type {@code JSON} or {@code PROTOBUF}, and gives its id. */
+  int add(String type, String text) {
+    answers.put("/schemas/ids/" + ++lastId, Json.text(Map.of("schemaType", type, "schema", text.replace('\'', '"'))));
+    return lastId;
+  }
+
+  /** The data behind the prefix that names a schema. */
+  static byte[] framed(int id, String data) {
+    byte[] text = data.replace('\'', '"').getBytes(UTF_8);
+    return ByteBuffer.allocate(5 + text.length).put((byte) 0).putInt(id).put(text).array();
   }
 
   /** Gives each line's {@code status} and {@code body} for its {@code uri}, query included. */

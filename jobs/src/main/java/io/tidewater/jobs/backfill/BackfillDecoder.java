@@ -77,7 +77,7 @@ final class BackfillDecoder {
     this.stream = PartitionMemory.beside(StoredPositions.foremostMemory(rowsTable));
     // Rollups and histories pass over some rows of a snapshot.
     this.op = pipeline.target().isDerived() ? "c" : "r";
-    Encoding values = isChangeLog ? new ConnectJson() : new JsonEncoding();
+    Encoding values = DumpEncoding.of(pipeline, isOfTable);
     BiFunction<RowShape, Selection, RecordFormat.Decoder> decoders =
         (each, records) ->
             formats

@@ -39,6 +39,7 @@ public final class InferredColumns {
 
   private final List<String> key;
   private final ShapeFinder finder;
+  private final FormatAdvice advice;
 
   /** With many tables, a fault shows in table properties and in side topics. */
   private final boolean mayQuote;
@@ -51,6 +52,7 @@ public final class InferredColumns {
 
   private InferredColumns(Pipeline pipeline, @Nullable List<Column> ofTable) {
     this.finder = new ShapeFinder(pipeline, ofTable);
+    this.advice = FormatAdvice.of(pipeline);
     this.key = pipeline.target().rows().key();
     this.mayQuote = pipeline.siblings() == null;
   }
@@ -179,7 +181,7 @@ public final class InferredColumns {
                   record.offset(),
                   record.topic(),
                   record.partition(),
-                  (mayQuote ? e : e.withoutValues()).reason());
+                  advice.addTo((mayQuote ? e : e.withoutValues()).reason(), record));
     } catch (ShapeFinder.NoKeyException e) {
       lackOfKey = lackOfKey == null ? e.getMessage() : lackOfKey;
     } catch (UnavailableException e) {

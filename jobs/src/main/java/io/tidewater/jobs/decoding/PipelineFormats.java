@@ -1,4 +1,5 @@
 package io.tidewater.jobs.decoding;
+import io.tidewater.operators.connect.ConnectRows;
 
 import io.tidewater.jobs.bans.BanningEvolution;
 import io.tidewater.jobs.bans.PipelineBans;
@@ -86,7 +87,7 @@ public record PipelineFormats(
     RowShape shape = rows.shape();
     ExpressionTypes.check(shape);
     RecordFormat live =
-        evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access);
+        FormatAdvice.of(pipeline).around(evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access));
     return new PipelineFormats(
         rows,
         RepeatedSnapshotGuard.around(
@@ -146,8 +147,8 @@ public record PipelineFormats(
     Pipeline.Source source = pipeline.source();
     return switch (source.format().encoding()) {
       case JSON -> new JsonEncoding();
-      case CONNECT_JSON -> new ConnectJson();
-      case JSON_SCHEMA -> throw new InputException("JSON Schema cannot be read yet.");
+      case CONNECT_JSON -> source.format().isChangeLog() ? new ConnectJson() : new ConnectRows();
+      case JSON_SCHEMA -> JsonSchemaInput.values(pipeline);
 
       case PROTOBUF -> throw new InputException("Protobuf cannot be read yet.");
 
@@ -182,6 +183,7 @@ public record PipelineFormats(
                       || pipeline.source().format().encoding() == SourceEncoding.CONNECT_JSON
                   ? new ConnectJson()
                   : new JsonEncoding());
+      case JSON_SCHEMA -> Optional.of(JsonSchemaInput.keys(pipeline));
       case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
     };
   }

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.sidetopics;
+import io.tidewater.jobs.decoding.JsonSchemaInput;
 
 import io.tidewater.jobs.decoding.PipelineFields;
 import io.tidewater.jobs.pipeline.Connections;
@@ -41,7 +42,7 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
         values,
         hasAvroKeys
             ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
-            : new ConnectJson(),
+            : JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson(),
         new Appetite(
             true,
             PipelineFields.matches(pipeline),

@@ -139,8 +139,14 @@ public final class SubjectFinder {
     } else if (shape.keyFormat() == RowShape.KeyFormat.STRING) {
       return key;
     }
+    String text = bareText(key, source);
+    return text == null ? null : text.getBytes(UTF_8);
+  }
+
+  /** The text of a key that is one value in its encoding; null if it is not. */
+  private @Nullable String bareText(byte[] key, KafkaRecord source) throws UnavailableException {
     try {
-      return parser.read(bareKeys.readKey(key, source), ValueCursor::text).getBytes(UTF_8);
+      return parser.read(bareKeys.readKey(key, source), ValueCursor::text);
     } catch (BadValueException e) {
       return null;
     }
@@ -219,8 +225,7 @@ public final class SubjectFinder {
         && column.isSubject(text);
   }
 
-  private static boolean isInKey(
-      SubjectColumn column, KafkaRecord source, @Nullable RecordFields key) {
+  private boolean isInKey(SubjectColumn column, KafkaRecord source, @Nullable RecordFields key) throws UnavailableException {
     byte[] bytes = source.key();
     if (key != null) {
       return has(column, at(column, List.of(List.of()), key));
@@ -230,7 +235,7 @@ public final class SubjectFinder {
     }
     return bytes != null
         && column.isOnlyKey
-        && column.isSubject(new String(bytes, UTF_8).replaceFirst("^\"(.*)\"$", "$1"));
+        && (column.isSubject(new String(bytes, UTF_8).replaceFirst("^\"(.*)\"$", "$1")) || column.isSubject(bareText(bytes, source)));
   }
 
   private boolean isChange(@Nullable RecordFields value) {

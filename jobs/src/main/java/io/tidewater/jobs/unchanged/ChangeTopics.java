@@ -1,4 +1,5 @@
 package io.tidewater.jobs.unchanged;
+import io.tidewater.jobs.decoding.JsonSchemaInput;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -48,7 +49,7 @@ public record ChangeTopics(
     Encoding keys =
         pipeline.source().format().encoding() == SourceEncoding.AVRO
             ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
-            : new ConnectJson();
+            : JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson();
     List<Column> key =
         shape.columns().stream()
             .filter(column -> shape.deletes() != null && shape.key().contains(column.name()))

@@ -86,6 +86,7 @@ public record RowShape(
   public enum KeyFormat {
     STRING,
     JSON,
+    JSON_SCHEMA,
     AVRO
   }
 

@@ -1,4 +1,5 @@
 package io.tidewater.cli.init.fields;
+import java.util.Set;
 
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.operators.decode.BadValueException;
@@ -20,17 +21,6 @@ public final class SourceTypes {
       Pattern.compile("([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2}");
   private static final Pattern WHOLE = Pattern.compile("-?\\d{1,19}");
   private static final Pattern DAYS = Pattern.compile("-?[0-5]?\\d{1,4}");
-  private static final Map<String, Simple> STORED =
-      Map.ofEntries(
-          Map.entry("int8", Simple.INT),
-          Map.entry("int16", Simple.INT),
-          Map.entry("int32", Simple.INT),
-          Map.entry("int64", Simple.LONG),
-          Map.entry("float", Simple.FLOAT),
-          Map.entry("double", Simple.DOUBLE),
-          Map.entry("boolean", Simple.BOOLEAN),
-          Map.entry("string", Simple.STRING),
-          Map.entry("bytes", Simple.BINARY));
 
   private SourceTypes() {}
 
@@ -89,19 +79,25 @@ public final class SourceTypes {
         : guess.as(unit == Unit.NANOS ? Simple.TIMESTAMPTZ_NS : Simple.TIMESTAMPTZ, unit);
   }
 
-  /** For a field that is read from the wrapper as it is, without the help of these schemas. */
-  public static TypeGuess inWrapper(List<Fields> schemas, String field, TypeGuess guess) {
-    List<Optional<TypeGuess>> bySchema =
-        schemasOf(schemas, field).map(schema -> declared(schema, field, guess)).distinct().toList();
-    if (bySchema.size() == 1 && bySchema.get(0).isPresent()) {
-      return bySchema.get(0).get();
+  /** For a field of rows that Kafka Connect wrote, whose schemas have given it these types. */
+  public static TypeGuess inRows(String field, Set<ColumnType> types, TypeGuess guess) {
+    Set<ColumnType> whole = Set.of(Simple.INT, Simple.LONG);
+    if (whole.containsAll(types) && guess.isScalar()) {
+      // A long, so that the column need not widen with the source's.
+      TypeGuess number = converted(Simple.LONG, guess);
+      return field.matches("__(source_)?ts_ms") ? guess.as(Simple.TIMESTAMPTZ, Unit.MILLIS).orElse(number) : number;
+    }
+    if (types.size() == 1) {
+      return converted(types.iterator().next(), guess);
+    }
+    List<ColumnType.Decimal> decimals =
+        types.stream().filter(ColumnType.Decimal.class::isInstance).map(ColumnType.Decimal.class::cast).toList();
+    if (decimals.size() == types.size()) {
+      int scale = decimals.stream().mapToInt(ColumnType.Decimal::scale).max().orElse(0);
+      return converted(LogicalTypes.decimal(0, scale).type(), guess);
     }
     return guess.isScalar()
-            && schemasOf(schemas, field).anyMatch(schema -> schema.text("type").equals("bytes"))
-        ? TypeGuess.of(
-            Simple.STRING,
-            "kept as it is, since no one type reads all of its values",
-            guess.values())
+        ? TypeGuess.of(Simple.STRING, "kept as text, since the sample's schemas differ in its type", guess.values())
         : guess;
   }
 
@@ -131,45 +127,4 @@ public final class SourceTypes {
     return schemasOf(structs, field).anyMatch(schema -> schema.text("optional").equals("true"));
   }
 
-  private static Optional<TypeGuess> declared(Fields schema, String field, TypeGuess guess) {
-    Simple stored = STORED.get(schema.text("type"));
-    if (stored == null || !guess.isScalar()) {
-      return Optional.empty();
-    }
-    String name = schema.text("name");
-    ColumnType type = logical(schema, stored).orElse(Simple.STRING);
-    if (type instanceof ColumnType.Decimal) {
-      return guess.asBase64(type);
-    }
-    if (stored == Simple.LONG && field.matches("__(source_)?ts_ms")) {
-      return guess.as(Simple.TIMESTAMPTZ, Unit.MILLIS);
-    }
-    boolean counts = type != stored && (stored == Simple.INT || stored == Simple.LONG);
-    Unit unit =
-        type == Simple.DATE
-            ? Unit.DAYS
-            : name.contains("Micro")
-                ? Unit.MICROS
-                : name.contains("Nano") ? Unit.NANOS : Unit.MILLIS;
-    // A long, because nothing here would widen the column with the source's.
-    return guess
-        .as(type == Simple.INT ? Simple.LONG : type, counts ? unit : null)
-        .filter(typed -> typed.type() != Simple.STRING || stored == Simple.STRING);
-  }
-
-  private static Optional<ColumnType> logical(Fields schema, Simple stored) {
-    Map<String, String> parameters = new HashMap<>();
-    if (schema.get("parameters") instanceof Fields given) {
-      given.fields().keySet().forEach(name -> parameters.put(name, given.text(name)));
-    }
-    try {
-      ColumnType type = LogicalTypes.of(schema.text("name"), parameters, stored).type();
-      boolean keepsItsScale =
-          !(type instanceof ColumnType.Decimal decimal)
-              || Integer.toString(decimal.scale()).equals(parameters.get("scale"));
-      return keepsItsScale ? Optional.of(type) : Optional.empty();
-    } catch (BadValueException e) {
-      return Optional.empty();
-    }
-  }
 }

@@ -59,13 +59,6 @@ public record TypeGuess(
     return ifItReads(other, new ColumnOptions(null, unit, null, null, null, List.of(), false));
   }
 
-  Optional<TypeGuess> asBase64(ColumnType decimal) {
-    // The converter writes numbers instead under decimal.format=NUMERIC.
-    return values.stream().allMatch(value -> ((SampleNode.Scalar) value).quoted())
-        ? ifItReads(decimal, new ColumnOptions("base64", null, null, null, null, List.of(), false))
-        : as(decimal, null);
-  }
-
   TypeGuess noting(String why) {
     return new TypeGuess(type, why, values, parts, spelling);
   }

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
@@ -31,7 +32,7 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
         needsFields.isPresent() || (isComposite && ofKey.isEmpty())
             ? KeyFormat.JSON
             : KeyFormat.STRING;
-    KeyFormat usual = format.isChangeLog() ? likeValues() : plain;
+    KeyFormat usual = format.isChangeLog() || format.encoding() == SourceEncoding.CONNECT_JSON ? likeValues() : plain;
     KeyFormat chosen = options.choice(Option.KEY_FORMAT, KeyFormat.class).orElse(usual);
     if (chosen == KeyFormat.STRING && needsFields.isPresent()) {
       options
@@ -49,7 +50,8 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
   /** A connector writes its keys as it writes its values. */
   private KeyFormat likeValues() {
     return switch (format.encoding()) {
-      case JSON, CONNECT_JSON, JSON_SCHEMA, PROTOBUF -> KeyFormat.JSON;
+      case JSON_SCHEMA -> KeyFormat.JSON_SCHEMA;
+      case JSON, CONNECT_JSON, PROTOBUF -> KeyFormat.JSON;
       case AVRO -> KeyFormat.AVRO;
     };
   }

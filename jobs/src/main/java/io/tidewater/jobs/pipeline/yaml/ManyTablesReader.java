@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.jobs.pipeline.yaml.connections.RegistryNeed;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.GivenConnections;
@@ -62,14 +63,14 @@ public final class ManyTablesReader {
   public SharedSettings shared(List<String> topics, List<Options> tables) {
     PipelineReader reader = new PipelineReader(top);
     SourceReader kafka = new SourceReader(top);
-    boolean needsRegistry = false;
+    RegistryNeed need = RegistryNeed.NONE;
     for (Options table : tables) {
-      needsRegistry |= RegistryReader.isNeeded(table, new SourceReader(table).format());
+      need = need.or(RegistryNeed.of(table, new SourceReader(table).format()));
       if (table.isExcused(Option.FORMAT)) {
         top.excuse(Option.FORMAT);
       }
     }
-    RegistryAccess registry = RegistryReader.read(top, needsRegistry);
+    RegistryAccess registry = RegistryReader.read(top, need);
     // Where to start and how to decode are each table's own, and nothing below asks for them.
     var source =
         new Pipeline.Source(
@@ -130,7 +131,7 @@ public final class ManyTablesReader {
             StartReader.read(options, topics),
             connections instanceof GivenConnections given ? given.kafka() : Map.of(),
             format,
-            RegistryReader.isNeeded(options, format) ? shared.registry() : null);
+            RegistryNeed.of(options, format) == RegistryNeed.NONE ? null : shared.registry());
     Target target = new TargetReader(options, format).read(secret, connections, inferred);
     PipelineReader reader = new PipelineReader(options);
     return new Pipeline(

@@ -20,6 +20,13 @@ import org.apache.flink.table.types.logical.RowType;
  * therefore keeps only what it knows to be safe: declared names and {@link ReasonWords}.
  */
 public final class ReasonSummary {
+  /** Ends the reason of a record in the wrong format, followed by the right one's name. */
+  public static final String FORMAT_ADVICE = "; the value looks like source.format ";
+
+  private static final Pattern ADVICE =
+      Pattern.compile(
+          Pattern.quote(FORMAT_ADVICE) + "((debezium|connect|canal|maxwell|ogg|dms)-)?(json-schema|json|avro|protobuf)$");
+
   private static final String OMITTED = "...";
   private static final String SEPARATOR = ": ";
   private static final int MAX_REASON_LENGTH = 2_000;
@@ -74,6 +81,11 @@ public final class ReasonSummary {
 
   /** One line, such as {@code items[].price: expected a long: it is not a number}. */
   public String summarize(String reason) {
+    Matcher advice = ADVICE.matcher(reason);
+    return advice.find() ? ofFault(reason.substring(0, advice.start())) + advice.group() : ofFault(reason);
+  }
+
+  private String ofFault(String reason) {
     String text = QUOTED.matcher(cut(reason, MAX_REASON_LENGTH)).replaceFirst(OMITTED);
     Matcher syntaxError = SYNTAX_ERROR.matcher(text);
     if (syntaxError.find()) {

@@ -40,6 +40,7 @@ final class ReasonWords {
       unless update upsert us use UTC UTF-8 uuid valid value values version was well when which
       whole wire with without would written year you Z zero zone zone's _extra _kafka_offset
       _kafka_timestamp _source_timestamp
+      branches columns' indexes json-schema merge top within
       """;
   private static final Set<String> KNOWN = Set.of(WORDS.strip().split("\\s+", -1));
 

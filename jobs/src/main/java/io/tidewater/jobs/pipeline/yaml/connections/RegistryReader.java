@@ -76,35 +76,26 @@ public final class RegistryReader {
     this.block = block;
   }
 
-  /** The registry; null if nothing is Avro, or after a mistake. */
+  /** The registry; null if nothing uses one, or after a mistake. */
   public static @Nullable RegistryAccess read(Options options, Pipeline.Format format) {
-    return read(options, isNeeded(options, format));
-  }
-
-  /** Whether the values or the keys need a registry. */
-  public static boolean isNeeded(Options options, Pipeline.Format format) {
-    return format.encoding() == SourceEncoding.AVRO
-        || options
-            .stated(Option.KEY_FORMAT)
-            .filter(value -> textOf(value).equalsIgnoreCase("avro"))
-            .isPresent();
+    return read(options, RegistryNeed.of(options, format));
   }
 
   /** The registry, for a pipeline that is known to need one or not. */
-  public static @Nullable RegistryAccess read(Options options, boolean needed) {
+  public static @Nullable RegistryAccess read(Options options, RegistryNeed need) {
     Value block =
         options.stated(Option.SCHEMA_REGISTRY).filter(value -> !isEmpty(value)).orElse(null);
 
     if (block == null) {
-      if (needed && !options.isExcused(Option.SCHEMA_REGISTRY)) {
+      if (need.lack() != null && !options.isExcused(Option.SCHEMA_REGISTRY)) {
         options
             .implied(Option.SCHEMA_REGISTRY, "")
-            .reject("is missing or empty, but Avro needs a registry", EXAMPLE);
+            .reject("is missing or empty, but " + need.lack(), EXAMPLE);
       }
       return null;
     }
-    if (!needed && !options.isExcused(Option.FORMAT)) {
-      block.reject("is only for Avro", "remove it, or set source.format to avro or debezium-avro");
+    if (need == RegistryNeed.NONE && !options.isExcused(Option.FORMAT)) {
+      block.reject("is only for Avro and other formats with schemas in a registry", "remove it, or change source.format");
       return null;
     }
     return new RegistryReader(block).read();
@@ -130,7 +121,7 @@ public final class RegistryReader {
             && map.entries().values().stream().allMatch(Value::isBlank));
   }
 
-  private static String textOf(@Nullable Value value) {
+  static String textOf(@Nullable Value value) {
     return value != null && value.content() instanceof Value.Text scalar ? scalar.text() : "";
   }
 

@@ -21,7 +21,7 @@ import java.util.Base64;
 import java.util.Set;
 
 /** Checks a scalar against its schema, and gives its typed value. A fraction keeps its digits. */
-final class ConnectScalars {
+public final class ConnectScalars {
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private ConnectScalars() {}
@@ -51,7 +51,13 @@ final class ConnectScalars {
     };
   }
 
-  static TypedValue variableScale(JsonCursor in) throws IOException, BadValueException {
+  /** The same for a type that another kind of schema has described. */
+  public static TypedValue read(String stored, ColumnType physical, LogicalType logical, JsonCursor in)
+      throws IOException, BadValueException {
+    return read(new Scalar(stored, physical, logical), in);
+  }
+
+  public static TypedValue variableScale(JsonCursor in) throws IOException, BadValueException {
     if (!in.isAt(JsonToken.START_OBJECT)) {
       throw PayloadParser.expected("a decimal's scale and value", in);
     }

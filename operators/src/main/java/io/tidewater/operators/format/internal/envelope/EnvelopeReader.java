@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.envelope;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface EnvelopeReader {
   /** For records whose value is the row itself. */
-  EnvelopeReader NONE = (value, record) -> new RecordContent.Plain(value);
+  EnvelopeReader NONE = (value, record) -> new RecordContent.Plain(JsonPayload.NO_VALUE.equals(value) ? null : value);
 
   /**
    * Reads the next value of a partition, which is null if the Kafka value is.

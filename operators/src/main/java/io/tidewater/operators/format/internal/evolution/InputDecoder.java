@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.evolution;
+import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
@@ -25,6 +26,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
   private final ColumnBindings bindings;
   private final FieldWatch watch;
   private final UnionAdapter unions;
+  private final @Nullable EnvelopeGuard envelopes;
 
   /** The columns of the last row. They serve records that have no schema. */
   private ColumnBinding latest;
@@ -45,6 +47,8 @@ public final class InputDecoder implements RecordFormat.Decoder {
       @Nullable Evolution evolution) {
     this.values = values;
     this.envelope = envelope;
+    // Columns that follow a schema are those of its top level.
+    this.envelopes = rules.areChosen() ? new EnvelopeGuard(shape) : null;
     this.watch = new FieldWatch(evolution);
     this.unions = new UnionAdapter(shape, evolution);
     this.bindings =
@@ -145,6 +149,9 @@ public final class InputDecoder implements RecordFormat.Decoder {
     if (!(decoded instanceof Decoded.Row row)) {
       return decoded;
     }
+    if (envelopes != null) {
+ envelopes.check(row.row(), fields);
+ }
     if (!bindings.settle(binding)) {
       return null;
     }

@@ -24,8 +24,9 @@ final class JsonBlanks {
     this.text = text;
   }
 
-  static byte[] apply(PayloadParser json, byte[] bytes, Blanks blanks) throws BadValueException {
-    var edit = new JsonBlanks(JsonPayload.of(bytes).trimStart());
+  static byte[] apply(PayloadParser json, JsonPayload text, Blanks blanks) throws BadValueException {
+    byte[] bytes = text.json();
+    var edit = new JsonBlanks(text.trimStart());
     return json.readJson(
         edit.text,
         cursor -> {

@@ -27,9 +27,10 @@ final class JsonMentions {
   }
 
   /** Only the values that the scope covers are looked at. */
-  static byte[] remove(PayloadParser json, byte[] bytes, Blanks scope, Predicate<String> isUnwanted)
+  static byte[] remove(PayloadParser json, JsonPayload text, Blanks scope, Predicate<String> isUnwanted)
       throws BadValueException {
-    var edit = new JsonMentions(JsonPayload.of(bytes).trimStart(), isUnwanted);
+    byte[] bytes = text.json();
+ var edit = new JsonMentions(text.trimStart(), isUnwanted);
     return json.readJson(
         edit.text,
         cursor -> {

@@ -103,28 +103,56 @@ public final class RecordFields {
 
     private RecordFields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      Payload payload =
-          part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
-      List<LeafField> leaves =
-          json.read(
-              payload,
-              cursor -> {
-                if (!cursor.isAt(JsonToken.START_OBJECT)) {
-                  throw PayloadParser.expected("an object", cursor);
-                }
-                List<LeafField> found = new ArrayList<>();
-                collect(cursor, List.of(), found);
-                return found;
-              });
+      if (encoding instanceof FramedJson framed) {
+        JsonPayload text = part == Piece.KEY ? framed.skimKey(bytes, record) : framed.skimValue(bytes, record);
+        return ofJson(framedLeaves(encoding, text, record), text, List.of());
+      }
+      Payload payload = payloadOf(encoding, bytes, record);
+      List<LeafField> leaves = leavesOf(payload);
       if (encoding instanceof Blanker blanker) {
         return new RecordFields(leaves, blanks -> blanker.blank(bytes, record, part, blanks), null);
       }
-      boolean isWrapped = !payload.equals(JsonPayload.of(bytes));
-      List<List<String>> root = List.of(isWrapped ? List.of("payload") : List.of());
+      JsonPayload text = JsonPayload.of(bytes);
+      return ofJson(leaves, text, payload.equals(text) ? List.of() : List.of("payload"));
+    }
+
+    /** As they are written, and also as their schema converts them, if it does. */
+    private List<LeafField> framedLeaves(Encoding.Reader encoding, JsonPayload text, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      List<LeafField> written = leavesOf(text);
+      try {
+        return Stream.concat(leavesOf(payloadOf(encoding, text.json(), record)).stream(), written.stream())
+            .distinct()
+            .toList();
+      } catch (BadValueException e) {
+        return written;
+      }
+    }
+
+    private Payload payloadOf(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
+        throws BadValueException, UnavailableException {
+      return part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+    }
+
+    private List<LeafField> leavesOf(Payload payload) throws BadValueException {
+      return json.read(
+          payload,
+          cursor -> {
+            if (!cursor.isAt(JsonToken.START_OBJECT)) {
+              throw PayloadParser.expected("an object", cursor);
+            }
+            List<LeafField> found = new ArrayList<>();
+            collect(cursor, List.of(), found);
+            return found;
+          });
+    }
+
+    private RecordFields ofJson(List<LeafField> leaves, JsonPayload text, List<String> wrapper) {
+      List<List<String>> root = List.of(wrapper);
       return new RecordFields(
           leaves,
-          blanks -> JsonBlanks.apply(json, bytes, blanks.within(root)),
-          (scope, isUnwanted) -> JsonMentions.remove(json, bytes, scope.within(root), isUnwanted));
+          blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
+          (scope, isUnwanted) -> JsonMentions.remove(json, text, scope.within(root), isUnwanted));
     }
 
     private static void collect(ValueCursor cursor, List<String> path, List<LeafField> found)

@@ -34,8 +34,7 @@ public record SchemaFrame(SchemaId id, int start) {
       throws BadValueException {
     // A program that copies headers may have left an old id beside a new prefix. Only in Avro can
     // the data itself begin as a prefix does.
-    boolean hasPrefix = type != SchemaType.AVRO && bytes.length > 0 && (bytes[0] & ~1) == 0;
-    SchemaId named = record == null || hasPrefix ? null : inHeaders(type, record, role);
+    SchemaId named = record == null || (type != SchemaType.AVRO && hasPrefix(bytes)) ? null : inHeaders(type, record, role);
     if (named != null) {
       return new SchemaFrame(named, 0);
     }
@@ -52,6 +51,11 @@ public record SchemaFrame(SchemaId id, int start) {
                   ? "; for JSON, change source.format or source.key-format"
                   : ""));
     }
+  }
+
+  /** Whether the bytes begin as an id does, which neither JSON nor Protobuf can. */
+  public static boolean hasPrefix(byte[] bytes) {
+    return bytes.length > 0 && (bytes[0] == 0 || bytes[0] == 1);
   }
 
   /** Whether a header names the schema of this part of the record, rightly or not. */

@@ -1,4 +1,6 @@
 package io.tidewater.operators.format.internal.rules;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaFrame;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,6 +23,11 @@ final class TextKeyReader implements KeyReader {
 
   @Override
   public GenericRowData read(byte[] key, KafkaRecord record) throws BadValueException {
+    if (SchemaFrame.isInHeaders(record, SchemaRole.KEY) || (key.length > Integer.BYTES && key[0] == 0)) {
+      // As text it would match no row, and the delete would be lost.
+      throw new BadValueException(
+          "it is not text, but looks like a key with a schema; set source.key-format to avro, json-schema or protobuf");
+    }
     if (columns.size() != 1) {
       throw new BadValueException(
           "text cannot hold " + columns.size() + " key columns; set source.key-format to json");

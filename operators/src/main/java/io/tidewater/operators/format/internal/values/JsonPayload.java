@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public record JsonPayload(
     byte[] json, int start, int end, @Nullable ColumnType schema, @Nullable SourceFields written)
     implements Payload {
+  /** Stands for a null Kafka value, in an encoding that can also write one out. */
+  public static final JsonPayload NO_VALUE = of(new byte[] {'n', 'u', 'l', 'l'});
+
 
   /** A part of the bytes, which does not tell how its row was written. */
   public JsonPayload(byte[] json, int start, int end, @Nullable ColumnType schema) {

@@ -1,0 +1,76 @@
+package io.tidewater.jobs.decoding;
+import io.tidewater.jobs.pipeline.Pipeline;
+import org.jspecify.annotations.Nullable;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.format.internal.recognition.FormatGuesser;
+import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
+import java.util.Locale;
+import java.util.List;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.Decoded;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Adds to a dead letter's reason which format its record is really in. For use by one thread. */
+final class FormatAdvice {
+  private final String stated;
+  private final Encoding values;
+  private final boolean readsEnvelopes;
+  private @Nullable FormatGuesser guesser;
+
+  private FormatAdvice(String stated, Encoding values, boolean readsEnvelopes) {
+    this.stated = stated;
+    this.values = values;
+    this.readsEnvelopes = readsEnvelopes;
+  }
+
+  static FormatAdvice of(Pipeline pipeline) {
+    Pipeline.Format format = pipeline.source().format();
+    return new FormatAdvice(
+        format.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+        PipelineFormats.values(pipeline),
+        !format.isChangeLog() && EnvelopeGuard.readsEnvelopes(pipeline.target().rows()));
+  }
+
+  /** The same format, with this advice in its reasons. */
+  RecordFormat around(RecordFormat format) {
+    return new Advised(format, stated, values, readsEnvelopes);
+  }
+
+  String addTo(String reason, KafkaRecord record) {
+    if (guesser == null) {
+      guesser = new FormatGuesser(stated, values.newReader());
+    }
+    return guesser
+        .otherFormatOf(record)
+        // Its columns reach into the envelope on purpose.
+        .filter(format -> !(readsEnvelopes && format.endsWith("-" + stated)))
+        .map(format -> reason + ReasonSummary.FORMAT_ADVICE + format)
+        .orElse(reason);
+  }
+
+  private record Advised(RecordFormat format, String stated, Encoding values, boolean readsEnvelopes)
+      implements RecordFormat {
+    @Override
+    public List<String> sourceFields() {
+      return format.sourceFields();
+    }
+
+    @Override
+    public RowType rowType() {
+      return format.rowType();
+    }
+
+    @Override
+    public Decoder newDecoder() {
+      Decoder decoder = format.newDecoder();
+      var advice = new FormatAdvice(stated, values, readsEnvelopes);
+      return record -> {
+        Decoded decoded = decoder.decode(record);
+        return decoded instanceof Decoded.Dead dead ? new Decoded.Dead(advice.addTo(dead.reason(), record)) : decoded;
+      };
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.tidewater.jobs.pipeline.yaml.connections;
+import io.tidewater.jobs.pipeline.Pipeline;
+import org.jspecify.annotations.Nullable;
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.Options;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.jobs.pipeline.yaml.columns.ColumnsReader;
+import java.util.Locale;
+
+/** How much a pipeline's keys and values need a schema registry, from least to most. */
+public enum RegistryNeed {
+  NONE(null),
+  /** They can be read without one, but use one that is given. */
+  OPTIONAL(null),
+  FOR_COLUMNS("JSON Schema needs a registry unless the file declares columns"),
+  FOR_AVRO("Avro needs a registry");
+
+  private final @Nullable String lack;
+
+  RegistryNeed(@Nullable String lack) {
+    this.lack = lack;
+  }
+
+  public static RegistryNeed of(Options options, Pipeline.Format format) {
+    String keys =
+        RegistryReader.textOf(options.stated(Option.KEY_FORMAT).orElse(null)).toLowerCase(Locale.ROOT);
+    RegistryNeed ofKeys =
+        switch (keys) {
+          case "avro" -> FOR_AVRO;
+          case "json-schema" -> OPTIONAL;
+          default -> NONE;
+        };
+    return ofKeys.or(
+        switch (format.encoding()) {
+          case AVRO -> FOR_AVRO;
+          case JSON_SCHEMA -> ColumnsReader.listsAll(options) ? OPTIONAL : FOR_COLUMNS;
+          default -> NONE;
+        });
+  }
+
+  /** The greater of the two. */
+  public RegistryNeed or(RegistryNeed other) {
+    return compareTo(other) >= 0 ? this : other;
+  }
+
+  /** Why there must be one; null if there need not. */
+  @Nullable String lack() {
+    return lack;
+  }
+}

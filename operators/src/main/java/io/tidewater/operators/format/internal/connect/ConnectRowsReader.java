@@ -1,0 +1,42 @@
+package io.tidewater.operators.format.internal.connect;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import java.io.IOException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.decode.Payload;
+
+/** Demands Connect's wrapper of every value, and takes a null payload for a tombstone. */
+public final class ConnectRowsReader implements Encoding.Reader {
+  private final ConnectJsonReader connect = new ConnectJsonReader();
+  private final PayloadParser parser = new PayloadParser();
+
+  @Override
+  public Payload read(byte[] bytes) throws BadValueException {
+    return checked(connect.read(bytes), bytes);
+  }
+
+  @Override
+  public Payload skimValue(byte[] value, KafkaRecord record) throws BadValueException {
+    return checked(connect.skimValue(value, record), value);
+  }
+
+  private Payload checked(Payload payload, byte[] bytes) throws BadValueException {
+    if (payload instanceof JsonPayload text && text.length() == bytes.length) {
+      throw new BadValueException("it is not within Kafka Connect's schema and payload");
+    }
+    return isNull(payload) ? JsonPayload.NO_VALUE : payload;
+  }
+
+  private boolean isNull(Payload payload) {
+    try (ValueCursor cursor = parser.open(payload)) {
+      return cursor.next() == JsonToken.VALUE_NULL && parser.read(payload, whole -> true);
+    } catch (IOException | BadValueException | IllegalStateException e) {
+      // Whoever reads the payload finds the fault again, and words it.
+      return false;
+    }
+  }
+}
