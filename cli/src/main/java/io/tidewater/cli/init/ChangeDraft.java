@@ -27,23 +27,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The pipeline that mirrors a database's table from Debezium's JSON. */
+/** The pipeline that mirrors a database's table from a change log in JSON. */
 final class ChangeDraft implements PipelineDraft {
-  // Heartbeats and schema messages may come before the first change.
-  private static final int RECORDS_TO_TELL_THE_FORMAT = 200;
-
-  private static final List<String> OPS = List.of("c", "u", "d", "r", "t");
   private static final Fields NOTHING = new Fields(Map.of());
 
   private final Sample sample;
-  private final Encoding.Reader payloads = new ConnectJson().newReader();
-  private final DebeziumEnvelope changes =
-      new DebeziumEnvelope(
-          new ChangeLog(
-              ChangeLog.Use.MIRROR,
-              ChangeLog.OnTruncate.STOP,
-              List.of(),
-              ChangeLog.UNAVAILABLE_VALUE));
+  private final ChangeLog.Tool tool;
+  private final ChangeTools changes;
   private final KafkaKeys kafkaKeys = new KafkaKeys();
   private final ChangeKey steps;
   private final List<Fields> written = new ArrayList<>();
@@ -54,16 +44,30 @@ final class ChangeDraft implements PipelineDraft {
   private final ChangeKey.Choice key;
   private final DraftColumns columns;
   private PipelineNames names = PipelineNames.ofTable("", "", "");
+  private final Set<List<String>> definedKeys = new HashSet<>();
+  private List<String> namedKey = List.of();
+
+  /** Whether Debezium wrote the rows from a table, with Kafka Connect's spellings and keys. */
+  private boolean isRelational = true;
+
   private boolean lacksSchema;
   private boolean truncates;
 
   /** The changes give better names than these, but an entry keeps the table that it was given. */
   ChangeDraft(Sample sample, PipelineNames given) {
     this.sample = sample;
-    this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys());
+    this.tool = ChangeTools.of(sample).orElseThrow();
+    this.changes = new ChangeTools(tool);
+    this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys() && tool == ChangeLog.Tool.DEBEZIUM);
     sample.forEach(this::add);
     if (given.isEntry()) {
       names = PipelineNames.ofEntry(names.pipeline(), given.table());
+    } else if (tool != ChangeLog.Tool.DEBEZIUM) {
+      // These tools have no usual topic, and may not name the table.
+      names = tables.equals(Set.of("")) ? given : new PipelineNames(names.pipeline(), given.topic(), names.table());
+    }
+    if (definedKeys.size() == 1) {
+      namedKey = definedKeys.iterator().next();
     }
     DraftColumns ofAll = columnsOf(deleted.stream());
     List<String> candidates =
@@ -73,7 +77,7 @@ final class ChangeDraft implements PipelineDraft {
             .filter(field -> !field.equalsIgnoreCase("_deleted_at"))
             .toList();
     key =
-        steps.choose(
+        !namedKey.isEmpty() ? steps.named(namedKey, candidates) : steps.choose(
             candidates,
             field -> SourceTypes.isNullable(List.copyOf(rowSchemas), field),
             names.pipeline());
@@ -85,7 +89,7 @@ final class ChangeDraft implements PipelineDraft {
   }
 
   static boolean fits(Sample sample) {
-    return sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeDraft::isChange);
+    return ChangeTools.of(sample).isPresent();
   }
 
   /** Whether an upsert with no options would do, since the records give its columns and its key. */
@@ -113,13 +117,6 @@ final class ChangeDraft implements PipelineDraft {
     return columns.all().stream().map(column -> column.from().get(0)).collect(Collectors.toSet());
   }
 
-  private static boolean isChange(Fields record) {
-    Fields event = record.unwrapped();
-    return OPS.contains(event.text("op"))
-        && event.get("source") instanceof Fields
-        && (event.fields().containsKey("after") || event.fields().containsKey("before"));
-  }
-
   @Override
   public boolean isEmpty() {
     return columns.all().isEmpty();
@@ -134,7 +131,9 @@ final class ChangeDraft implements PipelineDraft {
     if (declaresColumns()) {
       yaml.comment(
           0,
-          lacksSchema
+          lacksSchema && !isRelational
+              ? "The records have no schema, so the types are guesses."
+              : lacksSchema
               ? "Without a schema, the types are guesses: a decimal can look like a string, and a time like a long."
               : "The columns are declared, because a table cannot have all of the schema's names.");
       columns.write(yaml);
@@ -180,7 +179,7 @@ final class ChangeDraft implements PipelineDraft {
         (field, guess) -> {
           ColumnType type = types.get(field);
           return type == null
-              ? SourceTypes.withoutSchema(field, guess)
+              ? (isRelational ? SourceTypes.withoutSchema(field, guess) : guess)
               : SourceTypes.converted(type, guess);
         });
   }
@@ -212,13 +211,26 @@ final class ChangeDraft implements PipelineDraft {
       steps.addTombstone();
       return;
     }
-    RecordContent event = read(value);
-    if (event instanceof RecordContent.Write write) {
-      written.add(add(write.origin(), write.after(), kafkaKey, value));
-    } else if (event instanceof RecordContent.Delete delete && delete.before() != null) {
-      deleted.add(add(delete.origin(), delete.before(), kafkaKey, value));
-    } else {
-      truncates |= event instanceof RecordContent.Truncate;
+    ChangeTools.Read read = changes.read(kafkaKey, value);
+    isRelational &= read.key() == null;
+    if (read.key() != null && !read.key().isEmpty() && read.changes().get(0).row() != null) {
+      namedKey = read.key();
+    }
+    for (RecordContent event : read.changes()) {
+      if (event instanceof RecordContent.Write write) {
+        written.add(add(write.origin(), write.after(), kafkaKey, value));
+      } else if (event instanceof RecordContent.Update update) {
+        written.add(add(update.origin(), update.row(), kafkaKey, value));
+      } else if (event instanceof RecordContent.Delete delete && delete.before() != null) {
+        deleted.add(add(delete.origin(), delete.before(), kafkaKey, value));
+      } else if (event instanceof RecordContent.Truncate) {
+        truncates = true;
+      } else if (tool == ChangeLog.Tool.DMS) {
+        Fields control = Sample.tryToRead(value).orElse(NOTHING);
+        if (!ChangeTools.definedKey(control).isEmpty()) {
+          definedKeys.add(ChangeTools.definedKey(control));
+        }
+      }
     }
   }
 
@@ -228,43 +240,29 @@ final class ChangeDraft implements PipelineDraft {
     Fields row = sample.read(payload);
     steps.add(
         new ChangeKey.Step(
-            origin.op(), row, origin.op().equals("u") ? before(value) : null, origin.table()));
-    kafkaKeys.add(kafkaKey, row);
+            origin.op(), row, origin.op().equals("u") && isRelational ? changes.before(value) : null, origin.table()));
+    kafkaKeys.add(isRelational ? kafkaKey : null, row);
     if (payload.schema() instanceof ColumnType.Struct struct) {
       struct.fields().forEach(field -> types.put(field.name(), field.type()));
     } else {
       lacksSchema = true;
     }
     if (tables.isEmpty()) {
-      describeTable(Sample.tryToRead(value).orElse(NOTHING));
+      describeTable(Sample.tryToRead(value).orElse(NOTHING), origin.table());
     }
     tables.add(origin.table());
     return row;
   }
 
-  private RecordContent read(byte[] value) throws BadValueException {
-    try {
-      return changes.read(payloads.read(value));
-    } catch (UnavailableException e) {
-      throw new IllegalStateException("JSON needs no service", e);
+  private void describeTable(Fields record, String table) {
+    if (tool != ChangeLog.Tool.DEBEZIUM) {
+      String[] parts = ("." + table).split("\\.", -1);
+      names = PipelineNames.ofTable("", parts[parts.length - 2], parts[parts.length - 1]);
+      return;
     }
-  }
-
-  /** The row before an update, converted as the row after it is. */
-  private Fields before(byte[] value) throws BadValueException {
-    try {
-      return new SampleNodeReader().read(payloads.read(value)).get("before") instanceof Fields row
-          ? row
-          : NOTHING;
-    } catch (UnavailableException e) {
-      throw new IllegalStateException("JSON needs no service", e);
-    }
-  }
-
-  private void describeTable(Fields record) {
     Fields source = record.unwrapped().get("source") instanceof Fields fields ? fields : NOTHING;
     String namespace = source.text(source.text("schema").isEmpty() ? "db" : "schema");
-    names = PipelineNames.ofTable(source.text("name"), namespace, source.text("table"));
+    names = PipelineNames.ofTable(source.text("name"), namespace, source.text(isRelational ? "table" : "collection"));
     if (record.get("schema") instanceof Fields schema) {
       SourceTypes.schemasOf(List.of(schema), "after").forEach(rowSchemas::add);
     }

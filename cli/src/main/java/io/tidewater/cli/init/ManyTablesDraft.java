@@ -37,7 +37,7 @@ final class ManyTablesDraft implements PipelineDraft {
                 .distinct()
                 .toList());
     boolean areChanges =
-        parts.stream().allMatch(part -> part.field().isEmpty() && ChangeDraft.fits(part.sample()));
+        parts.stream().allMatch(part -> part.field().isEmpty() && ChangeTools.of(part.sample()).equals(Optional.of(ChangeLog.Tool.DEBEZIUM)));
     Optional<String> open = topics.openPattern().filter(unused -> areChanges);
     this.mirrorsDatabase = open.isPresent();
     this.pattern = open.or(topics::closedPattern).orElse(null);

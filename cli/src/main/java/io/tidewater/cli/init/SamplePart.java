@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  */
 record SamplePart(String topic, List<String> field, String text, Sample sample) {
   private static final Pattern TOPIC = Pattern.compile("\\w[\\w.-]{0,248}");
-  private static final List<String> SOURCE_TABLE = List.of("source", "table");
+  
 
   /** Splits it by topic, and each topic by the database's table or by the kind of event. */
   static List<SamplePart> of(Sample whole, String subject) {
@@ -52,10 +52,13 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
   }
 
   private static List<SamplePart> ofTopic(String topic, Sample sample, String subject) {
-    List<String> field = SOURCE_TABLE;
+    List<String> field = List.of();
     Map<String, Sample> parts = Map.of();
-    if (ChangeDraft.fits(sample)) {
-      parts = sample.split(record -> ChangeOrigin.of(record).map(ChangeOrigin::table));
+    ChangeLog.Tool tool = ChangeTools.of(sample).orElse(null);
+    if (tool != null) {
+      List<String> path = ChangeTools.tableField(sample, tool);
+      field = path;
+      parts = sample.split(record -> tool == ChangeLog.Tool.DEBEZIUM ? ChangeOrigin.of(record).map(ChangeOrigin::table) : textAt(path, record));
     } else {
       KindField kind = KindField.in(sample, subject).orElse(null);
       if (kind != null) {
@@ -68,6 +71,12 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
       found.add(new SamplePart(topic, field, part.getKey(), part.getValue()));
     }
     return found.size() > 1 ? found : List.of(new SamplePart(topic, List.of(), "", sample));
+  }
+
+  private static Optional<String> textAt(List<String> path, InputRecord record) {
+    return Optional.ofNullable(record.value())
+        .flatMap(Sample::tryToRead)
+        .map(fields -> fields.at(path) instanceof SampleNode.Scalar name && !name.text().isEmpty() ? name.text() : null);
   }
 
   /** The value of {@code when}. */

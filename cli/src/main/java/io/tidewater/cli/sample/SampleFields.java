@@ -111,8 +111,10 @@ final class SampleFields {
     }
   }
 
-  private static JsonNode after(JsonNode change) {
-    return (change.has("payload") ? change.path("payload") : change).path("after");
+  private JsonNode after(JsonNode change) throws IOException {
+    JsonNode row = (change.has("payload") ? change.path("payload") : change).path(EnvelopeLayout.of(format.envelope().tool()).after());
+    // MongoDB's is in a string.
+    return row.isTextual() ? JSON.readTree(row.asText()) : row;
   }
 
   private static String folded(List<String> path) {

@@ -1,4 +1,7 @@
 package io.tidewater.jobs.backfill;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
+import java.util.Collections;
+import io.tidewater.operators.decode.ChangeLog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -48,6 +51,7 @@ final class BackfillDecoder {
   /** For rows that no connector wrote, in which digits in quotes are never base64. */
   private final RecordFormat.Decoder ofPlainRows;
 
+  private final EnvelopeLayout envelope;
   private final boolean isChangeLog;
   private final boolean isOfTable;
   private final String op;
@@ -88,7 +92,10 @@ final class BackfillDecoder {
                 .newDecoder();
     RowShape shape = shapeFor(declared, source);
     this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));
-    this.ofPlainRows = decoders.apply(shape.reading(Column::withDigits), Selection.ALL);
+    ChangeLog log = shape.changeLog();
+    this.envelope = EnvelopeLayout.of(log == null ? ChangeLog.Tool.DEBEZIUM : log.tool());
+    RowShape wrapped = log == null ? shape : shape.withChangeLog(log.writtenBy(ChangeLog.Tool.DEBEZIUM));
+    this.ofPlainRows = decoders.apply(wrapped.reading(Column::withDigits), Selection.ALL);
   }
 
   /** One that leaves the table's columns as they are. */
@@ -180,7 +187,7 @@ final class BackfillDecoder {
     return new Selection(conditions, true);
   }
 
-  /** With no log position, it loses to every change. */
+  /** Debezium's, whatever the source's is. With no log position, it loses to every change. */
   private byte[] inEnvelope(byte[] row, long committedAt) {
     ByteArrayOutputStream envelope = new ByteArrayOutputStream();
     envelope.writeBytes(
@@ -196,7 +203,7 @@ final class BackfillDecoder {
   }
 
   /** Whether it is one whole object, and no attempt at an envelope. */
-  private static boolean isPlainRow(byte[] value) {
+  private boolean isPlainRow(byte[] value) {
     Set<String> names = new HashSet<>();
     try (JsonParser parser = JSON.createParser(value)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -209,7 +216,7 @@ final class BackfillDecoder {
       }
       return parser.nextToken() == null
           && !names.containsAll(Set.of("schema", "payload"))
-          && !(names.contains("op") && (names.contains("after") || names.contains("before")));
+          && !(envelope.fits(names) && (names.contains(envelope.after()) || !Collections.disjoint(names, envelope.beforeAmong(names))));
     } catch (IOException notJson) {
       return false;
     }

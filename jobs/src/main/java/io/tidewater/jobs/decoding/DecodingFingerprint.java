@@ -1,4 +1,5 @@
 package io.tidewater.jobs.decoding;
+import java.time.ZoneOffset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -61,6 +62,10 @@ public final class DecodingFingerprint {
     }
     for (Target.Match match : pipeline.target().matches()) {
       text += "When[field=" + list(match.field()) + ", equals=" + match.text() + "]";
+    }
+    ChangeLog log = shape.changeLog();
+    if (log != null && !log.zone().normalized().equals(ZoneOffset.UTC)) {
+      text += "Zone[" + log.zone().getId() + "]";
     }
     text += computation(shape.computation()) + (shape.isPartial() ? "Partial" : "");
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.decoding;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
@@ -120,9 +121,17 @@ final class ShapeFinder {
     return columns;
   }
 
-  private List<String> keyFieldsOf(KafkaRecord record) throws UnavailableException, NoKeyException {
+  private List<String> keyFieldsOf(KafkaRecord record) throws BadValueException, UnavailableException, NoKeyException {
     if (keys == null) {
       return List.of();
+    }
+    EnvelopeReader envelope = InputFormat.envelopeOf(target.rows().changeLog(), keys);
+    var unused = envelope.unwrap(record, values);
+    List<String> named = envelope.keyFieldsOf(record);
+    if (named != null && named.isEmpty()) {
+      throw noKey(record, "does not name a primary key");
+    } else if (named != null) {
+      return named;
     }
     byte[] key = record.key();
     String fault = "has no Kafka key, as when its table has no primary key";
@@ -135,7 +144,11 @@ final class ShapeFinder {
     } catch (BadValueException e) {
       fault = "has a Kafka key that is not written as source.key-format says";
     }
-    throw new NoKeyException(
+    throw noKey(record, fault);
+  }
+
+  private NoKeyException noKey(KafkaRecord record, String fault) {
+    return new NoKeyException(
         "The pipeline file names no key, and the change at offset %d of %s-%d %s. Name the columns that identify a row in %s.key, or keep every change with job: ingest."
             .formatted(
                 record.offset(), record.topic(), record.partition(), fault, target.kind().word()));

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline;
+import io.tidewater.operators.decode.ChangeLog;
 
 /** What a record's value has around its rows, whatever its encoding. */
 public enum SourceEnvelope {
@@ -10,5 +11,10 @@ public enum SourceEnvelope {
   /** Oracle GoldenGate's. */
   OGG,
   /** That of AWS's Database Migration Service. */
-  DMS
+  DMS;
+
+  /** The tool that writes it, for any but {@link #NONE}. */
+  public ChangeLog.Tool tool() {
+    return ChangeLog.Tool.valueOf(name());
+  }
 }

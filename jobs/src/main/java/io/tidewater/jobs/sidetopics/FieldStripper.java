@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * thread.
  */
 final class FieldStripper {
-  private static final List<String> IMAGES = List.of(RecordFields.BEFORE, RecordFields.AFTER);
+  
 
   private final RecordEncodings parts;
   private final RowShape shape;
@@ -77,7 +77,7 @@ final class FieldStripper {
       } else if (value != null) {
         var within = new Blanks(List.of(field));
         value.leaves().stream()
-            .map(leaf -> value.isEnvelope() ? inRow(leaf.path()) : leaf.path())
+            .map(leaf -> value.isEnvelope() ? inRow(leaf.path(), value) : leaf.path())
             .filter(path -> within.covers(path) && !isRead(path))
             .distinct()
             .forEach(unused::add);
@@ -105,11 +105,11 @@ final class FieldStripper {
                         || (column.part() == RecordPart.KEY
                             && reads(column.namesake(), column.type(), field)))
         || parts.appetite().fields().stream()
-            .anyMatch(path -> reads(inRow(path), ColumnType.Simple.STRING, field));
+            .anyMatch(path -> reads(path, ColumnType.Simple.STRING, field));
   }
 
-  private List<String> inRow(List<String> path) {
-    return shape.changeLog() != null && path.size() > 1 && IMAGES.contains(path.get(0))
+  private List<String> inRow(List<String> path, RecordFields change) {
+    return shape.changeLog() != null && path.size() > 1 && change.images().contains(path.subList(0, 1))
         ? path.subList(1, path.size())
         : path;
   }

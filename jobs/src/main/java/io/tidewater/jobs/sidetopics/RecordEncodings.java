@@ -68,11 +68,11 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
   }
 
   RecordFields.Reader newValueReader() {
-    return new RecordFields.Reader(values, Blanker.Piece.VALUE);
+    return new RecordFields.Reader(values, Blanker.Piece.VALUE, shape.changeLog());
   }
 
   RecordFields.Reader newKeyReader() {
-    return new RecordFields.Reader(keys, Blanker.Piece.KEY);
+    return new RecordFields.Reader(keys, Blanker.Piece.KEY, shape.changeLog());
   }
 
   /** A rollup of a change log tells resent changes by all of their fields. */

@@ -26,17 +26,18 @@ import org.jspecify.annotations.Nullable;
  * For use by one thread.
  */
 public final class SharedSubjectFinder {
-  private static final List<List<String>> ROW = List.of(List.of(), List.of(RecordFields.AFTER));
-  private static final List<List<String>> BEFORE = List.of(List.of(RecordFields.BEFORE));
+  private static final List<List<String>> ROOT = List.of(List.of());
 
   private final RecordFields.Reader values;
   private final RecordFields.Reader keys;
   private final FieldStripper stripper;
+  private final SideTopicKind side;
 
   public SharedSubjectFinder(RecordEncodings parts, SideTopicKind side) {
     this.values = parts.newValueReader();
     this.keys = parts.newKeyReader();
     this.stripper = new FieldStripper(parts, side);
+    this.side = side;
   }
 
   /** As {@link SubjectFinder#without}. */
@@ -66,10 +67,19 @@ public final class SharedSubjectFinder {
       return holds ? Optional.of(stored.erased()) : Optional.empty();
     }
     boolean isTaken = stripper.isTaken(source);
+    Optional<Stored> others =
+        isTaken || value == null || !value.isEnvelope()
+            ? Optional.empty()
+            : OthersRows.of(stored, value, side, row -> fields.stream().anyMatch(field -> has(field, at(field, ROOT, row))));
+    if (others.isPresent()) {
+      return without(fields, unusual, others.get()).or(() -> others);
+    }
+    List<List<String>> old = value == null ? List.of() : value.before();
+    List<List<String>> now = value == null ? List.of() : Stream.concat(ROOT.stream(), value.after().stream()).toList();
     List<List<String>> found = new ArrayList<>();
     for (ErasedField field : fields) {
-      List<LeafField> before = at(field, BEFORE, value);
-      List<LeafField> row = at(field, ROW, value);
+      List<LeafField> before = at(field, old, value);
+      List<LeafField> row = at(field, now, value);
       boolean isOwn =
           isAttached(field, source)
               || has(field, row.isEmpty() ? before : row)
@@ -82,7 +92,7 @@ public final class SharedSubjectFinder {
     }
     if (!isTaken && value != null && !found.isEmpty()) {
       // The change has given the row to someone else, who must not lose it.
-      byte[] blanked = value.with(new Blanks(found).within(BEFORE));
+      byte[] blanked = value.with(new Blanks(found).within(old));
       return Optional.of(blanked == null ? stored.erased() : stored.with(source.key(), blanked));
     }
     List<List<String>> unused = stripper.unusedOf(found, source);
@@ -128,10 +138,12 @@ public final class SharedSubjectFinder {
 
   private static List<LeafField> at(
       ErasedField field, List<List<String>> parts, @Nullable RecordFields fields) {
+    return fields == null ? List.of() : at(field, parts, fields.leaves());
+  }
+
+  private static List<LeafField> at(ErasedField field, List<List<String>> parts, List<LeafField> leaves) {
     Blanks place = new Blanks(spellings(field)).within(parts);
-    return fields == null
-        ? List.of()
-        : fields.leaves().stream().filter(leaf -> place.covers(leaf.path())).toList();
+    return leaves.stream().filter(leaf -> place.covers(leaf.path())).toList();
   }
 
   /** Some producers flatten a path into one name. */

@@ -32,9 +32,7 @@ import org.jspecify.annotations.Nullable;
  * subject's. For use by one thread.
  */
 public final class SubjectFinder {
-  private static final List<List<String>> BEFORE = List.of(List.of(RecordFields.BEFORE));
-  private static final List<String> IMAGES = List.of(RecordFields.BEFORE, RecordFields.AFTER);
-  private static final List<List<String>> AFTER = List.of(List.of(RecordFields.AFTER));
+  private static final List<List<String>> ROOT = List.of(List.of());
 
   private final RowShape shape;
   private final SideTopicKind side;
@@ -61,7 +59,9 @@ public final class SubjectFinder {
     if (columns.isEmpty() || stored.omitted() == Omitted.ERASED) {
       return Optional.empty();
     }
-    Optional<Stored> kept = inKeyAndValue(columns, unusual, stored);
+    Optional<Stored> others = othersRows(columns, stored);
+    Optional<Stored> rows = inKeyAndValue(columns, unusual, others.orElse(stored)).or(() -> others);
+    Optional<Stored> kept = withoutEchoes(columns, unusual, rows.orElse(stored)).or(() -> rows);
     KafkaRecord rest = kept.orElse(stored).record().source();
     List<Header> headers = new ArrayList<>();
     for (Header header : rest.headers()) {
@@ -72,6 +72,25 @@ public final class SubjectFinder {
     return headers.equals(rest.headers())
         ? kept
         : Optional.of(kept.orElse(stored).withHeaders(headers));
+  }
+
+  /** A keyed table gets all rows of an erased late event at once, so those need not be kept. */
+  private Optional<Stored> othersRows(List<SubjectColumn> columns, Stored stored) throws UnavailableException {
+    RecordFields value = shape.changeLog() == null ? null : values.of(stored.record().source());
+    if (value == null || !isChange(value) || (side == SideTopicKind.REPAIR && shape.deletes() != null)) {
+      return Optional.empty();
+    }
+    return OthersRows.of(
+        stored, value, side,
+        row -> columns.stream().anyMatch(column -> has(column, at(column, ROOT, row))));
+  }
+
+  private Optional<Stored> withoutEchoes(List<SubjectColumn> columns, List<String> unusual, Stored stored) throws UnavailableException {
+    RecordFields value = shape.changeLog() == null ? null : values.of(stored.record().source());
+    return value == null
+        ? Optional.empty()
+        : OthersRows.withoutEchoes(
+            stored, value, text -> columns.stream().anyMatch(column -> ByteSearch.finds(text, column::isSubject, unusual)));
   }
 
   /** Whether a header that no column reads has a subject in it. */
@@ -102,7 +121,7 @@ public final class SubjectFinder {
       } else if (isInKey(column, source, key) || isOf(column, unusual, stored, value)) {
         return Optional.of(stored.erased());
       }
-      if (isChange(value) && has(column, at(column, BEFORE, value))) {
+      if (value != null && isChange(value) && has(column, at(column, value.before(), value))) {
         formerly.addAll(column.paths);
       }
     }
@@ -112,7 +131,12 @@ public final class SubjectFinder {
       return withoutMentions(columns, stored, value);
     }
     // The change has given the row to someone else, who must not lose it.
-    byte[] blanked = value.with(new Blanks(formerly).within(BEFORE));
+    Blanks old = new Blanks(formerly).within(value.before());
+    // Among several rows, another's old key must stay.
+    byte[] blanked =
+        shape.changeLog() != null && shape.changeLog().hasSeveralRows()
+            ? value.without(old, text -> columns.stream().anyMatch(column -> column.isSubject(text)))
+            : value.with(old);
     Stored kept = blanked == null ? stored.erased() : stored.with(source.key(), blanked);
     RecordFields rest = values.of(kept.record().source());
     return Optional.of(rest == null ? kept : withoutMentions(columns, kept, rest).orElse(kept));
@@ -165,7 +189,7 @@ public final class SubjectFinder {
     List<List<String>> unknown =
         value.leaves().stream()
             .map(LeafField::path)
-            .filter(path -> path.size() > depth && (depth == 0 || IMAGES.contains(path.get(0))))
+            .filter(path -> path.size() > depth && (depth == 0 || value.images().contains(path.subList(0, 1))))
             .map(path -> path.subList(0, depth + 1))
             .distinct()
             .filter(path -> !isRead(path.get(depth)))
@@ -200,9 +224,9 @@ public final class SubjectFinder {
       return Stream.of(source.key(), rest)
           .anyMatch(bytes -> bytes != null && ByteSearch.finds(bytes, column::isSubject, unusual));
     }
-    List<LeafField> own = at(column, isChange(value) ? AFTER : List.of(List.of()), value);
-    if (own.isEmpty() && isChange(value)) {
-      own = at(column, BEFORE, value);
+    List<LeafField> own = at(column, value != null && isChange(value) ? value.after() : ROOT, value);
+    if (own.isEmpty() && value != null && isChange(value)) {
+      own = at(column, value.before(), value);
     }
     if (!own.isEmpty() || side == SideTopicKind.REPAIR) {
       return has(column, own);
@@ -244,10 +268,12 @@ public final class SubjectFinder {
 
   private static List<LeafField> at(
       SubjectColumn column, List<List<String>> parts, @Nullable RecordFields fields) {
+    return fields == null ? List.of() : at(column, parts, fields.leaves());
+  }
+
+  private static List<LeafField> at(SubjectColumn column, List<List<String>> parts, List<LeafField> leaves) {
     Blanks field = new Blanks(column.paths).within(parts);
-    return fields == null
-        ? List.of()
-        : fields.leaves().stream().filter(leaf -> field.covers(leaf.path())).toList();
+    return leaves.stream().filter(leaf -> field.covers(leaf.path())).toList();
   }
 
   private static boolean has(SubjectColumn column, List<LeafField> leaves) {

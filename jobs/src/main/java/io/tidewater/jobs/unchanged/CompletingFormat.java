@@ -41,7 +41,7 @@ public record CompletingFormat(
     AUDIT
   }
 
-  /** For the table as it is now. The format itself, unless its rows are a change log's. */
+  /** For the table as it is now. The format itself, unless its rows are Debezium's. */
   public static RecordFormat around(
       RecordFormat format,
       Pipeline pipeline,
@@ -50,7 +50,7 @@ public record CompletingFormat(
       TableAccess table,
       Reader reader) {
     ChangeLog log = rows.shape().changeLog();
-    if (log == null || log.use().isAggregated()) {
+    if (log == null || log.tool() != ChangeLog.Tool.DEBEZIUM || log.use().isAggregated()) {
       return format;
     }
     ChangeTopics topics = ChangeTopics.of(pipeline, rows.shape(), values, table);

@@ -67,15 +67,16 @@ public final class RowsSink {
     if (job.equals(ProgressKeys.LIVE)) {
       return this;
     }
+    List<String> identity = target().rows().rowOfRecord();
     // With its partition columns in the key, only a row's own partition is searched.
     List<String> partition =
         search == Search.WHOLE_TABLE
             ? List.of()
             : tables.partitionColumns().stream()
-                .filter(name -> !SystemColumns.TIE_BREAKERS.contains(name))
+                .filter(name -> !identity.contains(name))
                 .toList();
     sink.key(
-            Stream.concat(SystemColumns.TIE_BREAKERS.stream(), partition.stream())
+            Stream.concat(identity.stream(), partition.stream())
                 .distinct()
                 .toArray(String[]::new))
         // Rows without coordinates are from another engine, and must be left alone.

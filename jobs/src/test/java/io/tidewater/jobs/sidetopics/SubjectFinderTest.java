@@ -72,6 +72,34 @@ class SubjectFinderTest {
         .isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+      canal-json | DEAD_LETTERS | {'type':'UPDATE','es':1,'data':[{'id':'c-1'},{'id':'c-47'}],'old':[{'n':'1'},{'n':'2'}],'sql':'x'} \
+          | {'type':'UPDATE','es':1,'data':[{'id':'c-1'},null],'old':[{'n':'1'},null],'sql':null}
+      canal-json | DEAD_LETTERS | {'type':'UPDATE','es':1,'data':[{'id':'a'},{'id':'b'}],'old':[{'id':'c-47'},{'id':'c-1'}]} \
+          | {'type':'UPDATE','es':1,'data':[{'id':'a'},{'id':'b'}],'old':[{},{'id':'c-1'}]}
+      canal-json | DEAD_LETTERS | {'type':'DELETE','es':1,'data':[null,{'id':'c-47'}]}          | erased
+      canal-json | REPAIR       | {'type':'INSERT','es':1,'data':[{'id':'c-1'},{'id':'c-47'}]}  | erased
+      canal-json | REPAIR       | {'type':'INSERT','es':1,'data':[{'id':'c-1'}],'table':'c-47'} | kept
+      maxwell-json | REPAIR     | {'database':'d','type':'insert','ts':1,'data':{'id':'c-1'},'query':'values (c-1), (c-47)'} \
+          | {'database':'d','type':'insert','ts':1,'data':{'id':'c-1'},'query':null}
+      ogg-json   | REPAIR       | {'op_type':'D','before':{'ID':'c-47'}}                        | erased
+      dms-json   | REPAIR       | {'data':{'id':'c-1'},'was':{'id':'c-47'},'metadata':{'a':1}} \
+          | {'data':{'id':'c-1'},'was':{'id':null},'metadata':{'a':1}}
+      debezium-json | REPAIR    | {'op':'c','source':{'connector':'mongodb'},'after':'{\\'id\\':{\\'$oid\\':\\'c-47\\'}}'} | erased
+      debezium-json | REPAIR    | {'op':'c','source':{'connector':'mongodb'},'after':'{\\'id\\':\\'c-1\\'}'} | kept
+      """)
+  void eachToolsChangeLosesOnlyTheSubject(String format, SideTopicKind side, String value, String expected) throws Exception {
+    assertThat(outcome(format, "id", side, null, bytes(value))).isEqualTo(expected);
+  }
+
+  @Test
+  void aDocumentsDeleteIsKnownByItsKafkaKey() throws Exception {
+    byte[] delete = bytes("{'op':'d','source':{'connector':'mongodb'},'after':null}");
+
+    assertThat(outcome("debezium-json", "_id", SideTopicKind.REPAIR, bytes("{'id':'\\'c-47\\''}"), delete)).isEqualTo("erased");
+  }
+
   @Test
   void bytesThatAreNoUtf8TextAreSearchedToo() throws Exception {
     byte[] avro = {0, 0, 0, 0, 9, 8, 'c', '-', '4', '7', 'x'};

@@ -1,4 +1,6 @@
 package io.tidewater.operators.decode;
+import java.time.ZoneOffset;
+import java.time.ZoneId;
 
 import java.io.Serializable;
 import java.time.Instant;
@@ -10,13 +12,40 @@ import java.util.List;
  * @param restarts ascending; at each, log positions began again, so a change committed at or after
  *     it is newer than any committed before
  * @param unavailableValue what the connector writes for a value that an update left out as
- *     unchanged
+  *     unchanged
+ * @param zone that of the commit times which the tool writes without an offset
  */
 public record ChangeLog(
-    Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue)
+    Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue, Tool tool, ZoneId zone)
     implements Serializable {
   /** Debezium's default for {@link #unavailableValue}. */
   public static final String UNAVAILABLE_VALUE = "__debezium_unavailable_value";
+
+  /** A change log that Debezium wrote. */
+  public ChangeLog(Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue) {
+    this(use, onTruncate, restarts, unavailableValue, Tool.DEBEZIUM, ZoneOffset.UTC);
+  }
+
+  /** The same settings, for another tool's records. */
+  public ChangeLog writtenBy(Tool other) {
+    return new ChangeLog(use, onTruncate, restarts, unavailableValue, other, zone);
+  }
+
+  /** Whether a record may have the changes of several rows. */
+  public boolean hasSeveralRows() {
+    return tool == Tool.CANAL;
+  }
+
+  /** The program whose envelope the records have. A partition's stored memory holds its name. */
+  public enum Tool {
+    DEBEZIUM,
+    CANAL,
+    MAXWELL,
+    /** Oracle GoldenGate. */
+    OGG,
+    /** AWS Database Migration Service. */
+    DMS
+  }
 
   /** What the rows stand for. */
   public enum Use {

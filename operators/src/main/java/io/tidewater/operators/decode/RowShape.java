@@ -243,6 +243,18 @@ public record RowShape(
         isPartial);
   }
 
+  /** The same shape, for this change log. */
+  public RowShape withChangeLog(ChangeLog other) {
+    return new RowShape(columns, unknownFields, eventTime, key, orderBy, required, deletes, privacy, other, computation, isPartial);
+  }
+
+  /** The columns that tell apart the rows of a table without a key, where each record lands once. */
+  public List<String> rowOfRecord() {
+    return changeLog != null && changeLog.hasSeveralRows()
+        ? Stream.concat(SystemColumns.TIE_BREAKERS.stream(), Stream.of(SystemColumns.SOURCE_POSITION.name())).toList()
+        : SystemColumns.TIE_BREAKERS;
+  }
+
   /** The same shape, with these private fields. */
   public RowShape hiding(Privacy other) {
     return new RowShape(

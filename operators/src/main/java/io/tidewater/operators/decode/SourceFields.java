@@ -11,6 +11,9 @@ import java.util.Set;
  */
 public record SourceFields(
     Set<String> names, Set<String> nullWhenAdded, boolean ofTable, Branches branches) {
+  /** For a row whose fields say nothing of its table's columns, as where nulls are left out. */
+  public static final SourceFields UNKNOWN = new SourceFields(Set.of(), Set.of(), false);
+
   /** Copies the sets. */
   public SourceFields {
     names = Set.copyOf(names);

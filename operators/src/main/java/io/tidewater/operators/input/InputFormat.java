@@ -1,4 +1,5 @@
 package io.tidewater.operators.input;
+import org.apache.flink.annotation.Internal;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -129,7 +130,7 @@ public final class InputFormat implements RecordFormat {
    */
   public static boolean hasRow(KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
       throws BadValueException, UnavailableException {
-    return envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row() != null;
+    return envelopeOf(log, values).unwrap(record, values).row() != null;
   }
 
   /**
@@ -140,7 +141,7 @@ public final class InputFormat implements RecordFormat {
   public static Optional<Payload> rowWithoutSchema(
       KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
       throws BadValueException, UnavailableException {
-    return Optional.ofNullable(envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row())
+    return Optional.ofNullable(envelopeOf(log, values).unwrap(record, values).row())
         .filter(row -> row.schema() == null);
   }
 
@@ -152,17 +153,28 @@ public final class InputFormat implements RecordFormat {
   public static Optional<List<Column>> columnsOf(
       KafkaRecord record, Encoding.Reader values, @Nullable ChangeLog log)
       throws BadValueException, UnavailableException {
-    Payload fields = envelopeOf(log, EarlierPositions.NONE).unwrap(record, values).row();
-    if (fields == null) {
-      return Optional.empty();
-    }
+    Payload fields = envelopeOf(log, values).unwrap(record, values).row();
+    return fields == null ? Optional.empty() : Optional.of(columnsOf(fields));
+  }
+
+  /**
+   * The columns that a row's own schema gives.
+   *
+   * @throws BadValueException if it has no schema
+   */
+  public static List<Column> columnsOf(Payload fields) throws BadValueException {
     if (!(fields.schema() instanceof Struct struct)) {
       throw new BadValueException("it carries no schema of its fields");
     }
-    return Optional.of(
-        Structs.without(struct, List.of()).fields().stream()
+    return Structs.without(struct, List.of()).fields().stream()
             .map(field -> Column.of(field.name(), field.type()))
-            .toList());
+            .toList();
+  }
+
+  /** A reader of single records, for Tidewater's own tools. It takes the reader of Kafka keys. */
+  @Internal
+  public static EnvelopeReader envelopeOf(@Nullable ChangeLog log, Encoding.Reader keys) {
+    return Envelopes.of(log, keys);
   }
 
   @Override
@@ -178,22 +190,21 @@ public final class InputFormat implements RecordFormat {
   @Override
   public Decoder newDecoder() {
     Encoding.Reader valueReader = values.newReader();
-    Encoding.Reader keyReader = keys == null ? null : keys.newReader();
-    EnvelopeReader envelope = envelopeOf(shape.changeLog(), earlier);
     // A default may still choose the record's table.
     Encoding.Reader rowReader =
         shape.isPartial() ? values.withoutDefaults().newReader() : valueReader;
+    Encoding.Reader plainKeys = keys == null ? null : keys.newReader();
+    Encoding.Reader keyReader = plainKeys == null ? null : Envelopes.keysOf(shape, plainKeys);
+    EnvelopeReader envelope = Envelopes.of(shape, earlier, plainKeys == null ? valueReader : plainKeys);
     Decoder decoder =
         new InputDecoder(shape, guard, rowReader, envelope, keyReader, rules, evolution);
     if (isKeyedByKafka) {
-      decoder = new KeyCheckingDecoder(decoder, shape, Objects.requireNonNull(keyReader));
+      decoder = new KeyCheckingDecoder(decoder, shape, envelope, Objects.requireNonNull(keyReader));
     }
     return selection.takesAll()
         ? decoder
         : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);
   }
 
-  private static EnvelopeReader envelopeOf(@Nullable ChangeLog log, EarlierPositions earlier) {
-    return log == null ? EnvelopeReader.NONE : new DebeziumEnvelope(log, earlier);
-  }
+  
 }

@@ -80,6 +80,11 @@ public final class SideFormat {
           new SideRecord(source, record.reason(), record.judgedAt()), omitted, tables, protection);
     }
 
+    /** The same, with another reason. */
+    public Stored because(String reason) {
+      return new Stored(new SideRecord(record.source(), reason, record.judgedAt()), omitted, tables, protection);
+    }
+
     /** The same, with other headers of the source's. */
     public Stored withHeaders(List<Header> headers) {
       return new Stored(

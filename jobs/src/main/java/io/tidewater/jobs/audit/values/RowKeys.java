@@ -36,7 +36,7 @@ public final class RowKeys {
             ? column(declared, SystemColumns.SOURCE_TIMESTAMP.name())
             : null;
     isKeyed = !shape.key().isEmpty();
-    key = isKeyed ? columns(declared, shape.rowKey()) : List.of(topic, partition, epoch, offset);
+    key = isKeyed ? columns(declared, shape.rowKey()) : Stream.concat(Stream.of(topic, partition, epoch, offset), columns(declared, shape.rowOfRecord()).stream()).distinct().toList();
     version =
         Stream.concat(
                 columns(declared, shape.orderBy()).stream(), Stream.of(offset, partition, topic))
@@ -53,7 +53,7 @@ public final class RowKeys {
     return names.stream().map(name -> column(schema, name)).toList();
   }
 
-  /** False if each record has a row of its own. */
+  /** False if each record has rows of its own. */
   public boolean isKeyed() {
     return isKeyed;
   }

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.many;
+import io.tidewater.jobs.pipeline.yaml.ChangeLogOptions;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
@@ -40,8 +41,7 @@ final class EntryOptions {
           Option.FLINK);
   private static final List<Option> JOB_BLOCKS =
       List.of(Option.INGEST, Option.UPSERT, Option.ROLLUP, Option.HISTORY);
-  private static final List<Option> OF_CHANGE_LOGS =
-      List.of(Option.ON_TRUNCATE, Option.LOG_RESTARTS, Option.UNAVAILABLE_VALUE);
+  
   private static final String START_OFFSETS = Option.START.path() + ".offsets";
 
   private EntryOptions() {}
@@ -107,12 +107,12 @@ final class EntryOptions {
     String job = word(both, Option.JOB);
     List<Option> unfit = new ArrayList<>();
     JOB_BLOCKS.stream().filter(block -> !block.key().equals(job)).forEach(unfit::add);
-    if (Stream.of(Pipeline.Format.values())
-        .noneMatch(
-            format ->
-                format.isChangeLog() && Options.word(format).equals(word(both, Option.FORMAT)))) {
-      unfit.addAll(OF_CHANGE_LOGS);
-    }
+    unfit.addAll(
+        ChangeLogOptions.notFor(
+            Stream.of(Pipeline.Format.values())
+                .filter(format -> Options.word(format).equals(word(both, Option.FORMAT)))
+                .findAny()
+                .orElse(Pipeline.Format.JSON)));
     if (!job.equals(Option.UPSERT.key()) && word(defaults, Option.ON_TRUNCATE).equals("apply")) {
       unfit.add(Option.ON_TRUNCATE);
     }

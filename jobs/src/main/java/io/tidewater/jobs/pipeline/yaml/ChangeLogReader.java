@@ -1,4 +1,6 @@
 package io.tidewater.jobs.pipeline.yaml;
+import java.time.ZoneOffset;
+import java.time.ZoneId;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
@@ -13,23 +15,16 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the options of Debezium's formats. */
+/** Reads the options of the formats that are change logs. */
 record ChangeLogReader(Options options, Columns columns) {
-  private static final List<Option> OWN =
-      List.of(Option.ON_TRUNCATE, Option.LOG_RESTARTS, Option.UNAVAILABLE_VALUE);
 
   /** Null for a format that is no change log. */
   @Nullable ChangeLog read(Pipeline.Format format, JobBlock job, List<Reference> order) {
+    ChangeLogOptions.rejectOthers(options, format);
     if (!format.isChangeLog()) {
-      OWN.stream()
-          .flatMap(option -> options.filled(option).stream())
-          .forEach(
-              value ->
-                  value.reject(
-                      "is only for Debezium",
-                      "remove it, or set source.format to debezium-json or debezium-avro"));
       return null;
     }
+    ChangeLog.Tool tool = format.envelope().tool();
     ChangeLog.Use use =
         switch (job) {
           case UPSERT, HISTORY -> ChangeLog.Use.MIRROR;
@@ -45,7 +40,16 @@ record ChangeLogReader(Options options, Columns columns) {
               "has _source_change, which a rollup adds to its events",
               "rename the column, and read the field with from: _source_change");
     }
-    return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue());
+    if (use.isAggregated() && tool != ChangeLog.Tool.DEBEZIUM) {
+      options
+          .stated(Option.FORMAT)
+          .orElseThrow()
+          .reject(
+              "cannot be rolled up, since a change that is sent again would count twice",
+              "keep the rows with job: upsert, and query that table");
+    }
+    ZoneId zone = options.stated(Option.SOURCE_ZONE).flatMap(Times::zone).orElse(ZoneOffset.UTC);
+    return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue(), tool, zone);
   }
 
   private boolean groupsByOp() {

@@ -1,4 +1,7 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
+import io.tidewater.jobs.pipeline.SourceEnvelope;
+import java.util.stream.Collectors;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
@@ -13,9 +16,7 @@ import java.util.stream.IntStream;
 
 /** Reads which records a table takes. */
 public record WhenReader(Options options, Pipeline.Format format) {
-  /** The fields of Debezium's {@code source} that are the same in all changes of a row. */
-  private static final List<String> STEADY =
-      List.of("table", "schema", "db", "name", "keyspace", "collection");
+  
 
   List<Target.Match> read(RowShape rows) {
     if (options.stated(Option.WHEN).isEmpty()) {
@@ -35,7 +36,7 @@ public record WhenReader(Options options, Pipeline.Format format) {
           .orElseThrow()
           .reject(
               "may differ between the changes of one row, so the table would miss updates and deletes",
-              "use source.table, source.schema, source.db or source.name; to filter by a column, use where");
+              "use " + steadyFields(format) + "; to filter by a column, use where");
     } else if (!format.isChangeLog()
         && rows.privacy().dropped().stream().anyMatch(dropped -> isWithin(path, dropped))) {
       field
@@ -50,7 +51,18 @@ public record WhenReader(Options options, Pipeline.Format format) {
   /** Whether this field may decide which table a record of this format goes to. */
   public static boolean canRoute(Pipeline.Format format, List<String> path) {
     return !format.isChangeLog()
-        || (path.size() == 2 && path.get(0).equals("source") && STEADY.contains(path.get(1)));
+        || EnvelopeLayout.of(format.envelope().tool()).names().contains(path);
+  }
+
+  /** The field with the table's name, in a format that is a change log. */
+  public static String tableField(Pipeline.Format format) {
+    return String.join(".", EnvelopeLayout.of(format.envelope().tool()).names().get(0));
+  }
+
+  private static String steadyFields(Pipeline.Format format) {
+    return format.envelope() == SourceEnvelope.DEBEZIUM
+        ? "source.table, source.schema, source.db or source.name"
+        : EnvelopeLayout.of(format.envelope().tool()).names().stream().map(path -> String.join(".", path)).collect(Collectors.joining(" or "));
   }
 
   private static boolean isWithin(List<String> path, List<String> outer) {

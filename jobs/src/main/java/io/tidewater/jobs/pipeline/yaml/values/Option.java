@@ -21,6 +21,7 @@ public enum Option {
   ON_TRUNCATE("source.on-truncate", "apply", "stop"),
   LOG_RESTARTS("source.log-restarts", "[2026-03-02T09:00:00Z]"),
   UNAVAILABLE_VALUE("source.unavailable-value", "__unchanged", ChangeLog.UNAVAILABLE_VALUE),
+  SOURCE_ZONE("source.zone", "Europe/Oslo", "UTC"),
   SOURCE_PROPERTIES("source.properties", "{security.protocol: SSL}"),
   WHEN("when", "{field: type, equals: click}"),
   WHEN_FIELD("when.field", "type"),

@@ -8,6 +8,7 @@ enum ConnectorKind {
   SQL_SERVER,
   ORACLE,
   DB2,
+  MONGODB,
   OTHER;
 
   /** Old releases of Debezium do not name the connector, but their fields give it away. */
@@ -20,6 +21,7 @@ enum ConnectorKind {
         case "sqlserver" -> SQL_SERVER;
         case "oracle" -> ORACLE;
         case "db2" -> DB2;
+        case "mongodb" -> MONGODB;
         default -> OTHER;
       };
     } else if (source.has("file") && source.has("pos")) {

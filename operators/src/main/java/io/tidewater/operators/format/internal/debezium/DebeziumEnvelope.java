@@ -1,4 +1,9 @@
 package io.tidewater.operators.format.internal.debezium;
+import io.tidewater.operators.format.internal.connect.ConnectJsonReader;
+import io.tidewater.operators.format.internal.mongodb.DocumentChange;
+import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
+import java.util.Set;
+import io.tidewater.operators.decode.Encoding;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -30,6 +35,8 @@ public final class DebeziumEnvelope implements EnvelopeReader {
 
   private static final RecordContent TOMBSTONE = new RecordContent.Other("tombstone");
 
+  private static final Set<String> WRITES = Set.of("c", "r", "u");
+
   /** For records that come without a memory. */
   private final Map<Partition, PartitionMemory> memories = new HashMap<>();
 
@@ -39,14 +46,20 @@ public final class DebeziumEnvelope implements EnvelopeReader {
   private final List<Instant> restarts;
   private final UnavailableMarkers markers;
   private final UnchangedFields unchanged;
+  private final DocumentChange documents = new DocumentChange();
+  private final DocumentKeys documentKeys;
+
+  /** Of the change that was read last. */
+  private boolean isOfMongoDb;
 
   /** A reader that knows nothing of the records before its first. */
   public DebeziumEnvelope(ChangeLog log) {
-    this(log, EarlierPositions.NONE);
+    this(log, EarlierPositions.NONE, new ConnectJsonReader());
   }
 
   /** A reader that asks what came before a partition that has no memory. */
-  public DebeziumEnvelope(ChangeLog log, EarlierPositions earlier) {
+  public DebeziumEnvelope(ChangeLog log, EarlierPositions earlier, Encoding.Reader keys) {
+    this.documentKeys = new DocumentKeys(keys);
     this.earlier = earlier;
     this.placer = new PositionAssigner(log, earlier);
     this.restarts = log.restarts();
@@ -59,8 +72,7 @@ public final class DebeziumEnvelope implements EnvelopeReader {
    * change is a {@code tombstone}, {@code heartbeat}, {@code schema-change}, {@code transaction} or
    * {@code message}.
    *
-   * @throws BadValueException if the value is nothing that Debezium writes for a relational
-   *     database
+   * @throws BadValueException if the value is nothing that Debezium writes
    */
   public RecordContent read(@Nullable Payload value) throws BadValueException {
     return this.<BadValueException>read(value, (place, effect) -> place.position());
@@ -75,7 +87,21 @@ public final class DebeziumEnvelope implements EnvelopeReader {
   @Override
   public RecordContent read(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
-    return read(value, record, recall(record));
+    RecordContent content = read(value, record, recall(record));
+    if (!isOfMongoDb || !(content instanceof RecordContent.Delete delete) || delete.before() != null) {
+      return content;
+    }
+    Payload document = documentKeys.documentOf(record);
+    if (document == null) {
+      throw new BadValueException(
+          "MongoDB's delete names its document only in the Kafka key, which is missing or has no id; keep the connector's keys, and in a file give them with --envelope");
+    }
+    return new RecordContent.Delete(delete.origin(), document);
+  }
+
+  @Override
+  public @Nullable List<String> keyFieldsOf(KafkaRecord last) {
+    return isOfMongoDb ? List.of(DocumentKeys.ID) : null;
   }
 
   @Override
@@ -145,6 +171,7 @@ public final class DebeziumEnvelope implements EnvelopeReader {
 
   private <E extends Exception> RecordContent read(@Nullable Payload value, Order<E> order)
       throws BadValueException, E {
+    isOfMongoDb = false;
     if (value == null) {
       return TOMBSTONE;
     }
@@ -154,7 +181,12 @@ public final class DebeziumEnvelope implements EnvelopeReader {
     if (op == null || !envelope.isChange()) {
       return other(envelope);
     }
-    if (envelope.misfit != null) {
+    isOfMongoDb = envelope.source.isOfMongoDb();
+    if (isOfMongoDb && op.equals("d")) {
+      return new RecordContent.Delete(origin(op, envelope, order), documents.before(value));
+    } else if (isOfMongoDb && WRITES.contains(op)) {
+      return new RecordContent.Write(origin(op, envelope, order), documents.after(value), List.of());
+    } else if (envelope.misfit != null) {
       throw envelope.misfit;
     }
     return switch (op) {

@@ -95,15 +95,7 @@ final class EnvelopeFields {
     if (cursor.isAt(JsonToken.START_OBJECT)) {
       return true;
     }
-    String reason = name + ": " + PayloadParser.expected("an object", cursor).reason();
-    boolean isDocument = cursor.isAt(JsonToken.VALUE_STRING) && !name.equals("source");
-    misfit =
-        new BadValueException(
-            isDocument
-                ? reason
-                    + "; for MongoDB, give the connector the ExtractNewDocumentState transform"
-                    + " and set source.format to json or avro"
-                : reason);
+    misfit = new BadValueException(name + ": " + PayloadParser.expected("an object", cursor).reason());
     return false;
   }
 

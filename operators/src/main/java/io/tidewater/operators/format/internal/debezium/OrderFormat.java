@@ -51,7 +51,10 @@ final class OrderFormat {
     }
     Iterator<String> in = List.of(text.split(",", -1)).listIterator(1);
     String version = in.next();
-    if (!version.equals(VERSION)) {
+    if (version.startsWith("e")) {
+      // Another tool wrote the table until now. Its rows show what the next positions must beat.
+      return PartitionOrder.NONE;
+    } else if (!version.equals(VERSION)) {
       throw new IllegalStateException(
           "The order of a change log is stored in format version %s, and this release reads only %s"
               .formatted(version, VERSION));

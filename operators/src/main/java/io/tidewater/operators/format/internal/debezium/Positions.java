@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.debezium;
+import io.tidewater.operators.decode.Decoded;
 
 import io.tidewater.operators.decode.BadValueException;
 import java.math.BigInteger;
@@ -50,6 +51,7 @@ final class Positions {
           case SQL_SERVER -> sqlServer(source, isSnapshot);
           case ORACLE -> oracle(source, isSnapshot);
           case DB2 -> db2(source);
+          case MONGODB -> mongodb(source);
           case OTHER -> List.of(ABSENT);
         };
     StringBuilder position = new StringBuilder(48).append(spell(generation)).append('.');
@@ -224,6 +226,14 @@ final class Positions {
       commit.add(spell("commit_lsn", new BigInteger(parts.group(part), 16).toString()));
     }
     return List.of(commit.toString());
+  }
+
+  /** The cluster's time is a second, and a count within it. A snapshot's may be unknown. */
+  private static List<String> mongodb(SourceBlock source) throws BadValueException {
+    long millis = source.committedAt();
+    return millis == Decoded.NO_EVENT_TIME || !isLong(source.text("ord"))
+        ? List.of(ABSENT)
+        : List.of(spell(millis / 1000) + '.' + number(source, "ord"));
   }
 
   private static List<String> oracle(SourceBlock source, boolean isSnapshot)

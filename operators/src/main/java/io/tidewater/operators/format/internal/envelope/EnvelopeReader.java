@@ -1,5 +1,6 @@
 package io.tidewater.operators.format.internal.envelope;
 import io.tidewater.operators.format.internal.values.JsonPayload;
+import java.util.List;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
@@ -33,6 +34,14 @@ public interface EnvelopeReader {
   /** Whether it keeps track of offsets, and has seen the one just before this record's. */
   default boolean followsWithoutGap(KafkaRecord record) throws UnavailableException {
     return false;
+  }
+
+  /**
+   * The fields of the primary key, by the record that was read last, which this must be. Null if
+   * they are those of its Kafka key, and empty if it does not tell them.
+   */
+  default @Nullable List<String> keyFieldsOf(KafkaRecord last) {
+    return null;
   }
 
   /** Takes a record's value out of this encoding, and then out of the envelope. */

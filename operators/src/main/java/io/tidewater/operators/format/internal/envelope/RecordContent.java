@@ -1,4 +1,8 @@
 package io.tidewater.operators.format.internal.envelope;
+import java.util.Locale;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.Column;
+import java.util.Set;
 
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Payload;
@@ -50,6 +54,26 @@ public sealed interface RecordContent {
     @Override
     public Payload row() {
       return after;
+    }
+  }
+
+  /**
+   * An update that leaves out whatever it did not change. Only the table can tell what that is.
+   *
+   * @param carried the names of the fields that it has, in lower case
+   */
+  record Update(Origin origin, Payload row, Set<String> carried) implements RecordContent {
+    /** The write, for a table with these columns. */
+    public Write into(List<Column> columns) {
+      return new Write(
+          origin,
+          row,
+          columns.stream()
+              .filter(column -> column.part() == RecordPart.VALUE)
+              .map(column -> column.from().get(0))
+              .filter(field -> !carried.contains(field.toLowerCase(Locale.ROOT)))
+              .distinct()
+              .toList());
     }
   }
 

@@ -43,6 +43,7 @@ final class ColumnBindings {
   private final IdentityHashMap<ColumnType, Refusal> refused = new IdentityHashMap<>();
   private Evolution.@Nullable Version table;
   private long readAt;
+  private @Nullable List<Column> addedBefore;
 
   ColumnBindings(
       RowShape shape,
@@ -152,6 +153,23 @@ final class ColumnBindings {
       stored.add(new Field(column.name(), field.type()));
     }
     return adding(tried, new Struct(stored), version);
+  }
+
+  /** The columns that records had added to the table when this was first asked. */
+  List<Column> addedBefore() throws BadValueException, UnavailableException {
+    RowShape shape = declared.shape;
+    if (evolution == null || shape.unknownFields() != RowShape.UnknownFields.ADD) {
+      return List.of();
+    }
+    if (addedBefore == null) {
+      List<Column> own = shape.columnsAndUnstored();
+      addedBefore =
+          read(shape.columns()).columns().fields().stream()
+              .filter(field -> own.stream().noneMatch(column -> column.name().equalsIgnoreCase(field.name())))
+              .map(field -> Column.of(field.name(), field.type()))
+              .toList();
+    }
+    return addedBefore;
   }
 
   /** For a record with a value that its column cannot hold, which {@code _extra} is to keep. */

@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.evolution;
+import io.tidewater.operators.decode.ChangeLog;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
@@ -61,14 +62,15 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
     if (schema != null) {
       return Input.TYPED;
     }
+    ChangeLog log = declared.changeLog();
+    boolean isOfDebezium = log != null && log.tool() == ChangeLog.Tool.DEBEZIUM;
     if (!rules.areChosen()) {
       // A backfill's row may be all in quotes. In a change log, its numbers have a format.
       boolean isOfConnector =
-          declared.changeLog() != null
-              && column.type().isNumber()
+          isOfDebezium && column.type().isNumber()
               && column.options().format() == null;
       return isOfConnector ? Input.CONNECT : Input.TEXT;
     }
-    return declared.changeLog() == null ? Input.TYPED : Input.CONNECT;
+    return isOfDebezium ? Input.CONNECT : Input.TYPED;
   }
 }

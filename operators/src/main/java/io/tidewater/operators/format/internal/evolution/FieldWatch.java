@@ -57,9 +57,10 @@ final class FieldWatch {
     topic.byPartition.put(record.partition(), fields);
   }
 
+  @SuppressWarnings("ReferenceEquality") // It is a marker.
   private @Nullable SourceFields fieldsOf(RecordContent content) {
     Payload row = content.row();
-    if (row == null || content instanceof RecordContent.Delete) {
+    if (row == null || content instanceof RecordContent.Delete || row.written() == SourceFields.UNKNOWN) {
       return null;
     }
     return row.schema() == null && content instanceof RecordContent.Write write

@@ -1,5 +1,7 @@
 package io.tidewater.operators.format.internal.evolution;
 import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
+import java.util.stream.Stream;
+import java.util.List;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
@@ -91,7 +93,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
   private Decoded decodeOne(RecordContent content, KafkaRecord record) {
     try {
       for (int race = 0; race < MAX_RACES; race++) {
-        Decoded decoded = decode(unions.fit(content), record);
+        Decoded decoded = decode(unions.fit(completed(content)), record);
         if (decoded != null) {
           return decoded;
         }
@@ -104,6 +106,24 @@ public final class InputDecoder implements RecordFormat.Decoder {
     } catch (UnavailableException e) {
       return new Decoded.Wait(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** An update leaves each column that it lacks unchanged, even one that this reader has not met. */
+  private RecordContent completed(RecordContent content) throws BadValueException, UnavailableException {
+    if (!(content instanceof RecordContent.Update update)) {
+      return content;
+    }
+    RecordContent.Write write =
+        update.into(
+            Stream.of(bindings.declared().shape.readColumns(), latest.shape.readColumns(), bindings.addedBefore())
+                .flatMap(List::stream)
+                .toList());
+    // Its own schema would take the other columns for dropped ones.
+    if (update.row().schema() != null && !write.unchanged().isEmpty()) {
+      throw new BadValueException("the update lacks this column; have the database log whole rows")
+          .at(write.unchanged().get(0));
+    }
+    return write;
   }
 
   /** Null if another has changed the table first. A record that fails changes nothing. */

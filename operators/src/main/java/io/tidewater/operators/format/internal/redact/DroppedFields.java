@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.redact;
+import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -25,17 +26,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DroppedFields {
   private static final List<List<String>> ROOT = List.of(List.of());
-  private static final List<List<String>> IMAGES =
-      List.of(List.of(RecordFields.BEFORE), List.of(RecordFields.AFTER));
+  
 
   /** Where the fields are if a record was wrapped in a way that the pipeline does not expect. */
   private static final List<List<String>> WRAPPERS =
       List.of(
           List.of("payload"),
-          List.of(RecordFields.BEFORE),
-          List.of(RecordFields.AFTER),
-          List.of("payload", RecordFields.BEFORE),
-          List.of("payload", RecordFields.AFTER));
+          List.of("before"), List.of("after"), List.of("data"), List.of("old"), List.of("before-image"),
+          List.of("payload", "before"), List.of("payload", "after"));
 
   private static final String DEBEZIUM_HEADERS = "__debezium.";
 
@@ -70,7 +68,7 @@ public final class DroppedFields {
     KafkaRecord source = stored.record().source();
     RecordFields value = values.of(source);
     boolean isChange = value != null && shape.changeLog() != null && value.isEnvelope();
-    Blanks blanks = isChange ? ofRow.within(IMAGES) : ofBareRecord;
+    Blanks blanks = value != null && isChange ? ofRow.within(value.images()).and(new Blanks(value.layout().echoes())) : ofBareRecord;
     byte[] stripped =
         value == null || (isChange && hasImageAsText(value)) ? null : value.with(blanks);
     boolean isLeftOut = stripped == null && source.value() != null;
@@ -132,7 +130,7 @@ public final class DroppedFields {
     } else if (isDropped && source.value() != null && (value == null || !isNeeded(value))) {
       kept = null;
     } else if (fields != null) {
-      kept = fields.with(ofBareRecord);
+      kept = fields.with(ofBareRecord.and(renamedInKey()));
     } else if (!mayHoldFields(key)
         && shape.readColumns().stream()
             .anyMatch(column -> column.part() == RecordPart.KEY && column.from().size() == 1)) {
@@ -146,6 +144,15 @@ public final class DroppedFields {
     }
     // A change log's rows tell whether their record had a key.
     return kept == null && shape.changeLog() != null ? new byte[0] : kept;
+  }
+
+  /** Maxwell's keys put {@code pk.} before a column's name, and MongoDB's call {@code _id} {@code id}. */
+  private Blanks renamedInKey() {
+    return new Blanks(
+        shape.privacy().dropped().stream()
+            .filter(path -> shape.changeLog() != null)
+            .map(path -> List.of(path.get(0).equals(DocumentKeys.ID) ? "id" : "pk." + path.get(0)))
+            .toList());
   }
 
   /** A key has no field names, so only its text can tell that it is a dropped field. */
@@ -180,7 +187,7 @@ public final class DroppedFields {
 
   private static boolean hasImageAsText(RecordFields change) {
     return change.leaves().stream()
-        .anyMatch(leaf -> leaf.text() != null && IMAGES.contains(leaf.path()));
+        .anyMatch(leaf -> leaf.text() != null && change.images().contains(leaf.path()));
   }
 
   private boolean isRead(String field) {

@@ -1,4 +1,9 @@
 package io.tidewater.operators.format.internal.redact;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import io.tidewater.operators.decode.ChangeLog;
+import java.util.Set;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.connect.ConnectJson;
@@ -20,11 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of a record's key or value, whatever its encoding. */
 public final class RecordFields {
-  /** Debezium's row before a change. */
-  public static final String BEFORE = "before";
-
-  /** Debezium's row after it. */
-  public static final String AFTER = "after";
+  
 
   private interface Edit {
     byte[] apply(Blanks blanks) throws BadValueException, UnavailableException;
@@ -38,7 +39,12 @@ public final class RecordFields {
   private final Edit edit;
   private final @Nullable Search search;
 
-  private RecordFields(List<LeafField> leaves, Edit edit, @Nullable Search search) {
+  private final EnvelopeLayout layout;
+  private final Set<String> names;
+
+  private RecordFields(List<LeafField> leaves, EnvelopeLayout layout, Edit edit, @Nullable Search search) {
+    this.layout = layout;
+    this.names = leaves.stream().map(leaf -> leaf.path().get(0)).collect(Collectors.toSet());
     this.search = search;
     this.leaves = leaves;
     this.edit = edit;
@@ -49,9 +55,29 @@ public final class RecordFields {
     return leaves;
   }
 
-  /** Whether they are those of Debezium's envelope. */
+  /** Whether they are those of its reader's envelope. */
   public boolean isEnvelope() {
-    return has("op") && (has("source") || has(BEFORE) || has(AFTER));
+    return layout.fits(names);
+  }
+
+  /** The envelope that its reader expects, which is Debezium's if there is no change log. */
+  public EnvelopeLayout layout() {
+    return layout;
+  }
+
+  /** Where that envelope has the row after a change. */
+  public List<List<String>> after() {
+    return List.of(List.of(layout.after()));
+  }
+
+  /** Where it has old values. */
+  public List<List<String>> before() {
+    return layout.beforeAmong(names).stream().map(List::of).toList();
+  }
+
+  /** Both. */
+  public List<List<String>> images() {
+    return Stream.concat(before().stream(), after().stream()).toList();
   }
 
   /** The bytes with blanks, in the same encoding; null if that cannot be done. */
@@ -72,18 +98,31 @@ public final class RecordFields {
     }
   }
 
-  private boolean has(String name) {
-    return leaves.stream().anyMatch(leaf -> leaf.path().get(0).equals(name));
+  static List<LeafField> leavesOf(Payload object, PayloadParser parser) throws BadValueException {
+    return parser.read(
+        object,
+        cursor -> {
+          if (!cursor.isAt(JsonToken.START_OBJECT)) {
+            throw PayloadParser.expected("an object", cursor);
+          }
+          List<LeafField> found = new ArrayList<>();
+          Reader.collect(cursor, List.of(), found);
+          return found;
+        });
   }
 
   /** Reads the keys or the values of records. For use by one thread. */
   public static final class Reader {
     private final Piece part;
+private final EnvelopeLayout layout;
+private final boolean mayHaveDocuments;
     private final List<Encoding.Reader> encodings;
     private final PayloadParser json = new PayloadParser();
 
     /** It reads JSON too, since a dead letter need not be in its topic's encoding. */
-    public Reader(Encoding encoding, Piece part) {
+    public Reader(Encoding encoding, Piece part, @Nullable ChangeLog log) {
+      this.layout = EnvelopeLayout.of(log == null ? ChangeLog.Tool.DEBEZIUM : log.tool());
+      this.mayHaveDocuments = log != null && log.tool() == ChangeLog.Tool.DEBEZIUM;
       this.part = part;
       this.encodings = List.of(encoding.newReader(), new ConnectJson().newReader());
     }
@@ -103,14 +142,21 @@ public final class RecordFields {
 
     private RecordFields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      if (encoding instanceof FramedJson framed) {
-        JsonPayload text = part == Piece.KEY ? framed.skimKey(bytes, record) : framed.skimValue(bytes, record);
-        return ofJson(framedLeaves(encoding, text, record), text, List.of());
+      Payload payload =
+          part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+      byte[] unquoted = mayHaveDocuments && part == Piece.VALUE ? QuotedDocuments.unquote(payload, json) : null;
+      if (unquoted != null) {
+        return ofDocuments(unquoted, bytes, encoding instanceof Blanker);
       }
-      Payload payload = payloadOf(encoding, bytes, record);
-      List<LeafField> leaves = leavesOf(payload);
+      List<LeafField> leaves = leavesOf(payload, json);
+      if (mayHaveDocuments && part == Piece.KEY) {
+        for (LeafField leaf : List.copyOf(leaves)) {
+          Payload document = QuotedDocuments.idIn(leaf);
+          leaves.addAll(document == null ? List.of() : leavesOf(document, json));
+        }
+      }
       if (encoding instanceof Blanker blanker) {
-        return new RecordFields(leaves, blanks -> blanker.blank(bytes, record, part, blanks), null);
+        return new RecordFields(leaves, layout, blanks -> blanker.blank(bytes, record, part, blanks), null);
       }
       JsonPayload text = JsonPayload.of(bytes);
       return ofJson(leaves, text, payload.equals(text) ? List.of() : List.of("payload"));
@@ -153,6 +199,23 @@ public final class RecordFields {
           leaves,
           blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
           (scope, isUnwanted) -> JsonMentions.remove(json, text, scope.within(root), isUnwanted));
+    }
+
+    /** JSON can stand in only for a record that was JSON. */
+    private RecordFields ofDocuments(byte[] unquoted, byte[] bytes, boolean isFramed) throws BadValueException {
+      Edit edit =
+          blanks -> {
+            if (isFramed) {
+              throw new BadValueException("a document in a string cannot be blanked");
+            }
+            return JsonBlanks.apply(json, unquoted, blanks);
+          };
+      Search search =
+          (scope, isUnwanted) -> {
+            byte[] rest = JsonMentions.remove(json, unquoted, scope, isUnwanted);
+            return Arrays.equals(rest, unquoted) ? bytes : rest;
+          };
+      return new RecordFields(leavesOf(JsonPayload.of(unquoted), json), layout, edit, isFramed ? null : search);
     }
 
     private static void collect(ValueCursor cursor, List<String> path, List<LeafField> found)

@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.select;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,11 +18,12 @@ import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.util.List;
 
 /**
- * For a table whose key was taken from the Kafka key. Once the source's primary key changes, the
- * table's key would merge rows that differ, so no row passes unless its Kafka key still fits.
+ * For a table whose key was taken from the records. Once the source's primary key changes, the
+ * table's key would merge rows that differ, so no row passes unless its own key still fits.
  */
 public final class KeyCheckingDecoder implements RecordFormat.Decoder {
   private final RecordFormat.Decoder decoder;
+  private final EnvelopeReader envelope;
   private final Encoding.Reader keys;
   private final List<Column> key;
   private final List<byte[]> spellings;
@@ -29,7 +31,8 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
   private final PayloadParser parser = new PayloadParser();
   private final JsonScanner scanner = new JsonScanner();
 
-  public KeyCheckingDecoder(RecordFormat.Decoder decoder, RowShape shape, Encoding.Reader keys) {
+  public KeyCheckingDecoder(RecordFormat.Decoder decoder, RowShape shape, EnvelopeReader envelope, Encoding.Reader keys) {
+    this.envelope = envelope;
     this.decoder = decoder;
     this.keys = keys;
     this.key =
@@ -46,6 +49,13 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
     if (!(decoded instanceof Decoded.Row || decoded instanceof Decoded.Rows)) {
       return decoded;
     }
+    List<String> named = envelope.keyFieldsOf(record);
+    if (named != null) {
+      return named.isEmpty()
+          ? new Decoded.Dead(
+              "it does not name a primary key, so the table's key may not identify its row; if it does, name its columns in " + option)
+          : fits(new KeyFields(named, null)) ? decoded : changedKey("primary key", record);
+    }
     byte[] bytes = record.key();
     try {
       Payload payload = bytes == null ? null : keys.skimKey(bytes, record);
@@ -56,7 +66,7 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
       if (fields == null) {
         return withoutKey();
       }
-      return fields.hasAll(key) && fields.beyond(key).isEmpty() ? decoded : changedKey(record);
+      return fits(fields) ? decoded : changedKey("Kafka key", record);
     } catch (BadValueException e) {
       return withoutKey();
     } catch (UnavailableException e) {
@@ -86,11 +96,14 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
             + option);
   }
 
-  private Decoded changedKey(KafkaRecord record) {
+  private boolean fits(KeyFields fields) {
+    return fields.hasAll(key) && fields.beyond(key).isEmpty();
+  }
+
+  private Decoded changedKey(String which, KafkaRecord record) {
     return new Decoded.Stop(
-        "The Kafka key at offset %d of %s-%d has other fields than the table's key %s, as when a primary key has changed. If these columns still identify a row, name them in %s. Otherwise start a new table.name, from a new snapshot."
-            .formatted(
-                record.offset(),
+        "The %s at offset %d of %s-%d has other fields than the table's key %s, as when a primary key has changed. If these columns still identify a row, name them in %s. Otherwise start a new table.name, from a new snapshot."
+            .formatted(which, record.offset(),
                 record.topic(),
                 record.partition(),
                 key.stream().map(Column::name).toList(),

@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.select;
+import io.tidewater.operators.decode.ChangeLog;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
@@ -47,10 +48,10 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
     this.matcher = selection.newMatcher(values);
     this.owner = new TombstoneOwner(selection, shape, keys);
     this.reportsUnreadable = selection.reportsUnreadable();
-    this.isChangeLog = shape.changeLog() != null;
-
+    ChangeLog log = shape.changeLog();
+    this.isChangeLog = log != null;
     this.takesTombstones =
-        shape.deletes() != null && (isChangeLog || shape.isOrderedWithoutValue());
+        shape.deletes() != null && (log == null ? shape.isOrderedWithoutValue() : log.tool() == ChangeLog.Tool.DEBEZIUM);
   }
 
   @Override

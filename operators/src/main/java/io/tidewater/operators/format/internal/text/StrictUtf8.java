@@ -43,7 +43,7 @@ public final class StrictUtf8 {
     }
   }
 
-  static byte[] encode(char[] text, int start, int end) throws BadValueException {
+  public static byte[] encode(char[] text, int start, int end) throws BadValueException {
     byte[] ascii = new byte[end - start];
     for (int i = 0; i < ascii.length; i++) {
       char character = text[start + i];

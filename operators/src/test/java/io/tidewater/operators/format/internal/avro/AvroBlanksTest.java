@@ -80,7 +80,7 @@ class AvroBlanksTest {
     var access = RegistryAccess.at(registry.url());
     var encoding = new AvroEncoding(access, List.of("orders-value"));
     var record = new KafkaRecord("orders", 0, 0, 0, 0, null, value);
-    byte[] blanked = new RecordFields.Reader(encoding, Piece.VALUE).of(record).with(blanks);
+    byte[] blanked = new RecordFields.Reader(encoding, Piece.VALUE, null).of(record).with(blanks);
     return AvroRecords.text(encoding.newReader().readValue(blanked, record));
   }
 }

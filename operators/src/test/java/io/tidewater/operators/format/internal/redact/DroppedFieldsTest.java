@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.redact;
+import org.junit.jupiter.api.Test;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,6 +83,29 @@ class DroppedFieldsTest {
     assertHolds(strip(LOG, "ann", value), "", null);
   }
 
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+      CANAL    | {'type':'UPDATE','es':1,'data':[{'mail':@},{'id':'2','mail':@}],'old':[{},{'mail':@}],'sql':@}
+      MAXWELL  | {'database':'d','type':'update','ts':1,'data':{'id':1,'mail':@},'old':{'mail':@},'query':@,'primary_key':@}
+      OGG      | {'op_type':'U','before':{'MAIL':@},'after':{'ID':1,'MAIL':@}}
+      DMS      | {'data':{'id':1,'mail':@},'was':{'mail':@},'metadata':{'operation':'update','partition-key-value':@}}
+      DEBEZIUM | {'op':'u','source':{'query':@},'after':null,'updateDescription':@}
+      DEBEZIUM | {'type':'UPDATE','es':1,'data':[{'mail':@}],'old':[{'mail':@}]}
+      """)
+  void blanksEveryImageOfEachToolAndWhatRepeatsIt(ChangeLog.Tool tool, String value) throws UnavailableException {
+    Stored stripped = strip(LOG.writtenBy(tool), "{'pk.mail':'ann'}", value.replace("@", "'ann'"));
+
+    assertHolds(stripped, "{'pk.mail':null}", value.replace("@", "null"));
+  }
+
+  @Test
+  void takesADocumentOutOfItsStringToBlankIt() throws UnavailableException {
+    String change = "{'op':'c','source':{'connector':'mongodb'},'after':%s}";
+    Stored stripped = strip(LOG, "{'id':'7'}", change.formatted("'{\\'_id\\':7,\\'mail\\':\\'ann\\'}'"));
+
+    assertHolds(stripped, "{'id':'7'}", change.formatted("{'_id':7,'mail':null}"));
+  }
+
   private static void assertHolds(Stored stored, @Nullable String key, @Nullable String value) {
     assertThat(stored.record().source().key()).isEqualTo(bytes(key));
     assertThat(stored.record().source().value()).isEqualTo(bytes(value));
@@ -108,8 +132,8 @@ class DroppedFieldsTest {
     return new DroppedFields(
             shape,
             new RecordFields.Reader(
-                log == null ? new JsonEncoding() : new ConnectJson(), Piece.VALUE),
-            new RecordFields.Reader(new ConnectJson(), Piece.KEY),
+                log == null ? new JsonEncoding() : new ConnectJson(), Piece.VALUE, shape.changeLog()),
+            new RecordFields.Reader(new ConnectJson(), Piece.KEY, shape.changeLog()),
             true)
         .strip(new Stored(new SideRecord(source, "why"), Omitted.NOTHING));
   }

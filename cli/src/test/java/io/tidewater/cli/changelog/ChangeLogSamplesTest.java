@@ -1,0 +1,119 @@
+package io.tidewater.cli.changelog;
+
+/** From a sample by {@code init} and {@code run} to the table that its events describe. */
+@Tag("slow")
+class ChangeLogSamplesTest {
+  /** Records of the real tools. The files are not part of the project. */
+  private static final Path SAMPLES =
+      Path.of(System.getenv().getOrDefault("TIDEWATER_DATA", "../../shared/data"), "change-logs");
+
+  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource({"canal-data.txt, canal-json, id", "maxwell-data.txt, maxwell-json, id", "ogg-data.txt, ogg-json, id", "mongodb-customers.txt, debezium-json, _id"})
+  void aRealToolsRecords(String name, String format, String key) throws IOException {
+    Path file = SAMPLES.resolve(name);
+    assumeTrue(Files.exists(file), "Set TIDEWATER_DATA to the folder with change-logs/.");
+    Map<String, JsonNode> expected = new TreeMap<>();
+    Files.readAllLines(file).forEach(line -> apply(Json.parse(line), key, expected));
+
+    List<JsonNode> rows = initAndRun(file, format);
+
+    assertThat(rows).hasSameSizeAs(expected.values());
+    for (JsonNode row : rows) {
+      for (Map.Entry<String, JsonNode> field : expected.get(row.required(key).asText()).properties()) {
+        JsonNode stored = row.required(field.getKey());
+        if (stored.isNumber()) {
+          assertThat(stored.decimalValue()).as(row.toString()).isEqualByComparingTo(textOf(field.getValue()));
+        } else {
+          assertThat(stored.asText()).as(row.toString()).isEqualTo(textOf(field.getValue()));
+        }
+      }
+    }
+  }
+
+  @Test
+  void goldenGatesDeleteWithoutAPositionOrAKey() throws IOException {
+    Path file =
+        write(
+            "{'op_type':'I','op_ts':'2026-03-02 10:00:00.000000','after':{'id':1,'name':'pen'}}",
+            "{'op_type':'D','op_ts':'2026-03-02 10:01:00.000000','before':{'id':1,'name':'pen'},'after':null}");
+
+    assertThat(initAndRun(file, "ogg-json")).isEmpty();
+  }
+
+  @Test
+  void mongoDbsDeleteByItsKafkaKey() throws IOException {
+    Path file = write(document("c", 1, 1, "pen"), document("c", 2, 2, "ink"), document("u", 3, 1, "pencil"), document("d", 4, 2, null));
+
+    assertThat(initAndRun(file, "debezium-json", "--envelope")).map(row -> row.path("name").asText()).containsExactly("pencil");
+  }
+
+  @Test
+  void twoTablesOfDmsInOneTopic() throws IOException {
+    String record = "{%s,'metadata':{'timestamp':'2026-03-02T10:00:0%d.000001Z','record-type':'%s','operation':'%s','schema-name':'shop','table-name':'%s'}}";
+    Path file =
+        write(
+            record.formatted("'control':{'table-def':{'primary-key':['code']}}", 0, "control", "create-table", "items"),
+            record.formatted("'data':{'id':1,'code':'a','name':'pen'}", 1, "data", "load", "items"),
+            record.formatted("'data':{'id':1,'mail':'ann'}", 2, "data", "load", "users"),
+            record.formatted("'data':{'id':1,'code':'b'},'before-image':{'code':'a'}", 3, "data", "update", "items"),
+            record.formatted("'data':{'id':1}", 4, "data", "delete", "users"));
+    Cli cli = new Cli(directory.resolve("home"));
+    Path pipeline = propose(cli, file, "dms-json");
+    cli.run("run", pipeline, "--input", file, "--no-maintain").exits(0);
+    String namespace = file.getFileName().toString().replace(".jsonl", "").replace('-', '_');
+
+    assertThat(cli.run("scan", pipeline, "--table", namespace + ".items").exits(0).lines())
+        .map(Json::parse)
+        .map(row -> row.path("code").asText() + " " + row.path("name"))
+        .containsExactly("b null");
+    assertThat(cli.run("scan", pipeline, "--table", namespace + ".users").exits(0).lines()).isEmpty();
+  }
+
+  /** The oracle. */
+  private static void apply(JsonNode event, String key, Map<String, JsonNode> table) {
+    JsonNode rows =
+        event.has("payload")
+            ? Json.parse(event.at("/payload/after").asText())
+            : Stream.of("data", "after", "before").filter(event::hasNonNull).map(event::get).findFirst().orElseThrow();
+    boolean deletes = event.path("type").asText().equalsIgnoreCase("delete") || event.path("op_type").asText().equals("D");
+    for (JsonNode row : rows.isArray() ? rows : List.of(rows)) {
+      table.compute(textOf(row.get(key)), (id, old) -> deletes ? null : row);
+    }
+  }
+
+  private static String textOf(JsonNode value) {
+    return value.has("$numberLong") ? value.get("$numberLong").asText() : value.asText();
+  }
+
+  private static String document(String op, int ord, int id, @Nullable String name) {
+    String oid = "{\\'$oid\\': \\'65000000000000000000000" + id + "\\'}";
+    return "{'key':{'id':'%s'},'value':{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}}"
+        .formatted(oid, name == null ? null : "'{\\'_id\\': " + oid + ", \\'name\\': \\'" + name + "\\'}'", ord, op);
+  }
+
+  private Path write(String... lines) throws IOException {
+    return Files.writeString(directory.resolve(BROKER.newName() + ".jsonl"), String.join("\n", lines).replace('\'', '"'));
+  }
+
+  private List<JsonNode> initAndRun(Path file, String format, String... options) throws IOException {
+    Cli cli = new Cli(directory.resolve("home"));
+    Path pipeline = propose(cli, file, format, options);
+    cli.run(with(options, "check", pipeline, "--sample", file)).exits(0);
+    cli.run(with(options, "run", pipeline, "--input", file, "--no-maintain")).exits(0);
+    return cli.run("scan", pipeline).exits(0).lines().stream().map(Json::parse).toList();
+  }
+
+  private Path propose(Cli cli, Path file, String format, String... options) throws IOException {
+    String proposed = cli.run(with(options, "init", file)).exits(0).out();
+    System.out.println(proposed);
+    assertThat(proposed).contains("format: " + format, "job: upsert").doesNotContain("job: ingest");
+    return Files.writeString(directory.resolve("pipeline.yaml"), proposed.replace("${KAFKA_BROKERS:-}", BROKER.address()));
+  }
+
+  private static Object[] with(String[] options, Object... arguments) {
+    return Stream.concat(Stream.of(arguments), Stream.of(options)).toArray();
+  }
+}

@@ -1,0 +1,137 @@
+package io.tidewater.operators.format.internal.changelog;
+import java.util.Locale;
+import java.util.Set;
+import java.util.Objects;
+import java.util.HashMap;
+import io.tidewater.operators.decode.SourceFields;
+import java.util.stream.Collectors;
+import java.util.LinkedHashMap;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import java.util.ArrayList;
+import java.util.Map;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import java.util.List;
+import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+
+/** Makes an entry's rows into writes and deletes. A change of key gives one of each. */
+final class EntryRows {
+  private final List<String> key;
+  private final PayloadParser parser;
+
+  /** Takes the fields of the key by which rows replace each other; none if they do not. */
+  EntryRows(List<String> key, PayloadParser parser) {
+    this.key = key;
+    this.parser = parser;
+  }
+
+  RecordContent of(LogEntry entry, Origin origin) throws BadValueException {
+    // Only a key's last change counts, since an order-by of the user's would tie them.
+    Map<Object, RecordContent> changes = new LinkedHashMap<>();
+    boolean mayRepeatKeys = !key.isEmpty() && entry.rows().size() > 1;
+    for (ChangedRow row : entry.rows()) {
+      for (RecordContent change : changesOf(row, entry.op(), origin)) {
+        Object id = mayRepeatKeys ? keyOf(Objects.requireNonNull(change.row())) : changes.size();
+        changes.remove(id);
+        changes.put(id, change);
+      }
+    }
+    List<RecordContent> all = List.copyOf(changes.values());
+    if (all.isEmpty()) {
+      return new RecordContent.Other("no-row");
+    }
+    return all.size() == 1 ? all.get(0) : new RecordContent.Several(all);
+  }
+
+  private List<RecordContent> changesOf(ChangedRow row, String op, Origin origin) throws BadValueException {
+    if (op.equals("d")) {
+      requireKey(row.values());
+      return List.of(new RecordContent.Delete(at(origin, op, 2 * row.index()), row.values()));
+    }
+    Map<String, Member> former = formerKeyOf(row);
+    RecordContent write = write(row, at(origin, former.isEmpty() ? op : "c", 2 * row.index() + 1));
+    if (former.isEmpty()) {
+      return List.of(write);
+    }
+    Payload before =
+        ObjectFields.of(row.values(), parser)
+            .with(former)
+            .toPayload(parser)
+            .withSchema(row.values().schema(), row.values().written());
+    return List.of(new RecordContent.Delete(at(origin, "d", 2 * row.index()), before), write);
+  }
+
+  private RecordContent write(ChangedRow row, Origin origin) throws BadValueException {
+    boolean mayLackFields =
+        switch (row.extent()) {
+          case WHOLE -> false;
+          case CHANGES -> true;
+          case BINLOG -> row.old().members().keySet().stream().allMatch(this::isOfKey);
+        };
+    if (!mayLackFields) {
+      return new RecordContent.Write(origin, row.values(), List.of());
+    }
+    Set<String> carried =
+        ObjectFields.of(row.values(), parser).members().keySet().stream()
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    return new RecordContent.Update(origin, row.values().withSchema(row.values().schema(), SourceFields.UNKNOWN), carried);
+  }
+
+  /** The old values of those key fields that have changed. */
+  private Map<String, Member> formerKeyOf(ChangedRow row) throws BadValueException {
+    Map<String, Member> former = new HashMap<>();
+    ObjectFields values = null;
+    for (String field : key) {
+      Member old = row.old().find(field);
+      // A row with a null in its key has never been in the table.
+      if (old != null && old.isNull()) {
+        return Map.of();
+      } else if (old != null) {
+        values = values == null ? ObjectFields.of(row.values(), parser) : values;
+        Member now = values.find(field);
+        if (now != null && !old.isSameAs(now)) {
+          former.put(Objects.requireNonNull(values.spellingOf(field)), old);
+        }
+      }
+    }
+    return former;
+  }
+
+  /** These tools' Kafka keys do not name their fields, so one might be taken for the wrong column. */
+  private void requireKey(Payload deleted) throws BadValueException {
+    ObjectFields values = key.isEmpty() ? ObjectFields.NONE : ObjectFields.of(deleted, parser);
+    for (String field : key) {
+      Member value = values.find(field);
+      if (value == null || value.isNull()) {
+        throw new BadValueException(
+                "a delete needs this key column, but lacks it; key the table by the source's primary key, or have the database log whole rows")
+            .at(field);
+      }
+    }
+  }
+
+  private List<Object> keyOf(Payload row) throws BadValueException {
+    ObjectFields values = ObjectFields.of(row, parser);
+    List<Object> parts = new ArrayList<>();
+    for (String field : key) {
+      Member value = values.find(field);
+      // A row without its key must not replace another, but go on to be refused.
+      parts.add(value == null || value.isNull() ? new Object() : value.text() == null ? value.payload().toJson() : value.text());
+    }
+    return parts;
+  }
+
+  private boolean isOfKey(String field) {
+    return key.stream().anyMatch(field::equalsIgnoreCase);
+  }
+
+  private static Origin at(Origin entry, String op, int step) {
+    return new Origin(
+        op, entry.position() + "." + LogNumbers.spell(step), entry.committedAt(), entry.isSnapshot(), entry.table(), entry.log());
+  }
+}
