@@ -6,6 +6,9 @@
 # It must name source.brokers and catalog. Write secrets as ${NAME} or ${file:/path}.
 pipeline: ""
 
+# The .proto files that source.protobuf needs, as text, by their paths from the pipeline file.
+protoFiles: {}
+
 # An image built from the Dockerfile.
 image:
   repository: ""

@@ -19,6 +19,14 @@
 {{- if not $pipeline.catalog -}}
   {{- fail "pipeline must have a catalog: there is no local catalog on a cluster" -}}
 {{- end -}}
+{{- range $entry := append (kindIs "slice" $pipeline.tables | ternary $pipeline.tables list) $pipeline -}}
+  {{- $own := dict -}}
+  {{- include "tidewater.flatten" (list $own "" $entry) -}}
+  {{- $file := get $own "source.protobuf.file" -}}
+  {{- if and $file (not (regexMatch "^/|^\\.\\./|\\$\\{" $file)) (not (hasKey ($values.protoFiles | default dict) (clean $file))) -}}
+    {{- fail (printf "source.protobuf.file is %s, which protoFiles lacks: add that file and its imports, each under its path" $file) -}}
+  {{- end -}}
+{{- end -}}
 {{- $_ := required "image.repository is required: build the Dockerfile, and push the image" $values.image.repository -}}
 {{- $_ := required "storage.path is required, such as s3://bucket/flink/orders" $values.storage.path -}}
 {{- if and (hasPrefix "file:" $values.storage.path) (not $values.pod.volumeMounts) -}}

@@ -66,3 +66,8 @@ joined with dots. Helm reads every number as a float, and would print a million 
   {{- $_ := set $target $prefix (toRawJson $value) -}}
 {{- end -}}
 {{- end -}}
+
+{{/* Takes the path of a .proto file, and gives its key in the ConfigMap, where no slash may be. */}}
+{{- define "tidewater.protoKey" -}}
+{{- print (sha256sum . | trunc 10) "-" (base .) -}}
+{{- end -}}

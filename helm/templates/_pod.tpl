@@ -90,7 +90,16 @@ spec:
     - {name: plugin, emptyDir: {}}
     {{- end }}
     {{- if $runsMain }}
-    - {name: pipeline, configMap: {name: {{ $job.configMap }}}}
+    - name: pipeline
+      configMap:
+        name: {{ $job.configMap }}
+        {{- with $values.protoFiles }}
+        items:
+          - {key: pipeline.yaml, path: pipeline.yaml}
+          {{- range $path, $_ := . }}
+          - {key: {{ include "tidewater.protoKey" $path }}, path: {{ quote $path }}}
+          {{- end }}
+        {{- end }}
     {{- end }}
     {{- if $hasSubjects }}
     - name: subjects

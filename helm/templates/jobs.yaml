@@ -4,6 +4,12 @@
 {{- $own := get $.Values $kind }}
 {{- $name := include "tidewater.jobName" (list $ $kind) }}
 {{- $pipeline := $.Values.pipeline }}
+{{- $files := dict "pipeline.yaml" $pipeline }}
+{{- $contents := $pipeline }}
+{{- range $path, $text := $.Values.protoFiles }}
+  {{- $_ := set $files (include "tidewater.protoKey" $path) $text }}
+  {{- $contents = print $contents "\n" $path "\n" $text }}
+{{- end }}
 
 {{- /*
 A JobManager reads the file again at each fail-over, and would fit the table to a new file while it
@@ -14,7 +20,7 @@ recovers the old job. So a new file goes into a new ConfigMap, which only a new 
   "kind" $kind
   "name" $name
   "own" $own
-  "configMap" (print $name "-pipeline-" (sha256sum $pipeline | trunc 10))
+  "configMap" (print $name "-pipeline-" (sha256sum $contents | trunc 10))
   "jobManager" (include "tidewater.sizes" (list $ $kind "jobManager") | fromYaml)
   "taskManager" (include "tidewater.sizes" (list $ $kind "taskManager") | fromYaml)
   "highlyAvailable" (ne $kind "maintain")
@@ -38,7 +44,7 @@ can be looked up, it starts again, and finds in the table that its request is do
     {{- range $deployed.spec.jobManager.podTemplate.spec.volumes }}
       {{- if eq .name "pipeline" }}{{ $_ := set $job "configMap" .configMap.name }}{{ end }}
     {{- end }}
-    {{- $pipeline = lookup "v1" "ConfigMap" $.Release.Namespace $job.configMap | dig "data" "pipeline.yaml" $pipeline }}
+    {{- $files = lookup "v1" "ConfigMap" $.Release.Namespace $job.configMap | dig "data" $files }}
   {{- end }}
 ---
 apiVersion: v1
@@ -62,7 +68,9 @@ metadata:
     app.kubernetes.io/component: {{ $kind }}
 immutable: true
 data:
-  pipeline.yaml: {{ quote $pipeline }}
+  {{- range $key, $text := $files }}
+  {{ $key }}: {{ quote $text }}
+  {{- end }}
 ---
 apiVersion: flink.apache.org/v1beta1
 kind: FlinkDeployment

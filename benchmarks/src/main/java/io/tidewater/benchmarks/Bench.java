@@ -86,6 +86,7 @@ final class Bench implements AutoCloseable {
       words.addAll(List.of("--parallelism", String.valueOf(Settings.PARALLELISM)));
     }
     Map<String, String> environment = environment(folder, events);
+    environment.putAll(events.variables());
     environment.put("TIDEWATER_JAVA_OPTS", String.join(" ", javaOptions));
     environment.put("TIDEWATER_CLASSPATH", file("target/classes").toString());
     return new Child(words, environment, folder, command);

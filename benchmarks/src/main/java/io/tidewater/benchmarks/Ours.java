@@ -1,4 +1,7 @@
 package io.tidewater.benchmarks;
+import io.tidewater.benchmarks.events.StandInRegistry;
+import io.tidewater.benchmarks.events.EncodedOrders;
+import io.tidewater.benchmarks.events.OrderEncoding;
 
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
@@ -57,6 +60,23 @@ record Ours(String pipeline) implements Contender {
     @Override
     public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
       return new Ours("expressions").run(bench, folder, events, oracle);
+    }
+  }
+
+  /** The upsert, from a topic that has the same events in another encoding. */
+  record Encoded(OrderEncoding encoding) implements Contender {
+    @Override
+    public String name() {
+      return NAME + " from " + encoding.label();
+    }
+
+    @Override
+    public Finish run(Bench bench, Path folder, Events events, Oracle oracle) throws Exception {
+      try (StandInRegistry registry = new StandInRegistry(encoding)) {
+        Events encoded = new EncodedOrders(events, encoding, registry.url());
+        bench.fill(encoded);
+        return new Ours("encodings").run(bench, folder, encoded, oracle);
+      }
     }
   }
 

@@ -1,4 +1,5 @@
 package io.tidewater.benchmarks;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 import io.tidewater.benchmarks.events.Events;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends events to their topic, uncompressed, with all of a key's in one partition. */
 final class TopicFeed implements AutoCloseable {
   private final Events events;
-  private final KafkaProducer<String, String> producer;
+  private final KafkaProducer<String, byte[]> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
   TopicFeed(String brokers, Events events) throws ExecutionException, InterruptedException {
@@ -44,7 +45,7 @@ final class TopicFeed implements AutoCloseable {
                 "max.in.flight.requests.per.connection",
                 1),
             new StringSerializer(),
-            new StringSerializer());
+            new ByteArraySerializer());
   }
 
   static int partitionOf(Events events, int event) {
@@ -59,7 +60,7 @@ final class TopicFeed implements AutoCloseable {
                 events.topicOf(event),
                 partitionOf(events, event),
                 row.get(0).toString(),
-                events.json(event, row)),
+                events.value(event, row)),
             (sent, exception) -> failure.compareAndSet(null, exception));
   }
 

@@ -1,4 +1,6 @@
 package io.tidewater.benchmarks.events;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
 
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -45,5 +47,16 @@ public interface Events {
 
   default String json(int event, List<Object> row) {
     return Values.json(columns(), row);
+  }
+
+
+  /** The bytes of its Kafka value. */
+  default byte[] value(int event, List<Object> row) {
+    return json(event, row).getBytes(StandardCharsets.UTF_8);
+  }
+
+  /** What a pipeline file needs to read them, beside the topic. */
+  default Map<String, String> variables() {
+    return Map.of();
   }
 }

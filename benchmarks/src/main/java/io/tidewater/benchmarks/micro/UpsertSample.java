@@ -1,4 +1,5 @@
 package io.tidewater.benchmarks.micro;
+import java.util.function.BiFunction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -44,6 +45,11 @@ final class UpsertSample {
 
   /** The Kafka records, with this text before each value. */
   static List<KafkaRecord> records(String prefix) {
+    return records((orders, event) -> (prefix + orders.json(event, orders.row(event))).getBytes(UTF_8));
+  }
+
+  /** The Kafka records, with these values. */
+  static List<KafkaRecord> records(BiFunction<Orders, Integer, byte[]> values) {
     Orders orders = new Orders(1_000_000, 30, Disorder.OVERTAKEN);
     String topic = orders.topic();
     long now = System.currentTimeMillis();
@@ -56,8 +62,7 @@ final class UpsertSample {
                     event / PARTITIONS,
                     0,
                     now + event / 100,
-                    null,
-                    (prefix + orders.json(event, orders.row(event))).getBytes(UTF_8)))
+                    null, values.apply(orders, event)))
         .toList();
   }
 

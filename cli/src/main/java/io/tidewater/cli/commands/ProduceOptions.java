@@ -58,9 +58,9 @@ final class ProduceOptions {
   }
 
   private static void requireEnvelopeForBytes(boolean envelope, Set<Pipeline.Format> formats) {
-    if (!envelope && formats.stream().anyMatch(format -> format.encoding().isTyped())) {
+    if (!envelope && formats.stream().anyMatch(format -> !format.encoding().isText())) {
       throw CommandException.badUsage(
-          "The pipeline reads Avro, which a line of text cannot hold. Use --envelope, with each"
+          "The pipeline reads Avro, Protobuf or JSON with the id of a schema, which a line of text cannot hold. Use --envelope, with each"
               + " record's bytes in value_base64 and key_base64.");
     }
   }

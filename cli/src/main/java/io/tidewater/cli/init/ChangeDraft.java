@@ -1,4 +1,5 @@
 package io.tidewater.cli.init;
+import java.util.HashSet;
 
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
@@ -155,7 +156,8 @@ final class ChangeDraft implements PipelineDraft {
   private void writeSource(YamlWriter yaml) {
     names.writeSource(yaml);
     String encoding = sample.hasSchemaIds() ? "json-schema" : "json";
-    yaml.line(1, "format: debezium-" + encoding);
+    yaml.line(1, "format: " + changes.format(encoding));
+if (tool == ChangeLog.Tool.OGG) { yaml.line(1, "zone: UTC", "that of op_ts, which the records do not tell"); }
     if (sample.hasSchemaIds()) {
       yaml.comment(1, JsonRecords.REGISTRY_ADVICE);
     }

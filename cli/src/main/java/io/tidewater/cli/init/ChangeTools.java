@@ -1,4 +1,24 @@
 package io.tidewater.cli.init;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.cli.init.fields.SampleNode;
+import java.util.List;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.cli.init.fields.SampleNode.Fields;
+import java.util.stream.Stream;
+import java.util.Optional;
+import io.tidewater.operators.decode.ChangeLog;
+import org.jspecify.annotations.Nullable;
+import io.tidewater.operators.json.JsonEncoding;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.cli.init.fields.SampleNodeReader;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.Locale;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.BadValueException;
+import java.util.Map;
 
 /** Tells from a sample which tool wrote its changes, and reads them one by one. */
 final class ChangeTools {
@@ -40,8 +60,8 @@ final class ChangeTools {
   }
 
   /** The value for {@code source.format}. */
-  String format() {
-    return tool.name().toLowerCase(Locale.ROOT) + "-json";
+  String format(String encoding) {
+    return tool.name().toLowerCase(Locale.ROOT) + "-" + encoding;
   }
 
   Read read(byte @Nullable [] key, byte[] value) throws BadValueException {

@@ -1,4 +1,5 @@
 package io.tidewater.cli.init;
+import io.tidewater.operators.decode.ChangeLog;
 
 import io.tidewater.jobs.pipeline.many.NameText;
 import io.tidewater.sinks.model.TombstoneTable;

@@ -1,4 +1,6 @@
 package io.tidewater.cli.init;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.cli.init.fields.SampleNode;
 
 import io.tidewater.cli.topic.ChangeOrigin;
 import io.tidewater.cli.topic.InputRecord;

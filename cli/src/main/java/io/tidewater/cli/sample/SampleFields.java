@@ -1,4 +1,5 @@
 package io.tidewater.cli.sample;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 import io.tidewater.jobs.pipeline.SourceEncoding;
 
 import com.fasterxml.jackson.databind.JsonNode;

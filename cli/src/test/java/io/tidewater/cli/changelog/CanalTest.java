@@ -1,4 +1,22 @@
 package io.tidewater.cli.changelog;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
+import io.tidewater.cli.testing.TestPipeline;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.nio.file.Files;
+import io.tidewater.cli.testing.Cli;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Tag;
+import io.tidewater.cli.testing.TestBroker;
+import java.time.Instant;
+import org.junit.jupiter.api.AutoClose;
+import java.nio.file.Path;
+import java.io.IOException;
 
 /** Records with several rows, through the jobs and commands that read them. */
 @Tag("slow")

@@ -1,4 +1,24 @@
 package io.tidewater.cli.changelog;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import java.util.List;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.Cli;
+import org.junit.jupiter.api.Test;
+import io.tidewater.cli.testing.Json;
+import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Tag;
+import java.util.Map;
 
 /** From a sample by {@code init} and {@code run} to the table that its events describe. */
 @Tag("slow")

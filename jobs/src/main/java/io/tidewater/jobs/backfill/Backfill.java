@@ -1,4 +1,5 @@
 package io.tidewater.jobs.backfill;
+import io.tidewater.jobs.protobuf.TableNumbers;
 
 import static java.util.stream.Collectors.joining;
 
@@ -196,7 +197,7 @@ public final class Backfill {
             new PipelineRows(
                 PipelineProgress.read(pipeline, catalog.catalog()).staged(),
                 columns,
-                PipelineFormats.input(pipeline, lenient)));
+                PipelineFormats.input(pipeline, lenient, TableNumbers.asOf(rows))));
     BackfillDecoder decoder = BackfillDecoder.readOnly(tables, rows, source.table().orElse(null));
     source.forEach(
         entry -> {

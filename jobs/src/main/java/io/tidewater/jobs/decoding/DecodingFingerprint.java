@@ -67,6 +67,7 @@ public final class DecodingFingerprint {
     if (log != null && !log.zone().normalized().equals(ZoneOffset.UTC)) {
       text += "Zone[" + log.zone().getId() + "]";
     }
+    text += pipeline.source().protobuf().digest();
     text += computation(shape.computation()) + (shape.isPartial() ? "Partial" : "");
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }

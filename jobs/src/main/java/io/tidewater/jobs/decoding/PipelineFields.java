@@ -1,4 +1,5 @@
 package io.tidewater.jobs.decoding;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SourceEncoding;
@@ -20,9 +21,8 @@ public final class PipelineFields {
       // The topics' subjects give defaults and aliases.
       encoding += " " + Objects.requireNonNull(source.registry()).url() + " " + source.topics();
     }
-    return new EncodedField(
-        PipelineFormats.values(pipeline),
-        encoding,
+    boolean isProtobuf = source.format().encoding() == SourceEncoding.PROTOBUF;
+    return new EncodedField(isProtobuf ? ProtobufEncodings.field(pipeline, path) : PipelineFormats.values(pipeline), encoding + source.protobuf().digest(),
         List.copyOf(path),
         source.format().isChangeLog());
   }

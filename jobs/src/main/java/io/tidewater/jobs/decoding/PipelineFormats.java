@@ -1,5 +1,8 @@
 package io.tidewater.jobs.decoding;
 import io.tidewater.operators.connect.ConnectRows;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.bans.BanningEvolution;
 import io.tidewater.jobs.bans.PipelineBans;
@@ -87,7 +90,7 @@ public record PipelineFormats(
     RowShape shape = rows.shape();
     ExpressionTypes.check(shape);
     RecordFormat live =
-        FormatAdvice.of(pipeline).around(evolving(input(pipeline, shape).after(earlier), pipeline, rows, table, access));
+        FormatAdvice.of(pipeline).around(evolving(input(pipeline, shape, new TableNumbers(access)).after(earlier), pipeline, rows, table, access));
     return new PipelineFormats(
         rows,
         RepeatedSnapshotGuard.around(
@@ -140,17 +143,23 @@ public record PipelineFormats(
             Privacy.NONE,
             shape.changeLog(),
             shape.computation(),
-            shape.isPartial()));
+            shape.isPartial()), TableNumbers.asOf(table));
   }
 
+  /** For a reader that has no table. */
   public static Encoding values(Pipeline pipeline) {
+    return values(pipeline, NumberStore.NONE);
+  }
+
+  /** Takes what the table remembers of Protobuf's fields. */
+  public static Encoding values(Pipeline pipeline, NumberStore numbers) {
     Pipeline.Source source = pipeline.source();
     return switch (source.format().encoding()) {
       case JSON -> new JsonEncoding();
       case CONNECT_JSON -> source.format().isChangeLog() ? new ConnectJson() : new ConnectRows();
       case JSON_SCHEMA -> JsonSchemaInput.values(pipeline);
 
-      case PROTOBUF -> throw new InputException("Protobuf cannot be read yet.");
+      case PROTOBUF -> ProtobufEncodings.values(pipeline, numbers);
 
       case AVRO ->
           avro(
@@ -160,21 +169,29 @@ public record PipelineFormats(
   }
 
   public static InputFormat input(Pipeline pipeline, RowShape shape) {
-    return input(pipeline, shape, values(pipeline));
+    return input(pipeline, shape, NumberStore.NONE);
+  }
+
+  public static InputFormat input(Pipeline pipeline, RowShape shape, NumberStore numbers) {
+    return input(pipeline, shape, values(pipeline, numbers), numbers);
   }
 
   public static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values) {
+    return input(pipeline, shape, values, NumberStore.NONE);
+  }
+
+  private static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values, NumberStore numbers) {
     InputFormat format =
         InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values)
             .taking(pipeline.target().selection());
-    return keys(pipeline)
+    return keys(pipeline, numbers)
         .map(format::withKeys)
         .orElse(format)
         .keyedByKafka(pipeline.target().evolution().key() == Pipeline.ColumnOrigin.INFERRED);
   }
 
   /** The encoding of Kafka keys; empty if they are plain text. */
-  static Optional<Encoding> keys(Pipeline pipeline) {
+  static Optional<Encoding> keys(Pipeline pipeline, NumberStore numbers) {
     return switch (pipeline.target().rows().keyFormat()) {
       case STRING -> Optional.empty();
       case JSON ->
@@ -184,7 +201,8 @@ public record PipelineFormats(
                   ? new ConnectJson()
                   : new JsonEncoding());
       case JSON_SCHEMA -> Optional.of(JsonSchemaInput.keys(pipeline));
-      case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
+case PROTOBUF -> Optional.of(ProtobufEncodings.keys(pipeline, numbers));
+ case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
     };
   }
 

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.decoding;
+import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
@@ -60,7 +61,7 @@ public final class ReadOnlyDecoder {
     columns = new ExistingColumns(table, rows);
     RecordFormat format =
         RowGuard.of(table.spec(), rows.schema())
-            .around(PipelineFormats.input(pipeline, rows.shape()).evolving(columns, latitude));
+            .around(PipelineFormats.input(pipeline, rows.shape(), TableNumbers.asOf(table)).evolving(columns, latitude));
     RecordFormat guarded =
         RepeatedSnapshotGuard.around(
             format,

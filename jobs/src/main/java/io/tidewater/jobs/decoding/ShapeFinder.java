@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
@@ -59,7 +60,7 @@ final class ShapeFinder {
             : null;
     this.keys =
         target.evolution().key() == Pipeline.ColumnOrigin.AWAITED
-            ? PipelineFormats.keys(pipeline).orElseThrow().newReader()
+            ? PipelineFormats.keys(pipeline, NumberStore.NONE).orElseThrow().newReader()
             : null;
   }
 

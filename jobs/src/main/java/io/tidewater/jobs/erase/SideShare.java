@@ -1,4 +1,7 @@
 package io.tidewater.jobs.erase;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.jobs.protobuf.TableNumbers;
+import org.apache.iceberg.Table;
 
 import io.tidewater.jobs.bans.ErasedField;
 import io.tidewater.jobs.decoding.PipelineFormats;
@@ -40,6 +43,8 @@ record SideShare(
   static SideShare of(PipelineProgress progress) {
     Pipeline pipeline = progress.pipeline();
     OwnRecords own = OwnRecords.of(progress);
+    Table rows = progress.rowsTable();
+    NumberStore numbers = rows == null ? NumberStore.NONE : TableNumbers.asOf(rows);
     // The topics may have had other names.
     PipelineProgress staged = progress.staged();
     List<String> topics =
@@ -51,7 +56,7 @@ record SideShare(
     return new SideShare(
         (topic, record) -> record.isOf(own),
         true,
-        RecordEncodings.of(pipeline, PipelineFormats.values(pipeline)),
+        RecordEncodings.of(pipeline, PipelineFormats.values(pipeline, numbers), numbers),
         topics,
         List.of(),
         List.of(),

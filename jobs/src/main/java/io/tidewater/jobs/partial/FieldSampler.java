@@ -1,4 +1,5 @@
 package io.tidewater.jobs.partial;
+import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -59,7 +60,7 @@ record FieldSampler(InputFormat input, RowColumns rows, EvolutionRules rules, Ta
             .partial();
     boolean areChosen = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
     return new FieldSampler(
-        PipelineFormats.input(pipeline, partial),
+        PipelineFormats.input(pipeline, partial, new TableNumbers(table).readOnly()),
         rows,
         new EvolutionRules(areChosen, Set.of(), true),
         table);

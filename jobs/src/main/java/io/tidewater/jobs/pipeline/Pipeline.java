@@ -137,7 +137,8 @@ public record Pipeline(
       Start start,
       Map<String, String> properties,
       Format format,
-      @Nullable RegistryAccess registry) {
+      @Nullable RegistryAccess registry,
+ ProtobufSettings protobuf) {
 
     // The properties may hold secrets.
     @Override
@@ -264,7 +265,7 @@ public record Pipeline(
             source.start(),
             source.properties(),
             source.format(),
-            source.registry()),
+            source.registry(), source.protobuf()),
         target,
         connections);
   }

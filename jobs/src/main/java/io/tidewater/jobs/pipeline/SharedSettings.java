@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline;
+import io.tidewater.operators.protobuf.ProtoFile;
 
 import io.tidewater.operators.avro.RegistryAccess;
 import java.io.Serializable;
@@ -11,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param registry null if no table needs one. For a cluster it has only the address, and the {@link
  *     #connections} give the rest
+ * @param protoFiles by the names that the file has for them, so that no other process needs them
  */
 public record SharedSettings(
     String name,
     String brokers,
     Connections connections,
     @Nullable RegistryAccess registry,
+ Map<String, ProtoFile> protoFiles,
     Map<String, String> flink,
     Duration checkpointInterval,
     Pipeline.Maintenance maintenance,
@@ -45,8 +48,7 @@ public record SharedSettings(
         name,
         newBrokers,
         newConnections,
-        registry,
-        flink,
+        registry, protoFiles, flink,
         checkpointInterval,
         maintenance,
         deadLetterTopic,

@@ -1,5 +1,7 @@
 package io.tidewater.jobs.sidetopics;
 import io.tidewater.jobs.decoding.JsonSchemaInput;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 
 import io.tidewater.jobs.decoding.PipelineFields;
 import io.tidewater.jobs.pipeline.Connections;
@@ -32,17 +34,16 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
 
   /** Takes the encoding of the pipeline's values. */
   public static RecordEncodings of(Pipeline pipeline, Encoding values) {
-    Connections connections = pipeline.connections();
+    return of(pipeline, values, NumberStore.NONE);
+  }
 
-    boolean hasAvroKeys =
-        pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO
-            || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO;
+  /** The same, with what the table remembers of Protobuf's fields. */
+  public static RecordEncodings of(Pipeline pipeline, Encoding values, NumberStore numbers) {
+    
     return new RecordEncodings(
         pipeline.target().rows(),
         values,
-        hasAvroKeys
-            ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
-            : JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson(),
+        keysOf(pipeline, numbers),
         new Appetite(
             true,
             PipelineFields.matches(pipeline),
@@ -75,7 +76,15 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
     return new RecordFields.Reader(keys, Blanker.Piece.KEY, shape.changeLog());
   }
 
-  /** A rollup of a change log tells resent changes by all of their fields. */
+  private static Encoding keysOf(Pipeline pipeline, NumberStore numbers) {
+if (ProtobufEncodings.mayHaveKeys(pipeline)) { return ProtobufEncodings.keys(pipeline, numbers); }
+if (pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO) {
+Connections connections = pipeline.connections();
+return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of()); }
+return JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson();
+}
+
+/** A rollup of a change log tells resent changes by all of their fields. */
   private static boolean storesUnknown(Target target) {
     RowShape rows = target.rows();
     return target.infersTypes()

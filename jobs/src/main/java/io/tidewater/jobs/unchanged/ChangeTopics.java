@@ -1,5 +1,7 @@
 package io.tidewater.jobs.unchanged;
 import io.tidewater.jobs.decoding.JsonSchemaInput;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -46,8 +48,7 @@ public record ChangeTopics(
   public static ChangeTopics of(
       Pipeline pipeline, RowShape shape, Encoding values, TableAccess table) {
     Connections connections = pipeline.connections();
-    Encoding keys =
-        pipeline.source().format().encoding() == SourceEncoding.AVRO
+    Encoding keys = ProtobufEncodings.mayHaveKeys(pipeline) ? ProtobufEncodings.keys(pipeline, NumberStore.NONE) : pipeline.source().format().encoding() == SourceEncoding.AVRO
             ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
             : JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson();
     List<Column> key =

@@ -1,4 +1,6 @@
 package io.tidewater.jobs.wiring;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
@@ -152,7 +154,8 @@ public final class KafkaJobTopics implements JobTopics {
     String name =
         side == SideTopicKind.DEAD_LETTERS ? pipeline.deadLetterTopic() : pipeline.late().topic();
     OwnRecords own = ownRecords();
-    RecordEncodings records = RecordEncodings.of(pipeline, PipelineFormats.values(pipeline));
+    NumberStore numbers = new TableNumbers(tables.rows()).readOnly();
+    RecordEncodings records = RecordEncodings.of(pipeline, PipelineFormats.values(pipeline, numbers), numbers);
     var erased =
         new ErasedScreen.Source(pipeline.connections(), tables.rows().name(), tables.rowColumns());
     return SideTopic.ensure(pipeline.kafka(), name, pipeline.source().topics())

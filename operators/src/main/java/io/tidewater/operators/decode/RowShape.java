@@ -86,9 +86,7 @@ public record RowShape(
   public enum KeyFormat {
     STRING,
     JSON,
-    JSON_SCHEMA,
-    AVRO
-  }
+    JSON_SCHEMA, AVRO, PROTOBUF }
 
   /**
    * Which records delete their key. One with a null value does if {@code orderBy} needs nothing

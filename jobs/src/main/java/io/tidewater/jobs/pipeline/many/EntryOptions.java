@@ -113,6 +113,11 @@ final class EntryOptions {
                 .filter(format -> Options.word(format).equals(word(both, Option.FORMAT)))
                 .findAny()
                 .orElse(Pipeline.Format.JSON)));
+    
+    if (!word(both, Option.FORMAT).endsWith("protobuf")) {
+      boolean hasKeys = word(both, Option.KEY_FORMAT).equals("protobuf") || own.get(Option.PROTOBUF_KEY_MESSAGE.path()).isPresent();
+      unfit.add(hasKeys ? Option.PROTOBUF_MESSAGE : Option.PROTOBUF);
+    }
     if (!job.equals(Option.UPSERT.key()) && word(defaults, Option.ON_TRUNCATE).equals("apply")) {
       unfit.add(Option.ON_TRUNCATE);
     }

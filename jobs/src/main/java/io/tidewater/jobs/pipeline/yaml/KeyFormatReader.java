@@ -1,5 +1,6 @@
 package io.tidewater.jobs.pipeline.yaml;
 import io.tidewater.jobs.pipeline.SourceEncoding;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
@@ -33,6 +34,7 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
             ? KeyFormat.JSON
             : KeyFormat.STRING;
     KeyFormat usual = format.isChangeLog() || format.encoding() == SourceEncoding.CONNECT_JSON ? likeValues() : plain;
+if (new ProtobufOptions(options, format).hasBareKeys()) { usual = KeyFormat.PROTOBUF; }
     KeyFormat chosen = options.choice(Option.KEY_FORMAT, KeyFormat.class).orElse(usual);
     if (chosen == KeyFormat.STRING && needsFields.isPresent()) {
       options
@@ -51,7 +53,7 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
   private KeyFormat likeValues() {
     return switch (format.encoding()) {
       case JSON_SCHEMA -> KeyFormat.JSON_SCHEMA;
-      case JSON, CONNECT_JSON, PROTOBUF -> KeyFormat.JSON;
+      case JSON, CONNECT_JSON -> KeyFormat.JSON; case PROTOBUF -> KeyFormat.PROTOBUF;
       case AVRO -> KeyFormat.AVRO;
     };
   }

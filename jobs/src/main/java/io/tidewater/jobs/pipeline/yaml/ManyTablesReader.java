@@ -1,5 +1,8 @@
 package io.tidewater.jobs.pipeline.yaml;
 import io.tidewater.jobs.pipeline.yaml.connections.RegistryNeed;
+import io.tidewater.jobs.pipeline.ProtobufSettings;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFolder;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.GivenConnections;
@@ -32,11 +35,13 @@ public final class ManyTablesReader {
   private final Options top;
   private final Destination destination;
   private final String secret;
+ private final ProtoFolder protoFiles;
 
   /** For the top level of the file. */
   public ManyTablesReader(Options top, PipelineText text) {
     this.top = top;
     this.destination = text.destination();
+ this.protoFiles = new ProtoFolder(text.name());
     this.secret = new PipelineReader(top).secret(text.environment());
   }
 
@@ -66,7 +71,8 @@ public final class ManyTablesReader {
     RegistryNeed need = RegistryNeed.NONE;
     for (Options table : tables) {
       need = need.or(RegistryNeed.of(table, new SourceReader(table).format()));
-      if (table.isExcused(Option.FORMAT)) {
+      var unused = new ProtobufOptions(table, new SourceReader(table).format()).read(protoFiles);
+if (table.isExcused(Option.FORMAT)) {
         top.excuse(Option.FORMAT);
       }
     }
@@ -78,8 +84,7 @@ public final class ManyTablesReader {
             kafka.brokers(),
             new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null),
             PassedProperties.kafka(top),
-            Pipeline.Format.JSON,
-            registry);
+            Pipeline.Format.JSON, registry, ProtobufSettings.NONE);
     String name = reader.name();
     String deadLetterTopic = kafka.deadLetterTopic(name, source);
     Duration checkpointInterval = reader.checkpointInterval();
@@ -89,8 +94,7 @@ public final class ManyTablesReader {
         connections(source, tables),
         registry != null && destination == Destination.CLUSTER
             ? RegistryAccess.at(registry.url())
-            : registry,
-        reader.flink(destination, checkpointInterval),
+            : registry, protoFiles.all(), reader.flink(destination, checkpointInterval),
         checkpointInterval,
         reader.maintenance(checkpointInterval),
         deadLetterTopic,
@@ -131,7 +135,7 @@ public final class ManyTablesReader {
             StartReader.read(options, topics),
             connections instanceof GivenConnections given ? given.kafka() : Map.of(),
             format,
-            RegistryNeed.of(options, format) == RegistryNeed.NONE ? null : shared.registry());
+            RegistryNeed.of(options, format) == RegistryNeed.NONE ? null : shared.registry(), new ProtobufOptions(options, format).read((file, at) -> shared.protoFiles().get(file)));
     Target target = new TargetReader(options, format).read(secret, connections, inferred);
     PipelineReader reader = new PipelineReader(options);
     return new Pipeline(

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InferredShape;
@@ -49,17 +50,14 @@ final class PipelineReader {
   static Pipeline read(
       Options options,
       Map<String, String> environment,
-      Destination destination,
-      @Nullable InferredShape inferred) {
-    return new PipelineReader(options).read(environment, destination, inferred);
+      Destination destination, ProtoFiles files, @Nullable InferredShape inferred) { return new PipelineReader(options).read(environment, destination, files, inferred);
   }
 
   private Pipeline read(
-      Map<String, String> environment, Destination destination, @Nullable InferredShape inferred) {
-    String secret = secret(environment);
+      Map<String, String> environment, Destination destination, ProtoFiles files, @Nullable InferredShape inferred) { String secret = secret(environment);
     String name = name();
     SourceReader kafka = new SourceReader(options);
-    Pipeline.Source source = kafka.read();
+    Pipeline.Source source = kafka.read(files);
     Connections connections = new ConnectionsReader(options, destination).read(source, secret);
     Target target = new TargetReader(options, source.format()).read(secret, connections, inferred);
     String deadLetterTopic = kafka.deadLetterTopic(name, source);

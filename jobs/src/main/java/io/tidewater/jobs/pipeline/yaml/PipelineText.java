@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 /**
  * The text of a pipeline file, with all else that reading it takes.
  *
- * @param name what messages call the file
+ * @param name the path of the file, from which those in it start
  * @param environment the values of the variables that the file may use, and of {@code
  *     TIDEWATER_SECRET}
  */

@@ -1,4 +1,6 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.connections.PassedProperties;
@@ -19,7 +21,7 @@ record SourceReader(Options options) {
   private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
   private static final Pattern BROKER = Pattern.compile("\\S+:\\d{1,5}");
 
-  Pipeline.Source read() {
+  Pipeline.Source read(ProtoFiles files) {
     Pipeline.Format format = format();
     List<String> topics = topics();
     return new Pipeline.Source(
@@ -28,7 +30,7 @@ record SourceReader(Options options) {
         StartReader.read(options, topics),
         PassedProperties.kafka(options),
         format,
-        RegistryReader.read(options, format));
+        RegistryReader.read(options, format), new ProtobufOptions(options, format).read(files));
   }
 
   String deadLetterTopic(String pipelineName, Pipeline.Source source) {

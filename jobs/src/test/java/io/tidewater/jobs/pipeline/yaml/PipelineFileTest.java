@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml;
+import io.tidewater.jobs.pipeline.ProtobufSettings;
 
 import static io.tidewater.jobs.pipeline.yaml.PipelineTexts.assertOnly;
 import static io.tidewater.jobs.pipeline.yaml.PipelineTexts.problems;
@@ -52,8 +53,7 @@ class PipelineFileTest {
                     "",
                     new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null),
                     Map.of(),
-                    Pipeline.Format.JSON,
-                    null),
+                    Pipeline.Format.JSON, null, ProtobufSettings.NONE),
                 new Target(
                     new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
@@ -137,8 +137,7 @@ class PipelineFileTest {
                     new Pipeline.Start(
                         Pipeline.Start.Kind.AT, Instant.parse("2026-03-02T09:00:00Z")),
                     Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed"),
-                    Pipeline.Format.JSON,
-                    null),
+                    Pipeline.Format.JSON, null, ProtobufSettings.NONE),
                 new Target(
                     new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table(

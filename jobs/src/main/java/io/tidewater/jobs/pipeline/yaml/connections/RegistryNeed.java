@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline.yaml.connections;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
 import org.jspecify.annotations.Nullable;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
@@ -13,7 +14,8 @@ public enum RegistryNeed {
   /** They can be read without one, but use one that is given. */
   OPTIONAL(null),
   FOR_COLUMNS("JSON Schema needs a registry unless the file declares columns"),
-  FOR_AVRO("Avro needs a registry");
+  FOR_PROTOBUF("Protobuf needs a registry, or a .proto file in source.protobuf"),
+FOR_AVRO("Avro needs a registry");
 
   private final @Nullable String lack;
 
@@ -30,7 +32,7 @@ public enum RegistryNeed {
           case "json-schema" -> OPTIONAL;
           default -> NONE;
         };
-    return ofKeys.or(
+    return ofKeys.or(new ProtobufOptions(options, format).needsRegistry() ? FOR_PROTOBUF : NONE).or(
         switch (format.encoding()) {
           case AVRO -> FOR_AVRO;
           case JSON_SCHEMA -> ColumnsReader.listsAll(options) ? OPTIONAL : FOR_COLUMNS;

@@ -93,7 +93,7 @@ final class AvroDatum {
 
   byte[] readUtf8() throws IOException, BadValueException {
     byte[] bytes = readBytes();
-    if (!isAscii(bytes) && utf8.validLength(bytes) < bytes.length) {
+    if (!utf8.isValid(bytes)) {
       throw new BadValueException("a string is invalid UTF-8");
     }
     return bytes;
@@ -134,13 +134,5 @@ final class AvroDatum {
 
   private int remaining() throws IOException {
     return decoder.inputStream().available();
-  }
-
-  private static boolean isAscii(byte[] bytes) {
-    int bits = 0;
-    for (byte each : bytes) {
-      bits |= each;
-    }
-    return bits >= 0;
   }
 }

@@ -178,8 +178,10 @@ final class ColumnBindings {
     if (known != null && known.isSettled()) {
       return known;
     }
-    if (tried.shape.columns().stream()
-        .anyMatch(column -> column.name().equalsIgnoreCase(SystemColumns.EXTRA.name()))) {
+    if (evolution == null) {
+      throw new BadValueException("a field has no column, and there is no table to add _extra to; set unknown-fields to keep or ignore");
+    }
+    if (tried.shape.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(SystemColumns.EXTRA.name()))) {
       throw new BadValueException(
           "a value does not fit its column, and _extra cannot keep it, as the records have a field of that name; read that field into another column with from:");
     }

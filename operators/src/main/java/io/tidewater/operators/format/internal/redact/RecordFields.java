@@ -142,20 +142,19 @@ private final boolean mayHaveDocuments;
 
     private RecordFields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      Payload payload =
-          part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+      JsonPayload framed = !(encoding instanceof FramedJson frames) ? null : part == Piece.KEY ? frames.skimKey(bytes, record) : frames.skimValue(bytes, record);
+      Payload payload = framed == null ? payloadOf(encoding, bytes, record) : framed;
       byte[] unquoted = mayHaveDocuments && part == Piece.VALUE ? QuotedDocuments.unquote(payload, json) : null;
-      if (unquoted != null) {
-        return ofDocuments(unquoted, bytes, encoding instanceof Blanker);
-      }
-      List<LeafField> leaves = leavesOf(payload, json);
+      if (unquoted != null) { return ofDocuments(unquoted, bytes, framed != null || encoding instanceof Blanker); }
+      List<LeafField> leaves = new ArrayList<>(framed == null ? leavesOf(payload, json) : framedLeaves(encoding, framed, record));
       if (mayHaveDocuments && part == Piece.KEY) {
         for (LeafField leaf : List.copyOf(leaves)) {
           Payload document = QuotedDocuments.idIn(leaf);
           leaves.addAll(document == null ? List.of() : leavesOf(document, json));
         }
       }
-      if (encoding instanceof Blanker blanker) {
+      if (framed != null) { return ofJson(leaves, framed, List.of()); }
+if (encoding instanceof Blanker blanker) {
         return new RecordFields(leaves, layout, blanks -> blanker.blank(bytes, record, part, blanks), null);
       }
       JsonPayload text = JsonPayload.of(bytes);
@@ -165,9 +164,9 @@ private final boolean mayHaveDocuments;
     /** As they are written, and also as their schema converts them, if it does. */
     private List<LeafField> framedLeaves(Encoding.Reader encoding, JsonPayload text, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      List<LeafField> written = leavesOf(text);
+      List<LeafField> written = leavesOf(text, json);
       try {
-        return Stream.concat(leavesOf(payloadOf(encoding, text.json(), record)).stream(), written.stream())
+        return Stream.concat(leavesOf(payloadOf(encoding, text.json(), record), json).stream(), written.stream())
             .distinct()
             .toList();
       } catch (BadValueException e) {
@@ -180,24 +179,10 @@ private final boolean mayHaveDocuments;
       return part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
     }
 
-    private List<LeafField> leavesOf(Payload payload) throws BadValueException {
-      return json.read(
-          payload,
-          cursor -> {
-            if (!cursor.isAt(JsonToken.START_OBJECT)) {
-              throw PayloadParser.expected("an object", cursor);
-            }
-            List<LeafField> found = new ArrayList<>();
-            collect(cursor, List.of(), found);
-            return found;
-          });
-    }
 
     private RecordFields ofJson(List<LeafField> leaves, JsonPayload text, List<String> wrapper) {
       List<List<String>> root = List.of(wrapper);
-      return new RecordFields(
-          leaves,
-          blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
+      return new RecordFields(leaves, layout, blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
           (scope, isUnwanted) -> JsonMentions.remove(json, text, scope.within(root), isUnwanted));
     }
 
@@ -208,11 +193,11 @@ private final boolean mayHaveDocuments;
             if (isFramed) {
               throw new BadValueException("a document in a string cannot be blanked");
             }
-            return JsonBlanks.apply(json, unquoted, blanks);
+            return JsonBlanks.apply(json, JsonPayload.of(unquoted), blanks);
           };
       Search search =
           (scope, isUnwanted) -> {
-            byte[] rest = JsonMentions.remove(json, unquoted, scope, isUnwanted);
+            byte[] rest = JsonMentions.remove(json, JsonPayload.of(unquoted), scope, isUnwanted);
             return Arrays.equals(rest, unquoted) ? bytes : rest;
           };
       return new RecordFields(leavesOf(JsonPayload.of(unquoted), json), layout, edit, isFramed ? null : search);

@@ -48,7 +48,7 @@ public final class RowLists {
               .map(row -> (JsonPayload) row.payload())
               .sorted(Comparator.comparingInt(JsonPayload::start))
               .toList();
-      return Optional.of(JsonBlanks.apply(parser, withNulls(change, cuts), new Blanks(layout.echoes())));
+      return Optional.of(JsonBlanks.apply(parser, JsonPayload.of(withNulls(change, cuts)), new Blanks(layout.echoes())));
     } catch (BadValueException e) {
       return Optional.empty();
     }

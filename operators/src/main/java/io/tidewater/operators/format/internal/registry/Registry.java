@@ -103,6 +103,20 @@ public final class Registry {
     }
   }
 
+  /** The number of the subject's latest version; 0 if the registry will not say. */
+  public int latestNumber(String subject) throws UnavailableException {
+    return http.getOptional(versionPath(subject, "latest")).path("version").asInt(0);
+  }
+
+  /** A version of the subject; null if the registry lacks it, or will not give it. */
+  public @Nullable SchemaSource version(SchemaType type, String subject, int number)
+      throws BadValueException, UnavailableException {
+    JsonNode entry = http.getOptional(versionPath(subject, Integer.toString(number)) + "?deleted=true");
+    return entry.path("schema").isTextual()
+        ? new ReferenceCollector(http, null, type).source(entry, entry.path("subject").asText(subject), null)
+        : null;
+  }
+
   private Answer byId(SchemaId id, @Nullable String subject) throws UnavailableException {
     String path =
         id.guid() == null ? "/schemas/ids/" + id + under(subject) : "/schemas/guids/" + id;

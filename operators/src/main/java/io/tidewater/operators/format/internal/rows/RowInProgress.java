@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.rows;
+import io.tidewater.operators.decode.SourceFields;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
@@ -74,6 +75,9 @@ final class RowInProgress {
       if (hidden.isNothing() || holdsScalar(cursor, hidden)) {
         throw FieldFaults.unknownField(name, "unknown-fields is reject");
       }
+    } else if (hasSchema && name.startsWith(SourceFields.UNNAMED)) {
+      // It has neither a name nor a type to make a column of.
+      misfit(cursor, hidden);
     } else if (holdsScalar(cursor, hidden)) {
       throw FieldFaults.unknownField(
           name,

@@ -56,4 +56,14 @@ public final class StrictUtf8 {
     }
     return ascii;
   }
+
+
+  /** Whether all of the bytes are valid. It is fast for ASCII. */
+  public boolean isValid(byte[] bytes) {
+    int bits = 0;
+    for (byte each : bytes) {
+      bits |= each;
+    }
+    return bits >= 0 || validLength(bytes) == bytes.length;
+  }
 }

@@ -1,0 +1,5 @@
+/** How a pipeline reads Protobuf, and the field numbers that its table remembers. */
+@NullMarked
+package io.tidewater.jobs.protobuf;
+
+import org.jspecify.annotations.NullMarked;

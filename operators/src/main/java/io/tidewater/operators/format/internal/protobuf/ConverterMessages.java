@@ -1,0 +1,53 @@
+package io.tidewater.operators.format.internal.protobuf;
+import java.util.Objects;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
+
+/**
+ * Tells the messages that Kafka Connect's converter has made. It numbers fields by their position,
+ * so only their names say what they are. And they are whole rows, in which an unset field is null.
+ */
+final class ConverterMessages {
+  /** Debezium's names, after its server, schema and table, and the converter's name for a struct without one. */
+  private static final Pattern NAME = Pattern.compile("(\\w+\\.){3,}(Envelope|Value|Key)|ConnectDefault\\d+");
+
+  private static final Set<String> FROM_ONE = Set.of("lsn", "event_serial_no");
+
+  private ConverterMessages() {}
+
+  static boolean describes(Descriptor message) {
+    return rowOfEnvelope(message) != null
+        || NAME.matcher(message.getFullName()).matches()
+        || message.findFieldByName("__deleted") != null
+        || message.findFieldByName("__op") != null;
+  }
+
+  /** The message of a change's row, if this is Debezium's envelope. */
+  static @Nullable Descriptor rowOfEnvelope(Descriptor message) {
+    FieldDescriptor after = message.findFieldByName("after");
+    boolean isEnvelope =
+        after != null
+            && after.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+            && Stream.of("op", "source", "before").allMatch(name -> message.findFieldByName(name) != null);
+    return isEnvelope ? Objects.requireNonNull(after).getMessageType() : null;
+  }
+
+  /** The converter writes a map as a list of such messages. */
+  static boolean isMapEntry(Descriptor message) {
+    return message.getName().endsWith("Entry")
+        && message.getFields().stream().map(field -> field.getName() + field.getNumber()).toList().equals(List.of("key1", "value2"));
+  }
+
+  /** Whether a field of a change's {@code source} is zero only where the connector had null. */
+  static boolean isNeverZeroInSource(FieldDescriptor field) {
+    return field.getType() == FieldDescriptor.Type.STRING || FROM_ONE.contains(field.getName());
+  }
+}

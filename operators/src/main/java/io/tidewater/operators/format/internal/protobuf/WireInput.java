@@ -1,0 +1,64 @@
+package io.tidewater.operators.format.internal.protobuf;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.decode.BadValueException;
+import java.io.IOException;
+
+import com.google.protobuf.CodedInputStream;
+
+/**
+ * The bytes of one message, being read. Google's library cuts a number that is too large for its
+ * type, which hides a writer whose schema is not the reader's; this refuses it.
+ */
+final class WireInput {
+  final CodedInputStream coded;
+  private final StrictUtf8 utf8;
+
+  WireInput(byte[] bytes, int start, StrictUtf8 utf8) {
+    this.coded = CodedInputStream.newInstance(bytes, start, bytes.length - start);
+    this.utf8 = utf8;
+  }
+
+  int int32() throws IOException, BadValueException {
+    long value = coded.readInt64();
+    if (value != (int) value) {
+      throw tooLarge();
+    }
+    return (int) value;
+  }
+
+  long uint32() throws IOException, BadValueException {
+    long value = coded.readUInt64();
+    if (value >>> Integer.SIZE != 0) {
+      throw tooLarge();
+    }
+    return value;
+  }
+
+  int sint32() throws IOException, BadValueException {
+    return CodedInputStream.decodeZigZag32((int) uint32());
+  }
+
+  boolean bool() throws IOException, BadValueException {
+    long value = coded.readUInt64();
+    if (value >>> 1 != 0) {
+      throw new BadValueException("a bool is neither 0 nor 1");
+    }
+    return value == 1;
+  }
+
+  byte[] utf8() throws IOException, BadValueException {
+    byte[] bytes = coded.readByteArray();
+    if (!isUtf8(bytes)) {
+      throw new BadValueException("a string is invalid UTF-8");
+    }
+    return bytes;
+  }
+
+  boolean isUtf8(byte[] bytes) {
+    return utf8.isValid(bytes);
+  }
+
+  private static BadValueException tooLarge() {
+    return new BadValueException("the number is too large for its type of 32 bits");
+  }
+}

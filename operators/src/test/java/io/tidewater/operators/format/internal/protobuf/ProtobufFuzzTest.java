@@ -1,0 +1,218 @@
+package io.tidewater.operators.format.internal.protobuf;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import java.io.IOException;
+import io.tidewater.operators.decode.BadValueException;
+import java.math.BigInteger;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import java.util.Random;
+import java.time.Duration;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.watermarks.FutureGuard;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.input.InputFormat;
+import java.util.Map;
+import io.tidewater.operators.protobuf.ProtoFile;
+import java.util.HashMap;
+import org.junit.jupiter.api.Test;
+import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.tidewater.operators.decode.RowShape;
+import java.util.stream.IntStream;
+import io.tidewater.operators.decode.RecordFormat;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.protobuf.ProtobufEncoding;
+import org.junit.jupiter.api.Timeout;
+import java.io.UncheckedIOException;
+
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.Message;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.EnumValueDescriptor;
+import java.util.regex.Pattern;
+
+@Timeout(120)
+class ProtobufFuzzTest {
+  private static final long SEED = Long.getLong("seed", 20260302);
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final FieldRules WITHOUT_UNKNOWN = new FieldRules(NumberStore.NONE, NamePaths.NONE, NamePaths.NONE, false);
+
+  private final Random random = new Random(SEED);
+
+  @BeforeAll
+  static void printSeed() {
+    System.out.println("ProtobufFuzzTest: -Dseed=" + SEED);
+  }
+
+  @Test
+  void readsWhatGooglesLibraryWrote() throws Exception {
+    for (int round = 0; round < 60; round++) {
+      var schema = new RandomMessages(random, round % 2 == 0);
+      var records = new ProtoRecords(schema.text, "M0", WITHOUT_UNKNOWN);
+      for (int i = 0; i < 5; i++) {
+        ByteString one = schema.next().toByteString();
+        assertAgrees(schema, records, one.toByteArray());
+        // Messages that are joined count as one, merged.
+        assertAgrees(schema, records, one.concat(schema.next().toByteString()).toByteArray());
+      }
+    }
+  }
+
+  @Test
+  void damagedBytesAreRefusedOrReadAsGooglesLibraryReadsThem() throws Exception {
+    int accepted = 0;
+    int refused = 0;
+    for (int round = 0; round < 40; round++) {
+      var schema = new RandomMessages(random, true);
+      var records = new ProtoRecords(schema.text, "M0", WITHOUT_UNKNOWN);
+      for (int i = 0; i < 40; i++) {
+        try {
+          assertAgrees(schema, records, damaged(schema.next().toByteArray()));
+          accepted++;
+        } catch (BadValueException e) {
+          refused++;
+        }
+      }
+    }
+    assertThat(List.of(accepted, refused)).allMatch(count -> count > 200);
+  }
+
+  @Test
+  void anyBytesGiveARowOrADeadLetter() throws Exception {
+    String body =
+        """
+        google.protobuf.Timestamp at = 1; confluent.type.Decimal price = 2; google.type.Date day = 3;
+        google.type.TimeOfDay time = 4; google.protobuf.Duration took = 5; google.protobuf.Struct more = 6;
+        map<sint32, M> children = 7; repeated uint64 counts = 8; google.protobuf.StringValue note = 9;
+        """;
+    byte[] sound =
+        ProtoRecords.of(body)
+            .write(
+                """
+                at {seconds: 1772445600 nanos: 1000} price {value: "\\x12\\x34" scale: 2} day {year: 2026 month: 3 day: 2}
+                time {hours: 9 nanos: 1000} took {seconds: 5} more {fields {key: "a" value {list_value {values {number_value: 1}}}}}
+                children {key: -1 value {note {value: "x"}}} counts: [1, 2] note {value: "y"}
+                """);
+    RowShape shape =
+        RowShape.builder()
+            .column("at", ColumnType.Simple.TIMESTAMPTZ)
+            .column("price", new ColumnType.Decimal(38, 18))
+            .column("day", ColumnType.Simple.DATE)
+            .column("time", ColumnType.Simple.TIME)
+            .unknownFields(RowShape.UnknownFields.KEEP)
+            .eventTime("at")
+            .build();
+    Encoding encoding = ProtobufEncoding.bare(new ProtoFile("m.proto", ProtoRecords.PROTO3 + "message M {" + body + "}", Map.of()), "M");
+    RecordFormat.Decoder decoder = InputFormat.of(shape, new FutureGuard(Duration.ofDays(36_500)), encoding).newDecoder();
+    int rows = 0;
+    for (int i = 0; i < 20_000; i++) {
+      byte[] noise = new byte[random.nextInt(16)];
+      random.nextBytes(noise);
+      Decoded decoded = decoder.decode(ProtoRecords.record(i % 4 == 0 ? noise : damaged(damaged(sound))));
+      if (decoded instanceof Decoded.Dead dead) {
+        assertThat(dead.reason()).doesNotContain("decoder failed");
+      } else {
+        assertThat(decoded).isInstanceOf(Decoded.Row.class);
+        rows++;
+      }
+    }
+    assertThat(rows).isBetween(200, 15_000);
+  }
+
+  @Test
+  void fewBytesCannotTakeMuchMemoryOrStack() throws Exception {
+    String wide = IntStream.range(3, 2000).mapToObj(i -> "int32 f%d = %d;".formatted(i, i)).collect(Collectors.joining());
+    ProtoRecords records = ProtoRecords.of("repeated M many = 1; M inner = 2;" + wide);
+
+    assertThatThrownBy(() -> records.json(ProtoRecords.hex("0a00".repeat(100_000)))).hasMessageContaining("too many values");
+    assertThatThrownBy(() -> records.json("inner {".repeat(100) + "}".repeat(100))).hasMessageContaining("deeper than 100 levels");
+    assertThatThrownBy(() -> ProtoRecords.of("").json(ProtoRecords.hex("0b".repeat(100_000)))).hasMessageContaining("malformed");
+    assertThatThrownBy(() -> ProtoRecords.of("bytes b = 1;").json(ProtoRecords.hex("0a ffffffff07 00"))).hasMessageContaining("ends too early");
+  }
+
+  @Test
+  void aSchemaThatDoublesWithEveryLevelIsRefused() {
+    String levels = IntStream.range(0, 40).mapToObj(i -> "message L%d {L%d a = 1; L%2$d b = 2;}".formatted(i, i + 1)).collect(Collectors.joining());
+    ProtoRecords records = ProtoRecords.of("L0 top = 1; message L40 {}" + levels, WITHOUT_UNKNOWN);
+
+    assertThatThrownBy(() -> records.json("")).hasMessageContaining("limit of 50000 fields");
+  }
+
+  private byte[] damaged(byte[] bytes) {
+    if (bytes.length == 0) {
+      return bytes;
+    }
+    int at = random.nextInt(bytes.length);
+    byte[] copy = Arrays.copyOf(bytes, random.nextInt(5) == 0 ? at + 1 : bytes.length);
+    copy[at] = (byte) random.nextInt();
+    return copy;
+  }
+
+  private static void assertAgrees(RandomMessages schema, ProtoRecords records, byte[] bytes) throws Exception {
+    JsonNode ours = withTextsOpened(MAPPER.readTree(ProtoRecords.text(records.payload(bytes))));
+    JsonNode theirs = MAPPER.readTree(MAPPER.writeValueAsBytes(plain(DynamicMessage.parseFrom(schema.top, bytes))));
+    assertThat(ours).as(schema.text).isEqualTo(theirs);
+  }
+
+  /** A message inside itself is a string of JSON. */
+  private static JsonNode withTextsOpened(JsonNode node) {
+    if (node.isObject()) {
+      var object = MAPPER.createObjectNode();
+      node.forEachEntry((name, value) -> object.set(name, withTextsOpened(value)));
+      return object;
+    } else if (node.isArray()) {
+      return MAPPER.createArrayNode().addAll(node.valueStream().map(ProtobufFuzzTest::withTextsOpened).toList());
+    }
+    try {
+      return node.asText().matches("(?s)\\{(\"f.*)?}") ? MAPPER.readTree(node.asText()) : node;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Map<String, Object> plain(Message message) {
+    Map<String, Object> fields = new HashMap<>();
+    for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
+      Object value = message.getField(field);
+      if (field.isMapField()) {
+        FieldDescriptor key = field.getMessageType().findFieldByName("key");
+        FieldDescriptor held = field.getMessageType().findFieldByName("value");
+        Map<String, Object> entries = new HashMap<>();
+        for (Object each : (List<?>) value) {
+          Message entry = (Message) each;
+          entries.put(plain(key, entry.getField(key)).toString(), plain(held, entry.getField(held)));
+        }
+        fields.put(field.getName(), entries);
+      } else if (field.isRepeated()) {
+        fields.put(field.getName(), ((List<?>) value).stream().map(each -> plain(field, each)).toList());
+      } else if (!field.hasPresence() || message.hasField(field)) {
+        fields.put(field.getName(), plain(field, value));
+      }
+    }
+    return fields;
+  }
+
+  private static Object plain(FieldDescriptor field, Object value) {
+    return switch (field.getType()) {
+      case UINT32, FIXED32 -> Integer.toUnsignedLong((int) value);
+      case UINT64, FIXED64 -> new BigInteger(Long.toUnsignedString((long) value));
+      case FLOAT -> (double) (float) value;
+      case BYTES -> ((ByteString) value).toByteArray();
+      case ENUM -> {
+        EnumValueDescriptor symbol = (EnumValueDescriptor) value;
+        yield symbol.getIndex() < 0 ? Integer.toString(symbol.getNumber()) : symbol.getName();
+      }
+      case MESSAGE -> plain((Message) value);
+      default -> value;
+    };
+  }
+}
