@@ -1,10 +1,10 @@
 package io.tidewater.benchmarks;
-import io.tidewater.benchmarks.events.StandInRegistry;
-import io.tidewater.benchmarks.events.EncodedOrders;
-import io.tidewater.benchmarks.events.OrderEncoding;
 
+import io.tidewater.benchmarks.events.EncodedOrders;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
+import io.tidewater.benchmarks.events.OrderEncoding;
+import io.tidewater.benchmarks.events.StandInRegistry;
 import io.tidewater.benchmarks.jobs.BareRollup;
 import io.tidewater.benchmarks.jobs.FirstFetch;
 import java.io.BufferedWriter;

@@ -1,5 +1,4 @@
 package io.tidewater.benchmarks;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 import io.tidewater.benchmarks.events.Events;
 import java.util.List;
@@ -11,6 +10,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 

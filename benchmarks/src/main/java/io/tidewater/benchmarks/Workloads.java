@@ -1,9 +1,9 @@
 package io.tidewater.benchmarks;
-import io.tidewater.benchmarks.events.OrderEncoding;
 
 import io.tidewater.benchmarks.events.Locations;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.events.OrderChanges;
+import io.tidewater.benchmarks.events.OrderEncoding;
 import io.tidewater.benchmarks.events.Orders;
 import io.tidewater.benchmarks.events.Orders.Disorder;
 import java.util.List;
@@ -74,9 +74,17 @@ final class Workloads {
             Oracle::newestOfEachKey,
             List.of(new Ours("upsert"), new Ours.WithExpressions()),
             Workload.Sequel.NONE),
-        new Workload("encodings", orders, Oracle::newestOfEachKey,
- List.of(new Ours("upsert"), new Ours.Encoded(OrderEncoding.AVRO), new Ours.Encoded(OrderEncoding.PROTOBUF)), Workload.Sequel.NONE),
- new Workload("history",
+        new Workload(
+            "encodings",
+            orders,
+            Oracle::newestOfEachKey,
+            List.of(
+                new Ours("upsert"),
+                new Ours.Encoded(OrderEncoding.AVRO),
+                new Ours.Encoded(OrderEncoding.PROTOBUF)),
+            Workload.Sequel.NONE),
+        new Workload(
+            "history",
             // Its sequel adds events, so it has a topic of its own.
             new Orders(keys, 1, Disorder.OVERTAKEN),
             events -> Oracle.intervalsOfStatus(events, events.count()),

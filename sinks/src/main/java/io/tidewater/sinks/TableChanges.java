@@ -1,6 +1,4 @@
 package io.tidewater.sinks;
-import io.tidewater.sinks.model.VersionsColumn;
-import org.apache.iceberg.Schema;
 
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.RecordFiles;
@@ -8,6 +6,7 @@ import io.tidewater.sinks.internal.files.RowGroups;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.RecordEncoder;
 import io.tidewater.sinks.internal.schema.SameValues;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
@@ -32,7 +32,8 @@ public final class TableChanges {
   private static final int AFTER = 1;
 
   /**
-   * An insert, an update or a delete, in the columns of the table's current schema but for {@code _versions}. An update may leave the row's version as it was.
+   * An insert, an update or a delete, in the columns of the table's current schema but for {@code
+   * _versions}. An update may leave the row's version as it was.
    *
    * @param before null for an insert
    * @param after null for a delete
@@ -41,7 +42,7 @@ public final class TableChanges {
 
   private final Table table;
   private final Schema columns;
- private final boolean isKeyed;
+  private final boolean isKeyed;
   private final RecordEncoder keys;
   private final Path scratch;
 
@@ -54,7 +55,7 @@ public final class TableChanges {
   public TableChanges(Table table, List<String> key, Path scratch) {
     this.table = table;
     this.columns = VersionsColumn.without(table.schema());
- this.isKeyed = !key.isEmpty();
+    this.isKeyed = !key.isEmpty();
     this.keys =
         new RecordEncoder(
             columns,

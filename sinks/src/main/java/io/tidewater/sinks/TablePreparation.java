@@ -1,5 +1,4 @@
 package io.tidewater.sinks;
-import java.util.ArrayList;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.internal.lineage.SinkTables;
@@ -11,6 +10,7 @@ import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.retry.Retry;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -99,7 +99,9 @@ final class TablePreparation {
     if (guard != null) {
       names.addAll(guard.rule().columns());
     }
-    Retry.onConflict(MAX_TRIES).recovering(conflict -> tombstones.refresh()).run(() -> addMissing(names, tombstones, layout));
+    Retry.onConflict(MAX_TRIES)
+        .recovering(conflict -> tombstones.refresh())
+        .run(() -> addMissing(names, tombstones, layout));
   }
 
   private static void addMissing(List<String> names, Table tombstones, SinkLayout layout) {

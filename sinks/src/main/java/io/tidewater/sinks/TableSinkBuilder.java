@@ -1,17 +1,17 @@
 package io.tidewater.sinks;
-import io.tidewater.sinks.model.VersionsColumn;
-import io.tidewater.sinks.internal.rows.RowForms;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
 import io.tidewater.sinks.internal.connect.SinkConfig;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.rows.RowForms;
 import io.tidewater.sinks.internal.settings.ErasureSecret;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.TombstoneTable;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.time.Duration;

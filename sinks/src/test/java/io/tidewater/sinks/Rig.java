@@ -1,11 +1,4 @@
 package io.tidewater.sinks;
-import io.tidewater.sinks.upkeep.Chore;
-import io.tidewater.sinks.upkeep.UpkeepPolicy;
-import java.util.EnumSet;
-import java.time.Duration;
-import io.tidewater.sinks.upkeep.Upkeep;
-import org.apache.iceberg.types.Types;
-import io.tidewater.sinks.model.VersionsColumn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,10 +12,16 @@ import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.write.PatchSender;
 import io.tidewater.sinks.internal.write.TableWriter;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.upkeep.Chore;
+import io.tidewater.sinks.upkeep.Upkeep;
+import io.tidewater.sinks.upkeep.UpkeepPolicy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,6 +34,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.types.Types;
 
 /**
  * A table in memory, keyed by {@code key} and ordered by {@code version}, and jobs that write it.
@@ -95,7 +95,8 @@ public final class Rig {
     return SinkLayout.of(
         table,
         NAME.toString(),
-        job, VersionsColumn.without(table.schema()),
+        job,
+        VersionsColumn.without(table.schema()),
         keyed ? List.of("key") : List.of(),
         keyed ? List.of("version") : List.of());
   }
@@ -117,7 +118,9 @@ public final class Rig {
   /** Runs Tidewater's own compaction. */
   public void compact() {
     new Upkeep(catalog, NAME.toString(), limits.indexPath())
-        .run(new UpkeepPolicy(UpkeepPolicy.Effort.THOROUGH, Duration.ofDays(1)), EnumSet.of(Chore.COMPACT));
+        .run(
+            new UpkeepPolicy(UpkeepPolicy.Effort.THOROUGH, Duration.ofDays(1)),
+            EnumSet.of(Chore.COMPACT));
   }
 
   public Job start(SinkLayout layout) {

@@ -1,11 +1,12 @@
 package io.tidewater.benchmarks.events;
-import java.util.Map;
-import java.util.List;
 
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 
 /** The same events, in a topic of another encoding. */
-public record EncodedOrders(Events orders, OrderEncoding encoding, String registry) implements Events {
+public record EncodedOrders(Events orders, OrderEncoding encoding, String registry)
+    implements Events {
   @Override
   public String topic() {
     return orders.topic() + "-" + encoding.format();

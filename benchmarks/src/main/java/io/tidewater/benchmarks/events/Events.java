@@ -1,8 +1,8 @@
 package io.tidewater.benchmarks.events;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 
 /** A topic's events, each worked out from its number, so that none need be kept. */
@@ -48,7 +48,6 @@ public interface Events {
   default String json(int event, List<Object> row) {
     return Values.json(columns(), row);
   }
-
 
   /** The bytes of its Kafka value. */
   default byte[] value(int event, List<Object> row) {

@@ -1,15 +1,15 @@
 package io.tidewater.benchmarks.events;
-import java.util.Locale;
-import java.math.BigDecimal;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.io.ByteArrayOutputStream;
-import java.util.List;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Timestamp;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Locale;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
 
@@ -111,7 +111,12 @@ public enum OrderEncoding {
       } else if (value instanceof Number whole) {
         out.writeInt64(number, whole.longValue());
       } else if (value instanceof OffsetDateTime time) {
-        out.writeMessage(number, Timestamp.newBuilder().setSeconds(time.toEpochSecond()).setNanos(time.getNano()).build());
+        out.writeMessage(
+            number,
+            Timestamp.newBuilder()
+                .setSeconds(time.toEpochSecond())
+                .setNanos(time.getNano())
+                .build());
       } else {
         out.writeString(number, (String) value);
       }

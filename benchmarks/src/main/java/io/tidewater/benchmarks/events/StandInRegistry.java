@@ -1,11 +1,11 @@
 package io.tidewater.benchmarks.events;
-import java.io.IOException;
-import java.util.Map;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Map;
 
 /** A schema registry on loopback that has one schema, as the only version of every subject. */
 public final class StandInRegistry implements AutoCloseable {
@@ -13,7 +13,17 @@ public final class StandInRegistry implements AutoCloseable {
 
   public StandInRegistry(OrderEncoding encoding) throws IOException {
     byte[] entry =
-        new ObjectMapper().writeValueAsBytes(Map.of("id", 1, "version", 1, "schemaType", encoding.name(), "schema", encoding.schema()));
+        new ObjectMapper()
+            .writeValueAsBytes(
+                Map.of(
+                    "id",
+                    1,
+                    "version",
+                    1,
+                    "schemaType",
+                    encoding.name(),
+                    "schema",
+                    encoding.schema()));
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
         "/",

@@ -1,28 +1,28 @@
 package io.tidewater.benchmarks.micro;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tidewater.benchmarks.events.OrderEncoding;
-import java.util.List;
-import org.openjdk.jmh.annotations.Param;
-import io.tidewater.operators.decode.KafkaRecord;
-import java.util.HashMap;
-import java.util.Map;
-import org.openjdk.jmh.annotations.Setup;
-import io.tidewater.operators.decode.RecordFormat;
-import org.openjdk.jmh.annotations.Scope;
-import io.tidewater.jobs.decoding.PipelineFormats;
-import org.openjdk.jmh.infra.Blackhole;
-import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import java.io.IOException;
-import org.openjdk.jmh.annotations.State;
-import io.tidewater.benchmarks.events.StandInRegistry;
-import org.openjdk.jmh.annotations.Benchmark;
-import io.tidewater.jobs.pipeline.Pipeline;
 
+import io.tidewater.benchmarks.events.OrderEncoding;
+import io.tidewater.benchmarks.events.StandInRegistry;
+import io.tidewater.jobs.decoding.PipelineFormats;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** Decodes the events of {@code upsert} into rows from each encoding, as its pipeline file does. */
 @State(Scope.Thread)
@@ -37,7 +37,21 @@ public class EncodingsBenchmark {
   @Setup(Level.Trial)
   public void makeRecords() throws IOException {
     // Nothing connects to the brokers or the catalog.
-    Map<String, String> variables = new HashMap<>(Map.of("TOPIC", "orders", "BROKERS", "127.0.0.1:9092", "CATALOG_URI", "jdbc:sqlite::memory:", "WAREHOUSE", "unused", "FORMAT", format, "REGISTRY", ""));
+    Map<String, String> variables =
+        new HashMap<>(
+            Map.of(
+                "TOPIC",
+                "orders",
+                "BROKERS",
+                "127.0.0.1:9092",
+                "CATALOG_URI",
+                "jdbc:sqlite::memory:",
+                "WAREHOUSE",
+                "unused",
+                "FORMAT",
+                format,
+                "REGISTRY",
+                ""));
     records = UpsertSample.records("");
     if (!format.equals("json")) {
       OrderEncoding encoding = OrderEncoding.valueOf(format.toUpperCase(Locale.ROOT));
@@ -45,7 +59,8 @@ public class EncodingsBenchmark {
       variables.put("REGISTRY", registry.url());
       records = UpsertSample.records((orders, event) -> encoding.value(orders.row(event)));
     }
-    Pipeline pipeline = PipelineFile.read(Path.of("benchmarks/pipelines/encodings.yaml"), variables).pipeline();
+    Pipeline pipeline =
+        PipelineFile.read(Path.of("benchmarks/pipelines/encodings.yaml"), variables).pipeline();
     decoder = PipelineFormats.input(pipeline, pipeline.target().rows()).newDecoder();
   }
 

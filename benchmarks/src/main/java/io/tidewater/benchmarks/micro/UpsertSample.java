@@ -1,5 +1,4 @@
 package io.tidewater.benchmarks.micro;
-import java.util.function.BiFunction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +12,7 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.json.JsonFormat;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 
@@ -45,7 +45,8 @@ final class UpsertSample {
 
   /** The Kafka records, with this text before each value. */
   static List<KafkaRecord> records(String prefix) {
-    return records((orders, event) -> (prefix + orders.json(event, orders.row(event))).getBytes(UTF_8));
+    return records(
+        (orders, event) -> (prefix + orders.json(event, orders.row(event))).getBytes(UTF_8));
   }
 
   /** The Kafka records, with these values. */
@@ -62,7 +63,8 @@ final class UpsertSample {
                     event / PARTITIONS,
                     0,
                     now + event / 100,
-                    null, values.apply(orders, event)))
+                    null,
+                    values.apply(orders, event)))
         .toList();
   }
 

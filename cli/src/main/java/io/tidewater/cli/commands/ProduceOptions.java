@@ -1,5 +1,4 @@
 package io.tidewater.cli.commands;
-import io.tidewater.jobs.pipeline.SourceEncoding;
 
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;

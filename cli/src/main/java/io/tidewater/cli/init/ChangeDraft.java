@@ -1,23 +1,18 @@
 package io.tidewater.cli.init;
-import java.util.HashSet;
 
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
-import io.tidewater.cli.init.fields.SampleNodeReader;
 import io.tidewater.cli.init.fields.SourceTypes;
-import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,13 +54,17 @@ final class ChangeDraft implements PipelineDraft {
     this.sample = sample;
     this.tool = ChangeTools.of(sample).orElseThrow();
     this.changes = new ChangeTools(tool);
-    this.steps = new ChangeKey(kafkaKeys, sample.showsKafkaKeys() && tool == ChangeLog.Tool.DEBEZIUM);
+    this.steps =
+        new ChangeKey(kafkaKeys, sample.showsKafkaKeys() && tool == ChangeLog.Tool.DEBEZIUM);
     sample.forEach(this::add);
     if (given.isEntry()) {
       names = PipelineNames.ofEntry(names.pipeline(), given.table());
     } else if (tool != ChangeLog.Tool.DEBEZIUM) {
       // These tools have no usual topic, and may not name the table.
-      names = tables.equals(Set.of("")) ? given : new PipelineNames(names.pipeline(), given.topic(), names.table());
+      names =
+          tables.equals(Set.of(""))
+              ? given
+              : new PipelineNames(names.pipeline(), given.topic(), names.table());
     }
     if (definedKeys.size() == 1) {
       namedKey = definedKeys.iterator().next();
@@ -78,10 +77,12 @@ final class ChangeDraft implements PipelineDraft {
             .filter(field -> !field.equalsIgnoreCase("_deleted_at"))
             .toList();
     key =
-        !namedKey.isEmpty() ? steps.named(namedKey, candidates) : steps.choose(
-            candidates,
-            field -> SourceTypes.isNullable(List.copyOf(rowSchemas), field),
-            names.pipeline());
+        !namedKey.isEmpty()
+            ? steps.named(namedKey, candidates)
+            : steps.choose(
+                candidates,
+                field -> SourceTypes.isNullable(List.copyOf(rowSchemas), field),
+                names.pipeline());
     // An upsert reads only the key of a delete, whose other fields may be zeros and empty text.
     columns =
         key.isSure() && !written.isEmpty()
@@ -135,8 +136,8 @@ final class ChangeDraft implements PipelineDraft {
           lacksSchema && !isRelational
               ? "The records have no schema, so the types are guesses."
               : lacksSchema
-              ? "Without a schema, the types are guesses: a decimal can look like a string, and a time like a long."
-              : "The columns are declared, because a table cannot have all of the schema's names.");
+                  ? "Without a schema, the types are guesses: a decimal can look like a string, and a time like a long."
+                  : "The columns are declared, because a table cannot have all of the schema's names.");
       columns.write(yaml);
     } else {
       yaml.comment(0, "The records carry their schema, so the table takes its columns from them.");
@@ -157,7 +158,9 @@ final class ChangeDraft implements PipelineDraft {
     names.writeSource(yaml);
     String encoding = sample.hasSchemaIds() ? "json-schema" : "json";
     yaml.line(1, "format: " + changes.format(encoding));
-if (tool == ChangeLog.Tool.OGG) { yaml.line(1, "zone: UTC", "that of op_ts, which the records do not tell"); }
+    if (tool == ChangeLog.Tool.OGG) {
+      yaml.line(1, "zone: UTC", "that of op_ts, which the records do not tell");
+    }
     if (sample.hasSchemaIds()) {
       yaml.comment(1, JsonRecords.REGISTRY_ADVICE);
     }
@@ -242,7 +245,10 @@ if (tool == ChangeLog.Tool.OGG) { yaml.line(1, "zone: UTC", "that of op_ts, whic
     Fields row = sample.read(payload);
     steps.add(
         new ChangeKey.Step(
-            origin.op(), row, origin.op().equals("u") && isRelational ? changes.before(value) : null, origin.table()));
+            origin.op(),
+            row,
+            origin.op().equals("u") && isRelational ? changes.before(value) : null,
+            origin.table()));
     kafkaKeys.add(isRelational ? kafkaKey : null, row);
     if (payload.schema() instanceof ColumnType.Struct struct) {
       struct.fields().forEach(field -> types.put(field.name(), field.type()));
@@ -264,7 +270,9 @@ if (tool == ChangeLog.Tool.OGG) { yaml.line(1, "zone: UTC", "that of op_ts, whic
     }
     Fields source = record.unwrapped().get("source") instanceof Fields fields ? fields : NOTHING;
     String namespace = source.text(source.text("schema").isEmpty() ? "db" : "schema");
-    names = PipelineNames.ofTable(source.text("name"), namespace, source.text(isRelational ? "table" : "collection"));
+    names =
+        PipelineNames.ofTable(
+            source.text("name"), namespace, source.text(isRelational ? "table" : "collection"));
     if (record.get("schema") instanceof Fields schema) {
       SourceTypes.schemasOf(List.of(schema), "after").forEach(rowSchemas::add);
     }

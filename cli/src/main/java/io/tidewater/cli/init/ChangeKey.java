@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds a database table's primary key from its changes, or that the sample does not show one. */
 final class ChangeKey {
   private static final int MAX_FIELDS = 4;
-  private static final String SEVERAL_TABLES = "The sample has changes of several tables, and each needs a pipeline of its own";
+  private static final String SEVERAL_TABLES =
+      "The sample has changes of several tables, and each needs a pipeline of its own";
   private static final Step TOMBSTONE = new Step("tombstone", new Fields(Map.of()), null, "");
 
   private final List<Step> steps = new ArrayList<>();
@@ -93,14 +94,17 @@ final class ChangeKey {
     steps.add(TOMBSTONE);
   }
 
-  /** For records that name their key.  */
+  /** For records that name their key. */
   Choice named(List<String> key, List<String> candidates) {
-    List<String> fields = key.stream().flatMap(name -> candidates.stream().filter(name::equalsIgnoreCase).limit(1)).toList();
+    List<String> fields =
+        key.stream()
+            .flatMap(name -> candidates.stream().filter(name::equalsIgnoreCase).limit(1))
+            .toList();
     Choice choice = new Choice(fields, "the source's primary key", "", "json");
     if (fields.size() < key.size()) {
       return choice.doubted("The primary key has a field that cannot key the rows");
     }
-    return  hasUnlikeTables() ? choice.doubted(SEVERAL_TABLES) : choice;
+    return hasUnlikeTables() ? choice.doubted(SEVERAL_TABLES) : choice;
   }
 
   /**

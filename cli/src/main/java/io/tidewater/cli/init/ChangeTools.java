@@ -1,24 +1,25 @@
 package io.tidewater.cli.init;
-import io.tidewater.operators.format.internal.envelope.RecordContent;
+
 import io.tidewater.cli.init.fields.SampleNode;
-import java.util.List;
-import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
-import java.util.stream.Stream;
-import java.util.Optional;
-import io.tidewater.operators.decode.ChangeLog;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.json.JsonEncoding;
-import io.tidewater.operators.input.InputFormat;
 import io.tidewater.cli.init.fields.SampleNodeReader;
-import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
-import io.tidewater.operators.decode.UnavailableException;
-import java.util.Locale;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.json.JsonEncoding;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells from a sample which tool wrote its changes, and reads them one by one. */
 final class ChangeTools {
@@ -40,22 +41,31 @@ final class ChangeTools {
 
   ChangeTools(ChangeLog.Tool tool) {
     this.tool = tool;
-    this.payloads = (tool == ChangeLog.Tool.DEBEZIUM ? new ConnectJson() : new JsonEncoding()).newReader();
-    var archive = new ChangeLog(ChangeLog.Use.ARCHIVE, ChangeLog.OnTruncate.STOP, List.of(), ChangeLog.UNAVAILABLE_VALUE);
+    this.payloads =
+        (tool == ChangeLog.Tool.DEBEZIUM ? new ConnectJson() : new JsonEncoding()).newReader();
+    var archive =
+        new ChangeLog(
+            ChangeLog.Use.ARCHIVE,
+            ChangeLog.OnTruncate.STOP,
+            List.of(),
+            ChangeLog.UNAVAILABLE_VALUE);
     this.envelope = InputFormat.envelopeOf(archive.writtenBy(tool), payloads);
   }
 
   /** Empty unless the sample has a database's changes. */
   static Optional<ChangeLog.Tool> of(Sample sample) {
     return Stream.of(ChangeLog.Tool.values())
-        .filter(tool -> sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, record -> isChange(record, tool)))
+        .filter(
+            tool ->
+                sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, record -> isChange(record, tool)))
         .findFirst();
   }
 
   /** The field that has a change's table. */
   static List<String> tableField(Sample sample, ChangeLog.Tool tool) {
     boolean isOfMongoDb =
-        tool == ChangeLog.Tool.DEBEZIUM && sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeTools::isOfMongoDb);
+        tool == ChangeLog.Tool.DEBEZIUM
+            && sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeTools::isOfMongoDb);
     return isOfMongoDb ? List.of("source", "collection") : EnvelopeLayout.of(tool).names().get(0);
   }
 
@@ -79,7 +89,9 @@ final class ChangeTools {
   /** The row before one of Debezium's updates, converted as the row after it is. */
   Fields before(byte[] value) throws BadValueException {
     try {
-      return new SampleNodeReader().read(payloads.read(value)).get("before") instanceof Fields row ? row : new Fields(Map.of());
+      return new SampleNodeReader().read(payloads.read(value)).get("before") instanceof Fields row
+          ? row
+          : new Fields(Map.of());
     } catch (UnavailableException e) {
       throw new IllegalStateException("JSON needs no service", e);
     }
@@ -87,13 +99,21 @@ final class ChangeTools {
 
   /** The primary key in DMS's record of a table's creation; empty for any other record. */
   static List<String> definedKey(Fields record) {
-    return record.at(List.of("control", "table-def", "primary-key")) instanceof SampleNode.Items names
-        ? names.items().stream().flatMap(name -> name instanceof SampleNode.Scalar text ? Stream.of(text.text()) : Stream.empty()).toList()
+    return record.at(List.of("control", "table-def", "primary-key"))
+            instanceof SampleNode.Items names
+        ? names.items().stream()
+            .flatMap(
+                name ->
+                    name instanceof SampleNode.Scalar text
+                        ? Stream.of(text.text())
+                        : Stream.empty())
+            .toList()
         : List.of();
   }
 
   private static boolean isOfMongoDb(Fields record) {
-    return record.unwrapped().get("source") instanceof Fields source && source.text("connector").equals("mongodb");
+    return record.unwrapped().get("source") instanceof Fields source
+        && source.text("connector").equals("mongodb");
   }
 
   /** Events may well have a {@code type} and {@code data}, so its values must be the tool's too. */
@@ -101,13 +121,20 @@ final class ChangeTools {
     Fields event = tool == ChangeLog.Tool.DEBEZIUM ? record.unwrapped() : record;
     return EnvelopeLayout.of(tool).fits(event.fields().keySet())
         && switch (tool) {
-          case DEBEZIUM -> DEBEZIUM_OPS.contains(event.text("op"))
-              && event.get("source") instanceof Fields
-              && (event.fields().containsKey("after") || event.fields().containsKey("before"));
-          case CANAL -> event.text("type").matches("INSERT|UPDATE|DELETE") && event.get("data") instanceof SampleNode.Items;
-          case MAXWELL -> event.text("type").matches("(bootstrap-)?insert|update|delete") && event.get("data") instanceof Fields;
+          case DEBEZIUM ->
+              DEBEZIUM_OPS.contains(event.text("op"))
+                  && event.get("source") instanceof Fields
+                  && (event.fields().containsKey("after") || event.fields().containsKey("before"));
+          case CANAL ->
+              event.text("type").matches("INSERT|UPDATE|DELETE")
+                  && event.get("data") instanceof SampleNode.Items;
+          case MAXWELL ->
+              event.text("type").matches("(bootstrap-)?insert|update|delete")
+                  && event.get("data") instanceof Fields;
           case OGG -> event.text("op_type").matches("[IUD]") && event.fields().containsKey("op_ts");
-          case DMS -> event.get("metadata") instanceof Fields metadata && metadata.text("record-type").equals("data");
+          case DMS ->
+              event.get("metadata") instanceof Fields metadata
+                  && metadata.text("record-type").equals("data");
         };
   }
 }

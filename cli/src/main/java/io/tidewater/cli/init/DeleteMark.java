@@ -70,9 +70,7 @@ record DeleteMark(String field, String value, boolean isCertain) {
   String setting() {
     return "{field: %s, equals: %s}"
         .formatted(
-            field.matches("\\w+")
-                ? YamlWriter.value(field)
-                : YamlWriter.list(List.of(field)),
+            field.matches("\\w+") ? YamlWriter.value(field) : YamlWriter.list(List.of(field)),
             YamlWriter.value(value));
   }
 

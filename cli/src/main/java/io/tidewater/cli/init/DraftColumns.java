@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.jspecify.annotations.Nullable;
 
@@ -92,8 +91,7 @@ final class DraftColumns {
       boolean isNamed = from.equals(List.of(column.name()));
       if (guess.type() == null || (isNamed && guess.spelling().equals(ColumnOptions.NONE))) {
         writeField(yaml, 1, field, guess);
-      } else if (guess.isScalar()
-          && !guess.spelling().equals(ColumnOptions.NONE)) {
+      } else if (guess.isScalar() && !guess.spelling().equals(ColumnOptions.NONE)) {
         yaml.line(
             1,
             YamlWriter.key(column.name())

@@ -73,11 +73,13 @@ final class FlatDraft implements PipelineDraft {
     key.writeJob(yaml);
     names.writeSource(yaml);
     records.writeFormat(yaml);
-    yaml.line(1, "key-format: " + records.keyFormat(key.kafkaFormat()),
+    yaml.line(
+        1,
+        "key-format: " + records.keyFormat(key.kafkaFormat()),
         "for a tombstone, which deletes its key in an upsert");
     yaml.gap();
     columns.write(yaml);
-    
+
     yaml.gap();
     var eventTime =
         new EventTimeChoice(

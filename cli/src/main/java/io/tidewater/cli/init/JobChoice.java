@@ -1,10 +1,10 @@
 package io.tidewater.cli.init;
-import java.util.function.UnaryOperator;
 
 import io.tidewater.cli.init.fields.SampleNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,23 +1,22 @@
 package io.tidewater.cli.init;
-import io.tidewater.operators.decode.UnavailableException;
-import java.util.Map;
-import io.tidewater.operators.connect.ConnectRows;
-import java.util.LinkedHashSet;
-import java.util.HashMap;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.Encoding;
 
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
 import io.tidewater.cli.init.fields.TypeGuess;
+import io.tidewater.operators.connect.ConnectRows;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +93,8 @@ final class JsonRecords {
   }
 
   private void add(byte @Nullable [] key, byte @Nullable [] value) throws BadValueException {
-    Payload payload = value == null ? JsonPayload.NO_VALUE : areWrapped ? unwrap(value) : JsonPayload.of(value);
+    Payload payload =
+        value == null ? JsonPayload.NO_VALUE : areWrapped ? unwrap(value) : JsonPayload.of(value);
     if (payload.equals(JsonPayload.NO_VALUE)) {
       kafkaKeys.addTombstone();
       afterTombstones.add(rows.size());
@@ -104,14 +104,19 @@ final class JsonRecords {
     rows.add(row);
     kafkaKeys.add(key, row);
     if (payload.schema() instanceof ColumnType.Struct struct) {
-      struct.fields().forEach(field -> types.computeIfAbsent(field.name(), unused -> new HashSet<>()).add(field.type()));
+      struct
+          .fields()
+          .forEach(
+              field ->
+                  types.computeIfAbsent(field.name(), unused -> new HashSet<>()).add(field.type()));
     }
   }
 
   private Payload unwrap(byte[] value) throws BadValueException {
     try {
       Payload payload = connect.read(value);
-      if (Sample.tryToRead(value).map(record -> record.get(SCHEMA)).orElse(null) instanceof Fields schema) {
+      if (Sample.tryToRead(value).map(record -> record.get(SCHEMA)).orElse(null)
+          instanceof Fields schema) {
         schemas.add(schema);
       }
       return payload;
@@ -124,7 +129,8 @@ final class JsonRecords {
   static boolean isWrapper(Fields record) {
     return record.fields().keySet().equals(Set.of(SCHEMA, PAYLOAD))
         && (record.get(SCHEMA).equals(SampleNode.NULL)
-            || (record.get(SCHEMA) instanceof Fields schema && schema.get("fields") instanceof SampleNode.Items))
+            || (record.get(SCHEMA) instanceof Fields schema
+                && schema.get("fields") instanceof SampleNode.Items))
         && (record.get(PAYLOAD) instanceof Fields || record.get(PAYLOAD).equals(SampleNode.NULL));
   }
 

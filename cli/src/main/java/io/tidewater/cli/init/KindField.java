@@ -91,7 +91,10 @@ record KindField(List<String> path) {
 
   /** Empty if the record cannot be read. */
   Optional<String> textIn(InputRecord message) {
-    return Optional.ofNullable(message.value()).flatMap(Sample::tryToRead).map(JsonRecords::rowOf).map(this::textIn);
+    return Optional.ofNullable(message.value())
+        .flatMap(Sample::tryToRead)
+        .map(JsonRecords::rowOf)
+        .map(this::textIn);
   }
 
   private String textIn(Fields record) {
@@ -224,7 +227,9 @@ record KindField(List<String> path) {
         .flatMap(record -> Stream.ofNullable(record.value()))
         .map(Sample::tryToRead)
         .filter(Optional::isPresent)
-        .map(Optional::get).map(JsonRecords::rowOf); }
+        .map(Optional::get)
+        .map(JsonRecords::rowOf);
+  }
 
   private static Map<List<String>, SampleNode> leavesOf(Fields record) {
     Map<List<String>, SampleNode> leaves = new LinkedHashMap<>();

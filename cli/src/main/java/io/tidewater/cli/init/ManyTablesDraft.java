@@ -1,7 +1,7 @@
 package io.tidewater.cli.init;
-import io.tidewater.operators.decode.ChangeLog;
 
 import io.tidewater.jobs.pipeline.many.NameText;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.Erasure;
 import java.util.ArrayList;
@@ -38,7 +38,12 @@ final class ManyTablesDraft implements PipelineDraft {
                 .distinct()
                 .toList());
     boolean areChanges =
-        parts.stream().allMatch(part -> part.field().isEmpty() && ChangeTools.of(part.sample()).equals(Optional.of(ChangeLog.Tool.DEBEZIUM)));
+        parts.stream()
+            .allMatch(
+                part ->
+                    part.field().isEmpty()
+                        && ChangeTools.of(part.sample())
+                            .equals(Optional.of(ChangeLog.Tool.DEBEZIUM)));
     Optional<String> open = topics.openPattern().filter(unused -> areChanges);
     this.mirrorsDatabase = open.isPresent();
     this.pattern = open.or(topics::closedPattern).orElse(null);
@@ -110,7 +115,8 @@ final class ManyTablesDraft implements PipelineDraft {
   }
 
   private void writeMirror(YamlWriter yaml) {
-    yaml.line(1, "format: debezium-" + (parts.get(0).sample().hasSchemaIds() ? "json-schema" : "json"));
+    yaml.line(
+        1, "format: debezium-" + (parts.get(0).sample().hasSchemaIds() ? "json-schema" : "json"));
     yaml.gap();
     yaml.comment(
         0,

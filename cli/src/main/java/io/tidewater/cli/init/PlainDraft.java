@@ -60,7 +60,7 @@ final class PlainDraft implements PipelineDraft {
     job.writeSource(yaml, records::keyFormat);
     yaml.gap();
     columns.write(yaml);
-    
+
     yaml.gap();
     eventTime.write(yaml);
     job.writeBlock(yaml, eventTime.name());

@@ -98,7 +98,9 @@ final class Sample {
     return showsKafkaKeys;
   }
 
-  /** Whether most values are JSON with the id of a schema. The records are handed over without it. */
+  /**
+   * Whether most values are JSON with the id of a schema. The records are handed over without it.
+   */
   boolean hasSchemaIds() {
     return 2 * entries.stream().filter(entry -> entry.unframed().hadValueId()).count()
         > records().filter(record -> record.value() != null).count();

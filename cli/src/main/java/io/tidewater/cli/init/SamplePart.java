@@ -1,9 +1,9 @@
 package io.tidewater.cli.init;
-import io.tidewater.operators.decode.ChangeLog;
-import io.tidewater.cli.init.fields.SampleNode;
 
+import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.topic.ChangeOrigin;
 import io.tidewater.cli.topic.InputRecord;
+import io.tidewater.operators.decode.ChangeLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
  */
 record SamplePart(String topic, List<String> field, String text, Sample sample) {
   private static final Pattern TOPIC = Pattern.compile("\\w[\\w.-]{0,248}");
-  
 
   /** Splits it by topic, and each topic by the database's table or by the kind of event. */
   static List<SamplePart> of(Sample whole, String subject) {
@@ -60,7 +59,12 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
     if (tool != null) {
       List<String> path = ChangeTools.tableField(sample, tool);
       field = path;
-      parts = sample.split(record -> tool == ChangeLog.Tool.DEBEZIUM ? ChangeOrigin.of(record).map(ChangeOrigin::table) : textAt(path, record));
+      parts =
+          sample.split(
+              record ->
+                  tool == ChangeLog.Tool.DEBEZIUM
+                      ? ChangeOrigin.of(record).map(ChangeOrigin::table)
+                      : textAt(path, record));
     } else {
       KindField kind = KindField.in(sample, subject).orElse(null);
       if (kind != null) {
@@ -78,7 +82,11 @@ record SamplePart(String topic, List<String> field, String text, Sample sample) 
   private static Optional<String> textAt(List<String> path, InputRecord record) {
     return Optional.ofNullable(record.value())
         .flatMap(Sample::tryToRead)
-        .map(fields -> fields.at(path) instanceof SampleNode.Scalar name && !name.text().isEmpty() ? name.text() : null);
+        .map(
+            fields ->
+                fields.at(path) instanceof SampleNode.Scalar name && !name.text().isEmpty()
+                    ? name.text()
+                    : null);
   }
 
   /** The value of {@code when}. */

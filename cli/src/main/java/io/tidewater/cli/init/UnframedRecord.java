@@ -1,15 +1,16 @@
 package io.tidewater.cli.init;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.ValueCursor;
-import io.tidewater.operators.format.internal.registry.SchemaType;
+
+import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.format.internal.registry.SchemaFrame;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaType;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.util.Arrays;
-import io.tidewater.operators.format.internal.registry.SchemaFrame;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.cli.topic.InputRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record of a sample, without the ids of schemas that Confluent's serializer puts before JSON.
@@ -18,7 +19,8 @@ import io.tidewater.cli.topic.InputRecord;
  */
 record UnframedRecord(InputRecord record, boolean hadKeyId, boolean hadValueId) {
   static UnframedRecord of(InputRecord given) {
-    var record = new KafkaRecord("", 0, 0, 0, -1, given.key(), given.value(), null, given.headers());
+    var record =
+        new KafkaRecord("", 0, 0, 0, -1, given.key(), given.value(), null, given.headers());
     byte[] key = jsonIn(given.key(), record, SchemaRole.KEY);
     byte[] value = jsonIn(given.value(), record, SchemaRole.VALUE);
     return new UnframedRecord(
@@ -32,7 +34,8 @@ record UnframedRecord(InputRecord record, boolean hadKeyId, boolean hadValueId) 
         value != null);
   }
 
-  private static byte @Nullable [] jsonIn(byte @Nullable [] bytes, KafkaRecord record, SchemaRole role) {
+  private static byte @Nullable [] jsonIn(
+      byte @Nullable [] bytes, KafkaRecord record, SchemaRole role) {
     if (bytes == null || !(SchemaFrame.hasPrefix(bytes) || SchemaFrame.isInHeaders(record, role))) {
       return null;
     }

@@ -1,13 +1,13 @@
 package io.tidewater.cli.sample;
-import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
-import io.tidewater.jobs.pipeline.SourceEncoding;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.values.Spelling;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -49,7 +49,13 @@ final class SampleFields {
     try {
       if (format.encoding().isText() && value != null) {
         JsonNode record = JSON.readTree(value);
-        addBelow(List.of(), format.isChangeLog() ? after(record) : format.encoding() == SourceEncoding.CONNECT_JSON ? record.path("payload") : record);
+        addBelow(
+            List.of(),
+            format.isChangeLog()
+                ? after(record)
+                : format.encoding() == SourceEncoding.CONNECT_JSON
+                    ? record.path("payload")
+                    : record);
       } else if (row.getField(SystemColumns.EXTRA.name()) instanceof String extra) {
         addBelow(List.of(), JSON.readTree(extra));
       }
@@ -113,7 +119,9 @@ final class SampleFields {
   }
 
   private JsonNode after(JsonNode change) throws IOException {
-    JsonNode row = (change.has("payload") ? change.path("payload") : change).path(EnvelopeLayout.of(format.envelope().tool()).after());
+    JsonNode row =
+        (change.has("payload") ? change.path("payload") : change)
+            .path(EnvelopeLayout.of(format.envelope().tool()).after());
     // MongoDB's is in a string.
     return row.isTextual() ? JSON.readTree(row.asText()) : row;
   }

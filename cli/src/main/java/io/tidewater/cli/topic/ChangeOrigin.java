@@ -30,7 +30,10 @@ public record ChangeOrigin(String server, List<String> namespaces, String table)
     JsonNode change =
         record.has("schema") && record.has("payload") ? record.path("payload") : record;
     JsonNode source = change.path("source");
-    String table = source.path(source.path("connector").asText("").equals("mongodb") ? "collection" : "table").asText("");
+    String table =
+        source
+            .path(source.path("connector").asText("").equals("mongodb") ? "collection" : "table")
+            .asText("");
     if (!change.has("op")
         || table.isEmpty()
         || !(change.has("after")

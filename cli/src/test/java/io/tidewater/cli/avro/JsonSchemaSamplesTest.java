@@ -1,21 +1,26 @@
 package io.tidewater.cli.avro;
+
+import static io.tidewater.cli.avro.TestRegistry.framed;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.tidewater.cli.testing.Json;
-import io.tidewater.cli.testing.Cli;
-import java.nio.file.Files;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.tidewater.cli.avro.TestRegistry.framed;
 
-/** What {@code init} and {@code check} make of JSON that has a schema. Single quotes stand for double. */
+/**
+ * What {@code init} and {@code check} make of JSON that has a schema. Single quotes stand for
+ * double.
+ */
 class JsonSchemaSamplesTest {
   private static final String ROW =
       "{'oneOf':[{'type':'null'},{'type':'object','title':'s.d.t.Value','properties':{'id':{'type':'integer','connect.type':'int32'},'price':{'type':'string','connect.type':'bytes','title':'org.apache.kafka.connect.data.Decimal','connect.parameters':{'scale':'2'}}}}]}";
@@ -27,30 +32,59 @@ class JsonSchemaSamplesTest {
   @Test
   void initKnowsTheFrameOfValuesAndOfKeys() throws IOException {
     byte[] key = framed(2, "{'id':'a'}");
-    Path sample = sample(line(key, framed(1, "{'id':'a','n':1}")), line(key, framed(1, "{'id':'a','n':2}")), line(key, null));
+    Path sample =
+        sample(
+            line(key, framed(1, "{'id':'a','n':1}")),
+            line(key, framed(1, "{'id':'a','n':2}")),
+            line(key, null));
 
     String yaml = cli().run("init", sample, "--envelope").exits(0).out();
 
     assertThat(yaml).contains("  format: json-schema", "key-format: json-schema", "job: upsert");
-    assertThat(check(yaml, sample).exits(0).lines()).last().asString().contains("delete", "\"id\":\"a\"");
-    assertThat(check(yaml.replace("key-format: json-schema", "key-format: string"), sample).exits(1).out())
+    assertThat(check(yaml, sample).exits(0).lines())
+        .last()
+        .asString()
+        .contains("delete", "\"id\":\"a\"");
+    assertThat(
+            check(yaml.replace("key-format: json-schema", "key-format: string"), sample)
+                .exits(1)
+                .out())
         .contains("looks like a key with a schema");
   }
 
   @Test
   void changesGiveTheirColumnsAndTheirKey() throws IOException {
     try (var registry = new TestRegistry()) {
-      int envelope = registry.add("JSON", "{'properties':{'before':%s,'after':%1$s,'op':{'type':'string'},'source':{'properties':{'ts_ms':{'type':'integer'}}}}}".formatted(ROW));
-      byte[] key = framed(registry.add("JSON", "{'properties':{'id':{'type':'integer','connect.type':'int32'}}}"), "{'id':7}");
+      int envelope =
+          registry.add(
+              "JSON",
+              "{'properties':{'before':%s,'after':%1$s,'op':{'type':'string'},'source':{'properties':{'ts_ms':{'type':'integer'}}}}}"
+                  .formatted(ROW));
+      byte[] key =
+          framed(
+              registry.add(
+                  "JSON", "{'properties':{'id':{'type':'integer','connect.type':'int32'}}}"),
+              "{'id':7}");
       Path sample =
           sample(
-              line(key, framed(envelope, "{'op':'c','source':{'ts_ms':1,'table':'t'},'after':{'id':7,'price':'BOI='}}")),
-              line(key, framed(envelope, "{'op':'d','source':{'ts_ms':2,'table':'t'},'before':null}")));
-      String yaml = "{name: t, job: upsert, source: {topics: [t], format: debezium-json-schema%s}, table: {name: d.t}}";
+              line(
+                  key,
+                  framed(
+                      envelope,
+                      "{'op':'c','source':{'ts_ms':1,'table':'t'},'after':{'id':7,'price':'BOI='}}")),
+              line(
+                  key,
+                  framed(envelope, "{'op':'d','source':{'ts_ms':2,'table':'t'},'before':null}")));
+      String yaml =
+          "{name: t, job: upsert, source: {topics: [t], format: debezium-json-schema%s}, table: {name: d.t}}";
 
-      assertThat(check(yaml.formatted(", schema-registry: " + registry.option()), sample).exits(0).out())
+      assertThat(
+              check(yaml.formatted(", schema-registry: " + registry.option()), sample)
+                  .exits(0)
+                  .out())
           .containsSubsequence("\"price\":", "12.50", "delete", "\"key\":{\"id\":7}");
-      assertThat(check(yaml.formatted(""), sample).exits(2).err()).contains("needs a registry unless");
+      assertThat(check(yaml.formatted(""), sample).exits(2).err())
+          .contains("needs a registry unless");
       String proposed = cli().run("init", sample, "--envelope").exits(0).out();
       assertThat(proposed).contains("format: debezium-json-schema").doesNotContain("key-format");
       check(proposed, sample).exits(0);
@@ -60,12 +94,21 @@ class JsonSchemaSamplesTest {
   @Test
   void aDroppedFieldDoesNotStayInAnObjectOfNoShape() throws IOException {
     try (var registry = new TestRegistry()) {
-      int id = registry.add("JSON", "{'properties':{'id':{'type':'integer'},'meta':{'type':'object'}}}");
+      int id =
+          registry.add("JSON", "{'properties':{'id':{'type':'integer'},'meta':{'type':'object'}}}");
       String yaml =
           "{name: t, job: ingest, source: {topics: [t], format: json-schema, schema-registry: %s}, event-time: {column: _kafka_timestamp}, privacy: {drop: [meta.email, more.email, phone]}, table: {name: d.t}}";
-      Path sample = sample(line(null, framed(id, "{'id':1,'meta':{'email':'hunter2'},'more':{'email':'hunter2'},'phone':'hunter2','new':3}")));
+      Path sample =
+          sample(
+              line(
+                  null,
+                  framed(
+                      id,
+                      "{'id':1,'meta':{'email':'hunter2'},'more':{'email':'hunter2'},'phone':'hunter2','new':3}")));
 
-      assertThat(check(yaml.formatted(registry.option()), sample).exits(0).out()).contains("\"new\":3").doesNotContain("hunter2");
+      assertThat(check(yaml.formatted(registry.option()), sample).exits(0).out())
+          .contains("\"new\":3")
+          .doesNotContain("hunter2");
     }
   }
 
@@ -77,22 +120,34 @@ class JsonSchemaSamplesTest {
 
     String yaml = cli().run("init", sample, "--envelope").exits(0).out();
 
-    assertThat(yaml).contains("when: {field: type, equals: order}", "format: connect-json", "due: date");
-    assertThat(check(yaml, sample).exits(0).out()).contains("\"due\":\"1970-01-02\"", "\"pages\":2");
+    assertThat(yaml)
+        .contains("when: {field: type, equals: order}", "format: connect-json", "due: date");
+    assertThat(check(yaml, sample).exits(0).out())
+        .contains("\"due\":\"1970-01-02\"", "\"pages\":2");
   }
 
   @Test
   void connectsNullPayloadIsATombstone() throws IOException {
     byte[] key = text("{'schema':{'type':'string'},'payload':'order'}");
-    Path sample = sample(line(key, text(WRAPPED.formatted("due", "items", "order"))), line(key, text("{'schema':null,'payload':null}")));
+    Path sample =
+        sample(
+            line(key, text(WRAPPED.formatted("due", "items", "order"))),
+            line(key, text("{'schema':null,'payload':null}")));
     String yaml =
         "{name: t, job: upsert, source: {topics: [t], format: connect-json}, event-time: {column: _kafka_timestamp}, upsert: {key: type, order-by: _kafka_offset}, table: {name: d.t}}";
 
-    assertThat(check(yaml, sample).exits(0).out()).containsSubsequence("1970-01-02", "delete", "\"key\":{\"type\":\"order\"}");
+    assertThat(check(yaml, sample).exits(0).out())
+        .containsSubsequence("1970-01-02", "delete", "\"key\":{\"type\":\"order\"}");
   }
 
   private Outcome check(String yaml, Path sample) throws IOException {
-    return cli().run("check", Files.writeString(directory.resolve("p.yaml"), yaml), "--envelope", "--sample", sample);
+    return cli()
+        .run(
+            "check",
+            Files.writeString(directory.resolve("p.yaml"), yaml),
+            "--envelope",
+            "--sample",
+            sample);
   }
 
   private Path sample(String... lines) throws IOException {
@@ -112,7 +167,9 @@ class JsonSchemaSamplesTest {
     if (key != null) {
       line.put("key_base64", Base64.getEncoder().encodeToString(key));
     }
-    line.put(value == null ? "value" : "value_base64", value == null ? null : Base64.getEncoder().encodeToString(value));
+    line.put(
+        value == null ? "value" : "value_base64",
+        value == null ? null : Base64.getEncoder().encodeToString(value));
     return Json.text(line);
   }
 }

@@ -1,5 +1,4 @@
 package io.tidewater.cli.avro;
-import java.nio.ByteBuffer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +11,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -69,7 +69,9 @@ final class TestRegistry implements AutoCloseable {
 
   /** Registers a schema of the type {@code JSON} or {@code PROTOBUF}, and gives its id. */
   int add(String type, String text) {
-    answers.put("/schemas/ids/" + ++lastId, Json.text(Map.of("schemaType", type, "schema", text.replace('\'', '"'))));
+    answers.put(
+        "/schemas/ids/" + ++lastId,
+        Json.text(Map.of("schemaType", type, "schema", text.replace('\'', '"'))));
     return lastId;
   }
 

@@ -1,22 +1,24 @@
 package io.tidewater.cli.changelog;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import io.tidewater.cli.testing.TestPipeline;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.nio.file.Files;
+
 import io.tidewater.cli.testing.Cli;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Tag;
 import io.tidewater.cli.testing.TestBroker;
-import java.time.Instant;
-import org.junit.jupiter.api.AutoClose;
-import java.nio.file.Path;
+import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Records with several rows, through the jobs and commands that read them. */
 @Tag("slow")
@@ -32,13 +34,22 @@ class CanalTest {
 
   @BeforeEach
   void createPipeline() {
-    pipeline = new TestPipeline(BROKER, directory, 1).withSource("format", "canal-json").without("event-time").without("upsert").without("columns");
+    pipeline =
+        new TestPipeline(BROKER, directory, 1)
+            .withSource("format", "canal-json")
+            .without("event-time")
+            .without("upsert")
+            .without("columns");
   }
 
   @Test
   void anUpsertIsRightAfterRepairReplayAndBackfill() throws IOException {
-    String columns = "{id: int, mail: string, n: {type: long, max: %d}, twice: {type: long, expr: 'n * 2'}}";
-    pipeline.with("columns", columns.formatted(9)).with("where", "n >= 0").with("late", "{policy: hold}");
+    String columns =
+        "{id: int, mail: string, n: {type: long, max: %d}, twice: {type: long, expr: 'n * 2'}}";
+    pipeline
+        .with("columns", columns.formatted(9))
+        .with("where", "n >= 0")
+        .with("late", "{policy: hold}");
     String first = change("INSERT", 0, null, row(1, 1), row(2, 1), row(3, 1), row(4, 1));
     pipeline.send(
         0,
@@ -51,13 +62,19 @@ class CanalTest {
     pipeline.catchUp();
 
     assertThat(pipeline.cells("id n twice")).containsExactly("1 3 6", "2 1 2", "3 1 2");
-    assertThat(Stream.of("read", "accepted", "held", "dead", "ignored")).map(pipeline::count).containsExactly(5L, 2L, 1L, 1L, 1L);
+    assertThat(Stream.of("read", "accepted", "held", "dead", "ignored"))
+        .map(pipeline::count)
+        .containsExactly(5L, 2L, 1L, 1L, 1L);
     pipeline.command("audit").exits(0);
 
     pipeline.command("repair", "--until-caught-up").exits(0);
     pipeline.with("columns", columns.formatted(99)).command("replay", "--until-caught-up").exits(0);
     batch = -99;
-    Path old = Files.writeString(directory.resolve("old.jsonl"), change("INSERT", -99, null, row(3, 7), row(6, 7)) + "\n{\"id\":1,\"n\":8}\n{\"id\":7,\"n\":8}");
+    Path old =
+        Files.writeString(
+            directory.resolve("old.jsonl"),
+            change("INSERT", -99, null, row(3, 7), row(6, 7))
+                + "\n{\"id\":1,\"n\":8}\n{\"id\":7,\"n\":8}");
     pipeline.command("backfill", "--source-file", old).exits(0);
 
     assertThat(pipeline.cells("id n")).containsExactly("1 3", "2 2", "5 1", "6 7", "7 8");
@@ -75,8 +92,11 @@ class CanalTest {
     new Cli(pipeline.cli().home(), Map.of("TIDEWATER_SECRET", "a secret that is long enough"))
         .run(pipeline.arguments("erase", "--column", "mail", "--value", "m3@example.com"))
         .exits(0);
-    assertThat(pipeline.command("peek", "late").exits(0).out()).contains("m2@").doesNotContain("m3@");
-    Cli withSecret = new Cli(pipeline.cli().home(), Map.of("TIDEWATER_SECRET", "a secret that is long enough"));
+    assertThat(pipeline.command("peek", "late").exits(0).out())
+        .contains("m2@")
+        .doesNotContain("m3@");
+    Cli withSecret =
+        new Cli(pipeline.cli().home(), Map.of("TIDEWATER_SECRET", "a secret that is long enough"));
     withSecret.run(pipeline.arguments("repair", "--until-caught-up")).exits(0);
 
     assertThat(pipeline.cells("_source_op id")).containsExactly("c 1", "c 2", "d 1", "d 2");
@@ -94,7 +114,8 @@ class CanalTest {
         change("UPDATE", 8, "[{'n':'2'}]", row(2, 3)));
     pipeline.catchUp();
 
-    assertThat(pipeline.cells("id n is_current")).containsExactly("1 1 false", "2 1 false", "2 3 true", "3 1 true");
+    assertThat(pipeline.cells("id n is_current"))
+        .containsExactly("1 1 false", "2 1 false", "2 3 true", "3 1 true");
 
     pipeline.send(0, change("INSERT", 20, null, row(3, 9)).replace("\"users\"", "\"sellers\""));
     assertThat(pipeline.tryToCatchUp().exits(1).err()).contains("shop.users", "shop.sellers");
@@ -106,7 +127,8 @@ class CanalTest {
 
   private String change(String type, int second, @Nullable String old, String... rows) {
     return "{'data':%s,'database':'shop','es':%d,'id':%d,'isDdl':false,'mysqlType':%s,'old':%s,'pkNames':['id'],'sql':'','table':'users','ts':%d,'type':'%s'}"
-        .formatted(List.of(rows), NOON + 1000L * second, ++batch, TYPES, old, NOON + 60_000 + batch, type)
+        .formatted(
+            List.of(rows), NOON + 1000L * second, ++batch, TYPES, old, NOON + 60_000 + batch, type)
         .replace('\'', '"');
   }
 }

@@ -1,24 +1,26 @@
 package io.tidewater.cli.changelog;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tidewater.cli.testing.TestBroker;
-import io.tidewater.cli.testing.Cli;
-import org.junit.jupiter.api.Test;
-import io.tidewater.cli.testing.Json;
-import java.nio.file.Files;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Tag;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.TestBroker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** From a sample by {@code init} and {@code run} to the table that its events describe. */
 @Tag("slow")
@@ -31,7 +33,12 @@ class ChangeLogSamplesTest {
   @TempDir Path directory;
 
   @ParameterizedTest
-  @CsvSource({"canal-data.txt, canal-json, id", "maxwell-data.txt, maxwell-json, id", "ogg-data.txt, ogg-json, id", "mongodb-customers.txt, debezium-json, _id"})
+  @CsvSource({
+    "canal-data.txt, canal-json, id",
+    "maxwell-data.txt, maxwell-json, id",
+    "ogg-data.txt, ogg-json, id",
+    "mongodb-customers.txt, debezium-json, _id"
+  })
   void aRealToolsRecords(String name, String format, String key) throws IOException {
     Path file = SAMPLES.resolve(name);
     assumeTrue(Files.exists(file), "Set TIDEWATER_DATA to the folder with change-logs/.");
@@ -42,10 +49,13 @@ class ChangeLogSamplesTest {
 
     assertThat(rows).hasSameSizeAs(expected.values());
     for (JsonNode row : rows) {
-      for (Map.Entry<String, JsonNode> field : expected.get(row.required(key).asText()).properties()) {
+      for (Map.Entry<String, JsonNode> field :
+          expected.get(row.required(key).asText()).properties()) {
         JsonNode stored = row.required(field.getKey());
         if (stored.isNumber()) {
-          assertThat(stored.decimalValue()).as(row.toString()).isEqualByComparingTo(textOf(field.getValue()));
+          assertThat(stored.decimalValue())
+              .as(row.toString())
+              .isEqualByComparingTo(textOf(field.getValue()));
         } else {
           assertThat(stored.asText()).as(row.toString()).isEqualTo(textOf(field.getValue()));
         }
@@ -65,20 +75,38 @@ class ChangeLogSamplesTest {
 
   @Test
   void mongoDbsDeleteByItsKafkaKey() throws IOException {
-    Path file = write(document("c", 1, 1, "pen"), document("c", 2, 2, "ink"), document("u", 3, 1, "pencil"), document("d", 4, 2, null));
+    Path file =
+        write(
+            document("c", 1, 1, "pen"),
+            document("c", 2, 2, "ink"),
+            document("u", 3, 1, "pencil"),
+            document("d", 4, 2, null));
 
-    assertThat(initAndRun(file, "debezium-json", "--envelope")).map(row -> row.path("name").asText()).containsExactly("pencil");
+    assertThat(initAndRun(file, "debezium-json", "--envelope"))
+        .map(row -> row.path("name").asText())
+        .containsExactly("pencil");
   }
 
   @Test
   void twoTablesOfDmsInOneTopic() throws IOException {
-    String record = "{%s,'metadata':{'timestamp':'2026-03-02T10:00:0%d.000001Z','record-type':'%s','operation':'%s','schema-name':'shop','table-name':'%s'}}";
+    String record =
+        "{%s,'metadata':{'timestamp':'2026-03-02T10:00:0%d.000001Z','record-type':'%s','operation':'%s','schema-name':'shop','table-name':'%s'}}";
     Path file =
         write(
-            record.formatted("'control':{'table-def':{'primary-key':['code']}}", 0, "control", "create-table", "items"),
+            record.formatted(
+                "'control':{'table-def':{'primary-key':['code']}}",
+                0,
+                "control",
+                "create-table",
+                "items"),
             record.formatted("'data':{'id':1,'code':'a','name':'pen'}", 1, "data", "load", "items"),
             record.formatted("'data':{'id':1,'mail':'ann'}", 2, "data", "load", "users"),
-            record.formatted("'data':{'id':1,'code':'b'},'before-image':{'code':'a'}", 3, "data", "update", "items"),
+            record.formatted(
+                "'data':{'id':1,'code':'b'},'before-image':{'code':'a'}",
+                3,
+                "data",
+                "update",
+                "items"),
             record.formatted("'data':{'id':1}", 4, "data", "delete", "users"));
     Cli cli = new Cli(directory.resolve("home"));
     Path pipeline = propose(cli, file, "dms-json");
@@ -89,7 +117,8 @@ class ChangeLogSamplesTest {
         .map(Json::parse)
         .map(row -> row.path("code").asText() + " " + row.path("name"))
         .containsExactly("b null");
-    assertThat(cli.run("scan", pipeline, "--table", namespace + ".users").exits(0).lines()).isEmpty();
+    assertThat(cli.run("scan", pipeline, "--table", namespace + ".users").exits(0).lines())
+        .isEmpty();
   }
 
   /** The oracle. */
@@ -97,8 +126,14 @@ class ChangeLogSamplesTest {
     JsonNode rows =
         event.has("payload")
             ? Json.parse(event.at("/payload/after").asText())
-            : Stream.of("data", "after", "before").filter(event::hasNonNull).map(event::get).findFirst().orElseThrow();
-    boolean deletes = event.path("type").asText().equalsIgnoreCase("delete") || event.path("op_type").asText().equals("D");
+            : Stream.of("data", "after", "before")
+                .filter(event::hasNonNull)
+                .map(event::get)
+                .findFirst()
+                .orElseThrow();
+    boolean deletes =
+        event.path("type").asText().equalsIgnoreCase("delete")
+            || event.path("op_type").asText().equals("D");
     for (JsonNode row : rows.isArray() ? rows : List.of(rows)) {
       table.compute(textOf(row.get(key)), (id, old) -> deletes ? null : row);
     }
@@ -111,14 +146,21 @@ class ChangeLogSamplesTest {
   private static String document(String op, int ord, int id, @Nullable String name) {
     String oid = "{\\'$oid\\': \\'65000000000000000000000" + id + "\\'}";
     return "{'key':{'id':'%s'},'value':{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}}"
-        .formatted(oid, name == null ? null : "'{\\'_id\\': " + oid + ", \\'name\\': \\'" + name + "\\'}'", ord, op);
+        .formatted(
+            oid,
+            name == null ? null : "'{\\'_id\\': " + oid + ", \\'name\\': \\'" + name + "\\'}'",
+            ord,
+            op);
   }
 
   private Path write(String... lines) throws IOException {
-    return Files.writeString(directory.resolve(BROKER.newName() + ".jsonl"), String.join("\n", lines).replace('\'', '"'));
+    return Files.writeString(
+        directory.resolve(BROKER.newName() + ".jsonl"),
+        String.join("\n", lines).replace('\'', '"'));
   }
 
-  private List<JsonNode> initAndRun(Path file, String format, String... options) throws IOException {
+  private List<JsonNode> initAndRun(Path file, String format, String... options)
+      throws IOException {
     Cli cli = new Cli(directory.resolve("home"));
     Path pipeline = propose(cli, file, format, options);
     cli.run(with(options, "check", pipeline, "--sample", file)).exits(0);
@@ -130,7 +172,9 @@ class ChangeLogSamplesTest {
     String proposed = cli.run(with(options, "init", file)).exits(0).out();
     System.out.println(proposed);
     assertThat(proposed).contains("format: " + format, "job: upsert").doesNotContain("job: ingest");
-    return Files.writeString(directory.resolve("pipeline.yaml"), proposed.replace("${KAFKA_BROKERS:-}", BROKER.address()));
+    return Files.writeString(
+        directory.resolve("pipeline.yaml"),
+        proposed.replace("${KAFKA_BROKERS:-}", BROKER.address()));
   }
 
   private static Object[] with(String[] options, Object... arguments) {

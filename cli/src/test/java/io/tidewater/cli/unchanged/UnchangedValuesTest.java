@@ -45,25 +45,28 @@ class UnchangedValuesTest {
   }
 
   @Test
- void aVariantKeepsItsUnchangedValue() {
-   try (Changes db = new Changes(BROKER, directory, "doc: {type: variant, format: json}, vector: variant")) {
-     db.create(1, "'doc':'[1, 2]','vector':null");
-     db.create(2, "'doc':'" + LARGE + "','vector':" + LARGE);
-     db.create(3, "'doc':'" + LARGE + "','vector':[]");
-     db.run();
-     db.update(1, "'doc':" + MARKER + ",'vector':[1]");
-     db.update(2, "'doc':'[]','vector':null");
-     db.update(3, "'doc':null,'vector':null");
-     db.run();
+  void aVariantKeepsItsUnchangedValue() {
+    try (Changes db =
+        new Changes(BROKER, directory, "doc: {type: variant, format: json}, vector: variant")) {
+      db.create(1, "'doc':'[1, 2]','vector':null");
+      db.create(2, "'doc':'" + LARGE + "','vector':" + LARGE);
+      db.create(3, "'doc':'" + LARGE + "','vector':[]");
+      db.run();
+      db.update(1, "'doc':" + MARKER + ",'vector':[1]");
+      db.update(2, "'doc':'[]','vector':null");
+      db.update(3, "'doc':null,'vector':null");
+      db.run();
 
-     assertThat(db.pipeline.rows()).map(row -> row.get("id") + " " + row.get("doc").size() + " " + row.get("vector").size())
-         .containsExactlyInAnyOrder("1 2 1", "2 600 600", "3 0 0");
-     assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
-     db.audit();
-   }
- }
+      assertThat(db.pipeline.rows())
+          .map(row -> row.get("id") + " " + row.get("doc").size() + " " + row.get("vector").size())
+          .containsExactlyInAnyOrder("1 2 1", "2 600 600", "3 0 0");
+      assertThat(db.reasons()).singleElement().asString().startsWith("vector: it is null");
+      db.audit();
+    }
+  }
 
- @Test void aNullAfterALargeVectorIsRefusedAndOtherNullsLand() {
+  @Test
+  void aNullAfterALargeVectorIsRefusedAndOtherNullsLand() {
     try (Changes db = new Changes(BROKER, directory, "title: string, vector: list<double>")) {
       for (int id : List.of(1, 2, 3)) {
         db.create(id, vector("a", LARGE));

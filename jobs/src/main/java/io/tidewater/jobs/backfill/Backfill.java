@@ -1,5 +1,4 @@
 package io.tidewater.jobs.backfill;
-import io.tidewater.jobs.protobuf.TableNumbers;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,6 +10,7 @@ import io.tidewater.jobs.pipeline.RollupKind;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.BackfilledTimes;
 import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.rollup.ResultChanges;
 import io.tidewater.jobs.rollup.ResultSinks;
 import io.tidewater.jobs.rollup.RollupTables;

@@ -1,7 +1,4 @@
 package io.tidewater.jobs.backfill;
-import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
-import java.util.Collections;
-import io.tidewater.operators.decode.ChangeLog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +11,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.table.columns.StoredTypes;
 import io.tidewater.jobs.wiring.PreparedTables;
-import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
@@ -23,14 +20,15 @@ import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 import io.tidewater.operators.format.internal.select.FieldCondition;
 import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.internal.routing.FieldMatch;
-import io.tidewater.operators.json.JsonEncoding;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -94,7 +92,8 @@ final class BackfillDecoder {
     this.decoder = decoders.apply(shape, selectionFor(pipeline.target(), source));
     ChangeLog log = shape.changeLog();
     this.envelope = EnvelopeLayout.of(log == null ? ChangeLog.Tool.DEBEZIUM : log.tool());
-    RowShape wrapped = log == null ? shape : shape.withChangeLog(log.writtenBy(ChangeLog.Tool.DEBEZIUM));
+    RowShape wrapped =
+        log == null ? shape : shape.withChangeLog(log.writtenBy(ChangeLog.Tool.DEBEZIUM));
     this.ofPlainRows = decoders.apply(wrapped.reading(Column::withDigits), Selection.ALL);
   }
 
@@ -216,7 +215,9 @@ final class BackfillDecoder {
       }
       return parser.nextToken() == null
           && !names.containsAll(Set.of("schema", "payload"))
-          && !(envelope.fits(names) && (names.contains(envelope.after()) || !Collections.disjoint(names, envelope.beforeAmong(names))));
+          && !(envelope.fits(names)
+              && (names.contains(envelope.after())
+                  || !Collections.disjoint(names, envelope.beforeAmong(names))));
     } catch (IOException notJson) {
       return false;
     }

@@ -1,5 +1,4 @@
 package io.tidewater.jobs.decoding;
-import java.time.ZoneOffset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -16,6 +15,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.model.VersionsColumn;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

@@ -1,17 +1,18 @@
 package io.tidewater.jobs.decoding;
+
 import io.tidewater.jobs.pipeline.Pipeline;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.format.internal.recognition.FormatGuesser;
-import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
-import io.tidewater.operators.decode.RecordFormat.Decoder;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.internal.deadletters.ReasonSummary;
-import java.util.Locale;
-import java.util.List;
-import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
+import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
+import io.tidewater.operators.format.internal.recognition.FormatGuesser;
+import io.tidewater.operators.internal.deadletters.ReasonSummary;
+import java.util.List;
+import java.util.Locale;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Adds to a dead letter's reason which format its record is really in. For use by one thread. */
 final class FormatAdvice {
@@ -51,7 +52,8 @@ final class FormatAdvice {
         .orElse(reason);
   }
 
-  private record Advised(RecordFormat format, String stated, Encoding values, boolean readsEnvelopes)
+  private record Advised(
+      RecordFormat format, String stated, Encoding values, boolean readsEnvelopes)
       implements RecordFormat {
     @Override
     public List<String> sourceFields() {
@@ -69,7 +71,9 @@ final class FormatAdvice {
       var advice = new FormatAdvice(stated, values, readsEnvelopes);
       return record -> {
         Decoded decoded = decoder.decode(record);
-        return decoded instanceof Decoded.Dead dead ? new Decoded.Dead(advice.addTo(dead.reason(), record)) : decoded;
+        return decoded instanceof Decoded.Dead dead
+            ? new Decoded.Dead(advice.addTo(dead.reason(), record))
+            : decoded;
       };
     }
   }

@@ -1,13 +1,14 @@
 package io.tidewater.jobs.decoding;
+
+import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.operators.avro.RegistryAccess;
-import org.apache.flink.util.function.SerializableSupplier;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
 import java.util.Objects;
-import io.tidewater.jobs.pipeline.SourceEncoding;
-import io.tidewater.jobs.pipeline.Connections;
-import io.tidewater.operators.decode.Encoding;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /** How a pipeline reads JSON that names a schema, for which it may or may not have a registry. */
 public final class JsonSchemaInput {
@@ -29,7 +30,8 @@ public final class JsonSchemaInput {
   public static boolean mayHaveKeys(Pipeline pipeline) {
     RowShape.KeyFormat stated = pipeline.target().rows().keyFormat();
     return stated == RowShape.KeyFormat.JSON_SCHEMA
-        || (stated == RowShape.KeyFormat.STRING && pipeline.source().format().encoding() == SourceEncoding.JSON_SCHEMA);
+        || (stated == RowShape.KeyFormat.STRING
+            && pipeline.source().format().encoding() == SourceEncoding.JSON_SCHEMA);
   }
 
   private static SerializableSupplier<RegistryAccess> registry(Connections connections) {

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.decoding;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SourceEncoding;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.operators.decode.RecordField;
 import io.tidewater.operators.format.internal.select.EncodedField;
 import io.tidewater.operators.internal.routing.FieldMatch;
@@ -22,7 +22,9 @@ public final class PipelineFields {
       encoding += " " + Objects.requireNonNull(source.registry()).url() + " " + source.topics();
     }
     boolean isProtobuf = source.format().encoding() == SourceEncoding.PROTOBUF;
-    return new EncodedField(isProtobuf ? ProtobufEncodings.field(pipeline, path) : PipelineFormats.values(pipeline), encoding + source.protobuf().digest(),
+    return new EncodedField(
+        isProtobuf ? ProtobufEncodings.field(pipeline, path) : PipelineFormats.values(pipeline),
+        encoding + source.protobuf().digest(),
         List.copyOf(path),
         source.format().isChangeLog());
   }

@@ -1,8 +1,4 @@
 package io.tidewater.jobs.decoding;
-import io.tidewater.operators.connect.ConnectRows;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.bans.BanningEvolution;
 import io.tidewater.jobs.bans.PipelineBans;
@@ -14,12 +10,15 @@ import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.access.TableRef;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.jobs.table.columns.TableEvolution;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
+import io.tidewater.operators.connect.ConnectRows;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.Decoded;
@@ -31,6 +30,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
 import io.tidewater.operators.format.internal.evolution.Evolution;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.json.JsonEncoding;
 import io.tidewater.sinks.model.TombstoneTable;
@@ -90,7 +90,14 @@ public record PipelineFormats(
     RowShape shape = rows.shape();
     ExpressionTypes.check(shape);
     RecordFormat live =
-        FormatAdvice.of(pipeline).around(evolving(input(pipeline, shape, new TableNumbers(access)).after(earlier), pipeline, rows, table, access));
+        FormatAdvice.of(pipeline)
+            .around(
+                evolving(
+                    input(pipeline, shape, new TableNumbers(access)).after(earlier),
+                    pipeline,
+                    rows,
+                    table,
+                    access));
     return new PipelineFormats(
         rows,
         RepeatedSnapshotGuard.around(
@@ -143,7 +150,8 @@ public record PipelineFormats(
             Privacy.NONE,
             shape.changeLog(),
             shape.computation(),
-            shape.isPartial()), TableNumbers.asOf(table));
+            shape.isPartial()),
+        TableNumbers.asOf(table));
   }
 
   /** For a reader that has no table. */
@@ -180,7 +188,8 @@ public record PipelineFormats(
     return input(pipeline, shape, values, NumberStore.NONE);
   }
 
-  private static InputFormat input(Pipeline pipeline, RowShape shape, Encoding values, NumberStore numbers) {
+  private static InputFormat input(
+      Pipeline pipeline, RowShape shape, Encoding values, NumberStore numbers) {
     InputFormat format =
         InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values)
             .taking(pipeline.target().selection());
@@ -201,8 +210,8 @@ public record PipelineFormats(
                   ? new ConnectJson()
                   : new JsonEncoding());
       case JSON_SCHEMA -> Optional.of(JsonSchemaInput.keys(pipeline));
-case PROTOBUF -> Optional.of(ProtobufEncodings.keys(pipeline, numbers));
- case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
+      case PROTOBUF -> Optional.of(ProtobufEncodings.keys(pipeline, numbers));
+      case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
     };
   }
 

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.decoding;
-import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.columns.ExistingColumns;
 import io.tidewater.jobs.table.columns.RowColumns;
@@ -61,7 +61,9 @@ public final class ReadOnlyDecoder {
     columns = new ExistingColumns(table, rows);
     RecordFormat format =
         RowGuard.of(table.spec(), rows.schema())
-            .around(PipelineFormats.input(pipeline, rows.shape(), TableNumbers.asOf(table)).evolving(columns, latitude));
+            .around(
+                PipelineFormats.input(pipeline, rows.shape(), TableNumbers.asOf(table))
+                    .evolving(columns, latitude));
     RecordFormat guarded =
         RepeatedSnapshotGuard.around(
             format,

@@ -65,7 +65,9 @@ public final class SampleDecoder {
       } catch (BadValueException e) {
         boolean hasColumns = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
         return new Decoded.Dead(
-            FormatAdvice.of(pipeline).addTo(e.reason() + (hasColumns ? "" : "; the pipeline file has no columns"), record));
+            FormatAdvice.of(pipeline)
+                .addTo(
+                    e.reason() + (hasColumns ? "" : "; the pipeline file has no columns"), record));
       } catch (ShapeFinder.NoKeyException e) {
         return new Decoded.Stop(String.valueOf(e.getMessage()));
       } catch (UnavailableException e) {

@@ -1,6 +1,4 @@
 package io.tidewater.jobs.decoding;
-import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
 
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
@@ -14,7 +12,9 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.evolution.ValueColumns;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.select.KeyFields;
 import io.tidewater.operators.format.internal.select.RecordMatcher;
 import io.tidewater.operators.format.internal.values.PayloadParser;
@@ -122,7 +122,8 @@ final class ShapeFinder {
     return columns;
   }
 
-  private List<String> keyFieldsOf(KafkaRecord record) throws BadValueException, UnavailableException, NoKeyException {
+  private List<String> keyFieldsOf(KafkaRecord record)
+      throws BadValueException, UnavailableException, NoKeyException {
     if (keys == null) {
       return List.of();
     }

@@ -1,22 +1,22 @@
 package io.tidewater.jobs.erase;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import io.tidewater.jobs.protobuf.TableNumbers;
-import org.apache.iceberg.Table;
 
 import io.tidewater.jobs.bans.ErasedField;
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.sidetopics.OwnRecords;
 import io.tidewater.jobs.sidetopics.RecordEncodings;
 import io.tidewater.jobs.sidetopics.SubjectColumn;
 import io.tidewater.jobs.sidetopics.UnroutedRecords;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.side.SideFormat.Stored;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**

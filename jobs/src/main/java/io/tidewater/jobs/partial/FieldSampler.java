@@ -1,8 +1,8 @@
 package io.tidewater.jobs.partial;
-import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.columns.ExistingColumns;
 import io.tidewater.jobs.table.columns.RowColumns;

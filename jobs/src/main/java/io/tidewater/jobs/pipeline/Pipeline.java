@@ -138,7 +138,7 @@ public record Pipeline(
       Map<String, String> properties,
       Format format,
       @Nullable RegistryAccess registry,
- ProtobufSettings protobuf) {
+      ProtobufSettings protobuf) {
 
     // The properties may hold secrets.
     @Override
@@ -265,7 +265,8 @@ public record Pipeline(
             source.start(),
             source.properties(),
             source.format(),
-            source.registry(), source.protobuf()),
+            source.registry(),
+            source.protobuf()),
         target,
         connections);
   }

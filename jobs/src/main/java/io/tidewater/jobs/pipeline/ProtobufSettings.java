@@ -1,9 +1,10 @@
 package io.tidewater.jobs.pipeline;
+
 import io.tidewater.operators.protobuf.ProtoFile;
-import java.util.UUID;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code source.protobuf} says.
@@ -30,7 +31,10 @@ public record ProtobufSettings(@Nullable Bare values, @Nullable Bare keys, Follo
     NAMES
   }
 
-  /** Equal for those that read the same bytes alike, and empty for {@link #NONE}. Stored fingerprints hold it. */
+  /**
+   * Equal for those that read the same bytes alike, and empty for {@link #NONE}. Stored
+   * fingerprints hold it.
+   */
   public String digest() {
     return (values == null ? "" : "Values[" + values.digest() + "]")
         + (keys == null ? "" : "Keys[" + keys.digest() + "]")

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.pipeline;
-import io.tidewater.operators.protobuf.ProtoFile;
 
 import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.protobuf.ProtoFile;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
@@ -19,7 +19,7 @@ public record SharedSettings(
     String brokers,
     Connections connections,
     @Nullable RegistryAccess registry,
- Map<String, ProtoFile> protoFiles,
+    Map<String, ProtoFile> protoFiles,
     Map<String, String> flink,
     Duration checkpointInterval,
     Pipeline.Maintenance maintenance,
@@ -48,7 +48,9 @@ public record SharedSettings(
         name,
         newBrokers,
         newConnections,
-        registry, protoFiles, flink,
+        registry,
+        protoFiles,
+        flink,
         checkpointInterval,
         maintenance,
         deadLetterTopic,

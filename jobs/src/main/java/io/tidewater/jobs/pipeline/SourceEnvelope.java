@@ -1,4 +1,5 @@
 package io.tidewater.jobs.pipeline;
+
 import io.tidewater.operators.decode.ChangeLog;
 
 /** What a record's value has around its rows, whatever its encoding. */

@@ -1,20 +1,21 @@
 package io.tidewater.jobs.protobuf;
-import java.util.Map;
-import java.util.HashMap;
-import io.tidewater.sinks.model.LongProperty;
-import io.tidewater.jobs.pipeline.InputException;
-import java.util.ArrayList;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.List;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tidewater.jobs.pipeline.InputException;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import io.tidewater.sinks.model.LongProperty;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** The fields that one message has had in one topic's keys or values, as a table property. */
 final class NumbersFormat {
@@ -25,8 +26,13 @@ final class NumbersFormat {
   private NumbersFormat() {}
 
   /** The property, or the several that a wide message needs. */
-  static Map<String, String> properties(String subject, String message, List<NumberedField> fields) {
-    ObjectNode value = JSON.createObjectNode().put("version", VERSION).put("subject", subject).put("message", message);
+  static Map<String, String> properties(
+      String subject, String message, List<NumberedField> fields) {
+    ObjectNode value =
+        JSON.createObjectNode()
+            .put("version", VERSION)
+            .put("subject", subject)
+            .put("message", message);
     write(fields, value.putArray("fields"));
     return LongProperty.split(prefixOf(message) + hash(subject), value.toString());
   }
@@ -44,12 +50,15 @@ final class NumbersFormat {
         try {
           JsonNode value = JSON.readTree(LongProperty.read(properties, name));
           if (value.required("version").asInt() != VERSION) {
-            throw new InputException("The table property %s was written by a later version of Tidewater. Upgrade it.".formatted(name));
+            throw new InputException(
+                "The table property %s was written by a later version of Tidewater. Upgrade it."
+                    .formatted(name));
           }
           bySubject.put(value.required("subject").asText(), fields(value.required("fields")));
         } catch (JsonProcessingException | IllegalArgumentException e) {
           throw new InputException(
-              "The table property %s does not hold the field numbers of %s. Restore it, or remove it if no field has been renamed.".formatted(name, message));
+              "The table property %s does not hold the field numbers of %s. Restore it, or remove it if no field has been renamed."
+                  .formatted(name, message));
         }
       }
     }
@@ -78,7 +87,11 @@ final class NumbersFormat {
     for (JsonNode entry : entries) {
       var unused = entry.required(2).required(0);
       fields.add(
-          new NumberedField(entry.required(0).asInt(), entry.required(1).asText(), entry.get(2).valueStream().map(JsonNode::asText).toList(), fields(entry.path(3))));
+          new NumberedField(
+              entry.required(0).asInt(),
+              entry.required(1).asText(),
+              entry.get(2).valueStream().map(JsonNode::asText).toList(),
+              fields(entry.path(3))));
     }
     return fields;
   }

@@ -1,15 +1,15 @@
 package io.tidewater.jobs.protobuf;
-import io.tidewater.operators.decode.RecordPart;
-import io.tidewater.operators.format.internal.redact.Blanks;
-import java.util.stream.Stream;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
+
 import io.tidewater.jobs.pipeline.Target;
-import io.tidewater.operators.format.internal.redact.RecordFields;
-import java.util.ArrayList;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.redact.Blanks;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The fields that a pipeline names, which keep those names when a schema gives them others. */
 final class PipelinePaths {
@@ -22,16 +22,21 @@ final class PipelinePaths {
     RowShape rows = target.rows();
     List<List<String>> paths = new ArrayList<>(rows.privacy().withheld());
     rows.columnsAndUnstored().stream()
-        .filter(column -> column.part() == RecordPart.VALUE && !rows.computation().computes(column.name()))
+        .filter(
+            column ->
+                column.part() == RecordPart.VALUE && !rows.computation().computes(column.name()))
         .forEach(column -> addLeaves(column.from(), column.type(), paths));
     target.matches().forEach(match -> paths.add(match.field()));
     if (rows.deletes() != null && rows.deletes().when() != null) {
       paths.add(rows.deletes().when().field());
     }
     if (target.awaitsColumns()) {
-      Stream.of(rows.key(), rows.orderBy(), List.of(rows.eventTime())).flatMap(List::stream).forEach(name -> paths.add(List.of(name)));
+      Stream.of(rows.key(), rows.orderBy(), List.of(rows.eventTime()))
+          .flatMap(List::stream)
+          .forEach(name -> paths.add(List.of(name)));
     }
-    return new NamePaths(paths.stream().filter(path -> RecordPart.of(path) == RecordPart.VALUE).toList());
+    return new NamePaths(
+        paths.stream().filter(path -> RecordPart.of(path) == RecordPart.VALUE).toList());
   }
 
   /** Those of a Kafka key, which has the key columns at their paths or under their names. */
@@ -51,7 +56,9 @@ final class PipelinePaths {
     return new NamePaths(
         Stream.concat(
                 rows.privacy().dropped().stream(),
-                rows.columns().stream().filter(column -> column.options().tokenized()).map(Column::from))
+                rows.columns().stream()
+                    .filter(column -> column.options().tokenized())
+                    .map(Column::from))
             .filter(path -> RecordPart.of(path) != RecordPart.HEADER)
             .map(RecordPart::within)
             .filter(path -> !path.isEmpty())
@@ -60,7 +67,8 @@ final class PipelinePaths {
 
   /** The same paths, in both rows of a change. */
   static NamePaths inImages(NamePaths paths) {
-    return new NamePaths(new Blanks(paths.paths()).within(List.of(List.of("before"), List.of("after"))).paths());
+    return new NamePaths(
+        new Blanks(paths.paths()).within(List.of(List.of("before"), List.of("after"))).paths());
   }
 
   private static void addLeaves(List<String> path, ColumnType type, List<List<String>> paths) {

@@ -1,37 +1,40 @@
 package io.tidewater.jobs.protobuf;
-import org.jspecify.annotations.Nullable;
+
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.ProtobufSettings;
 import io.tidewater.operators.decode.BadValueException;
-import org.apache.iceberg.Table;
-import java.util.stream.Stream;
-import java.util.List;
-import io.tidewater.operators.protobuf.ProtoFile;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import org.apache.iceberg.catalog.Catalog;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.format.internal.numbers.FieldNames;
 import io.tidewater.operators.decode.RowShape;
-import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.numbers.FieldNames;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
 import io.tidewater.operators.format.internal.numbers.NamePaths;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
-import io.tidewater.jobs.pipeline.Connections;
-import java.util.Objects;
 import io.tidewater.operators.format.internal.protobuf.WrittenMessage;
-import io.tidewater.jobs.pipeline.ProtobufSettings;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.protobuf.ProtoFile;
 import io.tidewater.operators.protobuf.ProtobufEncoding;
-import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.catalog.Catalogs;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /** The encodings of a pipeline whose values or keys are Protobuf. */
 public final class ProtobufEncodings {
   private ProtobufEncodings() {}
 
   public static Encoding values(Pipeline pipeline, NumberStore numbers) {
-    return encoding(pipeline, pipeline.source().protobuf().values()).following(valueRules(pipeline, numbers));
+    return encoding(pipeline, pipeline.source().protobuf().values())
+        .following(valueRules(pipeline, numbers));
   }
 
   public static Encoding keys(Pipeline pipeline, NumberStore numbers) {
-    return encoding(pipeline, pipeline.source().protobuf().keys()).following(keyRules(pipeline, numbers));
+    return encoding(pipeline, pipeline.source().protobuf().keys())
+        .following(keyRules(pipeline, numbers));
   }
 
   /** Whether the keys are Protobuf, or may be although the pipeline does not read them. */
@@ -40,41 +43,62 @@ public final class ProtobufEncodings {
     RowShape.KeyFormat read = pipeline.target().rows().keyFormat();
     return read == RowShape.KeyFormat.PROTOBUF
         || source.protobuf().keys() != null
-        || (read == RowShape.KeyFormat.STRING && source.format() == Pipeline.Format.DEBEZIUM_PROTOBUF && source.registry() != null);
+        || (read == RowShape.KeyFormat.STRING
+            && source.format() == Pipeline.Format.DEBEZIUM_PROTOBUF
+            && source.registry() != null);
   }
 
   /** For a look at one field of the values, which all tables of a topic share. */
   public static Encoding field(Pipeline pipeline, List<String> path) {
     return encoding(pipeline, pipeline.source().protobuf().values())
-        .following(new FieldRules(ifFollowed(pipeline, NumberStore.NONE), new NamePaths(List.of(List.copyOf(path))), NamePaths.NONE, false));
+        .following(
+            new FieldRules(
+                ifFollowed(pipeline, NumberStore.NONE),
+                new NamePaths(List.of(List.copyOf(path))),
+                NamePaths.NONE,
+                false));
   }
 
-  /** Why the file's messages cannot be read into the table, which has had others. Every record would be a dead letter. */
+  /**
+   * Why the file's messages cannot be read into the table, which has had others. Every record would
+   * be a dead letter.
+   */
   public static List<String> differences(Pipeline pipeline, Catalog catalog) {
     ProtobufSettings settings = pipeline.source().protobuf();
     Table table =
-        settings.values() == null && settings.keys() == null ? null : Catalogs.find(catalog, pipeline.target().rowsTable().name()).orElse(null);
+        settings.values() == null && settings.keys() == null
+            ? null
+            : Catalogs.find(catalog, pipeline.target().rowsTable().name()).orElse(null);
     if (table == null) {
       return List.of();
     }
     NumberStore numbers = TableNumbers.asOf(table);
     return Stream.concat(
-            differences(pipeline, settings.values(), SchemaRole.VALUE, valueRules(pipeline, numbers)),
+            differences(
+                pipeline, settings.values(), SchemaRole.VALUE, valueRules(pipeline, numbers)),
             differences(pipeline, settings.keys(), SchemaRole.KEY, keyRules(pipeline, numbers)))
         .distinct()
         .toList();
   }
 
-  private static Stream<String> differences(Pipeline pipeline, ProtobufSettings.@Nullable Bare bare, SchemaRole role, FieldRules rules) {
+  private static Stream<String> differences(
+      Pipeline pipeline, ProtobufSettings.@Nullable Bare bare, SchemaRole role, FieldRules rules) {
     if (bare == null || rules.numbers() == null) {
       return Stream.of();
     }
     ProtoFile file = bare.file();
-    WrittenMessage message = WrittenMessage.in(file.name(), file.text(), file.imports(), bare.message());
+    WrittenMessage message =
+        WrittenMessage.in(file.name(), file.text(), file.imports(), bare.message());
     FieldNames names = new FieldNames(rules.numbers(), rules.read(), rules.hidden());
     try {
-      for (String topic : message.hasLastingNumbers() ? pipeline.source().topics() : List.<String>of()) {
-        var unused = names.of(role.subjectOf(topic), bare.message(), message.numbered(), () -> FieldNames.Versions.NONE);
+      for (String topic :
+          message.hasLastingNumbers() ? pipeline.source().topics() : List.<String>of()) {
+        var unused =
+            names.of(
+                role.subjectOf(topic),
+                bare.message(),
+                message.numbered(),
+                () -> FieldNames.Versions.NONE);
       }
       return Stream.of();
     } catch (BadValueException e) {
@@ -96,16 +120,23 @@ public final class ProtobufEncodings {
 
   private static FieldRules keyRules(Pipeline pipeline, NumberStore numbers) {
     return new FieldRules(
-        ifFollowed(pipeline, numbers), PipelinePaths.readInKey(pipeline.target()), PipelinePaths.hidden(pipeline.target().rows()), false);
+        ifFollowed(pipeline, numbers),
+        PipelinePaths.readInKey(pipeline.target()),
+        PipelinePaths.hidden(pipeline.target().rows()),
+        false);
   }
 
   /** A connector's converter numbers the columns of a table anew whenever they change. */
   private static @Nullable NumberStore ifFollowed(Pipeline pipeline, NumberStore numbers) {
     Pipeline.Source source = pipeline.source();
-    return source.format().isChangeLog() || source.protobuf().follow() == ProtobufSettings.Follow.NAMES ? null : numbers;
+    return source.format().isChangeLog()
+            || source.protobuf().follow() == ProtobufSettings.Follow.NAMES
+        ? null
+        : numbers;
   }
 
-  private static ProtobufEncoding encoding(Pipeline pipeline, ProtobufSettings.@Nullable Bare bare) {
+  private static ProtobufEncoding encoding(
+      Pipeline pipeline, ProtobufSettings.@Nullable Bare bare) {
     Connections connections = pipeline.connections();
     return bare == null
         ? ProtobufEncoding.framed(() -> Objects.requireNonNull(connections.registry()))

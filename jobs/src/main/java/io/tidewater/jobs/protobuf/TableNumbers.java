@@ -1,13 +1,13 @@
 package io.tidewater.jobs.protobuf;
-import java.util.Map;
+
 import io.tidewater.jobs.table.access.Outages;
-import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.jobs.table.access.TableAccess;
-import java.util.function.Function;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.numbers.NumberedField;
 import java.util.List;
-
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -22,18 +22,15 @@ public record TableNumbers(TableAccess table) implements NumberStore {
     return message -> NumbersFormat.read(properties, message);
   }
 
-  /** Looks at the table for each new schema, and leaves it as it is. */
-  public NumberStore readOnly() {
-    return this::read;
-  }
-
   @Override
   public Map<String, List<NumberedField>> read(String message) throws UnavailableException {
     return NumbersFormat.read(with(now -> NumbersFormat.among(now.properties())), message);
   }
 
   @Override
-  public boolean replace(String subject, String message, List<NumberedField> read, List<NumberedField> fields) throws UnavailableException {
+  public boolean replace(
+      String subject, String message, List<NumberedField> read, List<NumberedField> fields)
+      throws UnavailableException {
     return with(
         now -> {
           // An update of properties would try again by itself, over another reader's.
@@ -43,7 +40,11 @@ public record TableNumbers(TableAccess table) implements NumberStore {
             return false;
           }
           try {
-            operations.commit(base, TableMetadata.buildFrom(base).setProperties(NumbersFormat.properties(subject, message, fields)).build());
+            operations.commit(
+                base,
+                TableMetadata.buildFrom(base)
+                    .setProperties(NumbersFormat.properties(subject, message, fields))
+                    .build());
           } catch (CommitFailedException overtaken) {
             return false;
           }
@@ -61,7 +62,8 @@ public record TableNumbers(TableAccess table) implements NumberStore {
       return table.with(work);
     } catch (RuntimeException e) {
       Outages.rethrowIfLasting(e);
-      throw new UnavailableException("The field numbers of table " + table + " cannot be read or changed", e);
+      throw new UnavailableException(
+          "The field numbers of table " + table + " cannot be read or changed", e);
     }
   }
 }

@@ -21,7 +21,6 @@ import java.util.stream.IntStream;
  * thread.
  */
 final class FieldStripper {
-  
 
   private final RecordEncodings parts;
   private final RowShape shape;
@@ -109,7 +108,9 @@ final class FieldStripper {
   }
 
   private List<String> inRow(List<String> path, RecordFields change) {
-    return shape.changeLog() != null && path.size() > 1 && change.images().contains(path.subList(0, 1))
+    return shape.changeLog() != null
+            && path.size() > 1
+            && change.images().contains(path.subList(0, 1))
         ? path.subList(1, path.size())
         : path;
   }

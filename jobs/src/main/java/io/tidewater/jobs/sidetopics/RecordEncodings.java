@@ -1,16 +1,16 @@
 package io.tidewater.jobs.sidetopics;
-import io.tidewater.jobs.decoding.JsonSchemaInput;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
 
+import io.tidewater.jobs.decoding.JsonSchemaInput;
 import io.tidewater.jobs.decoding.PipelineFields;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.redact.Blanker;
 import io.tidewater.operators.format.internal.redact.RecordFields;
 import io.tidewater.operators.internal.routing.FieldMatch;
@@ -39,7 +39,7 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
 
   /** The same, with what the table remembers of Protobuf's fields. */
   public static RecordEncodings of(Pipeline pipeline, Encoding values, NumberStore numbers) {
-    
+
     return new RecordEncodings(
         pipeline.target().rows(),
         values,
@@ -77,14 +77,20 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
   }
 
   private static Encoding keysOf(Pipeline pipeline, NumberStore numbers) {
-if (ProtobufEncodings.mayHaveKeys(pipeline)) { return ProtobufEncodings.keys(pipeline, numbers); }
-if (pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO) {
-Connections connections = pipeline.connections();
-return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of()); }
-return JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson();
-}
+    if (ProtobufEncodings.mayHaveKeys(pipeline)) {
+      return ProtobufEncodings.keys(pipeline, numbers);
+    }
+    if (pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO
+        || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO) {
+      Connections connections = pipeline.connections();
+      return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of());
+    }
+    return JsonSchemaInput.mayHaveKeys(pipeline)
+        ? JsonSchemaInput.keys(pipeline)
+        : new ConnectJson();
+  }
 
-/** A rollup of a change log tells resent changes by all of their fields. */
+  /** A rollup of a change log tells resent changes by all of their fields. */
   private static boolean storesUnknown(Target target) {
     RowShape rows = target.rows();
     return target.infersTypes()

@@ -70,12 +70,17 @@ public final class SharedSubjectFinder {
     Optional<Stored> others =
         isTaken || value == null || !value.isEnvelope()
             ? Optional.empty()
-            : OthersRows.of(stored, value, side, row -> fields.stream().anyMatch(field -> has(field, at(field, ROOT, row))));
+            : OthersRows.of(
+                stored,
+                value,
+                side,
+                row -> fields.stream().anyMatch(field -> has(field, at(field, ROOT, row))));
     if (others.isPresent()) {
       return without(fields, unusual, others.get()).or(() -> others);
     }
     List<List<String>> old = value == null ? List.of() : value.before();
-    List<List<String>> now = value == null ? List.of() : Stream.concat(ROOT.stream(), value.after().stream()).toList();
+    List<List<String>> now =
+        value == null ? List.of() : Stream.concat(ROOT.stream(), value.after().stream()).toList();
     List<List<String>> found = new ArrayList<>();
     for (ErasedField field : fields) {
       List<LeafField> before = at(field, old, value);
@@ -141,7 +146,8 @@ public final class SharedSubjectFinder {
     return fields == null ? List.of() : at(field, parts, fields.leaves());
   }
 
-  private static List<LeafField> at(ErasedField field, List<List<String>> parts, List<LeafField> leaves) {
+  private static List<LeafField> at(
+      ErasedField field, List<List<String>> parts, List<LeafField> leaves) {
     Blanks place = new Blanks(spellings(field)).within(parts);
     return leaves.stream().filter(leaf -> place.covers(leaf.path())).toList();
   }

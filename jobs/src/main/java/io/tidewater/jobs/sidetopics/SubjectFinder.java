@@ -75,22 +75,33 @@ public final class SubjectFinder {
   }
 
   /** A keyed table gets all rows of an erased late event at once, so those need not be kept. */
-  private Optional<Stored> othersRows(List<SubjectColumn> columns, Stored stored) throws UnavailableException {
+  private Optional<Stored> othersRows(List<SubjectColumn> columns, Stored stored)
+      throws UnavailableException {
     RecordFields value = shape.changeLog() == null ? null : values.of(stored.record().source());
-    if (value == null || !isChange(value) || (side == SideTopicKind.REPAIR && shape.deletes() != null)) {
+    if (value == null
+        || !isChange(value)
+        || (side == SideTopicKind.REPAIR && shape.deletes() != null)) {
       return Optional.empty();
     }
     return OthersRows.of(
-        stored, value, side,
+        stored,
+        value,
+        side,
         row -> columns.stream().anyMatch(column -> has(column, at(column, ROOT, row))));
   }
 
-  private Optional<Stored> withoutEchoes(List<SubjectColumn> columns, List<String> unusual, Stored stored) throws UnavailableException {
+  private Optional<Stored> withoutEchoes(
+      List<SubjectColumn> columns, List<String> unusual, Stored stored)
+      throws UnavailableException {
     RecordFields value = shape.changeLog() == null ? null : values.of(stored.record().source());
     return value == null
         ? Optional.empty()
         : OthersRows.withoutEchoes(
-            stored, value, text -> columns.stream().anyMatch(column -> ByteSearch.finds(text, column::isSubject, unusual)));
+            stored,
+            value,
+            text ->
+                columns.stream()
+                    .anyMatch(column -> ByteSearch.finds(text, column::isSubject, unusual)));
   }
 
   /** Whether a header that no column reads has a subject in it. */
@@ -135,7 +146,8 @@ public final class SubjectFinder {
     // Among several rows, another's old key must stay.
     byte[] blanked =
         shape.changeLog() != null && shape.changeLog().hasSeveralRows()
-            ? value.without(old, text -> columns.stream().anyMatch(column -> column.isSubject(text)))
+            ? value.without(
+                old, text -> columns.stream().anyMatch(column -> column.isSubject(text)))
             : value.with(old);
     Stored kept = blanked == null ? stored.erased() : stored.with(source.key(), blanked);
     RecordFields rest = values.of(kept.record().source());
@@ -189,7 +201,10 @@ public final class SubjectFinder {
     List<List<String>> unknown =
         value.leaves().stream()
             .map(LeafField::path)
-            .filter(path -> path.size() > depth && (depth == 0 || value.images().contains(path.subList(0, 1))))
+            .filter(
+                path ->
+                    path.size() > depth
+                        && (depth == 0 || value.images().contains(path.subList(0, 1))))
             .map(path -> path.subList(0, depth + 1))
             .distinct()
             .filter(path -> !isRead(path.get(depth)))
@@ -224,7 +239,8 @@ public final class SubjectFinder {
       return Stream.of(source.key(), rest)
           .anyMatch(bytes -> bytes != null && ByteSearch.finds(bytes, column::isSubject, unusual));
     }
-    List<LeafField> own = at(column, value != null && isChange(value) ? value.after() : ROOT, value);
+    List<LeafField> own =
+        at(column, value != null && isChange(value) ? value.after() : ROOT, value);
     if (own.isEmpty() && value != null && isChange(value)) {
       own = at(column, value.before(), value);
     }
@@ -249,7 +265,8 @@ public final class SubjectFinder {
         && column.isSubject(text);
   }
 
-  private boolean isInKey(SubjectColumn column, KafkaRecord source, @Nullable RecordFields key) throws UnavailableException {
+  private boolean isInKey(SubjectColumn column, KafkaRecord source, @Nullable RecordFields key)
+      throws UnavailableException {
     byte[] bytes = source.key();
     if (key != null) {
       return has(column, at(column, List.of(List.of()), key));
@@ -259,7 +276,8 @@ public final class SubjectFinder {
     }
     return bytes != null
         && column.isOnlyKey
-        && (column.isSubject(new String(bytes, UTF_8).replaceFirst("^\"(.*)\"$", "$1")) || column.isSubject(bareText(bytes, source)));
+        && (column.isSubject(new String(bytes, UTF_8).replaceFirst("^\"(.*)\"$", "$1"))
+            || column.isSubject(bareText(bytes, source)));
   }
 
   private boolean isChange(@Nullable RecordFields value) {
@@ -271,7 +289,8 @@ public final class SubjectFinder {
     return fields == null ? List.of() : at(column, parts, fields.leaves());
   }
 
-  private static List<LeafField> at(SubjectColumn column, List<List<String>> parts, List<LeafField> leaves) {
+  private static List<LeafField> at(
+      SubjectColumn column, List<List<String>> parts, List<LeafField> leaves) {
     Blanks field = new Blanks(column.paths).within(parts);
     return leaves.stream().filter(leaf -> field.covers(leaf.path())).toList();
   }

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.sinks.catalog.Catalogs;
 import java.util.List;
 import java.util.function.Function;
@@ -45,7 +45,8 @@ public final class TableSetup {
         Stream.of(
                 StockSinkRows.differences(pipeline, catalog).stream(),
                 RecordedHistory.lostChanges(pipeline, catalog).stream(),
-                FlattenedOrder.differences(pipeline, catalog).stream(), ProtobufEncodings.differences(pipeline, catalog).stream())
+                FlattenedOrder.differences(pipeline, catalog).stream(),
+                ProtobufEncodings.differences(pipeline, catalog).stream())
             .flatMap(Function.identity())
             .toList();
   }

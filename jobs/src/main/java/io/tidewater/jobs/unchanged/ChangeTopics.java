@@ -1,11 +1,10 @@
 package io.tidewater.jobs.unchanged;
-import io.tidewater.jobs.decoding.JsonSchemaInput;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
 
+import io.tidewater.jobs.decoding.JsonSchemaInput;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SourceEncoding;
+import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.avro.AvroEncoding;
 import io.tidewater.operators.connect.ConnectJson;
@@ -14,6 +13,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.select.Selection;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.side.Seal;
@@ -48,9 +48,14 @@ public record ChangeTopics(
   public static ChangeTopics of(
       Pipeline pipeline, RowShape shape, Encoding values, TableAccess table) {
     Connections connections = pipeline.connections();
-    Encoding keys = ProtobufEncodings.mayHaveKeys(pipeline) ? ProtobufEncodings.keys(pipeline, NumberStore.NONE) : pipeline.source().format().encoding() == SourceEncoding.AVRO
-            ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
-            : JsonSchemaInput.mayHaveKeys(pipeline) ? JsonSchemaInput.keys(pipeline) : new ConnectJson();
+    Encoding keys =
+        ProtobufEncodings.mayHaveKeys(pipeline)
+            ? ProtobufEncodings.keys(pipeline, NumberStore.NONE)
+            : pipeline.source().format().encoding() == SourceEncoding.AVRO
+                ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
+                : JsonSchemaInput.mayHaveKeys(pipeline)
+                    ? JsonSchemaInput.keys(pipeline)
+                    : new ConnectJson();
     List<Column> key =
         shape.columns().stream()
             .filter(column -> shape.deletes() != null && shape.key().contains(column.name()))

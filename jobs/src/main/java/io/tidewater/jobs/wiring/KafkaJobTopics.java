@@ -1,12 +1,11 @@
 package io.tidewater.jobs.wiring;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import io.tidewater.jobs.protobuf.TableNumbers;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
 import io.tidewater.jobs.partial.SameFieldsRule;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
+import io.tidewater.jobs.protobuf.TableNumbers;
 import io.tidewater.jobs.sidetopics.CommittedOffsetGate;
 import io.tidewater.jobs.sidetopics.ErasedScreen;
 import io.tidewater.jobs.sidetopics.OwnRecords;
@@ -19,6 +18,7 @@ import io.tidewater.jobs.unchanged.CompletingFormat;
 import io.tidewater.jobs.unchanged.CompletingFormat.Reader;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.late.SideTopics;
 import io.tidewater.operators.side.SideTopic;
 import io.tidewater.operators.source.Drain;
@@ -155,7 +155,8 @@ public final class KafkaJobTopics implements JobTopics {
         side == SideTopicKind.DEAD_LETTERS ? pipeline.deadLetterTopic() : pipeline.late().topic();
     OwnRecords own = ownRecords();
     NumberStore numbers = new TableNumbers(tables.rows()).readOnly();
-    RecordEncodings records = RecordEncodings.of(pipeline, PipelineFormats.values(pipeline, numbers), numbers);
+    RecordEncodings records =
+        RecordEncodings.of(pipeline, PipelineFormats.values(pipeline, numbers), numbers);
     var erased =
         new ErasedScreen.Source(pipeline.connections(), tables.rows().name(), tables.rowColumns());
     return SideTopic.ensure(pipeline.kafka(), name, pipeline.source().topics())

@@ -72,13 +72,8 @@ public final class RowsSink {
     List<String> partition =
         search == Search.WHOLE_TABLE
             ? List.of()
-            : tables.partitionColumns().stream()
-                .filter(name -> !identity.contains(name))
-                .toList();
-    sink.key(
-            Stream.concat(identity.stream(), partition.stream())
-                .distinct()
-                .toArray(String[]::new))
+            : tables.partitionColumns().stream().filter(name -> !identity.contains(name)).toList();
+    sink.key(Stream.concat(identity.stream(), partition.stream()).distinct().toArray(String[]::new))
         // Rows without coordinates are from another engine, and must be left alone.
         .nullableInKey(partition)
         .orderBy(SystemColumns.OFFSET.name());

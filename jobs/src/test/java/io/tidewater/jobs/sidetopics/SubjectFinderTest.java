@@ -73,7 +73,11 @@ class SubjectFinderTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       canal-json | DEAD_LETTERS | {'type':'UPDATE','es':1,'data':[{'id':'c-1'},{'id':'c-47'}],'old':[{'n':'1'},{'n':'2'}],'sql':'x'} \
           | {'type':'UPDATE','es':1,'data':[{'id':'c-1'},null],'old':[{'n':'1'},null],'sql':null}
       canal-json | DEAD_LETTERS | {'type':'UPDATE','es':1,'data':[{'id':'a'},{'id':'b'}],'old':[{'id':'c-47'},{'id':'c-1'}]} \
@@ -89,7 +93,8 @@ class SubjectFinderTest {
       debezium-json | REPAIR    | {'op':'c','source':{'connector':'mongodb'},'after':'{\\'id\\':{\\'$oid\\':\\'c-47\\'}}'} | erased
       debezium-json | REPAIR    | {'op':'c','source':{'connector':'mongodb'},'after':'{\\'id\\':\\'c-1\\'}'} | kept
       """)
-  void eachToolsChangeLosesOnlyTheSubject(String format, SideTopicKind side, String value, String expected) throws Exception {
+  void eachToolsChangeLosesOnlyTheSubject(
+      String format, SideTopicKind side, String value, String expected) throws Exception {
     assertThat(outcome(format, "id", side, null, bytes(value))).isEqualTo(expected);
   }
 
@@ -97,7 +102,10 @@ class SubjectFinderTest {
   void aDocumentsDeleteIsKnownByItsKafkaKey() throws Exception {
     byte[] delete = bytes("{'op':'d','source':{'connector':'mongodb'},'after':null}");
 
-    assertThat(outcome("debezium-json", "_id", SideTopicKind.REPAIR, bytes("{'id':'\\'c-47\\''}"), delete)).isEqualTo("erased");
+    assertThat(
+            outcome(
+                "debezium-json", "_id", SideTopicKind.REPAIR, bytes("{'id':'\\'c-47\\''}"), delete))
+        .isEqualTo("erased");
   }
 
   @Test

@@ -1,9 +1,9 @@
 package io.tidewater.operators.decode;
-import java.time.ZoneOffset;
-import java.time.ZoneId;
 
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /**
@@ -12,17 +12,23 @@ import java.util.List;
  * @param restarts ascending; at each, log positions began again, so a change committed at or after
  *     it is newer than any committed before
  * @param unavailableValue what the connector writes for a value that an update left out as
-  *     unchanged
+ *     unchanged
  * @param zone that of the commit times which the tool writes without an offset
  */
 public record ChangeLog(
-    Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue, Tool tool, ZoneId zone)
+    Use use,
+    OnTruncate onTruncate,
+    List<Instant> restarts,
+    String unavailableValue,
+    Tool tool,
+    ZoneId zone)
     implements Serializable {
   /** Debezium's default for {@link #unavailableValue}. */
   public static final String UNAVAILABLE_VALUE = "__debezium_unavailable_value";
 
   /** A change log that Debezium wrote. */
-  public ChangeLog(Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue) {
+  public ChangeLog(
+      Use use, OnTruncate onTruncate, List<Instant> restarts, String unavailableValue) {
     this(use, onTruncate, restarts, unavailableValue, Tool.DEBEZIUM, ZoneOffset.UTC);
   }
 

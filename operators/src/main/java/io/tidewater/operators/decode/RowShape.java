@@ -86,7 +86,10 @@ public record RowShape(
   public enum KeyFormat {
     STRING,
     JSON,
-    JSON_SCHEMA, AVRO, PROTOBUF }
+    JSON_SCHEMA,
+    AVRO,
+    PROTOBUF
+  }
 
   /**
    * Which records delete their key. One with a null value does if {@code orderBy} needs nothing
@@ -243,13 +246,29 @@ public record RowShape(
 
   /** The same shape, for this change log. */
   public RowShape withChangeLog(ChangeLog other) {
-    return new RowShape(columns, unknownFields, eventTime, key, orderBy, required, deletes, privacy, other, computation, isPartial);
+    return new RowShape(
+        columns,
+        unknownFields,
+        eventTime,
+        key,
+        orderBy,
+        required,
+        deletes,
+        privacy,
+        other,
+        computation,
+        isPartial);
   }
 
-  /** The columns that tell apart the rows of a table without a key, where each record lands once. */
+  /**
+   * The columns that tell apart the rows of a table without a key, where each record lands once.
+   */
   public List<String> rowOfRecord() {
     return changeLog != null && changeLog.hasSeveralRows()
-        ? Stream.concat(SystemColumns.TIE_BREAKERS.stream(), Stream.of(SystemColumns.SOURCE_POSITION.name())).toList()
+        ? Stream.concat(
+                SystemColumns.TIE_BREAKERS.stream(),
+                Stream.of(SystemColumns.SOURCE_POSITION.name()))
+            .toList()
         : SystemColumns.TIE_BREAKERS;
   }
 

@@ -13,6 +13,7 @@ public record SourceFields(
     Set<String> names, Set<String> nullWhenAdded, boolean ofTable, Branches branches) {
   /** For a row whose fields say nothing of its table's columns, as where nulls are left out. */
   public static final SourceFields UNKNOWN = new SourceFields(Set.of(), Set.of(), false);
+
   /** Comes before the number of a field that its record's schema lacks, in place of a name. */
   public static final String UNNAMED = "#";
 

@@ -1,19 +1,20 @@
 package io.tidewater.operators.input;
-import io.tidewater.operators.format.internal.canal.CanalEntries;
-import io.tidewater.operators.format.internal.maxwell.MaxwellEntries;
-import io.tidewater.operators.format.internal.goldengate.GoldenGateEntries;
-import io.tidewater.operators.decode.RecordPart;
-import io.tidewater.operators.format.internal.dms.DmsEntries;
-import io.tidewater.operators.format.internal.changelog.LogEnvelope;
-import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
-import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.format.internal.debezium.EarlierPositions;
-import io.tidewater.operators.decode.RowShape;
+
 import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.canal.CanalEntries;
+import io.tidewater.operators.format.internal.changelog.LogEnvelope;
+import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
+import io.tidewater.operators.format.internal.debezium.EarlierPositions;
+import io.tidewater.operators.format.internal.dms.DmsEntries;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.format.internal.goldengate.GoldenGateEntries;
+import io.tidewater.operators.format.internal.maxwell.MaxwellEntries;
+import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the reader of a shape's envelope. */
 final class Envelopes {
@@ -28,7 +29,9 @@ final class Envelopes {
     return of(shape.changeLog(), keyFieldsOf(shape), shape.keepsEveryChange(), earlier, keys);
   }
 
-  /** A tombstone does not say that it is MongoDB's, but a table that is keyed by {@code _id} does. */
+  /**
+   * A tombstone does not say that it is MongoDB's, but a table that is keyed by {@code _id} does.
+   */
   static Encoding.Reader keysOf(RowShape shape, Encoding.Reader keys) {
     ChangeLog log = shape.changeLog();
     boolean isOfDocuments =
@@ -40,7 +43,11 @@ final class Envelopes {
   }
 
   private static EnvelopeReader of(
-      @Nullable ChangeLog log, List<String> key, boolean isHistory, EarlierPositions earlier, Encoding.Reader keys) {
+      @Nullable ChangeLog log,
+      List<String> key,
+      boolean isHistory,
+      EarlierPositions earlier,
+      Encoding.Reader keys) {
     if (log == null) {
       return EnvelopeReader.NONE;
     }

@@ -1,5 +1,4 @@
 package io.tidewater.operators.input;
-import org.apache.flink.annotation.Internal;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
@@ -13,7 +12,6 @@ import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.debezium.DebeziumEnvelope;
 import io.tidewater.operators.format.internal.debezium.EarlierPositions;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.evolution.Evolution;
@@ -30,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -167,8 +166,8 @@ public final class InputFormat implements RecordFormat {
       throw new BadValueException("it carries no schema of its fields");
     }
     return Structs.without(struct, List.of()).fields().stream()
-            .map(field -> Column.of(field.name(), field.type()))
-            .toList();
+        .map(field -> Column.of(field.name(), field.type()))
+        .toList();
   }
 
   /** A reader of single records, for Tidewater's own tools. It takes the reader of Kafka keys. */
@@ -195,7 +194,8 @@ public final class InputFormat implements RecordFormat {
         shape.isPartial() ? values.withoutDefaults().newReader() : valueReader;
     Encoding.Reader plainKeys = keys == null ? null : keys.newReader();
     Encoding.Reader keyReader = plainKeys == null ? null : Envelopes.keysOf(shape, plainKeys);
-    EnvelopeReader envelope = Envelopes.of(shape, earlier, plainKeys == null ? valueReader : plainKeys);
+    EnvelopeReader envelope =
+        Envelopes.of(shape, earlier, plainKeys == null ? valueReader : plainKeys);
     Decoder decoder =
         new InputDecoder(shape, guard, rowReader, envelope, keyReader, rules, evolution);
     if (isKeyedByKafka) {
@@ -205,6 +205,4 @@ public final class InputFormat implements RecordFormat {
         ? decoder
         : new SelectingDecoder(selection, shape, decoder, envelope, valueReader, keyReader);
   }
-
-  
 }

@@ -60,7 +60,8 @@ public final class JsonFormat implements RecordFormat {
   public Decoder newDecoder() {
     KeyFormat keys = shape.keyFormat();
     if (keys != KeyFormat.STRING && keys != KeyFormat.JSON) {
-      throw new IllegalArgumentException("JsonFormat cannot read " + (keys == KeyFormat.AVRO ? "Avro" : keys) + " keys");
+      throw new IllegalArgumentException(
+          "JsonFormat cannot read " + (keys == KeyFormat.AVRO ? "Avro" : keys) + " keys");
     }
     Encoding.Reader json = new JsonEncoding().newReader();
     RowDecoder rows = new RowDecoder(shape, guard, keys == KeyFormat.JSON ? json : null);

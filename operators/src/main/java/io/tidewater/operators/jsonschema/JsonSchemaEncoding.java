@@ -1,17 +1,18 @@
 package io.tidewater.operators.jsonschema;
+
+import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.format.internal.jsonschema.JsonSchemaReader;
+import io.tidewater.operators.format.internal.jsonschema.JsonSchemaUse;
 import io.tidewater.operators.format.internal.registry.Registry;
 import io.tidewater.operators.format.internal.registry.RegistryHttp;
-import io.tidewater.operators.format.internal.jsonschema.JsonSchemaReader;
-import org.apache.flink.util.function.SerializableSupplier;
-import io.tidewater.operators.format.internal.jsonschema.JsonSchemaUse;
-import io.tidewater.operators.avro.RegistryAccess;
 import java.io.Reader;
-import io.tidewater.operators.decode.Encoding;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JSON as Confluent's JSON Schema serializer writes it: the id of a schema, in front or in a header,
- * and the text. No record is validated against its schema.
+ * JSON as Confluent's JSON Schema serializer writes it: the id of a schema, in front or in a
+ * header, and the text. No record is validated against its schema.
  */
 public final class JsonSchemaEncoding implements Encoding {
   private static final long serialVersionUID = 1L;
@@ -19,7 +20,8 @@ public final class JsonSchemaEncoding implements Encoding {
   private final @Nullable SerializableSupplier<RegistryAccess> registry;
   private final JsonSchemaUse use;
 
-  private JsonSchemaEncoding(@Nullable SerializableSupplier<RegistryAccess> registry, JsonSchemaUse use) {
+  private JsonSchemaEncoding(
+      @Nullable SerializableSupplier<RegistryAccess> registry, JsonSchemaUse use) {
     if (registry != null) {
       RegistryHttp.baseOf(registry.get());
     }
@@ -33,8 +35,8 @@ public final class JsonSchemaEncoding implements Encoding {
   }
 
   /**
-   * For declared columns, and for keys. It converts the dates and decimals that Kafka Connect wrote,
-   * and reads the records of any other schema as plain JSON.
+   * For declared columns, and for keys. It converts the dates and decimals that Kafka Connect
+   * wrote, and reads the records of any other schema as plain JSON.
    */
   public static JsonSchemaEncoding converting(SerializableSupplier<RegistryAccess> registry) {
     return new JsonSchemaEncoding(registry, JsonSchemaUse.CONVERSIONS);
@@ -48,7 +50,9 @@ public final class JsonSchemaEncoding implements Encoding {
   @Override
   public Reader newReader() {
     return new JsonSchemaReader(
-        registry == null ? null : new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime)),
+        registry == null
+            ? null
+            : new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime)),
         use,
         System::nanoTime);
   }

@@ -1,16 +1,17 @@
 package io.tidewater.operators.protobuf;
-import io.tidewater.operators.format.internal.protobuf.RegistryMessages;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.format.internal.protobuf.ProtobufReader;
-import java.io.Reader;
+
 import io.tidewater.operators.avro.RegistryAccess;
-import org.apache.flink.util.function.SerializableSupplier;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.format.internal.protobuf.MessageSource;
-import io.tidewater.operators.format.internal.protobuf.WrittenMessage;
-import io.tidewater.operators.format.internal.registry.RegistryHttp;
 import io.tidewater.operators.format.internal.protobuf.BareMessage;
+import io.tidewater.operators.format.internal.protobuf.MessageSource;
+import io.tidewater.operators.format.internal.protobuf.ProtobufReader;
+import io.tidewater.operators.format.internal.protobuf.RegistryMessages;
+import io.tidewater.operators.format.internal.protobuf.WrittenMessage;
 import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.RegistryHttp;
+import java.io.Reader;
+import org.apache.flink.util.function.SerializableSupplier;
 
 /**
  * Protobuf messages. Every payload has a schema, and gives fields the names that it has for them.
@@ -39,7 +40,10 @@ public final class ProtobufEncoding implements Encoding {
   public static ProtobufEncoding framed(SerializableSupplier<RegistryAccess> registry) {
     RegistryHttp.baseOf(registry.get());
     return new ProtobufEncoding(
-        () -> new RegistryMessages(new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime))), FieldRules.AS_WRITTEN);
+        () ->
+            new RegistryMessages(
+                new Registry(new RegistryHttp(registry, RegistryHttp.TIMEOUT, System::nanoTime))),
+        FieldRules.AS_WRITTEN);
   }
 
   /**
@@ -49,12 +53,16 @@ public final class ProtobufEncoding implements Encoding {
    * @throws IllegalArgumentException if the file has a fault, or lacks the message
    */
   public static ProtobufEncoding bare(ProtoFile file, String message) {
-    SerializableSupplier<MessageSource> source = () -> new BareMessage(WrittenMessage.in(file.name(), file.text(), file.imports(), message));
+    SerializableSupplier<MessageSource> source =
+        () -> new BareMessage(WrittenMessage.in(file.name(), file.text(), file.imports(), message));
     var unused = source.get();
     return new ProtobufEncoding(source, FieldRules.AS_WRITTEN);
   }
 
-  /** The same, with names that follow the fields' numbers. This is public only for Tidewater's own jobs. */
+  /**
+   * The same, with names that follow the fields' numbers. This is public only for Tidewater's own
+   * jobs.
+   */
   public ProtobufEncoding following(FieldRules newRules) {
     return new ProtobufEncoding(source, newRules);
   }

@@ -82,7 +82,8 @@ public final class SideFormat {
 
     /** The same, with another reason. */
     public Stored because(String reason) {
-      return new Stored(new SideRecord(record.source(), reason, record.judgedAt()), omitted, tables, protection);
+      return new Stored(
+          new SideRecord(record.source(), reason, record.judgedAt()), omitted, tables, protection);
     }
 
     /** The same, with other headers of the source's. */

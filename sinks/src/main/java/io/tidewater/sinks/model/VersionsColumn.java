@@ -1,12 +1,12 @@
 package io.tidewater.sinks.model;
+
+import io.tidewater.sinks.internal.ConflictException;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.retry.Retry;
 import org.apache.flink.annotation.Internal;
-import io.tidewater.sinks.internal.ConflictException;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.Table;
-
-import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -43,11 +43,7 @@ public final class VersionsColumn {
             schema.identifierFieldIds());
   }
 
-
-  /**
-   * Adds the column to a table that lacks it.
-   
-   */
+  /** Adds the column to a table that lacks it. */
   @Internal
   public static void addTo(Table table) {
     Retry.onConflict(MAX_TRIES).recovering(conflict -> table.refresh()).run(() -> addOnce(table));
@@ -62,6 +58,13 @@ public final class VersionsColumn {
           "Table %s has a column %s of its own, but needs that name for the versions of its values. Rename the column."
               .formatted(table.name(), NAME));
     }
-    table.updateSchema().addColumn(null, NAME, Types.BinaryType.get(), "The versions of the row's values. Only Tidewater writes this.").commit();
+    table
+        .updateSchema()
+        .addColumn(
+            null,
+            NAME,
+            Types.BinaryType.get(),
+            "The versions of the row's values. Only Tidewater writes this.")
+        .commit();
   }
 }

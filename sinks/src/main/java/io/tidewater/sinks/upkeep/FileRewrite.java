@@ -1,11 +1,11 @@
 package io.tidewater.sinks.upkeep;
-import io.tidewater.sinks.internal.files.FileNames;
-import io.tidewater.sinks.model.VersionsColumn;
 
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.RecordFiles;
 import io.tidewater.sinks.internal.files.RecordSorter;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -189,10 +189,16 @@ final class FileRewrite {
 
   private void append(Record record) {
     if (writer == null) {
-      boolean keepsEdits = VersionsColumn.in(stored) != null
-          && inputs.stream().anyMatch(input -> FileNames.mayHoldEdits(input.file().location()));
-      writer = RecordFiles.write(table, stored, inputs.get(0).file(), table.sortOrder(),
-          keepsEdits ? FileNames.ofCopyOfEdits() : FileNames.ofCopy());
+      boolean keepsEdits =
+          VersionsColumn.in(stored) != null
+              && inputs.stream().anyMatch(input -> FileNames.mayHoldEdits(input.file().location()));
+      writer =
+          RecordFiles.write(
+              table,
+              stored,
+              inputs.get(0).file(),
+              table.sortOrder(),
+              keepsEdits ? FileNames.ofCopyOfEdits() : FileNames.ofCopy());
     }
     long origin = (Long) record.get(stored.columns().size());
     moves[(int) (origin >>> Integer.SIZE)][(int) origin] = rows++;

@@ -1,20 +1,22 @@
 package io.tidewater.sinks.erasure;
-import java.nio.file.Path;
-import io.tidewater.sinks.Change;
-import io.tidewater.sinks.PartCommitter;
-import java.util.List;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import io.tidewater.sinks.SinkTasks;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import io.tidewater.sinks.DirectSink;
-import org.junit.jupiter.api.BeforeEach;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.PartCommitter;
 import io.tidewater.sinks.PartWriter;
-import io.tidewater.sinks.TableSinkBuilder;
+import io.tidewater.sinks.SinkTasks;
 import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.TableSinkBuilder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Erasure from a table whose events need not name their subject. */
 class PartialErasureTest {
@@ -39,10 +41,17 @@ class PartialErasureTest {
       commit(sink, named(1, 1, ERASED), named(2, 1, ERASED), named(3, 1, ERASED), named(4, 1, 8));
       shop.erase(ERASED);
 
-      commit(sink, unnamed(1, 2), named(2, 2, 8), new Change.Delete(Shop.row(3, 2, null, null)), unnamed(3, 3), unnamed(4, 2));
+      commit(
+          sink,
+          unnamed(1, 2),
+          named(2, 2, 8),
+          new Change.Delete(Shop.row(3, 2, null, null)),
+          unnamed(3, 3),
+          unnamed(4, 2));
       commit(sink, unnamed(2, 3));
     }
-    assertThat(shop.rows()).containsExactlyInAnyOrder("2@3 8 {\"n\":3}", "3@3 null {\"n\":3}", "4@2 8 {\"n\":2}");
+    assertThat(shop.rows())
+        .containsExactlyInAnyOrder("2@3 8 {\"n\":3}", "3@3 null {\"n\":3}", "4@2 8 {\"n\":2}");
   }
 
   @Test
@@ -69,7 +78,8 @@ class PartialErasureTest {
   void theCommitterKeepsOutWhatRacedWithTheErasingEvent() throws IOException {
     shop.erase(ERASED);
     SinkTasks tasks = sink().tasks();
-    try (PartWriter writer = tasks.openWriter(0, 1); PartCommitter committer = tasks.openCommitter();
+    try (PartWriter writer = tasks.openWriter(0, 1);
+        PartCommitter committer = tasks.openCommitter();
         DirectSink repair = builder().progressName("repair").build().openDirect()) {
       writer.write(unnamed(1, 5));
       writer.write(unnamed(2, 5));

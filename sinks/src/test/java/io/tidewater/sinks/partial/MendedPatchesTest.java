@@ -1,30 +1,31 @@
 package io.tidewater.sinks.partial;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Collections;
-import io.tidewater.sinks.Rig;
-import java.util.ArrayDeque;
-import org.apache.iceberg.PartitionSpec;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.Deque;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import io.tidewater.sinks.internal.state.Batch;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidewater.sinks.model.VersionsColumn;
-import org.junit.jupiter.api.Test;
-import io.tidewater.sinks.TestTables;
-import org.junit.jupiter.api.parallel.Execution;
-import java.nio.file.Path;
-import io.tidewater.sinks.Change;
-import java.util.Random;
-import java.util.List;
-import java.util.TreeMap;
-import static io.tidewater.sinks.partial.TextRows.partial;
-import static io.tidewater.sinks.partial.TextRows.whole;
+
+import static io.tidewater.sinks.partial.TextRows.SCHEMA;
 import static io.tidewater.sinks.partial.TextRows.delete;
 import static io.tidewater.sinks.partial.TextRows.patch;
-import static io.tidewater.sinks.partial.TextRows.SCHEMA;
+import static io.tidewater.sinks.partial.TextRows.whole;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.Rig;
+import io.tidewater.sinks.TestTables;
+import io.tidewater.sinks.internal.state.Batch;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import org.apache.iceberg.PartitionSpec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Patches in a table that is not partial, whose key's versions come in any order. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -41,8 +42,10 @@ class MendedPatchesTest {
     Collections.shuffle(changes, random);
     Rig rig = new Rig(SCHEMA, PartitionSpec.builderFor(SCHEMA).bucket("b", 2).build(), scratch);
     List<String> rejected = new ArrayList<>();
-    try (Rig.Job live = rig.start("live"); Rig.Job repair = rig.start("repair")) {
-      Map<Rig.Job, Deque<Batch>> uncommitted = Map.of(live, new ArrayDeque<>(), repair, new ArrayDeque<>());
+    try (Rig.Job live = rig.start("live");
+        Rig.Job repair = rig.start("repair")) {
+      Map<Rig.Job, Deque<Batch>> uncommitted =
+          Map.of(live, new ArrayDeque<>(), repair, new ArrayDeque<>());
       for (Change change : changes) {
         Rig.Job job = (random.nextBoolean() ? live : repair).send(change);
         switch (random.nextInt(40)) {
@@ -70,14 +73,17 @@ class MendedPatchesTest {
   void aLateUpdateMendsTheValueThatAPatchKept() {
     Rig rig = new Rig(SCHEMA, PartitionSpec.unpartitioned(), scratch);
     try (Rig.Job job = rig.start("live")) {
-      job.send(whole("1@1 a=a1 b=b1"), whole("2@1 a=null b=b1 _extra={\"a\":[1],\"x\":1}")).commit();
+      job.send(whole("1@1 a=a1 b=b1"), whole("2@1 a=null b=b1 _extra={\"a\":[1],\"x\":1}"))
+          .commit();
       job.send(patch("1@3 b=null"), patch("2@3 b=b3 _extra={\"y\":3}")).commit();
-      assertThat(TextRows.in(rig.table())).containsExactly("1@3 a=a1", "2@3 b=b3 _extra={\"y\":3,\"a\":[1]}");
+      assertThat(TextRows.in(rig.table()))
+          .containsExactly("1@3 a=a1", "2@3 b=b3 _extra={\"y\":3,\"a\":[1]}");
     }
     try (Rig.Job job = rig.start("repair")) {
       job.send(whole("1@2 a=a2 b=b2"), whole("2@2 a=a2 b=b2 _extra={\"x\":2}")).commit();
     }
-    assertThat(TextRows.in(rig.table())).containsExactly("1@3 a=a2", "2@3 a=a2 b=b3 _extra={\"y\":3}");
+    assertThat(TextRows.in(rig.table()))
+        .containsExactly("1@3 a=a2", "2@3 a=a2 b=b3 _extra={\"y\":3}");
   }
 
   @Test
@@ -92,8 +98,10 @@ class MendedPatchesTest {
       job.send(whole("3@4 a=a4 b=b4"), delete("3@2")).commit();
       assertThat(rig.filesRead).isEmpty();
     }
-    assertThat(TestTables.rows(rig.table())).filteredOn(row -> row.getField(VersionsColumn.NAME) != null)
-        .map(TextRows::describe).containsExactly("2@2 a=a1 b=b2");
+    assertThat(TestTables.rows(rig.table()))
+        .filteredOn(row -> row.getField(VersionsColumn.NAME) != null)
+        .map(TextRows::describe)
+        .containsExactly("2@2 a=a1 b=b2");
     assertThat(TextRows.in(rig.table())).contains("3@5 a=a5");
   }
 

@@ -1,21 +1,23 @@
 package io.tidewater.sinks.partial;
-import org.apache.iceberg.MetadataColumns;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import io.tidewater.sinks.Change;
-import java.util.List;
-import org.apache.iceberg.Schema;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.stream.Stream;
-import io.tidewater.sinks.model.VersionsColumn;
-import java.util.stream.Collectors;
-import org.apache.iceberg.types.Types;
-import io.tidewater.sinks.TestTables;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.iceberg.Table;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.TestTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import static org.apache.iceberg.types.Types.NestedField.optional;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
 
 /** Rows of a key, a version and three texts, written as {@code 1@5 a=x b=null}. */
 final class TextRows {
@@ -43,7 +45,8 @@ final class TextRows {
 
   /** Its receipt is its text. */
   static Change patch(String text) {
-    return new Change.Patch(row(text), Change.DECLARED_SCHEMA, lacking(text, "a", "b"), text.getBytes(UTF_8));
+    return new Change.Patch(
+        row(text), Change.DECLARED_SCHEMA, lacking(text, "a", "b"), text.getBytes(UTF_8));
   }
 
   /** The table's rows, without their nulls. */
@@ -52,24 +55,37 @@ final class TextRows {
   }
 
   static String describe(Record row) {
-    return row.get(0) + "@" + row.get(1)
-        + row.struct().fields().stream().skip(2)
-            .filter(column -> !VersionsColumn.is(column) && !MetadataColumns.isMetadataColumn(column.name()) && row.getField(column.name()) != null)
+    return row.get(0)
+        + "@"
+        + row.get(1)
+        + row.struct().fields().stream()
+            .skip(2)
+            .filter(
+                column ->
+                    !VersionsColumn.is(column)
+                        && !MetadataColumns.isMetadataColumn(column.name())
+                        && row.getField(column.name()) != null)
             .map(column -> " " + column.name() + "=" + row.getField(column.name()))
             .collect(Collectors.joining());
   }
 
   static RowData row(String text) {
-    String[] words = text.split("[ @]");
-    GenericRowData row = GenericRowData.of(Long.valueOf(words[0]), Long.valueOf(words[1]), null, null, null);
+    String[] words = text.split("[ @]", -1);
+    GenericRowData row =
+        GenericRowData.of(Long.valueOf(words[0]), Long.valueOf(words[1]), null, null, null);
     for (int i = 2; i < words.length; i++) {
-      String[] pair = words[i].split("=");
-      row.setField(SinkLayout.position(SCHEMA, pair[0]), pair[1].equals("null") ? null : StringData.fromString(pair[1]));
+      String[] pair = words[i].split("=", -1);
+      row.setField(
+          SinkLayout.position(SCHEMA, pair[0]),
+          pair[1].equals("null") ? null : StringData.fromString(pair[1]));
     }
     return row;
   }
 
   private static List<Integer> lacking(String text, String... columns) {
-    return Stream.of(columns).filter(name -> !text.contains(" " + name + "=")).map(name -> SinkLayout.position(SCHEMA, name)).toList();
+    return Stream.of(columns)
+        .filter(name -> !text.contains(" " + name + "="))
+        .map(name -> SinkLayout.position(SCHEMA, name))
+        .toList();
   }
 }

@@ -1,10 +1,10 @@
 package io.tidewater.sinks.simulation;
-import io.tidewater.sinks.Change;
-import io.tidewater.sinks.internal.write.TableWriter;
 
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.internal.write.TableWriter;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;

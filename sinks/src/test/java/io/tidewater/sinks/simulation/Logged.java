@@ -1,6 +1,7 @@
 package io.tidewater.sinks.simulation;
-import org.apache.flink.table.data.RowData;
+
 import io.tidewater.sinks.internal.write.TableWriter;
+import org.apache.flink.table.data.RowData;
 
 /** A record in a job's log. */
 interface Logged {

@@ -1,10 +1,11 @@
 package io.tidewater.sinks.simulation;
-import java.util.Random;
+
 import java.util.ArrayList;
-import org.apache.iceberg.Schema;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Collections;
+import java.util.Random;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 
 /** Makes the jobs' logs, and knows what each snapshot must hold. */
@@ -43,7 +44,8 @@ interface Oracle {
   void jobCommitted(long snapshot, String job, int to, long judgedAt, List<Record> found);
 
   /** The deleted and the edited rows are as they were before. */
-  void outsiderCommitted(long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found);
+  void outsiderCommitted(
+      long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found);
 
   void rolledBack(long snapshot, List<Record> found);
 
@@ -58,7 +60,8 @@ interface Oracle {
     for (int i = 0; i < events.size(); i++) {
       logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(i));
       if (repeats && random.nextInt(3) == 0) {
-        logs.get(random.nextBoolean() ? "live" : "repair").add(events.get(Math.max(0, i - random.nextInt(30))));
+        logs.get(random.nextBoolean() ? "live" : "repair")
+            .add(events.get(Math.max(0, i - random.nextInt(30))));
       }
     }
     return logs;

@@ -1,20 +1,22 @@
 package io.tidewater.sinks.simulation;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Comparator;
-import java.util.HashSet;
-import java.util.Random;
-import org.apache.iceberg.util.JsonUtil;
-import java.util.Set;
+
+import io.tidewater.sinks.simulation.PartialEvent.Kind;
 import java.util.ArrayList;
-import org.apache.iceberg.Schema;
-import java.util.Objects;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.HashMap;
-import io.tidewater.sinks.simulation.PartialEvent.Kind;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.util.JsonUtil;
 
 /** Each snapshot must equal a plain fold, in version order, of the events that it has taken in. */
 final class PartialOracle implements Oracle {
@@ -23,7 +25,8 @@ final class PartialOracle implements Oracle {
   /** The column {@code value} of a key, as one version carried it. */
   private record Cell(Event.Key key, long version) {}
 
-  private record State(Set<PartialEvent> events, Map<Cell, String> edits, Map<String, Long> offsets) {
+  private record State(
+      Set<PartialEvent> events, Map<Cell, String> edits, Map<String, Long> offsets) {
     State copy() {
       return new State(new HashSet<>(events), new HashMap<>(edits), new HashMap<>(offsets));
     }
@@ -45,7 +48,8 @@ final class PartialOracle implements Oracle {
     for (int version = 0; events.size() < EVENTS; version++) {
       Event.Key key = new Event.Key("r" + random.nextInt(3), random.nextInt(5));
       do {
-        events.add(event(key, version, outsiders == Outsiders.NOTHING ? random.nextInt(3) : 0, random));
+        events.add(
+            event(key, version, outsiders == Outsiders.NOTHING ? random.nextInt(3) : 0, random));
       } while (random.nextInt(5) == 0);
     }
     this.logs = Oracle.deal(events, true, random);
@@ -63,23 +67,41 @@ final class PartialOracle implements Oracle {
     values.put("note", ofVersion.nextInt(6) == 0 ? null : "n" + version + "." + variant);
     values.put("x", 1000 + version * 10 + variant);
     values.put("y", 5000 + version * 10 + variant);
-    values.keySet().removeIf(name -> random.nextInt(PartialEvent.FIELDS.contains(name) ? 6 : 3) > 0);
+    values
+        .keySet()
+        .removeIf(name -> random.nextInt(PartialEvent.FIELDS.contains(name) ? 6 : 3) > 0);
     return new PartialEvent(Kind.VALUES, key, version, values);
   }
 
-  @Override public Schema schema() { return PartialEvent.SCHEMA; }
+  @Override
+  public Schema schema() {
+    return PartialEvent.SCHEMA;
+  }
 
-  @Override public boolean isPartial() { return true; }
+  @Override
+  public boolean isPartial() {
+    return true;
+  }
 
-  @Override public Outsiders outsiders() { return outsiders; }
+  @Override
+  public Outsiders outsiders() {
+    return outsiders;
+  }
 
-  @Override public Map<String, List<? extends Logged>> logs() { return Map.copyOf(logs); }
+  @Override
+  public Map<String, List<? extends Logged>> logs() {
+    return Map.copyOf(logs);
+  }
 
-  @Override public long offset(String job) { return current.offsets.getOrDefault(job, 0L); }
+  @Override
+  public long offset(String job) {
+    return current.offsets.getOrDefault(job, 0L);
+  }
 
   @Override
   public Map<Event.Key, Long> tombstones() {
-    return current.events.stream().filter(event -> event.kind() == Kind.DELETE)
+    return current.events.stream()
+        .filter(event -> event.kind() == Kind.DELETE)
         .collect(Collectors.toMap(PartialEvent::key, PartialEvent::version, Math::max));
   }
 
@@ -95,13 +117,19 @@ final class PartialOracle implements Oracle {
   @Override
   public void checkRows(List<Record> found) {
     List<String> expected = new ArrayList<>();
-    fold().forEach((key, row) -> {
-      Map<String, Object> values = new TreeMap<>();
-      row.forEach((name, event) -> values.put(name, name.equals("version") ? event.version() : valueOf(name, event)));
-      values.values().removeIf(Objects::isNull);
-      expected.add(key + " " + values);
-    });
-    assertThat(found.stream().map(PartialOracle::describe)).containsExactlyInAnyOrderElementsOf(expected);
+    fold()
+        .forEach(
+            (key, row) -> {
+              Map<String, Object> values = new TreeMap<>();
+              row.forEach(
+                  (name, event) ->
+                      values.put(
+                          name, name.equals("version") ? event.version() : valueOf(name, event)));
+              values.values().removeIf(Objects::isNull);
+              expected.add(key + " " + values);
+            });
+    assertThat(found.stream().map(PartialOracle::describe))
+        .containsExactlyInAnyOrderElementsOf(expected);
   }
 
   @Override
@@ -113,7 +141,8 @@ final class PartialOracle implements Oracle {
   }
 
   @Override
-  public void outsiderCommitted(long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found) {
+  public void outsiderCommitted(
+      long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found) {
     State next = current.copy();
     for (Record row : deleted) {
       next.events.removeIf(event -> event.kind() == Kind.VALUES && event.key().equals(keyOf(row)));
@@ -121,7 +150,9 @@ final class PartialOracle implements Oracle {
     }
     for (Record row : edited) {
       if (row.getField("value") != null) {
-        next.edits.put(new Cell(keyOf(row), fold().get(keyOf(row)).get("value").version()), (String) edit(row).getField("value"));
+        next.edits.put(
+            new Cell(keyOf(row), fold().get(keyOf(row)).get("value").version()),
+            (String) edit(row).getField("value"));
       }
     }
     adopt(snapshot, next, found);
@@ -146,10 +177,21 @@ final class PartialOracle implements Oracle {
         case TRUNCATE -> rows.clear();
         case DELETE -> rows.remove(event.key());
         case VALUES -> {
-          Map<String, PartialEvent> row = rows.computeIfAbsent(event.key(), unused -> new HashMap<>());
+          Map<String, PartialEvent> row =
+              rows.computeIfAbsent(event.key(), unused -> new HashMap<>());
           row.put("version", event);
-          event.values().keySet().forEach(name ->
-              row.merge(name, event, (held, next) -> held.version() == next.version() && isHigher(name, held, next) ? held : next));
+          event
+              .values()
+              .keySet()
+              .forEach(
+                  name ->
+                      row.merge(
+                          name,
+                          event,
+                          (held, next) ->
+                              held.version() == next.version() && isHigher(name, held, next)
+                                  ? held
+                                  : next));
         }
       }
     }
@@ -157,12 +199,16 @@ final class PartialOracle implements Oracle {
   }
 
   private static boolean isHigher(String name, PartialEvent one, PartialEvent other) {
-    return Objects.toString(one.values().get(name), "").compareTo(Objects.toString(other.values().get(name), "")) > 0;
+    return Objects.toString(one.values().get(name), "")
+            .compareTo(Objects.toString(other.values().get(name), ""))
+        > 0;
   }
 
   private Object valueOf(String name, PartialEvent event) {
     Cell cell = new Cell(event.key(), event.version());
-    return name.equals("value") && current.edits.containsKey(cell) ? current.edits.get(cell) : event.values().get(name);
+    return name.equals("value") && current.edits.containsKey(cell)
+        ? current.edits.get(cell)
+        : event.values().get(name);
   }
 
   private static String describe(Record row) {
@@ -170,7 +216,9 @@ final class PartialOracle implements Oracle {
     values.put("version", row.getField("version"));
     PartialEvent.COLUMNS.forEach(name -> values.put(name, row.getField(name)));
     if (row.getField("_extra") instanceof String extra) {
-      JsonUtil.parse(extra, json -> json).properties().forEach(field -> values.put(field.getKey(), field.getValue().asInt()));
+      JsonUtil.parse(extra, json -> json)
+          .properties()
+          .forEach(field -> values.put(field.getKey(), field.getValue().asInt()));
     }
     values.values().removeIf(Objects::isNull);
     return keyOf(row) + " " + values;

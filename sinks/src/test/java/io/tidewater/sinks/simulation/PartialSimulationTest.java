@@ -1,27 +1,30 @@
 package io.tidewater.sinks.simulation;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.ConcurrentSkipListMap;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import java.util.List;
-import org.junit.jupiter.api.parallel.Execution;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.nio.file.Path;
-import io.tidewater.sinks.simulation.Simulation.Shape;
+
 import io.tidewater.sinks.simulation.Oracle.Outsiders;
+import io.tidewater.sinks.simulation.Simulation.Shape;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Run more with {@code -Dseeds=500}, or replay one with {@code -Dseed=17 -Dseeds=1}. */
 class PartialSimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final long SEEDS = Long.getLong("seeds", 16);
   private static final long QUICK_SEEDS = Long.getLong("seeds", 2);
-  private static final List<Shape> SHAPES = List.of(Shape.BY_DAY, Shape.BY_BUCKET, Shape.BY_KEY_COLUMN, Shape.UNPARTITIONED);
+  private static final List<Shape> SHAPES =
+      List.of(Shape.BY_DAY, Shape.BY_BUCKET, Shape.BY_KEY_COLUMN, Shape.UNPARTITIONED);
   private static final AtomicLong SEEDS_RUN = new AtomicLong();
   private static final Map<String, Integer> COUNTS = new ConcurrentSkipListMap<>();
 
@@ -42,9 +45,17 @@ class PartialSimulationTest {
     int formatVersion = 2 + (int) (seed % 2);
     Outsiders outsiders = seed % 3 == 1 ? Outsiders.NOTHING : Outsiders.CAREFUL_DELETES;
     try {
-      new Simulation(seed, shape, formatVersion, random -> new PartialOracle(outsiders, random), scratch, COUNTS).run();
+      new Simulation(
+              seed,
+              shape,
+              formatVersion,
+              random -> new PartialOracle(outsiders, random),
+              scratch,
+              COUNTS)
+          .run();
     } catch (AssertionError | RuntimeException e) {
-      throw new AssertionError("Seed %d (%s, format %d) failed".formatted(seed, shape, formatVersion), e);
+      throw new AssertionError(
+          "Seed %d (%s, format %d) failed".formatted(seed, shape, formatVersion), e);
     }
   }
 
@@ -60,8 +71,17 @@ class PartialSimulationTest {
   static void everyFaultOccurred() {
     System.out.printf("Simulated %d seeds from %d: %s%n", SEEDS_RUN.get(), FIRST_SEED, COUNTS);
     if (SEEDS_RUN.get() >= 16) {
-      assertThat(COUNTS).containsKeys("crashes", "unknown outcomes", "merges by the committer", "compactions",
-          "outside deletes", "outside updates", "rollbacks", "upkeep: COMPACT", "upkeep: deletes carried over");
+      assertThat(COUNTS)
+          .containsKeys(
+              "crashes",
+              "unknown outcomes",
+              "merges by the committer",
+              "compactions",
+              "outside deletes",
+              "outside updates",
+              "rollbacks",
+              "upkeep: COMPACT",
+              "upkeep: deletes carried over");
     }
   }
 }

@@ -2,7 +2,6 @@ package io.tidewater.sinks.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.internal.commit.BatchChain;
 import io.tidewater.sinks.internal.commit.TableCommitter;
@@ -272,7 +271,9 @@ final class SimulatedJob {
   }
 
   private void failSometimes() {
-    if (!starting && world.oracle.outsiders() != Oracle.Outsiders.CAREFUL_DELETES && world.chance(8)) {
+    if (!starting
+        && world.oracle.outsiders() != Oracle.Outsiders.CAREFUL_DELETES
+        && world.chance(8)) {
       throw new CatalogDown();
     }
   }

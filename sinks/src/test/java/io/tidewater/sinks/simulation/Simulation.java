@@ -1,7 +1,4 @@
 package io.tidewater.sinks.simulation;
-import io.tidewater.sinks.model.VersionsColumn;
-import java.util.function.Function;
-import org.apache.iceberg.Schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +9,7 @@ import io.tidewater.sinks.internal.lineage.Tombstones;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.simulation.Outsider.StoredRow;
@@ -20,14 +18,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -45,7 +44,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 final class Simulation {
   static final TableIdentifier NAME = TableIdentifier.of("db", "events");
   private static final TableIdentifier TOMBSTONES = Tombstones.tableFor(NAME);
-  
+
   private static final int STEPS = 160;
 
   enum Shape {
@@ -59,7 +58,8 @@ final class Simulation {
     /** No key. */
     APPEND;
 
-    PartitionSpec spec(Schema schema) { PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    PartitionSpec spec(Schema schema) {
+      PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
       return switch (this) {
         case UNPARTITIONED -> spec.build();
         case BY_DAY, APPEND -> spec.identity("day").build();
@@ -86,7 +86,13 @@ final class Simulation {
 
   private int depth;
 
-  Simulation(long seed, Shape shape, int formatVersion, Function<Random, Oracle> oracles, Path scratch, Map<String, Integer> counts) {
+  Simulation(
+      long seed,
+      Shape shape,
+      int formatVersion,
+      Function<Random, Oracle> oracles,
+      Path scratch,
+      Map<String, Integer> counts) {
     this.random = new Random(seed);
     this.keepsOne =
         seed % 7 == 5 ? Forgetting.PARENT_IDS : seed % 7 == 6 ? Forgetting.EVERYTHING : null;
@@ -109,15 +115,21 @@ final class Simulation {
             "history.expire.min-snapshots-to-keep",
             "" + (1 + random.nextInt(5)));
     this.oracle = oracles.apply(random);
-    Table table = catalog.createTable(NAME, oracle.schema(), shape.spec(oracle.schema()), properties);
+    Table table =
+        catalog.createTable(NAME, oracle.schema(), shape.spec(oracle.schema()), properties);
     if (oracle.isPartial()) {
       VersionsColumn.addTo(table);
     }
     List<String> key = shape == Shape.APPEND ? List.of() : List.of("region", "id");
     List<String> order = shape == Shape.APPEND ? List.of() : List.of("version");
-    
+
     for (String job : List.of("live", "repair")) {
-      SinkLayout layout = SinkLayout.of(table, NAME.toString(), job, VersionsColumn.without(table.schema()), key, order).toBuilder().partial(oracle.isPartial()).build();
+      SinkLayout layout =
+          SinkLayout.of(
+                  table, NAME.toString(), job, VersionsColumn.without(table.schema()), key, order)
+              .toBuilder()
+              .partial(oracle.isPartial())
+              .build();
       if (layout.isKeyed() && jobs.isEmpty()) {
         catalog.createTable(
             TOMBSTONES, Tombstones.newSchema(layout), PartitionSpec.unpartitioned(), properties);
@@ -233,7 +245,8 @@ final class Simulation {
     if (oracle.isPartial() && addsMergedFile(table, batch)) {
       count("merges by the committer");
     }
-    oracle.jobCommitted(table.currentSnapshot().snapshotId(), name, (int) to, judgedAt, TestTables.rows(table));
+    oracle.jobCommitted(
+        table.currentSnapshot().snapshotId(), name, (int) to, judgedAt, TestTables.rows(table));
     assertThat(table.currentSnapshot().summary()).containsEntry("total-equality-deletes", "0");
     checkProgress(table);
   }

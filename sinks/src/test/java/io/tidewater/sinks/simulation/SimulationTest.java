@@ -43,7 +43,14 @@ class SimulationTest {
     Shape shape = SHAPES.get((int) (seed % SHAPES.size()));
     int formatVersion = 2 + (int) (seed % 2);
     try {
-      new Simulation(seed, shape, formatVersion, random -> new WholeRowOracle(shape != Shape.APPEND, random), scratch, COUNTS).run();
+      new Simulation(
+              seed,
+              shape,
+              formatVersion,
+              random -> new WholeRowOracle(shape != Shape.APPEND, random),
+              scratch,
+              COUNTS)
+          .run();
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
           "Seed %d (%s, format %d) failed".formatted(seed, shape, formatVersion), e);

@@ -1,7 +1,4 @@
 package io.tidewater.sinks.simulation;
-import org.apache.iceberg.Schema;
-import java.util.Random;
-import org.apache.iceberg.data.Record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,12 +7,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
 
 /** What each snapshot must hold, worked out with plain maps from its parent and the logs. */
 final class WholeRowOracle implements Oracle {
- private static final int EVENTS = 330;
-
+  private static final int EVENTS = 330;
 
   /** A row that another engine deleted, in the snapshot with this sequence number. */
   private record OutsideDelete(Event row, long sequence) {}
@@ -44,27 +43,52 @@ final class WholeRowOracle implements Oracle {
     List<Event> events = new ArrayList<>();
     for (int version = 0; version < EVENTS; version++) {
       Event.Key key = new Event.Key("r" + random.nextInt(3), keyed ? random.nextInt(8) : version);
-      events.add(new Event(key, version, random.nextInt(3), "v" + version, keyed && random.nextInt(6) == 0));
+      events.add(
+          new Event(
+              key, version, random.nextInt(3), "v" + version, keyed && random.nextInt(6) == 0));
     }
     this.logs = Oracle.deal(events, keyed, random);
   }
 
-  @Override public Schema schema() { return Event.SCHEMA; }
+  @Override
+  public Schema schema() {
+    return Event.SCHEMA;
+  }
 
-  @Override public boolean isPartial() { return false; }
+  @Override
+  public boolean isPartial() {
+    return false;
+  }
 
-  @Override public Outsiders outsiders() { return Outsiders.ANYTHING; }
+  @Override
+  public Outsiders outsiders() {
+    return Outsiders.ANYTHING;
+  }
 
-  @Override public Map<String, List<? extends Logged>> logs() { return Map.copyOf(logs); }
+  @Override
+  public Map<String, List<? extends Logged>> logs() {
+    return Map.copyOf(logs);
+  }
 
-  @Override public long offset(String job) { return current.offsets.getOrDefault(job, 0L); }
+  @Override
+  public long offset(String job) {
+    return current.offsets.getOrDefault(job, 0L);
+  }
 
-  @Override public Map<Event.Key, Long> tombstones() { return current.tombstones; }
+  @Override
+  public Map<Event.Key, Long> tombstones() {
+    return current.tombstones;
+  }
 
-  @Override public Record edit(Record row) { return row.copy("value", Event.of(row).edited().value()); }
+  @Override
+  public Record edit(Record row) {
+    return row.copy("value", Event.of(row).edited().value());
+  }
 
-  @Override public void checkRows(List<Record> found) {
-    assertThat(found.stream().map(Event::of)).containsExactlyInAnyOrderElementsOf(current.rows.values());
+  @Override
+  public void checkRows(List<Record> found) {
+    assertThat(found.stream().map(Event::of))
+        .containsExactlyInAnyOrderElementsOf(current.rows.values());
   }
 
   @Override
@@ -93,7 +117,9 @@ final class WholeRowOracle implements Oracle {
           && expected != null
           && expected.version() <= raced.row.version()) {
         next.rows.remove(key);
-        found.stream().map(Event::of).filter(
+        found.stream()
+            .map(Event::of)
+            .filter(
                 row -> row.key().equals(key) && candidates.contains(row) && !isBuried(row, next))
             .forEach(row -> next.rows.put(key, row));
       }
@@ -101,7 +127,9 @@ final class WholeRowOracle implements Oracle {
     adopt(snapshot, next, found);
   }
 
-  @Override public void outsiderCommitted(long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found) {
+  @Override
+  public void outsiderCommitted(
+      long snapshot, long sequence, List<Record> deleted, List<Record> edited, List<Record> found) {
     State next = current.copy();
     for (Event row : deleted.stream().map(Event::of).toList()) {
       next.rows.remove(row.key());
@@ -111,14 +139,15 @@ final class WholeRowOracle implements Oracle {
     adopt(snapshot, next, found);
   }
 
-  @Override public void rolledBack(long snapshot, List<Record> found) {
+  @Override
+  public void rolledBack(long snapshot, List<Record> found) {
     adopt(snapshot, states.get(snapshot), found);
   }
 
   private void adopt(long snapshot, State state, List<Record> found) {
     states.put(snapshot, state);
     current = state;
- checkRows(found);
+    checkRows(found);
   }
 
   private static boolean isBuried(Event row, State state) {

@@ -1,17 +1,14 @@
 package io.tidewater.cli.init.fields;
-import java.util.Set;
 
 import io.tidewater.cli.init.fields.SampleNode.Fields;
-import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnOptions.Unit;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.format.internal.connect.LogicalTypes;
 import java.math.BigDecimal;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -85,19 +82,27 @@ public final class SourceTypes {
     if (whole.containsAll(types) && guess.isScalar()) {
       // A long, so that the column need not widen with the source's.
       TypeGuess number = converted(Simple.LONG, guess);
-      return field.matches("__(source_)?ts_ms") ? guess.as(Simple.TIMESTAMPTZ, Unit.MILLIS).orElse(number) : number;
+      return field.matches("__(source_)?ts_ms")
+          ? guess.as(Simple.TIMESTAMPTZ, Unit.MILLIS).orElse(number)
+          : number;
     }
     if (types.size() == 1) {
       return converted(types.iterator().next(), guess);
     }
     List<ColumnType.Decimal> decimals =
-        types.stream().filter(ColumnType.Decimal.class::isInstance).map(ColumnType.Decimal.class::cast).toList();
+        types.stream()
+            .filter(ColumnType.Decimal.class::isInstance)
+            .map(ColumnType.Decimal.class::cast)
+            .toList();
     if (decimals.size() == types.size()) {
       int scale = decimals.stream().mapToInt(ColumnType.Decimal::scale).max().orElse(0);
       return converted(LogicalTypes.decimal(0, scale).type(), guess);
     }
     return guess.isScalar()
-        ? TypeGuess.of(Simple.STRING, "kept as text, since the sample's schemas differ in its type", guess.values())
+        ? TypeGuess.of(
+            Simple.STRING,
+            "kept as text, since the sample's schemas differ in its type",
+            guess.values())
         : guess;
   }
 
@@ -126,5 +131,4 @@ public final class SourceTypes {
   public static boolean isNullable(List<Fields> structs, String field) {
     return schemasOf(structs, field).anyMatch(schema -> schema.text("optional").equals("true"));
   }
-
 }

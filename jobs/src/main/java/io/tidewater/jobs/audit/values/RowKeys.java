@@ -36,7 +36,14 @@ public final class RowKeys {
             ? column(declared, SystemColumns.SOURCE_TIMESTAMP.name())
             : null;
     isKeyed = !shape.key().isEmpty();
-    key = isKeyed ? columns(declared, shape.rowKey()) : Stream.concat(Stream.of(topic, partition, epoch, offset), columns(declared, shape.rowOfRecord()).stream()).distinct().toList();
+    key =
+        isKeyed
+            ? columns(declared, shape.rowKey())
+            : Stream.concat(
+                    Stream.of(topic, partition, epoch, offset),
+                    columns(declared, shape.rowOfRecord()).stream())
+                .distinct()
+                .toList();
     version =
         Stream.concat(
                 columns(declared, shape.orderBy()).stream(), Stream.of(offset, partition, topic))

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.pipeline.many;
-import io.tidewater.jobs.pipeline.yaml.ChangeLogOptions;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.yaml.ChangeLogOptions;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
@@ -41,7 +41,7 @@ final class EntryOptions {
           Option.FLINK);
   private static final List<Option> JOB_BLOCKS =
       List.of(Option.INGEST, Option.UPSERT, Option.ROLLUP, Option.HISTORY);
-  
+
   private static final String START_OFFSETS = Option.START.path() + ".offsets";
 
   private EntryOptions() {}
@@ -113,9 +113,11 @@ final class EntryOptions {
                 .filter(format -> Options.word(format).equals(word(both, Option.FORMAT)))
                 .findAny()
                 .orElse(Pipeline.Format.JSON)));
-    
+
     if (!word(both, Option.FORMAT).endsWith("protobuf")) {
-      boolean hasKeys = word(both, Option.KEY_FORMAT).equals("protobuf") || own.get(Option.PROTOBUF_KEY_MESSAGE.path()).isPresent();
+      boolean hasKeys =
+          word(both, Option.KEY_FORMAT).equals("protobuf")
+              || own.get(Option.PROTOBUF_KEY_MESSAGE.path()).isPresent();
       unfit.add(hasKeys ? Option.PROTOBUF_MESSAGE : Option.PROTOBUF);
     }
     if (!job.equals(Option.UPSERT.key()) && word(defaults, Option.ON_TRUNCATE).equals("apply")) {

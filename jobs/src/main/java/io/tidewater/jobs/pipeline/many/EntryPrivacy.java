@@ -21,9 +21,9 @@ record EntryPrivacy(List<List<String>> paths, boolean isOfChangeLog) implements 
       List.of(
           List.of("before"),
           List.of("after"),
-List.of("data"),
-List.of("old"),
-List.of("before-image"),
+          List.of("data"),
+          List.of("old"),
+          List.of("before-image"),
           List.of("payload", "before"),
           List.of("payload", "after"));
 

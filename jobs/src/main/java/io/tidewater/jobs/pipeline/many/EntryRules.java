@@ -55,7 +55,9 @@ record EntryRules(Options options, Pipeline pipeline) {
     if (!WhenReader.canRoute(pipeline.source().format(), field)) {
       name.rejectText(
           "has a field that may differ between the changes of one row, so a table would miss updates and deletes",
-          "use {field:" + WhenReader.tableField(pipeline.source().format()) + "}, or the topic's name");
+          "use {field:"
+              + WhenReader.tableField(pipeline.source().format())
+              + "}, or the topic's name");
     }
     if (EntryPrivacy.of(options, pipeline).covers(field)) {
       name.rejectText(

@@ -1,6 +1,4 @@
 package io.tidewater.jobs.pipeline.yaml;
-import java.time.ZoneOffset;
-import java.time.ZoneId;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
@@ -12,6 +10,8 @@ import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.SystemColumns;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

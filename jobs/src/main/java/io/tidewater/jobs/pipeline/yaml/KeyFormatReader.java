@@ -1,9 +1,9 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.SourceEncoding;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.columns.Columns;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
@@ -33,8 +33,13 @@ record KeyFormatReader(Options options, Pipeline.Format format) {
         needsFields.isPresent() || (isComposite && ofKey.isEmpty())
             ? KeyFormat.JSON
             : KeyFormat.STRING;
-    KeyFormat usual = format.isChangeLog() || format.encoding() == SourceEncoding.CONNECT_JSON ? likeValues() : plain;
-if (new ProtobufOptions(options, format).hasBareKeys()) { usual = KeyFormat.PROTOBUF; }
+    KeyFormat usual =
+        format.isChangeLog() || format.encoding() == SourceEncoding.CONNECT_JSON
+            ? likeValues()
+            : plain;
+    if (new ProtobufOptions(options, format).hasBareKeys()) {
+      usual = KeyFormat.PROTOBUF;
+    }
     KeyFormat chosen = options.choice(Option.KEY_FORMAT, KeyFormat.class).orElse(usual);
     if (chosen == KeyFormat.STRING && needsFields.isPresent()) {
       options
@@ -53,7 +58,8 @@ if (new ProtobufOptions(options, format).hasBareKeys()) { usual = KeyFormat.PROT
   private KeyFormat likeValues() {
     return switch (format.encoding()) {
       case JSON_SCHEMA -> KeyFormat.JSON_SCHEMA;
-      case JSON, CONNECT_JSON -> KeyFormat.JSON; case PROTOBUF -> KeyFormat.PROTOBUF;
+      case JSON, CONNECT_JSON -> KeyFormat.JSON;
+      case PROTOBUF -> KeyFormat.PROTOBUF;
       case AVRO -> KeyFormat.AVRO;
     };
   }

@@ -1,13 +1,10 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.yaml.connections.RegistryNeed;
-import io.tidewater.jobs.pipeline.ProtobufSettings;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFolder;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.GivenConnections;
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.ProtobufSettings;
 import io.tidewater.jobs.pipeline.SharedSettings;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader;
@@ -15,7 +12,10 @@ import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination
 import io.tidewater.jobs.pipeline.yaml.connections.HashSecret;
 import io.tidewater.jobs.pipeline.yaml.connections.PassedProperties;
 import io.tidewater.jobs.pipeline.yaml.connections.ReferredConnections;
+import io.tidewater.jobs.pipeline.yaml.connections.RegistryNeed;
 import io.tidewater.jobs.pipeline.yaml.connections.RegistryReader;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFolder;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
@@ -35,13 +35,13 @@ public final class ManyTablesReader {
   private final Options top;
   private final Destination destination;
   private final String secret;
- private final ProtoFolder protoFiles;
+  private final ProtoFolder protoFiles;
 
   /** For the top level of the file. */
   public ManyTablesReader(Options top, PipelineText text) {
     this.top = top;
     this.destination = text.destination();
- this.protoFiles = new ProtoFolder(text.name());
+    this.protoFiles = new ProtoFolder(text.name());
     this.secret = new PipelineReader(top).secret(text.environment());
   }
 
@@ -72,7 +72,7 @@ public final class ManyTablesReader {
     for (Options table : tables) {
       need = need.or(RegistryNeed.of(table, new SourceReader(table).format()));
       var unused = new ProtobufOptions(table, new SourceReader(table).format()).read(protoFiles);
-if (table.isExcused(Option.FORMAT)) {
+      if (table.isExcused(Option.FORMAT)) {
         top.excuse(Option.FORMAT);
       }
     }
@@ -84,7 +84,9 @@ if (table.isExcused(Option.FORMAT)) {
             kafka.brokers(),
             new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null),
             PassedProperties.kafka(top),
-            Pipeline.Format.JSON, registry, ProtobufSettings.NONE);
+            Pipeline.Format.JSON,
+            registry,
+            ProtobufSettings.NONE);
     String name = reader.name();
     String deadLetterTopic = kafka.deadLetterTopic(name, source);
     Duration checkpointInterval = reader.checkpointInterval();
@@ -94,7 +96,9 @@ if (table.isExcused(Option.FORMAT)) {
         connections(source, tables),
         registry != null && destination == Destination.CLUSTER
             ? RegistryAccess.at(registry.url())
-            : registry, protoFiles.all(), reader.flink(destination, checkpointInterval),
+            : registry,
+        protoFiles.all(),
+        reader.flink(destination, checkpointInterval),
         checkpointInterval,
         reader.maintenance(checkpointInterval),
         deadLetterTopic,
@@ -135,7 +139,8 @@ if (table.isExcused(Option.FORMAT)) {
             StartReader.read(options, topics),
             connections instanceof GivenConnections given ? given.kafka() : Map.of(),
             format,
-            RegistryNeed.of(options, format) == RegistryNeed.NONE ? null : shared.registry(), new ProtobufOptions(options, format).read((file, at) -> shared.protoFiles().get(file)));
+            RegistryNeed.of(options, format) == RegistryNeed.NONE ? null : shared.registry(),
+            new ProtobufOptions(options, format).read((file, at) -> shared.protoFiles().get(file)));
     Target target = new TargetReader(options, format).read(secret, connections, inferred);
     PipelineReader reader = new PipelineReader(options);
     return new Pipeline(

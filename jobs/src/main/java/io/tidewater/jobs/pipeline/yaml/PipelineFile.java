@@ -1,12 +1,12 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFolder;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFolder;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
@@ -73,12 +73,13 @@ public final class PipelineFile {
 
   /** Checks the text of a file with one table. */
   public static PipelineFile of(PipelineText text) {
- ProtoFiles files = new ProtoFolder(text.name());
+    ProtoFiles files = new ProtoFolder(text.name());
     Rereader reader =
         (problems, inferred) -> {
           Options options = new Options(text.parse(problems), problems);
           requireOneTable(options, problems);
-          return PipelineReader.read(options, text.environment(), text.destination(), files, inferred);
+          return PipelineReader.read(
+              options, text.environment(), text.destination(), files, inferred);
         };
     return new PipelineFile(text.name(), reader, null);
   }

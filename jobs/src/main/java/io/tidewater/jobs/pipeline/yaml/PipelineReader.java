@@ -1,5 +1,4 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InferredShape;
@@ -10,6 +9,7 @@ import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
 import io.tidewater.jobs.pipeline.yaml.connections.HashSecret;
 import io.tidewater.jobs.pipeline.yaml.connections.PassedProperties;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Quantities;
@@ -50,11 +50,18 @@ final class PipelineReader {
   static Pipeline read(
       Options options,
       Map<String, String> environment,
-      Destination destination, ProtoFiles files, @Nullable InferredShape inferred) { return new PipelineReader(options).read(environment, destination, files, inferred);
+      Destination destination,
+      ProtoFiles files,
+      @Nullable InferredShape inferred) {
+    return new PipelineReader(options).read(environment, destination, files, inferred);
   }
 
   private Pipeline read(
-      Map<String, String> environment, Destination destination, ProtoFiles files, @Nullable InferredShape inferred) { String secret = secret(environment);
+      Map<String, String> environment,
+      Destination destination,
+      ProtoFiles files,
+      @Nullable InferredShape inferred) {
+    String secret = secret(environment);
     String name = name();
     SourceReader kafka = new SourceReader(options);
     Pipeline.Source source = kafka.read(files);

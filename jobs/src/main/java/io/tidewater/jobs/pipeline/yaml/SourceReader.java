@@ -1,10 +1,10 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.connections.PassedProperties;
 import io.tidewater.jobs.pipeline.yaml.connections.RegistryReader;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtoFiles;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
@@ -30,7 +30,8 @@ record SourceReader(Options options) {
         StartReader.read(options, topics),
         PassedProperties.kafka(options),
         format,
-        RegistryReader.read(options, format), new ProtobufOptions(options, format).read(files));
+        RegistryReader.read(options, format),
+        new ProtobufOptions(options, format).read(files));
   }
 
   String deadLetterTopic(String pipelineName, Pipeline.Source source) {

@@ -1,22 +1,21 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
-import io.tidewater.jobs.pipeline.SourceEnvelope;
-import java.util.stream.Collectors;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEnvelope;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.yaml.columns.FieldPath;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Reads which records a table takes. */
 public record WhenReader(Options options, Pipeline.Format format) {
-  
 
   List<Target.Match> read(RowShape rows) {
     if (options.stated(Option.WHEN).isEmpty()) {
@@ -62,7 +61,9 @@ public record WhenReader(Options options, Pipeline.Format format) {
   private static String steadyFields(Pipeline.Format format) {
     return format.envelope() == SourceEnvelope.DEBEZIUM
         ? "source.table, source.schema, source.db or source.name"
-        : EnvelopeLayout.of(format.envelope().tool()).names().stream().map(path -> String.join(".", path)).collect(Collectors.joining(" or "));
+        : EnvelopeLayout.of(format.envelope().tool()).names().stream()
+            .map(path -> String.join(".", path))
+            .collect(Collectors.joining(" or "));
   }
 
   private static boolean isWithin(List<String> path, List<String> outer) {

@@ -1,5 +1,4 @@
 package io.tidewater.jobs.pipeline.yaml;
-import io.tidewater.jobs.pipeline.ProtobufSettings;
 
 import static io.tidewater.jobs.pipeline.yaml.PipelineTexts.assertOnly;
 import static io.tidewater.jobs.pipeline.yaml.PipelineTexts.problems;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.jobs.pipeline.GivenConnections;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.ProtobufSettings;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.UpsertKind;
 import io.tidewater.operators.decode.Column;
@@ -53,7 +53,9 @@ class PipelineFileTest {
                     "",
                     new Pipeline.Start(Pipeline.Start.Kind.EARLIEST, null),
                     Map.of(),
-                    Pipeline.Format.JSON, null, ProtobufSettings.NONE),
+                    Pipeline.Format.JSON,
+                    null,
+                    ProtobufSettings.NONE),
                 new Target(
                     new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table("shop.orders", List.of(), List.of(), null, Map.of()),
@@ -137,7 +139,9 @@ class PipelineFileTest {
                     new Pipeline.Start(
                         Pipeline.Start.Kind.AT, Instant.parse("2026-03-02T09:00:00Z")),
                     Map.of("sasl.mechanism", "PLAIN", "isolation.level", "read_committed"),
-                    Pipeline.Format.JSON, null, ProtobufSettings.NONE),
+                    Pipeline.Format.JSON,
+                    null,
+                    ProtobufSettings.NONE),
                 new Target(
                     new UpsertKind(UpsertKind.Updates.UNSTATED),
                     new Pipeline.Table(

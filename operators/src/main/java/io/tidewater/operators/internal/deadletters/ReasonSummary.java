@@ -25,7 +25,8 @@ public final class ReasonSummary {
 
   private static final Pattern ADVICE =
       Pattern.compile(
-          Pattern.quote(FORMAT_ADVICE) + "((debezium|connect|canal|maxwell|ogg|dms)-)?(json-schema|json|avro|protobuf)$");
+          Pattern.quote(FORMAT_ADVICE)
+              + "((debezium|connect|canal|maxwell|ogg|dms)-)?(json-schema|json|avro|protobuf)$");
 
   private static final String OMITTED = "...";
   private static final String SEPARATOR = ": ";
@@ -82,7 +83,9 @@ public final class ReasonSummary {
   /** One line, such as {@code items[].price: expected a long: it is not a number}. */
   public String summarize(String reason) {
     Matcher advice = ADVICE.matcher(reason);
-    return advice.find() ? ofFault(reason.substring(0, advice.start())) + advice.group() : ofFault(reason);
+    return advice.find()
+        ? ofFault(reason.substring(0, advice.start())) + advice.group()
+        : ofFault(reason);
   }
 
   private String ofFault(String reason) {

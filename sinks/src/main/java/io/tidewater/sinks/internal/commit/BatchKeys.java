@@ -1,13 +1,14 @@
 package io.tidewater.sinks.internal.commit;
-import java.util.HashMap;
+
+import io.tidewater.sinks.internal.index.DiskMap;
 import io.tidewater.sinks.internal.merge.VersionedRow;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
-import java.util.List;
-import java.nio.file.Path;
-import io.tidewater.sinks.internal.index.DiskMap;
 import org.jspecify.annotations.Nullable;
 
 /** The place of a batch's row for each of its keys, and each one's last delete, on local disk. */

@@ -1,33 +1,33 @@
 package io.tidewater.sinks.internal.commit;
-import io.tidewater.sinks.model.VersionsColumn;
-import io.tidewater.sinks.internal.files.MovedRows;
-import java.util.stream.Stream;
-import org.apache.iceberg.TableMetadata;
-import io.tidewater.sinks.internal.settings.WriterLimits;
-import io.tidewater.sinks.internal.lineage.SnapshotMark;
 
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.MovedRows;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.state.Truncation;
-import java.nio.file.Path;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Compares a batch's rows and deletes with what others committed after its writers last looked, and
- * marks the losers or, in a table with {@code _versions}, merges them. Usually there is no such commit, and no file is read. When a commit must be
- * tried again, only files that are newer still are read, so a busy neighbour cannot starve it.
+ * marks the losers or, in a table with {@code _versions}, merges them. Usually there is no such
+ * commit, and no file is read. When a commit must be tried again, only files that are newer still
+ * are read, so a busy neighbour cannot starve it.
  */
 final class ConcurrentWriteResolver implements AutoCloseable {
   private final SinkTables tables;
@@ -41,7 +41,7 @@ final class ConcurrentWriteResolver implements AutoCloseable {
   private long tombstonesSeenUpTo = Long.MAX_VALUE;
   private @Nullable KeyIndex index;
   private @Nullable UnseenSources sources;
- private @Nullable ConcurrentMerges merges;
+  private @Nullable ConcurrentMerges merges;
 
   ConcurrentWriteResolver(
       Batch batch, BatchFiles own, SinkTables tables, SinkLayout layout, WriterLimits limits) {
@@ -63,17 +63,26 @@ final class ConcurrentWriteResolver implements AutoCloseable {
 
   /** The batch's files, with those of the rows that were merged for it. */
   BatchFiles files() {
-    return merges == null ? own : new BatchFiles(Stream.concat(own.rows().stream(), merges.files().stream()).toList(), own.tombstones());
+    return merges == null
+        ? own
+        : new BatchFiles(
+            Stream.concat(own.rows().stream(), merges.files().stream()).toList(), own.tombstones());
   }
 
   /** All marks of the batch, the writers' too, if it is committed on top of these files. */
   Map<String, RoaringBitmap> against(
-      TableMetadata head, LiveFiles rows, @Nullable LiveFiles tombstones, Truncation before, Truncation after) {
+      TableMetadata head,
+      LiveFiles rows,
+      @Nullable LiveFiles tombstones,
+      Truncation before,
+      Truncation after) {
     List<DataFile> unseenRows = unseen(rows, rowsSeen.sequence());
-    List<DataFile> unseenTombstones = tombstones == null ? List.of() : unseen(tombstones, tombstonesSeenUpTo);
+    List<DataFile> unseenTombstones =
+        tombstones == null ? List.of() : unseen(tombstones, tombstonesSeenUpTo);
     boolean meetsOthers = !unseenRows.isEmpty() || !unseenTombstones.isEmpty();
     if (meetsOthers && layout.guard() != null) {
-      sources = sources == null ? new UnseenSources(own, tables, layout, limits.indexPath()) : sources;
+      sources =
+          sources == null ? new UnseenSources(own, tables, layout, limits.indexPath()) : sources;
       sources.admit(rows, tombstones, unseenRows, unseenTombstones);
     }
     List<DataFile> reached = truncated.reachedFiles(files().rows(), before, after, rows);
@@ -94,17 +103,23 @@ final class ConcurrentWriteResolver implements AutoCloseable {
     }
     Map<String, RoaringBitmap> all = truncated.addTo(marks, reached, after, rows);
     SinkLayout.Interval interval = layout.interval();
-    return interval == null ? all : new OverlappingRows(layout, interval, rows, all).addFor(files().rows());
+    return interval == null
+        ? all
+        : new OverlappingRows(layout, interval, rows, all).addFor(files().rows());
   }
 
   /** Then the writers have merged all that the files hold, and no value need be read. */
   private boolean areOnlyMoved(List<DataFile> unseen, TableMetadata head) {
-    return !unseen.isEmpty() && unseen.stream().allMatch(file -> FileNames.isCopy(file.location()))
+    return !unseen.isEmpty()
+        && unseen.stream().allMatch(file -> FileNames.isCopy(file.location()))
         && MovedRows.areAllSince(rowsSeen, tables.main(), head, this::isFromOwnWriter);
   }
 
   private void markLosers(
-      LiveFiles rows, @Nullable LiveFiles tombstones, List<DataFile> unseenRows, List<DataFile> unseenTombstones) {
+      LiveFiles rows,
+      @Nullable LiveFiles tombstones,
+      List<DataFile> unseenRows,
+      List<DataFile> unseenTombstones) {
     if (index == null) {
       index = new KeyIndex(tables, layout, limits.indexPath());
     }
@@ -127,8 +142,12 @@ final class ConcurrentWriteResolver implements AutoCloseable {
     if (index != null) {
       index.close();
     }
-    if (sources != null) { sources.close(); }
- if (merges != null) { merges.close(); }
+    if (sources != null) {
+      sources.close();
+    }
+    if (merges != null) {
+      merges.close();
+    }
   }
 
   private List<DataFile> unseen(LiveFiles files, long seenUpTo) {

@@ -1,40 +1,41 @@
 package io.tidewater.sinks.internal.commit;
-import org.apache.iceberg.data.Record;
-import io.tidewater.sinks.internal.files.RecordFiles;
+
 import io.tidewater.sinks.internal.RandomIds;
-import io.tidewater.sinks.internal.files.ColumnReader;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import io.tidewater.sinks.internal.files.FileNames;
-import java.util.LinkedHashMap;
-import io.tidewater.sinks.internal.merge.MergedColumns;
-import io.tidewater.sinks.internal.erasure.BannedSubjects;
-import io.tidewater.sinks.internal.rows.RowForms;
-import io.tidewater.sinks.internal.files.PartFiles;
-import io.tidewater.sinks.internal.merge.SubjectsInRows;
-import io.tidewater.sinks.internal.state.Truncation;
-import io.tidewater.sinks.internal.merge.MergeRule;
-import io.tidewater.sinks.internal.write.PartitionedRows;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import java.util.List;
-import io.tidewater.sinks.internal.merge.VersionedRow;
-import java.util.Collection;
-import io.tidewater.sinks.internal.index.RecordEncoder;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import org.roaringbitmap.RoaringBitmap;
-import org.apache.flink.table.data.RowData;
-import io.tidewater.sinks.internal.files.LiveFiles;
-import io.tidewater.sinks.internal.files.RowGroups;
-import java.util.function.UnaryOperator;
-import org.apache.iceberg.Table;
-import java.util.function.Function;
-import io.tidewater.sinks.internal.settings.WriterLimits;
-import io.tidewater.sinks.internal.rows.RowForm;
-import io.tidewater.sinks.internal.merge.VersionedRows;
-import io.tidewater.sinks.internal.lineage.SinkTables;
-import org.jspecify.annotations.Nullable;
 import io.tidewater.sinks.internal.commit.BatchKeys.Delete;
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.files.ColumnReader;
+import io.tidewater.sinks.internal.files.FileNames;
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.PartFiles;
+import io.tidewater.sinks.internal.files.RecordFiles;
+import io.tidewater.sinks.internal.files.RowGroups;
+import io.tidewater.sinks.internal.index.RecordEncoder;
+import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.merge.MergeRule;
+import io.tidewater.sinks.internal.merge.MergedColumns;
+import io.tidewater.sinks.internal.merge.SubjectsInRows;
+import io.tidewater.sinks.internal.merge.VersionedRow;
+import io.tidewater.sinks.internal.merge.VersionedRows;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.rows.RowForms;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import io.tidewater.sinks.internal.state.Truncation;
+import io.tidewater.sinks.internal.write.PartitionedRows;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Makes one row of those that have met for each key, and writes it unless the batch has it. */
 final class MergedRows implements RowGroups.Visitor {
@@ -62,7 +63,12 @@ final class MergedRows implements RowGroups.Visitor {
   private final List<RowGroups.Member> ofKey = new ArrayList<>();
   private byte[] truncatedAt = VersionedRow.NEVER;
 
-  MergedRows(SinkTables tables, SinkLayout layout, WriterLimits given, BatchKeys batch, Map<String, RoaringBitmap> marks) {
+  MergedRows(
+      SinkTables tables,
+      SinkLayout layout,
+      WriterLimits given,
+      BatchKeys batch,
+      Map<String, RoaringBitmap> marks) {
     this.limits = given.sharedBy(2);
     this.table = tables.main();
     this.batch = batch;
@@ -77,9 +83,13 @@ final class MergedRows implements RowGroups.Visitor {
     this.toRow = ColumnReader.rowsOf(form.columns());
     this.keys = new RecordEncoder(form.columns(), layout.key());
     // Under an attempt of their own, so that the batch's writers read them as they do another's.
-    FileNames names = new FileNames(layout.job(), new FileNames.Origin(RandomIds.timed(), "any", 0));
-    this.files = new PartFiles(table, form.columns(), names, 1, limits, file -> written.put(file.location(), file));
-    this.output = new PartitionedRows(files, form, limits.bufferBytes(), (file, key, version, row) -> {});
+    FileNames names =
+        new FileNames(layout.job(), new FileNames.Origin(RandomIds.timed(), "any", 0));
+    this.files =
+        new PartFiles(
+            table, form.columns(), names, 1, limits, file -> written.put(file.location(), file));
+    this.output =
+        new PartitionedRows(files, form, limits.bufferBytes(), (file, key, version, row) -> {});
   }
 
   /** Returns the new files. */
@@ -111,9 +121,12 @@ final class MergedRows implements RowGroups.Visitor {
     List<VersionedRow> met = ofKey.stream().map(this::versioned).toList();
     VersionedRow merged = merge(met, batch.deleteOf(key));
     int last = met.size() - 1;
-    boolean isInBatch = merged != null && ofKey.get(last).kind() == IN_BATCH && rule.areSame(merged, met.get(last));
+    boolean isInBatch =
+        merged != null && ofKey.get(last).kind() == IN_BATCH && rule.areSame(merged, met.get(last));
     for (RowGroups.Member member : ofKey.subList(0, isInBatch ? last : last + 1)) {
-      marks.computeIfAbsent(fileOf(member).location(), unused -> new RoaringBitmap()).add((int) member.place());
+      marks
+          .computeIfAbsent(fileOf(member).location(), unused -> new RoaringBitmap())
+          .add((int) member.place());
     }
     if (merged != null && !isInBatch) {
       output.add(key, merged.version(), scrub.apply(rows.toStored(merged)));
@@ -140,9 +153,17 @@ final class MergedRows implements RowGroups.Visitor {
     long number = inputs.size();
     inputs.add(wanted.file);
     long order = isInTable ? -LiveFiles.sequence(wanted.file) : Long.MAX_VALUE;
-    RecordFiles.forEach(table, wanted.file, form.columns(), wanted.positions::contains, (row, position) ->
-        groups.add(keys.encode(row), order,
-            new RowGroups.Member(isInTable ? IN_TABLE : IN_BATCH, number << Integer.SIZE | position, row)));
+    RecordFiles.forEach(
+        table,
+        wanted.file,
+        form.columns(),
+        wanted.positions::contains,
+        (row, position) ->
+            groups.add(
+                keys.encode(row),
+                order,
+                new RowGroups.Member(
+                    isInTable ? IN_TABLE : IN_BATCH, number << Integer.SIZE | position, row)));
   }
 
   private VersionedRow versioned(RowGroups.Member member) {

@@ -102,7 +102,11 @@ public final class TableCommitter {
           if (conflicts == MAX_CONFLICTS || settled.isRolledBackIn(tables.main(), head)) {
             throw conflict;
           }
-          requireFiles(settlement.files(), origin); } } } }
+          requireFiles(settlement.files(), origin);
+        }
+      }
+    }
+  }
 
   /** A batch that landed and was rolled back loses its files when that snapshot expires. */
   private void requireFiles(BatchFiles files, Origin origin) {
@@ -121,19 +125,18 @@ public final class TableCommitter {
   }
 
   private void commitOn(
-      TableMetadata head,
-      Batch batch,
-      ConcurrentWriteResolver settlement,
-      List<String> scratch) {
+      TableMetadata head, Batch batch, ConcurrentWriteResolver settlement, List<String> scratch) {
     StoredProgress stored = StoredProgress.read(tables.main(), head);
     ErasedRowRemoval cleansing = new ErasedRowRemoval(batch, head, tables, layout);
-    SnapshotMark tombstones = commitTombstones(stored.tombstones(), batch, settlement.files(), cleansing);
+    SnapshotMark tombstones =
+        commitTombstones(stored.tombstones(), batch, settlement.files(), cleansing);
     StoredProgress next = stored.with(layout.job(), batch, tombstones, head.nextSequenceNumber());
     RowChanges changes;
     if (layout.isKeyed()) {
       rowFiles = rowFiles.at(head.currentSnapshot());
       Map<String, RoaringBitmap> marks =
-          settlement.against(head, rowFiles, tombstoneFiles, stored.truncation(), next.truncation());
+          settlement.against(
+              head, rowFiles, tombstoneFiles, stored.truncation(), next.truncation());
       changes =
           RowChanges.merging(
               cleansing.clean(tables.main(), settlement.files().rows(), marks),
@@ -141,7 +144,8 @@ public final class TableCommitter {
               rowFiles,
               DeleteWriter.forTable(tables.main()));
     } else {
-      changes = RowChanges.appending(cleansing.clean(tables.main(), settlement.files().rows(), Map.of()));
+      changes =
+          RowChanges.appending(cleansing.clean(tables.main(), settlement.files().rows(), Map.of()));
     }
     GatedCommit commit =
         new GatedCommit(

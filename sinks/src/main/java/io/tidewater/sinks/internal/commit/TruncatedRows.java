@@ -1,5 +1,4 @@
 package io.tidewater.sinks.internal.commit;
-import java.util.List;
 
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.LiveFiles;
@@ -9,6 +8,7 @@ import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.state.Truncation;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -19,27 +19,31 @@ import org.roaringbitmap.RoaringBitmap;
 final class TruncatedRows {
   private final SinkLayout layout;
   private final Batch batch;
-  
+
   private final Map<String, RoaringBitmap> found = new HashMap<>();
   private String foundFor = "";
 
   TruncatedRows(SinkLayout layout, Batch batch) {
     this.layout = layout;
     this.batch = batch;
-    
   }
 
   /** The files to search, for a batch that takes the table from one truncation to the other. */
-  List<DataFile> reachedFiles(List<DataFile> own, Truncation before, Truncation after, LiveFiles head) {
+  List<DataFile> reachedFiles(
+      List<DataFile> own, Truncation before, Truncation after, LiveFiles head) {
     if (!after.equals(before)) {
       return Stream.concat(own.stream(), head.all().stream()).toList();
     }
-    return batch.parts().stream().allMatch(part -> part.bases() == null || part.bases().rows().sequence() >= after.sequence())
-        ? List.of() : own;
+    return batch.parts().stream()
+            .allMatch(
+                part -> part.bases() == null || part.bases().rows().sequence() >= after.sequence())
+        ? List.of()
+        : own;
   }
 
   /** The marks, with those added that the truncation needs in these files. */
-  Map<String, RoaringBitmap> addTo(Map<String, RoaringBitmap> marks, List<DataFile> files, Truncation after, LiveFiles head) {
+  Map<String, RoaringBitmap> addTo(
+      Map<String, RoaringBitmap> marks, List<DataFile> files, Truncation after, LiveFiles head) {
     if (files.isEmpty()) {
       return marks;
     }
@@ -48,15 +52,14 @@ final class TruncatedRows {
       foundFor = after.version();
     }
     Map<String, RoaringBitmap> all = new HashMap<>(marks);
-    files
-        .forEach(
-            file -> {
-              RoaringBitmap removed =
-                  found.computeIfAbsent(file.location(), unused -> find(file, after, head, marks));
-              if (!removed.isEmpty()) {
-                all.merge(file.location(), removed, (one, other) -> RoaringBitmap.or(one, other));
-              }
-            });
+    files.forEach(
+        file -> {
+          RoaringBitmap removed =
+              found.computeIfAbsent(file.location(), unused -> find(file, after, head, marks));
+          if (!removed.isEmpty()) {
+            all.merge(file.location(), removed, (one, other) -> RoaringBitmap.or(one, other));
+          }
+        });
     return all;
   }
 

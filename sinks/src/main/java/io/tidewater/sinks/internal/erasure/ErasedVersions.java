@@ -42,7 +42,9 @@ public final class ErasedVersions {
     List<NestedField> columns = new ArrayList<>();
     for (NestedField column : tombstones.schema().columns()) {
       NestedField own = known.field(column.name());
-      if (own != null && !column.name().equals(Tombstones.DELETED_AT) && !column.name().equals(Tombstones.ERASED)) {
+      if (own != null
+          && !column.name().equals(Tombstones.DELETED_AT)
+          && !column.name().equals(Tombstones.ERASED)) {
         columns.add(NestedField.optional(own.fieldId(), column.name(), column.type()));
       }
     }
@@ -80,7 +82,8 @@ public final class ErasedVersions {
     if (tombstones.schema().asStruct().field(Tombstones.ERASED) != null) {
       tombstone.setField(Tombstones.ERASED, true);
     }
-    if (writer == null) { writer = CompanionFiles.write(tombstones, tombstones.schema());
+    if (writer == null) {
+      writer = CompanionFiles.write(tombstones, tombstones.schema());
     }
     writer.write(tombstone);
   }

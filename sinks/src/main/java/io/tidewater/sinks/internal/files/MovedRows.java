@@ -1,13 +1,14 @@
 package io.tidewater.sinks.internal.files;
-import org.apache.iceberg.Snapshot;
-import java.util.Objects;
-import org.apache.iceberg.SnapshotChanges;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFile;
-import java.util.function.Predicate;
+
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 
 /** Tells that the rows in a table's new files are known ones, which maintenance has only moved. */
 public final class MovedRows {
@@ -25,7 +26,8 @@ public final class MovedRows {
         return snapshot.snapshotId() == since.id();
       }
       boolean replaces = DataOperations.REPLACE.equals(snapshot.operation());
-      for (DataFile file : SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles()) {
+      for (DataFile file :
+          SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles()) {
         if (!(replaces && FileNames.isCopy(file.location())) && !isKnown.test(file)) {
           return false;
         }

@@ -92,15 +92,13 @@ public final class RecordFiles {
   }
 
   /** The same, under this name. */
-  public static DataWriter<Record> write(Table table, Schema columns, DataFile like, SortOrder order, String name) {
+  public static DataWriter<Record> write(
+      Table table, Schema columns, DataFile like, SortOrder order, String name) {
     PartitionSpec spec = Objects.requireNonNull(table.specs().get(like.specId()));
     EncryptedOutputFile output =
         table
             .encryption()
-            .encrypt(
-                table
-                    .io()
-                    .newOutputFile(table.locationProvider().newDataLocation(name)));
+            .encrypt(table.io().newOutputFile(table.locationProvider().newDataLocation(name)));
     try {
       return ParquetFiles.writeData(table, columns, output)
           .setAll(WriteBuffers.ofCopy(table))

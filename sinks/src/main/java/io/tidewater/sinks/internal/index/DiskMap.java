@@ -113,7 +113,8 @@ public final class DiskMap implements AutoCloseable {
     }
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     try {
       log.close();
     } finally {

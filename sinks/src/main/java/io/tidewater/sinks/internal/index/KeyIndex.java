@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Knows each key's newest row and newest tombstone, and holds the rule for whole rows: whenever two rows, or
- * a row and a tombstone, meet for one key, the losing row is marked. A tombstone beats a row of the
- * same version.
+ * Knows each key's newest row and newest tombstone, and holds the rule for whole rows: whenever two
+ * rows, or a row and a tombstone, meet for one key, the losing row is marked. A tombstone beats a
+ * row of the same version.
  */
 public final class KeyIndex implements AutoCloseable {
 
@@ -97,8 +97,8 @@ public final class KeyIndex implements AutoCloseable {
   /** The key's newest row, unless it has none or that was deleted. */
   public @Nullable Place liveRow(byte[] key) {
     Entry row = rows.get(key);
-    return row == null || !rows.isLive(row)
-        ? null : placeOf(row); }
+    return row == null || !rows.isLive(row) ? null : placeOf(row);
+  }
 
   /** The key's newest row, which another may have deleted since. */
   public @Nullable Place lastRow(byte[] key) {

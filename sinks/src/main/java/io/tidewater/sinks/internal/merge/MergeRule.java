@@ -1,9 +1,10 @@
 package io.tidewater.sinks.internal.merge;
+
+import io.tidewater.sinks.internal.merge.VersionedRow.Field;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.tidewater.sinks.internal.merge.VersionedRow.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Each column holds the value of the highest version that carried it, and a delete carries nothing
@@ -71,7 +72,9 @@ public final class MergeRule {
         loses = true;
       }
     }
-    return loses ? new VersionedRow(row.version(), values, versions, fields, row.mayBeEdited()) : row;
+    return loses
+        ? new VersionedRow(row.version(), values, versions, fields, row.mayBeEdited())
+        : row;
   }
 
   /** Whether both have the same values at the same versions. */
@@ -95,8 +98,8 @@ public final class MergeRule {
 
   /**
    * Positive if the other's value wins over the held one of the same version. An edit must outlast
-   * a repeat of what it replaced. Between events the higher value wins, whichever came first, except
-   * in a table of whole rows.
+   * a repeat of what it replaced. Between events the higher value wins, whichever came first,
+   * except in a table of whole rows.
    */
   private int tie(VersionedRow held, VersionedRow other, int orderOfValues) {
     if (orderOfValues == 0 || held.mayBeEdited() || !columns.isPartial()) {
@@ -110,20 +113,28 @@ public final class MergeRule {
       return held.fields();
     }
     Map<String, Field> fields = new LinkedHashMap<>(held.fields());
-    other.fields().forEach((name, field) -> {
-      Field own = fields.get(name);
-      int order = own == null ? 1 : Arrays.compareUnsigned(field.version(), own.version());
-      if (own != null && order == 0) {
-        order = tie(held, other, field.text().compareTo(own.text()));
-      }
-      if (order > 0) {
-        // So that an event's fields stay in its order.
-        fields.remove(name);
-        fields.put(name, field);
-      }
-    });
-    fields.entrySet().removeIf(each ->
-        Arrays.compareUnsigned(each.getValue().version(), versions[columns.ownerOf(each.getKey())]) < 0);
+    other
+        .fields()
+        .forEach(
+            (name, field) -> {
+              Field own = fields.get(name);
+              int order = own == null ? 1 : Arrays.compareUnsigned(field.version(), own.version());
+              if (own != null && order == 0) {
+                order = tie(held, other, field.text().compareTo(own.text()));
+              }
+              if (order > 0) {
+                // So that an event's fields stay in its order.
+                fields.remove(name);
+                fields.put(name, field);
+              }
+            });
+    fields
+        .entrySet()
+        .removeIf(
+            each ->
+                Arrays.compareUnsigned(
+                        each.getValue().version(), versions[columns.ownerOf(each.getKey())])
+                    < 0);
     return fields;
   }
 }

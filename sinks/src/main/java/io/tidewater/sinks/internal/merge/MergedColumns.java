@@ -1,21 +1,22 @@
 package io.tidewater.sinks.internal.merge;
-import java.util.Arrays;
-import io.tidewater.sinks.internal.schema.Projection;
-import java.util.TreeMap;
-import io.tidewater.sinks.model.TableColumns;
-import io.tidewater.sinks.internal.schema.RowTypes;
-import java.util.ArrayList;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.Schema;
+
+import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.schema.ExtraFields;
-import java.util.Map;
-import org.apache.iceberg.Table;
+import io.tidewater.sinks.internal.schema.Projection;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.TableColumns;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import io.tidewater.sinks.internal.rows.RowForm;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a table whose rows are merged: all but the last of its files' form. */
 public final class MergedColumns {

@@ -1,14 +1,16 @@
 package io.tidewater.sinks.internal.merge;
-import java.util.Arrays;
-import io.tidewater.sinks.model.VersionsColumn;
-import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.index.KeyHash;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.tidewater.sinks.internal.ConflictException;
-import java.nio.BufferUnderflowException;
 
 /** The value of a row's {@code _versions}. See {@code docs/formats.md} for its bytes. */
 public final class StoredVersions {
@@ -42,7 +44,11 @@ public final class StoredVersions {
   public static boolean reachDownTo(byte[] stored, byte[] deletedAt, String table) {
     return read(stored, table).groups.stream()
         .map(Group::version)
-        .anyMatch(version -> version != null && version.length > 0 && Arrays.compareUnsigned(version, deletedAt) <= 0);
+        .anyMatch(
+            version ->
+                version != null
+                    && version.length > 0
+                    && Arrays.compareUnsigned(version, deletedAt) <= 0);
   }
 
   static int hashOf(String field) {
@@ -69,11 +75,13 @@ public final class StoredVersions {
   byte[] bytes() {
     int most = 2;
     for (Group group : groups) {
-      most += (group.version == null ? 0 : group.version.length)
-          + 5 * (3 + group.fieldIds.size() + group.fields.size());
+      most +=
+          (group.version == null ? 0 : group.version.length)
+              + 5 * (3 + group.fieldIds.size() + group.fields.size());
     }
     ByteBuffer out = ByteBuffer.allocate(most);
-    out.put((byte) FORMAT).put((byte) ((isWhole ? IS_WHOLE : 0) | (mayBeEdited ? MAY_BE_EDITED : 0)));
+    out.put((byte) FORMAT)
+        .put((byte) ((isWhole ? IS_WHOLE : 0) | (mayBeEdited ? MAY_BE_EDITED : 0)));
     for (Group group : groups) {
       writeNumber(group.version == null ? 0 : group.version.length + 1, out);
       if (group.version != null) {

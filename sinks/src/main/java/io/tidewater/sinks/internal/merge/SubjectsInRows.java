@@ -1,13 +1,14 @@
 package io.tidewater.sinks.internal.merge;
+
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import java.util.Arrays;
-import org.apache.iceberg.types.TypeUtil;
-import java.util.stream.IntStream;
 import java.util.Collections;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import io.tidewater.sinks.internal.erasure.BannedSubjects;
-import org.apache.flink.table.data.RowData;
 
 /** Tells which of the rows that are merged belong to an erased subject. For use by one thread. */
 public final class SubjectsInRows {
@@ -20,7 +21,11 @@ public final class SubjectsInRows {
     this.isSubject = bans.fieldIds().isEmpty() ? null : bans.inRows(columns.form().columns());
     this.naming =
         IntStream.range(0, columns.isPartial() && isSubject != null ? columns.size() : 0)
-            .filter(i -> !Collections.disjoint(bans.fieldIds(), TypeUtil.indexById(Types.StructType.of(columns.get(i))).keySet()))
+            .filter(
+                i ->
+                    !Collections.disjoint(
+                        bans.fieldIds(),
+                        TypeUtil.indexById(Types.StructType.of(columns.get(i))).keySet()))
             .toArray();
   }
 

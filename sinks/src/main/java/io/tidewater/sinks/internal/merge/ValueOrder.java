@@ -1,16 +1,17 @@
 package io.tidewater.sinks.internal.merge;
+
 import java.util.Arrays;
-import java.util.TreeMap;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.RowData;
-import java.util.Map;
-import org.apache.flink.table.data.ArrayData;
 import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** An order of the values of any type, which does not depend on how a value is held. */
 final class ValueOrder {
@@ -27,8 +28,12 @@ final class ValueOrder {
       for (int i = 0; i < row.getFieldCount(); i++) {
         RowData.FieldGetter getter = RowData.createFieldGetter(row.getTypeAt(i).copy(true), i);
         Comparator<@Nullable Object> field = of(row.getTypeAt(i));
-        order = order.thenComparing((one, other) ->
-            field.compare(getter.getFieldOrNull((RowData) one), getter.getFieldOrNull((RowData) other)));
+        order =
+            order.thenComparing(
+                (one, other) ->
+                    field.compare(
+                        getter.getFieldOrNull((RowData) one),
+                        getter.getFieldOrNull((RowData) other)));
       }
       return order;
     }
@@ -36,7 +41,8 @@ final class ValueOrder {
       LogicalType element = array.getElementType();
       Comparator<@Nullable Object> order = of(element);
       return (one, other) ->
-          Arrays.compare(elements((ArrayData) one, element), elements((ArrayData) other, element), order);
+          Arrays.compare(
+              elements((ArrayData) one, element), elements((ArrayData) other, element), order);
     }
     return type instanceof MapType map ? ofMaps(map) : ValueOrder::comparePlain;
   }
@@ -48,7 +54,9 @@ final class ValueOrder {
       var left = sorted((MapData) one, type, keys);
       var right = sorted((MapData) other, type, keys);
       int order = Arrays.compare(left.keySet().toArray(), right.keySet().toArray(), keys);
-      return order != 0 ? order : Arrays.compare(left.values().toArray(), right.values().toArray(), values);
+      return order != 0
+          ? order
+          : Arrays.compare(left.values().toArray(), right.values().toArray(), values);
     };
   }
 

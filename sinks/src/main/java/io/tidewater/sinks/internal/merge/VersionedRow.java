@@ -1,4 +1,5 @@
 package io.tidewater.sinks.internal.merge;
+
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

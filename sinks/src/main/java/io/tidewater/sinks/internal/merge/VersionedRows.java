@@ -1,23 +1,25 @@
 package io.tidewater.sinks.internal.merge;
-import java.util.Arrays;
-import org.apache.flink.table.data.StringData;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import io.tidewater.sinks.internal.schema.ExtraFields;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.Set;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.List;
-import io.tidewater.sinks.internal.rows.RowForm;
-import org.apache.flink.table.data.RowData;
-import io.tidewater.sinks.internal.merge.VersionedRow.Field;
-import io.tidewater.sinks.internal.merge.StoredVersions.Group;
+
 import static io.tidewater.sinks.internal.merge.VersionedRow.NEVER;
+
+import io.tidewater.sinks.internal.merge.StoredVersions.Group;
+import io.tidewater.sinks.internal.merge.VersionedRow.Field;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.schema.ExtraFields;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.jspecify.annotations.Nullable;
 
 /** Turns events and stored rows into {@link VersionedRow}s, and those into rows to store. */
 public final class VersionedRows {
@@ -39,7 +41,8 @@ public final class VersionedRows {
     boolean[] carried = new boolean[columns.size()];
     for (int i = 0; i < carried.length; i++) {
       int id = columns.get(i).fieldId();
-      carried[i] = !lacking.contains(id) && (!columns.isPartial() || given.columns().findField(id) != null);
+      carried[i] =
+          !lacking.contains(id) && (!columns.isPartial() || given.columns().findField(id) != null);
     }
     return carried;
   }
@@ -54,7 +57,9 @@ public final class VersionedRows {
     }
     Map<String, Field> fields = takeFields(values, name -> version);
     int extra = columns.extra();
-    if (columns.isPartial() && extra >= 0 && (values[extra] == null || values[extra].toString().equals("{}"))) {
+    if (columns.isPartial()
+        && extra >= 0
+        && (values[extra] == null || values[extra].toString().equals("{}"))) {
       // It carries its own fields, and leaves the others alone.
       values[extra] = null;
       versions[extra] = NEVER;
@@ -65,12 +70,16 @@ public final class VersionedRows {
   /** The same for a row of the table, which may come from a file that another engine wrote. */
   public VersionedRow ofStored(RowData row, byte[] version, boolean mayBeEdited) {
     int size = columns.size();
-    StoredVersions stored = row.isNullAt(size) ? WHOLE : StoredVersions.read(row.getBinary(size), table);
+    StoredVersions stored =
+        row.isNullAt(size) ? WHOLE : StoredVersions.read(row.getBinary(size), table);
     byte[][] versions = new byte[size][];
     Map<Integer, byte[]> ofFields = new HashMap<>();
     for (Group group : stored.groups) {
       // Another engine may have lowered the row's version.
-      byte[] own = group.version() == null || Arrays.compareUnsigned(group.version(), version) > 0 ? version : group.version();
+      byte[] own =
+          group.version() == null || Arrays.compareUnsigned(group.version(), version) > 0
+              ? version
+              : group.version();
       for (int id : group.fieldIds()) {
         int position = columns.positionOf(id);
         if (position >= 0) {
@@ -113,24 +122,29 @@ public final class VersionedRows {
    * the row, or a whole row wiped it before the table became partial. An older event may fill it.
    */
   private boolean isCarriedUnlisted(StoredVersions stored, int column, @Nullable Object value) {
-    return (stored.isWhole && !columns.isPartial()) || (value != null && !columns.isInitial(column, value));
+    return (stored.isWhole && !columns.isPartial())
+        || (value != null && !columns.isInitial(column, value));
   }
 
   private StoredVersions versionsOf(VersionedRow row) {
-    boolean isWhole = !columns.isPartial() && IntStream.range(0, columns.size()).allMatch(row::carries);
+    boolean isWhole =
+        !columns.isPartial() && IntStream.range(0, columns.size()).allMatch(row::carries);
     List<Group> groups = new ArrayList<>(4);
     for (int i = 0; i < columns.size(); i++) {
       byte[] version = row.versions()[i];
-      boolean isImplied = isWhole ? !row.isNewerThan(version) : !row.carries(i) && row.values()[i] == null;
+      boolean isImplied =
+          isWhole ? !row.isNewerThan(version) : !row.carries(i) && row.values()[i] == null;
       if (!isImplied) {
         groupOf(version, row, groups).fieldIds().add(columns.get(i).fieldId());
       }
     }
-    row.fields().forEach((name, field) -> {
-      if (row.isNewerThan(field.version())) {
-        groupOf(field.version(), row, groups).fields().add(StoredVersions.hashOf(name));
-      }
-    });
+    row.fields()
+        .forEach(
+            (name, field) -> {
+              if (row.isNewerThan(field.version())) {
+                groupOf(field.version(), row, groups).fields().add(StoredVersions.hashOf(name));
+              }
+            });
     return new StoredVersions(groups, isWhole, columns.isPartial() && row.mayBeEdited());
   }
 
@@ -147,13 +161,15 @@ public final class VersionedRows {
   }
 
   /** Takes {@code _extra} out of the values, unless it is not a JSON object with fields. */
-  private Map<String, Field> takeFields(@Nullable Object[] values, Function<String, byte[]> versionOf) {
+  private Map<String, Field> takeFields(
+      @Nullable Object[] values, Function<String, byte[]> versionOf) {
     Object text = columns.extra() < 0 ? null : values[columns.extra()];
     if (text == null) {
       return Map.of();
     }
     Map<String, Field> fields = new LinkedHashMap<>();
-    ExtraFields.of(text.toString()).forEach((name, field) -> fields.put(name, new Field(field, versionOf.apply(name))));
+    ExtraFields.of(text.toString())
+        .forEach((name, field) -> fields.put(name, new Field(field, versionOf.apply(name))));
     if (!fields.isEmpty()) {
       values[columns.extra()] = null;
     }

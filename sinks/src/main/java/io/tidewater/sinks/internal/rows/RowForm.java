@@ -8,11 +8,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
@@ -68,7 +65,6 @@ public final class RowForm {
   public RowData identity(RowData row) {
     return identity.apply(row);
   }
-
 
   /** The row's values by column. A column that it lacks is null. */
   public Function<String, @Nullable Object> byName(RowData row) {

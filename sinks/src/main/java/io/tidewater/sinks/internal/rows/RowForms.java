@@ -1,21 +1,21 @@
 package io.tidewater.sinks.internal.rows;
-import io.tidewater.sinks.model.VersionsColumn;
-import io.tidewater.sinks.internal.ConflictException;
-import java.util.Comparator;
-import java.util.List;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Type;
-import java.util.ArrayList;
-import java.util.Objects;
-import org.apache.iceberg.types.Types.NestedField;
 
+import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.schema.EvolvedColumns;
 import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** The forms of a sink's rows, by the id of the table's schema. For use by one thread. */
 public final class RowForms {
@@ -72,26 +72,31 @@ public final class RowForms {
   /** The form in which rows are merged: all of the table's columns, and {@code _versions} last. */
   public RowForm ofMerged(Table table) {
     Schema schema = table.schema();
-    return merged.computeIfAbsent(schema.schemaId(), unused -> {
-      List<NestedField> columns = new ArrayList<>(EvolvedColumns.of(layout.rows(), schema).columns());
-      columns.add(Objects.requireNonNull(VersionsColumn.in(schema)));
-      RowForm form = new RowForm(layout, new Schema(columns));
-      if (layout.isPartial()) {
-        requireAllOf(schema, form.columns());
-      }
-      return form;
-    });
+    return merged.computeIfAbsent(
+        schema.schemaId(),
+        unused -> {
+          List<NestedField> columns =
+              new ArrayList<>(EvolvedColumns.of(layout.rows(), schema).columns());
+          columns.add(Objects.requireNonNull(VersionsColumn.in(schema)));
+          RowForm form = new RowForm(layout, new Schema(columns));
+          if (layout.isPartial()) {
+            requireAllOf(schema, form.columns());
+          }
+          return form;
+        });
   }
 
   private void requireAllOf(Schema table, Schema kept) {
     TypeUtil.indexById(table.asStruct()).keySet().stream()
-        .filter(id -> kept.findField(id) == null && table.findType(id).typeId() != Type.TypeID.UNKNOWN)
+        .filter(
+            id -> kept.findField(id) == null && table.findType(id).typeId() != Type.TypeID.UNKNOWN)
         .min(Comparator.naturalOrder())
-        .ifPresent(id -> {
-          throw ConflictException.of(
-              "Partial updates would lose the values in column %s of table %s, whose type the job cannot copy unless it declares the column. Add it to the job's columns, or drop it from the table."
-                  .formatted(table.findColumnName(id), layout.tableName()));
-        });
+        .ifPresent(
+            id -> {
+              throw ConflictException.of(
+                  "Partial updates would lose the values in column %s of table %s, whose type the job cannot copy unless it declares the column. Add it to the job's columns, or drop it from the table."
+                      .formatted(table.findColumnName(id), layout.tableName()));
+            });
   }
 
   /** The columns of rows that name this schema. */

@@ -1,13 +1,14 @@
 package io.tidewater.sinks.internal.stored;
-import java.util.TreeMap;
-import org.apache.iceberg.DeleteFile;
-import java.util.HashMap;
-import org.apache.iceberg.DataFile;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Map;
-import java.util.NavigableMap;
+
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The deleted rows of a writer's base. A merge must not bring back a row that another engine has
@@ -33,7 +34,9 @@ final class KnownDeletes {
   void moveTo(LiveFiles newBase, long committedPart) {
     base = newBase;
     Map<Long, Map<String, RoaringBitmap>> committed = uncommitted.headMap(committedPart, true);
-    committed.values().forEach(marks -> marks.forEach((location, positions) -> knownIn(location).or(positions)));
+    committed
+        .values()
+        .forEach(marks -> marks.forEach((location, positions) -> knownIn(location).or(positions)));
     committed.clear();
     known.keySet().removeIf(location -> base.find(location) == null);
     checked.clear();
@@ -49,7 +52,8 @@ final class KnownDeletes {
       return new RoaringBitmap();
     }
     RoaringBitmap deleted = knownIn(location);
-    if (base.deletesOf(file).stream().mapToLong(DeleteFile::recordCount).sum() != deleted.getLongCardinality()) {
+    if (base.deletesOf(file).stream().mapToLong(DeleteFile::recordCount).sum()
+        != deleted.getLongCardinality()) {
       deleted.clear();
       base.readDeleted(file).forEach(position -> deleted.add(Math.toIntExact(position)));
     }

@@ -1,28 +1,29 @@
 package io.tidewater.sinks.internal.stored;
-import java.util.HashMap;
-import io.tidewater.sinks.internal.schema.EvolvedColumns;
-import java.util.ArrayList;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.core.memory.MemorySegment;
-import java.util.HashSet;
-import java.util.Objects;
-import org.apache.flink.core.memory.MemorySegmentFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.Map;
-import java.util.List;
-import java.util.function.Predicate;
-import io.tidewater.sinks.internal.rows.RowForm;
-import java.nio.file.Path;
+
 import io.tidewater.sinks.internal.index.DiskMap;
+import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.schema.EvolvedColumns;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A writer's share of a partial table's rows, on local disk. Each is kept with its place in the
- * table, and counts only while the key index names that place, so any of them can be lost. It has no
- * file until it has a row.
+ * table, and counts only while the key index names that place, so any of them can be lost. It has
+ * no file until it has a row.
  */
 public final class RowCache implements AutoCloseable {
   private final Path directory;
@@ -70,7 +71,8 @@ public final class RowCache implements AutoCloseable {
     }
     byte[] bytes = new byte[length];
     MemorySegmentFactory.wrap(bytes).putInt(0, forms.indexOf(form));
-    BinarySegmentUtils.copyToBytes(row.getSegments(), row.getOffset(), bytes, Integer.BYTES, row.getSizeInBytes());
+    BinarySegmentUtils.copyToBytes(
+        row.getSegments(), row.getOffset(), bytes, Integer.BYTES, row.getSizeInBytes());
     rows.put(key, new DiskMap.Value(bytes, numberOf(location), position));
   }
 
@@ -118,7 +120,10 @@ public final class RowCache implements AutoCloseable {
   void moved(byte[] key, Place place) {
     int file = rows == null ? DiskMap.NO_FILE : rows.fileOf(key);
     if (rows != null && file != DiskMap.NO_FILE) {
-      rows.move(key, inUse.contains(file) ? DiskMap.NO_FILE : numberOf(place.location()), place.position());
+      rows.move(
+          key,
+          inUse.contains(file) ? DiskMap.NO_FILE : numberOf(place.location()),
+          place.position());
     }
   }
 
@@ -135,14 +140,17 @@ public final class RowCache implements AutoCloseable {
     loaded.removeIf(isIndexed.negate());
   }
 
-  /** A column that was added since reads as its initial default, which only the file's reader knows. */
+  /**
+   * A column that was added since reads as its initial default, which only the file's reader knows.
+   */
   private boolean fits(RowForm form, RowForm wanted) {
     if (!wanted.equals(fitted)) {
       fitted = wanted;
       fitting.clear();
       loaded.clear();
     }
-    return fitting.computeIfAbsent(form, unused -> !EvolvedColumns.lackDefaulted(form.columns(), wanted.columns()));
+    return fitting.computeIfAbsent(
+        form, unused -> !EvolvedColumns.lackDefaulted(form.columns(), wanted.columns()));
   }
 
   private int numberOf(String location) {

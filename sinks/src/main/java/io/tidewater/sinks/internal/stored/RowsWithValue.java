@@ -1,15 +1,16 @@
 package io.tidewater.sinks.internal.stored;
-import java.util.HashMap;
+
+import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.RecordFiles;
+import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
-import io.tidewater.sinks.internal.files.LiveFiles;
-import io.tidewater.sinks.internal.files.OpenFile;
-import java.util.Map;
-import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
-import io.tidewater.sinks.internal.index.KeyIndex.Place;
 
 /** Which rows of a table have a value in one column. Each file of others is read once at most. */
 final class RowsWithValue {
@@ -29,7 +30,8 @@ final class RowsWithValue {
 
   /** Notes the row that was just written to the file. */
   void written(OpenFile file, boolean hasValue) {
-    RoaringBitmap positions = byFile.computeIfAbsent(file.location(), unused -> new RoaringBitmap());
+    RoaringBitmap positions =
+        byFile.computeIfAbsent(file.location(), unused -> new RoaringBitmap());
     if (hasValue) {
       positions.add(file.lastPosition());
     }
@@ -44,11 +46,16 @@ final class RowsWithValue {
     DataFile file = base.find(location);
     NestedField field = base.table().schema().asStruct().field(column);
     if (file != null && field != null) {
-      RecordFiles.forEach(base.table(), file, new Schema(field), position -> true, (row, position) -> {
-        if (row.get(0) != null) {
-          positions.add(position);
-        }
-      });
+      RecordFiles.forEach(
+          base.table(),
+          file,
+          new Schema(field),
+          position -> true,
+          (row, position) -> {
+            if (row.get(0) != null) {
+              positions.add(position);
+            }
+          });
     }
     return positions;
   }

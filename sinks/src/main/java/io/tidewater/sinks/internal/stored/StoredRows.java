@@ -1,16 +1,17 @@
 package io.tidewater.sinks.internal.stored;
-import java.util.LinkedHashMap;
-import io.tidewater.sinks.model.VersionsColumn;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.sinks.internal.lineage.Tombstones;
+
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.files.OpenFile;
-import java.util.Map;
-import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.index.KeyIndex;
-import java.nio.file.Path;
-import org.roaringbitmap.RoaringBitmap;
 import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * What a writer that merges knows of its keys' rows, besides their places. It follows the writer's
@@ -25,16 +26,19 @@ public final class StoredRows implements KeyIndex.Meetings, AutoCloseable {
   private final Map<String, RoaringBitmap> doubles = new LinkedHashMap<>();
   private boolean areNewRowsMoved;
 
-  public StoredRows(SinkLayout layout, LiveFiles rows, @Nullable LiveFiles tombstones, Path directory) {
+  public StoredRows(
+      SinkLayout layout, LiveFiles rows, @Nullable LiveFiles tombstones, Path directory) {
     this.isPartial = layout.isPartial();
     this.cache = new RowCache(directory);
     this.deleted = new KnownDeletes(rows);
     this.withVersions = new RowsWithValue(VersionsColumn.NAME, rows);
-    this.erasures = tombstones == null || !isPartial ? null : new RowsWithValue(Tombstones.ERASED, tombstones);
+    this.erasures =
+        tombstones == null || !isPartial ? null : new RowsWithValue(Tombstones.ERASED, tombstones);
   }
 
   /** Takes the bases that the index has just taken. */
-  public void moveTo(LiveFiles rows, @Nullable LiveFiles tombstones, long committedPart, KeyIndex index) {
+  public void moveTo(
+      LiveFiles rows, @Nullable LiveFiles tombstones, long committedPart, KeyIndex index) {
     cache.retain(index::has);
     deleted.moveTo(rows, committedPart);
     withVersions.moveTo(rows, index::has);

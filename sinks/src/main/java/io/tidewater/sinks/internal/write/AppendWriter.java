@@ -72,7 +72,8 @@ final class AppendWriter implements TableWriter {
     throw withoutKey("a partial row");
   }
 
-  @Override public void delete(RowData row, int schema) {
+  @Override
+  public void delete(RowData row, int schema) {
     throw withoutKey("a delete");
   }
 

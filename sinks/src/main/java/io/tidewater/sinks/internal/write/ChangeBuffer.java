@@ -44,7 +44,8 @@ final class ChangeBuffer {
     long hash = KeyHash.of(key);
     int index = indexOf(key, hash);
     int before = slots[index] == 0 ? -1 : numberAt(index);
-    slots[index] = (hash & ~NUMBER_MASK) | (rows.add(key, form.version(row), form.binary(row)) + 1L);
+    slots[index] =
+        (hash & ~NUMBER_MASK) | (rows.add(key, form.version(row), form.binary(row)) + 1L);
     forms.add(form);
     if (rows.size() > slots.length / 2) {
       grow();

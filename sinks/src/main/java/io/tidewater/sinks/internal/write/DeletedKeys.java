@@ -1,12 +1,13 @@
 package io.tidewater.sinks.internal.write;
-import io.tidewater.sinks.internal.index.KeyIndex;
+
 import io.tidewater.sinks.internal.files.OpenFile;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import io.tidewater.sinks.internal.settings.WriterLimits;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import java.util.List;
+import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.lineage.SinkTables;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.settings.WriterLimits;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a keyed writer's tombstones, unless a newer one is known or it would hold a subject. */
 final class DeletedKeys {

@@ -1,20 +1,20 @@
 package io.tidewater.sinks.internal.write;
-import java.util.Arrays;
-import java.util.ArrayList;
-import io.tidewater.sinks.internal.rows.RowForm;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import java.util.Map;
-import io.tidewater.sinks.internal.merge.SubjectsInRows;
-import java.util.List;
-import io.tidewater.sinks.internal.merge.VersionedRow;
-import io.tidewater.sinks.internal.merge.MergeRule;
-import io.tidewater.sinks.internal.merge.VersionedRows;
+
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.merge.MergeRule;
 import io.tidewater.sinks.internal.merge.MergedColumns;
+import io.tidewater.sinks.internal.merge.SubjectsInRows;
+import io.tidewater.sinks.internal.merge.VersionedRow;
+import io.tidewater.sinks.internal.merge.VersionedRows;
+import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.write.PendingMerges.Kind;
 import io.tidewater.sinks.internal.write.PendingMerges.Shape;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Merges one key's waiting events into its row, and sets aside the patches that find no value. */
 final class EventFold {
@@ -27,7 +27,7 @@ final class EventFold {
   private final SubjectsInRows subjects;
   private final WriterAttempt attempt;
   private final Tombstoner tombstones;
-  private final Map<Shape, boolean[]> carried = new IdentityHashMap<>();
+  private final IdentityHashMap<Shape, boolean[]> carried = new IdentityHashMap<>();
   private final List<PatchSender> rejected = new ArrayList<>();
 
   /** Writes the tombstone for a version that holds an erased subject, if the table keeps any. */
@@ -35,7 +35,13 @@ final class EventFold {
     void erase(BufferedRow version);
   }
 
-  EventFold(PendingMerges pending, MergedColumns columns, VersionedRows rows, BannedSubjects bans, WriterAttempt attempt, Tombstoner tombstones) {
+  EventFold(
+      PendingMerges pending,
+      MergedColumns columns,
+      VersionedRows rows,
+      BannedSubjects bans,
+      WriterAttempt attempt,
+      Tombstoner tombstones) {
     this.pending = pending;
     this.columns = columns;
     this.rule = new MergeRule(columns);
@@ -73,7 +79,9 @@ final class EventFold {
       patches.removeIf(patch -> !patch.row.isNewerThan(deletedAt));
       row = patched(row, patches);
     }
-    if (row != null && subjects.mayOwn(row) && attempt.stored().isErasure(attempt.index().lastTombstone(key))) {
+    if (row != null
+        && subjects.mayOwn(row)
+        && attempt.stored().isErasure(attempt.index().lastTombstone(key))) {
       if (stored != null) {
         erase(key, stored);
       }
@@ -94,7 +102,10 @@ final class EventFold {
     byte[] version = pending.events().version(number);
     return shape.kind == Kind.DOUBLE
         ? rows.ofStored(row, version, true)
-        : rows.ofEvent(row, version, carried.computeIfAbsent(shape, unused -> rows.carriedBy(shape.form, shape.lacking)));
+        : rows.ofEvent(
+            row,
+            version,
+            carried.computeIfAbsent(shape, unused -> rows.carriedBy(shape.form, shape.lacking)));
   }
 
   private boolean erases(byte[] key, VersionedRow version) {
@@ -106,7 +117,8 @@ final class EventFold {
   }
 
   private void erase(byte[] key, VersionedRow version) {
-    tombstones.erase(new BufferedRow(key, version.version(), rows.toStored(version), columns.form()));
+    tombstones.erase(
+        new BufferedRow(key, version.version(), rows.toStored(version), columns.form()));
   }
 
   /** The patches after a rejected one go with it, as they may lack a value that it has. */
@@ -128,8 +140,10 @@ final class EventFold {
   /** A null is never left out, so a row with one is from before the column was filled. */
   private boolean completes(VersionedRow row, Patch patch) {
     RowForm form = columns.form();
-    return patch.sender.admits(form.byName(rows.toStored(patch.row)), form.byName(rows.toStored(row)))
-        && patch.shape.lacking.stream().mapToInt(columns::positionOf)
+    return patch.sender.admits(
+            form.byName(rows.toStored(patch.row)), form.byName(rows.toStored(row)))
+        && patch.shape.lacking.stream()
+            .mapToInt(columns::positionOf)
             .allMatch(position -> position < 0 || columns.hasValue(row, position));
   }
 }

@@ -1,12 +1,8 @@
 package io.tidewater.sinks.internal.write;
-import io.tidewater.sinks.internal.files.OpenFile;
-import io.tidewater.sinks.model.VersionsColumn;
-import io.tidewater.sinks.internal.erasure.BannedSubjects;
-import java.time.Duration;
-import io.tidewater.sinks.internal.write.PendingMerges.Kind;
 
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
-import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.rows.RowForms;
@@ -15,8 +11,11 @@ import io.tidewater.sinks.internal.settings.VersionRule.Effect;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.state.Truncation;
+import io.tidewater.sinks.internal.write.PendingMerges.Kind;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.Advance;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +33,7 @@ final class KeyedWriter implements TableWriter {
   private static final Logger LOG = LoggerFactory.getLogger(KeyedWriter.class);
 
   private static final int LOOK_UPS_AT_ONCE = 64;
- private static final Duration BETWEEN_RESTS = Duration.ofMinutes(1);
+  private static final Duration BETWEEN_RESTS = Duration.ofMinutes(1);
 
   private final SinkTables tables;
   private final SinkLayout layout;
@@ -53,7 +52,7 @@ final class KeyedWriter implements TableWriter {
   private long part = 1;
   private @Nullable RowFiles rowFiles;
   private final DeletedKeys deleted;
- private long nextRest = System.nanoTime();
+  private long nextRest = System.nanoTime();
 
   KeyedWriter(SinkTables tables, SinkLayout layout, WriterLimits limits, Share share) {
     this.tables = tables;
@@ -62,10 +61,11 @@ final class KeyedWriter implements TableWriter {
     this.share = share;
     this.forms = new RowForms(layout);
     this.merges = new PendingMerges(layout);
- this.arrivals = new ArrivedVersions(layout);
+    this.arrivals = new ArrivedVersions(layout);
     this.banned = new BannedVersions(tables, layout);
     this.deleted = new DeletedKeys(tables, layout, limits, banned);
- LatestSnapshots heads = LatestSnapshots.refresh(tables); banned.refresh();
+    LatestSnapshots heads = LatestSnapshots.refresh(tables);
+    banned.refresh();
     this.attempt = WriterAttempt.start(tables, layout, limits, share, heads);
   }
 
@@ -84,7 +84,10 @@ final class KeyedWriter implements TableWriter {
   @Override
   public void partial(RowData row, int schema, List<Integer> absent) {
     if (!layout.isPartial()) {
-      throw new IllegalArgumentException("The sink for " + layout.tableName() + " was built without partial(), but got a partial row");
+      throw new IllegalArgumentException(
+          "The sink for "
+              + layout.tableName()
+              + " was built without partial(), but got a partial row");
     }
     RowForm form = form(schema);
     merges.add(Kind.VALUES, form, row, absent);
@@ -92,7 +95,8 @@ final class KeyedWriter implements TableWriter {
     flushIfFull();
   }
 
-  @Override public void delete(RowData row, int schema) {
+  @Override
+  public void delete(RowData row, int schema) {
     if (tables.tombstones() == null) {
       throw new IllegalArgumentException(
           "The sink for " + layout.tableName() + " was built without deletes, but got one");
@@ -144,13 +148,21 @@ final class KeyedWriter implements TableWriter {
 
   private void writeWaiting(RowFiles files) {
     arrivals.admit(attempt, part);
-    
+
     // Deletes go first, so that the rows which they beat are never written.
     flushDeletes();
-    if (attempt.isMerging() || layout.isPartial() || !merges.rejectIfAllAreFirst(attempt, upserts, part)) {
+    if (attempt.isMerging()
+        || layout.isPartial()
+        || !merges.rejectIfAllAreFirst(attempt, upserts, part)) {
       VersionsColumn.addTo(tables.main());
       files.refit();
-      new RowMerger(layout, new RowMerger.Target(tables.main(), files, part, limits.bufferBytes()), attempt, merges, banned.subjects(), version -> deleted.erase(version, attempt, part))
+      new RowMerger(
+              layout,
+              new RowMerger.Target(tables.main(), files, part, limits.bufferBytes()),
+              attempt,
+              merges,
+              banned.subjects(),
+              version -> deleted.erase(version, attempt, part))
           .run(upserts);
     }
     flushUpserts(files);
@@ -164,8 +176,9 @@ final class KeyedWriter implements TableWriter {
       // An idle writer gives their spare pages back.
       upserts.clear();
       deletes.clear();
- merges.clear(); }
- Map<String, RoaringBitmap> marks = attempt.takeMarks(part);
+      merges.clear();
+    }
+    Map<String, RoaringBitmap> marks = attempt.takeMarks(part);
     BatchPart done =
         new BatchPart(
             attempt.names().attempt(),
@@ -180,19 +193,22 @@ final class KeyedWriter implements TableWriter {
     truncatedAt = "";
     bases = null;
     rowFiles = null;
-    
+
     return done;
   }
 
   @Override
   public void rest() {
-    if (attempt.isMerging() && !attempt.stored().cache().isEmpty() && System.nanoTime() - nextRest >= 0) {
+    if (attempt.isMerging()
+        && !attempt.stored().cache().isEmpty()
+        && System.nanoTime() - nextRest >= 0) {
       nextRest = System.nanoTime() + BETWEEN_RESTS.toNanos();
       keepFresh();
     }
   }
 
-  @Override public long indexBytes() {
+  @Override
+  public long indexBytes() {
     return attempt.indexBytes();
   }
 
@@ -205,7 +221,7 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void release() {
- merges = new PendingMerges(layout);
+    merges = new PendingMerges(layout);
     upserts = new ChangeBuffer();
     deletes = new ChangeBuffer();
   }
@@ -223,7 +239,10 @@ final class KeyedWriter implements TableWriter {
   private void keepFresh() {
     tables.keepFresh();
     if (attempt.isMerging()) {
-      attempt.stored().cache().followErasures(BannedSubjects.generation(tables.main().properties()));
+      attempt
+          .stored()
+          .cache()
+          .followErasures(BannedSubjects.generation(tables.main().properties()));
     }
   }
 

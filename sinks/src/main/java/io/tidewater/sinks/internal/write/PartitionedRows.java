@@ -1,12 +1,15 @@
 package io.tidewater.sinks.internal.write;
-import org.apache.iceberg.PartitionKey;
+
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.files.PartFiles;
 import io.tidewater.sinks.internal.rows.RowForm;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.iceberg.PartitionKey;
 
-/** Writes rows that come in any order. Those whose partition has no open file wait for each other. */
+/**
+ * Writes rows that come in any order. Those whose partition has no open file wait for each other.
+ */
 public final class PartitionedRows {
   /** Hears where each row went. */
   public interface Written {
@@ -41,12 +44,14 @@ public final class PartitionedRows {
   }
 
   public void flush() {
-    byPartition.drain((partition, numbers) -> {
-      for (int number : numbers) {
-        BinaryRowData row = waiting.row(number, form.arity());
-        written.to(files.write(partition, row), waiting.key(number), waiting.version(number), row);
-      }
-    });
+    byPartition.drain(
+        (partition, numbers) -> {
+          for (int number : numbers) {
+            BinaryRowData row = waiting.row(number, form.arity());
+            written.to(
+                files.write(partition, row), waiting.key(number), waiting.version(number), row);
+          }
+        });
     waiting.clear();
   }
 }

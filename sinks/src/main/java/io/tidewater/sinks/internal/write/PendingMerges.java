@@ -1,19 +1,20 @@
 package io.tidewater.sinks.internal.write;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.Set;
-import java.util.Map;
-import java.util.List;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import io.tidewater.sinks.internal.rows.RowForm;
-import org.apache.flink.table.data.RowData;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** Events that wait to be merged into their keys' rows. Each is kept, since any may add a value. */
 final class PendingMerges {
@@ -148,7 +149,8 @@ final class PendingMerges {
     Shape shape = known.get(given);
     if (shape == null) {
       shape = new Shape(given.kind, given.form, idsLackingIn(given));
-      known.put(new Given(given.kind, given.form, List.copyOf(given.lacking), given.isPatch), shape);
+      known.put(
+          new Given(given.kind, given.form, List.copyOf(given.lacking), given.isPatch), shape);
       bytes += (long) BYTES_OF_SHAPE_COLUMN * given.form.arity();
     }
     int previous = events.addBeside(given.form, row);
@@ -169,7 +171,8 @@ final class PendingMerges {
       NestedField column = given.form.columns().columns().get(position);
       if (layout.key().contains(column.name()) || layout.orderBy().contains(column.name())) {
         throw new IllegalArgumentException(
-            "A row for %s leaves out %s, which is part of its key or its order".formatted(layout.tableName(), column.name()));
+            "A row for %s leaves out %s, which is part of its key or its order"
+                .formatted(layout.tableName(), column.name()));
       }
       // Any event may be its key's first to arrive.
       if (!given.isPatch && column.isRequired() && column.writeDefault() == null) {

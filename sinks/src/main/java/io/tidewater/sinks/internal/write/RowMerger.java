@@ -1,31 +1,32 @@
 package io.tidewater.sinks.internal.write;
-import java.util.HashMap;
-import java.util.function.ObjIntConsumer;
-import org.apache.iceberg.deletes.PositionDeleteIndex;
-import io.tidewater.sinks.internal.index.KeyEncoder;
-import java.util.List;
+
+import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.files.ColumnReader;
 import io.tidewater.sinks.internal.files.FileNames;
-import java.util.LinkedHashMap;
-import java.util.stream.Collectors;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.sinks.internal.merge.MergedColumns;
 import io.tidewater.sinks.internal.files.OpenFile;
-import java.util.Map;
-import org.apache.iceberg.Table;
-import io.tidewater.sinks.internal.settings.SinkLayout;
-import io.tidewater.sinks.internal.merge.VersionedRow;
-import io.tidewater.sinks.internal.rows.RowForm;
-import io.tidewater.sinks.internal.merge.VersionedRows;
+import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.KeyIndex;
-import io.tidewater.sinks.internal.stored.StoredRows;
-import org.apache.flink.table.data.RowData;
-import io.tidewater.sinks.internal.erasure.BannedSubjects;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import io.tidewater.sinks.internal.merge.MergedColumns;
+import io.tidewater.sinks.internal.merge.VersionedRow;
+import io.tidewater.sinks.internal.merge.VersionedRows;
+import io.tidewater.sinks.internal.rows.RowForm;
+import io.tidewater.sinks.internal.settings.SinkLayout;
+import io.tidewater.sinks.internal.stored.StoredRows;
 import io.tidewater.sinks.internal.write.PendingMerges.Kind;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One try at merging a writer's waiting events into their keys' rows. A row comes from the cache if
@@ -49,7 +50,13 @@ final class RowMerger {
   private final PartitionedRows output;
   private final Map<String, Boolean> mayHoldEdits = new HashMap<>();
 
-  RowMerger(SinkLayout layout, Target target, WriterAttempt attempt, PendingMerges pending, BannedSubjects bans, EventFold.Tombstoner tombstones) {
+  RowMerger(
+      SinkLayout layout,
+      Target target,
+      WriterAttempt attempt,
+      PendingMerges pending,
+      BannedSubjects bans,
+      EventFold.Tombstoner tombstones) {
     this.layout = layout;
     this.target = target;
     this.attempt = attempt;
@@ -60,7 +67,8 @@ final class RowMerger {
     MergedColumns columns = new MergedColumns(form, layout, target.table);
     this.rows = new VersionedRows(columns, layout.tableName());
     this.fold = new EventFold(pending, columns, rows, bans, attempt, tombstones);
-    this.output = new PartitionedRows(target.files.current(), form, target.bufferBytes, this::written);
+    this.output =
+        new PartitionedRows(target.files.current(), form, target.bufferBytes, this::written);
     stored.cache().followErasures(bans.generation());
   }
 
@@ -69,7 +77,8 @@ final class RowMerger {
     for (int number = 0; number < whole.size(); number++) {
       BufferedRow row = whole.get(number);
       attempt.prepareFor(row.form, row.row, target.part);
-      if (pending.events().find(row.key) != null || attempt.mayChangeOlderValues(row.key, row.version)) {
+      if (pending.events().find(row.key) != null
+          || attempt.mayChangeOlderValues(row.key, row.version)) {
         pending.add(Kind.VALUES, row.form, row.row, List.of());
       }
     }
@@ -81,21 +90,26 @@ final class RowMerger {
 
   private void mergeDoublesIn(String location) {
     RoaringBitmap positions = Objects.requireNonNull(stored.doubles().get(location));
- RoaringBitmap taken = positions.clone();
+    RoaringBitmap taken = positions.clone();
     new ColumnReader(target.table, form.columns())
-        .readAt(attempt.fileAt(location), taken.stream().boxed().collect(Collectors.toSet()), (row, position) -> {
-          if (stored.isLive(new Place(VersionedRow.NEVER, location, position))) {
-            pending.add(Kind.DOUBLE, form, row, List.of());
-            index.mark(location, position);
-          }
-          
-          if (pending.bytes() >= target.bufferBytes) {
-            drain();
-          }
-        });
+        .readAt(
+            attempt.fileAt(location),
+            taken.stream().boxed().collect(Collectors.toSet()),
+            (row, position) -> {
+              if (stored.isLive(new Place(VersionedRow.NEVER, location, position))) {
+                pending.add(Kind.DOUBLE, form, row, List.of());
+                index.mark(location, position);
+              }
+
+              if (pending.bytes() >= target.bufferBytes) {
+                drain();
+              }
+            });
     // A drain may have read a cold partition, and found more.
     positions.andNot(taken);
-    if (positions.isEmpty()) { stored.doubles().remove(location); }
+    if (positions.isEmpty()) {
+      stored.doubles().remove(location);
+    }
     drain();
   }
 
@@ -115,7 +129,9 @@ final class RowMerger {
       for (int i = 0; i < keys.length; i++) {
         Place place = mergeUnlessUncached(keys[i], lasts[from + i]);
         if (place != null) {
-          uncached.computeIfAbsent(place.location(), unused -> new HashMap<>()).put(place.position(), lasts[from + i]);
+          uncached
+              .computeIfAbsent(place.location(), unused -> new HashMap<>())
+              .put(place.position(), lasts[from + i]);
         }
       }
     }
@@ -145,16 +161,17 @@ final class RowMerger {
   private void mergeFromFile(String location, Map<Integer, Integer> lastByPosition) {
     ColumnReader reader = new ColumnReader(target.table, form.columns());
     KeyEncoder keys = new KeyEncoder(form.columns(), layout.key());
-    ObjIntConsumer<RowData> consumer = (row, position) -> {
-      byte[] key = keys.encode(row);
-      if (layout.isPartial()) {
-        cacheIfCurrent(key, row, location, position);
-      }
-      Integer last = lastByPosition.get(position);
-      if (last != null) {
-        merge(key, last, versioned(row, form.version(row), location));
-      }
-    };
+    ObjIntConsumer<RowData> consumer =
+        (row, position) -> {
+          byte[] key = keys.encode(row);
+          if (layout.isPartial()) {
+            cacheIfCurrent(key, row, location, position);
+          }
+          Integer last = lastByPosition.get(position);
+          if (last != null) {
+            merge(key, last, versioned(row, form.version(row), location));
+          }
+        };
     if (layout.isPartial() && !stored.cache().hasLoaded(location)) {
       reader.read(attempt.fileAt(location), PositionDeleteIndex.empty(), consumer);
       stored.cache().loaded(location);
@@ -166,14 +183,17 @@ final class RowMerger {
   /** A row that an erasure has yet to remove or rewrite stays out. */
   private void cacheIfCurrent(byte[] key, RowData row, String location, int position) {
     Place place = index.lastRow(key);
-    if (place != null && place.position() == position && place.location().equals(location)
+    if (place != null
+        && place.position() == position
+        && place.location().equals(location)
         && row.equals(target.files.screened(row))) {
       stored.cache().put(key, location, position, form, form.binary(row));
     }
   }
 
   private VersionedRow versioned(RowData row, byte[] version, String location) {
-    return rows.ofStored(row, version, mayHoldEdits.computeIfAbsent(location, FileNames::mayHoldEdits));
+    return rows.ofStored(
+        row, version, mayHoldEdits.computeIfAbsent(location, FileNames::mayHoldEdits));
   }
 
   private void merge(byte[] key, int last, @Nullable VersionedRow before) {

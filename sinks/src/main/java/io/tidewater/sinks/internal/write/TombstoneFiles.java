@@ -27,7 +27,8 @@ final class TombstoneFiles {
       SinkTables tables, SinkLayout layout, FileNames names, long part, WriterLimits limits) {
     Table table = Objects.requireNonNull(tables.tombstones());
     this.marksErasures = layout.isPartial();
- this.files = new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
+    this.files =
+        new PartFiles(table, Tombstones.schemaIn(table, layout), names, part, limits, file -> {});
     for (LogicalType type : RowTypes.rowType(layout.identity()).getChildren()) {
       getters.add(RowData.createFieldGetter(type, getters.size()));
     }

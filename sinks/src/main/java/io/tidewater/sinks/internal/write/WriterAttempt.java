@@ -1,38 +1,38 @@
 package io.tidewater.sinks.internal.write;
-import java.util.Arrays;
-import io.tidewater.sinks.model.VersionsColumn;
-import io.tidewater.sinks.internal.merge.VersionedRow;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import io.tidewater.sinks.internal.files.MovedRows;
-import org.apache.iceberg.TableMetadata;
-import java.util.List;
-import io.tidewater.sinks.internal.stored.StoredRows;
-import java.nio.file.Path;
-import org.roaringbitmap.RoaringBitmap;
 
 import io.tidewater.sinks.internal.RandomIds;
 import io.tidewater.sinks.internal.files.FileNames;
 import io.tidewater.sinks.internal.files.LiveFiles;
+import io.tidewater.sinks.internal.files.MovedRows;
 import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.KeyOwnership;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
+import io.tidewater.sinks.internal.merge.VersionedRow;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.settings.WriterLimits;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.state.Truncation;
+import io.tidewater.sinks.internal.stored.StoredRows;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
+import io.tidewater.sinks.model.VersionsColumn;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A writer's index, kept in step with the table. The attempt's id is in the names of its files, and
@@ -65,7 +65,7 @@ final class WriterAttempt {
     this.tables = tables;
     this.layout = layout;
     this.share = share;
- this.directory = limits.indexPath();
+    this.directory = limits.indexPath();
     this.ownership = new KeyOwnership(layout, layout.identity(), share.writers());
     this.names =
         new FileNames(
@@ -141,11 +141,14 @@ final class WriterAttempt {
   }
 
   long indexBytes() {
-    return index.bytesOnDisk() + (stored == null ? 0 : stored.cache().bytesOnDisk()) + (newestChanges == null ? 0 : newestChanges.index().bytesOnDisk());
+    return index.bytesOnDisk()
+        + (stored == null ? 0 : stored.cache().bytesOnDisk())
+        + (newestChanges == null ? 0 : newestChanges.index().bytesOnDisk());
   }
 
   void close() {
-    try (newestChanges; StoredRows unused = stored) {
+    try (newestChanges;
+        StoredRows unused = stored) {
       index.close();
     }
   }
@@ -223,9 +226,12 @@ final class WriterAttempt {
   }
 
   private boolean areCachedRowsMovedTo(List<DataFile> unread, TableMetadata head) {
-    return stored != null && !stored.cache().isEmpty() && !unread.isEmpty()
+    return stored != null
+        && !stored.cache().isEmpty()
+        && !unread.isEmpty()
         && unread.stream().allMatch(file -> FileNames.isCopy(file.location()))
-        && MovedRows.areAllSince(caughtUpWith, tables.main(), head, file -> isOwn(file) || !mayHoldOwnKeys(file, head));
+        && MovedRows.areAllSince(
+            caughtUpWith, tables.main(), head, file -> isOwn(file) || !mayHoldOwnKeys(file, head));
   }
 
   private boolean isOwn(DataFile file) {
@@ -234,7 +240,8 @@ final class WriterAttempt {
   }
 
   private boolean mayHoldOwnKeys(DataFile file, TableMetadata head) {
-    return ownership.mayHoldKeysOf(share.writer(), file, Objects.requireNonNull(head.spec(file.specId())));
+    return ownership.mayHoldKeysOf(
+        share.writer(), file, Objects.requireNonNull(head.spec(file.specId())));
   }
 
   private void readRows(DataFile file) {
@@ -248,13 +255,17 @@ final class WriterAttempt {
   /** The highest version of the key that a delete or a truncation rules out. */
   byte[] deletedUpTo(byte[] key) {
     byte[] tombstone = index.deletedAt(key);
-    return tombstone == null || Arrays.compareUnsigned(tombstone, truncatedAt) < 0 ? truncatedAt : tombstone;
+    return tombstone == null || Arrays.compareUnsigned(tombstone, truncatedAt) < 0
+        ? truncatedAt
+        : tombstone;
   }
 
   /** Whether an event may change its key's row although that is no older. */
   boolean mayChangeOlderValues(byte[] key, byte[] version) {
     KeyIndex.Place row = stored == null ? null : index.lastRow(key);
-    return row != null && Arrays.compareUnsigned(row.version(), version) >= 0 && stored().mayHaveOlderValues(row);
+    return row != null
+        && Arrays.compareUnsigned(row.version(), version) >= 0
+        && stored().mayHaveOlderValues(row);
   }
 
   /** Whether a delete or a truncation rules out this version of the key. */
@@ -280,7 +291,8 @@ final class WriterAttempt {
 
   /** Makes sure that the index has every file that could hold this row's key. */
   void prepareFor(RowForm form, RowData row, long part) {
-    for (DataFile file : coldPartitions.warmUp(form, row, part)) { readRows(file);
+    for (DataFile file : coldPartitions.warmUp(form, row, part)) {
+      readRows(file);
     }
   }
 

@@ -1,14 +1,11 @@
 package io.tidewater.streams.internal.table;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.Table;
-import io.tidewater.operators.decode.RowShape;
-import org.apache.flink.types.variant.Variant;
-import org.apache.iceberg.TableUtil;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.source.Start;
 import io.tidewater.sinks.Change;
 import io.tidewater.sinks.TableSink;
@@ -19,6 +16,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.types.variant.Variant;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,20 +70,23 @@ class StreamTableTest {
   }
 
   @Test
- void aVariantGetsFormatThreeAndCannotBeTheKey(@TempDir Path directory) throws Exception {
-   String warehouse = directory.toString();
-   table = new CatalogTable(() -> Map.of("type", "hadoop", "warehouse", warehouse), "a.v");
-   new StreamTable(table, List.of(), List.of(), List.of(Column.of("v", Simple.VARIANT))).createIfMissing(spec -> {});
+  void aVariantGetsFormatThreeAndCannotBeTheKey(@TempDir Path directory) throws Exception {
+    String warehouse = directory.toString();
+    table = new CatalogTable(() -> Map.of("type", "hadoop", "warehouse", warehouse), "a.v");
+    new StreamTable(table, List.of(), List.of(), List.of(Column.of("v", Simple.VARIANT)))
+        .createIfMissing(spec -> {});
 
-   commit(new Change.Upsert(GenericRowData.of(Variant.newBuilder().of(1))));
+    commit(new Change.Upsert(GenericRowData.of(Variant.newBuilder().of(1))));
 
-   Table stored = table.with(now -> now);
-   assertThat(TableUtil.formatVersion(stored)).isEqualTo(3);
-   assertThat(stored.currentSnapshot().summary()).containsEntry("total-records", "1");
-   assertThatIllegalArgumentException().isThrownBy(() -> RowShape.builder().column("v", Simple.VARIANT).key("v").build()).withMessageContaining("which is a variant");
- }
+    Table stored = table.with(now -> now);
+    assertThat(TableUtil.formatVersion(stored)).isEqualTo(3);
+    assertThat(stored.currentSnapshot().summary()).containsEntry("total-records", "1");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RowShape.builder().column("v", Simple.VARIANT).key("v").build())
+        .withMessageContaining("which is a variant");
+  }
 
- private void commit(Change... changes) throws Exception {
+  private void commit(Change... changes) throws Exception {
     try (var sink = TableSink.builder(table.catalog(), table.name()).build().openDirect()) {
       for (Change change : changes) {
         sink.write(change);

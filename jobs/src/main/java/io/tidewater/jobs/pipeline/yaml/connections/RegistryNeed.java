@@ -1,12 +1,12 @@
 package io.tidewater.jobs.pipeline.yaml.connections;
-import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
+
 import io.tidewater.jobs.pipeline.Pipeline;
-import org.jspecify.annotations.Nullable;
+import io.tidewater.jobs.pipeline.yaml.columns.ColumnsReader;
+import io.tidewater.jobs.pipeline.yaml.protobuf.ProtobufOptions;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
-import io.tidewater.jobs.pipeline.yaml.values.Value;
-import io.tidewater.jobs.pipeline.yaml.columns.ColumnsReader;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** How much a pipeline's keys and values need a schema registry, from least to most. */
 public enum RegistryNeed {
@@ -15,7 +15,7 @@ public enum RegistryNeed {
   OPTIONAL(null),
   FOR_COLUMNS("JSON Schema needs a registry unless the file declares columns"),
   FOR_PROTOBUF("Protobuf needs a registry, or a .proto file in source.protobuf"),
-FOR_AVRO("Avro needs a registry");
+  FOR_AVRO("Avro needs a registry");
 
   private final @Nullable String lack;
 
@@ -25,19 +25,22 @@ FOR_AVRO("Avro needs a registry");
 
   public static RegistryNeed of(Options options, Pipeline.Format format) {
     String keys =
-        RegistryReader.textOf(options.stated(Option.KEY_FORMAT).orElse(null)).toLowerCase(Locale.ROOT);
+        RegistryReader.textOf(options.stated(Option.KEY_FORMAT).orElse(null))
+            .toLowerCase(Locale.ROOT);
     RegistryNeed ofKeys =
         switch (keys) {
           case "avro" -> FOR_AVRO;
           case "json-schema" -> OPTIONAL;
           default -> NONE;
         };
-    return ofKeys.or(new ProtobufOptions(options, format).needsRegistry() ? FOR_PROTOBUF : NONE).or(
-        switch (format.encoding()) {
-          case AVRO -> FOR_AVRO;
-          case JSON_SCHEMA -> ColumnsReader.listsAll(options) ? OPTIONAL : FOR_COLUMNS;
-          default -> NONE;
-        });
+    return ofKeys
+        .or(new ProtobufOptions(options, format).needsRegistry() ? FOR_PROTOBUF : NONE)
+        .or(
+            switch (format.encoding()) {
+              case AVRO -> FOR_AVRO;
+              case JSON_SCHEMA -> ColumnsReader.listsAll(options) ? OPTIONAL : FOR_COLUMNS;
+              default -> NONE;
+            });
   }
 
   /** The greater of the two. */

@@ -3,7 +3,6 @@ package io.tidewater.jobs.pipeline.yaml.connections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Problems;
@@ -95,7 +94,9 @@ public final class RegistryReader {
       return null;
     }
     if (need == RegistryNeed.NONE && !options.isExcused(Option.FORMAT)) {
-      block.reject("is only for Avro and other formats with schemas in a registry", "remove it, or change source.format");
+      block.reject(
+          "is only for Avro and other formats with schemas in a registry",
+          "remove it, or change source.format");
       return null;
     }
     return new RegistryReader(block).read();

@@ -1,20 +1,20 @@
 package io.tidewater.jobs.pipeline.yaml.protobuf;
-import io.tidewater.operators.protobuf.ProtoFile;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.proto.ProtoException;
-import io.tidewater.jobs.text.UnicodeText;
-import java.util.HashMap;
-import io.tidewater.jobs.pipeline.yaml.values.Value;
-import io.tidewater.operators.format.internal.proto.ProtoLinker;
-import io.tidewater.jobs.pipeline.yaml.values.Option;
-import io.tidewater.jobs.text.NotTextException;
-import java.io.IOException;
 
+import io.tidewater.jobs.pipeline.yaml.values.Option;
+import io.tidewater.jobs.pipeline.yaml.values.Value;
+import io.tidewater.jobs.text.NotTextException;
+import io.tidewater.jobs.text.UnicodeText;
+import io.tidewater.operators.format.internal.proto.ProtoException;
+import io.tidewater.operators.format.internal.proto.ProtoLinker;
+import io.tidewater.operators.protobuf.ProtoFile;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code .proto} files from beside a pipeline file, each of them once. */
 public final class ProtoFolder implements ProtoFiles {
@@ -39,7 +39,10 @@ public final class ProtoFolder implements ProtoFiles {
       try {
         Path path = Path.of(pipelineFile).resolveSibling(file);
         if (!Files.isRegularFile(path)) {
-          at.rejectText("is no file", "give its path from the folder of the pipeline file; it was looked for at " + path.toAbsolutePath().normalize());
+          at.rejectText(
+              "is no file",
+              "give its path from the folder of the pipeline file; it was looked for at "
+                  + path.toAbsolutePath().normalize());
           return null;
         }
         read.put(file, load(file, path));
@@ -87,7 +90,10 @@ public final class ProtoFolder implements ProtoFiles {
       Path home = Path.of(pipelineFile).toAbsolutePath().normalize().getParent();
       Path own = file.toAbsolutePath().normalize().getParent();
       for (Path folder = own; folder != null; folder = folder.getParent()) {
-        boolean isRoot = folder.equals(own) || folder.startsWith(home) || own.startsWith(folder.resolve(relative.getName(0)));
+        boolean isRoot =
+            folder.equals(own)
+                || folder.startsWith(home)
+                || own.startsWith(folder.resolve(relative.getName(0)));
         if (isRoot && Files.isRegularFile(folder.resolve(relative))) {
           return folder.equals(own) ? file.resolveSibling(relative) : folder.resolve(relative);
         }
@@ -106,7 +112,10 @@ public final class ProtoFolder implements ProtoFiles {
       }
       return UnicodeText.decode(bytes).replace("\r\n", "\n").replace('\r', '\n');
     } catch (NotTextException e) {
-      throw new ProtoException(name, e.line(), "this line " + e.getMessage() + "; it must be a .proto file's text, in UTF-8");
+      throw new ProtoException(
+          name,
+          e.line(),
+          "this line " + e.getMessage() + "; it must be a .proto file's text, in UTF-8");
     } catch (IOException e) {
       throw new ProtoException(name, 0, "it cannot be read: " + e);
     }

@@ -1,36 +1,43 @@
 package io.tidewater.jobs.pipeline.yaml.protobuf;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.operators.decode.RowShape;
 import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
-import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
-import io.tidewater.jobs.pipeline.Pipeline;
-import org.junit.jupiter.api.io.TempDir;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProtobufFileTest {
-  private static final String ORDER = "syntax = 'proto3';\npackage shop;\nmessage Order {string id = 1;}\nmessage Key {string id = 1;}";
-  private static final String BARE = "format: protobuf, protobuf: {file: order.proto, message: Order}";
+  private static final String ORDER =
+      "syntax = 'proto3';\npackage shop;\nmessage Order {string id = 1;}\nmessage Key {string id = 1;}";
+  private static final String BARE =
+      "format: protobuf, protobuf: {file: order.proto, message: Order}";
 
   @TempDir Path folder;
 
   @Test
   void importsAreFoundBesideTheFileAndFromTheRootOfItsPackages() throws IOException {
-    write("protos/shop/order.proto",
+    write(
+        "protos/shop/order.proto",
         "\uFEFFsyntax = 'proto3';\r\npackage shop; // ours\r\nimport 'line.proto';\r\nimport 'common/city.proto';\r\nimport 'validate.proto';\r\nmessage Order {Line line = 1; City city = 2;}\r\n");
     write("protos/shop/line.proto", "message Line {}");
     write("protos/common/city.proto", "message City {}");
 
-    Pipeline.Source source = read("format: protobuf, protobuf: {file: protos/shop/order.proto, message: shop.Order}").source();
+    Pipeline.Source source =
+        read("format: protobuf, protobuf: {file: protos/shop/order.proto, message: shop.Order}")
+            .source();
 
-    assertThat(source.protobuf().values().file().imports()).containsOnlyKeys("line.proto", "common/city.proto");
+    assertThat(source.protobuf().values().file().imports())
+        .containsOnlyKeys("line.proto", "common/city.proto");
     assertThat(source.registry()).isNull();
   }
 
@@ -38,7 +45,8 @@ class ProtobufFileTest {
   void aKeysMessageMakesTheKeysProtobuf() throws IOException {
     write("order.proto", ORDER);
 
-    Pipeline pipeline = read("format: protobuf, protobuf: {file: order.proto, message: Order, key-message: Key}");
+    Pipeline pipeline =
+        read("format: protobuf, protobuf: {file: order.proto, message: Order, key-message: Key}");
 
     assertThat(pipeline.target().rows().keyFormat()).isEqualTo(RowShape.KeyFormat.PROTOBUF);
     assertThat(pipeline.source().protobuf().keys().message()).isEqualTo("shop.Key");
@@ -75,7 +83,9 @@ class ProtobufFileTest {
     write("order.proto", text.replace("~", "\r\n"));
     write("bad.proto", "\noops");
 
-    assertThatThrownBy(() -> read(BARE)).isInstanceOf(InvalidPipelineException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> read(BARE))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining(message);
   }
 
   @ParameterizedTest
@@ -96,19 +106,23 @@ class ProtobufFileTest {
   void aMistakeInTheOptionsIsExplained(String source, String message) throws IOException {
     write("order.proto", ORDER);
 
-    assertThatThrownBy(() -> read(source)).isInstanceOf(InvalidPipelineException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> read(source))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining(message);
   }
 
   @Test
   void aConditionNeedsAFieldOfTheMessage() throws IOException {
     write("order.proto", ORDER);
 
-    assertThatThrownBy(() -> read(BARE + "}\nwhen: {field: kind, equals: a")).hasMessageContaining("'kind' is no field of shop.Order");
+    assertThatThrownBy(() -> read(BARE + "}\nwhen: {field: kind, equals: a"))
+        .hasMessageContaining("'kind' is no field of shop.Order");
   }
 
   private Pipeline read(String source) throws IOException {
     return PipelineFile.read(
-            write("p.yaml",
+            write(
+                "p.yaml",
                 """
                 name: p
                 job: upsert
@@ -117,7 +131,8 @@ class ProtobufFileTest {
                 event-time: {column: at}
                 upsert: {key: [id]}
                 table: {name: shop.orders}
-                """.formatted(source)),
+                """
+                    .formatted(source)),
             Map.of())
         .pipeline();
   }

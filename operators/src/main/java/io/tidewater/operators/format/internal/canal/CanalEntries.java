@@ -1,28 +1,30 @@
 package io.tidewater.operators.format.internal.canal;
-import java.util.Objects;
-import io.tidewater.operators.format.internal.changelog.LogNumbers;
-import io.tidewater.operators.decode.RecordLimits;
-import java.util.concurrent.TimeUnit;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.changelog.EntryReader;
 import io.tidewater.operators.format.internal.changelog.LogEntry;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import java.util.List;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import io.tidewater.operators.format.internal.changelog.LogNumbers;
+import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Canal's flat messages. Each has the rows of one binlog event, and no position in the log.
  */
 public final class CanalEntries implements EntryReader {
-  private static final Map<String, String> OPS = Map.of("INSERT", "c", "UPDATE", "u", "DELETE", "d", "TRUNCATE", "t");
+  private static final Map<String, String> OPS =
+      Map.of("INSERT", "c", "UPDATE", "u", "DELETE", "d", "TRUNCATE", "t");
 
   private static final Map<String, String> OTHERS =
       Map.of(
@@ -58,12 +60,20 @@ public final class CanalEntries implements EntryReader {
     return new LogEntry(
         op,
         LogEntry.tableOf(envelope.text("database"), envelope.text("table")),
-        new Moment(executedAt, 0, sentAt == 0 ? LogNumbers.sentAt(record, executedAt) : sentAt, LogNumbers.tick(executedAt, batch), batch, List.of(), envelope.text("id")),
+        new Moment(
+            executedAt,
+            0,
+            sentAt == 0 ? LogNumbers.sentAt(record, executedAt) : sentAt,
+            LogNumbers.tick(executedAt, batch),
+            batch,
+            List.of(),
+            envelope.text("id")),
         op.equals("t") ? List.of() : rowsOf(envelope, op));
   }
 
   @Override
-  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record) throws BadValueException {
+  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record)
+      throws BadValueException {
     return EntryReader.namesIn(envelope, "pkNames", parser);
   }
 
@@ -72,7 +82,8 @@ public final class CanalEntries implements EntryReader {
       throw new BadValueException("it is missing or null").at("data");
     }
     List<Member> data = envelope.elementsOf("data", RecordLimits.ROWS, parser);
-    List<Member> old = op.equals("u") ? envelope.elementsOf("old", RecordLimits.ROWS, parser) : List.of();
+    List<Member> old =
+        op.equals("u") ? envelope.elementsOf("old", RecordLimits.ROWS, parser) : List.of();
     if (!old.isEmpty() && old.size() != data.size()) {
       throw new BadValueException("it has another number of rows than data").at("old");
     }

@@ -1,27 +1,29 @@
 package io.tidewater.operators.format.internal.canal;
-import com.fasterxml.jackson.core.JsonToken;
-import java.util.Locale;
-import java.util.Set;
-import java.util.HashMap;
-import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
-import java.util.regex.Matcher;
-import java.io.IOException;
-import java.util.LinkedHashMap;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.decode.SourceFields;
-import java.nio.ByteBuffer;
+
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.values.TypedValue;
-import java.util.regex.Pattern;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.ColumnType.Struct;
-import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.ColumnType.Struct;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Canal's values, which are all text, the types that {@code mysqlType} names. */
 final class MysqlColumns {
@@ -29,11 +31,19 @@ final class MysqlColumns {
   private static final int MAX_KEPT_BYTES = 1 << 20;
   private static final int MAX_COLUMNS = 4096;
   private static final int MAX_PRECISION = 38;
-  private static final Pattern TYPE = Pattern.compile("([a-z]++)(?:\\((\\d{1,2})(?:, ?(\\d{1,2}))?\\))?");
-  private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
+  private static final Pattern TYPE =
+      Pattern.compile("([a-z]++)(?:\\((\\d{1,2})(?:, ?(\\d{1,2}))?\\))?");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(?:0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
 
-  /** The columns of a table; there are none, and no schema, if a record does not name their types. */
-  record Types(Map<String, ColumnType> byName, @Nullable Struct schema, @Nullable SourceFields written, boolean hasBytes) {}
+  /**
+   * The columns of a table; there are none, and no schema, if a record does not name their types.
+   */
+  record Types(
+      Map<String, ColumnType> byName,
+      @Nullable Struct schema,
+      @Nullable SourceFields written,
+      boolean hasBytes) {}
 
   private static final Types UNTYPED = new Types(Map.of(), null, null, false);
 
@@ -88,10 +98,12 @@ final class MysqlColumns {
     return out.build(types.schema, types.written);
   }
 
-  private static TypedValue valueOf(String text, ColumnType type, String name) throws BadValueException {
+  private static TypedValue valueOf(String text, ColumnType type, String name)
+      throws BadValueException {
     if (type == Simple.BINARY) {
       if (text.chars().anyMatch(character -> character > 0xFF)) {
-        throw new BadValueException("expected bytes, each as a character of ISO 8859-1").at(PayloadParser.printable(name));
+        throw new BadValueException("expected bytes, each as a character of ISO 8859-1")
+            .at(PayloadParser.printable(name));
       }
       return new TypedValue.BytesValue(text.getBytes(ISO_8859_1));
     }
@@ -100,20 +112,29 @@ final class MysqlColumns {
       return TypedValue.Literal.string(text);
     }
     boolean isWhole = number.group(1) == null && number.group(2) == null;
-    return new TypedValue.Literal(isWhole ? JsonToken.VALUE_NUMBER_INT : JsonToken.VALUE_NUMBER_FLOAT, text);
+    return new TypedValue.Literal(
+        isWhole ? JsonToken.VALUE_NUMBER_INT : JsonToken.VALUE_NUMBER_FLOAT, text);
   }
 
   private static Types typesOf(ObjectFields named) throws BadValueException {
     if (named.members().isEmpty()) {
       return UNTYPED;
     } else if (named.members().size() > MAX_COLUMNS) {
-      throw new BadValueException("it has more than " + MAX_COLUMNS + " columns, which is the limit").at("mysqlType");
+      throw new BadValueException(
+              "it has more than " + MAX_COLUMNS + " columns, which is the limit")
+          .at("mysqlType");
     }
     Map<String, ColumnType> byName = new LinkedHashMap<>();
-    named.members().keySet().forEach(name -> byName.put(name, typeOf(named.text(name).toLowerCase(Locale.ROOT))));
+    named
+        .members()
+        .keySet()
+        .forEach(name -> byName.put(name, typeOf(named.text(name).toLowerCase(Locale.ROOT))));
     return new Types(
         byName,
-        new Struct(byName.entrySet().stream().map(each -> new ColumnType.Field(each.getKey(), each.getValue())).toList()),
+        new Struct(
+            byName.entrySet().stream()
+                .map(each -> new ColumnType.Field(each.getKey(), each.getValue()))
+                .toList()),
         new SourceFields(byName.keySet(), Set.of(), true),
         byName.containsValue(Simple.BINARY));
   }
@@ -146,6 +167,7 @@ final class MysqlColumns {
       return new ColumnType.Decimal(MAX_PRECISION, 18);
     }
     int precision = Math.max(1, Math.min(MAX_PRECISION, Integer.parseInt(digits)));
-    return new ColumnType.Decimal(precision, afterPoint == null ? 0 : Math.min(precision, Integer.parseInt(afterPoint)));
+    return new ColumnType.Decimal(
+        precision, afterPoint == null ? 0 : Math.min(precision, Integer.parseInt(afterPoint)));
   }
 }

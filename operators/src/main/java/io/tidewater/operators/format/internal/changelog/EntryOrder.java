@@ -1,27 +1,35 @@
 package io.tidewater.operators.format.internal.changelog;
+
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.Iterator;
-import java.util.function.LongSupplier;
-import java.util.List;
-import io.tidewater.operators.decode.PartitionMemory;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.ChangeLog;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
 
 /**
  * What the records of one Kafka partition have shown of their order.
  *
  * <p>A tool sends changes in the database's order, and after a restart sends a stretch again, up to
- * its end. So Kafka's order is right in the end, and where it is unclear whether a record is new, it
- * counts as new. Without a position in the log, a record's clock is raised to the highest before it.
- * The clock then decides only between partitions, and the offset within one.
+ * its end. So Kafka's order is right in the end, and where it is unclear whether a record is new,
+ * it counts as new. Without a position in the log, a record's clock is raised to the highest before
+ * it. The clock then decides only between partitions, and the offset within one.
  *
  * @param clock with {@code tick}, the highest so far
  * @param count that of the latest record; 0 if its clock was not the highest
  * @param latestCommit the highest commit time so far
  */
-record EntryOrder(ChangeLog.Tool tool, TrailGeneration trail, long clock, long tick, long count, long latestCommit, RecentRecords recent)
+record EntryOrder(
+    ChangeLog.Tool tool,
+    TrailGeneration trail,
+    long clock,
+    long tick,
+    long count,
+    long latestCommit,
+    RecentRecords recent)
     implements PartitionMemory.Content {
   private static final String VERSION = "e1";
 
@@ -35,7 +43,8 @@ record EntryOrder(ChangeLog.Tool tool, TrailGeneration trail, long clock, long t
       return beginning(tool, 0);
     }
     String[] parts = text.split(",", -1);
-    long generation = parts[0].isEmpty() ? 0 : Long.parseLong(parts[0].split("\\.", -1)[0].substring(1));
+    long generation =
+        parts[0].isEmpty() ? 0 : Long.parseLong(parts[0].split("\\.", -1)[0].substring(1));
     if (parts[1].startsWith("e") && !parts[1].equals(VERSION)) {
       throw new IllegalStateException(
           "The order of a change log is stored in format version %s, and this release reads only %s"
@@ -47,12 +56,24 @@ record EntryOrder(ChangeLog.Tool tool, TrailGeneration trail, long clock, long t
     LongSupplier number = () -> Long.parseLong(in.next());
     return new EntryOrder(
         tool,
-        new TrailGeneration(generation, number.getAsLong(), number.getAsLong(), number.getAsLong(), number.getAsLong(), number.getAsLong() != 0),
+        new TrailGeneration(
+            generation,
+            number.getAsLong(),
+            number.getAsLong(),
+            number.getAsLong(),
+            number.getAsLong(),
+            number.getAsLong() != 0),
         number.getAsLong(),
         number.getAsLong(),
         number.getAsLong(),
-number.getAsLong(),
- new RecentRecords(number.getAsLong(), number.getAsLong(), number.getAsLong(), number.getAsLong(), (int) number.getAsLong(), RecentRecords.parse(in.next())));
+        number.getAsLong(),
+        new RecentRecords(
+            number.getAsLong(),
+            number.getAsLong(),
+            number.getAsLong(),
+            number.getAsLong(),
+            (int) number.getAsLong(),
+            RecentRecords.parse(in.next())));
   }
 
   private static EntryOrder beginning(ChangeLog.Tool tool, long generation) {
@@ -63,10 +84,24 @@ number.getAsLong(),
   @Override
   public String text() {
     return Stream.of(
-            LogNumbers.spell(trail.number(), trail.highest()), VERSION, tool.name(),
-            trail.first(), trail.since(), trail.highest(), trail.until(), trail.hasChangedRows() ? 1 : 0,
-            clock, tick, count, latestCommit,
-            recent.nextOffset(), recent.latestTime(), recent.halfwayTime(), recent.unknownUpTo(), recent.batch(), recent.spelt())
+            LogNumbers.spell(trail.number(), trail.highest()),
+            VERSION,
+            tool.name(),
+            trail.first(),
+            trail.since(),
+            trail.highest(),
+            trail.until(),
+            trail.hasChangedRows() ? 1 : 0,
+            clock,
+            tick,
+            count,
+            latestCommit,
+            recent.nextOffset(),
+            recent.latestTime(),
+            recent.halfwayTime(),
+            recent.unknownUpTo(),
+            recent.batch(),
+            recent.spelt())
         .map(String::valueOf)
         .collect(Collectors.joining(","));
   }
@@ -76,17 +111,25 @@ number.getAsLong(),
     long number = trail.numberBeside(foremost.trail, moment);
     return number == trail.number()
         ? this
-        : new EntryOrder(tool, TrailGeneration.empty(number), clock, tick, count, latestCommit, recent);
+        : new EntryOrder(
+            tool, TrailGeneration.empty(number), clock, tick, count, latestCommit, recent);
   }
 
-  /** Whether a record is a copy. A clock that was set back, or a restart, lowers only one of the two. */
+  /**
+   * Whether a record is a copy. A clock that was set back, or a restart, lowers only one of the
+   * two.
+   */
   boolean hasPassed(Moment moment) {
-    return moment.count() != 0 && moment.count() < count && moment.clock() < clock && moment.committedAt() <= latestCommit;
+    return moment.count() != 0
+        && moment.count() < count
+        && moment.clock() < clock
+        && moment.committedAt() <= latestCommit;
   }
 
   /** It keeps its own clock, and so loses to the changes after it. */
   String positionOfCopy(Moment moment, KafkaRecord record) {
-    return LogNumbers.spell(trail.number(), 0, moment.clock(), moment.tick(), epochOf(record), record.offset());
+    return LogNumbers.spell(
+        trail.number(), 0, moment.clock(), moment.tick(), epochOf(record), record.offset());
   }
 
   /** After a record that it has had. */
@@ -101,10 +144,13 @@ number.getAsLong(),
     boolean isLater = own > clock || (own == clock && moment.tick() > tick);
     return new EntryOrder(
         tool,
-        moment.trail() == 0 ? trail : trail.after(moment.trail(), Math.min(moment.committedAt(), limit), !entry.op().equals("c")),
+        moment.trail() == 0
+            ? trail
+            : trail.after(
+                moment.trail(), Math.min(moment.committedAt(), limit), !entry.op().equals("c")),
         isLater ? own : clock,
         isLater ? moment.tick() : tick,
- own < clock ? 0 : moment.count(),
+        own < clock ? 0 : moment.count(),
         moment.committedAt() > limit ? latestCommit : Math.max(latestCommit, moment.committedAt()),
         recent.after(record, moment));
   }

@@ -1,21 +1,24 @@
 package io.tidewater.operators.format.internal.changelog;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
+
+import io.tidewater.operators.decode.ChangeLog;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.ChangeLog;
-import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
 import java.util.stream.LongStream;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each entry its position, from its partition's memory. Tables store these, so their spelling
  * must not change. An instance serves one thread.
  */
 final class EntryPositions {
-  /** A time that is further ahead of its record's timestamp must not hold up the partition's clock. */
+  /**
+   * A time that is further ahead of its record's timestamp must not hold up the partition's clock.
+   */
   private static final long MAX_LEAD_MILLIS = 60_000;
 
   private record Partition(String topic, int number) {}
@@ -58,7 +61,12 @@ final class EntryPositions {
     return step(entry, record, before, isResent, memory::followWith);
   }
 
-  private @Nullable Origin step(LogEntry entry, KafkaRecord record, EntryOrder before, boolean isResent, Consumer<EntryOrder> keeper) {
+  private @Nullable Origin step(
+      LogEntry entry,
+      KafkaRecord record,
+      EntryOrder before,
+      boolean isResent,
+      Consumer<EntryOrder> keeper) {
     if (isResent) {
       keeper.accept(before.passing(record));
       return null;
@@ -70,7 +78,8 @@ final class EntryPositions {
     }
     EntryOrder after = before.after(entry, record, limitOf(record));
     keeper.accept(after);
-    // A binlog has the time at which a statement began, so one that waited for a lock seems earlier.
+    // A binlog has the time at which a statement began, so one that waited for a lock seems
+    // earlier.
     boolean keepsTime = !isHistory || moment.trail() != 0;
     return originOf(
         entry,
@@ -85,10 +94,18 @@ final class EntryPositions {
   private @Nullable Origin alone(LogEntry entry, KafkaRecord record, TrailGeneration live) {
     Moment moment = entry.moment();
     if (moment.trail() != 0 && live.first() != 0 && moment.committedAt() >= live.since()) {
-      return originOf(entry, EntryOrder.positionAt(live.number(), moment.trail(), record), moment.committedAt());
+      return originOf(
+          entry,
+          EntryOrder.positionAt(live.number(), moment.trail(), record),
+          moment.committedAt());
     }
-    
-    return step(new LogEntry(entry.op(), entry.table(), moment.withoutTrail(), entry.rows()), record, ownOrder(record), false, keeperOf(record));
+
+    return step(
+        new LogEntry(entry.op(), entry.table(), moment.withoutTrail(), entry.rows()),
+        record,
+        ownOrder(record),
+        false,
+        keeperOf(record));
   }
 
   private Consumer<EntryOrder> keeperOf(KafkaRecord record) {
@@ -98,13 +115,17 @@ final class EntryPositions {
   /** Where every change is kept, it must get the same position each time that it is sent. */
   private static String fixedPosition(Moment moment) {
     return LogNumbers.spell(
-        LongStream.concat(LongStream.of(0, moment.trail(), moment.committedAt()), moment.serial().stream().mapToLong(Long::longValue))
+        LongStream.concat(
+                LongStream.of(0, moment.trail(), moment.committedAt()),
+                moment.serial().stream().mapToLong(Long::longValue))
             .toArray());
   }
 
   private static long limitOf(KafkaRecord record) {
     long sentAt = LogNumbers.sentAt(record, 0);
-    return sentAt == 0 || sentAt > Long.MAX_VALUE - MAX_LEAD_MILLIS ? Long.MAX_VALUE : sentAt + MAX_LEAD_MILLIS;
+    return sentAt == 0 || sentAt > Long.MAX_VALUE - MAX_LEAD_MILLIS
+        ? Long.MAX_VALUE
+        : sentAt + MAX_LEAD_MILLIS;
   }
 
   private static Origin originOf(LogEntry entry, String position, long time) {
@@ -113,7 +134,9 @@ final class EntryPositions {
 
   private EntryOrder ownOrder(KafkaRecord record) {
     EntryOrder last = own.get(new Partition(record.topic(), record.partition()));
-    return last != null && record.offset() >= last.recent().nextOffset() ? last : EntryOrder.read("", log.tool());
+    return last != null && record.offset() >= last.recent().nextOffset()
+        ? last
+        : EntryOrder.read("", log.tool());
   }
 
   private static boolean isBlank(PartitionMemory memory) {
@@ -121,7 +144,9 @@ final class EntryPositions {
   }
 
   private EntryOrder orderIn(PartitionMemory memory) {
-    return memory.known() instanceof EntryOrder order ? order : EntryOrder.read(memory.known().text(), log.tool());
+    return memory.known() instanceof EntryOrder order
+        ? order
+        : EntryOrder.read(memory.known().text(), log.tool());
   }
 
   private EntryOrder foremostIn(PartitionMemory memory) {

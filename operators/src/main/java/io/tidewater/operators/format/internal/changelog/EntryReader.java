@@ -1,11 +1,12 @@
 package io.tidewater.operators.format.internal.changelog;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Knows the records of one tool. An instance serves one thread. */
 public interface EntryReader {
@@ -23,7 +24,8 @@ public interface EntryReader {
   List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record) throws BadValueException;
 
   /** The texts in a field that lists the columns of a key. */
-  static List<String> namesIn(ObjectFields envelope, String field, PayloadParser parser) throws BadValueException {
+  static List<String> namesIn(ObjectFields envelope, String field, PayloadParser parser)
+      throws BadValueException {
     int maxColumns = 1000;
     return envelope.elementsOf(field, maxColumns, parser).stream()
         .map(name -> Objects.requireNonNullElse(name.text(), ""))

@@ -1,22 +1,23 @@
 package io.tidewater.operators.format.internal.changelog;
-import java.util.Locale;
-import java.util.Set;
-import java.util.Objects;
-import java.util.HashMap;
-import io.tidewater.operators.decode.SourceFields;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import java.util.ArrayList;
-import java.util.Map;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.format.internal.envelope.RecordContent;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
-import java.util.List;
+import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Makes an entry's rows into writes and deletes. A change of key gives one of each. */
 final class EntryRows {
@@ -47,7 +48,8 @@ final class EntryRows {
     return all.size() == 1 ? all.get(0) : new RecordContent.Several(all);
   }
 
-  private List<RecordContent> changesOf(ChangedRow row, String op, Origin origin) throws BadValueException {
+  private List<RecordContent> changesOf(ChangedRow row, String op, Origin origin)
+      throws BadValueException {
     if (op.equals("d")) {
       requireKey(row.values());
       return List.of(new RecordContent.Delete(at(origin, op, 2 * row.index()), row.values()));
@@ -79,7 +81,8 @@ final class EntryRows {
         ObjectFields.of(row.values(), parser).members().keySet().stream()
             .map(name -> name.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
-    return new RecordContent.Update(origin, row.values().withSchema(row.values().schema(), SourceFields.UNKNOWN), carried);
+    return new RecordContent.Update(
+        origin, row.values().withSchema(row.values().schema(), SourceFields.UNKNOWN), carried);
   }
 
   /** The old values of those key fields that have changed. */
@@ -102,7 +105,9 @@ final class EntryRows {
     return former;
   }
 
-  /** These tools' Kafka keys do not name their fields, so one might be taken for the wrong column. */
+  /**
+   * These tools' Kafka keys do not name their fields, so one might be taken for the wrong column.
+   */
   private void requireKey(Payload deleted) throws BadValueException {
     ObjectFields values = key.isEmpty() ? ObjectFields.NONE : ObjectFields.of(deleted, parser);
     for (String field : key) {
@@ -121,7 +126,10 @@ final class EntryRows {
     for (String field : key) {
       Member value = values.find(field);
       // A row without its key must not replace another, but go on to be refused.
-      parts.add(value == null || value.isNull() ? new Object() : value.text() == null ? value.payload().toJson() : value.text());
+      parts.add(
+          value == null || value.isNull()
+              ? new Object()
+              : value.text() == null ? value.payload().toJson() : value.text());
     }
     return parts;
   }
@@ -132,6 +140,11 @@ final class EntryRows {
 
   private static Origin at(Origin entry, String op, int step) {
     return new Origin(
-        op, entry.position() + "." + LogNumbers.spell(step), entry.committedAt(), entry.isSnapshot(), entry.table(), entry.log());
+        op,
+        entry.position() + "." + LogNumbers.spell(step),
+        entry.committedAt(),
+        entry.isSnapshot(),
+        entry.table(),
+        entry.log());
   }
 }

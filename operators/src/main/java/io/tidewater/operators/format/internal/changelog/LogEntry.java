@@ -1,8 +1,9 @@
 package io.tidewater.operators.format.internal.changelog;
+
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
 import io.tidewater.operators.format.internal.values.ObjectFields;
 import java.util.List;
-import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
-import io.tidewater.operators.decode.Payload;
 
 /**
  * What one record of a tool's change log says.
@@ -24,7 +25,14 @@ public record LogEntry(String op, String table, Moment moment, List<ChangedRow> 
    * @param serial what else tells it from other changes, and is the same when it is sent again
    * @param batch records that are sent together have the same, and only those may be equal
    */
-  public record Moment(long committedAt, long trail, long clock, long tick, long count, List<Long> serial, String batch) {
+  public record Moment(
+      long committedAt,
+      long trail,
+      long clock,
+      long tick,
+      long count,
+      List<Long> serial,
+      String batch) {
     Moment withoutTrail() {
       return new Moment(committedAt, 0, clock, tick, count, serial, batch);
     }

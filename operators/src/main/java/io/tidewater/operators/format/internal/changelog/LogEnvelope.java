@@ -1,17 +1,20 @@
 package io.tidewater.operators.format.internal.changelog;
-import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.format.internal.envelope.RecordContent;
+
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
+import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Takes changes out of the records of a tool other than Debezium. An instance serves one thread. */
+/**
+ * Takes changes out of the records of a tool other than Debezium. An instance serves one thread.
+ */
 public final class LogEnvelope implements EnvelopeReader {
   private static final RecordContent RESENT = new RecordContent.Other("resent");
 
@@ -36,7 +39,8 @@ public final class LogEnvelope implements EnvelopeReader {
   @Override
   public RecordContent read(@Nullable Payload value, KafkaRecord record) throws BadValueException {
     if (value == null) {
-      throw new BadValueException("the value is null, so it does not say which row changed, or when");
+      throw new BadValueException(
+          "the value is null, so it does not say which row changed, or when");
     }
     last = ObjectFields.of(value, parser);
     String other = entries.otherKindOf(last);

@@ -1,15 +1,16 @@
 package io.tidewater.operators.format.internal.changelog;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.ChronoField;
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDateTime;
-import java.time.DateTimeException;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.values.ObjectFields;
-import java.util.concurrent.TimeUnit;
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.concurrent.TimeUnit;
 
 /** Reads the times and numbers of an envelope. No reason quotes a value. */
 public final class LogNumbers {
@@ -18,7 +19,8 @@ public final class LogNumbers {
   private LogNumbers() {}
 
   /** A field that counts these units since 1970, in epoch milliseconds. */
-  public static long epochMillis(ObjectFields fields, String name, TimeUnit unit) throws BadValueException {
+  public static long epochMillis(ObjectFields fields, String name, TimeUnit unit)
+      throws BadValueException {
     long millis = unit.toMillis(orZero(fields, name));
     if (millis <= 0 || millis >= END.toEpochMilli()) {
       throw new BadValueException("it is missing, or not an epoch time from 1970 to 9999").at(name);
@@ -27,7 +29,8 @@ public final class LogNumbers {
   }
 
   /** A field with a date and a time, which are in the zone unless they have an offset. */
-  public static Instant instant(ObjectFields fields, String name, ZoneId zone) throws BadValueException {
+  public static Instant instant(ObjectFields fields, String name, ZoneId zone)
+      throws BadValueException {
     try {
       TemporalAccessor time =
           DateTimeFormatter.ISO_DATE_TIME.parse(fields.text(name).replace(' ', 'T'));
@@ -41,7 +44,9 @@ public final class LogNumbers {
     } catch (DateTimeException e) {
       // Its message quotes the text.
     }
-    throw new BadValueException("it is missing, or not a time from 1970 to 9999 like 2026-03-02 09:47:00.000000").at(name);
+    throw new BadValueException(
+            "it is missing, or not a time from 1970 to 9999 like 2026-03-02 09:47:00.000000")
+        .at(name);
   }
 
   /** A field's whole number; 0 if it is absent, negative or no such number. */
@@ -54,7 +59,9 @@ public final class LogNumbers {
     }
   }
 
-  /** Kafka's timestamp, or else this time. A backfill's record, whose epoch is negative, has none. */
+  /**
+   * Kafka's timestamp, or else this time. A backfill's record, whose epoch is negative, has none.
+   */
   public static long sentAt(KafkaRecord record, long otherwise) {
     return record.epoch() < 0 || record.timestamp() <= 0 ? otherwise : record.timestamp();
   }
@@ -70,7 +77,9 @@ public final class LogNumbers {
     StringBuilder text = new StringBuilder(64);
     for (long number : numbers) {
       String digits = Long.toString(number);
-      text.append(text.isEmpty() ? "" : ".").append((char) ('a' + digits.length() - 1)).append(digits);
+      text.append(text.isEmpty() ? "" : ".")
+          .append((char) ('a' + digits.length() - 1))
+          .append(digits);
     }
     return text.toString();
   }

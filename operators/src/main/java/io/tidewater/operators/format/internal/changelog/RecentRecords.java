@@ -1,13 +1,14 @@
 package io.tidewater.operators.format.internal.changelog;
-import org.apache.kafka.common.utils.Utils;
-import java.util.Objects;
-import java.nio.ByteBuffer;
-import java.util.Base64;
-import java.util.Arrays;
-import java.nio.LongBuffer;
-import java.util.zip.CRC32C;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * The hashes of a partition's last records, by which a short stretch that is sent again is known.
@@ -21,7 +22,13 @@ import io.tidewater.operators.decode.KafkaRecord;
  * @param hashes the oldest first; never changed
  */
 @SuppressWarnings("ArrayRecordComponent") // It is copied for every record.
-record RecentRecords(long nextOffset, long latestTime, long halfwayTime, long unknownUpTo, int batch, long[] hashes) {
+record RecentRecords(
+    long nextOffset,
+    long latestTime,
+    long halfwayTime,
+    long unknownUpTo,
+    int batch,
+    long[] hashes) {
   static final RecentRecords NONE = new RecentRecords(0, 0, 0, -1, 0, new long[0]);
 
   private static final int HALF = 16;
@@ -36,7 +43,8 @@ record RecentRecords(long nextOffset, long latestTime, long halfwayTime, long un
   }
 
   RecentRecords passing(KafkaRecord record) {
-    return new RecentRecords(record.offset() + 1, latestTime, halfwayTime, unknownAt(record, latestTime), batch, hashes);
+    return new RecentRecords(
+        record.offset() + 1, latestTime, halfwayTime, unknownAt(record, latestTime), batch, hashes);
   }
 
   RecentRecords after(KafkaRecord record, Moment moment) {

@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.changelog;
+
 import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
 
 /**
@@ -11,24 +12,31 @@ import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
  * @param until the highest commit time
  * @param hasChangedRows whether it has had more than inserts, which an initial load has not
  */
-record TrailGeneration(long number, long first, long since, long highest, long until, boolean hasChangedRows) {
+record TrailGeneration(
+    long number, long first, long since, long highest, long until, boolean hasChangedRows) {
   static TrailGeneration empty(long number) {
     return new TrailGeneration(number, 0, 0, 0, 0, false);
   }
 
   TrailGeneration after(long position, long time, boolean changesRow) {
     if (first != 0 && position >= highest) {
-      // If it is older than the generation, it is an earlier trail's, and this one's must come again.
+      // If it is older than the generation, it is an earlier trail's, and this one's must come
+      // again.
       long latest = time < since ? time : Math.max(until, time);
-      return new TrailGeneration(number, first, since, position, latest, hasChangedRows || changesRow);
+      return new TrailGeneration(
+          number, first, since, position, latest, hasChangedRows || changesRow);
     }
-    boolean isSentAgain = position >= first && time >= since && time <= until && (hasChangedRows || !changesRow);
+    boolean isSentAgain =
+        position >= first && time >= since && time <= until && (hasChangedRows || !changesRow);
     return first != 0 && isSentAgain
         ? this
-        : new TrailGeneration(first == 0 ? number : number + 1, position, time, position, time, changesRow);
+        : new TrailGeneration(
+            first == 0 ? number : number + 1, position, time, position, time, changesRow);
   }
 
-  /** The generation for a record, given that of another partition, which its key may have been in. */
+  /**
+   * The generation for a record, given that of another partition, which its key may have been in.
+   */
   long numberBeside(TrailGeneration other, Moment moment) {
     if (first == 0 && moment.trail() != 0 && other.first != 0) {
       boolean isOfNext = moment.trail() < other.first && moment.committedAt() > other.until;

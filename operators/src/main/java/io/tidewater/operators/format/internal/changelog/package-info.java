@@ -1,4 +1,7 @@
-/** What the change logs of Canal, Maxwell, GoldenGate and DMS share: their order, and changes of key. */
+/**
+ * What the change logs of Canal, Maxwell, GoldenGate and DMS share: their order, and changes of
+ * key.
+ */
 @NullMarked
 package io.tidewater.operators.format.internal.changelog;
 

@@ -1,13 +1,14 @@
 package io.tidewater.operators.format.internal.connect;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import java.io.IOException;
+
 import com.fasterxml.jackson.core.JsonToken;
-import io.tidewater.operators.format.internal.values.ValueCursor;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import java.io.IOException;
 
 /** Demands Connect's wrapper of every value, and takes a null payload for a tombstone. */
 public final class ConnectRowsReader implements Encoding.Reader {

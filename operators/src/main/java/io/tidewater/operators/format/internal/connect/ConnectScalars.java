@@ -52,7 +52,8 @@ public final class ConnectScalars {
   }
 
   /** The same for a type that another kind of schema has described. */
-  public static TypedValue read(String stored, ColumnType physical, LogicalType logical, JsonCursor in)
+  public static TypedValue read(
+      String stored, ColumnType physical, LogicalType logical, JsonCursor in)
       throws IOException, BadValueException {
     return read(new Scalar(stored, physical, logical), in);
   }

@@ -1,27 +1,27 @@
 package io.tidewater.operators.format.internal.debezium;
-import io.tidewater.operators.format.internal.connect.ConnectJsonReader;
-import io.tidewater.operators.format.internal.mongodb.DocumentChange;
-import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
-import java.util.Set;
-import io.tidewater.operators.decode.Encoding;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.connect.ConnectJsonReader;
 import io.tidewater.operators.format.internal.debezium.EnvelopeFields.Image;
 import io.tidewater.operators.format.internal.debezium.PartitionOrder.Effect;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import io.tidewater.operators.format.internal.mongodb.DocumentChange;
+import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes changes out of Debezium's envelopes. An instance serves one thread. */
@@ -88,7 +88,9 @@ public final class DebeziumEnvelope implements EnvelopeReader {
   public RecordContent read(@Nullable Payload value, KafkaRecord record)
       throws BadValueException, UnavailableException {
     RecordContent content = read(value, record, recall(record));
-    if (!isOfMongoDb || !(content instanceof RecordContent.Delete delete) || delete.before() != null) {
+    if (!isOfMongoDb
+        || !(content instanceof RecordContent.Delete delete)
+        || delete.before() != null) {
       return content;
     }
     Payload document = documentKeys.documentOf(record);
@@ -185,7 +187,8 @@ public final class DebeziumEnvelope implements EnvelopeReader {
     if (isOfMongoDb && op.equals("d")) {
       return new RecordContent.Delete(origin(op, envelope, order), documents.before(value));
     } else if (isOfMongoDb && WRITES.contains(op)) {
-      return new RecordContent.Write(origin(op, envelope, order), documents.after(value), List.of());
+      return new RecordContent.Write(
+          origin(op, envelope, order), documents.after(value), List.of());
     } else if (envelope.misfit != null) {
       throw envelope.misfit;
     }

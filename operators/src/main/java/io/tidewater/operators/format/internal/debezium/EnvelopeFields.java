@@ -95,7 +95,8 @@ final class EnvelopeFields {
     if (cursor.isAt(JsonToken.START_OBJECT)) {
       return true;
     }
-    misfit = new BadValueException(name + ": " + PayloadParser.expected("an object", cursor).reason());
+    misfit =
+        new BadValueException(name + ": " + PayloadParser.expected("an object", cursor).reason());
     return false;
   }
 

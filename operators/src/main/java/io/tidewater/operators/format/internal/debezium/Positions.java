@@ -1,7 +1,7 @@
 package io.tidewater.operators.format.internal.debezium;
-import io.tidewater.operators.decode.Decoded;
 
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Decoded;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;

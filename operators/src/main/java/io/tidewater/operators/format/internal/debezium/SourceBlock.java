@@ -24,9 +24,9 @@ final class SourceBlock {
           "db",
           "schema",
           "table",
-"collection",
-"ord",
- "server_id",
+          "collection",
+          "ord",
+          "server_id",
           "gtid",
           "snapshot",
           "ts_ms",
@@ -83,7 +83,8 @@ final class SourceBlock {
   /** The database, schema and name of the table, as far as they are given, joined by dots. */
   String table() {
     StringJoiner name = new StringJoiner(".");
-    for (String part : List.of(text("db"), text("schema"), text(isOfMongoDb() ? "collection" : "table"))) {
+    for (String part :
+        List.of(text("db"), text("schema"), text(isOfMongoDb() ? "collection" : "table"))) {
       if (!part.isEmpty()) {
         name.add(part);
       }

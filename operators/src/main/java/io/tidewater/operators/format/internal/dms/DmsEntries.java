@@ -1,27 +1,28 @@
 package io.tidewater.operators.format.internal.dms;
-import io.tidewater.operators.decode.SourceFields;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.format.internal.changelog.EntryReader;
-import java.util.Set;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.values.ObjectFields;
+
 import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.changelog.EntryReader;
+import io.tidewater.operators.format.internal.changelog.LogEntry;
+import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import io.tidewater.operators.format.internal.changelog.LogNumbers;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.time.ZoneOffset;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.format.internal.changelog.LogEntry;
-import java.time.Instant;
-import java.util.HashMap;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import java.time.temporal.ChronoField;
-import io.tidewater.operators.format.internal.changelog.LogNumbers;
-import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
-import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
-import io.tidewater.operators.format.internal.values.ObjectFields.Member;
 
 /**
  * Reads the records of AWS DMS. By default they leave out null and empty values. A full load and
@@ -29,7 +30,8 @@ import io.tidewater.operators.format.internal.values.ObjectFields.Member;
  * made them gives their order.
  */
 public final class DmsEntries implements EntryReader {
-  private static final Map<String, String> OPS = Map.of("load", "r", "insert", "c", "update", "u", "delete", "d", "truncate-table", "t");
+  private static final Map<String, String> OPS =
+      Map.of("load", "r", "insert", "c", "update", "u", "delete", "d", "truncate-table", "t");
 
   /** Any other object is the before image, whose name is the task's choice. */
   private static final Set<String> PARTS = Set.of("data", "metadata", "control");
@@ -73,7 +75,9 @@ public final class DmsEntries implements EntryReader {
     try {
       Instant madeAt = LogNumbers.instant(metadata, "timestamp", ZoneOffset.UTC);
       Instant committedAt =
-          metadata.has("commit-timestamp") ? LogNumbers.instant(metadata, "commit-timestamp", ZoneOffset.UTC) : madeAt;
+          metadata.has("commit-timestamp")
+              ? LogNumbers.instant(metadata, "commit-timestamp", ZoneOffset.UTC)
+              : madeAt;
       return new Moment(
           committedAt.toEpochMilli(),
           0,
@@ -96,7 +100,10 @@ public final class DmsEntries implements EntryReader {
       throw new BadValueException("it is missing or null").at("data");
     }
     return new ChangedRow(
-        0, data.withSchema(null, SourceFields.UNKNOWN), op.equals("u") ? oldValues(envelope) : ObjectFields.NONE, Extent.WHOLE);
+        0,
+        data.withSchema(null, SourceFields.UNKNOWN),
+        op.equals("u") ? oldValues(envelope) : ObjectFields.NONE,
+        Extent.WHOLE);
   }
 
   private ObjectFields oldValues(ObjectFields envelope) throws BadValueException {
@@ -106,12 +113,15 @@ public final class DmsEntries implements EntryReader {
       }
     }
     Map<String, Member> old = new HashMap<>();
-    envelope.fieldsOf("data", parser).members().forEach(
-        (name, value) -> {
-          if (name.startsWith(OLD_COLUMN)) {
-            old.put(name.substring(OLD_COLUMN.length()), value);
-          }
-        });
+    envelope
+        .fieldsOf("data", parser)
+        .members()
+        .forEach(
+            (name, value) -> {
+              if (name.startsWith(OLD_COLUMN)) {
+                old.put(name.substring(OLD_COLUMN.length()), value);
+              }
+            });
     return ObjectFields.NONE.with(old);
   }
 }

@@ -1,9 +1,10 @@
 package io.tidewater.operators.format.internal.envelope;
+
+import io.tidewater.operators.decode.ChangeLog;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.ChangeLog;
-import java.util.Set;
-import java.util.List;
 
 /**
  * Where a tool's envelope has its parts, for code that looks at records without decoding them.
@@ -14,7 +15,12 @@ import java.util.List;
  * @param echoes the paths of fields that may repeat a row's values, and that no row needs
  * @param names the fields that are the same in all changes of a row, with the table's name first
  */
-public record EnvelopeLayout(List<Set<String>> marks, String after, @Nullable String before, List<List<String>> echoes, List<List<String>> names) {
+public record EnvelopeLayout(
+    List<Set<String>> marks,
+    String after,
+    @Nullable String before,
+    List<List<String>> echoes,
+    List<List<String>> names) {
 
   private static final EnvelopeLayout DEBEZIUM =
       new EnvelopeLayout(
@@ -22,18 +28,37 @@ public record EnvelopeLayout(List<Set<String>> marks, String after, @Nullable St
           "after",
           "before",
           paths("source.query", "updateDescription", "patch", "filter"),
-          paths("source.table", "source.schema", "source.db", "source.name", "source.keyspace", "source.collection"));
+          paths(
+              "source.table",
+              "source.schema",
+              "source.db",
+              "source.name",
+              "source.keyspace",
+              "source.collection"));
 
   private static final EnvelopeLayout CANAL =
-      new EnvelopeLayout(List.of(Set.of("type", "es", "data")), "data", "old", paths("sql"), paths("table", "database"));
+      new EnvelopeLayout(
+          List.of(Set.of("type", "es", "data")),
+          "data",
+          "old",
+          paths("sql"),
+          paths("table", "database"));
 
   private static final EnvelopeLayout MAXWELL =
       new EnvelopeLayout(
-          List.of(Set.of("type", "ts", "database", "data")), "data", "old", paths("query", "primary_key"), paths("table", "database"));
+          List.of(Set.of("type", "ts", "database", "data")),
+          "data",
+          "old",
+          paths("query", "primary_key"),
+          paths("table", "database"));
 
   private static final EnvelopeLayout OGG =
       new EnvelopeLayout(
-          List.of(Set.of("op_type", "after"), Set.of("op_type", "before")), "after", "before", paths("tokens"), paths("table"));
+          List.of(Set.of("op_type", "after"), Set.of("op_type", "before")),
+          "after",
+          "before",
+          paths("tokens"),
+          paths("table"));
 
   private static final EnvelopeLayout DMS =
       new EnvelopeLayout(
@@ -63,7 +88,10 @@ public record EnvelopeLayout(List<Set<String>> marks, String after, @Nullable St
   public List<String> beforeAmong(Set<String> fields) {
     return before != null
         ? List.of(before)
-        : fields.stream().filter(field -> marks.stream().noneMatch(mark -> mark.contains(field))).sorted().toList();
+        : fields.stream()
+            .filter(field -> marks.stream().noneMatch(mark -> mark.contains(field)))
+            .sorted()
+            .toList();
   }
 
   private static List<List<String>> paths(String... dotted) {

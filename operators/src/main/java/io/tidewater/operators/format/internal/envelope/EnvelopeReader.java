@@ -1,12 +1,12 @@
 package io.tidewater.operators.format.internal.envelope;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import java.util.List;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public interface EnvelopeReader {
   /** For records whose value is the row itself. */
-  EnvelopeReader NONE = (value, record) -> new RecordContent.Plain(JsonPayload.NO_VALUE.equals(value) ? null : value);
+  EnvelopeReader NONE =
+      (value, record) -> new RecordContent.Plain(JsonPayload.NO_VALUE.equals(value) ? null : value);
 
   /**
    * Reads the next value of a partition, which is null if the Kafka value is.

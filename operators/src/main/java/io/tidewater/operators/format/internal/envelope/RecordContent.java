@@ -1,12 +1,12 @@
 package io.tidewater.operators.format.internal.envelope;
-import java.util.Locale;
-import io.tidewater.operators.decode.RecordPart;
-import io.tidewater.operators.decode.Column;
-import java.util.Set;
 
+import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordPart;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -165,7 +165,10 @@ final class ColumnBindings {
       List<Column> own = shape.columnsAndUnstored();
       addedBefore =
           read(shape.columns()).columns().fields().stream()
-              .filter(field -> own.stream().noneMatch(column -> column.name().equalsIgnoreCase(field.name())))
+              .filter(
+                  field ->
+                      own.stream()
+                          .noneMatch(column -> column.name().equalsIgnoreCase(field.name())))
               .map(field -> Column.of(field.name(), field.type()))
               .toList();
     }
@@ -179,9 +182,11 @@ final class ColumnBindings {
       return known;
     }
     if (evolution == null) {
-      throw new BadValueException("a field has no column, and there is no table to add _extra to; set unknown-fields to keep or ignore");
+      throw new BadValueException(
+          "a field has no column, and there is no table to add _extra to; set unknown-fields to keep or ignore");
     }
-    if (tried.shape.columns().stream().anyMatch(column -> column.name().equalsIgnoreCase(SystemColumns.EXTRA.name()))) {
+    if (tried.shape.columns().stream()
+        .anyMatch(column -> column.name().equalsIgnoreCase(SystemColumns.EXTRA.name()))) {
       throw new BadValueException(
           "a value does not fit its column, and _extra cannot keep it, as the records have a field of that name; read that field into another column with from:");
     }

@@ -1,6 +1,6 @@
 package io.tidewater.operators.format.internal.evolution;
-import io.tidewater.operators.decode.ChangeLog;
 
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Struct;
@@ -67,8 +67,7 @@ record ColumnTolerances(RowShape declared, EvolutionRules rules, @Nullable Struc
     if (!rules.areChosen()) {
       // A backfill's row may be all in quotes. In a change log, its numbers have a format.
       boolean isOfConnector =
-          isOfDebezium && column.type().isNumber()
-              && column.options().format() == null;
+          isOfDebezium && column.type().isNumber() && column.options().format() == null;
       return isOfConnector ? Input.CONNECT : Input.TEXT;
     }
     return isOfDebezium ? Input.CONNECT : Input.TYPED;

@@ -60,7 +60,9 @@ final class FieldWatch {
   @SuppressWarnings("ReferenceEquality") // It is a marker.
   private @Nullable SourceFields fieldsOf(RecordContent content) {
     Payload row = content.row();
-    if (row == null || content instanceof RecordContent.Delete || row.written() == SourceFields.UNKNOWN) {
+    if (row == null
+        || content instanceof RecordContent.Delete
+        || row.written() == SourceFields.UNKNOWN) {
       return null;
     }
     return row.schema() == null && content instanceof RecordContent.Write write

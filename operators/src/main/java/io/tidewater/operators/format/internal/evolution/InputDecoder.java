@@ -1,7 +1,4 @@
 package io.tidewater.operators.format.internal.evolution;
-import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
-import java.util.stream.Stream;
-import java.util.List;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
@@ -13,9 +10,12 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
 import io.tidewater.operators.format.internal.rows.MisfitPolicy;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -108,14 +108,20 @@ public final class InputDecoder implements RecordFormat.Decoder {
     }
   }
 
-  /** An update leaves each column that it lacks unchanged, even one that this reader has not met. */
-  private RecordContent completed(RecordContent content) throws BadValueException, UnavailableException {
+  /**
+   * An update leaves each column that it lacks unchanged, even one that this reader has not met.
+   */
+  private RecordContent completed(RecordContent content)
+      throws BadValueException, UnavailableException {
     if (!(content instanceof RecordContent.Update update)) {
       return content;
     }
     RecordContent.Write write =
         update.into(
-            Stream.of(bindings.declared().shape.readColumns(), latest.shape.readColumns(), bindings.addedBefore())
+            Stream.of(
+                    bindings.declared().shape.readColumns(),
+                    latest.shape.readColumns(),
+                    bindings.addedBefore())
                 .flatMap(List::stream)
                 .toList());
     // Its own schema would take the other columns for dropped ones.
@@ -170,8 +176,8 @@ public final class InputDecoder implements RecordFormat.Decoder {
       return decoded;
     }
     if (envelopes != null) {
- envelopes.check(row.row(), fields);
- }
+      envelopes.check(row.row(), fields);
+    }
     if (!bindings.settle(binding)) {
       return null;
     }

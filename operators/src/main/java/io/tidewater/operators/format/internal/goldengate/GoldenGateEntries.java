@@ -1,23 +1,24 @@
 package io.tidewater.operators.format.internal.goldengate;
-import java.util.Objects;
-import java.time.temporal.ChronoField;
-import io.tidewater.operators.format.internal.changelog.LogNumbers;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.changelog.EntryReader;
 import io.tidewater.operators.format.internal.changelog.LogEntry;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import java.util.List;
-import java.time.ZoneId;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import io.tidewater.operators.format.internal.changelog.LogNumbers;
+import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads GoldenGate's operations. An update leaves out the columns that its trail lacks, and writes
@@ -53,7 +54,14 @@ public final class GoldenGateEntries implements EntryReader {
     return new LogEntry(
         op,
         envelope.text("table"),
-        new Moment(millis, position, LogNumbers.sentAt(record, millis), LogNumbers.tick(millis, micros), 0, List.of(micros), position == 0 ? envelope.text("op_ts") : envelope.text("pos")),
+        new Moment(
+            millis,
+            position,
+            LogNumbers.sentAt(record, millis),
+            LogNumbers.tick(millis, micros),
+            0,
+            List.of(micros),
+            position == 0 ? envelope.text("op_ts") : envelope.text("pos")),
         switch (op) {
           case "c" -> List.of(ChangedRow.whole(image(envelope, "after")));
           case "d" -> List.of(ChangedRow.whole(image(envelope, "before")));
@@ -63,7 +71,8 @@ public final class GoldenGateEntries implements EntryReader {
   }
 
   @Override
-  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record) throws BadValueException {
+  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record)
+      throws BadValueException {
     return EntryReader.namesIn(envelope, "primary_keys", parser);
   }
 
@@ -73,7 +82,8 @@ public final class GoldenGateEntries implements EntryReader {
     ObjectFields before = envelope.fieldsOf("before", parser);
     Map<String, Member> changed = envelope.fieldsOf("after", parser).members();
     boolean hasAll = changed.keySet().containsAll(before.members().keySet());
-    return new ChangedRow(0, hasAll ? after : before.with(changed).toPayload(parser), before, Extent.CHANGES);
+    return new ChangedRow(
+        0, hasAll ? after : before.with(changed).toPayload(parser), before, Extent.CHANGES);
   }
 
   /** 0 if there is none. A file that is no trail, as of an initial load, has a negative one. */
@@ -89,7 +99,9 @@ public final class GoldenGateEntries implements EntryReader {
     Payload row = envelope.object(name);
     if (row == null) {
       throw new BadValueException(
-              "it is missing or null, but op_type is " + envelope.text("op_type") + "; give the handler format=json, not json_row")
+              "it is missing or null, but op_type is "
+                  + envelope.text("op_type")
+                  + "; give the handler format=json, not json_row")
           .at(name);
     }
     return row;

@@ -1,18 +1,19 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import io.tidewater.operators.format.internal.registry.SchemaType;
-import io.tidewater.operators.decode.RecordLimits;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.operators.format.internal.registry.Registry;
+
 import io.tidewater.operators.decode.BadValueException;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.redact.FramedJson;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.registry.SchemaFrame;
-import java.util.function.LongSupplier;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.redact.FramedJson;
+import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.SchemaFrame;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaType;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes JSON out of its frame, and reads it by its schema if there is a registry. */
 public final class JsonSchemaReader implements Encoding.Reader, FramedJson {
@@ -29,12 +30,14 @@ public final class JsonSchemaReader implements Encoding.Reader, FramedJson {
   }
 
   @Override
-  public Payload readValue(byte[] value, KafkaRecord record) throws BadValueException, UnavailableException {
+  public Payload readValue(byte[] value, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     return read(value, record, SchemaRole.VALUE);
   }
 
   @Override
-  public Payload readKey(byte[] key, KafkaRecord record) throws BadValueException, UnavailableException {
+  public Payload readKey(byte[] key, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     return read(key, record, SchemaRole.KEY);
   }
 

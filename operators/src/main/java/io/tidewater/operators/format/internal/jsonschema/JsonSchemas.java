@@ -1,24 +1,27 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import io.tidewater.operators.format.internal.registry.SchemaType;
-import io.tidewater.operators.format.internal.registry.SchemaSource;
-import io.tidewater.operators.format.internal.registry.LruMap;
-import java.util.Objects;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.Map;
-import io.tidewater.operators.format.internal.registry.Registry;
+
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.registry.SchemaId;
-import org.jspecify.annotations.Nullable;
 import io.tidewater.operators.decode.UnavailableException;
-import java.util.function.LongSupplier;
+import io.tidewater.operators.format.internal.registry.LruMap;
+import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.SchemaId;
 import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaSource;
+import io.tidewater.operators.format.internal.registry.SchemaType;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches and compiles the schema behind an id, and remembers the outcome. */
 final class JsonSchemas {
   private static final int CAPACITY = 1000;
 
-  /** Short, since a replica of the registry may learn of a schema after its first record is read. */
+  /**
+   * Short, since a replica of the registry may learn of a schema after its first record is read.
+   */
   private static final Duration REFUSAL = Duration.ofSeconds(5);
 
   /** Under another topic, the same number may be another schema. */
@@ -60,7 +63,8 @@ final class JsonSchemas {
       SchemaSource source = registry.source(SchemaType.JSON, use.id(), subject);
       source.rules().requireNoneOnRead();
       boolean isNeeded =
-          purpose == JsonSchemaUse.TYPES || source.texts().stream().anyMatch(text -> text.contains("\"connect."));
+          purpose == JsonSchemaUse.TYPES
+              || source.texts().stream().anyMatch(text -> text.contains("\"connect."));
       return isNeeded
           ? Optional.of(new RecordShape(new ShapeCompiler(new SchemaDocuments(source)).compile()))
           : Optional.empty();

@@ -1,8 +1,9 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.Set;
-import java.util.Map;
+
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.format.internal.connect.LogicalType;
+import java.util.Map;
+import java.util.Set;
 
 /** What a JSON Schema says of the values at one place, as far as it bears on a column. */
 sealed interface JsonShape {

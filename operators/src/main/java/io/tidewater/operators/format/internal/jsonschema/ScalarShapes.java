@@ -1,16 +1,17 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.TreeMap;
-import io.tidewater.operators.format.internal.connect.LogicalTypes;
-import java.util.List;
-import io.tidewater.operators.format.internal.connect.LogicalType;
-import io.tidewater.operators.decode.ColumnType;
-import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Plain;
+import io.tidewater.operators.format.internal.connect.LogicalType;
+import io.tidewater.operators.format.internal.connect.LogicalTypes;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Converted;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Plain;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The shapes of scalars, by JSON Schema's formats and the annotations of Connect's converter. */
 final class ScalarShapes {
@@ -75,7 +76,9 @@ final class ScalarShapes {
         && LogicalTypes.isVariableScaleDecimal(
             node.path("title").asText(),
             new ColumnType.Struct(
-                List.of(new ColumnType.Field("scale", scale.type()), new ColumnType.Field("value", value.type()))));
+                List.of(
+                    new ColumnType.Field("scale", scale.type()),
+                    new ColumnType.Field("value", value.type()))));
   }
 
   /** A {@code time} has an offset, which a column of that type cannot hold. */
@@ -84,7 +87,8 @@ final class ScalarShapes {
       case "date-time" -> Simple.TIMESTAMPTZ;
       case "date" -> Simple.DATE;
       case "uuid" -> Simple.UUID;
-      default -> node.path("contentEncoding").asText().equals("base64") ? Simple.BINARY : Simple.STRING;
+      default ->
+          node.path("contentEncoding").asText().equals("base64") ? Simple.BINARY : Simple.STRING;
     };
   }
 }

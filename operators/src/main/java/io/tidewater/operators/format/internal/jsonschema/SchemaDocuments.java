@@ -1,18 +1,20 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.net.URLDecoder;
-import java.util.IdentityHashMap;
-import java.net.URISyntaxException;
-import java.util.HashMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.URI;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import io.tidewater.operators.format.internal.text.Excerpts;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.format.internal.registry.SchemaSource;
+import io.tidewater.operators.format.internal.text.Excerpts;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A schema and those that it refers to. A {@code $ref} leads only to these: nothing is fetched. */
@@ -132,7 +134,9 @@ final class SchemaDocuments {
 
   private static String absolute(String base, String name) {
     try {
-      return base.length() > MAX_BASE_LENGTH ? name : new URI(base).resolve(new URI(name)).toString();
+      return base.length() > MAX_BASE_LENGTH
+          ? name
+          : new URI(base).resolve(new URI(name)).toString();
     } catch (URISyntaxException e) {
       return name;
     }

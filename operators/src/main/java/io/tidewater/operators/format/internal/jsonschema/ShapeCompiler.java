@@ -1,22 +1,23 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.stream.Stream;
-import java.util.IdentityHashMap;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.jsonschema.SchemaDocuments.Place;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.AnyScale;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Elements;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Entries;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Members;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
+import io.tidewater.operators.format.internal.jsonschema.SchemaDocuments.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Works out the shape of one schema's values. Keywords that only restrict them are passed over. */
 final class ShapeCompiler {
@@ -118,11 +119,15 @@ final class ShapeCompiler {
     JsonNode patterns = node.path("patternProperties");
     if (node.path("properties").isEmpty() && (!others.isEmpty() || !patterns.isEmpty())) {
       JsonShape value = patterns.isEmpty() ? Vague.NULL : branches(patterns, place);
-      return new Entries(others.isMissingNode() ? value : merger.either(value, shape(place.at(others))));
+      return new Entries(
+          others.isMissingNode() ? value : merger.either(value, shape(place.at(others))));
     }
     // Connect's converter writes the fields in no order, and numbers them.
-    List<Map.Entry<String, JsonNode>> properties = new ArrayList<>(node.path("properties").properties());
-    properties.sort(Comparator.comparingInt(each -> each.getValue().path("connect.index").asInt(Integer.MAX_VALUE)));
+    List<Map.Entry<String, JsonNode>> properties =
+        new ArrayList<>(node.path("properties").properties());
+    properties.sort(
+        Comparator.comparingInt(
+            each -> each.getValue().path("connect.index").asInt(Integer.MAX_VALUE)));
     Map<String, JsonShape> members = new LinkedHashMap<>();
     Set<String> nullWhenAdded = new HashSet<>();
     for (Map.Entry<String, JsonNode> property : properties) {
@@ -131,15 +136,19 @@ final class ShapeCompiler {
         nullWhenAdded.add(property.getKey());
       }
     }
-    return ScalarShapes.isAnyScale(node, members) ? new AnyScale() : new Members(members, nullWhenAdded);
+    return ScalarShapes.isAnyScale(node, members)
+        ? new AnyScale()
+        : new Members(members, nullWhenAdded);
   }
 
   /** As Connect's converter writes an optional field without a default. */
   private static boolean isNullWhenAdded(JsonNode field) {
     JsonNode branches = field.path("oneOf");
     return branches.size() == 2
-        && Stream.of(branches.path(0), branches.path(1)).anyMatch(each -> each.path("type").asText().equals("null"))
-        && Stream.of(field, branches.path(0), branches.path(1)).noneMatch(each -> each.hasNonNull("default"));
+        && Stream.of(branches.path(0), branches.path(1))
+            .anyMatch(each -> each.path("type").asText().equals("null"))
+        && Stream.of(field, branches.path(0), branches.path(1))
+            .noneMatch(each -> each.hasNonNull("default"));
   }
 
   private void count() throws BadValueException {
@@ -150,6 +159,7 @@ final class ShapeCompiler {
 
   private static BadValueException tooLarge() {
     return new BadValueException(
-        "it passes the limit of %d types or %d levels; declare columns".formatted(MAX_TYPES, MAX_DEPTH));
+        "it passes the limit of %d types or %d levels; declare columns"
+            .formatted(MAX_TYPES, MAX_DEPTH));
   }
 }

@@ -1,19 +1,20 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.LinkedHashMap;
-import java.util.Map;
+
 import io.tidewater.operators.decode.BadValueException;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.tidewater.operators.decode.ColumnType;
-import java.util.HashSet;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Plain;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Converted;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.AnyScale;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Converted;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Elements;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Entries;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Members;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Plain;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Combines the shapes of a schema's branches, within a limit on the work. */
 final class ShapeMerger {
@@ -78,7 +79,8 @@ final class ShapeMerger {
     return type == Simple.INT || type == Simple.LONG;
   }
 
-  private @Nullable JsonShape nested(JsonShape one, JsonShape other, Rule rule) throws BadValueException {
+  private @Nullable JsonShape nested(JsonShape one, JsonShape other, Rule rule)
+      throws BadValueException {
     spend(1);
     if (one instanceof Elements first && other instanceof Elements second) {
       return new Elements(rule.apply(first.element(), second.element()));
@@ -93,7 +95,9 @@ final class ShapeMerger {
     Map<String, JsonShape> all = new LinkedHashMap<>(first.byName);
     for (Map.Entry<String, JsonShape> member : second.byName.entrySet()) {
       JsonShape known = all.get(member.getKey());
-      all.put(member.getKey(), known == null ? member.getValue() : rule.apply(known, member.getValue()));
+      all.put(
+          member.getKey(),
+          known == null ? member.getValue() : rule.apply(known, member.getValue()));
     }
     Set<String> nullWhenAdded = new HashSet<>(first.nullWhenAdded);
     nullWhenAdded.addAll(second.nullWhenAdded);

@@ -1,33 +1,35 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.TreeMap;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import io.tidewater.operators.format.internal.connect.ConnectScalars;
-import io.tidewater.operators.format.internal.values.TypedValue;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.format.internal.text.Excerpts;
-import java.util.ArrayDeque;
-import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
-import com.fasterxml.jackson.core.JsonToken;
-import java.util.Map;
-import io.tidewater.operators.format.internal.registry.LruMap;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.ColumnType;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tidewater.operators.decode.BadValueException;
-import java.util.Deque;
-import io.tidewater.operators.format.internal.values.JsonCursor;
-import io.tidewater.operators.decode.RecordLimits;
-import io.tidewater.operators.format.internal.values.ValueWriter;
-import io.tidewater.operators.decode.ColumnType.Simple;
+
 import com.fasterxml.jackson.core.JsonParser.NumberType;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
-import io.tidewater.operators.format.internal.jsonschema.JsonShape.Converted;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.ColumnType.Simple;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.format.internal.connect.ConnectScalars;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.AnyScale;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Converted;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Elements;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Entries;
 import io.tidewater.operators.format.internal.jsonschema.JsonShape.Members;
+import io.tidewater.operators.format.internal.jsonschema.JsonShape.Vague;
+import io.tidewater.operators.format.internal.registry.LruMap;
+import io.tidewater.operators.format.internal.text.Excerpts;
+import io.tidewater.operators.format.internal.values.JsonCursor;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.TypedValue;
+import io.tidewater.operators.format.internal.values.ValueWriter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Reads JSON by its shape, and writes it as typed values. Serializers seldom validate, and most
@@ -53,7 +55,9 @@ final class ShapedValueReader {
     if (walk.unlistedCharacters > MAX_KNOWN_CHARACTERS) {
       type = shape.typeWith(walk.unlisted);
     } else if (!walk.unlisted.isEmpty()) {
-      type = extended.computeIfAbsent(new Extension(shape, walk.unlisted), each -> shape.typeWith(each.unlisted()));
+      type =
+          extended.computeIfAbsent(
+              new Extension(shape, walk.unlisted), each -> shape.typeWith(each.unlisted()));
     }
     return walk.out.build(type, shape.written);
   }
@@ -87,7 +91,9 @@ final class ShapedValueReader {
         throw e.at(Excerpts.shorten(String.join(".", path), PATH_CHARACTERS));
       } catch (ValueWriter.TooLargeException e) {
         throw new BadValueException(
-            "written out in full, the value is larger than " + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
+            "written out in full, the value is larger than "
+                + (RecordLimits.RECORD_BYTES >> 20)
+                + " MiB");
       }
     }
 
@@ -98,7 +104,8 @@ final class ShapedValueReader {
         out.value(ConnectScalars.read(scalar.stored(), scalar.physical(), scalar.logical(), in));
       } else if (shape instanceof AnyScale) {
         out.value(ConnectScalars.variableScale(in));
-      } else if (shape instanceof Vague || (shape instanceof Members members && members.byName.isEmpty())) {
+      } else if (shape instanceof Vague
+          || (shape instanceof Members members && members.byName.isEmpty())) {
         scalarOrText();
       } else if (shape instanceof Members members && in.isAt(JsonToken.START_OBJECT)) {
         object(members);
@@ -154,7 +161,8 @@ final class ShapedValueReader {
       ColumnType type =
           switch (in.token()) {
             case VALUE_TRUE, VALUE_FALSE -> Simple.BOOLEAN;
-            case VALUE_NUMBER_INT -> in.wholeNumberType() == NumberType.BIG_INTEGER ? Simple.STRING : Simple.LONG;
+            case VALUE_NUMBER_INT ->
+                in.wholeNumberType() == NumberType.BIG_INTEGER ? Simple.STRING : Simple.LONG;
             case VALUE_NUMBER_FLOAT -> Simple.DOUBLE;
             default -> Simple.STRING;
           };
@@ -162,7 +170,8 @@ final class ShapedValueReader {
       if (!fields.containsKey(name)) {
         unlistedCharacters += name.length();
         if (++unlistedFields > MAX_UNLISTED) {
-          throw new BadValueException("it has more than " + MAX_UNLISTED + " fields that its schema lacks");
+          throw new BadValueException(
+              "it has more than " + MAX_UNLISTED + " fields that its schema lacks");
         }
       }
       fields.merge(name, type, ShapeMerger::wider);

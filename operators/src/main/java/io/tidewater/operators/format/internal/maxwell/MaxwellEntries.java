@@ -1,29 +1,32 @@
 package io.tidewater.operators.format.internal.maxwell;
-import java.util.Objects;
-import io.tidewater.operators.format.internal.changelog.LogNumbers;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import io.tidewater.operators.decode.Payload;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import java.util.Map;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.changelog.EntryReader;
 import io.tidewater.operators.format.internal.changelog.LogEntry;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import java.util.List;
-import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
+import io.tidewater.operators.format.internal.changelog.LogEntry.Extent;
 import io.tidewater.operators.format.internal.changelog.LogEntry.Moment;
+import io.tidewater.operators.format.internal.changelog.LogNumbers;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Reads Maxwell's records. Each has one row, and a time in whole seconds. */
 public final class MaxwellEntries implements EntryReader {
-  private static final Map<String, String> OPS = Map.of("insert", "c", "update", "u", "delete", "d", "bootstrap-insert", "r");
+  private static final Map<String, String> OPS =
+      Map.of("insert", "c", "update", "u", "delete", "d", "bootstrap-insert", "r");
 
   /** Maxwell keeps its own notes in the database, and some of their changes reach the topic. */
-  private static final Set<String> OWN_TABLES = Set.of("maxwell.bootstrap", "maxwell.heartbeats", "maxwell.positions");
+  private static final Set<String> OWN_TABLES =
+      Set.of("maxwell.bootstrap", "maxwell.heartbeats", "maxwell.positions");
 
   private static final String IN_KEY = "pk.";
 
@@ -44,9 +47,16 @@ public final class MaxwellEntries implements EntryReader {
     }
     return switch (type) {
       case "bootstrap-start", "bootstrap-complete" -> "snapshot";
-      case "table-create", "table-alter", "table-drop", "database-create", "database-alter", "database-drop" -> "schema-change";
-      default -> throw new BadValueException(
-          "it is not one of Maxwell's records, with a type such as insert, update or delete; change source.format");
+      case "table-create",
+          "table-alter",
+          "table-drop",
+          "database-create",
+          "database-alter",
+          "database-drop" ->
+          "schema-change";
+      default ->
+          throw new BadValueException(
+              "it is not one of Maxwell's records, with a type such as insert, update or delete; change source.format");
     };
   }
 
@@ -58,18 +68,32 @@ public final class MaxwellEntries implements EntryReader {
     if (data == null) {
       throw new BadValueException("it is missing or null").at("data");
     }
-    long offset = envelope.text("commit").equals("true") ? LAST_OFFSET : LogNumbers.orZero(envelope, "xoffset");
+    long offset =
+        envelope.text("commit").equals("true")
+            ? LAST_OFFSET
+            : LogNumbers.orZero(envelope, "xoffset");
     // A long transaction has a lower id than those before it, so that is no count.
     long transaction = LogNumbers.orZero(envelope, "xid");
     return new LogEntry(
         op,
         tableOf(envelope),
-        new Moment(executedAt, 0, LogNumbers.sentAt(record, executedAt), LogNumbers.tick(executedAt, transaction), 0, List.of(transaction, offset), envelope.text("xid")),
-        List.of(op.equals("u") ? new ChangedRow(0, data, envelope.fieldsOf("old", parser), Extent.BINLOG) : ChangedRow.whole(data)));
+        new Moment(
+            executedAt,
+            0,
+            LogNumbers.sentAt(record, executedAt),
+            LogNumbers.tick(executedAt, transaction),
+            0,
+            List.of(transaction, offset),
+            envelope.text("xid")),
+        List.of(
+            op.equals("u")
+                ? new ChangedRow(0, data, envelope.fieldsOf("old", parser), Extent.BINLOG)
+                : ChangedRow.whole(data)));
   }
 
   @Override
-  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record) throws BadValueException {
+  public List<String> keyFieldsOf(ObjectFields envelope, KafkaRecord record)
+      throws BadValueException {
     byte[] key = record.key();
     if (envelope.has("primary_key_columns") || key == null) {
       return EntryReader.namesIn(envelope, "primary_key_columns", parser);

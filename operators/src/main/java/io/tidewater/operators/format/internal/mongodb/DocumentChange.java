@@ -1,9 +1,10 @@
 package io.tidewater.operators.format.internal.mongodb;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import org.jspecify.annotations.Nullable;
+
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import org.jspecify.annotations.Nullable;
 
 /** Makes rows of the documents in a change from MongoDB. An instance serves one thread. */
 public final class DocumentChange {

@@ -1,14 +1,15 @@
 package io.tidewater.operators.format.internal.mongodb;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the Kafka keys of MongoDB's changes, whose {@code id} is a document's {@code _id} as
@@ -35,7 +36,8 @@ public final class DocumentKeys implements Encoding.Reader {
   }
 
   @Override
-  public Payload readKey(byte[] key, KafkaRecord record) throws BadValueException, UnavailableException {
+  public Payload readKey(byte[] key, KafkaRecord record)
+      throws BadValueException, UnavailableException {
     return withId(keys.readKey(key, record));
   }
 

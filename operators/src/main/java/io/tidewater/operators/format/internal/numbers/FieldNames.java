@@ -1,14 +1,17 @@
 package io.tidewater.operators.format.internal.numbers;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.UnavailableException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import io.tidewater.operators.decode.UnavailableException;
-import java.util.List;
-import io.tidewater.operators.decode.BadValueException;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the names for the fields of a writer's message, and has the table remember their numbers. */
+/**
+ * Finds the names for the fields of a writer's message, and has the table remember their numbers.
+ */
 public final class FieldNames {
   private static final int MAX_RACES = 10;
 
@@ -32,7 +35,7 @@ public final class FieldNames {
 
   /** The same, but it leaves the table as it is. */
   public FieldNames readOnly() {
-    return new FieldNames(store::read, read, hidden);
+    return new FieldNames(store.readOnly(), read, hidden);
   }
 
   /**
@@ -40,13 +43,17 @@ public final class FieldNames {
    *
    * @throws BadValueException if a number no longer means what it did
    */
-  public List<NumberedField> of(String subject, String message, List<NumberedField> written, Supplier<Versions> versions)
+  public List<NumberedField> of(
+      String subject, String message, List<NumberedField> written, Supplier<Versions> versions)
       throws BadValueException, UnavailableException {
     for (int race = 0; race < MAX_RACES; race++) {
       Map<String, List<NumberedField>> stored = new TreeMap<>(store.read(message));
       List<NumberedField> known = Objects.requireNonNullElse(stored.remove(subject), List.of());
       List<NumberedField> merged =
-          completed(NumberMerge.merge(known, written, stored.values().stream().flatMap(List::stream).toList(), ""), versions.get());
+          completed(
+              NumberMerge.merge(
+                  known, written, stored.values().stream().flatMap(List::stream).toList(), ""),
+              versions.get());
       List<NumberedField> chosen = NameChoice.of(merged, written, read, hidden);
       if (merged.equals(known) || store.replace(subject, message, known, merged)) {
         return chosen;
@@ -56,7 +63,8 @@ public final class FieldNames {
   }
 
   /** The pipeline may use a name from a version of which no record has been read. */
-  private List<NumberedField> completed(List<NumberedField> known, Versions versions) throws UnavailableException {
+  private List<NumberedField> completed(List<NumberedField> known, Versions versions)
+      throws UnavailableException {
     List<NumberedField> fields = known;
     while (NumberMerge.lacks(fields, read.and(hidden))) {
       List<NumberedField> version = versions.next();

@@ -1,6 +1,7 @@
 package io.tidewater.operators.format.internal.numbers;
-import org.jspecify.annotations.Nullable;
+
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a pipeline expects of a message's fields.
@@ -10,7 +11,10 @@ import java.io.Serializable;
  * @param hidden the private fields
  * @param wantsUnknown whether anything becomes of a field that the schema lacks
  */
-public record FieldRules(@Nullable NumberStore numbers, NamePaths read, NamePaths hidden, boolean wantsUnknown) implements Serializable {
+public record FieldRules(
+    @Nullable NumberStore numbers, NamePaths read, NamePaths hidden, boolean wantsUnknown)
+    implements Serializable {
   /** Takes each message as it was written. */
-  public static final FieldRules AS_WRITTEN = new FieldRules(null, NamePaths.NONE, NamePaths.NONE, true);
+  public static final FieldRules AS_WRITTEN =
+      new FieldRules(null, NamePaths.NONE, NamePaths.NONE, true);
 }

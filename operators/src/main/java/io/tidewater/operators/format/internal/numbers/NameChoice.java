@@ -1,12 +1,13 @@
 package io.tidewater.operators.format.internal.numbers;
-import java.util.Set;
-import java.util.Map;
-import java.util.HashSet;
-import java.util.TreeSet;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.List;
+
 import io.tidewater.operators.decode.BadValueException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Picks, among the names that a field has had, those under which a payload gives it. */
 final class NameChoice {
@@ -18,11 +19,15 @@ final class NameChoice {
    * @param known has all of them
    * @throws BadValueException if a private field would go by a name that is not private
    */
-  static List<NumberedField> of(List<NumberedField> known, List<NumberedField> written, NamePaths read, NamePaths hidden)
+  static List<NumberedField> of(
+      List<NumberedField> known, List<NumberedField> written, NamePaths read, NamePaths hidden)
       throws BadValueException {
     Map<Integer, NumberedField> present = NumberedField.byNumber(written);
     Set<String> firstNames =
-        known.stream().filter(field -> present.containsKey(field.number())).map(NumberedField::name).collect(Collectors.toSet());
+        known.stream()
+            .filter(field -> present.containsKey(field.number()))
+            .map(NumberedField::name)
+            .collect(Collectors.toSet());
     Set<String> taken = new HashSet<>();
     List<NumberedField> chosen = new ArrayList<>();
     for (NumberedField field : known) {
@@ -33,19 +38,32 @@ final class NameChoice {
       List<String> free =
           field.names().stream()
               .filter(name -> !taken.contains(name))
-              .filter(name -> name.equals(field.name()) || !(firstNames.contains(name) || field.numbered(name).equals(field.name())))
+              .filter(
+                  name ->
+                      name.equals(field.name())
+                          || !(firstNames.contains(name)
+                              || field.numbered(name).equals(field.name())))
               .toList();
-      List<String> names = pick(field, free.isEmpty() ? List.of(field.numbered(field.name())) : free, read, hidden);
+      List<String> names =
+          pick(field, free.isEmpty() ? List.of(field.numbered(field.name())) : free, read, hidden);
       taken.addAll(names);
       chosen.add(
           new NumberedField(
-              field.number(), now.type(), names,
-              of(field.fields(), now.fields(), read.inside(field, names), hidden.inside(field, names))));
+              field.number(),
+              now.type(),
+              names,
+              of(
+                  field.fields(),
+                  now.fields(),
+                  read.inside(field, names),
+                  hidden.inside(field, names))));
     }
     return chosen;
   }
 
-  private static List<String> pick(NumberedField field, List<String> free, NamePaths read, NamePaths hidden) throws BadValueException {
+  private static List<String> pick(
+      NumberedField field, List<String> free, NamePaths read, NamePaths hidden)
+      throws BadValueException {
     List<String> secret = field.names().stream().filter(hidden::has).toList();
     if (secret.isEmpty()) {
       // A name in another letter case would give its column the value twice.
@@ -56,7 +74,9 @@ final class NameChoice {
     // One name must hide all that any of the others does.
     for (String name : free) {
       NamePaths own = hidden.below(name);
-      if (own.endsHere() || secret.stream().allMatch(other -> own.paths().containsAll(hidden.below(other).paths()))) {
+      if (own.endsHere()
+          || secret.stream()
+              .allMatch(other -> own.paths().containsAll(hidden.below(other).paths()))) {
         return List.of(name);
       }
     }

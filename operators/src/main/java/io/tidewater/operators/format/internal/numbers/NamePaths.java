@@ -1,12 +1,13 @@
 package io.tidewater.operators.format.internal.numbers;
-import java.util.TreeSet;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Collection;
-import java.util.function.Predicate;
+
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The paths that a pipeline names at or below one place in a record. Names match in any letter
@@ -47,7 +48,11 @@ public record NamePaths(List<List<String>> paths) implements Serializable {
   public Optional<String> nameBeyond(Collection<String> names) {
     Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     known.addAll(names);
-    return paths.stream().filter(path -> !path.isEmpty()).map(path -> path.get(0)).filter(name -> !known.contains(name)).findFirst();
+    return paths.stream()
+        .filter(path -> !path.isEmpty())
+        .map(path -> path.get(0))
+        .filter(name -> !known.contains(name))
+        .findFirst();
   }
 
   /** The paths that go on in a field that has these names. */
@@ -58,6 +63,9 @@ public record NamePaths(List<List<String>> paths) implements Serializable {
 
   private NamePaths after(Predicate<String> step) {
     return new NamePaths(
-        paths.stream().filter(path -> !path.isEmpty() && step.test(path.get(0))).map(path -> path.subList(1, path.size())).toList());
+        paths.stream()
+            .filter(path -> !path.isEmpty() && step.test(path.get(0)))
+            .map(path -> path.subList(1, path.size()))
+            .toList());
   }
 }

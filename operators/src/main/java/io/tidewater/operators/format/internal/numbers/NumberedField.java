@@ -1,17 +1,20 @@
 package io.tidewater.operators.format.internal.numbers;
+
 import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A field of a message, as one schema has it or as a table remembers it.
  *
- * @param type as a {@code .proto} file spells it, but {@code enum} or {@code message} for the user's own types
+ * @param type as a {@code .proto} file spells it, but {@code enum} or {@code message} for the
+ *     user's own types
  * @param names the one that it goes by, and then the others that it has had
  * @param fields those of its message, or of a map's values
  */
-public record NumberedField(int number, String type, List<String> names, List<NumberedField> fields) {
+public record NumberedField(
+    int number, String type, List<String> names, List<NumberedField> fields) {
   public String name() {
     return names.get(0);
   }
@@ -28,7 +31,8 @@ public record NumberedField(int number, String type, List<String> names, List<Nu
   NumberedField withName(String name) {
     return names.contains(name)
         ? this
-        : new NumberedField(number, type, Stream.concat(names.stream(), Stream.of(name)).toList(), fields);
+        : new NumberedField(
+            number, type, Stream.concat(names.stream(), Stream.of(name)).toList(), fields);
   }
 
   NumberedField withFields(List<NumberedField> newFields) {

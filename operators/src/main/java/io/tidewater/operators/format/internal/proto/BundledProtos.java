@@ -1,11 +1,6 @@
 package io.tidewater.operators.format.internal.proto;
-import java.io.IOException;
-import java.util.stream.Collectors;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.AnyProto;
 import com.google.protobuf.ApiProto;
@@ -19,23 +14,37 @@ import com.google.protobuf.StructProto;
 import com.google.protobuf.TimestampProto;
 import com.google.protobuf.TypeProto;
 import com.google.protobuf.WrappersProto;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The imports that Confluent's clients take for granted, so that no schema refers to them. */
 final class BundledProtos {
   private static final Map<String, FileDescriptor> WELL_KNOWN =
       Stream.of(
-              AnyProto.getDescriptor(), ApiProto.getDescriptor(), DescriptorProtos.getDescriptor(),
-              DurationProto.getDescriptor(), EmptyProto.getDescriptor(), FieldMaskProto.getDescriptor(),
-              SourceContextProto.getDescriptor(), StructProto.getDescriptor(), TimestampProto.getDescriptor(),
-              TypeProto.getDescriptor(), WrappersProto.getDescriptor())
+              AnyProto.getDescriptor(),
+              ApiProto.getDescriptor(),
+              DescriptorProtos.getDescriptor(),
+              DurationProto.getDescriptor(),
+              EmptyProto.getDescriptor(),
+              FieldMaskProto.getDescriptor(),
+              SourceContextProto.getDescriptor(),
+              StructProto.getDescriptor(),
+              TimestampProto.getDescriptor(),
+              TypeProto.getDescriptor(),
+              WrappersProto.getDescriptor())
           .collect(Collectors.toUnmodifiableMap(FileDescriptor::getName, file -> file));
   private static final Pattern GOOGLE_TYPE =
       Pattern.compile(
           "google/type/(calendar_period|color|date|datetime|dayofweek|decimal|expr|fraction|interval|latlng|localized_text|money|month|phone_number|postal_address|quaternion|timeofday)\\.proto");
-  private static final Pattern CONFLUENT_TYPE = Pattern.compile("confluent/type/(decimal|variant)\\.proto");
+  private static final Pattern CONFLUENT_TYPE =
+      Pattern.compile("confluent/type/(decimal|variant)\\.proto");
 
   private BundledProtos() {}
 
@@ -53,7 +62,8 @@ final class BundledProtos {
   }
 
   static String text(String resource) {
-    try (InputStream in = Objects.requireNonNull(BundledProtos.class.getResourceAsStream(resource))) {
+    try (InputStream in =
+        Objects.requireNonNull(BundledProtos.class.getResourceAsStream(resource))) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,10 +1,10 @@
 package io.tidewater.operators.format.internal.proto;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 
 import com.squareup.wire.schema.internal.parser.OptionElement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the option {@code confluent.field_meta}, in which Kafka Connect notes a field's type. */
 final class FieldMeta {

@@ -1,11 +1,4 @@
 package io.tidewater.operators.format.internal.proto;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Comparator;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.EnumDescriptorProto;
@@ -22,8 +15,15 @@ import com.squareup.wire.schema.internal.parser.MessageElement;
 import com.squareup.wire.schema.internal.parser.OneOfElement;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.TypeElement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes what Wire has parsed in the form that Google's library links. It leaves out all that does
@@ -31,7 +31,8 @@ import java.util.regex.Pattern;
  */
 final class FileDraft {
   private static final Pattern MAP = Pattern.compile("map<([^,]+), (.+)>");
-  private static final Pattern MAP_KEY = Pattern.compile("string|bool|[us]?int(32|64)|s?fixed(32|64)");
+  private static final Pattern MAP_KEY =
+      Pattern.compile("string|bool|[us]?int(32|64)|s?fixed(32|64)");
   private static final Pattern SCALAR = Pattern.compile(MAP_KEY.pattern() + "|bytes|float|double");
 
   private record Declared(Location at, FieldDescriptorProto.Builder field) {}
@@ -52,7 +53,8 @@ final class FileDraft {
 
   /** Without the imports. */
   FileDescriptorProto.Builder build() throws ProtoException {
-    var file = FileDescriptorProto.newBuilder().setName(name).setSyntax(isProto3 ? "proto3" : "proto2");
+    var file =
+        FileDescriptorProto.newBuilder().setName(name).setSyntax(isProto3 ? "proto3" : "proto2");
     String scope = "";
     if (parsed.getPackageName() != null) {
       file.setPackage(parsed.getPackageName());
@@ -73,13 +75,17 @@ final class FileDraft {
     return lines.getOrDefault(symbol, 0);
   }
 
-  private DescriptorProto.Builder message(MessageElement element, String outer) throws ProtoException {
+  private DescriptorProto.Builder message(MessageElement element, String outer)
+      throws ProtoException {
     var message = DescriptorProto.newBuilder().setName(element.getName());
     String scope = outer + element.getName() + ".";
     lines.put(outer + element.getName(), element.getLocation().getLine());
     // A registry prints a map as a list of such messages.
     if (element.getOptions().stream()
-        .anyMatch(option -> option.getName().equals("map_entry") && "true".equals(option.getValue().toString()))) {
+        .anyMatch(
+            option ->
+                option.getName().equals("map_entry")
+                    && "true".equals(option.getValue().toString()))) {
       message.getOptionsBuilder().setMapEntry(true);
     }
     // Confluent's indexes count only these, so the messages of maps and groups come after them.
@@ -102,8 +108,11 @@ final class FileDraft {
     return withFields(message, fields);
   }
 
-  private static DescriptorProto.Builder withFields(DescriptorProto.Builder message, List<Declared> fields) {
-    fields.sort(Comparator.<Declared>comparingInt(each -> each.at().getLine()).thenComparingInt(each -> each.at().getColumn()));
+  private static DescriptorProto.Builder withFields(
+      DescriptorProto.Builder message, List<Declared> fields) {
+    fields.sort(
+        Comparator.<Declared>comparingInt(each -> each.at().getLine())
+            .thenComparingInt(each -> each.at().getColumn()));
     for (Declared each : fields) {
       if (each.field().getProto3Optional()) {
         each.field().setOneofIndex(message.getOneofDeclCount());
@@ -114,7 +123,11 @@ final class FileDraft {
     return message;
   }
 
-  private List<Declared> declared(List<FieldElement> fields, List<GroupElement> groups, DescriptorProto.Builder message, String scope)
+  private List<Declared> declared(
+      List<FieldElement> fields,
+      List<GroupElement> groups,
+      DescriptorProto.Builder message,
+      String scope)
       throws ProtoException {
     List<Declared> declared = new ArrayList<>();
     for (FieldElement field : fields) {
@@ -122,18 +135,23 @@ final class FileDraft {
     }
     for (GroupElement group : groups) {
       var type = DescriptorProto.newBuilder().setName(group.getName());
-      message.addNestedType(withFields(type, declared(group.getFields(), List.of(), type, scope + group.getName() + ".")));
+      message.addNestedType(
+          withFields(
+              type, declared(group.getFields(), List.of(), type, scope + group.getName() + ".")));
       String fieldName = group.getName().toLowerCase(Locale.ROOT);
       lines.put(scope + fieldName, group.getLocation().getLine());
       declared.add(
           new Declared(
               group.getLocation(),
-              typed(fieldName, group.getTag(), group.getName()).setLabel(label(group.getLabel())).setType(FieldDescriptorProto.Type.TYPE_GROUP)));
+              typed(fieldName, group.getTag(), group.getName())
+                  .setLabel(label(group.getLabel()))
+                  .setType(FieldDescriptorProto.Type.TYPE_GROUP)));
     }
     return declared;
   }
 
-  private FieldDescriptorProto.Builder field(FieldElement element, DescriptorProto.Builder message, String scope) throws ProtoException {
+  private FieldDescriptorProto.Builder field(
+      FieldElement element, DescriptorProto.Builder message, String scope) throws ProtoException {
     int line = element.getLocation().getLine();
     lines.put(scope + element.getName(), line);
     Map<String, String> given = FieldMeta.parametersIn(element.getOptions());
@@ -142,24 +160,36 @@ final class FileDraft {
     }
     Matcher map = MAP.matcher(element.getType());
     if (!map.matches()) {
-      var field = typed(element.getName(), element.getTag(), element.getType()).setLabel(label(element.getLabel()));
-      return isProto3 && element.getLabel() == Field.Label.OPTIONAL ? field.setProto3Optional(true) : field;
+      var field =
+          typed(element.getName(), element.getTag(), element.getType())
+              .setLabel(label(element.getLabel()));
+      return isProto3 && element.getLabel() == Field.Label.OPTIONAL
+          ? field.setProto3Optional(true)
+          : field;
     }
     if (!MAP_KEY.matcher(map.group(1)).matches()) {
-      throw new ProtoException(name, line, "a map's key must be a string, a bool or a whole number");
+      throw new ProtoException(
+          name, line, "a map's key must be a string, a bool or a whole number");
     }
     String entry = "MapOfField" + Math.abs((long) element.getTag()) + "Entry";
     lines.put(scope + entry, line);
     lines.put(scope + entry + ".value", line);
-    message.addNestedTypeBuilder().setName(entry)
+    message
+        .addNestedTypeBuilder()
+        .setName(entry)
         .addField(typed("key", 1, map.group(1)))
         .addField(typed("value", 2, map.group(2)))
-        .getOptionsBuilder().setMapEntry(true);
+        .getOptionsBuilder()
+        .setMapEntry(true);
     return typed(element.getName(), element.getTag(), entry).setLabel(Label.LABEL_REPEATED);
   }
 
   private static FieldDescriptorProto.Builder typed(String name, int number, String type) {
-    var field = FieldDescriptorProto.newBuilder().setName(name).setNumber(number).setLabel(Label.LABEL_OPTIONAL);
+    var field =
+        FieldDescriptorProto.newBuilder()
+            .setName(name)
+            .setNumber(number)
+            .setLabel(Label.LABEL_OPTIONAL);
     return SCALAR.matcher(type).matches()
         ? field.setType(FieldDescriptorProto.Type.valueOf("TYPE_" + type.toUpperCase(Locale.ROOT)))
         : field.setTypeName(type);
@@ -176,7 +206,8 @@ final class FileDraft {
     var type = EnumDescriptorProto.newBuilder().setName(element.getName());
     lines.put(scope + element.getName(), element.getLocation().getLine());
     for (var constant : element.getConstants()) {
-      lines.put(scope + element.getName() + "." + constant.getName(), constant.getLocation().getLine());
+      lines.put(
+          scope + element.getName() + "." + constant.getName(), constant.getLocation().getLine());
       type.addValueBuilder().setName(constant.getName()).setNumber(constant.getTag());
     }
     return type;

@@ -1,4 +1,5 @@
 package io.tidewater.operators.format.internal.proto;
+
 import java.util.function.UnaryOperator;
 
 /** A fault in a {@code .proto} file. */

@@ -1,13 +1,4 @@
 package io.tidewater.operators.format.internal.proto;
-import io.tidewater.operators.format.internal.text.Excerpts;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
@@ -15,14 +6,24 @@ import com.google.protobuf.Descriptors.FileDescriptor;
 import com.squareup.wire.schema.Location;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.ProtoParser;
+import io.tidewater.operators.format.internal.text.Excerpts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Has Wire parse a file and its imports, and Google's library resolve and check their names. */
 public final class ProtoLinker {
   public static final int MAX_FILES = 200;
 
-  private static final Pattern SYNTAX_ERROR = Pattern.compile("Syntax error in :(\\d{1,9}):\\d+: (.*)");
+  private static final Pattern SYNTAX_ERROR =
+      Pattern.compile("Syntax error in :(\\d{1,9}):\\d+: (.*)");
   private static final Pattern PLACE = Pattern.compile(":(\\d{1,9}):\\d+");
   private static final int MAX_REASON_LENGTH = 200;
 
@@ -58,7 +59,10 @@ public final class ProtoLinker {
     FileDescriptorProto.Builder file = draft.build();
     List<FileDescriptor> dependencies = new ArrayList<>();
     List<String> missing = new ArrayList<>();
-    for (String path : Stream.of(parsed.getImports(), parsed.getPublicImports(), parsed.getWeakImports()).flatMap(List::stream).toList()) {
+    for (String path :
+        Stream.of(parsed.getImports(), parsed.getPublicImports(), parsed.getWeakImports())
+            .flatMap(List::stream)
+            .toList()) {
       FileDescriptor imported = imported(path, name, text);
       if (imported == null) {
         missing.add(path);
@@ -76,8 +80,11 @@ public final class ProtoLinker {
     } catch (DescriptorValidationException e) {
       String reason = shortened(e.getDescription());
       if (!missing.isEmpty() && reason.endsWith("is not defined")) {
-        throw new ProtoException(name, lineOfImport(missing.get(0), text),
-            "%s, and the import %s was not found".formatted(reason, shortened(String.join(", ", missing))));
+        throw new ProtoException(
+            name,
+            lineOfImport(missing.get(0), text),
+            "%s, and the import %s was not found"
+                .formatted(reason, shortened(String.join(", ", missing))));
       }
       throw new ProtoException(name, draft.lineOf(e.getProblemSymbolName()), reason);
     } catch (RuntimeException e) {
@@ -88,17 +95,25 @@ public final class ProtoLinker {
     return result;
   }
 
-  private @Nullable FileDescriptor imported(String path, String importer, String importerText) throws ProtoException {
+  private @Nullable FileDescriptor imported(String path, String importer, String importerText)
+      throws ProtoException {
     String resource = BundledProtos.resourceFor(path);
-    FileDescriptor known = linked.getOrDefault(resource == null ? path : resource, BundledProtos.wellKnown(path));
+    FileDescriptor known =
+        linked.getOrDefault(resource == null ? path : resource, BundledProtos.wellKnown(path));
     if (known != null) {
       return known;
     } else if (resource != null) {
       return link(resource, BundledProtos.text(resource));
     } else if (unfinished.contains(path)) {
-      throw new ProtoException(importer, lineOfImport(path, importerText), "its import " + shortened(path) + " leads back to it");
+      throw new ProtoException(
+          importer,
+          lineOfImport(path, importerText),
+          "its import " + shortened(path) + " leads back to it");
     } else if (linked.size() + unfinished.size() > MAX_FILES) {
-      throw new ProtoException(importer, lineOfImport(path, importerText), "the imports pass the limit of " + MAX_FILES + " files");
+      throw new ProtoException(
+          importer,
+          lineOfImport(path, importerText),
+          "the imports pass the limit of " + MAX_FILES + " files");
     }
     String text = imports.textOf(path);
     return text == null ? null : link(path, text);
@@ -112,7 +127,8 @@ public final class ProtoLinker {
       String message = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
       Matcher syntax = SYNTAX_ERROR.matcher(message);
       if (syntax.matches()) {
-        throw new ProtoException(name, Integer.parseInt(syntax.group(1)), explained(shortened(syntax.group(2))));
+        throw new ProtoException(
+            name, Integer.parseInt(syntax.group(1)), explained(shortened(syntax.group(2))));
       }
       Matcher place = PLACE.matcher(message);
       int line = place.find() ? Integer.parseInt(place.group(1)) : 0;
@@ -141,6 +157,8 @@ public final class ProtoLinker {
   }
 
   private static String shortened(String reason) {
-    return Excerpts.shorten(reason.endsWith(".") ? reason.substring(0, reason.length() - 1) : reason, MAX_REASON_LENGTH);
+    return Excerpts.shorten(
+        reason.endsWith(".") ? reason.substring(0, reason.length() - 1) : reason,
+        MAX_REASON_LENGTH);
   }
 }

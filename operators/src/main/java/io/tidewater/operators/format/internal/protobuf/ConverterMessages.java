@@ -1,23 +1,25 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.Objects;
-import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the messages that Kafka Connect's converter has made. It numbers fields by their position,
  * so only their names say what they are. And they are whole rows, in which an unset field is null.
  */
 final class ConverterMessages {
-  /** Debezium's names, after its server, schema and table, and the converter's name for a struct without one. */
-  private static final Pattern NAME = Pattern.compile("(\\w+\\.){3,}(Envelope|Value|Key)|ConnectDefault\\d+");
+  /**
+   * Debezium's names, after its server, schema and table, and the converter's name for a struct
+   * without one.
+   */
+  private static final Pattern NAME =
+      Pattern.compile("(\\w+\\.){3,}(Envelope|Value|Key)|ConnectDefault\\d+");
 
   private static final Set<String> FROM_ONE = Set.of("lsn", "event_serial_no");
 
@@ -36,14 +38,18 @@ final class ConverterMessages {
     boolean isEnvelope =
         after != null
             && after.getJavaType() == FieldDescriptor.JavaType.MESSAGE
-            && Stream.of("op", "source", "before").allMatch(name -> message.findFieldByName(name) != null);
+            && Stream.of("op", "source", "before")
+                .allMatch(name -> message.findFieldByName(name) != null);
     return isEnvelope ? Objects.requireNonNull(after).getMessageType() : null;
   }
 
   /** The converter writes a map as a list of such messages. */
   static boolean isMapEntry(Descriptor message) {
     return message.getName().endsWith("Entry")
-        && message.getFields().stream().map(field -> field.getName() + field.getNumber()).toList().equals(List.of("key1", "value2"));
+        && message.getFields().stream()
+            .map(field -> field.getName() + field.getNumber())
+            .toList()
+            .equals(List.of("key1", "value2"));
   }
 
   /** Whether a field of a change's {@code source} is zero only where the connector had null. */

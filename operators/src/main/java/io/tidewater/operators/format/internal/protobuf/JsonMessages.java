@@ -1,12 +1,12 @@
 package io.tidewater.operators.format.internal.protobuf;
 
 import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.StructProto;
 
-/** Google's {@code Struct}, {@code Value} and {@code ListValue}, which are JSON in Protobuf's encoding. */
+/**
+ * Google's {@code Struct}, {@code Value} and {@code ListValue}, which are JSON in Protobuf's
+ * encoding.
+ */
 final class JsonMessages {
   private static final int NULL_VALUE = 1;
 
@@ -24,7 +24,8 @@ final class JsonMessages {
     }
     return (parsed, out) -> {
       Object[] slots = (Object[]) parsed;
-      if (slots[plan.slotOfOneof(0)] instanceof FieldPlan kind && kind.descriptor.getNumber() != NULL_VALUE) {
+      if (slots[plan.slotOfOneof(0)] instanceof FieldPlan kind
+          && kind.descriptor.getNumber() != NULL_VALUE) {
         kind.writeOrDefault(slots[kind.slot], out);
       } else {
         out.nullValue();

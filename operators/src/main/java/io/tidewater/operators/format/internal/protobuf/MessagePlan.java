@@ -1,20 +1,17 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.decode.ColumnType;
-import java.io.IOException;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.ValueWriter;
-import java.util.Objects;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.tidewater.operators.decode.BadValueException;
 
 import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.format.internal.values.ValueWriter;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to read a message at one place in a record. A parsed message is an array: a slot for each
@@ -46,10 +43,19 @@ final class MessagePlan {
 
   void setFields(List<FieldPlan> all) {
     fields = all.toArray(FieldPlan[]::new);
-    byNumber = all.stream().collect(Collectors.toMap(field -> field.descriptor.getNumber(), field -> field));
-    int highest = byNumber.keySet().stream().filter(number -> number <= MOST_DIRECT_NUMBER).max(Integer::compare).orElse(0);
+    byNumber =
+        all.stream()
+            .collect(Collectors.toMap(field -> field.descriptor.getNumber(), field -> field));
+    int highest =
+        byNumber.keySet().stream()
+            .filter(number -> number <= MOST_DIRECT_NUMBER)
+            .max(Integer::compare)
+            .orElse(0);
     direct = IntStream.rangeClosed(0, highest).mapToObj(byNumber::get).toArray(FieldPlan[]::new);
-    outputs = all.stream().flatMap(field -> field.names.stream().map(name -> field)).toArray(FieldPlan[]::new);
+    outputs =
+        all.stream()
+            .flatMap(field -> field.names.stream().map(name -> field))
+            .toArray(FieldPlan[]::new);
     outputNames = all.stream().flatMap(field -> field.names.stream()).toArray(String[]::new);
   }
 
@@ -77,7 +83,9 @@ final class MessagePlan {
 
   ColumnType.Struct struct() {
     return new ColumnType.Struct(
-        IntStream.range(0, outputs.length).mapToObj(i -> new ColumnType.Field(outputNames[i], outputs[i].value.type())).toList());
+        IntStream.range(0, outputs.length)
+            .mapToObj(i -> new ColumnType.Field(outputNames[i], outputs[i].value.type()))
+            .toList());
   }
 
   /** Writes a parsed message as an object. */
@@ -91,7 +99,8 @@ final class MessagePlan {
         out.name(outputNames[i]);
         field.writeOrDefault(value, out);
       } else if (field.isRequired) {
-        throw new BadValueException("the field is required, but the record lacks it").at(field.path);
+        throw new BadValueException("the field is required, but the record lacks it")
+            .at(field.path);
       }
     }
     if (values[slots - 1] instanceof UnknownValues others) {

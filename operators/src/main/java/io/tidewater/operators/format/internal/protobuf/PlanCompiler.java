@@ -1,30 +1,30 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.ArrayList;
-import io.tidewater.operators.format.internal.rows.NestedText;
-import java.util.stream.Collectors;
-import java.util.Set;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import java.util.Map;
-import java.util.IdentityHashMap;
-import io.tidewater.operators.format.internal.proto.ProtoSchema;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import io.tidewater.operators.decode.SourceFields;
-import java.util.List;
-import io.tidewater.operators.decode.BadValueException;
 
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import io.tidewater.operators.format.internal.proto.ProtoSchema;
 import io.tidewater.operators.format.internal.protobuf.FieldPlan.Unset;
+import io.tidewater.operators.format.internal.rows.NestedText;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Walks a message's descriptor, and compiles the way to read its records. */
 final class PlanCompiler {
   /** A message counts each time that it is used, which can double with every level. */
   private static final int MAX_FIELDS = 50_000;
 
-  private static final ValuePlan WITHHELD = ValuePlan.converted(Simple.STRING, slots -> ScalarPlan.text(NestedText.WITHHELD));
+  private static final ValuePlan WITHHELD =
+      ValuePlan.converted(Simple.STRING, slots -> ScalarPlan.text(NestedText.WITHHELD));
 
   /**
    * Where a field or a message is in the record.
@@ -46,7 +46,8 @@ final class PlanCompiler {
   private final TimestampPrecision precision = new TimestampPrecision();
   private int fields;
 
-  private PlanCompiler(ProtoSchema schema, Descriptor root, boolean wantsUnknown, boolean isOfConnect) {
+  private PlanCompiler(
+      ProtoSchema schema, Descriptor root, boolean wantsUnknown, boolean isOfConnect) {
     this.schema = schema;
     this.wantsUnknown = wantsUnknown;
     this.isOfConnect = isOfConnect;
@@ -54,29 +55,42 @@ final class PlanCompiler {
   }
 
   /** Takes what the fields are to go by, or nothing for their own names. */
-  static RecordPlan compile(WrittenMessage written, List<NumberedField> names, FieldRules rules) throws BadValueException {
+  static RecordPlan compile(WrittenMessage written, List<NumberedField> names, FieldRules rules)
+      throws BadValueException {
     Descriptor root = written.descriptor();
     boolean isOfConnect = ConverterMessages.describes(root);
-    PlanCompiler compiler = new PlanCompiler(written.schema(), root, rules.wantsUnknown(), isOfConnect);
+    PlanCompiler compiler =
+        new PlanCompiler(written.schema(), root, rules.wantsUnknown(), isOfConnect);
     Compiled compiled = compiler.message(root, new Place("", names, rules.hidden()), Map.of());
-    return new RecordPlan(compiled.message(), compiled.value(), sourceFields(compiled.message(), isOfConnect), compiler.precision);
+    return new RecordPlan(
+        compiled.message(),
+        compiled.value(),
+        sourceFields(compiled.message(), isOfConnect),
+        compiler.precision);
   }
 
-  /** Rows from before a field was added have null in it, as do later records of the older schema. */
+  /**
+   * Rows from before a field was added have null in it, as do later records of the older schema.
+   */
   private static SourceFields sourceFields(MessagePlan root, boolean isOfConnect) {
     Descriptor ofChange = isOfConnect ? ConverterMessages.rowOfEnvelope(root.descriptor) : null;
     if (isOfConnect) {
       List<FieldDescriptor> columns = (ofChange == null ? root.descriptor : ofChange).getFields();
       return new SourceFields(
           columns.stream().map(FieldDescriptor::getName).collect(Collectors.toSet()),
-          columns.stream().filter(FieldDescriptor::hasPresence).map(FieldDescriptor::getName).collect(Collectors.toSet()),
+          columns.stream()
+              .filter(FieldDescriptor::hasPresence)
+              .map(FieldDescriptor::getName)
+              .collect(Collectors.toSet()),
           true);
     }
-    Set<String> names = root.fields().stream().flatMap(field -> field.names.stream()).collect(Collectors.toSet());
+    Set<String> names =
+        root.fields().stream().flatMap(field -> field.names.stream()).collect(Collectors.toSet());
     return new SourceFields(names, names, false);
   }
 
-  private Compiled message(Descriptor descriptor, Place place, Map<String, String> parameters) throws BadValueException {
+  private Compiled message(Descriptor descriptor, Place place, Map<String, String> parameters)
+      throws BadValueException {
     MessagePlan outer = enclosing.get(descriptor);
     if (outer != null) {
       return new Compiled(outer, asText(outer, place));
@@ -86,9 +100,12 @@ final class PlanCompiler {
     boolean isOneValue = WellKnownTypes.nameOf(descriptor) != null;
     boolean isJson = JsonMessages.includes(descriptor);
     Map<Integer, NumberedField> names = NumberedField.byNumber(place.names());
-    List<String> all = descriptor.getFields().stream().flatMap(field -> namesOf(field, names).stream()).toList();
+    List<String> all =
+        descriptor.getFields().stream().flatMap(field -> namesOf(field, names).stream()).toList();
     MessagePlan plan =
-        new MessagePlan(descriptor, place.path(),
+        new MessagePlan(
+            descriptor,
+            place.path(),
             isOneValue || isJson ? noPlace() : UnknownPolicy.of(wantsUnknown, place.hidden(), all));
     enclosing.put(descriptor, plan);
     List<FieldPlan> members = new ArrayList<>();
@@ -102,7 +119,10 @@ final class PlanCompiler {
                   place.path().isEmpty() ? called.get(0) : place.path() + "." + called.get(0),
                   chosen == null ? List.of() : chosen.fields(),
                   place.hidden().below(called.get(0)));
-      Map<String, String> own = WellKnownTypes.isWrapper(descriptor) ? parameters : isOneValue ? Map.of() : schema.parametersOf(field);
+      Map<String, String> own =
+          WellKnownTypes.isWrapper(descriptor)
+              ? parameters
+              : isOneValue ? Map.of() : schema.parametersOf(field);
       members.add(field(field, called, inside, own, unset(field, place.path())));
     }
     enclosing.remove(descriptor);
@@ -112,36 +132,63 @@ final class PlanCompiler {
     }
     // Parquet has no struct without fields.
     boolean isText = isJson || (members.isEmpty() && !enclosing.isEmpty());
-    return new Compiled(plan, isText ? asText(plan, place) : new ValuePlan(plan.struct(), plan::write));
+    return new Compiled(
+        plan, isText ? asText(plan, place) : new ValuePlan(plan.struct(), plan::write));
   }
 
-  private FieldPlan field(FieldDescriptor field, List<String> names, Place place, Map<String, String> parameters, Unset unset)
+  private FieldPlan field(
+      FieldDescriptor field,
+      List<String> names,
+      Place place,
+      Map<String, String> parameters,
+      Unset unset)
       throws BadValueException {
     if (++fields > MAX_FIELDS) {
       throw tooLarge();
     } else if (field.getJavaType() != FieldDescriptor.JavaType.MESSAGE) {
       ScalarPlan scalar = ScalarPlan.of(field, parameters);
       ValuePlan value = ValuePlan.scalar(scalar.type());
-      return new FieldPlan(field, names, place.path(), scalar, null, field.isRepeated() ? value.inList() : value, unset);
+      return new FieldPlan(
+          field,
+          names,
+          place.path(),
+          scalar,
+          null,
+          field.isRepeated() ? value.inList() : value,
+          unset);
     } else if (isMap(field)) {
       return map(field, names, place);
     }
     Compiled message = message(field.getMessageType(), place, parameters);
-    return new FieldPlan(field, names, place.path(), null, message.message(), field.isRepeated() ? message.value().inList() : message.value(), unset);
+    return new FieldPlan(
+        field,
+        names,
+        place.path(),
+        null,
+        message.message(),
+        field.isRepeated() ? message.value().inList() : message.value(),
+        unset);
   }
 
   private boolean isMap(FieldDescriptor field) {
     Descriptor entry = field.getMessageType();
     FieldDescriptor key = entry.findFieldByNumber(1);
     FieldDescriptor value = entry.findFieldByNumber(2);
-    return (field.isMapField() || (isOfConnect && ConverterMessages.isMapEntry(entry) && !enclosing.containsKey(entry)))
+    return (field.isMapField()
+            || (isOfConnect
+                && ConverterMessages.isMapEntry(entry)
+                && !enclosing.containsKey(entry)))
         && field.isRepeated()
         && entry.getFields().size() == 2
-        && key != null && !key.isRepeated() && key.getJavaType() != FieldDescriptor.JavaType.MESSAGE
-        && value != null && !value.isRepeated();
+        && key != null
+        && !key.isRepeated()
+        && key.getJavaType() != FieldDescriptor.JavaType.MESSAGE
+        && value != null
+        && !value.isRepeated();
   }
 
-  private FieldPlan map(FieldDescriptor field, List<String> names, Place place) throws BadValueException {
+  private FieldPlan map(FieldDescriptor field, List<String> names, Place place)
+      throws BadValueException {
     Descriptor entry = field.getMessageType();
     Place inside = new Place(place.path(), place.names(), place.hidden().belowAnyKey());
     List<FieldPlan> parts = new ArrayList<>();
@@ -151,12 +198,23 @@ final class PlanCompiler {
     }
     MessagePlan plan = new MessagePlan(entry, place.path(), noPlace());
     plan.setFields(parts);
-    return new FieldPlan(field, names, place.path(), null, plan, ValuePlan.map(plan.known(1), plan.known(2)), Unset.DEFAULT);
+    return new FieldPlan(
+        field,
+        names,
+        place.path(),
+        null,
+        plan,
+        ValuePlan.map(plan.known(1), plan.known(2)),
+        Unset.DEFAULT);
   }
 
   private Unset unset(FieldDescriptor field, String inside) {
     if (!field.hasPresence()) {
-      boolean isNull = isEnvelope && inside.equals("source") && !field.isRepeated() && ConverterMessages.isNeverZeroInSource(field);
+      boolean isNull =
+          isEnvelope
+              && inside.equals("source")
+              && !field.isRepeated()
+              && ConverterMessages.isNeverZeroInSource(field);
       return isNull ? Unset.NULL : Unset.DEFAULT;
     }
     return isOfConnect && !field.isRequired() ? Unset.NULL : Unset.ABSENT;
@@ -167,7 +225,8 @@ final class PlanCompiler {
     if (!place.hidden().isEmpty() && !place.hidden().endsHere()) {
       return WITHHELD;
     }
-    return ValuePlan.jsonText(JsonMessages.includes(plan.descriptor) ? JsonMessages.writerOf(plan) : plan::write);
+    return ValuePlan.jsonText(
+        JsonMessages.includes(plan.descriptor) ? JsonMessages.writerOf(plan) : plan::write);
   }
 
   private UnknownPolicy noPlace() {
@@ -180,6 +239,8 @@ final class PlanCompiler {
   }
 
   private static BadValueException tooLarge() {
-    return new BadValueException("it passes the limit of %d fields or %d levels".formatted(MAX_FIELDS, WireParser.MAX_DEPTH));
+    return new BadValueException(
+        "it passes the limit of %d fields or %d levels"
+            .formatted(MAX_FIELDS, WireParser.MAX_DEPTH));
   }
 }

@@ -1,28 +1,25 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
-import io.tidewater.operators.format.internal.values.ValueCursor;
-import java.util.ArrayList;
-import io.tidewater.operators.format.internal.rows.NestedText;
-import java.util.Objects;
-import com.fasterxml.jackson.core.JsonToken;
-import java.util.stream.Stream;
-import java.util.List;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.redact.Blanks;
-import io.tidewater.operators.format.internal.text.StrictUtf8;
-import io.tidewater.operators.decode.BadValueException;
 
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.core.JsonToken;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
 import com.google.protobuf.UnknownFieldSet;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.redact.Blanks;
+import io.tidewater.operators.format.internal.rows.NestedText;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a message that is known to be sound without some of its fields. One that is required gets
@@ -34,23 +31,31 @@ final class ProtobufBlanks {
   private ProtobufBlanks() {}
 
   /** Keeps the bytes before {@code start}. */
-  static byte[] apply(MessagePlan plan, byte[] bytes, int start, Blanks blanks) throws BadValueException {
+  static byte[] apply(MessagePlan plan, byte[] bytes, int start, Blanks blanks)
+      throws BadValueException {
     try {
-      Message.Builder message = DynamicMessage.newBuilder(plan.descriptor).mergeFrom(bytes, start, bytes.length - start);
-      return ByteString.copyFrom(bytes, 0, start).concat(new ProtobufBlanks().message(plan, message.buildPartial(), blanks).toByteString()).toByteArray();
+      Message.Builder message =
+          DynamicMessage.newBuilder(plan.descriptor).mergeFrom(bytes, start, bytes.length - start);
+      return ByteString.copyFrom(bytes, 0, start)
+          .concat(new ProtobufBlanks().message(plan, message.buildPartial(), blanks).toByteString())
+          .toByteArray();
     } catch (IOException e) {
       throw new BadValueException("the data is malformed");
     }
   }
 
-  private Message message(MessagePlan plan, Message original, Blanks blanks) throws IOException, BadValueException {
+  private Message message(MessagePlan plan, Message original, Blanks blanks)
+      throws IOException, BadValueException {
     if (blanks.isNothing()) {
       return original;
     }
     Message.Builder message = original.toBuilder();
     UnknownFieldSet.Builder unknown = original.getUnknownFields().toBuilder();
     for (FieldPlan field : plan.fields()) {
-      Blanks inside = blanks.below(Stream.concat(field.names.stream(), Stream.of(field.descriptor.getName())).toArray(String[]::new));
+      Blanks inside =
+          blanks.below(
+              Stream.concat(field.names.stream(), Stream.of(field.descriptor.getName()))
+                  .toArray(String[]::new));
       if (inside.isWhole()) {
         // A closed enum's unknown number is there.
         unknown.clearField(field.descriptor.getNumber());
@@ -60,7 +65,8 @@ final class ProtobufBlanks {
       }
     }
     List<String> names = plan.fields().stream().flatMap(field -> field.names.stream()).toList();
-    boolean mayHoldPrivate = blanks.isWhole() || new NamePaths(blanks.paths()).nameBeyond(names).isPresent();
+    boolean mayHoldPrivate =
+        blanks.isWhole() || new NamePaths(blanks.paths()).nameBeyond(names).isPresent();
     for (int number : original.getUnknownFields().asMap().keySet()) {
       if (mayHoldPrivate && plan.field(number) == null) {
         unknown.clearField(number);
@@ -69,16 +75,24 @@ final class ProtobufBlanks {
     return message.setUnknownFields(unknown.build()).buildPartial();
   }
 
-  private void field(MessagePlan owner, FieldPlan field, Message original, Blanks blanks, Message.Builder message) throws IOException, BadValueException {
+  private void field(
+      MessagePlan owner, FieldPlan field, Message original, Blanks blanks, Message.Builder message)
+      throws IOException, BadValueException {
     FieldDescriptor descriptor = field.descriptor;
-    if (blanks.isWhole() && blanks.isMark() && !field.isRepeated && !field.value.type().isNested()) {
+    if (blanks.isWhole()
+        && blanks.isMark()
+        && !field.isRepeated
+        && !field.value.type().isNested()) {
       mark(owner, field, blanks.mark(), message);
     } else if (blanks.sparesNothing() && !field.isRequired) {
       message.clearField(descriptor);
     } else if (field.isRepeated) {
       List<Object> items = new ArrayList<>();
       for (Object item : (List<?>) original.getField(descriptor)) {
-        items.add(field.value.type() instanceof ColumnType.MapOf ? entry(field, (Message) item, blanks) : value(field, item, blanks));
+        items.add(
+            field.value.type() instanceof ColumnType.MapOf
+                ? entry(field, (Message) item, blanks)
+                : value(field, item, blanks));
       }
       message.setField(descriptor, items);
     } else if (original.hasField(descriptor) || field.isRequired) {
@@ -86,9 +100,11 @@ final class ProtobufBlanks {
     }
   }
 
-  private Message entry(FieldPlan map, Message entry, Blanks blanks) throws IOException, BadValueException {
+  private Message entry(FieldPlan map, Message entry, Blanks blanks)
+      throws IOException, BadValueException {
     MessagePlan plan = Objects.requireNonNull(map.message);
-    Blanks inside = blanks.below(Objects.requireNonNullElse(textOf(plan, plan.known(1), entry), ""));
+    Blanks inside =
+        blanks.below(Objects.requireNonNullElse(textOf(plan, plan.known(1), entry), ""));
     Message.Builder kept = entry.toBuilder();
     if (!inside.isNothing()) {
       field(plan, plan.known(2), entry, inside, kept);
@@ -96,18 +112,23 @@ final class ProtobufBlanks {
     return kept.buildPartial();
   }
 
-  private Object value(FieldPlan field, Object value, Blanks blanks) throws IOException, BadValueException {
+  private Object value(FieldPlan field, Object value, Blanks blanks)
+      throws IOException, BadValueException {
     if (value instanceof Message message) {
       MessagePlan plan = Objects.requireNonNull(field.message);
-      boolean isOpaque = JsonMessages.includes(plan.descriptor) || WellKnownTypes.nameOf(plan.descriptor) != null;
+      boolean isOpaque =
+          JsonMessages.includes(plan.descriptor) || WellKnownTypes.nameOf(plan.descriptor) != null;
       if (!isOpaque) {
         return message(plan, message, blanks);
       }
       boolean mayHoldFields =
-          JsonMessages.includes(plan.descriptor) || message.getAllFields().values().stream().anyMatch(ProtobufBlanks::mayHoldFields);
+          JsonMessages.includes(plan.descriptor)
+              || message.getAllFields().values().stream().anyMatch(ProtobufBlanks::mayHoldFields);
       return blanks.isWhole() || mayHoldFields ? message.getDefaultInstanceForType() : message;
     }
-    return blanks.isWhole() ? constant(field.descriptor, 0) : mayHoldFields(value) ? NestedText.WITHHELD : value;
+    return blanks.isWhole()
+        ? constant(field.descriptor, 0)
+        : mayHoldFields(value) ? NestedText.WITHHELD : value;
   }
 
   private static boolean mayHoldFields(Object value) {
@@ -115,7 +136,8 @@ final class ProtobufBlanks {
   }
 
   /** A mark keeps its text if that is the one looked for, and must not come by it otherwise. */
-  private void mark(MessagePlan owner, FieldPlan field, String mark, Message.Builder message) throws IOException, BadValueException {
+  private void mark(MessagePlan owner, FieldPlan field, String mark, Message.Builder message)
+      throws IOException, BadValueException {
     if (mark.equals(textOf(owner, field, message.buildPartial()))) {
       return;
     }
@@ -129,8 +151,11 @@ final class ProtobufBlanks {
     }
   }
 
-  /** The text that a payload has for a field that is no list, map or struct; null if it has none. */
-  private @Nullable String textOf(MessagePlan owner, FieldPlan field, Message message) throws IOException, BadValueException {
+  /**
+   * The text that a payload has for a field that is no list, map or struct; null if it has none.
+   */
+  private @Nullable String textOf(MessagePlan owner, FieldPlan field, Message message)
+      throws IOException, BadValueException {
     Object[] parsed = new WireParser(message.toByteArray(), 0, utf8).parse(owner);
     TypedPayloadBuilder value = new TypedPayloadBuilder();
     field.writeOrDefault(parsed[field.slot], value);
@@ -148,12 +173,18 @@ final class ProtobufBlanks {
       case BOOLEAN -> which == 1;
       case STRING -> "-".repeat(which);
       case BYTE_STRING -> ByteString.copyFrom(new byte[which]);
-      case ENUM -> field.getEnumType().getValues().get(Math.min(which, field.getEnumType().getValues().size() - 1));
+      case ENUM ->
+          field
+              .getEnumType()
+              .getValues()
+              .get(Math.min(which, field.getEnumType().getValues().size() - 1));
       case MESSAGE -> {
         Message.Builder message = DynamicMessage.newBuilder(field.getMessageType());
         field.getMessageType().getFields().stream()
             .limit(which)
-            .filter(first -> first.getJavaType() != FieldDescriptor.JavaType.MESSAGE && !first.isRepeated())
+            .filter(
+                first ->
+                    first.getJavaType() != FieldDescriptor.JavaType.MESSAGE && !first.isRepeated())
             .forEach(first -> message.setField(first, constant(first, which)));
         yield message.buildPartial();
       }

@@ -1,26 +1,28 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.registry.LruMap;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.function.LongSupplier;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import io.tidewater.operators.format.internal.numbers.FieldNames;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.decode.UnavailableException;
-import java.util.Map;
-import io.tidewater.operators.format.internal.registry.ProtobufFrame;
 
 import com.google.protobuf.Descriptors.Descriptor;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.numbers.FieldNames;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import io.tidewater.operators.format.internal.registry.LruMap;
+import io.tidewater.operators.format.internal.registry.ProtobufFrame;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and compiles the message behind a record's frame, and remembers the outcome. */
 final class ProtobufPlans {
   static final int CAPACITY = 1000;
 
-  /** Short, since a replica of the registry may learn of a schema after its first record is read. */
+  /**
+   * Short, since a replica of the registry may learn of a schema after its first record is read.
+   */
   static final Duration REFUSAL = Duration.ofSeconds(5);
 
   /**
@@ -28,7 +30,8 @@ final class ProtobufPlans {
    *
    * @param isSkim whether the record may turn out to be another table's
    */
-  record Use(@Nullable ProtobufFrame frame, @Nullable String topic, SchemaRole role, boolean isSkim) {}
+  record Use(
+      @Nullable ProtobufFrame frame, @Nullable String topic, SchemaRole role, boolean isSkim) {}
 
   private record Named(Descriptor message, List<NumberedField> names) {}
 
@@ -71,7 +74,10 @@ final class ProtobufPlans {
     try {
       String subject = use.topic() == null ? null : use.role().subjectOf(use.topic());
       MessageSource.Found found = source.find(use.frame(), subject);
-      Named named = new Named(found.message().descriptor(), subject == null ? List.of() : names(found, subject, use.isSkim()));
+      Named named =
+          new Named(
+              found.message().descriptor(),
+              subject == null ? List.of() : names(found, subject, use.isSkim()));
       RecordPlan plan = shared.get(named);
       if (plan == null) {
         plan = PlanCompiler.compile(found.message(), named.names(), rules);
@@ -86,7 +92,8 @@ final class ProtobufPlans {
   }
 
   /** None if the fields keep their own names. */
-  private List<NumberedField> names(MessageSource.Found found, String subject, boolean isSkim) throws BadValueException, UnavailableException {
+  private List<NumberedField> names(MessageSource.Found found, String subject, boolean isSkim)
+      throws BadValueException, UnavailableException {
     WrittenMessage message = found.message();
     NumberStore numbers = rules.numbers();
     if (numbers == null || !message.hasLastingNumbers()) {
@@ -94,7 +101,8 @@ final class ProtobufPlans {
     }
     FieldNames names = new FieldNames(numbers, rules.read(), rules.hidden());
     try {
-      return (isSkim ? names.readOnly() : names).of(subject, message.descriptor().getFullName(), message.numbered(), found.versions());
+      return (isSkim ? names.readOnly() : names)
+          .of(subject, message.descriptor().getFullName(), message.numbered(), found.versions());
     } catch (BadValueException e) {
       if (isSkim) {
         // If the record is this table's, reading it finds the fault again.

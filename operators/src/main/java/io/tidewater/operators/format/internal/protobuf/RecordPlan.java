@@ -1,14 +1,15 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.text.StrictUtf8;
-import io.tidewater.operators.decode.RecordLimits;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
-import io.tidewater.operators.decode.SourceFields;
-import io.tidewater.operators.decode.Payload;
+
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.SourceFields;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
 import io.tidewater.operators.format.internal.values.LimitException;
+import io.tidewater.operators.format.internal.values.TypedPayloadBuilder;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** How to read a whole key or value. An instance serves one thread. */
 final class RecordPlan {
@@ -18,7 +19,8 @@ final class RecordPlan {
   private final @Nullable SourceFields written;
   private final TimestampPrecision precision;
 
-  RecordPlan(MessagePlan message, ValuePlan value, SourceFields written, TimestampPrecision precision) {
+  RecordPlan(
+      MessagePlan message, ValuePlan value, SourceFields written, TimestampPrecision precision) {
     this.message = message;
     this.value = value;
     this.typeWithNanos = TimestampPrecision.withNanos(value.type());
@@ -37,7 +39,8 @@ final class RecordPlan {
     } catch (LimitException e) {
       throw e.toBadValue();
     } catch (IOException e) {
-      throw new BadValueException("as JSON it passes the limit of " + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
+      throw new BadValueException(
+          "as JSON it passes the limit of " + (RecordLimits.RECORD_BYTES >> 20) + " MiB");
     }
   }
 }

@@ -1,30 +1,30 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.proto.ProtoSchema;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import io.tidewater.operators.format.internal.numbers.FieldNames;
-import org.slf4j.LoggerFactory;
-import io.tidewater.operators.format.internal.registry.SchemaType;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.registry.ProtobufFrame;
-import java.util.Objects;
-import io.tidewater.operators.format.internal.registry.SchemaId;
-import io.tidewater.operators.decode.KafkaRecord;
-import java.util.Optional;
-import java.util.Map;
-import java.util.HashMap;
-import io.tidewater.operators.format.internal.registry.LruMap;
-import io.tidewater.operators.format.internal.proto.ProtoLinker;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import org.slf4j.Logger;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.format.internal.registry.SubjectNames;
-import java.util.List;
-import io.tidewater.operators.format.internal.registry.SchemaSource;
-import io.tidewater.operators.format.internal.registry.Registry;
-import io.tidewater.operators.format.internal.proto.ProtoException;
 
 import com.google.protobuf.Descriptors.Descriptor;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.numbers.FieldNames;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import io.tidewater.operators.format.internal.proto.ProtoException;
+import io.tidewater.operators.format.internal.proto.ProtoLinker;
+import io.tidewater.operators.format.internal.proto.ProtoSchema;
+import io.tidewater.operators.format.internal.registry.LruMap;
+import io.tidewater.operators.format.internal.registry.ProtobufFrame;
+import io.tidewater.operators.format.internal.registry.Registry;
+import io.tidewater.operators.format.internal.registry.SchemaId;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaSource;
+import io.tidewater.operators.format.internal.registry.SchemaType;
+import io.tidewater.operators.format.internal.registry.SubjectNames;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Records that name their schema in a registry, and their message in it. */
 public final class RegistryMessages implements MessageSource {
@@ -45,12 +45,14 @@ public final class RegistryMessages implements MessageSource {
   }
 
   @Override
-  public ProtobufFrame frameOf(byte[] bytes, @Nullable KafkaRecord record, SchemaRole role) throws BadValueException {
+  public ProtobufFrame frameOf(byte[] bytes, @Nullable KafkaRecord record, SchemaRole role)
+      throws BadValueException {
     return ProtobufFrame.of(bytes, record, role);
   }
 
   @Override
-  public Found find(@Nullable ProtobufFrame given, @Nullable String subject) throws BadValueException, UnavailableException {
+  public Found find(@Nullable ProtobufFrame given, @Nullable String subject)
+      throws BadValueException, UnavailableException {
     ProtobufFrame frame = Objects.requireNonNull(given);
     SchemaSource source = registry.source(SchemaType.PROTOBUF, frame.id(), subject);
     source.rules().requireNoneOnRead();
@@ -58,17 +60,27 @@ public final class RegistryMessages implements MessageSource {
     Descriptor message = messageOf(frame, schema);
     return new Found(
         new WrittenMessage(schema, message),
-        () -> subject == null ? FieldNames.Versions.NONE : new History(frame.id(), source, subject, message.getFullName()));
+        () ->
+            subject == null
+                ? FieldNames.Versions.NONE
+                : new History(frame.id(), source, subject, message.getFullName()));
   }
 
-  private static Descriptor messageOf(ProtobufFrame frame, ProtoSchema schema) throws BadValueException {
+  private static Descriptor messageOf(ProtobufFrame frame, ProtoSchema schema)
+      throws BadValueException {
     String name = frame.name();
     Descriptor message =
         name == null
             ? schema.messageAt(frame.indexes())
-            : schema.messages().values().stream().filter(each -> each.getName().equals(name)).findFirst().orElse(null);
+            : schema.messages().values().stream()
+                .filter(each -> each.getName().equals(name))
+                .findFirst()
+                .orElse(null);
     if (message == null) {
-      throw new BadValueException(name == null ? "it has no message at the record's indexes" : "it has no message of the name in the record's header");
+      throw new BadValueException(
+          name == null
+              ? "it has no message at the record's indexes"
+              : "it has no message of the name in the record's header");
     }
     return message;
   }
@@ -90,7 +102,9 @@ public final class RegistryMessages implements MessageSource {
     return schema;
   }
 
-  /** Records can be read without it, so only an outage of the whole registry makes them wait for it. */
+  /**
+   * Records can be read without it, so only an outage of the whole registry makes them wait for it.
+   */
   private final class History implements FieldNames.Versions {
     private final SchemaId id;
     private final SchemaSource writer;
@@ -142,7 +156,8 @@ public final class RegistryMessages implements MessageSource {
       Optional<ProtoSchema> schema = versions.get(version);
       if (schema == null) {
         try {
-          SchemaSource source = registry.version(SchemaType.PROTOBUF, version.subject(), version.number());
+          SchemaSource source =
+              registry.version(SchemaType.PROTOBUF, version.subject(), version.number());
           schema = source == null ? Optional.empty() : Optional.of(link(source));
         } catch (BadValueException e) {
           // The records of that version are refused with this reason; others are not at fault.

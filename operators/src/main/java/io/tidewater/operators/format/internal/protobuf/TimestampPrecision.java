@@ -1,6 +1,6 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.decode.ColumnType;
 
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.ColumnType.Simple;
 
 /**
@@ -14,7 +14,10 @@ final class TimestampPrecision {
   /** The type for such a record. */
   static ColumnType withNanos(ColumnType type) {
     if (type instanceof ColumnType.Struct struct) {
-      return new ColumnType.Struct(struct.fields().stream().map(field -> new ColumnType.Field(field.name(), withNanos(field.type()))).toList());
+      return new ColumnType.Struct(
+          struct.fields().stream()
+              .map(field -> new ColumnType.Field(field.name(), withNanos(field.type())))
+              .toList());
     } else if (type instanceof ColumnType.ListOf list) {
       return new ColumnType.ListOf(withNanos(list.element()));
     } else if (type instanceof ColumnType.MapOf map) {

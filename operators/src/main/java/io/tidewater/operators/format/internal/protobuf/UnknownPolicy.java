@@ -1,7 +1,8 @@
 package io.tidewater.operators.format.internal.protobuf;
+
 import io.tidewater.operators.format.internal.numbers.NamePaths;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What becomes of a field whose number a message's schema lacks.
@@ -22,8 +23,12 @@ record UnknownPolicy(boolean keeps, @Nullable String refusal) {
     }
     return hidden
         .nameBeyond(names)
-        .map(name -> new UnknownPolicy(false,
-            "the schema lacks it, so it could be the private field %s; add it to the schema, or set unknown-fields to ignore".formatted(name)))
+        .map(
+            name ->
+                new UnknownPolicy(
+                    false,
+                    "the schema lacks it, so it could be the private field %s; add it to the schema, or set unknown-fields to ignore"
+                        .formatted(name)))
         .orElse(KEEP);
   }
 }

@@ -1,18 +1,14 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.ArrayList;
+
 import io.tidewater.operators.decode.SourceFields;
-import java.io.IOException;
 import io.tidewater.operators.format.internal.values.TypedValue;
 import io.tidewater.operators.format.internal.values.ValueWriter;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * The fields of a parsed message that its schema lacks. Each is written as a list under a name such
@@ -39,5 +35,5 @@ final class UnknownValues {
       }
       out.endArray();
     }
-    }
+  }
 }

@@ -1,17 +1,21 @@
 package io.tidewater.operators.format.internal.protobuf;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.values.JsonTextWriter;
-import io.tidewater.operators.decode.ColumnType;
-import java.io.IOException;
-import java.util.Map;
 import io.tidewater.operators.format.internal.values.TypedValue;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
 import io.tidewater.operators.format.internal.values.ValueWriter;
+import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
-import io.tidewater.operators.decode.BadValueException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What becomes of a field's value as {@link WireParser} leaves it: its column type, and the way to typed values. */
+/**
+ * What becomes of a field's value as {@link WireParser} leaves it: its column type, and the way to
+ * typed values.
+ */
 record ValuePlan(ColumnType type, Writer writer) {
   /** Writes one value. */
   interface Writer {

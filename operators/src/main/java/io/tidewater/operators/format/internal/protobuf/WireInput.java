@@ -1,9 +1,9 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.text.StrictUtf8;
-import io.tidewater.operators.decode.BadValueException;
-import java.io.IOException;
 
 import com.google.protobuf.CodedInputStream;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import java.io.IOException;
 
 /**
  * The bytes of one message, being read. Google's library cuts a number that is too large for its

@@ -1,24 +1,20 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.ArrayList;
-import java.util.Objects;
-import java.util.Arrays;
-import io.tidewater.operators.decode.RecordLimits;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.text.StrictUtf8;
-import java.util.List;
-import io.tidewater.operators.decode.BadValueException;
 
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import io.tidewater.operators.format.internal.values.TypedValue.LongValue;
-import io.tidewater.operators.format.internal.values.TypedValue.StringValue;
-import io.tidewater.operators.format.internal.values.TypedValue.BytesValue;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.WireFormat;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.format.internal.text.StrictUtf8;
+import io.tidewater.operators.format.internal.values.TypedValue.BytesValue;
+import io.tidewater.operators.format.internal.values.TypedValue.LongValue;
+import io.tidewater.operators.format.internal.values.TypedValue.StringValue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses one record into the slots of its {@link MessagePlan}. Fields may come in any order and
@@ -62,7 +58,8 @@ final class WireParser {
   }
 
   /** Reads up to this tag, which is 0 at the end of the bytes or of an enclosed message. */
-  private void readFields(MessagePlan plan, @Nullable Object[] slots, int endTag, int depth) throws IOException, BadValueException {
+  private void readFields(MessagePlan plan, @Nullable Object[] slots, int endTag, int depth)
+      throws IOException, BadValueException {
     if (depth > MAX_DEPTH) {
       throw new BadValueException("messages are nested deeper than " + MAX_DEPTH + " levels");
     }
@@ -88,13 +85,15 @@ final class WireParser {
         coded.popLimit(outer);
       } else {
         throw new BadValueException(
-            "field %d is not encoded as its type is; the record was written with another schema".formatted(field.descriptor.getNumber()));
+            "field %d is not encoded as its type is; the record was written with another schema"
+                .formatted(field.descriptor.getNumber()));
       }
       place = plan.path;
     }
   }
 
-  private void readValue(MessagePlan owner, FieldPlan field, @Nullable Object[] slots, int depth) throws IOException, BadValueException {
+  private void readValue(MessagePlan owner, FieldPlan field, @Nullable Object[] slots, int depth)
+      throws IOException, BadValueException {
     if (field.oneof >= 0) {
       int chosen = owner.slotOfOneof(field.oneof);
       if (slots[chosen] instanceof FieldPlan earlier && earlier.slot != field.slot) {
@@ -103,7 +102,9 @@ final class WireParser {
       slots[chosen] = field;
     }
     Object value =
-        field.scalar != null ? field.scalar.reader().read(in) : readMessage(field, field.isRepeated ? null : slots[field.slot], depth);
+        field.scalar != null
+            ? field.scalar.reader().read(in)
+            : readMessage(field, field.isRepeated ? null : slots[field.slot], depth);
     if (field.isRepeated) {
       take(SLOTS_OF_A_VALUE);
       listIn(slots, field.slot).add(value);
@@ -112,11 +113,16 @@ final class WireParser {
     }
   }
 
-  private Object[] readMessage(FieldPlan field, @Nullable Object earlier, int depth) throws IOException, BadValueException {
+  private Object[] readMessage(FieldPlan field, @Nullable Object earlier, int depth)
+      throws IOException, BadValueException {
     MessagePlan plan = Objects.requireNonNull(field.message);
     Object[] slots = earlier == null ? newMessage(plan) : (Object[]) earlier;
     if (field.wireType == WireFormat.WIRETYPE_START_GROUP) {
-      readFields(plan, slots, (field.descriptor.getNumber() << TAG_TYPE_BITS) | WireFormat.WIRETYPE_END_GROUP, depth + 1);
+      readFields(
+          plan,
+          slots,
+          (field.descriptor.getNumber() << TAG_TYPE_BITS) | WireFormat.WIRETYPE_END_GROUP,
+          depth + 1);
     } else {
       int outer = coded.pushLimit(coded.readRawVarint32());
       readFields(plan, slots, 0, depth + 1);
@@ -125,33 +131,47 @@ final class WireParser {
     return slots;
   }
 
-  private void readUnknown(MessagePlan plan, @Nullable Object[] slots, int tag) throws IOException, BadValueException {
+  private void readUnknown(MessagePlan plan, @Nullable Object[] slots, int tag)
+      throws IOException, BadValueException {
     int number = WireFormat.getTagFieldNumber(tag);
     String refusal = plan.unknown.refusal();
     if (refusal != null) {
       throw new BadValueException("field " + number + ": " + refusal);
     } else if (!plan.unknown.keeps()) {
       // Skipping a number would not check it.
-      var unused = WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT ? coded.readInt64() != 0 : coded.skipField(tag);
+      var unused =
+          WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT
+              ? coded.readInt64() != 0
+              : coded.skipField(tag);
       return;
     }
     take(SLOTS_OF_AN_UNKNOWN);
-    UnknownValues unknown = slots[plan.slots - 1] instanceof UnknownValues earlier ? earlier : new UnknownValues();
+    UnknownValues unknown =
+        slots[plan.slots - 1] instanceof UnknownValues earlier ? earlier : new UnknownValues();
     slots[plan.slots - 1] = unknown;
     switch (WireFormat.getTagWireType(tag)) {
-      case WireFormat.WIRETYPE_VARINT -> unknown.add(number, "varint", new LongValue(coded.readInt64()));
-      case WireFormat.WIRETYPE_FIXED32 -> unknown.add(number, "fixed32", new LongValue(coded.readFixed32()));
-      case WireFormat.WIRETYPE_FIXED64 -> unknown.add(number, "fixed64", new LongValue(coded.readFixed64()));
+      case WireFormat.WIRETYPE_VARINT ->
+          unknown.add(number, "varint", new LongValue(coded.readInt64()));
+      case WireFormat.WIRETYPE_FIXED32 ->
+          unknown.add(number, "fixed32", new LongValue(coded.readFixed32()));
+      case WireFormat.WIRETYPE_FIXED64 ->
+          unknown.add(number, "fixed64", new LongValue(coded.readFixed64()));
       case WireFormat.WIRETYPE_LENGTH_DELIMITED -> {
         // Text stays text, so that an erasure finds it.
         byte[] value = coded.readByteArray();
         boolean isText = in.isUtf8(value);
-        unknown.add(number, isText ? "text" : "bytes", isText ? new StringValue(value) : new BytesValue(value));
+        unknown.add(
+            number,
+            isText ? "text" : "bytes",
+            isText ? new StringValue(value) : new BytesValue(value));
       }
       default -> {
         int from = start + coded.getTotalBytesRead();
         coded.skipField(tag);
-        unknown.add(number, "group", new BytesValue(Arrays.copyOfRange(bytes, from, start + coded.getTotalBytesRead())));
+        unknown.add(
+            number,
+            "group",
+            new BytesValue(Arrays.copyOfRange(bytes, from, start + coded.getTotalBytesRead())));
       }
     }
   }
@@ -179,7 +199,10 @@ final class WireParser {
   }
 
   private static String reason(IOException fault) {
-    String message = fault instanceof InvalidProtocolBufferException ? String.valueOf(fault.getMessage()) : "";
-    return message.contains("ended unexpectedly") ? "the data ends too early" : "the data is malformed";
+    String message =
+        fault instanceof InvalidProtocolBufferException ? String.valueOf(fault.getMessage()) : "";
+    return message.contains("ended unexpectedly")
+        ? "the data ends too early"
+        : "the data is malformed";
   }
 }

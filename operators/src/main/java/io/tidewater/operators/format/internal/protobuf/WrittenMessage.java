@@ -1,24 +1,25 @@
 package io.tidewater.operators.format.internal.protobuf;
-import io.tidewater.operators.format.internal.proto.ProtoLinker;
-import java.util.Map;
-import io.tidewater.operators.format.internal.proto.ProtoException;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.Locale;
-import java.util.Set;
-import io.tidewater.operators.format.internal.proto.ProtoSchema;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
-import io.tidewater.operators.decode.ColumnType.Simple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import io.tidewater.operators.format.internal.proto.ProtoException;
+import io.tidewater.operators.format.internal.proto.ProtoLinker;
+import io.tidewater.operators.format.internal.proto.ProtoSchema;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The message that a record was written as. */
 public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
-  /** Beyond the shallowest so many, fields go by their names alone. A table's metadata must stay small. */
+  /**
+   * Beyond the shallowest so many, fields go by their names alone. A table's metadata must stay
+   * small.
+   */
   private static final int MAX_NUMBERED_FIELDS = 5_000;
 
   /**
@@ -26,7 +27,8 @@ public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
    *
    * @throws IllegalArgumentException if the file has a fault, or lacks the message
    */
-  public static WrittenMessage in(String file, String text, Map<String, String> imports, String message) {
+  public static WrittenMessage in(
+      String file, String text, Map<String, String> imports, String message) {
     try {
       ProtoSchema schema = ProtoLinker.link(file, text, imports::get);
       Descriptor descriptor = schema.messages().get(message);
@@ -63,16 +65,23 @@ public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
     Descriptor message = descriptor;
     for (String name : path) {
       FieldDescriptor field =
-          message == null ? null : message.getFields().stream().filter(each -> each.getName().equalsIgnoreCase(name)).findFirst().orElse(null);
+          message == null
+              ? null
+              : message.getFields().stream()
+                  .filter(each -> each.getName().equalsIgnoreCase(name))
+                  .findFirst()
+                  .orElse(null);
       if (field == null || field.isMapField()) {
         return field != null;
       }
-      message = field.getJavaType() == FieldDescriptor.JavaType.MESSAGE ? field.getMessageType() : null;
+      message =
+          field.getJavaType() == FieldDescriptor.JavaType.MESSAGE ? field.getMessageType() : null;
     }
     return true;
   }
 
-  private static List<NumberedField> numbered(Descriptor message, Set<Descriptor> enclosing, int levels, int[] left) {
+  private static List<NumberedField> numbered(
+      Descriptor message, Set<Descriptor> enclosing, int levels, int[] left) {
     if (levels == 0 || left[0] < 0 || nameOfKnown(message) != null || !enclosing.add(message)) {
       return List.of();
     }
@@ -80,7 +89,8 @@ public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
     for (FieldDescriptor field : message.getFields()) {
       left[0]--;
       FieldDescriptor key = field.isMapField() ? field.getMessageType().findFieldByNumber(1) : null;
-      FieldDescriptor value = field.isMapField() ? field.getMessageType().findFieldByNumber(2) : null;
+      FieldDescriptor value =
+          field.isMapField() ? field.getMessageType().findFieldByNumber(2) : null;
       FieldDescriptor held = key == null || value == null ? field : value;
       String type =
           key != null && value != null
@@ -88,15 +98,22 @@ public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
               : (field.isRepeated() ? "repeated " : "") + typeOf(field);
       fields.add(
           new NumberedField(
-              field.getNumber(), type, List.of(field.getName()),
-              held.getJavaType() == FieldDescriptor.JavaType.MESSAGE ? numbered(held.getMessageType(), enclosing, levels - 1, left) : List.of()));
+              field.getNumber(),
+              type,
+              List.of(field.getName()),
+              held.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+                  ? numbered(held.getMessageType(), enclosing, levels - 1, left)
+                  : List.of()));
     }
     enclosing.remove(message);
     return fields;
   }
 
   private static String typeOf(FieldDescriptor field) {
-    String known = field.getJavaType() == FieldDescriptor.JavaType.MESSAGE ? nameOfKnown(field.getMessageType()) : null;
+    String known =
+        field.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+            ? nameOfKnown(field.getMessageType())
+            : null;
     return known != null ? known : field.getType().name().toLowerCase(Locale.ROOT);
   }
 

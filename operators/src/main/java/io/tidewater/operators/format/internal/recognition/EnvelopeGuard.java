@@ -1,16 +1,17 @@
 package io.tidewater.operators.format.internal.recognition;
-import java.util.stream.IntStream;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.decode.RecordPart;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
-import io.tidewater.operators.decode.BadValueException;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.decode.RecordPart;
-import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
-import io.tidewater.operators.decode.Column;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.Payload;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses an envelope that was read as a row. Its columns would be null without an error, or hold
@@ -26,20 +27,27 @@ public final class EnvelopeGuard {
 
   public EnvelopeGuard(RowShape shape) {
     List<Column> columns = shape.columns();
-    Predicate<Column> isRead = column -> column.part() == RecordPart.VALUE && !shape.computation().computes(column.name());
+    Predicate<Column> isRead =
+        column -> column.part() == RecordPart.VALUE && !shape.computation().computes(column.name());
     this.witnesses =
         shape.changeLog() != null || readsEnvelopes(shape)
             ? new int[0]
             : IntStream.range(0, columns.size())
-                .filter(i -> isRead.test(columns.get(i)) && !KnownEnvelope.OTHER_FIELDS.contains(fieldOf(columns.get(i))))
+                .filter(
+                    i ->
+                        isRead.test(columns.get(i))
+                            && !KnownEnvelope.OTHER_FIELDS.contains(fieldOf(columns.get(i))))
                 .toArray();
     this.fields = IntStream.of(witnesses).mapToObj(i -> fieldOf(columns.get(i))).toList();
   }
 
-  /** Whether a column reads a field in which envelopes keep their rows, so that one may be meant. */
+  /**
+   * Whether a column reads a field in which envelopes keep their rows, so that one may be meant.
+   */
   public static boolean readsEnvelopes(RowShape shape) {
     return shape.readColumns().stream()
-        .anyMatch(column -> KnownEnvelope.ROW_FIELDS.contains(fieldOf(column).replaceFirst("\\..*", "")));
+        .anyMatch(
+            column -> KnownEnvelope.ROW_FIELDS.contains(fieldOf(column).replaceFirst("\\..*", "")));
   }
 
   /** Takes a value, and its row, which begins with the shape's columns. */
@@ -49,8 +57,11 @@ public final class EnvelopeGuard {
         return;
       }
     }
-    if (witnesses.length > 0 && value != null && FieldOutline.of(value, parser).filter(this::hidesRow).isPresent()) {
-      throw new BadValueException("the columns' fields are in an envelope, and not at the top of the record");
+    if (witnesses.length > 0
+        && value != null
+        && FieldOutline.of(value, parser).filter(this::hidesRow).isPresent()) {
+      throw new BadValueException(
+          "the columns' fields are in an envelope, and not at the top of the record");
     }
   }
 

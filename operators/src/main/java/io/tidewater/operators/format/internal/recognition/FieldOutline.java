@@ -1,14 +1,15 @@
 package io.tidewater.operators.format.internal.recognition;
-import io.tidewater.operators.format.internal.values.ValueCursor;
-import java.util.stream.Stream;
-import java.util.HashMap;
+
 import com.fasterxml.jackson.core.JsonToken;
-import java.util.Optional;
-import java.util.Map;
 import io.tidewater.operators.decode.BadValueException;
-import java.io.IOException;
-import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.format.internal.values.ValueCursor;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The names in the first levels of a value. A list stands for its first element.

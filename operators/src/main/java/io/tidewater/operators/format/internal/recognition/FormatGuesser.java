@@ -1,27 +1,28 @@
 package io.tidewater.operators.format.internal.recognition;
-import java.util.stream.Stream;
-import java.nio.BufferUnderflowException;
-import java.util.stream.IntStream;
+
 import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.registry.SchemaId;
-import io.tidewater.operators.format.internal.registry.SchemaType;
-import java.nio.ByteBuffer;
-import io.tidewater.operators.decode.UnavailableException;
-import io.tidewater.operators.decode.RecordLimits;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import io.tidewater.operators.format.internal.registry.ProtobufFrame;
-import io.tidewater.operators.decode.KafkaRecord;
-import java.util.Optional;
 import io.tidewater.operators.decode.Encoding;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.format.internal.values.PayloadParser;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.registry.ProtobufFrame;
 import io.tidewater.operators.format.internal.registry.SchemaFrame;
+import io.tidewater.operators.format.internal.registry.SchemaId;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
+import io.tidewater.operators.format.internal.registry.SchemaType;
 import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.ByteUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Names the format that a value looks like, as {@code source.format} spells it. It is slow, and meant
- * for records that have failed. For use by one thread.
+ * Names the format that a value looks like, as {@code source.format} spells it. It is slow, and
+ * meant for records that have failed. For use by one thread.
  */
 public final class FormatGuesser {
   private static final String AVRO = "avro";
@@ -75,12 +76,14 @@ public final class FormatGuesser {
     FieldOutline inner = isWrapped ? value.get("payload") : value;
     KnownEnvelope envelope = KnownEnvelope.of(inner).orElse(null);
     if (envelope != null) {
-      boolean exists = envelope == KnownEnvelope.DEBEZIUM || (encoding.equals("json") && !isWrapped);
+      boolean exists =
+          envelope == KnownEnvelope.DEBEZIUM || (encoding.equals("json") && !isWrapped);
       return exists ? Optional.of(envelope.word + "-" + encoding) : Optional.empty();
     }
     // A damaged change, or a connector's other message, is no reason to change the format.
     boolean mayBeOwn =
-        Stream.of(KnownEnvelope.values()).anyMatch(each -> stated.equals(each.word + "-" + encoding))
+        Stream.of(KnownEnvelope.values())
+                .anyMatch(each -> stated.equals(each.word + "-" + encoding))
             && (inner.fields().isEmpty()
                 || inner.hasAny("op", "op_type", "before", "after", "metadata", "database"));
     return mayBeOwn ? Optional.empty() : Optional.of(isWrapped ? "connect-json" : encoding);
@@ -98,7 +101,9 @@ public final class FormatGuesser {
   private static @Nullable SchemaFrame frameOf(byte[] value, KafkaRecord record) {
     try {
       boolean isJson = value[value.length - 1] == '}';
-      SchemaFrame frame = SchemaFrame.of(isJson ? SchemaType.JSON : SchemaType.AVRO, value, record, SchemaRole.VALUE);
+      SchemaFrame frame =
+          SchemaFrame.of(
+              isJson ? SchemaType.JSON : SchemaType.AVRO, value, record, SchemaRole.VALUE);
       return frame.id().equals(SchemaId.of(0)) ? null : frame;
     } catch (BadValueException e) {
       return null;
@@ -107,7 +112,11 @@ public final class FormatGuesser {
 
   private static boolean isText(JsonPayload text) {
     return IntStream.range(text.start(), text.end())
-        .noneMatch(i -> text.json()[i] >= 0 && text.json()[i] < ' ' && !JsonPayload.isSpace(text.json()[i]));
+        .noneMatch(
+            i ->
+                text.json()[i] >= 0
+                    && text.json()[i] < ' '
+                    && !JsonPayload.isSpace(text.json()[i]));
   }
 
   private static boolean isFramedProtobuf(byte[] value, KafkaRecord record) {

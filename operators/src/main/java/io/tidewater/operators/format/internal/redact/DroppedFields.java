@@ -1,5 +1,4 @@
 package io.tidewater.operators.format.internal.redact;
-import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -9,6 +8,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 import io.tidewater.operators.format.internal.registry.SchemaRole;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.side.Omitted;
@@ -26,14 +26,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DroppedFields {
   private static final List<List<String>> ROOT = List.of(List.of());
-  
 
   /** Where the fields are if a record was wrapped in a way that the pipeline does not expect. */
   private static final List<List<String>> WRAPPERS =
       List.of(
           List.of("payload"),
-          List.of("before"), List.of("after"), List.of("data"), List.of("old"), List.of("before-image"),
-          List.of("payload", "before"), List.of("payload", "after"));
+          List.of("before"),
+          List.of("after"),
+          List.of("data"),
+          List.of("old"),
+          List.of("before-image"),
+          List.of("payload", "before"),
+          List.of("payload", "after"));
 
   private static final String DEBEZIUM_HEADERS = "__debezium.";
 
@@ -68,7 +72,10 @@ public final class DroppedFields {
     KafkaRecord source = stored.record().source();
     RecordFields value = values.of(source);
     boolean isChange = value != null && shape.changeLog() != null && value.isEnvelope();
-    Blanks blanks = value != null && isChange ? ofRow.within(value.images()).and(new Blanks(value.layout().echoes())) : ofBareRecord;
+    Blanks blanks =
+        value != null && isChange
+            ? ofRow.within(value.images()).and(new Blanks(value.layout().echoes()))
+            : ofBareRecord;
     byte[] stripped =
         value == null || (isChange && hasImageAsText(value)) ? null : value.with(blanks);
     boolean isLeftOut = stripped == null && source.value() != null;
@@ -146,7 +153,10 @@ public final class DroppedFields {
     return kept == null && shape.changeLog() != null ? new byte[0] : kept;
   }
 
-  /** Maxwell's keys put {@code pk.} before a column's name, and MongoDB's call {@code _id} {@code id}. */
+  /**
+   * Maxwell's keys put {@code pk.} before a column's name, and MongoDB's call {@code _id} {@code
+   * id}.
+   */
   private Blanks renamedInKey() {
     return new Blanks(
         shape.privacy().dropped().stream()

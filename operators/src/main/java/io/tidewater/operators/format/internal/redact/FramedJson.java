@@ -1,7 +1,8 @@
 package io.tidewater.operators.format.internal.redact;
-import io.tidewater.operators.format.internal.values.JsonPayload;
+
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 
 /** The reader of an encoding whose data is JSON text, which may follow a prefix. */
 public interface FramedJson {

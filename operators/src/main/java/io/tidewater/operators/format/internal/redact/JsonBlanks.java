@@ -24,7 +24,8 @@ final class JsonBlanks {
     this.text = text;
   }
 
-  static byte[] apply(PayloadParser json, JsonPayload text, Blanks blanks) throws BadValueException {
+  static byte[] apply(PayloadParser json, JsonPayload text, Blanks blanks)
+      throws BadValueException {
     byte[] bytes = text.json();
     var edit = new JsonBlanks(text.trimStart());
     return json.readJson(

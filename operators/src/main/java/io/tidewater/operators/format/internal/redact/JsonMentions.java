@@ -27,10 +27,11 @@ final class JsonMentions {
   }
 
   /** Only the values that the scope covers are looked at. */
-  static byte[] remove(PayloadParser json, JsonPayload text, Blanks scope, Predicate<String> isUnwanted)
+  static byte[] remove(
+      PayloadParser json, JsonPayload text, Blanks scope, Predicate<String> isUnwanted)
       throws BadValueException {
     byte[] bytes = text.json();
- var edit = new JsonMentions(text.trimStart(), isUnwanted);
+    var edit = new JsonMentions(text.trimStart(), isUnwanted);
     return json.readJson(
         edit.text,
         cursor -> {

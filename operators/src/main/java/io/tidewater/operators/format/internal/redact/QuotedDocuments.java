@@ -1,21 +1,25 @@
 package io.tidewater.operators.format.internal.redact;
-import io.tidewater.operators.format.internal.values.JsonPayload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonToken;
-import java.util.HashMap;
-import java.nio.ByteBuffer;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.format.internal.mongodb.DocumentKeys;
 import io.tidewater.operators.format.internal.mongodb.ExtendedJson;
-import java.util.Map;
-import io.tidewater.operators.decode.BadValueException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.ObjectFields.Member;
 import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Takes MongoDB's documents out of their strings, so that their fields can be found and blanked. */
+/**
+ * Takes MongoDB's documents out of their strings, so that their fields can be found and blanked.
+ */
 final class QuotedDocuments {
   private static final List<String> IMAGES = List.of("before", "after");
 
@@ -33,7 +37,8 @@ final class QuotedDocuments {
           documents.put(image, new Member(JsonToken.START_OBJECT, null, document));
         }
       }
-      if (documents.isEmpty() || !envelope.fieldsOf("source", parser).text("connector").equals("mongodb")) {
+      if (documents.isEmpty()
+          || !envelope.fieldsOf("source", parser).text("connector").equals("mongodb")) {
         return null;
       }
       return bytesOf(envelope.with(documents).toPayload(parser));
@@ -42,7 +47,9 @@ final class QuotedDocuments {
     }
   }
 
-  /** The document of the {@code _id} that a Kafka key's field holds; null if it is no such field. */
+  /**
+   * The document of the {@code _id} that a Kafka key's field holds; null if it is no such field.
+   */
   static @Nullable Payload idIn(LeafField ofKey) {
     try {
       return ofKey.isString() && ofKey.path().equals(List.of("id"))

@@ -1,31 +1,30 @@
 package io.tidewater.operators.format.internal.redact;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import io.tidewater.operators.decode.ChangeLog;
-import java.util.Set;
-import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
 import io.tidewater.operators.format.internal.redact.Blanker.Piece;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a record's key or value, whatever its encoding. */
 public final class RecordFields {
-  
 
   private interface Edit {
     byte[] apply(Blanks blanks) throws BadValueException, UnavailableException;
@@ -42,7 +41,8 @@ public final class RecordFields {
   private final EnvelopeLayout layout;
   private final Set<String> names;
 
-  private RecordFields(List<LeafField> leaves, EnvelopeLayout layout, Edit edit, @Nullable Search search) {
+  private RecordFields(
+      List<LeafField> leaves, EnvelopeLayout layout, Edit edit, @Nullable Search search) {
     this.layout = layout;
     this.names = leaves.stream().map(leaf -> leaf.path().get(0)).collect(Collectors.toSet());
     this.search = search;
@@ -114,8 +114,8 @@ public final class RecordFields {
   /** Reads the keys or the values of records. For use by one thread. */
   public static final class Reader {
     private final Piece part;
-private final EnvelopeLayout layout;
-private final boolean mayHaveDocuments;
+    private final EnvelopeLayout layout;
+    private final boolean mayHaveDocuments;
     private final List<Encoding.Reader> encodings;
     private final PayloadParser json = new PayloadParser();
 
@@ -142,31 +142,44 @@ private final boolean mayHaveDocuments;
 
     private RecordFields read(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      JsonPayload framed = !(encoding instanceof FramedJson frames) ? null : part == Piece.KEY ? frames.skimKey(bytes, record) : frames.skimValue(bytes, record);
+      JsonPayload framed =
+          !(encoding instanceof FramedJson frames)
+              ? null
+              : part == Piece.KEY ? frames.skimKey(bytes, record) : frames.skimValue(bytes, record);
       Payload payload = framed == null ? payloadOf(encoding, bytes, record) : framed;
-      byte[] unquoted = mayHaveDocuments && part == Piece.VALUE ? QuotedDocuments.unquote(payload, json) : null;
-      if (unquoted != null) { return ofDocuments(unquoted, bytes, framed != null || encoding instanceof Blanker); }
-      List<LeafField> leaves = new ArrayList<>(framed == null ? leavesOf(payload, json) : framedLeaves(encoding, framed, record));
+      byte[] unquoted =
+          mayHaveDocuments && part == Piece.VALUE ? QuotedDocuments.unquote(payload, json) : null;
+      if (unquoted != null) {
+        return ofDocuments(unquoted, bytes, framed != null || encoding instanceof Blanker);
+      }
+      List<LeafField> leaves =
+          new ArrayList<>(
+              framed == null ? leavesOf(payload, json) : framedLeaves(encoding, framed, record));
       if (mayHaveDocuments && part == Piece.KEY) {
         for (LeafField leaf : List.copyOf(leaves)) {
           Payload document = QuotedDocuments.idIn(leaf);
           leaves.addAll(document == null ? List.of() : leavesOf(document, json));
         }
       }
-      if (framed != null) { return ofJson(leaves, framed, List.of()); }
-if (encoding instanceof Blanker blanker) {
-        return new RecordFields(leaves, layout, blanks -> blanker.blank(bytes, record, part, blanks), null);
+      if (framed != null) {
+        return ofJson(leaves, framed, List.of());
+      }
+      if (encoding instanceof Blanker blanker) {
+        return new RecordFields(
+            leaves, layout, blanks -> blanker.blank(bytes, record, part, blanks), null);
       }
       JsonPayload text = JsonPayload.of(bytes);
       return ofJson(leaves, text, payload.equals(text) ? List.of() : List.of("payload"));
     }
 
     /** As they are written, and also as their schema converts them, if it does. */
-    private List<LeafField> framedLeaves(Encoding.Reader encoding, JsonPayload text, KafkaRecord record)
+    private List<LeafField> framedLeaves(
+        Encoding.Reader encoding, JsonPayload text, KafkaRecord record)
         throws BadValueException, UnavailableException {
       List<LeafField> written = leavesOf(text, json);
       try {
-        return Stream.concat(leavesOf(payloadOf(encoding, text.json(), record), json).stream(), written.stream())
+        return Stream.concat(
+                leavesOf(payloadOf(encoding, text.json(), record), json).stream(), written.stream())
             .distinct()
             .toList();
       } catch (BadValueException e) {
@@ -176,18 +189,23 @@ if (encoding instanceof Blanker blanker) {
 
     private Payload payloadOf(Encoding.Reader encoding, byte[] bytes, KafkaRecord record)
         throws BadValueException, UnavailableException {
-      return part == Piece.KEY ? encoding.readKey(bytes, record) : encoding.readValue(bytes, record);
+      return part == Piece.KEY
+          ? encoding.readKey(bytes, record)
+          : encoding.readValue(bytes, record);
     }
-
 
     private RecordFields ofJson(List<LeafField> leaves, JsonPayload text, List<String> wrapper) {
       List<List<String>> root = List.of(wrapper);
-      return new RecordFields(leaves, layout, blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
+      return new RecordFields(
+          leaves,
+          layout,
+          blanks -> JsonBlanks.apply(json, text, blanks.within(root)),
           (scope, isUnwanted) -> JsonMentions.remove(json, text, scope.within(root), isUnwanted));
     }
 
     /** JSON can stand in only for a record that was JSON. */
-    private RecordFields ofDocuments(byte[] unquoted, byte[] bytes, boolean isFramed) throws BadValueException {
+    private RecordFields ofDocuments(byte[] unquoted, byte[] bytes, boolean isFramed)
+        throws BadValueException {
       Edit edit =
           blanks -> {
             if (isFramed) {
@@ -200,7 +218,8 @@ if (encoding instanceof Blanker blanker) {
             byte[] rest = JsonMentions.remove(json, JsonPayload.of(unquoted), scope, isUnwanted);
             return Arrays.equals(rest, unquoted) ? bytes : rest;
           };
-      return new RecordFields(leavesOf(JsonPayload.of(unquoted), json), layout, edit, isFramed ? null : search);
+      return new RecordFields(
+          leavesOf(JsonPayload.of(unquoted), json), layout, edit, isFramed ? null : search);
     }
 
     private static void collect(ValueCursor cursor, List<String> path, List<LeafField> found)

@@ -1,20 +1,22 @@
 package io.tidewater.operators.format.internal.redact;
-import io.tidewater.operators.format.internal.values.PayloadParser;
-import io.tidewater.operators.format.internal.values.ObjectFields;
-import io.tidewater.operators.decode.RecordLimits;
-import java.util.stream.Stream;
-import io.tidewater.operators.format.internal.values.ObjectFields.Member;
-import java.util.BitSet;
-import java.io.ByteArrayOutputStream;
-import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.tidewater.operators.decode.BadValueException;
-import java.util.Comparator;
-import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.envelope.EnvelopeLayout;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.format.internal.values.ObjectFields;
+import io.tidewater.operators.format.internal.values.ObjectFields.Member;
+import io.tidewater.operators.format.internal.values.PayloadParser;
+import java.io.ByteArrayOutputStream;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Takes single rows out of a change that has several. */
 public final class RowLists {
@@ -25,7 +27,8 @@ public final class RowLists {
    * them. A null keeps each one's place, which is part of the others' positions. Empty unless some
    * rows pass and some do not.
    */
-  public static Optional<byte[]> without(byte[] change, EnvelopeLayout layout, Predicate<List<LeafField>> isUnwanted) {
+  public static Optional<byte[]> without(
+      byte[] change, EnvelopeLayout layout, Predicate<List<LeafField>> isUnwanted) {
     PayloadParser parser = new PayloadParser();
     try {
       ObjectFields envelope = ObjectFields.of(JsonPayload.of(change), parser);
@@ -41,14 +44,18 @@ public final class RowLists {
       if (unwanted.isEmpty() || !keepsOne) {
         return Optional.empty();
       }
-      List<Member> old = envelope.elementsOf(Objects.requireNonNullElse(layout.before(), ""), RecordLimits.TOKENS, parser);
+      List<Member> old =
+          envelope.elementsOf(
+              Objects.requireNonNullElse(layout.before(), ""), RecordLimits.TOKENS, parser);
       List<JsonPayload> cuts =
           Stream.of(rows, old)
               .flatMap(list -> unwanted.stream().filter(i -> i < list.size()).mapToObj(list::get))
               .map(row -> (JsonPayload) row.payload())
               .sorted(Comparator.comparingInt(JsonPayload::start))
               .toList();
-      return Optional.of(JsonBlanks.apply(parser, JsonPayload.of(withNulls(change, cuts)), new Blanks(layout.echoes())));
+      return Optional.of(
+          JsonBlanks.apply(
+              parser, JsonPayload.of(withNulls(change, cuts)), new Blanks(layout.echoes())));
     } catch (BadValueException e) {
       return Optional.empty();
     }

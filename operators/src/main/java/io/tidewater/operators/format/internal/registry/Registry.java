@@ -111,9 +111,11 @@ public final class Registry {
   /** A version of the subject; null if the registry lacks it, or will not give it. */
   public @Nullable SchemaSource version(SchemaType type, String subject, int number)
       throws BadValueException, UnavailableException {
-    JsonNode entry = http.getOptional(versionPath(subject, Integer.toString(number)) + "?deleted=true");
+    JsonNode entry =
+        http.getOptional(versionPath(subject, Integer.toString(number)) + "?deleted=true");
     return entry.path("schema").isTextual()
-        ? new ReferenceCollector(http, null, type).source(entry, entry.path("subject").asText(subject), null)
+        ? new ReferenceCollector(http, null, type)
+            .source(entry, entry.path("subject").asText(subject), null)
         : null;
   }
 

@@ -34,7 +34,10 @@ public record SchemaFrame(SchemaId id, int start) {
       throws BadValueException {
     // A program that copies headers may have left an old id beside a new prefix. Only in Avro can
     // the data itself begin as a prefix does.
-    SchemaId named = record == null || (type != SchemaType.AVRO && hasPrefix(bytes)) ? null : inHeaders(type, record, role);
+    SchemaId named =
+        record == null || (type != SchemaType.AVRO && hasPrefix(bytes))
+            ? null
+            : inHeaders(type, record, role);
     if (named != null) {
       return new SchemaFrame(named, 0);
     }

@@ -1,9 +1,9 @@
 package io.tidewater.operators.format.internal.rows;
-import io.tidewater.operators.decode.SourceFields;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.RowShape.UnknownFields;
+import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import io.tidewater.operators.format.internal.variant.VariantEncoder;
 import java.io.IOException;

@@ -1,12 +1,12 @@
 package io.tidewater.operators.format.internal.rules;
-import io.tidewater.operators.format.internal.registry.SchemaRole;
-import io.tidewater.operators.format.internal.registry.SchemaFrame;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.format.internal.registry.SchemaFrame;
+import io.tidewater.operators.format.internal.registry.SchemaRole;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
 import io.tidewater.operators.format.internal.text.TextParser;
 import java.util.List;
@@ -23,7 +23,8 @@ final class TextKeyReader implements KeyReader {
 
   @Override
   public GenericRowData read(byte[] key, KafkaRecord record) throws BadValueException {
-    if (SchemaFrame.isInHeaders(record, SchemaRole.KEY) || (key.length > Integer.BYTES && key[0] == 0)) {
+    if (SchemaFrame.isInHeaders(record, SchemaRole.KEY)
+        || (key.length > Integer.BYTES && key[0] == 0)) {
       // As text it would match no row, and the delete would be lost.
       throw new BadValueException(
           "it is not text, but looks like a key with a schema; set source.key-format to avro, json-schema or protobuf");

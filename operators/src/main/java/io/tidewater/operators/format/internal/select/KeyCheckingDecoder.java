@@ -1,5 +1,4 @@
 package io.tidewater.operators.format.internal.select;
-import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +11,7 @@ import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.UnavailableException;
+import io.tidewater.operators.format.internal.envelope.EnvelopeReader;
 import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.JsonScanner;
 import io.tidewater.operators.format.internal.values.PayloadParser;
@@ -31,7 +31,8 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
   private final PayloadParser parser = new PayloadParser();
   private final JsonScanner scanner = new JsonScanner();
 
-  public KeyCheckingDecoder(RecordFormat.Decoder decoder, RowShape shape, EnvelopeReader envelope, Encoding.Reader keys) {
+  public KeyCheckingDecoder(
+      RecordFormat.Decoder decoder, RowShape shape, EnvelopeReader envelope, Encoding.Reader keys) {
     this.envelope = envelope;
     this.decoder = decoder;
     this.keys = keys;
@@ -53,7 +54,8 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
     if (named != null) {
       return named.isEmpty()
           ? new Decoded.Dead(
-              "it does not name a primary key, so the table's key may not identify its row; if it does, name its columns in " + option)
+              "it does not name a primary key, so the table's key may not identify its row; if it does, name its columns in "
+                  + option)
           : fits(new KeyFields(named, null)) ? decoded : changedKey("primary key", record);
     }
     byte[] bytes = record.key();
@@ -103,7 +105,9 @@ public final class KeyCheckingDecoder implements RecordFormat.Decoder {
   private Decoded changedKey(String which, KafkaRecord record) {
     return new Decoded.Stop(
         "The %s at offset %d of %s-%d has other fields than the table's key %s, as when a primary key has changed. If these columns still identify a row, name them in %s. Otherwise start a new table.name, from a new snapshot."
-            .formatted(which, record.offset(),
+            .formatted(
+                which,
+                record.offset(),
                 record.topic(),
                 record.partition(),
                 key.stream().map(Column::name).toList(),

@@ -1,8 +1,8 @@
 package io.tidewater.operators.format.internal.select;
-import io.tidewater.operators.decode.ChangeLog;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.KafkaRecord;
@@ -51,7 +51,10 @@ public final class SelectingDecoder implements RecordFormat.Decoder {
     ChangeLog log = shape.changeLog();
     this.isChangeLog = log != null;
     this.takesTombstones =
-        shape.deletes() != null && (log == null ? shape.isOrderedWithoutValue() : log.tool() == ChangeLog.Tool.DEBEZIUM);
+        shape.deletes() != null
+            && (log == null
+                ? shape.isOrderedWithoutValue()
+                : log.tool() == ChangeLog.Tool.DEBEZIUM);
   }
 
   @Override

@@ -57,7 +57,6 @@ public final class StrictUtf8 {
     return ascii;
   }
 
-
   /** Whether all of the bytes are valid. It is fast for ASCII. */
   public boolean isValid(byte[] bytes) {
     int bits = 0;

@@ -14,7 +14,6 @@ public record JsonPayload(
   /** Stands for a null Kafka value, in an encoding that can also write one out. */
   public static final JsonPayload NO_VALUE = of(new byte[] {'n', 'u', 'l', 'l'});
 
-
   /** A part of the bytes, which does not tell how its row was written. */
   public JsonPayload(byte[] json, int start, int end, @Nullable ColumnType schema) {
     this(json, start, end, schema, null);

@@ -1,13 +1,14 @@
 package io.tidewater.operators.format.internal.values;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.Payload;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.core.JsonToken;
-import java.util.Map;
-import io.tidewater.operators.decode.BadValueException;
-import java.io.IOException;
-import io.tidewater.operators.decode.Payload;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The fields of an object, each as a part of its payload. No reason quotes a value. */
 public final class ObjectFields {
@@ -27,7 +28,9 @@ public final class ObjectFields {
 
     /** Whether the two are spelt alike. */
     public boolean isSameAs(Member other) {
-      return text != null ? text.equals(other.text) : payload.toJson().equals(other.payload.toJson());
+      return text != null
+          ? text.equals(other.text)
+          : payload.toJson().equals(other.payload.toJson());
     }
   }
 
@@ -67,7 +70,9 @@ public final class ObjectFields {
     return member != null && !member.isNull();
   }
 
-  /** The name of the field that a column would read: this one, or else one in another letter case. */
+  /**
+   * The name of the field that a column would read: this one, or else one in another letter case.
+   */
   public @Nullable String spellingOf(String name) {
     return members.containsKey(name)
         ? name
@@ -101,7 +106,8 @@ public final class ObjectFields {
   }
 
   /** The elements of a field that must be an array; none if it is absent or null. */
-  public List<Member> elementsOf(String name, int limit, PayloadParser parser) throws BadValueException {
+  public List<Member> elementsOf(String name, int limit, PayloadParser parser)
+      throws BadValueException {
     Payload array = payloadOf(name, JsonToken.START_ARRAY, "an array");
     if (array == null) {
       return List.of();
@@ -112,7 +118,9 @@ public final class ObjectFields {
           List<Member> elements = new ArrayList<>();
           while (cursor.next() != JsonToken.END_ARRAY) {
             if (elements.size() == limit) {
-              throw new BadValueException("it has more than " + limit + " elements, which is the limit").at(name);
+              throw new BadValueException(
+                      "it has more than " + limit + " elements, which is the limit")
+                  .at(name);
             }
             elements.add(memberAt(cursor));
           }
@@ -126,8 +134,6 @@ public final class ObjectFields {
     all.putAll(others);
     return new ObjectFields(all);
   }
-
-  
 
   /** An object of these fields, with no schema. */
   public Payload toPayload(PayloadParser parser) throws BadValueException {
@@ -157,7 +163,8 @@ public final class ObjectFields {
     }
   }
 
-  private @Nullable Payload payloadOf(String name, JsonToken start, String kind) throws BadValueException {
+  private @Nullable Payload payloadOf(String name, JsonToken start, String kind)
+      throws BadValueException {
     Member member = members.get(name);
     if (member == null || member.isNull()) {
       return null;

@@ -1,27 +1,29 @@
 package io.tidewater.operators.format.internal.changelog;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.RowShape;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import io.tidewater.operators.decode.RecordFormat;
-import java.util.List;
-import java.time.Duration;
-import io.tidewater.operators.input.InputFormat;
-import io.tidewater.operators.decode.Decoded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.PartitionMemory;
+import io.tidewater.operators.decode.Privacy;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.json.JsonEncoding;
 import io.tidewater.watermarks.FutureGuard;
-import org.apache.flink.types.RowKind;
-import io.tidewater.operators.decode.SystemColumns;
-import io.tidewater.operators.connect.ConnectJson;
-import io.tidewater.operators.decode.PartitionMemory;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tidewater.operators.decode.Privacy;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import io.tidewater.operators.decode.KafkaRecord;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One partition of a change log, decoded as the source does it. Rows have {@code id}, {@code name}
@@ -47,13 +49,17 @@ public final class LogPartition {
 
   /** Of an upsert by {@code id}. */
   public static LogPartition of(ChangeLog.Tool tool) {
-    return new LogPartition(shape(tool, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG)), 0);
+    return new LogPartition(
+        shape(tool, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG)), 0);
   }
 
   public static RowShape shape(ChangeLog.Tool tool, ChangeLog.Use use, Column key) {
     boolean isMirror = use == ChangeLog.Use.MIRROR;
     return new RowShape(
-        List.of(key, Column.of("name", ColumnType.Simple.STRING), Column.of("n", ColumnType.Simple.LONG)),
+        List.of(
+            key,
+            Column.of("name", ColumnType.Simple.STRING),
+            Column.of("n", ColumnType.Simple.LONG)),
         RowShape.UnknownFields.IGNORE,
         SystemColumns.SOURCE_TIMESTAMP.name(),
         isMirror ? List.of(key.name()) : List.of(),
@@ -61,12 +67,16 @@ public final class LogPartition {
         Set.of(),
         isMirror ? new RowShape.Deletes(RowShape.KeyFormat.JSON, null) : null,
         Privacy.NONE,
-        new ChangeLog(use, ChangeLog.OnTruncate.APPLY, List.of(), ChangeLog.UNAVAILABLE_VALUE).writtenBy(tool));
+        new ChangeLog(use, ChangeLog.OnTruncate.APPLY, List.of(), ChangeLog.UNAVAILABLE_VALUE)
+            .writtenBy(tool));
   }
 
   public static RecordFormat.Decoder newDecoder(RowShape shape) {
     boolean isDebezium = shape.changeLog().tool() == ChangeLog.Tool.DEBEZIUM;
-    return InputFormat.of(shape, new FutureGuard(Duration.ofHours(1)), isDebezium ? new ConnectJson() : new JsonEncoding())
+    return InputFormat.of(
+            shape,
+            new FutureGuard(Duration.ofHours(1)),
+            isDebezium ? new ConnectJson() : new JsonEncoding())
         .withKeys(new ConnectJson())
         .newDecoder();
   }
@@ -128,7 +138,8 @@ public final class LogPartition {
   }
 
   public String text(Decoded.Row row, Column column) {
-    return String.valueOf(((GenericRowData) row.row()).getField(shape.rowColumns().indexOf(column)));
+    return String.valueOf(
+        ((GenericRowData) row.row()).getField(shape.rowColumns().indexOf(column)));
   }
 
   /** Of the record's last row. */
@@ -137,7 +148,8 @@ public final class LogPartition {
   }
 
   public String describe(Decoded.Row row) {
-    String values = shape.columns().stream().map(column -> text(row, column)).collect(Collectors.joining(" "));
+    String values =
+        shape.columns().stream().map(column -> text(row, column)).collect(Collectors.joining(" "));
     return text(row, SystemColumns.SOURCE_OP)
         + " "
         + (row.row().getRowKind() == RowKind.DELETE ? text(row, shape.columns().get(0)) : values)

@@ -1,22 +1,24 @@
 package io.tidewater.operators.format.internal.changelog;
-import io.tidewater.operators.decode.ColumnType;
-import java.util.List;
-import java.util.Arrays;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.decode.ChangeLog;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import java.util.Random;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.regex.Pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.EnumSource;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.SystemColumns;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Any bytes give rows or a reason, and cost no more than their size allows. */
 class ToolFuzzTest {
@@ -40,11 +42,18 @@ class ToolFuzzTest {
     System.out.println("ToolFuzzTest: -Dseed=" + SEED);
     boolean isMongoDb = tool == ChangeLog.Tool.DEBEZIUM;
     ToolModel model = new ToolModel(tool, random, 1);
-    var partition = new LogPartition(LogPartition.shape(tool, ChangeLog.Use.MIRROR, Column.of(isMongoDb ? "_id" : "id", ColumnType.Simple.LONG)), 0);
+    var partition =
+        new LogPartition(
+            LogPartition.shape(
+                tool,
+                ChangeLog.Use.MIRROR,
+                Column.of(isMongoDb ? "_id" : "id", ColumnType.Simple.LONG)),
+            0);
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     int withRows = 0;
     for (int round = 0; round < ROUNDS; round++) {
-      byte[] value = damage(isMongoDb ? documentChange() : model.send(model.change()).get(0).value());
+      byte[] value =
+          damage(isMongoDb ? documentChange() : model.send(model.change()).get(0).value());
       byte[] key = damage("{'id':'7'}");
       long allocated = threads.getCurrentThreadAllocatedBytes();
       Decoded decoded = partition.decode(key, value, LogPartition.NOW);
@@ -56,7 +65,9 @@ class ToolFuzzTest {
       assertThat(allocated).as(record).isLessThan(16 << 20);
       assertThat(partition.memoryText().length()).isLessThan(4000);
       for (Decoded.Row row : decoded.rows()) {
-        assertThat(partition.text(row, SystemColumns.SOURCE_POSITION)).as(record).matches("[a-z0-9.]{4,200}");
+        assertThat(partition.text(row, SystemColumns.SOURCE_POSITION))
+            .as(record)
+            .matches("[a-z0-9.]{4,200}");
       }
       withRows += decoded.rows().isEmpty() ? 0 : 1;
       if (round % 500 == 0) {
@@ -67,9 +78,18 @@ class ToolFuzzTest {
   }
 
   private String documentChange() {
-    String document = new String(damage(DOCUMENT.replace("'n':{'$date':{'$numberLong':'1'}}", random.nextBoolean() ? "'n':1" : "'at':{'$date':{'$numberLong':'1'}}")), UTF_8);
+    String document =
+        new String(
+            damage(
+                DOCUMENT.replace(
+                    "'n':{'$date':{'$numberLong':'1'}}",
+                    random.nextBoolean() ? "'n':1" : "'at':{'$date':{'$numberLong':'1'}}")),
+            UTF_8);
     return "{'op':'%s','before':null,'after':'%s','source':{'connector':'mongodb','ts_ms':1700000000000,'ord':%d,'db':'d','collection':'c'}}"
-        .formatted("cud".charAt(random.nextInt(3)), new String(JsonStringEncoder.getInstance().quoteAsString(document)), random.nextInt(9));
+        .formatted(
+            "cud".charAt(random.nextInt(3)),
+            new String(JsonStringEncoder.getInstance().quoteAsString(document)),
+            random.nextInt(9));
   }
 
   private byte[] damage(String record) {
@@ -79,7 +99,10 @@ class ToolFuzzTest {
       Matcher one = TOKEN.matcher(text);
       if (!tokens.isEmpty() && one.find(random.nextInt(text.length()))) {
         MatchResult token = random.nextBoolean() ? one : tokens.get(random.nextInt(tokens.size()));
-        text = text.substring(0, token.start()) + VALUES[random.nextInt(VALUES.length)] + text.substring(token.end());
+        text =
+            text.substring(0, token.start())
+                + VALUES[random.nextInt(VALUES.length)]
+                + text.substring(token.end());
       }
     }
     byte[] bytes = LogPartition.bytes(text);

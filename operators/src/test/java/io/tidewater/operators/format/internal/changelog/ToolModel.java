@@ -1,21 +1,23 @@
 package io.tidewater.operators.format.internal.changelog;
-import java.util.StringJoiner;
-import java.util.List;
+
+import io.tidewater.operators.decode.ChangeLog;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import java.util.Random;
-import io.tidewater.operators.decode.ChangeLog;
-import java.util.Objects;
-import java.util.Map;
-import java.util.TreeMap;
-import java.time.Instant;
 
 /** A database with few keys, and the records that a tool writes of it. */
 final class ToolModel {
   record Row(long id, String name, long n) {
     String json(String quote) {
-      return "{'id':%s%d%s,'name':'%s','n':%s%d%s}".formatted(quote, id, quote, name, quote, n, quote);
+      return "{'id':%s%d%s,'name':'%s','n':%s%d%s}"
+          .formatted(quote, id, quote, name, quote, n, quote);
     }
   }
 
@@ -25,7 +27,9 @@ final class ToolModel {
     }
   }
 
-  /** One statement. Its time is that of its start, so it may be before that of the one before it. */
+  /**
+   * One statement. Its time is that of its start, so it may be before that of the one before it.
+   */
   record Statement(int number, int kind, long second, List<RowChange> rows) {}
 
   record Sent(int partition, String value, long at) {}
@@ -46,7 +50,9 @@ final class ToolModel {
     this.partitions = partitions;
   }
 
-  /** Runs a statement: 0 inserts, 1 updates, and 2 deletes. Few values make equal changes likely. */
+  /**
+   * Runs a statement: 0 inserts, 1 updates, and 2 deletes. Few values make equal changes likely.
+   */
   Statement change() {
     int kind = table.isEmpty() ? 0 : random.nextInt(3);
     List<RowChange> rows = new ArrayList<>();
@@ -54,10 +60,13 @@ final class ToolModel {
       long id = random.nextInt(6);
       Row before = table.get(id);
       // Between partitions, one statement's rows have no order.
-      boolean mayMove = partitions == 1 || tool != ChangeLog.Tool.CANAL || tries == 1 && rows.isEmpty();
+      boolean mayMove =
+          partitions == 1 || tool != ChangeLog.Tool.CANAL || tries == 1 && rows.isEmpty();
       long newId = kind == 1 && mayMove && random.nextInt(3) == 0 ? random.nextInt(6) : id;
       Row after = kind == 2 ? null : new Row(newId, "v" + random.nextInt(2), random.nextInt(2));
-      if ((before == null) == (kind == 0) && !Objects.equals(before, after) && (newId == id || !table.containsKey(newId))) {
+      if ((before == null) == (kind == 0)
+          && !Objects.equals(before, after)
+          && (newId == id || !table.containsKey(newId))) {
         table.remove(id);
         if (after != null) {
           table.put(newId, after);
@@ -86,7 +95,8 @@ final class ToolModel {
     List<Sent> sent = new ArrayList<>();
     statement.rows().stream()
         .collect(Collectors.groupingBy(change -> (int) change.row().id() % partitions))
-        .forEach((partition, rows) -> sent.add(new Sent(partition, record(statement, rows), clock)));
+        .forEach(
+            (partition, rows) -> sent.add(new Sent(partition, record(statement, rows), clock)));
     return sent;
   }
 
@@ -95,23 +105,40 @@ final class ToolModel {
     int kind = statement.kind();
     Instant time = Instant.ofEpochSecond(statement.second());
     return switch (tool) {
-      case CANAL -> "{'data':%s,'old':%s,'database':'db','table':'t','es':%d,'ts':%d,'id':%d,'isDdl':false,'pkNames':['id'],'mysqlType':{'id':'bigint(20)','name':'varchar(9)','n':'int(11)'},'type':'%s'}"
-          .formatted(
-              rows.stream().map(change -> change.row().json("'")).toList(),
-              kind == 1 ? rows.stream().map(change -> changed(change, "'")).toList() : null,
-              time.toEpochMilli(), clock, batch, List.of("INSERT", "UPDATE", "DELETE").get(kind));
-      case MAXWELL -> "{'database':'db','table':'t','type':'%s','ts':%d,'xid':%d,'commit':true,'data':%s%s}"
-          .formatted(
-              List.of("insert", "update", "delete").get(kind), statement.second(), statement.number() ^ 3, only.row().json(""),
-              kind == 1 ? ",'old':" + changed(only, "") : "");
-      case OGG -> "{'table':'DB.T','op_type':'%s','op_ts':'%s','current_ts':'%d','pos':'%020d','before':%s,'after':%s}"
-          .formatted(
-              "IUD".charAt(kind), time.toString().replace('T', ' ').replace("Z", ".000000"), clock, 100 * statement.number(),
-              kind == 0 ? null : only.before().json(""), kind == 2 ? null : only.after().json(""));
-      case DMS -> "{'data':%s,%s'metadata':{'timestamp':'%s','record-type':'data','operation':'%s','schema-name':'db','table-name':'t','transaction-id':%d}}"
-          .formatted(
-              only.row().json(""), kind == 1 ? "'was':{'id':" + only.before().id() + "}," : "", Instant.ofEpochMilli(clock),
-              List.of("insert", "update", "delete").get(kind), 4 + (statement.number() ^ 3));
+      case CANAL ->
+          "{'data':%s,'old':%s,'database':'db','table':'t','es':%d,'ts':%d,'id':%d,'isDdl':false,'pkNames':['id'],'mysqlType':{'id':'bigint(20)','name':'varchar(9)','n':'int(11)'},'type':'%s'}"
+              .formatted(
+                  rows.stream().map(change -> change.row().json("'")).toList(),
+                  kind == 1 ? rows.stream().map(change -> changed(change, "'")).toList() : null,
+                  time.toEpochMilli(),
+                  clock,
+                  batch,
+                  List.of("INSERT", "UPDATE", "DELETE").get(kind));
+      case MAXWELL ->
+          "{'database':'db','table':'t','type':'%s','ts':%d,'xid':%d,'commit':true,'data':%s%s}"
+              .formatted(
+                  List.of("insert", "update", "delete").get(kind),
+                  statement.second(),
+                  statement.number() ^ 3,
+                  only.row().json(""),
+                  kind == 1 ? ",'old':" + changed(only, "") : "");
+      case OGG ->
+          "{'table':'DB.T','op_type':'%s','op_ts':'%s','current_ts':'%d','pos':'%020d','before':%s,'after':%s}"
+              .formatted(
+                  "IUD".charAt(kind),
+                  time.toString().replace('T', ' ').replace("Z", ".000000"),
+                  clock,
+                  100 * statement.number(),
+                  kind == 0 ? null : only.before().json(""),
+                  kind == 2 ? null : only.after().json(""));
+      case DMS ->
+          "{'data':%s,%s'metadata':{'timestamp':'%s','record-type':'data','operation':'%s','schema-name':'db','table-name':'t','transaction-id':%d}}"
+              .formatted(
+                  only.row().json(""),
+                  kind == 1 ? "'was':{'id':" + only.before().id() + "}," : "",
+                  Instant.ofEpochMilli(clock),
+                  List.of("insert", "update", "delete").get(kind),
+                  4 + (statement.number() ^ 3));
       case DEBEZIUM -> throw new IllegalArgumentException("Debezium has a model of its own");
     };
   }

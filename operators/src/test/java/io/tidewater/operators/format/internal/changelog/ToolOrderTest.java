@@ -1,27 +1,29 @@
 package io.tidewater.operators.format.internal.changelog;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.RowShape;
-import java.util.ArrayList;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.tidewater.operators.decode.Decoded;
-import java.util.Random;
+
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
-import java.util.TreeMap;
-import org.apache.flink.types.RowKind;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.util.function.BinaryOperator;
-import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.PartitionMemory;
 import io.tidewater.operators.decode.Privacy;
-import java.util.Objects;
-import java.util.Map;
-import java.util.Set;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
+import java.util.ArrayList;
 import java.util.Comparator;
-import io.tidewater.operators.decode.KafkaRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whatever a tool sends again, the highest version of each key must be the database's row. */
@@ -47,7 +49,9 @@ class ToolOrderTest {
         List<ToolModel.Sent> sent = new ArrayList<>();
         if (event == 0) {
           model.restart();
-          model.log.stream().skip(random.nextInt(model.log.size())).forEach(statement -> sent.addAll(model.send(statement)));
+          model.log.stream()
+              .skip(random.nextInt(model.log.size()))
+              .forEach(statement -> sent.addAll(model.send(statement)));
         } else if (event == 1 && partitions.size() == 1) {
           // As from a mirror of the topic, which copies each record as it is.
           sent.addAll(topic.subList(random.nextInt(topic.size()), topic.size()));
@@ -81,7 +85,8 @@ class ToolOrderTest {
   @Test
   void aRecordThatCompactionHidMakesTheRestOfItsStretchCount() {
     LogPartition partition = LogPartition.of(ChangeLog.Tool.MAXWELL);
-    String update = "{'database':'d','table':'t','type':'insert','ts':1700000000,'xid':%d,'data':{'id':1,'n':%<d}}";
+    String update =
+        "{'database':'d','table':'t','type':'insert','ts':1700000000,'xid':%d,'data':{'id':1,'n':%<d}}";
     partition.skip();
     partition.send(update.formatted(2));
 
@@ -107,7 +112,8 @@ class ToolOrderTest {
     partition.decode(operation("I", "10:00", 500, "a"));
     String loaded = partition.position(partition.decode(operation("I", "10:09", 900, "a")));
 
-    assertThat(partition.position(partition.decode(operation("U", "10:05", 600, "a")))).isGreaterThan(loaded);
+    assertThat(partition.position(partition.decode(operation("U", "10:05", 600, "a"))))
+        .isGreaterThan(loaded);
   }
 
   @Test
@@ -115,8 +121,21 @@ class ToolOrderTest {
     LogPartition live = LogPartition.of(ChangeLog.Tool.OGG);
     String streamed = live.position(live.decode(operation("U", "10:00", 500, "a")));
     Decoded loaded =
-        LogPartition.newDecoder(LogPartition.shape(ChangeLog.Tool.OGG, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG)))
-            .decode(new KafkaRecord("file", 0, 0, -1, -1, null, LogPartition.bytes(operation("U", "09:00", 900, "a")), PartitionMemory.beside(live.memoryText())));
+        LogPartition.newDecoder(
+                LogPartition.shape(
+                    ChangeLog.Tool.OGG,
+                    ChangeLog.Use.MIRROR,
+                    Column.of("id", ColumnType.Simple.LONG)))
+            .decode(
+                new KafkaRecord(
+                    "file",
+                    0,
+                    0,
+                    -1,
+                    -1,
+                    null,
+                    LogPartition.bytes(operation("U", "09:00", 900, "a")),
+                    PartitionMemory.beside(live.memoryText())));
 
     assertThat(live.position(loaded)).isLessThan(streamed);
   }
@@ -124,10 +143,14 @@ class ToolOrderTest {
   @Test
   void theStoredMemoryKeepsItsForm() {
     LogPartition partition = LogPartition.of(ChangeLog.Tool.OGG);
-    partition.goOnFrom("a2.c600,e1,OGG,500,1772359200000,600,1772359200000,1,5,6,0,1772359200000,0,1772359200000,0,-1,7,AAAAAAAAAAE");
+    partition.goOnFrom(
+        "a2.c600,e1,OGG,500,1772359200000,600,1772359200000,1,5,6,0,1772359200000,0,1772359200000,0,-1,7,AAAAAAAAAAE");
 
-    assertThat(partition.position(partition.decode(operation("U", "10:00", 500, "a")))).startsWith("a2.c500.");
-    assertThat(partition.memoryText()).startsWith("a2.c600,e1,OGG,500,1772359200000,600,").contains(",AAAAAAAAAA");
+    assertThat(partition.position(partition.decode(operation("U", "10:00", 500, "a"))))
+        .startsWith("a2.c500.");
+    assertThat(partition.memoryText())
+        .startsWith("a2.c600,e1,OGG,500,1772359200000,600,")
+        .contains(",AAAAAAAAAA");
   }
 
   @Test
@@ -135,22 +158,35 @@ class ToolOrderTest {
     LogPartition partition = LogPartition.of(ChangeLog.Tool.OGG);
     partition.goOnFrom("a3.a9.d2090.a0.1,1,0,0,,,,,,0");
 
-    assertThat(partition.position(partition.decode(operation("U", "10:00", 5, "a")))).startsWith("a4.");
+    assertThat(partition.position(partition.decode(operation("U", "10:00", 5, "a"))))
+        .startsWith("a4.");
   }
 
   @Test
   void aHistorysTimesDoNotFallButOneFarAheadHoldsNoneUp() {
-    RowShape upsert = LogPartition.shape(ChangeLog.Tool.MAXWELL, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG));
+    RowShape upsert =
+        LogPartition.shape(
+            ChangeLog.Tool.MAXWELL, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG));
     var partition =
         new LogPartition(
-            new RowShape(upsert.columns(), upsert.unknownFields(), upsert.eventTime(), upsert.key(), upsert.orderBy(), Set.of(),
-                new RowShape.Deletes(RowShape.KeyFormat.JSON, null, true), Privacy.NONE, upsert.changeLog()),
+            new RowShape(
+                upsert.columns(),
+                upsert.unknownFields(),
+                upsert.eventTime(),
+                upsert.key(),
+                upsert.orderBy(),
+                Set.of(),
+                new RowShape.Deletes(RowShape.KeyFormat.JSON, null, true),
+                Privacy.NONE,
+                upsert.changeLog()),
             0);
     String insert = "{'database':'d','table':'t','type':'insert','ts':%d,'data':{'id':1}}";
     partition.send(insert.formatted(1_700_000_009L));
 
     assertThat(partition.send(insert.formatted(99_000_000_000L))).contains("max-future");
-    assertThat(partition.decode(insert.formatted(1_700_000_001L)).rows()).map(Decoded.Row::eventTime).containsExactly(1_700_000_009_000L);
+    assertThat(partition.decode(insert.formatted(1_700_000_001L)).rows())
+        .map(Decoded.Row::eventTime)
+        .containsExactly(1_700_000_009_000L);
   }
 
   private static String operation(String op, String time, int position, String sentAt) {
@@ -162,8 +198,17 @@ class ToolOrderTest {
     versions.clear();
     partitions.clear();
     for (int number = 0; number < count; number++) {
-      var partition = new LogPartition(LogPartition.shape(tool, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG)), number);
-      partition.besides(() -> partitions.stream().map(LogPartition::memoryText).max(Comparator.naturalOrder()).orElseThrow());
+      var partition =
+          new LogPartition(
+              LogPartition.shape(
+                  tool, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG)),
+              number);
+      partition.besides(
+          () ->
+              partitions.stream()
+                  .map(LogPartition::memoryText)
+                  .max(Comparator.naturalOrder())
+                  .orElseThrow());
       partitions.add(partition);
     }
     return new ToolModel(tool, random, count);
@@ -185,7 +230,9 @@ class ToolOrderTest {
       String text = partition.describe(row).substring(2);
       versions.merge(
           text.split(" ", -1)[0],
-          new Version(partition.text(row, SystemColumns.SOURCE_POSITION), row.row().getRowKind() == RowKind.DELETE ? null : text),
+          new Version(
+              partition.text(row, SystemColumns.SOURCE_POSITION),
+              row.row().getRowKind() == RowKind.DELETE ? null : text),
           BinaryOperator.maxBy(Comparator.comparing(Version::position)));
     }
   }
@@ -195,6 +242,8 @@ class ToolOrderTest {
   }
 
   private static List<String> rowsOf(ToolModel model) {
-    return model.table.values().stream().map(row -> row.id() + " " + row.name() + " " + row.n()).toList();
+    return model.table.values().stream()
+        .map(row -> row.id() + " " + row.name() + " " + row.n())
+        .toList();
   }
 }

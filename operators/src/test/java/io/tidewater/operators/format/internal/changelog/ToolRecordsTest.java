@@ -1,23 +1,29 @@
 package io.tidewater.operators.format.internal.changelog;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.RowShape;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import io.tidewater.operators.decode.Decoded;
-import java.util.List;
-import java.time.ZoneId;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import io.tidewater.operators.decode.ChangeLog;
-import org.junit.jupiter.api.Test;
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.RecordLimits;
+import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each kind of record becomes. */
 class ToolRecordsTest {
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       'type':'INSERT','data':[{'id':'1','name':'a','n':null},{'id':'2','name':'b','n':'-7'}] | c 1 a null; c 2 b -7
       'type':'DELETE','data':[{'id':'1'},null,{'id':'2','n':'junk'}]                     | d 1; d 2
       'type':'UPDATE','data':[{'id':'2','name':'a','n':'1'}],'old':[{'id':'1'}]           | d 1; c 2 a 1
@@ -36,11 +42,20 @@ class ToolRecordsTest {
       'type':'insert','data':[]                                                           | dead: it is not one of Canal
       """)
   void canal(String fields, String expected) {
-    assertGives(ChangeLog.Tool.CANAL, "{'es':1700000000000,'ts':1700000000100,'id':1,'mysqlType':{'id':'int','name':'text','n':'int unsigned'}," + fields + "}", expected);
+    assertGives(
+        ChangeLog.Tool.CANAL,
+        "{'es':1700000000000,'ts':1700000000100,'id':1,'mysqlType':{'id':'int','name':'text','n':'int unsigned'},"
+            + fields
+            + "}",
+        expected);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       'type':'bootstrap-insert','data':{'id':1,'name':'a'}              | r 1 a null
       'type':'update','data':{'id':1,'n':2},'old':{'name':'a'}          | u 1 null 2
       'type':'update','data':{'id':1,'n':2}                             | u 1 null 2 unchanged[1]
@@ -54,11 +69,18 @@ class ToolRecordsTest {
       'type':'INSERT','data':[]                                         | dead: it is not one of Maxwell
       """)
   void maxwell(String fields, String expected) {
-    assertGives(ChangeLog.Tool.MAXWELL, "{'database':'d','table':'t','ts':1700000000," + fields + "}", expected);
+    assertGives(
+        ChangeLog.Tool.MAXWELL,
+        "{'database':'d','table':'t','ts':1700000000," + fields + "}",
+        expected);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       'op_type':'I','pos':'-0000000000000000001','after':{'ID':1,'NAME':'a'}           | c 1 a null
       'op_type':'U','before':{},'after':{'id':1,'name':null}                           | u 1 null null unchanged[2]
       'op_type':'U','before':{'id':1,'name':'a','n':1},'after':{'n':2}                 | u 1 a 2
@@ -71,11 +93,18 @@ class ToolRecordsTest {
       'op':'c','after':{'id':1}                                                        | dead: it is not one of GoldenGate
       """)
   void goldenGate(String fields, String expected) {
-    assertGives(ChangeLog.Tool.OGG, "{'table':'A.T','op_ts':'2026-03-01 10:00:00.000000'," + fields + "}", expected);
+    assertGives(
+        ChangeLog.Tool.OGG,
+        "{'table':'A.T','op_ts':'2026-03-01 10:00:00.000000'," + fields + "}",
+        expected);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       data    | load           | 'data':{'id':1,'name':'a'}                        | r 1 a null
       data    | update         | 'data':{'id':1,'n':2},'before-image':{}           | u 1 null 2
       data    | update         | 'data':{'id':2,'n':2},'before-image':{'id':1}     | d 1; c 2 null 2
@@ -88,27 +117,46 @@ class ToolRecordsTest {
   void dms(String type, String operation, String fields, String expected) {
     assertGives(
         ChangeLog.Tool.DMS,
-        "{%s,'metadata':{'timestamp':'2026-03-01T10:00:00.123456Z','record-type':'%s','operation':'%s','schema-name':'s','table-name':'t'}}".formatted(fields, type, operation),
+        "{%s,'metadata':{'timestamp':'2026-03-01T10:00:00.123456Z','record-type':'%s','operation':'%s','schema-name':'s','table-name':'t'}}"
+            .formatted(fields, type, operation),
         expected);
   }
 
   @Test
   void theToolsOwnTablesAreIgnoredAndANullValueIsNot() {
-    assertGives(ChangeLog.Tool.MAXWELL, "{'database':'maxwell','table':'bootstrap','type':'insert','ts':1,'data':{'id':1}}", "heartbeat");
-    assertGives(ChangeLog.Tool.DMS, "{'data':{'id':1},'metadata':{'operation':'insert','table-name':'awsdms_status'}}", "message");
-    assertThat(LogPartition.of(ChangeLog.Tool.OGG).send("1", null)).startsWith("dead: the value is null");
+    assertGives(
+        ChangeLog.Tool.MAXWELL,
+        "{'database':'maxwell','table':'bootstrap','type':'insert','ts':1,'data':{'id':1}}",
+        "heartbeat");
+    assertGives(
+        ChangeLog.Tool.DMS,
+        "{'data':{'id':1},'metadata':{'operation':'insert','table-name':'awsdms_status'}}",
+        "message");
+    assertThat(LogPartition.of(ChangeLog.Tool.OGG).send("1", null))
+        .startsWith("dead: the value is null");
   }
 
   @Test
   void aDeleteDoesNotTakeItsKeyFromAKafkaKeyWithoutNames() {
-    assertThat(LogPartition.of(ChangeLog.Tool.OGG).send("7", "{'op_type':'D','op_ts':'2026-03-01 10:00:00','before':{'other':7}}"))
+    assertThat(
+            LogPartition.of(ChangeLog.Tool.OGG)
+                .send("7", "{'op_type':'D','op_ts':'2026-03-01 10:00:00','before':{'other':7}}"))
         .startsWith("dead: id: a delete needs this key column");
   }
 
   @Test
   void goldenGatesTimeIsInTheSourcesZone() {
-    RowShape shape = LogPartition.shape(ChangeLog.Tool.OGG, ChangeLog.Use.ARCHIVE, Column.of("id", ColumnType.Simple.LONG));
-    var log = new ChangeLog(ChangeLog.Use.ARCHIVE, ChangeLog.OnTruncate.STOP, List.of(), "", ChangeLog.Tool.OGG, ZoneId.of("Asia/Shanghai"));
+    RowShape shape =
+        LogPartition.shape(
+            ChangeLog.Tool.OGG, ChangeLog.Use.ARCHIVE, Column.of("id", ColumnType.Simple.LONG));
+    var log =
+        new ChangeLog(
+            ChangeLog.Use.ARCHIVE,
+            ChangeLog.OnTruncate.STOP,
+            List.of(),
+            "",
+            ChangeLog.Tool.OGG,
+            ZoneId.of("Asia/Shanghai"));
     var partition = new LogPartition(shape.withChangeLog(log), 0);
 
     for (String time : List.of("2026-03-01 18:00:00.000000", "2026-03-01T11:00:00+01:00")) {
@@ -120,13 +168,21 @@ class ToolRecordsTest {
 
   @Test
   void anArchiveHasOneRowForEachChangeWithAPositionThatStays() {
-    var partition = new LogPartition(LogPartition.shape(ChangeLog.Tool.CANAL, ChangeLog.Use.ARCHIVE, Column.of("id", ColumnType.Simple.LONG)), 0);
-    String update = "{'es':1700000000000,'ts':%d,'id':%<d,'type':'UPDATE','data':[%s,{'id':'2'}],'old':[{'n':'0'},{'id':'1'}]}";
+    var partition =
+        new LogPartition(
+            LogPartition.shape(
+                ChangeLog.Tool.CANAL,
+                ChangeLog.Use.ARCHIVE,
+                Column.of("id", ColumnType.Simple.LONG)),
+            0);
+    String update =
+        "{'es':1700000000000,'ts':%d,'id':%<d,'type':'UPDATE','data':[%s,{'id':'2'}],'old':[{'n':'0'},{'id':'1'}]}";
 
     assertThat(partition.decode(update.formatted(1, "{'id':'2'}")).rows())
         .map(row -> partition.text(row, SystemColumns.SOURCE_POSITION))
         .containsExactly("a0.a0.m1700000000000.a1", "a0.a0.m1700000000000.a3");
-    assertThat(partition.position(partition.decode(update.formatted(9, null)))).isEqualTo("a0.a0.m1700000000000.a3");
+    assertThat(partition.position(partition.decode(update.formatted(9, null))))
+        .isEqualTo("a0.a0.m1700000000000.a3");
   }
 
   @Test
@@ -139,6 +195,7 @@ class ToolRecordsTest {
 
   private static void assertGives(ChangeLog.Tool tool, String record, String expected) {
     String outcome = LogPartition.of(tool).send(record);
-    assertThat(expected.startsWith("dead") && outcome.startsWith(expected) ? expected : outcome).isEqualTo(expected);
+    assertThat(expected.startsWith("dead") && outcome.startsWith(expected) ? expected : outcome)
+        .isEqualTo(expected);
   }
 }

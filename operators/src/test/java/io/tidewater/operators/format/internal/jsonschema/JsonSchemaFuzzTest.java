@@ -1,48 +1,80 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.ArrayList;
-import io.tidewater.operators.decode.RowShape;
-import io.tidewater.operators.decode.Column;
-import java.util.Set;
-import java.util.List;
-import io.tidewater.operators.input.InputFormat;
-import io.tidewater.operators.decode.ColumnType;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import io.tidewater.operators.format.internal.recognition.FormatGuesser;
-import io.tidewater.operators.format.internal.values.JsonPayload;
-import io.tidewater.operators.format.internal.registry.FakeRegistry;
-import io.tidewater.operators.decode.RecordFormat;
-import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.connect.ConnectRows;
-import io.tidewater.operators.avro.RegistryAccess;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.watermarks.FutureGuard;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.connect.ConnectRows;
+import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.recognition.FormatGuesser;
+import io.tidewater.operators.format.internal.registry.FakeRegistry;
+import io.tidewater.operators.format.internal.values.JsonPayload;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
+import io.tidewater.watermarks.FutureGuard;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Any schema and any bytes give a row or a dead letter, and no other exception. */
 class JsonSchemaFuzzTest {
-  private static final List<String> NAMES = List.of("a", "b", "A", "", "scale", "value", "after", "payload");
+  private static final List<String> NAMES =
+      List.of("a", "b", "A", "", "scale", "value", "after", "payload");
   private static final List<String> SCALARS =
-      List.of("null", "true", "7", "-0", "1e400", "99999999999999999999", "'x'", "'BOI='", "'2026-03-02'", "'\\ud800'");
+      List.of(
+          "null",
+          "true",
+          "7",
+          "-0",
+          "1e400",
+          "99999999999999999999",
+          "'x'",
+          "'BOI='",
+          "'2026-03-02'",
+          "'\\ud800'");
   private static final List<String> KEYWORDS =
       List.of(
-          "'type':'integer'", "'type':['null','string','object']", "'type':7", "'type':'array'", "'format':'date'",
-          "'$ref':'#'", "'$ref':'#/properties/a'", "'$ref':'#/%'", "'$ref':'#x'", "'$id':'#x'", "'$id':'urn:a b'", "'$id':'../c'",
-          "'enum':[1,'a',{}]", "'enum':3", "'properties':[]", "'oneOf':{}", "'connect.index':'x'",
+          "'type':'integer'",
+          "'type':['null','string','object']",
+          "'type':7",
+          "'type':'array'",
+          "'format':'date'",
+          "'$ref':'#'",
+          "'$ref':'#/properties/a'",
+          "'$ref':'#/%'",
+          "'$ref':'#x'",
+          "'$id':'#x'",
+          "'$id':'urn:a b'",
+          "'$id':'../c'",
+          "'enum':[1,'a',{}]",
+          "'enum':3",
+          "'properties':[]",
+          "'oneOf':{}",
+          "'connect.index':'x'",
           "'type':'integer','title':'org.apache.kafka.connect.data.Timestamp'",
           "'type':'string','connect.type':'bytes','title':'org.apache.kafka.connect.data.Decimal','connect.parameters':{'scale':'-99999'}");
   private static final RowShape SHAPE =
       new RowShape(
           List.of(Column.of("a", ColumnType.Simple.STRING)),
-          RowShape.UnknownFields.KEEP, "_kafka_timestamp", List.of(), List.of(), Set.of(), null);
+          RowShape.UnknownFields.KEEP,
+          "_kafka_timestamp",
+          List.of(),
+          List.of(),
+          Set.of(),
+          null);
 
   private final long seed = Long.getLong("seed", System.nanoTime());
   private final Random random = new Random(seed);
@@ -56,7 +88,8 @@ class JsonSchemaFuzzTest {
   void anySchemaReadsAnyValue() {
     try (var registry = new FakeRegistry()) {
       String url = registry.url();
-      RecordFormat.Decoder decoder = decoder(JsonSchemaEncoding.typed(() -> RegistryAccess.at(url)));
+      RecordFormat.Decoder decoder =
+          decoder(JsonSchemaEncoding.typed(() -> RegistryAccess.at(url)));
       int rows = 0;
       for (int round = 0; round < 100; round++) {
         int id = registry.add(JsonSchemaTest.entry(schema(3)));
@@ -81,7 +114,11 @@ class JsonSchemaFuzzTest {
   @Test
   void anyWrapperGivesARowOrADeadLetter() {
     RecordFormat.Decoder decoder = decoder(new ConnectRows());
-    List<String> schemas = List.of("null", "{'type':'string'}", "{'type':'struct','fields':[{'field':'a','type':'string'},{'field':'b','type':'int32'}]}");
+    List<String> schemas =
+        List.of(
+            "null",
+            "{'type':'string'}",
+            "{'type':'struct','fields':[{'field':'a','type':'string'},{'field':'b','type':'int32'}]}");
     int rows = 0;
     for (int i = 0; i < 3000; i++) {
       String record = "{'schema':%s,'payload':%s}".formatted(pick(schemas), value(2));
@@ -123,7 +160,12 @@ class JsonSchemaFuzzTest {
           switch (depth == 0 ? -1 : random.nextInt(7)) {
             case 0, 1 -> "'properties':" + object(depth, this::schema);
             case 2 -> pick(List.of("'items':", "'additionalProperties':")) + schema(depth - 1);
-            case 3 -> "'%s':[%s,%s]".formatted(pick(List.of("oneOf", "anyOf", "allOf")), schema(depth - 1), schema(depth - 1));
+            case 3 ->
+                "'%s':[%s,%s]"
+                    .formatted(
+                        pick(List.of("oneOf", "anyOf", "allOf")),
+                        schema(depth - 1),
+                        schema(depth - 1));
             default -> pick(KEYWORDS);
           });
     }

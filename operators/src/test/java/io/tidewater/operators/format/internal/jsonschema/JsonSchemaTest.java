@@ -1,24 +1,26 @@
 package io.tidewater.operators.format.internal.jsonschema;
-import io.tidewater.operators.decode.ColumnType;
-import org.junit.jupiter.api.AfterAll;
-import java.util.HashMap;
-import io.tidewater.operators.avro.RegistryAccess;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.nio.ByteBuffer;
-import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import io.tidewater.operators.decode.Encoding;
-import java.util.List;
-import io.tidewater.operators.decode.Payload;
-import io.tidewater.operators.decode.BadValueException;
-import io.tidewater.operators.format.internal.registry.FakeRegistry;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
+
+import io.tidewater.operators.avro.RegistryAccess;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.registry.FakeRegistry;
+import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Single quotes stand for double ones. */
 class JsonSchemaTest {
@@ -26,7 +28,8 @@ class JsonSchemaTest {
   private static final String DECIMAL =
       "{'type':'string','title':'org.apache.kafka.connect.data.Decimal','connect.type':'bytes','connect.parameters':{'scale':'2','connect.decimal.precision':'10'}}";
 
-  private final Encoding.Reader reader = JsonSchemaEncoding.typed(JsonSchemaTest::access).newReader();
+  private final Encoding.Reader reader =
+      JsonSchemaEncoding.typed(JsonSchemaTest::access).newReader();
 
   @AfterAll
   static void stop() {
@@ -82,12 +85,15 @@ class JsonSchemaTest {
   void referencesAreFoundByNameAndByTheirIds() throws Exception {
     REGISTRY.serve(
         "/subjects/money/versions/1",
-        entry("{'$id':'https://example.com/s/money.json','definitions':{'a b':{'type':'integer'}},'properties':{'cents':{'$ref':'#/definitions/a%20b'}}}"));
+        entry(
+            "{'$id':'https://example.com/s/money.json','definitions':{'a b':{'type':'integer'}},'properties':{'cents':{'$ref':'#/definitions/a%20b'}}}"));
     Map<String, Object> order =
-        entry("{'$id':'https://example.com/s/order.json','properties':{'a':{'$ref':'Money'},'b':{'$ref':'money.json#/properties/cents'}}}");
+        entry(
+            "{'$id':'https://example.com/s/order.json','properties':{'a':{'$ref':'Money'},'b':{'$ref':'money.json#/properties/cents'}}}");
     order.put("references", List.of(Map.of("name", "Money", "subject", "money", "version", 1)));
 
-    assertThat(name(reader.read(framed(REGISTRY.add(order), "{}")).schema())).isEqualTo("{a:{cents:LONG},b:LONG}");
+    assertThat(name(reader.read(framed(REGISTRY.add(order), "{}")).schema()))
+        .isEqualTo("{a:{cents:LONG},b:LONG}");
   }
 
   @Test
@@ -102,11 +108,19 @@ class JsonSchemaTest {
   void schemasAndRecordsHaveLimits() {
     String doubling =
         IntStream.range(0, 60)
-            .mapToObj(i -> "'d%d':{'properties':{'a':{'$ref':'#/$defs/d%d'},'b':{'$ref':'#/$defs/d%2$d'}}},".formatted(i, i + 1))
+            .mapToObj(
+                i ->
+                    "'d%d':{'properties':{'a':{'$ref':'#/$defs/d%d'},'b':{'$ref':'#/$defs/d%2$d'}}},"
+                        .formatted(i, i + 1))
             .collect(joining("", "{'$ref':'#/$defs/d0','$defs':{", "'d60':true}}"));
     String branches =
-        IntStream.range(0, 5000).mapToObj("{'properties':{'a%d':true}}"::formatted).collect(joining(",", "{'oneOf':[", "]}"));
-    String wide = IntStream.rangeClosed(0, 1000).mapToObj("'a%d':1"::formatted).collect(joining(",", "{", "}"));
+        IntStream.range(0, 5000)
+            .mapToObj("{'properties':{'a%d':true}}"::formatted)
+            .collect(joining(",", "{'oneOf':[", "]}"));
+    String wide =
+        IntStream.rangeClosed(0, 1000)
+            .mapToObj("'a%d':1"::formatted)
+            .collect(joining(",", "{", "}"));
 
     assertRefused(add(doubling), "{}", "limit of 50000 types");
     assertRefused(add("{'items':".repeat(300) + "true" + "}".repeat(300)), "[]", "200 levels");
@@ -119,7 +133,8 @@ class JsonSchemaTest {
   void recordsWithTheSameFieldsShareAType() throws Exception {
     int id = add("{'properties':{'a':true}}");
 
-    assertThat(reader.read(framed(id, "{'b':1,'c':'x'}")).schema()).isSameAs(reader.read(framed(id, "{'c':'y','b':2}")).schema());
+    assertThat(reader.read(framed(id, "{'b':1,'c':'x'}")).schema())
+        .isSameAs(reader.read(framed(id, "{'c':'y','b':2}")).schema());
     assertThat(name(reader.read(framed(id, "{'a':1}")).schema())).isEqualTo("{a:STRING}");
   }
 
@@ -129,21 +144,32 @@ class JsonSchemaTest {
     int connect = add("{'properties':{'v':" + DECIMAL + "}}");
 
     assertThat(text(converting.read(framed(connect, "{'v':'1234'}")))).isEqualTo("{'v':-26588.24}");
-    assertThat(converting.read(framed(add("{'properties':{'v':{'type':'object'}}}"), "{'v':{}}")).schema()).isNull();
-    assertThat(text(JsonSchemaEncoding.withoutRegistry().newReader().read(framed(connect, "{'v':1}")))).isEqualTo("{'v':1}");
+    assertThat(
+            converting
+                .read(framed(add("{'properties':{'v':{'type':'object'}}}"), "{'v':{}}"))
+                .schema())
+        .isNull();
+    assertThat(
+            text(JsonSchemaEncoding.withoutRegistry().newReader().read(framed(connect, "{'v':1}"))))
+        .isEqualTo("{'v':1}");
   }
 
   @Test
   void anotherTypeOfSchemaOrAnEncryptingRuleIsRefused() {
     Map<String, Object> encrypted = entry("{}");
-    encrypted.put("ruleSet", Map.of("domainRules", List.of(Map.of("name", "pii", "type", "ENCRYPT", "mode", "WRITEREAD"))));
+    encrypted.put(
+        "ruleSet",
+        Map.of(
+            "domainRules", List.of(Map.of("name", "pii", "type", "ENCRYPT", "mode", "WRITEREAD"))));
 
     assertRefused(REGISTRY.add("\"long\""), "{}", "the format for that is avro");
     assertRefused(REGISTRY.add(encrypted), "{}", "rule \"pii\"");
   }
 
   private void assertRefused(int id, String value, String reason) {
-    assertThatThrownBy(() -> reader.read(framed(id, value))).isInstanceOf(BadValueException.class).hasMessageContaining(reason);
+    assertThatThrownBy(() -> reader.read(framed(id, value)))
+        .isInstanceOf(BadValueException.class)
+        .hasMessageContaining(reason);
   }
 
   private static RegistryAccess access() {
@@ -169,11 +195,15 @@ class JsonSchemaTest {
 
   private static String name(ColumnType type) {
     if (type instanceof ColumnType.Struct struct) {
-      return struct.fields().stream().map(field -> field.name() + ":" + name(field.type())).collect(joining(",", "{", "}"));
+      return struct.fields().stream()
+          .map(field -> field.name() + ":" + name(field.type()))
+          .collect(joining(",", "{", "}"));
     }
     if (type instanceof ColumnType.ListOf list) {
       return "list<" + name(list.element()) + ">";
     }
-    return type instanceof ColumnType.MapOf map ? "map<" + name(map.value()) + ">" : type.toString();
+    return type instanceof ColumnType.MapOf map
+        ? "map<" + name(map.value()) + ">"
+        : type.toString();
   }
 }

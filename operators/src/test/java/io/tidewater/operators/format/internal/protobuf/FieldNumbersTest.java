@@ -1,22 +1,22 @@
 package io.tidewater.operators.format.internal.protobuf;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tidewater.operators.format.internal.numbers.NumberedField;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.decode.KafkaRecord;
-import io.tidewater.operators.decode.Payload;
-import java.util.Map;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import java.util.HashMap;
 
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.hex;
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.paths;
-import io.tidewater.operators.decode.ColumnType.Simple;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.operators.format.internal.numbers.NumberedField;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each schema is met by a new reader, as after a restart. */
 class FieldNumbersTest {
@@ -26,9 +26,14 @@ class FieldNumbersTest {
 
   @Test
   void aRenamedFieldKeepsItsFirstNameAtAnyDepth() throws Exception {
-    json("message A {int32 n = 1;} int32 amount = 1; repeated A lines = 2; map<string, A> by = 3;", "");
+    json(
+        "message A {int32 n = 1;} int32 amount = 1; repeated A lines = 2; map<string, A> by = 3;",
+        "");
 
-    assertThat(json("message B {int64 count = 1;} uint64 total = 1; repeated B items = 2; map<string, B> by = 3;", "total: 5 items {count: 2} by {key: 'k'}"))
+    assertThat(
+            json(
+                "message B {int64 count = 1;} uint64 total = 1; repeated B items = 2; map<string, B> by = 3;",
+                "total: 5 items {count: 2} by {key: 'k'}"))
         .isEqualTo("{'amount':5,'lines':[{'n':2}],'by':{'k':{'n':0}}}");
   }
 
@@ -46,13 +51,23 @@ class FieldNumbersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"string", "sint32", "bool", "repeated int32", "float", "google.protobuf.Int32Value"})
+  @ValueSource(
+      strings = {
+        "string",
+        "sint32",
+        "bool",
+        "repeated int32",
+        "float",
+        "google.protobuf.Int32Value"
+      })
   void aNumberWithAnotherTypeIsRefusedEvenAfterItWasGone(String type) throws Exception {
     json("int32 id = 1; int32 amount = 3;", "");
     json("int32 id = 1;", "");
 
     assertThatThrownBy(() -> json("int32 id = 1; " + type + " note = 3;", ""))
-        .hasMessageContaining("note: its number 3 is used again with another type: it was int32 amount, and is now " + type);
+        .hasMessageContaining(
+            "note: its number 3 is used again with another type: it was int32 amount, and is now "
+                + type);
     assertThat(json("int32 amount = 3;", "amount: 1")).isEqualTo("{'amount':1}");
   }
 
@@ -60,7 +75,8 @@ class FieldNumbersTest {
   void swappedNamesFollowTheirNumbersButShiftedOnesAreRefused() throws Exception {
     json("int32 a = 1; int32 b = 2; int32 c = 3;", "");
 
-    assertThatThrownBy(() -> json("int32 a = 1; int32 c = 2;", "")).hasMessageContaining("c: it has moved from number 3 to 2, which was that of b");
+    assertThatThrownBy(() -> json("int32 a = 1; int32 c = 2;", ""))
+        .hasMessageContaining("c: it has moved from number 3 to 2, which was that of b");
     assertThat(json("int32 b = 1; int32 a = 2;", "b: 1 a: 2")).isEqualTo("{'a':1,'b':2}");
   }
 
@@ -69,7 +85,8 @@ class FieldNumbersTest {
     read = paths("a", "b");
     json("int32 a = 1; int32 b = 2;", "");
 
-    assertThat(json("int32 a_old = 1; int32 a = 7; int32 b = 8;", "a_old: 1 a: 2 b: 3")).isEqualTo("{'a':1,'a_7':2,'b':3}");
+    assertThat(json("int32 a_old = 1; int32 a = 7; int32 b = 8;", "a_old: 1 a: 2 b: 3"))
+        .isEqualTo("{'a':1,'a_7':2,'b':3}");
     assertThat(json("int32 a = 7;", "a: 2")).isEqualTo("{'a_7':2}");
   }
 
@@ -78,7 +95,9 @@ class FieldNumbersTest {
     hidden = paths("ssn");
     json("string ssn = 1;", "");
 
-    assertThatThrownBy(() -> json("string old = 1; string ssn = 7;", "")).hasMessageContaining("field 7 has been called ssn").hasMessageContaining("read as ssn_7");
+    assertThatThrownBy(() -> json("string old = 1; string ssn = 7;", ""))
+        .hasMessageContaining("field 7 has been called ssn")
+        .hasMessageContaining("read as ssn_7");
     hidden = paths("ssn", "ssn_7");
     assertThat(json("string old = 1; string ssn = 7;", "")).isEqualTo("{'ssn':'','ssn_7':''}");
   }
@@ -89,7 +108,10 @@ class FieldNumbersTest {
     json("int32 total = 1;", "");
     byte[] bytes = hex("0801 1002");
 
-    Payload other = records("int32 total = 1; int32 carrier = 2;").reader.readValue(bytes, new KafkaRecord("other", 0, 0, 0, 0, null, bytes));
+    Payload other =
+        records("int32 total = 1; int32 carrier = 2;")
+            .reader
+            .readValue(bytes, new KafkaRecord("other", 0, 0, 0, 0, null, bytes));
 
     assertThat(ProtoRecords.text(other)).isEqualTo("{\"amount\":1,\"carrier\":2}");
   }
@@ -97,7 +119,8 @@ class FieldNumbersTest {
   @Test
   void connectsRowsGoByNameAndASkimLeavesNoTrace() throws Exception {
     json("int32 a = 1; string __deleted = 2;", "");
-    assertThat(json("int32 b = 1; string __deleted = 2;", "b: 1")).isEqualTo("{'b':1,'__deleted':''}");
+    assertThat(json("int32 b = 1; string __deleted = 2;", "b: 1"))
+        .isEqualTo("{'b':1,'__deleted':''}");
 
     records("int32 a = 1;").reader.skimValue(new byte[0], ProtoRecords.record(new byte[0]));
     assertThat(table.bySubject).isEmpty();
@@ -105,7 +128,11 @@ class FieldNumbersTest {
 
   @Test
   void aReaderThatLosesARaceTakesTheWinnersNames() throws Exception {
-    table.beforeReplace = () -> table.bySubject.put("orders-value", List.of(new NumberedField(1, "int32", List.of("amount"), List.of())));
+    table.beforeReplace =
+        () ->
+            table.bySubject.put(
+                "orders-value",
+                List.of(new NumberedField(1, "int32", List.of("amount"), List.of())));
 
     assertThat(json("int32 total = 1;", "total: 1")).isEqualTo("{'amount':1}");
   }
@@ -130,7 +157,8 @@ class FieldNumbersTest {
     }
 
     @Override
-    public boolean replace(String subject, String message, List<NumberedField> read, List<NumberedField> fields) {
+    public boolean replace(
+        String subject, String message, List<NumberedField> read, List<NumberedField> fields) {
       beforeReplace.run();
       boolean isUnchanged = read.equals(bySubject.getOrDefault(subject, List.of()));
       if (isUnchanged) {

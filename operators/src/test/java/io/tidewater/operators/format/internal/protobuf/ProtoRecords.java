@@ -1,25 +1,28 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.List;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import io.tidewater.operators.decode.Encoding;
-import java.io.IOException;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.decode.KafkaRecord;
-import java.util.stream.Stream;
-import io.tidewater.operators.protobuf.ProtobufEncoding;
-import io.tidewater.operators.decode.Payload;
-import java.util.HexFormat;
-import java.util.Map;
-import io.tidewater.operators.protobuf.ProtoFile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.TextFormat;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.KafkaRecord;
+import io.tidewater.operators.decode.Payload;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.protobuf.ProtoFile;
+import io.tidewater.operators.protobuf.ProtobufEncoding;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** A bare message, which Google's library writes and Tidewater reads. In JSON here, single quotes stand for double. */
+/**
+ * A bare message, which Google's library writes and Tidewater reads. In JSON here, single quotes
+ * stand for double.
+ */
 final class ProtoRecords {
   static final String PROTO3 =
       """
@@ -41,7 +44,10 @@ final class ProtoRecords {
 
   ProtoRecords(String text, String message, FieldRules rules) {
     this.descriptor = WrittenMessage.in("test.proto", text, Map.of(), message).descriptor();
-    this.reader = ProtobufEncoding.bare(new ProtoFile("test.proto", text, Map.of()), message).following(rules).newReader();
+    this.reader =
+        ProtobufEncoding.bare(new ProtoFile("test.proto", text, Map.of()), message)
+            .following(rules)
+            .newReader();
   }
 
   /** The proto3 message {@code M}, with this body. */

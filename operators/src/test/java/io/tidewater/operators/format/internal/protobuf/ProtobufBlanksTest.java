@@ -1,16 +1,16 @@
 package io.tidewater.operators.format.internal.protobuf;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tidewater.operators.format.internal.redact.Blanks;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.format.internal.redact.Blanker;
-import org.junit.jupiter.api.Test;
 
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.hex;
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.paths;
-import io.tidewater.operators.decode.ColumnType.Simple;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.redact.Blanker;
+import io.tidewater.operators.format.internal.redact.Blanks;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProtobufBlanksTest {
   @ParameterizedTest
@@ -28,7 +28,8 @@ class ProtobufBlanksTest {
       google.protobuf.StringValue x = 1;                        | x {value: '{a: secret}'}              | x.a   | {'x':''}
       optional string pin = 1; M x = 2;                         | x {x {pin: 'secret'}}                 | x.x.pin | {'x':'{\\'x\\':{}}'}
       """)
-  void aPrivateValueGoesAndTheOthersStay(String body, String text, String path, String json) throws Exception {
+  void aPrivateValueGoesAndTheOthersStay(String body, String text, String path, String json)
+      throws Exception {
     ProtoRecords records = ProtoRecords.of(body);
 
     byte[] blanked = blank(records, records.write(text), new Blanks(paths(path).paths()));
@@ -39,9 +40,18 @@ class ProtobufBlanksTest {
 
   @Test
   void aRequiredFieldGetsAConstant() throws Exception {
-    var records = new ProtoRecords("message C {required string pin = 1;} message M {required C card = 1; required int32 n = 2;}", "M", FieldRules.AS_WRITTEN);
+    var records =
+        new ProtoRecords(
+            "message C {required string pin = 1;} message M {required C card = 1; required int32 n = 2;}",
+            "M",
+            FieldRules.AS_WRITTEN);
 
-    assertThat(records.json(blank(records, records.write("card {pin: 'secret'} n: 7"), new Blanks(paths("card", "n").paths()))))
+    assertThat(
+            records.json(
+                blank(
+                    records,
+                    records.write("card {pin: 'secret'} n: 7"),
+                    new Blanks(paths("card", "n").paths()))))
         .isEqualTo("{'card':{'pin':''},'n':0}");
   }
 
@@ -71,10 +81,17 @@ class ProtobufBlanksTest {
   void aMarkStillTellsADelete(String type, String text, String mark, String json) throws Exception {
     ProtoRecords records = ProtoRecords.of(type + " x = 1;");
 
-    assertThat(records.json(blank(records, records.write(text), new Blanks(paths("x").paths(), paths("x").paths(), mark)))).isEqualTo(json);
+    assertThat(
+            records.json(
+                blank(
+                    records,
+                    records.write(text),
+                    new Blanks(paths("x").paths(), paths("x").paths(), mark))))
+        .isEqualTo(json);
   }
 
   private static byte[] blank(ProtoRecords records, byte[] bytes, Blanks blanks) throws Exception {
-    return ((Blanker) records.reader).blank(bytes, ProtoRecords.record(bytes), Blanker.Piece.VALUE, blanks);
+    return ((Blanker) records.reader)
+        .blank(bytes, ProtoRecords.record(bytes), Blanker.Piece.VALUE, blanks);
   }
 }

@@ -1,50 +1,49 @@
 package io.tidewater.operators.format.internal.protobuf;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Collectors;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import java.io.IOException;
-import io.tidewater.operators.decode.BadValueException;
-import java.math.BigInteger;
-import io.tidewater.operators.format.internal.numbers.NumberStore;
-import java.util.Random;
-import java.time.Duration;
-import io.tidewater.operators.decode.Encoding;
-import io.tidewater.watermarks.FutureGuard;
-import io.tidewater.operators.decode.Decoded;
-import io.tidewater.operators.input.InputFormat;
-import java.util.Map;
-import io.tidewater.operators.protobuf.ProtoFile;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import java.util.Arrays;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.tidewater.operators.decode.RowShape;
-import java.util.stream.IntStream;
-import io.tidewater.operators.decode.RecordFormat;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.protobuf.ProtobufEncoding;
-import org.junit.jupiter.api.Timeout;
-import java.io.UncheckedIOException;
 
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.DynamicMessage;
-import com.google.protobuf.Message;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
-import java.util.regex.Pattern;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.Message;
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.numbers.NumberStore;
+import io.tidewater.operators.input.InputFormat;
+import io.tidewater.operators.protobuf.ProtoFile;
+import io.tidewater.operators.protobuf.ProtobufEncoding;
+import io.tidewater.watermarks.FutureGuard;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 @Timeout(120)
 class ProtobufFuzzTest {
   private static final long SEED = Long.getLong("seed", 20260302);
   private static final ObjectMapper MAPPER = new ObjectMapper();
-  private static final FieldRules WITHOUT_UNKNOWN = new FieldRules(NumberStore.NONE, NamePaths.NONE, NamePaths.NONE, false);
+  private static final FieldRules WITHOUT_UNKNOWN =
+      new FieldRules(NumberStore.NONE, NamePaths.NONE, NamePaths.NONE, false);
 
   private final Random random = new Random(SEED);
 
@@ -111,13 +110,18 @@ class ProtobufFuzzTest {
             .unknownFields(RowShape.UnknownFields.KEEP)
             .eventTime("at")
             .build();
-    Encoding encoding = ProtobufEncoding.bare(new ProtoFile("m.proto", ProtoRecords.PROTO3 + "message M {" + body + "}", Map.of()), "M");
-    RecordFormat.Decoder decoder = InputFormat.of(shape, new FutureGuard(Duration.ofDays(36_500)), encoding).newDecoder();
+    Encoding encoding =
+        ProtobufEncoding.bare(
+            new ProtoFile("m.proto", ProtoRecords.PROTO3 + "message M {" + body + "}", Map.of()),
+            "M");
+    RecordFormat.Decoder decoder =
+        InputFormat.of(shape, new FutureGuard(Duration.ofDays(36_500)), encoding).newDecoder();
     int rows = 0;
     for (int i = 0; i < 20_000; i++) {
       byte[] noise = new byte[random.nextInt(16)];
       random.nextBytes(noise);
-      Decoded decoded = decoder.decode(ProtoRecords.record(i % 4 == 0 ? noise : damaged(damaged(sound))));
+      Decoded decoded =
+          decoder.decode(ProtoRecords.record(i % 4 == 0 ? noise : damaged(damaged(sound))));
       if (decoded instanceof Decoded.Dead dead) {
         assertThat(dead.reason()).doesNotContain("decoder failed");
       } else {
@@ -130,18 +134,29 @@ class ProtobufFuzzTest {
 
   @Test
   void fewBytesCannotTakeMuchMemoryOrStack() throws Exception {
-    String wide = IntStream.range(3, 2000).mapToObj(i -> "int32 f%d = %d;".formatted(i, i)).collect(Collectors.joining());
+    String wide =
+        IntStream.range(3, 2000)
+            .mapToObj(i -> "int32 f%d = %d;".formatted(i, i))
+            .collect(Collectors.joining());
     ProtoRecords records = ProtoRecords.of("repeated M many = 1; M inner = 2;" + wide);
 
-    assertThatThrownBy(() -> records.json(ProtoRecords.hex("0a00".repeat(100_000)))).hasMessageContaining("too many values");
-    assertThatThrownBy(() -> records.json("inner {".repeat(100) + "}".repeat(100))).hasMessageContaining("deeper than 100 levels");
-    assertThatThrownBy(() -> ProtoRecords.of("").json(ProtoRecords.hex("0b".repeat(100_000)))).hasMessageContaining("malformed");
-    assertThatThrownBy(() -> ProtoRecords.of("bytes b = 1;").json(ProtoRecords.hex("0a ffffffff07 00"))).hasMessageContaining("ends too early");
+    assertThatThrownBy(() -> records.json(ProtoRecords.hex("0a00".repeat(100_000))))
+        .hasMessageContaining("too many values");
+    assertThatThrownBy(() -> records.json("inner {".repeat(100) + "}".repeat(100)))
+        .hasMessageContaining("deeper than 100 levels");
+    assertThatThrownBy(() -> ProtoRecords.of("").json(ProtoRecords.hex("0b".repeat(100_000))))
+        .hasMessageContaining("malformed");
+    assertThatThrownBy(
+            () -> ProtoRecords.of("bytes b = 1;").json(ProtoRecords.hex("0a ffffffff07 00")))
+        .hasMessageContaining("ends too early");
   }
 
   @Test
   void aSchemaThatDoublesWithEveryLevelIsRefused() {
-    String levels = IntStream.range(0, 40).mapToObj(i -> "message L%d {L%d a = 1; L%2$d b = 2;}".formatted(i, i + 1)).collect(Collectors.joining());
+    String levels =
+        IntStream.range(0, 40)
+            .mapToObj(i -> "message L%d {L%d a = 1; L%2$d b = 2;}".formatted(i, i + 1))
+            .collect(Collectors.joining());
     ProtoRecords records = ProtoRecords.of("L0 top = 1; message L40 {}" + levels, WITHOUT_UNKNOWN);
 
     assertThatThrownBy(() -> records.json("")).hasMessageContaining("limit of 50000 fields");
@@ -157,9 +172,12 @@ class ProtobufFuzzTest {
     return copy;
   }
 
-  private static void assertAgrees(RandomMessages schema, ProtoRecords records, byte[] bytes) throws Exception {
+  private static void assertAgrees(RandomMessages schema, ProtoRecords records, byte[] bytes)
+      throws Exception {
     JsonNode ours = withTextsOpened(MAPPER.readTree(ProtoRecords.text(records.payload(bytes))));
-    JsonNode theirs = MAPPER.readTree(MAPPER.writeValueAsBytes(plain(DynamicMessage.parseFrom(schema.top, bytes))));
+    JsonNode theirs =
+        MAPPER.readTree(
+            MAPPER.writeValueAsBytes(plain(DynamicMessage.parseFrom(schema.top, bytes))));
     assertThat(ours).as(schema.text).isEqualTo(theirs);
   }
 
@@ -170,7 +188,9 @@ class ProtobufFuzzTest {
       node.forEachEntry((name, value) -> object.set(name, withTextsOpened(value)));
       return object;
     } else if (node.isArray()) {
-      return MAPPER.createArrayNode().addAll(node.valueStream().map(ProtobufFuzzTest::withTextsOpened).toList());
+      return MAPPER
+          .createArrayNode()
+          .addAll(node.valueStream().map(ProtobufFuzzTest::withTextsOpened).toList());
     }
     try {
       return node.asText().matches("(?s)\\{(\"f.*)?}") ? MAPPER.readTree(node.asText()) : node;
@@ -189,11 +209,13 @@ class ProtobufFuzzTest {
         Map<String, Object> entries = new HashMap<>();
         for (Object each : (List<?>) value) {
           Message entry = (Message) each;
-          entries.put(plain(key, entry.getField(key)).toString(), plain(held, entry.getField(held)));
+          entries.put(
+              plain(key, entry.getField(key)).toString(), plain(held, entry.getField(held)));
         }
         fields.put(field.getName(), entries);
       } else if (field.isRepeated()) {
-        fields.put(field.getName(), ((List<?>) value).stream().map(each -> plain(field, each)).toList());
+        fields.put(
+            field.getName(), ((List<?>) value).stream().map(each -> plain(field, each)).toList());
       } else if (!field.hasPresence() || message.hasField(field)) {
         fields.put(field.getName(), plain(field, value));
       }

@@ -1,19 +1,19 @@
 package io.tidewater.operators.format.internal.protobuf;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import io.tidewater.operators.format.internal.numbers.NamePaths;
-import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidewater.operators.format.internal.numbers.FieldRules;
-import io.tidewater.operators.decode.ColumnType;
-import io.tidewater.operators.decode.BadValueException;
-import org.junit.jupiter.api.Test;
 
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.hex;
 import static io.tidewater.operators.format.internal.protobuf.ProtoRecords.paths;
-import io.tidewater.operators.decode.ColumnType.Simple;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidewater.operators.decode.BadValueException;
+import io.tidewater.operators.decode.ColumnType;
+import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.NamePaths;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProtobufTypesTest {
   @ParameterizedTest
@@ -45,7 +45,8 @@ class ProtobufTypesTest {
       confluent.type.Decimal      | x {value: "\\xfb\\x2e" scale: 2}      | scale=18       | {'x':-12.34}
       confluent.type.Decimal      | x {}                                  | scale=18       | {'x':0}
       """)
-  void aFieldHasItsTypeAndValue(String type, String text, String column, String json) throws Exception {
+  void aFieldHasItsTypeAndValue(String type, String text, String column, String json)
+      throws Exception {
     ProtoRecords records = ProtoRecords.of(type + " x = 1;");
     byte[] bytes = records.write(text == null ? "" : text);
 
@@ -61,15 +62,23 @@ class ProtobufTypesTest {
         "(confluent.field_meta).params = {key: 'precision', value: '9'}, (confluent.field_meta).params = {key: 'scale', value: '2'}"
       })
   void connectsMetadataGivesADecimalItsDigits(String options) throws Exception {
-    assertThat(ProtoRecords.of("confluent.type.Decimal x = 1 [" + options + "];").payload(new byte[0]).schema())
-        .isEqualTo(new ColumnType.Struct(List.of(new ColumnType.Field("x", new ColumnType.Decimal(9, 2)))));
+    assertThat(
+            ProtoRecords.of("confluent.type.Decimal x = 1 [" + options + "];")
+                .payload(new byte[0])
+                .schema())
+        .isEqualTo(
+            new ColumnType.Struct(
+                List.of(new ColumnType.Field("x", new ColumnType.Decimal(9, 2)))));
   }
 
   @Test
   void connectsMetadataMayNameALogicalType() throws Exception {
-    String day = "[(confluent.field_meta) = {params: [{key: 'connect.name', value: 'io.debezium.time.Date'}]}];";
+    String day =
+        "[(confluent.field_meta) = {params: [{key: 'connect.name', value: 'io.debezium.time.Date'}]}];";
 
-    assertThat(ProtoRecords.of("int32 a = 1 " + day + "google.protobuf.Int32Value b = 2 " + day).json("b {value: 1}"))
+    assertThat(
+            ProtoRecords.of("int32 a = 1 " + day + "google.protobuf.Int32Value b = 2 " + day)
+                .json("b {value: 1}"))
         .isEqualTo("{'a':'1970-01-01','b':'1970-01-02'}");
   }
 
@@ -81,10 +90,14 @@ class ProtobufTypesTest {
             "M",
             FieldRules.AS_WRITTEN);
 
-    assertThat(records.json("id: 1 Line {sku: 'a'} Line {}")).isEqualTo("{'id':1,'line':[{'sku':'a'},{}]}");
-    assertThat(records.json(hex("0801 1007 4802"))).isEqualTo("{'id':1,'e':'7','line':[],'#9':[{'varint':2}]}");
-    assertThatThrownBy(() -> records.json("n: 1")).hasMessageContaining("id: the field is required");
-    assertThatThrownBy(() -> records.json(hex("0801 23"))).hasMessageContaining("line: a group's start and end");
+    assertThat(records.json("id: 1 Line {sku: 'a'} Line {}"))
+        .isEqualTo("{'id':1,'line':[{'sku':'a'},{}]}");
+    assertThat(records.json(hex("0801 1007 4802")))
+        .isEqualTo("{'id':1,'e':'7','line':[],'#9':[{'varint':2}]}");
+    assertThatThrownBy(() -> records.json("n: 1"))
+        .hasMessageContaining("id: the field is required");
+    assertThatThrownBy(() -> records.json(hex("0801 23")))
+        .hasMessageContaining("line: a group's start and end");
   }
 
   @ParameterizedTest
@@ -103,7 +116,9 @@ class ProtobufTypesTest {
       int32 x = 1;                     | 00 00000001 00  | set source.schema-registry
       """)
   void aFaultNamesItsField(String field, String bytes, String reason) {
-    assertThatThrownBy(() -> ProtoRecords.of(field).json(hex(bytes))).isInstanceOf(BadValueException.class).hasMessageContaining(reason);
+    assertThatThrownBy(() -> ProtoRecords.of(field).json(hex(bytes)))
+        .isInstanceOf(BadValueException.class)
+        .hasMessageContaining(reason);
   }
 
   @Test
@@ -111,17 +126,30 @@ class ProtobufTypesTest {
     byte[] bytes = hex("1a026869 1a01ff 2505000000 0a02 1007");
     String body = "message In {int32 n = 1;} In inner = 1; string ssn = 2;";
 
-    assertThat(ProtoRecords.of(body, new FieldRules(null, NamePaths.NONE, paths("ssn"), true)).json(bytes))
-        .isEqualTo("{'inner':{'n':0,'#2':[{'varint':7}]},'ssn':'','#3':[{'text':'hi'},{'bytes':'/w=='}],'#4':[{'fixed32':5}]}");
-    assertThatThrownBy(() -> ProtoRecords.of(body, new FieldRules(null, NamePaths.NONE, paths("inner.pin"), true)).json(bytes))
-        .hasMessageContaining("inner: field 2: the schema lacks it, so it could be the private field pin");
-    assertThat(ProtoRecords.of(body, new FieldRules(null, NamePaths.NONE, paths("inner.pin"), false)).json(bytes))
+    assertThat(
+            ProtoRecords.of(body, new FieldRules(null, NamePaths.NONE, paths("ssn"), true))
+                .json(bytes))
+        .isEqualTo(
+            "{'inner':{'n':0,'#2':[{'varint':7}]},'ssn':'','#3':[{'text':'hi'},{'bytes':'/w=='}],'#4':[{'fixed32':5}]}");
+    assertThatThrownBy(
+            () ->
+                ProtoRecords.of(
+                        body, new FieldRules(null, NamePaths.NONE, paths("inner.pin"), true))
+                    .json(bytes))
+        .hasMessageContaining(
+            "inner: field 2: the schema lacks it, so it could be the private field pin");
+    assertThat(
+            ProtoRecords.of(body, new FieldRules(null, NamePaths.NONE, paths("inner.pin"), false))
+                .json(bytes))
         .isEqualTo("{'inner':{'n':0},'ssn':''}");
   }
 
   @Test
   void textThatHoldsAPrivateFieldIsWithheld() throws Exception {
-    ProtoRecords records = ProtoRecords.of("optional string ssn = 1; M spouse = 2;", new FieldRules(null, NamePaths.NONE, paths("spouse.ssn"), true));
+    ProtoRecords records =
+        ProtoRecords.of(
+            "optional string ssn = 1; M spouse = 2;",
+            new FieldRules(null, NamePaths.NONE, paths("spouse.ssn"), true));
 
     assertThat(records.json("spouse {ssn: '123'}")).isEqualTo("{'spouse':'{}'}");
   }
@@ -140,7 +168,9 @@ class ProtobufTypesTest {
             }
             """);
 
-    assertThat(records.json("op: 'c' source {} after {tags {key: 'a'} n {scale: 1 value: '\\x0f'}}"))
-        .isEqualTo("{'before':null,'after':{'note':null,'tags':{'a':null},'n':1.5},'source':{'snapshot':null,'lsn':null,'row':0},'op':'c'}");
+    assertThat(
+            records.json("op: 'c' source {} after {tags {key: 'a'} n {scale: 1 value: '\\x0f'}}"))
+        .isEqualTo(
+            "{'before':null,'after':{'note':null,'tags':{'a':null},'n':1.5},'source':{'snapshot':null,'lsn':null,'row':0},'op':'c'}");
   }
 }

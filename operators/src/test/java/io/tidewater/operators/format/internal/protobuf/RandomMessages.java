@@ -1,29 +1,42 @@
 package io.tidewater.operators.format.internal.protobuf;
-import java.util.Locale;
-import java.util.List;
-import java.util.Random;
-import java.math.BigInteger;
 
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.DynamicMessage;
-import com.google.protobuf.Message;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
-import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Type;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.Message;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
 
 /** A random schema, as text and apart from that as a descriptor, and random messages of it. */
 final class RandomMessages {
   private static final int MESSAGES = 3;
-  private static final List<String> KEYS = List.of("string", "bool", "int32", "sint32", "uint32", "fixed32", "sfixed32", "int64", "sint64", "uint64", "fixed64", "sfixed64");
+  private static final List<String> KEYS =
+      List.of(
+          "string",
+          "bool",
+          "int32",
+          "sint32",
+          "uint32",
+          "fixed32",
+          "sfixed32",
+          "int64",
+          "sint64",
+          "uint64",
+          "fixed64",
+          "sfixed64");
   private static final List<String> OTHERS = List.of("bytes", "float", "double", "E");
-  private static final long[] EDGES = {0, 1, -1, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE};
+  private static final long[] EDGES = {
+    0, 1, -1, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE
+  };
 
   final String text;
   final Descriptor top;
@@ -38,12 +51,14 @@ final class RandomMessages {
     var symbols = file.addEnumTypeBuilder().setName("E");
     symbols.addValueBuilder().setName("NONE").setNumber(0);
     symbols.addValueBuilder().setName("MINUS").setNumber(-5);
-    StringBuilder lines = new StringBuilder("syntax = '" + syntax + "'; enum E { NONE = 0; MINUS = -5; }\n");
+    StringBuilder lines =
+        new StringBuilder("syntax = '" + syntax + "'; enum E { NONE = 0; MINUS = -5; }\n");
     for (int i = 0; i < MESSAGES; i++) {
       declare(file.addMessageTypeBuilder().setName("M" + i), lines);
     }
     this.text = lines.toString();
-    this.top = FileDescriptor.buildFrom(file.build(), new FileDescriptor[0]).findMessageTypeByName("M0");
+    this.top =
+        FileDescriptor.buildFrom(file.build(), new FileDescriptor[0]).findMessageTypeByName("M0");
   }
 
   Message next() {
@@ -64,7 +79,13 @@ final class RandomMessages {
         field.setOneofIndex(0);
       } else if (kind == 0) {
         String key = KEYS.get(random.nextInt(KEYS.size()));
-        message.addNestedTypeBuilder().setName("F" + i + "Entry").addField(field("key", 1, key)).addField(field("value", 2, type)).getOptionsBuilder().setMapEntry(true);
+        message
+            .addNestedTypeBuilder()
+            .setName("F" + i + "Entry")
+            .addField(field("key", 1, key))
+            .addField(field("value", 2, type))
+            .getOptionsBuilder()
+            .setMapEntry(true);
         field = field("f" + i, number, "F" + i + "Entry").setLabel(Label.LABEL_REPEATED);
         type = "map<" + key + ", " + type + ">";
       } else if (kind == 1) {
@@ -96,8 +117,14 @@ final class RandomMessages {
   }
 
   private static FieldDescriptorProto.Builder field(String name, int number, String type) {
-    var field = FieldDescriptorProto.newBuilder().setName(name).setNumber(number).setLabel(Label.LABEL_OPTIONAL);
-    return Character.isUpperCase(type.charAt(0)) ? field.setTypeName(type) : field.setType(Type.valueOf("TYPE_" + type.toUpperCase(Locale.ROOT)));
+    var field =
+        FieldDescriptorProto.newBuilder()
+            .setName(name)
+            .setNumber(number)
+            .setLabel(Label.LABEL_OPTIONAL);
+    return Character.isUpperCase(type.charAt(0))
+        ? field.setTypeName(type)
+        : field.setType(FieldDescriptorProto.Type.valueOf("TYPE_" + type.toUpperCase(Locale.ROOT)));
   }
 
   private Message message(Descriptor type, int depth) {
@@ -124,7 +151,11 @@ final class RandomMessages {
       case BOOLEAN -> (bits & 1) == 1;
       case STRING -> List.of("", "plain", "Troms\u00f8 \"\uD83C\uDF0A\"\n").get(random.nextInt(3));
       case BYTE_STRING -> ByteString.copyFrom(BigInteger.valueOf(bits).toByteArray()).substring(1);
-      case ENUM -> field.getEnumType().findValueByNumberCreatingIfUnknown(List.of(0, -5, isProto3 ? 77 : 0).get(random.nextInt(3)));
+      case ENUM ->
+          field
+              .getEnumType()
+              .findValueByNumberCreatingIfUnknown(
+                  List.of(0, -5, isProto3 ? 77 : 0).get(random.nextInt(3)));
       case MESSAGE -> message(field.getMessageType(), depth - 1);
     };
   }

@@ -1,5 +1,4 @@
 package io.tidewater.operators.format.internal.redact;
-import org.junit.jupiter.api.Test;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import io.tidewater.operators.side.SideRecord;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -84,7 +84,11 @@ class DroppedFieldsTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       CANAL    | {'type':'UPDATE','es':1,'data':[{'mail':@},{'id':'2','mail':@}],'old':[{},{'mail':@}],'sql':@}
       MAXWELL  | {'database':'d','type':'update','ts':1,'data':{'id':1,'mail':@},'old':{'mail':@},'query':@,'primary_key':@}
       OGG      | {'op_type':'U','before':{'MAIL':@},'after':{'ID':1,'MAIL':@}}
@@ -92,7 +96,8 @@ class DroppedFieldsTest {
       DEBEZIUM | {'op':'u','source':{'query':@},'after':null,'updateDescription':@}
       DEBEZIUM | {'type':'UPDATE','es':1,'data':[{'mail':@}],'old':[{'mail':@}]}
       """)
-  void blanksEveryImageOfEachToolAndWhatRepeatsIt(ChangeLog.Tool tool, String value) throws UnavailableException {
+  void blanksEveryImageOfEachToolAndWhatRepeatsIt(ChangeLog.Tool tool, String value)
+      throws UnavailableException {
     Stored stripped = strip(LOG.writtenBy(tool), "{'pk.mail':'ann'}", value.replace("@", "'ann'"));
 
     assertHolds(stripped, "{'pk.mail':null}", value.replace("@", "null"));
@@ -101,7 +106,8 @@ class DroppedFieldsTest {
   @Test
   void takesADocumentOutOfItsStringToBlankIt() throws UnavailableException {
     String change = "{'op':'c','source':{'connector':'mongodb'},'after':%s}";
-    Stored stripped = strip(LOG, "{'id':'7'}", change.formatted("'{\\'_id\\':7,\\'mail\\':\\'ann\\'}'"));
+    Stored stripped =
+        strip(LOG, "{'id':'7'}", change.formatted("'{\\'_id\\':7,\\'mail\\':\\'ann\\'}'"));
 
     assertHolds(stripped, "{'id':'7'}", change.formatted("{'_id':7,'mail':null}"));
   }
@@ -132,7 +138,9 @@ class DroppedFieldsTest {
     return new DroppedFields(
             shape,
             new RecordFields.Reader(
-                log == null ? new JsonEncoding() : new ConnectJson(), Piece.VALUE, shape.changeLog()),
+                log == null ? new JsonEncoding() : new ConnectJson(),
+                Piece.VALUE,
+                shape.changeLog()),
             new RecordFields.Reader(new ConnectJson(), Piece.KEY, shape.changeLog()),
             true)
         .strip(new Stored(new SideRecord(source, "why"), Omitted.NOTHING));

@@ -1,14 +1,15 @@
 package io.tidewater.testing.deployment.chart;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import io.tidewater.testing.deployment.rig.Shell;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Map;
-import java.io.IOException;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.testing.deployment.rig.Shell;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The {@code .proto} files of a pipeline that reads bare Protobuf. */
 class ProtoFilesChartTest {
@@ -28,15 +29,26 @@ class ProtoFilesChartTest {
 
   @Test
   void theyAreMountedAtTheirPathsAndAnEditMakesANewConfigMap() throws IOException {
-    Manifests first = Manifests.of(template(Map.of("shop/order.proto", "one\r\n", "common.proto", "two")).ok().out());
-    Manifests second = Manifests.of(template(Map.of("shop/order.proto", "one\r\n", "common.proto", "three")).ok().out());
+    Manifests first =
+        Manifests.of(
+            template(Map.of("shop/order.proto", "one\r\n", "common.proto", "two")).ok().out());
+    Manifests second =
+        Manifests.of(
+            template(Map.of("shop/order.proto", "one\r\n", "common.proto", "three")).ok().out());
 
     Job live = first.job("live");
     JsonNode data = first.get("ConfigMap", live.configMap()).get("data");
     Map<String, String> mounted = new HashMap<>();
-    live.volume(Job.JOB_MANAGER, "pipeline").at("/configMap/items")
-        .forEach(item -> mounted.put(item.get("path").asText(), data.get(item.get("key").asText()).asText()));
-    assertThat(mounted).isEqualTo(Map.of("pipeline.yaml", PIPELINE, "shop/order.proto", "one\r\n", "common.proto", "two"));
+    live.volume(Job.JOB_MANAGER, "pipeline")
+        .at("/configMap/items")
+        .forEach(
+            item ->
+                mounted.put(
+                    item.get("path").asText(), data.get(item.get("key").asText()).asText()));
+    assertThat(mounted)
+        .isEqualTo(
+            Map.of(
+                "pipeline.yaml", PIPELINE, "shop/order.proto", "one\r\n", "common.proto", "two"));
     assertThat(second.job("live").configMap()).isNotEqualTo(live.configMap());
   }
 
