@@ -19,6 +19,14 @@ public final class PipelineInference {
   public static void print(RecordInput input, Terminal terminal) throws IOException {
     var sample = new Sample(input);
     PipelineNames names = PipelineNames.ofFile(String.valueOf(input.path().getFileName()));
+    ProtobufDraft protobuf = ProtobufDraft.of(sample, names).orElse(null);
+    if (protobuf != null) {
+      var yaml = new YamlWriter();
+      protobuf.write(yaml);
+      terminal.note(protobuf.needs());
+      terminal.result(yaml.text());
+      return;
+    }
     Optional<ManyTablesDraft> many = ManyTablesDraft.of(sample, names);
     Optional<PipelineDraft> merged =
         many.flatMap(tables -> PlainDraft.merging(sample, tables.topics(), names));
@@ -31,7 +39,7 @@ public final class PipelineInference {
     Sample.faultsOf(parts).forEach(terminal::note);
     if (draft.isEmpty()) {
       throw CommandException.failed(
-          "Found no record with a field for a column in %s. A sample is JSON objects, one to a line or in an array."
+          "Found no record with a field for a column in %s. A sample is JSON objects, one to a line or in an array. Protobuf needs --envelope, with each value in value_base64."
               .formatted(input.name()));
     }
     var yaml = new YamlWriter();

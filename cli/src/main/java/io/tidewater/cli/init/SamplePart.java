@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param text of that field
  */
 record SamplePart(String topic, List<String> field, String text, Sample sample) {
-  private static final Pattern TOPIC = Pattern.compile("\\w[\\w.-]{0,248}");
+  static final Pattern TOPIC = Pattern.compile("\\w[\\w.-]{0,248}");
 
   /** Splits it by topic, and each topic by the database's table or by the kind of event. */
   static List<SamplePart> of(Sample whole, String subject) {

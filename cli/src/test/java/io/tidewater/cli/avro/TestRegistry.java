@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,7 +25,7 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 
 /** A schema registry on loopback. In schemas and values, single quotes stand for double. */
-final class TestRegistry implements AutoCloseable {
+public final class TestRegistry implements AutoCloseable {
   private final Map<String, String> answers = new ConcurrentHashMap<>();
   private final Map<String, JsonNode> scripted = new ConcurrentHashMap<>();
   private final AtomicInteger refusals = new AtomicInteger();
@@ -48,14 +49,14 @@ final class TestRegistry implements AutoCloseable {
     }
   }
 
-  TestRegistry() throws IOException {
+  public TestRegistry() throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::answer);
     server.start();
   }
 
   /** The value of {@code source.schema-registry}. */
-  String option() {
+  public String option() {
     return Json.text(Map.of("url", "http://127.0.0.1:" + server.getAddress().getPort()));
   }
 
@@ -72,6 +73,16 @@ final class TestRegistry implements AutoCloseable {
     answers.put(
         "/schemas/ids/" + ++lastId,
         Json.text(Map.of("schemaType", type, "schema", text.replace('\'', '"'))));
+    return lastId;
+  }
+
+  /** Serves an entry as the next schema id and as a subject's latest version, and gives the id. */
+  public int publish(String subject, int version, Map<String, Object> entry) {
+    Map<String, Object> numbered = new HashMap<>(entry);
+    numbered.put("version", version);
+    answers.put("/schemas/ids/" + ++lastId, Json.text(entry));
+    answers.put("/subjects/" + subject + "/versions/" + version, Json.text(numbered));
+    answers.put("/subjects/" + subject + "/versions/latest", Json.text(numbered));
     return lastId;
   }
 

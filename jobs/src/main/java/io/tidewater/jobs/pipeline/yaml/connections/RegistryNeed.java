@@ -14,6 +14,8 @@ public enum RegistryNeed {
   /** They can be read without one, but use one that is given. */
   OPTIONAL(null),
   FOR_COLUMNS("JSON Schema needs a registry unless the file declares columns"),
+  FOR_PROTOBUF_KEYS(
+      "Protobuf keys need a registry, or their message in source.protobuf.key-message"),
   FOR_PROTOBUF("Protobuf needs a registry, or a .proto file in source.protobuf"),
   FOR_AVRO("Avro needs a registry");
 
@@ -33,8 +35,12 @@ public enum RegistryNeed {
           case "json-schema" -> OPTIONAL;
           default -> NONE;
         };
+    var protobuf = new ProtobufOptions(options, format);
     return ofKeys
-        .or(new ProtobufOptions(options, format).needsRegistry() ? FOR_PROTOBUF : NONE)
+        .or(
+            protobuf.hasFramedValues()
+                ? FOR_PROTOBUF
+                : protobuf.hasFramedKeys() ? FOR_PROTOBUF_KEYS : NONE)
         .or(
             switch (format.encoding()) {
               case AVRO -> FOR_AVRO;

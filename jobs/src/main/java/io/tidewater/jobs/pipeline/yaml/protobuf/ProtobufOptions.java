@@ -21,11 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code source.protobuf}. */
 public record ProtobufOptions(Options options, Pipeline.Format format) {
-  /** Whether the values or the keys are Protobuf that names its schema in a registry. */
-  public boolean needsRegistry() {
+  /** Whether the values are Protobuf that names its schema in a registry. */
+  public boolean hasFramedValues() {
     boolean meantBare = options.stated(Option.PROTOBUF_FILE).isPresent() && !hasBareKeys();
-    return (hasValues() && options.stated(Option.PROTOBUF_MESSAGE).isEmpty() && !meantBare)
-        || (hasKeys() && !hasBareKeys());
+    return hasValues() && options.stated(Option.PROTOBUF_MESSAGE).isEmpty() && !meantBare;
+  }
+
+  public boolean hasFramedKeys() {
+    return hasKeys() && !hasBareKeys();
   }
 
   public boolean hasBareKeys() {

@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class ConverterMessages {
   /**
    * Debezium's names, after its server, schema and table, and the converter's name for a struct
-   * without one.
+   * without one. An envelope is known by its fields, since many of users' own messages have that
+   * name.
    */
   private static final Pattern NAME =
-      Pattern.compile("(\\w+\\.){3,}(Envelope|Value|Key)|ConnectDefault\\d+");
+      Pattern.compile("(\\w+\\.){3,}(Value|Key)|ConnectDefault\\d+");
 
   private static final Set<String> FROM_ONE = Set.of("lsn", "event_serial_no");
 

@@ -2,6 +2,7 @@ package io.tidewater.operators.format.internal.protobuf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.EnumDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import io.tidewater.operators.decode.BadValueException;
@@ -73,11 +74,13 @@ record ScalarPlan(ColumnType type, TypedValue zero, Reader reader) {
               Simple.LONG,
               ZERO,
               in -> new LongValue(Integer.toUnsignedLong(in.coded.readFixed32())));
-      case INT64 -> new ScalarPlan(Simple.LONG, ZERO, in -> new LongValue(in.coded.readInt64()));
-      case SINT64 -> new ScalarPlan(Simple.LONG, ZERO, in -> new LongValue(in.coded.readSInt64()));
+      case INT64 -> new ScalarPlan(Simple.LONG, ZERO, in -> new LongValue(in.int64()));
+      case SINT64 ->
+          new ScalarPlan(
+              Simple.LONG, ZERO, in -> new LongValue(CodedInputStream.decodeZigZag64(in.int64())));
       case SFIXED64 ->
           new ScalarPlan(Simple.LONG, ZERO, in -> new LongValue(in.coded.readSFixed64()));
-      case UINT64 -> new ScalarPlan(UNSIGNED_64, ZERO, in -> unsigned(in.coded.readUInt64()));
+      case UINT64 -> new ScalarPlan(UNSIGNED_64, ZERO, in -> unsigned(in.int64()));
       case FIXED64 -> new ScalarPlan(UNSIGNED_64, ZERO, in -> unsigned(in.coded.readFixed64()));
       case FLOAT ->
           new ScalarPlan(

@@ -1,6 +1,7 @@
 package io.tidewater.operators.format.internal.protobuf;
 
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.format.internal.text.StrictUtf8;
 import java.io.IOException;
@@ -11,15 +12,28 @@ import java.io.IOException;
  */
 final class WireInput {
   final CodedInputStream coded;
+  private final byte[] bytes;
+  private final int start;
   private final StrictUtf8 utf8;
 
   WireInput(byte[] bytes, int start, StrictUtf8 utf8) {
     this.coded = CodedInputStream.newInstance(bytes, start, bytes.length - start);
+    this.bytes = bytes;
+    this.start = start;
     this.utf8 = utf8;
   }
 
+  long int64() throws IOException {
+    long value = coded.readRawVarint64();
+    // The library stops after ten bytes, even if the tenth says that more follow.
+    if (bytes[start + coded.getTotalBytesRead() - 1] < 0) {
+      throw new InvalidProtocolBufferException("A varint has over ten bytes");
+    }
+    return value;
+  }
+
   int int32() throws IOException, BadValueException {
-    long value = coded.readInt64();
+    long value = int64();
     if (value != (int) value) {
       throw tooLarge();
     }
@@ -27,7 +41,7 @@ final class WireInput {
   }
 
   long uint32() throws IOException, BadValueException {
-    long value = coded.readUInt64();
+    long value = int64();
     if (value >>> Integer.SIZE != 0) {
       throw tooLarge();
     }
@@ -39,7 +53,7 @@ final class WireInput {
   }
 
   boolean bool() throws IOException, BadValueException {
-    long value = coded.readUInt64();
+    long value = int64();
     if (value >>> 1 != 0) {
       throw new BadValueException("a bool is neither 0 nor 1");
     }
@@ -47,15 +61,15 @@ final class WireInput {
   }
 
   byte[] utf8() throws IOException, BadValueException {
-    byte[] bytes = coded.readByteArray();
-    if (!isUtf8(bytes)) {
+    byte[] text = coded.readByteArray();
+    if (!isUtf8(text)) {
       throw new BadValueException("a string is invalid UTF-8");
     }
-    return bytes;
+    return text;
   }
 
-  boolean isUtf8(byte[] bytes) {
-    return utf8.isValid(bytes);
+  boolean isUtf8(byte[] text) {
+    return utf8.isValid(text);
   }
 
   private static BadValueException tooLarge() {

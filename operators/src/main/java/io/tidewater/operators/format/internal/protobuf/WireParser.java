@@ -141,7 +141,7 @@ final class WireParser {
       // Skipping a number would not check it.
       var unused =
           WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT
-              ? coded.readInt64() != 0
+              ? in.int64() != 0
               : coded.skipField(tag);
       return;
     }
@@ -150,8 +150,7 @@ final class WireParser {
         slots[plan.slots - 1] instanceof UnknownValues earlier ? earlier : new UnknownValues();
     slots[plan.slots - 1] = unknown;
     switch (WireFormat.getTagWireType(tag)) {
-      case WireFormat.WIRETYPE_VARINT ->
-          unknown.add(number, "varint", new LongValue(coded.readInt64()));
+      case WireFormat.WIRETYPE_VARINT -> unknown.add(number, "varint", new LongValue(in.int64()));
       case WireFormat.WIRETYPE_FIXED32 ->
           unknown.add(number, "fixed32", new LongValue(coded.readFixed32()));
       case WireFormat.WIRETYPE_FIXED64 ->

@@ -1,0 +1,128 @@
+package io.tidewater.cli.protobuf;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidewater.cli.avro.TestRegistry;
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
+import io.tidewater.cli.testing.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What {@code init} proposes for Protobuf, and the rows that {@code check --sample} then shows. */
+class ProtobufSamplesTest {
+  private static final TestProto SHOP =
+      TestProto.of(
+          "package shop; message User { string name = 1; } message Order { string id = 1; optional int64 cents = 2; repeated string tags = 3; }");
+
+  @TempDir Path directory;
+  @AutoClose private TestRegistry registry;
+  private final List<String> sample = new ArrayList<>();
+
+  @BeforeEach
+  void create() throws IOException {
+    registry = new TestRegistry();
+  }
+
+  @Test
+  void bareRecordsNeedTheirFile() throws IOException {
+    add(null, null, SHOP.bare("shop.Order", "id: 'o-1' cents: 4990"));
+    add(null, null, SHOP.bare("shop.Order", "id: 'o-2' tags: 'gift'"));
+    Files.writeString(directory.resolve("order.proto"), SHOP.text());
+
+    assertThat(init().err()).contains("PROTO_FILE", "PROTO_MESSAGE");
+    assertThat(check(Map.of()).err()).contains("PROTO_FILE");
+    assertThat(
+            check(Map.of("PROTO_FILE", "order.proto", "PROTO_MESSAGE", "shop.Order"))
+                .exits(0)
+                .out())
+        .containsSubsequence(
+            "\"id\":\"o-1\",\"cents\":4990,\"tags\":[]",
+            "\"id\":\"o-2\",\"cents\":null,\"tags\":[\"gift\"]");
+  }
+
+  @Test
+  void framedRecordsNeedTheRegistryAndEachTopicGetsATable() throws IOException {
+    TestProto shop = SHOP.registered(registry, "shop", 1);
+    add("shop.orders", null, shop.framed("shop.Order", "id: 'o-1' cents: 4990"));
+    add("shop.users", null, shop.framed("shop.User", "name: 'Ann'"));
+
+    assertThat(init().err()).contains("SCHEMA_REGISTRY_URL");
+    assertThat(checkWithRegistry().exits(0).out())
+        .containsSubsequence(
+            "default.orders", "\"cents\":4990", "default.users", "\"name\":\"Ann\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, upsert, delete", "false, ingest, row"})
+  void changesAreAnUpsertIfTheyHaveKeys(boolean hasKeys, String job, String deleteResult)
+      throws IOException {
+    TestChanges changes = TestChanges.of(registry, "orders", 1, "int32 id = 1; string note = 2;");
+    byte[] key = hasKeys ? changes.key(7) : null;
+    add(null, key, changes.change("c", 8, "after {id: 7 note: 'new'}"));
+    add(null, key, changes.change("d", 9, "before {id: 7}"));
+
+    assertThat(init().out()).contains("job: " + job, "format: debezium-protobuf");
+    assertThat(checkWithRegistry().exits(0).lines())
+        .map(line -> Json.parse(line).path("result").asText())
+        .containsExactly("row", deleteResult);
+  }
+
+  @Test
+  void aFewBinaryValuesDoNotMakeJsonProtobuf() throws IOException {
+    add(null, null, SHOP.bare("shop.Order", "id: 'o-1'"));
+    add(null, null, "{\"id\":\"o-2\"}".getBytes(UTF_8));
+
+    assertThat(init().out()).contains("id: string").doesNotContain("protobuf");
+  }
+
+  private void add(@Nullable String topic, byte @Nullable [] key, byte[] value) {
+    Map<String, String> line =
+        new HashMap<>(Map.of("value_base64", Base64.getEncoder().encodeToString(value)));
+    if (key != null) {
+      line.put("key_base64", Base64.getEncoder().encodeToString(key));
+    }
+    if (topic != null) {
+      line.put("topic", topic);
+    }
+    sample.add(Json.text(line));
+  }
+
+  private Outcome init() throws IOException {
+    Outcome outcome =
+        new Cli(directory.resolve("home"))
+            .run("init", Files.write(directory.resolve("orders.jsonl"), sample), "--envelope")
+            .exits(0);
+    Files.writeString(directory.resolve("p.yaml"), outcome.out());
+    return outcome;
+  }
+
+  private Outcome checkWithRegistry() {
+    return check(
+        Map.of("SCHEMA_REGISTRY_URL", Json.parse(registry.option()).required("url").asText()));
+  }
+
+  private Outcome check(Map<String, String> environment) {
+    return new Cli(directory.resolve("home"), environment)
+        .run(
+            "check",
+            directory.resolve("p.yaml"),
+            "--envelope",
+            "--sample",
+            directory.resolve("orders.jsonl"));
+  }
+}
