@@ -97,17 +97,15 @@ class JsonSchemaSamplesTest {
       int id =
           registry.add("JSON", "{'properties':{'id':{'type':'integer'},'meta':{'type':'object'}}}");
       String yaml =
-          "{name: t, job: ingest, source: {topics: [t], format: json-schema, schema-registry: %s}, event-time: {column: _kafka_timestamp}, privacy: {drop: [meta.email, more.email, phone]}, table: {name: d.t}}";
+          "{name: t, job: ingest, source: {topics: [t], format: json-schema, schema-registry: %s}, event-time: {column: _kafka_timestamp}, privacy: {drop: [meta.email, more.email]}, table: {name: d.t}}";
       Path sample =
           sample(
               line(
                   null,
-                  framed(
-                      id,
-                      "{'id':1,'meta':{'email':'hunter2'},'more':{'email':'hunter2'},'phone':'hunter2','new':3}")));
+                  framed(id, "{'id':1,'meta':{'email':'hunter2'},'more':{'email':'hunter2'}}")));
 
-      assertThat(check(yaml.formatted(registry.option()), sample).exits(0).out())
-          .contains("\"new\":3")
+      assertThat(check(yaml.formatted(registry.option()), sample).exits(2).err())
+          .contains("'meta' would read in clear", "'more' would read in clear")
           .doesNotContain("hunter2");
     }
   }

@@ -88,6 +88,52 @@ class ChangeLogSamplesTest {
   }
 
   @Test
+  void mongoDbsDeleteWithoutItsKeyIsADeadLetter() throws IOException {
+    Path file =
+        write(
+            Stream.of(
+                    document("c", 1, 1, "pen"),
+                    document("c", 2, 2, "ink"),
+                    document("u", 3, 1, "pencil"),
+                    document("d", 4, 2, null))
+                .map(line -> Json.parse(line.replace('\'', '"')).get("value").toString())
+                .toArray(String[]::new));
+    Cli cli = new Cli(directory.resolve("home"));
+    Path pipeline = propose(cli, file, "debezium-json");
+
+    cli.run("run", pipeline, "--input", file, "--no-maintain").exits(0);
+
+    assertThat(cli.run("scan", pipeline).exits(0).lines())
+        .map(row -> Json.parse(row).path("name").asText())
+        .containsExactlyInAnyOrder("pencil", "ink");
+    assertThat(cli.run("peek", pipeline, "dead").exits(0).lines())
+        .singleElement()
+        .asString()
+        .contains("only in the Kafka key", "--envelope");
+  }
+
+  @Test
+  void goldenGatesUpdateKeepsWhatItLeavesOutEvenOfAFieldThatTheSampleLacked() throws IOException {
+    String record =
+        "{'table':'SHOP.ITEMS','op_type':'%s','op_ts':'2026-03-02 10:00:0%d.000000','pos':'%<020d','primary_keys':['ID'],'after':{%s}}";
+    Cli cli = new Cli(directory.resolve("home"));
+    Path pipeline =
+        propose(cli, write(record.formatted("I", 1, "'ID':1,'NAME':'pen','N':1")), "ogg-json");
+    Path file =
+        write(
+            record.formatted("I", 1, "'ID':1,'NAME':'pen','N':1,'COLOUR':'red'"),
+            record.formatted("U", 2, "'ID':1,'N':2"),
+            record.formatted("U", 3, "'ID':1,'NAME':null"));
+
+    cli.run("run", pipeline, "--input", file, "--no-maintain").exits(0);
+
+    assertThat(cli.run("scan", pipeline).exits(0).out())
+        .containsIgnoringCase("\"name\":null,\"n\":2")
+        .containsIgnoringCase("\"colour\":\"red\"");
+    cli.run("audit", pipeline).exits(0);
+  }
+
+  @Test
   void twoTablesOfDmsInOneTopic() throws IOException {
     String record =
         "{%s,'metadata':{'timestamp':'2026-03-02T10:00:0%d.000001Z','record-type':'%s','operation':'%s','schema-name':'shop','table-name':'%s'}}";
@@ -145,9 +191,9 @@ class ChangeLogSamplesTest {
 
   private static String document(String op, int ord, int id, @Nullable String name) {
     String oid = "{\\'$oid\\': \\'65000000000000000000000" + id + "\\'}";
-    return "{'key':{'id':'%s'},'value':{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}}"
+    return "{'key':%s,'value':{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}}"
         .formatted(
-            oid,
+            Json.text(("{'id':'" + oid + "'}").replace('\'', '"')),
             name == null ? null : "'{\\'_id\\': " + oid + ", \\'name\\': \\'" + name + "\\'}'",
             ord,
             op);
@@ -170,7 +216,7 @@ class ChangeLogSamplesTest {
 
   private Path propose(Cli cli, Path file, String format, String... options) throws IOException {
     String proposed = cli.run(with(options, "init", file)).exits(0).out();
-    System.out.println(proposed);
+
     assertThat(proposed).contains("format: " + format, "job: upsert").doesNotContain("job: ingest");
     return Files.writeString(
         directory.resolve("pipeline.yaml"),

@@ -5,6 +5,7 @@ import io.tidewater.jobs.bans.PipelineBans;
 import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
+import io.tidewater.jobs.jsonschema.JsonSchemaInput;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;

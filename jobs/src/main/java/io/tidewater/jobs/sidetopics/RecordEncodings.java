@@ -1,7 +1,7 @@
 package io.tidewater.jobs.sidetopics;
 
-import io.tidewater.jobs.decoding.JsonSchemaInput;
 import io.tidewater.jobs.decoding.PipelineFields;
+import io.tidewater.jobs.jsonschema.JsonSchemaInput;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.decoding.JsonSchemaInput;
+import io.tidewater.jobs.jsonschema.JsonSchemaInput;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SourceEncoding;

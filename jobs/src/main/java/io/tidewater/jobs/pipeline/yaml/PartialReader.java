@@ -116,7 +116,7 @@ record PartialReader(Options options, Columns columns) {
             path ->
                 options
                     .stated(Option.UNKNOWN_FIELDS)
-                    .orElseThrow()
+                    .orElseGet(() -> options.implied(Option.UNKNOWN_FIELDS, "add"))
                     .reject(
                         "is add, but with upsert.partial no column can be added for the rest of %s"
                             .formatted(Value.quote(path.get(0))),

@@ -7,6 +7,7 @@ import io.tidewater.jobs.pipeline.IngestKind;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Pipeline.ColumnOrigin;
 import io.tidewater.jobs.pipeline.RollupKind;
+import io.tidewater.jobs.pipeline.SourceEnvelope;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.TargetKind;
 import io.tidewater.jobs.pipeline.UpsertKind;
@@ -39,7 +40,7 @@ record TargetReader(Options options, Pipeline.Format format) {
     List<String> keyFields = inferred == null ? List.of() : inferred.keyFields();
     Pipeline.Evolution evolution =
         evolution(inferred != null, new InferredKeyReader(options, format).origin(job, keyFields));
-    RowShape.UnknownFields unknownFields = unknownFields(evolution.columns());
+    RowShape.UnknownFields unknownFields = unknownFields(evolution.columns(), job);
     Integer formatVersion =
         options.choice(Option.FORMAT_VERSION, List.of("2", "3")).map(Integer::valueOf).orElse(null);
     PrivacyReader privacy = new PrivacyReader(options);
@@ -116,9 +117,13 @@ record TargetReader(Options options, Pipeline.Format format) {
         key);
   }
 
-  private RowShape.UnknownFields unknownFields(ColumnOrigin origin) {
+  private RowShape.UnknownFields unknownFields(ColumnOrigin origin, JobBlock job) {
     if (options.stated(Option.UNKNOWN_FIELDS).isEmpty()) {
-      return origin == ColumnOrigin.FILE ? RowShape.UnknownFields.KEEP : RowShape.UnknownFields.ADD;
+      // GoldenGate's updates leave out what they do not change, and would take it out of _extra.
+      boolean needsColumns = format.envelope() == SourceEnvelope.OGG && job.changesKeys();
+      return origin == ColumnOrigin.FILE && !needsColumns
+          ? RowShape.UnknownFields.KEEP
+          : RowShape.UnknownFields.ADD;
     }
     return options
         .choice(Option.UNKNOWN_FIELDS, RowShape.UnknownFields.class)

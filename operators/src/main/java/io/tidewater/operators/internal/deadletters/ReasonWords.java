@@ -41,6 +41,12 @@ final class ReasonWords {
       whole wire with without would written year you Z zero zone zone's _extra _kafka_offset
       _kafka_timestamp _source_timestamp
       branches columns' indexes json-schema merge top within
+      --envelope address AWS blanked block called Canal's capture.mode change_streams_update_full
+      character DMS document each encrypted every expression extended flat follow GoldenGate's https
+      insert less load make Maxwell Maxwell's message messages MongoDB's moved now op_ts op_type
+      operations parsed partial prevents privacy privacy.drop producer protobuf put quotes run store
+      used variant
+      bare begins bool do encoded precision second years
       """;
   private static final Set<String> KNOWN = Set.of(WORDS.strip().split("\\s+", -1));
 

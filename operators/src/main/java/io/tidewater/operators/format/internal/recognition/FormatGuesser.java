@@ -57,7 +57,9 @@ public final class FormatGuesser {
       return ofFields(json, isFramed ? "json-schema" : "json");
     }
     String own = stated.endsWith(AVRO) ? AVRO : stated.endsWith(PROTOBUF) ? PROTOBUF : null;
-    if (own != null) {
+    if (PROTOBUF.equals(own) && frame != null && !hasMessageIndexes(value, record)) {
+      return Optional.of(stated.replace(PROTOBUF, AVRO));
+    } else if (own != null) {
       // The registry tells these two apart, and the reason says what it found.
       return readable(value, record).flatMap(fields -> ofFields(fields, own));
     }
@@ -117,6 +119,15 @@ public final class FormatGuesser {
                 text.json()[i] >= 0
                     && text.json()[i] < ' '
                     && !JsonPayload.isSpace(text.json()[i]));
+  }
+
+  private static boolean hasMessageIndexes(byte[] value, KafkaRecord record) {
+    try {
+      var unused = ProtobufFrame.of(value, record, SchemaRole.VALUE);
+      return true;
+    } catch (BadValueException e) {
+      return false;
+    }
   }
 
   private static boolean isFramedProtobuf(byte[] value, KafkaRecord record) {

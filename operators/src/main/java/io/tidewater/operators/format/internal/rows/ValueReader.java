@@ -29,6 +29,9 @@ final class ValueReader {
   private final boolean needsObject;
   private final boolean keepsMisfits;
 
+  /** Whether a column reads this place as text, although a private field lies below it. */
+  private final boolean mayExpose;
+
   /** Whether the record's schema gives this place a type that its column cannot stand for. */
   private final boolean isForeign;
 
@@ -65,6 +68,7 @@ final class ValueReader {
     this.reading = reading;
     this.hidden = hidden;
     this.scalars = scalarReaders.toArray(ScalarReader[]::new);
+    this.mayExpose = scalars.length > 0 && !hidden.paths().isEmpty();
     this.variants = asVariant.toArray(ColumnTarget[]::new);
     this.array = inArray.isEmpty() ? null : new ArrayReader(inArray, hidden, reading);
     this.hasTargets = targets.stream().anyMatch(ColumnTarget::isRead);
@@ -103,6 +107,7 @@ final class ValueReader {
     }
     if (found == JsonScanner.Scalar.NONE
         || isForeign
+        || mayExpose
         || object != null
         || array != null
         || variants.length > 0
@@ -134,6 +139,9 @@ final class ValueReader {
     if (deleteText != null && token.isScalarValue()) {
       reading.delete = deleteText.contentEquals(FieldFaults.text(cursor));
     }
+    if (mayExpose && token == JsonToken.VALUE_STRING) {
+      requireNoFields(cursor.text());
+    }
     if (!fits(cursor)) {
       reading.misfit(cursor, hidden);
     } else if (variants.length > 0) {
@@ -146,6 +154,14 @@ final class ValueReader {
       reading.keepOrSkip(cursor, hidden);
     } else if (!hasTargets) {
       reading.unknown(cursor, hidden);
+    }
+  }
+
+  /** The pipeline file refuses such a column, but not one that a later record adds. */
+  private static void requireNoFields(String text) throws BadValueException {
+    if (NestedText.mayHoldFields(text) && !text.equals(NestedText.WITHHELD)) {
+      throw new BadValueException(
+          "as a string, it would hold a private field in clear; add it to privacy.drop, or declare its other fields as columns");
     }
   }
 

@@ -81,7 +81,8 @@ public final class ObjectFields {
 
   /** The field that a column of this name would read. */
   public @Nullable Member find(String name) {
-    return members.get(spellingOf(name));
+    String spelling = spellingOf(name);
+    return spelling == null ? null : members.get(spelling);
   }
 
   /** A scalar's text; empty if the field is absent, null or nested. */

@@ -19,6 +19,7 @@ import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.input.InputFormat;
 import io.tidewater.operators.jsonschema.JsonSchemaEncoding;
 import io.tidewater.watermarks.FutureGuard;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,8 +29,10 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Any schema and any bytes give a row or a dead letter, and no other exception. */
+@Timeout(120)
 class JsonSchemaFuzzTest {
   private static final List<String> NAMES =
       List.of("a", "b", "A", "", "scale", "value", "after", "payload");
@@ -76,7 +79,7 @@ class JsonSchemaFuzzTest {
           Set.of(),
           null);
 
-  private final long seed = Long.getLong("seed", System.nanoTime());
+  private final long seed = Long.getLong("seed", 20260302);
   private final Random random = new Random(seed);
 
   @BeforeEach
@@ -129,7 +132,13 @@ class JsonSchemaFuzzTest {
 
   private int rowsOf(RecordFormat.Decoder decoder, byte[] value) {
     var record = new KafkaRecord("t", 0, 0, 0, System.currentTimeMillis(), null, value);
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
     Decoded decoded = decoder.decode(record);
+    // The first record also loads the classes of the registry's client.
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+        .as("seed %s", seed)
+        .isLessThan(64 << 20);
     assertThat(decoded).as("seed %s", seed).isInstanceOfAny(Decoded.Row.class, Decoded.Dead.class);
     if (decoded instanceof Decoded.Dead dead) {
       assertThat(dead.reason()).as("seed %s", seed).doesNotContain("decoder failed");

@@ -70,7 +70,7 @@ class JsonSchemaTest {
           DECIMAL | 12.5 | Decimal[precision=10, scale=2] | 12.5
           {'type':'integer','title':'io.debezium.time.Date','connect.type':'int32'} | 1 | DATE | '1970-01-02'
           {'type':'string','title':'io.debezium.time.ZonedTimestamp'} | null | TIMESTAMPTZ | null
-          {'type':'object','title':'io.debezium.data.VariableScaleDecimal','properties':{'value':{'type':'string','connect.type':'bytes'},'scale':{'type':'integer','connect.type':'int32'}}} | {'scale':1,'value':'BOI='} | Decimal[precision=38, scale=18] | 125.0
+          {'type':'object','title':'io.debezium.data.VariableScaleDecimal','properties':{'value':{'type':'string','connect.type':'bytes'},'scale':{'type':'integer','connect.type':'int32'}}} | {'scale':1,'value':'BOI='} | Decimal[precision=38, scale=18] | '125.0'
           """)
   void givesEachFieldAType(String schema, String value, String type, String read) throws Exception {
     int id = add("{'properties':{'v':" + schema.replace("DECIMAL", DECIMAL) + "}}");

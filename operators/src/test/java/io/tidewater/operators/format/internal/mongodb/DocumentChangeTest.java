@@ -92,6 +92,17 @@ class DocumentChangeTest {
     assertThat(tenth).isEqualTo("a0.j1700000000.b10.1");
   }
 
+  @Test
+  void aSnapshotThatDoesNotKnowItsPositionLosesToTheChangesAfterIt() {
+    String loaded =
+        partition.position(
+            partition.decode(
+                change("r", -1, "{'_id':1}").replace("1700000000000", "1700000009000")));
+
+    assertThat(partition.position(partition.decode(change("u", 1, "{'_id':1}"))))
+        .isGreaterThan(loaded);
+  }
+
   private static String change(String op, int ord, @Nullable String after) {
     return "{'op':'%s','before':null,'after':%s,'source':{'connector':'mongodb','name':'m','ts_ms':1700000000000,'ord':%d,'db':'shop','collection':'items'}}"
         .formatted(op, after == null ? null : "'" + after.replace("'", "\\'") + "'", ord);

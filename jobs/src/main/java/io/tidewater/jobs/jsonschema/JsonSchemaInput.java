@@ -1,4 +1,4 @@
-package io.tidewater.jobs.decoding;
+package io.tidewater.jobs.jsonschema;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -14,7 +14,7 @@ import org.apache.flink.util.function.SerializableSupplier;
 public final class JsonSchemaInput {
   private JsonSchemaInput() {}
 
-  static Encoding values(Pipeline pipeline) {
+  public static Encoding values(Pipeline pipeline) {
     return pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE
         ? keys(pipeline)
         : JsonSchemaEncoding.typed(registry(pipeline.connections()));
