@@ -127,7 +127,8 @@ public final class TableStreamBuilder {
   /**
    * Computes a column, which is added or replaces the one of that name. Deletes are not mapped.
    *
-   * @throws IllegalArgumentException if it is a key, order, event-time or system column
+   * @throws IllegalArgumentException if it is a key, order, event-time or system column, or if the
+   *     shape is partial
    */
   public TableStreamBuilder map(String column, ColumnType type, RowFunction function) {
     steps.map(Column.of(column, type), function);
@@ -137,7 +138,8 @@ public final class TableStreamBuilder {
   /**
    * Leaves a column out of later steps and the table.
    *
-   * @throws IllegalArgumentException if there is none, or {@link #map} could not replace it
+   * @throws IllegalArgumentException if there is none, or it is a key, order, event-time or system
+   *     column
    */
   public TableStreamBuilder drop(String column) {
     steps.drop(column);
@@ -174,7 +176,8 @@ public final class TableStreamBuilder {
     requireOwnTopics(deadTopic);
     RecordFormat decoding = decoding();
     CatalogTable target = new CatalogTable(catalog, table);
-    StreamTable wanted = new StreamTable(target, shape.key(), shape.orderBy(), steps.columns());
+    StreamTable wanted =
+        new StreamTable(target, shape.key(), shape.orderBy(), steps.columns(), shape.isPartial());
     wanted.createIfMissing(partitioning);
     wanted.requireFit(topics, start);
     TableSink sink = sink(wanted);

@@ -11,6 +11,7 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.sinks.TableScans;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
@@ -51,7 +52,7 @@ public final class ScanCommand implements Subcommand {
         asOf == null
             ? table
             : TableScans.asOf(table, SnapshotLookup.find(table, "--as-of", asOf).snapshotId()),
-        where == null ? RowFilter.ALL : RowFilter.of(where, table.schema()),
+        where == null ? RowFilter.ALL : RowFilter.of(where, VersionsColumn.without(table.schema())),
         limit,
         invocation.terminal());
     return ExitCode.DONE;

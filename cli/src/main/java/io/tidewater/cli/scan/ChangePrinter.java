@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.sinks.TableChanges;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ public final class ChangePrinter {
   /** The scratch directory takes what does not fit in memory. */
   public ChangePrinter(Table table, List<String> key, Path scratch) {
     this.changes = new TableChanges(table, key, scratch);
-    this.columns = table.schema().asStruct();
+    this.columns = VersionsColumn.without(table.schema()).asStruct();
     this.key = key.stream().map(columns::field).toList();
   }
 

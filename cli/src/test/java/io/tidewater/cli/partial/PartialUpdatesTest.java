@@ -56,7 +56,7 @@ class PartialUpdatesTest {
         orders,
         event("a", 1, "12:00", "'amount':10"),
         event("b", 1, "12:00", "'amount':3000000000"),
-        event("d", 1, "12:00", "'amount':40"));
+        event("d", 1, "12:00", "'amount':40,'shop':'x'"));
     send(
         payments,
         event("a", 4, "12:00", "'status':'paid'"),
@@ -106,9 +106,20 @@ class PartialUpdatesTest {
         rows -> {
           Tampering.find(rows, "id", "a").setField("carrier", "dhl");
           Tampering.find(rows, "id", "b").setField("amount", null);
+          Tampering.find(rows, "id", "d").setField("_extra", "{\"shop\":\"x\"}");
         });
     assertThat(pipeline.command("audit").exits(1).out())
-        .contains("2 correct, 2 different", "carrier: expected null, found \"dhl\"");
+        .contains(
+            "1 correct, 3 different", "carrier: expected null, found \"dhl\"", "_extra: expected");
+
+    // Those edits outlast the records that do not carry their columns, and older ones that do.
+    send(
+        payments,
+        event("a", 5, "12:00", "'status':'done'"),
+        event("b", 5, "12:00", "'status':'done'"));
+    send(orders, event("b", 0, "12:00", "'amount':1"));
+    pipeline.catchUp();
+    assertThat(pipeline.cells(CELLS)).contains("a 5 10 done dhl", "b 5 null done null");
   }
 
   @Test

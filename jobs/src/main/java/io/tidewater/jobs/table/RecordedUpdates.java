@@ -1,6 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.UpsertKind;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,6 @@ import org.apache.iceberg.Table;
  * has lost the option would null their columns, so it must say {@code partial: false}.
  */
 public record RecordedUpdates(UpsertKind.Updates updates) implements TableContents {
-  /** A table that has never taken partial updates lacks it. */
-  private static final String PARTIAL = "tidewater.partial";
 
   private static final String SWITCHED_AT = "tidewater.partial-switched-at";
 
@@ -29,8 +28,12 @@ public record RecordedUpdates(UpsertKind.Updates updates) implements TableConten
       return Map.of();
     }
     return stored.isEmpty()
-        ? Map.of(PARTIAL, "true")
-        : Map.of(PARTIAL, Boolean.toString(isPartial), SWITCHED_AT, Instant.now().toString());
+        ? Map.of(KeyAndOrder.PARTIAL, "true")
+        : Map.of(
+            KeyAndOrder.PARTIAL,
+            Boolean.toString(isPartial),
+            SWITCHED_AT,
+            Instant.now().toString());
   }
 
   @Override
@@ -42,6 +45,6 @@ public record RecordedUpdates(UpsertKind.Updates updates) implements TableConten
   }
 
   private static boolean wasPartial(Map<String, String> stored) {
-    return Boolean.parseBoolean(stored.get(PARTIAL));
+    return Boolean.parseBoolean(stored.get(KeyAndOrder.PARTIAL));
   }
 }

@@ -53,9 +53,7 @@ public final class RowsSink {
   public RowsSink newestOfEachKey() {
     KeyAndOrder.newestOfEachKey(sink, target().rows());
     tables.sourceRule().or(topics::fieldsRule).ifPresent(sink::sourceRule);
-    if (target().rows().isPartial()) {
-      sink.partial();
-    }
+
     return this;
   }
 

@@ -34,6 +34,7 @@ public final class RowShapeBuilder {
   private List<String> orderBy = List.of();
   private @Nullable KeyFormat keyFormat;
   private @Nullable DeleteWhen deleteWhen;
+  private boolean isPartial;
 
   RowShapeBuilder() {}
 
@@ -99,6 +100,12 @@ public final class RowShapeBuilder {
     return this;
   }
 
+  /** Makes a field that a record lacks leave its column alone. A null that is sent is a value. */
+  public RowShapeBuilder partial() {
+    this.isPartial = true;
+    return this;
+  }
+
   /** Takes a record for a delete of its key when this top-level field has this text. */
   public RowShapeBuilder deleteWhen(String field, String value) {
     this.deleteWhen = new DeleteWhen(List.of(field), value);
@@ -126,6 +133,9 @@ public final class RowShapeBuilder {
     if (key.isEmpty() && (!orderBy.isEmpty() || deleteWhen != null || keyFormat != null)) {
       throw new IllegalArgumentException("orderBy, deleteWhen and keyFormat need a key");
     }
+    if (key.isEmpty() && isPartial) {
+      throw new IllegalArgumentException("Partial updates need a key");
+    }
     if (key.size() > 1 && keyFormat == KeyFormat.STRING) {
       throw new IllegalArgumentException(
           "A Kafka key in plain text cannot give the several key columns " + key);
@@ -144,14 +154,18 @@ public final class RowShapeBuilder {
       }
     }
     KeyFormat usualKeys = key.size() > 1 ? KeyFormat.JSON : KeyFormat.STRING;
-    return new RowShape(
-        List.copyOf(columns),
-        unknownFields,
-        eventTime,
-        key,
-        orderBy.isEmpty() && !key.isEmpty() ? List.of(eventTime) : orderBy,
-        Set.copyOf(required),
-        key.isEmpty() ? null : new Deletes(keyFormat == null ? usualKeys : keyFormat, deleteWhen));
+    RowShape shape =
+        new RowShape(
+            List.copyOf(columns),
+            unknownFields,
+            eventTime,
+            key,
+            orderBy.isEmpty() && !key.isEmpty() ? List.of(eventTime) : orderBy,
+            Set.copyOf(required),
+            key.isEmpty()
+                ? null
+                : new Deletes(keyFormat == null ? usualKeys : keyFormat, deleteWhen));
+    return isPartial ? shape.partial() : shape;
   }
 
   private void requireComparable(List<String> names, String setting) {

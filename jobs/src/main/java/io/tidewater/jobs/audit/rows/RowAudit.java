@@ -135,6 +135,8 @@ public final class RowAudit {
                 : new PartialFold.Setting(
                     keys,
                     merged,
+                    comparison,
+                    pipeline.target().rows().isPartial(),
                     RecordedUpdates.switchedAt(table).orElse(Instant.MIN),
                     isComplete,
                     forgottenBefore),

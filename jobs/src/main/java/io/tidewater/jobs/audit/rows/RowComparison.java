@@ -64,6 +64,11 @@ final class RowComparison {
   /** The columns that rows of an earlier release lack. */
   private final List<String> laterColumns;
 
+  private final Map<String, Integer> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** Null unless a row may hold values of several records. */
+  private final @Nullable LaterMergedColumns merged;
+
   RowComparison(Pipeline pipeline, Table table, Schema declared, RowKeys keys) {
     this.table = table;
     this.declared = declared;
@@ -73,6 +78,7 @@ final class RowComparison {
 
     Schema first =
         Collections.min(table.schemas().values(), Comparator.comparingInt(Schema::schemaId));
+    boolean isMerged = !PartialFold.columnsOf(pipeline, table).isEmpty();
     boolean recordsAdd = pipeline.target().rows().unknownFields() == RowShape.UnknownFields.ADD;
     boolean fileDeclares = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
     NestedField kept = declared.asStruct().field(SystemColumns.EXTRA.name());
@@ -86,7 +92,7 @@ final class RowComparison {
             .values()) {
       int id = field.fieldId();
       boolean isDeclared = declared.findField(id) != null;
-      if (!(isDeclared && fileDeclares) && hasHadDefault(table, id)) {
+      if ((isMerged || !(isDeclared && fileDeclares)) && hasHadDefault(table, id)) {
         defaulted.add(id);
       }
       if (isExtraOnDemand && field.equals(extra)) {
@@ -106,6 +112,13 @@ final class RowComparison {
         }
       }
     }
+    for (NestedField column : VersionsColumn.without(table.schema()).columns()) {
+      namesOf(column.fieldId()).forEach(name -> byName.put(name, column.fieldId()));
+    }
+    this.merged =
+        isMerged
+            ? new LaterMergedColumns(pipeline.target().rows(), written, filledFrom.keySet(), extra)
+            : null;
   }
 
   /** Takes each stored row that the live job wrote in its turn, before any is compared. */
@@ -133,7 +146,8 @@ final class RowComparison {
               && (predates(stored, id) || laterColumns.contains(table.schema().findColumnName(id))))
           || (wanted == null && defaulted.contains(id))
           || wasFloat(id, wanted, found)
-          || isOlderExtra(id, wanted, stored)) {
+          || isOlderExtra(id, wanted, stored)
+          || (merged != null && merged.explain(id, wanted, stored))) {
         isOlder = true;
       } else {
         differences.add(
@@ -162,6 +176,11 @@ final class RowComparison {
         .toList();
   }
 
+  /** The field id of the column that has or had this name, in any letter case. */
+  @Nullable Integer columnNamed(String name) {
+    return byName.get(name);
+  }
+
   /** The table's fields that the pipeline does not fill. */
   List<String> notCompared() {
     return notCompared;
@@ -187,6 +206,7 @@ final class RowComparison {
     boolean mayBeOlder =
         declared.findField(id) != null || (extra != null && stored.get(extra) != null);
     return offsets != null
+        && merged == null
         && mayBeOlder
         && origin != null
         && origin.offset() < offsets.getOrDefault(origin.log(), Long.MAX_VALUE);

@@ -24,10 +24,12 @@ public final class RowSteps {
   private final Set<String> fixed = new HashSet<>();
 
   private final List<Step> steps = new ArrayList<>();
+  private final boolean isPartial;
   private int slots;
   private int filters;
 
   public RowSteps(RowShape shape) {
+    this.isPartial = shape.isPartial();
     for (Column column : shape.rowColumns()) {
       columns.put(column.name(), new Slot(column, slots++));
     }
@@ -45,6 +47,11 @@ public final class RowSteps {
 
   public void map(Column column, RowFunction function) {
     String name = column.name();
+    if (isPartial) {
+      throw new IllegalArgumentException(
+          "Column %s cannot be computed from partial updates, since a function sees one record and not the merged row. Compute it in your queries."
+              .formatted(name));
+    }
     requireFree(name);
     if (name.isEmpty()) {
       throw new IllegalArgumentException("A column needs a name");

@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.streams.internal.table.RowGuard;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
@@ -49,10 +50,7 @@ record SteppedFormat(
     if (row.schema() != Decoded.DECLARED_SCHEMA) {
       return new Decoded.Stop("A TableStream has fixed columns. Give it a format that adds none.");
     }
-    if (!row.absent().isEmpty()) {
-      return new Decoded.Stop(
-          "A TableStream writes whole rows. Give it a shape that is not partial.");
-    }
+
     GenericRowData slots = new GenericRowData(row.row().getRowKind(), slotCount);
     for (int i = 0; i < fields.size(); i++) {
       slots.setField(i, fields.get(i).getFieldOrNull(row.row()));
@@ -67,15 +65,20 @@ record SteppedFormat(
         return outcomeOf(e, step, record);
       }
     }
-    return written(slots, row.eventTime());
+    return written(slots, row);
   }
 
-  private Decoded written(GenericRowData slots, long eventTime) {
+  private Decoded written(GenericRowData slots, Decoded.Row decoded) {
+    List<Integer> absent = new ArrayList<>();
     GenericRowData values = new GenericRowData(slots.getRowKind(), output.size());
     for (int i = 0; i < output.size(); i++) {
-      values.setField(i, slots.getField(output.get(i).position()));
+      int slot = output.get(i).position();
+      values.setField(i, slots.getField(slot));
+      if (decoded.absent().contains(slot)) {
+        absent.add(i);
+      }
     }
-    Decoded.Row row = new Decoded.Row(values, eventTime);
+    Decoded.Row row = new Decoded.Row(values, decoded.eventTime()).lacking(absent);
     try {
       guard.check(row);
       return row;

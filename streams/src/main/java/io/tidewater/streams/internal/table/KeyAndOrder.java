@@ -20,11 +20,15 @@ public final class KeyAndOrder {
   /** The property with the user's order columns. */
   public static final String ORDER_BY = "tidewater.order-by";
 
+  /** The property that is true while a table takes partial updates. Most tables lack it. */
+  public static final String PARTIAL = "tidewater.partial";
+
   private KeyAndOrder() {}
 
-  /** Makes a sink keep only the highest version of each key of these rows. */
+  /** Makes a sink keep only the highest version of each key, or of each column of partial rows. */
   public static TableSinkBuilder newestOfEachKey(TableSinkBuilder sink, RowShape rows) {
-    return sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+    sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+    return rows.isPartial() ? sink.partial() : sink;
   }
 
   /** The user's order, then the Kafka coordinates. An offset never comes without its epoch. */

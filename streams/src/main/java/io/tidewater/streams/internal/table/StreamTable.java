@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * The table that a {@code TableStream} wants. The sink checks its columns; this checks the rest.
  */
 public record StreamTable(
-    CatalogTable table, List<String> key, List<String> orderBy, List<Column> columns) {
+    CatalogTable table,
+    List<String> key,
+    List<String> orderBy,
+    List<Column> columns,
+    boolean isPartial) {
 
   public Schema schema() {
     return IcebergTypes.schema(columns, Set.copyOf(key), Set.copyOf(key));
@@ -69,6 +73,11 @@ public record StreamTable(
   private List<String> faults(Table stored, List<String> topics, @Nullable Start start) {
     List<String> faults =
         new ArrayList<>(KeyAndOrder.differences(stored.properties(), "the stream", key, orderBy));
+    if (!isPartial && takesPartialUpdates(stored)) {
+      faults.add(
+          "it takes partial updates, and each whole row would null the columns that it lacks (if that is meant, set the table property %s to false)"
+              .formatted(KeyAndOrder.PARTIAL));
+    }
     Progress progress = TableProgress.of(stored, ProgressKeys.LIVE);
     Set<String> read = progress.topics().keySet();
     String pipeline = progress.notes().get(ProgressKeys.PIPELINE);
@@ -87,7 +96,7 @@ public record StreamTable(
     return faults;
   }
 
-  /** Records the key in a table that the user has created. */
+  /** Records the key in a table that the user has created, and whether updates are partial. */
   public void recordKey() {
     try (OpenCatalog open = table.openCatalog()) {
       Table stored = open.catalog().loadTable(TableIdentifier.parse(table.name()));
@@ -96,6 +105,13 @@ public record StreamTable(
         KeyAndOrder.properties(key, orderBy).forEach(update::set);
         update.commit();
       }
+      if (isPartial && !takesPartialUpdates(stored)) {
+        stored.updateProperties().set(KeyAndOrder.PARTIAL, "true").commit();
+      }
     }
+  }
+
+  private static boolean takesPartialUpdates(Table stored) {
+    return Boolean.parseBoolean(stored.properties().get(KeyAndOrder.PARTIAL));
   }
 }

@@ -73,7 +73,7 @@ class StreamTableTest {
   void aVariantGetsFormatThreeAndCannotBeTheKey(@TempDir Path directory) throws Exception {
     String warehouse = directory.toString();
     table = new CatalogTable(() -> Map.of("type", "hadoop", "warehouse", warehouse), "a.v");
-    new StreamTable(table, List.of(), List.of(), List.of(Column.of("v", Simple.VARIANT)))
+    new StreamTable(table, List.of(), List.of(), List.of(Column.of("v", Simple.VARIANT)), false)
         .createIfMissing(spec -> {});
 
     commit(new Change.Upsert(GenericRowData.of(Variant.newBuilder().of(1))));
@@ -111,6 +111,10 @@ class StreamTableTest {
 
   private StreamTable of(List<String> key, List<String> order) {
     return new StreamTable(
-        table, key, order, List.of(Column.of("x", Simple.LONG), Column.of("y", Simple.LONG)));
+        table,
+        key,
+        order,
+        List.of(Column.of("x", Simple.LONG), Column.of("y", Simple.LONG)),
+        false);
   }
 }
