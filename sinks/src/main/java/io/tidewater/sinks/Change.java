@@ -44,9 +44,9 @@ public sealed interface Change {
   }
 
   /**
-   * An upsert that takes some values from the newest earlier version of its key that has arrived.
-   * If there is none, or one of those values is null there, it goes to the sink's {@link
-   * Rejections}.
+   * An upsert that takes some values from the newest earlier version of its key, even one that
+   * arrives later. If none has arrived, or one of those values is null there, it goes to the sink's
+   * {@link Rejections}.
    *
    * @param unchanged the positions of those columns; none is of the key or the version
    * @param receipt what the rejections are told of it

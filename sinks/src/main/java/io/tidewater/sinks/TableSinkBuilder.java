@@ -143,7 +143,10 @@ public final class TableSinkBuilder {
     return this;
   }
 
-  /** Takes the rows for changes, and updates this history after each commit. */
+  /**
+   * Takes the rows for changes, and updates this history after each commit. A {@link Change.Patch}
+   * finds an earlier version at another instant only if the sink has a {@link #sourceRule}.
+   */
   public TableSinkBuilder history(History newHistory) {
     this.history = newHistory;
     return this;

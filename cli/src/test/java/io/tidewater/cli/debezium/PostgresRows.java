@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class PostgresRows {
   private PostgresRows() {}
 
-  static void assertEqual(List<JsonNode> scanned, Postgres postgres, PostgresTable table)
+  static void assertEqual(List<JsonNode> scanned, Postgres postgres, String table)
       throws SQLException {
     Map<String, String> types = new LinkedHashMap<>();
     Map<Integer, Map<String, @Nullable Object>> expected = new TreeMap<>();
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT * FROM " + table.name())) {
+        ResultSet rows = statement.executeQuery("SELECT * FROM " + table)) {
       for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
         types.put(rows.getMetaData().getColumnName(i), rows.getMetaData().getColumnTypeName(i));
       }
@@ -45,7 +45,7 @@ final class PostgresRows {
     }
 
     assertThat(scanned.stream().map(row -> row.required("id").intValue()))
-        .as("the keys of %s", table.name())
+        .as("the keys of %s", table)
         .isNotEmpty()
         .containsExactlyInAnyOrderElementsOf(expected.keySet());
     for (JsonNode row : scanned) {
@@ -55,7 +55,7 @@ final class PostgresRows {
       types.forEach(
           (column, type) ->
               assertThat(printed(row.required(column), type))
-                  .as("%s of row %d in %s", column, key, table.name())
+                  .as("%s of row %d in %s", column, key, table)
                   .isEqualTo(expected.get(key).get(column)));
     }
   }

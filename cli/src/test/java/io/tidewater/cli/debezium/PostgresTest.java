@@ -90,7 +90,10 @@ class PostgresTest {
           mirror.awaitSent(mirror.readAtKills.get(1) + STRETCH);
         }
       }
-      connector.catchUp();
+      try (var setAside = new SetAsideUpdates(postgres, connector, BROKER, directory)) {
+        connector.catchUp();
+        setAside.assertMended();
+      }
 
       assertThat(full.finish().keyChanges()).as("key changes").isPositive();
       PostgresTopic sent = keyed.finish();
@@ -200,7 +203,7 @@ class PostgresTest {
     PostgresTopic finish() throws IOException, SQLException {
       pipeline.catchUp("--parallelism", 3);
       assertThat(pipeline.deadLetters().stream().map(letter -> letter.get("reason"))).isEmpty();
-      PostgresRows.assertEqual(pipeline.rows(), postgres, table);
+      PostgresRows.assertEqual(pipeline.rows(), postgres, table.name());
 
       var topic = PostgresTopic.read(BROKER, pipeline.name());
       assertThat(pipeline.count("read")).isEqualTo(topic.records());

@@ -90,7 +90,7 @@ class WholeDatabaseTest {
                 .map(Json::parse)
                 .toList(),
             postgres,
-            table);
+            table.name());
         assertThat(many.count(name, "read"))
             .isEqualTo(BROKER.read(connector.prefix() + ".public." + table.name()).size());
       }

@@ -70,12 +70,15 @@ class PrivateFieldsTest {
         "{'op':'%s','source':{'connector':'postgresql','lsn':%d,'ts_ms':1614679200000},'after':{'id':1,'note':'%s','at':'2021-03-02T%s:00Z','mail':'"
             + PRIVATE
             + "'}}";
-    send("{'id':1}", change.formatted("c", 1, "first", "12:00"));
+    send("{'id':1}", change.formatted("c", 1, "none", "12:00").replace("'none'", "null"));
     send("{'id':1}", change.formatted("u", 2, "second", "09:00"));
     send("{'id':1}", change.formatted("u", 3, "__debezium_unavailable_value", "12:01"));
     with("pepper", "run", "--until-caught-up").exits(0);
 
-    assertThat(SideTopicText.of(BROKER, pipeline)).contains("is held").doesNotContain(PRIVATE);
+    assertThat(SideTopicText.of(BROKER, pipeline))
+        .contains("no earlier version")
+        .doesNotContain(PRIVATE);
+    assertThat(pipeline.count("held")).isEqualTo(2);
     assertThat(with("pepper", "peek", "late").exits(0).out()).contains(PRIVATE);
     assertThat(with("another", "peek", "late").exits(1).out()).doesNotContain(PRIVATE);
     Outcome blind = pipeline.command("peek", "late").exits(0);

@@ -52,6 +52,22 @@ class FilteredMirrorTest {
   }
 
   @Test
+  void aDeadLetterThatFailsTheFilterTakesNoValueFromALaterUpdate() {
+    try (Changes changes = new Changes(BROKER, directory, "n: int, body: string")) {
+      changes.pipeline.with("where", "n > 0");
+      changes.create(1, "'n':1,'body':'kept'");
+      changes.update(1, "'n':-5000000000,'body':" + MARKER);
+      changes.update(1, "'n':3,'body':" + MARKER);
+      changes.run();
+      assertThat(changes.pipeline.cells("n body")).containsExactly("1 kept");
+
+      changes.pipeline.with("columns", "{id: int, n: long, body: string}");
+      changes.pipeline.command("replay", "--until-caught-up").exits(0);
+      assertThat(changes.pipeline.cells("n body")).containsExactly("3 kept");
+    }
+  }
+
+  @Test
   void aRowThatStartsToPassTakesItsLargeValuesFromKafka() {
     String columns = "n: int, a: {type: string, allowed: [first, kept, new]}, b: string";
     String neither = ",'a':" + MARKER + ",'b':" + MARKER;

@@ -147,9 +147,9 @@ class UnchangedValuesTest {
   }
 
   @Test
-  void aValueIsNotTakenFromBeforeADeadLetter() {
+  void aReplayedDeadLetterMendsTheValuesAfterIt() {
     try (Changes db = new Changes(BROKER, directory, "n: int, body: string")) {
-      for (int id : List.of(1, 2, 3)) {
+      for (int id : List.of(1, 2, 3, 4)) {
         db.create(id, "'n':1,'body':'old'");
       }
       db.update(1, "'n':5000000000,'body':'new'");
@@ -157,36 +157,48 @@ class UnchangedValuesTest {
       db.update(2, "'n':5000000000,'body':" + MARKER);
       db.update(2, "'n':3,'body':" + MARKER);
       db.update(3, "'n':5000000000,'body':'new'");
+      db.update(4, "'n':5000000000,'body':'new'");
+      db.update(4, "'n':3,'body':" + MARKER);
       db.run();
       db.update(3, "'n':3,'body':" + MARKER);
+      // The old key's row is newer than the dead letter, but its value is not.
+      db.changeKey(4, 5, "'n':3,'body':" + MARKER, true);
       db.run();
 
-      assertThat(db.pipeline.cells("id n body")).containsExactly("1 1 old", "2 3 old", "3 1 old");
-      assertThat(db.reasons()).filteredOn(reason -> reason.contains("is a dead letter")).hasSize(2);
+      assertThat(db.pipeline.cells("id n body")).containsExactly("1 3 old", "2 3 old", "3 3 old");
+      assertThat(db.reasons())
+          .hasSize(5)
+          .filteredOn(reason -> reason.contains("old key"))
+          .hasSize(1);
       db.audit();
 
       db.pipeline.with("columns", "{id: int, n: long, body: string}");
       db.pipeline.command("replay", "--until-caught-up").exits(0);
-      assertThat(db.pipeline.cells("id n body")).containsExactly("1 3 new", "2 3 old", "3 3 new");
+      assertThat(db.pipeline.cells("id n body"))
+          .containsExactly("1 3 new", "2 3 old", "3 3 new", "5 3 new");
       db.audit();
     }
   }
 
   @Test
-  void aChangeFollowsAHeldOneToRepair() {
+  void aRepairedUpdateMendsTheValuesAfterIt() {
     try (Changes db = new Changes(BROKER, directory, "at: timestamptz, body: string")) {
       db.pipeline.with("event-time", "{column: at}").with("late", "{policy: hold}");
       db.create(1, "'at':'2026-03-02T09:00:00Z','body':'old'");
-      db.create(2, "'at':'2026-03-02T09:00:00Z','body':'old'");
+      db.create(2, "'at':'2026-03-02T09:00:00Z','body':null");
       db.run();
+      // This row has no value to keep meanwhile, so its second update follows the first.
+      db.update(2, "'at':'2026-03-01T09:00:00Z','body':'first'");
+      db.update(2, "'at':'2026-03-02T09:00:00Z','body':" + MARKER);
       db.update(1, "'at':'2026-03-01T09:00:00Z','body':'new'");
       db.update(1, "'at':'2026-03-02T10:00:00Z','body':" + MARKER);
       db.run();
 
-      assertThat(db.pipeline.count("held")).isEqualTo(2);
+      assertThat(db.pipeline.count("held")).isEqualTo(3);
+      assertThat(db.pipeline.cells("id body")).containsExactly("1 old", "2 null");
       db.audit();
       db.pipeline.command("repair", "--until-caught-up").exits(0);
-      assertThat(db.pipeline.cells("id body")).containsExactly("1 new", "2 old");
+      assertThat(db.pipeline.cells("id body")).containsExactly("1 new", "2 first");
       assertThat(db.pipeline.cells("at")).anyMatch(at -> at.contains("T10:00"));
       db.audit();
     }

@@ -19,6 +19,7 @@ import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks a history against a batch computation over its changes, which {@link RowAudit} checks. */
 final class IntervalAudit {
   private final Table history;
-  private final Table changes;
+  private final WholeChanges changes;
   private final Schema intervals;
 
   /** The history's id for each of the changes' fields that it has. */
@@ -69,9 +70,11 @@ final class IntervalAudit {
       ScratchDatabase scratch,
       int limit) {
     this.history = history;
-    this.changes = changes;
+
     this.intervals = TableColumns.of(history, TableSetup.outputSchema(pipeline)).known();
-    Schema source = TableColumns.of(changes, TableSetup.rowSchema(pipeline)).known();
+    Schema source =
+        VersionsColumn.without(TableColumns.of(changes, TableSetup.rowSchema(pipeline)).known());
+    this.changes = new WholeChanges(changes, source, pipeline.target().rows(), scratch);
     this.key = RowKeys.columns(intervals, pipeline.target().rows().key());
     this.described = RowKeys.columns(intervals, TableSetup.outputKey(pipeline));
     this.extra =
@@ -110,6 +113,13 @@ final class IntervalAudit {
             });
   }
 
+  /** Takes the history's field id. */
+  private boolean isSame(int id, @Nullable String expected, @Nullable String found) {
+    return Objects.equals(expected, found)
+        || (SystemColumns.EXTRA.name().equals(intervals.findColumnName(id))
+            && ExtraColumnText.fields(expected).equals(ExtraColumnText.fields(found)));
+  }
+
   private boolean differInExtra(TextRow one, TextRow other) {
     return extra != null
         && !ExtraColumnText.of(trackedInExtra, one.get(extra))
@@ -135,8 +145,7 @@ final class IntervalAudit {
   }
 
   TableFindings run() throws IOException {
-    RowAudit.scan(
-        changes,
+    changes.forEach(
         change ->
             put(
                 inHistory(change),
@@ -236,7 +245,7 @@ final class IntervalAudit {
       findings.compared(
           found.named(described),
           Stream.concat(ids.values().stream(), Stream.of(validTo.fieldId(), isCurrent.fieldId()))
-              .filter(id -> !Objects.equals(expected.texts().get(id), found.texts().get(id)))
+              .filter(id -> !isSame(id, expected.texts().get(id), found.texts().get(id)))
               .map(
                   id ->
                       new TableFindings.Difference(

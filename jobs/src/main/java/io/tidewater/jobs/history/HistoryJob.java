@@ -44,6 +44,7 @@ public record HistoryJob(RowFlow flow, TableSink table) implements TableJob {
             target.infersTypes());
     return sink.newestOfEachKey()
         .checkedBeforePublishing()
+        .rejectingIncompleteChanges()
         .builder()
         .history(intervals)
         .withoutDeletes()

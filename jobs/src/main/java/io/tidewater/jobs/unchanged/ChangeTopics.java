@@ -82,9 +82,15 @@ public record ChangeTopics(
     return Objects.requireNonNull(shape.changeLog());
   }
 
-  /** Whether a key has one row, which takes what a change leaves out from the row before. */
+  /** Whether a key has one row. */
   boolean isMirror() {
     return shape.removesRows();
+  }
+
+  /** Whether an update can act as a delete of its key, although the database keeps the row. */
+  boolean mayHideRows() {
+    RowShape.Deletes deletes = shape.deletes();
+    return deletes != null && (deletes.when() != null || shape.computation().where() != null);
   }
 
   /**

@@ -3,7 +3,6 @@ package io.tidewater.jobs.unchanged;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.function.Function;
-import org.apache.flink.table.data.StringData;
 import org.jspecify.annotations.Nullable;
 
 /** Where a version of a row came from in Kafka. */
@@ -18,11 +17,12 @@ record KafkaCoordinates(String topic, int partition, int epoch, long offset) {
 
   /** From the values of a row's columns, by name. */
   static KafkaCoordinates of(Function<String, @Nullable Object> row) {
-    return row.apply(SystemColumns.TOPIC.name()) instanceof StringData topic
-            && row.apply(SystemColumns.PARTITION.name()) instanceof Integer partition
-            && row.apply(SystemColumns.EPOCH.name()) instanceof Integer epoch
+    Object topic = row.apply(SystemColumns.TOPIC.name());
+    return topic != null
+            && row.apply(SystemColumns.PARTITION.name()) instanceof Number partition
+            && row.apply(SystemColumns.EPOCH.name()) instanceof Number epoch
             && row.apply(SystemColumns.OFFSET.name()) instanceof Long offset
-        ? new KafkaCoordinates(topic.toString(), partition, epoch, offset)
+        ? new KafkaCoordinates(topic.toString(), partition.intValue(), epoch.intValue(), offset)
         : NOWHERE;
   }
 

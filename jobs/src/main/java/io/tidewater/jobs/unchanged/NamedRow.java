@@ -3,6 +3,7 @@ package io.tidewater.jobs.unchanged;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.sinks.EvolvedRows;
+import io.tidewater.sinks.History;
 import io.tidewater.sinks.TableConflictException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import java.util.stream.Collectors;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.RowKind;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,14 @@ record NamedRow(NamedRow.Form form, RowData data) {
 
   Set<String> fieldsAt(List<Integer> positions) {
     return positions.stream().map(form.fields::get).collect(Collectors.toSet());
+  }
+
+  /** Whether it removes its key's row, or ends its interval. */
+  boolean isDelete() {
+    String kind = String.valueOf(get(History.CHANGE));
+    return data.getRowKind() == RowKind.DELETE
+        || kind.equals(History.DELETE)
+        || kind.equals(History.TOMBSTONE);
   }
 
   KafkaCoordinates place() {

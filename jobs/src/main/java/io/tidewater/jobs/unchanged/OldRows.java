@@ -72,7 +72,7 @@ final class OldRows {
       inKafka(question, Math.max(reached, 0), open, log, decoder, versions);
       NamedRow row = open.isEmpty() ? null : inTable(question, snapshot, decoder);
       if (row != null) {
-        open.removeIf(field -> accept(question, field, row, versions));
+        open.removeIf(field -> accept(question, field, row, snapshot, versions));
       }
     }
     // The snapshot may be from after the delete, if the connector has sent that again.
@@ -159,12 +159,25 @@ final class OldRows {
 
   /** Takes the stored row's value, unless a later change of it has not reached the table. */
   private boolean accept(
-      Question question, String field, NamedRow row, Map<String, NamedRow> versions) {
-    Found delete = question.delete;
-    if (setAside.between(row.place(), delete.record(), delete.change(), Set.of(field)) != null) {
+      Question question,
+      String field,
+      NamedRow row,
+      Table snapshot,
+      Map<String, NamedRow> versions) {
+    // The row may have kept the value from before such a change.
+    if (mayBeSetAside(question, field, KafkaCoordinates.NOWHERE)
+        ? mayBeSetAside(question, field, stored.placeOfValue(snapshot, row, field))
+        : mayBeSetAside(question, field, row.place())) {
       return false;
     }
     versions.put(field, row);
     return true;
+  }
+
+  private boolean mayBeSetAside(Question question, String field, KafkaCoordinates after) {
+    Found delete = question.delete;
+    return setAside.between(
+            after, delete.record(), delete.change(), change -> change.mayHaveSet(Set.of(field)))
+        != null;
   }
 }

@@ -19,8 +19,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a writer from completing a change from any version but the one before it. That one may be a
- * dead letter, be held, or be unread in a partition that the key has left. For use by one thread.
+ * Says why a change that lacks a value is set aside, and refuses those that the sink could not mend
+ * once the changes before them arrive. These are the create of a change of key, whose values are
+ * another key's, and an update that follows one which may act as a delete and so carry no values.
+ * For use by one thread.
  */
 public final class PatchGuard implements AutoCloseable {
   private static final String UPDATE =
@@ -45,10 +47,12 @@ public final class PatchGuard implements AutoCloseable {
   /** By key, for the changes judged since the last one arrived. A key's later ones fall with it. */
   private final Map<@Nullable String, Refusal> refusals = new HashMap<>();
 
+  private final boolean mayHideRows;
   private boolean isCurrent;
 
   public PatchGuard(ChangeTopics topics, TableAccess table) {
     this.table = table;
+    this.mayHideRows = topics.mayHideRows();
     this.outlines = new ChangeOutliner(topics);
     this.setAside = new SetAsideChanges(topics, outlines);
     this.index = new LogIndex(outlines);
@@ -73,6 +77,9 @@ public final class PatchGuard implements AutoCloseable {
       String position = SystemColumns.SOURCE_POSITION.name();
       return Objects.equals(row.apply(position), previous.apply(position));
     }
+    if (!mayHideRows) {
+      return true;
+    }
     catchUp();
     KafkaCoordinates earlier = KafkaCoordinates.of(previous);
     boolean hasMoved =
@@ -83,7 +90,7 @@ public final class PatchGuard implements AutoCloseable {
     if (change == null) {
       return true;
     }
-    SetAside between = setAside.between(earlier, record, change, change.leftOut());
+    SetAside between = setAside.between(earlier, record, change, any -> true);
     Refusal refusal = null;
     if (between != null) {
       refusal =
@@ -133,14 +140,16 @@ public final class PatchGuard implements AutoCloseable {
       return known;
     }
     catchUp();
-    // With no version in the table, the row's first may be held.
-    SetAside first =
+    // The change that set the value may be held.
+    SetAside held =
         change == null
             ? null
-            : setAside.between(KafkaCoordinates.NOWHERE, record, change, change.leftOut());
-    return new Refusal(
-        UPDATE + "the table has no earlier version with it; " + FULL,
-        first != null && first.isHeld());
+            : setAside.between(
+                KafkaCoordinates.NOWHERE,
+                record,
+                change,
+                other -> other.isHeld() && other.mayHaveSet(change.leftOut()));
+    return new Refusal(UPDATE + "the table has no earlier version with it; " + FULL, held != null);
   }
 
   @Override
@@ -169,10 +178,7 @@ public final class PatchGuard implements AutoCloseable {
         patch, new LogIndex.Range(range.partition(), from, range.to()), log, changes::add);
     return changes.stream()
         .map(Found::change)
-        .anyMatch(
-            other ->
-                !other.isNotBefore(patch.change())
-                    && !other.leftOut().containsAll(patch.change().leftOut()));
+        .anyMatch(other -> !other.isNotBefore(patch.change()));
   }
 
   /** What the table has yet to get of a partition. */

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.types.RowKind;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +60,10 @@ final class ReturningRows {
             shape.computing(new Computation(null, all.formulas(), all.unstored())), around.topics);
   }
 
-  /** Null unless the table is a mirror with a filter. */
+  /** Null unless the table is a mirror or a history with a filter. */
   static @Nullable ReturningRows of(DecoderContext around) {
-    return around.topics.isMirror() && around.topics.shape().computation().where() != null
+    return around.topics.shape().deletes() != null
+            && around.topics.shape().computation().where() != null
         ? new ReturningRows(around)
         : null;
   }
@@ -111,15 +111,14 @@ final class ReturningRows {
   }
 
   private void follow(NamedRow row) {
-    if (row.data().getRowKind() != RowKind.DELETE
-        || DELETE.equals(row.get(SystemColumns.SOURCE_OP.name()))) {
+    if (!row.isDelete() || DELETE.equals(row.get(SystemColumns.SOURCE_OP.name()))) {
       absent.remove(keyOf(row));
     } else if (absent.add(keyOf(row)) && absent.size() > MAX_KEYS) {
       absent.remove(absent.iterator().next());
     }
   }
 
-  /** The row's changes back to the last that left nothing out, newest first. */
+  /** The row's changes that may have set what the update lacks, newest first. */
   private Deque<KafkaRecord> changesBefore(Found update) throws UnavailableException {
     KafkaRecord record = update.record();
     return around.search(
@@ -133,7 +132,9 @@ final class ReturningRows {
                 rangeBefore(record, log),
                 log,
                 found -> {
-                  if (!found.change().isNotBefore(update.change())) {
+                  if (!found.change().isNotBefore(update.change())
+                      && !(found.change().isUpdate()
+                          && found.change().leftOut().containsAll(update.change().leftOut()))) {
                     if (!found.change().isUpdate() || found.change().leftOut().isEmpty()) {
                       changes.clear();
                     }
@@ -152,7 +153,7 @@ final class ReturningRows {
     Map<Integer, Object> values = new HashMap<>();
     for (KafkaRecord change : changes) {
       if (!(decode(unfiltered, change) instanceof Decoded.Row version)
-          || version.row().getRowKind() == RowKind.DELETE) {
+          || new NamedRow(form, version.row()).isDelete()) {
         return row;
       }
       NamedRow earlier = new NamedRow(form, version.row());

@@ -12,13 +12,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes in a pipeline's side topics, by key. One that lies between two versions of a row has
- * not reached the table, so the later version must not take values from the earlier.
+ * The changes in a pipeline's side topics, by key. The table may lack them, so a value that it has
+ * from an earlier version may be outdated.
  */
 final class SetAsideChanges {
   private static final int MAX_CHANGES = 100_000;
@@ -28,7 +29,11 @@ final class SetAsideChanges {
    *
    * @param leftOut the fields that it surely did not change
    */
-  record SetAside(KafkaCoordinates place, Set<String> leftOut, boolean isHeld) {}
+  record SetAside(KafkaCoordinates place, Set<String> leftOut, boolean isHeld) {
+    boolean mayHaveSet(Set<String> fields) {
+      return !leftOut.containsAll(fields);
+    }
+  }
 
   interface Visitor {
     void visit(SideRecord record, boolean isHeld) throws UnavailableException;
@@ -115,24 +120,27 @@ final class SetAsideChanges {
   }
 
   /**
-   * A change of the record's key, after the earlier version and before the record, that may have
-   * set one of these fields. A dead letter goes before a held change. Null if there is none.
+   * A change of the record's key, after the earlier version and before the record, that is wanted.
+   * A dead letter goes before a held change. Null if there is none.
    */
   @Nullable SetAside between(
-      KafkaCoordinates earlier, KafkaRecord record, ChangeOutline change, Set<String> fields) {
+      KafkaCoordinates earlier,
+      KafkaRecord record,
+      ChangeOutline change,
+      Predicate<SetAside> wanted) {
     KafkaCoordinates later = KafkaCoordinates.of(record);
     String key = outlines.keyOf(change);
     byte[] kafkaKey = record.key();
     return Stream.concat(
             Stream.of(key, kafkaKey == null ? null : ByteBuffer.wrap(kafkaKey))
                 .flatMap(name -> byKey.getOrDefault(name, List.of()).stream())
-                .filter(entry -> entry.place.mayLieBetween(earlier, later))
-                .filter(entry -> !entry.leftOut.containsAll(fields)),
+                .filter(entry -> entry.place.mayLieBetween(earlier, later)),
             overflow.values().stream()
                 .filter(
                     last ->
                         earlier.isBefore(last.place)
                             || (last.place.sharesLogWith(later) && !earlier.sharesLogWith(later))))
+        .filter(wanted)
         .min(Comparator.comparing(SetAside::isHeld))
         .orElse(null);
   }

@@ -7,12 +7,16 @@ import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.TableConflictException;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
+import io.tidewater.sinks.read.ValueVersions;
+import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.StringData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -51,6 +55,41 @@ final class StoredRowReader {
             .map(NestedField::name)
             .toList();
     new TableScans(table, columns, names).scan(filter, row -> rows.accept(new NamedRow(form, row)));
+  }
+
+  /** Where the change is that gave a stored row its value of this field. */
+  KafkaCoordinates placeOfValue(Table table, NamedRow row, String field) {
+    NestedField stored = VersionsColumn.in(table.schema());
+    int position = row.form().fields.indexOf(field);
+    if (stored == null || position < 0) {
+      return row.place();
+    }
+    int id = row.form().schema.columns().get(position).fieldId();
+    Schema columns =
+        new Schema(
+            Stream.concat(
+                    SystemColumns.TIE_BREAKERS.stream().map(declared.asStruct()::field),
+                    Stream.of(stored))
+                .toList());
+    NamedRow.Form form = new NamedRow.Form(columns, topics);
+    var versions =
+        new ValueVersions(table.name(), declared, List.of(KeyAndOrder.version(topics.shape())));
+    KafkaCoordinates[] place = {row.place()};
+    new TableScans(table, columns, columns.columns().stream().map(NestedField::name).toList())
+        .scan(
+            mayHoldKeyOf(row, table),
+            data -> {
+              NamedRow other = new NamedRow(form, data);
+              if (other.place().equals(row.place())
+                  && other.get(stored.name()) instanceof byte[] bytes) {
+                byte[] version = versions.ofOlderValues(bytes).get(id);
+                place[0] =
+                    version == null
+                        ? row.place()
+                        : KafkaCoordinates.of(versions.decode(version)::get);
+              }
+            });
+    return place[0];
   }
 
   /** A filter for the files that may hold a row with this one's key. */

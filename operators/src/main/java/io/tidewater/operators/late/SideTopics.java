@@ -19,9 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Before each barrier it emits a {@link Reading.SideEnds} for each topic that it has written to.
  *
- * <p>A change log's row may leave unchanged values out, and must not take them from before a change
- * that went to a side topic. So the topics are also flushed before such a row's report is passed
- * on.
+ * <p>A change log's row may leave unchanged values out, and may have to follow a change that went
+ * to a side topic. So the topics are also flushed before such a row's report is passed on.
  */
 public final class SideTopics extends AbstractStreamOperator<Reading>
     implements OneInputStreamOperator<Reading, Reading> {

@@ -171,7 +171,9 @@ final class KeyCheck implements SortedGroups.Group {
               keys,
               context.comparison,
               Objects.requireNonNullElse(stored, new TextRow(Map.of())),
-              !context.isComplete);
+              // In a history, the version before may be another row. The intervals are checked for
+              // it.
+              !context.isComplete || context.changeKind != null);
     }
     return new RowVersion(record.kind(), record.fate(), unchanged.complete(record));
   }

@@ -24,21 +24,25 @@ final class UnchangedValues {
   /** The newest text of each field. A field that is null there has no entry. */
   private final Map<Integer, String> latest = new HashMap<>();
 
-  /** The fields in which some earlier version agrees with the stored row. */
+  /** The fields in which a version since the last sure, whole one agrees with the stored row. */
   private final Set<Integer> onceAsStored = new HashSet<>();
 
-  /** Each text that {@code _extra} has had, with an empty object for a null. */
+  /** Each text that {@code _extra} has had since then, with an empty object for a null. */
   private final Set<String> extras = new HashSet<>();
 
   private @Nullable RecordOrigin previous;
-  private boolean isInTurn = true;
+  private boolean isInTurn;
   private boolean hasUnknownPast;
+
+  /** Whether the table may lack a version that has come since the last whole one. */
+  private boolean isInDoubt;
 
   UnchangedValues(RowKeys keys, RowComparison columns, TextRow stored, boolean hasUnknownPast) {
     this.keys = keys;
     this.columns = columns;
     this.stored = stored;
     this.hasUnknownPast = hasUnknownPast;
+    this.isInTurn = !keys.mayRevisitInstants();
   }
 
   /**
@@ -56,16 +60,23 @@ final class UnchangedValues {
     hasUnknownPast |=
         version.kind() == RowVersion.Kind.ERASED
             || version.kind() == RowVersion.Kind.ERASED_VERSION;
+    if (version.fate() == RowVersion.Fate.UNSURE) {
+      isInDoubt = true;
+    } else if (version.unchanged().isEmpty()) {
+      isInDoubt = false;
+      onceAsStored.clear();
+      extras.clear();
+    }
     Map<Integer, String> whole = new HashMap<>(version.cells().texts());
     for (int column : version.unchanged()) {
-      // A job takes the value from the newest version that it has met, and never leaves it null.
+      // A job takes the value from the newest version that has arrived, and never leaves it null.
       boolean isUnknown =
           hasUnknownPast
               && (!isInTurn || !hasValue(latest, column))
               && hasValue(stored.texts(), column);
       carryExtra(column, isUnknown, whole);
       for (int id : columns.partsOf(column)) {
-        boolean asStored = isUnknown || (!isInTurn && onceAsStored.contains(id));
+        boolean asStored = isUnknown || (isInDoubt && onceAsStored.contains(id));
         String text = asStored ? stored.texts().get(id) : latest.get(id);
         whole.compute(id, (same, marker) -> text);
       }
@@ -96,7 +107,7 @@ final class UnchangedValues {
     ObjectNode inStored = keptOf(stored.texts(), column);
     boolean asStored =
         isUnknown
-            || (!isInTurn
+            || (isInDoubt
                 && extras.stream()
                     .anyMatch(text -> ExtraColumnText.of(names, text).equals(inStored)));
     ObjectNode kept = asStored ? inStored : keptOf(latest, column);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The columns that identify a row, order its versions and say where it came from. */
 public final class RowKeys {
   private final boolean isKeyed;
+  private final boolean mayRevisitInstants;
   private final List<NestedField> key;
   private final List<NestedField> version;
   private final NestedField topic;
@@ -36,6 +37,9 @@ public final class RowKeys {
             ? column(declared, SystemColumns.SOURCE_TIMESTAMP.name())
             : null;
     isKeyed = !shape.key().isEmpty();
+    mayRevisitInstants =
+        shape.keepsEveryChange()
+            && !shape.eventTime().equals(SystemColumns.SOURCE_TIMESTAMP.name());
     key =
         isKeyed
             ? columns(declared, shape.rowKey())
@@ -63,6 +67,11 @@ public final class RowKeys {
   /** False if each record has rows of its own. */
   public boolean isKeyed() {
     return isKeyed;
+  }
+
+  /** Whether a change of another instant may lie between two versions of a history's change. */
+  public boolean mayRevisitInstants() {
+    return mayRevisitInstants;
   }
 
   public byte[] key(TextRow row) {

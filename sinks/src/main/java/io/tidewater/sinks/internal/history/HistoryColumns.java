@@ -12,10 +12,12 @@ import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.internal.settings.HistorySettings;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.VersionsColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -31,7 +33,7 @@ import org.apache.iceberg.types.Types.NestedField;
  *
  * @param rows the history's, with its field ids
  * @param ofChanges reads a change in the same form, with its time as {@code valid_from} and with
- *     its kind after the last column
+ *     its kind after the last column, and then any versions of its older values
  * @param trackedInExtra the columns whose fields in {@code _extra} are tracked too
  */
 record HistoryColumns(
@@ -62,6 +64,7 @@ record HistoryColumns(
         .fields()
         .forEach(field -> ofChanges.add(inChanges(field)));
     ofChanges.add(column(source, CHANGE));
+    Optional.ofNullable(VersionsColumn.in(changes.schema())).ifPresent(ofChanges::add);
 
     List<String> key = layout.key().stream().filter(name -> !name.equals(CHANGED_AT)).toList();
     List<String> tracked =
@@ -83,6 +86,16 @@ record HistoryColumns(
         tracked.stream().map(name -> SinkLayout.position(rows, name)).toList(),
         settings.tracksExtra() && ExtraFields.columnIn(rows) != null ? tracked : List.of(),
         settings.deletesYield());
+  }
+
+  /** Whether a change may have left a value out as unchanged. */
+  boolean mayKeepValues() {
+    return VersionsColumn.in(ofChanges) != null;
+  }
+
+  /** Whether what a change means depends on all changes of its key before it. */
+  boolean needsWholeKeys() {
+    return deletesYield || mayKeepValues();
   }
 
   int position(String name) {

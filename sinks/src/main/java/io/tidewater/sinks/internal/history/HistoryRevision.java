@@ -54,6 +54,7 @@ final class HistoryRevision implements AutoCloseable {
   private final RecordEncoder leadingKeys;
   private final EarliestTimes touched;
   private final RowGroups groups;
+  private final KeptValues kept;
   private final List<String> storedFiles = new ArrayList<>();
   private final int validFrom;
   private boolean isWhole;
@@ -67,6 +68,7 @@ final class HistoryRevision implements AutoCloseable {
     this.leadingKeys = new RecordEncoder(columns.keyAnd(columns.rows()), columns.key());
     this.validFrom = columns.position(VALID_FROM);
     this.groups = new RowGroups(columns.rows(), scratch);
+    this.kept = new KeptValues(columns, changes.name(), scratch);
     this.touched = new EarliestTimes(scratch);
   }
 
@@ -90,10 +92,12 @@ final class HistoryRevision implements AutoCloseable {
     long earliest = isWhole ? ALWAYS : touched.ofAll();
     if (earliest != EarliestTimes.NEVER) {
       addChanges(earliest, bans);
+      Set<Integer> keptColumns = kept.drain(this::addChange);
       addStoredRows(earliest);
       groups.drain(
           new IntervalBuilder(
               columns,
+              keptColumns,
               opened,
               write,
               place ->
@@ -108,7 +112,8 @@ final class HistoryRevision implements AutoCloseable {
 
   @Override
   public void close() {
-    try (groups) {
+    try (groups;
+        kept) {
       touched.close();
     }
   }
@@ -124,7 +129,7 @@ final class HistoryRevision implements AutoCloseable {
             touched.add(
                 leadingKeys.encode(row),
                 // Whether a change yields depends on all before it.
-                columns.deletesYield() || SIGHTINGS.contains(String.valueOf(row.get(time + 1)))
+                columns.needsWholeKeys() || SIGHTINGS.contains(String.valueOf(row.get(time + 1)))
                     ? ALWAYS
                     : micros(row.get(time))));
   }
@@ -134,7 +139,7 @@ final class HistoryRevision implements AutoCloseable {
    * before it.
    */
   private void reachBackFromSightings() {
-    if (columns.deletesYield() || touched.ofAll() == EarliestTimes.NEVER) {
+    if (columns.needsWholeKeys() || touched.ofAll() == EarliestTimes.NEVER) {
       return;
     }
     Schema form = columns.ofChanges();
@@ -175,12 +180,18 @@ final class HistoryRevision implements AutoCloseable {
             Object change =
                 isErased.test(row) ? ErasedChanges.kindAfter(row.get(kind)) : row.get(kind);
             var unused = scrub.test(row);
-            groups.add(
-                keys.encode(row),
-                micros(row.get(validFrom)),
-                new RowGroups.Member(kindOf(change), 0, row));
+            var member = new RowGroups.Member(kindOf(change), 0, row);
+            if (columns.mayKeepValues() && member.kind() < IntervalBuilder.DELETE) {
+              kept.add(member);
+            } else {
+              addChange(member);
+            }
           });
     }
+  }
+
+  private void addChange(RowGroups.Member change) {
+    groups.add(keys.encode(change.row()), micros(change.row().get(validFrom)), change);
   }
 
   private void addStoredRows(long earliest) {

@@ -7,9 +7,11 @@ import io.tidewater.sinks.internal.schema.ExtraFields;
 import io.tidewater.sinks.internal.schema.SameValues;
 import io.tidewater.sinks.internal.settings.HistorySettings;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.data.Record;
@@ -32,6 +34,8 @@ final class IntervalBuilder implements RowGroups.Visitor {
 
   private final List<Integer> tracked;
   private final List<String> trackedInExtra;
+  private final Set<Integer> kept;
+  private final List<String> keptInExtra;
   private final int extra;
   private final int validFrom;
   private final int validTo;
@@ -49,14 +53,27 @@ final class IntervalBuilder implements RowGroups.Visitor {
 
   private byte[] highest = {};
 
-  /** Stored rows are removed by their place. */
+  /**
+   * Stored rows are removed by their place.
+   *
+   * @param kept the positions of the columns whose values a change may have from an earlier one
+   */
   IntervalBuilder(
-      HistoryColumns columns, OpenedRows opened, Consumer<Record> write, LongConsumer remove) {
+      HistoryColumns columns,
+      Set<Integer> kept,
+      OpenedRows opened,
+      Consumer<Record> write,
+      LongConsumer remove) {
     this.opened = opened;
     this.deletesYield = columns.deletesYield();
     this.tracked = columns.tracked();
     this.trackedInExtra = columns.trackedInExtra();
     this.extra = columns.rows().columns().indexOf(ExtraFields.columnIn(columns.rows()));
+    this.kept = kept;
+    this.keptInExtra =
+        extra < 0
+            ? List.of()
+            : kept.stream().map(position -> columns.rows().columns().get(position).name()).toList();
     this.validFrom = columns.position(HistorySettings.VALID_FROM);
     this.validTo = columns.position(HistorySettings.VALID_TO);
     this.isCurrent = columns.position(HistorySettings.IS_CURRENT);
@@ -97,35 +114,40 @@ final class IntervalBuilder implements RowGroups.Visitor {
     }
     if (change.kind() == DELETE || change.kind() == TOMBSTONE) {
       closeAt(change.row().get(validFrom));
-    } else if (open == null || differ(open.row(), change.row())) {
+    } else if (open == null || differ(open.row(), change.row(), tracked, trackedInExtra)) {
       closeAt(change.row().get(validFrom));
       open = claim(change, version);
     }
   }
 
-  /** The stored row that this very change opened, or else the change. */
+  /**
+   * The stored row that this very change opened with the values that it has now, or else the
+   * change.
+   */
   private Member claim(Member change, byte[] version) {
     Member stored = unclaimed;
     if (stored == null
         || !stored.row().get(validFrom).equals(change.row().get(validFrom))
-        || !Arrays.equals(versions.encode(stored.row()), version)) {
+        || !Arrays.equals(versions.encode(stored.row()), version)
+        || differ(stored.row(), change.row(), kept, keptInExtra)) {
       return change;
     }
     unclaimed = null;
     return stored;
   }
 
-  private boolean differ(Record one, Record other) {
-    for (int position : tracked) {
+  private boolean differ(
+      Record one, Record other, Collection<Integer> positions, List<String> inExtra) {
+    for (int position : positions) {
       if (!SameValues.test(one.get(position), other.get(position))) {
         return true;
       }
     }
-    return !trackedInExtra.isEmpty() && !keptOf(one).equals(keptOf(other));
+    return !inExtra.isEmpty() && !extraOf(one, inExtra).equals(extraOf(other, inExtra));
   }
 
-  private Map<String, String> keptOf(Record row) {
-    return ExtraFields.of(Objects.toString(row.get(extra), null), trackedInExtra);
+  private Map<String, String> extraOf(Record row, List<String> names) {
+    return ExtraFields.of(Objects.toString(row.get(extra), null), names);
   }
 
   private void closeAt(@Nullable Object end) {

@@ -12,22 +12,25 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads back the text, integers and timestamps in what a {@link KeyEncoder} made of a version. */
-final class VersionDecoder {
+public final class VersionDecoder {
   private static final byte NULL = 0;
   private static final int ZERO = 0x80;
 
   private final List<NestedField> columns;
 
   VersionDecoder(SinkLayout layout) {
-    Schema identity = layout.identity();
+    this(layout.identity(), layout.orderBy());
+  }
+
+  public VersionDecoder(Schema identity, List<String> orderBy) {
     this.columns =
-        layout.orderBy().stream()
+        orderBy.stream()
             .map(name -> identity.columns().get(SinkLayout.position(identity, name)))
             .toList();
   }
 
   /** A version that was stored with fewer columns lacks the last ones. */
-  Map<String, Object> decode(byte[] version) {
+  public Map<String, Object> decode(byte[] version) {
     Map<String, Object> values = new HashMap<>();
     int start = 0;
     for (int i = 0; i < columns.size() && start < version.length; i++) {

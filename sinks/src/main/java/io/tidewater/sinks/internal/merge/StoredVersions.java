@@ -9,7 +9,9 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The value of a row's {@code _versions}. See {@code docs/formats.md} for its bytes. */
@@ -49,6 +51,18 @@ public final class StoredVersions {
                 version != null
                     && version.length > 0
                     && Arrays.compareUnsigned(version, deletedAt) <= 0);
+  }
+
+  /** By field id, the versions of those of a row's values that are older than the row. */
+  public static Map<Integer, byte[]> ofOlderValues(byte[] stored, String table) {
+    Map<Integer, byte[]> versions = new HashMap<>();
+    for (Group group : read(stored, table).groups) {
+      byte[] version = group.version;
+      if (version != null) {
+        group.fieldIds.forEach(id -> versions.put(id, version));
+      }
+    }
+    return versions;
   }
 
   static int hashOf(String field) {

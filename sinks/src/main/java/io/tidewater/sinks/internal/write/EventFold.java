@@ -6,7 +6,6 @@ import io.tidewater.sinks.internal.merge.MergedColumns;
 import io.tidewater.sinks.internal.merge.SubjectsInRows;
 import io.tidewater.sinks.internal.merge.VersionedRow;
 import io.tidewater.sinks.internal.merge.VersionedRows;
-import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.write.PendingMerges.Kind;
 import io.tidewater.sinks.internal.write.PendingMerges.Shape;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges one key's waiting events into its row, and sets aside the patches that find no value. */
 final class EventFold {
-  private record Patch(VersionedRow row, Shape shape, PatchSender sender) {}
+  private record Patch(VersionedRow row, int number, PatchSender sender) {}
 
   private final PendingMerges pending;
   private final MergedColumns columns;
@@ -69,7 +68,7 @@ final class EventFold {
         if (sender == null) {
           row = rule.merge(row, event);
         } else {
-          patches.add(new Patch(event, shape, sender));
+          patches.add(new Patch(event, number, sender));
         }
       }
     }
@@ -100,8 +99,8 @@ final class EventFold {
   private VersionedRow event(int number, Shape shape) {
     RowData row = shape.form.convert(pending.events().row(number), columns.form());
     byte[] version = pending.events().version(number);
-    return shape.kind == Kind.DOUBLE
-        ? rows.ofStored(row, version, true)
+    return shape.kind == Kind.DOUBLE || shape.kind == Kind.WITH_VERSIONS
+        ? rows.ofStored(row, version, shape.kind == Kind.DOUBLE)
         : rows.ofEvent(
             row,
             version,
@@ -127,7 +126,9 @@ final class EventFold {
     VersionedRow row = start;
     int applied = 0;
     for (Patch patch : patches) {
-      if (row == null || (patch.row.isNewerThan(row.version()) && !completes(row, patch))) {
+      if (row == null
+          || (patch.row.isNewerThan(row.version())
+              && !pending.isCompletedBy(patch.number, patch.row, row, columns, rows))) {
         break;
       }
       row = rule.merge(row, patch.row);
@@ -135,15 +136,5 @@ final class EventFold {
     }
     patches.subList(applied, patches.size()).forEach(patch -> rejected.add(patch.sender));
     return row;
-  }
-
-  /** A null is never left out, so a row with one is from before the column was filled. */
-  private boolean completes(VersionedRow row, Patch patch) {
-    RowForm form = columns.form();
-    return patch.sender.admits(
-            form.byName(rows.toStored(patch.row)), form.byName(rows.toStored(row)))
-        && patch.shape.lacking.stream()
-            .mapToInt(columns::positionOf)
-            .allMatch(position -> position < 0 || columns.hasValue(row, position));
   }
 }

@@ -44,6 +44,7 @@ final class KeyedWriter implements TableWriter {
   private ChangeBuffer upserts = new ChangeBuffer();
   private ChangeBuffer deletes = new ChangeBuffer();
   private PendingMerges merges;
+  private final PendingMerges historyPatches;
   private final ArrivedVersions arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
@@ -61,6 +62,7 @@ final class KeyedWriter implements TableWriter {
     this.share = share;
     this.forms = new RowForms(layout);
     this.merges = new PendingMerges(layout);
+    this.historyPatches = new PendingMerges(layout);
     this.arrivals = new ArrivedVersions(layout);
     this.banned = new BannedVersions(tables, layout);
     this.deleted = new DeletedKeys(tables, layout, limits, banned);
@@ -109,7 +111,8 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender) {
-    merges.addPatch(form(schema), row, unchanged, sender);
+    (HistoryPatches.areTakenBy(layout) ? historyPatches : merges)
+        .addPatch(form(schema), row, unchanged, sender);
     arrivals.add(Effect.ROW, form(schema), row);
     flushIfFull();
   }
@@ -143,7 +146,25 @@ final class KeyedWriter implements TableWriter {
     // What was written is in the index, so doing it all again repeats nothing.
     ExpiredFiles.retry()
         .recovering(failure -> attempt.catchUp(LatestSnapshots.refresh(tables), part))
-        .run(() -> writeWaiting(files));
+        .run(
+            () -> {
+              writeWaiting(files);
+              completeHistoryPatches(files);
+            });
+  }
+
+  private void completeHistoryPatches(RowFiles files) {
+    if (historyPatches.size() > 0) {
+      VersionsColumn.addTo(tables.main());
+      files.refit();
+      var unused = attempt.stored();
+      var output =
+          new HistoryPatches.Output(
+              merges, upserts, limits.bufferBytes(), () -> writeWaiting(files));
+      new HistoryPatches(
+              layout, tables.main(), files.form(), banned.subjects(), historyPatches, output)
+          .complete(attempt, files, part);
+    }
   }
 
   private void writeWaiting(RowFiles files) {
@@ -177,6 +198,7 @@ final class KeyedWriter implements TableWriter {
       upserts.clear();
       deletes.clear();
       merges.clear();
+      historyPatches.clear();
     }
     Map<String, RoaringBitmap> marks = attempt.takeMarks(part);
     BatchPart done =
@@ -247,7 +269,11 @@ final class KeyedWriter implements TableWriter {
   }
 
   private long waitingBytes() {
-    return upserts.bytes() + deletes.bytes() + merges.bytes() + arrivals.bytes();
+    return upserts.bytes()
+        + deletes.bytes()
+        + merges.bytes()
+        + historyPatches.bytes()
+        + arrivals.bytes();
   }
 
   private void flushIfFull() {

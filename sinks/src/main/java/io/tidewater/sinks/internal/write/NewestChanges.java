@@ -9,6 +9,7 @@ import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.write.TableWriter.Share;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongPredicate;
@@ -53,7 +54,9 @@ final class NewestChanges implements AutoCloseable {
   /** Records the change that was just written to the file. */
   void add(BufferedRow change, OpenFile file, long part) {
     byte[] key = keys.encode(change.form.identity(change.row));
-    if (index.isNewest(key, change.version)) {
+    KeyIndex.Place newest = index.liveRow(key);
+    // A row that was mended is written again at its version.
+    if (newest == null || Arrays.compareUnsigned(newest.version(), change.version) <= 0) {
       index.addRow(key, change.version, file, part);
     }
   }

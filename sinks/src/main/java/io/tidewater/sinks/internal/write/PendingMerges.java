@@ -1,5 +1,8 @@
 package io.tidewater.sinks.internal.write;
 
+import io.tidewater.sinks.internal.merge.MergedColumns;
+import io.tidewater.sinks.internal.merge.VersionedRow;
+import io.tidewater.sinks.internal.merge.VersionedRows;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.util.ArrayList;
@@ -31,7 +34,9 @@ final class PendingMerges {
     /** Its tombstone is written, and may take older values from a newer row. */
     DELETE,
     /** A second row of its key in the table, from another engine or beside one's. */
-    DOUBLE
+    DOUBLE,
+    /** A row in the form of the table's files, whose values may be older than itself. */
+    WITH_VERSIONS
   }
 
   /** What many events have in common. It is compared by identity. */
@@ -91,6 +96,24 @@ final class PendingMerges {
   /** Null unless the event is a patch. */
   @Nullable PatchSender sender(int number) {
     return senders.isEmpty() ? null : senders.get(number);
+  }
+
+  /**
+   * Whether a patch may take what it lacks from this earlier row. A null is never left out, so a
+   * row with one is from before the column was filled.
+   */
+  boolean isCompletedBy(
+      int number,
+      VersionedRow patch,
+      VersionedRow earlier,
+      MergedColumns columns,
+      VersionedRows rows) {
+    RowForm form = columns.form();
+    return Objects.requireNonNull(sender(number))
+            .admits(form.byName(rows.toStored(patch)), form.byName(rows.toStored(earlier)))
+        && shape(number).lacking.stream()
+            .mapToInt(columns::positionOf)
+            .allMatch(position -> position < 0 || columns.hasValue(earlier, position));
   }
 
   /** The number of each key's last event. */

@@ -26,6 +26,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -299,5 +300,14 @@ final class WriterAttempt {
   @SuppressWarnings("UnusedVariable") // The signature is KeyIndex.Wanted's.
   private boolean owns(RowData identity, byte[] key, int position) {
     return ownership.ownerOf(identity) == share.writer();
+  }
+
+  /** The closed files, committed or not, that may hold rows of this writer's keys. */
+  List<DataFile> filesWithOwnKeys() {
+    TableMetadata head = SinkTables.operations(tables.main()).current();
+    return Stream.concat(
+            rowFiles.all().stream().filter(file -> mayHoldOwnKeys(file, head)),
+            uncommitted.values().stream())
+        .toList();
   }
 }

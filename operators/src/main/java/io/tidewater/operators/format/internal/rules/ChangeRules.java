@@ -182,10 +182,7 @@ public final class ChangeRules {
       boolean hasPrevious =
           origin.op().equals("u")
               || (origin.op().equals("c") && !origin.isSnapshot() && !layout.isComputed(position));
-      if (log.use() != Use.MIRROR
-          || rules.keepsEveryChange()
-          || !hasPrevious
-          || identifies(position)) {
+      if (log.use() != Use.MIRROR || !hasPrevious || identifies(position)) {
         throw new BadValueException(
                 "the database left this value out as unchanged, and it cannot be taken from an"
                     + " earlier version; set REPLICA IDENTITY FULL on the source table")
