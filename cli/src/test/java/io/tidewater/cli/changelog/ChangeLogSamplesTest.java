@@ -96,7 +96,7 @@ class ChangeLogSamplesTest {
                     document("c", 2, 2, "ink"),
                     document("u", 3, 1, "pencil"),
                     document("d", 4, 2, null))
-                .map(line -> Json.parse(line.replace('\'', '"')).get("value").toString())
+                .map(line -> Json.parse(line).get("value").asText())
                 .toArray(String[]::new));
     Cli cli = new Cli(directory.resolve("home"));
     Path pipeline = propose(cli, file, "debezium-json");
@@ -189,14 +189,17 @@ class ChangeLogSamplesTest {
     return value.has("$numberLong") ? value.get("$numberLong").asText() : value.asText();
   }
 
+  /** A change with its Kafka key, as {@code --envelope} takes it. */
   private static String document(String op, int ord, int id, @Nullable String name) {
-    String oid = "{\\'$oid\\': \\'65000000000000000000000" + id + "\\'}";
-    return "{'key':%s,'value':{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}}"
-        .formatted(
-            Json.text(("{'id':'" + oid + "'}").replace('\'', '"')),
-            name == null ? null : "'{\\'_id\\': " + oid + ", \\'name\\': \\'" + name + "\\'}'",
-            ord,
-            op);
+    Map<String, String> oid = Map.of("$oid", "65000000000000000000000" + id);
+    String change =
+        "{'before':null,'after':%s,'source':{'connector':'mongodb','name':'srv','ts_ms':1772445601000,'db':'shop','collection':'items','ord':%d},'op':'%s'}"
+            .formatted(
+                name == null ? null : Json.text(Json.text(Map.of("_id", oid, "name", name))),
+                ord,
+                op);
+    return Json.text(
+        Map.of("key", Json.text(Map.of("id", Json.text(oid))), "value", change.replace('\'', '"')));
   }
 
   private Path write(String... lines) throws IOException {
