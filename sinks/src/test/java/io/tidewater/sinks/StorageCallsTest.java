@@ -14,6 +14,7 @@ import java.util.stream.LongStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableProperties;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a commit asks of the store and the catalog, from its first row to its snapshot. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class StorageCallsTest {
   private static final int FILE_ROWS = 20;
   private static final int OLD_COMMITS = 25;

@@ -21,12 +21,14 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Whatever well-formed records a sample has, the file that is inferred takes them all, and drops
  * none that a table should keep.
  */
+@Tag("slow")
 class RandomSamplesTest extends InitCase {
   private static final List<String> NAMES =
       List.of(

@@ -9,10 +9,12 @@ import io.tidewater.streams.progress.Counts;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class MaintainJobTest {
   @RegisterExtension static final MiniClusterExtension FLINK = JobRig.cluster();
 

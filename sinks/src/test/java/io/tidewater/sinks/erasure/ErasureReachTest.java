@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What an erasure takes, and what it leaves. */
+@Tag("slow")
 class ErasureReachTest {
   @TempDir Path root;
 

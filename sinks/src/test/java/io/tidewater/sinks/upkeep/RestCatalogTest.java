@@ -28,10 +28,12 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A REST catalog takes changes and conditions, where others swap a table's whole metadata. */
+@Tag("slow")
 class RestCatalogTest {
   private static final String EXPIRY = "s3.session-token-expires-at-ms";
 

@@ -26,6 +26,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A gate that holds back any commit with a null note, and all that come after it. */
 @ParameterizedClass
 @ValueSource(strings = {"hadoop", "rest"})
+@Tag("slow")
 class StagingTest {
   private static final Gate NO_NULLS =
       commit -> new Gate.Verdict(!commit.isBehindOthers() && commit.nullsIn("note") == 0, Map.of());

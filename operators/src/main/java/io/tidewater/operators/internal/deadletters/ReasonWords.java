@@ -27,7 +27,7 @@ final class ReasonWords {
       microsecond migrates millis min missing mode MongoDB more most ms must MySQL's name names
       nanos nanosecond near needs negative neither nested nesting never new no none nor not ns
       null number numbers object of offset old on one only op or order order-by other out own pair
-      parameter partition pass passes past path payload pipeline pipeline's place placeholder
+      parameter parsed partition pass passes past path payload pipeline pipeline's place placeholder
       point pos position previous primary private quote r range reach read reads record record's records
       references refers registry reject remove replay REPLICA required requires row row's rows
       rule s same say says scalars scale schema schema's schemas scn seconds send sent sequence

@@ -20,10 +20,12 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The model against the decoder alone and a plain map, which is quick enough for many seeds. */
+@Tag("slow")
 class ModelOrderTest {
   private static final long SEED = Long.getLong("seed", 20260302);
   private static final int SEEDS = Integer.getInteger("seeds", 60);
