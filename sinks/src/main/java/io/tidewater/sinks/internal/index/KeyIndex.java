@@ -100,6 +100,9 @@ public final class KeyIndex implements AutoCloseable {
   /** Makes the look-ups of these keys, which are about to come, quicker. */
   public void expect(byte[][] keys) {
     rows.expect(keys);
+    if (tombstones != null) {
+      tombstones.expect(keys);
+    }
   }
 
   /** Whether a tombstone already rules out this version of the key. */
