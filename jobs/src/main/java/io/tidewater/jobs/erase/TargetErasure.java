@@ -88,6 +88,7 @@ final class TargetErasure {
     this.column =
         ErasableColumn.find(
             column, rows, ScalarColumn.allOf(rowsTable, TableSetup.rowSchema(pipeline)));
+    ErasableColumn.requireInRecords(this.column.name(), pipeline.target().rows());
     this.keepsMisfits =
         misfits == Misfits.ALLOWED
             || (pipeline.target().infersTypes()
