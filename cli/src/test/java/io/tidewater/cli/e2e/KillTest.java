@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kills a busy job again and again. {@code -Dseed=N} repeats a run's data and delays. */
 @Tag("slow")
@@ -35,16 +37,19 @@ class KillTest {
 
   @TempDir Path directory;
 
-  @Test
-  void threeKillsLoseAndDoubleNothing() throws Exception {
-    killRepeatedly(3, Checkpoints.DELETED_EVERY_OTHER_TIME, 2);
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void threeKillsLoseAndDoubleNothing(int format) throws Exception {
+    killRepeatedly(3, Checkpoints.DELETED_EVERY_OTHER_TIME, format);
   }
 
+  @Tag("soak")
   @Test
   void tenKillsLoseAndDoubleNothing() throws Exception {
     killRepeatedly(10, Checkpoints.KEPT, 3);
   }
 
+  @Tag("soak")
   @Test
   void tenKillsThatTakeTheCheckpointsLoseAndDoubleNothing() throws Exception {
     killRepeatedly(10, Checkpoints.DELETED, 3);

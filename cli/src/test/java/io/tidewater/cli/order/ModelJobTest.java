@@ -38,8 +38,17 @@ class ModelJobTest {
 
   @TempDir Path directory;
 
+  @Tag("soak")
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"MYSQL", "POSTGRES"})
+  void soItDoesForTheOtherDatabases(Database database) throws Exception {
+    theTableEqualsTheModels(database);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "POSTGRES"})
   void theTableEqualsTheModels(Database database) throws Exception {
     System.out.println("ModelJobTest: -Dseed=" + SEED);
     Random random = new Random(SEED + database.name().hashCode());

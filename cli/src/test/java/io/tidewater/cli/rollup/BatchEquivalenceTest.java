@@ -30,16 +30,22 @@ class BatchEquivalenceTest {
 
   @Test
   void whenJobsFailAtACommit() {
-    runSeeds(Long.getLong("seed", 0), Integer.getInteger("steps", 0), false);
+    runSeeds(Long.getLong("seed", 0), KINDS_OF_WINDOW, Integer.getInteger("steps", 0), false);
   }
 
   @Test
   void whenProcessesHaltAtACommit() {
-    runSeeds(Long.getLong("seed", 4), Integer.getInteger("steps", 2), true);
+    runSeeds(Long.getLong("seed", 4), 1, Integer.getInteger("steps", 2), true);
   }
 
-  private void runSeeds(long first, int randomSteps, boolean halts) {
-    int seeds = Integer.getInteger("seeds", KINDS_OF_WINDOW);
+  @Tag("soak")
+  @Test
+  void whenProcessesHaltUnderEveryKindOfWindow() {
+    runSeeds(Long.getLong("seed", 4), KINDS_OF_WINDOW, Integer.getInteger("steps", 2), true);
+  }
+
+  private void runSeeds(long first, int usualSeeds, int randomSteps, boolean halts) {
+    int seeds = Integer.getInteger("seeds", usualSeeds);
     Set<Happening> happened = EnumSet.noneOf(Happening.class);
     assertSoftly(
         softly -> {

@@ -32,8 +32,15 @@ class FlatStateTest {
 
   @TempDir Path directory;
 
+  @Tag("soak")
   @ParameterizedTest
-  @ValueSource(strings = {"{tumbling: 10m}", "{sliding: 30m, every: 10m}", "{session: 30s}"})
+  @ValueSource(strings = {"{tumbling: 10m}", "{sliding: 30m, every: 10m}"})
+  void norDoesItForOtherWindows(String window) throws IOException {
+    aStreamTenTimesLongerLeavesNoMoreState(window);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = "{session: 30s}")
   void aStreamTenTimesLongerLeavesNoMoreState(String window) throws IOException {
     long empty = stateAfter(1, window);
     long once = stateAfter(SHORT_STREAM, window);

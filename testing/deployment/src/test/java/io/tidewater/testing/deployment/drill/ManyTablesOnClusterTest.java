@@ -16,10 +16,12 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The jar runs a file with many tables, from a lone table's savepoint to one of its own. */
+@Tag("soak")
 class ManyTablesOnClusterTest {
   private static final String COMMON =
       """
