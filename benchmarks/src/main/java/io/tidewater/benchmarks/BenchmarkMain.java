@@ -41,7 +41,7 @@ public final class BenchmarkMain implements Callable<Integer> {
       paramLabel = "BENCHMARK",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "upsert, hot-keys, debezium, append, rollup, expressions, encodings, history, backfill, 30-partitions, 300-partitions, many-events, many-keys, many-tables, mixed-topic, quiet-tables or latency. Default: all.")
+          "upsert, hot-keys, partial, debezium, append, rollup, expressions, encodings, history, backfill, 30-partitions, 300-partitions, many-events, many-keys, many-tables, mixed-topic, quiet-tables or latency. Default: all.")
   private List<String> names = List.of();
 
   @Option(names = "--runs", paramLabel = "N", description = "Of each contender.")

@@ -17,9 +17,8 @@ final class Workloads {
   /** With a million keys they have their documented size. */
   static List<Workload> all(int keys) {
     Orders orders = new Orders(keys, 30, Disorder.OVERTAKEN);
-    return List.of(
-        new Workload(
-            "upsert",
+    PartialOrders partial = new PartialOrders(orders);
+return List.of(new Workload("upsert",
             orders,
             Oracle::newestOfEachKey,
             List.of(
@@ -38,8 +37,8 @@ final class Workloads {
                 Stock.right(DEDUPLICATED, "newest-locations", "driver_id"),
                 new Paimon("paimon-locations")),
             Workload.Sequel.NONE),
-        new Workload(
-            "debezium",
+        new Workload("partial", partial, events -> partial.folded(), List.of(new Ours("partial"), new Paimon("paimon-partial")), Sequels::fileReads),
+new Workload("debezium",
             new OrderChanges(new Orders(keys / 2, 30, Disorder.NONE)),
             Oracle::newestOfEachKey,
             // Iceberg's sink needs the partition's column in the key.

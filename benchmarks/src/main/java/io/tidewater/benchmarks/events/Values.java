@@ -31,12 +31,13 @@ final class Values {
     return Instant.ofEpochMilli(START + millisFromStart).atOffset(ZoneOffset.UTC);
   }
 
-  /** None of the values needs escaping. */
+  /** None of the values needs escaping. A null is left out, and is never the first. */
   static String json(Schema columns, List<Object> row) {
     StringBuilder json = new StringBuilder(256);
     for (int i = 0; i < row.size(); i++) {
-      json.append(i == 0 ? "{\"" : ",\"").append(columns.columns().get(i).name()).append("\":");
       Object value = row.get(i);
+if (value == null) { continue; }
+json.append(i == 0 ? "{\"" : ",\"").append(columns.columns().get(i).name()).append("\":");
       if (value instanceof Number) {
         json.append(value);
       } else {
