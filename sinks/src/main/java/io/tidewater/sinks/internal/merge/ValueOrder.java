@@ -24,7 +24,7 @@ final class ValueOrder {
 
   private static Comparator<Object> ofPresent(LogicalType type) {
     if (type instanceof RowType row) {
-      Comparator<Object> order = (one, other) -> 0;
+      Comparator<Object> order = Comparator.nullsFirst(null);
       for (int i = 0; i < row.getFieldCount(); i++) {
         RowData.FieldGetter getter = RowData.createFieldGetter(row.getTypeAt(i).copy(true), i);
         Comparator<@Nullable Object> field = of(row.getTypeAt(i));

@@ -61,7 +61,7 @@ final class ToolModel {
       Row before = table.get(id);
       // Between partitions, one statement's rows have no order.
       boolean mayMove =
-          partitions == 1 || tool != ChangeLog.Tool.CANAL || tries == 1 && rows.isEmpty();
+          partitions == 1 || tool != ChangeLog.Tool.CANAL || (tries == 1 && rows.isEmpty());
       long newId = kind == 1 && mayMove && random.nextInt(3) == 0 ? random.nextInt(6) : id;
       Row after = kind == 2 ? null : new Row(newId, "v" + random.nextInt(2), random.nextInt(2));
       if ((before == null) == (kind == 0)
