@@ -3,6 +3,7 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.Settings;
+import io.tidewater.benchmarks.jobs.WatchedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -43,15 +44,22 @@ final class Sequels {
     return figures;
   }
 
-  static Map<String, Double> fileReads(Bench bench, Path folder, Events events, Oracle oracle) throws IOException {
-Map<String, Double> figures = new LinkedHashMap<>();
-figures.put("Files that the job read rows from", (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.JOB_FOR_ROWS));
-figures.put("Files that the job read only keys from", (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.JOB_FOR_KEYS));
-figures.put("Files that maintenance read", (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.MAINTENANCE));
-return figures;
-}
+  static Map<String, Double> fileReads(Bench bench, Path folder, Events events, Oracle oracle)
+      throws IOException {
+    Map<String, Double> figures = new LinkedHashMap<>();
+    figures.put(
+        "Files that the job read rows from",
+        (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.JOB_FOR_ROWS));
+    figures.put(
+        "Files that the job read only keys from",
+        (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.JOB_FOR_KEYS));
+    figures.put(
+        "Files that maintenance read",
+        (double) WatchedFiles.readsIn(folder, WatchedFiles.Asker.MAINTENANCE));
+    return figures;
+  }
 
-/** Each restart finds a few events that were sent twice, and so must judge them by its index. */
+  /** Each restart finds a few events that were sent twice, and so must judge them by its index. */
   static Map<String, Double> restart(Bench bench, Path folder, Events events, Oracle oracle)
       throws Exception {
     double[] seconds = new double[RESTARTS];

@@ -6,6 +6,7 @@ import io.tidewater.benchmarks.events.OrderChanges;
 import io.tidewater.benchmarks.events.OrderEncoding;
 import io.tidewater.benchmarks.events.Orders;
 import io.tidewater.benchmarks.events.Orders.Disorder;
+import io.tidewater.benchmarks.events.PartialOrders;
 import java.util.List;
 
 /** The workloads, in the order in which they run. */
@@ -18,7 +19,9 @@ final class Workloads {
   static List<Workload> all(int keys) {
     Orders orders = new Orders(keys, 30, Disorder.OVERTAKEN);
     PartialOrders partial = new PartialOrders(orders);
-return List.of(new Workload("upsert",
+    return List.of(
+        new Workload(
+            "upsert",
             orders,
             Oracle::newestOfEachKey,
             List.of(
@@ -37,8 +40,14 @@ return List.of(new Workload("upsert",
                 Stock.right(DEDUPLICATED, "newest-locations", "driver_id"),
                 new Paimon("paimon-locations")),
             Workload.Sequel.NONE),
-        new Workload("partial", partial, events -> partial.folded(), List.of(new Ours("partial"), new Paimon("paimon-partial")), Sequels::fileReads),
-new Workload("debezium",
+        new Workload(
+            "partial",
+            partial,
+            events -> partial.folded(),
+            List.of(new Ours("partial"), new Paimon("paimon-partial")),
+            Sequels::fileReads),
+        new Workload(
+            "debezium",
             new OrderChanges(new Orders(keys / 2, 30, Disorder.NONE)),
             Oracle::newestOfEachKey,
             // Iceberg's sink needs the partition's column in the key.

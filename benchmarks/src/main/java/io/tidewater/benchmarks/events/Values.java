@@ -36,8 +36,10 @@ final class Values {
     StringBuilder json = new StringBuilder(256);
     for (int i = 0; i < row.size(); i++) {
       Object value = row.get(i);
-if (value == null) { continue; }
-json.append(i == 0 ? "{\"" : ",\"").append(columns.columns().get(i).name()).append("\":");
+      if (value == null) {
+        continue;
+      }
+      json.append(i == 0 ? "{\"" : ",\"").append(columns.columns().get(i).name()).append("\":");
       if (value instanceof Number) {
         json.append(value);
       } else {

@@ -1,9 +1,16 @@
 package io.tidewater.benchmarks.jobs;
+
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+
+import io.tidewater.sinks.catalog.LocalFileIO;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -17,33 +24,61 @@ public final class WatchedFiles implements SupportsPrefixOperations {
   private final LocalFileIO files = new LocalFileIO();
 
   /** Who asked for a file. */
-  public enum Asker { MAINTENANCE, JOB_FOR_ROWS, JOB_FOR_KEYS }
+  public enum Asker {
+    MAINTENANCE,
+    JOB_FOR_ROWS,
+    JOB_FOR_KEYS
+  }
 
   /** How many files the processes in this folder asked for. */
   public static long readsIn(Path folder, Asker asker) throws IOException {
-    return Files.exists(folder.resolve(FILE)) ? Collections.frequency(Files.readAllLines(folder.resolve(FILE)), asker.name()) : 0;
+    return Files.exists(folder.resolve(FILE))
+        ? Collections.frequency(Files.readAllLines(folder.resolve(FILE)), asker.name())
+        : 0;
   }
 
-  @Override public InputFile newInputFile(String location) {
-    if (location.endsWith(".parquet")) { note(); }
+  @Override
+  public InputFile newInputFile(String location) {
+    if (location.endsWith(".parquet")) {
+      note();
+    }
     return files.newInputFile(location);
   }
 
-  @Override public OutputFile newOutputFile(String location) { return files.newOutputFile(location); }
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return files.newOutputFile(location);
+  }
 
-  @Override public void deleteFile(String location) { files.deleteFile(location); }
+  @Override
+  public void deleteFile(String location) {
+    files.deleteFile(location);
+  }
 
-  @Override public Iterable<FileInfo> listPrefix(String prefix) { return files.listPrefix(prefix); }
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    return files.listPrefix(prefix);
+  }
 
-  @Override public void deletePrefix(String prefix) { files.deletePrefix(prefix); }
+  @Override
+  public void deletePrefix(String prefix) {
+    files.deletePrefix(prefix);
+  }
 
-  @Override public Map<String, String> properties() { return files.properties(); }
+  @Override
+  public Map<String, String> properties() {
+    return files.properties();
+  }
 
   /** Whatever is not known to read only keys counts as reading rows. */
   private static synchronized void note() {
     String callers = Arrays.toString(Thread.currentThread().getStackTrace());
-    Asker asker = callers.contains(".sinks.upkeep.") ? Asker.MAINTENANCE
-        : callers.contains(".KeyIndex.") || callers.contains(".ConcurrentMerges.read") ? Asker.JOB_FOR_KEYS : Asker.JOB_FOR_ROWS;
+    Asker asker =
+        callers.contains(".sinks.upkeep.")
+            ? Asker.MAINTENANCE
+            : callers.contains(".KeyIndex.") || callers.contains(".ConcurrentMerges.read")
+                ? Asker.JOB_FOR_KEYS
+                : Asker.JOB_FOR_ROWS;
     try {
       Files.writeString(Path.of(FILE), asker + "\n", CREATE, APPEND);
     } catch (IOException e) {

@@ -3,6 +3,7 @@ package io.tidewater.benchmarks.events;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -55,17 +56,19 @@ class EventsTest {
     }
   }
 
-  @Test void partialEventsLackFieldsThatTheirFoldHas() {
-PartialOrders partial = new PartialOrders(new Orders(1, 30, Orders.Disorder.NONE));
-List<Object> merged = new ArrayList<>(partial.orders().row(2));
-merged.set(6, partial.orders().row(1).get(6));
-merged.set(7, partial.orders().row(1).get(7));
+  @Test
+  void partialEventsLackFieldsThatTheirFoldHas() {
+    PartialOrders partial = new PartialOrders(new Orders(1, 30, Orders.Disorder.NONE));
+    List<Object> merged = new ArrayList<>(partial.orders().row(2));
+    merged.set(6, partial.orders().row(1).get(6));
+    merged.set(7, partial.orders().row(1).get(7));
 
-assertThat(partial.json(2, partial.row(2))).contains("status").doesNotContain("amount", "null");
-assertThat(partial.folded().rows().differenceFrom(rows(merged))).isZero();
-}
+    assertThat(partial.json(2, partial.row(2))).contains("status").doesNotContain("amount", "null");
+    assertThat(partial.folded().rows().differenceFrom(rows(merged))).isZero();
+  }
 
-@Test void anOrderHasAbout250Bytes() {
+  @Test
+  void anOrderHasAbout250Bytes() {
     assertThat(
             IntStream.range(0, orders.count())
                 .map(event -> orders.json(event, orders.row(event)).length())

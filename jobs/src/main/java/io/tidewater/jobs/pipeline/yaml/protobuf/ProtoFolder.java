@@ -14,6 +14,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code .proto} files from beside a pipeline file, each of them once. */
@@ -88,7 +89,7 @@ public final class ProtoFolder implements ProtoFiles {
         return null;
       }
       Path home = Path.of(pipelineFile).toAbsolutePath().normalize().getParent();
-      Path own = file.toAbsolutePath().normalize().getParent();
+      Path own = Objects.requireNonNull(file.toAbsolutePath().normalize().getParent());
       for (Path folder = own; folder != null; folder = folder.getParent()) {
         boolean isRoot =
             folder.equals(own)

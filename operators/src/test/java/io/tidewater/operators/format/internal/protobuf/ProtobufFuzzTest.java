@@ -35,10 +35,12 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(120)
+@Tag("slow")
 class ProtobufFuzzTest {
   private static final long SEED = Long.getLong("seed", 20260302);
   private static final ObjectMapper MAPPER = new ObjectMapper();
