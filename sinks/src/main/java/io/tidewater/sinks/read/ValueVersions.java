@@ -10,7 +10,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 
-/** Reads a table's {@link VersionsColumn}, for Tidewater's own jobs. For use by one thread. */
+/** Reads a table's {@code _versions}, for Tidewater's own jobs. For use by one thread. */
 @Internal
 public final class ValueVersions {
   private final String table;

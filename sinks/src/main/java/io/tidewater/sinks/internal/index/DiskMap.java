@@ -65,6 +65,9 @@ public final class DiskMap implements AutoCloseable {
    * at once, but only in a loop that does little else.
    */
   public void expect(byte[][] keys) {
+    if (entries == 0) {
+      return;
+    }
     long[] found = new long[keys.length];
     for (int i = 0; i < keys.length; i++) {
       found[i] = KeyHash.of(keys[i]);

@@ -38,8 +38,8 @@ final class SchemaDocuments {
 
   private final Place main;
   private final Map<String, Place> byName = new HashMap<>();
-  private final Map<JsonNode, Map<String, JsonNode>> anchors = new IdentityHashMap<>();
-  private final Map<JsonNode, Place> roots = new IdentityHashMap<>();
+  private final IdentityHashMap<JsonNode, Map<String, JsonNode>> anchors = new IdentityHashMap<>();
+  private final IdentityHashMap<JsonNode, Place> roots = new IdentityHashMap<>();
 
   SchemaDocuments(SchemaSource source) throws BadValueException {
     // One text may be imported under many names.

@@ -27,7 +27,7 @@ final class ShapeCompiler {
   private final SchemaDocuments documents;
   private final ShapeMerger merger = new ShapeMerger();
   private final Set<JsonNode> open = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final Map<JsonNode, JsonShape> scalars = new IdentityHashMap<>();
+  private final IdentityHashMap<JsonNode, JsonShape> scalars = new IdentityHashMap<>();
   private int types;
 
   ShapeCompiler(SchemaDocuments documents) {

@@ -42,7 +42,7 @@ final class ShapeMerger {
       return new Plain(wider(first.type(), second.type()));
     }
     boolean isSame =
-        one instanceof Converted first && other instanceof Converted second
+        (one instanceof Converted first && other instanceof Converted second)
             ? first.annotations().equals(second.annotations())
             : one instanceof AnyScale && other instanceof AnyScale;
     return isSame ? one : Vague.MIXED;
