@@ -67,6 +67,7 @@ record TargetReader(Options options, Pipeline.Format format) {
     if (job == JobBlock.UPSERT && upsert.updates() == UpsertKind.Updates.PARTIAL) {
       rows = partial.addTo(rows);
     }
+    rejectLossOfExtra(job, rows);
     KindBlock block =
         switch (job) {
           case INGEST -> new KindBlock(columns, (tables, name) -> new IngestKind());
@@ -119,15 +120,33 @@ record TargetReader(Options options, Pipeline.Format format) {
 
   private RowShape.UnknownFields unknownFields(ColumnOrigin origin, JobBlock job) {
     if (options.stated(Option.UNKNOWN_FIELDS).isEmpty()) {
-      // GoldenGate's updates leave out what they do not change, and would take it out of _extra.
-      boolean needsColumns = format.envelope() == SourceEnvelope.OGG && job.changesKeys();
-      return origin == ColumnOrigin.FILE && !needsColumns
+      return origin == ColumnOrigin.FILE && !hasSparseUpdates(job)
           ? RowShape.UnknownFields.KEEP
           : RowShape.UnknownFields.ADD;
     }
     return options
         .choice(Option.UNKNOWN_FIELDS, RowShape.UnknownFields.class)
         .orElse(RowShape.UnknownFields.IGNORE);
+  }
+
+  /** GoldenGate's updates leave out what they do not change, and would take it out of _extra. */
+  private boolean hasSparseUpdates(JobBlock job) {
+    return format.envelope() == SourceEnvelope.OGG && job.changesKeys();
+  }
+
+  private void rejectLossOfExtra(JobBlock job, RowShape rows) {
+    if (hasSparseUpdates(job)
+        && !rows.isPartial()
+        && rows.unknownFields() == RowShape.UnknownFields.KEEP) {
+      options
+          .stated(Option.UNKNOWN_FIELDS)
+          .orElseThrow()
+          .reject(
+              "is keep, but an update from GoldenGate would take the fields that it lacks out of _extra",
+              job == JobBlock.UPSERT
+                  ? "use add, ignore or reject, or set upsert.partial: true"
+                  : "use add, ignore or reject");
+    }
   }
 
   private void adviseOnBuckets(RowShape rows, Pipeline.Table table) {
