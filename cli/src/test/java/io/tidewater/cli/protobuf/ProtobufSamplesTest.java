@@ -125,4 +125,78 @@ class ProtobufSamplesTest {
             "--sample",
             directory.resolve("orders.jsonl"));
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      shop.Order       | {}                | row  | "total":5
+      com.a.shop.Value | {follow: numbers} | row  | "total":5
+      com.a.shop.Value | {follow: names}   | row  | "amount":5
+      com.a.shop.Value | {}                | dead | to numbers if it is your own
+      """)
+  void anOlderVersionFillsTheColumnThatANewerOneNamedUnlessItMayBeConnects(
+      String message, String options, String result, String shown) throws IOException {
+    TestProto older = version(message, 1, "int32 amount = 2;");
+    add(null, null, version(message, 2, "int32 total = 2;").framed(message, "id: 'a' total: 4"));
+    add(null, null, older.framed(message, "id: 'b' amount: 5"));
+
+    assertThat(checkUpsert(options, false))
+        .satisfiesExactly(
+            first -> assertThat(first).contains("\"total\":4"),
+            second -> assertThat(second).contains("\"result\":\"" + result + "\"", shown));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      {follow: numbers}                               | "absent":["note"]
+      {file: value.proto, message: com.a.shop.Value}  | "absent":["note"]
+      {follow: names}                                 | "note":null
+      {}                                              | may clear its column or leave it alone
+      """)
+  void aPartialUpdateThatIsNamedLikeConnectsRowMustSayWhoseItIs(String options, String shown)
+      throws IOException {
+    String message = "com.a.shop.Value";
+    TestProto value = version(message, 1, "optional string note = 2;");
+    Files.writeString(directory.resolve("value.proto"), value.text());
+    add(
+        null,
+        null,
+        options.contains("file")
+            ? value.bare(message, "id: 'a'")
+            : value.framed(message, "id: 'a'"));
+
+    assertThat(checkUpsert(options, true)).singleElement().asString().contains(shown);
+  }
+
+  private TestProto version(String message, int version, String field) {
+    int dot = message.lastIndexOf('.');
+    return TestProto.of(
+            "package %s; message %s { string id = 1; %s }"
+                .formatted(message.substring(0, dot), message.substring(dot + 1), field))
+        .registered(registry, "orders-value", version);
+  }
+
+  private List<String> checkUpsert(String protobuf, boolean isPartial) throws IOException {
+    Files.write(directory.resolve("orders.jsonl"), sample);
+    Files.writeString(
+        directory.resolve("p.yaml"),
+        """
+        name: orders
+        job: upsert
+        source: {topics: [orders], format: protobuf, protobuf: %s%s}
+        event-time: {column: _kafka_timestamp}
+        upsert: {key: [id], partial: %s}
+        table: {name: shop.orders}
+        """
+            .formatted(
+                protobuf,
+                protobuf.contains("file") ? "" : ", schema-registry: " + registry.option(),
+                isPartial));
+    return check(Map.of()).lines();
+  }
 }

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values null unless the values are bare Protobuf
  * @param keys null unless the keys are
+ * @param follow null if the file does not say
  */
-public record ProtobufSettings(@Nullable Bare values, @Nullable Bare keys, Follow follow) {
+public record ProtobufSettings(
+    @Nullable Bare values, @Nullable Bare keys, @Nullable Follow follow) {
   /** For a file without the block. */
-  public static final ProtobufSettings NONE = new ProtobufSettings(null, null, Follow.NUMBERS);
+  public static final ProtobufSettings NONE = new ProtobufSettings(null, null, null);
 
   /** A message of a file, by its full name. */
   public record Bare(ProtoFile file, String message) {
@@ -38,6 +40,7 @@ public record ProtobufSettings(@Nullable Bare values, @Nullable Bare keys, Follo
   public String digest() {
     return (values == null ? "" : "Values[" + values.digest() + "]")
         + (keys == null ? "" : "Keys[" + keys.digest() + "]")
-        + (follow == Follow.NAMES ? "FollowNames" : "");
+        + (follow == Follow.NAMES ? "FollowNames" : "")
+        + (follow == Follow.NUMBERS ? "FollowNumbers" : "");
   }
 }

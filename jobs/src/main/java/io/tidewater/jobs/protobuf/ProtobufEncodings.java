@@ -10,6 +10,7 @@ import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.numbers.FieldNames;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
 import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.numbers.Namesakes;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.protobuf.WrittenMessage;
 import io.tidewater.operators.format.internal.registry.SchemaRole;
@@ -56,7 +57,8 @@ public final class ProtobufEncodings {
                 ifFollowed(pipeline, NumberStore.NONE),
                 new NamePaths(List.of(List.copyOf(path))),
                 NamePaths.NONE,
-                false));
+                false,
+                namesakes(pipeline, SchemaRole.VALUE)));
   }
 
   /**
@@ -115,7 +117,8 @@ public final class ProtobufEncodings {
         ifFollowed(pipeline, numbers),
         PipelinePaths.read(pipeline.target()),
         rows.changeLog() == null ? hidden : PipelinePaths.inImages(hidden),
-        rows.unknownFields() != RowShape.UnknownFields.IGNORE);
+        rows.unknownFields() != RowShape.UnknownFields.IGNORE,
+        namesakes(pipeline, SchemaRole.VALUE));
   }
 
   private static FieldRules keyRules(Pipeline pipeline, NumberStore numbers) {
@@ -123,7 +126,24 @@ public final class ProtobufEncodings {
         ifFollowed(pipeline, numbers),
         PipelinePaths.readInKey(pipeline.target()),
         PipelinePaths.hidden(pipeline.target().rows()),
-        false);
+        false,
+        namesakes(pipeline, SchemaRole.KEY));
+  }
+
+  private static Namesakes namesakes(Pipeline pipeline, SchemaRole role) {
+    ProtobufSettings settings = pipeline.source().protobuf();
+    // The converter frames its records, so a bare message is the user's own.
+    boolean isBare = (role == SchemaRole.KEY ? settings.keys() : settings.values()) != null;
+    if (pipeline.source().format().isChangeLog()) {
+      return Namesakes.CONNECTS;
+    } else if (isBare || settings.follow() == ProtobufSettings.Follow.NUMBERS) {
+      return Namesakes.OWN;
+    } else if (settings.follow() == ProtobufSettings.Follow.NAMES) {
+      return Namesakes.CONNECTS;
+    }
+    return pipeline.target().rows().isPartial()
+        ? Namesakes.UNDECIDED_IN_PARTIAL_UPDATES
+        : Namesakes.UNDECIDED;
   }
 
   /** A connector's converter numbers the columns of a table anew whenever they change. */

@@ -3,6 +3,7 @@ package io.tidewater.operators.protobuf;
 import io.tidewater.operators.avro.RegistryAccess;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.Namesakes;
 import io.tidewater.operators.format.internal.protobuf.BareMessage;
 import io.tidewater.operators.format.internal.protobuf.MessageSource;
 import io.tidewater.operators.format.internal.protobuf.ProtobufReader;
@@ -56,7 +57,7 @@ public final class ProtobufEncoding implements Encoding {
     SerializableSupplier<MessageSource> source =
         () -> new BareMessage(WrittenMessage.in(file.name(), file.text(), file.imports(), message));
     var unused = source.get();
-    return new ProtobufEncoding(source, FieldRules.AS_WRITTEN);
+    return new ProtobufEncoding(source, FieldRules.AS_WRITTEN.taking(Namesakes.OWN));
   }
 
   /**

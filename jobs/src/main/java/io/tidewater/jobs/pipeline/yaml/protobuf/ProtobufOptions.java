@@ -47,7 +47,7 @@ public record ProtobufOptions(Options options, Pipeline.Format format) {
       }
       return ProtobufSettings.NONE;
     }
-    Follow follow = options.choice(Option.PROTOBUF_FOLLOW, Follow.class).orElse(Follow.NUMBERS);
+    Follow follow = options.choice(Option.PROTOBUF_FOLLOW, Follow.class).orElse(null);
     if (follow == Follow.NUMBERS && format.isChangeLog()) {
       options
           .stated(Option.PROTOBUF_FOLLOW)

@@ -14,23 +14,27 @@ import org.jspecify.annotations.Nullable;
  * so only their names say what they are. And they are whole rows, in which an unset field is null.
  */
 final class ConverterMessages {
-  /**
-   * Debezium's names, after its server, schema and table, and the converter's name for a struct
-   * without one. An envelope is known by its fields, since many of users' own messages have that
-   * name.
-   */
-  private static final Pattern NAME =
-      Pattern.compile("(\\w+\\.){3,}(Value|Key)|ConnectDefault\\d+");
+  /** Debezium's names, after its server, schema and table. A user's message may have one too. */
+  private static final Pattern NAMESAKE = Pattern.compile("(\\w+\\.){3,}(Value|Key)");
+
+  /** The converter's name for a struct without one. */
+  private static final Pattern UNNAMED = Pattern.compile("ConnectDefault\\d+");
 
   private static final Set<String> FROM_ONE = Set.of("lsn", "event_serial_no");
 
   private ConverterMessages() {}
 
+  /** Whether more than its name says so. An envelope is known by its fields. */
   static boolean describes(Descriptor message) {
     return rowOfEnvelope(message) != null
-        || NAME.matcher(message.getFullName()).matches()
+        || UNNAMED.matcher(message.getFullName()).matches()
         || message.findFieldByName("__deleted") != null
         || message.findFieldByName("__op") != null;
+  }
+
+  /** Whether nothing but its name suggests that the converter has made it. */
+  static boolean isNamesake(Descriptor message) {
+    return NAMESAKE.matcher(message.getFullName()).matches() && !describes(message);
   }
 
   /** The message of a change's row, if this is Debezium's envelope. */

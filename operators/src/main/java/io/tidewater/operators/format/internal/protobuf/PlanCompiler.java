@@ -7,6 +7,7 @@ import io.tidewater.operators.decode.ColumnType.Simple;
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
 import io.tidewater.operators.format.internal.numbers.NamePaths;
+import io.tidewater.operators.format.internal.numbers.Namesakes;
 import io.tidewater.operators.format.internal.numbers.NumberedField;
 import io.tidewater.operators.format.internal.proto.ProtoSchema;
 import io.tidewater.operators.format.internal.protobuf.FieldPlan.Unset;
@@ -58,7 +59,9 @@ final class PlanCompiler {
   static RecordPlan compile(WrittenMessage written, List<NumberedField> names, FieldRules rules)
       throws BadValueException {
     Descriptor root = written.descriptor();
-    boolean isOfConnect = ConverterMessages.describes(root);
+    boolean isOfConnect =
+        ConverterMessages.describes(root)
+            || (rules.namesakes() != Namesakes.OWN && ConverterMessages.isNamesake(root));
     PlanCompiler compiler =
         new PlanCompiler(written.schema(), root, rules.wantsUnknown(), isOfConnect);
     Compiled compiled = compiler.message(root, new Place("", names, rules.hidden()), Map.of());

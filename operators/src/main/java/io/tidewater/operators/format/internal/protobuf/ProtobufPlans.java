@@ -5,6 +5,7 @@ import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.UnavailableException;
 import io.tidewater.operators.format.internal.numbers.FieldNames;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
+import io.tidewater.operators.format.internal.numbers.Namesakes;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.numbers.NumberedField;
 import io.tidewater.operators.format.internal.registry.LruMap;
@@ -96,13 +97,25 @@ final class ProtobufPlans {
       throws BadValueException, UnavailableException {
     WrittenMessage message = found.message();
     NumberStore numbers = rules.numbers();
-    if (numbers == null || !message.hasLastingNumbers()) {
+    if (numbers == null
+        || !message.hasLastingNumbers()
+        || (rules.namesakes() == Namesakes.CONNECTS
+            && ConverterMessages.isNamesake(message.descriptor()))) {
       return List.of();
     }
     FieldNames names = new FieldNames(numbers, rules.read(), rules.hidden());
     try {
-      return (isSkim ? names.readOnly() : names)
-          .of(subject, message.descriptor().getFullName(), message.numbered(), found.versions());
+      List<NumberedField> chosen =
+          (isSkim ? names.readOnly() : names)
+              .of(
+                  subject,
+                  message.descriptor().getFullName(),
+                  message.numbered(),
+                  found.versions());
+      if (!isSkim) {
+        NamesakeGuard.check(message, chosen, rules.namesakes());
+      }
+      return chosen;
     } catch (BadValueException e) {
       if (isSkim) {
         // If the record is this table's, reading it finds the fault again.

@@ -41,7 +41,7 @@ public record WrittenMessage(ProtoSchema schema, Descriptor descriptor) {
     }
   }
 
-  /** Whether its fields keep their numbers from one version to the next. */
+  /** Whether its fields may keep their numbers from one version to the next. */
   public boolean hasLastingNumbers() {
     return !ConverterMessages.describes(descriptor) && nameOfKnown(descriptor) == null;
   }
