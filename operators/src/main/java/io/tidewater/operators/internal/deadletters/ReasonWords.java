@@ -1,5 +1,6 @@
 package io.tidewater.operators.internal.deadletters;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -44,11 +45,11 @@ final class ReasonWords {
       --envelope address AWS blanked block called Canal's capture.mode change_streams_update_full
       character DMS document each encrypted every expression extended flat follow GoldenGate's https
       insert less load make Maxwell Maxwell's message messages MongoDB's moved now op_ts op_type
-      operations parsed partial prevents privacy privacy.drop producer protobuf put quotes run store
+      operations partial prevents privacy privacy.drop producer protobuf put quotes run store
       used variant
-      bare begins bool do encoded precision second years
+      alone bare begins bool do encoded may precision renamed second years
       """;
-  private static final Set<String> KNOWN = Set.of(WORDS.strip().split("\\s+", -1));
+  private static final Set<String> KNOWN = Set.copyOf(List.of(WORDS.strip().split("\\s+", -1)));
 
   private ReasonWords() {}
 
