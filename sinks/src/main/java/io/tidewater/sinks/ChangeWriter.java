@@ -111,6 +111,11 @@ final class ChangeWriter implements AutoCloseable {
           }
 
           @Override
+          public boolean leavesOutNulls() {
+            return rejected.leavesOutNulls();
+          }
+
+          @Override
           public void reject() {
             try {
               rejected.reject(receipt);

@@ -17,6 +17,14 @@ public interface Rejections extends Serializable {
     default void expect() {}
 
     /**
+     * Whether patches may leave out a column whose value is null. If not, a null in the earlier
+     * version means that a change is missing, and the patch is rejected.
+     */
+    default boolean leavesOutNulls() {
+      return false;
+    }
+
+    /**
      * Whether a patch may take what it lacks from the newest earlier version that the writer has.
      *
      * @param patch its values by column

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.testing.Cli;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,12 +124,13 @@ class ChangeLogSamplesTest {
         write(
             record.formatted("I", 1, "'ID':1,'NAME':'pen','N':1,'COLOUR':'red'"),
             record.formatted("U", 2, "'ID':1,'N':2"),
-            record.formatted("U", 3, "'ID':1,'NAME':null"));
+            record.formatted("U", 3, "'ID':1,'NAME':null"),
+            record.formatted("U", 4, "'ID':1,'N':3"));
 
     cli.run("run", pipeline, "--input", file, "--no-maintain").exits(0);
 
     assertThat(cli.run("scan", pipeline).exits(0).out())
-        .containsIgnoringCase("\"name\":null,\"n\":2")
+        .containsIgnoringCase("\"name\":null,\"n\":3")
         .containsIgnoringCase("\"colour\":\"red\"");
     cli.run("audit", pipeline).exits(0);
   }
@@ -215,6 +217,32 @@ class ChangeLogSamplesTest {
     cli.run(with(options, "check", pipeline, "--sample", file)).exits(0);
     cli.run(with(options, "run", pipeline, "--input", file, "--no-maintain")).exits(0);
     return cli.run("scan", pipeline).exits(0).lines().stream().map(Json::parse).toList();
+  }
+
+  @Test
+  void aHistoryKeepsANullThatGoldenGatesUpdateLeavesOut() {
+    String record =
+        "{'table':'S.T','op_type':'%s','op_ts':'2026-03-02 10:00:0%d.000000','pos':'%<020d','after':{'id':1,%s}}"
+            .replace('\'', '"');
+    try (TestPipeline items =
+        new TestPipeline(BROKER, directory, 1)
+            .withSource("format", "ogg-json")
+            .with("columns", "{id: int, n: int, m: int}")
+            .without("event-time")
+            .without("upsert")
+            .with("job", "history")
+            .with("history", "{key: id}")) {
+      items.send(
+          0,
+          record.formatted("I", 1, "\"n\":1,\"m\":7"),
+          record.formatted("U", 2, "\"n\":2"),
+          record.formatted("U", 3, "\"m\":null"),
+          record.formatted("U", 4, "\"n\":3"));
+      items.catchUp();
+
+      assertThat(items.cells("n m")).containsExactlyInAnyOrder("1 7", "2 7", "2 null", "3 null");
+      items.command("audit").exits(0);
+    }
   }
 
   private Path propose(Cli cli, Path file, String format, String... options) throws IOException {

@@ -120,7 +120,7 @@ final class WholeChanges {
             && earlier != null
             && (!hasValue || ValueVersions.compare(earlier.version, kept) >= 0)) {
           take(column, earlier.row, change);
-        } else if (hasValue) {
+        } else {
           newest.put(column.fieldId(), new Carrier(change, kept == null ? own : kept));
         }
       }

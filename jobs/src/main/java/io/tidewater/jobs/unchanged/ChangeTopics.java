@@ -82,6 +82,11 @@ public record ChangeTopics(
     return Objects.requireNonNull(shape.changeLog());
   }
 
+  /** Whether an update may lack any column, and not only a large value as Debezium's do. */
+  public boolean hasSparseUpdates() {
+    return log().tool() != ChangeLog.Tool.DEBEZIUM;
+  }
+
   /** Whether a key has one row. */
   boolean isMirror() {
     return shape.removesRows();

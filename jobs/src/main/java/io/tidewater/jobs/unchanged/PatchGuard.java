@@ -48,10 +48,12 @@ public final class PatchGuard implements AutoCloseable {
   private final Map<@Nullable String, Refusal> refusals = new HashMap<>();
 
   private final boolean mayHideRows;
+  private final boolean hasSparseUpdates;
   private boolean isCurrent;
 
   public PatchGuard(ChangeTopics topics, TableAccess table) {
     this.table = table;
+    this.hasSparseUpdates = topics.hasSparseUpdates();
     this.mayHideRows = topics.mayHideRows();
     this.outlines = new ChangeOutliner(topics);
     this.setAside = new SetAsideChanges(topics, outlines);
@@ -128,6 +130,11 @@ public final class PatchGuard implements AutoCloseable {
   }
 
   private Refusal refusalOf(KafkaRecord record) throws UnavailableException {
+    if (hasSparseUpdates) {
+      return new Refusal(
+          "the update lacks columns, and the table has no earlier version of its row; load the row and replay, or have the database log whole rows",
+          false);
+    }
     ChangeOutline change = outlines.of(record);
     if (change != null && change.isCreate()) {
       return new Refusal(

@@ -57,6 +57,11 @@ record RejectedPatches(
     private Advance.Sum advance = new Advance.Sum();
 
     @Override
+    public boolean leavesOutNulls() {
+      return topics.hasSparseUpdates();
+    }
+
+    @Override
     public void expect() {
       guard.expect();
     }

@@ -10,7 +10,7 @@ import java.util.Set;
 final class ReasonWords {
   private static final String WORDS =
       """
-      1677 1970 1990 2100 2262 8-4-4-4-12 9999 a add after again ahead all allowed also ambiguous
+      1677 1970 1990 2100 2262 8-4-4-4-12 9999 a add after again ahead all allowed alone also ambiguous
       among an and another apply are array arrives as at Avro avro base64 be become been before
       beside binary bits blank boolean booleans but by byte bytes c calls can cannot carries
       change changed changes change_lsn characters clear client clock clocks column column's
@@ -24,13 +24,13 @@ final class ReasonWords {
       hexadecimal history.order-by hold holds Iceberg id IDENTITY if ignore in int interval into
       invalid is it items its job JSON json Kafka keep key keys KiB known lacks land large larger
       latest least leave left length letter levels like limit list log long longer looks lose lost lsn m
-      magic malformed many map marker match max max-added-columns max-future maximum MiB micros
+      magic malformed many map marker match max max-added-columns max-future maximum may MiB micros
       microsecond migrates millis min missing mode MongoDB more most ms must MySQL's name names
       nanos nanosecond near needs negative neither nested nesting never new no none nor not ns
       null number numbers object of offset old on one only op or order order-by other out own pair
-      parameter parsed partition pass passes past path payload pipeline pipeline's place placeholder
+      parameter partition pass passes past path payload pipeline pipeline's place placeholder
       point pos position previous primary private quote r range reach read reads record record's records
-      references refers registry reject remove replay REPLICA required requires row row's rows
+      references refers registry reject remove renamed replay REPLICA required requires row row's rows
       rule s same say says scalars scale schema schema's schemas scn seconds send sent sequence
       server_id set short show size skip small snapshot so source source's source.format
       source.key-format source.ts_ms source.ts_sec source.ts_usec start stay string struct subject

@@ -96,7 +96,7 @@ final class KeptValues implements AutoCloseable {
       NestedField column = fields.get(position);
       byte[] kept = position == extra ? null : older.get(column.fieldId());
       Carrier earlier = newest.get(position);
-      // A null is never left out, so it is not the value that a later change has kept.
+
       boolean hasValue =
           row.get(position) != null
               || inExtra.keySet().stream().anyMatch(column.name()::equalsIgnoreCase);
@@ -107,7 +107,7 @@ final class KeptValues implements AutoCloseable {
           && earlier != null
           && (!hasValue || Arrays.compareUnsigned(earlier.version, kept) > 0)) {
         take(position, earlier.row, row);
-      } else if (hasValue) {
+      } else {
         newest.put(position, new Carrier(row, kept == null ? own : kept));
       }
     }

@@ -16,4 +16,9 @@ public interface PatchSender {
       Function<String, @Nullable Object> patch, Function<String, @Nullable Object> previous) {
     return true;
   }
+
+  /** Whether a null in the earlier version is a value that the patch may have left out. */
+  default boolean leavesOutNulls() {
+    return false;
+  }
 }

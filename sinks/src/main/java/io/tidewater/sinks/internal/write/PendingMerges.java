@@ -109,11 +109,12 @@ final class PendingMerges {
       MergedColumns columns,
       VersionedRows rows) {
     RowForm form = columns.form();
-    return Objects.requireNonNull(sender(number))
-            .admits(form.byName(rows.toStored(patch)), form.byName(rows.toStored(earlier)))
-        && shape(number).lacking.stream()
-            .mapToInt(columns::positionOf)
-            .allMatch(position -> position < 0 || columns.hasValue(earlier, position));
+    PatchSender sender = Objects.requireNonNull(sender(number));
+    return sender.admits(form.byName(rows.toStored(patch)), form.byName(rows.toStored(earlier)))
+        && (sender.leavesOutNulls()
+            || shape(number).lacking.stream()
+                .mapToInt(columns::positionOf)
+                .allMatch(position -> position < 0 || columns.hasValue(earlier, position)));
   }
 
   /** The number of each key's last event. */

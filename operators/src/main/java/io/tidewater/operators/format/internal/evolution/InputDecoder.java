@@ -129,6 +129,14 @@ public final class InputDecoder implements RecordFormat.Decoder {
       throw new BadValueException("the update lacks this column; have the database log whole rows")
           .at(write.unchanged().get(0));
     }
+    if (!write.unchanged().isEmpty()
+        && latest.shape.unknownFields() == RowShape.UnknownFields.KEEP
+        && latest.shape.deletes() != null
+        && !latest.shape.isPartial()) {
+      throw new BadValueException(
+              "the update lacks this column, and _extra would lose the fields that it lacks; set unknown-fields to add or ignore, or have the database log whole rows")
+          .at(write.unchanged().get(0));
+    }
     return write;
   }
 

@@ -6,18 +6,46 @@ import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each kind of record becomes. */
 class ToolRecordsTest {
+  @Test
+  void anUpdateThatLacksColumnsMayNotEmptyExtra() {
+    RowShape usual =
+        LogPartition.shape(
+            ChangeLog.Tool.MAXWELL, ChangeLog.Use.MIRROR, Column.of("id", ColumnType.Simple.LONG));
+    LogPartition log =
+        new LogPartition(
+            new RowShape(
+                usual.columns(),
+                RowShape.UnknownFields.KEEP,
+                usual.eventTime(),
+                usual.key(),
+                usual.orderBy(),
+                Set.of(),
+                usual.deletes(),
+                Privacy.NONE,
+                usual.changeLog()),
+            0);
+    String update =
+        "{'database':'d','table':'t','ts':1700000000,'type':'update','data':{'id':1,%s'n':2}}";
+
+    assertThat(log.send(update.formatted("")))
+        .startsWith("dead: name: the update lacks this column, and _extra");
+    assertThat(log.send(update.formatted("'name':'a',"))).isEqualTo("u 1 a 2");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -104,7 +104,7 @@ class DebeziumEnvelopeTest {
           {'id':1,'name':'secret','__op':'c','ts_ms':1}   | ExtractNewRecordState
           {'id':1,'status':'END','source':'secret'}       | ExtractNewRecordState
           ['secret']                                      | not a Debezium envelope
-          {'op':'c','source':{},'after':'secret'}         | after: expected an object, found a string; for MongoDB
+          {'op':'c','source':{},'after':'secret'}         | after: expected an object, found a string
           {'op':'d','source':{},'before':[]}              | before: expected an object, found an array
           {'op':'c','source':{},'after':null}             | after: it is missing or null
           {'op':'secret','after':{}}                      | op: it is none of
