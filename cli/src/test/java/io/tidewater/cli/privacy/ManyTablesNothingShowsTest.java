@@ -135,33 +135,33 @@ class ManyTablesNothingShowsTest {
       awaitRead(run, "shop.orders", "web.clicks", "logs.a", "logs.b");
       printed.append(run.stop().exits(0));
     }
-    assertThat(many.cells("logs.b", "id customer")).containsExactly("after c-2");
+    assertThat(many.cells("logs.b", "id customer")).containsExactly("after cus-2");
 
     many.write(FILE + LATER_ENTRY);
     command("run", "--until-caught-up", "--no-maintain");
     command("repair", "--until-caught-up");
     Tokens tokens = new Tokens(SECRET);
     assertThat(many.cells("archive.everything", "customer"))
-        .contains(tokens.of("c-2"))
+        .contains(tokens.of("cus-2"))
         .doesNotContain(tokens.of(SUBJECT));
     assertThat(many.cells("web.clicks", "id"))
         .as("the subject's late clicks, which do not name it")
         .containsExactly("after", "before", "k");
-    assertThat(opened()).contains("c-2").doesNotContain(SUBJECT);
+    assertThat(opened()).contains("cus-2").doesNotContain(SUBJECT);
     assertThat(BROKER.text(sideTopics()))
         .contains("sealed")
-        .doesNotContain(SUBJECT, MAIL, CARD, "c-2");
+        .doesNotContain(SUBJECT, MAIL, CARD, "cus-2");
     assertThat(Remains.in(cli.home(), SUBJECT, tokens.of(SUBJECT), MAIL, CARD, SECRET)).isEmpty();
 
-    long copies = opened().lines().filter(line -> line.contains("c-2")).count();
+    long copies = opened().lines().filter(line -> line.contains("cus-2")).count();
     JsonNode ofOne =
         Json.parse(
-            command("erase", "--table", "shop.orders", "--column", "customer", "--value", "c-2")
+            command("erase", "--table", "shop.orders", "--column", "customer", "--value", "cus-2")
                 .out());
     assertThat(ofOne.required("out_of_reach").toString()).contains("other tables");
     assertThat(many.cells("shop.orders", "customer")).containsOnly("c-1");
-    assertThat(many.cells("logs.b", "customer")).containsExactly("c-2");
-    assertThat(opened().lines().filter(line -> line.contains("c-2")))
+    assertThat(many.cells("logs.b", "customer")).containsExactly("cus-2");
+    assertThat(opened().lines().filter(line -> line.contains("cus-2")))
         .as("all but the table's own two")
         .hasSize((int) copies - 2);
 
@@ -253,7 +253,7 @@ class ManyTablesNothingShowsTest {
    */
   private void sendRound(String id, String app) {
     send("click %s %s 09:00 a".formatted(id, SUBJECT));
-    for (String customer : List.of(SUBJECT, "c-2")) {
+    for (String customer : List.of(SUBJECT, "cus-2")) {
       send(
           "order %s %s 12:00 a".formatted(id + customer.length(), customer),
           "log %s %s 12:00 %s".formatted(id, customer, app),
