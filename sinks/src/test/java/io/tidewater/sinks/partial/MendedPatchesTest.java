@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import org.apache.iceberg.PartitionSpec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Patches in a table that is not partial, whose key's versions come in any order. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class MendedPatchesTest {
   @TempDir Path scratch;
 

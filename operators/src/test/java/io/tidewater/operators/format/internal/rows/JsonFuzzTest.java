@@ -35,8 +35,10 @@ import java.util.Locale;
 import java.util.Random;
 import org.apache.flink.table.data.GenericRowData;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class JsonFuzzTest {
   private static final long SEED = Long.getLong("seed", 20260302);
   private static final JsonMapper MAPPER =
