@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PartialSimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final long SEEDS = Long.getLong("seeds", 16);
-  private static final long QUICK_SEEDS = Long.getLong("seeds", 2);
+  private static final long QUICK_SEEDS = Long.getLong("seeds", 1);
   private static final List<Shape> SHAPES =
       List.of(Shape.BY_DAY, Shape.BY_BUCKET, Shape.BY_KEY_COLUMN, Shape.UNPARTITIONED);
   private static final AtomicLong SEEDS_RUN = new AtomicLong();

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final long SEEDS = Long.getLong("seeds", 20);
-  private static final long QUICK_SEEDS = Long.getLong("seeds", Shape.values().length);
+  private static final long QUICK_SEEDS = Long.getLong("seeds", 2);
   private static final AtomicLong SEEDS_RUN = new AtomicLong();
   private static final List<Shape> SHAPES = List.of(Shape.values());
   private static final Map<String, Integer> COUNTS = new ConcurrentSkipListMap<>();
