@@ -23,6 +23,11 @@ final class AvroContainers {
 
   /** A field of a struct. */
   record Member(String name, String path, CompiledSchema value) {
+    Member {
+      // A column is then found by the identity of its name.
+      name = name.intern();
+    }
+
     Field field() {
       return new Field(name, value.type());
     }

@@ -54,6 +54,10 @@ final class CompiledSchemas {
   /** Topics with equal schemas share one, because decoders cache by the identity of its type. */
   private final Map<List<String>, CompiledSchema> byText = new LruMap<>(CAPACITY);
 
+  // Records come in long runs of one schema.
+  private @Nullable Use lastUse;
+  private @Nullable Known lastKnown;
+
   CompiledSchemas(Registry registry, List<String> subjects, LongSupplier nanos) {
     this(registry, subjects, NewerFields.DEFAULTED, nanos);
   }
@@ -68,10 +72,12 @@ final class CompiledSchemas {
 
   @SuppressWarnings("ReferenceEquality") // Comparing schemas would slow every record.
   CompiledSchema of(Use use) throws BadValueException, UnavailableException {
-    Known entry = known.get(use);
+    Known entry = use.equals(lastUse) ? lastKnown : known.get(use);
     if (entry == null) {
       return load(use);
     }
+    lastUse = use;
+    lastKnown = entry;
     return entry.follower() == null || entry.follower().reader() == entry.reader()
         ? entry.compiled()
         : compile(use, entry.writer(), entry.follower());
@@ -114,6 +120,7 @@ final class CompiledSchemas {
       Use use, RegisteredSchema writer, ReaderSchemas.@Nullable Follower follower)
       throws BadValueException {
     known.remove(use);
+    lastUse = null;
     RegisteredSchema reader = follower == null ? null : follower.reader();
     if (reader != null && !reader.text().equals(writer.text())) {
       reader.rules().requireNoUpgrade();

@@ -15,7 +15,8 @@ final class FieldLookup<T> {
 
   /** Names that differ only in case match only exactly, and so do those that are not lenient. */
   FieldLookup(Map<String, T> exact, Predicate<T> lenient) {
-    this.exact = new HashMap<>(exact);
+    this.exact = new HashMap<>();
+    exact.forEach((name, value) -> this.exact.put(name.intern(), value));
     Set<String> seen = new HashSet<>();
     exact.forEach(
         (name, value) -> {
