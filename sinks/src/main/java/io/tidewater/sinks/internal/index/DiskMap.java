@@ -32,6 +32,7 @@ public final class DiskMap implements AutoCloseable {
 
   private final Path directory;
   private final IntPredicate isFileInUse;
+  private final int sparePercent;
   private EntryLog log;
   private MappedFile slots;
   private long slotMask;
@@ -41,9 +42,15 @@ public final class DiskMap implements AutoCloseable {
   private long touched;
 
   public DiskMap(Path directory, IntPredicate isFileInUse) {
+    this(directory, isFileInUse, 0);
+  }
+
+  /** For values that grow: each entry has this many percent of spare room, and so moves seldom. */
+  public DiskMap(Path directory, IntPredicate isFileInUse, int sparePercent) {
+    this.sparePercent = sparePercent;
     this.directory = directory;
     this.isFileInUse = isFileInUse;
-    this.log = new EntryLog(directory);
+    this.log = new EntryLog(directory, sparePercent);
     this.slots = newSlots(MIN_SLOT_BITS);
     this.slotMask = (1L << MIN_SLOT_BITS) - 1;
   }
@@ -85,11 +92,22 @@ public final class DiskMap implements AutoCloseable {
     long hash = KeyHash.of(key);
     long index = find(key, hash);
     long slot = read(index);
-    Value previous = null;
+    Value previous = slot == 0 ? null : log.value(address(slot));
+    store(index, hash, key, value);
+    return previous;
+  }
+
+  /** The same, without copying the value that the key had. */
+  public void set(byte[] key, Value value) {
+    long hash = KeyHash.of(key);
+    store(find(key, hash), hash, key, value);
+  }
+
+  private void store(long index, long hash, byte[] key, Value value) {
+    long slot = read(index);
     if (slot != 0) {
-      previous = log.value(address(slot));
       if (log.replace(address(slot), value)) {
-        return previous;
+        return;
       }
       log.setFile(address(slot), NO_FILE);
     }
@@ -98,7 +116,6 @@ public final class DiskMap implements AutoCloseable {
     if (++entries * 10 > slotMask * 7) {
       rebuild();
     }
-    return previous;
   }
 
   /** The file of the key's entry, or {@link #NO_FILE}. */
@@ -164,7 +181,7 @@ public final class DiskMap implements AutoCloseable {
 
   private void dropUnusedEntries() {
     try (EntryLog old = log) {
-      log = new EntryLog(directory);
+      log = new EntryLog(directory, sparePercent);
       old.forEachAddress(
           address -> {
             if (isInUse(old, address)) {

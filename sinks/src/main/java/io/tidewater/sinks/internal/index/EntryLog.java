@@ -40,11 +40,13 @@ final class EntryLog implements AutoCloseable {
   private static final int CHUNK_BITS = 22;
 
   private final MappedFile file;
+  private final int sparePercent;
   private byte[] firstVersion = new byte[0];
   private int lastEnding;
   private long end;
 
-  EntryLog(Path directory) {
+  EntryLog(Path directory, int sparePercent) {
+    this.sparePercent = sparePercent;
     this.file = new MappedFile(directory, CHUNK_BITS);
   }
 
@@ -63,7 +65,8 @@ final class EntryLog implements AutoCloseable {
       firstVersion = value.version();
     }
     int ending = sharedEnding(value.version());
-    int size = (HEADER + payload - ending + SLACK + ALIGNMENT - 1) & -ALIGNMENT;
+    int room = Math.min(payload + payload * sparePercent / 100, MAX_ENTRY_BYTES);
+    int size = (HEADER + room - ending + SLACK + ALIGNMENT - 1) & -ALIGNMENT;
     if (end >>> CHUNK_BITS != (end + size - 1) >>> CHUNK_BITS) {
       end = nextChunk(end);
     }

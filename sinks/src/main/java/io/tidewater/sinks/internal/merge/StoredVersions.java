@@ -65,6 +65,58 @@ public final class StoredVersions {
     return versions;
   }
 
+  /**
+   * Gives each listed column its version, and returns false if the bytes say more than that or give
+   * a version that is not below the row's own. Columns of one version share one array.
+   */
+  static boolean readPlain(byte[] stored, byte[] own, MergedColumns columns, byte[][] versions) {
+    ByteBuffer in = ByteBuffer.wrap(stored);
+    try {
+      boolean isPlain = in.get() == FORMAT && in.get() == 0;
+      while (isPlain && in.hasRemaining()) {
+        byte[] listed = readVersion(in);
+        for (int left = readCount(in); left > 0; left--) {
+          int position = columns.positionOf(readNumber(in));
+          if (position >= 0) {
+            versions[position] = listed == null ? own : listed;
+          }
+        }
+        isPlain =
+            readCount(in) == 0
+                && (listed == null
+                    || (listed.length > 0 && Arrays.compareUnsigned(listed, own) < 0));
+      }
+      return isPlain;
+    } catch (BufferUnderflowException e) {
+      return false;
+    }
+  }
+
+  /** The other way. It empties the versions. */
+  @SuppressWarnings("ReferenceEquality") // Columns of one version share one array.
+  static void writePlain(byte[] own, MergedColumns columns, byte[][] versions, ByteBuffer out) {
+    out.put((byte) FORMAT).put((byte) 0);
+    for (int first = 0; first < versions.length; first++) {
+      byte[] version = versions[first];
+      if (version == VersionedRow.NEVER) {
+        continue;
+      }
+      writeVersion(version == own ? null : version, out);
+      int count = 0;
+      for (int i = first; i < versions.length; i++) {
+        count += versions[i] == version ? 1 : 0;
+      }
+      writeNumber(count, out);
+      for (int i = first; i < versions.length; i++) {
+        if (versions[i] == version) {
+          writeNumber(columns.get(i).fieldId(), out);
+          versions[i] = VersionedRow.NEVER;
+        }
+      }
+      writeNumber(0, out);
+    }
+  }
+
   static int hashOf(String field) {
     return (int) KeyHash.of(field.getBytes(UTF_8));
   }
@@ -97,10 +149,7 @@ public final class StoredVersions {
     out.put((byte) FORMAT)
         .put((byte) ((isWhole ? IS_WHOLE : 0) | (mayBeEdited ? MAY_BE_EDITED : 0)));
     for (Group group : groups) {
-      writeNumber(group.version == null ? 0 : group.version.length + 1, out);
-      if (group.version != null) {
-        out.put(group.version);
-      }
+      writeVersion(group.version, out);
       writeNumber(group.fieldIds.size(), out);
       for (int id : group.fieldIds) {
         writeNumber(id, out);
@@ -111,12 +160,24 @@ public final class StoredVersions {
     return Arrays.copyOf(out.array(), out.position());
   }
 
-  private static Group readGroup(ByteBuffer in) {
+  private static void writeVersion(byte @Nullable [] version, ByteBuffer out) {
+    writeNumber(version == null ? 0 : version.length + 1, out);
+    if (version != null) {
+      out.put(version);
+    }
+  }
+
+  private static byte @Nullable [] readVersion(ByteBuffer in) {
     int length = readCount(in);
     byte[] version = length == 0 ? null : new byte[length - 1];
     if (version != null) {
       in.get(version);
     }
+    return version;
+  }
+
+  private static Group readGroup(ByteBuffer in) {
+    byte[] version = readVersion(in);
     List<Integer> ids = new ArrayList<>();
     for (int left = readCount(in); left > 0; left--) {
       ids.add(readNumber(in));

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * no file until it has a row.
  */
 public final class RowCache implements AutoCloseable {
+  /** A row grows as its events fill it. */
+  private static final int SPARE_PERCENT = 50;
+
   private final Path directory;
   private final Map<String, Integer> numbers = new HashMap<>();
   private final Set<Integer> inUse = new HashSet<>();
@@ -60,7 +63,7 @@ public final class RowCache implements AutoCloseable {
   public void put(byte[] key, String location, int position, RowForm form, BinaryRowData row) {
     int length = Integer.BYTES + row.getSizeInBytes();
     if (rows == null) {
-      rows = new DiskMap(directory, inUse::contains);
+      rows = new DiskMap(directory, inUse::contains, SPARE_PERCENT);
     }
     if (key.length + length > DiskMap.MAX_ENTRY_BYTES) {
       rows.move(key, DiskMap.NO_FILE, 0);
@@ -73,7 +76,7 @@ public final class RowCache implements AutoCloseable {
     MemorySegmentFactory.wrap(bytes).putInt(0, forms.indexOf(form));
     BinarySegmentUtils.copyToBytes(
         row.getSegments(), row.getOffset(), bytes, Integer.BYTES, row.getSizeInBytes());
-    rows.put(key, new DiskMap.Value(bytes, numberOf(location), position));
+    rows.set(key, new DiskMap.Value(bytes, numberOf(location), position));
   }
 
   /** Makes the look-ups of these keys, which are about to come, quicker. */

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +63,7 @@ final class ChangeBuffer {
     return new BufferedRow(rows.key(number), rows.version(number), row(number), form(number));
   }
 
-  RowData row(int number) {
+  BinaryRowData row(int number) {
     return rows.row(number, form(number).arity());
   }
 

@@ -7,6 +7,7 @@ import io.tidewater.sinks.internal.files.OpenFile;
 import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.KeyIndex;
 import io.tidewater.sinks.internal.index.KeyIndex.Place;
+import io.tidewater.sinks.internal.merge.BinaryMerge;
 import io.tidewater.sinks.internal.merge.MergedColumns;
 import io.tidewater.sinks.internal.merge.VersionedRow;
 import io.tidewater.sinks.internal.merge.VersionedRows;
@@ -48,6 +49,7 @@ final class RowMerger {
   private final VersionedRows rows;
   private final EventFold fold;
   private final PartitionedRows output;
+  private final @Nullable UsualFold usual;
   private final Map<String, Boolean> mayHoldEdits = new HashMap<>();
 
   RowMerger(
@@ -69,6 +71,8 @@ final class RowMerger {
     this.fold = new EventFold(pending, columns, rows, bans, attempt, tombstones);
     this.output =
         new PartitionedRows(target.files.current(), form, target.bufferBytes, this::written);
+    BinaryMerge merge = bans.fieldIds().isEmpty() ? BinaryMerge.of(columns) : null;
+    this.usual = merge == null ? null : new UsualFold(pending, rows, merge, attempt, output);
     stored.cache().followErasures(bans.generation());
   }
 
@@ -140,20 +144,29 @@ final class RowMerger {
     output.flush();
     fold.rejectPatches();
     pending.clear();
+    if (usual != null) {
+      usual.forgetShapes();
+    }
   }
 
   /** Returns the place of the key's row if that must be read first. */
   private @Nullable Place mergeUnlessUncached(byte[] key, int last) {
     Place place = index.lastRow(key);
     if (place == null || !stored.isLive(place)) {
-      merge(key, last, null);
+      if (usual == null || !usual.apply(key, last)) {
+        merge(key, last, null);
+      }
       return null;
     }
     RowData cached = stored.cache().get(key, place, form);
     if (cached == null) {
       return place;
     }
-    merge(key, last, versioned(cached, place.version(), place.location()));
+    if (usual == null
+        || mayHoldEdits(place.location())
+        || !(cached instanceof BinaryRowData row && usual.apply(key, last, row, place.version()))) {
+      merge(key, last, versioned(cached, place.version(), place.location()));
+    }
     return null;
   }
 
@@ -192,8 +205,11 @@ final class RowMerger {
   }
 
   private VersionedRow versioned(RowData row, byte[] version, String location) {
-    return rows.ofStored(
-        row, version, mayHoldEdits.computeIfAbsent(location, FileNames::mayHoldEdits));
+    return rows.ofStored(row, version, mayHoldEdits(location));
+  }
+
+  private boolean mayHoldEdits(String location) {
+    return mayHoldEdits.computeIfAbsent(location, FileNames::mayHoldEdits);
   }
 
   private void merge(byte[] key, int last, @Nullable VersionedRow before) {
