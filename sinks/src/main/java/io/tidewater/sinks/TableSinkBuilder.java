@@ -33,6 +33,7 @@ public final class TableSinkBuilder {
   private @Nullable Duration tombstoneRetention;
   private boolean takesDeletes = true;
   private boolean isPartial;
+  private boolean isMirror;
   private String progressName = TableProgress.LIVE;
   private String uid = "table";
   private List<String> nullableKey = List.of();
@@ -83,6 +84,16 @@ public final class TableSinkBuilder {
    */
   public TableSinkBuilder partial() {
     this.isPartial = true;
+    return this;
+  }
+
+  /**
+   * Says that the rows copy those of a database. The nulls of a row that was written whole then
+   * stay values after a switch to {@link #partial}. Without that switch, the sink takes a {@link
+   * Change.Partial} as a patch that needs no earlier version.
+   */
+  public TableSinkBuilder mirror() {
+    this.isMirror = true;
     return this;
   }
 
@@ -282,7 +293,8 @@ public final class TableSinkBuilder {
             .nullableKey(nullableKey)
             .secret(secret)
             .interval(interval)
-            .partial(isPartial);
+            .partial(isPartial)
+            .mirror(isMirror);
     if (sourceRule != null && !key.isEmpty()) {
       List<String> guardedKey =
           key.stream()

@@ -18,6 +18,8 @@ import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.TableSinkBuilder;
 import io.tidewater.streams.functions.RowFunction;
 import io.tidewater.streams.functions.RowPredicate;
+import io.tidewater.streams.internal.fields.SameFieldsRule;
+import io.tidewater.streams.internal.fields.StreamSampler;
 import io.tidewater.streams.internal.flow.ProgressRecorder;
 import io.tidewater.streams.internal.flow.ResumePoints;
 import io.tidewater.streams.internal.flow.RowFlow;
@@ -47,6 +49,7 @@ public final class TableStreamBuilder {
   private WatermarkPolicy watermarks = WatermarkPolicy.DEFAULT;
   private @Nullable Start start;
   private boolean skipsMissing;
+  private boolean replacesWholeRows;
   private double maxDeadShare = 0.5;
   private @Nullable String deadLetters;
   private @Nullable String lateEvents;
@@ -91,6 +94,15 @@ public final class TableStreamBuilder {
   /** Goes on past records that Kafka has lost, as {@link TopicSourceBuilder#skipMissing} does. */
   public TableStreamBuilder skipMissing() {
     this.skipsMissing = true;
+    return this;
+  }
+
+  /**
+   * Lets a record replace its key's row even if that is from a topic with other fields. By default
+   * the job stops before it does, unless the shape is partial.
+   */
+  public TableStreamBuilder replaceWholeRows() {
+    this.replacesWholeRows = true;
     return this;
   }
 
@@ -180,10 +192,13 @@ public final class TableStreamBuilder {
         new StreamTable(target, shape.key(), shape.orderBy(), steps.columns(), shape.isPartial());
     wanted.createIfMissing(partitioning);
     wanted.requireFit(topics, start);
-    TableSink sink = sink(wanted);
+    TableSinkBuilder settings = sink(wanted);
+    TableSink unguarded = settings.build();
     wanted.recordKey();
 
-    RowGuard guard = target.with(stored -> RowGuard.of(stored.spec(), sink.columns()));
+    RowGuard guard = target.with(stored -> RowGuard.of(stored.spec(), unguarded.columns()));
+    TableSink sink =
+        mayNullOthersColumns() ? settings.sourceRule(sameFields(guard)).build() : unguarded;
     String tableId = target.with(stored -> stored.uuid().toString());
     return new TableStream(
         new RowFlow(
@@ -214,7 +229,21 @@ public final class TableStreamBuilder {
     return decoding;
   }
 
-  private TableSink sink(StreamTable wanted) {
+  private boolean mayNullOthersColumns() {
+    return !shape.key().isEmpty() && !shape.isPartial() && !replacesWholeRows && topics.size() > 1;
+  }
+
+  private SameFieldsRule sameFields(RowGuard guard) {
+    RecordFormat partial = format.apply(shape.partial());
+    return new SameFieldsRule(
+        topics,
+        SameFieldsRule.Neighbours.in(kafka),
+        new StreamSampler(partial, steps.after(partial, guard), steps.mapped()),
+        false,
+        "Add partial() to the shape, so that a field which a record lacks leaves its column alone. If replacing the row is meant, add replaceWholeRows() to the stream.");
+  }
+
+  private TableSinkBuilder sink(StreamTable wanted) {
     CatalogTable target = wanted.table();
     TableSinkBuilder sink =
         TableSink.builder(target.catalog(), target.name())
@@ -223,7 +252,7 @@ public final class TableStreamBuilder {
     if (indexDirectory != null) {
       sink.indexDirectory(indexDirectory);
     }
-    return (shape.key().isEmpty() ? sink : KeyAndOrder.newestOfEachKey(sink, shape)).build();
+    return shape.key().isEmpty() ? sink : KeyAndOrder.newestOfEachKey(sink, shape);
   }
 
   private TopicSource source(RecordFormat rows, CatalogTable target) {

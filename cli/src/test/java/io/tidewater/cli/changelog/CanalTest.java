@@ -121,6 +121,37 @@ class CanalTest {
     assertThat(pipeline.tryToCatchUp().exits(1).err()).contains("shop.users", "shop.sellers");
   }
 
+  @Test
+  void aTextThatMysqlLeftOutStaysAndSoDoesANullAfterASwitchToPartial() {
+    pipeline.with("late", "{policy: hold}");
+    pipeline.send(0, change("INSERT", 0, null, row(1, 1), row(2, 1)));
+    pipeline.catchUp();
+    pipeline.send(
+        0,
+        change("INSERT", 1, null, "{'id':'3','mail':null,'n':'1','body':'long'}")
+            .replace("\"mysqlType\":{", "\"mysqlType\":{\"body\":\"text\","),
+        change(
+                "UPDATE",
+                2,
+                "[{'n':'1'},{'n':'1'},{'n':'1'}]",
+                "{'id':'1','n':'2'}",
+                "{'id':'3','n':'2'}",
+                "{'id':'4','n':'2'}")
+            .replace("\"mail\":\"varchar(40)\",", ""),
+        change("UPDATE", EARLIER, "[{'n':'1'}]", row(2, 2)),
+        change("UPDATE", 3, "[{'mail':'m'}]", "{'id':'2','mail':null,'n':'2','body':null}")
+            .replace("\"mysqlType\":{", "\"mysqlType\":{\"body\":\"text\","));
+    pipeline.catchUp();
+    List<String> rows =
+        List.of("1 m1@example.com 2 null", "2 null 2 null", "3 null 2 long", "4 null 2 null");
+    assertThat(pipeline.cells("id mail n body")).isEqualTo(rows);
+    assertThat(pipeline.count("held")).isEqualTo(1);
+    pipeline.command("audit").exits(0);
+
+    pipeline.with("upsert", "{partial: true}").command("repair", "--until-caught-up").exits(0);
+    assertThat(pipeline.cells("id mail n body")).isEqualTo(rows);
+  }
+
   private static String row(int id, int n) {
     return "{'id':'%d','mail':'m%<d@example.com','n':'%d'}".formatted(id, n);
   }

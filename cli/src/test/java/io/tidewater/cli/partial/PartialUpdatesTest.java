@@ -123,6 +123,21 @@ class PartialUpdatesTest {
   }
 
   @Test
+  void aSentNullThatIsFilledAfterTheSwitchIsFoundAndItsRecordPutsItRight() {
+    String cleared = event("a", 3, "12:00", "'amount':null");
+    send(orders, cleared);
+    pipeline.catchUp();
+    send(orders, event("a", 1, "12:00", "'amount':10,'status':'new'"));
+    upsert(", partial: true").catchUp();
+    assertThat(pipeline.command("audit").exits(1).out()).contains("amount");
+
+    send(orders, cleared);
+    pipeline.catchUp();
+    assertThat(pipeline.cells(CELLS)).containsExactly("a 3 null new null");
+    assertAudit();
+  }
+
+  @Test
   void wholeRowsStopBeforeTheHarmAndTheTableCanBeSwitched() {
     send(
         orders,

@@ -89,4 +89,21 @@ class UnchangedHistoryTest {
   private static String row(String hour, long n, String body) {
     return "'at':'2026-03-%s:00:00Z','n':%d,'body':%s".formatted(hour, n, body);
   }
+
+  @Test
+  void aLateUpdateIsADeadLetterIfTheChangeThatSetItsValueWasReplaced() {
+    try (Changes db = history("at: timestamptz, n: int, body: string")) {
+      db.pipeline.with("event-time", "{column: at}").with("late", "{policy: hold}");
+      db.create(1, row("02T09", 1, "'old'"));
+      db.run();
+      db.update(1, row("02T10", 2, "'replaced'"));
+      db.update(1, row("01T09", 3, MARKER));
+      db.update(1, row("02T10", 4, "'new'"));
+      db.update(1, row("01T10", 5, MARKER));
+      db.run();
+      db.pipeline.command("repair", "--until-caught-up").exits(0);
+      assertThat(db.pipeline.cells("n body")).containsExactly("1 old", "4 new", "5 new");
+      assertThat(db.reasons()).singleElement().asString().contains("may have set it");
+    }
+  }
 }

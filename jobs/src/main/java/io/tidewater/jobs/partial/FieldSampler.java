@@ -16,8 +16,9 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.evolution.EvolutionRules;
 import io.tidewater.operators.input.InputFormat;
+import io.tidewater.streams.internal.fields.SameFieldsRule;
+import io.tidewater.streams.internal.fields.TopicFields;
 import java.io.IOException;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Decodes a topic's records as partial updates, to see which columns they have. */
 record FieldSampler(InputFormat input, RowColumns rows, EvolutionRules rules, TableAccess table)
-    implements Serializable {
+    implements SameFieldsRule.Sampler {
 
   /** Only what a formula reads matters here, and it may not be made for records that lack that. */
   private record Unevaluated(String name, String text, List<String> reads)
@@ -66,8 +67,8 @@ record FieldSampler(InputFormat input, RowColumns rows, EvolutionRules rules, Ta
         table);
   }
 
-  /** Deletes, dead letters and the records of other tables say nothing. */
-  TopicFields fieldsOf(List<KafkaRecord> records) {
+  @Override
+  public TopicFields fieldsOf(List<KafkaRecord> records) {
     return table.with(
         now -> {
           ExistingColumns columns = new ExistingColumns(now, rows);

@@ -12,6 +12,7 @@ import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.operators.format.internal.debezium.ChangeOutline;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
 import io.tidewater.operators.format.internal.select.Selection;
@@ -85,6 +86,12 @@ public record ChangeTopics(
   /** Whether an update may lack any column, and not only a large value as Debezium's do. */
   public boolean hasSparseUpdates() {
     return log().tool() != ChangeLog.Tool.DEBEZIUM;
+  }
+
+  /** Whether a history's change can replace one that is not the one before it. */
+  boolean mayRevisitInstants() {
+    return shape.keepsEveryChange()
+        && !shape.eventTime().equals(SystemColumns.SOURCE_TIMESTAMP.name());
   }
 
   /** Whether a key has one row. */

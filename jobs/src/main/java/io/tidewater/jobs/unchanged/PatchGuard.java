@@ -43,15 +43,19 @@ public final class PatchGuard implements AutoCloseable {
   private final LogIndex index;
   private final LogReader log;
   private final Map<TopicPartition, LogIndex.Range> unread = new HashMap<>();
+  private final Map<TopicPartition, LogIndex.Range> held = new HashMap<>();
 
   /** By key, for the changes judged since the last one arrived. A key's later ones fall with it. */
   private final Map<@Nullable String, Refusal> refusals = new HashMap<>();
 
   private final boolean mayHideRows;
   private final boolean hasSparseUpdates;
+  private final boolean mayMissChanges;
   private boolean isCurrent;
 
-  public PatchGuard(ChangeTopics topics, TableAccess table) {
+  /** A job that is out of turn gets a change after those that follow it in its partition. */
+  public PatchGuard(ChangeTopics topics, TableAccess table, boolean isOutOfTurn) {
+    this.mayMissChanges = isOutOfTurn && topics.mayRevisitInstants() && !topics.hasSparseUpdates();
     this.table = table;
     this.hasSparseUpdates = topics.hasSparseUpdates();
     this.mayHideRows = topics.mayHideRows();
@@ -66,6 +70,7 @@ public final class PatchGuard implements AutoCloseable {
     isCurrent = false;
     refusals.clear();
     unread.clear();
+    held.clear();
   }
 
   /** Whether the change may take what it lacks from this version. Both give values by column. */
@@ -78,6 +83,9 @@ public final class PatchGuard implements AutoCloseable {
       // The values of a new key are the old key's, unless this is the same create again.
       String position = SystemColumns.SOURCE_POSITION.name();
       return Objects.equals(row.apply(position), previous.apply(position));
+    }
+    if (mayMissChanges && followsMissingChange(KafkaCoordinates.of(previous), record)) {
+      return false;
     }
     if (!mayHideRows) {
       return true;
@@ -169,6 +177,53 @@ public final class PatchGuard implements AutoCloseable {
       setAside.catchUp(log);
       isCurrent = true;
     }
+  }
+
+  /**
+   * A history keeps only the last change of an instant, so the one that set the value may be gone,
+   * although Kafka has it between the stored change and the patch. It notes the refusal.
+   */
+  private boolean followsMissingChange(KafkaCoordinates stored, KafkaRecord record)
+      throws UnavailableException {
+    boolean isInSameLog =
+        stored.topic().equals(record.topic())
+            && stored.epoch() == record.epoch()
+            && stored.partition() == record.partition();
+    ChangeOutline patch =
+        isInSameLog && stored.offset() + 1 < record.offset() ? outlines.of(record) : null;
+    if (patch == null) {
+      return false;
+    }
+    TopicPartition partition = LogReader.partitionOf(record);
+    LogIndex.Range inKafka =
+        held.computeIfAbsent(
+            partition, each -> new LogIndex.Range(each, log.start(each), log.end(each)));
+    long from = Math.max(inKafka.from(), Math.max(stored.offset(), record.offset() - MAX_UNREAD));
+    long to = Math.min(inKafka.to(), record.offset());
+    List<Found> changes = new ArrayList<>();
+    if (from < to) {
+      index.changesOfRow(
+          new Found(record, patch), new LogIndex.Range(partition, from, to), log, changes::add);
+    }
+    ChangeOutline known =
+        !changes.isEmpty() && changes.get(0).record().offset() == stored.offset()
+            ? changes.remove(0).change()
+            : null;
+    for (Found found : changes) {
+      ChangeOutline other = found.change();
+      boolean isResent = other.isNotBefore(patch) || (known != null && known.isNotBefore(other));
+      if (!isResent && !other.leftOut().containsAll(patch.leftOut())) {
+        refusals.put(
+            outlines.keyOf(patch),
+            new Refusal(
+                UPDATE
+                    + "the history lacks the row's change at offset %d, which may have set it; replay that one if it is a dead letter, or %s"
+                        .formatted(found.record().offset(), FULL),
+                false));
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean hasUnreadChange(KafkaCoordinates earlier, Found patch)

@@ -2,7 +2,7 @@ package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.ownership.TableOwner;
-import io.tidewater.jobs.partial.SameFieldsRule;
+import io.tidewater.jobs.partial.WholeRowGuard;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.RunOptions;
 import io.tidewater.jobs.protobuf.TableNumbers;
@@ -121,12 +121,13 @@ public final class KafkaJobTopics implements JobTopics {
             tables.formats().rows().shape(),
             PipelineFormats.values(pipeline),
             tables.rows()),
-        tables.rows());
+        tables.rows(),
+        !job.equals(ProgressKeys.LIVE));
   }
 
   @Override
   public Optional<SourceRule> fieldsRule() {
-    return SameFieldsRule.of(pipeline, tables.formats().rows(), tables.rows());
+    return WholeRowGuard.of(pipeline, tables.formats().rows(), tables.rows());
   }
 
   @Override

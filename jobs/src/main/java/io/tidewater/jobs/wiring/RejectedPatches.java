@@ -38,7 +38,8 @@ record RejectedPatches(
     @Nullable SideTopic deadLetters,
     @Nullable SideTopic repair,
     ChangeTopics topics,
-    TableAccess table)
+    TableAccess table,
+    boolean isOutOfTurn)
     implements Rejections {
   @Override
   public Writer open() {
@@ -51,7 +52,7 @@ record RejectedPatches(
   }
 
   private final class Guarded implements Writer {
-    private final PatchGuard guard = new PatchGuard(topics, table);
+    private final PatchGuard guard = new PatchGuard(topics, table, isOutOfTurn);
     private final Map<SideTopic, SideTopicWriter> writers = new HashMap<>();
     private final DeadLetterLog log = new DeadLetterLog(ReasonSummary.withoutNames());
     private Advance.Sum advance = new Advance.Sum();

@@ -10,6 +10,7 @@ import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.sinks.SourceRule;
+import io.tidewater.streams.internal.fields.SameFieldsRule;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -82,7 +83,7 @@ class SameFieldsRuleTest {
       Optional<SourceRule> rule =
           withTable(
               (pipeline, table) ->
-                  SameFieldsRule.of(pipeline, RowColumns.of(pipeline, table), new Loaded(table)),
+                  WholeRowGuard.of(pipeline, RowColumns.of(pipeline, table), new Loaded(table)),
               block);
       assertThat(rule).isEmpty();
     }
@@ -106,7 +107,7 @@ class SameFieldsRuleTest {
                     .toList();
     return withTable(
         (pipeline, table) ->
-            new SameFieldsRule(pipeline, RowColumns.of(pipeline, table), new Loaded(table), kafka)
+            WholeRowGuard.of(pipeline, RowColumns.of(pipeline, table), new Loaded(table), kafka)
                 .objection(rowOf("a"), rowOf("b"))
                 .orElse(""),
         blocks);

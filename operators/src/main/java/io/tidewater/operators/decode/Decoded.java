@@ -42,8 +42,8 @@ public sealed interface Decoded {
    * @param schema {@link #DECLARED_SCHEMA}, or the id of the evolved schema that the row has
    * @param unchanged the positions of columns whose values are those of the key's previous version
    * @param hasMisfit whether {@code _extra} keeps a value that its column cannot hold
-   * @param absent in a {@link RowShape#isPartial partial} update, the positions of the columns that
-   *     it does not carry. Unlike the unchanged ones, they need no earlier value
+   * @param absent in a {@link RowShape#isPartial partial} update or a change, the positions of the
+   *     columns that it does not carry. Unlike the unchanged ones, they need no earlier value
    */
   record Row(
       RowData row,

@@ -43,6 +43,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,21 +109,7 @@ class PatchedHistoryTest {
     arrivals.addAll(versions.subList(20, 30));
     Collections.shuffle(arrivals, random);
 
-    Rig rig =
-        new Rig(
-            schema(
-                optional(5, History.CHANGE, Types.StringType.get()), time(6, History.CHANGED_AT)),
-            PartitionSpec.unpartitioned(),
-            scratch,
-            Rig.Writes.APPENDS,
-            Map.of("format-version", "3"));
-    rig.catalog()
-        .createTable(
-            HISTORY,
-            schema(
-                time(5, History.VALID_FROM),
-                time(6, History.VALID_TO),
-                optional(7, History.IS_CURRENT, Types.BooleanType.get())));
+    Rig rig = newRig();
     List<String> rejected = new ArrayList<>();
     try (Rig.Job live = rig.start(layout(rig, "live"));
         Rig.Job repair = rig.start(layout(rig, "repair"))) {
@@ -154,6 +141,58 @@ class PatchedHistoryTest {
     assertThat(intervals(rig, tracked))
         .isNotEmpty()
         .containsExactlyInAnyOrderElementsOf(batch(versions, tracked));
+  }
+
+  /**
+   * Each key has its changes in another order. The second sets a value that the third keeps, and
+   * the fourth replaces the second. If both come before the third's commit, only Kafka can tell.
+   */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aChangeThatAnotherReplacesAtItsInstantStillGivesItsValue(boolean areInOneBatch) {
+    Rig rig = newRig();
+    List<Version> all = new ArrayList<>();
+    List<List<Version>> arrivals = new ArrayList<>();
+    for (String order : List.of("1234", "1324", "1342", "1432")) {
+      for (int patches = 0; patches < 4; patches++) {
+        long key = arrivals.size();
+        List<Version> versions =
+            List.of(
+                new Version(key, 1, 10, "a1", "b1", List.of()),
+                new Version(key, 2, 20, "a2", "b1", patches % 2 == 0 ? List.of() : List.of(3)),
+                new Version(key, 3, 30, "a2", "b3", List.of(2)),
+                new Version(key, 4, 20, "a4", "b3", patches / 2 == 0 ? List.of() : List.of(3)));
+        Stream.of(0, 3, 2).map(versions::get).forEach(all::add);
+        arrivals.add(order.chars().mapToObj(digit -> versions.get(digit - '1')).toList());
+      }
+    }
+    try (Rig.Job job = rig.start(layout(rig, "live"))) {
+      for (int turn = 0; turn < 4; turn++) {
+        for (List<Version> ofKey : arrivals) {
+          job.send(ofKey.get(turn).change());
+        }
+        if (!areInOneBatch || turn == 3) {
+          job.commit();
+        }
+      }
+      assertThat(job.rejected).isEmpty();
+    }
+    assertThat(intervals(rig, "a")).containsExactlyInAnyOrderElementsOf(batch(all, "a"));
+  }
+
+  @Test
+  void aPartialRowOfAMirrorNeedsNoEarlierChangeButTakesFromOneThatComes() {
+    Rig rig = newRig();
+    Version first = new Version(1, 1, 10, "a1", "b1", List.of());
+    Version second = new Version(1, 2, 20, "a1", "b2", List.of(2));
+    try (Rig.Job job = rig.start(layout(rig, "live").toBuilder().mirror(true).build())) {
+      job.send(new Change.Partial(((Change.Patch) second.change()).row(), second.unchanged))
+          .commit();
+      assertThat(intervals(rig, "b")).containsExactly("[1, null, b2, 20, open]");
+      job.send(first.change()).commit();
+    }
+    assertThat(intervals(rig, "b"))
+        .containsExactlyInAnyOrderElementsOf(batch(List.of(first, second), "b"));
   }
 
   /** Several versions of a key share an instant, as those of one transaction do. */
@@ -200,6 +239,25 @@ class PatchedHistoryTest {
         .filter(last -> last.a != null)
         .forEach(last -> rows.add(line(last.key, last.a, last.b, last.at, "open")));
     return rows;
+  }
+
+  private Rig newRig() {
+    Rig rig =
+        new Rig(
+            schema(
+                optional(5, History.CHANGE, Types.StringType.get()), time(6, History.CHANGED_AT)),
+            PartitionSpec.unpartitioned(),
+            scratch,
+            Rig.Writes.APPENDS,
+            Map.of("format-version", "3"));
+    rig.catalog()
+        .createTable(
+            HISTORY,
+            schema(
+                time(5, History.VALID_FROM),
+                time(6, History.VALID_TO),
+                optional(7, History.IS_CURRENT, Types.BooleanType.get())));
+    return rig;
   }
 
   private List<String> intervals(Rig rig, String tracked) {

@@ -9,9 +9,11 @@ final class FoldedValue<V> {
    *
    * @param mayNotCount it may not have reached the table
    * @param isBeforeSwitch it may have been taken as a whole row, or as a part of one
+   * @param mayHideAbsence it is read as a whole row now, so a null may be a field that it lacks
    * @param followsErased an erasure may have removed its values
    */
-  record Doubts(boolean mayNotCount, boolean isBeforeSwitch, boolean followsErased) {}
+  record Doubts(
+      boolean mayNotCount, boolean isBeforeSwitch, boolean mayHideAbsence, boolean followsErased) {}
 
   private final V stored;
   private final V none;
@@ -39,7 +41,9 @@ final class FoldedValue<V> {
 
   /** The value at the next record's version. The argument is null if that does not carry it. */
   V next(@Nullable V carried, Doubts doubts) {
-    boolean mayBeNullOrAbsent = doubts.isBeforeSwitch && (carried == null || carried.equals(none));
+    boolean mayBeNullOrAbsent =
+        doubts.isBeforeSwitch
+            && (carried == null || (doubts.mayHideAbsence && carried.equals(none)));
     V given = mayBeNullOrAbsent ? null : carried;
     if (given != null && !doubts.mayNotCount) {
       set(given);

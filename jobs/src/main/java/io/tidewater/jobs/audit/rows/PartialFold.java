@@ -99,7 +99,10 @@ final class PartialFold {
     followsErased |= isErased;
     var doubts =
         new FoldedValue.Doubts(
-            !isSure || isErased, !sentAt.isAfter(setting.switchedAt), followsErased);
+            !isSure || isErased,
+            !sentAt.isAfter(setting.switchedAt),
+            !setting.isPartial,
+            followsErased);
     Set<Integer> lacking = Set.copyOf(version.unchanged());
     Map<Integer, String> whole = new HashMap<>();
     columns.forEach(

@@ -227,7 +227,7 @@ public final class RowAudit {
     List<Integer> unchanged =
         pipeline.target().rows().isPartial()
             ? notCarried(row, schema, kind)
-            : row.unchanged().stream()
+            : row.notCarried().stream()
                 .map(position -> schema.columns().get(position).fieldId())
                 .toList();
     RowVersion entry =

@@ -208,7 +208,12 @@ public record TableEvolution(
               row.unchanged().isEmpty()
                   ? List.of()
                   : row.unchanged().stream().map(evolved::position).toList())
-          .lacking(absence == null ? List.of() : absence.of(row));
+          .lacking(
+              absence != null
+                  ? absence.of(row)
+                  : row.absent().isEmpty()
+                      ? List.of()
+                      : row.absent().stream().map(evolved::position).toList());
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -24,6 +25,7 @@ public final class MergedColumns {
 
   private final RowForm form;
   private final boolean isPartial;
+  private final boolean isMirror;
   private final List<NestedField> columns;
   private final @Nullable Object[] blanks;
   private final List<Comparator<@Nullable Object>> orders = new ArrayList<>();
@@ -35,6 +37,7 @@ public final class MergedColumns {
   public MergedColumns(RowForm form, SinkLayout layout, Table table) {
     this.form = form;
     this.isPartial = layout.isPartial();
+    this.isMirror = layout.isMirror();
     this.columns = form.columns().columns().subList(0, form.arity() - 1);
     this.blanks = new Object[columns.size()];
     this.byId = new int[form.columns().highestFieldId() + 1];
@@ -72,8 +75,18 @@ public final class MergedColumns {
         || row.fields().keySet().stream().anyMatch(name -> ownerOf(name) == position);
   }
 
+  /** Whether an event has carried each of the columns. */
+  public boolean isWhole(VersionedRow row) {
+    return IntStream.range(0, size()).allMatch(row::carries);
+  }
+
   boolean isPartial() {
     return isPartial;
+  }
+
+  /** Whether each null in a row that was written whole is known to be a value. */
+  boolean areWholeRowsComplete() {
+    return !isPartial || isMirror;
   }
 
   int size() {

@@ -122,7 +122,7 @@ public final class VersionedRows {
    * the row, or a whole row wiped it before the table became partial. An older event may fill it.
    */
   private boolean isCarriedUnlisted(StoredVersions stored, int column, @Nullable Object value) {
-    return (stored.isWhole && !columns.isPartial())
+    return (stored.isWhole && columns.areWholeRowsComplete())
         || (value != null && !columns.isInitial(column, value));
   }
 

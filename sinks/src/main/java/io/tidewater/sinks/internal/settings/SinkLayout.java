@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param guard null if rows of any source may replace each other
  * @param interval null if rows may overlap in time
  * @param isPartial whether a row may leave columns out
+ * @param isMirror whether each key's rows are those of one database table
  */
 public record SinkLayout(
     String tableName,
@@ -37,7 +38,8 @@ public record SinkLayout(
     ErasureSecret secret,
     @Nullable Guard guard,
     @Nullable Interval interval,
-    boolean isPartial)
+    boolean isPartial,
+    boolean isMirror)
     implements Serializable {
 
   private static final String BUCKET = "bucket[";
@@ -80,6 +82,7 @@ public record SinkLayout(
         ErasureSecret.NONE,
         null,
         null,
+        false,
         false);
   }
 
@@ -157,6 +160,7 @@ public record SinkLayout(
     private @Nullable Guard guard;
     private @Nullable Interval interval;
     private boolean isPartial;
+    private boolean isMirror;
 
     private Builder(SinkLayout base) {
       this.base = base;
@@ -168,6 +172,7 @@ public record SinkLayout(
       this.guard = base.guard;
       this.interval = base.interval;
       this.isPartial = base.isPartial;
+      this.isMirror = base.isMirror;
     }
 
     public Builder nullableKey(List<String> columns) {
@@ -187,6 +192,11 @@ public record SinkLayout(
 
     public Builder partial(boolean takesPartialRows) {
       this.isPartial = takesPartialRows;
+      return this;
+    }
+
+    public Builder mirror(boolean copiesDatabase) {
+      this.isMirror = copiesDatabase;
       return this;
     }
 
@@ -217,7 +227,8 @@ public record SinkLayout(
           secret,
           guard,
           interval,
-          isPartial);
+          isPartial,
+          isMirror);
     }
   }
 }

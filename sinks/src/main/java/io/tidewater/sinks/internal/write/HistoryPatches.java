@@ -10,19 +10,22 @@ import io.tidewater.sinks.internal.merge.VersionedRow;
 import io.tidewater.sinks.internal.merge.VersionedRows;
 import io.tidewater.sinks.internal.rows.RowForm;
 import io.tidewater.sinks.internal.settings.SinkLayout;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the patches among a history's changes. The table has a row for each instant of a key,
  * so the version before a patch is mostly another row. The patch is stored with that row's values
- * and their versions, by which the history later tells whether a newer value has arrived.
+ * and their versions, so that a newer value which arrives later can replace them.
  */
 final class HistoryPatches {
   /**
@@ -31,6 +34,9 @@ final class HistoryPatches {
    * @param write writes and empties both buffers
    */
   record Output(PendingMerges merges, ChangeBuffer wholes, long bufferBytes, Runnable write) {}
+
+  /** Below the version of any change. */
+  private static final byte[] LONG_AGO = {0};
 
   private final SinkLayout layout;
   private final PendingMerges waiting;
@@ -41,6 +47,9 @@ final class HistoryPatches {
   private final MergeRule rule;
   private final SubjectsInRows subjects;
   private final Table table;
+  private final EarlierChanges earlier;
+  private final CarriedValues carried;
+  private final List<Integer> accepted = new ArrayList<>();
   private final List<PatchSender> rejected = new ArrayList<>();
 
   /** For one try. The form is that of the table's files, which has the versions. */
@@ -50,6 +59,7 @@ final class HistoryPatches {
       RowForm form,
       BannedSubjects bans,
       PendingMerges waiting,
+      EarlierChanges earlier,
       Output output) {
     this.layout = layout;
     this.table = table;
@@ -59,6 +69,8 @@ final class HistoryPatches {
     this.columns = new MergedColumns(form, layout, table);
     this.rows = new VersionedRows(columns, layout.tableName());
     this.rule = new MergeRule(columns);
+    this.earlier = earlier;
+    this.carried = new CarriedValues(rule);
     this.subjects = new SubjectsInRows(bans, columns, rows);
   }
 
@@ -69,6 +81,10 @@ final class HistoryPatches {
 
   /** Writes or rejects all patches. The other changes must have been written. */
   void complete(WriterAttempt attempt, RowFiles files, long part) {
+    for (int number = 0; number < earlier.wholes().size(); number++) {
+      BufferedRow whole = earlier.wholes().get(number);
+      carry(whole, versioned(whole, Set.of()));
+    }
     PreviousChanges previous = new PreviousChanges(layout, waiting.events());
     for (int number = 0; number < waiting.size(); number++) {
       BufferedRow patch = waiting.events().get(number);
@@ -78,6 +94,7 @@ final class HistoryPatches {
       } else {
         // A later change has its instant, and may have kept one of its values.
         put(event(number));
+        carry(patch, event(number));
       }
     }
     output.write.run();
@@ -105,35 +122,104 @@ final class HistoryPatches {
                         rows.ofStored(row, form.version(row), false),
                         Objects.requireNonNull(chains.get(position)))));
     output.write.run();
+    if (earlier.hasLate()) {
+      accepted.forEach(number -> carry(waiting.events().get(number), event(number)));
+      mendStoredPatches(attempt, files, part);
+    }
     rejected.forEach(PatchSender::reject);
     waiting.clear();
+  }
+
+  /** The late change may be replaced at its instant, now or later, and only these rows remain. */
+  private void mendStoredPatches(WriterAttempt attempt, RowFiles files, long part) {
+    files.current().finish();
+    ColumnReader reader = new ColumnReader(table, form.columns());
+    earlier
+        .storedPatches(table, attempt.filesWithOwnKeys())
+        .forEach(
+            (location, positions) ->
+                reader.readAt(
+                    attempt.fileAt(location),
+                    positions,
+                    (row, position) -> {
+                      attempt.prepareFor(form, row, part);
+                      KeyIndex.Place place = attempt.index().lastRow(form.key(row));
+                      if (place != null
+                          && place.position() == position
+                          && place.location().equals(location)
+                          && attempt.stored().isLive(place)) {
+                        mend(row);
+                      }
+                    }));
+    output.write.run();
+  }
+
+  private void mend(RowData row) {
+    VersionedRow stored = rows.ofStored(row, form.version(row), false);
+    VersionedRow values = carried.below(earlier.keyOf(form.identity(row)), stored.version());
+    VersionedRow mended = values == null ? stored : rule.merge(stored, values);
+    if (!mended.equals(stored)) {
+      put(mended);
+    }
   }
 
   /** The patches after a rejected one go with it, as they may lack a value that it has. */
   private void follow(@Nullable VersionedRow start, List<Integer> patches) {
     VersionedRow before = start;
+    boolean followsRejected = false;
     for (int number : patches) {
+      BufferedRow change = waiting.events().get(number);
       VersionedRow patch = event(number);
-      before =
-          before != null && waiting.isCompletedBy(number, patch, before, columns, rows)
-              ? rule.merge(before, patch)
-              : null;
+      VersionedRow unstored = carried.below(keyOf(change), change.version);
+      if (unstored != null && !followsRejected && (before != null || columns.isWhole(unstored))) {
+        before = rule.merge(before, unstored);
+      }
+      PatchSender sender = waiting.sender(number);
+      if (sender == null) {
+        before = rule.merge(before == null ? placeholder(change) : before, patch);
+      } else if (before != null && waiting.isCompletedBy(number, patch, before, columns, rows)) {
+        before = rule.merge(before, patch);
+      } else {
+        before = null;
+        followsRejected = true;
+      }
       if (before != null) {
         put(before);
+        accepted.add(number);
       } else if (subjects.areNamedBy(patch)) {
         put(patch);
       } else {
-        rejected.add(Objects.requireNonNull(waiting.sender(number)));
+        rejected.add(Objects.requireNonNull(sender));
       }
     }
   }
 
-  private VersionedRow event(int number) {
-    BufferedRow patch = waiting.events().get(number);
+  /** For a change that needs no earlier one. Its nulls give way to any that arrives later. */
+  private VersionedRow placeholder(BufferedRow change) {
     return rows.ofEvent(
-        patch.form.convert(patch.row, form),
-        patch.version,
-        rows.carriedBy(patch.form, waiting.shape(number).lacking));
+        change.form.convert(change.row, form), LONG_AGO, rows.carriedBy(change.form, Set.of()));
+  }
+
+  /** An erased subject's change counts as a delete, which has no values. */
+  private void carry(BufferedRow change, VersionedRow values) {
+    if (!subjects.areNamedBy(values)) {
+      carried.add(keyOf(change), values);
+    }
+  }
+
+  private ByteBuffer keyOf(BufferedRow change) {
+    return earlier.keyOf(change.form.identity(change.row));
+  }
+
+  private VersionedRow event(int number) {
+    return versioned(waiting.events().get(number), waiting.shape(number).lacking);
+  }
+
+  private VersionedRow versioned(BufferedRow change, Set<Integer> lacking) {
+    return rows.ofEvent(
+        change.form.convert(change.row, form),
+        change.version,
+        rows.carriedBy(change.form, lacking));
   }
 
   private void put(VersionedRow change) {

@@ -39,12 +39,15 @@ final class KeyedWriter implements TableWriter {
   private final SinkLayout layout;
   private final WriterLimits limits;
   private final Share share;
+  private final boolean isHistory;
   private final RowForms forms;
   private final List<RowForm> waitingForms = new ArrayList<>();
   private ChangeBuffer upserts = new ChangeBuffer();
   private ChangeBuffer deletes = new ChangeBuffer();
   private PendingMerges merges;
   private final PendingMerges historyPatches;
+  private final EarlierChanges earlier;
+  private boolean hasPartialRows;
   private final ArrivedVersions arrivals;
   private String truncatedAt = "";
   private WriterAttempt attempt;
@@ -60,9 +63,11 @@ final class KeyedWriter implements TableWriter {
     this.layout = layout;
     this.limits = limits;
     this.share = share;
+    this.isHistory = HistoryPatches.areTakenBy(layout);
     this.forms = new RowForms(layout);
     this.merges = new PendingMerges(layout);
     this.historyPatches = new PendingMerges(layout);
+    this.earlier = new EarlierChanges(layout);
     this.arrivals = new ArrivedVersions(layout);
     this.banned = new BannedVersions(tables, layout);
     this.deleted = new DeletedKeys(tables, layout, limits, banned);
@@ -77,6 +82,9 @@ final class KeyedWriter implements TableWriter {
     if (layout.isPartial()) {
       merges.add(Kind.VALUES, form, row, List.of());
     } else if (!banned.countsAsNeverSent(form, row)) {
+      if (isHistory) {
+        earlier.keepIfReplaced(upserts, form, row);
+      }
       upserts.add(form, row);
     }
     arrivals.add(Effect.ROW, form, row);
@@ -85,14 +93,15 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void partial(RowData row, int schema, List<Integer> absent) {
-    if (!layout.isPartial()) {
+    if (!layout.isPartial() && !layout.isMirror()) {
       throw new IllegalArgumentException(
           "The sink for "
               + layout.tableName()
               + " was built without partial(), but got a partial row");
     }
     RowForm form = form(schema);
-    merges.add(Kind.VALUES, form, row, absent);
+    (isHistory ? historyPatches : merges).add(Kind.VALUES, form, row, absent);
+    hasPartialRows = true;
     arrivals.add(Effect.ROW, form, row);
     flushIfFull();
   }
@@ -111,8 +120,7 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void patch(RowData row, int schema, List<Integer> unchanged, PatchSender sender) {
-    (HistoryPatches.areTakenBy(layout) ? historyPatches : merges)
-        .addPatch(form(schema), row, unchanged, sender);
+    (isHistory ? historyPatches : merges).addPatch(form(schema), row, unchanged, sender);
     arrivals.add(Effect.ROW, form(schema), row);
     flushIfFull();
   }
@@ -143,6 +151,9 @@ final class KeyedWriter implements TableWriter {
     RowFiles files = rowFiles;
     waitingForms.forEach(files::take);
     waitingForms.clear();
+    if (isHistory && (attempt.isMerging() || historyPatches.size() > 0)) {
+      earlier.findLate(upserts, historyPatches.events(), attempt.guardedIndex());
+    }
     // What was written is in the index, so doing it all again repeats nothing.
     ExpiredFiles.retry()
         .recovering(failure -> attempt.catchUp(LatestSnapshots.refresh(tables), part))
@@ -151,10 +162,11 @@ final class KeyedWriter implements TableWriter {
               writeWaiting(files);
               completeHistoryPatches(files);
             });
+    earlier.clear();
   }
 
   private void completeHistoryPatches(RowFiles files) {
-    if (historyPatches.size() > 0) {
+    if (historyPatches.size() > 0 || earlier.hasLate()) {
       VersionsColumn.addTo(tables.main());
       files.refit();
       var unused = attempt.stored();
@@ -162,7 +174,13 @@ final class KeyedWriter implements TableWriter {
           new HistoryPatches.Output(
               merges, upserts, limits.bufferBytes(), () -> writeWaiting(files));
       new HistoryPatches(
-              layout, tables.main(), files.form(), banned.subjects(), historyPatches, output)
+              layout,
+              tables.main(),
+              files.form(),
+              banned.subjects(),
+              historyPatches,
+              earlier,
+              output)
           .complete(attempt, files, part);
     }
   }
@@ -174,6 +192,7 @@ final class KeyedWriter implements TableWriter {
     flushDeletes();
     if (attempt.isMerging()
         || layout.isPartial()
+        || hasPartialRows
         || !merges.rejectIfAllAreFirst(attempt, upserts, part)) {
       VersionsColumn.addTo(tables.main());
       files.refit();
@@ -199,6 +218,7 @@ final class KeyedWriter implements TableWriter {
       deletes.clear();
       merges.clear();
       historyPatches.clear();
+      earlier.clear();
     }
     Map<String, RoaringBitmap> marks = attempt.takeMarks(part);
     BatchPart done =
@@ -273,6 +293,7 @@ final class KeyedWriter implements TableWriter {
         + deletes.bytes()
         + merges.bytes()
         + historyPatches.bytes()
+        + earlier.bytes()
         + arrivals.bytes();
   }
 

@@ -38,6 +38,7 @@ class ChangeBufferTest {
               ErasureSecret.NONE,
               null,
               null,
+              false,
               false),
           COLUMNS);
   private final ChangeBuffer buffer = new ChangeBuffer();

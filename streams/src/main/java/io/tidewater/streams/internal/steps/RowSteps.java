@@ -24,6 +24,7 @@ public final class RowSteps {
   private final Set<String> fixed = new HashSet<>();
 
   private final List<Step> steps = new ArrayList<>();
+  private final Set<String> mapped = new HashSet<>();
   private final boolean isPartial;
   private int slots;
   private int filters;
@@ -65,6 +66,7 @@ public final class RowSteps {
     Slot result = new Slot(column, slots++);
     steps.add(new Step.Mapping(result, new LinkedHashMap<>(columns), function));
     columns.put(name, result);
+    mapped.add(name);
   }
 
   public void drop(String name) {
@@ -78,6 +80,11 @@ public final class RowSteps {
   /** The columns that are written: the user's, and then the system's. */
   public List<Column> columns() {
     return output().stream().map(Slot::column).toList();
+  }
+
+  /** The names of the columns that a function computes. */
+  public Set<String> mapped() {
+    return Set.copyOf(mapped);
   }
 
   /** The format that decodes a record, applies the steps so far, and checks the result. */

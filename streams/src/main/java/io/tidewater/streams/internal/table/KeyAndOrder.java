@@ -28,6 +28,9 @@ public final class KeyAndOrder {
   /** Makes a sink keep only the highest version of each key, or of each column of partial rows. */
   public static TableSinkBuilder newestOfEachKey(TableSinkBuilder sink, RowShape rows) {
     sink.key(rows.rowKey().toArray(String[]::new)).orderBy(version(rows));
+    if (rows.changeLog() != null && rows.deletes() != null) {
+      sink.mirror();
+    }
     return rows.isPartial() ? sink.partial() : sink;
   }
 

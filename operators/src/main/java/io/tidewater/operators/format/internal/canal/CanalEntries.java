@@ -102,7 +102,9 @@ public final class CanalEntries implements EntryReader {
               columns.rowOf(fieldsOf(data.get(i), "data"), types),
               types.hasBytes() ? ObjectFields.of(columns.rowOf(before, types), parser) : before,
               // Only a minimal image has no old value of a column that changed.
-              hasOld && before.members().isEmpty() ? Extent.CHANGES : Extent.WHOLE));
+              hasOld && before.members().isEmpty()
+                  ? Extent.CHANGES
+                  : op.equals("u") ? Extent.BINLOG : Extent.WHOLE));
     }
     return rows;
   }

@@ -1,11 +1,14 @@
 package io.tidewater.operators.format.internal.changelog;
 
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.SourceFields;
 import io.tidewater.operators.format.internal.changelog.LogEntry.ChangedRow;
 import io.tidewater.operators.format.internal.envelope.RecordContent;
+import io.tidewater.operators.format.internal.envelope.RecordContent.Omission;
 import io.tidewater.operators.format.internal.envelope.RecordContent.Origin;
+import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.ObjectFields;
 import io.tidewater.operators.format.internal.values.ObjectFields.Member;
 import io.tidewater.operators.format.internal.values.PayloadParser;
@@ -18,9 +21,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Makes an entry's rows into writes and deletes. A change of key gives one of each. */
 final class EntryRows {
+  private static final Member NULL = new Member(JsonToken.VALUE_NULL, null, JsonPayload.NO_VALUE);
+
   private final List<String> key;
   private final PayloadParser parser;
 
@@ -68,21 +74,56 @@ final class EntryRows {
   }
 
   private RecordContent write(ChangedRow row, Origin origin) throws BadValueException {
-    boolean mayLackFields =
+    Omission omission =
         switch (row.extent()) {
-          case WHOLE -> false;
-          case CHANGES -> true;
-          case BINLOG -> row.old().members().keySet().stream().allMatch(this::isOfKey);
+          case WHOLE -> null;
+          case CHANGES -> Omission.UNCHANGED;
+          case LOGGED -> Omission.UNCHANGED_OR_GONE;
+          case BINLOG -> Omission.BLOB_UNCHANGED_OR_GONE;
+          case BINLOG_OR_CHANGES ->
+              row.old().members().keySet().stream().allMatch(this::isOfKey)
+                  ? Omission.UNCHANGED
+                  : Omission.BLOB_UNCHANGED_OR_GONE;
         };
-    if (!mayLackFields) {
-      return new RecordContent.Write(origin, row.values(), List.of());
+    Payload values = withCleared(row, omission);
+    // Without a key there is no earlier version, so a row is what its record has.
+    if (omission == null || (omission != Omission.UNCHANGED && key.isEmpty())) {
+      return new RecordContent.Write(origin, values, List.of());
     }
     Set<String> carried =
-        ObjectFields.of(row.values(), parser).members().keySet().stream()
+        ObjectFields.of(values, parser).members().keySet().stream()
             .map(name -> name.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
     return new RecordContent.Update(
-        origin, row.values().withSchema(row.values().schema(), SourceFields.UNKNOWN), carried);
+        origin,
+        omission == Omission.UNCHANGED
+            ? values.withSchema(values.schema(), SourceFields.UNKNOWN)
+            : values,
+        carried,
+        omission);
+  }
+
+  /** A tool that leaves nulls out still has the old value of a column that became null. */
+  private Payload withCleared(ChangedRow row, @Nullable Omission omission)
+      throws BadValueException {
+    if (row.old().members().isEmpty()
+        || omission == Omission.UNCHANGED
+        || omission == Omission.UNCHANGED_OR_GONE) {
+      return row.values();
+    }
+    ObjectFields values = ObjectFields.of(row.values(), parser);
+    Map<String, Member> cleared = new LinkedHashMap<>();
+    for (String field : row.old().members().keySet()) {
+      if (values.find(field) == null && !isOfKey(field)) {
+        cleared.put(field, NULL);
+      }
+    }
+    return cleared.isEmpty()
+        ? row.values()
+        : values
+            .with(cleared)
+            .toPayload(parser)
+            .withSchema(row.values().schema(), row.values().written());
   }
 
   /** The old values of those key fields that have changed. */

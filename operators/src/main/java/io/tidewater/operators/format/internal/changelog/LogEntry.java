@@ -44,8 +44,17 @@ public record LogEntry(String op, String table, Moment moment, List<ChangedRow> 
     WHOLE,
     /** A field that it lacks is unchanged. */
     CHANGES,
-    /** MySQL's row, which is whole unless no old value shows a change outside the key. */
-    BINLOG
+    /** A field that it lacks is unchanged, or is no longer in the source table. */
+    LOGGED,
+
+    /**
+     * MySQL's row. A blob or a text that it lacks is unchanged, or is no longer in the source
+     * table.
+     */
+    BINLOG,
+
+    /** The same, but it has only the changes if no old value shows one outside the key. */
+    BINLOG_OR_CHANGES
   }
 
   /**

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,11 +100,17 @@ public final class DmsEntries implements EntryReader {
     if (data == null) {
       throw new BadValueException("it is missing or null").at("data");
     }
-    return new ChangedRow(
-        0,
-        data.withSchema(null, SourceFields.UNKNOWN),
-        op.equals("u") ? oldValues(envelope) : ObjectFields.NONE,
-        Extent.WHOLE);
+    Payload row = data.withSchema(null, SourceFields.UNKNOWN);
+    if (!op.equals("u")) {
+      return ChangedRow.whole(row);
+    }
+    ObjectFields old = oldValues(envelope);
+    // Only a null in the record shows that the endpoint does not leave nulls out.
+    boolean writesNulls =
+        Stream.of(envelope.fieldsOf("data", parser), old)
+            .flatMap(fields -> fields.members().values().stream())
+            .anyMatch(Member::isNull);
+    return new ChangedRow(0, row, old, writesNulls ? Extent.LOGGED : Extent.WHOLE);
   }
 
   private ObjectFields oldValues(ObjectFields envelope) throws BadValueException {

@@ -1,6 +1,7 @@
 package io.tidewater.operators.format.internal.envelope;
 
 import io.tidewater.operators.decode.Column;
+import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Payload;
 import io.tidewater.operators.decode.RecordPart;
@@ -57,23 +58,41 @@ public sealed interface RecordContent {
     }
   }
 
+  /** What it means that an update lacks a field. */
+  enum Omission {
+    /** Its value is that of the version before. */
+    UNCHANGED,
+
+    /** The same, unless the source has no such column, so there need be no version before. */
+    UNCHANGED_OR_GONE,
+
+    /** The same for what MySQL may store as a blob, as it does text and JSON. The rest is null. */
+    BLOB_UNCHANGED_OR_GONE;
+
+    /** Whether the field of this column may be left out although it has a value. */
+    public boolean mayHide(Column column) {
+      ColumnType type = column.type();
+      return this != BLOB_UNCHANGED_OR_GONE
+          || column.from().size() > 1
+          || type.isNested()
+          || type == ColumnType.Simple.STRING
+          || type == ColumnType.Simple.BINARY;
+    }
+  }
+
   /**
-   * An update that leaves out whatever it did not change. Only the table can tell what that is.
+   * An update that may leave out what it did not change. Only the table can tell what that is.
    *
    * @param carried the names of the fields that it has, in lower case
    */
-  record Update(Origin origin, Payload row, Set<String> carried) implements RecordContent {
-    /** The write, for a table with these columns. */
-    public Write into(List<Column> columns) {
-      return new Write(
-          origin,
-          row,
-          columns.stream()
-              .filter(column -> column.part() == RecordPart.VALUE)
-              .map(column -> column.from().get(0))
-              .filter(field -> !carried.contains(field.toLowerCase(Locale.ROOT)))
-              .distinct()
-              .toList());
+  record Update(Origin origin, Payload row, Set<String> carried, Omission omission)
+      implements RecordContent {
+    /** Those of these columns that it leaves as they are. */
+    public List<Column> leftOutOf(List<Column> columns) {
+      return columns.stream()
+          .filter(column -> column.part() == RecordPart.VALUE && omission.mayHide(column))
+          .filter(column -> !carried.contains(column.from().get(0).toLowerCase(Locale.ROOT)))
+          .toList();
     }
   }
 

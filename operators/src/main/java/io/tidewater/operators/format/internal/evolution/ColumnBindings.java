@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link ColumnBinding} for each record, and remembers it. For use by one thread. */
@@ -43,6 +44,7 @@ final class ColumnBindings {
   private final IdentityHashMap<ColumnType, Refusal> refused = new IdentityHashMap<>();
   private Evolution.@Nullable Version table;
   private long readAt;
+  private int changes;
   private @Nullable List<Column> addedBefore;
 
   ColumnBindings(
@@ -157,22 +159,45 @@ final class ColumnBindings {
 
   /** The columns that records had added to the table when this was first asked. */
   List<Column> addedBefore() throws BadValueException, UnavailableException {
-    RowShape shape = declared.shape;
-    if (evolution == null || shape.unknownFields() != RowShape.UnknownFields.ADD) {
-      return List.of();
-    }
     if (addedBefore == null) {
-      List<Column> own = shape.columnsAndUnstored();
       addedBefore =
-          read(shape.columns()).columns().fields().stream()
-              .filter(
-                  field ->
-                      own.stream()
-                          .noneMatch(column -> column.name().equalsIgnoreCase(field.name())))
-              .map(field -> Column.of(field.name(), field.type()))
-              .toList();
+          declared.shape.unknownFields() == RowShape.UnknownFields.ADD
+              ? unreadBy(declared.shape)
+              : List.of();
     }
     return addedBefore;
+  }
+
+  /** The table's columns that this shape lacks, and that a record with their fields would fill. */
+  List<Column> unreadBy(RowShape shape) throws BadValueException, UnavailableException {
+    boolean adds = shape.unknownFields() == RowShape.UnknownFields.ADD;
+    if (evolution == null || (!adds && shape.columns().size() == declared.shape.columns().size())) {
+      return List.of();
+    }
+    List<Column> unread = new ArrayList<>();
+    for (Field field : read(shape.columns()).columns().fields()) {
+      if (named(field, shape).isEmpty()) {
+        named(field, declared.shape)
+            .or(() -> Optional.of(Column.of(field.name(), field.type())).filter(added -> adds))
+            .ifPresent(unread::add);
+      }
+    }
+    return unread;
+  }
+
+  /** A number that rises whenever the table's columns may have changed. */
+  int changes() {
+    return changes;
+  }
+
+  private boolean isNew(Column column) {
+    return table == null || Structs.field(table.columns(), column.name()) == null;
+  }
+
+  private static Optional<Column> named(Field field, RowShape shape) {
+    return shape.columnsAndUnstored().stream()
+        .filter(column -> column.name().equalsIgnoreCase(field.name()))
+        .findFirst();
   }
 
   /** For a record with a value that its column cannot hold, which {@code _extra} is to keep. */
@@ -219,6 +244,9 @@ final class ColumnBindings {
     if (binding.isSettled()) {
       return true;
     }
+    if (binding.shape.columns().stream().anyMatch(this::isNew)) {
+      changes++;
+    }
     table = null;
     return binding.settle();
   }
@@ -236,6 +264,7 @@ final class ColumnBindings {
     bySchema.clear();
     refused.clear();
     table = null;
+    changes++;
   }
 
   private ColumnBinding bind(ColumnType schema) throws BadValueException, UnavailableException {

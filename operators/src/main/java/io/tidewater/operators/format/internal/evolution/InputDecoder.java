@@ -14,8 +14,6 @@ import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
 import io.tidewater.operators.format.internal.rows.MisfitPolicy;
 import io.tidewater.operators.format.internal.rows.RowDecoder;
 import io.tidewater.watermarks.FutureGuard;
-import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +24,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
   private final Encoding.Reader values;
   private final EnvelopeReader envelope;
   private final ColumnBindings bindings;
+  private final IncompleteUpdates updates;
   private final FieldWatch watch;
   private final UnionAdapter unions;
   private final @Nullable EnvelopeGuard envelopes;
@@ -64,6 +63,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
                     guard,
                     keys,
                     new MisfitPolicy(new ColumnTolerances(shape, rules, schema), addsExtra)));
+    this.updates = new IncompleteUpdates(bindings);
     this.latest = bindings.declared();
   }
 
@@ -93,7 +93,7 @@ public final class InputDecoder implements RecordFormat.Decoder {
   private Decoded decodeOne(RecordContent content, KafkaRecord record) {
     try {
       for (int race = 0; race < MAX_RACES; race++) {
-        Decoded decoded = decode(unions.fit(completed(content)), record);
+        Decoded decoded = decode(content, record);
         if (decoded != null) {
           return decoded;
         }
@@ -108,53 +108,31 @@ public final class InputDecoder implements RecordFormat.Decoder {
     }
   }
 
-  /**
-   * An update leaves each column that it lacks unchanged, even one that this reader has not met.
-   */
-  private RecordContent completed(RecordContent content)
-      throws BadValueException, UnavailableException {
-    if (!(content instanceof RecordContent.Update update)) {
-      return content;
-    }
-    RecordContent.Write write =
-        update.into(
-            Stream.of(
-                    bindings.declared().shape.readColumns(),
-                    latest.shape.readColumns(),
-                    bindings.addedBefore())
-                .flatMap(List::stream)
-                .toList());
-    // Its own schema would take the other columns for dropped ones.
-    if (update.row().schema() != null && !write.unchanged().isEmpty()) {
-      throw new BadValueException("the update lacks this column; have the database log whole rows")
-          .at(write.unchanged().get(0));
-    }
-    if (!write.unchanged().isEmpty()
-        && latest.shape.unknownFields() == RowShape.UnknownFields.KEEP
-        && latest.shape.deletes() != null
-        && !latest.shape.isPartial()) {
-      throw new BadValueException(
-              "the update lacks this column, and _extra would lose the fields that it lacks; set unknown-fields to add or ignore, or have the database log whole rows")
-          .at(write.unchanged().get(0));
-    }
-    return write;
-  }
-
   /** Null if another has changed the table first. A record that fails changes nothing. */
-  private @Nullable Decoded decode(RecordContent content, KafkaRecord record)
+  private @Nullable Decoded decode(RecordContent given, KafkaRecord record)
       throws BadValueException, UnavailableException {
+    RecordContent content =
+        given instanceof RecordContent.Update update
+            ? updates.complete(update, latest.shape)
+            : unions.fit(given);
+    // The values of a new key are those of the old one, so they cannot be done without.
+    boolean mayBeFirst =
+        given instanceof RecordContent.Update update
+            && update.omission() != RecordContent.Omission.UNCHANGED
+            && update.origin().op().equals("u");
     try {
-      return decode(bindingOf(content), content, record);
+      return decode(bindingOf(content), content, record, mayBeFirst);
     } catch (BadValueException fault) {
       // A column that the table cannot take must not keep a row alive.
       if (content instanceof RecordContent.Delete && latest.shape.deletes() != null) {
-        return decode(latest, content, record);
+        return decode(latest, content, record, false);
       }
       throw fault;
     }
   }
 
-  private @Nullable Decoded decode(ColumnBinding first, RecordContent content, KafkaRecord record)
+  private @Nullable Decoded decode(
+      ColumnBinding first, RecordContent content, KafkaRecord record, boolean mayBeFirst)
       throws BadValueException, UnavailableException {
     Payload fields = content.row();
     ColumnBinding binding = first;
@@ -191,7 +169,8 @@ public final class InputDecoder implements RecordFormat.Decoder {
     }
     latest = binding;
     watch.saw(content, record);
-    Decoded.Row arranged = binding.arrange(row);
+    Decoded.Row arranged =
+        binding.arrange(mayBeFirst ? IncompleteUpdates.needingNoEarlier(row, binding.shape) : row);
     return binding.decoder.sawMisfit() ? arranged.withMisfit() : arranged;
   }
 

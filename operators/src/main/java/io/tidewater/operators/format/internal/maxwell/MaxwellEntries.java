@@ -87,7 +87,8 @@ public final class MaxwellEntries implements EntryReader {
             envelope.text("xid")),
         List.of(
             op.equals("u")
-                ? new ChangedRow(0, data, envelope.fieldsOf("old", parser), Extent.BINLOG)
+                ? new ChangedRow(
+                    0, data, envelope.fieldsOf("old", parser), Extent.BINLOG_OR_CHANGES)
                 : ChangedRow.whole(data)));
   }
 

@@ -153,7 +153,8 @@ public final class LogPartition {
     return text(row, SystemColumns.SOURCE_OP)
         + " "
         + (row.row().getRowKind() == RowKind.DELETE ? text(row, shape.columns().get(0)) : values)
-        + (row.unchanged().isEmpty() ? "" : " unchanged" + row.unchanged());
+        + (row.unchanged().isEmpty() ? "" : " unchanged" + row.unchanged())
+        + (row.absent().isEmpty() ? "" : " absent" + row.absent());
   }
 
   public static byte @Nullable [] bytes(@Nullable String text) {

@@ -55,8 +55,8 @@ class ToolRecordsTest {
       'type':'INSERT','data':[{'id':'1','name':'a','n':null},{'id':'2','name':'b','n':'-7'}] | c 1 a null; c 2 b -7
       'type':'DELETE','data':[{'id':'1'},null,{'id':'2','n':'junk'}]                     | d 1; d 2
       'type':'UPDATE','data':[{'id':'2','name':'a','n':'1'}],'old':[{'id':'1'}]           | d 1; c 2 a 1
-      'type':'UPDATE','data':[{'id':'3'},{'id':'2'}],'old':[{'id':'2'},{'id':'1'}]        | c 3 null null; d 1; c 2 null null
-      'type':'UPDATE','data':[{'id':'1','n':'1'},{'id':'1','n':'2'}],'old':[{'n':'0'},{'n':'1'}] | u 1 null 2
+      'type':'UPDATE','data':[{'id':'3','name':null},{'id':'2','name':null}],'old':[{'id':'2'},{'id':'1'}] | c 3 null null; d 1; c 2 null null
+      'type':'UPDATE','data':[{'id':'1','n':'1'},{'id':'1','n':'2'}],'old':[{'n':'0'},{'n':'1'}] | u 1 null 2 absent[1]
       'type':'UPDATE','data':[{'id':'1','n':'1'}],'old':[{}]                              | dead: name: the update lacks this column
       'type':'UPDATE','data':[{'n':'1'}],'old':[{'n':'0'}]                                | dead: id: it is missing
       'type':'UPDATE','data':[{'id':'1'},{'id':'2'}],'old':[{'n':'0'}]                    | dead: old: it has another number of rows

@@ -1,21 +1,14 @@
-package io.tidewater.jobs.partial;
+package io.tidewater.streams.internal.fields;
 
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.UpsertKind;
-import io.tidewater.jobs.table.access.TableAccess;
-import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.SystemColumns;
+import io.tidewater.operators.internal.sample.NearbyRecords;
 import io.tidewater.operators.kafka.KafkaAccess;
-import io.tidewater.operators.kafka.TopicReader;
 import io.tidewater.sinks.SourceRule;
-import io.tidewater.sinks.SourceRule.Effect;
-import io.tidewater.sinks.SourceRule.Version;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,17 +26,23 @@ import org.jspecify.annotations.Nullable;
 public final class SameFieldsRule implements SourceRule {
   private static final long serialVersionUID = 1L;
 
-  /** How many records on each side of a version are looked at. */
-  private static final int AROUND = 250;
-
-  private static final long MAX_SAMPLE_BYTES = 16 << 20;
   private static final Duration SAMPLE_LASTS = Duration.ofMinutes(5);
   private static final Duration SMALL_SAMPLE_LASTS = Duration.ofSeconds(5);
   private static final int MAX_NAMED = 10;
 
   /** Reads a sample of a topic, with the records around one of them. */
-  interface Neighbours extends Serializable {
+  public interface Neighbours extends Serializable {
     List<KafkaRecord> of(String topic, int partition, long offset) throws IOException;
+
+    static Neighbours in(KafkaAccess kafka) {
+      return (topic, partition, offset) -> NearbyRecords.read(kafka, topic, partition, offset);
+    }
+  }
+
+  /** Decodes a topic's records as partial updates, to see which columns they have. */
+  public interface Sampler extends Serializable {
+    /** Deletes, dead letters and ignored records say nothing. */
+    TopicFields fieldsOf(List<KafkaRecord> records);
   }
 
   private record Sampled(TopicFields fields, long at) {
@@ -55,34 +54,26 @@ public final class SameFieldsRule implements SourceRule {
 
   private final Set<String> topics;
   private final Neighbours neighbours;
-  private final FieldSampler sampler;
+  private final Sampler sampler;
+  private final String remedy;
 
   /** With a filter, a record that lacks its columns deletes the row instead. */
   private final boolean hasFilter;
 
   private transient @Nullable Map<String, Sampled> samples;
 
-  SameFieldsRule(Pipeline pipeline, RowColumns rows, TableAccess table, Neighbours neighbours) {
-    this.topics = Set.copyOf(pipeline.source().topics());
+  /** The remedy is the sentences that end an objection. */
+  public SameFieldsRule(
+      List<String> topics,
+      Neighbours neighbours,
+      Sampler sampler,
+      boolean hasFilter,
+      String remedy) {
+    this.topics = Set.copyOf(topics);
     this.neighbours = neighbours;
-    this.sampler = FieldSampler.of(pipeline, rows, table);
-    this.hasFilter = rows.shape().computation().where() != null;
-  }
-
-  /** Empty unless it is an upsert of several topics, whose file does not say what is meant. */
-  public static Optional<SourceRule> of(Pipeline pipeline, RowColumns rows, TableAccess table) {
-    if (!pipeline.target().kind().equals(new UpsertKind(UpsertKind.Updates.UNSTATED))
-        || pipeline.source().topics().size() < 2
-        || rows.shape().changeLog() != null) {
-      return Optional.empty();
-    }
-    KafkaAccess kafka = pipeline.kafka();
-    return Optional.of(
-        new SameFieldsRule(
-            pipeline,
-            rows,
-            table,
-            (topic, partition, offset) -> read(kafka, topic, partition, offset)));
+    this.sampler = sampler;
+    this.hasFilter = hasFilter;
+    this.remedy = remedy;
   }
 
   @Override
@@ -107,8 +98,8 @@ public final class SameFieldsRule implements SourceRule {
     return lost.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "The records of %s lack %s, which those of %s have, and one of them would replace the whole row of its key. Set upsert.partial: true, so that a field which a record lacks leaves its column alone. If replacing the row is meant, set upsert.partial: false."
-                .formatted(topicOf(higher), named(lost), topicOf(lower)));
+            "The records of %s lack %s, which those of %s have, and one of them would replace the whole row of its key. %s"
+                .formatted(topicOf(higher), named(lost), topicOf(lower), remedy));
   }
 
   private synchronized TopicFields fieldsAround(Version version) {
@@ -129,31 +120,6 @@ public final class SameFieldsRule implements SourceRule {
       samples.put(topicOf(version), known);
     }
     return known.fields;
-  }
-
-  /** The records nearest to that offset that are left, and the newest of some other partitions. */
-  private static List<KafkaRecord> read(KafkaAccess kafka, String topic, int partition, long offset)
-      throws IOException {
-    List<KafkaRecord> records = new ArrayList<>();
-    long[] bytes = {0};
-    TopicReader.read(
-        kafka,
-        topic,
-        (number, held) -> {
-          if (number != partition) {
-            long wanted = records.size() < 2 * AROUND ? AROUND : 0;
-            return new TopicReader.Span(Math.max(held.from(), held.to() - wanted), held.to());
-          }
-          long from = Math.max(held.from(), Math.min(offset, held.to()) - AROUND);
-          return new TopicReader.Span(from, Math.min(held.to(), from + 2 * AROUND));
-        },
-        record -> {
-          if (bytes[0] < MAX_SAMPLE_BYTES) {
-            bytes[0] += Math.max(0, record.serializedValueSize());
-            records.add(KafkaRecord.of(record, 0, null));
-          }
-        });
-    return records;
   }
 
   private static String topicOf(Version version) {

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.partial;
+package io.tidewater.streams.internal.fields;
 
 import java.util.Collection;
 import java.util.HashSet;
@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The columns that a sample of one topic's rows carry. */
-final class TopicFields {
+public final class TopicFields {
   /** With this many rows, a topic that never has a column is known to lack it. */
   private static final int ENOUGH_ROWS = 20;
 
@@ -17,7 +17,7 @@ final class TopicFields {
   private int rows;
 
   /** Takes the names of the columns that a row carries, and of those among them with a value. */
-  void add(Collection<String> columns, Collection<String> withValue) {
+  public void add(Collection<String> columns, Collection<String> withValue) {
     rows++;
     columns.forEach(name -> carried.merge(name, 1, Integer::sum));
     filled.addAll(withValue);
