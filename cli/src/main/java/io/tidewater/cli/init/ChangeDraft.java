@@ -1,8 +1,17 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.columns.DraftColumns;
+import io.tidewater.cli.init.columns.PartitionChoice;
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
+import io.tidewater.cli.init.keys.ChangeKey;
+import io.tidewater.cli.init.keys.UpsertBlock;
+import io.tidewater.cli.init.records.ChangeTools;
+import io.tidewater.cli.init.records.KafkaKeys;
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;

@@ -1,7 +1,18 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.columns.DraftColumn;
+import io.tidewater.cli.init.columns.DraftColumns;
+import io.tidewater.cli.init.columns.EventTimeChoice;
+import io.tidewater.cli.init.columns.PartitionChoice;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
+import io.tidewater.cli.init.keys.ChangeKey;
+import io.tidewater.cli.init.keys.DeleteMark;
+import io.tidewater.cli.init.keys.JobChoice;
+import io.tidewater.cli.init.keys.SampleRows;
+import io.tidewater.cli.init.keys.UpsertBlock;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.ColumnType.Simple;
 import java.time.Instant;

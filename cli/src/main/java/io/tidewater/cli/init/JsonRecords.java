@@ -1,9 +1,13 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.columns.DraftColumns;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SourceTypes;
 import io.tidewater.cli.init.fields.TypeGuess;
+import io.tidewater.cli.init.records.KafkaKeys;
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.connect.ConnectRows;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;

@@ -1,8 +1,12 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.columns.DraftColumns;
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.keys.DeleteMark;
+import io.tidewater.cli.init.keys.JobChoice;
+import io.tidewater.cli.init.records.Sample;
 import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.jobs.pipeline.many.NameText;
 import java.util.Collection;

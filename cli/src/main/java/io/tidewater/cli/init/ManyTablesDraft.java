@@ -1,5 +1,10 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.records.ChangeTools;
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.DraftTopics;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.jobs.pipeline.many.NameText;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.sinks.model.TombstoneTable;

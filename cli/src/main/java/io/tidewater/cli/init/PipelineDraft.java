@@ -1,5 +1,9 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
+
 /** What was learnt from a sample, and can be written as a pipeline file. */
 interface PipelineDraft {
   /** Whether the sample gave nothing to make a table of. */

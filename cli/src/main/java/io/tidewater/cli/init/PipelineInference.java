@@ -1,5 +1,8 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.cli.topic.RecordInput;

@@ -1,5 +1,12 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.columns.DraftColumns;
+import io.tidewater.cli.init.columns.EventTimeChoice;
+import io.tidewater.cli.init.columns.PartitionChoice;
+import io.tidewater.cli.init.keys.JobChoice;
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

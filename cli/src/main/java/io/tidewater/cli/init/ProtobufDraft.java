@@ -1,5 +1,9 @@
 package io.tidewater.cli.init;
 
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.DraftTopics;
+import io.tidewater.cli.init.text.PipelineNames;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.format.internal.recognition.FormatGuesser;

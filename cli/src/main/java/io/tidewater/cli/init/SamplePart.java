@@ -1,6 +1,9 @@
 package io.tidewater.cli.init;
 
 import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.records.ChangeTools;
+import io.tidewater.cli.init.records.Sample;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.cli.topic.ChangeOrigin;
 import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.operators.decode.ChangeLog;

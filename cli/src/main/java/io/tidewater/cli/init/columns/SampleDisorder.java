@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.columns;
 
 import java.util.Arrays;
 

@@ -1,6 +1,10 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
+import io.tidewater.cli.init.columns.DraftColumn;
+import io.tidewater.cli.init.columns.DraftColumns;
 import io.tidewater.cli.init.fields.SampleNode;
+import io.tidewater.cli.init.records.KafkaKeys;
+import io.tidewater.cli.init.text.YamlWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Chooses between ingest and upsert for plain JSON, and writes the job's block. An upsert drops
  * records, so it takes evidence; without any, it is only offered.
  */
-final class JobChoice {
+public final class JobChoice {
   private static final int MAX_IDS = 12;
 
   private final DraftColumns columns;
@@ -26,7 +30,7 @@ final class JobChoice {
   private final @Nullable VersionEvidence likeliest;
   private final @Nullable String evidence;
 
-  JobChoice(
+  public JobChoice(
       DraftColumns columns, List<SampleNode.Fields> records, KafkaKeys kafkaKeys, String subject) {
     this.columns = columns;
     this.rows = new SampleRows(columns.all(), records);
@@ -59,14 +63,14 @@ final class JobChoice {
   }
 
   /** The fields of the upsert's key; none if the job is an ingest. */
-  List<String> provenKey() {
+  public List<String> provenKey() {
     return evidence == null || likeliest == null
         ? List.of()
         : likeliest.key().stream().map(column -> column.from().get(0)).toList();
   }
 
   /** Whether the records are numbered partial updates, whatever their topics and kinds. */
-  boolean mergesAllRecords() {
+  public boolean mergesAllRecords() {
     return evidence != null
         && likeliest != null
         && !deletesByTombstone()
@@ -75,7 +79,7 @@ final class JobChoice {
   }
 
   /** The column that the table is best spread by, if it has a key. */
-  Optional<String> key() {
+  public Optional<String> key() {
     DraftColumn key =
         evidence != null && likeliest != null
             ? likeliest.key().get(likeliest.key().size() - 1)
@@ -83,7 +87,7 @@ final class JobChoice {
     return Optional.ofNullable(key).map(DraftColumn::name);
   }
 
-  void writeJob(YamlWriter yaml) {
+  public void writeJob(YamlWriter yaml) {
     if (evidence != null) {
       yaml.comment(
           0,
@@ -102,7 +106,7 @@ final class JobChoice {
   }
 
   /** Writes what belongs in the {@code source} block. */
-  void writeSource(YamlWriter yaml, UnaryOperator<String> keyFormat) {
+  public void writeSource(YamlWriter yaml, UnaryOperator<String> keyFormat) {
     if (inKafka != null && deletesByTombstone()) {
       yaml.line(1, "key-format: " + keyFormat.apply(inKafka.format()));
     } else if (kafkaKeys.tombstones() > 0) {
@@ -110,7 +114,7 @@ final class JobChoice {
     }
   }
 
-  void writeBlock(YamlWriter yaml, String eventTime) {
+  public void writeBlock(YamlWriter yaml, String eventTime) {
     if (evidence != null && likeliest != null) {
       upsert(likeliest, eventTime).write(yaml);
       return;

@@ -1,8 +1,10 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
+import io.tidewater.cli.init.columns.DraftColumn;
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.text.YamlWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -13,12 +15,12 @@ import java.util.regex.Pattern;
  * @param isCertain false if the field also names things that are no change of a row, as a user's
  *     actions do
  */
-record DeleteMark(String field, String value, boolean isCertain) {
+public record DeleteMark(String field, String value, boolean isCertain) {
 
   // A field with any other value, such as 2, is a count and not a flag.
   private static final Pattern FLAG = Pattern.compile("(?i)true|false|0|1|");
 
-  static Optional<DeleteMark> find(List<DraftColumn> columns) {
+  public static Optional<DeleteMark> find(List<DraftColumn> columns) {
     for (DraftColumn column : columns) {
       if (!column.guess().isScalar()) {
         continue;
@@ -42,7 +44,7 @@ record DeleteMark(String field, String value, boolean isCertain) {
         && column.guess().texts().stream().distinct().allMatch(DeleteMark::namesAChange);
   }
 
-  static boolean namesAChange(String text) {
+  public static boolean namesAChange(String text) {
     return isCreate(text)
         || isUpdate(text)
         || FieldNameWords.of(text).endsIn("d", "delete", "deleted", "r", "read", "snapshot");
@@ -57,7 +59,7 @@ record DeleteMark(String field, String value, boolean isCertain) {
         .endsIn("u", "update", "updated", "put", "upsert", "modify", "modified", "changed");
   }
 
-  boolean matches(Fields record) {
+  public boolean matches(Fields record) {
     return record.at(List.of(field)) instanceof SampleNode.Scalar scalar
         && scalar.text().equals(value);
   }

@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka keys of a sample, and the fields of the rows that they hold. */
-final class KafkaKeys {
+public final class KafkaKeys {
   private final List<Keyed> keyed = new ArrayList<>();
   private int tombstones;
 
@@ -20,9 +20,9 @@ final class KafkaKeys {
    *
    * @param format the value for {@code key-format}
    */
-  record Match(List<String> fields, String format) {}
+  public record Match(List<String> fields, String format) {}
 
-  void add(byte @Nullable [] key, Fields row) {
+  public void add(byte @Nullable [] key, Fields row) {
     if (key != null) {
       keyed.add(
           new Keyed(
@@ -32,25 +32,25 @@ final class KafkaKeys {
     }
   }
 
-  void addTombstone() {
+  public void addTombstone() {
     tombstones++;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return keyed.isEmpty();
   }
 
-  int tombstones() {
+  public int tombstones() {
     return tombstones;
   }
 
   /** Whether the keys are objects, which name their fields. */
-  boolean areObjects() {
+  public boolean areObjects() {
     return !keyed.isEmpty() && keyed.stream().allMatch(each -> each.object() != null);
   }
 
   /** Finds the keys among these fields, which are in the order of preference. */
-  Optional<Match> match(List<String> candidates) {
+  public Optional<Match> match(List<String> candidates) {
     if (keyed.isEmpty()) {
       return Optional.empty();
     }

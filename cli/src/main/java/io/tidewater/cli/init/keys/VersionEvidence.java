@@ -1,5 +1,6 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
+import io.tidewater.cli.init.columns.DraftColumn;
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.operators.decode.ColumnType.Simple;

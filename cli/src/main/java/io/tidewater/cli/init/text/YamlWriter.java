@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.text;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes YAML line by line. Text from the sample must go through one of the quoting methods. */
-final class YamlWriter {
+public final class YamlWriter {
   private static final int WIDTH = 100;
   private static final int MAX_SHOWN = 60;
   private static final Pattern PLAIN =
@@ -16,7 +16,7 @@ final class YamlWriter {
   private final int margin;
   private String heading = "";
 
-  YamlWriter() {
+  public YamlWriter() {
     this(new ArrayList<>(), 0);
   }
 
@@ -26,7 +26,7 @@ final class YamlWriter {
   }
 
   /** Goes on with the same text, for an entry of a top-level list whose first line is written. */
-  YamlWriter inEntry() {
+  public YamlWriter inEntry() {
     return new YamlWriter(lines, 2);
   }
 
@@ -36,7 +36,7 @@ final class YamlWriter {
   }
 
   /** A name before a colon. Variables are not substituted there. */
-  static String key(String name) {
+  public static String key(String name) {
     if (PLAIN.matcher(name).matches()) {
       return name;
     }
@@ -46,20 +46,20 @@ final class YamlWriter {
   }
 
   /** A value that stays as it is, even if it looks like a variable. */
-  static String value(String text) {
+  public static String value(String text) {
     return key(text.replace("${", "$${"));
   }
 
-  static String list(List<String> texts) {
+  public static String list(List<String> texts) {
     return texts.stream().map(YamlWriter::value).collect(Collectors.joining(", ", "[", "]"));
   }
 
   /** A name or value for a comment: on one line, and not too long. */
-  static String shown(String text) {
+  public static String shown(String text) {
     return key(text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text);
   }
 
-  void line(int depth, String text) {
+  public void line(int depth, String text) {
     if (depth > 0 && !heading.isEmpty()) {
       lines.add("  ".repeat(margin) + heading);
     }
@@ -68,12 +68,12 @@ final class YamlWriter {
   }
 
   /** A line with a comment at its end, unless that is empty. */
-  void line(int depth, String text, String comment) {
+  public void line(int depth, String text, String comment) {
     line(depth, comment.isEmpty() ? text : text + "  # " + comment);
   }
 
   /** A comment on lines of its own. */
-  void comment(int depth, String text) {
+  public void comment(int depth, String text) {
     var line = new StringBuilder("#");
     for (String word : text.split(" ", -1)) {
       if (line.length() > 1 && 2 * (margin + depth) + line.length() + word.length() >= WIDTH) {
@@ -86,13 +86,13 @@ final class YamlWriter {
   }
 
   /** Writes the blank line between two blocks. An entry has none. */
-  void gap() {
+  public void gap() {
     if (margin == 0) {
       lines.add("");
     }
   }
 
-  String text() {
+  public String text() {
     return String.join("\n", lines);
   }
 

@@ -1,9 +1,10 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.columns;
 
 import io.tidewater.cli.init.fields.FieldSpellings;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.TypeGuess;
 import io.tidewater.cli.init.fields.TypeGuesser;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.ColumnType;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code columns} block: gives each field a name that a column may have, and writes it. */
-final class DraftColumns {
+public final class DraftColumns {
   private static final Pattern RESERVED =
       Pattern.compile(
           "_(kafka_(topic|partition|offset|epoch|timestamp)|source_(op|position|timestamp)|extra"
@@ -31,7 +32,7 @@ final class DraftColumns {
   private final boolean incomplete;
 
   /** The function may correct the guess for each top-level field. */
-  DraftColumns(List<Fields> records, BiFunction<String, TypeGuess, TypeGuess> correction) {
+  public DraftColumns(List<Fields> records, BiFunction<String, TypeGuess, TypeGuess> correction) {
     var guesser = new TypeGuesser();
     Map<String, TypeGuess> fields = guesser.ofRecords(records);
     incomplete = guesser.isFull();
@@ -52,20 +53,20 @@ final class DraftColumns {
   }
 
   /** The columns that have a type. */
-  List<DraftColumn> all() {
+  public List<DraftColumn> all() {
     return columns.stream().filter(column -> column.guess().type() != null).toList();
   }
 
-  Optional<DraftColumn> find(String field) {
+  public Optional<DraftColumn> find(String field) {
     return all().stream().filter(column -> column.from().equals(List.of(field))).findFirst();
   }
 
   /** The column of a top-level field that has one. */
-  DraftColumn of(String field) {
+  public DraftColumn of(String field) {
     return find(field).orElseThrow();
   }
 
-  boolean has(String name) {
+  public boolean has(String name) {
     return taken.contains(FieldSpellings.fold(name));
   }
 
@@ -81,7 +82,7 @@ final class DraftColumns {
     return lifted;
   }
 
-  void write(YamlWriter yaml) {
+  public void write(YamlWriter yaml) {
     yaml.comment(0, "A field that has no column is kept as JSON in the column _extra.");
     yaml.line(0, "columns:");
     for (DraftColumn column : columns) {

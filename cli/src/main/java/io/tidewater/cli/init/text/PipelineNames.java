@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.text;
 
 import java.util.List;
 
@@ -7,17 +7,17 @@ import java.util.List;
  *
  * @param topic empty for one table of many, which has no pipeline or source of its own
  */
-record PipelineNames(String pipeline, String topic, String table) {
+public record PipelineNames(String pipeline, String topic, String table) {
   private static final int MAX_LENGTH = 60;
 
   /** After a file, without its extensions. */
-  static PipelineNames ofFile(String fileName) {
+  public static PipelineNames ofFile(String fileName) {
     String name = clean(fileName.replaceFirst("\\..*", ""), "events");
     return new PipelineNames(name, name, "default." + name.replace('-', '_'));
   }
 
   /** After a database's table, with the topic that Debezium gives it by default. */
-  static PipelineNames ofTable(String server, String namespace, String table) {
+  public static PipelineNames ofTable(String server, String namespace, String table) {
     String name = clean(table, "changes");
     String space = clean(namespace, "default");
     return new PipelineNames(
@@ -27,22 +27,22 @@ record PipelineNames(String pipeline, String topic, String table) {
   }
 
   /** For one table of many, whose records are about the subject. */
-  static PipelineNames ofEntry(String subject, String table) {
+  public static PipelineNames ofEntry(String subject, String table) {
     return new PipelineNames(subject, "", table);
   }
 
-  boolean isEntry() {
+  public boolean isEntry() {
     return topic.isEmpty();
   }
 
-  void writeName(YamlWriter yaml) {
+  public void writeName(YamlWriter yaml) {
     if (!isEntry()) {
       yaml.line(0, "name: " + YamlWriter.value(pipeline));
     }
   }
 
   /** Writes the {@code source} block, without its format. */
-  void writeSource(YamlWriter yaml) {
+  public void writeSource(YamlWriter yaml) {
     if (isEntry()) {
       yaml.headingIfNeeded("source:");
     } else {
@@ -51,14 +51,14 @@ record PipelineNames(String pipeline, String topic, String table) {
   }
 
   /** The same, with this line for its topics. */
-  static void writeSource(String topics, YamlWriter yaml) {
+  public static void writeSource(String topics, YamlWriter yaml) {
     yaml.gap();
     yaml.line(0, "source:");
     yaml.line(1, topics);
     yaml.line(1, "brokers: ${KAFKA_BROKERS:-}", "empty: the embedded broker");
   }
 
-  static String clean(String text, String otherwise) {
+  public static String clean(String text, String otherwise) {
     String name = text.replaceAll("[^\\w-]+", "_").replaceAll("^[_-]+|[_-]+$", "");
     return name.isEmpty() ? otherwise : name.substring(0, Math.min(name.length(), MAX_LENGTH));
   }

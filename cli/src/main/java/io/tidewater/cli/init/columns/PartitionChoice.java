@@ -1,12 +1,13 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.columns;
 
+import io.tidewater.cli.init.text.YamlWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Writes the {@code table} block. */
-final class PartitionChoice {
+public final class PartitionChoice {
   private PartitionChoice() {}
 
   /**
@@ -14,7 +15,7 @@ final class PartitionChoice {
    *
    * @param isColumn whether the table has a column of that name
    */
-  static void write(
+  public static void write(
       YamlWriter yaml,
       String table,
       Optional<String> key,

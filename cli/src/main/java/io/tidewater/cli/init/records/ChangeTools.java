@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.records;
 
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells from a sample which tool wrote its changes, and reads them one by one. */
-final class ChangeTools {
+public final class ChangeTools {
   // Heartbeats and schema messages may come before the first change.
   private static final int RECORDS_TO_TELL_THE_FORMAT = 200;
   private static final List<String> DEBEZIUM_OPS = List.of("c", "u", "d", "r", "t");
@@ -37,9 +37,9 @@ final class ChangeTools {
    *
    * @param key as in {@link EnvelopeReader#keyFieldsOf}
    */
-  record Read(List<RecordContent> changes, @Nullable List<String> key) {}
+  public record Read(List<RecordContent> changes, @Nullable List<String> key) {}
 
-  ChangeTools(ChangeLog.Tool tool) {
+  public ChangeTools(ChangeLog.Tool tool) {
     this.tool = tool;
     this.payloads =
         (tool == ChangeLog.Tool.DEBEZIUM ? new ConnectJson() : new JsonEncoding()).newReader();
@@ -53,7 +53,7 @@ final class ChangeTools {
   }
 
   /** Empty unless the sample has a database's changes. */
-  static Optional<ChangeLog.Tool> of(Sample sample) {
+  public static Optional<ChangeLog.Tool> of(Sample sample) {
     return Stream.of(ChangeLog.Tool.values())
         .filter(
             tool ->
@@ -62,7 +62,7 @@ final class ChangeTools {
   }
 
   /** The field that has a change's table. */
-  static List<String> tableField(Sample sample, ChangeLog.Tool tool) {
+  public static List<String> tableField(Sample sample, ChangeLog.Tool tool) {
     boolean isOfMongoDb =
         tool == ChangeLog.Tool.DEBEZIUM
             && sample.beginsWithAny(RECORDS_TO_TELL_THE_FORMAT, ChangeTools::isOfMongoDb);
@@ -70,11 +70,11 @@ final class ChangeTools {
   }
 
   /** The value for {@code source.format}. */
-  String format(String encoding) {
+  public String format(String encoding) {
     return tool.name().toLowerCase(Locale.ROOT) + "-" + encoding;
   }
 
-  Read read(byte @Nullable [] key, byte[] value) throws BadValueException {
+  public Read read(byte @Nullable [] key, byte[] value) throws BadValueException {
     KafkaRecord record = new KafkaRecord("sample", 0, offset++, 0, -1, key, value);
     try {
       RecordContent content = envelope.unwrap(record, payloads);
@@ -87,7 +87,7 @@ final class ChangeTools {
   }
 
   /** The row before one of Debezium's updates, converted as the row after it is. */
-  Fields before(byte[] value) throws BadValueException {
+  public Fields before(byte[] value) throws BadValueException {
     try {
       return new SampleNodeReader().read(payloads.read(value)).get("before") instanceof Fields row
           ? row
@@ -98,7 +98,7 @@ final class ChangeTools {
   }
 
   /** The primary key in DMS's record of a table's creation; empty for any other record. */
-  static List<String> definedKey(Fields record) {
+  public static List<String> definedKey(Fields record) {
     return record.at(List.of("control", "table-def", "primary-key"))
             instanceof SampleNode.Items names
         ? names.items().stream()

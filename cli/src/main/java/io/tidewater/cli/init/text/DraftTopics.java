@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.text;
 
 import java.util.List;
 import java.util.Optional;
@@ -9,10 +9,10 @@ import java.util.stream.Collectors;
  *
  * @param prefix the segments between dots that all of them begin with
  */
-record DraftTopics(List<String> all, List<String> prefix) {
+public record DraftTopics(List<String> all, List<String> prefix) {
   private static final int MAX_PATTERN_LENGTH = 1_000;
 
-  static DraftTopics of(List<String> topics) {
+  public static DraftTopics of(List<String> topics) {
     List<String> prefix = segments(topics.get(0));
     for (String topic : topics) {
       List<String> own = segments(topic);
@@ -27,12 +27,12 @@ record DraftTopics(List<String> all, List<String> prefix) {
   }
 
   /** What follows the prefix, which {@code {1}} stands for. */
-  String captureOf(String topic) {
+  public String captureOf(String topic) {
     return topic.substring(start().length());
   }
 
   /** For these topics and their like, if they have a prefix to tell their like by. */
-  Optional<String> openPattern() {
+  public Optional<String> openPattern() {
     if (all.size() == 1
         || prefix.isEmpty()
         || (prefix.size() == 1 && all.contains(start() + "transaction"))) {
@@ -43,7 +43,7 @@ record DraftTopics(List<String> all, List<String> prefix) {
   }
 
   /** For just these topics, if there are several and it is not too long. */
-  Optional<String> closedPattern() {
+  public Optional<String> closedPattern() {
     String pattern =
         all.stream()
             .map(this::captureOf)

@@ -1,11 +1,13 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
+import io.tidewater.cli.init.columns.DraftColumn;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.SystemColumns;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The {@code upsert} block, which is either in force or offered as a comment. */
-final class UpsertBlock {
+public final class UpsertBlock {
   private final List<String> key;
   private final List<String> lines = new ArrayList<>();
 
@@ -14,15 +16,15 @@ final class UpsertBlock {
     add("key: " + YamlWriter.list(key), note);
   }
 
-  List<String> key() {
+  public List<String> key() {
     return key;
   }
 
-  void orderBy(List<String> columns, String note) {
+  public void orderBy(List<String> columns, String note) {
     add("order-by: " + YamlWriter.list(columns), note);
   }
 
-  void orderAsKafka(String why) {
+  public void orderAsKafka(String why) {
     orderBy(List.of(SystemColumns.OFFSET.name()), "the last in Kafka wins, since " + why);
   }
 
@@ -32,11 +34,11 @@ final class UpsertBlock {
         "a record that lacks a field, such as " + lost.shown() + ", leaves its column alone");
   }
 
-  void deleteWhen(DeleteMark mark) {
+  public void deleteWhen(DeleteMark mark) {
     add("delete-when: " + mark.setting(), "such a record removes its row");
   }
 
-  void write(YamlWriter yaml) {
+  public void write(YamlWriter yaml) {
     yaml.gap();
     yaml.line(0, "upsert:");
     lines.forEach(line -> yaml.line(1, line));

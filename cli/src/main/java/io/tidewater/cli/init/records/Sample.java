@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.records;
 
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.SampleNodeReader;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The start of a file of records, as far as memory allows, with a tally of the bad ones. */
-final class Sample {
+public final class Sample {
   private static final int MAX_RECORDS = 100_000;
   private static final int MAX_BYTES = 32 << 20;
   private static final int MAX_VALUES = 1_000_000;
@@ -45,11 +45,11 @@ final class Sample {
   }
 
   /** Takes a record. */
-  interface Visitor {
+  public interface Visitor {
     void visit(byte @Nullable [] key, byte @Nullable [] value) throws BadValueException;
   }
 
-  Sample(RecordInput input) throws IOException {
+  public Sample(RecordInput input) throws IOException {
     showsKafkaKeys = input.format() == LineFormat.ENVELOPE;
     maxValues = MAX_VALUES;
     input.forEach(this::add);
@@ -63,11 +63,11 @@ final class Sample {
   }
 
   /** The same records, to be handed over once more. */
-  Sample copy() {
+  public Sample copy() {
     return new Sample(this, entries, maxValues);
   }
 
-  Stream<InputRecord> records() {
+  public Stream<InputRecord> records() {
     return entries.stream().map(Entry::message);
   }
 
@@ -75,7 +75,7 @@ final class Sample {
    * Parts that share this one's memory, in the order of their first records. A record without a
    * name goes with the one before it, as a tombstone must, or else with the first.
    */
-  Map<String, Sample> split(Function<InputRecord, Optional<String>> nameOf) {
+  public Map<String, Sample> split(Function<InputRecord, Optional<String>> nameOf) {
     Map<String, List<Entry>> groups = new LinkedHashMap<>();
     List<Entry> group = new ArrayList<>();
     for (Entry entry : entries) {
@@ -94,25 +94,25 @@ final class Sample {
   }
 
   /** Whether a record without a Kafka key here has none in its topic either. */
-  boolean showsKafkaKeys() {
+  public boolean showsKafkaKeys() {
     return showsKafkaKeys;
   }
 
   /**
    * Whether most values are JSON with the id of a schema. The records are handed over without it.
    */
-  boolean hasSchemaIds() {
+  public boolean hasSchemaIds() {
     return 2 * entries.stream().filter(entry -> entry.unframed().hadValueId()).count()
         > records().filter(record -> record.value() != null).count();
   }
 
   /** The {@code key-format} for keys that look like this one once any id is gone. */
-  String keyFormat(String bare) {
+  public String keyFormat(String bare) {
     return entries.stream().anyMatch(entry -> entry.unframed().hadKeyId()) ? "json-schema" : bare;
   }
 
   /** Whether one of the first records that are JSON objects passes the test. */
-  boolean beginsWithAny(int records, Predicate<Fields> test) {
+  public boolean beginsWithAny(int records, Predicate<Fields> test) {
     return entries.stream()
         .flatMap(entry -> Stream.ofNullable(entry.message().value()))
         .flatMap(value -> tryToRead(value).stream())
@@ -121,7 +121,7 @@ final class Sample {
   }
 
   /** Hands over the records once, until what {@link #read} has read is large enough. */
-  void forEach(Visitor visitor) {
+  public void forEach(Visitor visitor) {
     for (Entry entry : entries) {
       if (nodes.values() >= maxValues) {
         partial = true;
@@ -138,12 +138,12 @@ final class Sample {
     }
   }
 
-  Fields read(Payload payload) throws BadValueException {
+  public Fields read(Payload payload) throws BadValueException {
     return nodes.read(payload);
   }
 
   /** What the user should know of the records that these parts of a sample skipped. */
-  static List<String> faultsOf(List<Sample> parts) {
+  public static List<String> faultsOf(List<Sample> parts) {
     List<String> all =
         parts.stream()
             .flatMap(part -> part.faults.stream())
@@ -157,7 +157,7 @@ final class Sample {
   }
 
   /** How much of them was looked at, to follow "inferred from". */
-  static String extentOf(List<Sample> parts) {
+  public static String extentOf(List<Sample> parts) {
     int visited = parts.stream().mapToInt(part -> part.visited).sum();
     int skipped = parts.stream().mapToInt(part -> part.skipped).sum();
     return (parts.stream().anyMatch(part -> part.partial) ? "the first " : "")
@@ -166,7 +166,7 @@ final class Sample {
         + (skipped == 0 ? "" : ", less " + skipped + " that could not be read");
   }
 
-  static Optional<Fields> tryToRead(byte[] json) {
+  public static Optional<Fields> tryToRead(byte[] json) {
     try {
       return Optional.of(new SampleNodeReader().read(JsonPayload.of(json)));
     } catch (BadValueException e) {

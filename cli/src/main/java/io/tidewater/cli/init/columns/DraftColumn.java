@@ -1,7 +1,8 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.columns;
 
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.TypeGuess;
+import io.tidewater.cli.init.text.YamlWriter;
 import java.util.List;
 
 /**
@@ -9,13 +10,13 @@ import java.util.List;
  *
  * @param from the path of its field
  */
-record DraftColumn(String name, List<String> from, TypeGuess guess) {
+public record DraftColumn(String name, List<String> from, TypeGuess guess) {
 
-  FieldNameWords words() {
+  public FieldNameWords words() {
     return FieldNameWords.of(String.join("_", from));
   }
 
-  String shown() {
+  public String shown() {
     return YamlWriter.shown(name);
   }
 }

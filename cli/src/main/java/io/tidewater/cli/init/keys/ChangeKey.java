@@ -1,8 +1,10 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
+import io.tidewater.cli.init.records.KafkaKeys;
+import io.tidewater.cli.init.text.YamlWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a database table's primary key from its changes, or that the sample does not show one. */
-final class ChangeKey {
+public final class ChangeKey {
   private static final int MAX_FIELDS = 4;
   private static final String SEVERAL_TABLES =
       "The sample has changes of several tables, and each needs a pipeline of its own";
@@ -36,27 +38,27 @@ final class ChangeKey {
    * @param before the row before an update; an empty one if the database logged none, and null if
    *     the record would not say
    */
-  record Step(String op, Fields row, @Nullable Fields before, String table) {}
+  public record Step(String op, Fields row, @Nullable Fields before, String table) {}
 
   /**
    * The likeliest key, which has no fields if none can be one.
    *
    * @param doubt why it is only offered; empty if the job is to use it
    */
-  record Choice(List<String> fields, String note, String doubt, String kafkaFormat) {
-    static Choice guessed(List<String> fields) {
+  public record Choice(List<String> fields, String note, String doubt, String kafkaFormat) {
+    public static Choice guessed(List<String> fields) {
       return new Choice(fields, "a guess: it must be the table's whole primary key", "", "json");
     }
 
-    Choice doubted(String why) {
+    public Choice doubted(String why) {
       return new Choice(fields, note, why, kafkaFormat);
     }
 
-    boolean isSure() {
+    public boolean isSure() {
       return doubt.isEmpty();
     }
 
-    void writeJob(YamlWriter yaml) {
+    public void writeJob(YamlWriter yaml) {
       if (isSure()) {
         yaml.line(0, "job: upsert", "mirrors the database's table");
       } else {
@@ -65,13 +67,13 @@ final class ChangeKey {
       }
     }
 
-    Optional<UpsertBlock> block(UnaryOperator<String> columnOf) {
+    public Optional<UpsertBlock> block(UnaryOperator<String> columnOf) {
       return fields.isEmpty()
           ? Optional.empty()
           : Optional.of(new UpsertBlock(fields.stream().map(columnOf).toList(), note));
     }
 
-    void write(UpsertBlock block, YamlWriter yaml) {
+    public void write(UpsertBlock block, YamlWriter yaml) {
       if (isSure()) {
         block.write(yaml);
       } else {
@@ -81,21 +83,21 @@ final class ChangeKey {
   }
 
   /** Where the sample shows Kafka keys and there are none, the table has no primary key. */
-  ChangeKey(KafkaKeys kafkaKeys, boolean showsKafkaKeys) {
+  public ChangeKey(KafkaKeys kafkaKeys, boolean showsKafkaKeys) {
     this.kafkaKeys = kafkaKeys;
     this.showsKafkaKeys = showsKafkaKeys;
   }
 
-  void add(Step step) {
+  public void add(Step step) {
     steps.add(step);
   }
 
-  void addTombstone() {
+  public void addTombstone() {
     steps.add(TOMBSTONE);
   }
 
   /** For records that name their key. */
-  Choice named(List<String> key, List<String> candidates) {
+  public Choice named(List<String> key, List<String> candidates) {
     List<String> fields =
         key.stream()
             .flatMap(name -> candidates.stream().filter(name::equalsIgnoreCase).limit(1))
@@ -113,7 +115,7 @@ final class ChangeKey {
    * @param candidates the fields whose type a key may have, in the table's order
    * @param isNullable whether the schema lets a field be null, which no part of a primary key is
    */
-  Choice choose(List<String> candidates, Predicate<String> isNullable, String table) {
+  public Choice choose(List<String> candidates, Predicate<String> isNullable, String table) {
     Choice inKafka =
         kafkaKeys
             .match(candidates)

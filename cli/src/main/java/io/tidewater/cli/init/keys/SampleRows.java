@@ -1,5 +1,6 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.keys;
 
+import io.tidewater.cli.init.columns.DraftColumn;
 import io.tidewater.cli.init.fields.SampleNode;
 import io.tidewater.cli.init.fields.SampleNode.Fields;
 import io.tidewater.cli.init.fields.TypeGuess;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A sample's distinct records, numbered in order, with their values as the table compares them. */
-final class SampleRows {
+public final class SampleRows {
   // Well below the limit on a key and its version together.
   private static final int MAX_KEY_LENGTH = 1000;
 
@@ -24,21 +25,21 @@ final class SampleRows {
   private final List<DraftColumn> columns;
   private final Map<String, List<Object>> values = new HashMap<>();
 
-  SampleRows(List<DraftColumn> columns, List<Fields> all) {
+  public SampleRows(List<DraftColumn> columns, List<Fields> all) {
     this.records = List.copyOf(new LinkedHashSet<>(all));
     this.sent = all.size();
     this.columns = columns;
   }
 
-  List<DraftColumn> columns() {
+  public List<DraftColumn> columns() {
     return columns;
   }
 
-  int size() {
+  public int size() {
     return records.size();
   }
 
-  Fields get(int row) {
+  public Fields get(int row) {
     return records.get(row);
   }
 
@@ -48,7 +49,7 @@ final class SampleRows {
   }
 
   /** Whether every record has a value that can be in a key or a version. */
-  boolean isComplete(DraftColumn column) {
+  public boolean isComplete(DraftColumn column) {
     TypeGuess guess = column.guess();
     return guess.canBeKey()
         && guess.values().size() == sent
@@ -56,16 +57,16 @@ final class SampleRows {
   }
 
   /** {@link SampleNode#NULL} if there is none. */
-  Object value(DraftColumn column, int row) {
+  public Object value(DraftColumn column, int row) {
     return values.computeIfAbsent(column.name(), unused -> read(column)).get(row);
   }
 
   /** The rows of each value of these columns. */
-  List<List<Integer>> groups(List<DraftColumn> by) {
+  public List<List<Integer>> groups(List<DraftColumn> by) {
     return groups(IntStream.range(0, size()).boxed().toList(), by);
   }
 
-  List<List<Integer>> groups(List<Integer> rows, List<DraftColumn> by) {
+  public List<List<Integer>> groups(List<Integer> rows, List<DraftColumn> by) {
     Map<List<Object>, List<Integer>> groups = new LinkedHashMap<>();
     for (int row : rows) {
       List<Object> key = by.stream().map(column -> value(column, row)).toList();

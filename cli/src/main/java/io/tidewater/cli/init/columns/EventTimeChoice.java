@@ -1,7 +1,8 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.columns;
 
 import io.tidewater.cli.init.fields.FieldNameWords;
 import io.tidewater.cli.init.fields.TypeGuess;
+import io.tidewater.cli.init.text.YamlWriter;
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.ColumnType;
 import io.tidewater.operators.decode.SystemColumns;
@@ -18,7 +19,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the event time, and writes the {@code event-time} block. */
-final class EventTimeChoice {
+public final class EventTimeChoice {
   private static final Duration MAX_FUTURE = Duration.ofHours(1);
 
   private final @Nullable DraftColumn column;
@@ -38,12 +39,13 @@ final class EventTimeChoice {
     }
   }
 
-  EventTimeChoice(DraftColumns columns, int records, Instant now) {
+  public EventTimeChoice(DraftColumns columns, int records, Instant now) {
     this(columns, records, now, field -> true);
   }
 
   /** Chooses among the top-level fields that pass the test, and those inside them. */
-  EventTimeChoice(DraftColumns columns, int records, Instant now, Predicate<List<String>> fields) {
+  public EventTimeChoice(
+      DraftColumns columns, int records, Instant now, Predicate<List<String>> fields) {
     List<Candidate> found = new ArrayList<>();
     for (DraftColumn each : columns.all()) {
       if (fields.test(each.from())) {
@@ -61,11 +63,11 @@ final class EventTimeChoice {
     disorder = best == null ? null : best.disorder();
   }
 
-  String name() {
+  public String name() {
     return column == null ? SystemColumns.TIMESTAMP.name() : column.name();
   }
 
-  void write(YamlWriter yaml) {
+  public void write(YamlWriter yaml) {
     yaml.line(0, "event-time:");
     if (column == null || disorder == null) {
       yaml.comment(1, "No field can be the event time, so it is when Kafka got the record.");

@@ -1,4 +1,4 @@
-package io.tidewater.cli.init;
+package io.tidewater.cli.init.records;
 
 import io.tidewater.cli.topic.InputRecord;
 import io.tidewater.operators.decode.BadValueException;
