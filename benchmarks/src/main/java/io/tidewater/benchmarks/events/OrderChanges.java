@@ -1,36 +1,15 @@
 package io.tidewater.benchmarks.events;
 
 import java.util.List;
-import org.apache.iceberg.Schema;
 
 /**
  * Orders as Debezium sends them from PostgreSQL, without schemas: an insert, an update, and then an
  * update or, for one in ten, a delete.
  */
-public record OrderChanges(Orders orders) implements Events {
+public record OrderChanges(Orders orders) implements DerivedEvents {
   @Override
   public String topic() {
     return "changes-of-" + orders.topic();
-  }
-
-  @Override
-  public int count() {
-    return orders.count();
-  }
-
-  @Override
-  public Schema columns() {
-    return orders.columns();
-  }
-
-  @Override
-  public int keys() {
-    return orders.keys();
-  }
-
-  @Override
-  public int keyOf(int event) {
-    return orders.keyOf(event);
   }
 
   @Override
@@ -41,11 +20,6 @@ public record OrderChanges(Orders orders) implements Events {
   @Override
   public boolean isDelete(int event) {
     return event / keys() == Orders.REVISIONS - 1 && Values.pick(10, event, 8) == 0;
-  }
-
-  @Override
-  public List<Object> row(int event) {
-    return orders.row(event);
   }
 
   @Override

@@ -6,12 +6,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.iceberg.Schema;
 
 /**
  * The same orders, but each revision has only its own fields, as three services would send them.
  */
-public record PartialOrders(Orders orders) implements Events {
+public record PartialOrders(Orders orders) implements DerivedEvents {
   private static final Set<String> IN_ALL = Set.of("order_id", "revision", "updated_at");
   private static final List<Set<String>> BY_REVISION =
       List.of(
@@ -22,31 +21,6 @@ public record PartialOrders(Orders orders) implements Events {
   @Override
   public String topic() {
     return orders.topic() + "-partial";
-  }
-
-  @Override
-  public int count() {
-    return orders.count();
-  }
-
-  @Override
-  public Schema columns() {
-    return orders.columns();
-  }
-
-  @Override
-  public int keys() {
-    return orders.keys();
-  }
-
-  @Override
-  public int keyOf(int event) {
-    return orders.keyOf(event);
-  }
-
-  @Override
-  public long versionOf(int event) {
-    return orders.versionOf(event);
   }
 
   /** A field that the event lacks is null. */

@@ -1,7 +1,6 @@
 package io.tidewater.benchmarks.events;
 
 import java.util.List;
-import org.apache.iceberg.Schema;
 
 /**
  * Orders that are dealt out evenly to shops by their key. Each shop has a table of its name.
@@ -12,7 +11,7 @@ import org.apache.iceberg.Schema;
  */
 public record ShopOrders(
     Orders orders, List<String> shops, String topic, int partitions, boolean isMixed)
-    implements Events {
+    implements DerivedEvents {
   @Override
   public List<String> topics() {
     return isMixed ? List.of(topic) : shops.stream().map(this::topicOf).toList();
@@ -41,35 +40,5 @@ public record ShopOrders(
             + shops.get(shopOf(keyOf(event)))
             + "\"}"
         : json;
-  }
-
-  @Override
-  public int count() {
-    return orders.count();
-  }
-
-  @Override
-  public Schema columns() {
-    return orders.columns();
-  }
-
-  @Override
-  public int keys() {
-    return orders.keys();
-  }
-
-  @Override
-  public int keyOf(int event) {
-    return orders.keyOf(event);
-  }
-
-  @Override
-  public long versionOf(int event) {
-    return orders.versionOf(event);
-  }
-
-  @Override
-  public List<Object> row(int event) {
-    return orders.row(event);
   }
 }

@@ -14,8 +14,10 @@ import io.tidewater.jobs.table.access.Outages;
 import io.tidewater.jobs.table.access.TableAccess;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.ForwardingFormat;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
+import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.streams.progress.ProgressKeys;
 import java.util.HashMap;
@@ -24,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
@@ -38,7 +39,7 @@ import org.apache.iceberg.expressions.Expressions;
  */
 public record RepeatedSnapshotGuard(
     RecordFormat format, TableAccess events, Schema columns, Set<String> topics, AddedColumns added)
-    implements RecordFormat {
+    implements ForwardingFormat {
   /** Where a row has the columns that records have added. */
   public enum AddedColumns {
     AT_THE_END,
@@ -69,16 +70,6 @@ public record RepeatedSnapshotGuard(
         ? new RepeatedSnapshotGuard(
             format, events, columns, Set.copyOf(pipeline.source().topics()), added)
         : format;
-  }
-
-  @Override
-  public List<String> sourceFields() {
-    return format.sourceFields();
-  }
-
-  @Override
-  public RowType rowType() {
-    return format.rowType();
   }
 
   @Override

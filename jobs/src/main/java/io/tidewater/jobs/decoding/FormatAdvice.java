@@ -3,15 +3,14 @@ package io.tidewater.jobs.decoding;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.ForwardingFormat;
 import io.tidewater.operators.decode.KafkaRecord;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
 import io.tidewater.operators.format.internal.recognition.FormatGuesser;
 import io.tidewater.operators.internal.deadletters.ReasonSummary;
-import java.util.List;
 import java.util.Locale;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to a dead letter's reason which format its record is really in. For use by one thread. */
@@ -54,17 +53,7 @@ final class FormatAdvice {
 
   private record Advised(
       RecordFormat format, String stated, Encoding values, boolean readsEnvelopes)
-      implements RecordFormat {
-    @Override
-    public List<String> sourceFields() {
-      return format.sourceFields();
-    }
-
-    @Override
-    public RowType rowType() {
-      return format.rowType();
-    }
-
+      implements ForwardingFormat {
     @Override
     public Decoder newDecoder() {
       Decoder decoder = format.newDecoder();

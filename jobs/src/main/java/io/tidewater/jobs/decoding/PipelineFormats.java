@@ -6,10 +6,10 @@ import io.tidewater.jobs.changelog.ColumnsAddedOnUpgrade;
 import io.tidewater.jobs.changelog.RepeatedSnapshotGuard;
 import io.tidewater.jobs.changelog.StoredPositions;
 import io.tidewater.jobs.jsonschema.JsonSchemaInput;
+import io.tidewater.jobs.keys.KeyEncodings;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
 import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.jobs.protobuf.TableNumbers;
@@ -24,6 +24,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.ColumnOptions;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.ForwardingFormat;
 import io.tidewater.operators.decode.Privacy;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
@@ -41,9 +42,7 @@ import io.tidewater.watermarks.FutureGuard;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Catalog;
@@ -194,26 +193,10 @@ public record PipelineFormats(
     InputFormat format =
         InputFormat.of(shape, new FutureGuard(pipeline.eventTime().maxFuture()), values)
             .taking(pipeline.target().selection());
-    return keys(pipeline, numbers)
+    return KeyEncodings.ofColumns(pipeline, numbers)
         .map(format::withKeys)
         .orElse(format)
         .keyedByKafka(pipeline.target().evolution().key() == Pipeline.ColumnOrigin.INFERRED);
-  }
-
-  /** The encoding of Kafka keys; empty if they are plain text. */
-  static Optional<Encoding> keys(Pipeline pipeline, NumberStore numbers) {
-    return switch (pipeline.target().rows().keyFormat()) {
-      case STRING -> Optional.empty();
-      case JSON ->
-          Optional.of(
-              pipeline.source().format().isChangeLog()
-                      || pipeline.source().format().encoding() == SourceEncoding.CONNECT_JSON
-                  ? new ConnectJson()
-                  : new JsonEncoding());
-      case JSON_SCHEMA -> Optional.of(JsonSchemaInput.keys(pipeline));
-      case PROTOBUF -> Optional.of(ProtobufEncodings.keys(pipeline, numbers));
-      case AVRO -> Optional.of(avro(pipeline.connections(), List.of()));
-    };
   }
 
   /** Refuses a pipeline whose records could not be decoded. */
@@ -251,17 +234,7 @@ public record PipelineFormats(
    */
   private record FromSideTopic(
       @Nullable Duration retention, long completeSince, RecordFormat format)
-      implements RecordFormat {
-    @Override
-    public List<String> sourceFields() {
-      return format.sourceFields();
-    }
-
-    @Override
-    public RowType rowType() {
-      return format.rowType();
-    }
-
+      implements ForwardingFormat {
     @Override
     public Decoder newDecoder() {
       Decoder decoder = format.newDecoder();

@@ -1,5 +1,6 @@
 package io.tidewater.jobs.decoding;
 
+import io.tidewater.jobs.keys.KeyEncodings;
 import io.tidewater.jobs.pipeline.InferredShape;
 import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -60,7 +61,7 @@ final class ShapeFinder {
             : null;
     this.keys =
         target.evolution().key() == Pipeline.ColumnOrigin.AWAITED
-            ? PipelineFormats.keys(pipeline, NumberStore.NONE).orElseThrow().newReader()
+            ? KeyEncodings.ofColumns(pipeline, NumberStore.NONE).orElseThrow().newReader()
             : null;
   }
 

@@ -1,13 +1,9 @@
 package io.tidewater.jobs.sidetopics;
 
 import io.tidewater.jobs.decoding.PipelineFields;
-import io.tidewater.jobs.jsonschema.JsonSchemaInput;
-import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.keys.KeyEncodings;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
-import io.tidewater.operators.avro.AvroEncoding;
-import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.Encoding;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
@@ -16,7 +12,6 @@ import io.tidewater.operators.format.internal.redact.RecordFields;
 import io.tidewater.operators.internal.routing.FieldMatch;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
 
 /** How the keys and values of a pipeline's records are written, and what their rows look like. */
 public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Appetite appetite)
@@ -43,7 +38,7 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
     return new RecordEncodings(
         pipeline.target().rows(),
         values,
-        keysOf(pipeline, numbers),
+        KeyEncodings.ofFields(pipeline, numbers),
         new Appetite(
             true,
             PipelineFields.matches(pipeline),
@@ -74,20 +69,6 @@ public record RecordEncodings(RowShape shape, Encoding values, Encoding keys, Ap
 
   RecordFields.Reader newKeyReader() {
     return new RecordFields.Reader(keys, Blanker.Piece.KEY, shape.changeLog());
-  }
-
-  private static Encoding keysOf(Pipeline pipeline, NumberStore numbers) {
-    if (ProtobufEncodings.mayHaveKeys(pipeline)) {
-      return ProtobufEncodings.keys(pipeline, numbers);
-    }
-    if (pipeline.source().format() == Pipeline.Format.DEBEZIUM_AVRO
-        || pipeline.target().rows().keyFormat() == RowShape.KeyFormat.AVRO) {
-      Connections connections = pipeline.connections();
-      return new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of());
-    }
-    return JsonSchemaInput.mayHaveKeys(pipeline)
-        ? JsonSchemaInput.keys(pipeline)
-        : new ConnectJson();
   }
 
   /** A rollup of a change log tells resent changes by all of their fields. */

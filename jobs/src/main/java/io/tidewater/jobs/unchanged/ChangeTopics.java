@@ -1,13 +1,9 @@
 package io.tidewater.jobs.unchanged;
 
-import io.tidewater.jobs.jsonschema.JsonSchemaInput;
+import io.tidewater.jobs.keys.KeyEncodings;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.SourceEncoding;
-import io.tidewater.jobs.protobuf.ProtobufEncodings;
 import io.tidewater.jobs.table.access.TableAccess;
-import io.tidewater.operators.avro.AvroEncoding;
-import io.tidewater.operators.connect.ConnectJson;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.decode.Encoding;
@@ -49,14 +45,6 @@ public record ChangeTopics(
   public static ChangeTopics of(
       Pipeline pipeline, RowShape shape, Encoding values, TableAccess table) {
     Connections connections = pipeline.connections();
-    Encoding keys =
-        ProtobufEncodings.mayHaveKeys(pipeline)
-            ? ProtobufEncodings.keys(pipeline, NumberStore.NONE)
-            : pipeline.source().format().encoding() == SourceEncoding.AVRO
-                ? new AvroEncoding(() -> Objects.requireNonNull(connections.registry()), List.of())
-                : JsonSchemaInput.mayHaveKeys(pipeline)
-                    ? JsonSchemaInput.keys(pipeline)
-                    : new ConnectJson();
     List<Column> key =
         shape.columns().stream()
             .filter(column -> shape.deletes() != null && shape.key().contains(column.name()))
@@ -67,7 +55,7 @@ public record ChangeTopics(
         shape,
         key,
         values,
-        keys,
+        KeyEncodings.ofFields(pipeline, NumberStore.NONE),
         pipeline.target().selection(),
         pipeline.deadLetterTopic(),
         late.usesTopic() ? late.topic() : null,

@@ -6,14 +6,13 @@ import io.tidewater.jobs.table.columns.RowColumns;
 import io.tidewater.operators.decode.ChangeLog;
 import io.tidewater.operators.decode.Decoded;
 import io.tidewater.operators.decode.Encoding;
+import io.tidewater.operators.decode.ForwardingFormat;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import io.tidewater.sinks.EvolvedRows;
 import io.tidewater.sinks.model.TableColumns;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
 
 /**
@@ -30,7 +29,7 @@ public record CompletingFormat(
     Schema declared,
     Schema known,
     Reader reader)
-    implements RecordFormat {
+    implements ForwardingFormat {
   /** Who reads the records. */
   public enum Reader {
     LIVE,
@@ -57,16 +56,6 @@ public record CompletingFormat(
     Schema declared = rows.schema();
     Schema known = table.with(new StoredRowReader(topics, declared)::columns);
     return new CompletingFormat(format, topics, table, declared, known, reader);
-  }
-
-  @Override
-  public List<String> sourceFields() {
-    return format.sourceFields();
-  }
-
-  @Override
-  public RowType rowType() {
-    return format.rowType();
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.operators.decode.RecordPart;
 import io.tidewater.operators.decode.RowShape;
+import io.tidewater.operators.format.internal.redact.DroppedFields;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,16 +18,6 @@ import java.util.stream.Stream;
  * @param isOfChangeLog whether the paths start at a change's row, and not at its record
  */
 record EntryPrivacy(List<List<String>> paths, boolean isOfChangeLog) implements Serializable {
-  private static final List<List<String>> IMAGES =
-      List.of(
-          List.of("before"),
-          List.of("after"),
-          List.of("data"),
-          List.of("old"),
-          List.of("before-image"),
-          List.of("payload", "before"),
-          List.of("payload", "after"));
-
   static EntryPrivacy of(Options options, Pipeline pipeline) {
     RowShape rows = pipeline.target().rows();
     Stream<List<String>> tokenized =
@@ -63,7 +54,7 @@ record EntryPrivacy(List<List<String>> paths, boolean isOfChangeLog) implements 
         paths.stream()
             .flatMap(
                 path ->
-                    IMAGES.stream()
+                    DroppedFields.IMAGES.stream()
                         .flatMap(image -> isOfChangeLog ? into(image, path) : outOf(image, path))));
   }
 

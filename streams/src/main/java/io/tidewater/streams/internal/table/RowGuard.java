@@ -2,6 +2,7 @@ package io.tidewater.streams.internal.table;
 
 import io.tidewater.operators.decode.BadValueException;
 import io.tidewater.operators.decode.Decoded;
+import io.tidewater.operators.decode.ForwardingFormat;
 import io.tidewater.operators.decode.RecordFormat;
 import io.tidewater.operators.decode.RecordFormat.Decoder;
 import java.io.Serializable;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -91,17 +91,7 @@ public final class RowGuard implements Serializable {
     }
   }
 
-  private record Guarded(RecordFormat format, RowGuard guard) implements RecordFormat {
-    @Override
-    public List<String> sourceFields() {
-      return format.sourceFields();
-    }
-
-    @Override
-    public RowType rowType() {
-      return format.rowType();
-    }
-
+  private record Guarded(RecordFormat format, RowGuard guard) implements ForwardingFormat {
     @Override
     public Decoder newDecoder() {
       Decoder decoder = format.newDecoder();

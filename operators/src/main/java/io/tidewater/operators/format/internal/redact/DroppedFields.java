@@ -27,10 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class DroppedFields {
   private static final List<List<String>> ROOT = List.of(List.of());
 
-  /** Where the fields are if a record was wrapped in a way that the pipeline does not expect. */
-  private static final List<List<String>> WRAPPERS =
+  /** Where a record of any change log may have its rows. */
+  public static final List<List<String>> IMAGES =
       List.of(
-          List.of("payload"),
           List.of("before"),
           List.of("after"),
           List.of("data"),
@@ -38,6 +37,10 @@ public final class DroppedFields {
           List.of("before-image"),
           List.of("payload", "before"),
           List.of("payload", "after"));
+
+  /** Where the fields are if a record was wrapped in a way that the pipeline does not expect. */
+  private static final List<List<String>> WRAPPERS =
+      Stream.concat(Stream.of(List.of("payload")), IMAGES.stream()).toList();
 
   private static final String DEBEZIUM_HEADERS = "__debezium.";
 
