@@ -10,11 +10,13 @@ import io.tidewater.cli.topic.FileProducer;
 import io.tidewater.cli.topic.RecordInput;
 import io.tidewater.cli.topic.RoutedFile;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.SourceEncoding;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -57,11 +59,26 @@ final class ProduceOptions {
   }
 
   private static void requireEnvelopeForBytes(boolean envelope, Set<Pipeline.Format> formats) {
-    if (!envelope && formats.stream().anyMatch(format -> !format.encoding().isText())) {
+    Optional<String> binary =
+        formats.stream()
+            .sorted()
+            .flatMap(format -> binaryNameOf(format.encoding()).stream())
+            .findFirst();
+    if (!envelope && binary.isPresent()) {
       throw CommandException.badUsage(
-          "The pipeline reads Avro, Protobuf or JSON with the id of a schema, which a line of text cannot hold. Use --envelope, with each"
-              + " record's bytes in value_base64 and key_base64.");
+          "The pipeline reads %s, which a line of text cannot hold. Use --envelope, with each record's bytes in value_base64 and key_base64."
+              .formatted(binary.get()));
     }
+  }
+
+  /** Empty if its values are text. */
+  private static Optional<String> binaryNameOf(SourceEncoding encoding) {
+    return switch (encoding) {
+      case JSON, CONNECT_JSON -> Optional.empty();
+      case JSON_SCHEMA -> Optional.of("JSON that follows the id of a schema");
+      case AVRO -> Optional.of("Avro");
+      case PROTOBUF -> Optional.of("Protobuf");
+    };
   }
 
   /** Checks the file, leases the broker for that term, and sends the file. */

@@ -71,7 +71,7 @@ public final class Home {
         .orElseThrow(
             () ->
                 CommandException.failed(
-                    "Pipeline %s is already running on %s. Stop that command first."
+                    "Pipeline %s is already running on %s. Stop that command first. If this file is another pipeline, give it a name of its own."
                         .formatted(name, root)));
   }
 

@@ -32,7 +32,7 @@ public record MaintenanceLocks(Home home, String pipeline) {
       }
       if (hasCommand()) {
         throw CommandException.failed(
-            "Pipeline %s is already being maintained on %s. Stop that command first."
+            "Pipeline %s is already being maintained on %s. Stop that command first. If this file is another pipeline, give it a name of its own."
                 .formatted(pipeline, home.root()));
       }
       // A `run` may have held the lock briefly, to see whether it is free.

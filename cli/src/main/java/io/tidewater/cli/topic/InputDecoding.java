@@ -70,7 +70,7 @@ final class InputDecoding {
     byte[] start = buffered.readNBytes(2);
     if (start.length == 2 && (start[0] == 0 || start[1] == 0)) {
       throw new IOException(
-          "it has a zero byte at its start, like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8, or if the records begin with the id of a schema, use --envelope and value_base64");
+          "it has a zero byte at its start, like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8, or if the records are binary, as Avro and Protobuf are, use --envelope and value_base64");
     }
     buffered.unread(start);
     return buffered;

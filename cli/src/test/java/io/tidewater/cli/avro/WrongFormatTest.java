@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +94,46 @@ class WrongFormatTest {
         .doesNotContain("looks like");
   }
 
+  @ParameterizedTest
+  @CsvSource({"debezium-json", "maxwell-json", "ogg-json", "dms-json"})
+  void theRecordOfAnotherToolGetsNoOtherAdviceThanItsFormat(String stated) throws IOException {
+    try (var registry = new TestRegistry()) {
+      byte[] value = sample(Pipeline.Format.CANAL_JSON, registry);
+
+      assertThat(decoder("format: " + stated, "{id: long}").decode(record(value)).toString())
+          .matches("Dead.reason=it is not [^;]+; the value looks like source.format canal-json]");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {'schema':{'type':'string'},'payload':'{}'} | it is a string    | StringConverter
+          {'schema':null,'payload':'a'}               | it is a string    | StringConverter
+          {'schema':{'type':'int32'},'payload':1}     | it is one value   | HoistField
+          {'schema':null,'payload':[{'id':1}, 2]}     | it is one value   | HoistField
+          """)
+  void connectsPayloadThatIsNoRowGetsARemedy(String value, String cause, String remedy)
+      throws IOException {
+    assertThat(decoder("format: connect-json", "{id: long}").decode(record(text(value))).toString())
+        .contains("payload: " + cause, remedy)
+        .doesNotContain("looks like");
+  }
+
+  @Test
+  void missingColumnsAreBlamedOnlyForARecordWithoutASchema() throws IOException {
+    SampleDecoder decoder = decoder("format: connect-json", null);
+
+    assertThat(decoder.decode(record(text("{'schema':null,'payload':" + ROW + "}"))).toString())
+        .contains("the pipeline file has no columns, so declare them");
+    assertThat(decoder.decode(record(text("{'schema':"))).toString())
+        .contains("invalid JSON")
+        .doesNotContain("columns");
+  }
+
   @Test
   void theAdviceIsSafeToLog() {
     assertThat(
@@ -151,19 +192,21 @@ class WrongFormatTest {
     }
   }
 
-  private SampleDecoder decoder(String source, String columns) throws IOException {
+  private SampleDecoder decoder(String source, @Nullable String columns) throws IOException {
     String file =
         """
         name: orders
         job: ingest
         source: {topics: [orders], %s}
-        columns: %s
+        %s
         event-time: {column: _kafka_timestamp}
         table: {name: shop.orders}
         """;
     return new SampleDecoder(
         PipelineFile.read(
-            Files.writeString(directory.resolve("p.yaml"), file.formatted(source, columns)),
+            Files.writeString(
+                directory.resolve("p.yaml"),
+                file.formatted(source, columns == null ? "" : "columns: " + columns)),
             Map.of()));
   }
 

@@ -22,7 +22,9 @@ class HomeTest {
 
     try (HeldLock first = home.lockPipeline("a");
         HeldLock other = home.lockPipeline("b")) {
-      assertThatThrownBy(() -> linked.lockPipeline("a")).hasMessageContaining("already running");
+      assertThatThrownBy(() -> linked.lockPipeline("a"))
+          .hasMessageContainingAll(
+              "already running", "another pipeline, give it a name of its own");
     }
     linked.lockPipeline("a").close();
   }

@@ -56,6 +56,28 @@ class ProtobufSamplesTest {
   }
 
   @Test
+  void bareRecordsAsLinesAreRefusedWithoutAWordOfSchemaIds() throws IOException {
+    Files.writeString(directory.resolve("order.proto"), SHOP.text());
+    Path pipeline =
+        Files.writeString(
+            directory.resolve("p.yaml"),
+            "{name: t, job: ingest, source: {topics: [t], format: protobuf, protobuf: {file: order.proto, message: Order}}, event-time: {column: _kafka_timestamp}, table: {name: d.t}}");
+    Path records =
+        Files.write(directory.resolve("order.bin"), SHOP.bare("shop.Order", "id: 'o-1'"));
+    var cli = new Cli(directory.resolve("home"));
+
+    assertThat(
+            List.of(
+                cli.run("check", pipeline, "--sample", records),
+                cli.run("produce", pipeline, records)))
+        .allSatisfy(
+            outcome ->
+                assertThat(outcome.exits(2).err())
+                    .contains("reads Protobuf, which a line of text cannot hold. Use --envelope")
+                    .doesNotContain("schema"));
+  }
+
+  @Test
   void framedRecordsNeedTheRegistryAndEachTopicGetsATable() throws IOException {
     TestProto shop = SHOP.registered(registry, "shop", 1);
     add("shop.orders", null, shop.framed("shop.Order", "id: 'o-1' cents: 4990"));

@@ -11,10 +11,16 @@ import io.tidewater.operators.format.internal.recognition.EnvelopeGuard;
 import io.tidewater.operators.format.internal.recognition.FormatGuesser;
 import io.tidewater.operators.internal.deadletters.ReasonSummary;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to a dead letter's reason which format its record is really in. For use by one thread. */
 final class FormatAdvice {
+  private static final Pattern FOREIGN_RECORD =
+      Pattern.compile("(it is not [^;]*); .*change source\\.format");
+  private static final Pattern OF_A_TOOL = Pattern.compile("(debezium|canal|maxwell|ogg|dms)-");
+
   private final String stated;
   private final Encoding values;
   private final boolean readsEnvelopes;
@@ -47,8 +53,14 @@ final class FormatAdvice {
         .otherFormatOf(record)
         // Its columns reach into the envelope on purpose.
         .filter(format -> !(readsEnvelopes && format.endsWith("-" + stated)))
-        .map(format -> reason + ReasonSummary.FORMAT_ADVICE + format)
+        .map(format -> faultIn(reason, format) + ReasonSummary.FORMAT_ADVICE + format)
         .orElse(reason);
+  }
+
+  /** The settings of one tool are no remedy for the records of another. */
+  private static String faultIn(String reason, String actual) {
+    Matcher foreign = FOREIGN_RECORD.matcher(reason);
+    return OF_A_TOOL.matcher(actual).lookingAt() && foreign.matches() ? foreign.group(1) : reason;
   }
 
   private record Advised(

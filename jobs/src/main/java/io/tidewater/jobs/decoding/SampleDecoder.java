@@ -63,11 +63,18 @@ public final class SampleDecoder {
           pipeline = file.with(shape.get()).pipeline();
         }
       } catch (BadValueException e) {
-        boolean hasColumns = pipeline.target().evolution().columns() == Pipeline.ColumnOrigin.FILE;
+        // Columns in the file would mend no other fault.
+        boolean needsColumns =
+            pipeline.target().evolution().columns() != Pipeline.ColumnOrigin.FILE
+                && e.reason().contains("carries no schema");
         return new Decoded.Dead(
             FormatAdvice.of(pipeline)
                 .addTo(
-                    e.reason() + (hasColumns ? "" : "; the pipeline file has no columns"), record));
+                    e.reason()
+                        + (needsColumns
+                            ? "; the pipeline file has no columns, so declare them"
+                            : ""),
+                    record));
       } catch (ShapeFinder.NoKeyException e) {
         return new Decoded.Stop(String.valueOf(e.getMessage()));
       } catch (UnavailableException e) {

@@ -73,7 +73,10 @@ record StateLabel(
       throw new TableConflictException(
           "Flink's state does not fit this job:\n  "
               + String.join("\n  ", differences)
-              + "\nNo row was written. Undo the change, or start without Flink state (--from-table), to resume from the offsets in the table.");
+              + "\nNo row was written. Undo the change, or start without Flink state (--from-table), to resume from the offsets in the table."
+              + (table.name().equals(state.table.name())
+                  ? ""
+                  : " If the state is that of a second pipeline with the same name, change this one's name instead, or the two would share checkpoints, a consumer group and side topics."));
     }
   }
 

@@ -13,7 +13,8 @@ class StateLabelTest {
 
     assertThatThrownBy(() -> job.requireToFit(state))
         .isInstanceOf(TableConflictException.class)
-        .hasMessageContaining("table.name was shop.orders, and is now shop.other");
+        .hasMessageContaining("table.name was shop.orders, and is now shop.other")
+        .hasMessageContaining("a second pipeline with the same name, change this one's name");
   }
 
   private static StateLabel upsertInto(TableId table) {

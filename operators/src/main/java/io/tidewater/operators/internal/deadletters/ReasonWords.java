@@ -24,11 +24,11 @@ final class ReasonWords {
       event_serial_no every exceeds expected exponent expression extended ExtractNewDocumentState
       ExtractNewRecordState failed false field fields file finer first fit fixed flat float follow
       for form format found fraction from FULL full give given gives GoldenGate's gtid had half
-      has have header held here hexadecimal history.order-by hold holds https Iceberg id IDENTITY
-      if ignore in indexes insert int interval into invalid is it items its job JSON json
-      json-schema Kafka keep key keys KiB known lacks land large larger latest least leave left
-      length less letter levels like limit list load log long longer looks lose lost lsn m magic
-      make malformed many map marker match max max-added-columns max-future maximum Maxwell
+      has have header held here hexadecimal history.order-by HoistField hold holds https Iceberg
+      id IDENTITY if ignore in indexes insert int interval into invalid is it items its job JSON
+      json json-schema Kafka keep key keys KiB known lacks land large larger latest least leave
+      left length less letter levels like limit list load log long longer looks lose lost lsn m
+      magic make malformed many map marker match max max-added-columns max-future maximum Maxwell
       Maxwell's may merge message messages MiB micros microsecond migrates millis min missing mode
       MongoDB MongoDB's more most moved ms must MySQL's name names nanos nanosecond near needs
       negative neither nested nesting never new no none nor not now ns null number numbers object
@@ -40,13 +40,13 @@ final class ReasonWords {
       rows rule run s same say says scalars scale schema schema's schemas scn second seconds send
       sent sequence server_id set short show size skip small snapshot so source source's
       source.format source.key-format source.ts_ms source.ts_sec source.ts_usec start stay store
-      string struct subject subject's such surrogate t table table's take taken takes text than
-      that the their them there they this three Tidewater time timestamp timestamp_ns timestamps
-      timestamptz timestamptz_ns to tokenise tokenised tombstone too top topic transaction
-      transform true truncated ts_ms ts_ns ts_sec ts_us ts_usec twice type types u unchanged under
-      unexpected unit unknown-fields unless update upsert us use used UTC UTF-8 uuid valid value
-      values variant version was well when which whole wire with within without would written year
-      years you Z zero zone zone's
+      string StringConverter struct subject subject's such surrogate t table table's take taken
+      takes text than that the their them there they this three Tidewater time timestamp
+      timestamp_ns timestamps timestamptz timestamptz_ns to tokenise tokenised tombstone too top
+      topic transaction transform true truncated ts_ms ts_ns ts_sec ts_us ts_usec twice type types
+      u unchanged under unexpected unit unknown-fields unless update upsert us use used UTC UTF-8
+      uuid valid value values variant version was well when which whole wire with within without
+      would write written year years you Z zero zone zone's
       """;
   private static final Set<String> KNOWN = Set.copyOf(List.of(WORDS.strip().split("\\s+", -1)));
 

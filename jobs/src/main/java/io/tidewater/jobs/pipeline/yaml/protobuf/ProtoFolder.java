@@ -50,7 +50,13 @@ public final class ProtoFolder implements ProtoFiles {
       } catch (InvalidPathException e) {
         at.rejectText("is not a path", Option.PROTOBUF_FILE.example());
       } catch (ProtoException e) {
-        at.reject("has a fault: " + e.getMessage(), "correct that file");
+        at.reject(
+            "has a fault: " + e.getMessage(),
+            e.lacksImport()
+                ? "put the imported file at that path, counted from the folder of "
+                    + file
+                    + " or from that of the pipeline file"
+                : "correct that file");
       }
     }
     return read.get(file);

@@ -42,6 +42,25 @@ class ProtobufFileTest {
   }
 
   @Test
+  void aPageBreakIsASpace() throws IOException {
+    write("order.proto", ORDER.replace("\n", "\n\f\n"));
+
+    assertThat(read(BARE).source().protobuf().values().message()).isEqualTo("shop.Order");
+  }
+
+  @Test
+  void filesAreLimitedInSizeAndNumber() throws IOException {
+    write("order.proto", ORDER + " ".repeat(1 << 20));
+    assertThatThrownBy(() -> read(BARE)).hasMessageContaining("larger than 1 MB");
+
+    write("order.proto", "import '0.proto'; message Order {}");
+    for (int i = 0; i <= 200; i++) {
+      write(i + ".proto", "import '%d.proto';".formatted(i + 1));
+    }
+    assertThatThrownBy(() -> read(BARE)).hasMessageContaining("limit of 200 files");
+  }
+
+  @Test
   void aKeysMessageMakesTheKeysProtobuf() throws IOException {
     write("order.proto", ORDER);
 
@@ -69,7 +88,14 @@ class ProtobufFileTest {
       textBlock =
           """
       syntax = 'proto3';~message Order {~  string id = 1~}               | order.proto:4: expected ';'
-      syntax = 'proto3';~message Order {~  Line line = 1;~}              | order.proto:3: "Line" is not defined
+      syntax = 'proto3';~message Order {~  Line line = 1;~}              | order.proto:3: "Line" is not defined; check its spelling, or import
+      import 'a.proto';~import 'b.proto';~message Order {optional Line l = 1;} | the imports a.proto, b.proto were not found
+      import 'gone.proto';~message Order {optional Line l = 1;}          | put the imported file at that path, counted from the folder of order.proto
+      ~message\u00A0Order {}                                             | order.proto:2: expected a word; the line has U+00A0 NO-BREAK SPACE
+      syntax = \u201Cproto3\u201D;                                       | the line has U+201C LEFT DOUBLE QUOTATION MARK
+      ~```proto                                                          | order.proto:2: this line is a Markdown code fence
+      ~# Orders                                                          | order.proto:2: expected a word; a comment begins with //
+      {"schema": "message Order {}"}                                     | order.proto:1: this is JSON
       syntax = 'proto3';~message Order {~  bool a = 1;~  bool b = 1;~}   | order.proto:4: Field number 1 has already been used
       syntax = 'proto3';~import 'gone.proto';~message Order {Line l = 1;} | order.proto:2: "Line" is not defined, and the import gone.proto was not found
       import 'bad.proto';                                                | bad.proto:2: unexpected label: oops

@@ -9,6 +9,7 @@ import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import io.tidewater.operators.format.internal.values.ValueCursor;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Demands Connect's wrapper of every value, and takes a null payload for a tombstone. */
 public final class ConnectRowsReader implements Encoding.Reader {
@@ -29,15 +30,25 @@ public final class ConnectRowsReader implements Encoding.Reader {
     if (payload instanceof JsonPayload text && text.length() == bytes.length) {
       throw new BadValueException("it is not within Kafka Connect's schema and payload");
     }
-    return isNull(payload) ? JsonPayload.NO_VALUE : payload;
+    JsonToken first = firstTokenOf(payload);
+    if (first == JsonToken.VALUE_STRING) {
+      throw new BadValueException(
+          "payload: it is a string, not a row with fields; have the connector send a struct, or if the string holds JSON, write it with StringConverter and set source.format to json");
+    } else if (first != null && first != JsonToken.START_OBJECT && first != JsonToken.VALUE_NULL) {
+      throw new BadValueException(
+          "payload: it is one value or a list, not a row with fields; have the connector send a struct, as its HoistField transform does");
+    }
+    return first == JsonToken.VALUE_NULL ? JsonPayload.NO_VALUE : payload;
   }
 
-  private boolean isNull(Payload payload) {
+  /** Null if the payload is malformed there. */
+  private @Nullable JsonToken firstTokenOf(Payload payload) {
     try (ValueCursor cursor = parser.open(payload)) {
-      return cursor.next() == JsonToken.VALUE_NULL && parser.read(payload, whole -> true);
+      JsonToken first = cursor.next();
+      return first == JsonToken.VALUE_NULL ? parser.read(payload, whole -> first) : first;
     } catch (IOException | BadValueException | IllegalStateException e) {
       // Whoever reads the payload finds the fault again, and words it.
-      return false;
+      return null;
     }
   }
 }

@@ -210,7 +210,7 @@ public final class DebeziumEnvelope implements EnvelopeReader {
     if (kind == null) {
       throw new BadValueException(
           "it is not a Debezium envelope with op, source, before and after; remove the connector's"
-              + " ExtractNewRecordState transform, or set source.format to json or avro");
+              + " ExtractNewRecordState transform, or change source.format");
     }
     return new RecordContent.Other(kind);
   }

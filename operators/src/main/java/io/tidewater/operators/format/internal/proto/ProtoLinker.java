@@ -79,14 +79,20 @@ public final class ProtoLinker {
       result = FileDescriptor.buildFrom(file.build(), dependencies.toArray(FileDescriptor[]::new));
     } catch (DescriptorValidationException e) {
       String reason = shortened(e.getDescription());
-      if (!missing.isEmpty() && reason.endsWith("is not defined")) {
-        throw new ProtoException(
+      boolean isUndefined = reason.endsWith("is not defined");
+      if (isUndefined && !missing.isEmpty()) {
+        String paths = shortened(String.join(", ", missing));
+        throw ProtoException.ofMissingImport(
             name,
             lineOfImport(missing.get(0), text),
-            "%s, and the import %s was not found"
-                .formatted(reason, shortened(String.join(", ", missing))));
+            missing.size() == 1
+                ? "%s, and the import %s was not found".formatted(reason, paths)
+                : "%s, and the imports %s were not found".formatted(reason, paths));
       }
-      throw new ProtoException(name, draft.lineOf(e.getProblemSymbolName()), reason);
+      throw new ProtoException(
+          name,
+          draft.lineOf(e.getProblemSymbolName()),
+          isUndefined ? reason + "; check its spelling, or import the file that has it" : reason);
     } catch (RuntimeException e) {
       throw new ProtoException(name, 0, shortened(String.valueOf(e.getMessage())));
     }
@@ -122,27 +128,22 @@ public final class ProtoLinker {
   private static ProtoFileElement parse(String name, String text) throws ProtoException {
     String plain = text.startsWith("\uFEFF") ? text.substring(1) : text;
     try {
-      return ProtoParser.Companion.parse(Location.get(""), plain.replace("\r\n", "\n"));
+      // To protoc, a form feed and a vertical tab are spaces too.
+      return ProtoParser.Companion.parse(
+          Location.get(""), plain.replace("\r\n", "\n").replace('\f', ' ').replace('\013', ' '));
     } catch (RuntimeException | AssertionError e) {
       String message = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
       Matcher syntax = SYNTAX_ERROR.matcher(message);
       if (syntax.matches()) {
+        int line = Integer.parseInt(syntax.group(1));
+        String written = plain.lines().skip(Math.max(0, line - 1)).findFirst().orElse("");
         throw new ProtoException(
-            name, Integer.parseInt(syntax.group(1)), explained(shortened(syntax.group(2))));
+            name, line, SyntaxHints.explain(shortened(syntax.group(2)), written));
       }
       Matcher place = PLACE.matcher(message);
       int line = place.find() ? Integer.parseInt(place.group(1)) : 0;
       throw new ProtoException(name, line, shortened(place.replaceAll("line $1")));
     }
-  }
-
-  private static String explained(String fault) {
-    if (fault.startsWith("edition")) {
-      return "editions are not supported; write the file as proto3 or proto2";
-    }
-    return fault.matches("unexpected label: (string|bytes|bool|float|double|\\w*(32|64))")
-        ? fault + "; without syntax = \"proto3\", a field must be optional, required or repeated"
-        : fault;
   }
 
   /** Wire keeps no place for an import. */

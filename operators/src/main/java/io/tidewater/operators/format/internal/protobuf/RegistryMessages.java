@@ -95,7 +95,12 @@ public final class RegistryMessages implements MessageSource {
       try {
         schema = ProtoLinker.link(ROOT, source.text(), imports::get);
       } catch (ProtoException e) {
-        throw new BadValueException("it is not a valid Protobuf schema: " + e.getMessage());
+        throw new BadValueException(
+            "it is not a valid Protobuf schema: "
+                + e.getMessage()
+                + (e.lacksImport()
+                    ? "; the producer must give the schema a reference of that name"
+                    : ""));
       }
       linked.put(texts, schema);
     }

@@ -75,6 +75,10 @@ public final class FormatGuesser {
 
   private Optional<String> ofFields(FieldOutline value, String encoding) {
     boolean isWrapped = encoding.equals("json") && value.isWrapper();
+    if (!isWrapped && stated.equals("connect-json") && value.hasAll("schema", "payload")) {
+      // Its payload is at fault, and would be no row in another format either.
+      return Optional.empty();
+    }
     FieldOutline inner = isWrapped ? value.get("payload") : value;
     KnownEnvelope envelope = KnownEnvelope.of(inner).orElse(null);
     if (envelope != null) {

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowRules {
   private static final Decoded FILTERED = new Decoded.Ignored("filtered");
+  private static final String EVENT_TIME = "the event time";
 
   private final RowShape shape;
   private final RowComputer computer;
@@ -263,7 +264,7 @@ public final class RowRules {
 
   long eventTime(GenericRowData row, KafkaRecord record) throws BadValueException {
     if (!(row.getField(layout.eventTime) instanceof TimestampData time)) {
-      throw missing(layout.eventTime, "the event time");
+      throw missing(layout.eventTime, EVENT_TIME);
     }
     if (guard.refuses(time.getMillisecond(), record.timestamp())) {
       String reference =
@@ -282,7 +283,8 @@ public final class RowRules {
       throws BadValueException {
     for (int position : positions) {
       if (row.isNullAt(position)) {
-        throw missing(position, role);
+        // The event time orders the versions by default, and the user may know of no order-by.
+        throw missing(position, position == layout.eventTime ? EVENT_TIME : role);
       }
     }
   }

@@ -58,7 +58,8 @@ class FramedProtobufTest {
     assertThat(json(reader, "00 00000001 00 0a00"))
         .isEqualTo("{'weight':{'unit':'GRAM'},'other':'GRAM'}");
     assertThatThrownBy(() -> json(reader, "00 00000002 00"))
-        .hasMessageContaining("\"Weight\" is not defined, and the import w.proto was not found");
+        .hasMessageContaining("\"Weight\" is not defined, and the import w.proto was not found")
+        .hasMessageEndingWith("give the schema a reference of that name");
   }
 
   @Test

@@ -66,6 +66,22 @@ class RowRulesTest {
     assertThat(reason(decoder.decode(record(value)))).startsWith(field).contains(role);
   }
 
+  @Test
+  void theEventTimeIsCalledSoEvenWhereItOrdersTheVersions() {
+    var shape =
+        new RowShape(
+            List.of(Column.of("id", STRING), Column.of("at", TIMESTAMPTZ)),
+            UnknownFields.KEEP,
+            "at",
+            List.of("id"),
+            List.of("at"),
+            Set.of(),
+            null);
+
+    assertThat(reason(decoder(shape).decode(record("{'id':'a'}"))))
+        .isEqualTo("at: it is missing or null, but is the event time");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "TIMESTAMPTZ, 1970-01-01T01:00:00.0019+01:00, 1",
