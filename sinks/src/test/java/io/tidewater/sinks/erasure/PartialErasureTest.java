@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Erasure from a table whose events need not name their subject. */
-@Tag("slow")
 class PartialErasureTest {
   private static final long ERASED = 7;
 
@@ -56,6 +55,7 @@ class PartialErasureTest {
         .containsExactlyInAnyOrder("2@3 8 {\"n\":3}", "3@3 null {\"n\":3}", "4@2 8 {\"n\":2}");
   }
 
+  @Tag("slow")
   @Test
   void theEventThatNamesTheSubjectTakesItsValuesAwayInEitherOrder() throws IOException {
     shop.erase(ERASED);
@@ -93,6 +93,7 @@ class PartialErasureTest {
     assertThat(shop.rows()).containsExactly("2@5 null {\"n\":5}");
   }
 
+  @Tag("slow")
   @Test
   void anIdleWriterEmptiesItsCache() throws IOException {
     try (PartWriter writer = sink().tasks().openWriter(0, 1)) {

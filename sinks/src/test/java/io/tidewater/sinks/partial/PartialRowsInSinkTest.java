@@ -44,7 +44,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
-@Tag("slow")
 class PartialRowsInSinkTest {
   @TempDir Path scratch;
   private Rig rig;
@@ -54,6 +53,7 @@ class PartialRowsInSinkTest {
     rig = new Rig(SCHEMA, PartitionSpec.unpartitioned(), scratch);
   }
 
+  @Tag("slow")
   @Test
   void aFieldOfExtraFollowsItsColumnOrElseItsOwnVersion() {
     try (Rig.Job job = rig.startPartial("live")) {
@@ -101,6 +101,7 @@ class PartialRowsInSinkTest {
     assertThat(rows()).containsExactly("1@5 a=a5 b=b3", "2@5 a=a5", "3@5 a=a5");
   }
 
+  @Tag("slow")
   @Test
   void aColumnThatARowsSchemaLacksIsAbsent() {
     try (Rig.Job old = rig.startPartial("live")) {
@@ -134,6 +135,7 @@ class PartialRowsInSinkTest {
         .containsExactly("1@7 a=a7 c=c2 d=d2", "2@6 a=a6 b=b5 c=c2 d=d2", "3@6 a=a6 c=c2 d=d2");
   }
 
+  @Tag("slow")
   @Test
   void nestedValuesOfOneVersionGiveOneResultInEitherOrder() {
     Schema nested =
@@ -176,6 +178,7 @@ class PartialRowsInSinkTest {
         .containsOnly(Map.of("s", ByteBuffer.wrap(new byte[] {1})));
   }
 
+  @Tag("slow")
   @Test
   void aRowThatIsTooLargeForTheCacheIsReadFromItsFile() {
     String huge = "x".repeat(2 << 20);
@@ -187,6 +190,7 @@ class PartialRowsInSinkTest {
     assertThat(rows().equals(List.of("1@3 a=" + huge + " b=b3"))).isTrue();
   }
 
+  @Tag("slow")
   @Test
   void aRowThatAnotherEngineInsertsIsMergedAndNotDropped() throws IOException {
     try (Rig.Job job = rig.startPartial("live")) {
@@ -198,6 +202,7 @@ class PartialRowsInSinkTest {
     assertThat(rows()).containsExactly("1@5 a=a5 b=theirs", "2@3 a=theirs b=b1", "3@1");
   }
 
+  @Tag("slow")
   @Test
   void changesShowARowThatChangedAtItsVersionAndNoneThatOnlyGainedVersions() {
     try (Rig.Job job = rig.startPartial("live")) {
@@ -217,6 +222,7 @@ class PartialRowsInSinkTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void rowsThatCouldNotBeStoredInSomeOrderAreRefused() {
     rig.table().updateSchema().allowIncompatibleChanges().requireColumn("a").commit();
@@ -231,6 +237,7 @@ class PartialRowsInSinkTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void aColumnThatCannotBeCopiedStopsTheJobBeforeItIsLost() {
     try (Rig.Job job = rig.startPartial("live")) {
