@@ -11,6 +11,7 @@ import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.format.internal.evolution.ReservedNames;
 import io.tidewater.operators.format.internal.redact.Blanks;
 import io.tidewater.operators.format.internal.text.TextParser;
+import io.tidewater.sinks.model.MentionRule;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class SubjectColumn {
   private final List<String> lastNames;
   private final List<TextParser> parsers = new ArrayList<>();
   private final Predicate<Object> isSubject;
+  private final MentionRule mentions;
 
   /** The test takes values as rows hold them, but in clear; or a string if one fits no row. */
   public SubjectColumn(RowShape shape, ScalarColumn column, Predicate<Object> isSubject) {
@@ -48,6 +50,7 @@ public final class SubjectColumn {
     this.isOnlyKey = shape.deletes() != null && shape.key().equals(List.of(name));
     this.from = top == null ? List.of() : top.from();
     this.isSubject = isSubject;
+    this.mentions = new MentionRule(List.of(name, column.nameToday()));
     parsers.add(TextParser.of(column.type()));
     if (top != null && name.equals(top.name()) && !isText) {
       parsers.add(TextParser.of(top.withType(column.type())));
@@ -89,6 +92,11 @@ public final class SubjectColumn {
     return bytes != null
         && isSubject(
             isBytes ? Base64.getEncoder().encodeToString(bytes) : new String(bytes, UTF_8));
+  }
+
+  /** Whether the text stands for a subject, in a field of this name that no column reads. */
+  boolean isMentionedBy(String field, String text) {
+    return isSubject(text) && mentions.holds(field, text);
   }
 
   /** Whether the field at this path, wherever it is, has the column's name. */

@@ -147,7 +147,7 @@ public final class SubjectFinder {
     byte[] blanked =
         shape.changeLog() != null && shape.changeLog().hasSeveralRows()
             ? value.without(
-                old, text -> columns.stream().anyMatch(column -> column.isSubject(text)))
+                old, (field, text) -> columns.stream().anyMatch(column -> column.isSubject(text)))
             : value.with(old);
     Stored kept = blanked == null ? stored.erased() : stored.with(source.key(), blanked);
     RecordFields rest = values.of(kept.record().source());
@@ -213,7 +213,8 @@ public final class SubjectFinder {
     byte[] rest =
         value.without(
             new Blanks(unknown),
-            text -> columns.stream().anyMatch(column -> column.isSubject(text)));
+            (field, text) ->
+                columns.stream().anyMatch(column -> column.isMentionedBy(field, text)));
     return rest == null || Arrays.equals(rest, source.value())
         ? Optional.empty()
         : Optional.of(stored.with(source.key(), rest));

@@ -16,12 +16,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The subject is {@code c-47}. In the JSON here, single quotes stand for double. */
+/**
+ * The subjects are {@code c-47} and {@code 5}. In the JSON here, single quotes stand for double.
+ */
 class SubjectFinderTest {
   @TempDir Path directory;
 
@@ -46,6 +49,8 @@ class SubjectFinderTest {
           who | DEAD_LETTERS |      | 7;c-47;paid                            | erased
           who | DEAD_LETTERS | c-47 | broken                                 | erased
           who | DEAD_LETTERS |      | {'buyer':{'id':'c-470', ac-47          | kept
+          who | REPAIR       |      | {'id':'a','quantity':5,'votes':{'5':1}} | kept
+          who | REPAIR       |      | {'id':'a','n':5,'friend_ids':[5]}      | {'id':'a','n':5,'friend_ids':[null]}
           who | REPAIR       |      | {'by':'c-47', 'c-47':{'a':1}, 'id':'a','x':{'a':1,'b':'c-47'},'y':['c-47',2],'z':'c-47'} \
               | {'id':'a','x':{'a':1},'y':[null,2]}
           """)
@@ -147,7 +152,7 @@ class SubjectFinderTest {
         new SubjectColumn(
             parts.shape(),
             new ScalarColumn(1, column, column, ColumnType.Simple.STRING),
-            each -> each.toString().equals("c-47"));
+            each -> Set.of("c-47", "5").contains(each.toString()));
     var record = new SideRecord(new KafkaRecord("orders", 0, 0, 0, 0, key, value), "why");
     return new SubjectFinder(parts, side)
         .without(List.of(subjects), List.of(), new Stored(record, Omitted.NOTHING))

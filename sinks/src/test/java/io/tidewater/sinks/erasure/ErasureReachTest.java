@@ -53,7 +53,7 @@ class ErasureReachTest {
   void aPreviewCountsAndChangesNothing() throws IOException {
     try (Shop shop = new Shop(root)) {
       shop.commit(Shop.row(1, 1, 10L, null));
-      shop.commit(Shop.row(2, 1, 20L, null), Shop.row(3, 1, 30L, "{\"friend\":20}"));
+      shop.commit(Shop.row(2, 1, 20L, null), Shop.row(3, 1, 30L, "{\"friend_id\":20}"));
       shop.table(Shop.ORDERS).manageSnapshots().createTag("kept", snapshots(shop).get(1)).commit();
       List<Path> files = files();
 
@@ -92,6 +92,22 @@ class ErasureReachTest {
                               tens + "4@1 null null",
                               tens + "5@1 null {\"friend\": 47110}"))
                   .toList());
+    }
+  }
+
+  @Test
+  void aNumberThatOnlyEqualsASubjectStays() throws IOException {
+    String others = "\"quantity\":5,\"stars\":[\"5\"],\"votes\":{\"5\":2},\"unitPrice\":1999";
+    List<String> extras =
+        List.of(
+            "{" + others + "}",
+            "{" + others + ",\"referrerId\":5,\"old_customer\":5,\"friend\":1999}");
+    try (Shop shop = new Shop(root)) {
+      shop.commit(rows(extras, 0));
+      assertThat(shop.erase(5L, 1999L).mentions()).isEqualTo(1);
+      shop.commit(rows(extras, 10));
+
+      assertThat(shop.rows()).hasSize(4).allMatch(row -> row.endsWith(" {" + others + "}"));
     }
   }
 

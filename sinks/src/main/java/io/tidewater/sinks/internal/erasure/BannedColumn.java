@@ -1,5 +1,6 @@
 package io.tidewater.sinks.internal.erasure;
 
+import io.tidewater.sinks.model.MentionRule;
 import io.tidewater.sinks.model.TableColumns;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -30,6 +31,7 @@ final class BannedColumn {
   private final SubjectHasher hasher;
   private final Type type;
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final MentionRule mentions;
 
   BannedColumn(Table table, int fieldId, Predicate<String> isBanned, SubjectHasher hasher) {
     this.isBanned = isBanned;
@@ -42,6 +44,7 @@ final class BannedColumn {
             .orElse(Types.StringType.get());
     table.schemas().values().forEach(schema -> addName(schema, fieldId));
     addName(TableColumns.of(table, new Schema()).known(), fieldId);
+    this.mentions = new MentionRule(names);
   }
 
   /** Whether one of Iceberg's internal values is a subject. */
@@ -54,6 +57,11 @@ final class BannedColumn {
     return type.typeId() == Type.TypeID.STRING
         ? has(text)
         : has(valueOf(text)) || isBanned.test(hasher.hashOfMisfit(text));
+  }
+
+  /** Whether such a text stands for a subject, in a field of this name that is not the column's. */
+  boolean isMentionedBy(String field, String text) {
+    return hasText(text) && mentions.holds(field, text);
   }
 
   /** Whether the column has ever had this name, in which dots part the fields of structs. */

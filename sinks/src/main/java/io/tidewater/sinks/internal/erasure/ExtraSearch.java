@@ -48,7 +48,9 @@ final class ExtraSearch {
     return any(extra, this::isOwnValue);
   }
 
-  /** Whether any name or value is a subject. Text that is cut short is searched up to there. */
+  /**
+   * Whether any name or value stands for a subject. Text that is cut short is searched up to there.
+   */
   boolean mentionsSubject(String extra) {
     return any(extra, this::isSubject);
   }
@@ -99,13 +101,26 @@ final class ExtraSearch {
   private boolean isSubject(JsonParser json) throws IOException {
     JsonToken token = json.currentToken();
     if (token == JsonToken.FIELD_NAME || token == JsonToken.VALUE_STRING || token.isNumeric()) {
+      String field = fieldAround(json);
       for (BannedColumn column : columns) {
-        if (column.hasText(json.getText())) {
+        if (column.isMentionedBy(field, json.getText())) {
           return true;
         }
       }
     }
     return false;
+  }
+
+  /** The name of the nearest field that holds the current value or name. */
+  private static String fieldAround(JsonParser json) {
+    JsonStreamContext level = json.getParsingContext();
+    if (json.hasToken(JsonToken.FIELD_NAME)) {
+      level = level.getParent();
+    }
+    while (level != null && !level.inObject()) {
+      level = level.getParent();
+    }
+    return level == null ? "" : level.getCurrentName();
   }
 
   private boolean isOwnValue(JsonParser json) throws IOException {

@@ -9,7 +9,7 @@ import io.tidewater.operators.format.internal.values.JsonPayload;
 import io.tidewater.operators.format.internal.values.PayloadParser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /**
  * Takes certain texts out of JSON, and leaves every other byte as it is. A field that has one as
@@ -17,47 +17,49 @@ import java.util.function.Predicate;
  */
 final class JsonMentions {
   private final JsonPayload text;
-  private final Predicate<String> isUnwanted;
+  private final BiPredicate<String, String> isUnwanted;
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
   private int copiedTo;
 
-  private JsonMentions(JsonPayload text, Predicate<String> isUnwanted) {
+  private JsonMentions(JsonPayload text, BiPredicate<String, String> isUnwanted) {
     this.text = text;
     this.isUnwanted = isUnwanted;
   }
 
-  /** Only the values that the scope covers are looked at. */
+  /**
+   * Only the values that the scope covers are tested, each after the name of the field around it.
+   */
   static byte[] remove(
-      PayloadParser json, JsonPayload text, Blanks scope, Predicate<String> isUnwanted)
+      PayloadParser json, JsonPayload text, Blanks scope, BiPredicate<String, String> isUnwanted)
       throws BadValueException {
     byte[] bytes = text.json();
     var edit = new JsonMentions(text.trimStart(), isUnwanted);
     return json.readJson(
         edit.text,
         cursor -> {
-          edit.value(cursor, scope);
+          edit.value(cursor, scope, "");
           edit.cut(bytes.length, bytes.length);
           return edit.out.toByteArray();
         });
   }
 
-  private void value(JsonCursor cursor, Blanks scope) throws IOException {
+  private void value(JsonCursor cursor, Blanks scope, String field) throws IOException {
     if (scope.isNothing()) {
       cursor.skipChildren();
     } else if (cursor.isAt(JsonToken.START_OBJECT)) {
-      object(cursor, scope);
+      object(cursor, scope, field);
     } else if (cursor.isAt(JsonToken.START_ARRAY)) {
       while (cursor.next() != JsonToken.END_ARRAY) {
-        value(cursor, scope);
+        value(cursor, scope, field);
       }
-    } else if (isMention(cursor, scope)) {
+    } else if (isMention(cursor, scope, field)) {
       JsonPayload element = cursor.skipValue();
       cut(element.start(), element.end());
       out.writeBytes("null".getBytes(US_ASCII));
     }
   }
 
-  private void object(JsonCursor cursor, Blanks scope) throws IOException {
+  private void object(JsonCursor cursor, Blanks scope, String field) throws IOException {
     boolean hasKeptOne = false;
     int lastEnd = 0;
     cursor.next();
@@ -66,11 +68,12 @@ final class JsonMentions {
       int start = cursor.position();
       Blanks inside = scope.below(name);
       cursor.next();
-      boolean goes = (inside.isWhole() && isUnwanted.test(name)) || isMention(cursor, inside);
+      boolean goes =
+          (inside.isWhole() && isUnwanted.test(field, name)) || isMention(cursor, inside, name);
       if (goes) {
         cursor.skipChildren();
       } else {
-        value(cursor, inside);
+        value(cursor, inside, name);
       }
       int end = cursor.since(start).end();
       cursor.next();
@@ -85,10 +88,10 @@ final class JsonMentions {
     }
   }
 
-  private boolean isMention(JsonCursor cursor, Blanks scope) throws IOException {
+  private boolean isMention(JsonCursor cursor, Blanks scope, String field) throws IOException {
     return scope.isWhole()
         && (cursor.isAt(JsonToken.VALUE_STRING) || cursor.token().isNumeric())
-        && isUnwanted.test(cursor.text());
+        && isUnwanted.test(field, cursor.text());
   }
 
   private void cut(int from, int to) {

@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ public final class RecordFields {
   }
 
   private interface Search {
-    byte[] remove(Blanks scope, Predicate<String> isUnwanted) throws BadValueException;
+    byte[] remove(Blanks scope, BiPredicate<String, String> isUnwanted) throws BadValueException;
   }
 
   private final List<LeafField> leaves;
@@ -89,8 +89,11 @@ public final class RecordFields {
     }
   }
 
-  /** The bytes without these texts, where the scope covers them; null unless they are JSON. */
-  public byte @Nullable [] without(Blanks scope, Predicate<String> isUnwanted) {
+  /**
+   * The bytes without these texts, where the scope covers them; null unless they are JSON. The test
+   * takes the name of the field around a text, and the text.
+   */
+  public byte @Nullable [] without(Blanks scope, BiPredicate<String, String> isUnwanted) {
     try {
       return search == null ? null : search.remove(scope, isUnwanted);
     } catch (BadValueException e) {

@@ -1,0 +1,79 @@
+package io.tidewater.sinks.model;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * Tells whether a value that equals an erased subject stands for that subject, in a field that no
+ * column reads. A text always does. A number may be a quantity that is equal by chance, so the
+ * field's name has a say.
+ */
+@Internal
+public final class MentionRule {
+  private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+)(\\.\\d+)?([eE][-+]?\\d+)?");
+  private static final Pattern BETWEEN_WORDS =
+      Pattern.compile("[^\\p{L}]+|(?<=\\p{Ll})(?=\\p{Lu})");
+
+  /** Shorter numbers are too common to be anyone's without a name that says so. */
+  private static final int TELLING_DIGITS = 4;
+
+  private static final Set<String> MEASURES =
+      Set.of(
+          "amount",
+          "balance",
+          "cent",
+          "cost",
+          "count",
+          "duration",
+          "length",
+          "price",
+          "qty",
+          "quantity",
+          "score",
+          "size",
+          "total",
+          "version",
+          "weight",
+          "year");
+
+  private final Set<String> ownWords = new HashSet<>(Set.of("id"));
+
+  /** Takes the names of the column that the subjects were erased by. */
+  public MentionRule(Collection<String> columnNames) {
+    columnNames.forEach(name -> ownWords.addAll(wordsOf(name)));
+  }
+
+  /**
+   * Takes the text of a string, a number or a field's name that equals a subject.
+   *
+   * @param field the name of the nearest field around it; empty if there is none
+   */
+  public boolean holds(String field, String text) {
+    Matcher number = NUMBER.matcher(text);
+    if (!number.matches()) {
+      return true;
+    }
+    List<String> words = wordsOf(field);
+    String last = words.isEmpty() ? "" : words.get(words.size() - 1);
+    if (MEASURES.contains(last) && !ownWords.contains(last)) {
+      return false;
+    }
+    return number.group(1).length() >= TELLING_DIGITS || !Collections.disjoint(words, ownWords);
+  }
+
+  /** In lower case, and without the s of a plural. */
+  private static List<String> wordsOf(String name) {
+    return BETWEEN_WORDS
+        .splitAsStream(name)
+        .map(word -> word.toLowerCase(Locale.ROOT).replaceFirst("s$", ""))
+        .filter(word -> !word.isEmpty())
+        .toList();
+  }
+}
