@@ -2,7 +2,9 @@ package io.tidewater.cli.commands;
 
 import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenTables;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.status.StatusText;
@@ -14,6 +16,7 @@ import io.tidewater.cli.topic.InputFile;
 import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.BackfillSource;
 import io.tidewater.jobs.backfill.TableSource;
+import io.tidewater.jobs.bans.FormerNames;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
@@ -63,7 +66,11 @@ public final class BackfillCommand implements Subcommand {
       throw CommandException.badUsage(
           "Give either --source-table NAME or --source-file FILE. Only a file takes --envelope.");
     }
-    OpenPipeline open = invocation.open(file, tableOption, Reach.BROKERS);
+    LocalPipeline whole = invocation.openAny(file);
+    OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.BROKERS);
+    if (whole instanceof OpenTables tables) {
+      FormerNames.carryBansOver(tables.set(), tables.catalog());
+    }
     String name = JobRole.BACKFILL.nameIn(open.pipeline().name());
     open.connections().lock(name);
     open.requireTableToFit();

@@ -147,10 +147,19 @@ public final class Invocation {
   /** The same, for a command that needs one table. A file with many must have the option. */
   public OpenPipeline open(Path file, TableOption table, TableLookup.Reach reach)
       throws IOException, InterruptedException {
-    LocalPipeline open = openAny(file, table, reach);
-    return open instanceof OpenTables tables
-        ? tables.table(table.oneRouteIn(new TableLookup(tables, reach)))
-        : (OpenPipeline) open;
+    return oneTableOf(openAny(file), table, reach);
+  }
+
+  /** The same, for a pipeline that is open already. */
+  public static OpenPipeline oneTableOf(
+      LocalPipeline whole, TableOption table, TableLookup.Reach reach)
+      throws IOException, InterruptedException {
+    if (whole instanceof OpenTables tables) {
+      return tables.table(table.oneRouteIn(new TableLookup(tables, reach)));
+    }
+    var open = (OpenPipeline) whole;
+    table.requireToName(open.pipeline());
+    return open;
   }
 
   /** The address of the home's broker, which is started or borrowed until the command ends. */

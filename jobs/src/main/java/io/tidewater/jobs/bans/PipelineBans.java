@@ -48,6 +48,14 @@ public record PipelineBans(String pipeline, Connections connections, Siblings.Na
         .forEach(store -> SharedBans.add(catalog, store, lists, connections.secret()));
   }
 
+  /** Adds those that were stored under another name of the pipeline, which stay there too. */
+  void copyFrom(Catalog catalog, String formerName) {
+    for (Namespace namespace : namespaces.in(catalog)) {
+      SharedBans.read(catalog, List.of(storeOf(formerName, namespace)), connections.secret())
+          .copyTo(storeIn(namespace));
+    }
+  }
+
   /** The fields that subjects were erased by, for use by one thread. */
   public List<ErasedField> fields(Catalog catalog) {
     SharedBans bans = read(catalog);
@@ -104,6 +112,10 @@ public record PipelineBans(String pipeline, Connections connections, Siblings.Na
   }
 
   private TableIdentifier storeIn(Namespace namespace) {
+    return storeOf(pipeline, namespace);
+  }
+
+  private static TableIdentifier storeOf(String pipeline, Namespace namespace) {
     return TableIdentifier.of(
         namespace, pipeline.toLowerCase(Locale.ROOT).replaceAll("\\W", "_") + Erasure.TABLE_SUFFIX);
   }

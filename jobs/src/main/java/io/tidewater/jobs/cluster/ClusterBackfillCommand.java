@@ -2,7 +2,9 @@ package io.tidewater.jobs.cluster;
 
 import io.tidewater.jobs.backfill.Backfill;
 import io.tidewater.jobs.backfill.TableSource;
+import io.tidewater.jobs.bans.FormerNames;
 import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.many.ConnectedTables;
 import io.tidewater.jobs.many.TableLookup;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
@@ -53,6 +55,9 @@ final class ClusterBackfillCommand extends IdempotentCommand<ClusterPipeline> {
 
   @Override
   ClusterPipeline choose(ClusterDefinition whole) throws IOException, InterruptedException {
+    if (whole instanceof ConnectedTables tables) {
+      FormerNames.carryBansOver(tables.set(), tables.catalog());
+    }
     return whole.oneTable(table, TableLookup.Reach.BROKERS);
   }
 

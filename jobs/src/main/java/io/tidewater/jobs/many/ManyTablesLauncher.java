@@ -1,5 +1,6 @@
 package io.tidewater.jobs.many;
 
+import io.tidewater.jobs.bans.FormerNames;
 import io.tidewater.jobs.health.StreamWatch;
 import io.tidewater.jobs.health.TableWatch;
 import io.tidewater.jobs.launch.JobHost;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.catalog.Catalog;
 
 /**
  * Launches the jobs of a pipeline with many tables. It checks only what all tables need, since a
@@ -45,7 +47,7 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
     var unusedState = host.stateToRestore(options);
     host.ask(
         () -> {
-          var unused = open.catalog();
+          carryBansOver();
           onceChecked.take();
           return true;
         });
@@ -115,6 +117,11 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
           () ->
               SideTopic.ensure(kafka, topic, topicsOn(kafka).stream().filter(set::reads).toList()));
     }
+    host.ask(
+        () -> {
+          carryBansOver();
+          return true;
+        });
     RouteOptions run =
         routeOptions(reading, topics, OpenWindows.KEEP, host.place(side.role()), onHarm);
     return host.run(
@@ -125,6 +132,11 @@ public record ManyTablesLauncher(ConnectedTables open, JobHost host) implements 
             run.pauseAt(),
             null,
             stream -> {}));
+  }
+
+  private void carryBansOver() throws InterruptedException {
+    Catalog catalog = open.catalog();
+    FormerNames.carryBansOver(open.set(), catalog);
   }
 
   private boolean hasBacklog(SideTopicJob side) throws InterruptedException {

@@ -74,6 +74,30 @@ public final class SharedBans {
   public static void add(
       Catalog catalog, TableIdentifier name, Map<String, Values> lists, String secretText) {
     var secret = new ErasureSecret(secretText);
+    Map<String, List<String>> hashes = new HashMap<>();
+    lists.forEach(
+        (label, list) -> hashes.put(label, Erasure.hashesOf(list.type, list.values, secret)));
+    addHashes(catalog, name, hashes, secret);
+  }
+
+  /**
+   * Adds all of these subjects to the lists of another table, which it creates if there are any.
+   */
+  public void copyTo(TableIdentifier name) {
+    Map<String, List<String>> hashes = new HashMap<>();
+    lists.forEach(
+        (label, parts) ->
+            hashes.put(label, parts.stream().flatMap(SubjectHashes::stream).toList()));
+    if (!hashes.isEmpty()) {
+      addHashes(catalog, name, hashes, secret);
+    }
+  }
+
+  private static void addHashes(
+      Catalog catalog,
+      TableIdentifier name,
+      Map<String, List<String>> lists,
+      ErasureSecret secret) {
     var unused = BanTable.ensure(catalog, name);
     Table store = catalog.loadTable(name);
     requireSecret(store, secret);
@@ -93,7 +117,7 @@ public final class SharedBans {
           SubjectHashes known = stored.get(id);
           fresh.put(
               id,
-              Erasure.hashesOf(list.type, list.values, secret).stream()
+              list.stream()
                   .distinct()
                   .filter(hash -> known == null || !known.contains(hash))
                   .toList());

@@ -20,12 +20,16 @@ record EntryNeighbours(TableEntry entry, List<TableEntry> others, Siblings.Names
                         ? entry.topics().overlap(other.topics())
                         : topics.stream().anyMatch(other.topics()::has))
             .toList(),
-        new OfNames(
-            all.stream()
-                .flatMap(each -> each.names().values().stream())
-                .map(NameTemplate::namespace)
-                .distinct()
-                .toList()));
+        namespacesOf(all));
+  }
+
+  static Siblings.Namespaces namespacesOf(List<TableEntry> all) {
+    return new OfNames(
+        all.stream()
+            .flatMap(each -> each.names().values().stream())
+            .map(NameTemplate::namespace)
+            .distinct()
+            .toList());
   }
 
   /** The pipeline of a table, which now knows of them. */

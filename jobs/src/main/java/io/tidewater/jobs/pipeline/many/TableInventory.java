@@ -228,13 +228,18 @@ public final class TableInventory {
   private static List<String> candidates(NameTemplate name, Catalog catalog) {
     List<NamePart> parts = name.parts();
     return namespaces(name.namespace(), catalog).stream()
-        .flatMap(namespace -> orNone(() -> catalog.listTables(namespace)).stream())
+        .flatMap(namespace -> tablesIn(namespace, catalog).stream())
         .filter(
             table ->
                 parts.get(parts.size() - 1).mayGive(table.name())
                     && !TableClaims.isCompanion(table.name()))
         .map(TableIdentifier::toString)
         .toList();
+  }
+
+  /** None if the namespace does not exist. */
+  public static List<TableIdentifier> tablesIn(Namespace namespace, Catalog catalog) {
+    return orNone(() -> catalog.listTables(namespace));
   }
 
   /** Those that these levels can give. The catalog is asked only about placeholders. */

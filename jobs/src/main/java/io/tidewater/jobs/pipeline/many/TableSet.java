@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline.many;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.SharedSettings;
+import io.tidewater.jobs.pipeline.Siblings;
 import io.tidewater.jobs.pipeline.TableRole;
 import io.tidewater.jobs.pipeline.Target.Match;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
@@ -79,6 +80,11 @@ public final class TableSet implements PipelineDefinition, Serializable {
         planner,
         needs,
         advice);
+  }
+
+  /** Where its tables can be. */
+  public Siblings.Namespaces namespaces() {
+    return EntryNeighbours.namespacesOf(planner.entries());
   }
 
   /** Whether the file spells out the name of this route's table. */
