@@ -2,9 +2,11 @@ package io.tidewater.operators.format.internal.protobuf;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidewater.operators.decode.RecordLimits;
 import io.tidewater.operators.format.internal.numbers.FieldRules;
 import io.tidewater.operators.format.internal.numbers.NamePaths;
 import io.tidewater.operators.format.internal.numbers.NumberStore;
+import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,5 +43,15 @@ class ProtobufLimitsTest {
     ProtoRecords records = ProtoRecords.of("L0 top = 1; message L40 {}" + levels, WITHOUT_UNKNOWN);
 
     assertThatThrownBy(() -> records.json("")).hasMessageContaining("limit of 50000 fields");
+  }
+
+  @Test
+  void aValuePastTheLimitIsNotParsed() {
+    byte[] value = new byte[RecordLimits.RECORD_BYTES + 2];
+    // Each pair of bytes sets field 1 again.
+    Arrays.fill(value, (byte) 8);
+
+    assertThatThrownBy(() -> ProtoRecords.of("int32 n = 1;").payload(value))
+        .hasMessageContaining("the limit is 64 MiB");
   }
 }
