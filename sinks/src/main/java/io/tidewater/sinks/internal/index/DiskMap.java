@@ -1,7 +1,6 @@
 package io.tidewater.sinks.internal.index;
 
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +22,7 @@ public final class DiskMap implements AutoCloseable {
 
   private static final int MIN_SLOT_BITS = 10;
   private static final int MAX_CHUNK_BITS = 26;
+  private static final int SAMPLED_SLOTS = 4096;
 
   // A slot is 0, or the top of the key's hash over the entry's address.
   private static final long ADDRESS_MASK = (1L << 40) - 1;
@@ -75,15 +75,24 @@ public final class DiskMap implements AutoCloseable {
     if (entries == 0) {
       return;
     }
-    long[] found = new long[keys.length];
+    long[] hashes = new long[keys.length];
     for (int i = 0; i < keys.length; i++) {
-      found[i] = KeyHash.of(keys[i]);
+      hashes[i] = KeyHash.of(keys[i]);
     }
-    for (int i = 0; i < keys.length; i++) {
-      found[i] = read(found[i] & slotMask);
+    for (long hash : hashes) {
+      touched += read(hash & slotMask);
     }
-    for (long slot : found) {
-      touched += slot == 0 ? 0 : log.touch(address(slot));
+    long[] addresses = new long[keys.length];
+    int count = 0;
+    for (long hash : hashes) {
+      long slot = read(nextLike(hash, hash & slotMask));
+      if (slot != 0) {
+        addresses[count++] = address(slot);
+      }
+    }
+    int usualSize = (int) (log.bytes() / entries);
+    for (int i = 0; i < count; i++) {
+      touched += log.touch(addresses[i], usualSize);
     }
   }
 
@@ -145,22 +154,27 @@ public final class DiskMap implements AutoCloseable {
   /** The index of the key's slot, or of the free one that it would get. */
   private long find(byte[] key, long hash) {
     for (long index = hash & slotMask; ; index = (index + 1) & slotMask) {
+      index = nextLike(hash, index);
       long slot = read(index);
-      if (slot == 0
-          || (((slot ^ hash) & ~ADDRESS_MASK) == 0 && Arrays.equals(log.key(address(slot)), key))) {
+      if (slot == 0 || log.hasKey(address(slot), key)) {
+        return index;
+      }
+    }
+  }
+
+  /** The index of the first slot from here on that is free, or has the top of this hash. */
+  private long nextLike(long hash, long from) {
+    for (long index = from; ; index = (index + 1) & slotMask) {
+      long slot = read(index);
+      if (slot == 0 || ((slot ^ hash) & ~ADDRESS_MASK) == 0) {
         return index;
       }
     }
   }
 
   private void rebuild() {
-    long before = entries;
-    entries = 0;
-    log.forEachAddress(address -> entries += isInUse(log, address) ? 1 : 0);
-    if (entries < before - before / 8) {
+    if (estimateInUse() < entries - entries / 8) {
       dropUnusedEntries();
-    } else {
-      entries = before;
     }
     int bits = Math.max(MIN_SLOT_BITS, Long.SIZE - Long.numberOfLeadingZeros(2 * entries));
     slots.close();
@@ -179,13 +193,26 @@ public final class DiskMap implements AutoCloseable {
         });
   }
 
+  /** From a sample of the slots, since a walk through the log waits for memory at each entry. */
+  private long estimateInUse() {
+    long step = Math.max(1, (slotMask + 1) / SAMPLED_SLOTS);
+    long inUse = 0;
+    for (long index = 0; index <= slotMask; index += step) {
+      long slot = read(index);
+      inUse += slot != 0 && isInUse(log, address(slot)) ? step : 0;
+    }
+    return inUse;
+  }
+
   private void dropUnusedEntries() {
+    entries = 0;
     try (EntryLog old = log) {
       log = new EntryLog(directory, sparePercent);
       old.forEachAddress(
           address -> {
             if (isInUse(old, address)) {
               log.append(old.key(address), old.value(address));
+              entries++;
             }
           });
     }

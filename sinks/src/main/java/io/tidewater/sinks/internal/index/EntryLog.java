@@ -1,6 +1,9 @@
 package io.tidewater.sinks.internal.index;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
@@ -36,7 +39,10 @@ final class EntryLog implements AutoCloseable {
   /** Room for the numbers in a version to gain a byte or two without the entry moving. */
   private static final int SLACK = 2;
 
-  private static final int USUAL_SIZE = 64;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final int CACHE_LINE = 64;
+  private static final int MAX_TOUCHED = 8 * CACHE_LINE;
   private static final int CHUNK_BITS = 22;
 
   private final MappedFile file;
@@ -70,7 +76,7 @@ final class EntryLog implements AutoCloseable {
     if (end >>> CHUNK_BITS != (end + size - 1) >>> CHUNK_BITS) {
       end = nextChunk(end);
     }
-    file.growTo(end + Math.max(size, USUAL_SIZE));
+    file.growTo(end + size);
     long address = end;
     end += size;
     file.chunk(address).put(file.offset(address) + HEADER, key);
@@ -107,10 +113,33 @@ final class EntryLog implements AutoCloseable {
     return new DiskMap.Value(version, chunk.getInt(at + FILE), chunk.getInt(at + POSITION));
   }
 
-  /** Reads at both ends of an entry of the usual size. The result means nothing. */
-  int touch(long address) {
+  boolean hasKey(long address, byte[] key) {
+    if (length(address, KEY) != key.length) {
+      return false;
+    }
     ByteBuffer chunk = file.chunk(address);
-    return chunk.get(file.offset(address)) + chunk.get(file.offset(address + USUAL_SIZE - 1));
+    int from = file.offset(address) + HEADER;
+    long differences = 0;
+    int at = 0;
+    for (; at + Long.BYTES <= key.length; at += Long.BYTES) {
+      differences |= chunk.getLong(from + at) ^ (long) WORDS.get(key, at);
+    }
+    for (; at < key.length; at++) {
+      differences |= chunk.get(from + at) ^ key[at];
+    }
+    return differences == 0;
+  }
+
+  /** Reads in each cache line of an entry of about this size. The result means nothing. */
+  int touch(long address, int size) {
+    ByteBuffer chunk = file.chunk(address);
+    int from = file.offset(address);
+    int last = Math.min(from + Math.min(size, MAX_TOUCHED), chunk.limit()) - 1;
+    int sum = chunk.get(last);
+    for (int at = from; at < last; at += CACHE_LINE) {
+      sum += chunk.get(at);
+    }
+    return sum;
   }
 
   int fileOf(long address) {
