@@ -1,17 +1,27 @@
 package io.tidewater.sinks.internal.files;
 
-import io.tidewater.sinks.internal.schema.RowTypes;
+import io.tidewater.sinks.internal.parquet.ColumnarAppender;
+import io.tidewater.sinks.internal.parquet.ColumnarSettings;
+import io.tidewater.sinks.internal.parquet.LibraryColumns;
+import java.io.IOException;
 import java.net.URL;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.flink.data.FlinkParquetWriters;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.iceberg.parquet.ParquetValueWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class ParquetFiles {
   private static final Set<String> HADOOP_DEFAULTS =
       Set.of("core-default.xml", "hdfs-default.xml", "mapred-default.xml", "yarn-default.xml");
+
+  /** Its files are about as small as those of Parquet's level 3. Those of level 1 are not. */
+  private static final String ZSTD_LEVEL_OF_STREAM = "2";
 
   private ParquetFiles() {}
 
@@ -36,12 +49,39 @@ final class ParquetFiles {
             FileColumns.metrics(MetricsConfig.forTable(table), columns, inFile));
   }
 
-  /** Iceberg's writer for Flink's rows of these columns. */
-  static ParquetValueWriter<RowData> rowWriter(Schema columns) {
-    // The file's schema keeps its times; only the code that fills it sees them as longs.
-    Schema filled = RowTypes.withTimeAsLong(FileColumns.of(columns));
-    return FlinkParquetWriters.buildWriter(
-        RowTypes.rowType(filled), ParquetSchemaUtil.convert(filled, "table"));
+  /** For the rows of a stream. It is Tidewater's own writer, unless the table needs Iceberg's. */
+  static DataWriter<RowData> writeRows(
+      Table table,
+      Schema columns,
+      EncryptedOutputFile output,
+      PartitionSpec spec,
+      @Nullable StructLike partition)
+      throws IOException {
+    Schema inFile = FileColumns.of(columns);
+    Map<String, String> properties = new HashMap<>(table.properties());
+    properties.putAll(WriteBuffers.ofStream(table));
+    if ("zstd".equalsIgnoreCase(properties.get(TableProperties.PARQUET_COMPRESSION))) {
+      properties.putIfAbsent(TableProperties.PARQUET_COMPRESSION_LEVEL, ZSTD_LEVEL_OF_STREAM);
+    }
+    Optional<ColumnarSettings> settings = ColumnarSettings.of(inFile, properties);
+    if (settings.isEmpty() || !(table.encryption() instanceof PlaintextEncryptionManager)) {
+      return writeData(table, columns, output)
+          .setAll(properties)
+          .withSpec(spec)
+          .withPartition(partition)
+          .createWriterFunc(unused -> LibraryColumns.writerOf(inFile))
+          .build();
+    }
+    MetricsConfig metrics = MetricsConfig.forTable(table);
+    OutputFile file = output.encryptingOutputFile();
+    return new DataWriter<>(
+        new ColumnarAppender(
+            file, inFile, settings.get(), id -> metrics.columnMode(columns.findColumnName(id))),
+        FileFormat.PARQUET,
+        file.location(),
+        spec,
+        partition,
+        output.keyMetadata());
   }
 
   private static Parquet.DataWriteBuilder start(Table table, EncryptedOutputFile output) {

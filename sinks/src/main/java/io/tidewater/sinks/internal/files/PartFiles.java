@@ -153,15 +153,19 @@ public final class PartFiles {
 
   /** Deletes the files, which must not have been handed over. */
   public void abandon() {
+    List<String> unfinished = new ArrayList<>();
     for (PartitionKey key : List.copyOf(open.keySet())) {
+      String location = Objects.requireNonNull(open.get(key)).location();
       try {
         close(key);
       } catch (RuntimeException e) {
         LOG.warn("Could not close an abandoned file of {}", table.name(), e);
+        unfinished.add(location);
       }
     }
     try {
       closed.forEach(file -> table.io().deleteFile(FileJson.read(file, table).location()));
+      unfinished.forEach(table.io()::deleteFile);
     } catch (RuntimeException e) {
       LOG.warn("Could not delete the abandoned files of {}", table.name(), e);
     }
@@ -197,12 +201,7 @@ public final class PartFiles {
 
     try {
       DataWriter<RowData> writer =
-          ParquetFiles.writeData(table, columns, output)
-              .setAll(WriteBuffers.ofStream(table))
-              .withSpec(spec)
-              .withPartition(spec.isPartitioned() ? key : null)
-              .createWriterFunc(unused -> ParquetFiles.rowWriter(columns))
-              .build();
+          ParquetFiles.writeRows(table, columns, output, spec, spec.isPartitioned() ? key : null);
       return new OpenFile(output.encryptingOutputFile().location(), columns, writer);
     } catch (IOException e) {
       throw new UncheckedIOException("Could not create " + location, e);

@@ -4,6 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidewater.sinks.internal.parquet.LibraryColumns;
 import java.io.IOException;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
@@ -44,7 +45,7 @@ class OpenFileTest {
         Parquet.writeData(new InMemoryOutputFile())
             .schema(COLUMNS)
             .withSpec(PartitionSpec.unpartitioned())
-            .createWriterFunc(unused -> ParquetFiles.rowWriter(COLUMNS))
+            .createWriterFunc(unused -> LibraryColumns.writerOf(COLUMNS))
             .build());
   }
 }
