@@ -64,6 +64,11 @@ public final class JobRig {
 
   /** A cluster on loopback, for all tests of a class. */
   public static MiniClusterExtension cluster() {
+    return cluster(1);
+  }
+
+  /** The same, with room for this parallelism. */
+  public static MiniClusterExtension cluster(int slots) {
     Configuration settings =
         Configuration.fromMap(
             Map.of(
@@ -76,7 +81,7 @@ public final class JobRig {
     return new MiniClusterExtension(
         new MiniClusterResourceConfiguration.Builder()
             .setConfiguration(settings)
-            .setNumberSlotsPerTaskManager(1)
+            .setNumberSlotsPerTaskManager(slots)
             .build());
   }
 

@@ -40,6 +40,7 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads top-level columns of stored rows, as the values that the sink takes. */
 public final class ColumnReader {
@@ -61,6 +62,11 @@ public final class ColumnReader {
   /** The same for the rows at these positions, of which there is at least one. */
   public void readAt(DataFile file, Set<Integer> positions, ObjIntConsumer<RowData> consumer) {
     read(file, positions::contains, Collections.max(positions), consumer);
+  }
+
+  /** The same for many positions. */
+  public void readAt(DataFile file, RoaringBitmap positions, ObjIntConsumer<RowData> consumer) {
+    read(file, positions::contains, positions.last(), consumer);
   }
 
   private void read(

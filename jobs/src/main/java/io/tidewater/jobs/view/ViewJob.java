@@ -1,0 +1,120 @@
+package io.tidewater.jobs.view;
+
+import io.tidewater.jobs.view.query.QueryEnds;
+import io.tidewater.jobs.view.query.ViewQuery;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.TableSink;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.changes.Lockstep;
+import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.view.ViewProgress;
+import io.tidewater.sinks.view.ViewWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableSupplier;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a table equal to a query. The table must exist, with the query's columns and the {@link
+ * ViewColumns}.
+ *
+ * @param uuid that of the view's table
+ * @param sink from {@link ViewWriter#sink}
+ * @param isBounded whether the job ends once it has reached the inputs' snapshots of its start
+ * @param scratch null for the temporary directory
+ */
+public record ViewJob(
+    ViewQuery query,
+    String table,
+    String uuid,
+    SerializableSupplier<Map<String, String>> catalog,
+    TableSink sink,
+    boolean isBounded,
+    @Nullable Path scratch)
+    implements FlinkJob {
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+
+  @Override
+  public void insistOn(Configuration settings) {
+    settings.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+  }
+
+  @Override
+  public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
+    Wiring wiring = new Wiring(new Lockstep(environment, query.inputs(), reading(environment)));
+    query.addTo(environment, wiring);
+    return wiring.finish();
+  }
+
+  private Lockstep.Settings reading(StreamExecutionEnvironment environment) {
+    Duration interval = Duration.ofMillis(environment.getCheckpointInterval());
+    return new Lockstep.Settings(
+        "inputs",
+        catalog,
+        nextGeneration(catalog, table),
+        interval.compareTo(BETWEEN_LOOKS) < 0 ? interval : BETWEEN_LOOKS,
+        isBounded,
+        Long.MAX_VALUE,
+        scratch);
+  }
+
+  private static SerializableSupplier<Integer> nextGeneration(
+      SerializableSupplier<Map<String, String>> catalog, String table) {
+    return () -> {
+      try (Catalogs.OpenCatalog open = Catalogs.open(catalog.get())) {
+        return ViewProgress.nextGeneration(open.catalog().loadTable(TableIdentifier.parse(table)));
+      }
+    };
+  }
+
+  private final class Wiring implements QueryEnds {
+    private final Lockstep inputs;
+    private final List<ReadableTable> scans = new ArrayList<>();
+    private @Nullable SingleOutputStreamOperator<Change> changes;
+    private @Nullable DataStreamSink<?> written;
+
+    Wiring(Lockstep inputs) {
+      this.inputs = inputs;
+    }
+
+    @Override
+    public DataStream<RowData> read(ReadableTable input) {
+      scans.add(input);
+      return inputs.changesOf(input, Lockstep.Duplicates.STOP, "input-" + scans.size());
+    }
+
+    @Override
+    public DataStreamSink<?> write(DataStream<RowData> rows) {
+      changes = ViewWriter.changes(rows, inputs, query.key(), table, sink);
+      written = sink.write(changes);
+      return written;
+    }
+
+    SingleOutputStreamOperator<?> finish() {
+      PlanUids.assign(
+          Objects.requireNonNull(written).getTransformation(),
+          List.of(
+                  EnvironmentInformation.getVersion().replaceFirst("\\.\\d+$", ""),
+                  uuid,
+                  query.key(),
+                  query.columns(),
+                  scans)
+              .toString());
+      return Objects.requireNonNull(changes);
+    }
+  }
+}

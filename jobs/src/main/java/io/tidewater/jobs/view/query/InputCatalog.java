@@ -1,0 +1,145 @@
+package io.tidewater.jobs.view.query;
+
+import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.sql.SqlColumns;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
+import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Shows Iceberg's tables to Flink's planner. A namespace is a database, with its dots. */
+final class InputCatalog extends GenericInMemoryCatalog {
+  static final String NAME = "iceberg";
+
+  /** No Iceberg table has a name that begins with a dot. */
+  static final String RESULT = ".result";
+
+  private final Function<String, Optional<ReadableTable>> tables;
+  private final QueryEnds ends;
+  private final boolean isBatch;
+  private final Map<String, Optional<ReadableTable>> asked = new TreeMap<>();
+  private RowType result = new RowType(List.of());
+
+  InputCatalog(
+      String namespace,
+      Function<String, Optional<ReadableTable>> tables,
+      QueryEnds ends,
+      boolean isBatch) {
+    super(NAME, namespace);
+    this.tables = tables;
+    this.ends = ends;
+    this.isBatch = isBatch;
+  }
+
+  /** The tables that the planner has asked for, by name. */
+  List<ReadableTable> inputs() {
+    return asked.values().stream().flatMap(Optional::stream).toList();
+  }
+
+  void setResult(RowType type) {
+    this.result = type;
+  }
+
+  @Override
+  public boolean databaseExists(String name) {
+    return true;
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return path.getObjectName().equals(RESULT) || find(path).isPresent();
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    Schema.Builder schema = Schema.newBuilder();
+    if (path.getObjectName().equals(RESULT)) {
+      result
+          .getFields()
+          .forEach(
+              field -> schema.column(field.getName(), DataTypes.of(field.getType().copy(true))));
+    } else {
+      ReadableTable table = find(path).orElseThrow(() -> new TableNotExistException(NAME, path));
+      schema.fromRowDataType(DataTypes.of(SqlColumns.toSql(table.columns())));
+      if (!table.key().isEmpty() && !isBatch) {
+        schema.primaryKey(table.key());
+      }
+    }
+    return CatalogTable.newBuilder().schema(schema.build()).options(Map.of()).build();
+  }
+
+  @Override
+  public CatalogTableStatistics getTableStatistics(ObjectPath path) {
+    return CatalogTableStatistics.UNKNOWN;
+  }
+
+  @Override
+  public CatalogColumnStatistics getTableColumnStatistics(ObjectPath path) {
+    return CatalogColumnStatistics.UNKNOWN;
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new Ends());
+  }
+
+  private Optional<ReadableTable> find(ObjectPath path) {
+    return asked.computeIfAbsent(
+        path.getFullName(), name -> tables.apply(name).map(InputCatalog::withPrimaryKey));
+  }
+
+  /** SQL's keys have no nulls. */
+  private static ReadableTable withPrimaryKey(ReadableTable table) {
+    return table.key().stream()
+            .allMatch(name -> table.columns().asStruct().field(name).isRequired())
+        ? table
+        : table.withKey(List.of());
+  }
+
+  private final class Ends implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+    @Override
+    public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+      return new InputScan(
+          find(context.getObjectIdentifier().toObjectPath()).orElseThrow(), ends, isBatch);
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
+      return new QuerySink(result, ends, isBatch);
+    }
+
+    @Override
+    public String factoryIdentifier() {
+      return NAME;
+    }
+
+    @Override
+    public Set<ConfigOption<?>> requiredOptions() {
+      return Set.of();
+    }
+
+    @Override
+    public Set<ConfigOption<?>> optionalOptions() {
+      return Set.of();
+    }
+  }
+}

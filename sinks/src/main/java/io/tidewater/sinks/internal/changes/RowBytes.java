@@ -1,0 +1,57 @@
+package io.tidewater.sinks.internal.changes;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Some fields of a row as a binary row's bytes, which are equal if the values are. For one thread.
+ */
+public final class RowBytes {
+  private final RowData.FieldGetter[] getters;
+  private final GenericRowData values;
+  private final RowDataSerializer serializer;
+
+  /** For all fields. */
+  public RowBytes(RowType type) {
+    this(type, type.getFieldNames());
+  }
+
+  public RowBytes(RowType type, List<String> fields) {
+    int[] positions = fields.stream().mapToInt(type::getFieldIndex).toArray();
+    this.getters = new RowData.FieldGetter[positions.length];
+    Arrays.setAll(
+        getters,
+        i -> RowData.createFieldGetter(type.getTypeAt(positions[i]).copy(true), positions[i]));
+    this.values = new GenericRowData(positions.length);
+    this.serializer =
+        new RowDataSerializer(
+            Arrays.stream(positions)
+                .mapToObj(at -> type.getTypeAt(at).copy(true))
+                .toArray(LogicalType[]::new));
+  }
+
+  public byte[] of(RowData row) {
+    // Even a binary row is written again: its kind and its padding depend on who wrote it.
+    for (int i = 0; i < getters.length; i++) {
+      values.setField(i, getters[i].getFieldOrNull(row));
+    }
+    BinaryRowData binary = serializer.toBinaryRow(values);
+    return BinarySegmentUtils.copyToBytes(
+        binary.getSegments(), binary.getOffset(), binary.getSizeInBytes());
+  }
+
+  /** A row that lies in the bytes. */
+  public BinaryRowData row(byte[] bytes) {
+    BinaryRowData row = new BinaryRowData(getters.length);
+    row.pointTo(MemorySegmentFactory.wrap(bytes), 0, bytes.length);
+    return row;
+  }
+}
