@@ -99,7 +99,7 @@ public record ViewJob(
 
     @Override
     public DataStreamSink<?> write(DataStream<RowData> rows) {
-      changes = ViewWriter.changes(rows, inputs, query.key(), table, sink);
+      changes = ViewWriter.changes(rows, inputs, query.key(), false, table, sink);
       written = sink.write(changes);
       return written;
     }

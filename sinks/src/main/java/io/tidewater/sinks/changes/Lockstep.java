@@ -3,6 +3,8 @@ package io.tidewater.sinks.changes;
 import io.tidewater.sinks.internal.changes.FileOrder;
 import io.tidewater.sinks.internal.changes.FollowedTable;
 import io.tidewater.sinks.internal.changes.InputStep;
+import io.tidewater.sinks.internal.changes.TimeBound;
+import io.tidewater.sinks.internal.changes.TimeColumn;
 import io.tidewater.sinks.internal.flink.changes.ChangePairing;
 import io.tidewater.sinks.internal.flink.changes.CountedRow;
 import io.tidewater.sinks.internal.flink.changes.FileRows;
@@ -11,10 +13,12 @@ import io.tidewater.sinks.internal.flink.changes.Planned;
 import io.tidewater.sinks.internal.flink.changes.StepReader;
 import io.tidewater.sinks.internal.flink.changes.StepSource;
 import io.tidewater.sinks.internal.flink.changes.TableRead;
+import io.tidewater.sinks.internal.settings.SinkLayout;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -66,6 +70,7 @@ public final class Lockstep {
 
   private final List<FollowedTable> tables;
   private final Settings settings;
+  private final Map<String, String> timeColumns;
   private final DataStream<Planned> planned;
   private final DataStream<InputStep> steps;
 
@@ -76,6 +81,23 @@ public final class Lockstep {
    */
   public Lockstep(
       StreamExecutionEnvironment environment, List<ReadableTable> read, Settings settings) {
+    this(environment, read, settings, Map.of(), Duration.ZERO);
+  }
+
+  /**
+   * The same, for a view whose results are made of rows that lie close in time. Its state then has
+   * only the rows around the times where new ones arrive.
+   *
+   * @param timeColumns a timestamp column for each table, by the table's name; none for no bound
+   * @param reach how far apart those rows may be
+   */
+  public Lockstep(
+      StreamExecutionEnvironment environment,
+      List<ReadableTable> read,
+      Settings settings,
+      Map<String, String> timeColumns,
+      Duration reach) {
+    this.timeColumns = timeColumns;
     requireAlignedStreaming(environment);
     this.tables = read.stream().map(ReadableTable::followed).toList();
     this.settings = settings;
@@ -92,7 +114,20 @@ public final class Lockstep {
             tasks,
             environment.getMaxParallelism() >= tasks
                 ? environment.getMaxParallelism()
-                : KeyGroupRangeAssignment.computeDefaultMaxParallelism(tasks));
+                : KeyGroupRangeAssignment.computeDefaultMaxParallelism(tasks),
+            timeColumns.isEmpty()
+                ? null
+                : new TimeBound(
+                    read.stream()
+                        .map(
+                            table ->
+                                new TimeColumn(
+                                    table
+                                        .columns()
+                                        .asStruct()
+                                        .field(timeColumns.get(table.name()))))
+                        .toList(),
+                    reach));
     this.planned =
         environment
             .fromSource(
@@ -133,7 +168,11 @@ public final class Lockstep {
             table.columns(),
             table.key(),
             duplicates == Duplicates.STOP && !table.key().isEmpty(),
-            scratch());
+            scratch(),
+            timeColumns.isEmpty()
+                ? -1
+                : SinkLayout.position(
+                    table.columns(), Objects.requireNonNull(timeColumns.get(table.name()))));
     return planned
         .<FileOrder>flatMap(
             (each, out) ->

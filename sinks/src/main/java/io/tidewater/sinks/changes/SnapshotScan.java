@@ -39,7 +39,7 @@ public final class SnapshotScan {
       ReadableTable table,
       @Nullable Long snapshot) {
     TableRead read =
-        new TableRead(catalog, table.followed(), table.columns(), List.of(), false, null);
+        new TableRead(catalog, table.followed(), table.columns(), List.of(), false, null, -1);
     return environment
         .fromData(ordersFor(read, snapshot), TypeInformation.of(FileOrder.class))
         .name("Files of " + table.name())

@@ -34,14 +34,17 @@ final class ViewChanges extends KeyedSums<Change> {
   private final String table;
   private final RowType type;
   private final ViewKey key;
+  private final boolean countsLoadedRows;
   private transient @Nullable NetChanges sums;
   private transient @Nullable InputStep step;
 
-  ViewChanges(String table, RowType type, ViewKey key, @Nullable String scratch) {
+  ViewChanges(
+      String table, RowType type, ViewKey key, boolean countsLoadedRows, @Nullable String scratch) {
     super(scratch, "rows.v1");
     this.table = table;
     this.type = type;
     this.key = key;
+    this.countsLoadedRows = countsLoadedRows;
   }
 
   @Override
@@ -57,13 +60,17 @@ final class ViewChanges extends KeyedSums<Change> {
   }
 
   @Override
-  public void processElement2(StreamRecord<InputStep> element) {
+  public void processElement2(StreamRecord<InputStep> element) throws Exception {
     InputStep next = element.getValue();
     step = next;
+    if (next.kind() == InputStep.Kind.WHOLE) {
+      forgetCounts();
+    }
     if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
-      if (next.number() == 1) {
+      if (next.kind() == InputStep.Kind.WHOLE) {
         GenericRowData older = new GenericRowData(type.getFieldCount() + 2);
-        older.setField(older.getArity() - 1, ViewColumns.version(next.generation(), 0));
+        older.setField(
+            older.getArity() - 1, ViewColumns.version(next.generation(), next.number() - 1));
         emit(new Change.Truncate(older));
       }
       emit(new Change.Read(ViewProgress.advanceTo(next)));
@@ -111,6 +118,12 @@ final class ViewChanges extends KeyedSums<Change> {
 
     @Override
     public void visit(byte[] identity, List<NetChanges.Net> nets) throws Exception {
+      if (of != null && of.kind() == InputStep.Kind.MUTED) {
+        if (countsLoadedRows) {
+          var unused = count(identity, digestOf(identity, 0), nets.get(0).count());
+        }
+        return;
+      }
       if (key.columns().isEmpty()) {
         changeCopies(nets.get(0));
         return;
@@ -126,7 +139,8 @@ final class ViewChanges extends KeyedSums<Change> {
         }
       }
       // Since a key never has two rows at a barrier, one that only loses a row has none left.
-      if (added > 1 || (!key.isCertain() && more != 0 && count(identity, more) > 1)) {
+      if (added > 1
+          || (!key.isCertain() && more != 0 && count(identity, digestOf(identity, 0), more) > 1)) {
         throw new SuppressRestartsException(
             new TableConflictException(
                 "The query of view %s gives two rows with the same %s. Nothing wrong was written. Correct view.key or the query, or remove view.key."
@@ -136,7 +150,7 @@ final class ViewChanges extends KeyedSums<Change> {
     }
 
     private void changeCopies(NetChanges.Net net) throws Exception {
-      long now = count(net.row(), net.count());
+      long now = count(net.row(), digestOf(net.row(), 0), net.count());
       if (now < 0) {
         throw new IllegalStateException(
             "The query of " + table + " took back a row that it never gave");
@@ -147,13 +161,16 @@ final class ViewChanges extends KeyedSums<Change> {
       }
     }
 
+    private byte[] digestOf(byte[] identity, long copy) {
+      digest.update(identity);
+      return Arrays.copyOf(
+          digest.digest(ByteBuffer.allocate(Long.BYTES).putLong(copy).array()), KEY_BYTES);
+    }
+
     private void write(boolean exists, byte[] row, byte[] identity, long copy) {
       InputStep current =
           Objects.requireNonNull(of, "The query changed a row although no table did");
-      digest.update(identity);
-      byte[] name =
-          Arrays.copyOf(
-              digest.digest(ByteBuffer.allocate(Long.BYTES).putLong(copy).array()), KEY_BYTES);
+      byte[] name = digestOf(identity, copy);
       RowData whole =
           new JoinedRowData(
               rows.row(row),

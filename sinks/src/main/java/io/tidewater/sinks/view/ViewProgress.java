@@ -97,6 +97,6 @@ public record ViewProgress(
         Map.of(),
         List.of(),
         Map.of(),
-        Map.of(INPUTS, noted));
+        step.kind() == InputStep.Kind.MUTED ? Map.of() : Map.of(INPUTS, noted));
   }
 }

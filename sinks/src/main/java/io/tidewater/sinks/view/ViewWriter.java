@@ -45,9 +45,16 @@ public final class ViewWriter {
    *
    * @param changelog with every row before, in the sink's types. It must depend only on the inputs,
    *     and hold nothing back at a barrier
+   * @param countsLoadedRows whether the view has no key, and its inputs' state always has all that
+   *     a changed row's copies are made of. Only the copies there need then be counted
    */
   public static SingleOutputStreamOperator<Change> changes(
-      DataStream<RowData> changelog, Lockstep inputs, ViewKey key, String table, TableSink sink) {
+      DataStream<RowData> changelog,
+      Lockstep inputs,
+      ViewKey key,
+      boolean countsLoadedRows,
+      String table,
+      TableSink sink) {
     List<RowType.RowField> all = sink.rowType().getFields();
     RowType type = new RowType(all.subList(0, all.size() - 2));
     return changelog
@@ -58,7 +65,7 @@ public final class ViewWriter {
         .transform(
             "Add up the query's changes",
             sink.changeType(),
-            new ViewChanges(table, type, key, inputs.scratch()));
+            new ViewChanges(table, type, key, countsLoadedRows, inputs.scratch()));
   }
 
   private static final class Counting implements MapFunction<RowData, CountedRow> {

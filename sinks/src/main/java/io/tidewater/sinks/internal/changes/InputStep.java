@@ -14,7 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param number counts the build's steps, from 1
  */
 @SuppressWarnings("ArrayRecordComponent") // Flink has a type for arrays.
-public record InputStep(String build, int generation, long number, Reached[] inputs) {
+public record InputStep(String build, int generation, long number, Kind kind, Reached[] inputs) {
+  /** What a step means to the result. */
+  public enum Kind {
+    /** It gives all rows, which replace whatever there was. */
+    WHOLE,
+    CHANGE,
+    /**
+     * The tables stay where they were, and only the state gains or loses rows. It has no inputs.
+     */
+    MUTED
+  }
+
   /**
    * Where one table is after the step.
    *

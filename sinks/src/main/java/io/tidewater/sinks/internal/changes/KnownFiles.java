@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.index.KeyHash;
+import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -43,7 +44,9 @@ public final class KnownFiles {
           file == null ? null : json(file, table),
           deletes.stream().map(each -> json(each, table)).toArray(String[]::new),
           table.schema().schemaId() + "/" + table.specs().size(),
-          cancelsNothing);
+          cancelsNothing,
+          null,
+          false);
     }
 
     private static String json(ContentFile<?> file, Table table) {
@@ -55,6 +58,7 @@ public final class KnownFiles {
   private final String uuid;
   private String reading;
   private Map<String, Known> files = new HashMap<>();
+  private long snapshot = SnapshotMark.EMPTY.id();
   private int nextNumber;
   private boolean isLoaded;
 
@@ -106,14 +110,30 @@ public final class KnownFiles {
     }
     files.values().forEach(gone -> moves.add(new Move(gone.number, null, List.of(), false)));
     files = next;
+    snapshot = live.mark().id();
     reading = table.reading();
     isLoaded = isWhole;
     return moves;
   }
 
+  /** What stands for a file of the last snapshot, which has not changed. */
+  public Move unmoved(DataFile file, LiveFiles live) {
+    return new Move(
+        Objects.requireNonNull(files.get(file.location())).number,
+        file,
+        live.deletesOf(file),
+        false);
+  }
+
+  /** The id of the last snapshot. */
+  long snapshot() {
+    return snapshot;
+  }
+
   public void write(DataOutput out) throws IOException {
     out.writeUTF(uuid);
     out.writeUTF(reading);
+    out.writeLong(snapshot);
     out.writeInt(nextNumber);
     out.writeBoolean(isLoaded);
     out.writeInt(files.size());
@@ -126,6 +146,7 @@ public final class KnownFiles {
 
   public static KnownFiles read(DataInput in) throws IOException {
     KnownFiles known = new KnownFiles(in.readUTF(), in.readUTF());
+    known.snapshot = in.readLong();
     known.nextNumber = in.readInt();
     known.isLoaded = in.readBoolean();
     for (int left = in.readInt(); left > 0; left--) {

@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.changes;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Packs the rows of neighbouring positions together. A block has each one's end, and then them. */
 public final class RowBlocks {
@@ -11,6 +12,18 @@ public final class RowBlocks {
   private static final byte[] NO_ROW = {};
 
   private RowBlocks() {}
+
+  /** The blocks that had a row at the first positions, and have none at the second. */
+  public static RoaringBitmap emptied(RoaringBitmap before, RoaringBitmap after) {
+    RoaringBitmap emptied = new RoaringBitmap();
+    RoaringBitmap.andNot(before, after).forEach((int position) -> emptied.add(position / ROWS));
+    for (int number : emptied.toArray()) {
+      if (after.intersects((long) number * ROWS, (number + 1L) * ROWS)) {
+        emptied.remove(number);
+      }
+    }
+    return emptied;
+  }
 
   /** Takes finished blocks. */
   public interface Target {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -42,20 +43,27 @@ public final class LiveFiles {
 
   private final List<DeleteFile> equalityDeletes = new ArrayList<>();
   private final boolean isForUpkeep;
+  private final Set<Integer> withStats;
 
-  private LiveFiles(Table table, SnapshotMark mark, boolean isForUpkeep) {
+  private LiveFiles(Table table, SnapshotMark mark, boolean isForUpkeep, Set<Integer> withStats) {
+    this.withStats = withStats;
     this.isForUpkeep = isForUpkeep;
     this.table = table;
     this.mark = mark;
   }
 
   public static LiveFiles none(Table table) {
-    return new LiveFiles(table, SnapshotMark.EMPTY, false);
+    return withStats(table, Set.of());
+  }
+
+  /** The same, but its data files keep the statistics of these field ids. */
+  public static LiveFiles withStats(Table table, Set<Integer> fields) {
+    return new LiveFiles(table, SnapshotMark.EMPTY, false, fields);
   }
 
   /** The same, but it lists equality deletes instead of refusing them. */
   public static LiveFiles forUpkeep(Table table) {
-    return new LiveFiles(table, SnapshotMark.EMPTY, true);
+    return new LiveFiles(table, SnapshotMark.EMPTY, true, Set.of());
   }
 
   /** The files of another snapshot. Only manifests that this one lacks are read. */
@@ -63,13 +71,19 @@ public final class LiveFiles {
     if (SnapshotMark.of(snapshot).equals(mark)) {
       return this;
     }
-    LiveFiles next = new LiveFiles(table, SnapshotMark.of(snapshot), isForUpkeep);
+    LiveFiles next = new LiveFiles(table, SnapshotMark.of(snapshot), isForUpkeep, withStats);
     if (snapshot != null) {
       FileIO io = table.io();
       for (ManifestFile manifest : snapshot.dataManifests(io)) {
         List<DataFile> files = dataByManifest.get(manifest.path());
         if (files == null) {
-          files = list(ManifestFiles.read(manifest, io, table.specs()), DataFile::copyWithoutStats);
+          files =
+              list(
+                  ManifestFiles.read(manifest, io, table.specs()),
+                  file ->
+                      withStats.isEmpty()
+                          ? file.copyWithoutStats()
+                          : file.copyWithStats(withStats));
         }
         next.dataByManifest.put(manifest.path(), files);
         files.forEach(file -> next.data.put(file.location(), file));

@@ -127,7 +127,7 @@ public final class ChangePairing extends KeyedSums<RowData> {
   }
 
   private void requireUnique(byte[] key, long more) throws Exception {
-    if (read.needsUniqueKey() && more != 0 && count(key, more) > 1) {
+    if (read.needsUniqueKey() && more != 0 && count(key, key, more) > 1) {
       throw new SuppressRestartsException(
           ConflictException.of(
               "Table %s has two rows with the same %s, which is its key. Another engine must have inserted one. Delete that row, and start the job again."

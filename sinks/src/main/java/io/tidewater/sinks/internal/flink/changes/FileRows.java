@@ -6,6 +6,8 @@ import io.tidewater.sinks.internal.changes.FileReading;
 import io.tidewater.sinks.internal.changes.KeptFile;
 import io.tidewater.sinks.internal.changes.RowBlocks;
 import io.tidewater.sinks.internal.changes.RowBytes;
+import io.tidewater.sinks.internal.changes.TimeColumn;
+import io.tidewater.sinks.internal.changes.TimeRanges;
 import io.tidewater.sinks.internal.schema.Projection;
 import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.Objects;
@@ -81,44 +83,83 @@ public final class FileRows extends KeyedProcessFunction<Integer, FileOrder, Cou
     void carryOut(FileOrder order, Collector<CountedRow> out) throws Exception {
       byte[] stored = summaries.value();
       KeptFile kept = stored == null ? null : KeptFile.of(stored);
-      RoaringBitmap live = files.livePositions(order);
+      long[] edges = order.times();
+      TimeRanges times = edges == null ? null : new TimeRanges(edges);
+      if (order.onlyTrims() && kept == null) {
+        return;
+      }
+      RoaringBitmap live =
+          kept != null && times != null && order.onlyTrims()
+              ? keptAt(times, kept)
+              : files.livePositions(order);
       // A rollback may bring back rows that were never kept.
-      boolean staysKept = kept != null && order.file() != null && kept.live().contains(live);
+      boolean staysKept =
+          kept != null
+              && order.file() != null
+              && (times == null ? kept.live().contains(live) : order.onlyTrims());
       if (kept != null) {
         retract(
             kept, staysKept ? RoaringBitmap.andNot(kept.live(), live) : kept.live(), order, out);
       }
-      if (kept != null && !staysKept) {
-        blocks.clear();
-        summaries.clear();
-      }
-      if (order.file() != null) {
-        if (!staysKept) {
-          insert(live, order, out);
+      if (kept != null && staysKept) {
+        for (int block : RowBlocks.emptied(kept.live(), live)) {
+          blocks.remove(block);
         }
-        summaries.update(new KeptFile(columns, live).bytes());
+      } else {
+        if (kept != null) {
+          blocks.clear();
+        }
+        live = insert(live, times, order, out);
       }
+      summaries.update(live.isEmpty() ? null : new KeptFile(columns, live).bytes());
     }
 
-    private void insert(RoaringBitmap live, FileOrder order, Collector<CountedRow> out) {
+    private RoaringBitmap keptAt(TimeRanges times, KeptFile kept) throws Exception {
+      RowBlocks.Reader reader = newReader();
+      RoaringBitmap wanted = new RoaringBitmap();
+      for (int position : kept.live()) {
+        if (times.has(TimeColumn.timeOf(rows.row(reader.rowAt(position)), read.timePosition()))) {
+          wanted.add(position);
+        }
+      }
+      return wanted;
+    }
+
+    private RowBlocks.Reader newReader() {
+      return new RowBlocks.Reader(number -> Objects.requireNonNull(blocks.get(number)));
+    }
+
+    /** Returns the positions that it has kept. */
+    private RoaringBitmap insert(
+        RoaringBitmap live,
+        @Nullable TimeRanges times,
+        FileOrder order,
+        Collector<CountedRow> out) {
+      RoaringBitmap taken = times == null ? live : new RoaringBitmap();
       RowBlocks.Writer writer = new RowBlocks.Writer(this::keep);
       files.read(
           order,
           live,
           (row, position) -> {
+            if (times != null) {
+              if (!times.has(TimeColumn.timeOf(row, read.timePosition()))) {
+                return;
+              }
+              taken.add(position);
+            }
             byte[] bytes = rows.of(row);
             writer.add(position, bytes);
             out.collect(counted(order, row, bytes, 1));
           });
       writer.flush();
+      return taken;
     }
 
     private void retract(
         KeptFile kept, RoaringBitmap gone, FileOrder order, Collector<CountedRow> out)
         throws Exception {
       UnaryOperator<byte[]> current = kept.columns().equals(columns) ? bytes -> bytes : from(kept);
-      RowBlocks.Reader reader =
-          new RowBlocks.Reader(number -> Objects.requireNonNull(blocks.get(number)));
+      RowBlocks.Reader reader = newReader();
       for (int position : gone) {
         byte[] bytes = current.apply(reader.rowAt(position));
         out.collect(counted(order, rows.row(bytes), bytes, -1));

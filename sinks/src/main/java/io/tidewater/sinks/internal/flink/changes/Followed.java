@@ -2,6 +2,7 @@ package io.tidewater.sinks.internal.flink.changes;
 
 import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.changes.KnownFiles;
+import io.tidewater.sinks.internal.changes.LoadedTimes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,12 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * @param digest of where the tables were then
  */
 public record Followed(
-    String build, int generation, long step, String digest, List<KnownFiles> files)
+    String build,
+    int generation,
+    long step,
+    String digest,
+    List<KnownFiles> files,
+    LoadedTimes times)
     implements SourceSplit {
   /** See {@code docs/formats.md}. */
   public static final class Format implements SimpleVersionedSerializer<Followed> {
@@ -34,6 +40,7 @@ public record Followed(
       out.writeInt(state.generation);
       out.writeLong(state.step);
       out.writeUTF(state.digest);
+      state.times.write(out);
       out.writeInt(state.files.size());
       for (KnownFiles files : state.files) {
         files.write(out);
@@ -50,7 +57,13 @@ public record Followed(
       }
       DataInputDeserializer in = new DataInputDeserializer(bytes);
       Followed state =
-          new Followed(in.readUTF(), in.readInt(), in.readLong(), in.readUTF(), new ArrayList<>());
+          new Followed(
+              in.readUTF(),
+              in.readInt(),
+              in.readLong(),
+              in.readUTF(),
+              new ArrayList<>(),
+              LoadedTimes.read(in));
       for (int left = in.readInt(); left > 0; left--) {
         state.files.add(KnownFiles.read(in));
       }

@@ -11,6 +11,8 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,7 @@ public abstract class KeyedSums<T> extends AbstractStreamOperator<T>
 
   @Override
   public void open() throws Exception {
-    counts =
-        getRuntimeContext()
-            .getMapState(
-                new MapStateDescriptor<>(
-                    countsName, StringSerializer.INSTANCE, LongSerializer.INSTANCE));
+    counts = getRuntimeContext().getMapState(descriptor());
   }
 
   protected final NetChanges newSums() {
@@ -50,12 +48,27 @@ public abstract class KeyedSums<T> extends AbstractStreamOperator<T>
         Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / tasks));
   }
 
-  /** Changes how many rows have this key, and returns the new number. */
-  protected final long count(byte[] key, long more) throws Exception {
+  protected final void forgetCounts() throws Exception {
+    getKeyedStateBackend()
+        .applyToAllKeys(
+            VoidNamespace.INSTANCE,
+            VoidNamespaceSerializer.INSTANCE,
+            descriptor(),
+            (key, state) -> state.clear());
+  }
+
+  private MapStateDescriptor<String, Long> descriptor() {
+    return new MapStateDescriptor<>(countsName, StringSerializer.INSTANCE, LongSerializer.INSTANCE);
+  }
+
+  /**
+   * Changes how many rows have this key, and returns the new number. It is kept under the label.
+   */
+  protected final long count(byte[] key, byte[] label, long more) throws Exception {
     setCurrentKey(CountedRow.routeOf(key));
     MapState<String, Long> state = Objects.requireNonNull(counts);
     // An array would be compared by identity on the heap.
-    String name = new String(key, ISO_8859_1);
+    String name = new String(label, ISO_8859_1);
     long count = Objects.requireNonNullElse(state.get(name), 0L) + more;
     if (count > 0) {
       state.put(name, count);

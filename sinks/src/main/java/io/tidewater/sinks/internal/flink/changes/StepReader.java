@@ -2,7 +2,6 @@ package io.tidewater.sinks.internal.flink.changes;
 
 import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.changes.InputStep;
-import io.tidewater.sinks.internal.changes.KnownFiles;
 import io.tidewater.sinks.internal.flink.JobStop;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,6 +45,7 @@ public final class StepReader implements SourceReader<Planned, Followed> {
   private long awaited = NO_STEP;
 
   private long answeredAt = System.nanoTime();
+  private boolean hasArrived;
   private volatile boolean hasCaughtUp;
 
   StepReader(Following following, MetricGroup metrics) {
@@ -117,10 +117,10 @@ public final class StepReader implements SourceReader<Planned, Followed> {
   /** Returns whether it has emitted a step. */
   private boolean advance(ReaderOutput<Planned> output) {
     Followed before;
-    StepPlanner.Look look;
+    StepPlanner.Intent intent;
     try {
       before = state == null ? planner.begin() : state;
-      look = planner.look();
+      intent = planner.decide(before);
     } catch (RuntimeException e) {
       if (e instanceof ConflictException || System.nanoTime() - answeredAt > PATIENCE.toNanos()) {
         throw e;
@@ -129,24 +129,19 @@ public final class StepReader implements SourceReader<Planned, Followed> {
       return false;
     }
     answeredAt = System.nanoTime();
-    String digest = look.digest() + following.tables().hashCode();
-    boolean moves = !digest.equals(before.digest());
-    if (moves) {
-      InputStep step =
-          planner.plan(
-              before, look, awaited == NO_STEP, order -> output.collect(new Planned(order, null)));
-      output.collect(new Planned(null, step));
-      output.emitWatermark(new Watermark(step.number()));
+    // With a bound, the step after the first may let go of its rows.
+    hasCaughtUp = hasArrived || intent == null;
+    if (intent != null) {
+      Followed after = planner.carryOut(before, intent, awaited == NO_STEP, output::collect);
+      output.emitWatermark(new Watermark(after.step()));
+      state = after;
       awaited = NO_BARRIER;
+      hasArrived |=
+          intent.choice().kind() != InputStep.Kind.MUTED
+              && after.digest().equals(intent.look().digest());
+      hasCaughtUp |= hasArrived && (following.bound() == null || following.isBounded());
     }
-    hasCaughtUp = before.files().stream().allMatch(KnownFiles::isLoaded);
-    state =
-        new Followed(
-            before.build(),
-            before.generation(),
-            before.step() + (moves ? 1 : 0),
-            hasCaughtUp ? digest : "",
-            before.files());
-    return moves;
+    hasArrived |= hasCaughtUp;
+    return intent != null;
   }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param key empty if a changed row is a delete and an insert
  * @param needsUniqueKey whether two rows with one key stop the job
  * @param scratch null for the temporary directory of the machine that runs the task
+ * @param timePosition that of the column by which orders choose rows; negative if they never do
  */
 public record TableRead(
     SerializableSupplier<Map<String, String>> catalog,
@@ -24,7 +25,8 @@ public record TableRead(
     Schema columns,
     List<String> key,
     boolean needsUniqueKey,
-    @Nullable String scratch)
+    @Nullable String scratch,
+    int timePosition)
     implements Serializable {
   public FileReading open() {
     return new FileReading(catalog.get(), table, columns);
