@@ -1,6 +1,7 @@
 package io.tidewater.jobs.view;
 
 import io.tidewater.jobs.view.query.QueryEnds;
+import io.tidewater.jobs.view.query.TimeReach;
 import io.tidewater.jobs.view.query.ViewQuery;
 import io.tidewater.jobs.wiring.FlinkJob;
 import io.tidewater.sinks.Change;
@@ -55,9 +56,25 @@ public record ViewJob(
 
   @Override
   public SingleOutputStreamOperator<?> addTo(StreamExecutionEnvironment environment) {
-    Wiring wiring = new Wiring(new Lockstep(environment, query.inputs(), reading(environment)));
+    TimeReach reach = query.reach();
+    Wiring wiring =
+        new Wiring(
+            reach == null
+                ? new Lockstep(environment, query.inputs(), reading(environment))
+                : new Lockstep(
+                    environment,
+                    query.inputs(),
+                    reading(environment),
+                    reach.timeColumns(),
+                    // A copy of a changed row may be a reach away, and its own rows another.
+                    reach.reach().multipliedBy(countsLoadedRows() ? 2 : 1)));
     query.addTo(environment, wiring);
     return wiring.finish();
+  }
+
+  private boolean countsLoadedRows() {
+    TimeReach reach = query.reach();
+    return reach != null && reach.isInResult() && query.key().columns().isEmpty();
   }
 
   private Lockstep.Settings reading(StreamExecutionEnvironment environment) {
@@ -99,7 +116,7 @@ public record ViewJob(
 
     @Override
     public DataStreamSink<?> write(DataStream<RowData> rows) {
-      changes = ViewWriter.changes(rows, inputs, query.key(), false, table, sink);
+      changes = ViewWriter.changes(rows, inputs, query.key(), countsLoadedRows(), table, sink);
       written = sink.write(changes);
       return written;
     }
@@ -112,6 +129,7 @@ public record ViewJob(
                   uuid,
                   query.key(),
                   query.columns(),
+                  String.valueOf(query.reach()),
                   scans)
               .toString());
       return Objects.requireNonNull(changes);

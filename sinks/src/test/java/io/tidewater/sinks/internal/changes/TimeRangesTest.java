@@ -1,7 +1,11 @@
 package io.tidewater.sinks.internal.changes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.BitSet;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class TimeRangesTest {
   private static final int TIMES = 40;
