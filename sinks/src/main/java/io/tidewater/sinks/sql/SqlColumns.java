@@ -1,114 +1,105 @@
 package io.tidewater.sinks.sql;
-
-import io.tidewater.sinks.internal.schema.RowTypes;
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import org.apache.flink.annotation.Internal;
-import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.GenericArrayData;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.LogicalType;
+import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.types.Types.NestedField;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import java.util.function.UnaryOperator;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import org.jspecify.annotations.Nullable;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.flink.util.function.SerializableSupplier;
 
-/** The types and the values of a table's columns in Flink SQL. */
+/**
+ * The types and the values of a table's columns in Flink SQL. A {@code uuid} is its text, a {@code
+ * variant} its JSON, and a {@code time} a timestamp on 1970-01-01, because Flink's {@code TIME}
+ * holds only milliseconds.
+ */
 @Internal
 public final class SqlColumns {
   private SqlColumns() {}
 
-  /** The type of a table's rows in a query. */
+  /**
+   * The type of a table's rows in a query.
+   *
+   * @throws IllegalArgumentException if SQL has no type for a column
+   */
   public static RowType toSql(Schema columns) {
-    return FlinkSchemaUtil.convert(RowTypes.withTimeAsLong(columns));
+    return TypeMapping.toSql(columns);
   }
 
-  /** Turns the rows of a source of changes into rows of {@link #toSql}. */
+  /** Turns the rows of a source of changes into rows of {@link #toSql(Schema)}. */
   public static DataStream<RowData> toSql(DataStream<RowData> rows, Schema columns) {
-    return rows;
+    return toSql(rows, columns, toSql(columns));
   }
 
-  /** The columns that store a query's rows. All are optional. */
+  /** The same, into a type that names some of the columns. It adds no operator without need. */
+  static DataStream<RowData> toSql(DataStream<RowData> rows, Schema columns, RowType type) {
+    return ValuesToSql.of(columns, type) == ValuesToSql.SAME
+        ? rows
+        : rows.map(new Converting(() -> ValuesToSql.of(columns, type)), InternalTypeInfo.of(type))
+            .name("Convert to SQL's types");
+  }
+
+  /**
+   * The columns that store a query's rows. All are optional, and so are their parts.
+   *
+   * @throws IllegalArgumentException if Iceberg has no type for a column
+   */
   public static Schema fromSql(RowType type) {
-    Schema columns =
-        FlinkSchemaUtil.convert(
-            ResolvedSchema.physical(
-                type.getFieldNames(), type.getChildren().stream().map(DataTypes::of).toList()));
-    return new Schema(columns.columns().stream().map(NestedField::asOptional).toList());
+    return fromSql(type, Map.of());
   }
 
-  /** Turns a query's rows into the sink's rows of {@link #fromSql}, and keeps their kinds. */
+  /**
+   * The same, but some columns keep the types that they had in a table.
+   *
+   * @param passedOn that type, by the name of each column that the query only passes on
+   */
+  public static Schema fromSql(RowType type, Map<String, Type> passedOn) {
+    return TypeMapping.fromSql(type, passedOn);
+  }
+
+  /** Turns a query's rows into the sink's rows of {@link #fromSql(RowType)}, and keeps their kinds. */
   public static DataStream<RowData> fromSql(DataStream<RowData> rows, RowType type) {
-    return rows.map(new Storing(type), InternalTypeInfo.of(RowTypes.rowType(fromSql(type))))
+    return fromSql(rows, type, fromSql(type));
+  }
+
+  /**
+   * The same, into the sink's rows of these columns, which are matched by name.
+   *
+   * @throws IllegalArgumentException if a column cannot hold the query's type
+   */
+  public static SingleOutputStreamOperator<RowData> fromSql(
+      DataStream<RowData> rows, RowType type, Schema columns) {
+    var unused = ValuesFromSql.of(type, columns);
+    return rows.map(
+            new Converting(() -> ValuesFromSql.of(type, columns)),
+            InternalTypeInfo.of(RowTypes.rowType(columns)))
         .name("Convert to the table's types");
   }
 
-  private static final class Storing implements MapFunction<RowData, RowData> {
+  private static final class Converting implements MapFunction<RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
-    private final RowType type;
+    private final SerializableSupplier<UnaryOperator<Object>> maker;
     private transient @Nullable UnaryOperator<Object> conversion;
 
-    Storing(RowType type) {
-      this.type = type;
+    Converting(SerializableSupplier<UnaryOperator<Object>> maker) {
+      this.maker = maker;
     }
 
     @Override
     public RowData map(RowData row) {
       if (conversion == null) {
-        conversion = stored(type);
+        conversion = maker.get();
       }
-      RowData stored = (RowData) conversion.apply(row);
-      stored.setRowKind(row.getRowKind());
-      return stored;
+      RowData converted = (RowData) conversion.apply(row);
+      converted.setRowKind(row.getRowKind());
+      return converted;
     }
-  }
-
-  /** Nested values are unpacked, since their bytes depend on the precision of what they hold. */
-  private static UnaryOperator<Object> stored(LogicalType type) {
-    return switch (type.getTypeRoot()) {
-      case TINYINT, SMALLINT -> value -> ((Number) value).intValue();
-      case TIME_WITHOUT_TIME_ZONE -> value -> 1000L * (Integer) value;
-      case ROW -> storedRow((RowType) type);
-      case ARRAY -> storedArray(((ArrayType) type).getElementType());
-      default -> value -> value;
-    };
-  }
-
-  private static UnaryOperator<Object> storedRow(RowType type) {
-    List<UnaryOperator<Object>> fields =
-        type.getChildren().stream().map(SqlColumns::stored).toList();
-    RowData.FieldGetter[] getters = new RowData.FieldGetter[fields.size()];
-    Arrays.setAll(getters, i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i));
-    return value -> {
-      GenericRowData row = new GenericRowData(getters.length);
-      for (int i = 0; i < getters.length; i++) {
-        Object field = getters[i].getFieldOrNull((RowData) value);
-        row.setField(i, field == null ? null : fields.get(i).apply(field));
-      }
-      return row;
-    };
-  }
-
-  private static UnaryOperator<Object> storedArray(LogicalType element) {
-    ArrayData.ElementGetter getter = ArrayData.createElementGetter(element.copy(true));
-    UnaryOperator<Object> conversion = stored(element);
-    return value -> {
-      @Nullable Object[] elements = new Object[((ArrayData) value).size()];
-      for (int i = 0; i < elements.length; i++) {
-        Object each = getter.getElementOrNull((ArrayData) value, i);
-        elements[i] = each == null ? null : conversion.apply(each);
-      }
-      return new GenericArrayData(elements);
-    };
   }
 }

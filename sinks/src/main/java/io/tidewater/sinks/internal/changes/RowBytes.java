@@ -1,4 +1,12 @@
 package io.tidewater.sinks.internal.changes;
+import org.apache.flink.table.data.ArrayData;
+import io.tidewater.sinks.internal.schema.NestedValues;
+import java.util.function.UnaryOperator;
+import io.tidewater.sinks.internal.merge.ValueOrder;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 
 import java.util.Arrays;
 import java.util.List;
@@ -27,9 +35,7 @@ public final class RowBytes {
   public RowBytes(RowType type, List<String> fields) {
     int[] positions = fields.stream().mapToInt(type::getFieldIndex).toArray();
     this.getters = new RowData.FieldGetter[positions.length];
-    Arrays.setAll(
-        getters,
-        i -> RowData.createFieldGetter(type.getTypeAt(positions[i]).copy(true), positions[i]));
+    Arrays.setAll(getters, i -> canonicalField(type, positions[i]));
     this.values = new GenericRowData(positions.length);
     this.serializer =
         new RowDataSerializer(
@@ -53,5 +59,36 @@ public final class RowBytes {
     BinaryRowData row = new BinaryRowData(getters.length);
     row.pointTo(MemorySegmentFactory.wrap(bytes), 0, bytes.length);
     return row;
+  }
+
+
+  private static RowData.FieldGetter canonicalField(RowType type, int at) {
+    return switch (type.getTypeAt(at).getTypeRoot()) {
+      case ROW, ARRAY, MAP, FLOAT, DOUBLE -> NestedValues.field(type, at, canonical(type.getTypeAt(at)));
+      default -> RowData.createFieldGetter(type.getTypeAt(at).copy(true), at);
+    };
+  }
+
+  /** Unpacks what is nested, which would be copied with its padding, and sorts each map. */
+  private static UnaryOperator<Object> canonical(LogicalType type) {
+    List<LogicalType> parts = type.getChildren();
+    return switch (type.getTypeRoot()) {
+      case FLOAT -> value -> ((Float) value).isNaN() ? (Object) Float.NaN : value;
+      case DOUBLE -> value -> ((Double) value).isNaN() ? (Object) Double.NaN : value;
+      case ROW ->
+          NestedValues.row(
+              IntStream.range(0, parts.size()).mapToObj(at -> canonicalField((RowType) type, at)).toList());
+      case ARRAY -> NestedValues.array(canonicalElement(parts.get(0)));
+      case MAP -> {
+        Comparator<@Nullable Object> order = ValueOrder.of(parts.get(0));
+        yield NestedValues.map(
+            canonicalElement(parts.get(0)), canonicalElement(parts.get(1)), () -> new TreeMap<>(order));
+      }
+      default -> value -> value;
+    };
+  }
+
+  private static ArrayData.ElementGetter canonicalElement(LogicalType type) {
+    return NestedValues.element(type, canonical(type));
   }
 }

@@ -14,11 +14,11 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** An order of the values of any type, which does not depend on how a value is held. */
-final class ValueOrder {
+public final class ValueOrder {
   private ValueOrder() {}
 
   /** A null is the lowest. */
-  static Comparator<@Nullable Object> of(LogicalType type) {
+  public static Comparator<@Nullable Object> of(LogicalType type) {
     return Comparator.nullsFirst(ofPresent(type));
   }
 
