@@ -1,7 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.streams.internal.table.TableCreation;
+import io.tidewater.sinks.catalog.TableCreation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

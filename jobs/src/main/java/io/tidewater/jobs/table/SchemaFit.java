@@ -1,8 +1,8 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.sinks.catalog.TableCreation;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.streams.internal.table.IcebergTypes;
-import io.tidewater.streams.internal.table.TableCreation;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,18 +1,19 @@
 package io.tidewater.sinks.sql;
-import java.util.Map;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import java.util.function.UnaryOperator;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.RowData;
+
 import io.tidewater.sinks.internal.schema.RowTypes;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.functions.MapFunction;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
-import org.apache.flink.util.function.SerializableSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The types and the values of a table's columns in Flink SQL. A {@code uuid} is its text, a {@code
@@ -63,7 +64,9 @@ public final class SqlColumns {
     return TypeMapping.fromSql(type, passedOn);
   }
 
-  /** Turns a query's rows into the sink's rows of {@link #fromSql(RowType)}, and keeps their kinds. */
+  /**
+   * Turns a query's rows into the sink's rows of {@link #fromSql(RowType)}, and keeps their kinds.
+   */
   public static DataStream<RowData> fromSql(DataStream<RowData> rows, RowType type) {
     return fromSql(rows, type, fromSql(type));
   }

@@ -1,24 +1,25 @@
 package io.tidewater.sinks.sql;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.types.TypeUtil;
 import java.util.List;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Types.NestedField;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.table.types.logical.TimestampType;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.MultisetType;
-import org.apache.flink.table.types.logical.IntType;
-import java.util.function.Function;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses SQL's type for a column of a table, and a table's type for a column of a query. */
 final class TypeMapping {
@@ -46,7 +47,8 @@ final class TypeMapping {
       case LIST -> new ArrayType(toSql(type.asListType().fields().get(0), path));
       case MAP ->
           new MapType(
-              toSql(type.asMapType().fields().get(0), path), toSql(type.asMapType().fields().get(1), path));
+              toSql(type.asMapType().fields().get(0), path),
+              toSql(type.asMapType().fields().get(1), path));
       case UNKNOWN, GEOMETRY, GEOGRAPHY ->
           throw new IllegalArgumentException(
               "Column %s has type %s, which Flink SQL lacks.".formatted(path, type));
@@ -65,17 +67,22 @@ final class TypeMapping {
 
   /** The key and the value of a map, or the element and the count of a multiset. */
   static List<LogicalType> entryOf(LogicalType type) {
-    return type instanceof MultisetType bag ? List.of(bag.getElementType(), new IntType()) : type.getChildren();
+    return type instanceof MultisetType bag
+        ? List.of(bag.getElementType(), new IntType())
+        : type.getChildren();
   }
 
   private static LogicalType toSql(NestedField field, String path) {
     // Flink's planner makes the fields of a row that may be null nullable, and then trips over it.
-    return toSql(field.type(), join(path, field.name())).copy(field.isOptional() || !path.isEmpty());
+    return toSql(field.type(), join(path, field.name()))
+        .copy(field.isOptional() || !path.isEmpty());
   }
 
   /** The origin is the type that the value had in a table, if that is known. */
   private Type stored(LogicalType type, @Nullable Type origin, String path) {
-    if (origin != null && !origin.isNestedType() && toSql(origin, path).copy(true).equals(type.copy(true))) {
+    if (origin != null
+        && !origin.isNestedType()
+        && toSql(origin, path).copy(true).equals(type.copy(true))) {
       return origin;
     }
     return switch (type.getTypeRoot()) {
@@ -84,7 +91,9 @@ final class TypeMapping {
       case BIGINT -> Types.LongType.get();
       case FLOAT -> Types.FloatType.get();
       case DOUBLE -> Types.DoubleType.get();
-      case DECIMAL -> Types.DecimalType.of(LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+      case DECIMAL ->
+          Types.DecimalType.of(
+              LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
       case CHAR, VARCHAR -> Types.StringType.get();
       case BINARY ->
           LogicalTypeChecks.getLength(type) == 0
@@ -94,17 +103,20 @@ final class TypeMapping {
       case DATE -> Types.DateType.get();
       case TIME_WITHOUT_TIME_ZONE -> Types.TimeType.get();
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
-          hasNanos(type) ? Types.TimestampNanoType.withoutZone() : Types.TimestampType.withoutZone();
+          hasNanos(type)
+              ? Types.TimestampNanoType.withoutZone()
+              : Types.TimestampType.withoutZone();
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           hasNanos(type) ? Types.TimestampNanoType.withZone() : Types.TimestampType.withZone();
       case VARIANT -> Types.VariantType.get();
       case ROW -> struct((RowType) type, name -> partOf(origin, name), path);
       case ARRAY ->
-          Types.ListType.ofOptional(++lastId, part(type.getChildren().get(0), origin, "element", path));
+          Types.ListType.ofOptional(
+              nextId(), part(type.getChildren().get(0), origin, "element", path));
       case MAP, MULTISET ->
           Types.MapType.ofOptional(
-              ++lastId,
-              ++lastId,
+              nextId(),
+              nextId(),
               part(entryOf(type).get(0), origin, "key", path),
               part(entryOf(type).get(1), origin, "value", path));
       case INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME ->
@@ -121,7 +133,9 @@ final class TypeMapping {
     List<NestedField> fields = new ArrayList<>();
     for (RowType.RowField field : type.getFields()) {
       String name = field.getName();
-      fields.add(NestedField.optional(++lastId, name, stored(field.getType(), origins.apply(name), join(path, name))));
+      fields.add(
+          NestedField.optional(
+              nextId(), name, stored(field.getType(), origins.apply(name), join(path, name))));
     }
     return Types.StructType.of(fields);
   }
@@ -142,5 +156,9 @@ final class TypeMapping {
     return new IllegalArgumentException(
         "Column %s has type %s, which an Iceberg table cannot store. %s"
             .formatted(path, type.copy(true).asSummaryString(), remedy));
+  }
+
+  private int nextId() {
+    return ++lastId;
   }
 }

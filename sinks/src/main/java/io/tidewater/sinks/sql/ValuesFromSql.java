@@ -1,32 +1,33 @@
 package io.tidewater.sinks.sql;
-import org.apache.iceberg.util.UUIDUtil;
-import org.apache.flink.table.data.DecimalData;
-import java.time.Duration;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import java.util.LinkedHashMap;
+
 import io.tidewater.sinks.internal.schema.NestedValues;
-import java.util.function.UnaryOperator;
-import java.util.UUID;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import io.tidewater.sinks.variant.VariantJson;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.TimestampType;
-import org.apache.flink.table.types.logical.DecimalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import java.util.regex.Pattern;
+import org.apache.iceberg.util.UUIDUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the values of a query into those that the sink takes for a table's columns. Fields are
@@ -34,9 +35,10 @@ import java.util.regex.Pattern;
  * the precision of what it holds.
  */
 final class ValuesFromSql {
-  private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern UUID_TEXT =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final long MILLIS_IN_DAY = Duration.ofDays(1).toMillis();
-  private static final UnaryOperator<Object> SAME = value -> value;
+  private static final UnaryOperator<Object> SAME = UnaryOperator.identity();
 
   private ValuesFromSql() {}
 
@@ -67,31 +69,51 @@ final class ValuesFromSql {
     UnaryOperator<Object> conversion =
         switch (stored.typeId()) {
           case BOOLEAN -> sql.is(LogicalTypeRoot.BOOLEAN) ? SAME : null;
-          case INTEGER -> isWhole && !sql.is(LogicalTypeRoot.BIGINT) ? value -> ((Number) value).intValue() : null;
+          case INTEGER ->
+              isWhole && !sql.is(LogicalTypeRoot.BIGINT)
+                  ? value -> ((Number) value).intValue()
+                  : null;
           case LONG -> isWhole ? value -> ((Number) value).longValue() : null;
           case FLOAT -> sql.is(LogicalTypeRoot.FLOAT) ? SAME : null;
-          case DOUBLE -> sql.is(LogicalTypeFamily.APPROXIMATE_NUMERIC) ? value -> ((Number) value).doubleValue() : null;
-          case DECIMAL -> sql instanceof DecimalType from ? decimal(from, (DecimalType) TypeMapping.toSql(stored, path)) : null;
+          case DOUBLE ->
+              sql.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+                  ? value -> ((Number) value).doubleValue()
+                  : null;
+          case DECIMAL ->
+              sql instanceof DecimalType from
+                  ? decimal(from, (DecimalType) TypeMapping.toSql(stored, path))
+                  : null;
           case STRING -> isText ? SAME : null;
           case BINARY -> isBytes ? SAME : null;
           case FIXED -> isBytes ? ofLength(((Types.FixedType) stored).length(), path) : null;
-          case UUID -> isText ? value -> uuid(value.toString(), path) : isBytes ? ofLength(16, path) : null;
-          case VARIANT -> isText ? value -> variant(value.toString(), path) : sql.is(LogicalTypeRoot.VARIANT) ? SAME : null;
+          case UUID ->
+              isText ? value -> uuid(value.toString(), path) : isBytes ? ofLength(16, path) : null;
+          case VARIANT ->
+              isText
+                  ? value -> variant(value.toString(), path)
+                  : sql.is(LogicalTypeRoot.VARIANT) ? SAME : null;
           case DATE -> sql.is(LogicalTypeRoot.DATE) ? SAME : null;
           case TIME -> time(sql, path);
           case TIMESTAMP, TIMESTAMP_NANO -> timestamp(sql, TypeMapping.toSql(stored, path));
-          case STRUCT -> sql instanceof RowType row ? struct(row, stored.asStructType(), path) : null;
-          case LIST -> sql.is(LogicalTypeRoot.ARRAY) ? NestedValues.array(part(sql, stored, 0, path)) : null;
+          case STRUCT ->
+              sql instanceof RowType row ? struct(row, stored.asStructType(), path) : null;
+          case LIST ->
+              sql.is(LogicalTypeRoot.ARRAY) ? NestedValues.array(part(sql, stored, 0, path)) : null;
           case MAP ->
               sql.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET)
-                  ? NestedValues.map(part(sql, stored, 0, path), part(sql, stored, 1, path), LinkedHashMap::new)
+                  ? NestedValues.map(
+                      part(sql, stored, 0, path), part(sql, stored, 1, path), LinkedHashMap::new)
                   : null;
           default -> null;
         };
     if (conversion == null) {
       throw new IllegalArgumentException(
           "Column %s is declared as %s, which the table's %s cannot hold. Declare it as %s."
-              .formatted(path, sql.copy(true).asSummaryString(), stored, TypeMapping.toSql(stored, path).asSummaryString()));
+              .formatted(
+                  path,
+                  sql.copy(true).asSummaryString(),
+                  stored,
+                  TypeMapping.toSql(stored, path).asSummaryString()));
     }
     return conversion;
   }
@@ -100,7 +122,8 @@ final class ValuesFromSql {
     for (String name : sql.getFieldNames()) {
       if (stored.field(name) == null) {
         throw new IllegalArgumentException(
-            "The table has no column %s. Add it to the table first.".formatted(TypeMapping.join(path, name)));
+            "The table has no column %s. Add it to the table first."
+                .formatted(TypeMapping.join(path, name)));
       }
     }
     List<RowData.FieldGetter> fields = new ArrayList<>();
@@ -108,7 +131,9 @@ final class ValuesFromSql {
       String name = TypeMapping.join(path, field.name());
       int at = sql.getFieldIndex(field.name());
       RowData.FieldGetter getter =
-          at < 0 ? row -> null : NestedValues.field(sql, at, value(sql.getTypeAt(at), field.type(), name));
+          at < 0
+              ? row -> null
+              : NestedValues.field(sql, at, value(sql.getTypeAt(at), field.type(), name));
       fields.add(field.isRequired() ? row -> present(getter.getFieldOrNull(row), name) : getter);
     }
     return NestedValues.row(fields);
@@ -119,12 +144,15 @@ final class ValuesFromSql {
     String name = TypeMapping.join(path, part.name());
     LogicalType type = TypeMapping.entryOf(sql).get(at);
     ArrayData.ElementGetter getter = NestedValues.element(type, value(type, part.type(), name));
-    return part.isRequired() ? (array, i) -> present(getter.getElementOrNull(array, i), name) : getter;
+    return part.isRequired()
+        ? (array, i) -> present(getter.getElementOrNull(array, i), name)
+        : getter;
   }
 
   /** A generic row may have more digits than its type, which it would lose in Flink's state. */
   private static @Nullable UnaryOperator<Object> timestamp(LogicalType sql, LogicalType stored) {
-    return sql.is(stored.getTypeRoot()) && LogicalTypeChecks.getPrecision(sql) <= LogicalTypeChecks.getPrecision(stored)
+    return sql.is(stored.getTypeRoot())
+            && LogicalTypeChecks.getPrecision(sql) <= LogicalTypeChecks.getPrecision(stored)
         ? ValuesToSql.cutTo((Math.max(1, LogicalTypeChecks.getPrecision(sql)) + 2) / 3 * 3)
         : null;
   }

@@ -1,27 +1,28 @@
 package io.tidewater.sinks.variant;
-import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
-import org.apache.flink.types.variant.VariantTypeException;
-import java.time.temporal.ChronoUnit;
-import java.util.Map;
-import org.apache.iceberg.util.DateTimeUtil;
-import java.time.Instant;
-import java.io.UncheckedIOException;
+
 import java.io.IOException;
-import java.util.ArrayList;
-import org.apache.flink.types.variant.BinaryVariant;
-import org.apache.iceberg.util.ByteBuffers;
-import java.nio.ByteBuffer;
-import java.math.BigDecimal;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Map;
+import org.apache.flink.types.variant.BinaryVariant;
+import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
+import org.apache.flink.types.variant.BinaryVariantInternalBuilder.FieldEntry;
+import org.apache.flink.types.variant.VariantTypeException;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonFactory;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonGenerator;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonParser;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.core.JsonToken;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.core.io.NumberOutput;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.variants.PhysicalType;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantValue;
-import org.apache.iceberg.variants.PhysicalType;
-import org.apache.flink.types.variant.BinaryVariantInternalBuilder.FieldEntry;
 
 /** Variants as JSON text. A date, a time or bytes in a variant become a string. */
 public final class VariantJson {
@@ -58,7 +59,8 @@ public final class VariantJson {
     } catch (IOException | VariantTypeException quotesTheText) {
       // It is refused below.
     }
-    throw new IllegalArgumentException("it is not one JSON value of at most 16 MiB with unique names");
+    throw new IllegalArgumentException(
+        "it is not one JSON value of at most 16 MiB with unique names");
   }
 
   private static void write(JsonGenerator json, Variant variant) throws IOException {
@@ -84,7 +86,8 @@ public final class VariantJson {
     }
   }
 
-  private static void writeScalar(JsonGenerator json, PhysicalType type, Object value) throws IOException {
+  private static void writeScalar(JsonGenerator json, PhysicalType type, Object value)
+      throws IOException {
     if (value instanceof Number number && !Double.isFinite(number.doubleValue())) {
       json.writeString(value.toString());
       return;
@@ -99,7 +102,8 @@ public final class VariantJson {
       case TIME -> json.writeString(DateTimeUtil.microsToIsoTime((Long) value));
       case TIMESTAMPNTZ -> json.writeString(DateTimeUtil.microsToIsoTimestamp((Long) value));
       case TIMESTAMPNTZ_NANOS -> json.writeString(DateTimeUtil.nanosToIsoTimestamp((Long) value));
-      case TIMESTAMPTZ -> json.writeString(Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS).toString());
+      case TIMESTAMPTZ ->
+          json.writeString(Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS).toString());
       case TIMESTAMPTZ_NANOS -> json.writeString(Instant.EPOCH.plusNanos((Long) value).toString());
       default -> json.writeString(value.toString());
     }
@@ -133,7 +137,8 @@ public final class VariantJson {
     }
   }
 
-  private static void appendNumber(JsonParser json, BinaryVariantInternalBuilder out) throws IOException {
+  private static void appendNumber(JsonParser json, BinaryVariantInternalBuilder out)
+      throws IOException {
     String text = json.getText();
     if (json.currentToken() == JsonToken.VALUE_NUMBER_INT
         && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
@@ -143,9 +148,11 @@ public final class VariantJson {
     BigDecimal exact = json.getDecimalValue();
     double near = Double.parseDouble(text);
     boolean isDouble =
-        Double.isFinite(near) && new BigDecimal(NumberOutput.toString(near, true)).compareTo(exact) == 0;
+        Double.isFinite(near)
+            && new BigDecimal(NumberOutput.toString(near, true)).compareTo(exact) == 0;
     boolean isDecimal =
-        exact.scale() <= MAX_DIGITS && exact.precision() - Math.min(0L, exact.scale()) <= MAX_DIGITS;
+        exact.scale() <= MAX_DIGITS
+            && exact.precision() - Math.min(0L, exact.scale()) <= MAX_DIGITS;
     // Only a double is printed with an exponent, or as a negative zero.
     if (isDouble && (!isDecimal || text.contains("E") || text.equals("-0.0"))) {
       out.appendDouble(near);

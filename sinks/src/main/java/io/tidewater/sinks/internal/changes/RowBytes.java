@@ -1,16 +1,15 @@
 package io.tidewater.sinks.internal.changes;
-import org.apache.flink.table.data.ArrayData;
-import io.tidewater.sinks.internal.schema.NestedValues;
-import java.util.function.UnaryOperator;
-import io.tidewater.sinks.internal.merge.ValueOrder;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 
+import io.tidewater.sinks.internal.merge.ValueOrder;
+import io.tidewater.sinks.internal.schema.NestedValues;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -18,6 +17,7 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some fields of a row as a binary row's bytes, which are equal if the values are. For one thread.
@@ -61,10 +61,10 @@ public final class RowBytes {
     return row;
   }
 
-
   private static RowData.FieldGetter canonicalField(RowType type, int at) {
     return switch (type.getTypeAt(at).getTypeRoot()) {
-      case ROW, ARRAY, MAP, FLOAT, DOUBLE -> NestedValues.field(type, at, canonical(type.getTypeAt(at)));
+      case ROW, ARRAY, MAP, FLOAT, DOUBLE ->
+          NestedValues.field(type, at, canonical(type.getTypeAt(at)));
       default -> RowData.createFieldGetter(type.getTypeAt(at).copy(true), at);
     };
   }
@@ -77,12 +77,16 @@ public final class RowBytes {
       case DOUBLE -> value -> ((Double) value).isNaN() ? (Object) Double.NaN : value;
       case ROW ->
           NestedValues.row(
-              IntStream.range(0, parts.size()).mapToObj(at -> canonicalField((RowType) type, at)).toList());
+              IntStream.range(0, parts.size())
+                  .mapToObj(at -> canonicalField((RowType) type, at))
+                  .toList());
       case ARRAY -> NestedValues.array(canonicalElement(parts.get(0)));
       case MAP -> {
         Comparator<@Nullable Object> order = ValueOrder.of(parts.get(0));
         yield NestedValues.map(
-            canonicalElement(parts.get(0)), canonicalElement(parts.get(1)), () -> new TreeMap<>(order));
+            canonicalElement(parts.get(0)),
+            canonicalElement(parts.get(1)),
+            () -> new TreeMap<>(order));
       }
       default -> value -> value;
     };

@@ -1,17 +1,18 @@
 package io.tidewater.sinks.internal.schema;
-import org.apache.flink.table.data.GenericArrayData;
+
+import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.ArrayData;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.GenericMapData;
-import java.util.List;
-import java.util.function.Supplier;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Converts the parts of rows, arrays and maps. The results are generic, and keep their nulls. */
 public final class NestedValues {

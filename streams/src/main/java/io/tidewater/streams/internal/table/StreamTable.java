@@ -4,6 +4,7 @@ import io.tidewater.operators.decode.Column;
 import io.tidewater.operators.source.Start;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
+import io.tidewater.sinks.catalog.TableCreation;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.streams.progress.ProgressKeys;

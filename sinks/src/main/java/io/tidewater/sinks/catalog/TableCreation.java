@@ -1,10 +1,10 @@
-package io.tidewater.streams.internal.table;
+package io.tidewater.sinks.catalog;
 
-import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.retry.Retry;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -22,6 +22,7 @@ import org.apache.iceberg.types.TypeUtil;
  *
  * @param properties they override the defaults
  */
+@Internal
 public record TableCreation(
     Schema schema, PartitionSpec spec, SortOrder order, Map<String, String> properties) {
   private static final int CREATION_ATTEMPTS = 5;
