@@ -73,6 +73,7 @@ public final class Staging {
           "Another engine has changed main of table %s since the data was staged, and publishing would undo that. Discard the data instead: the job then reads it again."
               .formatted(view.name()));
     }
+    draft.completeRebuild(StoredProgress.read(view, draft.current()));
     draft.copyProgress();
     draft.publish(StagedOperations.Landing.MAIN);
     return true;

@@ -12,6 +12,7 @@ import io.tidewater.sinks.internal.state.StoredProgress;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.progress.TableProgress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -252,6 +253,11 @@ public final class TableSinkBuilder {
     try (OpenCatalog open = Catalogs.open(catalog.get())) {
       TableIdentifier name = TableIdentifier.parse(tableName);
       Table table = Staging.view(open.catalog().loadTable(name));
+      if (ViewDefinition.in(table.properties()).isPresent()
+          && !key.equals(List.of(ViewDefinition.KEY_COLUMN))) {
+        throw new IllegalArgumentException(
+            "Table " + tableName + " is a view, which only its own pipeline writes");
+      }
       SinkLayout layout = layoutFor(table);
       var unused = BannedSubjects.of(table, open.catalog()::loadTable, secret);
       TablePreparation.checkKeyAndOrder(layout);

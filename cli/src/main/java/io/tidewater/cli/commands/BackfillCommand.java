@@ -66,7 +66,7 @@ public final class BackfillCommand implements Subcommand {
       throw CommandException.badUsage(
           "Give either --source-table NAME or --source-file FILE. Only a file takes --envelope.");
     }
-    LocalPipeline whole = invocation.openAny(file);
+    LocalPipeline whole = invocation.openWithTopics(file);
     OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.BROKERS);
     if (whole instanceof OpenTables tables) {
       FormerNames.carryBansOver(tables.set(), tables.catalog());

@@ -36,7 +36,7 @@ public final class PeekCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    LocalPipeline open = invocation.openAny(file);
+    LocalPipeline open = invocation.openWithTopics(file);
     String topic =
         switch (side) {
           case "dead" -> open.settings().deadLetterTopic();

@@ -25,7 +25,7 @@ public final class ProduceCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    options.send(input, invocation.openAny(file), LeaseTerm.SHORT, invocation);
+    options.send(input, invocation.openWithTopics(file), LeaseTerm.SHORT, invocation);
     return ExitCode.DONE;
   }
 }

@@ -4,6 +4,7 @@ import io.tidewater.cli.broker.LeaseTerm;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalJobHost;
 import io.tidewater.cli.local.LocalPipeline;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.terminal.CommandException;
@@ -41,6 +42,10 @@ public final class RunCommand implements Subcommand {
       options.reading().stopWhenCaughtUp();
     }
     LocalJobHost host = LocalJobHost.claim(JobRole.LIVE, options.reading(), invocation);
+    if (input != null && host.open() instanceof OpenView) {
+      throw CommandException.badUsage(
+          "--input is not for a view, which reads tables and not Kafka. Give the records to the pipeline of one of its inputs.");
+    }
     // The input is sent after the checks, so that a run that cannot start does not leave it behind.
     return host.exitCodeOf(host.launcher().live(options, () -> sendInput(host.open(), invocation)));
   }

@@ -1,7 +1,9 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.RowFilter;
@@ -12,6 +14,7 @@ import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
@@ -45,16 +48,25 @@ public final class ScanCommand implements Subcommand {
     if (limit < 0) {
       throw CommandException.badUsage("--limit must be 0 or more, not " + limit + ".");
     }
-    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
-    Table table =
-        open.existingTable(tableOption.name().orElse(open.pipeline().target().table().name()));
+    Table table = tableOf(invocation.openAny(file));
     TablePrinter.print(
         asOf == null
             ? table
             : TableScans.asOf(table, SnapshotLookup.find(table, "--as-of", asOf).snapshotId()),
-        where == null ? RowFilter.ALL : RowFilter.of(where, VersionsColumn.without(table.schema())),
+        where == null
+            ? RowFilter.ALL
+            : RowFilter.of(where, ViewDefinition.shown(VersionsColumn.without(table.schema()))),
         limit,
         invocation.terminal());
     return ExitCode.DONE;
+  }
+
+  private Table tableOf(LocalPipeline whole) throws IOException, InterruptedException {
+    if (whole instanceof OpenView view) {
+      tableOption.requireToName(view.pipeline());
+      return view.existingTable();
+    }
+    OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.CATALOG);
+    return open.existingTable(tableOption.name().orElse(open.pipeline().target().table().name()));
   }
 }

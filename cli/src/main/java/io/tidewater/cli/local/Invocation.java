@@ -15,6 +15,7 @@ import io.tidewater.jobs.pipeline.many.PipelineDefinition;
 import io.tidewater.jobs.pipeline.many.TableRoute;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.view.ViewRefusals;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -127,9 +128,21 @@ public final class Invocation {
   /** The same, for a command that takes a file with one table or with many. */
   public LocalPipeline openAny(Path file) {
     PipelineDefinition read = readAny(file);
+    if (read instanceof PipelineDefinition.View view) {
+      return new OpenView(view.file(), this);
+    }
     return read instanceof TableSet set
         ? new OpenTables(set, this)
         : new OpenPipeline(((PipelineDefinition.OneTable) read).file(), this);
+  }
+
+  /** The same, for a command that does not apply to a view. */
+  public LocalPipeline openWithTopics(Path file) {
+    LocalPipeline open = openAny(file);
+    if (open instanceof OpenView) {
+      throw ViewRefusals.of(command);
+    }
+    return open;
   }
 
   /** The table that the option names as a pipeline of its own, or else the whole pipeline. */
@@ -140,14 +153,18 @@ public final class Invocation {
       Optional<TableRoute> route = table.routeIn(new TableLookup(tables, reach));
       return route.isPresent() ? tables.table(route.get()) : tables;
     }
-    table.requireToName(((OpenPipeline) open).pipeline());
+    if (open instanceof OpenView view) {
+      table.requireToName(view.pipeline());
+    } else {
+      table.requireToName(((OpenPipeline) open).pipeline());
+    }
     return open;
   }
 
   /** The same, for a command that needs one table. A file with many must have the option. */
   public OpenPipeline open(Path file, TableOption table, TableLookup.Reach reach)
       throws IOException, InterruptedException {
-    return oneTableOf(openAny(file), table, reach);
+    return oneTableOf(openWithTopics(file), table, reach);
   }
 
   /** The same, for a pipeline that is open already. */

@@ -45,7 +45,7 @@ public final class LocalConnections {
   }
 
   public boolean hasEmbeddedBroker() {
-    return file.brokers().isEmpty();
+    return file.readsKafka() && file.brokers().isEmpty();
   }
 
   boolean hasLocalCatalog() {

@@ -51,7 +51,10 @@ public final class LocalJobHost implements JobHost {
   /** Checks the options, opens their pipeline, and takes the job's lock until the command ends. */
   public static LocalJobHost claim(JobRole role, ReadOptions reading, Invocation invocation) {
     reading.check(MiniClusterSettings.MAX_PARALLELISM);
-    LocalPipeline open = invocation.openAny(reading.file());
+    LocalPipeline open =
+        role == JobRole.LIVE
+            ? invocation.openAny(reading.file())
+            : invocation.openWithTopics(reading.file());
     open.connections().lock(role.nameIn(open.settings().name()));
     open.connections()
         .needBrokerFor(

@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** A command's pipeline, with one table or with many. */
-public sealed interface LocalPipeline permits OpenPipeline, OpenTables {
+/** A command's pipeline, with one table, with many, or with a view. */
+public sealed interface LocalPipeline permits OpenPipeline, OpenTables, OpenView {
   /** With the connections that have been resolved so far. */
   PipelineSettings settings();
 

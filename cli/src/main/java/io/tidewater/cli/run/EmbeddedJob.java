@@ -5,6 +5,7 @@ import io.tidewater.jobs.launch.ConnectedPipeline;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.JobStart;
 import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,10 +67,14 @@ public final class EmbeddedJob implements AutoCloseable {
   public static EmbeddedJob start(Submission submission, Workspace workspace) throws Exception {
     Path run = workspace.newRun();
     Configuration settings = submission.settings(MiniClusterSettings.of(run, workspace.scratch()));
-    MiniClusterSettings.sizeNetworkMemory(settings);
+
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
     submission.job().addTo(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
+    if (submission.pipeline() instanceof ViewPipeline) {
+      MiniClusterSettings.sizeMemoryForQuery(settings, graph);
+    }
+    MiniClusterSettings.sizeNetworkMemory(settings);
     // On a cluster, Flink's client does this.
     settings
         .getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
@@ -78,7 +83,8 @@ public final class EmbeddedJob implements AutoCloseable {
     String state = submission.start().state();
     if (state != null) {
       // Flink must not claim the state, whatever the file says for a cluster.
-      graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(state));
+      graph.setSavepointRestoreSettings(
+          SavepointRestoreSettings.forPath(state, submission.pipeline() instanceof ViewPipeline));
     }
     EmbeddedJob embedded = new EmbeddedJob(settings, graph, run);
     try {
@@ -142,6 +148,11 @@ public final class EmbeddedJob implements AutoCloseable {
       LoggerFactory.getLogger(EmbeddedJob.class).warn("The cluster does not answer", e);
     }
     return failures;
+  }
+
+  /** Takes a checkpoint now, whatever the interval. */
+  CompletableFuture<String> checkpoint() {
+    return cluster.triggerCheckpoint(id);
   }
 
   /** Commits what has been read and ends the job, leaving event time where it is. */

@@ -13,6 +13,10 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.runtime.jobgraph.DistributionPattern;
+import org.apache.flink.runtime.jobgraph.JobEdge;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.JobVertex;
 
 /** The Flink options of the embedded cluster. */
 public final class MiniClusterSettings {
@@ -22,6 +26,7 @@ public final class MiniClusterSettings {
 
   static final String LOOPBACK = "127.0.0.1";
   private static final int RESTARTS_IN_A_ROW = 3;
+  private static final int SPARE_BUFFERS = 256;
 
   private MiniClusterSettings() {}
 
@@ -56,9 +61,34 @@ public final class MiniClusterSettings {
    */
   static void sizeNetworkMemory(Configuration settings) {
     long tasks = settings.get(CoreOptions.DEFAULT_PARALLELISM);
+    giveBuffers(settings, SPARE_BUFFERS + 64 * tasks + 4 * tasks * tasks);
+  }
+
+  /** A query has any number of shuffles, and of operators that share RocksDB's memory. */
+  static void sizeMemoryForQuery(Configuration settings, JobGraph graph) {
+    long buffers = SPARE_BUFFERS;
+    for (JobVertex vertex : graph.getVertices()) {
+      for (JobEdge edge : vertex.getInputs()) {
+        long senders = edge.getSource().getProducer().getParallelism();
+        long receivers = vertex.getParallelism();
+        long channels =
+            edge.getDistributionPattern() == DistributionPattern.ALL_TO_ALL
+                ? senders * receivers
+                : Math.max(senders, receivers);
+        // A channel needs one buffer to send and two to receive, and each task a few to spare.
+        buffers += 3 * channels + 4 * (senders + receivers);
+      }
+    }
+    giveBuffers(settings, buffers);
+    if (!settings.contains(TaskManagerOptions.MANAGED_MEMORY_SIZE)) {
+      settings.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(512));
+    }
+  }
+
+  private static void giveBuffers(Configuration settings, long buffers) {
     if (!settings.contains(TaskManagerOptions.NETWORK_MEMORY_MAX)) {
       long buffer = settings.get(TaskManagerOptions.MEMORY_SEGMENT_SIZE).getBytes();
-      MemorySize network = new MemorySize((256 + 64 * tasks + 4 * tasks * tasks) * buffer);
+      MemorySize network = new MemorySize(buffers * buffer);
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MIN, network);
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
     }

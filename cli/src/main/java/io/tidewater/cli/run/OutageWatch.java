@@ -20,7 +20,7 @@ final class OutageWatch implements AutoCloseable {
   private final Gauges gauges;
   private final Terminal terminal;
   private final Path log;
-  private final Admin admin;
+  private final @Nullable Admin admin;
   private @Nullable KafkaFuture<String> probe;
   private long probedAt = System.nanoTime();
   private boolean brokerIsOut;
@@ -32,7 +32,7 @@ final class OutageWatch implements AutoCloseable {
     this.gauges = gauges;
     this.terminal = terminal;
     this.log = log;
-    this.admin = pipeline.kafka().admin();
+    this.admin = pipeline.readsKafka() ? pipeline.kafka().admin() : null;
   }
 
   void look() {
@@ -55,7 +55,9 @@ final class OutageWatch implements AutoCloseable {
 
   @Override
   public void close() {
-    admin.close(Duration.ZERO);
+    if (admin != null) {
+      admin.close(Duration.ZERO);
+    }
   }
 
   private void lookAtDecoding() {
@@ -81,7 +83,9 @@ final class OutageWatch implements AutoCloseable {
       }
       probe = null;
     }
-    if (probe == null && System.nanoTime() - probedAt >= BETWEEN_PROBES.toNanos()) {
+    if (admin != null
+        && probe == null
+        && System.nanoTime() - probedAt >= BETWEEN_PROBES.toNanos()) {
       probedAt = System.nanoTime();
       var options =
           new DescribeClusterOptions().timeoutMs((int) ConnectionCheck.PATIENCE.toMillis());

@@ -4,7 +4,6 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.pipeline.PipelineSettings;
-import io.tidewater.operators.source.TopicSource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -72,7 +71,8 @@ public final class Supervisor {
   /** Returns when the job has ended; throws a {@code CommandException} if it failed. */
   public Ending watch(Until until, CompletableFuture<Void> stopRequested)
       throws InterruptedException {
-    ProgressLines progress = new ProgressLines(job.gauges(), job.parallelism(), terminal);
+    InputWatch inputs =
+        pipeline.readsKafka() ? new TopicWatch(job, terminal) : new ViewStartWatch(job, terminal);
     Long giveUpAt = null;
     try (OutageWatch outages = new OutageWatch(pipeline, job.gauges(), terminal, log)) {
       while (!hasEnded()) {
@@ -80,7 +80,7 @@ public final class Supervisor {
           terminal.note("Stopping. Ctrl-C again ends it at once, which also loses nothing.");
           giveUpAt = System.nanoTime() + LAST_COMMIT.toNanos();
         }
-        boolean caughtUp = until == Until.CAUGHT_UP && isCaughtUp();
+        boolean caughtUp = until == Until.CAUGHT_UP && inputs.isCaughtUp();
         boolean shouldStop = caughtUp || giveUpAt != null;
         checkHealth(shouldStop);
         if (stopping != null && stopping.isCompletedExceptionally()) {
@@ -97,7 +97,7 @@ public final class Supervisor {
           return Ending.ABANDONED;
         }
         if (stopping == null) {
-          progress.showIfDue();
+          inputs.attend(isRunning);
         }
         outages.look();
         stops.showChanges();
@@ -153,11 +153,6 @@ public final class Supervisor {
         .summary()
         .map(names -> CommandException.failed(explained.getMessage() + "\n" + names, failure))
         .orElse(explained);
-  }
-
-  private boolean isCaughtUp() {
-    return job.gauges().values("", TopicSource.BEHIND_METRIC).filter(behind -> behind == 0).count()
-        == job.parallelism();
   }
 
   private void checkHealth(boolean now) throws InterruptedException {

@@ -3,6 +3,7 @@ package io.tidewater.jobs.json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -39,13 +40,17 @@ public final class JsonValues {
     }
   }
 
-  /** Writes a table's row without the versions that the sink keeps in it. */
+  /** Writes a table's row without the columns that only its writer needs. */
   public static void writeRow(
       JsonGenerator json, Types.StructType columns, @Nullable StructLike row) throws IOException {
     if (row == null) {
       json.writeNull();
     } else {
-      writeStruct(json, columns, row, column -> !VersionsColumn.is(column));
+      writeStruct(
+          json,
+          columns,
+          row,
+          column -> !VersionsColumn.is(column) && !ViewDefinition.hides(columns, column));
     }
   }
 

@@ -1,11 +1,13 @@
 package io.tidewater.jobs.maintain;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -27,6 +29,11 @@ public interface Maintainer {
   static Factory of(Pipeline pipeline) {
     return new Maintenance.Tables(
         Maintenance.tablesOf(pipeline), pipeline.maintenance().orphanAge());
+  }
+
+  /** For a view. */
+  static Factory of(ViewPipeline view) {
+    return new Maintenance.Tables(List.of(view.table().name()), view.maintenance().orphanAge());
   }
 
   /** For a pipeline with many tables, including those that appear later. */

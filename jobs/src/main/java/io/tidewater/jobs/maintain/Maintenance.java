@@ -52,7 +52,8 @@ public final class Maintenance implements Maintainer {
     this(tablesOf(pipeline), pipeline.maintenance().orphanAge(), catalog, scratch);
   }
 
-  Maintenance(List<String> names, Duration orphanAge, Catalog catalog, Path scratch) {
+  /** The same, for the tables of these names. */
+  public Maintenance(List<String> names, Duration orphanAge, Catalog catalog, Path scratch) {
     this.catalog = catalog;
     this.orphanAge = orphanAge;
     names.forEach(name -> tables.put(name, new Upkeep(catalog, name, scratch)));

@@ -4,6 +4,7 @@ import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.catalog.Catalogs.OpenCatalog;
@@ -31,6 +32,10 @@ public record MaintenanceRounds(
 
   public static MaintenanceRounds of(Pipeline pipeline, MaintainOptions options) {
     return of(pipeline, Maintainer.of(pipeline), options);
+  }
+
+  public static MaintenanceRounds of(ViewPipeline view, MaintainOptions options) {
+    return of(view, Maintainer.of(view), options);
   }
 
   public static MaintenanceRounds of(TableSet set, MaintainOptions options) {

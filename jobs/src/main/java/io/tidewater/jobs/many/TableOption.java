@@ -4,6 +4,7 @@ import io.tidewater.jobs.pipeline.InputException;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.Target;
 import io.tidewater.jobs.pipeline.TargetTable;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import io.tidewater.jobs.pipeline.many.TableRoute;
 import java.io.IOException;
 import java.util.List;
@@ -26,7 +27,15 @@ public final class TableOption {
 
   /** For a file with one table. Throws an {@link InputException} if the option names another. */
   public void requireToName(Pipeline pipeline) {
-    List<String> own = pipeline.target().tables().stream().map(TargetTable::name).toList();
+    requireToNameOneOf(pipeline.target().tables().stream().map(TargetTable::name).toList());
+  }
+
+  /** The same, for a view. */
+  public void requireToName(ViewPipeline view) {
+    requireToNameOneOf(List.of(view.table().name()));
+  }
+
+  private void requireToNameOneOf(List<String> own) {
     if (name != null && !own.contains(name)) {
       throw TableLookup.unknown(name, own);
     }

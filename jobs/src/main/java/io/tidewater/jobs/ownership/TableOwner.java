@@ -7,6 +7,7 @@ import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.operators.kafka.Topics;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.streams.progress.ProgressKeys;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,11 @@ public record TableOwner(String table, @Nullable String name, Set<String> topics
   public static Optional<TableOwner> rivalOf(Pipeline pipeline, Catalog catalog) {
     PipelineProgress progress = PipelineProgress.read(pipeline, catalog).staged();
     Table rows = progress.rowsTable();
+    if (Stream.of(progress.table(), rows)
+        .anyMatch(table -> table != null && ViewDefinition.in(table.properties()).isPresent())) {
+      // Such a table is refused as one that does not fit.
+      return Optional.empty();
+    }
     return rivalIn(pipeline.target().table().name(), progress.live(), pipeline)
         .or(
             () ->

@@ -5,8 +5,13 @@ import java.time.Duration;
 import java.util.Map;
 
 /** What belongs to a pipeline as a whole, whether it writes one table or many. */
-public sealed interface PipelineSettings permits Pipeline, SharedSettings {
+public sealed interface PipelineSettings permits Pipeline, SharedSettings, ViewPipeline {
   String name();
+
+  /** False for a view, which has no brokers and no side topics. */
+  default boolean readsKafka() {
+    return true;
+  }
 
   /** Empty for the embedded broker. */
   String brokers();

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
@@ -67,7 +68,8 @@ public final class SavedState {
         .findFirst();
   }
 
-  private static Collection<OperatorState> operatorsAt(String location) {
+  /** Empty if the state cannot be read from here. */
+  public static Collection<OperatorState> operatorsAt(String location) {
     try {
       var found = AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(location);
       try (var in =
@@ -86,5 +88,10 @@ public final class SavedState {
 
   private static void leaveToJob(Exception failure) {
     LOG.info("Could not look into the state to restore, so the job will: {}", failure.toString());
+  }
+
+  /** The options that keyed state cannot outlive a change of. */
+  public static String formUnder(Configuration flink) {
+    return StateLabel.backendOf(flink) + "/" + flink.get(PipelineOptions.MAX_PARALLELISM);
   }
 }

@@ -129,7 +129,7 @@ record StateLabel(
   }
 
   /** A backend may also be given by the name of its factory's class. */
-  private static String backendOf(ReadableConfig flink) {
+  static String backendOf(ReadableConfig flink) {
     String name = flink.get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
     return Stream.of("rocksdb", "hashmap", "forst").filter(name::contains).findFirst().orElse(name);
   }

@@ -1,6 +1,8 @@
 package io.tidewater.jobs.table;
 
+import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.streams.internal.table.KeyAndOrder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,6 +35,9 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Whether an existing table fits a pipeline, and what it must gain to be written. */
 final class Adoption {
+  static final String EQUALITY_DELETES =
+      "the table holds equality deletes; stop whatever writes them, and run `tidewater maintain --once` to rewrite them away";
+
   private final WantedTable wanted;
   private final Table table;
   private final Redefinition redefinition;
@@ -65,15 +70,19 @@ final class Adoption {
 
   List<String> differences() {
     List<String> differences = new ArrayList<>(misfits());
-    if (hasEqualityDeletes()) {
-      differences.add(
-          "the table holds equality deletes; stop whatever writes them, and run `tidewater maintain --once` to rewrite them away");
+    if (hasEqualityDeletes(table)) {
+      differences.add(EQUALITY_DELETES);
     }
     return List.copyOf(differences);
   }
 
   /** The differences that upkeep cannot remove. */
   List<String> misfits() {
+    if (ViewDefinition.in(table.properties()).isPresent()) {
+      return List.of(
+          "the table is the view of pipeline %s, which alone writes it; choose another table.name, or write to one of the view's inputs"
+              .formatted(table.properties().get(ViewDefinition.PIPELINE)));
+    }
     Optional<String> other = wanted.contents().otherContents(table);
     if (other.isPresent()) {
       return List.of(other.get());
@@ -165,11 +174,20 @@ final class Adoption {
    */
   List<String> stageSettings(Transaction transaction) {
     List<String> changes = new ArrayList<>(layout.sortOnly(transaction, known));
+    changes.addAll(stageProperties(wanted.settings(), transaction));
+    return changes;
+  }
+
+  /** The same, for the properties alone. */
+  static List<String> stageProperties(Pipeline.Table settings, Transaction transaction) {
+    Table table = transaction.table();
+    List<String> changes = new ArrayList<>();
     Map<String, String> properties =
-        changed(
+        new TreeMap<>(
             ColumnProperties.keep(
-                wanted.settings().properties(),
+                settings.properties(),
                 column -> !column.isEmpty() && table.schema().findField(column) != null));
+    properties.entrySet().removeAll(table.properties().entrySet());
     if (!properties.isEmpty()) {
       UpdateProperties update = transaction.updateProperties();
       properties.forEach(update::set);
@@ -221,7 +239,7 @@ final class Adoption {
   }
 
   // The totals in a snapshot's summary are optional, so the manifests are read.
-  private boolean hasEqualityDeletes() {
+  static boolean hasEqualityDeletes(Table table) {
     Snapshot snapshot = table.currentSnapshot();
     if (snapshot == null) {
       return false;

@@ -1,6 +1,7 @@
 package io.tidewater.jobs.table;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +119,10 @@ final class LayoutChange {
         update.addField(
             names.hasDouble(column)
                 ? names.take(new Pipeline.PartitionField(column, field.transform()))
-                : null,
+                : column.startsWith(ViewDefinition.HIDDEN)
+                        && table.schema().findField(field.column()) == null
+                    ? names.take(field)
+                    : null,
             field.transform().equals("identity")
                 ? Expressions.ref(column)
                 : Expressions.transform(column, Transforms.fromString(field.transform())));
@@ -142,7 +146,8 @@ final class LayoutChange {
     return List.of("make the table " + inFile.get(SORTING));
   }
 
-  private void sort(Transaction transaction, Schema known) {
+  /** Gives the table the file's sort order, on the columns that the file's names now mean. */
+  void sort(Transaction transaction, Schema known) {
     ReplaceSortOrder order = transaction.replaceSortOrder();
     for (Pipeline.SortField field : settings.sortBy()) {
       String column = nameToday(transaction.table(), known, field.column());

@@ -3,6 +3,7 @@ package io.tidewater.jobs.table;
 import static io.tidewater.sinks.model.TombstoneTable.RETENTION;
 
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.model.TombstoneTable;
 import java.time.Duration;
@@ -46,6 +47,21 @@ public final class MaintenanceSettings {
     }
     if (settings.stage(WantedTable.ofRows(pipeline)) && pipeline.target().rows().removesRows()) {
       settings.stageRetention(pipeline);
+    }
+    return settings;
+  }
+
+  /** The same for a view. Its sort order is left to a run, which knows the query's columns. */
+  public static MaintenanceSettings plan(ViewPipeline view, Catalog catalog) {
+    MaintenanceSettings settings = new MaintenanceSettings(catalog);
+    Table table = Catalogs.find(catalog, view.table().name()).orElse(null);
+    if (table != null) {
+      ViewTableSetup.requireToBeOwn(view, table);
+      Transaction transaction = table.newTransaction();
+      for (String change : Adoption.stageProperties(view.table(), transaction)) {
+        settings.staged.put(TableIdentifier.parse(view.table().name()), transaction);
+        settings.changes.add(new Remark(view.table().name(), change));
+      }
     }
     return settings;
   }

@@ -17,6 +17,8 @@ import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
  * operator, so the job starts empty and computes the view afresh.
  */
 final class PlanUids {
+  static final String PREFIX = "view-";
+
   private PlanUids() {}
 
   /** Takes all else that the state depends on, and returns what the uids begin with. */
@@ -30,7 +32,7 @@ final class PlanUids {
           Objects.requireNonNullElse(operator.getDescription(), operator.getName());
       plan.append('\n').append(description.replaceAll("\\[\\d+]", ""));
     }
-    String prefix = "view-" + UUID.nameUUIDFromBytes(plan.toString().getBytes(UTF_8));
+    String prefix = PREFIX + UUID.nameUUIDFromBytes(plan.toString().getBytes(UTF_8));
     for (int i = 0; i < operators.size(); i++) {
       operators.get(i).setUid(prefix + "-" + i);
     }

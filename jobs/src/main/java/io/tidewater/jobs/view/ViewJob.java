@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a table equal to a query. The table must exist, with the query's columns and the {@link
  * ViewColumns}.
  *
- * @param uuid that of the view's table
+ * @param uuid that of the view's table, with all else outside the plan that its state depends on
  * @param sink from {@link ViewWriter#sink}
  * @param isBounded whether the job ends once it has reached the inputs' snapshots of its start
  * @param scratch null for the temporary directory

@@ -1,9 +1,11 @@
 package io.tidewater.jobs.wiring;
 
 import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.ViewPipeline;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
@@ -14,6 +16,9 @@ public final class FlinkSettings {
 
   /** Savepoints fix this, so it must not follow the parallelism. It has many divisors. */
   public static final int MAX_PARALLELISM = 720;
+
+  private static final ConfigOption<Boolean> BLOOM_FILTERS =
+      ConfigOptions.key("state.backend.rocksdb.use-bloom-filter").booleanType().noDefaultValue();
 
   private FlinkSettings() {}
 
@@ -33,7 +38,12 @@ public final class FlinkSettings {
         settings,
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
-    if (pipeline.hasDerivedTable()) {
+    if (pipeline instanceof ViewPipeline) {
+      // A rebuild is one checkpoint.
+      byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(7));
+      // Joins and aggregates look up many keys that are not there.
+      byDefault(settings, BLOOM_FILTERS, true);
+    } else if (pipeline.hasDerivedTable()) {
       // Working out windows or intervals from the other table holds a barrier up.
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
     }

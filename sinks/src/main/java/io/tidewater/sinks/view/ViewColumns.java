@@ -1,6 +1,7 @@
 package io.tidewater.sinks.view;
 
 import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -13,7 +14,7 @@ import org.apache.iceberg.types.Types.NestedField;
  */
 public final class ViewColumns {
   /** A digest of the row's key or, if it has none, of the row and the number of its copy. */
-  public static final String KEY = ReadableTable.OF_VIEW + "key";
+  public static final String KEY = ViewDefinition.KEY_COLUMN;
 
   /** The generation and the step that wrote the row. */
   public static final String VERSION = ReadableTable.OF_VIEW + "version";

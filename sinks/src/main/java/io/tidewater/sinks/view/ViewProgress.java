@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.internal.changes.InputStep;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.progress.Advance;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public record ViewProgress(
     String build, int generation, long step, SortedMap<String, Input> inputs) {
   /** Steps are stored as offsets, so the committer refuses any that does not follow the table's. */
-  private static final String STEPS = "view";
+  private static final String STEPS = ViewDefinition.STEPS;
 
   private static final String INPUTS = "inputs.v1";
 

@@ -2,6 +2,7 @@ package io.tidewater.jobs.pipeline.many;
 
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
 import io.tidewater.jobs.pipeline.yaml.PipelineText;
+import io.tidewater.jobs.pipeline.yaml.ViewFile;
 import io.tidewater.jobs.pipeline.yaml.connections.ConnectionsReader.Destination;
 import io.tidewater.jobs.pipeline.yaml.values.InvalidPipelineException;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
@@ -12,8 +13,17 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** A checked pipeline file, with one table or with many. */
-public sealed interface PipelineDefinition permits PipelineDefinition.OneTable, TableSet {
+/** A checked pipeline file: with one table, with many, or with a view. */
+public sealed interface PipelineDefinition
+    permits PipelineDefinition.OneTable, PipelineDefinition.View, TableSet {
+  /** A file with {@code job: view}. */
+  record View(ViewFile file) implements PipelineDefinition {
+    @Override
+    public List<Problem> advice() {
+      return file.advice();
+    }
+  }
+
   /** A file with one table. */
   record OneTable(PipelineFile file) implements PipelineDefinition {
     @Override
@@ -44,6 +54,9 @@ public sealed interface PipelineDefinition permits PipelineDefinition.OneTable, 
     Problems problems = new Problems(text.name(), "");
     Value root = text.parse(problems);
     Options options = new Options(root, problems);
+    if (ViewFile.isView(options)) {
+      return new View(new ViewFile(text));
+    }
     return PipelineText.signOfManyTables(options).isPresent()
         ? new TableSetReader(text, root, options).read()
         : new OneTable(PipelineFile.of(text));

@@ -3,6 +3,7 @@ package io.tidewater.jobs.pipeline.yaml;
 import io.tidewater.jobs.pipeline.yaml.values.Option;
 import io.tidewater.jobs.pipeline.yaml.values.Options;
 import io.tidewater.jobs.pipeline.yaml.values.Value;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -21,8 +22,20 @@ enum JobBlock {
 
   /** The file's job. Reports the blocks of other jobs as mistakes. */
   static JobBlock read(Options options) {
+    Optional<String> word = wordIn(options);
+    if (word.equals(Optional.of(Option.VIEW.key()))) {
+      options
+          .require(Option.JOB)
+          .orElseThrow()
+          .reject("is view, which cannot be one of many tables", "give the view a file of its own");
+    } else {
+      options
+          .stated(Option.VIEW)
+          .ifPresent(
+              view -> view.reject("is the block of another job", "remove it, or write job: view"));
+    }
     Optional<JobBlock> job =
-        options.require(Option.JOB).flatMap(stated -> options.choice(Option.JOB, JobBlock.class));
+        Stream.of(values()).filter(each -> word.equals(Optional.of(each.block.key()))).findFirst();
     if (job.isEmpty()) {
       // The block tells what was meant, so that its mistakes are found too.
       return Stream.of(values())
@@ -38,6 +51,15 @@ enum JobBlock {
       }
     }
     return job.get();
+  }
+
+  /** The value of {@code job}, which may also be {@code view}. */
+  static Optional<String> wordIn(Options options) {
+    List<String> words =
+        Stream.concat(Stream.of(values()).map(each -> each.block), Stream.of(Option.VIEW))
+            .map(Option::key)
+            .toList();
+    return options.require(Option.JOB).flatMap(stated -> options.choice(Option.JOB, words));
   }
 
   /** Whether a record is a version of a key, and may delete it. */

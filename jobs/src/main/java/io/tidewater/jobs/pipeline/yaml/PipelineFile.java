@@ -99,6 +99,14 @@ public final class PipelineFile {
   }
 
   private static void requireOneTable(Options options, Problems problems) {
+    if (ViewFile.isView(options)) {
+      options
+          .implied(Option.JOB, "")
+          .reject(
+              "is view, but the file was read as one with a source",
+              "read it with PipelineDefinition, which takes both");
+      problems.throwIfAny();
+    }
     Value sign = PipelineText.signOfManyTables(options).orElse(null);
     if (sign != null) {
       sign.reject(

@@ -6,7 +6,9 @@ import io.tidewater.sinks.internal.settings.SinkLayout;
 import io.tidewater.sinks.internal.state.Batch;
 import io.tidewater.sinks.internal.state.BatchPart;
 import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.progress.Progress;
+import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -23,10 +25,9 @@ final class BatchAdmission {
    */
   static boolean admits(
       Batch batch, Origin origin, SinkLayout layout, Table table, TableMetadata head) {
-    String tableName = layout.tableName();
     if (!batch.tableId().equals(head.uuid())) {
       throw refusal(
-          tableName, "it was dropped and recreated, or Flink's state belongs to another table");
+          layout, "it was dropped and recreated, or Flink's state belongs to another table");
     }
     Progress inTable = StoredProgress.read(table, head).of(layout.job());
     if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
@@ -38,7 +39,7 @@ final class BatchAdmission {
     if (!inTable.batch().id().equals(batch.predecessor())) {
       long expected = batch.progress().batch().number() - (batch.isEmpty() ? 0 : 1);
       throw refusal(
-          tableName,
+          layout,
           inTable.batch().number() < expected
               ? "it is at batch %d and the job at %d, so it was rolled back, or dropped and recreated"
                   .formatted(inTable.batch().number(), expected)
@@ -47,12 +48,14 @@ final class BatchAdmission {
     }
     Optional<String> misfit = inTable.misfit(batch.advance());
     if (misfit.isPresent()) {
-      throw refusal(tableName, misfit.get());
+      throw refusal(
+          layout,
+          isView(layout) ? "Flink's state is not that of its current snapshot" : misfit.get());
     }
     for (BatchPart part : batch.parts()) {
       // Rows may have lost to others that the rollback took away.
       if (part.bases() != null && part.bases().rows().isRolledBackIn(table, head)) {
-        throw refusal(tableName, "it was rolled back under the running job");
+        throw refusal(layout, "it was rolled back under the running job");
       }
     }
     return !batch.isEmpty();
@@ -66,6 +69,18 @@ final class BatchAdmission {
         || (!inTable.topics().isEmpty()
             && inTable.batch().number() >= job.batch().number()
             && inTable.covers(job));
+  }
+
+  private static boolean isView(SinkLayout layout) {
+    return layout.key().equals(List.of(ViewDefinition.KEY_COLUMN));
+  }
+
+  static ConflictException refusal(SinkLayout layout, String reason) {
+    return isView(layout)
+        ? ConflictException.of(
+            "Stopped writing view %s: %s. Nothing wrong was written. To compute it afresh, start without Flink state (--from-table)."
+                .formatted(layout.tableName(), reason))
+        : refusal(layout.tableName(), reason);
   }
 
   static ConflictException refusal(String tableName, String reason) {

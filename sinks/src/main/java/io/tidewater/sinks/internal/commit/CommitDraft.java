@@ -6,6 +6,9 @@ import io.tidewater.sinks.internal.lineage.UndoneSequences;
 import io.tidewater.sinks.internal.state.ManifestListHeader;
 import io.tidewater.sinks.internal.state.PackedProgress;
 import io.tidewater.sinks.internal.state.StoredProgress;
+import io.tidewater.sinks.model.ViewDefinition;
+import io.tidewater.sinks.progress.TableProgress;
+import io.tidewater.sinks.progress.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -180,5 +183,16 @@ public final class CommitDraft implements TableOperations {
   @Override
   public long newSnapshotId() {
     return catalog.newSnapshotId();
+  }
+
+  /**
+   * For a draft that moves {@code main} to this progress: gives a view its next definition, if that
+   * has the rows of its rebuild. Readers then never see one query's rows in another's columns.
+   */
+  public void completeRebuild(StoredProgress progress) {
+    TopicPosition steps = progress.of(TableProgress.LIVE).topics().get(ViewDefinition.STEPS);
+    ViewDefinition.Next.in(current.properties())
+        .filter(next -> steps != null && steps.epoch() >= next.generation())
+        .ifPresent(next -> current = next.applyTo(current, progress.truncation().sequence()));
   }
 }

@@ -98,8 +98,7 @@ final class ErasedRowRemoval {
   private void requireToExist(Table table, DataFile file) {
     if (!table.io().newInputFile(file.location()).exists()) {
       ConflictException refusal =
-          BatchAdmission.refusal(
-              layout.tableName(), "an erasure has removed its file " + file.location());
+          BatchAdmission.refusal(layout, "an erasure has removed its file " + file.location());
       // By this a job that keeps no state knows that it only has to read the records again.
       refusal.addSuppressed(new NoSuchFileException(file.location()));
       throw refusal;

@@ -18,12 +18,18 @@ public record GatedCommit(
    */
   public void publish(@Nullable PublishRule gate) {
     if (gate == null) {
+      if (!StagedOperations.isStaged(draft.realBase())) {
+        draft.completeRebuild(next);
+      }
       commit(next);
       draft.publish();
       return;
     }
     PublishRule.Decision verdict = gate.decide(this);
     boolean publishes = verdict.publishes() && !StagedOperations.hasDiverged(draft.realBase());
+    if (publishes) {
+      draft.completeRebuild(next);
+    }
     commit(next.noting(StoredProgress.GATE, verdict.notes()));
     draft.publish(publishes ? StagedOperations.Landing.MAIN : StagedOperations.Landing.BRANCH);
   }

@@ -113,7 +113,7 @@ public final class TableCommitter {
     Optional<String> missing = files.findMissing(tables);
     if (missing.isPresent()) {
       throw BatchAdmission.refusal(
-          layout.tableName(),
+          layout,
           "the %s file %s no longer exists"
               .formatted(
                   origin == Origin.RESTORED ? "restored state's" : "batch's", missing.get()));

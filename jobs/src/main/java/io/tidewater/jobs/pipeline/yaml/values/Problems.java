@@ -34,7 +34,7 @@ public final class Problems {
   }
 
   /** Adds a mistake after which reading cannot go on, and returns the exception to throw. */
-  InvalidPipelineException fatal(int line, String cause, String suggestion) {
+  public InvalidPipelineException fatal(int line, String cause, String suggestion) {
     add(line, cause, suggestion);
     return new InvalidPipelineException(inLineOrder(mistakes));
   }
