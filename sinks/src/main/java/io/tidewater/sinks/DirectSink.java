@@ -9,11 +9,12 @@ import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link TableSink}'s writer and committer on the caller's thread, without Flink. It is as safe
- * beside other jobs as a sink in Flink is, and has no watermark. What is not committed is lost.
+ * beside other jobs as a sink in Flink is. What is not committed is lost.
  */
 public final class DirectSink implements AutoCloseable {
   private final SinkConfig config;
@@ -63,11 +64,16 @@ public final class DirectSink implements AutoCloseable {
    *     name
    */
   public void commit() throws IOException {
+    commit(null);
+  }
+
+  /** The same, and raises the table's watermark: the changes before that instant are all in. */
+  public void commit(@Nullable Instant watermark) throws IOException {
     if (writer != null) {
       writer.flush();
       chain.add(writer.cut());
     }
-    commits.commit(chain.cut(0, null), TableCommitter.Origin.LIVE);
+    commits.commit(chain.cut(0, watermark), TableCommitter.Origin.LIVE);
   }
 
   @Override

@@ -72,6 +72,9 @@ public final class JobRig {
     Configuration settings =
         Configuration.fromMap(
             Map.of(
+                // Small buffers, so that there are enough for many jobs.
+                "taskmanager.memory.segment-size",
+                "4kb",
                 "rest.bind-address",
                 "127.0.0.1",
                 "jobmanager.bind-host",

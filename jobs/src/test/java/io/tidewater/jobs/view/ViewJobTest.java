@@ -6,12 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.jobs.testing.JobRig;
+import io.tidewater.sinks.Change;
+import io.tidewater.sinks.DirectSink;
+import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.view.ViewProgress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
@@ -118,5 +123,26 @@ class ViewJobTest {
     assertThatThrownBy(() -> rig.rowsOnceCurrent(VIEW, job))
         .hasStackTraceContaining("gives two rows with the same customer");
     assertThat(rig.rows(VIEW)).containsExactly("ann 100");
+  }
+
+  @Test
+  void anInputWithTwoRowsOfOneKeyStopsTheJobBeforeItsCommit() throws Exception {
+    rig.put("shop.orders", 1L, "ann", 100L).put("shop.customers", "ann", "gold").commit();
+    JobClient job = rig.start(VIEW, TIERS, List.of(), Map.of());
+    assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactly("1 100 gold");
+
+    try (DirectSink appender =
+        TableSink.builder(rig.properties(), "shop.customers")
+            .progressName("other")
+            .build()
+            .openDirect()) {
+      appender.write(
+          new Change.Upsert(
+              GenericRowData.of(StringData.fromString("ann"), StringData.fromString("tin"), 9L)));
+      appender.commit();
+    }
+    assertThatThrownBy(() -> rig.rowsOnceCurrent(VIEW, job))
+        .hasStackTraceContaining("Table shop.customers has two rows with the same id");
+    assertThat(rig.rows(VIEW)).containsExactly("1 100 gold");
   }
 }

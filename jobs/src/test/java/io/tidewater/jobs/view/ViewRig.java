@@ -34,6 +34,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.awaitility.Awaitility;
@@ -44,6 +45,7 @@ public final class ViewRig implements AutoCloseable {
   private final Catalogs.OpenCatalog open;
   private final Map<String, DirectSink> writers = new HashMap<>();
   private final List<JobClient> jobs = new ArrayList<>();
+  private Class<? extends FileIO> filesOfJobs = LocalFileIO.class;
   private long version;
 
   public ViewRig(Path directory) {
@@ -59,6 +61,16 @@ public final class ViewRig implements AutoCloseable {
             LocalFileIO.class.getName());
     open = Catalogs.open(properties);
     ((SupportsNamespaces) catalog()).createNamespace(Namespace.of("shop"));
+  }
+
+  /** The properties of the catalog. */
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  /** Gives the jobs that start from now on another way to their files. */
+  public void useInJobs(Class<? extends FileIO> files) {
+    filesOfJobs = files;
   }
 
   public Catalog catalog() {
@@ -123,7 +135,8 @@ public final class ViewRig implements AutoCloseable {
                     catalog()
                         .createTable(
                             TableIdentifier.parse(name), ViewColumns.addTo(query.columns())));
-    Map<String, String> copy = properties;
+    Map<String, String> copy = new HashMap<>(properties);
+    copy.put("io-impl", filesOfJobs.getName());
     ViewJob job =
         new ViewJob(
             query,
@@ -182,7 +195,8 @@ public final class ViewRig implements AutoCloseable {
     open.close();
   }
 
-  private boolean isCurrent(String view) {
+  /** Whether the view has reached its inputs' current snapshots. */
+  public boolean isCurrent(String view) {
     return ViewProgress.of(table(view))
         .filter(
             progress ->

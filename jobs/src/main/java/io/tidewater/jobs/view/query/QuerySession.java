@@ -11,6 +11,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -24,6 +25,7 @@ final class QuerySession {
   private final InputCatalog catalog;
   private final RowType type;
   private final StreamStatementSet insert;
+  private final TableConfig config;
 
   @SuppressWarnings("deprecation") // Its successor takes only options, and this catalog holds code.
   QuerySession(
@@ -41,6 +43,7 @@ final class QuerySession {
             EnvironmentSettings.newInstance()
                 .withConfiguration(settings(environment, isBatch))
                 .build());
+    this.config = planner.getConfig();
     this.catalog = new InputCatalog(namespace, tables, ends, isBatch);
     planner.registerCatalog(InputCatalog.NAME, catalog);
     planner.useCatalog(InputCatalog.NAME);
@@ -64,6 +67,10 @@ final class QuerySession {
   }
 
   void addToJob() {
+    if (config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
+        && !MiniBatches.suit(planAsJson())) {
+      config.set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ENABLED, false);
+    }
     insert.attachAsDataStream();
   }
 
