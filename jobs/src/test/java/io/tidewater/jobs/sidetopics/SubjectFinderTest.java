@@ -49,8 +49,8 @@ class SubjectFinderTest {
           who | DEAD_LETTERS |      | 7;c-47;paid                            | erased
           who | DEAD_LETTERS | c-47 | broken                                 | erased
           who | DEAD_LETTERS |      | {'buyer':{'id':'c-470', ac-47          | kept
-          who | REPAIR       |      | {'id':'a','quantity':5,'votes':{'5':1}} | kept
-          who | REPAIR       |      | {'id':'a','n':5,'friend_ids':[5]}      | {'id':'a','n':5,'friend_ids':[null]}
+          who | REPAIR       |      | {'id':'a','qty':5,'totals':{'5':1}}    | {'id':'a','qty':5,'totals':{}}
+          who | REPAIR       |      | {'id':'a','n':5,'friends':[5]}         | {'id':'a','friends':[null]}
           who | REPAIR       |      | {'by':'c-47', 'c-47':{'a':1}, 'id':'a','x':{'a':1,'b':'c-47'},'y':['c-47',2],'z':'c-47'} \
               | {'id':'a','x':{'a':1},'y':[null,2]}
           """)

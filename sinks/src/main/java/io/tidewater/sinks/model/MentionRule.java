@@ -12,17 +12,15 @@ import org.apache.flink.annotation.Internal;
 
 /**
  * Tells whether a value that equals an erased subject stands for that subject, in a field that no
- * column reads. A text always does. A number may be a quantity that is equal by chance, so the
- * field's name has a say.
+ * column reads. It does, unless it is a number in a field whose name is plainly that of a measure.
  */
 @Internal
 public final class MentionRule {
-  private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+)(\\.\\d+)?([eE][-+]?\\d+)?");
+  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final Pattern BETWEEN_WORDS =
       Pattern.compile("[^\\p{L}]+|(?<=\\p{Ll})(?=\\p{Lu})");
 
-  /** Shorter numbers are too common to be anyone's without a name that says so. */
-  private static final int TELLING_DIGITS = 4;
+  
 
   private static final Set<String> MEASURES =
       Set.of(
@@ -36,14 +34,13 @@ public final class MentionRule {
           "price",
           "qty",
           "quantity",
-          "score",
+          
           "size",
           "total",
-          "version",
-          "weight",
-          "year");
+          
+          "weight");
 
-  private final Set<String> ownWords = new HashSet<>(Set.of("id"));
+  private final Set<String> ownWords = new HashSet<>();
 
   /** Takes the names of the column that the subjects were erased by. */
   public MentionRule(Collection<String> columnNames) {
@@ -53,19 +50,13 @@ public final class MentionRule {
   /**
    * Takes the text of a string, a number or a field's name that equals a subject.
    *
-   * @param field the name of the nearest field around it; empty if there is none
+   * @param field the name of the nearest field around it; empty if there is none, or if the text is a name itself
    */
   public boolean holds(String field, String text) {
-    Matcher number = NUMBER.matcher(text);
-    if (!number.matches()) {
-      return true;
-    }
+    
     List<String> words = wordsOf(field);
     String last = words.isEmpty() ? "" : words.get(words.size() - 1);
-    if (MEASURES.contains(last) && !ownWords.contains(last)) {
-      return false;
-    }
-    return number.group(1).length() >= TELLING_DIGITS || !Collections.disjoint(words, ownWords);
+    return !MEASURES.contains(last) || ownWords.contains(last) || !NUMBER.matcher(text).matches();
   }
 
   /** In lower case, and without the s of a plural. */

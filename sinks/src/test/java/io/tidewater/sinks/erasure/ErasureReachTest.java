@@ -53,7 +53,7 @@ class ErasureReachTest {
   void aPreviewCountsAndChangesNothing() throws IOException {
     try (Shop shop = new Shop(root)) {
       shop.commit(Shop.row(1, 1, 10L, null));
-      shop.commit(Shop.row(2, 1, 20L, null), Shop.row(3, 1, 30L, "{\"friend_id\":20}"));
+      shop.commit(Shop.row(2, 1, 20L, null), Shop.row(3, 1, 30L, "{\"friend\":20}"));
       shop.table(Shop.ORDERS).manageSnapshots().createTag("kept", snapshots(shop).get(1)).commit();
       List<Path> files = files();
 
@@ -96,18 +96,18 @@ class ErasureReachTest {
   }
 
   @Test
-  void aNumberThatOnlyEqualsASubjectStays() throws IOException {
-    String others = "\"quantity\":5,\"stars\":[\"5\"],\"votes\":{\"5\":2},\"unitPrice\":1999";
+  void aMeasureThatOnlyEqualsASubjectStays() throws IOException {
+    String others = "\"quantity\":5,\"sizes\":[\"5\"],\"unitPrice\":1999";
     List<String> extras =
         List.of(
-            "{" + others + "}",
-            "{" + others + ",\"referrerId\":5,\"old_customer\":5,\"friend\":1999}");
+            "{" + others + ",\"totals\":{}}",
+            "{" + others + ",\"totals\":{\"5\":2},\"referrerId\":1999,\"friend\":5}");
     try (Shop shop = new Shop(root)) {
       shop.commit(rows(extras, 0));
       assertThat(shop.erase(5L, 1999L).mentions()).isEqualTo(1);
       shop.commit(rows(extras, 10));
 
-      assertThat(shop.rows()).hasSize(4).allMatch(row -> row.endsWith(" {" + others + "}"));
+      assertThat(shop.rows()).hasSize(4).allMatch(row -> row.endsWith(" " + extras.get(0)));
     }
   }
 

@@ -11,19 +11,19 @@ class MentionRuleTest {
   @CsvSource({
     "customer_id, quantity,       c-5,  true",
     "customer_id, quantity,       5,    false",
-    "customer_id, floor,          999,  false",
-    "customer_id, '',             5.0,  false",
-    "customer_id, valid,          5,    false",
-    "customer_id, friend,         1000, true",
+    "customer_id, floor,          999,  true",
+    "customer_id, '',             5.0,  true",
+    "customer_id, account,        5,    true",
+    "customer_id, friend,         5,    true",
     "customer_id, friendIDs,      5,    true",
     "customer_id, CUSTOMERS,      5,    true",
     "buyer.no,    former-buyer,   5,    true",
     "customer_id, customer_count, 5,    false",
     "customer_id, total_cents,    4711, false",
     "customer_id, price_setter,   4711, true",
-    "year,        birthYear,      1990, true"
+    "shoe_size,   oldSize,        44,   true"
   })
-  void aNumberIsJudgedByItsFieldsName(String column, String field, String text, boolean isMention) {
+  void onlyAMeasureIsNoMention(String column, String field, String text, boolean isMention) {
     assertThat(new MentionRule(List.of(column)).holds(field, text)).isEqualTo(isMention);
   }
 }

@@ -111,12 +111,9 @@ final class ExtraSearch {
     return false;
   }
 
-  /** The name of the nearest field that holds the current value or name. */
+  /** The name of the nearest field that holds the current value. A name is never a measure. */
   private static String fieldAround(JsonParser json) {
-    JsonStreamContext level = json.getParsingContext();
-    if (json.hasToken(JsonToken.FIELD_NAME)) {
-      level = level.getParent();
-    }
+    JsonStreamContext level = json.hasToken(JsonToken.FIELD_NAME) ? null : json.getParsingContext();
     while (level != null && !level.inObject()) {
       level = level.getParent();
     }

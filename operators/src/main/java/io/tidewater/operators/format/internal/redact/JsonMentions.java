@@ -27,7 +27,7 @@ final class JsonMentions {
   }
 
   /**
-   * Only the values that the scope covers are tested, each after the name of the field around it.
+   * Only the values that the scope covers are tested, each after the name of the field around it, and a name after an empty one.
    */
   static byte[] remove(
       PayloadParser json, JsonPayload text, Blanks scope, BiPredicate<String, String> isUnwanted)
@@ -47,7 +47,7 @@ final class JsonMentions {
     if (scope.isNothing()) {
       cursor.skipChildren();
     } else if (cursor.isAt(JsonToken.START_OBJECT)) {
-      object(cursor, scope, field);
+      object(cursor, scope);
     } else if (cursor.isAt(JsonToken.START_ARRAY)) {
       while (cursor.next() != JsonToken.END_ARRAY) {
         value(cursor, scope, field);
@@ -59,7 +59,7 @@ final class JsonMentions {
     }
   }
 
-  private void object(JsonCursor cursor, Blanks scope, String field) throws IOException {
+  private void object(JsonCursor cursor, Blanks scope) throws IOException {
     boolean hasKeptOne = false;
     int lastEnd = 0;
     cursor.next();
@@ -69,7 +69,7 @@ final class JsonMentions {
       Blanks inside = scope.below(name);
       cursor.next();
       boolean goes =
-          (inside.isWhole() && isUnwanted.test(field, name)) || isMention(cursor, inside, name);
+          (inside.isWhole() && isUnwanted.test("", name)) || isMention(cursor, inside, name);
       if (goes) {
         cursor.skipChildren();
       } else {
