@@ -25,15 +25,29 @@ public record LocalErasureHost(
 
   @Override
   public boolean mayBeRunning(String job) {
-    if (!isLocal) {
-      return true;
+    return mayBeHeld(
+        job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);
+  }
+
+  @Override
+  public boolean mayViewBeRunning(String view) {
+    return mayBeHeld(view);
+  }
+
+  @Override
+  public boolean dropViewCheckpoints(String view) throws IOException {
+    // The name comes from the view's table, and must not lead out of the home.
+    if (!view.matches("\\w[^/\\\\]*")) {
+      return false;
     }
-    // The lock need not be kept: a job that starts now finds the ban in the table.
-    Optional<HeldLock> free =
-        home.tryLockPipeline(
-            job.equals(TableProgress.LIVE) ? pipeline.name() : pipeline.name() + " " + job);
-    free.ifPresent(HeldLock::close);
-    return free.isEmpty();
+    try (HeldLock stopped = home.tryLockPipeline(view).orElse(null)) {
+      if (stopped == null) {
+        return false;
+      }
+      boolean hasState = Workspace.newestState(home, view).isPresent();
+      new Workspace(home, view).dropState();
+      return hasState;
+    }
   }
 
   @Override
@@ -60,5 +74,15 @@ public record LocalErasureHost(
   @Override
   public void note(String line) {
     terminal.note(line);
+  }
+
+  private boolean mayBeHeld(String lock) {
+    if (!isLocal) {
+      return true;
+    }
+    // The lock need not be kept: a job that starts now finds the ban in the table.
+    Optional<HeldLock> free = home.tryLockPipeline(lock);
+    free.ifPresent(HeldLock::close);
+    return free.isEmpty();
   }
 }

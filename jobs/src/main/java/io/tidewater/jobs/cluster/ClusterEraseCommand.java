@@ -112,6 +112,16 @@ final class ClusterEraseCommand extends IdempotentCommand<ClusterDefinition> {
     }
 
     @Override
+    public boolean mayViewBeRunning(String pipeline) {
+      return true;
+    }
+
+    @Override
+    public boolean dropViewCheckpoints(String pipeline) {
+      return false;
+    }
+
+    @Override
     public void note(String line) {
       cluster.note(line);
     }

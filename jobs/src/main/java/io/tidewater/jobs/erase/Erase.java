@@ -42,15 +42,25 @@ public final class Erase {
     /** Makes the next run resume from the table, and says whether that is certain. */
     boolean dropCheckpoints() throws IOException;
 
+    /** False only if the job of the view with this pipeline is certainly not running now. */
+    boolean mayViewBeRunning(String pipeline);
+
+    /**
+     * Deletes that view's checkpoints if it is stopped and has any here, and says whether it did.
+     */
+    boolean dropViewCheckpoints(String pipeline) throws IOException;
+
     /** Tells the user how it is going. */
     void note(String line);
   }
 
   private final ErasureScope scope;
+  private final Catalog catalog;
   private final SubjectValues subjects;
   private final Path scratch;
 
-  private Erase(ErasureScope scope, SubjectValues subjects, Path scratch) {
+  private Erase(ErasureScope scope, Catalog catalog, SubjectValues subjects, Path scratch) {
+    this.catalog = catalog;
     this.scope = scope;
     this.subjects = subjects;
     this.scratch = scratch;
@@ -74,6 +84,7 @@ public final class Erase {
         new OneTarget(
             new TargetErasure(
                 pipeline, catalog, column, subjects, TargetErasure.Misfits.REFUSED, scratch)),
+        catalog,
         subjects,
         scratch);
   }
@@ -84,7 +95,8 @@ public final class Erase {
       throws InterruptedException {
     requireSecret(set.common());
     var subjects = new SubjectValues(values);
-    return new Erase(new AllTargets(set, catalog, column, subjects, scratch), subjects, scratch);
+    return new Erase(
+        new AllTargets(set, catalog, column, subjects, scratch), catalog, subjects, scratch);
   }
 
   /** Searches the tables and side topics. It bans nothing, and changes nothing. */
@@ -99,6 +111,7 @@ public final class Erase {
           subjects.count(),
           tables,
           scope.passedOver(),
+          new ViewErasure(catalog, List.copyOf(tables.keySet()), scratch).views(),
           sideTopics().count(host));
     } catch (TableConflictException e) {
       throw e;
@@ -151,11 +164,14 @@ public final class Erase {
     }
     Files.delete(unfinished);
     SideTopicErasure.Outcome sides = sideTopics().remove(host);
+    List<String> erased = tables.stream().map(ErasureReceipt.OfTable::name).toList();
+    ViewErasure.Outcome views = new ViewErasure(catalog, erased, scratch).purge(host);
     return new ErasureReceipt(
         scope,
         scope.targets().get(0).hashes().subList(0, subjects.count()),
         new ErasureReceipt.Times(started, banned, Instant.now()),
         tables,
+        views,
         sides,
         checkpoints);
   }

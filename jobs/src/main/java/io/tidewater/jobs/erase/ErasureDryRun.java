@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  *
  * @param hashes one for each value, and then again for each other form that a table may hold it in
  * @param values how many were given
+ * @param views those that would be purged
  */
 public record ErasureDryRun(
     String pipeline,
@@ -24,6 +25,7 @@ public record ErasureDryRun(
     int values,
     Map<String, Erasure.Preview> tables,
     List<String> passedOver,
+    List<String> views,
     SideTopicErasure.Outcome sides) {
 
   /** One line. Fields may be added, but never renamed or removed. */
@@ -32,6 +34,7 @@ public record ErasureDryRun(
     json.put("dry_run", true).put("pipeline", pipeline);
     tables.keySet().forEach(json.putArray("tables")::add);
     passedOver.forEach(json.putArray("tables_without_column")::add);
+    views.forEach(json.putArray("views")::add);
     json.put("column", column);
     hashes.subList(0, values).forEach(json.putArray("hashes")::add);
     json.putObject("would_remove")

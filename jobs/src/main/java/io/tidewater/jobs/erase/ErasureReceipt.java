@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** What an {@link Erase} did. It holds the subjects only as keyed hashes. */
 public final class ErasureReceipt {
@@ -29,6 +28,7 @@ public final class ErasureReceipt {
   private final List<String> hashes;
   private final Times times;
   private final List<OfTable> tables;
+  private final ViewErasure.Outcome views;
   private final SideTopicErasure.Outcome sides;
   private final Checkpoints checkpoints;
 
@@ -37,22 +37,25 @@ public final class ErasureReceipt {
       List<String> hashes,
       Times times,
       List<OfTable> tables,
+      ViewErasure.Outcome views,
       SideTopicErasure.Outcome sides,
       Checkpoints checkpoints) {
     this.scope = scope;
     this.hashes = List.copyOf(hashes);
     this.times = times;
     this.tables = List.copyOf(tables);
+    this.views = views;
     this.sides = sides;
     this.checkpoints = checkpoints;
   }
 
   /** Where the proof still found a subject. Empty if it passed. */
   public List<String> traces() {
-    return Stream.concat(
-            tables.stream().flatMap(table -> table.proof.traces().stream()),
-            sides.traces().stream())
-        .toList();
+    List<String> traces = new ArrayList<>();
+    tables.forEach(table -> traces.addAll(table.proof.traces()));
+    views.views().forEach(view -> traces.addAll(view.traces()));
+    traces.addAll(sides.traces());
+    return traces;
   }
 
   /** Whether this call found nothing to remove, as with a mistyped value. */
@@ -88,6 +91,7 @@ public final class ErasureReceipt {
       json.writeStringField("banned_at", times.banned.toString());
       json.writeStringField("finished_at", times.finished.toString());
       writeRemoved(json);
+      writeViews(json);
       json.writeObjectFieldStart("proof");
       json.writeBooleanField("passed", traces().isEmpty());
       json.writeNumberField(
@@ -126,6 +130,21 @@ public final class ErasureReceipt {
     json.writeEndObject();
   }
 
+  private void writeViews(JsonGenerator json) throws IOException {
+    json.writeArrayFieldStart("views");
+    for (ViewErasure.OfView view : views.views()) {
+      json.writeStartObject();
+      json.writeStringField("table", view.name());
+      json.writeBooleanField("purged", view.traces().isEmpty());
+      json.writeNumberField("files_rewritten", view.removed().filesRewritten());
+      json.writeNumberField("snapshots_expired", view.removed().snapshotsExpired());
+      json.writeNumberField("files_deleted", view.removed().filesDeleted());
+      json.writeBooleanField("checkpoints_dropped", view.droppedCheckpoints());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
   private List<String> outOfReach() {
     List<String> places = new ArrayList<>();
     List<Pipeline> pipelines = scope.targets().stream().map(target -> target.pipeline).toList();
@@ -137,6 +156,16 @@ public final class ErasureReceipt {
     if (scope.targets().stream().anyMatch(TargetErasure::namesTable)) {
       places.add("The names and properties of the tables that this column's field names");
     }
+    if (!views.views().isEmpty()) {
+      places.add("What the views take from their other inputs");
+    }
+    views
+        .notSearched()
+        .forEach(
+            place ->
+                places.add(
+                    "Views in %s, which could not be searched, unless they have marked their inputs"
+                        .formatted(place)));
     places.add("Side-topic records of other pipelines");
     places.add("The brokers' disks, until Kafka deletes the segments that were trimmed");
     places.add("Flink checkpoints and savepoints, and the jobs' working files");

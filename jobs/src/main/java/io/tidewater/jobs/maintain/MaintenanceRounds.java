@@ -104,7 +104,7 @@ public record MaintenanceRounds(
     private void done(Outcome outcome) {
       LOG.info("{}: {}", outcome.table(), outcome.text());
       switch (outcome.chore()) {
-        case COMPACT, TOMBSTONES -> filesRewritten.inc(outcome.count());
+        case PURGE, COMPACT, TOMBSTONES -> filesRewritten.inc(outcome.count());
         case EXPIRE -> snapshotsExpired.inc(outcome.count());
         case ORPHANS -> orphansDeleted.inc(outcome.count());
         case MANIFESTS -> {}

@@ -9,6 +9,7 @@ import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.changes.Lockstep;
 import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.view.DependentViews;
 import io.tidewater.sinks.view.ViewProgress;
 import io.tidewater.sinks.view.ViewWriter;
 import java.nio.file.Path;
@@ -82,7 +83,7 @@ public record ViewJob(
     return new Lockstep.Settings(
         "inputs",
         catalog,
-        nextGeneration(catalog, table),
+        nextGeneration(catalog, table, List.copyOf(query.inputs()), interval),
         interval.compareTo(BETWEEN_LOOKS) < 0 ? interval : BETWEEN_LOOKS,
         isBounded,
         Long.MAX_VALUE,
@@ -90,10 +91,16 @@ public record ViewJob(
   }
 
   private static SerializableSupplier<Integer> nextGeneration(
-      SerializableSupplier<Map<String, String>> catalog, String table) {
+      SerializableSupplier<Map<String, String>> catalog,
+      String table,
+      List<ReadableTable> inputs,
+      Duration interval) {
     return () -> {
       try (Catalogs.OpenCatalog open = Catalogs.open(catalog.get())) {
-        return ViewProgress.nextGeneration(open.catalog().loadTable(TableIdentifier.parse(table)));
+        int generation =
+            ViewProgress.nextGeneration(open.catalog().loadTable(TableIdentifier.parse(table)));
+        DependentViews.register(open.catalog(), table, generation, inputs, interval);
+        return generation;
       }
     };
   }

@@ -1,12 +1,10 @@
 package io.tidewater.sinks.model;
 
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
@@ -20,8 +18,6 @@ public final class MentionRule {
   private static final Pattern BETWEEN_WORDS =
       Pattern.compile("[^\\p{L}]+|(?<=\\p{Ll})(?=\\p{Lu})");
 
-  
-
   private static final Set<String> MEASURES =
       Set.of(
           "amount",
@@ -34,10 +30,8 @@ public final class MentionRule {
           "price",
           "qty",
           "quantity",
-          
           "size",
           "total",
-          
           "weight");
 
   private final Set<String> ownWords = new HashSet<>();
@@ -50,10 +44,11 @@ public final class MentionRule {
   /**
    * Takes the text of a string, a number or a field's name that equals a subject.
    *
-   * @param field the name of the nearest field around it; empty if there is none, or if the text is a name itself
+   * @param field the name of the nearest field around it; empty if there is none, or if the text is
+   *     a name itself
    */
   public boolean holds(String field, String text) {
-    
+
     List<String> words = wordsOf(field);
     String last = words.isEmpty() ? "" : words.get(words.size() - 1);
     return !MEASURES.contains(last) || ownWords.contains(last) || !NUMBER.matcher(text).matches();

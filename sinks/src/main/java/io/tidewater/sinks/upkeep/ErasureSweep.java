@@ -4,6 +4,7 @@ import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
 import io.tidewater.sinks.internal.erasure.ErasedChanges;
 import io.tidewater.sinks.internal.erasure.ErasedVersions;
+import io.tidewater.sinks.internal.erasure.ErasureCounts;
 import io.tidewater.sinks.internal.erasure.ErasureFilter;
 import io.tidewater.sinks.internal.erasure.SubjectSearch;
 import io.tidewater.sinks.internal.files.FileNames;
@@ -21,7 +22,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -64,16 +64,20 @@ final class ErasureSweep {
       // Its rows are not counted: most are those of the branch again.
       filesRewritten +=
           new Compactor(published, scratch).run(planner(bans(published), new HashMap<>())).filesIn;
-      dropRemovedEntries(published);
+      ManifestRewriter.dropRemovedEntries(published);
     }
-    rewrite(main, keepOlderVersionsOut());
+    Map<String, Boolean> searched = keepOlderVersionsOut();
+    if (searched.containsValue(true)) {
+      tellViews();
+    }
+    rewrite(main, searched);
     // Even if no file had a subject: bounds that were cut short may be left of one that had.
-    dropRemovedEntries(main);
+    ManifestRewriter.dropRemovedEntries(main);
     List<Snapshot> ofTombstones = List.of();
     if (tombstones != null && !bans(tombstones).fieldIds().isEmpty()) {
       main.settleTombstones();
       rewrite(tombstones, new HashMap<>());
-      dropRemovedEntries(tombstones);
+      ManifestRewriter.dropRemovedEntries(tombstones);
       List<Snapshot> earlier = holdingSubjects(tombstones, snapshot -> false);
       // From this commit on, no committer can name one of those but the one that it names.
       main.settleTombstones();
@@ -93,9 +97,12 @@ final class ErasureSweep {
     // A rollback must not find a snapshot whose tombstones are gone.
     Set<Long> gone =
         ofTombstones.stream().map(Snapshot::sequenceNumber).collect(Collectors.toSet());
-    expire(
-        main,
-        holdingSubjects(main, each -> gone.contains(StoredProgress.tombstoneSequenceIn(each))));
+    List<Snapshot> tainted =
+        holdingSubjects(main, each -> gone.contains(StoredProgress.tombstoneSequenceIn(each)));
+    if (!tainted.isEmpty() && SnapshotExpiry.isAllowed(main.table)) {
+      tellViews();
+    }
+    expire(main, tainted);
     if (tombstones != null) {
       expire(tombstones, ofTombstones);
     }
@@ -143,10 +150,18 @@ final class ErasureSweep {
     filesRewritten += tally.filesIn;
     kept.commit(
         (draft, unused) -> {
-          if (planner.apply(draft.table()).groups().isEmpty()) {
+          // Views read main, and not the staging branch.
+          if (planner.apply(draft.table()).groups().isEmpty()
+              && (!StagedOperations.isStaged(draft.realBase())
+                  || planner.apply(kept.published().at(draft.realBase())).groups().isEmpty())) {
             bans.markSwept(draft.table());
           }
         });
+  }
+
+  /** A subject that was banned before is there again, so views may have read it since. */
+  private void tellViews() {
+    main.commit((draft, unused) -> ErasureCounts.markEffective(draft.table()));
   }
 
   private Function<Table, Compactor.Work> planner(
@@ -176,14 +191,6 @@ final class ErasureSweep {
     public long erasures() {
       return screen.bans().generation();
     }
-  }
-
-  /** A manifest goes on listing a file that was removed, with its bounds and its partition. */
-  private static void dropRemovedEntries(MaintainedTable kept) {
-    ManifestRewriter.rewrite(
-        kept,
-        table ->
-            ManifestRewriter.all(table).stream().filter(ManifestFile::hasDeletedFiles).toList());
   }
 
   /** The snapshots that hold a subject or pass the test, but for those of branches and tags. */

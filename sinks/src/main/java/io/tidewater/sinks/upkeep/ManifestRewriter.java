@@ -61,6 +61,11 @@ final class ManifestRewriter {
         : table.currentSnapshot().allManifests(table.io());
   }
 
+  /** A manifest goes on listing a file that was removed, with its bounds and its partition. */
+  static void dropRemovedEntries(MaintainedTable kept) {
+    rewrite(kept, table -> all(table).stream().filter(ManifestFile::hasDeletedFiles).toList());
+  }
+
   /** Returns how many were rewritten. */
   static int rewrite(MaintainedTable kept, Function<Table, List<ManifestFile>> choice) {
     Set<ManifestFile> chosen = new LinkedHashSet<>();

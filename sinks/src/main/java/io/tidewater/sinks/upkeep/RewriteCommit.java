@@ -3,6 +3,7 @@ package io.tidewater.sinks.upkeep;
 import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.DeleteWriter;
 import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.erasure.ViewRecord;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
 import java.util.ArrayList;
@@ -133,11 +134,12 @@ final class RewriteCommit implements MaintainedTable.Attempt {
 
   /**
    * A rollback may have brought dropped rows back, and a new equality delete would miss the new
-   * files.
+   * files. In a view, they may have rows that are to be purged, and must not even be hidden.
    */
   private boolean isVoid(TableMetadata head, LiveFiles files) {
     Snapshot start = base.currentSnapshot();
     return !head.uuid().equals(base.uuid())
+        || ViewRecord.isPurgedBetween(base, head)
         || SnapshotMark.of(start).isRolledBackIn(kept.table, head)
         || files.equalityDeletes().stream()
             .anyMatch(

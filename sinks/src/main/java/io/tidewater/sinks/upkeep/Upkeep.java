@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -117,6 +118,11 @@ public final class Upkeep {
                     : tombstones -> TombstoneRetention.plan(tombstones, effort));
           }
         }
+        case PURGE -> {
+          if (isMain) {
+            purge();
+          }
+        }
         case MANIFESTS -> mergeManifests(table);
         case EXPIRE ->
             expire(
@@ -126,6 +132,21 @@ public final class Upkeep {
                     : SnapshotExpiry.dueTombstones(main, table, effort));
         case ORPHANS -> removeOrphans(table);
       }
+    }
+
+    private void purge() {
+      var purge = new ViewPurge(main, scratch);
+      if (!purge.isDue()) {
+        return;
+      }
+      if (!acts) {
+        report(main, Chore.PURGE, 1, 0, "would purge what an erasure has left of its inputs");
+        return;
+      }
+      ViewPurge.Result result = purge.run(Map.of());
+      outcomes.add(
+          new Outcome(
+              main.name, Chore.PURGE, result.removed().filesRewritten(), 0, result.summary()));
     }
 
     private Compactor.Work planCompaction(Table table) {

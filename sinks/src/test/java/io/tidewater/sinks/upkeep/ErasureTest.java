@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidewater.sinks.TestTables;
+import io.tidewater.sinks.internal.erasure.ViewRecord;
 import io.tidewater.sinks.internal.files.FileJson;
+import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.Tombstones;
 import io.tidewater.sinks.internal.state.Batch;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.TreeMap;
 import org.apache.flink.table.data.StringData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
@@ -41,6 +44,21 @@ class ErasureTest {
       warehouse.commit("8@2");
       assertThat(later.commit()).hasSize(1);
       assertThat(erasure.prove().traces()).isEmpty();
+    }
+  }
+
+  @Test
+  void aRewriteFromBeforeAViewsPurgeIsVoid() {
+    try (var warehouse = new Warehouse(root, 3, PartitionSpec.unpartitioned())) {
+      warehouse.commit("1@1", "2@1");
+      RewriteCommit earlier = warehouse.rewriteAll();
+      warehouse.commit("-1@2");
+      Table table = warehouse.table();
+      ViewRecord.of(table.properties())
+          .purging(new TreeMap<>(), SinkTables.refresh(table))
+          .writeTo(table);
+
+      assertThat(earlier.commit()).isEmpty();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tidewater.sinks.internal.commit;
 
 import io.tidewater.sinks.internal.ConflictException;
+import io.tidewater.sinks.internal.erasure.ViewRecord;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
@@ -76,7 +77,7 @@ public final class TableCommitter {
       return;
     }
     BatchFiles files = BatchFiles.of(batch, tables, layout.tableName());
-    if (origin != Origin.LIVE) {
+    if (origin != Origin.LIVE || mayBePurged(batch, head)) {
       requireFiles(files, origin);
     }
     try (ConcurrentWriteResolver settlement =
@@ -106,6 +107,17 @@ public final class TableCommitter {
         }
       }
     }
+  }
+
+  /** A purge goes by clocks to tell a dead writer's files from those of one that has just begun. */
+  private boolean mayBePurged(Batch batch, TableMetadata head) {
+    return ViewRecord.purges(head.properties()) > 0
+        && !StoredProgress.read(tables.main(), head)
+            .of(layout.job())
+            .batch()
+            .writers()
+            .keySet()
+            .containsAll(batch.progress().batch().writers().keySet());
   }
 
   /** A batch that landed and was rolled back loses its files when that snapshot expires. */

@@ -32,6 +32,7 @@ public final class BanRecord {
 
   static final String GENERATION = PREFIX + "generation";
   static final String SWEPT = PREFIX + "swept";
+  static final String EFFECTIVE = PREFIX + "effective";
   private static final String VERSION = PREFIX + "version";
   private static final String COUNT = PREFIX + "subjects";
   private static final String SECRET_CHECK = PREFIX + "secret-check";
@@ -69,6 +70,10 @@ public final class BanRecord {
       companion.add(tableId, fresh);
     }
 
+    String count = Long.toString(count(stored) + added);
+    long generation = BannedSubjects.generation(properties) + 1;
+    // A call that crashed may have stored its hashes, and not yet counted them.
+    boolean isNews = added > 0 || !count.equals(properties.get(COUNT));
     UpdateProperties update = table.updateProperties();
     properties.keySet().stream()
         .filter(SUBJECTS_OF_VERSION_1.asMatchPredicate())
@@ -76,8 +81,9 @@ public final class BanRecord {
     update
         .set(VERSION, "2")
         .set(TABLE, name)
-        .set(COUNT, Long.toString(count(stored) + added))
-        .set(GENERATION, Long.toString(BannedSubjects.generation(properties) + 1))
+        .set(COUNT, count)
+        .set(GENERATION, Long.toString(generation))
+        .set(EFFECTIVE, Long.toString(isNews ? generation : ErasureCounts.effective(properties)))
         .set(SECRET_CHECK, new SubjectHasher(secret).hash(SECRET_CHECK))
         .commit();
   }

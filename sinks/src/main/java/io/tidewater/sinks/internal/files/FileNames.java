@@ -90,6 +90,12 @@ public final class FileNames {
 
   /** Whether a sink wrote the file, and a checkpoint, however old, may yet commit it. */
   public static boolean mayBeCommitted(String location, Function<String, Progress> progressOfJob) {
+    return mayBeCommitted(location, progressOfJob, CLOCK_SKEW);
+  }
+
+  /** The same, if the writers' clocks differ by no more than this. */
+  public static boolean mayBeCommitted(
+      String location, Function<String, Progress> progressOfJob, Duration skew) {
     Matcher name = NAME.matcher(nameOf(location));
     if (!name.matches()) {
       return false;
@@ -100,7 +106,7 @@ public final class FileNames {
     // first barrier. So one that began before the last batch, and is not named, is over.
     return committed != null
         ? Long.parseLong(name.group(3)) > committed
-        : RandomIds.timeOf(name.group(2)) > batch.cutAt() - CLOCK_SKEW.toMillis();
+        : RandomIds.timeOf(name.group(2)) > batch.cutAt() - skew.toMillis();
   }
 
   /** The last part of a location, which is the same however the rest is spelt. */

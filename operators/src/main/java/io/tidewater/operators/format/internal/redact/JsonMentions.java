@@ -27,7 +27,8 @@ final class JsonMentions {
   }
 
   /**
-   * Only the values that the scope covers are tested, each after the name of the field around it, and a name after an empty one.
+   * Only the values that the scope covers are tested, each after the name of the field around it,
+   * and a name after an empty one.
    */
   static byte[] remove(
       PayloadParser json, JsonPayload text, Blanks scope, BiPredicate<String, String> isUnwanted)

@@ -12,7 +12,7 @@ import io.tidewater.sinks.internal.changes.KnownFiles;
 import io.tidewater.sinks.internal.changes.LoadedTimes;
 import io.tidewater.sinks.internal.changes.TimeBound;
 import io.tidewater.sinks.internal.changes.TimeRanges;
-import io.tidewater.sinks.internal.erasure.BannedSubjects;
+import io.tidewater.sinks.internal.erasure.ErasureCounts;
 import io.tidewater.sinks.internal.files.LiveFiles;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
@@ -192,7 +192,7 @@ final class StepPlanner implements AutoCloseable {
         snapshot == null ? null : snapshot.snapshotId(),
         watermark == null ? null : watermark.toEpochMilli(),
         !progress.equals(Progress.NONE),
-        BannedSubjects.swept(table.properties()));
+        ErasureCounts.done(table.properties()));
   }
 
   /** Files are few and large, so hashing alone would often leave a task without work. */
