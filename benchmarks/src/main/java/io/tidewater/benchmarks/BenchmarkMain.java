@@ -2,6 +2,11 @@ package io.tidewater.benchmarks;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tidewater.benchmarks.events.Events;
+import io.tidewater.benchmarks.rig.ProcessStarter;
+import io.tidewater.benchmarks.views.ViewBenchmark;
+import io.tidewater.benchmarks.views.ViewChangesBenchmark;
+import io.tidewater.benchmarks.views.ViewPaceBenchmark;
+import io.tidewater.benchmarks.views.ViewStateBenchmark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +46,7 @@ public final class BenchmarkMain implements Callable<Integer> {
       paramLabel = "BENCHMARK",
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "upsert, hot-keys, partial, debezium, append, rollup, expressions, encodings, history, backfill, 30-partitions, 300-partitions, many-events, many-keys, many-tables, mixed-topic, quiet-tables or latency. Default: all.")
+          "upsert, hot-keys, partial, debezium, append, rollup, expressions, encodings, history, backfill, 30-partitions, 300-partitions, many-events, many-keys, many-tables, mixed-topic, quiet-tables, latency, view-changes, view-pace or view-state. Default: all.")
   private List<String> names = List.of();
 
   @Option(names = "--runs", paramLabel = "N", description = "Of each contender.")
@@ -78,7 +83,7 @@ public final class BenchmarkMain implements Callable<Integer> {
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
           "For results, the chart, and up to 25 GB while it runs. Default: benchmarks/target/results.")
-  private Path folder = Bench.file("target/results");
+  private Path folder = ProcessStarter.file("target/results");
 
   @Option(names = "--help", usageHelp = true, description = "Show this.")
   boolean help;
@@ -87,7 +92,7 @@ public final class BenchmarkMain implements Callable<Integer> {
   private final Map<String, Measurement> measured = new HashMap<>();
 
   public static void main(String[] arguments) {
-    System.setProperty("log4j2.configurationFile", Bench.LOGGING);
+    System.setProperty("log4j2.configurationFile", ProcessStarter.LOGGING);
     System.exit(new CommandLine(new BenchmarkMain()).execute(arguments));
   }
 
@@ -100,18 +105,25 @@ public final class BenchmarkMain implements Callable<Integer> {
     require(
         tables >= Shops.BUSY_EVERY && tables <= MAX_TABLES,
         "--tables must be from %s to %s.".formatted(Shops.BUSY_EVERY, MAX_TABLES));
+    Predicate<String> isNamed = name -> only == null || only.matcher(name).find();
     List<Workload> workloads = Workloads.all(keys);
     List<ManyTables> ofManyTables = ManyTables.all(tables, keys);
+    List<ViewBenchmark> ofViews =
+        List.of(
+            new ViewChangesBenchmark(keys),
+            new ViewPaceBenchmark(keys, runs, isNamed),
+            new ViewStateBenchmark(keys));
     List<String> all =
         Stream.of(
                 workloads.stream().map(Workload::name),
                 ofManyTables.stream().map(ManyTables::name),
-                Stream.of(QuietTables.NAME, Latency.NAME))
+                Stream.of(QuietTables.NAME, Latency.NAME),
+                ofViews.stream().map(ViewBenchmark::name))
             .flatMap(some -> some)
             .toList();
     require(all.containsAll(names), "The benchmarks are " + all + ".");
     List<String> chosen = names.isEmpty() ? all : names;
-    Predicate<String> isNamed = name -> only == null || only.matcher(name).find();
+
     Predicate<Contender> wanted =
         contender ->
             isNamed.test(contender.name()) && (!(contender instanceof Paimon) || Paimon.isAtHand());
@@ -136,21 +148,28 @@ public final class BenchmarkMain implements Callable<Integer> {
         !chosen.contains(Latency.NAME) || findsFullLoad || fullLoad().isPresent(),
         "latency goes at half of the speed that Tidewater has in upsert. Run that too.");
 
-    try (Bench bench = new Bench(folder, javaOptions)) {
-      for (Workload workload : workloads) {
-        keep(workload.run(bench, runs, wanted));
+    ofViews = ofViews.stream().filter(view -> chosen.contains(view.name())).toList();
+    ProcessStarter starter = new ProcessStarter(folder, javaOptions);
+    if (chosen.size() > ofViews.size()) {
+      try (Bench bench = new Bench(starter)) {
+        for (Workload workload : workloads) {
+          keep(workload.run(bench, runs, wanted));
+        }
+        for (ManyTables many : ofManyTables) {
+          keep(many.run(bench, runs, isNamed));
+        }
+        if (chosen.contains(QuietTables.NAME)) {
+          keep(new QuietTables(tables).run(bench));
+        }
+        if (chosen.contains(Latency.NAME)) {
+          keep(Latency.at(fullLoad().orElseThrow() / 2, bench));
+        }
       }
-      for (ManyTables many : ofManyTables) {
-        keep(many.run(bench, runs, isNamed));
-      }
-      if (chosen.contains(QuietTables.NAME)) {
-        keep(new QuietTables(tables).run(bench));
-      }
-      if (chosen.contains(Latency.NAME)) {
-        keep(Latency.at(fullLoad().orElseThrow() / 2, bench));
-      }
-      bench.clear();
     }
+    for (ViewBenchmark view : ofViews) {
+      keep(new Measurement(view.name(), view.events(), List.of(), view.run(starter)));
+    }
+    starter.clear();
     List<Measurement> latest = new ArrayList<>();
     for (String name : all) {
       kept(name).ifPresent(latest::add);

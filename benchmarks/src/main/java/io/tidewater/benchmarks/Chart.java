@@ -2,6 +2,7 @@ package io.tidewater.benchmarks;
 
 import static io.tidewater.benchmarks.Report.format;
 
+import io.tidewater.benchmarks.rig.Spread;
 import java.util.List;
 
 /**
@@ -45,7 +46,7 @@ final class Chart {
             y + 15, outcome.name()));
     y += ROW;
     for (String contender : outcome.contenders()) {
-      Measurement.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
+      Spread speed = outcome.spread(contender, Result::eventsPerSecond);
       double wrong = outcome.spread(contender, Result::wrongRows).highest();
       String colour =
           wrong > 0 ? "#d9822b" : contender.startsWith(Ours.NAME) ? "#1668a8" : "#a5adb5";

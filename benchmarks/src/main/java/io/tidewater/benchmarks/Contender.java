@@ -3,6 +3,8 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.Settings;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
 import java.nio.file.Path;
 
 /** One way of bringing a topic into a table. */

@@ -3,6 +3,8 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.events.Orders;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.progress.TopicPosition;
 import java.nio.file.Path;

@@ -7,6 +7,8 @@ import io.tidewater.benchmarks.events.ShopOrders;
 import io.tidewater.benchmarks.jobs.DynamicSinkJob;
 import io.tidewater.benchmarks.jobs.FirstFetch;
 import io.tidewater.benchmarks.jobs.Settings;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.tidewater.benchmarks;
 
-import java.util.Arrays;
+import io.tidewater.benchmarks.rig.Spread;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -17,16 +17,5 @@ record Measurement(String name, int events, List<Result> results, Map<String, Do
 
   Spread spread(String contender, ToDoubleFunction<Result> measure) {
     return Spread.of(of(contender).stream().mapToDouble(measure).toArray());
-  }
-
-  /** The middle and the ends of some measurements. */
-  record Spread(double lowest, double median, double highest) {
-    static Spread of(double... values) {
-      double[] sorted = Arrays.stream(values).sorted().toArray();
-      return new Spread(
-          sorted[0],
-          (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2,
-          sorted[sorted.length - 1]);
-    }
   }
 }

@@ -7,6 +7,8 @@ import io.tidewater.benchmarks.events.OrderEncoding;
 import io.tidewater.benchmarks.events.StandInRegistry;
 import io.tidewater.benchmarks.jobs.BareRollup;
 import io.tidewater.benchmarks.jobs.FirstFetch;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.ProcessStarter;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,7 +121,7 @@ record Ours(String pipeline) implements Contender {
               events,
               List.of(),
               BareRollup.class,
-              List.of(Bench.file("pipelines/" + pipeline + ".yaml")))) {
+              List.of(ProcessStarter.file("pipelines/" + pipeline + ".yaml")))) {
         job.awaitSuccess();
         return Contender.finish(job, folder);
       }

@@ -3,6 +3,8 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Orders;
 import io.tidewater.benchmarks.events.Orders.Disorder;
 import io.tidewater.benchmarks.jobs.WatchedCatalog;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

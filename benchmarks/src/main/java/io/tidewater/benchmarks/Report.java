@@ -1,5 +1,6 @@
 package io.tidewater.benchmarks;
 
+import io.tidewater.benchmarks.rig.Spread;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
@@ -24,7 +25,7 @@ final class Report {
   }
 
   private static String row(Measurement outcome, String contender) {
-    Measurement.Spread speed = outcome.spread(contender, Result::eventsPerSecond);
+    Spread speed = outcome.spread(contender, Result::eventsPerSecond);
     ToDoubleFunction<ToDoubleFunction<Result>> median =
         measure -> outcome.spread(contender, measure).median();
     ToDoubleFunction<Result> scan = result -> Objects.requireNonNull(result.scanSeconds());
@@ -54,7 +55,7 @@ final class Report {
         median.applyAsDouble(Result::anonymousBytes) / 1e6);
   }
 
-  private static String scans(Measurement.Spread seconds) {
+  private static String scans(Spread seconds) {
     return format("%.2f (%.2f to %.2f)", seconds.median(), seconds.lowest(), seconds.highest());
   }
 

@@ -1,5 +1,6 @@
 package io.tidewater.benchmarks;
 
+import io.tidewater.benchmarks.rig.Lake;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,6 +4,9 @@ import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.Settings;
 import io.tidewater.benchmarks.jobs.WatchedFiles;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
+import io.tidewater.benchmarks.rig.Spread;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -35,8 +38,8 @@ final class Sequels {
         ofKept[i] = secondsToScan(lake.result(), oracle);
         ofFresh[i] = secondsToScan(fresh, oracle);
       }
-      double kept = Measurement.Spread.of(ofKept).median();
-      double copy = Measurement.Spread.of(ofFresh).median();
+      double kept = Spread.of(ofKept).median();
+      double copy = Spread.of(ofFresh).median();
       figures.put("Scan after maintain, s", kept);
       figures.put("Scan of a fresh copy, s", copy);
       figures.put("Ratio of the two", kept / copy);
@@ -82,7 +85,7 @@ final class Sequels {
       }
       secondsToScan(lake.result(), oracle);
     }
-    Measurement.Spread spread = Measurement.Spread.of(seconds);
+    Spread spread = Spread.of(seconds);
     Map<String, Double> figures = new LinkedHashMap<>();
     figures.put("From starting the process again to its first commit, median, s", spread.median());
     figures.put("The same, slowest, s", spread.highest());
@@ -112,7 +115,7 @@ final class Sequels {
       }
       secondsToScan(lake.result(), Oracle.intervalsOfStatus(events, sent));
     }
-    Measurement.Spread spread = Measurement.Spread.of(seconds);
+    Spread spread = Spread.of(seconds);
     Map<String, Double> figures = new LinkedHashMap<>();
     figures.put("Working out the intervals of 1,000 more changes, median, s", spread.median());
     figures.put("The same, slowest, s", spread.highest());

@@ -4,6 +4,9 @@ import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.Settings;
 import io.tidewater.benchmarks.jobs.SqlJob;
+import io.tidewater.benchmarks.rig.Child;
+import io.tidewater.benchmarks.rig.Lake;
+import io.tidewater.benchmarks.rig.ProcessStarter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,7 +47,10 @@ record Stock(
             events,
             moreJars,
             SqlJob.class,
-            List.of(Bench.file("stock/settings.sql"), Bench.file("stock/" + script + ".sql")))) {
+            List.of(
+                ProcessStarter.file("stock/settings.sql"),
+                ProcessStarter.file("stock/topics.sql"),
+                ProcessStarter.file("stock/" + script + ".sql")))) {
       job.awaitSuccess();
       return job;
     }

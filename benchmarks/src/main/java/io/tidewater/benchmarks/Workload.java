@@ -3,6 +3,7 @@ package io.tidewater.benchmarks;
 import io.tidewater.benchmarks.events.Events;
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.jobs.FirstFetch;
+import io.tidewater.benchmarks.rig.Lake;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

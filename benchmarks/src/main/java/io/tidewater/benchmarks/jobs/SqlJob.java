@@ -14,9 +14,13 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 
-/** Runs scripts of Flink SQL as one job. The folder of the run is the working directory. */
+/**
+ * Runs scripts of Flink SQL as one job or, with {@code table.dml-sync}, each insert in turn. The
+ * folder of the run is the working directory.
+ */
 public final class SqlJob {
   private static final Pattern SET = Pattern.compile("SET '(.+)' = '(.+)'");
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
@@ -49,15 +53,18 @@ public final class SqlJob {
     flink.createCatalog(
         Catalogs.DEFAULT_NAME, CatalogDescriptor.of(Catalogs.DEFAULT_NAME, catalog));
 
+    boolean isInTurn = settings.get(TableConfigOptions.TABLE_DML_SYNC);
     StatementSet inserts = flink.createStatementSet();
     for (String statement : statements) {
-      if (statement.startsWith("INSERT")) {
+      if (statement.startsWith("INSERT") && !isInTurn) {
         inserts.addInsertSql(statement);
       } else {
         flink.executeSql(statement);
       }
     }
-    inserts.execute().await();
+    if (!isInTurn) {
+      inserts.execute().await();
+    }
     System.exit(0);
   }
 

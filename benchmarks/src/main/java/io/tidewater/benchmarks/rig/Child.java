@@ -1,4 +1,4 @@
-package io.tidewater.benchmarks;
+package io.tidewater.benchmarks.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A process of the benchmarks, with what Linux says that it has used. */
-final class Child implements AutoCloseable {
+public final class Child implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final long BETWEEN_LOOKS_MILLIS = 100;
 
@@ -23,15 +23,15 @@ final class Child implements AutoCloseable {
    * The most that was seen. Resident memory includes the pages of the index, which the system may
    * take back.
    */
-  record Usage(double cpuSeconds, long residentBytes, long anonymousBytes) {}
+  public record Usage(double cpuSeconds, long residentBytes, long anonymousBytes) {}
 
-  final long startedAt = System.currentTimeMillis();
+  public final long startedAt = System.currentTimeMillis();
   private final Process process;
   private final Path log;
   private final Thread reaper;
   private Usage usage = new Usage(0, 0, 0);
 
-  Child(List<String> command, Map<String, String> environment, Path folder, String name)
+  public Child(List<String> command, Map<String, String> environment, Path folder, String name)
       throws IOException {
     log = folder.resolve(name + ".log");
     ProcessBuilder builder =
@@ -46,7 +46,7 @@ final class Child implements AutoCloseable {
   }
 
   /** Waits for the process to print a match, and returns that. */
-  String awaitOutput(String regex) throws IOException, InterruptedException {
+  public String awaitOutput(String regex) throws IOException, InterruptedException {
     Pattern pattern = Pattern.compile(regex);
     while (true) {
       boolean hasEnded = pause();
@@ -60,7 +60,7 @@ final class Child implements AutoCloseable {
     }
   }
 
-  void awaitSuccess() throws InterruptedException {
+  public void awaitSuccess() throws InterruptedException {
     while (!pause()) {
       // Each pause takes a sample.
     }
@@ -70,14 +70,14 @@ final class Child implements AutoCloseable {
   }
 
   /** Waits a moment, in which the process must not end. */
-  void pauseWhileRunning() throws InterruptedException {
+  public void pauseWhileRunning() throws InterruptedException {
     if (pause()) {
       throw failure("ended");
     }
   }
 
   /** Waits a moment, and says whether the process has ended. */
-  boolean pause() throws InterruptedException {
+  public boolean pause() throws InterruptedException {
     if (System.currentTimeMillis() - startedAt > PATIENCE.toMillis()) {
       throw failure("took more than " + PATIENCE);
     }
@@ -85,16 +85,16 @@ final class Child implements AutoCloseable {
     return process.waitFor(BETWEEN_LOOKS_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  Usage usage() {
+  public Usage usage() {
     return usage;
   }
 
-  IllegalStateException failure(String what) {
+  public IllegalStateException failure(String what) {
     return new IllegalStateException("A process " + what + ". See " + log);
   }
 
   /** Ends it at once. */
-  void kill() {
+  public void kill() {
     process.destroyForcibly();
   }
 
@@ -138,7 +138,7 @@ final class Child implements AutoCloseable {
   }
 
   /** The heap that a full collection leaves. */
-  long liveHeapBytes() throws IOException {
+  public long liveHeapBytes() throws IOException {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     Process histogram =
         new ProcessBuilder(jcmd, Long.toString(process.pid()), "GC.class_histogram").start();
@@ -152,7 +152,7 @@ final class Child implements AutoCloseable {
   }
 
   /** The size of the key index now. Its files have no names, but are open. */
-  long indexBytes() throws IOException {
+  public long indexBytes() throws IOException {
     long bytes = 0;
     try (Stream<Path> open = Files.list(Path.of("/proc", Long.toString(process.pid()), "fd"))) {
       for (Path file : open.toList()) {

@@ -1,4 +1,4 @@
-package io.tidewater.benchmarks;
+package io.tidewater.benchmarks.rig;
 
 import io.tidewater.benchmarks.events.Oracle;
 import io.tidewater.benchmarks.events.Rows;
@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -30,34 +31,38 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** The Iceberg tables of one run, as Iceberg's own generic reader sees them. */
-final class Lake implements AutoCloseable {
+public final class Lake implements AutoCloseable {
   /** The time counts only the reader's part. */
-  record Scan(double seconds, int wrongRows, long bytes) {
-    Scan plus(Scan other) {
+  public record Scan(double seconds, int wrongRows, long bytes) {
+    public Scan plus(Scan other) {
       return new Scan(seconds + other.seconds, wrongRows + other.wrongRows, bytes + other.bytes);
     }
   }
 
   private final Catalogs.OpenCatalog open;
 
-  Lake(Path folder) {
+  public Lake(Path folder) {
     open = Catalogs.open(Settings.catalog(folder));
   }
 
-  Table table(String name) {
+  public Table table(String name) {
     return open.catalog().loadTable(TableIdentifier.parse(name));
   }
 
-  Table result() {
+  public Optional<Table> find(String name) {
+    return Catalogs.find(open.catalog(), name);
+  }
+
+  public Table result() {
     return table(Settings.TABLE);
   }
 
-  Table ofShop(String shop) {
+  public Table ofShop(String shop) {
     return table(Settings.tableOf(shop));
   }
 
   /** Whether the shop's table exists and has had a commit of rows. */
-  boolean hasRows(String shop) {
+  public boolean hasRows(String shop) {
     return Catalogs.find(open.catalog(), Settings.tableOf(shop))
         .map(Table::currentSnapshot)
         .filter(snapshot -> !snapshot.summary().getOrDefault("total-records", "0").equals("0"))
@@ -65,7 +70,7 @@ final class Lake implements AutoCloseable {
   }
 
   /** Makes a table for Iceberg's sink, which upserts if there is a key. */
-  Table create(String name, Schema columns, List<String> key, @Nullable String dayOf) {
+  public Table create(String name, Schema columns, List<String> key, @Nullable String dayOf) {
     TableIdentifier id = TableIdentifier.parse(name);
     SupportsNamespaces namespaces = (SupportsNamespaces) open.catalog();
     if (!namespaces.namespaceExists(id.namespace())) {
@@ -103,7 +108,7 @@ final class Lake implements AutoCloseable {
   }
 
   /** A table with the result's columns and rows, written in one go by Iceberg's generic writer. */
-  Table freshCopy() throws IOException {
+  public Table freshCopy() throws IOException {
     Table copy = create("bench.fresh", result().schema(), List.of(), null);
     try (var rows = IcebergGenerics.read(result()).build()) {
       append(copy, result().properties(), rows);
@@ -112,7 +117,7 @@ final class Lake implements AutoCloseable {
   }
 
   /** Adds one file, written with these settings, to an empty table. */
-  static void append(Table table, Map<String, String> settings, Iterable<Record> rows)
+  public static void append(Table table, Map<String, String> settings, Iterable<Record> rows)
       throws IOException {
     DataWriter<Record> writer =
         Parquet.writeData(
@@ -128,7 +133,7 @@ final class Lake implements AutoCloseable {
   }
 
   /** The stream's last snapshot that changed rows, which leaves out any compaction after it. */
-  static Snapshot lastWrite(Table table) {
+  public static Snapshot lastWrite(Table table) {
     return StreamSupport.stream(table.snapshots().spliterator(), false)
         .filter(
             snapshot ->
@@ -140,7 +145,7 @@ final class Lake implements AutoCloseable {
   }
 
   /** Scans the table of each shop. */
-  Scan scan(Map<String, Oracle> byShop) throws IOException {
+  public Scan scan(Map<String, Oracle> byShop) throws IOException {
     Scan all = new Scan(0, 0, 0);
     for (Map.Entry<String, Oracle> shop : byShop.entrySet()) {
       Table table = ofShop(shop.getKey());
@@ -149,7 +154,7 @@ final class Lake implements AutoCloseable {
     return all;
   }
 
-  static Scan scan(Table table, Snapshot snapshot, Oracle oracle) throws IOException {
+  public static Scan scan(Table table, Snapshot snapshot, Oracle oracle) throws IOException {
     List<String> names = oracle.columns().columns().stream().map(Types.NestedField::name).toList();
     Rows found = new Rows();
     long checking = 0;
