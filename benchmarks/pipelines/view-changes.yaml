@@ -14,7 +14,3 @@ catalog:
   warehouse: ${WAREHOUSE}
   io-impl: io.tidewater.sinks.catalog.LocalFileIO
 checkpoint-interval: 3s
-flink:
-  # As in stock/settings.sql.
-  taskmanager.memory.managed.size: 1g
-  state.backend.rocksdb.use-bloom-filter: true

@@ -16,4 +16,3 @@ checkpoint-interval: 1s
 flink:
   # As in stock/settings.sql.
   taskmanager.memory.managed.size: 1g
-  state.backend.rocksdb.use-bloom-filter: true
