@@ -7,6 +7,7 @@ import io.tidewater.sinks.internal.index.KeyEncoder;
 import io.tidewater.sinks.internal.index.RecordEncoder;
 import io.tidewater.sinks.internal.schema.SameValues;
 import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -54,7 +55,7 @@ public final class TableChanges {
    */
   public TableChanges(Table table, List<String> key, Path scratch) {
     this.table = table;
-    this.columns = VersionsColumn.without(table.schema());
+    this.columns = ViewDefinition.shown(VersionsColumn.without(table.schema()));
     this.isKeyed = !key.isEmpty();
     this.keys =
         new RecordEncoder(

@@ -1,7 +1,9 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.scan.ChangePrinter;
@@ -10,11 +12,14 @@ import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.model.TableColumns;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -48,18 +53,40 @@ public final class ChangesCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
-    tableOption.requireOutput(open.pipeline());
-    Table table = open.existingTable();
+    Subject subject = subjectIn(invocation.openAny(file));
+    Table table = subject.table;
     Snapshot first = SnapshotLookup.find(table, "--from-snapshot", from);
     Snapshot last =
         to == null ? table.currentSnapshot() : SnapshotLookup.find(table, "--to-snapshot", to);
-    open.resolveColumnsFromTable();
+    Stream.concat(Stream.of(first), Stream.ofNullable(last))
+        .flatMap(snapshot -> SnapshotLookup.noteOnColumns(table, snapshot).stream())
+        .forEach(invocation.terminal()::note);
     ChangePrinter printer =
-        new ChangePrinter(
-            table, keyToday(open.pipeline(), table), invocation.home().directory("tmp"));
+        new ChangePrinter(table, subject.key, invocation.home().directory("tmp"));
     invocation.terminal().note(printer.print(first, last, invocation.terminal()));
     return ExitCode.DONE;
+  }
+
+  /** The table whose changes are printed, with its key under today's names. */
+  private record Subject(PipelineSettings pipeline, String name, Table table, List<String> key) {}
+
+  private Subject subjectIn(LocalPipeline whole) throws IOException, InterruptedException {
+    if (whole instanceof OpenView view) {
+      tableOption.requireToName(view.pipeline());
+      Table table = view.existingTable();
+      return new Subject(
+          view.pipeline(),
+          view.pipeline().table().name(),
+          table,
+          ViewDefinition.in(table.properties()).orElseThrow().key());
+    }
+    OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.CATALOG);
+    tableOption.requireOutput(open.pipeline());
+    Table table = open.existingTable();
+    open.resolveColumnsFromTable();
+    Pipeline pipeline = open.pipeline();
+    return new Subject(
+        pipeline, pipeline.target().table().name(), table, keyToday(pipeline, table));
   }
 
   /** Another engine may have renamed the columns. */

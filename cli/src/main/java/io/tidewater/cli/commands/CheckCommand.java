@@ -1,9 +1,11 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.check.ConnectedChecks;
+import io.tidewater.cli.check.ViewCheck;
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.sample.RoutedSamplePrinter;
@@ -18,6 +20,7 @@ import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.many.PipelineDefinition;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.pipeline.yaml.ViewFile;
 import io.tidewater.jobs.pipeline.yaml.formulas.ExpressionTypes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -85,6 +88,9 @@ public final class CheckCommand implements Subcommand {
     // With a sample, standard output is for its JSON alone.
     Consumer<String> say = sample == null ? terminal::result : terminal::note;
     PipelineDefinition read = invocation.readAny(file);
+    if (read instanceof PipelineDefinition.View view) {
+      return checkView(view.file(), invocation);
+    }
     if (read instanceof TableSet set) {
       ExpressionTypes.checkAll(set.entries());
       requireToName(set);
@@ -98,6 +104,23 @@ public final class CheckCommand implements Subcommand {
     boolean fits = !connect || fits(read, invocation, say);
     boolean clean = sample == null || printSample(read, sample, invocation);
     return fits && clean ? ExitCode.DONE : ExitCode.FAILED;
+  }
+
+  /** A query means nothing without its tables, so this always reads the catalog. */
+  private ExitCode checkView(ViewFile view, Invocation invocation)
+      throws IOException, InterruptedException {
+    if (sample != null) {
+      throw CommandException.badUsage(
+          "--sample is not for a view, which reads tables and not records.");
+    }
+    tableOption.requireToName(view.pipeline());
+    var check =
+        new ViewCheck(
+            new OpenView(view, invocation),
+            invocation.home(),
+            savepoint,
+            invocation.terminal()::result);
+    return check.fits(file) ? ExitCode.DONE : ExitCode.FAILED;
   }
 
   /** Without the catalog, any name will do that a placeholder could give. */

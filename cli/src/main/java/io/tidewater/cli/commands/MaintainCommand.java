@@ -4,6 +4,7 @@ import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.run.ContinuousMaintenance;
 import io.tidewater.cli.run.MaintenanceLocks;
@@ -22,10 +23,14 @@ import io.tidewater.jobs.maintain.TableFailures;
 import io.tidewater.jobs.many.MaintenanceSetup;
 import io.tidewater.jobs.many.TableLookup;
 import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.TargetTable;
 import io.tidewater.jobs.table.MaintenanceSettings;
+import io.tidewater.jobs.view.ViewLauncher;
 import io.tidewater.sinks.upkeep.Outcome;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -58,12 +63,15 @@ public final class MaintainCommand implements Subcommand {
     }
     LocalPipeline open = invocation.openAny(file, tableOption, TableLookup.Reach.CATALOG);
     Terminal terminal = invocation.terminal();
-    if (dryRun) {
+    if (dryRun && open instanceof OpenView view) {
+      printPlan(
+          settingsOf(view), List.of(view.pipeline().table().name()), view.pipeline(), invocation);
+    } else if (dryRun) {
       forEachTable(open, table -> printPlan(table, invocation)).throwIfAny();
     } else {
       MaintenanceLocks locks = new MaintenanceLocks(invocation.home(), open.settings().name());
       invocation.closeAtEnd(locks.claimCommand());
-      for (String table : forEachTable(open, each -> applySettings(each, terminal)).tables()) {
+      for (String table : applySettings(open, terminal).tables()) {
         terminal.note(
             "Table %s keeps its own settings, because they could not be changed. The log is %s"
                 .formatted(table, invocation.logFile()));
@@ -87,8 +95,9 @@ public final class MaintainCommand implements Subcommand {
     }
     if (!hasPrinted.get()) {
       terminal.note(
-          open instanceof OpenPipeline one && one.table().isEmpty()
-              ? "There is nothing to do: %s does not exist.".formatted(subjectOf(one))
+          (open instanceof OpenPipeline one && one.table().isEmpty())
+                  || (open instanceof OpenView view && view.table().isEmpty())
+              ? "There is nothing to do: %s does not exist.".formatted(subjectOf(open))
               : "There is nothing to do.");
     }
     return ExitCode.DONE;
@@ -107,31 +116,58 @@ public final class MaintainCommand implements Subcommand {
 
   private static Submission jobOf(LocalPipeline open, MaintainOptions options)
       throws InterruptedException {
+    if (open instanceof OpenView view) {
+      return ViewLauncher.prepareMaintenance(view, options);
+    }
     return open instanceof OpenPipeline one
         ? Launcher.prepareMaintenance(one, options)
         : MaintenanceSetup.job(((OpenTables) open).set(), options);
   }
 
   private static String subjectOf(LocalPipeline open) {
-    return open instanceof OpenPipeline one
-        ? "table " + one.pipeline().target().table().name()
-        : "the tables of " + open.settings().name();
+    return open instanceof OpenTables
+        ? "the tables of " + open.settings().name()
+        : open.destination();
   }
 
-  private void applySettings(ConnectedPipeline table, Terminal terminal)
+  private TableFailures applySettings(LocalPipeline open, Terminal terminal)
       throws InterruptedException {
-    MaintenanceSettings settings = settings(table, terminal);
+    if (open instanceof OpenView view) {
+      apply(settingsOf(view), terminal);
+      return new TableFailures();
+    }
+    return forEachTable(open, table -> apply(settings(table, terminal), terminal));
+  }
+
+  private static MaintenanceSettings settingsOf(OpenView view) throws InterruptedException {
+    return MaintenanceSettings.plan(view.pipeline(), view.catalog());
+  }
+
+  private void apply(MaintenanceSettings settings, Terminal terminal) {
     settings.apply();
     settings.changes().forEach(change -> print(terminal, change.table(), change.text()));
   }
 
   private void printPlan(ConnectedPipeline open, Invocation invocation)
       throws InterruptedException {
+    List<String> tables =
+        open.pipeline().target().tables().stream().map(TargetTable::name).toList();
+    printPlan(settings(open, invocation.terminal()), tables, open.pipeline(), invocation);
+  }
+
+  private void printPlan(
+      MaintenanceSettings settings,
+      List<String> tables,
+      PipelineSettings pipeline,
+      Invocation invocation) {
     Terminal terminal = invocation.terminal();
-    MaintenanceSettings settings = settings(open, terminal);
     settings.changes().forEach(change -> print(terminal, change.table(), "would " + change.text()));
     // A plan writes no scratch file.
-    new Maintenance(open.pipeline(), settings.preview(), invocation.home().root())
+    new Maintenance(
+            tables,
+            pipeline.maintenance().orphanAge(),
+            settings.preview(),
+            invocation.home().root())
         .plan(Effort.THOROUGH)
         .forEach(outcome -> print(terminal, outcome));
   }

@@ -1,10 +1,13 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.LocalRollback;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.status.PublishStatus;
+import io.tidewater.cli.status.ViewStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.Terminal;
@@ -15,6 +18,7 @@ import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.rollback.RollbackPlan;
 import io.tidewater.sinks.Staging;
+import io.tidewater.sinks.upkeep.Rollback;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.Table;
@@ -52,7 +56,11 @@ public final class PublishCommand implements Subcommand {
     if (json && (force || discard)) {
       throw CommandException.badUsage("--json cannot be combined with --force or --discard.");
     }
-    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    LocalPipeline whole = invocation.openAny(file);
+    if (whole instanceof OpenView view) {
+      return onView(view, invocation);
+    }
+    OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.CATALOG);
     tableOption.requireOutput(open.pipeline());
     Table table = open.existingTable();
     Terminal terminal = invocation.terminal();
@@ -80,13 +88,42 @@ public final class PublishCommand implements Subcommand {
     return ExitCode.DONE;
   }
 
+  private ExitCode onView(OpenView view, Invocation invocation)
+      throws IOException, InterruptedException {
+    tableOption.requireToName(view.pipeline());
+    Table table = view.existingTable();
+    Terminal terminal = invocation.terminal();
+    if (!force && !discard) {
+      ViewStatus status = new ViewStatus(view);
+      Publication publication = status.publication().orElseThrow(PublishCommand::noChecks);
+      terminal.resultIfRead(
+          json ? status.publishJson(publication).toString() : status.publishText(publication));
+      return publication.isBlocked() ? ExitCode.FAILED : ExitCode.DONE;
+    }
+    if (!Staging.isHolding(table)) {
+      terminal.result("No data is staged.");
+    } else if (!discard) {
+      Staging.publish(table);
+      terminal.result(
+          "Published. Main is at snapshot %d."
+              .formatted(view.existingTable().currentSnapshot().snapshotId()));
+    } else {
+      LocalRollback.rewind(
+          view,
+          catalog -> Rollback.discardStaged(catalog, view.pipeline().table().name()),
+          invocation);
+      terminal.result("The staged data was discarded. The next run computes the view afresh.");
+    }
+    return ExitCode.DONE;
+  }
+
+  private static CommandException noChecks() {
+    return CommandException.badUsage(
+        "The pipeline file has no publish block, so every commit goes to main.");
+  }
+
   private ExitCode show(PipelineProgress progress, Terminal terminal) {
-    Publication publication =
-        Publication.of(progress)
-            .orElseThrow(
-                () ->
-                    CommandException.badUsage(
-                        "The pipeline file has no publish block, so every commit goes to main."));
+    Publication publication = Publication.of(progress).orElseThrow(PublishCommand::noChecks);
     terminal.resultIfRead(
         json
             ? PublishStatus.json(progress, publication).toString()

@@ -1,8 +1,10 @@
 package io.tidewater.cli.commands;
 
 import io.tidewater.cli.local.Invocation;
+import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.LocalRollback;
 import io.tidewater.cli.local.OpenPipeline;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -10,14 +12,15 @@ import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.pipeline.yaml.values.Instants;
-import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.rollback.RollbackPlan;
+import io.tidewater.jobs.rollback.RollbackTarget;
 import io.tidewater.sinks.Staging;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.function.Function;
+import java.util.Optional;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,11 +53,17 @@ public final class RollbackCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
-    Function<PipelineProgress, RollbackPlan> planner = planner();
-    OpenPipeline open = invocation.open(file, tableOption, Reach.CATALOG);
+    RollbackTarget target = target();
+    LocalPipeline whole = invocation.openAny(file);
+    if (whole instanceof OpenView view) {
+      return rollBack(view, target, invocation);
+    }
+    OpenPipeline open = Invocation.oneTableOf(whole, tableOption, Reach.CATALOG);
     tableOption.requireOutput(open.pipeline());
     boolean wasHolding = open.table().filter(Staging::isHolding).isPresent();
-    RollbackPlan rewind = LocalRollback.apply(open, planner, OnHarm.of(force), invocation);
+    RollbackPlan rewind =
+        LocalRollback.apply(
+            open, progress -> RollbackPlan.to(progress, target), OnHarm.of(force), invocation);
     rewind.steps().forEach(step -> invocation.terminal().result(text(step)));
     if (wasHolding) {
       invocation.terminal().result("The staged data was discarded.");
@@ -63,16 +72,32 @@ public final class RollbackCommand implements Subcommand {
     return ExitCode.DONE;
   }
 
-  private Function<PipelineProgress, RollbackPlan> planner() {
+  private ExitCode rollBack(OpenView view, RollbackTarget target, Invocation invocation)
+      throws IOException, InterruptedException {
+    tableOption.requireToName(view.pipeline());
+    Optional<Table> table = view.table();
+    boolean wasHolding = table.filter(Staging::isHolding).isPresent();
+    RollbackPlan rewind =
+        RollbackPlan.ofView(view.pipeline().table().name(), table.orElse(null), target);
+    LocalRollback.rewind(view, rewind::apply, invocation);
+    invocation
+        .terminal()
+        .result(
+            text(rewind.steps().get(0))
+                + (wasHolding ? "\nThe staged data was discarded." : "")
+                + "\nThe next run computes the view afresh from its inputs as they are then, so correct them or the query first.");
+    return ExitCode.DONE;
+  }
+
+  private RollbackTarget target() {
     Long id = snapshot;
     if (id != null && time == null) {
-      return progress -> RollbackPlan.toSnapshot(progress, id);
+      return new RollbackTarget.ById(id);
     }
     if (id != null || time == null) {
       throw CommandException.badUsage("Give either --to-snapshot ID or --to INSTANT.");
     }
-    Instant instant = Instants.of("--to", time);
-    return progress -> RollbackPlan.toInstant(progress, instant);
+    return new RollbackTarget.ByTime(Instants.of("--to", time));
   }
 
   private static String text(RollbackPlan.Step step) {

@@ -17,6 +17,7 @@ import io.tidewater.sinks.model.VersionsColumn;
 import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,10 +50,12 @@ public final class ScanCommand implements Subcommand {
       throw CommandException.badUsage("--limit must be 0 or more, not " + limit + ".");
     }
     Table table = tableOf(invocation.openAny(file));
+    Snapshot snapshot = asOf == null ? null : SnapshotLookup.find(table, "--as-of", asOf);
+    if (snapshot != null) {
+      SnapshotLookup.noteOnColumns(table, snapshot).ifPresent(invocation.terminal()::note);
+    }
     TablePrinter.print(
-        asOf == null
-            ? table
-            : TableScans.asOf(table, SnapshotLookup.find(table, "--as-of", asOf).snapshotId()),
+        snapshot == null ? table : TableScans.asOf(table, snapshot.snapshotId()),
         where == null
             ? RowFilter.ALL
             : RowFilter.of(where, ViewDefinition.shown(VersionsColumn.without(table.schema()))),

@@ -6,6 +6,7 @@ import io.tidewater.cli.local.KafkaProbe;
 import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.local.TablesProbe;
 import io.tidewater.cli.status.HealthStatus;
@@ -15,6 +16,7 @@ import io.tidewater.cli.status.RoutedStatus;
 import io.tidewater.cli.status.StatusJson;
 import io.tidewater.cli.status.StatusText;
 import io.tidewater.cli.status.TablesStatus;
+import io.tidewater.cli.status.ViewStatus;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.health.Plurals;
@@ -88,7 +90,9 @@ public final class StatusCommand implements Subcommand {
     if (startBroker && open.connections().hasEmbeddedBroker()) {
       open.connections().brokerFor(LeaseTerm.SHORT);
     }
-    if (open instanceof OpenTables tables) {
+    if (open instanceof OpenView view) {
+      showView(view, invocation);
+    } else if (open instanceof OpenTables tables) {
       showMany(tables, invocation);
     } else {
       showLone((OpenPipeline) open, invocation);
@@ -118,6 +122,18 @@ public final class StatusCommand implements Subcommand {
     if (health != null) {
       requireHealthy(health.warnings(), status, health.isComplete());
     }
+  }
+
+  private void showView(OpenView open, Invocation invocation) throws InterruptedException {
+    table.requireToName(open.pipeline());
+    if (clearNotices || acceptLosses) {
+      throw CommandException.badUsage(
+          "A view has no notices or losses of its own. Give this option with the pipeline of the input that has them.");
+    }
+    ViewStatus status = new ViewStatus(open);
+    HealthStatus health = brief ? null : status.health();
+    invocation.terminal().result(json ? status.json(health) : status.text(health));
+    requireHealthy(health == null ? 0 : health.warnings(), null, true);
   }
 
   private void showMany(OpenTables open, Invocation invocation)

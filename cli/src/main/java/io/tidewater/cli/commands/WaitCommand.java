@@ -7,6 +7,7 @@ import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -16,6 +17,7 @@ import io.tidewater.cli.waiting.OneTableProbe;
 import io.tidewater.cli.waiting.ReadinessProbe;
 import io.tidewater.cli.waiting.ReadinessProbe.Extent;
 import io.tidewater.cli.waiting.TableReadiness;
+import io.tidewater.cli.waiting.ViewProbe;
 import io.tidewater.jobs.launch.UrlSecrets;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.yaml.values.Durations;
@@ -104,6 +106,10 @@ public final class WaitCommand implements Subcommand {
     if (open instanceof OpenTables many) {
       coversMany = tableOption.name().isEmpty();
       return new ManyTablesProbe(many, tableOption.name().orElse(null), instant);
+    }
+    if (open instanceof OpenView view) {
+      tableOption.requireToName(view.pipeline());
+      return new ViewProbe(view, instant);
     }
     OpenPipeline one = (OpenPipeline) open;
     tableOption.requireToName(one.pipeline());

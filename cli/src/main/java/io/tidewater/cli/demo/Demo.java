@@ -25,6 +25,7 @@ public final class Demo {
               new CountsChapter(stream),
               new DeletesChapter(),
               new LateChapter(),
+              new ViewChapter(stream),
               new LookAroundChapter());
       for (Chapter chapter : chapters) {
         stage.failIfStopped();

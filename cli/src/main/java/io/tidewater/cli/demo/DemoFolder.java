@@ -22,6 +22,7 @@ public final class DemoFolder implements AutoCloseable {
   private static final String MARKER = ".made-by-tidewater-demo";
   private static final String PIPELINE = "orders.yaml";
   private static final String ROLLUP = "sales.yaml";
+  private static final String VIEW = "revenue.yaml";
   private static final String LOCK = "demo";
 
   private final Home home;
@@ -65,6 +66,10 @@ public final class DemoFolder implements AutoCloseable {
     return root().resolve(ROLLUP);
   }
 
+  Path viewFile() {
+    return root().resolve(VIEW);
+  }
+
   @Override
   public void close() {
     lock.close();
@@ -100,7 +105,7 @@ public final class DemoFolder implements AutoCloseable {
         }
       }
     }
-    for (String name : List.of(PIPELINE, ROLLUP)) {
+    for (String name : List.of(PIPELINE, ROLLUP, VIEW)) {
       try (InputStream text = DemoFolder.class.getResourceAsStream(name)) {
         Files.copy(Objects.requireNonNull(text), root().resolve(name));
       }

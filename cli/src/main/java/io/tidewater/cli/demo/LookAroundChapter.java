@@ -24,6 +24,7 @@ final class LookAroundChapter implements Chapter {
     narrator.say("%s scan %s --home %s | head -n 5", launcher, file, home);
     narrator.say("%s peek %s dead --home %s", launcher, file, home);
     narrator.say("%s peek %s late --home %s", launcher, word(stage.folder().rollupFile()), home);
+    narrator.say("%s status %s --home %s", launcher, word(stage.folder().viewFile()), home);
   }
 
   /** The script of the package or checkout, in whose {@code lib} or {@code cli/target} this is. */

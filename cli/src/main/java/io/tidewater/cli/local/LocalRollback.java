@@ -14,11 +14,13 @@ import io.tidewater.jobs.pipeline.RunOptions.OnHarm;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.rollback.RollbackPlan;
 import io.tidewater.jobs.rollback.UndoneRecords;
+import io.tidewater.jobs.table.ViewTableSetup;
 import io.tidewater.operators.kafka.TopicException;
 import io.tidewater.sinks.progress.Progress;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
@@ -106,5 +108,19 @@ public final class LocalRollback {
         : progress.topics().entrySet().stream()
             .map(topic -> StatusText.offsets(topic.getKey(), topic.getValue()))
             .collect(joining("; "));
+  }
+
+  /** Takes a view's table back. Fails if its job is running on this home. */
+  public static void rewind(OpenView open, Consumer<Catalog> change, Invocation invocation)
+      throws IOException, InterruptedException {
+    String name = open.pipeline().name();
+    open.connections().lock(JobRole.LIVE.nameIn(name));
+    new Workspace(invocation.home(), JobRole.LIVE.nameIn(name)).dropState();
+    ViewTableSetup.disownState(open.existingTable());
+    Catalog catalog = open.catalog();
+    new MaintenanceLocks(invocation.home(), name)
+        .inTurn(
+            () -> change.accept(catalog),
+            () -> invocation.terminal().note("Waiting for a round of maintenance to end."));
   }
 }

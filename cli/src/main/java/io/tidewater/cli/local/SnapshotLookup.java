@@ -2,8 +2,12 @@ package io.tidewater.cli.local;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.yaml.values.Instants;
+import io.tidewater.sinks.TableScans;
+import io.tidewater.sinks.model.ViewDefinition;
+import io.tidewater.sinks.view.ViewProgress;
 import java.math.BigInteger;
 import java.time.Instant;
+import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
@@ -39,6 +43,23 @@ public final class SnapshotLookup {
                 CommandException.failed(
                     "The table has no snapshot from %s or before: it is younger, or those have expired."
                         .formatted(instant)));
+  }
+
+  /** Rows are shown in today's columns, which for a view may not be those that they had. */
+  public static Optional<String> noteOnColumns(Table table, Snapshot snapshot) {
+    boolean isAhead =
+        ViewDefinition.Next.in(table.properties())
+            .filter(
+                next ->
+                    ViewProgress.of(TableScans.asOf(table, snapshot.snapshotId()))
+                        .filter(then -> then.generation() >= next.generation())
+                        .isPresent())
+            .isPresent();
+    return isAhead || ViewDefinition.hadOtherColumns(table, snapshot)
+        ? Optional.of(
+            "Snapshot %d holds the rows of another query. They are shown in the columns that the view has now, and are null in any that this query lacks or gives another type."
+                .formatted(snapshot.snapshotId()))
+        : Optional.empty();
   }
 
   private static Snapshot existing(Table table, long id) {

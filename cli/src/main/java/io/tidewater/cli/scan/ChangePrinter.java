@@ -5,6 +5,7 @@ import io.tidewater.cli.terminal.Terminal;
 import io.tidewater.jobs.json.JsonValues;
 import io.tidewater.sinks.TableChanges;
 import io.tidewater.sinks.model.VersionsColumn;
+import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public final class ChangePrinter {
   /** The scratch directory takes what does not fit in memory. */
   public ChangePrinter(Table table, List<String> key, Path scratch) {
     this.changes = new TableChanges(table, key, scratch);
-    this.columns = VersionsColumn.without(table.schema()).asStruct();
+    this.columns = ViewDefinition.shown(VersionsColumn.without(table.schema())).asStruct();
     this.key = key.stream().map(columns::field).toList();
   }
 

@@ -142,7 +142,8 @@ public record HealthStatus(List<HealthCheck> checks, KafkaStatus kafka) {
       case "commit_age_ms" -> line("Committed", "");
       case "heartbeat_age_ms" -> line("Heartbeat", "");
       case "publish_held_ms" -> line("Staged", "");
-      case "consumer_lag", "watermark_lag_ms" -> line("Lag", "");
+      case "consumer_lag", "watermark_lag_ms", "input_lag_ms" -> line("Lag", "");
+      case "rebuild_due" -> line("Rebuild", "");
       case "repair_backlog", "dead_letter_backlog" -> line("Backlog", "");
       case "retention_offsets_left", "retention_ms_left" -> line("Retention", "");
       default -> line("Files", check.table() + ": ");

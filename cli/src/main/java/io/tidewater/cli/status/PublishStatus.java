@@ -21,6 +21,11 @@ public final class PublishStatus {
 
   /** A few labelled lines. */
   public static List<String> lines(PipelineProgress progress, Publication publication) {
+    return lines(publication, Plurals.count(heldRecords(progress), "record is", "records are"));
+  }
+
+  /** The same, with a subject and a verb for what is staged. */
+  static List<String> lines(Publication publication, String staged) {
     List<String> lines = new ArrayList<>();
     lines.add(
         StatusText.line(
@@ -30,7 +35,7 @@ public final class PublishStatus {
                 : String.format(
                     Locale.ROOT,
                     "%s staged on branch %s%s",
-                    Plurals.count(heldRecords(progress), "record is", "records are"),
+                    staged,
                     Staging.BRANCH,
                     publication.heldSince() == null ? "" : ", since " + publication.heldSince())));
     if (publication.hasDiverged() || publication.failures().isEmpty()) {
@@ -48,6 +53,16 @@ public final class PublishStatus {
 
   /** Fields may be added, but never renamed or removed. */
   public static ObjectNode json(PipelineProgress progress, Publication publication) {
+    ObjectNode json = json(publication).put("held_records", heldRecords(progress));
+    Progress staged = progress.staged().live();
+    ObjectNode ahead =
+        json.putObject("staged").put("watermark", Objects.toString(staged.watermark(), null));
+    StatusJson.putPosition(progress.staged(), ahead);
+    StatusJson.putCounts(staged.counts(), ahead.putObject("counts"));
+    return json;
+  }
+
+  static ObjectNode json(Publication publication) {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
@@ -55,8 +70,7 @@ public final class PublishStatus {
             .put("blocked", publication.isBlocked())
             .put("diverged", publication.hasDiverged())
             .put("branch", Staging.BRANCH)
-            .put("held_since", Objects.toString(publication.heldSince(), null))
-            .put("held_records", heldRecords(progress));
+            .put("held_since", Objects.toString(publication.heldSince(), null));
     ArrayNode checks = json.putArray("checks");
     for (CheckResult finding : publication.findings()) {
       checks
@@ -66,11 +80,6 @@ public final class PublishStatus {
           .put("passed", finding.passed())
           .put("text", finding.text());
     }
-    Progress staged = progress.staged().live();
-    ObjectNode ahead =
-        json.putObject("staged").put("watermark", Objects.toString(staged.watermark(), null));
-    StatusJson.putPosition(progress.staged(), ahead);
-    StatusJson.putCounts(staged.counts(), ahead.putObject("counts"));
     return json;
   }
 

@@ -29,15 +29,8 @@ public final class StatusJson {
   }
 
   static ObjectNode objectOf(PipelineProgress pipelineProgress, @Nullable HealthStatus health) {
-    Table table = pipelineProgress.table();
-    Snapshot snapshot = table == null ? null : table.currentSnapshot();
-    ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("table", pipelineProgress.pipeline().target().table().name());
-    json.put("metadata_location", metadataLocation(table));
-    json.put("snapshot_id", snapshot == null ? null : snapshot.snapshotId());
-    json.put(
-        "committed_at",
-        snapshot == null ? null : Instant.ofEpochMilli(snapshot.timestampMillis()).toString());
+    ObjectNode json =
+        ofTable(pipelineProgress.pipeline().target().table().name(), pipelineProgress.table());
     json.put("watermark", Objects.toString(pipelineProgress.live().watermark(), null));
     putPosition(pipelineProgress, json);
     putCounts(pipelineProgress.live().counts(), json.putObject("counts"));
@@ -100,6 +93,18 @@ public final class StatusJson {
   static void putCounts(Map<String, Long> counts, ObjectNode json) {
     Counts.ALL.forEach(name -> json.put(name, 0L));
     counts.forEach(json::put);
+  }
+
+  static ObjectNode ofTable(String name, @Nullable Table table) {
+    Snapshot snapshot = table == null ? null : table.currentSnapshot();
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    json.put("table", name);
+    json.put("metadata_location", metadataLocation(table));
+    json.put("snapshot_id", snapshot == null ? null : snapshot.snapshotId());
+    json.put(
+        "committed_at",
+        snapshot == null ? null : Instant.ofEpochMilli(snapshot.timestampMillis()).toString());
+    return json;
   }
 
   private static @Nullable String metadataLocation(@Nullable Table table) {

@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** The status for people. */
 public final class StatusText {
@@ -31,22 +32,8 @@ public final class StatusText {
   /** A few labelled lines. */
   public static String of(PipelineProgress progress) {
     Progress live = progress.live();
-    Table table = progress.table();
-    Snapshot snapshot = table == null ? null : table.currentSnapshot();
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        line(
-            "Table",
-            progress.pipeline().target().table().name()
-                + (table == null ? " (not created yet)" : "")));
-    lines.add(
-        line(
-            "Snapshot",
-            snapshot == null
-                ? "none yet"
-                : snapshot.snapshotId()
-                    + ", committed "
-                    + Instant.ofEpochMilli(snapshot.timestampMillis())));
+    List<String> lines =
+        linesOfTable(progress.pipeline().target().table().name(), progress.table());
     lines.add(
         line(
             "Watermark",
@@ -157,5 +144,20 @@ public final class StatusText {
 
   static String line(String label, String text) {
     return "%-11s%s".formatted(label, text);
+  }
+
+  static List<String> linesOfTable(String name, @Nullable Table table) {
+    Snapshot snapshot = table == null ? null : table.currentSnapshot();
+    List<String> lines = new ArrayList<>();
+    lines.add(line("Table", name + (table == null ? " (not created yet)" : "")));
+    lines.add(
+        line(
+            "Snapshot",
+            snapshot == null
+                ? "none yet"
+                : snapshot.snapshotId()
+                    + ", committed "
+                    + Instant.ofEpochMilli(snapshot.timestampMillis())));
+    return lines;
   }
 }

@@ -27,6 +27,8 @@ class DemoTest {
         .containsPattern("last arrival would have [1-9][\\d,]* wrong, [1-9]")
         .containsPattern("Dead letter from .*amount")
         .contains("Equality deletes: 0.")
+        .containsPattern(
+            "in Flink SQL: (packed \\S+ paid \\S+ shipped \\S+)\\s+Summed in plain Java: +\\1")
         .contains("Sent to the repair topic: 1.", "The row before repair: 60 sales")
         .containsPattern("after repair: +(61 sales, revenue \\S+)\\s+Summed in plain Java: +\\1");
     assertThat(new Cli(folder).run("scan", folder.resolve("sales.yaml")).exits(0).lines())

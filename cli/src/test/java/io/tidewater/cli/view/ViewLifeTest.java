@@ -7,6 +7,7 @@ import io.tidewater.cli.run.Workspace;
 import io.tidewater.cli.testing.BackgroundCommand;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types.NestedField;
@@ -78,5 +79,74 @@ class ViewLifeTest {
     home.order(3, "Oslo", 7);
     assertThat(home.catchUp(view).err()).doesNotContain("afresh");
     assertThat(home.lines("scan", view)).hasSize(3);
+  }
+
+  @Test
+  void theCommandsWorkOnIt() throws IOException {
+    Path view =
+        home.view("revenue", BY_CITY, "  key: [city]", "publish: {max-null-share: {city: 0%}}");
+    String now = Instant.now().toString();
+    assertThat(home.lines("check", view))
+        .contains(
+            "  revenue: long",
+            "Its state is not bounded: it grows with its inputs.",
+            "  compute the view afresh, because the table is new");
+    assertThat(home.cli.run("wait", view, "--until", now, "--timeout", "0s").exits(1).err())
+        .contains("does not exist yet");
+    home.catchUp(view);
+    long first = home.table("revenue").currentSnapshot().snapshotId();
+
+    home.order(3, null, 5);
+    assertThat(home.catchUp(view).err()).contains("null-share of city failed");
+    assertThat(home.cli.run("publish", view).exits(1).out()).contains("newer rows are staged");
+    assertThat(home.cli.run("status", view, "--fail-on-warning").exits(1).out())
+        .contains("1 snapshot behind");
+    home.lines("publish", view, "--discard");
+
+    home.order(3, "Bergen", 5);
+    assertThat(home.catchUp(view).err()).contains("afresh");
+    assertThat(home.lines("changes", view, "--from-snapshot", first))
+        .singleElement()
+        .asString()
+        .startsWith("{'op':'insert','key':{'city':'Bergen'}")
+        .doesNotContain("_view_");
+    System.out.println(
+        home.lines("status", view, "--fail-on-warning")
+            + "\n"
+            + home.lines("status", view, "--json")
+            + "\n"
+            + home.lines("check", view));
+
+    Path total = home.view("total", "SELECT SUM(revenue) AS revenue FROM shop.revenue");
+    home.catchUp(total);
+    assertThat(home.lines("scan", total)).containsExactly("{'revenue':35}");
+    assertThat(home.lines("wait", total, "--until", now, "--timeout", "0s"))
+        .singleElement()
+        .asString()
+        .contains("shop.orders has no watermark");
+    home.order(4, "Oslo", 1);
+    assertThat(
+            home.cli.run("wait", total, "--until", Instant.now(), "--timeout", "0s").exits(1).err())
+        .contains(
+            "as far as shop.revenue has read shop.orders, commits from before then are missing");
+
+    home.lines("rollback", view, "--to-snapshot", first);
+    assertThat(home.lines("scan", view)).containsExactly("{'city':'Oslo','revenue':30}");
+    home.catchUp(view);
+    home.lines("maintain", view, "--dry-run");
+    home.lines("maintain", view, "--once");
+    assertThat(home.catchUp(view).err()).doesNotContain("afresh");
+    assertThat(home.lines("scan", view))
+        .containsExactlyInAnyOrder("{'city':'Oslo','revenue':31}", "{'city':'Bergen','revenue':5}");
+
+    try (BackgroundCommand follower = home.cli.start("run", total)) {
+      follower.awaitNote("has caught up");
+      home.view("revenue", BY_CITY.replace("SUM(amount)", "CAST(SUM(amount) AS INT)"));
+      home.catchUp(view);
+      assertThat(follower.outcome().exits(1).err()).contains("shop.revenue", "other columns");
+    }
+    assertThat(home.lines("scan", total)).containsExactly("{'revenue':36}");
+    assertThat(home.cli.run("rollback", view, "--to-snapshot", first).exits(1).err())
+        .contains("had other columns");
   }
 }

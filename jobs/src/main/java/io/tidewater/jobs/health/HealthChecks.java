@@ -141,7 +141,7 @@ public final class HealthChecks {
     return checks;
   }
 
-  private static List<HealthCheck> of(String name, @Nullable Table table, boolean isTombstones) {
+  static List<HealthCheck> of(String name, @Nullable Table table, boolean isTombstones) {
     try {
       return table == null ? List.of() : TableChecks.of(name, TableHealth.of(table), isTombstones);
     } catch (RuntimeException e) {

@@ -105,7 +105,8 @@ public record JobsProgress(
     return rowsTable != null && ErasedSubjects.erasuresOf(rowsTable) > 0;
   }
 
-  long unreadRepairs(String topic) {
+  /** The late events in this topic that the repair job has not read. */
+  public long unreadRepairs(String topic) {
     long written = sum(Counts.LATE, live) + sum(ProgressKeys.DIFFERING, live);
     if (replay.notes().containsKey(ProgressKeys.sideTopicId(topic))) {
       // A rollup's replay hands on all that it accepts, in each pass.

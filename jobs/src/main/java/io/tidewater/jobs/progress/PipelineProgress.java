@@ -130,7 +130,8 @@ public record PipelineProgress(
     return Optional.ofNullable(repair.notes().get(ProgressKeys.WAITING_SINCE)).map(Instant::parse);
   }
 
-  private JobsProgress jobs() {
+  /** The part that needs no pipeline file. */
+  public JobsProgress jobs() {
     return new JobsProgress(
         live,
         repair,

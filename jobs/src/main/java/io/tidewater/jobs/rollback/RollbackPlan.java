@@ -1,12 +1,11 @@
 package io.tidewater.jobs.rollback;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.progress.SnapshotLineage;
 import io.tidewater.jobs.table.TableSetup;
 import io.tidewater.sinks.TableConflictException;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.progress.Progress;
 import io.tidewater.sinks.progress.TableProgress;
 import io.tidewater.sinks.upkeep.Rollback;
@@ -17,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -35,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * @param steps one for each table, the pipeline's own first
  */
 public record RollbackPlan(List<Step> steps) {
-  private static final int LISTED = 5;
 
   /**
    * What becomes of one table.
@@ -47,39 +44,32 @@ public record RollbackPlan(List<Step> steps) {
   public record Step(
       String table, @Nullable Snapshot to, int undone, Progress before, Progress after) {}
 
-  /** To the current snapshot or one of its ancestors. */
-  public static RollbackPlan toSnapshot(PipelineProgress pipelineProgress, long id) {
-    Table table = tableOf(pipelineProgress);
-    SnapshotLineage lineage = new SnapshotLineage(table);
-    String problem =
-        table.snapshot(id) == null
-            ? "has no snapshot %s: it has expired, or never existed."
-            : "does not descend from snapshot %s, which was rolled back, is on another branch, or is from before an erasure.";
-    Snapshot target =
-        lineage.snapshots().stream()
-            .filter(snapshot -> snapshot.snapshotId() == id)
-            .findAny()
-            .orElseThrow(
-                () ->
-                    noSuchSnapshot(
-                        pipelineProgress, lineage, problem.replace("%s", Long.toString(id))));
-    return plan(pipelineProgress, lineage, target, SnapshotLineage.timeOf(target));
+  /** To the snapshot of the pipeline's table that the target names. */
+  public static RollbackPlan to(PipelineProgress pipelineProgress, RollbackTarget target) {
+    Table table = pipelineProgress.table();
+    Snapshot snapshot = target.in(pipelineProgress.pipeline().target().table().name(), table);
+    return plan(
+        pipelineProgress,
+        new SnapshotLineage(Objects.requireNonNull(table)),
+        snapshot,
+        target.timeAt(snapshot));
   }
 
-  /** To the newest of those that was committed at or before the instant. */
-  public static RollbackPlan toInstant(PipelineProgress pipelineProgress, Instant instant) {
-    SnapshotLineage lineage = new SnapshotLineage(tableOf(pipelineProgress));
-    Snapshot target =
-        lineage.snapshots().stream()
-            .filter(snapshot -> !SnapshotLineage.timeOf(snapshot).isAfter(instant))
-            .reduce((older, newer) -> newer)
-            .orElseThrow(
-                () ->
-                    noSuchSnapshot(
-                        pipelineProgress,
-                        lineage,
-                        "has no snapshot from " + instant + " or before."));
-    return plan(pipelineProgress, lineage, target, instant);
+  /** For a view, whose next run computes it afresh. */
+  public static RollbackPlan ofView(String name, @Nullable Table table, RollbackTarget target) {
+    Snapshot snapshot = target.in(name, table);
+    if (ViewDefinition.hadOtherColumns(Objects.requireNonNull(table), snapshot)) {
+      throw new TableConflictException(
+          "At snapshot %s, view %s had other columns or another key, which a rollback does not bring back. Choose a later snapshot, or put the earlier query back and run the view."
+              .formatted(snapshot.snapshotId(), name));
+    }
+    return new RollbackPlan(
+        List.of(
+            step(
+                name,
+                new SnapshotLineage(table),
+                snapshot,
+                TableProgress.of(table, ProgressKeys.LIVE))));
   }
 
   /** Back to {@code main} as it is, which drops the commits that are held back from it. */
@@ -229,30 +219,5 @@ public record RollbackPlan(List<Step> steps) {
               .formatted(target.snapshotId(), table));
     }
     return new Step(table, target, undone, before, after);
-  }
-
-  private static Table tableOf(PipelineProgress pipelineProgress) {
-    Table table = pipelineProgress.table();
-    if (table == null || table.currentSnapshot() == null) {
-      throw new TableConflictException(
-          "Table %s has no snapshot yet, so there is nothing to roll back."
-              .formatted(pipelineProgress.pipeline().target().table().name()));
-    }
-    return table;
-  }
-
-  private static TableConflictException noSuchSnapshot(
-      PipelineProgress pipelineProgress, SnapshotLineage lineage, String problem) {
-    List<Snapshot> all = lineage.snapshots();
-    String listed =
-        Stream.concat(all.stream().limit(1), all.stream().skip(Math.max(1, all.size() - LISTED)))
-            .map(
-                snapshot ->
-                    "\n  " + snapshot.snapshotId() + "  " + SnapshotLineage.timeOf(snapshot))
-            .collect(joining());
-    return new TableConflictException(
-        "Table %s %s Of the %s that it can go back to, the oldest and the newest are:%s"
-            .formatted(
-                pipelineProgress.pipeline().target().table().name(), problem, all.size(), listed));
   }
 }

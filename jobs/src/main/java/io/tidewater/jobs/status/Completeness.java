@@ -3,6 +3,7 @@ package io.tidewater.jobs.status;
 import io.tidewater.jobs.decoding.PipelineFormats;
 import io.tidewater.jobs.pipeline.AggregatedColumns;
 import io.tidewater.jobs.pipeline.Pipeline;
+import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.jobs.publish.Publication;
 import io.tidewater.jobs.sidetopics.CommittedOffsetGate;
@@ -72,14 +73,14 @@ public record Completeness(PipelineProgress progress, Instant until) {
   }
 
   /** Whether events are unread in one topic of this name, while repair has read another. */
-  public static boolean isRepairInAnotherTopic(PipelineProgress progress, String topic) {
+  public static boolean isRepairInAnotherTopic(JobsProgress progress, String topic) {
     TopicPosition read = progress.repair().topics().get(topic);
     String written = progress.live().notes().get(ProgressKeys.sideTopicId(topic));
     return read != null
         && written != null
         && !TopicIds.continues(read.id(), written)
         && !TopicIds.continues(written, read.id())
-        && progress.repairBacklogIn(topic) > 0;
+        && progress.ofRepair(topic).backlog() > 0;
   }
 
   /** What those events show to be missing. */

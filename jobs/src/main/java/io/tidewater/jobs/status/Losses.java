@@ -2,6 +2,7 @@ package io.tidewater.jobs.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.jobs.progress.PipelineProgress;
 import io.tidewater.sinks.progress.OffsetRange;
 import io.tidewater.sinks.progress.Progress;
@@ -13,6 +14,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** What any of a pipeline's jobs has gone on without, as far as its tables tell. */
 public record Losses(PipelineProgress progress) {
@@ -28,10 +30,13 @@ public record Losses(PipelineProgress progress) {
 
   /** A phrase for each loss. {@link #accept} stores their hash, so rewording one revokes that. */
   public List<String> all() {
+    return of(progress.jobs(), progress.table(), progress.pipeline().target().isAggregated());
+  }
+
+  /** The same, from a table and its progress alone. */
+  static List<String> of(JobsProgress progress, @Nullable Table table, boolean isAggregated) {
     // Unless events were held, the repair topic has only copies of what the table has.
-    boolean hasHeld =
-        progress.pipeline().target().isAggregated()
-            || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
+    boolean hasHeld = isAggregated || progress.live().counts().getOrDefault(Counts.HELD, 0L) > 0;
     Progress repair = hasHeld ? progress.repair() : Progress.NONE;
     List<String> losses = new ArrayList<>();
     for (OffsetRange gap : gapsOf(progress.live(), repair, progress.replay())) {
@@ -59,7 +64,6 @@ public record Losses(PipelineProgress progress) {
     if (unrepaired > 0) {
       losses.add("repair left windows without their late events (%d)".formatted(unrepaired));
     }
-    Table table = progress.table();
     new TreeMap<>(table == null ? Map.<String, String>of() : table.properties())
         .forEach(
             (name, count) -> {
@@ -75,14 +79,18 @@ public record Losses(PipelineProgress progress) {
   /** Whether there are none, or none since {@link #accept}. */
   public boolean areAccepted() {
     Table table = progress.table();
-    return table == null || all().isEmpty() || digest().equals(table.properties().get(ACCEPTED));
+    return table == null || areAccepted(all(), table);
+  }
+
+  static boolean areAccepted(List<String> losses, Table table) {
+    return losses.isEmpty() || digest(losses).equals(table.properties().get(ACCEPTED));
   }
 
   /** Notes in the table that it may count as complete in spite of exactly these. */
   public void accept() {
     Table table = progress.table();
     if (table != null && !areAccepted()) {
-      table.updateProperties().set(ACCEPTED, digest()).commit();
+      table.updateProperties().set(ACCEPTED, digest(all())).commit();
     }
   }
 
@@ -104,8 +112,8 @@ public record Losses(PipelineProgress progress) {
             .sum();
   }
 
-  private String digest() {
-    String text = String.join("\n", all().stream().sorted().toList());
+  private static String digest(List<String> losses) {
+    String text = String.join("\n", losses.stream().sorted().toList());
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 

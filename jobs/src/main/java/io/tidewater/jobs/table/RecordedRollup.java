@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,11 @@ public final class RecordedRollup {
           Map.entry("s", 1_000L));
 
   private RecordedRollup() {}
+
+  /** Whether the table holds a rollup's windows. */
+  public static boolean isIn(Table table) {
+    return table.properties().containsKey(PROPERTY);
+  }
 
   /**
    * What a table with these properties records. An aggregate that the file has dropped stays, as

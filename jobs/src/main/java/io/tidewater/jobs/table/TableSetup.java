@@ -74,6 +74,11 @@ public final class TableSetup {
     return WantedTable.ofOutput(pipeline).key();
   }
 
+  /** Whether a pipeline has created or adopted the table. */
+  public static boolean isOfPipeline(Table table) {
+    return LayoutChange.isRecorded(table);
+  }
+
   /** Whether a rollup or a history was made after its table of decoded rows had some. */
   public static boolean isRebuilt(Table output) {
     return output.properties().containsKey(REBUILT);

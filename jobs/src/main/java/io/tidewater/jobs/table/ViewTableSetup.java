@@ -85,6 +85,14 @@ public final class ViewTableSetup {
     }
   }
 
+  /** Whether the rows on {@code main} are known not to be those of the file's query. */
+  public static boolean awaitsRebuild(ViewPipeline pipeline, Table table) {
+    return ViewDefinition.Next.in(table.properties()).isPresent()
+        || ViewDefinition.in(table.properties())
+            .filter(stored -> stored.query().equals(pipeline.query().strip()))
+            .isEmpty();
+  }
+
   /** What the job's state must have been made for. */
   public static String stateIdOf(Table table) {
     return table.uuid() + table.properties().getOrDefault(STATE, "");

@@ -68,7 +68,10 @@ public record ReadableTable(String name, String uuid, Schema columns, List<Strin
             .toList()
             .toString();
     return new FollowedTable(
-        name, uuid, UUID.nameUUIDFromBytes(described.getBytes(UTF_8)).toString());
+        name,
+        uuid,
+        UUID.nameUUIDFromBytes(described.getBytes(UTF_8)).toString(),
+        columns.columns().stream().map(NestedField::fieldId).toList());
   }
 
   private static List<String> keyOf(Table table, Schema columns) {

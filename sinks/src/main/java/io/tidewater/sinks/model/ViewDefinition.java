@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -121,6 +122,9 @@ public record ViewDefinition(String query, List<String> key) {
       TableMetadata.Builder changed = TableMetadata.buildFrom(table);
       if (!fields.equals(table.schema().columns())) {
         changed.setCurrentSchema(new Schema(fields), table.lastColumnId());
+      }
+      if (!fields.equals(table.schema().columns())
+          || !Objects.equals(properties.get(KEY), table.properties().get(KEY))) {
         properties.put(COLUMNS_SINCE, Long.toString(sequence));
       }
       return changed.removeProperties(outdated).setProperties(properties).build();
@@ -150,7 +154,10 @@ public record ViewDefinition(String query, List<String> key) {
             table.columns().stream().filter(column -> !hides(table.asStruct(), column)).toList());
   }
 
-  /** Whether the snapshot is from before a change of the query gave the view other columns. */
+  /**
+   * Whether the snapshot is from before a change of the query gave the view other columns, or
+   * another key.
+   */
   public static boolean hadOtherColumns(Table table, Snapshot snapshot) {
     return snapshot.sequenceNumber()
         < PropertyUtil.propertyAsLong(table.properties(), COLUMNS_SINCE, 0);

@@ -46,7 +46,7 @@ record ChangeLogReader(Options options, Columns columns) {
           .orElseThrow()
           .reject(
               "cannot be rolled up, since a change that is sent again would count twice",
-              "keep the rows with job: upsert, and query that table");
+              "keep the rows with job: upsert, and write the totals as a view of that table (job: view)");
     }
     ZoneId zone = options.stated(Option.SOURCE_ZONE).flatMap(Times::zone).orElse(ZoneOffset.UTC);
     return new ChangeLog(use, onTruncate(job, order), restarts(), unavailableValue(), tool, zone);

@@ -34,7 +34,7 @@ class TimeBoundTest {
 
   private final TimeBound bound =
       new TimeBound(List.of(new TimeColumn(SCHEMA.findField(1))), Duration.ofHours(1));
-  private final FollowedTable followed = new FollowedTable("db.rows", "", "");
+  private final FollowedTable followed = new FollowedTable("db.rows", "", "", List.of());
   private final KnownFiles known = new KnownFiles(followed);
   private LoadedTimes times = LoadedTimes.BLANK;
   private Rig rig;

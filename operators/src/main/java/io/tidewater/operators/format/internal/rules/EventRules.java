@@ -57,7 +57,7 @@ public final class EventRules {
     if (use == Use.EVENTS) {
       return stop(
           cause
-              + ", and a rollup cannot take back what it has added up for that row. To count changes, add _source_op to rollup.group-by. To add up the rows as they are now, keep them with job: upsert and query that table. Either needs a new table.name. If only inserts matter, give the connector skipped.operations=u,d,t and a new topic.");
+              + ", and a rollup cannot take back what it has added up for that row. To count changes, add _source_op to rollup.group-by. To add up the rows as they are now, keep them with job: upsert, and write the totals as a view of that table (job: view, see docs/views.md). Either needs a new table.name. If only inserts matter, give the connector skipped.operations=u,d,t and a new topic.");
     }
     return stop(
         cause

@@ -178,6 +178,7 @@ final class StepPlanner implements AutoCloseable {
     } else {
       files.table().refresh();
     }
+    followed.requireColumnsIn(files.table());
     files = files.at(files.table().currentSnapshot());
     live.put(followed, files);
     return files;
