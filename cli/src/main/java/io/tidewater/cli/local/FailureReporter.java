@@ -4,6 +4,7 @@ import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
 import io.tidewater.jobs.launch.UserErrors;
+import io.tidewater.jobs.view.query.QueryFailures;
 import org.slf4j.LoggerFactory;
 
 /** Turns what a command throws into a message and an exit code. Stack traces go to the log. */
@@ -25,7 +26,9 @@ final class FailureReporter {
     if (UserErrors.explainsItself(failure)) {
       return tell(failure, ExitCode.FAILED, invocation);
     }
-    invocation.terminal().note("Failed: " + summary(failure));
+    invocation
+        .terminal()
+        .note(QueryFailures.explain(failure).orElseGet(() -> "Failed: " + summary(failure)));
     try {
       invocation.terminal().note("The details are in " + invocation.logFile());
       log(failure);

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** What an expression may not call, since replay and audit must get what the live job got. */
-final class RefusedFunctions {
+public final class RefusedFunctions {
   private static final Set<String> WITHOUT_BRACKETS =
       Set.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP");
   private static final Set<String> OF_THE_CLOCK =
@@ -25,6 +25,20 @@ final class RefusedFunctions {
       Set.of("RAND", "RAND_INTEGER", "RANDINTEGER", "UUID");
 
   private RefusedFunctions() {}
+
+  /** Whether a keyword, in capitals, reads the clock even with no brackets after it. */
+  public static boolean readsTheClock(String word) {
+    return WITHOUT_BRACKETS.contains(word);
+  }
+
+  /** The same, for a function that needs brackets. */
+  public static boolean callReadsTheClock(String function) {
+    return OF_THE_CLOCK.contains(function);
+  }
+
+  public static boolean isRandom(String function) {
+    return OF_CHANCE.contains(function);
+  }
 
   static void check(List<SqlToken> tokens) throws ExpressionException {
     for (int i = 0; i < tokens.size(); i++) {

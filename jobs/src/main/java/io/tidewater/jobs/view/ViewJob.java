@@ -128,6 +128,11 @@ public record ViewJob(
       return written;
     }
 
+    @Override
+    public DataStream<?> steps() {
+      return inputs.steps();
+    }
+
     SingleOutputStreamOperator<?> finish() {
       PlanUids.assign(
           Objects.requireNonNull(written).getTransformation(),

@@ -2,6 +2,7 @@ package io.tidewater.jobs.view.query;
 
 import io.tidewater.sinks.changes.ReadableTable;
 import io.tidewater.sinks.sql.SqlColumns;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,21 +10,25 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Shows Iceberg's tables to Flink's planner. A namespace is a database, with its dots. */
@@ -37,6 +42,7 @@ final class InputCatalog extends GenericInMemoryCatalog {
   private final QueryEnds ends;
   private final boolean isBatch;
   private final Map<String, Optional<ReadableTable>> asked = new TreeMap<>();
+  private final Map<String, PartScan> parts = new HashMap<>();
   private RowType result = new RowType(List.of());
 
   InputCatalog(
@@ -55,8 +61,25 @@ final class InputCatalog extends GenericInMemoryCatalog {
     return asked.values().stream().flatMap(Optional::stream).toList();
   }
 
+  /** Returns the quoted name of a new table that has these rows. */
+  String addPart(RowType type, DataStream<RowData> changes) {
+    String name = ".part" + parts.size();
+    parts.put(name, new PartScan(type, changes));
+    return ObjectIdentifier.of(NAME, getDefaultDatabase(), name).asSerializableString();
+  }
+
   void setResult(RowType type) {
     this.result = type;
+  }
+
+  /** For a plan that is loaded from JSON, whose sink Flink does not ask the catalog for. */
+  Module asModule() {
+    return new Module() {
+      @Override
+      public Optional<DynamicTableSinkFactory> getTableSinkFactory() {
+        return Optional.of(new Ends());
+      }
+    };
   }
 
   @Override
@@ -66,13 +89,18 @@ final class InputCatalog extends GenericInMemoryCatalog {
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return path.getObjectName().equals(RESULT) || find(path).isPresent();
+    return path.getObjectName().equals(RESULT)
+        || parts.containsKey(path.getObjectName())
+        || find(path).isPresent();
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     Schema.Builder schema = Schema.newBuilder();
-    if (path.getObjectName().equals(RESULT)) {
+    PartScan part = parts.get(path.getObjectName());
+    if (part != null) {
+      schema.fromRowDataType(DataTypes.of(part.type()));
+    } else if (path.getObjectName().equals(RESULT)) {
       result
           .getFields()
           .forEach(
@@ -80,7 +108,7 @@ final class InputCatalog extends GenericInMemoryCatalog {
     } else {
       ReadableTable table = find(path).orElseThrow(() -> new TableNotExistException(NAME, path));
       schema.fromRowDataType(DataTypes.of(SqlColumns.toSql(table.columns())));
-      if (!table.key().isEmpty() && !isBatch) {
+      if (hasPrimaryKey(table) && !isBatch) {
         schema.primaryKey(table.key());
       }
     }
@@ -103,23 +131,24 @@ final class InputCatalog extends GenericInMemoryCatalog {
   }
 
   private Optional<ReadableTable> find(ObjectPath path) {
-    return asked.computeIfAbsent(
-        path.getFullName(), name -> tables.apply(name).map(InputCatalog::withPrimaryKey));
+    return asked.computeIfAbsent(path.getFullName(), tables);
   }
 
-  /** SQL's keys have no nulls. */
-  private static ReadableTable withPrimaryKey(ReadableTable table) {
-    return table.key().stream()
-            .allMatch(name -> table.columns().asStruct().field(name).isRequired())
-        ? table
-        : table.withKey(List.of());
+  /** SQL's keys have no nulls. Any other key is still verified, and helps to derive the view's. */
+  private static boolean hasPrimaryKey(ReadableTable table) {
+    return !table.key().isEmpty()
+        && table.key().stream()
+            .allMatch(name -> table.columns().asStruct().field(name).isRequired());
   }
 
   private final class Ends implements DynamicTableSourceFactory, DynamicTableSinkFactory {
     @Override
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
-      return new InputScan(
-          find(context.getObjectIdentifier().toObjectPath()).orElseThrow(), ends, isBatch);
+      PartScan part = parts.get(context.getObjectIdentifier().getObjectName());
+      return part != null
+          ? part
+          : new InputScan(
+              find(context.getObjectIdentifier().toObjectPath()).orElseThrow(), ends, isBatch);
     }
 
     @Override

@@ -1,9 +1,7 @@
 package io.tidewater.jobs.view.query;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.UncheckedIOException;
+import io.tidewater.jobs.view.query.plan.QueryPlan;
 import java.util.Set;
 
 /** Tells which plans Flink computes rightly in mini-batches. */
@@ -15,14 +13,10 @@ final class MiniBatches {
    * the rows without a match as they are. That is wrong for an outer join on more than equal
    * values, and Flink cannot turn mini-batches off for one operator.
    */
-  static boolean suit(String planAsJson) {
-    try {
-      return new ObjectMapper()
-          .readTree(planAsJson).findValues("joinSpec").stream()
-              .noneMatch(MiniBatches::isOuterWithCondition);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+  static boolean suit(QueryPlan plan) {
+    return plan.nodes().stream()
+        .filter(node -> node.kind().equals("join"))
+        .noneMatch(node -> isOuterWithCondition(node.get("joinSpec")));
   }
 
   private static boolean isOuterWithCondition(JsonNode join) {

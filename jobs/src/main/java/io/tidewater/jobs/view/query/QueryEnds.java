@@ -7,26 +7,17 @@ import org.apache.flink.table.data.RowData;
 
 /** Where a query's rows come from, and where they go, once it is added to a job. */
 public interface QueryEnds {
-  /** For a query that is only planned. */
-  QueryEnds NONE =
-      new QueryEnds() {
-        @Override
-        public DataStream<RowData> read(ReadableTable table) {
-          throw new IllegalStateException("The query was only to be planned");
-        }
-
-        @Override
-        public DataStreamSink<?> write(DataStream<RowData> rows) {
-          throw new IllegalStateException("The query was only to be planned");
-        }
-      };
-
   /**
    * The changelog of an input or, in a batch, its rows, in the types of the sink. The table has
-   * only the columns that the query uses, and a key only if the query relies on it.
+   * only the columns that the query uses, and a key only if that is among them.
    */
   DataStream<RowData> read(ReadableTable table);
 
   /** Takes the query's changelog or, in a batch, its rows, in the types of the sink. */
   DataStreamSink<?> write(DataStream<RowData> rows);
+
+  /** An element for each step of the inputs, for every task. A batch is never asked for them. */
+  default DataStream<?> steps() {
+    throw new UnsupportedOperationException("Only a stream has steps");
+  }
 }

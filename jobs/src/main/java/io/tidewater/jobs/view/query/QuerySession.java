@@ -1,31 +1,50 @@
 package io.tidewater.jobs.view.query;
 
+import io.tidewater.jobs.view.query.plan.PlanNode;
+import io.tidewater.jobs.view.query.plan.PlanTerm;
+import io.tidewater.jobs.view.query.plan.QueryPlan;
+import io.tidewater.jobs.view.query.runtime.ExactAggregate;
+import io.tidewater.jobs.view.query.runtime.SingleRow;
 import io.tidewater.sinks.changes.ReadableTable;
-import java.time.Duration;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.Configuration;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.Table;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
-import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.delegation.Planner;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** A query in Flink's planner, for one job. It is a stream or a batch, as the job is. */
 final class QuerySession {
-  private static final long MINI_BATCH_ROWS = 20_000;
+  private static final RowType ONE =
+      RowType.of(new LogicalType[] {new IntType()}, new String[] {"one"});
 
+  private final StreamExecutionEnvironment environment;
+  private final QueryEnds ends;
+  private final boolean isBatch;
+  private final StreamTableEnvironment planner;
   private final InputCatalog catalog;
   private final RowType type;
   private final StreamStatementSet insert;
-  private final TableConfig config;
+  private @Nullable QueryPlan plan;
 
   @SuppressWarnings("deprecation") // Its successor takes only options, and this catalog holds code.
   QuerySession(
@@ -34,19 +53,25 @@ final class QuerySession {
       Function<String, Optional<ReadableTable>> tables,
       StreamExecutionEnvironment environment,
       QueryEnds ends) {
-    boolean isBatch =
+    this.environment = environment;
+    this.ends = ends;
+    this.isBatch =
         environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
             == RuntimeExecutionMode.BATCH;
-    StreamTableEnvironment planner =
+    this.planner =
         StreamTableEnvironment.create(
             environment,
             EnvironmentSettings.newInstance()
-                .withConfiguration(settings(environment, isBatch))
+                .withConfiguration(PlannerSettings.of(environment.getConfiguration(), isBatch))
                 .build());
-    this.config = planner.getConfig();
+    PlannerSettings.isolate(planner.getConfig(), environment.getConfiguration());
     this.catalog = new InputCatalog(namespace, tables, ends, isBatch);
     planner.registerCatalog(InputCatalog.NAME, catalog);
     planner.useCatalog(InputCatalog.NAME);
+    planner.loadModule(InputCatalog.NAME, catalog.asModule());
+    for (ExactAggregate.Statistic statistic : ExactAggregate.Statistic.values()) {
+      planner.createTemporarySystemFunction(statistic.exactName(), new ExactAggregate(statistic));
+    }
     Table query = planner.sqlQuery(sql);
     this.type = (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     catalog.setResult(type);
@@ -61,42 +86,65 @@ final class QuerySession {
     return catalog.inputs();
   }
 
-  /** Flink's compiled plan. */
-  String planAsJson() {
-    return insert.compilePlan().asJsonString();
+  /** Flink's compiled plan of a stream. */
+  QueryPlan plan() {
+    if (plan == null) {
+      plan = new QueryPlan(insert.compilePlan().asJsonString());
+      if (!MiniBatches.suit(plan)) {
+        planner.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ENABLED, false);
+        plan = new QueryPlan(insert.compilePlan().asJsonString());
+      }
+    }
+    return plan;
   }
 
+  /** Validates another query over the same tables, which calls one more function. */
+  void validate(String sql, String name, ScalarFunction function) {
+    planner.createTemporarySystemFunction(name, function);
+    var unused = planner.sqlQuery(sql);
+  }
+
+  /** Call it once. */
   void addToJob() {
-    if (config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
-        && !MiniBatches.suit(planAsJson())) {
-      config.set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ENABLED, false);
+    if (isBatch
+        || plan().nodes().stream()
+            .noneMatch(node -> node.isGlobalAggregate() || node.kind().equals("values"))) {
+      insert.attachAsDataStream();
+      return;
     }
-    insert.attachAsDataStream();
+    // These operators have rows that no input gives, and which must come as part of a step.
+    for (PlanNode node : plan().nodes()) {
+      if (node.isGlobalAggregate()) {
+        plan().replaceWithScan(node, withItsOneRow(node));
+      } else if (node.kind().equals("values")) {
+        plan().replaceValues(node, catalog.addPart(ONE, SingleRow.ofNulls(ONE, ends.steps())));
+      }
+    }
+    environment.addOperator(translate(plan().sink()));
   }
 
-  private static Configuration settings(StreamExecutionEnvironment environment, boolean isBatch) {
-    Configuration settings = new Configuration();
-    settings.set(TableConfigOptions.LOCAL_TIME_ZONE, "UTC");
-    if (!isBatch) {
-      // A barrier ends a mini-batch too, so this delays nothing.
-      settings.set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ENABLED, true);
-      settings.set(
-          ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ALLOW_LATENCY, Duration.ofSeconds(5));
-      settings.set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_SIZE, MINI_BATCH_ROWS);
+  @SuppressWarnings("unchecked") // All of the planner's operators give rows.
+  private String withItsOneRow(PlanNode aggregate) {
+    List<PlanTerm> calls = aggregate.calls();
+    List<Integer> counts =
+        IntStream.range(0, calls.size())
+            .filter(i -> calls.get(i).function().equals("COUNT"))
+            .boxed()
+            .toList();
+    RowType row = new RowType(aggregate.fields());
+    DataStream<RowData> changes =
+        new DataStream<>(environment, (Transformation<RowData>) translate(aggregate));
+    return catalog.addPart(row, SingleRow.of(changes, row, counts, ends.steps()));
+  }
+
+  private Transformation<?> translate(PlanNode last) {
+    Planner inner = ((TableEnvironmentImpl) planner).getPlanner();
+    try {
+      return inner
+          .translatePlan(inner.loadPlan(PlanReference.fromJsonString(plan().upTo(last))))
+          .get(0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    environment
-        .getConfiguration()
-        .toMap()
-        .forEach(
-            (name, value) -> {
-              if (name.startsWith("table.")) {
-                settings.setString(name, value);
-              }
-            });
-    settings.set(
-        ExecutionOptions.RUNTIME_MODE,
-        isBatch ? RuntimeExecutionMode.BATCH : RuntimeExecutionMode.STREAMING);
-    settings.set(ExecutionConfigOptions.IDLE_STATE_RETENTION, Duration.ZERO);
-    return settings;
   }
 }

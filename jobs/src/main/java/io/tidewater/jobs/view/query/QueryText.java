@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -83,6 +84,15 @@ final class QueryText {
       index++;
     }
     return index;
+  }
+
+  /** The query with other text in place of some tokens, which are given by index. */
+  String replacing(Map<Integer, String> edits) {
+    StringBuilder edited = new StringBuilder(sql);
+    new TreeMap<>(edits)
+        .descendingMap()
+        .forEach((index, text) -> edited.replace(at(index).start(), at(index).end(), text));
+    return edited.toString();
   }
 
   static QueryException tooLarge(String problem) {
