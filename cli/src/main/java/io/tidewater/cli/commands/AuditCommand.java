@@ -1,4 +1,9 @@
 package io.tidewater.cli.commands;
+import java.util.concurrent.CompletableFuture;
+import io.tidewater.jobs.audit.report.ViewReport;
+import io.tidewater.cli.local.OpenView;
+import io.tidewater.jobs.audit.view.ViewAudit;
+import io.tidewater.cli.run.EmbeddedBatch;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalPipeline;
@@ -19,14 +24,14 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "audit",
-    description = "Recompute the table from Kafka, and list the rows that differ.")
+    description = "Recompute the table from Kafka, or a view from its inputs, and list the rows that differ.")
 public final class AuditCommand implements Subcommand {
   @Mixin private AuditOptions options;
 
   @Mixin private TableOption tableOption;
 
   @Override
-  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+  public ExitCode run(Invocation invocation) throws Exception {
     int limit = options.limit();
     LocalPipeline any = invocation.openAny(options.file());
     Path scratch = invocation.home().directory("tmp");
@@ -34,6 +39,13 @@ public final class AuditCommand implements Subcommand {
       var audit =
           new ManyTablesAudit(tables, options, scratch, invocation.terminal()::resultIfRead);
       return audit.run(tableOption) ? ExitCode.DONE : ExitCode.FAILED;
+    }
+    if (any instanceof OpenView view) {
+      tableOption.requireToName(view.pipeline());
+      CompletableFuture<Void> stop = invocation.stopRequested();
+      ViewReport report = new ViewAudit(view).run(limit, batch -> EmbeddedBatch.run(batch, scratch, stop));
+      invocation.terminal().resultIfRead(options.format(report));
+      return report.isClean() ? ExitCode.DONE : ExitCode.FAILED;
     }
     OpenPipeline open = (OpenPipeline) any;
     tableOption.requireToName(open.pipeline());

@@ -1,4 +1,6 @@
 package io.tidewater.cli.commands;
+import io.tidewater.jobs.view.ViewRefusals;
+import io.tidewater.cli.local.OpenView;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalErasureHost;
@@ -37,6 +39,9 @@ public final class EraseCommand implements Subcommand {
     List<String> subjects = options.subjects(invocation.standardInput());
     LocalPipeline open =
         options.withTable(table -> invocation.openAny(file, table, TableLookup.Reach.CATALOG));
+    if (open instanceof OpenView) {
+      throw ViewRefusals.of("erase");
+    }
     String name = JobRole.ERASE.nameIn(open.settings().name());
     Path scratch = invocation.home().directory("work").resolve(name);
     Erase erase = prepare(open, subjects, scratch);

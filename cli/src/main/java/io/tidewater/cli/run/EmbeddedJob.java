@@ -48,13 +48,7 @@ public final class EmbeddedJob implements AutoCloseable {
     this.parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     this.gauges = Gauges.attachTo(settings);
     this.cluster =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(settings)
-                .setCommonBindAddress(MiniClusterSettings.LOOPBACK)
-                .setNumTaskManagers(1)
-                .setNumSlotsPerTaskManager(parallelism)
-                .build());
+        MiniClusterSettings.cluster(settings, parallelism);
   }
 
   /** Refuses a checkpoint or savepoint that the pipeline's live job cannot go on from. */

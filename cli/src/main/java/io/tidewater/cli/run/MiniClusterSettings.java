@@ -1,4 +1,6 @@
 package io.tidewater.cli.run;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,6 +94,17 @@ public final class MiniClusterSettings {
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MIN, network);
       settings.set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
     }
+  }
+
+  /** A cluster on the loopback address, which is yet to be started. */
+  static MiniCluster cluster(Configuration settings, int slots) {
+    return new MiniCluster(
+        new MiniClusterConfiguration.Builder()
+            .setConfiguration(settings)
+            .setCommonBindAddress(LOOPBACK)
+            .setNumTaskManagers(1)
+            .setNumSlotsPerTaskManager(slots)
+            .build());
   }
 
   /** Flink takes what follows the scheme as it is, without decoding it. */

@@ -84,6 +84,10 @@ final class ViewHome implements AutoCloseable {
         .toList();
   }
 
+  void create(String name, NestedField... columns) {
+    open.catalog().createTable(TableIdentifier.of("shop", name), new Schema(columns));
+  }
+
   Table table(String name) {
     return open.catalog().loadTable(TableIdentifier.of("shop", name));
   }

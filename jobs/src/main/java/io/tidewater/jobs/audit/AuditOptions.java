@@ -1,4 +1,5 @@
 package io.tidewater.jobs.audit;
+import io.tidewater.jobs.audit.report.ViewReport;
 
 import io.tidewater.jobs.audit.report.AuditReport;
 import io.tidewater.jobs.audit.report.ReportJson;
@@ -41,5 +42,10 @@ public final class AuditOptions {
   /** The report as text or as JSON. */
   public String format(AuditReport report) {
     return json ? ReportJson.of(report) : ReportText.of(report);
+  }
+
+/** The same for a view. */
+  public String format(ViewReport report) {
+    return json ? report.toJson() : report.toText();
   }
 }

@@ -1,4 +1,5 @@
 package io.tidewater.sinks.view;
+import io.tidewater.sinks.model.ViewDefinition;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.changes.ReadableTable;
@@ -127,7 +128,7 @@ public final class DependentViews {
         readers.add(
             new Reader(
                 view,
-                properties.getOrDefault("tidewater.view.v1.pipeline", ""),
+                properties.getOrDefault(ViewDefinition.PIPELINE, ""),
                 record.interval(),
                 erasures));
       }

@@ -48,7 +48,7 @@ public final class ReportText {
         : "The table agrees with Kafka, as far as the audit could cover it.";
   }
 
-  private static void describe(TableFindings table, List<String> lines) {
+  static void describe(TableFindings table, List<String> lines) {
     String counts =
         table.counts.entrySet().stream()
             .filter(

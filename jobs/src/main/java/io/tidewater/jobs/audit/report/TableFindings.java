@@ -1,4 +1,5 @@
 package io.tidewater.jobs.audit.report;
+import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -55,7 +56,7 @@ public final class TableFindings {
   @Nullable String refusal;
 
   private final int limit;
-  private long faults;
+  
 
   public TableFindings(String name, Table table, List<Verdict> verdicts, int limit) {
     this.table = name;
@@ -65,13 +66,22 @@ public final class TableFindings {
   }
 
   public void count(Verdict verdict) {
-    counts.merge(verdict, 1L, Long::sum);
+    count(verdict, 1);
+  }
+
+  public void count(Verdict verdict, long rows) {
+    counts.merge(verdict, rows, Long::sum);
   }
 
   public void fault(
       Verdict verdict, Map<String, @Nullable String> key, List<Difference> differences) {
     count(verdict);
-    if (faults++ < limit) {
+    list(verdict, key, differences);
+  }
+
+  /** Keeps a fault that is counted apart, if there is room. */
+  public void list(Verdict verdict, Map<String, @Nullable String> key, List<Difference> differences) {
+    if (listed.size() < limit) {
       listed.add(new Fault(verdict, key, differences));
     }
   }
@@ -90,7 +100,9 @@ public final class TableFindings {
   }
 
   long faults() {
-    return faults;
+    return Stream.of(Verdict.MISSING, Verdict.EXTRA, Verdict.DIFFERENT, Verdict.REFUSED)
+        .mapToLong(verdict -> counts.getOrDefault(verdict, 0L))
+        .sum();
   }
 
   private static @Nullable String cut(@Nullable String text) {

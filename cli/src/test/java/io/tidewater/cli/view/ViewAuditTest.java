@@ -1,0 +1,65 @@
+package io.tidewater.cli.view;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Path;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.audit.Tampering;
+import org.junit.jupiter.api.Tag;
+import org.apache.iceberg.types.Types;
+import io.tidewater.cli.testing.Json;
+import org.apache.iceberg.data.Record;
+
+/** Each audit starts Flink and its planner. */
+@Tag("soak")
+class ViewAuditTest {
+  private static final String QUERY =
+      """
+      SELECT o.city, ARRAY[o.amount] AS amounts, MAP['n', n] AS facts, r.note
+      FROM shop.orders o
+      JOIN (SELECT city, COUNT(*) AS n FROM shop.orders GROUP BY city) c ON c.city = o.city
+      LEFT JOIN shop.remarks r ON r.city = o.city""";
+
+  @TempDir Path directory;
+  @AutoClose ViewHome home;
+
+  @Test
+  void equalRowsAreCountedAtTheSnapshotsThatTheViewNames() throws IOException {
+    home = new ViewHome(directory);
+    home.create(
+        "remarks", NestedField.optional(1, "city", Types.StringType.get()), NestedField.optional(2, "note", Types.StringType.get()));
+    home.order(1, "Oslo", 10);
+    home.order(2, "Oslo", 10);
+    home.order(3, "Rome", 5);
+    Path view = home.view("sales", QUERY, "flink: {parallelism.default: 2}");
+    assertThat(home.cli.run("audit", view).exits(1).err()).contains("does not exist yet");
+    home.catchUp(view);
+
+    home.order(4, "Oslo", 1);
+    home.view("sales", "SELECT city FROM shop.orders", "flink: {parallelism.default: 2}");
+    assertThat(home.cli.run("audit", view).exits(0).out())
+        .contains(": 3 correct\n", "shop.remarks, which was empty", "file has another query");
+
+    Tampering.edit(
+        home.table("sales"),
+        rows -> {
+          Record rome = Tampering.find(rows, "city", "Rome");
+          rows.remove(Tampering.find(rows, "city", "Oslo"));
+          rows.addAll(List.of(rome, rome));
+        });
+    JsonNode report = Json.parse(home.cli.run("audit", view, "--json", "--limit", 2).exits(1).out());
+    assertThat(report.requiredAt("/tables/0/counts").toString())
+        .isEqualTo("{\"correct\":2,\"missing\":1,\"extra\":2,\"different\":0,\"not_covered\":0}");
+    assertThat(report.requiredAt("/tables/0/rows")).hasSize(2);
+    assertThat(report.required("clean").asBoolean()).isFalse();
+
+    home.table("orders").updateSchema().renameColumn("amount", "cents").commit();
+    assertThat(home.cli.run("audit", view).exits(1).err()).contains("no longer fits its inputs");
+    home.table("orders").updateSchema().addColumn("amount", Types.LongType.get()).commit();
+    assertThat(home.cli.run("audit", view).exits(1).err()).contains("amount of shop.orders has since been replaced");
+  }
+}
