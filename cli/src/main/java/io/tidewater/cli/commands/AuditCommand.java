@@ -1,30 +1,30 @@
 package io.tidewater.cli.commands;
-import java.util.concurrent.CompletableFuture;
-import io.tidewater.jobs.audit.report.ViewReport;
-import io.tidewater.cli.local.OpenView;
-import io.tidewater.jobs.audit.view.ViewAudit;
-import io.tidewater.cli.run.EmbeddedBatch;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.run.EmbeddedBatch;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.jobs.audit.Audit;
 import io.tidewater.jobs.audit.AuditOptions;
 import io.tidewater.jobs.audit.many.ManyTablesAudit;
 import io.tidewater.jobs.audit.report.AuditReport;
+import io.tidewater.jobs.audit.report.ViewReport;
+import io.tidewater.jobs.audit.view.ViewAudit;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.operators.kafka.KafkaAccess;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "audit",
-    description = "Recompute the table from Kafka, or a view from its inputs, and list the rows that differ.")
+    description =
+        "Recompute the table from Kafka, or a view from its inputs, and list the rows that differ.")
 public final class AuditCommand implements Subcommand {
   @Mixin private AuditOptions options;
 
@@ -43,7 +43,8 @@ public final class AuditCommand implements Subcommand {
     if (any instanceof OpenView view) {
       tableOption.requireToName(view.pipeline());
       CompletableFuture<Void> stop = invocation.stopRequested();
-      ViewReport report = new ViewAudit(view).run(limit, batch -> EmbeddedBatch.run(batch, scratch, stop));
+      ViewReport report =
+          new ViewAudit(view).run(limit, batch -> EmbeddedBatch.run(batch, scratch, stop));
       invocation.terminal().resultIfRead(options.format(report));
       return report.isClean() ? ExitCode.DONE : ExitCode.FAILED;
     }

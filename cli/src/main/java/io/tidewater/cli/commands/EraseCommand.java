@@ -1,12 +1,11 @@
 package io.tidewater.cli.commands;
-import io.tidewater.jobs.view.ViewRefusals;
-import io.tidewater.cli.local.OpenView;
 
 import io.tidewater.cli.local.Invocation;
 import io.tidewater.cli.local.LocalErasureHost;
 import io.tidewater.cli.local.LocalPipeline;
 import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenTables;
+import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.Subcommand;
 import io.tidewater.cli.terminal.ExitCode;
 import io.tidewater.cli.terminal.OutputClosedException;
@@ -16,6 +15,7 @@ import io.tidewater.jobs.erase.EraseOptions;
 import io.tidewater.jobs.erase.ErasureReceipt;
 import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.many.TableLookup;
+import io.tidewater.jobs.view.ViewRefusals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -27,7 +27,6 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.LoggerFactory;
 
@@ -47,8 +46,7 @@ public final class EmbeddedJob implements AutoCloseable {
     this.id = graph.getJobID();
     this.parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     this.gauges = Gauges.attachTo(settings);
-    this.cluster =
-        MiniClusterSettings.cluster(settings, parallelism);
+    this.cluster = MiniClusterSettings.cluster(settings, parallelism);
   }
 
   /** Refuses a checkpoint or savepoint that the pipeline's live job cannot go on from. */

@@ -1,18 +1,20 @@
 package io.tidewater.cli.view;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.apache.iceberg.types.Types.NestedField;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import java.nio.file.Path;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.audit.Tampering;
-import org.junit.jupiter.api.Tag;
-import org.apache.iceberg.types.Types;
 import io.tidewater.cli.testing.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each audit starts Flink and its planner. */
 @Tag("soak")
@@ -31,7 +33,9 @@ class ViewAuditTest {
   void equalRowsAreCountedAtTheSnapshotsThatTheViewNames() throws IOException {
     home = new ViewHome(directory);
     home.create(
-        "remarks", NestedField.optional(1, "city", Types.StringType.get()), NestedField.optional(2, "note", Types.StringType.get()));
+        "remarks",
+        NestedField.optional(1, "city", Types.StringType.get()),
+        NestedField.optional(2, "note", Types.StringType.get()));
     home.order(1, "Oslo", 10);
     home.order(2, "Oslo", 10);
     home.order(3, "Rome", 5);
@@ -51,7 +55,8 @@ class ViewAuditTest {
           rows.remove(Tampering.find(rows, "city", "Oslo"));
           rows.addAll(List.of(rome, rome));
         });
-    JsonNode report = Json.parse(home.cli.run("audit", view, "--json", "--limit", 2).exits(1).out());
+    JsonNode report =
+        Json.parse(home.cli.run("audit", view, "--json", "--limit", 2).exits(1).out());
     assertThat(report.requiredAt("/tables/0/counts").toString())
         .isEqualTo("{\"correct\":2,\"missing\":1,\"extra\":2,\"different\":0,\"not_covered\":0}");
     assertThat(report.requiredAt("/tables/0/rows")).hasSize(2);
@@ -60,6 +65,7 @@ class ViewAuditTest {
     home.table("orders").updateSchema().renameColumn("amount", "cents").commit();
     assertThat(home.cli.run("audit", view).exits(1).err()).contains("no longer fits its inputs");
     home.table("orders").updateSchema().addColumn("amount", Types.LongType.get()).commit();
-    assertThat(home.cli.run("audit", view).exits(1).err()).contains("amount of shop.orders has since been replaced");
+    assertThat(home.cli.run("audit", view).exits(1).err())
+        .contains("amount of shop.orders has since been replaced");
   }
 }

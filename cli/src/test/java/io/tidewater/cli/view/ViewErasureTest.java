@@ -1,27 +1,29 @@
 package io.tidewater.cli.view;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AutoClose;
-import io.tidewater.cli.testing.TestBroker;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.tidewater.cli.erase.Remains;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import io.tidewater.cli.testing.Cli;
-import io.tidewater.cli.audit.Tampering;
-import org.junit.jupiter.api.Tag;
-import java.nio.file.Files;
-import io.tidewater.cli.testing.Json;
-import io.tidewater.cli.testing.BackgroundCommand;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tidewater.cli.testing.TestPipeline;
-import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
+
 import static io.tidewater.cli.erase.Erasing.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.audit.Tampering;
+import io.tidewater.cli.erase.Remains;
+import io.tidewater.cli.testing.BackgroundCommand;
+import io.tidewater.cli.testing.Cli;
+import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.Outcome;
+import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** An upsert, a view of it and a view of that, through the commands. */
 class ViewErasureTest {
@@ -39,14 +41,15 @@ class ViewErasureTest {
   @BeforeEach
   void createOrders() throws IOException {
     orders = new TestPipeline(BROKER, directory, 1);
-    orders.with("columns", "{id: string, revision: long, at: timestamptz, email: string, street: string}");
- cli = new Cli(orders.cli().home(), Map.of("TIDEWATER_SECRET", "pepper"));
+    orders.with(
+        "columns", "{id: string, revision: long, at: timestamptz, email: string, street: string}");
+    cli = new Cli(orders.cli().home(), Map.of("TIDEWATER_SECRET", "pepper"));
     orders.send(
         0,
         event("a", 1, "email", SUBJECT, "street", STREET),
         event("b", 1, "email", "ann@example.org", "street", "Long Lane"));
     orders.catchUp();
-    mail = view("mail", "SELECT id, UPPER(email) AS mail, street FROM shop.orders");
+    mail = view("mail", "SELECT id, UPPER(email) AS mail, street FROM shop.orders\n  key: [id]");
   }
 
   @Test
@@ -55,7 +58,9 @@ class ViewErasureTest {
     try (BackgroundCommand run = cli.start("run", mail)) {
       run.awaitNote("has caught up");
       assertThat(Remains.besideAJobIn(cli.home(), SHOUTED)).isNotEmpty();
-      assertThat(Json.parse(erase("--dry-run").exits(0).out()).required("views")).map(JsonNode::asText).containsExactly("shop.mail");
+      assertThat(Json.parse(erase("--dry-run").exits(0).out()).required("views"))
+          .map(JsonNode::asText)
+          .containsExactly("shop.mail");
 
       JsonNode receipt = Json.parse(erase().exits(0).out());
 
@@ -63,8 +68,10 @@ class ViewErasureTest {
       assertThat(Remains.besideAJobIn(cli.home(), SUBJECT, SHOUTED, STREET)).isEmpty();
       run.stop().exits(0);
     }
-    assertThat(cli.run("erase", mail, "--column", "mail", "--value", SHOUTED).exits(2).err()).contains("from each of its inputs");
-    assertThat(cli.run("audit", mail).exits(0).out()).contains(": 1 correct\n", "The view agrees with its query.");
+    assertThat(cli.run("erase", mail, "--column", "mail", "--value", SHOUTED).exits(2).err())
+        .contains("from each of its inputs");
+    assertThat(cli.run("audit", mail).exits(0).out())
+        .contains(": 1 correct\n", "The view agrees with its query.");
 
     Tampering.edit(
         orders.catalog().loadTable(TableIdentifier.of("shop", "mail")),
@@ -98,13 +105,17 @@ class ViewErasureTest {
 
     catchUp(mail, counts);
     assertThat(Remains.in(cli.home(), SUBJECT, SHOUTED, STREET)).isEmpty();
-    assertThat(cli.run("scan", counts).exits(0).lines()).containsExactly("{\"mail\":\"ANN@EXAMPLE.ORG\",\"orders\":1}");
+    assertThat(cli.run("scan", counts).exits(0).lines())
+        .containsExactly("{\"mail\":\"ANN@EXAMPLE.ORG\",\"orders\":1}");
     assertThat(Json.parse(erase().exits(0).out()).required("views")).hasSize(2);
   }
 
   private Outcome erase(Object... options) {
     return cli.run(
-        orders.arguments("erase", Stream.concat(Stream.of("--column", "email", "--value", SUBJECT), Stream.of(options)).toArray()));
+        orders.arguments(
+            "erase",
+            Stream.concat(Stream.of("--column", "email", "--value", SUBJECT), Stream.of(options))
+                .toArray()));
   }
 
   private void catchUp(Path... views) {
@@ -114,6 +125,7 @@ class ViewErasureTest {
   private Path view(String name, String query) throws IOException {
     return Files.writeString(
         directory.resolve(name + ".yaml"),
-        "name: %s\njob: view\ncheckpoint-interval: 200ms\ntable: {name: shop.%s}\nview:\n  query: %s\n".formatted(name, name, query));
+        "name: %s\njob: view\ncheckpoint-interval: 200ms\ntable: {name: shop.%s}\nview:\n  query: %s\n"
+            .formatted(name, name, query));
   }
 }

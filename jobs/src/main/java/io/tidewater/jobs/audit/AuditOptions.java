@@ -1,9 +1,9 @@
 package io.tidewater.jobs.audit;
-import io.tidewater.jobs.audit.report.ViewReport;
 
 import io.tidewater.jobs.audit.report.AuditReport;
 import io.tidewater.jobs.audit.report.ReportJson;
 import io.tidewater.jobs.audit.report.ReportText;
+import io.tidewater.jobs.audit.report.ViewReport;
 import io.tidewater.jobs.pipeline.InputException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
@@ -44,7 +44,7 @@ public final class AuditOptions {
     return json ? ReportJson.of(report) : ReportText.of(report);
   }
 
-/** The same for a view. */
+  /** The same for a view. */
   public String format(ViewReport report) {
     return json ? report.toJson() : report.toText();
   }

@@ -15,7 +15,8 @@ public final class ViewRefusals {
           case "repair", "replay" -> "Run it on the pipelines of its inputs, and the view follows.";
           case "peek" ->
               "It has no late events or dead letters, but the pipelines of its inputs may.";
-          case "erase" -> "Erase the subject from each of its inputs, with their pipeline files. That also purges the view.";
+          case "erase" ->
+              "Erase the subject from each of its inputs, with their pipeline files. That also purges the view.";
           case "restate" ->
               "A run computes it afresh if its query has changed, or with --from-table.";
           case "offsets", "runs" ->

@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the rows of one snapshot in parallel, as a bounded stream with no state. */
 @Internal
 public final class SnapshotScan {
+  /** Flink's source of a collection fails on an empty one. */
+  private static final FileOrder NO_FILE =
+      new FileOrder(0, 0, 0, null, new String[0], "", true, null, false);
+
   private SnapshotScan() {}
 
   /**
@@ -40,8 +44,9 @@ public final class SnapshotScan {
       @Nullable Long snapshot) {
     TableRead read =
         new TableRead(catalog, table.followed(), table.columns(), List.of(), false, null, -1);
+    List<FileOrder> orders = ordersFor(read, snapshot);
     return environment
-        .fromData(ordersFor(read, snapshot), TypeInformation.of(FileOrder.class))
+        .fromData(orders.isEmpty() ? List.of(NO_FILE) : orders, TypeInformation.of(FileOrder.class))
         .name("Files of " + table.name())
         .forceNonParallel()
         .rebalance()
@@ -81,6 +86,9 @@ public final class SnapshotScan {
 
     @Override
     public void flatMap(FileOrder order, Collector<RowData> out) {
+      if (order.file() == null) {
+        return;
+      }
       if (files == null) {
         files = read.open();
       }

@@ -1,5 +1,4 @@
 package io.tidewater.sinks.view;
-import io.tidewater.sinks.model.ViewDefinition;
 
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.changes.ReadableTable;
@@ -8,6 +7,7 @@ import io.tidewater.sinks.internal.erasure.ErasureCounts;
 import io.tidewater.sinks.internal.erasure.ViewRecord;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.lineage.Tombstones;
+import io.tidewater.sinks.model.ViewDefinition;
 import io.tidewater.sinks.retry.Retry;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.tidewater.jobs.audit.report;
-import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,6 @@ public final class TableFindings {
   @Nullable String refusal;
 
   private final int limit;
-  
 
   public TableFindings(String name, Table table, List<Verdict> verdicts, int limit) {
     this.table = name;
@@ -80,7 +79,8 @@ public final class TableFindings {
   }
 
   /** Keeps a fault that is counted apart, if there is room. */
-  public void list(Verdict verdict, Map<String, @Nullable String> key, List<Difference> differences) {
+  public void list(
+      Verdict verdict, Map<String, @Nullable String> key, List<Difference> differences) {
     if (listed.size() < limit) {
       listed.add(new Fault(verdict, key, differences));
     }

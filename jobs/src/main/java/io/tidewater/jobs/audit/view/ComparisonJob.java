@@ -1,32 +1,33 @@
 package io.tidewater.jobs.audit.view;
-import org.apache.flink.configuration.ExecutionOptions;
-import io.tidewater.sinks.changes.SnapshotScan;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.PipelineOptions;
-import java.util.Objects;
-import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import org.apache.flink.util.function.SerializableSupplier;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.tidewater.jobs.wiring.FlinkJob;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import io.tidewater.sinks.view.ViewProgress;
-import io.tidewater.sinks.changes.ReadableTable;
-import io.tidewater.jobs.view.query.ViewQuery;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import java.util.Map;
+
 import io.tidewater.jobs.view.query.QueryEnds;
+import io.tidewater.jobs.view.query.ViewQuery;
+import io.tidewater.jobs.wiring.FlinkJob;
+import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.changes.SnapshotScan;
+import io.tidewater.sinks.view.ViewProgress;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a view's query over given snapshots of its inputs, and compares the result with a snapshot of
- * the view.
+ * Runs a view's query over given snapshots of its inputs, and compares the result with a snapshot
+ * of the view.
  *
  * @param view with the columns of the query's result
  */
@@ -74,7 +75,9 @@ record ComparisonJob(
     public DataStreamSink<?> write(DataStream<RowData> rows) {
       TypeInformation<RowTally> type = TypeInformation.of(RowTally.class);
       DataStream<RowTally> found =
-          SnapshotScan.of(environment, catalog, view, snapshot).map(texts::found, type).name("The view's rows");
+          SnapshotScan.of(environment, catalog, view, snapshot)
+              .map(texts::found, type)
+              .name("The view's rows");
       count =
           rows.map(texts::expected, type)
               .name("The query's rows")

@@ -1,20 +1,21 @@
 package io.tidewater.jobs.audit.view;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
-import java.io.IOException;
+
 import io.tidewater.jobs.audit.report.TableFindings;
-import java.util.TreeMap;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import java.io.IOException;
 import java.util.EnumMap;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import java.util.List;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.api.common.typeutils.base.ListSerializer;
+import java.util.TreeMap;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.ListSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
  * Adds up the tallies of all keys in one task. If any row is wrong it fails the job, because the
@@ -47,7 +48,8 @@ final class FinalCount extends AbstractStreamOperator<Void>
   }
 
   private final int limit;
-  private final EnumMap<TableFindings.Verdict, Long> counts = new EnumMap<>(TableFindings.Verdict.class);
+  private final EnumMap<TableFindings.Verdict, Long> counts =
+      new EnumMap<>(TableFindings.Verdict.class);
 
   /** By their digests, so that each audit lists the same. */
   private final TreeMap<String, RowTally> listed = new TreeMap<>();
@@ -79,12 +81,16 @@ final class FinalCount extends AbstractStreamOperator<Void>
     if (differs) {
       var bytes = new DataOutputSerializer(Integer.BYTES);
       serializer().serialize(List.copyOf(listed.values()), bytes);
-      throw new SuppressRestartsException(new ViewDiffersException(counts, bytes.getCopyOfBuffer()));
+      throw new SuppressRestartsException(
+          new ViewDiffersException(counts, bytes.getCopyOfBuffer()));
     }
-    getRuntimeContext().getLongCounter(CORRECT).add(counts.getOrDefault(TableFindings.Verdict.CORRECT, 0L));
+    getRuntimeContext()
+        .getLongCounter(CORRECT)
+        .add(counts.getOrDefault(TableFindings.Verdict.CORRECT, 0L));
   }
 
   private static TypeSerializer<List<RowTally>> serializer() {
-    return new ListSerializer<>(TypeInformation.of(RowTally.class).createSerializer(new SerializerConfigImpl()));
+    return new ListSerializer<>(
+        TypeInformation.of(RowTally.class).createSerializer(new SerializerConfigImpl()));
   }
 }

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.audit.view;
+
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,19 +1,21 @@
 package io.tidewater.jobs.audit.view;
-import org.apache.iceberg.types.Types.NestedField;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import java.util.UUID;
-import java.util.LinkedHashMap;
+
 import io.tidewater.jobs.audit.report.TableFindings;
-import io.tidewater.jobs.decoding.GenericValues;
-import org.apache.iceberg.Schema;
 import io.tidewater.jobs.audit.values.TextRow;
+import io.tidewater.jobs.decoding.GenericValues;
 import java.io.Serializable;
-import org.apache.flink.table.data.RowData;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** The exact texts of a view's rows. */
 final class RowTexts implements Serializable {
@@ -59,16 +61,21 @@ final class RowTexts implements Serializable {
     for (int i = 0; expected != null && found != null && i < fields.size(); i++) {
       if (!Objects.equals(expected[i], found[i])) {
         differences.add(
-            new TableFindings.Difference(columns.findColumnName(fields.get(i)), expected[i], found[i]));
+            new TableFindings.Difference(
+                columns.findColumnName(fields.get(i)), expected[i], found[i]));
       }
     }
     long different = faulty.different();
-    for (long copy = 0; copy < Math.min(limit, Math.max(faulty.missing(), faulty.extra())); copy++) {
+    for (long copy = 0;
+        copy < Math.min(limit, Math.max(faulty.missing(), faulty.extra()));
+        copy++) {
       if (copy < different) {
         findings.list(TableFindings.Verdict.DIFFERENT, named, differences);
       } else {
         findings.list(
-            faulty.missing() > different ? TableFindings.Verdict.MISSING : TableFindings.Verdict.EXTRA,
+            faulty.missing() > different
+                ? TableFindings.Verdict.MISSING
+                : TableFindings.Verdict.EXTRA,
             named,
             List.of());
       }

@@ -1,36 +1,37 @@
 package io.tidewater.jobs.audit.view;
-import org.apache.flink.api.common.JobExecutionResult;
-import io.tidewater.jobs.launch.JobRole;
-import org.apache.flink.configuration.Configuration;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.types.TypeUtil;
-import io.tidewater.sinks.catalog.Catalogs;
-import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.util.LinkedHashMap;
+
 import io.tidewater.jobs.audit.report.TableFindings;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.flink.util.ExceptionUtils;
+import io.tidewater.jobs.audit.report.ViewReport;
+import io.tidewater.jobs.launch.JobRole;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.pipeline.ViewPipeline;
+import io.tidewater.jobs.view.ConnectedView;
 import io.tidewater.jobs.view.query.QueryException;
-import java.util.stream.Collectors;
+import io.tidewater.jobs.view.query.ViewQuery;
 import io.tidewater.jobs.wiring.FlinkSettings;
-import org.apache.iceberg.util.SnapshotUtil;
-import org.jspecify.annotations.Nullable;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.model.ViewDefinition;
+import io.tidewater.sinks.view.ViewProgress;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import io.tidewater.sinks.model.ViewDefinition;
-import io.tidewater.jobs.audit.report.ViewReport;
-import org.apache.iceberg.Table;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.Schema;
-import io.tidewater.jobs.pipeline.RefusedException;
-import io.tidewater.jobs.view.ConnectedView;
-import io.tidewater.sinks.changes.ReadableTable;
-import io.tidewater.jobs.view.query.ViewQuery;
-import io.tidewater.sinks.view.ViewProgress;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import io.tidewater.jobs.pipeline.ViewPipeline;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Type;
-import io.tidewater.jobs.launch.Submission;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Audits a view's current snapshot against the query that it was computed with, at the snapshots of
@@ -57,8 +58,13 @@ public final class ViewAudit {
     this.name = pipeline.table().name();
     this.table =
         open.table()
-            .orElseThrow(() -> new RefusedException("Table %s does not exist yet. `tidewater run` creates it.".formatted(name)));
-    this.progress = ViewProgress.of(table).orElseThrow(() -> cannotAudit("it has not been computed yet"));
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "Table %s does not exist yet. `tidewater run` creates it."
+                            .formatted(name)));
+    this.progress =
+        ViewProgress.of(table).orElseThrow(() -> cannotAudit("it has not been computed yet"));
     this.definition = ViewDefinition.in(table.properties()).orElseThrow();
     requireSnapshots();
   }
@@ -83,12 +89,14 @@ public final class ViewAudit {
     var findings = new TableFindings(name, table, TableFindings.Verdict.OF_ROWS, limit);
     try {
       JobExecutionResult result = flink.run(Submission.of(pipeline, JobRole.AUDIT, job));
-      findings.count(TableFindings.Verdict.CORRECT, result.<Long>getAccumulatorResult(FinalCount.CORRECT));
+      findings.count(
+          TableFindings.Verdict.CORRECT, result.<Long>getAccumulatorResult(FinalCount.CORRECT));
     } catch (InterruptedException stopped) {
       throw stopped;
     } catch (Exception failure) {
       FinalCount.ViewDiffersException differs =
-          ExceptionUtils.findSerializedThrowable(failure, FinalCount.ViewDiffersException.class, ViewAudit.class.getClassLoader())
+          ExceptionUtils.findSerializedThrowable(
+                  failure, FinalCount.ViewDiffersException.class, ViewAudit.class.getClassLoader())
               .orElse(null);
       if (differs == null) {
         requireSnapshots();
@@ -107,16 +115,25 @@ public final class ViewAudit {
     try {
       query =
           ViewQuery.plan(
-              definition.query(), definition.key(), name, catalog, FlinkSettings.of(pipeline, new Configuration()));
+              definition.query(),
+              definition.key(),
+              name,
+              catalog,
+              FlinkSettings.of(pipeline, new Configuration()));
     } catch (QueryException fault) {
-      throw cannotAudit("the query that it was computed with no longer fits its inputs: " + fault.problem());
+      throw cannotAudit(
+          "the query that it was computed with no longer fits its inputs: " + fault.problem());
     }
-    if (!query.inputs().stream().map(ReadableTable::name).collect(Collectors.toSet()).equals(progress.inputs().keySet())) {
+    if (!query.inputs().stream()
+        .map(ReadableTable::name)
+        .collect(Collectors.toSet())
+        .equals(progress.inputs().keySet())) {
       throw cannotAudit("its current snapshot was computed with an earlier query");
     }
     query.inputs().forEach(this::requireSameColumns);
     if (!shapeOf(query.columns()).equals(shapeOf(ReadableTable.of(name, table).columns()))) {
-      throw cannotAudit("its query now gives other columns than it has, since those of an input have changed");
+      throw cannotAudit(
+          "its query now gives other columns than it has, since those of an input have changed");
     }
     return query;
   }
@@ -133,7 +150,9 @@ public final class ViewAudit {
     for (NestedField column : input.columns().columns()) {
       NestedField old = then.asStruct().field(column.name());
       if (old != null && old.fieldId() != column.fieldId()) {
-        throw cannotAudit("column %s of %s has since been replaced by another".formatted(column.name(), input.name()));
+        throw cannotAudit(
+            "column %s of %s has since been replaced by another"
+                .formatted(column.name(), input.name()));
       }
     }
   }
@@ -144,15 +163,19 @@ public final class ViewAudit {
     needed.put(name, table.currentSnapshot().snapshotId());
     needed.forEach(
         (each, snapshot) -> {
-          if (snapshot != null && Catalogs.find(catalog, each).map(now -> now.snapshot(snapshot)).isEmpty()) {
-            throw cannotAudit("snapshot %d of %s has expired, or that table was dropped".formatted(snapshot, each));
+          if (snapshot != null
+              && Catalogs.find(catalog, each).map(now -> now.snapshot(snapshot)).isEmpty()) {
+            throw cannotAudit(
+                "snapshot %d of %s has expired, or that table was dropped"
+                    .formatted(snapshot, each));
           }
         });
   }
 
   private RefusedException cannotAudit(String because) {
     return new RefusedException(
-        "View %s cannot be audited, because %s. Let `tidewater run` catch up, and audit it again.".formatted(name, because));
+        "View %s cannot be audited, because %s. Let `tidewater run` catch up, and audit it again."
+            .formatted(name, because));
   }
 
   /** Equal for columns that differ only in their field ids. */
