@@ -3,6 +3,7 @@ package io.tidewater.sinks.changes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.internal.changes.FollowedTable;
+import io.tidewater.sinks.model.KeyProperties;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.VersionsColumn;
 import java.io.Serializable;
@@ -27,7 +28,8 @@ public record ReadableTable(String name, String uuid, Schema columns, List<Strin
   /** A view's own columns begin with this. */
   public static final String OF_VIEW = "_view_";
 
-  private static final String KEY = "tidewater.key";
+  /** The order of a table in which SQL keeps each key's last change. */
+  public static final String SQL_VERSION = "_sql_version";
 
   /**
    * Takes the key from the property that Tidewater's jobs set, or else from the identifier fields.
@@ -37,6 +39,7 @@ public record ReadableTable(String name, String uuid, Schema columns, List<Strin
         new Schema(
             VersionsColumn.without(table.schema()).columns().stream()
                 .filter(column -> !column.name().startsWith(OF_VIEW))
+                .filter(column -> !column.name().equals(SQL_VERSION))
                 .toList());
     return new ReadableTable(name, table.uuid().toString(), columns, keyOf(table, columns));
   }
@@ -75,7 +78,7 @@ public record ReadableTable(String name, String uuid, Schema columns, List<Strin
   }
 
   private static List<String> keyOf(Table table, Schema columns) {
-    String stored = table.properties().getOrDefault(KEY, "");
+    String stored = table.properties().getOrDefault(KeyProperties.KEY, "");
     // The property has the names that the columns were written under.
     Schema written = TableColumns.of(table, new Schema()).known();
     List<Integer> ids =

@@ -1,4 +1,4 @@
-/** Iceberg tables as Flink SQL sees them. */
+/** Iceberg tables as Flink SQL sees them, and the connector that reads and writes them. */
 @NullMarked
 package io.tidewater.sinks.sql;
 

@@ -3,22 +3,21 @@ package io.tidewater.streams.internal.table;
 import io.tidewater.operators.decode.RowShape;
 import io.tidewater.operators.decode.SystemColumns;
 import io.tidewater.sinks.TableSinkBuilder;
+import io.tidewater.sinks.model.KeyProperties;
 import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's rows are keyed and ordered, and the table properties that record it. */
 public final class KeyAndOrder {
   /** The property with the key columns. A table that is only appended to lacks it. */
-  public static final String KEY = "tidewater.key";
+  public static final String KEY = KeyProperties.KEY;
 
   /** The property with the user's order columns. */
-  public static final String ORDER_BY = "tidewater.order-by";
+  public static final String ORDER_BY = KeyProperties.ORDER_BY;
 
   /** The property that is true while a table takes partial updates. Most tables lack it. */
   public static final String PARTIAL = "tidewater.partial";
@@ -96,8 +95,6 @@ public final class KeyAndOrder {
 
   /** URL-encoded and comma-separated, so that any name reads back as it was. */
   public static String encode(List<String> names) {
-    return names.stream()
-        .map(name -> URLEncoder.encode(name, StandardCharsets.UTF_8))
-        .collect(Collectors.joining(","));
+    return KeyProperties.encode(names);
   }
 }
