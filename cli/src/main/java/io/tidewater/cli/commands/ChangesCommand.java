@@ -6,6 +6,7 @@ import io.tidewater.cli.local.OpenPipeline;
 import io.tidewater.cli.local.OpenView;
 import io.tidewater.cli.local.SnapshotLookup;
 import io.tidewater.cli.local.Subcommand;
+import io.tidewater.cli.run.ChangeFollower;
 import io.tidewater.cli.scan.ChangePrinter;
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.cli.terminal.ExitCode;
@@ -14,12 +15,16 @@ import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.table.TableSetup;
+import io.tidewater.sinks.changes.TableChangeSource;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import java.nio.file.Files;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
@@ -31,19 +36,16 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "changes",
-    description = "Print the net inserts, updates and deletes between two snapshots.")
+    description =
+        "Print the net inserts, updates and deletes between two snapshots, or as they come.")
 public final class ChangesCommand implements Subcommand {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   private Path file;
 
   @Mixin private TableOption tableOption;
 
-  @Option(
-      names = "--from-snapshot",
-      required = true,
-      paramLabel = "SNAPSHOT",
-      description = SnapshotLookup.FORMS)
-  private String from;
+  @Option(names = "--from-snapshot", paramLabel = "SNAPSHOT", description = SnapshotLookup.FORMS)
+  private @Nullable String from;
 
   @Option(
       names = "--to-snapshot",
@@ -51,9 +53,21 @@ public final class ChangesCommand implements Subcommand {
       description = "The last snapshot, in the same forms. Default: the current one.")
   private @Nullable String to;
 
+  @Option(
+      names = "--follow",
+      description = "Print the table's rows as inserts, and then its changes until Ctrl-C.")
+  private boolean follows;
+
   @Override
-  public ExitCode run(Invocation invocation) throws IOException, InterruptedException {
+  public ExitCode run(Invocation invocation) throws Exception {
+    if (follows ? from != null || to != null : from == null) {
+      throw CommandException.badUsage("Give either --from-snapshot, or --follow without a snapshot.");
+    }
     Subject subject = subjectIn(invocation.openAny(file));
+    if (from == null) {
+      follow(subject, invocation);
+      return ExitCode.DONE;
+    }
     Table table = subject.table;
     Snapshot first = SnapshotLookup.find(table, "--from-snapshot", from);
     Snapshot last =
@@ -65,6 +79,19 @@ public final class ChangesCommand implements Subcommand {
         new ChangePrinter(table, subject.key, invocation.home().directory("tmp"));
     invocation.terminal().note(printer.print(first, last, invocation.terminal()));
     return ExitCode.DONE;
+  }
+
+  private static void follow(Subject subject, Invocation invocation) throws Exception {
+    CompletableFuture<Void> stop = invocation.stopRequested();
+    Path scratch = Files.createTempDirectory(invocation.home().directory("tmp"), "follow-");
+    invocation.<AutoCloseable>closeAtEnd(() -> FileUtils.deleteDirectory(scratch.toFile()));
+    TableChangeSource source =
+        TableChangeSource.builder(subject.pipeline.connections()::catalog, subject.name)
+            .key(subject.key.toArray(String[]::new))
+            .scratchDirectory(scratch)
+            .build();
+    invocation.terminal().note("Following table " + subject.name + ". Stop with Ctrl-C.");
+    ChangeFollower.follow(source, scratch, invocation.terminal(), stop, invocation.logFile());
   }
 
   /** The table whose changes are printed, with its key under today's names. */

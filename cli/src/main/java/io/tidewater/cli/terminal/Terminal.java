@@ -55,6 +55,11 @@ public final class Terminal {
     return JSON.createGenerator(out);
   }
 
+  /** The same JSON, to another stream, which the caller closes. */
+  public static JsonGenerator json(OutputStream other) throws IOException {
+    return JSON.createGenerator(other);
+  }
+
   /** Prints a line of progress, a warning or an error, without the credentials of its URLs. */
   public void note(String line) {
     err.println(UrlSecrets.hide(line));

@@ -3,6 +3,7 @@ package io.tidewater.cli.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Json;
 import io.tidewater.cli.testing.TestBroker;
 import io.tidewater.cli.testing.TestPipeline;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -81,6 +83,34 @@ class ChangesTest {
     assertThat(pipeline.cells("order", "--as-of", then))
         .containsExactly("deleted", "kept", "updated");
     pipeline.command("scan", "--as-of", then.minus(Duration.ofHours(1))).exits(1);
+  }
+
+  @Test
+  void followPrintsTheRowsAndThenEachChangeUntilItIsStopped() {
+    pipeline = new TestPipeline(BROKER, directory, 1);
+    pipeline.send(0, event("a", 1, "set"), event("b", 1, "set"));
+    pipeline.catchUp();
+    long first = pipeline.table().currentSnapshot().snapshotId();
+    pipeline.command("changes").exits(2);
+    pipeline.command("changes", "--follow", "--from-snapshot", first).exits(2);
+
+    try (BackgroundCommand follow =
+        pipeline.cli().start(pipeline.arguments("changes", "--follow"))) {
+      follow.awaitOutput("insert");
+      pipeline.send(0, event("a", 2, "set"));
+      pipeline.catchUp();
+      follow.awaitOutput("update");
+      List<String> between = pipeline.command("changes", "--from-snapshot", first).exits(0).lines();
+      pipeline.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+      follow.awaitOutput("{\"op\":\"delete\",\"key\":{\"id\":\"a\"}");
+      follow.awaitOutput("{\"op\":\"delete\",\"key\":{\"id\":\"b\"}");
+
+      List<String> lines = follow.stop().exits(0).lines();
+      assertThat(lines)
+          .map(line -> Json.parse(line).required("op").asText())
+          .containsExactly("insert", "insert", "update", "delete", "delete");
+      assertThat(between).containsExactly(lines.get(2));
+    }
   }
 
   private static String event(String id, int revision, String op) {
