@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -37,20 +38,20 @@ import org.apache.iceberg.io.OutputFileFactory;
 /**
  * Another engine, which changes a table through Iceberg's own API and knows nothing of the sink.
  */
-final class Outsider {
+public final class Outsider {
 
-  record StoredRow(FileScanTask task, long position, Record record) {}
+  public record StoredRow(FileScanTask task, long position, Record record) {}
 
   private final Table table;
   private final Random random;
 
-  Outsider(Table table, Random random) {
+  public Outsider(Table table, Random random) {
     this.table = table;
     this.random = random;
   }
 
   /** Rewrites some files, and says whether there were any. */
-  boolean compact() throws IOException {
+  public boolean compact() throws IOException {
     List<FileScanTask> tasks = someFiles(4);
     if (tasks.isEmpty()) {
       return false;
@@ -67,8 +68,14 @@ final class Outsider {
     return true;
   }
 
+  public void append(List<Record> rows) throws IOException {
+    AppendFiles append = table.newAppend();
+    write(rows).forEach(append::appendFile);
+    append.commit();
+  }
+
   /** Writes all other rows anew, in files that keep no sequence number. */
-  void overwriteWithout(Predicate<Record> deleted) throws IOException {
+  public void overwriteWithout(Predicate<Record> deleted) throws IOException {
     OverwriteFiles overwrite = table.newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
     write(TestTables.rows(table).stream().filter(deleted.negate()).toList())
         .forEach(overwrite::addFile);
@@ -76,7 +83,7 @@ final class Outsider {
   }
 
   /** A few live rows, all in one partition. */
-  List<StoredRow> pickRows() throws IOException {
+  public List<StoredRow> pickRows() throws IOException {
     List<StoredRow> rows = liveRows(someFiles(3));
     Collections.shuffle(rows, random);
     return rows.stream()
@@ -86,7 +93,7 @@ final class Outsider {
   }
 
   /** Replaces rows, by merge-on-read or by copy-on-write. */
-  void replace(List<StoredRow> rows, List<Record> replacements) throws IOException {
+  public void replace(List<StoredRow> rows, List<Record> replacements) throws IOException {
     if (random.nextInt(3) == 0) {
       List<FileScanTask> tasks = rows.stream().map(StoredRow::task).distinct().toList();
       List<Record> kept = new ArrayList<>(replacements);
