@@ -114,6 +114,19 @@
       <artifactId>kafka-server-common</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Flink's SQL client needs this jar, which conda-forge's distribution lacks. It has that version. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-sql-gateway</artifactId>
+      <version>2.1.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Only its jar is used, by the job that the migration starts from. -->
     <dependency>
       <groupId>org.apache.flink</groupId>

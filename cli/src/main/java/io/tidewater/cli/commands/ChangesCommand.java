@@ -19,11 +19,11 @@ import io.tidewater.sinks.changes.TableChangeSource;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.ViewDefinition;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
-import java.nio.file.Files;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -61,7 +61,8 @@ public final class ChangesCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) throws Exception {
     if (follows ? from != null || to != null : from == null) {
-      throw CommandException.badUsage("Give either --from-snapshot, or --follow without a snapshot.");
+      throw CommandException.badUsage(
+          "Give either --from-snapshot, or --follow without a snapshot.");
     }
     Subject subject = subjectIn(invocation.openAny(file));
     if (from == null) {

@@ -25,7 +25,9 @@ public final class ChangePrinter {
   /** The scratch directory takes what does not fit in memory. */
   public ChangePrinter(Table table, List<String> key, Path scratch) {
     this.changes = new TableChanges(table, key, scratch);
-    this.line = new ChangeLine(ViewDefinition.shown(VersionsColumn.without(table.schema())).asStruct(), key);
+    this.line =
+        new ChangeLine(
+            ViewDefinition.shown(VersionsColumn.without(table.schema())).asStruct(), key);
   }
 
   /** Returns a line that sums them up, and names the snapshot to go on from. */

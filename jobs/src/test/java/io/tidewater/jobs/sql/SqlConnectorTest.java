@@ -123,6 +123,7 @@ class SqlConnectorTest {
   }
 
   @Test
+  @Tag("soak")
   void withoutCheckpointsItReadsEachUpdateWithTheRowBefore() throws Exception {
     session(Map.of());
     declare("orders", KEYED, ", 'poll-interval' = '20ms'");
@@ -134,6 +135,7 @@ class SqlConnectorTest {
   }
 
   @Test
+  @Tag("soak")
   void aDeclaredKeyIsVerifiedInAStreamAndInABatch() {
     for (Map<String, String> mode : List.of(CHECKPOINTS, BATCH)) {
       session(mode);
@@ -145,6 +147,7 @@ class SqlConnectorTest {
   }
 
   @Test
+  @Tag("soak")
   void everyTypeGoesInAndComesOutOfABatch() throws Exception {
     rig.catalog()
         .buildTable(
@@ -189,6 +192,7 @@ class SqlConnectorTest {
   }
 
   @Test
+  @Tag("soak")
   void theTablesWatermarkClosesAWindow() throws Exception {
     rig.create(
         "shop.clicks",

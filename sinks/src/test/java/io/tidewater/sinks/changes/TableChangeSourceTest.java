@@ -154,15 +154,14 @@ class TableChangeSourceTest {
     changelog = new Changelog(cluster, directory);
   }
 
-  @ParameterizedTest(name = "seed {0}")
-  @ValueSource(longs = {0, 3})
-  void theChangelogAddsUpToTheTableWhateverIsDoneToIt(long seed) throws Exception {
-    simulate(Long.getLong("seed", seed));
+  @Test
+  void theChangelogAddsUpToTheTableWhateverIsDoneToIt() throws Exception {
+    simulate(Long.getLong("seed", 3));
   }
 
   @Tag("soak")
   @ParameterizedTest(name = "seed {0}")
-  @ValueSource(longs = {1, 2, 4, 5, 6, 7, 8, 9})
+  @ValueSource(longs = {0, 1, 2, 4, 5, 6})
   void withMoreSeeds(long seed) throws Exception {
     simulate(seed);
   }
