@@ -2,6 +2,7 @@ package io.tidewater.jobs.erase;
 
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.Erasure;
 import io.tidewater.sinks.upkeep.ViewPurge;
 import io.tidewater.sinks.view.DependentViews;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +52,11 @@ final class ViewErasure {
 
   ViewErasure(Catalog catalog, List<String> tables, Path scratch) {
     this.catalog = catalog;
-    this.tables = tables;
+    this.tables =
+        tables.stream()
+            .flatMap(table -> Stream.of(table, table + TombstoneTable.SUFFIX))
+            .filter(table -> Catalogs.find(catalog, table).isPresent())
+            .toList();
     this.scratch = scratch;
     this.search = new DependentViews(catalog);
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ManifestFile;
@@ -78,13 +79,14 @@ final class PurgeSweep {
   /**
    * Deletes the files that no snapshot has or will have, and says what keeps any of them.
    *
-   * @param fence makes a commit after which none that was being prepared can land
+   * @param fence makes a commit after which none that was being prepared can land, or says that
+   *     another has taken over
    */
-  List<String> deleteStrays(long sequence, Runnable fence) {
+  List<String> deleteStrays(long sequence, BooleanSupplier fence) {
     List<PurgedStrays> found =
         view.both().stream().map(kept -> new PurgedStrays(view, kept, sequence)).toList();
-    if (found.stream().anyMatch(PurgedStrays::hasAny)) {
-      fence.run();
+    if (found.stream().anyMatch(PurgedStrays::hasAny) && !fence.getAsBoolean()) {
+      return List.of();
     }
     List<String> traces = new ArrayList<>();
     found.forEach(strays -> filesDeleted += strays.delete(traces));

@@ -3,7 +3,9 @@ package io.tidewater.sinks.upkeep;
 import io.tidewater.sinks.internal.commit.CommitDraft;
 import io.tidewater.sinks.internal.commit.StagedOperations;
 import io.tidewater.sinks.internal.erasure.ViewRecord;
+import io.tidewater.sinks.retry.Retry;
 import io.tidewater.sinks.view.ViewProgress;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
  * Removes from a view all that it has deleted, once its rows have followed an erasure in an input.
@@ -40,6 +43,16 @@ public final class ViewPurge {
           + traces.stream().map(trace -> "; " + trace).collect(Collectors.joining());
     }
   }
+
+  /** Another purge, or an expiry, may delete a file that this one is about to read. */
+  private static final Retry BESIDE_OTHERS =
+      Retry.on(
+              failure ->
+                  Retry.causes(failure)
+                      .anyMatch(
+                          cause ->
+                              cause instanceof NotFoundException || cause instanceof IOException))
+          .atMost(5);
 
   private final MaintainedTable view;
   private final Path scratch;
@@ -82,7 +95,9 @@ public final class ViewPurge {
     ViewRecord record = recordOf(view.refresh());
     // Another purge may begin meanwhile, and this one then does its work too.
     while (record.purge() != null && traces.isEmpty()) {
-      traces.addAll(goOn(record.purges(), record.purge(), work));
+      long number = record.purges();
+      ViewRecord.Purge purge = record.purge();
+      traces.addAll(BESIDE_OTHERS.get(() -> goOn(number, purge, work)));
       record = recordOf(view.refresh());
     }
     return new Result(work.removed(), traces);
@@ -90,7 +105,9 @@ public final class ViewPurge {
 
   /** Sentences on the files in its folder that no purge can vouch for. */
   public List<String> foreignFiles() {
-    return view.both().stream().flatMap(kept -> PurgedStrays.foreignIn(kept).stream()).toList();
+    return view.both().stream()
+        .flatMap(kept -> BESIDE_OTHERS.get(() -> PurgedStrays.foreignIn(kept)).stream())
+        .toList();
   }
 
   /** It goes by the table as it was last refreshed, unless that is a view. */
@@ -168,9 +185,9 @@ public final class ViewPurge {
     return traces;
   }
 
-  /** Unless that purge is over, or a later one has begun: either has shut out as much. */
-  private void change(long number, BiFunction<ViewRecord, TableMetadata, ViewRecord> change) {
-    view.commit(
+  /** Commits nothing, and returns false, if that purge is over or a later one has begun. */
+  private boolean change(long number, BiFunction<ViewRecord, TableMetadata, ViewRecord> change) {
+    return view.commit(
         (draft, unused) -> {
           ViewRecord record = recordOf(draft.current());
           if (record.purges() == number && record.purge() != null) {

@@ -5,10 +5,16 @@ import static io.tidewater.sinks.view.HandWrittenView.VIEW;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidewater.sinks.internal.erasure.ErasureCounts;
+import io.tidewater.sinks.upkeep.ViewPurge;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Tag;
@@ -61,6 +67,35 @@ class ViewPurgeTest {
       assertThat(view.purge().hasPassed(view.awaited())).as("after a repeated erasure").isTrue();
       view.step();
       assertThat(view.maintain()).isEmpty();
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  void twoPurgesAndTheJobWorkSideBySide() throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(2);
+    try (var view = new HandWrittenView(root, 2)) {
+      view.rebuild(PEOPLE);
+      for (int round = 0; round < 4; round++) {
+        String subject = SUBJECT + round;
+        view.step(subject + "@oslo", "ann@oslo", "stays" + round + "@oslo");
+        view.erase(subject);
+        view.step("-" + subject + "@oslo");
+        List<Future<ViewPurge.Result>> purges =
+            Stream.generate(() -> threads.submit(() -> view.purge().run(Map.of())))
+                .limit(2)
+                .toList();
+        for (int step = 0; step < 8; step++) {
+          view.step("ann@oslo", "-bo@oslo");
+        }
+        for (Future<ViewPurge.Result> purge : purges) {
+          assertThat(purge.get().traces()).isEmpty();
+        }
+        assertThat(view.filesWith(subject)).isEmpty();
+        assertThat(view.rows()).hasSize(round + 2);
+      }
+    } finally {
+      threads.shutdownNow();
     }
   }
 
