@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A view's query, which was planned against its inputs as they were then.
  *
+ * @param sql as it runs, which is with exact sums and with its ties broken
  * @param namespace that of a table which the query names without one
  * @param columns of its result, as a table stores them
  * @param reach null unless its inputs only append, and it combines only rows that are near in time

@@ -1,4 +1,16 @@
 package io.tidewater.jobs.view.query;
+import io.tidewater.sinks.changes.ReadableTable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.StringData;
+import io.tidewater.sinks.internal.schema.RowTypes;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -126,4 +138,36 @@ class QueryResultsTest {
         .hasValueSatisfying(text -> assertThat(text).contains("NULLIF"));
     assertThat(rig.rows(VIEW)).containsExactly("10");
   }
+
+
+@Tag("soak")
+@Test
+void aBatchHasTheSameExactSumsAndBreaksTiesAlike() throws Exception {
+  StreamExecutionEnvironment batch = StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(Map.of("execution.runtime-mode", "BATCH", "parallelism.default", "2")));
+  DataStream.Collector<String> result = new DataStream.Collector<>();
+  ViewQuery.plan("SELECT city, SUM(kilos) AS kilos FROM parcels GROUP BY city ORDER BY kilos DESC LIMIT 1", List.of(), VIEW, rig.catalog(), new Configuration())
+      .addTo(batch, new QueryEnds() {
+        @Override
+        public DataStream<RowData> read(ReadableTable table) {
+          return batch.fromData(
+              Stream.of("b 0.1", "a 1e20", "a 0.1", "a -1e20").map(text -> text.split(" ", -1))
+                  .<RowData>map(values -> GenericRowData.of(StringData.fromString(values[0]), Double.valueOf(values[1]))).toList(),
+              InternalTypeInfo.of(RowTypes.rowType(table.columns())));
+        }
+
+        @Override
+        public DataStreamSink<?> write(DataStream<RowData> rows) {
+          new DataStream<>(batch, rows.getTransformation()).map(new Printing()).collectAsync(result);
+          return rows.sinkTo(new DiscardingSink<>());
+        }
+      });
+  batch.executeAsync();
+  assertThat(result.getOutput()).toIterable().containsExactly("a 0.1");
+}
+
+private static final class Printing implements MapFunction<RowData, String> {
+  private static final long serialVersionUID = 1L;
+  @Override
+  public String map(RowData row) { return row.getString(0) + " " + row.getDouble(1); }
+}
 }

@@ -107,6 +107,9 @@ class ViewQueryTest {
                    | SELECT c.id FROM orders o LEFT JOIN (SELECT * FROM customers WHERE id = 'a') c ON c.id = o.customer
       valid_from   | SELECT valid_from, tier FROM tiers WHERE id = 'ann'
                    | SELECT CAST(id AS INT) AS id FROM orders
+          id           | SELECT id, cents * 1.0 / NULLIF((SELECT SUM(cents) FROM orders), 0) AS share, ts > TIMESTAMP '2024-01-01 00:00:00.123456' AS is_new, customer LIKE 'a%' AS a FROM orders WHERE customer IN ('a', 'b') AND ts BETWEEN TO_TIMESTAMP_LTZ(0, 3) AND ts + INTERVAL '1' DAY AND weight < 1.5e0
+                       | SELECT COUNT(DISTINCT tag) AS n, PERCENTILE(CHAR_LENGTH(ad), 0.9) AS p, MIN(CAST(ts AS DATE)) AS d FROM clicks, UNNEST(tags) AS t(tag)
+                       | SELECT o.id, COUNT(*) AS n FROM orders o LEFT JOIN tiers h ON h.id = o.customer AND h.valid_from <= o.ts GROUP BY o.id UNION ALL SELECT MAX(id), COUNT(*) FROM orders
       ad           | SELECT ad FROM clicks UNION SELECT ad FROM shows
       ad           | SELECT ad FROM clicks EXCEPT SELECT ad FROM shows
                    | SELECT ad FROM clicks INTERSECT ALL SELECT ad FROM shows
@@ -140,6 +143,7 @@ class ViewQueryTest {
     assertThatThrownBy(() -> plan(sql, "customer"))
         .hasMessageContainingAll("not unique", "[customer, ts]");
     assertThatThrownBy(() -> plan(sql, "city")).hasMessageContaining("view.key names city");
+assertThat(plan("SELECT DISTINCT FLOOR(ts TO HOUR) AS h, CAST(ts AS DATE) AS d FROM orders", "h").key()).isEqualTo(new ViewKey(List.of("h"), false));
   }
 
   @Test

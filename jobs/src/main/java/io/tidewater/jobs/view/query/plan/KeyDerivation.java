@@ -1,4 +1,6 @@
 package io.tidewater.jobs.view.query.plan;
+import java.util.Map;
+import java.util.HashMap;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,7 +21,11 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  */
 public final class KeyDerivation {
   private final Function<String, List<String>> keys;
-  private int variables;
+  
+/** For each variable that is an expression, those that it was first computed from. */
+private final Map<Integer, List<Integer>> origins = new HashMap<>();
+
+private int variables;
 
   /** Takes each table's key, which the job verifies wherever it reads all of its columns. */
   public KeyDerivation(Function<String, List<String>> keys) {
@@ -92,6 +98,7 @@ public final class KeyDerivation {
     }
     int result = variables++;
     rows.add(rows.variables(term.columns()), result);
+origins.put(result, originsOf(rows.variables(term.columns())).distinct().toList());
     if (term.isLiteral()
         && !term.json().path("value").isNull()
         && (isText(term.type())
@@ -174,8 +181,8 @@ public final class KeyDerivation {
     List<Integer> grouping = input.variables(node.grouping());
     groups.columns.addAll(grouping);
     groups.add(grouping, groups.row);
-    // The nulls of grouping sets may well tell the sets apart.
-    if (node.fields().stream().noneMatch(field -> field.getName().startsWith("$e"))) {
+    // An hour decides its day, and the nulls of grouping sets may well tell the sets apart.
+if (originsOf(grouping).distinct().count() == originsOf(grouping).count() && node.fields().stream().noneMatch(field -> field.getName().startsWith("$e"))) {
       groups.basis = grouping;
     }
     return withColumnsOf(node, groups);
@@ -240,7 +247,10 @@ public final class KeyDerivation {
     return all;
   }
 
-  /** Gives a new variable to each of the node's columns that has none yet. */
+  private Stream<Integer> originsOf(List<Integer> computed) {
+return computed.stream().flatMap(each -> origins.getOrDefault(each, List.of(each)).stream()); }
+
+/** Gives a new variable to each of the node's columns that has none yet. */
   private Dependencies withColumnsOf(PlanNode node, Dependencies rows) {
     while (rows.columns.size() < node.fields().size()) {
       rows.columns.add(variables++);
