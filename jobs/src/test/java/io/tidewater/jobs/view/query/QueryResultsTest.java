@@ -1,16 +1,4 @@
 package io.tidewater.jobs.view.query;
-import io.tidewater.sinks.changes.ReadableTable;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.stream.Stream;
-import org.apache.flink.table.data.StringData;
-import io.tidewater.sinks.internal.schema.RowTypes;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -20,13 +8,25 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tidewater.jobs.testing.JobRig;
 import io.tidewater.jobs.view.ViewRig;
+import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.view.ViewProgress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
@@ -139,35 +139,54 @@ class QueryResultsTest {
     assertThat(rig.rows(VIEW)).containsExactly("10");
   }
 
+  @Tag("soak")
+  @Test
+  void aBatchHasTheSameExactSumsAndBreaksTiesAlike() throws Exception {
+    StreamExecutionEnvironment batch =
+        StreamExecutionEnvironment.getExecutionEnvironment(
+            Configuration.fromMap(
+                Map.of("execution.runtime-mode", "BATCH", "parallelism.default", "2")));
+    DataStream.Collector<String> result = new DataStream.Collector<>();
+    ViewQuery.plan(
+            "SELECT city, SUM(kilos) AS kilos FROM parcels GROUP BY city ORDER BY kilos DESC LIMIT 1",
+            List.of(),
+            VIEW,
+            rig.catalog(),
+            new Configuration())
+        .addTo(
+            batch,
+            new QueryEnds() {
+              @Override
+              public DataStream<RowData> read(ReadableTable table) {
+                return batch.fromData(
+                    Stream.of("b 0.1", "a 1e20", "a 0.1", "a -1e20")
+                        .map(text -> text.split(" ", -1))
+                        .<RowData>map(
+                            values ->
+                                GenericRowData.of(
+                                    StringData.fromString(values[0]), Double.valueOf(values[1])))
+                        .toList(),
+                    InternalTypeInfo.of(RowTypes.rowType(table.columns())));
+              }
 
-@Tag("soak")
-@Test
-void aBatchHasTheSameExactSumsAndBreaksTiesAlike() throws Exception {
-  StreamExecutionEnvironment batch = StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(Map.of("execution.runtime-mode", "BATCH", "parallelism.default", "2")));
-  DataStream.Collector<String> result = new DataStream.Collector<>();
-  ViewQuery.plan("SELECT city, SUM(kilos) AS kilos FROM parcels GROUP BY city ORDER BY kilos DESC LIMIT 1", List.of(), VIEW, rig.catalog(), new Configuration())
-      .addTo(batch, new QueryEnds() {
-        @Override
-        public DataStream<RowData> read(ReadableTable table) {
-          return batch.fromData(
-              Stream.of("b 0.1", "a 1e20", "a 0.1", "a -1e20").map(text -> text.split(" ", -1))
-                  .<RowData>map(values -> GenericRowData.of(StringData.fromString(values[0]), Double.valueOf(values[1]))).toList(),
-              InternalTypeInfo.of(RowTypes.rowType(table.columns())));
-        }
+              @Override
+              public DataStreamSink<?> write(DataStream<RowData> rows) {
+                new DataStream<>(batch, rows.getTransformation())
+                    .map(new Printing())
+                    .collectAsync(result);
+                return rows.sinkTo(new DiscardingSink<>());
+              }
+            });
+    batch.executeAsync();
+    assertThat(result.getOutput()).toIterable().containsExactly("a 0.1");
+  }
 
-        @Override
-        public DataStreamSink<?> write(DataStream<RowData> rows) {
-          new DataStream<>(batch, rows.getTransformation()).map(new Printing()).collectAsync(result);
-          return rows.sinkTo(new DiscardingSink<>());
-        }
-      });
-  batch.executeAsync();
-  assertThat(result.getOutput()).toIterable().containsExactly("a 0.1");
-}
+  private static final class Printing implements MapFunction<RowData, String> {
+    private static final long serialVersionUID = 1L;
 
-private static final class Printing implements MapFunction<RowData, String> {
-  private static final long serialVersionUID = 1L;
-  @Override
-  public String map(RowData row) { return row.getString(0) + " " + row.getDouble(1); }
-}
+    @Override
+    public String map(RowData row) {
+      return row.getString(0) + " " + row.getDouble(1);
+    }
+  }
 }

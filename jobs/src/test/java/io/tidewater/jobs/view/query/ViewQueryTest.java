@@ -143,7 +143,10 @@ class ViewQueryTest {
     assertThatThrownBy(() -> plan(sql, "customer"))
         .hasMessageContainingAll("not unique", "[customer, ts]");
     assertThatThrownBy(() -> plan(sql, "city")).hasMessageContaining("view.key names city");
-assertThat(plan("SELECT DISTINCT FLOOR(ts TO HOUR) AS h, CAST(ts AS DATE) AS d FROM orders", "h").key()).isEqualTo(new ViewKey(List.of("h"), false));
+    assertThat(
+            plan("SELECT DISTINCT FLOOR(ts TO HOUR) AS h, CAST(ts AS DATE) AS d FROM orders", "h")
+                .key())
+        .isEqualTo(new ViewKey(List.of("h"), false));
   }
 
   @Test

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.view.query.plan;
-import java.util.Map;
-import java.util.HashMap;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,11 +21,11 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  */
 public final class KeyDerivation {
   private final Function<String, List<String>> keys;
-  
-/** For each variable that is an expression, those that it was first computed from. */
-private final Map<Integer, List<Integer>> origins = new HashMap<>();
 
-private int variables;
+  /** For each variable that is an expression, those that it was first computed from. */
+  private final Map<Integer, List<Integer>> origins = new HashMap<>();
+
+  private int variables;
 
   /** Takes each table's key, which the job verifies wherever it reads all of its columns. */
   public KeyDerivation(Function<String, List<String>> keys) {
@@ -98,7 +98,7 @@ private int variables;
     }
     int result = variables++;
     rows.add(rows.variables(term.columns()), result);
-origins.put(result, originsOf(rows.variables(term.columns())).distinct().toList());
+    origins.put(result, originsOf(rows.variables(term.columns())).distinct().toList());
     if (term.isLiteral()
         && !term.json().path("value").isNull()
         && (isText(term.type())
@@ -182,7 +182,8 @@ origins.put(result, originsOf(rows.variables(term.columns())).distinct().toList(
     groups.columns.addAll(grouping);
     groups.add(grouping, groups.row);
     // An hour decides its day, and the nulls of grouping sets may well tell the sets apart.
-if (originsOf(grouping).distinct().count() == originsOf(grouping).count() && node.fields().stream().noneMatch(field -> field.getName().startsWith("$e"))) {
+    if (originsOf(grouping).distinct().count() == originsOf(grouping).count()
+        && node.fields().stream().noneMatch(field -> field.getName().startsWith("$e"))) {
       groups.basis = grouping;
     }
     return withColumnsOf(node, groups);
@@ -248,9 +249,10 @@ if (originsOf(grouping).distinct().count() == originsOf(grouping).count() && nod
   }
 
   private Stream<Integer> originsOf(List<Integer> computed) {
-return computed.stream().flatMap(each -> origins.getOrDefault(each, List.of(each)).stream()); }
+    return computed.stream().flatMap(each -> origins.getOrDefault(each, List.of(each)).stream());
+  }
 
-/** Gives a new variable to each of the node's columns that has none yet. */
+  /** Gives a new variable to each of the node's columns that has none yet. */
   private Dependencies withColumnsOf(PlanNode node, Dependencies rows) {
     while (rows.columns.size() < node.fields().size()) {
       rows.columns.add(variables++);
