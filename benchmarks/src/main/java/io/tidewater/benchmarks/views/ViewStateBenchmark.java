@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.iceberg.Schema;
@@ -29,7 +30,11 @@ import org.apache.iceberg.types.Types;
  */
 public record ViewStateBenchmark(int keys) implements ViewBenchmark {
   private static final int SCALE = 10;
-  private static final int FIRST_COMMITS = 4;
+  private static final Set<Integer> MEASURED_AT = Set.of(1, 2, 5, SCALE);
+
+  /** Of a minute each. The job keeps about six, so a shorter stream would not fill its state. */
+  private static final int FIRST_COMMITS = 8;
+
   private static final int KEYS_FOR_IMPRESSION = 100;
   private static final long MINUTE = Duration.ofMinutes(1).toMillis();
   private static final long START = Instant.parse("2026-03-02T00:00:00Z").toEpochMilli();
@@ -78,7 +83,8 @@ public record ViewStateBenchmark(int keys) implements ViewBenchmark {
         click(minute, coming, clicks, pairs);
         impressions.commit();
         view.await(clicks.commit());
-        if (minute + 1 == FIRST_COMMITS || minute + 1 == SCALE * FIRST_COMMITS) {
+        if ((minute + 1) % FIRST_COMMITS == 0
+            && MEASURED_AT.contains((minute + 1) / FIRST_COMMITS)) {
           view.runFor(SETTLING);
           view.requireEqualTo(new Oracle(new Schema(ID, SHOWN, CLICKED), pairs));
           long bytes = savepoints.liveBytes(view.process, folder);
@@ -93,7 +99,7 @@ public record ViewStateBenchmark(int keys) implements ViewBenchmark {
         }
       }
     }
-    figures.put("The second over the first", (double) sizes.get(1) / sizes.get(0));
+    figures.put("The last over the first", (double) sizes.get(sizes.size() - 1) / sizes.get(0));
     return figures;
   }
 
