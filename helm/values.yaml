@@ -3,7 +3,7 @@
 
 # The pipeline file, as text: write `pipeline: |` and indent the file below it, or pass
 # `--set-file pipeline=orders.yaml`. A map is refused, since Helm would reorder its columns.
-# It must name source.brokers and catalog. Write secrets as ${NAME} or ${file:/path}.
+# It must name catalog and, unless it is a view, source.brokers. Write secrets as ${NAME} or ${file:/path}.
 pipeline: ""
 
 # The .proto files that source.protobuf needs, as text, by their paths from the pipeline file.

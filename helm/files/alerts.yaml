@@ -29,6 +29,7 @@
   expr: |-
     resets(max(flink_jobmanager_job_runningTime{${live}})[20m:30s]) >= 3
     unless on () max by (table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[20m])) > min by (table) (min_over_time(flink_taskmanager_job_task_operator_tidewater_table_totalRead{${live}}[20m]))
+    unless on () max(max_over_time(flink_taskmanager_job_task_operator_tidewater_table_viewStep{${live}}[20m])) > min(min_over_time(flink_taskmanager_job_task_operator_tidewater_table_viewStep{${live}}[20m]))
 
 - alert: TidewaterRepairJobDown
   needs: repair
@@ -117,6 +118,15 @@
   expr: |-
     max by (table) (flink_taskmanager_job_task_operator_tidewater_table_consumerLagMillis{${live}}) - max by (table) (flink_taskmanager_job_task_operator_tidewater_table_commitDelayMillis{${live}}) > clamp_min(3 * max by (table) (flink_taskmanager_job_task_operator_tidewater_table_checkpointIntervalMillis{${live}}), ${behindMinutes} * 60000)
     unless max by (table) (max_over_time(flink_taskmanager_job_task_operator_tidewater_table_tableStopped{${live}}[5m])) > 0
+
+# A view that has never been computed has no lag. A later rebuild counts, as readers see old rows meanwhile.
+- alert: TidewaterViewBehind
+  severity: warning
+  runbook: view.md
+  summary: View {{ $labels.table }} is far behind one of its inputs.
+  for: 10m
+  expr: |-
+    max by (table) (flink_taskmanager_job_task_operator_tidewater_table_input_viewLagMillis{${live}}) > clamp_min(3 * max by (table) (flink_taskmanager_job_task_operator_tidewater_table_checkpointIntervalMillis{${live}}), ${behindMinutes} * 60000)
 
 - alert: TidewaterRetentionNear
   severity: critical

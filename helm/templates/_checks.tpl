@@ -13,7 +13,9 @@
 {{- end -}}
 {{- $stated := dict -}}
 {{- include "tidewater.flatten" (list $stated "" $pipeline) -}}
-{{- if not (get $stated "source.brokers") -}}
+{{- if include "tidewater.isView" . -}}
+  {{- include "tidewater.checkView" . -}}
+{{- else if not (get $stated "source.brokers") -}}
   {{- fail "pipeline must name source.brokers: there is no embedded broker on a cluster" -}}
 {{- end -}}
 {{- if not $pipeline.catalog -}}
@@ -94,6 +96,24 @@
 {{- include "tidewater.checkOptions" (list "flinkConfiguration" $values.flinkConfiguration) -}}
 {{- include "tidewater.checkOwnedOptions" (list "the pipeline's flink block" $pipeline.flink) -}}
 {{- include "tidewater.checkSecrets" . -}}
+{{- end -}}
+
+{{/* Refuses the values that only a pipeline which reads Kafka can have. */}}
+{{- define "tidewater.checkView" -}}
+{{- range $kind := list "repair" "replay" "erase" "backfill" -}}
+  {{- if eq (toString (get $.Values $kind).enabled) "true" -}}
+    {{- fail (printf "%s.enabled does not apply to a view: set it in the releases of the view's inputs, and the view follows" $kind) -}}
+  {{- end -}}
+{{- end -}}
+{{- if .Values.restate.enabled -}}
+  {{- fail "restate.enabled does not apply to a view: it is computed afresh when its query changes, or with live.upgradeMode: stateless" -}}
+{{- else if .Values.audit.enabled -}}
+  {{- fail "audit.enabled does not apply to a view: run `tidewater audit`" -}}
+{{- else if .Values.live.skipMissing -}}
+  {{- fail "live.skipMissing does not apply to a view, which reads tables and not Kafka" -}}
+{{- else if .Values.live.autoscaler.enabled -}}
+  {{- fail "live.autoscaler.enabled does not apply to a view, whose rebuild would start over at each rescaling: set live.parallelism" -}}
+{{- end -}}
 {{- end -}}
 
 {{/* Takes a job, as jobs.yaml makes it. */}}

@@ -41,9 +41,9 @@ the index's share goes there, on top of Flink's usual tenth.
 {{- $_ := set $options "taskmanager.memory.jvm-overhead.max" $overhead -}}
 {{- /* The Kafka and S3 clients use direct buffers, for which Flink leaves no room by default. */ -}}
 {{- $_ := set $options "taskmanager.memory.task.off-heap.size" "128m" -}}
-{{- /* Only a rollup's open windows are in RocksDB. */ -}}
-{{- $hasWindows := and (eq .kind "live") (eq (include "tidewater.hasRollup" .root) "true") -}}
-{{- $_ := set $options "taskmanager.memory.managed.fraction" (ternary "0.3" "0" $hasWindows) -}}
+{{- /* Only a rollup's open windows and a view's state are in RocksDB. */ -}}
+{{- $hasState := and (eq .kind "live") (or (include "tidewater.hasRollup" .root) (include "tidewater.isView" .root) | eq "true") -}}
+{{- $_ := set $options "taskmanager.memory.managed.fraction" (ternary "0.3" "0" $hasState) -}}
 
 {{- if eq .kind "live" -}}
   {{- $_ := set $options "execution.checkpointing.savepoint-dir" (print $storage "/savepoints") -}}

@@ -14,6 +14,8 @@ earlier pipeline may still await repair.
 {{- define "tidewater.hasRepair" -}}
 {{- if ne (toString .Values.repair.enabled) "auto" -}}
   {{- if .Values.repair.enabled }}true{{ end -}}
+{{- else if include "tidewater.isView" . -}}
+  {{- /* It has no late events. */ -}}
 {{- else if include "tidewater.mayHold" . -}}
   true
 {{- else -}}

@@ -32,6 +32,11 @@ with the top level's as defaults. The top level is an entry too, if it stands al
 {{- toJson $entries -}}
 {{- end -}}
 
+{{/* Gives "true" if the pipeline is a view. */}}
+{{- define "tidewater.isView" -}}
+{{- if eq (include "tidewater.entries" . | fromJsonArray | first).job "view" }}true{{ end -}}
+{{- end -}}
+
 {{/* Gives "true" if any table is a rollup. */}}
 {{- define "tidewater.hasRollup" -}}
 {{- $found := "" -}}

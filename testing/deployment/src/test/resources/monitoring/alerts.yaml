@@ -50,6 +50,9 @@ healthy:
   live table_progressAgeMillis shop_items: _
   live table_kafkaAgeMillis shop_items: _
   live table_tableStopped shop_items: _
+  # Only a view has these.
+  live table_input_viewLagMillis: _
+  live table_viewStep: _
 
 # Each case changes some of those. `fires` is all that fires within 70 minutes, and `by` the minute by which it does.
 cases:
@@ -280,3 +283,17 @@ cases:
     fires: TidewaterSmallManifests
     by: 60
     series: {live table_smallManifests: 101}
+  - name: a view that keeps up
+    series: {live table_input_viewLagMillis: 110000}
+  - name: a view that is stuck
+    fires: TidewaterViewBehind
+    by: 26
+    series: {live table_input_viewLagMillis: 0+60000}
+  - name: a view that commits once an hour
+    series: {live table_input_viewLagMillis: 0+60000, live table_checkpointIntervalMillis: 3600000}
+  - name: three deploys of a view in a row, which all commit
+    series:
+      live flink_jobmanager_job_runningTime: 90000 150000 90000 150000 90000 150000 90000 150000+60000
+      live table_totalRead: _
+      live table_totalDead: _
+      live table_viewStep: 0+1

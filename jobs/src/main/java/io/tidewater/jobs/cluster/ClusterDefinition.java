@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
 
-/** A pipeline on a cluster, with one table or with many. Its file names all of its connections. */
-sealed interface ClusterDefinition extends AutoCloseable permits ClusterPipeline, ClusterTables {
+/** A pipeline on a cluster, with one table, many or a view. Its file names all of its connections. */
+sealed interface ClusterDefinition extends AutoCloseable permits ClusterPipeline, ClusterTables, ClusterView {
   PipelineSettings settings();
 
   /** The catalog, which the caller must not close. */
@@ -31,7 +31,7 @@ sealed interface ClusterDefinition extends AutoCloseable permits ClusterPipeline
   /** Whether any table's late events wait in the repair topic. */
   boolean holdsLateEvents();
 
-  /** The only table, or each of many that exists and has a topic, with this catalog. */
+  /** The only table, or each of many that exists, if it has a topic. They use this catalog. */
   List<ConnectedPipeline> tables() throws InterruptedException;
 
   /**

@@ -67,13 +67,18 @@ final class ClusterEnvironment {
    * only ignores the job that it submits.
    */
   boolean hasEnded() throws IOException {
-    String job = given.get(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID);
-    return isApplication()
-        && job != null
-        && HighAvailabilityMode.isHighAvailabilityModeActivated(given)
+    String job = recoverableJob().orElse(null);
+    return job != null
         && FileSystemJobResultStore.fromConfiguration(given, Runnable::run)
             .hasJobResultEntryAsync(JobID.fromHexString(job))
             .join();
+  }
+
+  /** The id of this application's job, if each new JobManager calls {@code main} for it again. */
+  Optional<String> recoverableJob() {
+    return isApplication() && HighAvailabilityMode.isHighAvailabilityModeActivated(given)
+        ? given.getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
+        : Optional.empty();
   }
 
   /** The cluster's own Flink options. */
@@ -96,9 +101,18 @@ final class ClusterEnvironment {
     System.out.flush();
   }
 
-  ClusterDefinition read(Path path) {
+  /** Refuses a file that has no job of this role. */
+  ClusterDefinition read(Path path, JobRole role) {
     PipelineDefinition read = PipelineDefinition.readForCluster(path);
     read.advice().forEach(advice -> note("Advice: " + advice));
+    if (read instanceof PipelineDefinition.View view) {
+      if (role == JobRole.AUDIT) {
+        throw new RefusedException("The jar cannot audit a view. Use `tidewater audit`.");
+      } else if (role != JobRole.LIVE && role != JobRole.MAINTAIN) {
+        throw ViewRefusals.of(role.label());
+      }
+      return new ClusterView(view.file(), new ClusterAccess(path, view.file().pipeline()));
+    }
     if (read instanceof TableSet set) {
       return new ClusterTables(set, new ClusterAccess(path, set.common()), Optional.empty());
     }

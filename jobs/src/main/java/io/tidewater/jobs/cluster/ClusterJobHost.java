@@ -25,11 +25,13 @@ class ClusterJobHost implements JobHost {
     this.index = index;
   }
 
-  /** Checks the options, and reads a pipeline file, which must name its brokers. */
-  static ClusterDefinition read(ClusterEnvironment cluster, ReadOptions reading) {
+  /** Checks the options, and reads a pipeline file, which must name any brokers that it needs. */
+  static ClusterDefinition read(ClusterEnvironment cluster, ReadOptions reading, JobRole role) {
     reading.check(KeyGroupRangeAssignment.UPPER_BOUND_MAX_PARALLELISM);
-    ClusterDefinition open = cluster.read(reading.file());
-    open.kafka();
+    ClusterDefinition open = cluster.read(reading.file(), role);
+    if (open.settings().readsKafka()) {
+      open.kafka();
+    }
     return open;
   }
 
@@ -73,6 +75,11 @@ class ClusterJobHost implements JobHost {
   @Override
   public Optional<String> stateToRestore(LiveOptions options) {
     return options.savepoint();
+  }
+
+  @Override
+  public Optional<String> recoverableJob() {
+    return cluster.recoverableJob();
   }
 
   /** A program submits one job, and cannot tell which others are running. */

@@ -22,7 +22,7 @@ final class ClusterMaintainCommand implements ClusterCommand {
 
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
-    ClusterDefinition open = cluster.read(path);
+    ClusterDefinition open = cluster.read(path, JobRole.MAINTAIN);
     var options = new MaintainOptions(once ? Effort.THOROUGH : Effort.STEADY, index.directory());
     cluster.run(open.ask(cluster, () -> open.prepareMaintenance(options)));
   }

@@ -19,7 +19,7 @@ final class ClusterRepairCommand implements ClusterCommand {
 
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
-    ClusterDefinition whole = ClusterJobHost.read(cluster, reading);
+    ClusterDefinition whole = ClusterJobHost.read(cluster, reading, JobRole.REPAIR);
     ClusterDefinition open = whole.ask(cluster, () -> whole.serving(table));
     new ClusterJobHost(cluster, open, index).launcher().repair(reading, OnHarm.of(force));
   }

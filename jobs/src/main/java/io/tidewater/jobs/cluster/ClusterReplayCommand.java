@@ -28,7 +28,7 @@ final class ClusterReplayCommand implements ClusterCommand {
 
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
-    ClusterDefinition whole = ClusterJobHost.read(cluster, reading);
+    ClusterDefinition whole = ClusterJobHost.read(cluster, reading, JobRole.REPLAY);
     ClusterDefinition open = whole.ask(cluster, () -> whole.serving(table));
     if (!request.isGiven()) {
       new ClusterJobHost(cluster, open, index).launcher().replay(reading, OnHarm.of(force));

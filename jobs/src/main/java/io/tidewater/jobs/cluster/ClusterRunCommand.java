@@ -22,7 +22,7 @@ final class ClusterRunCommand implements ClusterCommand {
   @Override
   public void submitTo(ClusterEnvironment cluster) throws Exception {
     options.check();
-    ClusterDefinition open = ClusterJobHost.read(cluster, options.reading());
+    ClusterDefinition open = ClusterJobHost.read(cluster, options.reading(), JobRole.LIVE);
     new ClusterJobHost(cluster, open, index)
         .launcher()
         .live(options, () -> requireRepairIfHeld(open));

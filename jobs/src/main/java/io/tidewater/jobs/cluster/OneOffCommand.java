@@ -24,7 +24,7 @@ abstract class OneOffCommand<T extends ClusterDefinition> implements ClusterComm
     if (cluster.isPlanning()) {
       throw new RefusedException("`" + name + "` has no plan to show.");
     }
-    ClusterDefinition whole = cluster.read(file());
+    ClusterDefinition whole = cluster.read(file(), role());
     if (cluster.prepare(cluster::hasEnded)) {
       // Erasing again, for one, would read the whole table again.
       cluster.note("This `" + name + "` ended under an earlier JobManager, and is not repeated.");

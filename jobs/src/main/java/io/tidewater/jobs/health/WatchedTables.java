@@ -39,6 +39,27 @@ final class WatchedTables implements AutoCloseable {
     fresh.clear();
   }
 
+  /** Rounds that each do this, and connect anew after one that has failed. */
+  BackgroundWork.Rounds rounds(Runnable look) {
+    return new BackgroundWork.Rounds() {
+      @Override
+      public void next() {
+        beginRound();
+        try {
+          look.run();
+        } catch (RuntimeException e) {
+          close();
+          throw e;
+        }
+      }
+
+      @Override
+      public void close() {
+        WatchedTables.this.close();
+      }
+    };
+  }
+
   void forget(String name) {
     loaded.remove(name);
   }

@@ -61,6 +61,14 @@ public interface JobHost {
   /** The location of the checkpoint or savepoint that the live job is to restore. */
   Optional<String> stateToRestore(LiveOptions options) throws IOException;
 
+  /**
+   * The job's id, if the host may launch it again after a failure of its own. It then has recovered
+   * the job from a newer checkpoint, and ignores what is submitted.
+   */
+  default Optional<String> recoverableJob() {
+    return Optional.empty();
+  }
+
   /** Reserves the repair job, if this host can run it next and knows that it is not running. */
   boolean tryClaimRepair();
 

@@ -68,7 +68,8 @@ public record ViewLauncher(ConnectedView open, JobHost host) implements JobLaunc
     }
     host.ask(() -> fittingSetup(query));
     String state = host.stateToRestore(options).or(() -> ofFlink).orElse(null);
-    ViewStart start = host.ask(() -> ViewStart.of(fittingSetup(query), state));
+    LaunchMark launch = LaunchMark.of(host.recoverableJob(), state);
+    ViewStart start = host.ask(() -> ViewStart.of(fittingSetup(query), state, launch));
     String stateId =
         host.ask(
             () -> {
@@ -78,7 +79,8 @@ public record ViewLauncher(ConnectedView open, JobHost host) implements JobLaunc
                 // A cluster may restore the state whatever this says, so no operator may claim it.
                 ViewTableSetup.disownState(table);
               }
-              return ViewTableSetup.stateIdOf(table);
+              launch.putOn(table);
+ return ViewTableSetup.stateIdOf(table);
             });
     if (start.rebuild() != null) {
       noteRebuild(start.rebuild());
@@ -103,6 +105,8 @@ public record ViewLauncher(ConnectedView open, JobHost host) implements JobLaunc
             reading.stopsWhenCaughtUp() ? Map.of() : null,
             maintenance,
             stream -> {
+              new ViewWatch(pipeline).addBeside(stream, "View metrics");
+              new ViewTableWatch(pipeline).addBeside(stream, "Table metrics");
               if (maintenance != null) {
                 MaintenanceRounds.of(pipeline, maintenance).addBeside(stream, "Upkeep");
               }

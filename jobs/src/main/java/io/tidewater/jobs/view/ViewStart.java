@@ -24,13 +24,16 @@ import org.slf4j.LoggerFactory;
  */
 public record ViewStart(@Nullable String rebuild, Set<String> savedUids) {
   /** Changes nothing. The state is the location of a checkpoint or savepoint, or null for none. */
-  public static ViewStart of(ViewTableSetup setup, @Nullable String state) {
+  static ViewStart of(ViewTableSetup setup, @Nullable String state, LaunchMark launch) {
     Table table = setup.table().orElse(null);
     if (table == null) {
       return afresh("the table is new");
     }
     if (setup.startsRebuild()) {
       return afresh("its query, columns or key have changed");
+    }
+    if (launch.isOn(table) && !ViewLineage.isEdited(Staging.view(table))) {
+      return new ViewStart(null, Set.of());
     }
     if (state == null) {
       return afresh("there is no Flink state to go on from");
@@ -67,6 +70,11 @@ public record ViewStart(@Nullable String rebuild, Set<String> savedUids) {
         own.stream()
             .flatMap(operator -> operator.getOperatorUid().stream())
             .collect(Collectors.toSet()));
+  }
+
+  /** For a caller that launches no job. */
+  public static ViewStart of(ViewTableSetup setup, @Nullable String state) {
+    return of(setup, state, new LaunchMark(null));
   }
 
   private static ViewStart afresh(String why) {

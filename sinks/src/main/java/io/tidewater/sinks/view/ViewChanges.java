@@ -37,6 +37,7 @@ final class ViewChanges extends KeyedSums<Change> {
   private final boolean countsLoadedRows;
   private transient @Nullable NetChanges sums;
   private transient @Nullable InputStep step;
+  private transient @Nullable RebuildGauge rebuild;
 
   ViewChanges(
       String table, RowType type, ViewKey key, boolean countsLoadedRows, @Nullable String scratch) {
@@ -51,6 +52,11 @@ final class ViewChanges extends KeyedSums<Change> {
   public void open() throws Exception {
     super.open();
     sums = newSums();
+    rebuild =
+        getMetricGroup()
+            .addGroup("tidewater")
+            .addGroup("table", table)
+            .gauge("viewRebuilding", new RebuildGauge());
   }
 
   @Override
@@ -65,6 +71,7 @@ final class ViewChanges extends KeyedSums<Change> {
     step = next;
     if (next.kind() == InputStep.Kind.WHOLE) {
       forgetCounts();
+      Objects.requireNonNull(rebuild).begin();
     }
     if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
       if (next.kind() == InputStep.Kind.WHOLE) {
@@ -82,7 +89,14 @@ final class ViewChanges extends KeyedSums<Change> {
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    Objects.requireNonNull(rebuild).onBarrier(checkpoint);
     finish();
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    Objects.requireNonNull(rebuild).onComplete(checkpoint);
   }
 
   @Override

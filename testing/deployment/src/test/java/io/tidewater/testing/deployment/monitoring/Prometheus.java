@@ -33,6 +33,9 @@ final class Prometheus implements AutoCloseable {
   /** Only a job with many tables has this. */
   static final String STOPPED = OF_TASKS + "table_tableStopped";
 
+  /** The name of a view's job, which passes for a second live job of the release. */
+  static final String VIEW = "statuses";
+
   private static final Pattern LABELS =
       Pattern.compile("(?:by \\(|\\{\\{(?: \\$labels\\.)?)([\\w, ]+)");
   private static final Pattern SELECTOR = Pattern.compile("flink_\\w+(\\{[^}]*})?");
@@ -122,7 +125,7 @@ final class Prometheus implements AutoCloseable {
   private static Object scrape(Release release, String process, int port) {
     List<Object> relabel = new ArrayList<>();
     for (String job : List.of("live", "repair", "maintain")) {
-      String jobName = job.equals("live") ? Site.NAME : Site.NAME + "_" + job;
+      String jobName = job.equals("live") ? Site.NAME + "|" + VIEW : Site.NAME + "_" + job;
       release
           .targetLabels(job, process)
           .forEach(

@@ -59,6 +59,7 @@ class ScrapeTest {
   private FlinkCluster cluster;
   private Prometheus prometheus;
   private String liveJob;
+  private String viewJob;
 
   @BeforeAll
   void start(@TempDir Path folder) throws Exception {
@@ -73,7 +74,13 @@ class ScrapeTest {
     site.editPipeline(
         "checkpoint-interval: 2s",
         "checkpoint-interval: 500ms\nlate: {policy: hold}\npublish: {max-dead-share: 50%}");
-    cluster = site.startSession(site.flink().prometheus());
+    cluster =
+        site.startSession(
+            site.flink()
+                .prometheus()
+                .option("taskmanager.numberOfTaskSlots", "5")
+                .option("taskmanager.memory.jvm-metaspace.size", "384m")
+                .option("taskmanager.memory.process.size", "2048m"));
     prometheus = new Prometheus(folder, release, cluster);
     started.add(prometheus);
     cluster
@@ -195,6 +202,38 @@ class ScrapeTest {
 
   @Test
   @Order(5)
+  void aViewIsRebuildingUntilItsFirstCheckpoint() throws IOException {
+    Path view =
+        Files.writeString(
+            site.folder().resolve("view.yaml"),
+            """
+            name: %1$s
+            job: view
+            view: {query: "SELECT status, COUNT(*) AS n FROM shop.orders GROUP BY status"}
+            table: {name: shop.%1$s}
+            catalog: %2$s
+            checkpoint-interval: 500ms
+            flink: {execution.checkpointing.min-pause: 1h}
+            """
+                .formatted(Prometheus.VIEW, Json.write(site.catalog().properties())));
+    Runbook.named("view")
+        .run(site.shell().with("NAME", Prometheus.VIEW).with("PIPELINE", view), Runbook.CLI);
+    viewJob = cluster.awaitJob(Prometheus.VIEW, "RUNNING");
+    soon(() -> assertThat(ofView("viewRebuilding")).isEqualTo(1));
+    soon(() -> assertThat(ofView("viewGeneration")).isZero());
+
+    awaitAllTasks(Prometheus.VIEW);
+    cluster.request("POST", "/jobs/" + viewJob + "/checkpoints", "{}");
+    soon(() -> assertThat(ofView("viewGeneration")).isEqualTo(1));
+    assertThat(ofView("viewRebuilding")).isZero();
+    assertThat(ofView("input_viewLagMillis")).isZero();
+    assertIsTheTimeSince(ofView("watermarkLagMillis"), firstEvent.plusSeconds(10 - 3));
+    assertThat(site.catalog().table("shop." + Prometheus.VIEW).currentSnapshot().summary())
+        .containsEntry("total-records", "2");
+  }
+
+  @Test
+  @Order(6)
   void everyPanelHasDataAndEveryAlertItsMetricsAndLabels() {
     soon(
         () -> {
@@ -220,7 +259,7 @@ class ScrapeTest {
   }
 
   @Test
-  @Order(6)
+  @Order(7)
   void theManualListsExactlyTheMetricsThatAreScraped() throws IOException {
     Set<String> listed = new TreeSet<>();
     for (List<String> row : Manual.table("Metrics")) {
@@ -243,7 +282,7 @@ class ScrapeTest {
   }
 
   @Test
-  @Order(7)
+  @Order(8)
   void withoutTheCatalogTheFiguresAreUnknownAndTheCommitWaits() throws Exception {
     send(order("o-2", 2, "paid", 11));
     awaitFetched(17);
@@ -258,10 +297,13 @@ class ScrapeTest {
       site.catalog().bringBack();
     }
     soon(() -> assertThat(live("totalRead")).isEqualTo(17));
+    // The view takes no checkpoint, so it lacks that commit.
+    eventually(() -> assertThat(ofView("input_viewLagMillis")).isPositive());
+    cluster.cancel(viewJob);
   }
 
   @Test
-  @Order(8)
+  @Order(9)
   void aCheckThatFailsIsNamedWhileTheJobGoesOn() {
     String failed = Prometheus.OF_TASKS + "check_publishCheckFailed" + LIVE + " > 0";
     assertThat(prometheus.query(failed)).isEmpty();
@@ -282,7 +324,7 @@ class ScrapeTest {
   }
 
   @Test
-  @Order(9)
+  @Order(10)
   void aJobThatHasStoppedItselfLeavesNoMetricsAndItsRunbookFindsTheCause() throws Exception {
     site.broker().admin().deleteTopics(List.of(Site.NAME)).all().get();
     checkpoint();
@@ -326,14 +368,18 @@ class ScrapeTest {
     cluster.request("POST", "/jobs/" + liveJob + "/checkpoints", "{}");
   }
 
-  private void commit(int records) {
-    // Flink refuses a checkpoint until the writers have built their indexes.
+  /** Flink refuses a checkpoint until the writers have built their indexes. */
+  private void awaitAllTasks(String job) {
     cluster.await(
         "all tasks",
         () -> {
-          JsonNode tasks = cluster.job(Site.NAME).orElseThrow().get("tasks");
+          JsonNode tasks = cluster.job(job).orElseThrow().get("tasks");
           return tasks.get("running").equals(tasks.get("total"));
         });
+  }
+
+  private void commit(int records) {
+    awaitAllTasks(Site.NAME);
     checkpoint();
     soon(() -> assertThat(live("totalRead")).isEqualTo(records));
   }
@@ -344,6 +390,11 @@ class ScrapeTest {
 
   private double ofTable(String name) {
     return prometheus.value(Prometheus.OF_TASKS + "table_" + name + MAIN);
+  }
+
+  private double ofView(String name) {
+    return prometheus.value(
+        Prometheus.OF_TASKS + "table_" + name + "{table='shop_" + Prometheus.VIEW + "'}");
   }
 
   private Table table() {

@@ -1,0 +1,71 @@
+package io.tidewater.jobs.cluster;
+import io.tidewater.jobs.many.TableLookup.Reach;
+
+import org.apache.iceberg.catalog.Catalog;
+/** A view on a cluster. It has a live job and a maintain job, and no topics. */
+record ClusterView(ViewFile file, ClusterAccess access) implements ClusterDefinition, ConnectedView {
+  @Override
+  public ViewPipeline pipeline() {
+    return file.pipeline();
+  }
+
+  @Override
+  public PipelineSettings settings() {
+    return pipeline();
+  }
+
+  @Override
+  public Catalog catalog() {
+    return access.catalog();
+  }
+
+  @Override
+  public KafkaAccess kafka() {
+    throw new RefusedException("A view reads tables and not Kafka.");
+  }
+
+  @Override
+  public JobLauncher launcherOn(JobHost host) {
+    return new ViewLauncher(this, host);
+  }
+
+  @Override
+  public Submission prepareMaintenance(MaintainOptions options) throws InterruptedException {
+    return ViewLauncher.prepareMaintenance(this, options);
+  }
+
+  @Override
+  public boolean holdsLateEvents() {
+    return false;
+  }
+
+  @Override
+  public List<ConnectedPipeline> tables() {
+    return List.of();
+  }
+
+  @Override
+  public List<String> requestTables() {
+    return List.of();
+  }
+
+  @Override
+  public ClusterDefinition narrowedBy(TableOption table, Reach reach) {
+    return this;
+  }
+
+  @Override
+  public ClusterPipeline oneTable(TableOption table, Reach reach) {
+    throw new RefusedException("This job is for a table that is written from Kafka, not a view.");
+  }
+
+  @Override
+  public ClusterDefinition serving(TableOption table) {
+    return this;
+  }
+
+  @Override
+  public void close() {
+    access.close();
+  }
+}
