@@ -179,6 +179,35 @@ class ClusterMainTest {
   }
 
   @Test
+  void aViewHasNoneOfTheJobsForKafka() throws Exception {
+    Path view =
+        Files.writeString(
+            directory.resolve("view.yaml"),
+            """
+            name: ids
+            job: view
+            view: {query: SELECT id FROM shop.orders}
+            table: {name: shop.ids}
+            catalog: %s
+            flink: {rest.bind-address: 127.0.0.1}
+            """
+                .formatted(Json.text(pipeline.catalogProperties())));
+    Map.of(
+            "repair", "`repair` does not apply to a view",
+            "replay --request 1", "`replay` does not apply to a view",
+            "erase --column id --value a", "`erase` does not apply to a view",
+            "backfill --source-table shop.old", "`backfill` does not apply to a view",
+            "restate --from 2021-03-02T00:00:00Z --to 2021-03-03T00:00:00Z", "`restate` does not apply to a view",
+            "audit", "Use `tidewater audit`",
+            "run --drain", "not for a view")
+        .forEach(
+            (job, reason) ->
+                assertThatThrownBy(() -> submitFile(view, job))
+                    .hasMessageContaining(reason)
+                    .satisfies(refusal -> assertThat(refusal.getStackTrace()).isEmpty()));
+  }
+
+  @Test
   void aClientDoesNotWaitForASchemaRegistryThatIsDown() throws IOException {
     HttpServer registry =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -266,6 +295,11 @@ class ClusterMainTest {
   private void submit(String job, Object... options) throws Exception {
     ClusterMain.main(
         Stream.of(pipeline.arguments(job, options)).map(String::valueOf).toArray(String[]::new));
+  }
+
+  private static void submitFile(Path file, String job) throws Exception {
+    ClusterMain.main(
+        Stream.concat(Stream.of(job.split(" ", -1)), Stream.of(file.toString())).toArray(String[]::new));
   }
 
   /** Sends events such as {@code a 1 10:05}. */

@@ -150,6 +150,15 @@ class SparkTest {
     }
   }
 
+  @Test
+  void aViewOfEachAircraftsNextFlightsEqualsSparksAnswer() throws IOException {
+    FlightPairs.assumeData();
+    List<String> wanted = FlightPairs.bySpark(spark);
+    System.out.println("Spark finds " + wanted.size() + " pairs");
+
+    assertThat(FlightPairs.byView(BROKER, directory)).isNotEmpty().isEqualTo(wanted);
+  }
+
   private void assertSparkReads(String... bodies) throws IOException {
     assertThat(
             spark.sql(

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.cluster;
+import io.tidewater.jobs.view.ViewRefusals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

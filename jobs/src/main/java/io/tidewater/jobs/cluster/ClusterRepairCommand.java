@@ -1,4 +1,5 @@
 package io.tidewater.jobs.cluster;
+import io.tidewater.jobs.launch.JobRole;
 
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.launch.ReadOptions;

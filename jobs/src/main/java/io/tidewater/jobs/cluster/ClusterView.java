@@ -1,4 +1,18 @@
 package io.tidewater.jobs.cluster;
+import io.tidewater.jobs.view.ViewLauncher;
+import io.tidewater.jobs.launch.ConnectedPipeline;
+import java.util.List;
+import io.tidewater.jobs.view.ConnectedView;
+import io.tidewater.jobs.launch.JobLauncher;
+import io.tidewater.operators.kafka.KafkaAccess;
+import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.many.TableOption;
+import io.tidewater.jobs.pipeline.PipelineSettings;
+import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.pipeline.ViewPipeline;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.launch.JobHost;
+import io.tidewater.jobs.pipeline.yaml.ViewFile;
 import io.tidewater.jobs.many.TableLookup.Reach;
 
 import org.apache.iceberg.catalog.Catalog;

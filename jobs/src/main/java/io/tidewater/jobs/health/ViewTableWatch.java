@@ -1,4 +1,7 @@
 package io.tidewater.jobs.health;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.ViewPipeline;
+import io.tidewater.jobs.background.BackgroundWork;
 
 import java.time.Duration;
 import org.apache.flink.metrics.MetricGroup;

@@ -1,4 +1,17 @@
 package io.tidewater.jobs.health;
+import java.util.Map;
+import io.tidewater.jobs.progress.JobsProgress;
+import io.tidewater.sinks.catalog.Catalogs;
+import java.time.Instant;
+import io.tidewater.sinks.view.ViewProgress;
+import io.tidewater.sinks.progress.Progress;
+import java.util.Optional;
+import io.tidewater.jobs.pipeline.ViewPipeline;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.progress.InputLag;
+import java.util.HashMap;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.jobs.background.BackgroundWork;
 
 import java.time.Duration;
 import org.apache.flink.metrics.MetricGroup;

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.health;
+import io.tidewater.jobs.background.BackgroundWork;
 
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.sinks.Staging;

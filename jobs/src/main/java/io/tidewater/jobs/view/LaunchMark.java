@@ -1,4 +1,9 @@
 package io.tidewater.jobs.view;
+import java.util.Optional;
+import org.apache.iceberg.UpdateProperties;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 import org.apache.iceberg.Table;
 import static java.nio.charset.StandardCharsets.UTF_8;

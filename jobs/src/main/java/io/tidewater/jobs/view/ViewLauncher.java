@@ -1,4 +1,6 @@
 package io.tidewater.jobs.view;
+import io.tidewater.jobs.health.ViewWatch;
+import io.tidewater.jobs.health.ViewTableWatch;
 
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;

@@ -1,4 +1,11 @@
 package io.tidewater.testing.deployment.chart;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.tidewater.testing.deployment.rig.Artifacts;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.tidewater.testing.deployment.rig.Shell;
+import java.io.IOException;
+import org.junit.jupiter.api.io.TempDir;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;

@@ -1,4 +1,6 @@
 package io.tidewater.testing.deployment.monitoring;
+import io.tidewater.testing.deployment.rig.Json;
+import java.nio.file.Files;
 
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
