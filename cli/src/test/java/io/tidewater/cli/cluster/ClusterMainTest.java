@@ -197,7 +197,8 @@ class ClusterMainTest {
             "replay --request 1", "`replay` does not apply to a view",
             "erase --column id --value a", "`erase` does not apply to a view",
             "backfill --source-table shop.old", "`backfill` does not apply to a view",
-            "restate --from 2021-03-02T00:00:00Z --to 2021-03-03T00:00:00Z", "`restate` does not apply to a view",
+            "restate --from 2021-03-02T00:00:00Z --to 2021-03-03T00:00:00Z",
+                "`restate` does not apply to a view",
             "audit", "Use `tidewater audit`",
             "run --drain", "not for a view")
         .forEach(
@@ -299,7 +300,8 @@ class ClusterMainTest {
 
   private static void submitFile(Path file, String job) throws Exception {
     ClusterMain.main(
-        Stream.concat(Stream.of(job.split(" ", -1)), Stream.of(file.toString())).toArray(String[]::new));
+        Stream.concat(Stream.of(job.split(" ", -1)), Stream.of(file.toString()))
+            .toArray(String[]::new));
   }
 
   /** Sends events such as {@code a 1 10:05}. */

@@ -1,18 +1,20 @@
 package io.tidewater.cli.spark;
-import io.tidewater.cli.testing.TestPipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.testing.BackgroundCommand;
 import io.tidewater.cli.testing.Json;
-import java.io.IOException;
-import java.util.ArrayList;
 import io.tidewater.cli.testing.TestBroker;
+import io.tidewater.cli.testing.TestPipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 /** Pairs each real flight with the same aircraft's flights of the next six hours. */
 final class FlightPairs {
   private static final Path FLIGHTS =
@@ -30,7 +32,8 @@ final class FlightPairs {
 
   /** The file is not part of the project. */
   static void assumeData() {
-    assumeTrue(Files.isRegularFile(FLIGHTS), "Set TIDEWATER_DATA to the folder with flights.jsonl.");
+    assumeTrue(
+        Files.isRegularFile(FLIGHTS), "Set TIDEWATER_DATA to the folder with flights.jsonl.");
   }
 
   /** Spark reads the file itself. */
@@ -79,7 +82,8 @@ final class FlightPairs {
   }
 
   private static List<String> pairs(Stream<JsonNode> rows) {
-    return rows.map(row -> row.required("flight_id").asText() + " " + row.required("next_id").asText())
+    return rows.map(
+            row -> row.required("flight_id").asText() + " " + row.required("next_id").asText())
         .sorted()
         .toList();
   }

@@ -13,8 +13,11 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
 
-/** A pipeline on a cluster, with one table, many or a view. Its file names all of its connections. */
-sealed interface ClusterDefinition extends AutoCloseable permits ClusterPipeline, ClusterTables, ClusterView {
+/**
+ * A pipeline on a cluster, with one table, many or a view. Its file names all of its connections.
+ */
+sealed interface ClusterDefinition extends AutoCloseable
+    permits ClusterPipeline, ClusterTables, ClusterView {
   PipelineSettings settings();
 
   /** The catalog, which the caller must not close. */

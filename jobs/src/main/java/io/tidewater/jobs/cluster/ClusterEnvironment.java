@@ -1,5 +1,4 @@
 package io.tidewater.jobs.cluster;
-import io.tidewater.jobs.view.ViewRefusals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +12,7 @@ import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.many.PipelineDefinition;
 import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.jobs.pipeline.yaml.PipelineFile;
+import io.tidewater.jobs.view.ViewRefusals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

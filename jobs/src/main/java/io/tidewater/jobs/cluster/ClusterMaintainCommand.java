@@ -1,6 +1,6 @@
 package io.tidewater.jobs.cluster;
-import io.tidewater.jobs.launch.JobRole;
 
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.sinks.upkeep.UpkeepPolicy.Effort;
 import java.nio.file.Path;

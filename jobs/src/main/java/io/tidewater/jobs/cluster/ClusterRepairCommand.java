@@ -1,6 +1,6 @@
 package io.tidewater.jobs.cluster;
-import io.tidewater.jobs.launch.JobRole;
 
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.Jobs;
 import io.tidewater.jobs.launch.ReadOptions;
 import io.tidewater.jobs.many.TableOption;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.cluster;
-import io.tidewater.jobs.launch.JobRole;
 
 import io.tidewater.jobs.launch.ConnectedPipeline;
+import io.tidewater.jobs.launch.JobRole;
 import io.tidewater.jobs.launch.LiveOptions;
 import io.tidewater.jobs.launch.UserErrors;
 import io.tidewater.jobs.pipeline.RefusedException;

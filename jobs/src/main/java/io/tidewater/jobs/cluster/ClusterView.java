@@ -1,23 +1,25 @@
 package io.tidewater.jobs.cluster;
-import io.tidewater.jobs.view.ViewLauncher;
+
 import io.tidewater.jobs.launch.ConnectedPipeline;
-import java.util.List;
-import io.tidewater.jobs.view.ConnectedView;
+import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
-import io.tidewater.operators.kafka.KafkaAccess;
 import io.tidewater.jobs.launch.Submission;
+import io.tidewater.jobs.maintain.MaintainOptions;
+import io.tidewater.jobs.many.TableLookup.Reach;
 import io.tidewater.jobs.many.TableOption;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.RefusedException;
 import io.tidewater.jobs.pipeline.ViewPipeline;
-import io.tidewater.jobs.maintain.MaintainOptions;
-import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.pipeline.yaml.ViewFile;
-import io.tidewater.jobs.many.TableLookup.Reach;
-
+import io.tidewater.jobs.view.ConnectedView;
+import io.tidewater.jobs.view.ViewLauncher;
+import io.tidewater.operators.kafka.KafkaAccess;
+import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
+
 /** A view on a cluster. It has a live job and a maintain job, and no topics. */
-record ClusterView(ViewFile file, ClusterAccess access) implements ClusterDefinition, ConnectedView {
+record ClusterView(ViewFile file, ClusterAccess access)
+    implements ClusterDefinition, ConnectedView {
   @Override
   public ViewPipeline pipeline() {
     return file.pipeline();

@@ -1,10 +1,5 @@
 package io.tidewater.jobs.health;
 
-import io.tidewater.jobs.background.BackgroundWork;
-import io.tidewater.jobs.pipeline.Connections;
-import io.tidewater.jobs.pipeline.Pipeline;
-import io.tidewater.jobs.pipeline.PipelineSettings;
-import io.tidewater.jobs.pipeline.many.TableSet;
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
@@ -12,11 +7,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
-import java.util.function.Supplier;
+
 /** Shows how much upkeep tables need. It reads a table's manifests only if that has changed. */
 final class HealthGauges {
   private final Map<String, GaugeGroup> readings = new HashMap<>();
@@ -33,46 +29,45 @@ final class HealthGauges {
 
   /** Covers the tombstones too. One table that cannot be read does not hide those beside it. */
   void show(String table, String rowsTable) {
-      String tombstones = table + TombstoneTable.SUFFIX;
-      RuntimeException failure = null;
-      for (String name :
-          new LinkedHashSet<>(List.of(table, rowsTable, tombstones))) {
-        try {
-          lookAt(name, tombstones);
-        } catch (RuntimeException e) {
-          tables.forget(name);
-          failure = ExceptionUtils.firstOrSuppressed(e, failure);
-        }
-      }
-      if (failure != null) {
-        throw failure;
+    String tombstones = table + TombstoneTable.SUFFIX;
+    RuntimeException failure = null;
+    for (String name : new LinkedHashSet<>(List.of(table, rowsTable, tombstones))) {
+      try {
+        lookAt(name, tombstones);
+      } catch (RuntimeException e) {
+        tables.forget(name);
+        failure = ExceptionUtils.firstOrSuppressed(e, failure);
       }
     }
+    if (failure != null) {
+      throw failure;
+    }
+  }
 
-    private void lookAt(String name, String tombstones) {
-      Table table = tables.refresh(name);
-      if (table == null && !readings.containsKey(name)) {
-        return;
-      }
-      readings
-          .computeIfAbsent(name, this::newReadings)
-          .publish(table == null ? Map.of() : valuesOf(name, tombstones, healthOf(name, table)));
+  private void lookAt(String name, String tombstones) {
+    Table table = tables.refresh(name);
+    if (table == null && !readings.containsKey(name)) {
+      return;
     }
+    readings
+        .computeIfAbsent(name, this::newReadings)
+        .publish(table == null ? Map.of() : valuesOf(name, tombstones, healthOf(name, table)));
+  }
 
-    private GaugeGroup newReadings(String name) {
-      return new GaugeGroup(
-          metrics.addGroup("table", name), "healthAgeMillis", period, System::nanoTime);
-    }
+  private GaugeGroup newReadings(String name) {
+    return new GaugeGroup(
+        metrics.addGroup("table", name), "healthAgeMillis", period, System::nanoTime);
+  }
 
-    private TableHealth healthOf(String name, Table table) {
-      String file = ((HasTableOperations) table).operations().current().metadataFileLocation();
-      Census census = censuses.get(name);
-      if (census == null || !census.metadataFile.equals(file)) {
-        census = new Census(file, TableHealth.of(table));
-        censuses.put(name, census);
-      }
-      return census.health;
+  private TableHealth healthOf(String name, Table table) {
+    String file = ((HasTableOperations) table).operations().current().metadataFileLocation();
+    Census census = censuses.get(name);
+    if (census == null || !census.metadataFile.equals(file)) {
+      census = new Census(file, TableHealth.of(table));
+      censuses.put(name, census);
     }
+    return census.health;
+  }
 
   /** A tombstone table's snapshots stay for as long as its main table's, whatever their age. */
   private static Map<String, Number> valuesOf(String name, String tombstones, TableHealth health) {
@@ -90,5 +85,4 @@ final class HealthGauges {
   }
 
   private record Census(String metadataFile, TableHealth health) {}
-
 }

@@ -5,17 +5,8 @@ import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;
 import io.tidewater.jobs.pipeline.many.TableSet;
-import io.tidewater.sinks.model.TombstoneTable;
-import io.tidewater.sinks.upkeep.TableHealth;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.util.ExceptionUtils;
-import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Table;
 
 /**
  * Shows as metrics how much upkeep a pipeline's tables need. That takes all their manifests, so it

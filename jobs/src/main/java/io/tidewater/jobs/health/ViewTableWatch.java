@@ -1,10 +1,11 @@
 package io.tidewater.jobs.health;
+
+import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.ViewPipeline;
-import io.tidewater.jobs.background.BackgroundWork;
-
 import java.time.Duration;
 import org.apache.flink.metrics.MetricGroup;
+
 /** What {@link TableWatch} shows, for a view's table. */
 public record ViewTableWatch(Connections connections, String table, Duration interval)
     implements BackgroundWork {

@@ -1,21 +1,22 @@
 package io.tidewater.jobs.health;
-import java.util.Map;
-import io.tidewater.jobs.progress.JobsProgress;
-import io.tidewater.sinks.catalog.Catalogs;
-import java.time.Instant;
-import io.tidewater.sinks.view.ViewProgress;
-import io.tidewater.sinks.progress.Progress;
-import java.util.Optional;
-import io.tidewater.jobs.pipeline.ViewPipeline;
-import io.tidewater.jobs.pipeline.Connections;
-import io.tidewater.jobs.progress.InputLag;
-import java.util.HashMap;
-import io.tidewater.jobs.publish.Publication;
-import io.tidewater.jobs.background.BackgroundWork;
 
+import io.tidewater.jobs.background.BackgroundWork;
+import io.tidewater.jobs.pipeline.Connections;
+import io.tidewater.jobs.pipeline.ViewPipeline;
+import io.tidewater.jobs.progress.InputLag;
+import io.tidewater.jobs.progress.JobsProgress;
+import io.tidewater.jobs.publish.Publication;
+import io.tidewater.sinks.catalog.Catalogs;
+import io.tidewater.sinks.progress.Progress;
+import io.tidewater.sinks.view.ViewProgress;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.iceberg.Table;
+
 /**
  * Shows as metrics where a view stands, and how far each input is ahead of it. It looks from
  * outside, so the figures stay true while the job's own tasks are stuck.
@@ -90,9 +91,12 @@ public record ViewWatch(Connections connections, String table, Duration checkpoi
       Map<String, Number> values = new HashMap<>();
       Catalogs.find(tables.catalog(), name)
           .map(input -> InputLag.of(name, input, reached.snapshot()))
-          .ifPresent(lag -> values.put("viewLagMillis", lag.since().map(ViewWatch::millisSince).orElse(0L)));
+          .ifPresent(
+              lag ->
+                  values.put("viewLagMillis", lag.since().map(ViewWatch::millisSince).orElse(0L)));
       ofInputs
-          .computeIfAbsent(name, unused -> gaugesIn(metrics.addGroup("input", name), "viewLagAgeMillis"))
+          .computeIfAbsent(
+              name, unused -> gaugesIn(metrics.addGroup("input", name), "viewLagAgeMillis"))
           .publish(values);
     }
 

@@ -1,6 +1,6 @@
 package io.tidewater.jobs.health;
-import io.tidewater.jobs.background.BackgroundWork;
 
+import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.sinks.Staging;
 import io.tidewater.sinks.catalog.Catalogs;

@@ -1,12 +1,14 @@
 package io.tidewater.jobs.view;
-import java.util.Optional;
-import org.apache.iceberg.UpdateProperties;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
 import org.jspecify.annotations.Nullable;
 
-import org.apache.iceberg.Table;
-import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * Tells a JobManager's failover from a new deployment. A failover launches the job again with the
  * savepoint that it first had. Taking that for outdated state would disown the running job's.

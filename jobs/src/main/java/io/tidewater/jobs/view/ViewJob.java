@@ -70,7 +70,8 @@ public record ViewJob(
                     // A copy of a changed row may be a reach away, and its own rows another.
                     reach.reach().multipliedBy(countsLoadedRows() ? 2 : 1)));
     query.addTo(environment, wiring);
-    return wiring.finish();
+    // The planner's streams belong to a stand-in for the environment, which drops what is added.
+    return new SingleOutputStreamOperator<>(environment, wiring.finish().getTransformation()) {};
   }
 
   private boolean countsLoadedRows() {
@@ -133,7 +134,7 @@ public record ViewJob(
       return inputs.steps();
     }
 
-    SingleOutputStreamOperator<?> finish() {
+    SingleOutputStreamOperator<Change> finish() {
       PlanUids.assign(
           Objects.requireNonNull(written).getTransformation(),
           List.of(

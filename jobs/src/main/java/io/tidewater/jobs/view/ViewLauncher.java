@@ -1,7 +1,7 @@
 package io.tidewater.jobs.view;
-import io.tidewater.jobs.health.ViewWatch;
-import io.tidewater.jobs.health.ViewTableWatch;
 
+import io.tidewater.jobs.health.ViewTableWatch;
+import io.tidewater.jobs.health.ViewWatch;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;
@@ -82,7 +82,7 @@ public record ViewLauncher(ConnectedView open, JobHost host) implements JobLaunc
                 ViewTableSetup.disownState(table);
               }
               launch.putOn(table);
- return ViewTableSetup.stateIdOf(table);
+              return ViewTableSetup.stateIdOf(table);
             });
     if (start.rebuild() != null) {
       noteRebuild(start.rebuild());

@@ -1,22 +1,25 @@
 package io.tidewater.jobs.view;
-import io.tidewater.jobs.pipeline.many.PipelineDefinition;
-import java.util.Map;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidewater.jobs.table.ViewTableSetup;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+
+import io.tidewater.jobs.pipeline.many.PipelineDefinition;
+import io.tidewater.jobs.table.ViewTableSetup;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class LaunchMarkTest {
-  private static final Schema COLUMNS = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+  private static final Schema COLUMNS =
+      new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
 
   @TempDir Path directory;
   @AutoClose ViewRig rig;
@@ -41,7 +44,8 @@ class LaunchMarkTest {
 
   @Test
   void norIsTheSameJobFromAnotherSavepointOrAfterAnotherLaunch() {
-    assertThat(LaunchMark.of(Optional.of("job-1"), "s3://old").isOn(rig.table("shop.ids"))).isFalse();
+    assertThat(LaunchMark.of(Optional.of("job-1"), "s3://old").isOn(rig.table("shop.ids")))
+        .isFalse();
 
     LaunchMark.of(Optional.empty(), null).putOn(rig.table("shop.ids"));
     assertThat(LaunchMark.of(Optional.of("job-1"), null).isOn(rig.table("shop.ids"))).isFalse();

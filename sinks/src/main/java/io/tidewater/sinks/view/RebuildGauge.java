@@ -1,6 +1,7 @@
 package io.tidewater.sinks.view;
 
 import org.apache.flink.metrics.Gauge;
+
 /** Is 1 from the start of a step that computes the whole view until its checkpoint is complete. */
 final class RebuildGauge implements Gauge<Integer> {
   private static final long NONE = -1;

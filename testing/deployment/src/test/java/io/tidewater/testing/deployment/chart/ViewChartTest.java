@@ -1,15 +1,17 @@
 package io.tidewater.testing.deployment.chart;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.tidewater.testing.deployment.rig.Artifacts;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidewater.testing.deployment.rig.Shell;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+
+import io.tidewater.testing.deployment.rig.Artifacts;
+import io.tidewater.testing.deployment.rig.Shell;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The view in {@code docs/kubernetes.md}. It is no example, because its check needs a catalog. */
 class ViewChartTest {
   @TempDir Path folder;
@@ -19,7 +21,9 @@ class ViewChartTest {
     Manifests rendered = Manifests.of(template().ok().out());
 
     assertThat(rendered.jobs()).extracting(Job::kind).containsExactly("live", "maintain");
-    assertThat(rendered.pipeline(rendered.job("live"))).contains("job: view").doesNotContain("brokers");
+    assertThat(rendered.pipeline(rendered.job("live")))
+        .contains("job: view")
+        .doesNotContain("brokers");
     assertThat(rendered.jobs())
         .map(job -> job.options().get("taskmanager.memory.managed.fraction"))
         .containsExactly("0.3", "0");

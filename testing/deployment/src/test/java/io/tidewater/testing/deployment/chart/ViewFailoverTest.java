@@ -1,22 +1,23 @@
 package io.tidewater.testing.deployment.chart;
-import java.util.Comparator;
-import io.tidewater.testing.deployment.rig.Json;
-import java.util.Map;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.tidewater.testing.deployment.rig.FlinkCluster;
-import io.tidewater.testing.deployment.rig.Artifacts;
-import io.tidewater.testing.deployment.rig.Shell;
-import java.time.Instant;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Stream;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tidewater.testing.deployment.rig.Artifacts;
+import io.tidewater.testing.deployment.rig.FlinkCluster;
+import io.tidewater.testing.deployment.rig.Json;
+import io.tidewater.testing.deployment.rig.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A view as the chart deploys it, on real Flink. Its catalog and its state are on local disk. */
 @Tag("soak")
 class ViewFailoverTest {
@@ -32,7 +33,8 @@ class ViewFailoverTest {
             view: {query: "SELECT city, COUNT(*) AS n FROM shop.sales GROUP BY city"}""");
     sell("Oslo");
     try (ApiServer server = new ApiServer(folder.resolve("kubernetes"));
-        NativeCluster live = new NativeCluster(server, install(server, view), folder.resolve("pod"))) {
+        NativeCluster live =
+            new NativeCluster(server, install(server, view), folder.resolve("pod"))) {
       live.startTaskManager();
       live.await("the first rows", () -> steps() == 1);
 
@@ -45,7 +47,8 @@ class ViewFailoverTest {
 
     sell("Bergen");
     List<String> arguments =
-        List.of("run", view.toString(), "--until-caught-up", "--from-savepoint", newestCheckpoint());
+        List.of(
+            "run", view.toString(), "--until-caught-up", "--from-savepoint", newestCheckpoint());
     try (FlinkCluster next =
         FlinkCluster.in(folder.resolve("next"))
             .option("execution.shutdown-on-application-finish", "false")
@@ -72,7 +75,8 @@ class ViewFailoverTest {
                 .formatted(folder.resolve("state")));
     Manifests rendered =
         Manifests.of(
-            Chart.template(Chart.RELEASE, "-n", "default", "-f", values, "--set-file=pipeline=" + view)
+            Chart.template(
+                    Chart.RELEASE, "-n", "default", "-f", values, "--set-file=pipeline=" + view)
                 .ok()
                 .out());
     List<JsonNode> builtIn =
@@ -96,7 +100,8 @@ class ViewFailoverTest {
             event-time: {column: sold_at}""");
     Path event =
         Files.writeString(
-            folder.resolve("event.jsonl"), Json.write(Map.of("city", city, "sold_at", Instant.now().toString())) + "\n");
+            folder.resolve("event.jsonl"),
+            Json.write(Map.of("city", city, "sold_at", "2026-03-02T10:00:00Z")) + "\n");
     tidewater("run", sales, "--input", event, "--until-caught-up", "--no-maintain");
   }
 

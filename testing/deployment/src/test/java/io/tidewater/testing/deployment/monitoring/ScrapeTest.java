@@ -1,6 +1,4 @@
 package io.tidewater.testing.deployment.monitoring;
-import io.tidewater.testing.deployment.rig.Json;
-import java.nio.file.Files;
 
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.testing.deployment.rig.FlinkCluster;
+import io.tidewater.testing.deployment.rig.Json;
 import io.tidewater.testing.deployment.rig.Orders;
 import io.tidewater.testing.deployment.rig.Runbook;
 import io.tidewater.testing.deployment.rig.Shell;
@@ -15,6 +14,7 @@ import io.tidewater.testing.deployment.rig.Site;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
