@@ -54,7 +54,7 @@ final class ConnectorSink implements DynamicTableSink {
       @Override
       public DataStreamSink<?> consumeDataStream(
           ProviderContext provided, DataStream<RowData> rows) {
-        return write(rows, provided);
+        return declared.withUsersJars(() -> write(rows, provided));
       }
     };
   }
@@ -106,7 +106,7 @@ final class ConnectorSink implements DynamicTableSink {
 
   private SinkTarget target() {
     if (target == null) {
-      target = SinkTarget.of(declared);
+      target = declared.withUsersJars(() -> SinkTarget.of(declared));
     }
     return target;
   }

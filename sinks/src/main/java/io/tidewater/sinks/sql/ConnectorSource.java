@@ -55,7 +55,7 @@ final class ConnectorSource
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provided, StreamExecutionEnvironment environment) {
-        return read(type, provided, environment);
+        return declared.withUsersJars(() -> read(type, provided, environment));
       }
 
       @Override

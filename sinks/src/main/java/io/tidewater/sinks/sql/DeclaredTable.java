@@ -3,6 +3,7 @@ package io.tidewater.sinks.sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -11,6 +12,7 @@ import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 
@@ -69,6 +71,15 @@ final class DeclaredTable {
   boolean isBatch() {
     return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
         == RuntimeExecutionMode.BATCH;
+  }
+
+  /**
+   * Iceberg finds its classes through the thread, which in the SQL client lacks the user's jars.
+   */
+  <T> T withUsersJars(Supplier<T> work) {
+    try (var unused = TemporaryClassLoaderContext.of(context.getClassLoader())) {
+      return work.get();
+    }
   }
 
   ValidationException refusal(String reason) {
