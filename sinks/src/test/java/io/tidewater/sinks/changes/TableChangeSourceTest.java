@@ -1,33 +1,18 @@
 package io.tidewater.sinks.changes;
 
-import static org.apache.iceberg.types.Types.NestedField.optional;
-import static org.apache.iceberg.types.Types.NestedField.required;
+import static io.tidewater.sinks.changes.ChangingTable.COLUMNS;
+import static io.tidewater.sinks.changes.ChangingTable.NAME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tidewater.sinks.Change;
-import io.tidewater.sinks.DirectSink;
 import io.tidewater.sinks.TableSink;
-import io.tidewater.sinks.TableSinkBuilder;
-import io.tidewater.sinks.TestTables;
-import io.tidewater.sinks.catalog.Catalogs;
-import io.tidewater.sinks.catalog.LocalFileIO;
-import io.tidewater.sinks.internal.files.LiveFiles;
-import io.tidewater.sinks.model.KeyProperties;
+import io.tidewater.sinks.changes.ChangingTable.Action;
 import io.tidewater.sinks.simulation.Outsider;
-import io.tidewater.sinks.upkeep.Chore;
-import io.tidewater.sinks.upkeep.Erasure;
-import io.tidewater.sinks.upkeep.Rollback;
-import io.tidewater.sinks.upkeep.Upkeep;
-import io.tidewater.sinks.upkeep.UpkeepPolicy;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -42,21 +27,13 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -68,44 +45,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class TableChangeSourceTest {
-  private static final String NAME = "db.rows";
-  private static final String SECRET = "a secret";
-  private static final int KEYS = 30;
-  private static final Schema COLUMNS =
-      new Schema(
-          required(1, "key", Types.LongType.get()),
-          optional(2, "version", Types.LongType.get()),
-          optional(3, "amount", Types.IntegerType.get()),
-          optional(4, "note", Types.StringType.get()));
-
   @AutoClose private static MiniCluster cluster;
 
   @TempDir Path directory;
-  @AutoClose private Catalogs.OpenCatalog open;
   @AutoClose private Changelog changelog;
-  private Map<String, String> catalog;
+  @AutoClose private ChangingTable rows;
   private Table table;
-  private Random random = new Random(0);
-  private boolean isPartial;
-  private long version;
-
-  private enum Action {
-    WRITE,
-    COMPACT,
-    FOREIGN_COMPACT,
-    FOREIGN_REPLACE,
-    FOREIGN_OVERWRITE,
-    TRUNCATE,
-    ROLL_BACK,
-    // These delete files that a running job may be about to read, or change its columns.
-    ERASE,
-    EXPIRE_UNREAD,
-    EVOLVE;
-
-    boolean needsRestart() {
-      return compareTo(ERASE) >= 0;
-    }
-  }
 
   /** Notes the Parquet files that Flink's tasks open. */
   public static final class WatchedFileIO extends HadoopFileIO {
@@ -139,18 +84,7 @@ class TableChangeSourceTest {
   }
 
   @BeforeEach
-  void openCatalog() {
-    catalog =
-        Map.of(
-            "type",
-            "hadoop",
-            "warehouse",
-            directory.toString(),
-            "io-impl",
-            LocalFileIO.class.getName(),
-            "hadoop.fs.file.impl",
-            "org.apache.hadoop.fs.RawLocalFileSystem");
-    open = Catalogs.open(catalog);
+  void forgetEarlierChanges() {
     changelog = new Changelog(cluster, directory);
   }
 
@@ -168,15 +102,15 @@ class TableChangeSourceTest {
 
   @Test
   void aSmallChangeOpensNoOldDataFile() throws Exception {
-    create(3, true);
-    write();
+    create(3, List.of("key"), 0);
+    rows.write();
     changelog.start(source().build(), 2);
     changelog.reach(table);
-    Set<String> old = dataFiles();
+    Set<String> old = rows.dataFiles();
     assertThat(WatchedFileIO.OPENED).containsAll(old);
     WatchedFileIO.OPENED.clear();
 
-    write();
+    rows.write();
 
     assertThat(changelog.reach(table)).map(Changelog.Event::kind).contains(RowKind.UPDATE_BEFORE);
     assertThat(WatchedFileIO.OPENED).isNotEmpty().doesNotContainAnyElementsOf(old);
@@ -184,9 +118,9 @@ class TableChangeSourceTest {
 
   @Test
   void aForeignTableOfFormatOneIsReadInSlicesWithItsEqualRows() throws Exception {
-    create(1, false);
+    create(1, List.of(), 0);
     Record row = GenericRecord.create(COLUMNS).copy("key", 1L, "version", 1L, "note", "twice");
-    Outsider outsider = new Outsider(table, random);
+    Outsider outsider = new Outsider(table, new Random(0));
     for (int i = 0; i < 5; i++) {
       outsider.append(List.of(row, row.copy("key", (long) i)));
     }
@@ -208,8 +142,8 @@ class TableChangeSourceTest {
 
   @Test
   void theTablesWatermarkFollowsTheRowsThatItCovers() throws Exception {
-    create(2, true);
-    TableSink sink = sink().build();
+    create(2, List.of("key"), 0);
+    TableSink sink = rows.sink().build();
     StreamExecutionEnvironment writing = Changelog.environment(1);
     sink.writeRows(
         writing
@@ -233,35 +167,34 @@ class TableChangeSourceTest {
 
   @Test
   void aColumnThatIsWidenedUnderTheJobStopsIt() throws Exception {
-    create(2, true);
-    write();
+    create(2, List.of("key"), 0);
+    rows.write();
     changelog.start(source().build(), 1);
     changelog.reach(table);
-    act(Action.EVOLVE);
+    rows.act(Action.EVOLVE);
     assertThatThrownBy(() -> changelog.reach(table))
         .hasStackTraceContaining("Column amount of table db.rows was changed to long");
   }
 
   private void simulate(long seed) throws Exception {
-    random = new Random(seed);
-    isPartial = seed % 4 >= 2;
-    create(2 + (int) (seed % 2), true);
+    Random random = new Random(seed);
+    create(2 + (int) (seed % 2), List.of("key"), seed);
     List<Action> actions = new ArrayList<>(List.of(Action.values()));
     Collections.shuffle(actions, random);
     System.out.println("Seed " + seed + ": " + actions);
     changelog.start(source().build(), 2);
     for (Action action : actions) {
-      write();
+      rows.write();
       requirePairs(changelog.reach(table));
       if (action.needsRestart()) {
         changelog.stop();
-        act(action);
+        rows.act(action);
         changelog.start(source().build(), 1 + random.nextInt(3));
       } else {
-        Set<String> before = dataFiles();
+        Set<String> before = rows.dataFiles();
         WatchedFileIO.OPENED.clear();
-        act(action);
-        Set<String> added = dataFiles();
+        rows.act(action);
+        Set<String> added = rows.dataFiles();
         added.removeAll(before);
         // So that even a snapshot that changes nothing is a step of its own.
         changelog.await(
@@ -271,63 +204,6 @@ class TableChangeSourceTest {
     }
     changelog.stop();
     assertThat(changelog.reach(table)).isEmpty();
-  }
-
-  private void act(Action action) throws IOException {
-    table.refresh();
-    Outsider outsider = new Outsider(table, random);
-    switch (action) {
-      case WRITE -> write();
-      case COMPACT ->
-          new Upkeep(open.catalog(), NAME, directory)
-              .run(
-                  new UpkeepPolicy(UpkeepPolicy.Effort.THOROUGH, Duration.ofDays(1)),
-                  EnumSet.of(Chore.COMPACT));
-      case FOREIGN_COMPACT -> outsider.compact();
-      case FOREIGN_REPLACE -> {
-        List<Outsider.StoredRow> rows = outsider.pickRows();
-        if (!rows.isEmpty()) {
-          outsider.replace(
-              rows,
-              rows.stream().skip(1).map(row -> row.record().copy("note", "foreign")).toList());
-        }
-      }
-      case FOREIGN_OVERWRITE ->
-          outsider.overwriteWithout(row -> (Long) row.getField("key") % 3 == 0);
-      case TRUNCATE -> commit(List.of(new Change.Truncate(row(0, version - 8))));
-      case ROLL_BACK -> {
-        List<Long> ancestors = SnapshotUtil.currentAncestorIds(table);
-        Rollback.to(
-            open.catalog(),
-            NAME,
-            ancestors.get(Math.min(ancestors.size() - 1, 1 + random.nextInt(3))));
-      }
-      case ERASE -> {
-        Erasure erasure =
-            new Erasure(
-                open.catalog(),
-                NAME,
-                1,
-                List.of(TestTables.rows(table).get(0).getField("key")),
-                SECRET,
-                directory);
-        erasure.remove(erasure.ban());
-      }
-      case EXPIRE_UNREAD -> {
-        write();
-        act(Action.COMPACT);
-        write();
-        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-      }
-      case EVOLVE -> {
-        table
-            .updateSchema()
-            .updateColumn("amount", Types.LongType.get())
-            .addColumn("added", Types.LongType.get())
-            .commit();
-        write();
-      }
-    }
   }
 
   /** A key has one insert, one delete, or one update whose halves are neighbours in a task. */
@@ -347,80 +223,19 @@ class TableChangeSourceTest {
     }
   }
 
-  private void write() throws IOException {
-    List<Change> changes = new ArrayList<>();
-    for (int i = 0; i < 15; i++) {
-      RowData row = row(random.nextInt(KEYS), ++version - random.nextInt(25));
-      changes.add(
-          switch (random.nextInt(5)) {
-            case 0 -> new Change.Delete(row);
-            case 1, 2 ->
-                isPartial
-                    ? new Change.Partial(row, List.of(2 + random.nextInt(2)))
-                    : new Change.Upsert(row);
-            default -> new Change.Upsert(row);
-          });
-    }
-    commit(changes);
-  }
-
-  private RowData row(long key, long rowVersion) {
-    int amount = random.nextInt(100);
-    StringData note =
-        random.nextBoolean() ? null : StringData.fromString("n".repeat(1 + amount % 20));
-    return table.schema().findField("added") == null
-        ? GenericRowData.of(key, rowVersion, amount, note)
-        : GenericRowData.of(key, rowVersion, (long) amount, note, version);
-  }
-
-  private void commit(List<Change> changes) throws IOException {
-    try (DirectSink sink = sink().build().openDirect()) {
-      changes.forEach(sink::write);
-      sink.commit();
-    }
-    table.refresh();
-  }
-
-  private TableSinkBuilder sink() {
-    TableSinkBuilder sink =
-        TableSink.builder(catalog, NAME)
-            .key("key")
-            .orderBy("version")
-            .secret(SECRET)
-            .indexDirectory(directory);
-    return isPartial ? sink.partial() : sink;
-  }
-
   private TableChangeSourceBuilder source() {
     return TableChangeSource.builder(watched(), NAME).pollInterval(Duration.ofMillis(10));
   }
 
   private Map<String, String> watched() {
-    Map<String, String> properties = new HashMap<>(catalog);
+    Map<String, String> properties = new HashMap<>(rows.catalog());
     properties.put("io-impl", WatchedFileIO.class.getName());
     return properties;
   }
 
-  private void create(int format, boolean isKeyed) {
-    Map<String, String> properties =
-        new HashMap<>(Map.of("format-version", String.valueOf(format)));
-    if (isKeyed) {
-      properties.put(KeyProperties.KEY, "key");
-    }
-    table =
-        open.catalog()
-            .createTable(
-                TableIdentifier.parse(NAME),
-                COLUMNS,
-                PartitionSpec.builderFor(COLUMNS).bucket("version", 2).build(),
-                properties);
-  }
-
-  private Set<String> dataFiles() {
-    table.refresh();
-    return LiveFiles.none(table).at(table.currentSnapshot()).all().stream()
-        .map(DataFile::location)
-        .collect(Collectors.toCollection(HashSet::new));
+  private void create(int format, List<String> key, long seed) {
+    rows = new ChangingTable(directory, format, key, seed);
+    table = rows.table();
   }
 
   private static final class JustBehind implements WatermarkGenerator<Long> {
