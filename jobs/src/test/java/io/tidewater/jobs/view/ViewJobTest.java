@@ -12,13 +12,16 @@ import io.tidewater.sinks.TableSink;
 import io.tidewater.sinks.view.ViewProgress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -144,5 +147,28 @@ class ViewJobTest {
     assertThatThrownBy(() -> rig.rowsOnceCurrent(VIEW, job))
         .hasStackTraceContaining("Table shop.customers has two rows with the same id");
     assertThat(rig.rows(VIEW)).containsExactly("1 100 gold");
+  }
+
+  @Test
+  void aColumnThatIsOnlyPassedOnKeepsItsTypeAndItsValue() throws Exception {
+    UUID id = UUID.fromString("0f8fad5b-d9cb-469f-a165-70867728950e");
+    rig.create(
+        "shop.visits",
+        required(1, "id", Types.UUIDType.get()),
+        optional(2, "customer", Types.StringType.get()),
+        optional(3, "slot", Types.StructType.of(optional(4, "begins", Types.TimeType.get()))));
+    rig.put("shop.visits", UUIDUtil.convert(id), "ann", GenericRowData.of(1L)).commit();
+    JobClient job =
+        rig.start(
+            VIEW,
+            "SELECT v.id, UPPER(v.id) AS loud, v.slot.begins AS begins, COUNT(*) AS n FROM visits v LEFT JOIN customers c ON c.id = v.customer WHERE v.id <> 'none' GROUP BY v.id, v.slot.begins",
+            List.of(),
+            Map.of());
+
+    assertThat(rig.rowsOnceCurrent(VIEW, job))
+        .containsExactly(id + " " + id.toString().toUpperCase(Locale.ROOT) + " 00:00:00.000001 1");
+    assertThat(rig.table(VIEW).schema().columns())
+        .map(column -> column.type().toString())
+        .startsWith("uuid", "string", "time", "long");
   }
 }

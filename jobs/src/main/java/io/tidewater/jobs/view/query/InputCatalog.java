@@ -30,6 +30,7 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Shows Iceberg's tables to Flink's planner. A namespace is a database, with its dots. */
 final class InputCatalog extends GenericInMemoryCatalog {
@@ -44,6 +45,7 @@ final class InputCatalog extends GenericInMemoryCatalog {
   private final Map<String, Optional<ReadableTable>> asked = new TreeMap<>();
   private final Map<String, PartScan> parts = new HashMap<>();
   private RowType result = new RowType(List.of());
+  private org.apache.iceberg.@Nullable Schema stored;
 
   InputCatalog(
       String namespace,
@@ -66,6 +68,10 @@ final class InputCatalog extends GenericInMemoryCatalog {
     String name = ".part" + parts.size();
     parts.put(name, new PartScan(type, changes));
     return ObjectIdentifier.of(NAME, getDefaultDatabase(), name).asSerializableString();
+  }
+
+  void setStored(org.apache.iceberg.Schema columns) {
+    this.stored = columns;
   }
 
   void setResult(RowType type) {
@@ -153,7 +159,8 @@ final class InputCatalog extends GenericInMemoryCatalog {
 
     @Override
     public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-      return new QuerySink(result, ends, isBatch);
+      return new QuerySink(
+          result, stored == null ? SqlColumns.fromSql(result) : stored, ends, isBatch);
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.tidewater.jobs.view.query;
 
+import io.tidewater.jobs.view.query.plan.ColumnOrigins;
 import io.tidewater.jobs.view.query.plan.KeyDerivation;
 import io.tidewater.jobs.view.query.plan.QueryPlan;
 import io.tidewater.jobs.view.query.plan.TimeLocality;
 import io.tidewater.sinks.catalog.Catalogs;
 import io.tidewater.sinks.changes.ReadableTable;
+import io.tidewater.sinks.sql.SqlColumns;
 import io.tidewater.sinks.view.ViewColumns;
 import io.tidewater.sinks.view.ViewProgress;
 import java.util.HashMap;
@@ -66,7 +68,7 @@ final class QueryPlanning {
             settled.sql(),
             namespace,
             inputs,
-            columnsOf(session),
+            storedColumnsOf(session, plan),
             ResultKey.of(key, session.type().getFieldNames(), keys.of(plan.sink())),
             reachOf(plan, inputs));
     // Flink finds some faults only when it generates the code.
@@ -75,6 +77,12 @@ final class QueryPlanning {
           session.addToJob();
           return query;
         });
+  }
+
+  private Schema storedColumnsOf(QuerySession session, QueryPlan plan) {
+    var unused = columnsOf(session);
+    ColumnOrigins origins = new ColumnOrigins(name -> find(name).orElseThrow().columns());
+    return SqlColumns.fromSql(session.type(), origins.of(plan, session.type().getFieldNames()));
   }
 
   private Schema columnsOf(QuerySession session) {

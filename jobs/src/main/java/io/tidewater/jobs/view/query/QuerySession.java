@@ -30,6 +30,7 @@ import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A query in Flink's planner, for one job. It is a stream or a batch, as the job is. */
@@ -76,6 +77,12 @@ final class QuerySession {
     this.type = (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     catalog.setResult(type);
     this.insert = planner.createStatementSet().addInsert("`" + InputCatalog.RESULT + "`", query);
+  }
+
+  /** Has the result come in these columns, and not in those that its SQL types suggest. */
+  QuerySession storedAs(Schema columns) {
+    catalog.setStored(columns);
+    return this;
   }
 
   RowType type() {

@@ -9,9 +9,11 @@ import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Schema;
 
 /** The end of a query. It has no key, so the planner gives it every row before. */
-record QuerySink(RowType type, QueryEnds ends, boolean isBatch) implements DynamicTableSink {
+record QuerySink(RowType type, Schema columns, QueryEnds ends, boolean isBatch)
+    implements DynamicTableSink {
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
     return isBatch ? ChangelogMode.insertOnly() : ChangelogMode.all();
@@ -23,7 +25,7 @@ record QuerySink(RowType type, QueryEnds ends, boolean isBatch) implements Dynam
       @Override
       public DataStreamSink<?> consumeDataStream(
           ProviderContext provided, DataStream<RowData> rows) {
-        return ends.write(SqlColumns.fromSql(rows, type));
+        return ends.write(SqlColumns.fromSql(rows, type, columns));
       }
     };
   }

@@ -49,6 +49,7 @@ public record ViewQuery(
                           inputs.stream().filter(input -> input.name().equals(name)).findFirst(),
                       environment,
                       ends)
+                  .storedAs(columns)
                   .addToJob();
               return true;
             });
