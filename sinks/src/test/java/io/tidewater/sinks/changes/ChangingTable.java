@@ -29,9 +29,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.common.eventtime.WatermarkGenerator;
-import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -127,16 +124,6 @@ final class ChangingTable implements AutoCloseable {
     return LiveFiles.none(table).at(table.currentSnapshot()).all().stream()
         .map(DataFile::location)
         .collect(Collectors.toCollection(HashSet::new));
-  }
-
-  private static final class JustBehind implements WatermarkGenerator<Long> {
-    @Override
-    public void onEvent(Long at, long none, WatermarkOutput output) {
-      output.emitWatermark(new Watermark(at - 1));
-    }
-
-    @Override
-    public void onPeriodicEmit(WatermarkOutput output) {}
   }
 
   void act(Action action) throws IOException {
