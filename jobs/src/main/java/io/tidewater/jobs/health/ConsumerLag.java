@@ -67,7 +67,7 @@ public record ConsumerLag(List<PartitionLag> partitions, List<String> breaks) {
   }
 
   /** The age of the oldest record that is next in its partition; zero if there is none. */
-  Duration waited(Instant now) {
+  public Duration waited(Instant now) {
     return partitions.stream()
         .flatMap(each -> Stream.ofNullable(each.nextAt()))
         .map(at -> Duration.between(at, now))

@@ -80,7 +80,7 @@ public final class HealthChecks {
   }
 
   /** For one table of many. Only one that takes a part of its topics' records puts commits off. */
-  static Duration commitDelayOf(Pipeline routed) {
+  public static Duration commitDelayOf(Pipeline routed) {
     return routed.target().matches().isEmpty()
         ? Duration.ZERO
         : PutOffCommits.longest(routed.checkpointInterval());

@@ -19,7 +19,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the Kafka clients of one query for the next. After a close it connects anew. */
-final class HealthClients implements AutoCloseable {
+public final class HealthClients implements AutoCloseable {
   private static final int FETCH_BYTES = 16 << 10;
 
   /** Some requests to the brokers. */
@@ -31,7 +31,7 @@ final class HealthClients implements AutoCloseable {
   private @Nullable Admin admin;
   private @Nullable Consumer<byte[], byte[]> consumer;
 
-  HealthClients(KafkaAccess kafka) {
+  public HealthClients(KafkaAccess kafka) {
     this.kafka = kafka;
   }
 
@@ -68,7 +68,8 @@ final class HealthClients implements AutoCloseable {
     }
   }
 
-  List<ConsumerLag> lags(List<TableOffsets> tables, Duration patience) throws InterruptedException {
+  public List<ConsumerLag> lags(List<TableOffsets> tables, Duration patience)
+      throws InterruptedException {
     var unused = consumer();
     return ask(patience, deadline -> new LagQuery(kafka, this, deadline).run(tables));
   }

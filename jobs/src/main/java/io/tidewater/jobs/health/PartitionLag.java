@@ -47,7 +47,7 @@ public record PartitionLag(
   }
 
   /** The first unread record's age as a share of the retention; from 1, Kafka may delete it. */
-  double timeShare(Instant now) {
+  public double timeShare(Instant now) {
     Duration age = retention.age();
     return nextAt == null || age == null
         ? 0
@@ -56,7 +56,7 @@ public record PartitionLag(
   }
 
   /** The unread share of a partition that is trimmed by size. One that begins at 0 never was. */
-  double sizeShare() {
+  public double sizeShare() {
     return retention.bySize() && earliest > 0 ? (double) lag() / Math.max(1, end - earliest) : 0;
   }
 }

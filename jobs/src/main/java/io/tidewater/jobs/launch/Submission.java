@@ -1,7 +1,7 @@
 package io.tidewater.jobs.launch;
 
-import io.tidewater.jobs.health.StreamWatch;
-import io.tidewater.jobs.health.TableWatch;
+import io.tidewater.jobs.health.watch.StreamWatch;
+import io.tidewater.jobs.health.watch.TableWatch;
 import io.tidewater.jobs.maintain.MaintainOptions;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;

@@ -1,8 +1,8 @@
 package io.tidewater.jobs.many;
 
 import io.tidewater.jobs.bans.FormerNames;
-import io.tidewater.jobs.health.StreamWatch;
-import io.tidewater.jobs.health.TableWatch;
+import io.tidewater.jobs.health.watch.StreamWatch;
+import io.tidewater.jobs.health.watch.TableWatch;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;

@@ -1,7 +1,7 @@
 package io.tidewater.jobs.view;
 
-import io.tidewater.jobs.health.ViewTableWatch;
-import io.tidewater.jobs.health.ViewWatch;
+import io.tidewater.jobs.health.watch.ViewTableWatch;
+import io.tidewater.jobs.health.watch.ViewWatch;
 import io.tidewater.jobs.launch.JobHost;
 import io.tidewater.jobs.launch.JobLauncher;
 import io.tidewater.jobs.launch.JobRole;

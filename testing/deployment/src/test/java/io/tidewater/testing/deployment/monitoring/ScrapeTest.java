@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.testing.deployment.rig.FlinkCluster;
-import io.tidewater.testing.deployment.rig.Json;
 import io.tidewater.testing.deployment.rig.Orders;
 import io.tidewater.testing.deployment.rig.Runbook;
 import io.tidewater.testing.deployment.rig.Shell;
@@ -14,7 +13,6 @@ import io.tidewater.testing.deployment.rig.Site;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -205,27 +203,15 @@ class ScrapeTest {
   @Test
   @Order(5)
   void aViewIsRebuildingUntilItsFirstCheckpoint() throws IOException {
-    Path view =
-        Files.writeString(
-            site.folder().resolve("view.yaml"),
-            """
-            name: %1$s
-            job: view
-            view: {query: "SELECT status, COUNT(*) AS n FROM shop.orders GROUP BY status"}
-            table: {name: shop.%1$s}
-            catalog: %2$s
-            checkpoint-interval: 500ms
-            flink: {execution.checkpointing.min-pause: 1h}
-            """
-                .formatted(Prometheus.VIEW, Json.write(site.catalog().properties())));
+    Path view = site.writeView(Prometheus.VIEW, "flink: {execution.checkpointing.min-pause: 1h}");
     Runbook.named("view")
         .run(site.shell().with("NAME", Prometheus.VIEW).with("PIPELINE", view), Runbook.CLI);
     viewJob = cluster.awaitJob(Prometheus.VIEW, "RUNNING");
     soon(() -> assertThat(ofView("viewRebuilding")).isEqualTo(1));
     soon(() -> assertThat(ofView("viewGeneration")).isZero());
 
-    awaitAllTasks(Prometheus.VIEW);
-    cluster.request("POST", "/jobs/" + viewJob + "/checkpoints", "{}");
+    cluster.awaitAllTasks(Prometheus.VIEW);
+    cluster.checkpoint(viewJob);
     soon(() -> assertThat(ofView("viewGeneration")).isEqualTo(1));
     assertThat(ofView("viewRebuilding")).isZero();
     assertThat(ofView("input_viewLagMillis")).isZero();
@@ -290,7 +276,7 @@ class ScrapeTest {
     awaitFetched(17);
     site.catalog().cut();
     try {
-      checkpoint();
+      cluster.checkpoint(liveJob);
       soon(() -> assertThat(ofTable("commitWaitMillis")).isGreaterThan(2_000));
       soon(() -> assertThat(live("consumerLag")).isNaN());
       assertThat(live("totalRead")).isNaN();
@@ -329,7 +315,7 @@ class ScrapeTest {
   @Order(10)
   void aJobThatHasStoppedItselfLeavesNoMetricsAndItsRunbookFindsTheCause() throws Exception {
     site.broker().admin().deleteTopics(List.of(Site.NAME)).all().get();
-    checkpoint();
+    cluster.checkpoint(liveJob);
     cluster.awaitJob(Site.NAME, "FAILED");
 
     soon(() -> assertThat(prometheus.query(LIVE)).isEmpty());
@@ -366,23 +352,9 @@ class ScrapeTest {
                 .isEqualTo(records));
   }
 
-  private void checkpoint() {
-    cluster.request("POST", "/jobs/" + liveJob + "/checkpoints", "{}");
-  }
-
-  /** Flink refuses a checkpoint until the writers have built their indexes. */
-  private void awaitAllTasks(String job) {
-    cluster.await(
-        "all tasks",
-        () -> {
-          JsonNode tasks = cluster.job(job).orElseThrow().get("tasks");
-          return tasks.get("running").equals(tasks.get("total"));
-        });
-  }
-
   private void commit(int records) {
-    awaitAllTasks(Site.NAME);
-    checkpoint();
+    cluster.awaitAllTasks(Site.NAME);
+    cluster.checkpoint(liveJob);
     soon(() -> assertThat(live("totalRead")).isEqualTo(records));
   }
 

@@ -141,6 +141,21 @@ public final class FlinkCluster implements AutoCloseable {
         .toList();
   }
 
+  /** Flink refuses a checkpoint until then, which includes building the writers' indexes. */
+  public void awaitAllTasks(String name) {
+    await(
+        "all tasks",
+        () -> {
+          JsonNode tasks = job(name).orElseThrow().get("tasks");
+          return tasks.get("running").equals(tasks.get("total"));
+        });
+  }
+
+  /** Starts one, and does not wait for it. */
+  public void checkpoint(String jobId) {
+    request("POST", "/jobs/" + jobId + "/checkpoints", "{}");
+  }
+
   public void cancel(String jobId) {
     request("PATCH", "/jobs/" + jobId + "?mode=cancel", "");
     await("the end", () -> ENDED.contains(get("/jobs/" + jobId).get("state").asText()));

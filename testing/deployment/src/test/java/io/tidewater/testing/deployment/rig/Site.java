@@ -116,6 +116,22 @@ public final class Site implements AutoCloseable {
         .formatted(name, broker.address(), Json.write(catalog.properties()));
   }
 
+  /** Writes the file of the view {@code shop.<name>}, which counts the orders by their status. */
+  public Path writeView(String name, String lastLine) throws IOException {
+    return Files.writeString(
+        folder.resolve(name + ".yaml"),
+        """
+        name: %1$s
+        job: view
+        view: {query: "SELECT status, COUNT(*) AS n FROM shop.orders GROUP BY status"}
+        table: {name: shop.%1$s}
+        catalog: %2$s
+        checkpoint-interval: 500ms
+        %3$s
+        """
+            .formatted(name, Json.write(catalog.properties()), lastLine));
+  }
+
   /** Replaces text that the pipeline file must have. */
   public void editPipeline(String text, String replacement) throws IOException {
     String before = Files.readString(pipeline());

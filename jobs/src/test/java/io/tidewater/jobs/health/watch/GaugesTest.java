@@ -1,7 +1,9 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.PartitionLag;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.sinks.progress.Progress;
 import java.time.Duration;

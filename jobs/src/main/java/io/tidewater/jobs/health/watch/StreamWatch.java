@@ -1,6 +1,9 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import io.tidewater.jobs.background.BackgroundWork;
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.HealthClients;
+import io.tidewater.jobs.health.TableOffsets;
 import io.tidewater.jobs.pipeline.Connections;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.PipelineSettings;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import java.time.Duration;
 import java.util.HashSet;

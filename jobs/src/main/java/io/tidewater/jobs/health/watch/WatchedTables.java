@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import io.tidewater.jobs.background.BackgroundWork;
 import io.tidewater.jobs.pipeline.Connections;

@@ -1,5 +1,6 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
+import io.tidewater.jobs.health.HealthChecks;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.pipeline.many.TableInventory;
 import io.tidewater.jobs.pipeline.many.TableRoute;

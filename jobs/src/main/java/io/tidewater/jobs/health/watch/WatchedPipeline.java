@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import io.tidewater.jobs.pipeline.Pipeline;
 import java.io.Serializable;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import io.tidewater.sinks.model.TombstoneTable;
 import io.tidewater.sinks.upkeep.TableHealth;

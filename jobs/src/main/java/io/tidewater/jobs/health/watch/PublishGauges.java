@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import io.tidewater.jobs.publish.CheckKind;
 import io.tidewater.jobs.publish.Publication;

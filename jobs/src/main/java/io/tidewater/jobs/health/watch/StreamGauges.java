@@ -1,5 +1,7 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
+import io.tidewater.jobs.health.ConsumerLag;
+import io.tidewater.jobs.health.PartitionLag;
 import io.tidewater.jobs.pipeline.Pipeline;
 import io.tidewater.jobs.progress.JobsProgress;
 import io.tidewater.streams.progress.Counts;

@@ -1,4 +1,4 @@
-package io.tidewater.jobs.health;
+package io.tidewater.jobs.health.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
