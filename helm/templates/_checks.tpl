@@ -107,8 +107,6 @@
 {{- end -}}
 {{- if .Values.restate.enabled -}}
   {{- fail "restate.enabled does not apply to a view: it is computed afresh when its query changes, or with live.upgradeMode: stateless" -}}
-{{- else if .Values.audit.enabled -}}
-  {{- fail "audit.enabled does not apply to a view: run `tidewater audit`" -}}
 {{- else if .Values.live.skipMissing -}}
   {{- fail "live.skipMissing does not apply to a view, which reads tables and not Kafka" -}}
 {{- else if .Values.live.autoscaler.enabled -}}

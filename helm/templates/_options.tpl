@@ -43,6 +43,8 @@ the index's share goes there, on top of Flink's usual tenth.
 {{- $_ := set $options "taskmanager.memory.task.off-heap.size" "128m" -}}
 {{- /* Only a rollup's open windows and a view's state are in RocksDB. */ -}}
 {{- $hasState := and (eq .kind "live") (or (include "tidewater.hasRollup" .root) (include "tidewater.isView" .root) | eq "true") -}}
+{{- /* A view's audit is a batch job, which sorts in that memory. */ -}}
+{{- $hasState = or $hasState (and (eq .kind "audit") (include "tidewater.isView" .root | eq "true")) -}}
 {{- $_ := set $options "taskmanager.memory.managed.fraction" (ternary "0.3" "0" $hasState) -}}
 
 {{- if eq .kind "live" -}}

@@ -199,7 +199,7 @@ class ClusterMainTest {
             "backfill --source-table shop.old", "`backfill` does not apply to a view",
             "restate --from 2021-03-02T00:00:00Z --to 2021-03-03T00:00:00Z",
                 "`restate` does not apply to a view",
-            "audit", "Use `tidewater audit`",
+            "audit", "does not exist yet",
             "run --drain", "not for a view")
         .forEach(
             (job, reason) ->

@@ -1,13 +1,21 @@
 package io.tidewater.cli.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidewater.cli.audit.Tampering;
+import io.tidewater.cli.home.Home;
 import io.tidewater.cli.testing.Json;
+import io.tidewater.jobs.cluster.ClusterMain;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -15,9 +23,12 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 
 /** Each audit starts Flink and its planner. */
 @Tag("soak")
+@ResourceLock(Resources.SYSTEM_OUT)
 class ViewAuditTest {
   private static final String QUERY =
       """
@@ -48,6 +59,10 @@ class ViewAuditTest {
     assertThat(home.cli.run("audit", view).exits(0).out())
         .contains(": 3 correct\n", "shop.remarks, which was empty", "file has another query");
 
+    assertThat(fromJar(view))
+        .contains(": 3 correct\n")
+        .endsWith("The view agrees with its query.\n");
+
     Tampering.edit(
         home.table("sales"),
         rows -> {
@@ -62,10 +77,42 @@ class ViewAuditTest {
     assertThat(report.requiredAt("/tables/0/rows")).hasSize(2);
     assertThat(report.required("clean").asBoolean()).isFalse();
 
+    assertThat(fromJar(view, "--json", "--limit", "2"))
+        .isEqualTo(
+            report
+                + "\nThe view differs from its query. The audit's report is on standard output.");
+
     home.table("orders").updateSchema().renameColumn("amount", "cents").commit();
     assertThat(home.cli.run("audit", view).exits(1).err()).contains("no longer fits its inputs");
     home.table("orders").updateSchema().addColumn("amount", Types.LongType.get()).commit();
     assertThat(home.cli.run("audit", view).exits(1).err())
         .contains("amount of shop.orders has since been replaced");
+  }
+
+  /** What the jar's audit prints, and then the message that it fails with. */
+  private String fromJar(Path view, String... options) throws IOException {
+    Path file =
+        Files.writeString(
+            directory.resolve("cluster.yaml"),
+            Files.readString(view)
+                    .replace(
+                        "flink: {",
+                        "flink: {rest.bind-address: 127.0.0.1, taskmanager.bind-host: 127.0.0.1, jobmanager.bind-host: 127.0.0.1, ")
+                + "\ncatalog: "
+                + Json.text(Home.open(home.cli.home()).catalog()));
+    var printed = new ByteArrayOutputStream();
+    PrintStream before = System.out;
+    System.setOut(new PrintStream(printed, true, UTF_8));
+    try {
+      Throwable failure =
+          catchThrowable(
+              () ->
+                  ClusterMain.main(
+                      Stream.concat(Stream.of("audit", file.toString()), Stream.of(options))
+                          .toArray(String[]::new)));
+      return printed.toString(UTF_8) + (failure == null ? "" : failure.getMessage());
+    } finally {
+      System.setOut(before);
+    }
   }
 }

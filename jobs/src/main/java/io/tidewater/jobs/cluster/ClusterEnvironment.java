@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -107,9 +108,7 @@ final class ClusterEnvironment {
     PipelineDefinition read = PipelineDefinition.readForCluster(path);
     read.advice().forEach(advice -> note("Advice: " + advice));
     if (read instanceof PipelineDefinition.View view) {
-      if (role == JobRole.AUDIT) {
-        throw new RefusedException("The jar cannot audit a view. Use `tidewater audit`.");
-      } else if (role != JobRole.LIVE && role != JobRole.MAINTAIN) {
+      if (role != JobRole.LIVE && role != JobRole.MAINTAIN && role != JobRole.AUDIT) {
         throw ViewRefusals.of(role.label());
       }
       return new ClusterView(view.file(), new ClusterAccess(path, view.file().pipeline()));
@@ -170,6 +169,19 @@ final class ClusterEnvironment {
       LOG.info("The job did not finish: {}", e.getMessage());
       return false;
     }
+  }
+
+  /** Waits for a batch job's result, even where Flink's client is set not to. */
+  JobExecutionResult runBatch(Submission batch) throws Exception {
+    if (isInJobManager() && !isApplication()) {
+      throw new RefusedException(
+          "A job that is submitted over REST cannot be waited for, which its report needs. Use `flink run`, or application mode.");
+    }
+    Configuration settings = batch.settings(given);
+    return environmentOf(batch, settings)
+        .executeAsync(settings.get(PipelineOptions.NAME))
+        .getJobExecutionResult()
+        .get();
   }
 
   /** Flink takes an application without a job for a failure, so this gives it an empty one. */

@@ -17,7 +17,7 @@ import io.tidewater.operators.kafka.KafkaAccess;
 import java.util.List;
 import org.apache.iceberg.catalog.Catalog;
 
-/** A view on a cluster. It has a live job and a maintain job, and no topics. */
+/** A view on a cluster. It has a live job, a maintain job and an audit, and no topics. */
 record ClusterView(ViewFile file, ClusterAccess access)
     implements ClusterDefinition, ConnectedView {
   @Override

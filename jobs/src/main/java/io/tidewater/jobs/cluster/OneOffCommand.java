@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Work that is done once, in the client or the JobManager, and needs no tasks. */
+/** Work that is done once, in the client or the JobManager, and as a rule needs no tasks. */
 abstract class OneOffCommand<T extends ClusterDefinition> implements ClusterCommand {
   abstract JobRole role();
 
@@ -25,13 +25,21 @@ abstract class OneOffCommand<T extends ClusterDefinition> implements ClusterComm
       throw new RefusedException("`" + name + "` has no plan to show.");
     }
     ClusterDefinition whole = cluster.read(file(), role());
-    if (cluster.prepare(cluster::hasEnded)) {
+    boolean hasEnded = cluster.prepare(cluster::hasEnded);
+    if (hasEnded) {
       // Erasing again, for one, would read the whole table again.
       cluster.note("This `" + name + "` ended under an earlier JobManager, and is not repeated.");
     } else {
       connectAndWork(cluster, whole.ask(cluster, () -> choose(whole)));
     }
-    cluster.finishWithoutJob(whole.settings(), role());
+    if (hasEnded || !runsJobFor(whole)) {
+      cluster.finishWithoutJob(whole.settings(), role());
+    }
+  }
+
+  /** Whether its work submits a job. */
+  boolean runsJobFor(ClusterDefinition whole) {
+    return false;
   }
 
   void connectAndWork(ClusterEnvironment cluster, T open) throws Exception {

@@ -29,6 +29,14 @@ class ViewChartTest {
         .containsExactly("0.3", "0");
   }
 
+  @Test
+  void itsAuditGetsMemoryToSortIn() throws IOException {
+    Manifests rendered = Manifests.of(template("audit.enabled=true").ok().out());
+
+    assertThat(rendered.job("audit").options())
+        .containsEntry("taskmanager.memory.managed.fraction", "0.3");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -37,7 +45,6 @@ class ViewChartTest {
         "erase.enabled",
         "backfill.enabled",
         "restate.enabled",
-        "audit.enabled",
         "live.skipMissing",
         "live.autoscaler.enabled"
       })
