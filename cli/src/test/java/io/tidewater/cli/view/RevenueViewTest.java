@@ -81,6 +81,33 @@ class RevenueViewTest {
     assertThat(status.get("metadata_location").asText()).endsWith(".metadata.json");
   }
 
+  @Test
+  @Tag("soak")
+  void itIsNotCompleteUntilItHasReadTheRepairOfALateEvent() throws IOException {
+    Cli cli = new Cli(directory.resolve("home"));
+    Path customers =
+        upsert(
+            "customers",
+            "",
+            "columns: {id: long, tier: string, at: timestamptz}\nevent-time: {column: at, out-of-orderness: 0s, max-future: 36500d}\nupsert: {key: id}\nlate: {policy: hold}");
+    Path view =
+        Files.writeString(
+            directory.resolve("n.yaml"),
+            "{name: n, job: view, view: {query: SELECT COUNT(*) AS n FROM shop.customers}, table: {name: shop.n}}");
+    cli.pipe(customer(1, "gold", "11:00"), "run", customers, "--input", "-").exits(0);
+    cli.pipe(customer(2, "gold", "09:00"), "run", customers, "--input", "-").exits(0);
+    cli.run("run", view, "--until-caught-up").exits(0);
+    cli.run("repair", customers, "--until-caught-up").exits(0);
+
+    cli.run("wait", customers, "--until", UNTIL, "--timeout", "0s").exits(0);
+    assertThat(cli.run("wait", view, "--until", UNTIL, "--timeout", "0s").exits(1).err())
+        .contains("late events await `tidewater repair` (1)");
+
+    cli.run("run", view, "--until-caught-up").exits(0);
+    cli.run("wait", view, "--until", UNTIL, "--timeout", "0s").exits(0);
+    assertThat(cli.run("scan", view).exits(0).lines()).containsExactly("{\"n\":2}");
+  }
+
   private Path upsert(String name, String source, String rest) throws IOException {
     return Files.writeString(
         directory.resolve(name + ".yaml"),

@@ -8,6 +8,8 @@ import io.tidewater.cli.testing.BackgroundCommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types.NestedField;
@@ -110,12 +112,8 @@ class ViewLifeTest {
         .asString()
         .startsWith("{'op':'insert','key':{'city':'Bergen'}")
         .doesNotContain("_view_");
-    System.out.println(
-        home.lines("status", view, "--fail-on-warning")
-            + "\n"
-            + home.lines("status", view, "--json")
-            + "\n"
-            + home.lines("check", view));
+    assertThat(home.lines("status", view, "--fail-on-warning"))
+        .anyMatch(line -> line.endsWith("up to date"));
 
     Path total = home.view("total", "SELECT SUM(revenue) AS revenue FROM shop.revenue");
     home.catchUp(total);
@@ -148,5 +146,20 @@ class ViewLifeTest {
     assertThat(home.lines("scan", total)).containsExactly("{'revenue':36}");
     assertThat(home.cli.run("rollback", view, "--to-snapshot", first).exits(1).err())
         .contains("had other columns");
+  }
+
+  @Test
+  void aPlanWithManyShufflesHasTheBuffersThatItNeeds() throws IOException {
+    String joins =
+        IntStream.range(1, 6)
+            .mapToObj(i -> "LEFT JOIN shop.orders o%d ON o%1$d.id = o0.id + %1$d".formatted(i))
+            .collect(Collectors.joining("\n"));
+    Path view =
+        home.view(
+            "pairs",
+            "SELECT COUNT(o1.id) + COUNT(o2.amount) + COUNT(o3.city) + COUNT(o4.id) + COUNT(o5.id) AS n FROM shop.orders o0\n"
+                + joins);
+    home.catchUp(view, "--parallelism", 6);
+    assertThat(home.lines("scan", view)).containsExactly("{'n':1}");
   }
 }
