@@ -3,6 +3,7 @@ package io.tidewater.sinks.changes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidewater.sinks.internal.changes.FollowedTable;
+import io.tidewater.sinks.internal.schema.RowTypes;
 import io.tidewater.sinks.model.KeyProperties;
 import io.tidewater.sinks.model.TableColumns;
 import io.tidewater.sinks.model.VersionsColumn;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -62,6 +64,11 @@ public record ReadableTable(String name, String uuid, Schema columns, List<Strin
   public ReadableTable withKey(List<String> names) {
     var unused = select(names);
     return new ReadableTable(name, uuid, columns, List.copyOf(names));
+  }
+
+  /** The type of its rows, which is the one that the sink takes for these columns. */
+  public RowType rowType() {
+    return RowTypes.rowType(columns);
   }
 
   FollowedTable followed() {

@@ -1,6 +1,5 @@
 package io.tidewater.sinks.changes;
 
-import io.tidewater.sinks.internal.schema.RowTypes;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -59,7 +58,7 @@ public final class TableChangeSource {
 
   /** The type of the rows. It is the one that the sink takes for these columns. */
   public RowType rowType() {
-    return RowTypes.rowType(table.columns());
+    return table.rowType();
   }
 
   /** The columns by which a delete and an insert make an update; none if there are no updates. */

@@ -1,7 +1,6 @@
 package io.tidewater.jobs.view.query;
 
 import io.tidewater.sinks.changes.ReadableTable;
-import io.tidewater.sinks.internal.schema.RowTypes;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -13,8 +12,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 record UnusedEnds(StreamExecutionEnvironment environment) implements QueryEnds {
   @Override
   public DataStream<RowData> read(ReadableTable table) {
-    return steps()
-        .flatMap((step, out) -> {}, InternalTypeInfo.of(RowTypes.rowType(table.columns())));
+    return steps().flatMap((step, out) -> {}, InternalTypeInfo.of(table.rowType()));
   }
 
   @Override
