@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds up rows that come and go, in any order, and gives the remainder key by key. What does not
@@ -54,8 +56,15 @@ public final class NetChanges implements AutoCloseable {
 
   /** Passes on the remainder, and is then empty. */
   public void drain(Visitor visitor) throws Exception {
+    drain(visitor, null);
+  }
+
+  /**
+   * The same. Of the keys that fit in memory at once, those whose rows have one rank come together.
+   */
+  public void drain(Visitor visitor, @Nullable ToIntFunction<byte[]> rank) throws Exception {
     if (shares.isEmpty()) {
-      take().forEachKey(visitor);
+      take().forEachKey(visitor, rank);
       return;
     }
     take().forEach(this::spill);
@@ -63,7 +72,7 @@ public final class NetChanges implements AutoCloseable {
       try (share;
           NetChanges ofShare = new NetChanges(directory, maxBytes, depth + 1)) {
         share.forEach(ofShare::add);
-        ofShare.drain(visitor);
+        ofShare.drain(visitor, rank);
       }
     }
     shares.clear();

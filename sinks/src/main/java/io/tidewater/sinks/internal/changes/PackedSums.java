@@ -6,6 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counted rows, one after another in a single array. A large change has millions, which as objects
@@ -74,22 +76,25 @@ final class PackedSums {
     }
   }
 
-  /** The same, key by key. Nothing can be added afterwards. */
-  void forEachKey(NetChanges.Visitor visitor) throws Exception {
+  /** The same, key by key, and by rank if there is one. Nothing can be added afterwards. */
+  void forEachKey(NetChanges.Visitor visitor, @Nullable ToIntFunction<byte[]> rank)
+      throws Exception {
     Arrays.fill(slots, 0);
-    int[] firsts = new int[size];
+    long[] firsts = new long[size];
     int keys = 0;
     for (int entry = FIRST; entry < entries.position(); entry += lengthOf(entry)) {
       if (countOf(entry) != 0 && (keyLengthOf(entry) == 0 || !joinsItsKey(entry))) {
-        firsts[keys++] = entry;
+        firsts[keys++] = slotOf(rank == null ? 0 : rank.applyAsInt(rowOf(entry)), entry);
       }
     }
+    Arrays.sort(firsts, 0, keys);
     for (int i = 0; i < keys; i++) {
+      int first = (int) firsts[i];
       List<NetChanges.Net> nets = new ArrayList<>(2);
-      for (int entry = firsts[i]; entry != NOWHERE; entry = entries.getInt(entry + NEXT_OF_KEY)) {
+      for (int entry = first; entry != NOWHERE; entry = entries.getInt(entry + NEXT_OF_KEY)) {
         nets.add(new NetChanges.Net(rowOf(entry), countOf(entry)));
       }
-      visitor.visit(keyLengthOf(firsts[i]) == 0 ? nets.get(0).row() : keyOf(firsts[i]), nets);
+      visitor.visit(keyLengthOf(first) == 0 ? nets.get(0).row() : keyOf(first), nets);
     }
   }
 

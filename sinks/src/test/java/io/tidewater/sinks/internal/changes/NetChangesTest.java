@@ -65,4 +65,16 @@ class NetChangesTest {
           .isInstanceOf(NoSuchFileException.class);
     }
   }
+
+  @Test
+  void rowsOfOneRankComeTogether() throws Exception {
+    List<Integer> order = new ArrayList<>();
+    try (NetChanges sums = new NetChanges(directory, 1000)) {
+      for (byte row = 0; row < 6; row++) {
+        sums.add(new byte[0], new byte[] {row}, 1);
+      }
+      sums.drain((key, nets) -> order.add((int) key[0]), row -> row[0] % 2);
+    }
+    assertThat(order).containsExactly(0, 2, 4, 1, 3, 5);
+  }
 }

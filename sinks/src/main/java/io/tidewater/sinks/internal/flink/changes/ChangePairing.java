@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -78,7 +79,7 @@ public final class ChangePairing extends KeyedSums<RowData> {
       InputStep step = held.steps.removeFirst();
       try (NetChanges sums = held.sums.remove(step.number())) {
         if (sums != null) {
-          sums.drain(this::emitKey);
+          sums.drain(this::emitKey, byFirstValue());
         }
       }
       Long watermark = step.lowestWatermark();
@@ -109,6 +110,22 @@ public final class ChangePairing extends KeyedSums<RowData> {
       }
     }
     super.close();
+  }
+
+  /**
+   * Brings together the rows that agree in their first column outside the key. That is often what a
+   * query groups or joins by, and it then finds one entry of its state for many changes in a row.
+   */
+  private ToIntFunction<byte[]> byFirstValue() {
+    RowBytes whole = Objects.requireNonNull(rows);
+    RowBytes first =
+        new RowBytes(
+            read.rowType(),
+            read.rowType().getFieldNames().stream()
+                .filter(name -> !read.key().contains(name))
+                .limit(1)
+                .toList());
+    return row -> CountedRow.routeOf(first.of(whole.row(row)));
   }
 
   private void emitKey(byte[] key, List<NetChanges.Net> nets) throws Exception {
