@@ -12,6 +12,11 @@
   <artifactId>tidewater-jobs</artifactId>
   <description>The pipeline file and the Flink jobs that it describes.</description>
 
+  <properties>
+    <!-- JVMs that run test classes side by side. -->
+    <forks>2</forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidewater</groupId>
@@ -161,6 +166,17 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${forks}</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <!-- The jar for a cluster. The launcher's build leaves it out. -->

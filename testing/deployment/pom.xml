@@ -211,6 +211,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${forks}</forkCount>
+          <!-- The longest tests then start first, so that neither JVM ends long before the other. -->
+          <runOrder>alphabetical</runOrder>
           <!-- As a system property of its own, Maven would take the fork's number for an unset value. -->
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfork=${surefire.forkNumber}</argLine>
           <systemPropertyVariables>
