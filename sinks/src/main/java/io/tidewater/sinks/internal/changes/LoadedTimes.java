@@ -12,16 +12,26 @@ import java.util.List;
  * @param isBlank whether the view is yet to be computed from all rows
  * @param recent what each of the last steps needed, the newest last
  * @param moves how many steps have moved the tables since rows were last let go
+ * @param losses a bit for each of the last 64 moves, which is set if an input lost rows in it
  */
-public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> recent, int moves) {
-  public static final LoadedTimes BLANK = new LoadedTimes(true, TimeRanges.NONE, List.of(), 0);
+public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> recent, int moves, long losses) {
+  public static final LoadedTimes BLANK = new LoadedTimes(true, TimeRanges.NONE, List.of(), 0, 0);
 
   /** Inputs commit in turns, and one may be hours behind another. */
   private static final int RECENT_STEPS = 4;
 
   /** The times that the next steps will probably need. */
   TimeRanges expected() {
-    return recent.stream().reduce(TimeRanges.NONE, TimeRanges::or);
+    // Having all rows costs less than one rebuild after another.
+    return Long.bitCount(losses) > 1 ? TimeRanges.ALL : recent.stream().reduce(TimeRanges.NONE, TimeRanges::or);
+  }
+
+  /** After a move in which an input lost rows. It is blank unless the state has all rows. */
+  LoadedTimes afterLoss() {
+    long more = (losses << 1) | 1;
+    return loaded.isAll()
+        ? new LoadedTimes(false, loaded, recent, moves + 1, more)
+        : new LoadedTimes(true, TimeRanges.NONE, List.of(), 0, more);
   }
 
   LoadedTimes afterMove(TimeRanges more, TimeRanges used) {
@@ -32,12 +42,11 @@ public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> r
     return new LoadedTimes(
         false,
         loaded.or(more),
-        List.copyOf(last.subList(Math.max(0, last.size() - RECENT_STEPS), last.size())),
-        moves + 1);
+        List.copyOf(last.subList(Math.max(0, last.size() - RECENT_STEPS), last.size())), moves + 1, losses << 1);
   }
 
   LoadedTimes with(TimeRanges only) {
-    return new LoadedTimes(false, only, recent, 0);
+    return new LoadedTimes(false, only, recent, 0, losses);
   }
 
   public void write(DataOutput out) throws IOException {
@@ -48,6 +57,7 @@ public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> r
       each.write(out);
     }
     out.writeInt(moves);
+    out.writeLong(losses);
   }
 
   public static LoadedTimes read(DataInput in) throws IOException {
@@ -57,6 +67,6 @@ public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> r
     for (int left = in.readInt(); left > 0; left--) {
       recent.add(TimeRanges.read(in));
     }
-    return new LoadedTimes(isBlank, loaded, recent, in.readInt());
+    return new LoadedTimes(isBlank, loaded, recent, in.readInt(), in.readLong());
   }
 }

@@ -72,11 +72,11 @@ public record TimeBound(List<TimeColumn> columns, Duration reach) implements Ser
           || !columns
               .get(i)
               .readAppended(newest.get(i), since, cellMillis(), time -> own.add(cellOf(time)))) {
-        // The state lacks the rows that have gone, and their files may be gone too.
-        return new Choice(
-            InputStep.Kind.MUTED,
-            newest.stream().map(files -> files.at(null)).toList(),
-            LoadedTimes.BLANK);
+        LoadedTimes after = times.afterLoss();
+        // If the state lacks the rows that have gone, their files may be gone too.
+        return after.isBlank()
+            ? new Choice(InputStep.Kind.MUTED, newest.stream().map(files -> files.at(null)).toList(), after)
+            : new Choice(InputStep.Kind.CHANGE, newest, after);
       }
       before.add(newest.get(i).at(old));
       cells.addAll(own);

@@ -35,6 +35,10 @@ public final class TimeRanges {
     return edges.length == 0;
   }
 
+  public boolean isAll() {
+    return Arrays.equals(edges, ALL.edges);
+  }
+
   public boolean has(long time) {
     int found = Arrays.binarySearch(edges, time);
     return (found >= 0 ? found + 1 : -found - 1) % 2 == 1;

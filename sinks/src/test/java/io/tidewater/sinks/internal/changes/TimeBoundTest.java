@@ -99,6 +99,33 @@ class TimeBoundTest {
     assertThat(steps()).containsExactly(Kind.MUTED, Kind.WHOLE);
   }
 
+  @Test
+  void aTableThatOftenLosesRowsIsKeptWholeUntilThatEnds() {
+    List<List<Kind>> taken = new ArrayList<>();
+    for (int round = 0; round < 4; round++) {
+      long before = rig.table().currentSnapshot().snapshotId();
+      append(1441);
+      steps();
+      writer.close();
+      rig.table().manageSnapshots().rollbackTo(before).commit();
+      writer = rig.start("live");
+      taken.add(steps());
+    }
+    assertThat(taken)
+        .containsExactly(
+            List.of(Kind.MUTED, Kind.WHOLE, Kind.MUTED),
+            List.of(Kind.MUTED, Kind.WHOLE),
+            List.of(Kind.CHANGE),
+            List.of(Kind.CHANGE));
+    assertThat(times.loaded().isAll()).isTrue();
+
+    for (int move = 0; move < Long.SIZE; move++) {
+      times = times.afterMove(TimeRanges.NONE, TimeRanges.NONE);
+    }
+    assertThat(steps()).containsExactly(Kind.MUTED);
+    assertThat(isLoaded(600)).isFalse();
+  }
+
   private void append(long... minutes) {
     writer.commit(
         Arrays.stream(minutes)
