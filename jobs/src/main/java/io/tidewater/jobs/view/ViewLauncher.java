@@ -77,7 +77,7 @@ public record ViewLauncher(ConnectedView open, JobHost host) implements JobLaunc
             () -> {
               onceChecked.take();
               Table table = fittingSetup(query).apply();
-              if (start.rebuild() != null && state != null) {
+              if (start.rebuild() != null && (state != null || launch.isOn(table))) {
                 // A cluster may restore the state whatever this says, so no operator may claim it.
                 ViewTableSetup.disownState(table);
               }

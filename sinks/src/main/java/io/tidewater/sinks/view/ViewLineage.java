@@ -1,4 +1,5 @@
 package io.tidewater.sinks.view;
+import org.apache.iceberg.TableMetadata;
 
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.internal.lineage.SinkTables;
@@ -17,19 +18,8 @@ public final class ViewLineage {
 
   /** Whether another engine has changed rows since the last rebuild, in a snapshot that remains. */
   public static boolean isEdited(Table table) {
-    long rebuilt =
-        StoredProgress.read(table, SinkTables.operations(table).current()).truncation().sequence();
-    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-      if (snapshot.sequenceNumber() <= rebuilt) {
-        break;
-      }
-      if (rebuilt > 0
-          && !StoredProgress.isIn(snapshot)
-          && !DataOperations.REPLACE.equals(snapshot.operation())) {
-        return true;
-      }
-    }
-    return false;
+    TableMetadata head = SinkTables.operations(table).current();
+    return StoredProgress.read(table, head).isEditedSinceTruncate(head);
   }
 
   /** Whether a snapshot with this step was committed, and then rolled back or discarded. */

@@ -29,7 +29,8 @@ final class BatchAdmission {
       throw refusal(
           layout, "it was dropped and recreated, or Flink's state belongs to another table");
     }
-    Progress inTable = StoredProgress.read(table, head).of(layout.job());
+    StoredProgress stored = StoredProgress.read(table, head);
+    Progress inTable = stored.of(layout.job());
     if (origin == Origin.RESTORED && (batch.isEmpty() || isPast(inTable, batch.progress()))) {
       return false;
     }
@@ -51,6 +52,12 @@ final class BatchAdmission {
       throw refusal(
           layout,
           isView(layout) ? "Flink's state is not that of its current snapshot" : misfit.get());
+    }
+    // Only a build's first step is sure to replace all rows.
+    if (isView(layout)
+        && batch.advance().ranges().stream().anyMatch(steps -> steps.from() > 0)
+        && stored.isEditedSinceTruncate(head)) {
+      throw refusal(layout, "another engine has changed its rows, so they no longer equal its query");
     }
     for (BatchPart part : batch.parts()) {
       // Rows may have lost to others that the rollback took away.

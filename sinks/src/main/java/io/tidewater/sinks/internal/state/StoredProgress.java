@@ -1,4 +1,6 @@
 package io.tidewater.sinks.internal.state;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.util.SnapshotUtil;
 
 import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
@@ -81,6 +83,23 @@ public record StoredProgress(
     return snapshot.summary() == null
         ? 0
         : Long.parseLong(snapshot.summary().getOrDefault(TOMBSTONE_SEQUENCE, "0"));
+  }
+
+  /** Whether another engine has changed rows since the last truncate, in a snapshot that remains. */
+  public boolean isEditedSinceTruncate(TableMetadata head) {
+    Snapshot current = head.currentSnapshot();
+    if (current == null || truncation.sequence() == 0) {
+      return false;
+    }
+    for (Snapshot snapshot : SnapshotUtil.ancestorsOf(current.snapshotId(), head::snapshot)) {
+      if (snapshot.sequenceNumber() <= truncation.sequence()) {
+        break;
+      }
+      if (!isIn(snapshot) && !DataOperations.REPLACE.equals(snapshot.operation())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** What a snapshot stores in which no job moves. */
