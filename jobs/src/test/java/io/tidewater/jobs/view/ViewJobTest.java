@@ -86,9 +86,9 @@ class ViewJobTest {
 
   @Test
   void aChangedQueryPassesOverTheStateAndReplacesAllRows() throws Exception {
-    String sums = "SELECT customer, SUM(cents) AS cents FROM orders %s GROUP BY customer";
+    String sums = "SELECT customer, SUM(cents) AS cents FROM orders GROUP BY customer ORDER BY 2 DESC LIMIT %d";
     rig.put("shop.orders", 1L, "ann", 100L).put("shop.orders", 2L, "bo", 200L).commit();
-    JobClient job = rig.start(VIEW, sums.formatted(""), List.of("customer"), Map.of());
+    JobClient job = rig.start(VIEW, sums.formatted(2), List.of("customer"), Map.of());
     assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactlyInAnyOrder("ann 100", "bo 200");
     String state =
         job.stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
@@ -98,7 +98,7 @@ class ViewJobTest {
     job =
         rig.start(
             VIEW,
-            sums.formatted("WHERE cents > 100"),
+            sums.formatted(1),
             List.of("customer"),
             Map.of("execution.state-recovery.path", state));
     assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactly("bo 500");
