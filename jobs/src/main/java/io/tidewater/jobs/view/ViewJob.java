@@ -140,7 +140,8 @@ public record ViewJob(
           List.of(
                   EnvironmentInformation.getVersion().replaceFirst("\\.\\d+$", ""),
                   uuid,
-                  // The operators' descriptions lose what looks like a node's number, such as a LIMIT.
+                  // The operators' descriptions lose what looks like a node's number, such as a
+                  // LIMIT.
                   query.sql().strip(),
                   query.key(),
                   query.columns(),

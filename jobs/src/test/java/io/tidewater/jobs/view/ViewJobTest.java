@@ -86,7 +86,8 @@ class ViewJobTest {
 
   @Test
   void aChangedQueryPassesOverTheStateAndReplacesAllRows() throws Exception {
-    String sums = "SELECT customer, SUM(cents) AS cents FROM orders GROUP BY customer ORDER BY 2 DESC LIMIT %d";
+    String sums =
+        "SELECT customer, SUM(cents) AS cents FROM orders GROUP BY customer ORDER BY 2 DESC LIMIT %d";
     rig.put("shop.orders", 1L, "ann", 100L).put("shop.orders", 2L, "bo", 200L).commit();
     JobClient job = rig.start(VIEW, sums.formatted(2), List.of("customer"), Map.of());
     assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactlyInAnyOrder("ann 100", "bo 200");

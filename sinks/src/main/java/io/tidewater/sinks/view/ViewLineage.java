@@ -1,14 +1,13 @@
 package io.tidewater.sinks.view;
-import org.apache.iceberg.TableMetadata;
 
 import io.tidewater.sinks.TableScans;
 import io.tidewater.sinks.internal.lineage.SinkTables;
 import io.tidewater.sinks.internal.state.StoredProgress;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /** What the snapshots of a view's table tell of how it came to be as it is. */

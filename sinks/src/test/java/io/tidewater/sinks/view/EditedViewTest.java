@@ -1,11 +1,13 @@
 package io.tidewater.sinks.view;
-import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+
+import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A view's table that another engine writes while the job runs. */
 class EditedViewTest {
@@ -14,7 +16,10 @@ class EditedViewTest {
     try (HandWrittenView view = new HandWrittenView(root, 3)) {
       view.rebuild(HandWrittenView.PEOPLE);
       view.step("ann@Oslo", "bo@Bergen");
-      view.table(HandWrittenView.VIEW).newDelete().deleteFromRowFilter(Expressions.equal("city", "Oslo")).commit();
+      view.table(HandWrittenView.VIEW)
+          .newDelete()
+          .deleteFromRowFilter(Expressions.equal("city", "Oslo"))
+          .commit();
 
       assertThatThrownBy(() -> view.step("cy@Bergen"))
           .hasMessageContaining("another engine has changed its rows");

@@ -4,6 +4,7 @@ import io.tidewater.jobs.view.query.plan.PlanNode;
 import io.tidewater.jobs.view.query.plan.PlanTerm;
 import io.tidewater.jobs.view.query.plan.QueryPlan;
 import io.tidewater.jobs.view.query.runtime.ExactAggregate;
+import io.tidewater.jobs.view.query.runtime.NanGuard;
 import io.tidewater.jobs.view.query.runtime.SingleRow;
 import io.tidewater.sinks.changes.ReadableTable;
 import java.io.IOException;
@@ -113,24 +114,36 @@ final class QuerySession {
 
   /** Call it once. */
   void addToJob() {
-    if (isBatch
-        || plan().nodes().stream()
-            .noneMatch(node -> node.isGlobalAggregate() || node.kind().equals("values"))) {
+    if (isBatch || plan().nodes().stream().noneMatch(QuerySession::needsAPart)) {
       insert.attachAsDataStream();
       return;
     }
-    // These operators have rows that no input gives, and which must come as part of a step.
+    // The first two have rows that no input gives, and which must come as part of a step.
     for (PlanNode node : plan().nodes()) {
       if (node.isGlobalAggregate()) {
         plan().replaceWithScan(node, withItsOneRow(node));
       } else if (node.kind().equals("values")) {
         plan().replaceValues(node, catalog.addPart(ONE, SingleRow.ofNulls(ONE, ends.steps())));
+      } else if (!node.floatingOrder().isEmpty()) {
+        RowType row = new RowType(node.input().fields());
+        DataStream<RowData> guarded = NanGuard.of(rowsOf(node.input()), row, node.floatingOrder());
+        plan().replaceWithScan(node.input(), catalog.addPart(row, guarded));
       }
     }
     environment.addOperator(translate(plan().sink()));
   }
 
+  private static boolean needsAPart(PlanNode node) {
+    return node.isGlobalAggregate()
+        || node.kind().equals("values")
+        || !node.floatingOrder().isEmpty();
+  }
+
   @SuppressWarnings("unchecked") // All of the planner's operators give rows.
+  private DataStream<RowData> rowsOf(PlanNode node) {
+    return new DataStream<>(environment, (Transformation<RowData>) translate(node));
+  }
+
   private String withItsOneRow(PlanNode aggregate) {
     List<PlanTerm> calls = aggregate.calls();
     List<Integer> counts =
@@ -139,9 +152,7 @@ final class QuerySession {
             .boxed()
             .toList();
     RowType row = new RowType(aggregate.fields());
-    DataStream<RowData> changes =
-        new DataStream<>(environment, (Transformation<RowData>) translate(aggregate));
-    return catalog.addPart(row, SingleRow.of(changes, row, counts, ends.steps()));
+    return catalog.addPart(row, SingleRow.of(rowsOf(aggregate), row, counts, ends.steps()));
   }
 
   private Transformation<?> translate(PlanNode last) {

@@ -111,6 +111,39 @@ class QueryResultsTest {
     assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactly("3 1");
   }
 
+  @Test
+  void aNanInAnOrderStopsTheJobBeforeItsCommit() throws Exception {
+    rig.put("shop.parcels", 1L, "a", 1.0).put("shop.parcels", 2L, "b", 2.0).commit();
+    String sql = "SELECT id FROM parcels %s ORDER BY kilos DESC LIMIT 1";
+    JobClient job = rig.start(VIEW, sql.formatted(""), List.of(), Map.of());
+    assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactly("2");
+
+    rig.put("shop.parcels", 0L, "c", Double.NaN).put("shop.parcels", 3L, "c", 3.0).commit();
+    assertThatThrownBy(() -> rig.rowsOnceCurrent(VIEW, job))
+        .hasStackTraceContaining("orders rows by kilos, which is NaN");
+    assertThat(rig.rows(VIEW)).containsExactly("2");
+
+    String remedied = sql.formatted("WHERE CAST(kilos AS STRING) <> 'NaN'");
+    assertThat(rig.rowsOnceCurrent(VIEW, rig.start(VIEW, remedied, List.of(), Map.of())))
+        .containsExactly("3");
+  }
+
+  @Tag("soak")
+  @Test
+  void aTopNOfExactSumsFollowsThem() throws Exception {
+    String sql =
+        "SELECT city, n FROM (SELECT city, ROW_NUMBER() OVER (ORDER BY SUM(kilos) DESC) AS n FROM parcels GROUP BY city) WHERE n <= 2";
+    rig.put("shop.parcels", 1L, "a", 1.0)
+        .put("shop.parcels", 2L, "b", 2.0)
+        .put("shop.parcels", 3L, "c", 3.0)
+        .commit();
+    JobClient job = rig.start(VIEW, sql, List.of(), Map.of());
+    assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactlyInAnyOrder("c 1", "b 2");
+
+    rig.put("shop.parcels", 4L, "a", 5.0).delete("shop.parcels", 3L).commit();
+    assertThat(rig.rowsOnceCurrent(VIEW, job)).containsExactlyInAnyOrder("a 1", "b 2");
+  }
+
   @Tag("soak")
   @Test
   void aSortedArrayLosesWhatWent() throws Exception {

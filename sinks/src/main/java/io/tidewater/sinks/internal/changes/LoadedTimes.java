@@ -14,7 +14,8 @@ import java.util.List;
  * @param moves how many steps have moved the tables since rows were last let go
  * @param losses a bit for each of the last 64 moves, which is set if an input lost rows in it
  */
-public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> recent, int moves, long losses) {
+public record LoadedTimes(
+    boolean isBlank, TimeRanges loaded, List<TimeRanges> recent, int moves, long losses) {
   public static final LoadedTimes BLANK = new LoadedTimes(true, TimeRanges.NONE, List.of(), 0, 0);
 
   /** Inputs commit in turns, and one may be hours behind another. */
@@ -23,7 +24,9 @@ public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> r
   /** The times that the next steps will probably need. */
   TimeRanges expected() {
     // Having all rows costs less than one rebuild after another.
-    return Long.bitCount(losses) > 1 ? TimeRanges.ALL : recent.stream().reduce(TimeRanges.NONE, TimeRanges::or);
+    return Long.bitCount(losses) > 1
+        ? TimeRanges.ALL
+        : recent.stream().reduce(TimeRanges.NONE, TimeRanges::or);
   }
 
   /** After a move in which an input lost rows. It is blank unless the state has all rows. */
@@ -42,7 +45,9 @@ public record LoadedTimes(boolean isBlank, TimeRanges loaded, List<TimeRanges> r
     return new LoadedTimes(
         false,
         loaded.or(more),
-        List.copyOf(last.subList(Math.max(0, last.size() - RECENT_STEPS), last.size())), moves + 1, losses << 1);
+        List.copyOf(last.subList(Math.max(0, last.size() - RECENT_STEPS), last.size())),
+        moves + 1,
+        losses << 1);
   }
 
   LoadedTimes with(TimeRanges only) {

@@ -75,7 +75,8 @@ public record TimeBound(List<TimeColumn> columns, Duration reach) implements Ser
         LoadedTimes after = times.afterLoss();
         // If the state lacks the rows that have gone, their files may be gone too.
         return after.isBlank()
-            ? new Choice(InputStep.Kind.MUTED, newest.stream().map(files -> files.at(null)).toList(), after)
+            ? new Choice(
+                InputStep.Kind.MUTED, newest.stream().map(files -> files.at(null)).toList(), after)
             : new Choice(InputStep.Kind.CHANGE, newest, after);
       }
       before.add(newest.get(i).at(old));

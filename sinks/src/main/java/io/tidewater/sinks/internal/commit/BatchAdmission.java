@@ -57,7 +57,8 @@ final class BatchAdmission {
     if (isView(layout)
         && batch.advance().ranges().stream().anyMatch(steps -> steps.from() > 0)
         && stored.isEditedSinceTruncate(head)) {
-      throw refusal(layout, "another engine has changed its rows, so they no longer equal its query");
+      throw refusal(
+          layout, "another engine has changed its rows, so they no longer equal its query");
     }
     for (BatchPart part : batch.parts()) {
       // Rows may have lost to others that the rollback took away.

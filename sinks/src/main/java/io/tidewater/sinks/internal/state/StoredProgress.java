@@ -1,6 +1,4 @@
 package io.tidewater.sinks.internal.state;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.util.SnapshotUtil;
 
 import io.tidewater.sinks.internal.ConflictException;
 import io.tidewater.sinks.internal.lineage.SnapshotMark;
@@ -9,9 +7,11 @@ import io.tidewater.sinks.progress.Progress;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * All that a table records of the jobs that write it. Each commit puts this in its snapshot's
@@ -85,7 +85,9 @@ public record StoredProgress(
         : Long.parseLong(snapshot.summary().getOrDefault(TOMBSTONE_SEQUENCE, "0"));
   }
 
-  /** Whether another engine has changed rows since the last truncate, in a snapshot that remains. */
+  /**
+   * Whether another engine has changed rows since the last truncate, in a snapshot that remains.
+   */
   public boolean isEditedSinceTruncate(TableMetadata head) {
     Snapshot current = head.currentSnapshot();
     if (current == null || truncation.sequence() == 0) {

@@ -1,8 +1,11 @@
 package io.tidewater.jobs.view.query.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +86,16 @@ public final class PlanNode {
 
   public boolean isTopN() {
     return kind().equals("rank") || kind().equals("sort-limit");
+  }
+
+  /** The input's FLOAT and DOUBLE columns by which a top-N orders. */
+  public List<Integer> floatingOrder() {
+    return get("orderBy").findValues("index").stream()
+        .map(JsonNode::asInt)
+        .filter(
+            column ->
+                input().fields().get(column).getType().is(LogicalTypeFamily.APPROXIMATE_NUMERIC))
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   public boolean isGlobalAggregate() {

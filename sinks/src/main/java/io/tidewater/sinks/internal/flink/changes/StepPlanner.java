@@ -108,7 +108,8 @@ final class StepPlanner implements AutoCloseable {
         DataFile file = move.file();
         if (bound == null || file == null || bound.mayMeet(input, file, kept)) {
           FileOrder order = move.order(input, number, files.table(), cancelsNothing);
-          out.accept(new Planned(bound == null || kept.isAll() ? order : order.within(kept, false), null));
+          out.accept(
+              new Planned(bound == null || kept.isAll() ? order : order.within(kept, false), null));
         }
       }
       if (bound != null && choice.kind() == Kind.MUTED) {
