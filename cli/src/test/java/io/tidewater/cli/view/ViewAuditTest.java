@@ -89,6 +89,23 @@ class ViewAuditTest {
         .contains("amount of shop.orders has since been replaced");
   }
 
+  @Test
+  void aTotalOfAJoinIsAuditedAndGoesOnAtAnotherParallelism() throws IOException {
+    home = new ViewHome(directory);
+    home.order(1, "Oslo", 10);
+    Path view =
+        home.view(
+            "pairs",
+            "SELECT COUNT(*) AS n FROM shop.orders a LEFT JOIN shop.orders b ON b.amount = a.amount");
+    home.catchUp(view);
+    home.order(2, "Rome", 10);
+
+    assertThat(home.cli.run("run", view, "--until-caught-up", "--parallelism", 2).exits(0).err())
+        .doesNotContain("afresh");
+    assertThat(home.cli.run("scan", view).exits(0).lines()).containsExactly("{\"n\":4}");
+    assertThat(home.cli.run("audit", view).exits(0).out()).contains(": 1 correct\n");
+  }
+
   /** What the jar's audit prints, and then the message that it fails with. */
   private String fromJar(Path view, String... options) throws IOException {
     Path file =

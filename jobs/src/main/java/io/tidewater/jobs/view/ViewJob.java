@@ -1,4 +1,5 @@
 package io.tidewater.jobs.view;
+import org.apache.flink.configuration.PipelineOptions;
 
 import io.tidewater.jobs.view.query.QueryEnds;
 import io.tidewater.jobs.view.query.TimeReach;
@@ -53,6 +54,9 @@ public record ViewJob(
   @Override
   public void insistOn(Configuration settings) {
     settings.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+    // Chained to a total or a top-N, an operator would be saved as one that can never be parallel.
+    settings.set(
+        PipelineOptions.OPERATOR_CHAINING_CHAIN_OPERATORS_WITH_DIFFERENT_MAX_PARALLELISM, false);
   }
 
   @Override

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.view.query;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -48,7 +49,15 @@ final class PlannerSettings {
 
   static Configuration of(ReadableConfig job, boolean isBatch) {
     Configuration settings = new Configuration();
-    if (!isBatch) {
+    if (isBatch) {
+      // An adaptive join is completed by a scheduler that only the planner's own jobs are given.
+      settings.set(
+          OptimizerConfigOptions.TABLE_OPTIMIZER_ADAPTIVE_BROADCAST_JOIN_STRATEGY,
+          OptimizerConfigOptions.AdaptiveBroadcastJoinStrategy.NONE);
+      settings.set(
+          OptimizerConfigOptions.TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY,
+          OptimizerConfigOptions.AdaptiveSkewedJoinOptimizationStrategy.NONE);
+    } else {
       // A barrier ends a mini-batch too, so this delays nothing.
       settings.set(ExecutionConfigOptions.TABLE_EXEC_MINIBATCH_ENABLED, true);
       settings.set(
