@@ -1,4 +1,7 @@
 package io.tidewater.jobs.view.query;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import java.util.stream.Stream;
 
 import io.tidewater.jobs.view.query.plan.PlanTerm;
 import io.tidewater.jobs.view.query.runtime.ExactAggregate;
@@ -16,7 +19,10 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
-/** Has a query call an {@link ExactAggregate} wherever it adds up floating-point numbers. */
+/**
+ * Has a query call an {@link ExactAggregate} wherever it adds up floating-point numbers or squares,
+ * and add up small integers as BIGINT. Flink's sum has its argument's type, and wraps around.
+ */
 final class ExactSums {
   static final String PROBE = "TIDEWATER_TYPE_OF";
 
@@ -25,6 +31,13 @@ final class ExactSums {
   static boolean drifts(PlanTerm call) {
     return ExactAggregate.Statistic.named(call.function()).isPresent()
         && call.type().is(LogicalTypeFamily.APPROXIMATE_NUMERIC);
+  }
+
+  /** Whether {@link #substitute} may have anything to change. */
+  static boolean concern(QueryText text, Stream<PlanTerm> calls) {
+    return calls.anyMatch(
+            call -> drifts(call) || (call.function().equals("SUM") && isNarrow(call.type())))
+        || text.first(i -> text.isCall(i) && isSpread(text.at(i))).isName();
   }
 
   /** Takes what validates a query, in which {@link #PROBE} is to be the given function. */
@@ -42,11 +55,28 @@ final class ExactSums {
     calls.forEach(call -> wrapArgument(text, call, PROBE + "(" + call + ", ", ")", probing));
     TypeProbe probe = new TypeProbe();
     validation.accept(text.replacing(probing), probe);
-    for (int call : probe.floating) {
-      exact.put(call, ExactAggregate.Statistic.valueOf(text.at(call).upperName()).exactName());
-      wrapArgument(text, call, "CAST(", " AS DOUBLE)", exact);
-    }
+    probe.arguments.forEach(
+        (call, type) -> {
+          QueryToken function = text.at(call);
+          if (type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+              || (isSpread(function) && type.is(LogicalTypeFamily.INTEGER_NUMERIC))) {
+            exact.put(call, ExactAggregate.Statistic.valueOf(function.upperName()).exactName());
+            wrapArgument(text, call, "CAST(", " AS DOUBLE)", exact);
+          } else if (function.upperName().equals("SUM") && isNarrow(type)) {
+            wrapArgument(text, call, "CAST(", " AS BIGINT)", exact);
+          }
+        });
     return new QueryText(text.replacing(exact));
+  }
+
+  private static boolean isSpread(QueryToken function) {
+    return ExactAggregate.Statistic.named(function.upperName())
+        .filter(each -> each != ExactAggregate.Statistic.SUM && each != ExactAggregate.Statistic.AVG)
+        .isPresent();
+  }
+
+  private static boolean isNarrow(LogicalType type) {
+    return type.isAnyOf(LogicalTypeRoot.TINYINT, LogicalTypeRoot.SMALLINT, LogicalTypeRoot.INTEGER);
   }
 
   private static void wrapArgument(
@@ -57,13 +87,13 @@ final class ExactSums {
   }
 
   /**
-   * Learns from the validator which arguments are floating-point. It never runs, but Flink needs it
+   * Learns from the validator the type of each call's argument. It never runs, but Flink needs it
    * to be public.
    */
   public static final class TypeProbe extends ScalarFunction {
     private static final long serialVersionUID = 1L;
 
-    private final transient Set<Integer> floating = new HashSet<>();
+    private final transient Map<Integer, LogicalType> arguments = new HashMap<>();
 
     public Object eval(Integer call, Object argument) {
       return argument;
@@ -75,9 +105,7 @@ final class ExactSums {
           .outputTypeStrategy(
               context -> {
                 DataType type = context.getArgumentDataTypes().get(1);
-                if (type.getLogicalType().is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
-                  context.getArgumentValue(0, Integer.class).ifPresent(floating::add);
-                }
+                context.getArgumentValue(0, Integer.class).ifPresent(call -> arguments.put(call, type.getLogicalType()));
                 return Optional.of(type);
               })
           .build();

@@ -61,11 +61,13 @@ final class QueryFaults {
     } else if (column.matches()) {
       return new QueryException(
           "The query names " + column.group(1) + ", which is not a column there",
-          "Check its spelling and letter case, and put text in single quotes");
+          isAlias(text, column.group(1), index)
+              ? "WHERE, GROUP BY and HAVING do not see the aliases of their SELECT, so repeat the expression there"
+              : "Check its spelling and letter case, and put text in single quotes");
     } else if (SYNTAX.matcher(detail).matches()) {
       return new QueryException(
           "The query's syntax is wrong: " + detail,
-          "Correct it. A name that is also a word of SQL, such as `at`, `day` or `user`, needs backticks");
+          OtherDialects.remedy(detail, text, index).orElse("Correct it. A name that is also a word of SQL, such as `at`, `day` or `user`, needs backticks"));
     } else if (detail.startsWith("Cannot generate a valid execution plan")
         || detail.contains("correlate variable")) {
       return new QueryException(
@@ -73,7 +75,11 @@ final class QueryFaults {
           "Write its subqueries as joins, and put a condition on UNNEST in the WHERE clause");
     }
     return new QueryException(
-        "The query is not valid: " + detail, "Correct it, as a SELECT in Flink SQL");
+        "The query is not valid: " + detail, OtherDialects.remedy(detail, text, index).orElse("Correct it, as a SELECT in Flink SQL"));
+  }
+
+  private static boolean isAlias(QueryText text, String name, int use) {
+ return text.first(i -> i < use && text.at(i - 1).is("AS") && text.at(i).name().equals(name)).isName();
   }
 
   private static QueryException missingTable(QueryText text, int index, String namespace) {

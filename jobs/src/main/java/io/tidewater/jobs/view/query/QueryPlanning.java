@@ -94,9 +94,7 @@ final class QueryPlanning {
   }
 
   private QueryText withExactSums(QuerySession written) {
-    return planOf(text).nodes().stream()
-            .flatMap(node -> node.calls().stream())
-            .noneMatch(ExactSums::drifts)
+    return !ExactSums.concern(text, planOf(text).nodes().stream().flatMap(node -> node.calls().stream()))
         ? text
         : explaining(
             () ->

@@ -44,7 +44,7 @@ final class QueryText {
     }
     requireOneSelect();
     requireSmall();
-    this.sql = written.substring(0, at(size() - 1).end());
+    this.sql = withStandardSigns(written.substring(0, at(size() - 1).end()));
   }
 
   /** Without what follows its last word. Lines and columns are as they were written. */
@@ -98,6 +98,17 @@ final class QueryText {
   static QueryException tooLarge(String problem) {
     return new QueryException(
         "The query " + problem, "Make it simpler, or move a part of it into a view of its own");
+  }
+
+  /** Flink knows {@code !=} only as {@code <>}, which is as long. */
+  private String withStandardSigns(String written) {
+    StringBuilder standard = new StringBuilder(written);
+    for (QueryToken token : tokens) {
+      if (token.is("!") && written.startsWith("!=", token.start())) {
+        standard.replace(token.start(), token.end() + 1, "<>");
+      }
+    }
+    return standard.toString();
   }
 
   private void split(String written) {

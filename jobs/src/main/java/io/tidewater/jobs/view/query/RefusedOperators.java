@@ -1,4 +1,5 @@
 package io.tidewater.jobs.view.query;
+import java.util.regex.Pattern;
 
 import io.tidewater.jobs.view.query.plan.KeyDerivation;
 import io.tidewater.jobs.view.query.plan.PlanNode;
@@ -12,6 +13,9 @@ final class RefusedOperators {
   private static final Set<String> AGGREGATES =
       Set.of("COUNT", "SUM", "AVG", "MIN", "MAX", "PERCENTILE", "ARRAY_AGG", "SINGLE_VALUE");
 
+  private static final Pattern ISO_TIME =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\d(T| [\\d:.]+ ?[-+Z])");
+
   private final QueryText text;
   private final KeyDerivation keys;
 
@@ -21,6 +25,7 @@ final class RefusedOperators {
   }
 
   void check(PlanNode node) {
+    node.textsReadAsTimes().forEach(this::checkTime);
     switch (node.kind()) {
       case "table-source-scan", "calc", "join", "union", "correlate", "expand", "sink" -> {}
       case "group-aggregate" -> node.calls().forEach(call -> checkCall(node, call));
@@ -49,6 +54,15 @@ final class RefusedOperators {
                   + node.kind()
                   + " operator, which a view cannot keep right",
               "Write it with joins, GROUP BY, UNION and ROW_NUMBER()");
+    }
+  }
+
+  private void checkTime(String written) {
+    if (ISO_TIME.matcher(written).lookingAt()) {
+      throw new QueryException(
+              "The query has the time '" + written + "', in a form that Flink SQL cannot read",
+              "Write it in UTC, with no T and no zone, as in TIMESTAMP '2026-03-02 10:00:00'")
+          .at(text.first(i -> text.at(i).text().equals("'" + written + "'")));
     }
   }
 

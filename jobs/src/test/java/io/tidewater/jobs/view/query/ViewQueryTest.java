@@ -150,6 +150,18 @@ class ViewQueryTest {
   }
 
   @Test
+  void integersAreAddedUpInATypeThatHoldsTheResult() {
+    String sql =
+        "SELECT SUM(CAST(cents AS INT)) AS s, STDDEV(cents) AS d FROM orders WHERE customer != 'a!=b'";
+    ViewQuery query = plan(sql);
+
+    assertThat(query.columns().columns())
+        .extracting(column -> column.type().toString())
+        .containsExactly("long", "double");
+    assertThat(query.sql()).endsWith("customer <> 'a!=b'");
+  }
+
+  @Test
   void tiesAreBrokenByTheGroup() {
     String sql =
         "SELECT * FROM (SELECT customer, ROW_NUMBER() OVER (ORDER BY SUM(cents) DESC%s) AS n FROM orders GROUP BY customer) WHERE n <= 3";
@@ -174,6 +186,11 @@ class ViewQueryTest {
       1:23 | ORDER BY without LIMIT   | SELECT id FROM orders ORDER BY id
       1:8  | without a constant limit | SELECT ROW_NUMBER() OVER (ORDER BY id) AS n FROM orders
       1:9  | could give two rows      | SELECT (SELECT ad FROM clicks) AS ad FROM orders
+      1:34 | no T and no zone         | SELECT id FROM orders WHERE ts > '2026-03-02T00:00:00Z'
+      1:8  | FLOOR(ts TO DAY)         | SELECT DATE_TRUNC('day', ts) AS d FROM orders
+      1:8  | not its number           | SELECT ad, COUNT(*) AS n FROM clicks GROUP BY 1
+      1:37 | repeat the expression    | SELECT ad AS a FROM clicks GROUP BY a
+      1:10 | CAST(x AS DOUBLE)        | SELECT id::STRING AS s FROM orders
       """)
   void refusesWithThePlace(String place, String problem, String sql) {
     assertThatThrownBy(() -> plan(sql.replace('~', '\n')))

@@ -1,4 +1,5 @@
 package io.tidewater.jobs.view.query.plan;
+import java.util.stream.Stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -111,5 +112,11 @@ public final class PlanNode {
     String quoted = json.at("/scanTableSource/table/identifier").asText();
     String path = quoted.substring(quoted.indexOf("`.`") + 3, quoted.length() - 1);
     return path.replace("`.`", ".").replace("``", "`");
+  }
+
+
+  /** The constant texts that its expressions convert to times, row by row. */
+  public Stream<String> textsReadAsTimes() {
+    return PlanTerm.callsIn(json).flatMap(PlanTerm::textsReadAsTimes);
   }
 }

@@ -1,4 +1,6 @@
 package io.tidewater.jobs.view.query.plan;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
@@ -64,5 +66,30 @@ public record PlanTerm(JsonNode json) {
       return operands().stream().flatMap(operand -> operand.conjuncts().stream()).toList();
     }
     return json.isObject() ? List.of(this) : List.of();
+  }
+
+
+  /** The calls at any depth of a part of a plan. */
+  static Stream<PlanTerm> callsIn(JsonNode part) {
+    return Stream.concat(
+        part.has("operands") ? Stream.of(new PlanTerm(part)) : Stream.empty(),
+        PlanNode.elements(part).stream().flatMap(PlanTerm::callsIn));
+  }
+
+  /** The constant texts that this call casts to a time, or compares with one. */
+  Stream<String> textsReadAsTimes() {
+    boolean converts =
+        switch (function()) {
+          case "CAST" -> isTime();
+          case "=", "<>", "<", "<=", ">", ">=" -> operands().stream().anyMatch(PlanTerm::isTime);
+          default -> false;
+        };
+    return operands().stream()
+        .filter(each -> converts && each.isLiteral() && each.type().is(LogicalTypeFamily.CHARACTER_STRING))
+        .map(PlanTerm::value);
+  }
+
+  private boolean isTime() {
+    return type().is(LogicalTypeFamily.TIMESTAMP);
   }
 }
