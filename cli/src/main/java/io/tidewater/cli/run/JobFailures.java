@@ -2,11 +2,13 @@ package io.tidewater.cli.run;
 
 import io.tidewater.cli.terminal.CommandException;
 import io.tidewater.jobs.pipeline.RefusedException;
+import io.tidewater.jobs.view.query.QueryFailures;
 import io.tidewater.operators.source.SourceStoppedException;
 import io.tidewater.sinks.TableConflictException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.util.SerializedThrowable;
 
@@ -34,6 +36,11 @@ final class JobFailures {
   /** The innermost message that Tidewater wrote, which names what failed; else the root cause. */
   static String summary(Throwable failure) {
     List<Throwable> causes = causes(failure);
+    Optional<String> ofQuery =
+        causes.stream().flatMap(cause -> QueryFailures.explain(cause).stream()).findFirst();
+    if (ofQuery.isPresent()) {
+      return ofQuery.get();
+    }
     String text = causes.get(causes.size() - 1).toString();
     for (Throwable cause : causes) {
       StackTraceElement[] trace = cause.getStackTrace();

@@ -104,6 +104,14 @@ class ViewAuditTest {
         .doesNotContain("afresh");
     assertThat(home.cli.run("scan", view).exits(0).lines()).containsExactly("{\"n\":4}");
     assertThat(home.cli.run("audit", view).exits(0).out()).contains(": 1 correct\n");
+
+    Path broken =
+        home.view(
+            "shares",
+            "SELECT 1 / (amount - 10) AS part FROM shop.orders",
+            "flink: {restart-strategy.type: none}");
+    assertThat(home.cli.run("run", broken, "--until-caught-up").exits(1).err())
+        .contains("divided by zero", "NULLIF");
   }
 
   /** What the jar's audit prints, and then the message that it fails with. */

@@ -1,5 +1,4 @@
 package io.tidewater.jobs.view;
-import org.apache.flink.configuration.PipelineOptions;
 
 import io.tidewater.jobs.view.query.QueryEnds;
 import io.tidewater.jobs.view.query.TimeReach;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;

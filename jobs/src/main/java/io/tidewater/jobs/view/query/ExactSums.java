@@ -1,23 +1,21 @@
 package io.tidewater.jobs.view.query;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import java.util.stream.Stream;
 
 import io.tidewater.jobs.view.query.plan.PlanTerm;
 import io.tidewater.jobs.view.query.runtime.ExactAggregate;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.inference.TypeInference;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * Has a query call an {@link ExactAggregate} wherever it adds up floating-point numbers or squares,
@@ -71,7 +69,8 @@ final class ExactSums {
 
   private static boolean isSpread(QueryToken function) {
     return ExactAggregate.Statistic.named(function.upperName())
-        .filter(each -> each != ExactAggregate.Statistic.SUM && each != ExactAggregate.Statistic.AVG)
+        .filter(
+            each -> each != ExactAggregate.Statistic.SUM && each != ExactAggregate.Statistic.AVG)
         .isPresent();
   }
 
@@ -105,7 +104,9 @@ final class ExactSums {
           .outputTypeStrategy(
               context -> {
                 DataType type = context.getArgumentDataTypes().get(1);
-                context.getArgumentValue(0, Integer.class).ifPresent(call -> arguments.put(call, type.getLogicalType()));
+                context
+                    .getArgumentValue(0, Integer.class)
+                    .ifPresent(call -> arguments.put(call, type.getLogicalType()));
                 return Optional.of(type);
               })
           .build();

@@ -19,7 +19,8 @@ final class OtherDialects {
           "Retype that character. Text from a web page may have no-break spaces and curly quotes");
     } else if (token.is(":")) {
       return Optional.of("Write CAST(x AS DOUBLE), and not x::DOUBLE");
-    } else if (detail.startsWith("Encountered") && text.first(i -> hasUnitInText(text, i)).isName()) {
+    } else if (detail.startsWith("Encountered")
+        && text.first(i -> hasUnitInText(text, i)).isName()) {
       return Optional.of("Put an interval's unit after the quotes, as in INTERVAL '1' HOUR");
     } else if (!text.isCall(index)) {
       return Optional.empty();
@@ -36,7 +37,6 @@ final class OtherDialects {
   }
 
   private static boolean hasUnitInText(QueryText text, int index) {
-    return text.at(index).is("INTERVAL")
-        && text.at(index + 1).text().matches("'\\d+ \\p{Alpha}+'");
+    return text.at(index).is("INTERVAL") && text.at(index + 1).text().matches("'\\d+ \\p{Alpha}+'");
   }
 }

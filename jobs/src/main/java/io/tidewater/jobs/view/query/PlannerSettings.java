@@ -1,5 +1,4 @@
 package io.tidewater.jobs.view.query;
-import org.apache.flink.table.api.config.OptimizerConfigOptions;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -12,6 +11,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
 /** The planner's options. A pipeline may set only those that cannot change a result. */

@@ -67,7 +67,9 @@ final class QueryFaults {
     } else if (SYNTAX.matcher(detail).matches()) {
       return new QueryException(
           "The query's syntax is wrong: " + detail,
-          OtherDialects.remedy(detail, text, index).orElse("Correct it. A name that is also a word of SQL, such as `at`, `day` or `user`, needs backticks"));
+          OtherDialects.remedy(detail, text, index)
+              .orElse(
+                  "Correct it. A name that is also a word of SQL, such as `at`, `day` or `user`, needs backticks"));
     } else if (detail.startsWith("Cannot generate a valid execution plan")
         || detail.contains("correlate variable")) {
       return new QueryException(
@@ -75,11 +77,13 @@ final class QueryFaults {
           "Write its subqueries as joins, and put a condition on UNNEST in the WHERE clause");
     }
     return new QueryException(
-        "The query is not valid: " + detail, OtherDialects.remedy(detail, text, index).orElse("Correct it, as a SELECT in Flink SQL"));
+        "The query is not valid: " + detail,
+        OtherDialects.remedy(detail, text, index).orElse("Correct it, as a SELECT in Flink SQL"));
   }
 
   private static boolean isAlias(QueryText text, String name, int use) {
- return text.first(i -> i < use && text.at(i - 1).is("AS") && text.at(i).name().equals(name)).isName();
+    return text.first(i -> i < use && text.at(i - 1).is("AS") && text.at(i).name().equals(name))
+        .isName();
   }
 
   private static QueryException missingTable(QueryText text, int index, String namespace) {

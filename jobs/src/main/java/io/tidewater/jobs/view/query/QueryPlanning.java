@@ -94,7 +94,8 @@ final class QueryPlanning {
   }
 
   private QueryText withExactSums(QuerySession written) {
-    return !ExactSums.concern(text, planOf(text).nodes().stream().flatMap(node -> node.calls().stream()))
+    return !ExactSums.concern(
+            text, planOf(text).nodes().stream().flatMap(node -> node.calls().stream()))
         ? text
         : explaining(
             () ->

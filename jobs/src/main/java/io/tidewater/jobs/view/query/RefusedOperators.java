@@ -1,11 +1,11 @@
 package io.tidewater.jobs.view.query;
-import java.util.regex.Pattern;
 
 import io.tidewater.jobs.view.query.plan.KeyDerivation;
 import io.tidewater.jobs.view.query.plan.PlanNode;
 import io.tidewater.jobs.view.query.plan.PlanTerm;
 import io.tidewater.jobs.view.query.runtime.ExactAggregate;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Lets a plan have only the operators that are known to keep a result right under any changes. */

@@ -1,10 +1,10 @@
 package io.tidewater.jobs.view.query.plan;
-import java.util.stream.Stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
@@ -113,7 +113,6 @@ public final class PlanNode {
     String path = quoted.substring(quoted.indexOf("`.`") + 3, quoted.length() - 1);
     return path.replace("`.`", ".").replace("``", "`");
   }
-
 
   /** The constant texts that its expressions convert to times, row by row. */
   public Stream<String> textsReadAsTimes() {

@@ -1,11 +1,11 @@
 package io.tidewater.jobs.view.query.plan;
-import java.util.stream.Stream;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.NullType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
@@ -68,7 +68,6 @@ public record PlanTerm(JsonNode json) {
     return json.isObject() ? List.of(this) : List.of();
   }
 
-
   /** The calls at any depth of a part of a plan. */
   static Stream<PlanTerm> callsIn(JsonNode part) {
     return Stream.concat(
@@ -85,7 +84,9 @@ public record PlanTerm(JsonNode json) {
           default -> false;
         };
     return operands().stream()
-        .filter(each -> converts && each.isLiteral() && each.type().is(LogicalTypeFamily.CHARACTER_STRING))
+        .filter(
+            each ->
+                converts && each.isLiteral() && each.type().is(LogicalTypeFamily.CHARACTER_STRING))
         .map(PlanTerm::value);
   }
 
