@@ -20,6 +20,11 @@ public final class FlinkSettings {
   private static final ConfigOption<Boolean> BLOOM_FILTERS =
       ConfigOptions.key("state.backend.rocksdb.use-bloom-filter").booleanType().noDefaultValue();
 
+  private static final ConfigOption<Boolean> PARTITIONED_FILTERS =
+      ConfigOptions.key("state.backend.rocksdb.memory.partitioned-index-filters")
+          .booleanType()
+          .noDefaultValue();
+
   private FlinkSettings() {}
 
   /** The pipeline file's {@code flink} block, then the given options, then Tidewater's defaults. */
@@ -43,6 +48,9 @@ public final class FlinkSettings {
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(7));
       // Joins and aggregates look up many keys that are not there.
       byDefault(settings, BLOOM_FILTERS, true);
+      // A large file's whole filter does not stay in the cache, and each look-up would read it
+      // again.
+      byDefault(settings, PARTITIONED_FILTERS, true);
     } else if (pipeline.hasDerivedTable()) {
       // Working out windows or intervals from the other table holds a barrier up.
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
