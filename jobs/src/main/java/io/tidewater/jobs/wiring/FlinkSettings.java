@@ -25,6 +25,16 @@ public final class FlinkSettings {
           .booleanType()
           .noDefaultValue();
 
+  private static final ConfigOption<String> FIRST_LEVEL_SIZE =
+      ConfigOptions.key("state.backend.rocksdb.compaction.level.max-size-level-base")
+          .stringType()
+          .noDefaultValue();
+
+  private static final ConfigOption<Boolean> DYNAMIC_LEVELS =
+      ConfigOptions.key("state.backend.rocksdb.compaction.level.use-dynamic-size")
+          .booleanType()
+          .noDefaultValue();
+
   private FlinkSettings() {}
 
   /** The pipeline file's {@code flink} block, then the given options, then Tidewater's defaults. */
@@ -48,9 +58,12 @@ public final class FlinkSettings {
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(7));
       // Joins and aggregates look up many keys that are not there.
       byDefault(settings, BLOOM_FILTERS, true);
-      // A large file's whole filter does not stay in the cache, and each look-up would read it
-      // again.
+      // A large file's whole filter does not stay cached, and each look-up would read it again.
       byDefault(settings, PARTITIONED_FILTERS, true);
+      // Scattered changes rewrite all of the first level every few checkpoints, so it must be
+      // small.
+      byDefault(settings, FIRST_LEVEL_SIZE, "8mb");
+      byDefault(settings, DYNAMIC_LEVELS, true);
     } else if (pipeline.hasDerivedTable()) {
       // Working out windows or intervals from the other table holds a barrier up.
       byDefault(settings, CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofHours(2));
