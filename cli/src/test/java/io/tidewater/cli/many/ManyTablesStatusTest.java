@@ -36,6 +36,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -116,7 +117,14 @@ class ManyTablesStatusTest {
         .containsEntry("web.click", "active");
     assertThat(tableIn(stopped, "shop.stock").at("/stops/0/reason").asText())
         .contains("source.on-truncate");
-    assertThat(snapshotsIn(stopped)).containsEntry("shop.stock", level.get("shop.stock"));
+    // Before its stop, the table may still have committed a later watermark.
+    assertThat(
+            SnapshotUtil.isAncestorOf(
+                many.table("shop.stock"),
+                snapshotsIn(stopped).get("shop.stock"),
+                level.get("shop.stock")))
+        .isTrue();
+    assertThat(idsAt(stopped, "shop.stock")).containsExactly("a");
     assertThat(idsAt(stopped, "web.click")).containsExactly("a");
     assertThat(stopped.at("/unrouted_dead_letters").toString())
         .isEqualTo("{\"count\":1,\"exact\":true}");
