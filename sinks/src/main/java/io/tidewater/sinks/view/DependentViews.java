@@ -99,7 +99,8 @@ public final class DependentViews {
   /**
    * The views that read the table now, or whose files may still hold what they once read.
    *
-   * @throws ForbiddenException if one that has marked the table cannot be loaded
+   * @throws org.apache.iceberg.exceptions.ForbiddenException if one that has marked the table
+   *     cannot be loaded
    */
   public List<Reader> of(String name) {
     Table table = catalog.loadTable(TableIdentifier.parse(name));
