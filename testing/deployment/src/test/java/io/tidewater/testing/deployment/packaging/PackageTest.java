@@ -77,7 +77,12 @@ class PackageTest {
             "Sent to the repair topic: 1.",
             "The row before repair: 60 sales")
         .containsPattern("after repair: +(61 sales, revenue \\S+)\\s+Summed in plain Java: +\\1");
-    String status = story.lines().filter(line -> line.contains(" status ")).findFirst().get();
+    String status =
+        story
+            .lines()
+            .filter(line -> line.contains(" status ") && line.contains(" --home "))
+            .findFirst()
+            .get();
     assertThat(status).contains("my programs/tidewater/bin/tidewater");
     assertThat(shell.script(status + " --json --brief").ok().out()).contains("\"accepted\"");
     assertThat(files()).isEqualTo(before);
